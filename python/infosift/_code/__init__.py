@@ -1,0 +1,1 @@
+"""Step two: turn Polars columns into the plain arrays that the core computes on."""

@@ -1,0 +1,89 @@
+"""One column as NumPy arrays.
+
+Only eager Series methods are used here. Polars' query engine hangs in a forked child, and costs
+more per call than a whole small search.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from infosift._errors import InputError
+
+Mask: TypeAlias = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Column:
+    """`values` are equal where the user's are, and for an `ordered` column sort as they do.
+
+    They may be a view of the caller's memory, and are arbitrary where `missing`.
+    """
+
+    name: str
+    values: NDArray[Any]
+    missing: Mask | None
+    ordered: bool
+    source: pl.Series
+    source_rows: NDArray[np.intp] | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def present(self) -> NDArray[Any]:
+        return self.values if self.missing is None else self.values[~self.missing]
+
+    def take(self, rows: NDArray[np.intp]) -> Self:
+        missing = None if self.missing is None else self.missing[rows]
+        return replace(
+            self,
+            values=self.values[rows],
+            missing=missing if missing is not None and missing.any() else None,
+            source_rows=rows if self.source_rows is None else self.source_rows[rows],
+        )
+
+    def label(self, row: int) -> Any:
+        """The user's own value in a row, or None where it is missing."""
+        if self.missing is not None and self.missing[row]:
+            return None
+        return self.source[int(row if self.source_rows is None else self.source_rows[row])]
+
+
+def as_column(series: pl.Series) -> Column:
+    dtype = series.dtype
+    if dtype.is_nested() or dtype == pl.Object:
+        raise InputError(
+            f"column {series.name!r} holds {dtype} values, which cannot be compared; "
+            "unnest it, cast it to text, or leave it out"
+        )
+    ordered = dtype.is_numeric() or dtype.is_temporal()
+    physical = _physical(series)
+    values = physical.to_numpy()
+    missing = np.isnan(values) if values.dtype.kind == "f" else None
+    if missing is not None and not missing.any():
+        missing = None
+    if missing is not None and physical.dtype.is_integer():
+        # NumPy has no missing integer, and floats would merge large IDs.
+        values = physical.clone().scatter(np.flatnonzero(missing), 0).to_numpy()
+    return Column(series.name, values, missing, ordered, series)
+
+
+def _physical(series: pl.Series) -> pl.Series:
+    dtype = series.dtype
+    if dtype == pl.String:
+        # A private mapping keeps the ids small and lets them be freed.
+        return series.cast(pl.Categorical(pl.Categories.random())).to_physical()
+    if dtype in (pl.Boolean, pl.Null):
+        return series.cast(pl.UInt8)
+    if dtype in (pl.Binary, pl.Int128, pl.UInt128) or dtype.is_decimal():
+        if dtype != pl.Binary and _floats_keep_apart(series):
+            return series.cast(pl.Float64)
+        return series.rank("dense")
+    return series.to_physical()
+
+
+def _floats_keep_apart(series: pl.Series) -> bool:
+    return series.cast(pl.Float64).n_unique() == series.n_unique()

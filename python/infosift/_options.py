@@ -1,0 +1,48 @@
+"""Checks of the options that several functions share."""
+
+import contextlib
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+
+from infosift._errors import InputError
+
+
+def whole_number(name: str, value: object, *, least: int = 1, most: int | None = None) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    if most is not None and int(value) > most:
+        raise InputError(f"{name} must be at most {most:,}, not {int(value):,}")
+    return int(value)
+
+
+def real_number(name: str, value: object, *, least: float = 0, most: float = math.inf) -> float:
+    """A finite number in the closed range."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        with contextlib.suppress(OverflowError):
+            if math.isfinite(value) and least <= float(value) <= most:
+                return float(value)
+    allowed = f"of at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
+    raise InputError(f"{name} must be a finite number {allowed}, not {value!r}")
+
+
+def probability(name: str, value: object) -> float:
+    """A number strictly between 0 and 1."""
+    if isinstance(value, Real) and 0 < float(value) < 1:
+        return float(value)
+    raise InputError(f"{name} must be a number between 0 and 1, not {value!r}")
+
+
+def one_of(name: str, value: object, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return value
+
+
+def nats_per_unit(base: float | None) -> float:
+    """What to divide nats by to get units of the given logarithm base."""
+    if base is None:
+        return 1.0
+    if real_number("base", base) <= 1:
+        raise InputError(f"base must be above 1 (2 gives bits, None gives nats), not {base!r}")
+    return math.log(base)

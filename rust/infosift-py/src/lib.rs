@@ -1,0 +1,12 @@
+//! The extension module `infosift._native`. Each binding converts, calls the core and converts back.
+
+use pyo3::prelude::*;
+
+mod errors;
+mod runner;
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<runner::Runner>()?;
+    Ok(())
+}

@@ -1,0 +1,79 @@
+//! The one way into a long call: no GIL, chosen threads, Ctrl-C and progress.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use infosift::{Control, Error};
+use pyo3::prelude::*;
+
+use crate::errors::{InfosiftError, to_python};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+const STACK_BYTES: usize = 64 << 20;
+
+/// How to run a call: on how many threads, and whom to tell of its progress.
+#[pyclass(frozen, module = "infosift._native")]
+pub(crate) struct Runner {
+    #[pyo3(get)]
+    threads: usize,
+    on_progress: Option<Py<PyAny>>,
+}
+
+#[pymethods]
+impl Runner {
+    #[new]
+    #[pyo3(signature = (threads, on_progress=None))]
+    fn new(threads: usize, on_progress: Option<Py<PyAny>>) -> Self {
+        Self { threads, on_progress }
+    }
+}
+
+impl Runner {
+    /// Runs `work` on worker threads while the calling thread watches for signals.
+    ///
+    /// The pool lasts for one call, so a forked child never inherits dead workers.
+    pub(crate) fn run<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&Control) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads)
+            .stack_size(STACK_BYTES)
+            .build()
+            .map_err(|error| InfosiftError::new_err(format!("cannot start threads: {error}")))?;
+        let control = &Control::default();
+        py.detach(|| {
+            let (sender, receiver) = channel();
+            pool.in_place_scope(|scope| {
+                scope.spawn(move |_| {
+                    // The receiver outlives the scope, so sending cannot fail.
+                    let _ = sender.send(catch_unwind(AssertUnwindSafe(|| work(control))));
+                });
+                loop {
+                    match receiver.recv_timeout(POLL_INTERVAL) {
+                        Ok(Ok(outcome)) => return outcome.map_err(to_python),
+                        Err(RecvTimeoutError::Timeout) => {
+                            Python::attach(|py| self.poll(py, control))
+                                .inspect_err(|_| control.cancel())?;
+                        }
+                        Ok(Err(_)) | Err(RecvTimeoutError::Disconnected) => {
+                            return Err(InfosiftError::new_err(
+                                "internal error in infosift; please report it with the lines above",
+                            ));
+                        }
+                    }
+                }
+            })
+        })
+    }
+
+    fn poll(&self, py: Python<'_>, control: &Control) -> PyResult<()> {
+        py.check_signals()?;
+        if let Some(on_progress) = &self.on_progress {
+            on_progress.call1(py, (control.done(),))?;
+        }
+        Ok(())
+    }
+}
