@@ -79,11 +79,15 @@ def _physical(series: pl.Series) -> pl.Series:
     if dtype in (pl.Boolean, pl.Null):
         return series.cast(pl.UInt8)
     if dtype in (pl.Binary, pl.Int128, pl.UInt128) or dtype.is_decimal():
-        if dtype != pl.Binary and _floats_keep_apart(series):
-            return series.cast(pl.Float64)
-        return series.rank("dense")
+        return _stand_ins(series)
     return series.to_physical()
 
 
-def _floats_keep_apart(series: pl.Series) -> bool:
-    return series.cast(pl.Float64).n_unique() == series.n_unique()
+def _stand_ins(series: pl.Series) -> pl.Series:
+    """For types that NumPy lacks: floats if they keep the values apart, otherwise ranks."""
+    values = series.to_list()
+    distinct = sorted(set(values) - {None})
+    if series.dtype != pl.Binary and len(set(map(float, distinct))) == len(distinct):
+        return series.cast(pl.Float64)
+    rank = {value: position for position, value in enumerate(distinct)}
+    return pl.Series([rank.get(value) for value in values], dtype=pl.Int64)

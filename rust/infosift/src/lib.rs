@@ -2,6 +2,8 @@
 
 mod control;
 mod error;
+mod table;
 
 pub use control::Control;
 pub use error::Error;
+pub use table::Column;
