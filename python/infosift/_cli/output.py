@@ -1,0 +1,31 @@
+"""Writes a command's result to standard output."""
+
+import io
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from infosift._present.csv import csv_text
+
+
+@dataclass(frozen=True)
+class Output:
+    """One result in each format: `text` for people, `header` and `rows` for CSV, and `json`."""
+
+    text: str
+    header: Sequence[str]
+    rows: Iterable[Sequence[object]]
+    json: str
+
+
+def write(output: Output, output_format: str) -> None:
+    if output_format == "csv":
+        text = csv_text(output.header, output.rows)
+    else:
+        text = (output.json if output_format == "json" else output.text) + "\n"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Data is UTF-8 in any locale; a terminal shows what it can.
+        encoding = None if output_format == "table" else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    sys.stdout.write(text)
+    sys.stdout.flush()

@@ -1,0 +1,27 @@
+"""CSV that a spreadsheet can open without running any of it."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Numbers keep every digit and None is empty. Text like a formula gets a leading `'`."""
+    lines = []
+    for row in chain([header], rows):
+        # The writer quotes only the line breaks that are in its own terminator.
+        line = io.StringIO()
+        csv.writer(line, lineterminator="\r\n").writerow(map(_inert, row))
+        lines.append(line.getvalue().removesuffix("\r\n") + "\n")
+    return "".join(lines)
+
+
+def _inert(value: object) -> object:
+    if isinstance(value, str) and (
+        value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
+    ):
+        return "'" + value
+    return value
