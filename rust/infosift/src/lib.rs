@@ -1,5 +1,6 @@
 //! Which columns of a table determine another, and whether a dependence survives conditioning.
 
+mod chance;
 mod control;
 mod error;
 mod table;
