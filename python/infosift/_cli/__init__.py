@@ -22,6 +22,7 @@ from infosift._present.text import printable
 
 # fmt: off
 COMMANDS: tuple[str, ...] = (
+    "profile",
 )
 # fmt: on
 

@@ -3,6 +3,7 @@
 mod chance;
 mod control;
 mod error;
+pub mod profile;
 mod table;
 
 pub use control::Control;

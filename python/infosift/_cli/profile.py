@@ -1,0 +1,31 @@
+"""List the rules that a table obeys or nearly obeys, with its keys and constants."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from infosift._cli import flags
+from infosift._cli.output import Output
+from infosift._profile import profile
+from infosift._profile.result import FIELDS, MEASURES
+from infosift._read import Data
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--measure", choices=tuple(MEASURES), help="default: rfi")
+    parser.add_argument(
+        "--max-size", type=int, metavar="N", help="most columns on the left of a rule (default: 2)"
+    )
+    parser.add_argument(
+        "--min-score", type=float, metavar="S", help="least score, from 0 to 1 (default: 0.75)"
+    )
+    flags.add_names(parser, "--columns", help="profile only these columns")
+    flags.add_names(parser, "--exclude", help="leave these columns out")
+    flags.add_nulls(parser)
+    flags.add_threads(parser)
+    flags.add_progress(parser)
+
+
+def run(data: Data, **options: Any) -> Output:
+    found = profile(data, **options)
+    rows = ((", ".join(rule.columns), rule.target, rule.score, rule.violations) for rule in found)
+    return Output(found._text(len(found)), FIELDS, rows, found.to_json())

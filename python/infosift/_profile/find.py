@@ -1,0 +1,67 @@
+"""`profile`: from a table to its rules, keys and constants."""
+
+from typing import Literal
+
+from infosift import _native
+from infosift._code.column import as_column
+from infosift._code.names import Names, resolve
+from infosift._code.nulls import Nulls, usable_rows
+from infosift._errors import InputError
+from infosift._options import one_of, real_number, whole_number
+from infosift._profile.request import Request
+from infosift._profile.result import MEASURES, Profile, named
+from infosift._read import Data, open_table
+from infosift._running import running
+
+
+def profile(
+    data: Data,
+    *,
+    measure: Literal["rfi", "mu", "g3"] = "rfi",
+    max_size: int = 2,
+    min_score: float = 0.75,
+    columns: Names | None = None,
+    exclude: Names = (),
+    nulls: Nulls = "category",
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Profile:
+    """Find the rules that a table obeys or nearly obeys, such as zip → city, for every column.
+
+    Values are compared as they are: numbers are not binned. Rules are minimal. One is listed only
+    if no rule with some of its columns is, and if each of its columns at least halves
+    1 − score. Keys, where at most 5% of rows repeat another, and constants are listed apart. So
+    that coincidences stay out, a rule must rest on enough repeated rows to have failed by chance.
+
+    Args:
+        data: A frame, a dict of columns, a 2-D array or a file path.
+        measure: "rfi" for RFI′⁺, "mu" for μ⁺ or "g3" for g₃′, as defined by Parciak et al.,
+            "Measuring Approximate Functional Dependencies: a Comparative Study" (ICDE 2024).
+            Each runs from 0 to 1, where no row breaks the rule.
+        max_size: The most columns on the left of a rule.
+        min_score: The least score of a rule.
+        columns: The columns to profile; by default, all.
+        exclude: Columns to leave out.
+        nulls: With "category", a missing value is a value of its own on the left of a rule, and
+            rows that lack the rule's target are left out. "drop" leaves out each row that lacks
+            any value, and "raise" refuses it.
+        threads: By default, all cores. The result does not depend on it.
+        progress: Whether to show progress; by default, on a terminal or in a notebook.
+
+    Returns:
+        The rules, best first, with the table's `keys` and `constants`.
+    """
+    one_of("measure", measure, MEASURES)
+    max_size = whole_number("max_size", max_size)
+    min_score = real_number("min_score", min_score, most=1)
+    table = open_table(data)
+    chosen = set(table.names if columns is None else resolve(columns, table.names, "columns"))
+    chosen -= set(resolve(exclude, table.names, "exclude"))
+    names = [name for name in table.names if name in chosen]
+    if not names:
+        raise InputError("there are no columns to profile")
+    loaded = usable_rows([as_column(series) for series in table.load(names)], nulls)
+    request = Request.of(loaded, measure, max_size, min_score)
+    with running(threads, progress, "column sets") as runner:
+        shares = [_native.profile(runner, request, (0, 1))]
+    return named(shares, names, request)

@@ -1,0 +1,238 @@
+//! The search against its definition, worked out rule by rule with nothing shared or skipped.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+type Table = Vec<Vec<u32>>;
+
+fn counts<T: Ord>(values: impl Iterator<Item = T>) -> Vec<f64> {
+    let mut counts = BTreeMap::new();
+    values.for_each(|value| *counts.entry(value).or_insert(0.0) += 1.0);
+    counts.into_values().collect()
+}
+
+fn choose(n: f64, k: f64) -> f64 {
+    (0..k as u32).map(f64::from).map(|i| (n - i).max(0.0) / (k - i)).product()
+}
+
+/// The class counts in each cell of a set, and overall, on the rows where the target is present.
+struct Crosstab {
+    cells: Vec<Vec<f64>>,
+    classes: Vec<f64>,
+    rows: f64,
+}
+
+impl Crosstab {
+    fn new(table: &Table, set: &[usize], target: usize, missing: Option<u32>) -> Self {
+        let mut cells = BTreeMap::<Vec<u32>, Vec<u32>>::new();
+        for (row, &class) in table[target].iter().enumerate() {
+            if Some(class) != missing {
+                cells.entry(set.iter().map(|&c| table[c][row]).collect()).or_default().push(class);
+            }
+        }
+        let classes = counts(cells.values().flatten());
+        let cells = cells.values().map(|cell| counts(cell.iter())).collect();
+        Self { cells, rows: classes.iter().sum(), classes }
+    }
+
+    fn repeats(&self) -> f64 {
+        self.rows - self.cells.len() as f64
+    }
+
+    fn violations(&self) -> f64 {
+        self.rows - self.cells.iter().map(|c| c.iter().copied().fold(0.0, f64::max)).sum::<f64>()
+    }
+
+    fn target_pdep(&self) -> f64 {
+        self.classes.iter().map(|count| (count / self.rows).powi(2)).sum()
+    }
+
+    fn score(&self, measure: Measure) -> f64 {
+        let n = self.rows;
+        let sizes = || self.cells.iter().map(|cell| cell.iter().sum::<f64>());
+        let joint =
+            || self.cells.iter().zip(sizes()).flat_map(|(c, a)| c.iter().map(move |&k| (k, a)));
+        let score = match measure {
+            Measure::Rfi => {
+                let entropy: f64 = self.classes.iter().map(|b| -b / n * (b / n).ln()).sum();
+                let information = entropy + joint().map(|(k, a)| k / n * (k / a).ln()).sum::<f64>();
+                let mut chance = 0.0;
+                for (a, &b) in sizes().flat_map(|a| self.classes.iter().map(move |b| (a, b))) {
+                    for k in (1..=a.min(b) as u32).map(f64::from) {
+                        let probability = choose(b, k) * choose(n - b, a - k) / choose(n, a);
+                        chance += probability * k / n * (k * n / (a * b)).ln();
+                    }
+                }
+                (information - chance) / (entropy - chance)
+            }
+            Measure::Mu => {
+                let pdep: f64 = joint().map(|(k, a)| k * k / (n * a)).sum();
+                1.0 - (1.0 - pdep) / (1.0 - self.target_pdep()) * (n - 1.0) / self.repeats()
+            }
+            Measure::G3 => 1.0 - self.violations() / self.repeats(),
+        };
+        score.max(0.0)
+    }
+}
+
+fn by_definition(table: &Table, options: &Options) -> Profile {
+    let rows = table[0].len();
+    let repeats = |set: &[usize]| {
+        rows - counts((0..rows).map(|r| Vec::from_iter(set.iter().map(|&c| table[c][r])))).len()
+    };
+    let within = |small: &[usize], large: &[usize]| small.iter().all(|c| large.contains(c));
+    let (constants, varying): (Vec<_>, Vec<_>) =
+        (0..table.len()).partition(|&c| repeats(&[c]) == rows - 1);
+    let mut sets: Vec<Vec<usize>> = (1..1 << table.len())
+        .map(|bits| (0..table.len()).filter(|c| bits >> c & 1 == 1).collect())
+        .filter(|set: &Vec<_>| set.len() <= options.max_size && within(set, &varying))
+        .collect();
+    sets.sort_by_key(Vec::len);
+
+    let mut found = Profile { constants, ..Profile::default() };
+    for set in &sets {
+        if found.keys.iter().any(|key| within(&key.columns, set)) {
+            continue;
+        }
+        if repeats(set) * 20 <= rows {
+            found.keys.push(Key { columns: set.clone(), repeats: repeats(set) });
+            continue;
+        }
+        let no_larger = sets.iter().filter(|other| other.len() <= set.len());
+        let tried: usize = no_larger.map(|other| varying.len() - other.len()).sum();
+        for &target in varying.iter().filter(|&&c| !set.contains(&c) && repeats(&[c]) * 20 > rows) {
+            let crosstab =
+                |set: &[usize]| Crosstab::new(table, set, target, options.missing[target]);
+            let own = crosstab(set);
+            let breaks = own.repeats() * (1.0 - own.target_pdep()) * own.rows / (own.rows - 1.0);
+            if own.classes.len() < 2 || breaks < (tried as f64).ln() {
+                continue;
+            }
+            let score = own.score(options.measure);
+            let empty = (options.measure == Measure::G3).then_some(&[][..]);
+            let mut subsets =
+                sets.iter().map(Vec::as_slice).filter(|s| s != set && within(s, set)).chain(empty);
+            if score >= options.min_score - 1e-11
+                && subsets.all(|s| {
+                    1.0 - score <= (1.0 - crosstab(s).score(options.measure)) / 2.0 + 1e-11
+                })
+                && !found.rules.iter().any(|r| r.target == target && within(&r.columns, set))
+            {
+                let violations = own.violations() as usize;
+                found.rules.push(Rule { columns: set.clone(), target, score, violations });
+            }
+        }
+    }
+    found
+}
+
+/// Columns that are noise, or noisy functions of up to three earlier ones.
+fn tables() -> impl Strategy<Value = Table> {
+    (1..70_usize).prop_flat_map(|rows| {
+        let levels = prop_oneof![8 => 2..5_u32, 1 => Just(1), 2 => 5..200_u32];
+        let draws = prop::collection::vec((0..1000_u32, 0..100_u32), rows);
+        let noise = prop::sample::select(&[0, 0, 3, 10, 100, 100][..]);
+        let column = (levels, noise, prop::collection::vec(0..6_usize, 1..4), draws);
+        prop::collection::vec(column, 1..7).prop_map(|recipes| {
+            let mut table = Table::new();
+            for (levels, noise, parents, draws) in recipes {
+                let mut dense = BTreeMap::new();
+                let column = draws.iter().enumerate().map(|(row, &(random, percent))| {
+                    let inherited = || parents.iter().map(|p| table[p % table.len()][row]).sum();
+                    let value =
+                        if table.is_empty() || percent < noise { random } else { inherited() };
+                    let next = dense.len() as u32;
+                    *dense.entry(value % levels).or_insert(next)
+                });
+                table.push(column.collect());
+            }
+            table
+        })
+    })
+}
+
+fn cases() -> impl Strategy<Value = (Table, Options)> {
+    let measure = prop::sample::select(&[Measure::Rfi, Measure::Mu, Measure::G3][..]);
+    let min_score = prop::sample::select(&[0.0, 0.3, 0.5, 0.6, 0.75, 0.9, 1.0][..]);
+    (tables(), measure, 1..8_usize, min_score, prop::collection::vec(prop::bool::weighted(0.3), 6))
+        .prop_map(|(table, measure, max_size, min_score, has_gaps)| {
+            let missing = has_gaps[..table.len()].iter().map(|gaps| gaps.then_some(0)).collect();
+            (table, Options { measure, max_size, min_score, missing, ..Options::default() })
+        })
+}
+
+fn run(table: &Table, options: &Options) -> Result<Profile, Error> {
+    let columns: Vec<_> = table.iter().map(|codes| Column::new(codes).unwrap()).collect();
+    profile(&columns, options, &Control::default())
+}
+
+fn by_position(mut found: Profile) -> Profile {
+    found.rules.sort_by_key(|rule| (rule.columns.clone(), rule.target));
+    found.keys.sort_by_key(|key| key.columns.clone());
+    found
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 600,
+        rng_seed: RngSeed::Fixed(0),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn equals_the_definition((table, options) in cases()) {
+        let found = run(&table, &options).unwrap();
+        prop_assert!(found.rules.is_sorted_by(|a, b| a.score >= b.score));
+        let (found, mut expected) = (by_position(found), by_position(by_definition(&table, &options)));
+        for (rule, expected) in found.rules.iter().zip(&mut expected.rules) {
+            if (rule.score - expected.score).abs() < 1e-10 {
+                expected.score = rule.score;
+            }
+        }
+        prop_assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn shares_add_up_to_the_whole((table, options) in cases(), shares in 1..5_usize) {
+        let mut joined = Profile::default();
+        for index in 0..shares {
+            let share = run(&table, &Options { share: (index, shares), ..options.clone() }).unwrap();
+            joined.rules.extend(share.rules);
+            joined.keys.extend(share.keys);
+            joined.constants = share.constants;
+        }
+        prop_assert_eq!(by_position(joined), by_position(run(&table, &options).unwrap()));
+    }
+}
+
+#[test]
+fn refuses_what_it_cannot_use() {
+    let table = vec![vec![0, 1, 1]; 2];
+    let default = Options::default;
+    for (table, options, cause) in [
+        (&Vec::new(), default(), "no columns"),
+        (&vec![vec![0], vec![0, 1]], default(), "equally long"),
+        (&vec![vec![0, 1]; 3000], default(), "rules to try"),
+        (&table, Options { max_size: 0, ..default() }, "max_size"),
+        (&table, Options { min_score: f64::NAN, ..default() }, "min_score"),
+        (&table, Options { share: (0, 0), ..default() }, "no share"),
+        (&table, Options { missing: vec![None], ..default() }, "1 entries for 2"),
+        (&table, Options { missing: vec![None, Some(2)], ..default() }, "never occurs"),
+    ] {
+        let message = run(table, &options).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn stops_when_cancelled() {
+    let control = Control::default();
+    control.cancel();
+    let columns = [Column::new(&[0, 1, 1]).unwrap(); 2];
+    assert_eq!(profile(&columns, &Options::default(), &control), Err(Error::Cancelled));
+}
