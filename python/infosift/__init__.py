@@ -2,12 +2,17 @@
 
 from infosift._errors import InfosiftError, InfosiftWarning
 from infosift._profile import Key, Profile, Rule, profile
+from infosift._search import Dependency, Discovery, discover, evaluate
 
 __all__ = [
+    "Dependency",
+    "Discovery",
     "InfosiftError",
     "InfosiftWarning",
     "Key",
     "Profile",
     "Rule",
+    "discover",
+    "evaluate",
     "profile",
 ]

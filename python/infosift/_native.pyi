@@ -1,7 +1,12 @@
-from collections.abc import Callable
-from typing import Self, final
+from collections.abc import Callable, Sequence
+from typing import Any, Self, final
 
+import numpy as np
+from numpy.typing import NDArray
+
+from infosift._code.categories import CodeArray
 from infosift._profile.request import Request, Share
+from infosift._search.query import CodedTable, Query
 
 @final
 class Runner:
@@ -10,3 +15,32 @@ class Runner:
     def threads(self) -> int: ...
 
 def profile(runner: Runner, request: Request, share: tuple[int, int]) -> Share: ...
+def small_integer_codes(
+    values: NDArray[Any],
+) -> tuple[NDArray[np.uint8], int] | None: ...
+def bin_codes(values: NDArray[np.float64], edges: NDArray[np.float64]) -> NDArray[np.uint8]: ...
+def distinct_rows(
+    arrays: Sequence[CodeArray], weights: NDArray[np.uint64] | None, most: int
+) -> tuple[NDArray[np.uint32], NDArray[np.uint64]] | None: ...
+
+@final
+class Found:
+    @property
+    def sets(self) -> list[list[int]]: ...
+    @property
+    def scores(self) -> list[float]: ...
+    @property
+    def exact(self) -> bool: ...
+    @property
+    def proven_size(self) -> int: ...
+    @property
+    def upper_bound(self) -> float: ...
+    @property
+    def scored(self) -> int: ...
+    @property
+    def pruned(self) -> int: ...
+
+def search(runner: Runner, table: CodedTable, query: Query) -> Found: ...
+def assess(
+    runner: Runner, table: CodedTable, sets: Sequence[Sequence[int]], alphas: Sequence[float]
+) -> list[tuple[float, float, list[float]]]: ...

@@ -1,12 +1,14 @@
 """Dense integer codes for the values of a column."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from infosift._code.column import Column
+from infosift import _native
+from infosift._code.column import Column, Mask
 
 CodeArray: TypeAlias = NDArray[np.uint8] | NDArray[np.uint32]
 
@@ -20,29 +22,52 @@ class Codes:
 
 
 def categories(column: Column) -> Codes:
-    present, distinct = _ranks(column.present())
-    if column.missing is None:
-        return Codes(present.astype(_code_type(distinct), copy=False), distinct)
-    array = np.full(len(column), distinct, _code_type(distinct + 1))
-    array[~column.missing] = present
-    return Codes(array, distinct + 1)
+    return with_missing(dense(column.present()), column.missing)
 
 
-def _code_type(levels: int) -> type[Any]:
-    return np.uint8 if levels < 256 else np.uint32
+def dense(values: NDArray[Any]) -> Codes:
+    """Codes for values of which none is missing."""
+    if np.can_cast(values.dtype, np.int64):
+        wide = (
+            values if values.dtype in (np.uint8, np.int32) else values.astype(np.int64, copy=False)
+        )
+        if small := _native.small_integer_codes(np.ascontiguousarray(wide)):
+            return Codes(*small)
+    distinct = np.unique(values)
+    if len(distinct) < 256:
+        return Codes(below(values, distinct), len(distinct))
+    return Codes(np.unique(values, return_inverse=True)[1].astype(np.uint32), len(distinct))
 
 
-def _ranks(values: NDArray[Any]) -> tuple[NDArray[Any], int]:
-    """Each value's place among the distinct values, and how many of those there are."""
-    if values.dtype.kind in "iu" and len(values) > 0:
-        least = values.min()
-        span = int(values.max()) - int(least) + 1
-        if span <= len(values):
-            # A table over the span spares the sort. Any wrap-around cancels in the difference.
-            offsets = np.subtract(values, least, dtype=np.intp, casting="unsafe")
-            occurs = np.zeros(span, np.bool_)
-            occurs[offsets] = True
-            distinct = int(np.count_nonzero(occurs))
-            return (occurs.cumsum() - 1).astype(_code_type(distinct))[offsets], distinct
-    levels, inverse = np.unique(values, return_inverse=True)
-    return inverse, len(levels)
+def below(values: NDArray[Any], edges: NDArray[Any]) -> CodeArray:
+    """For each value, how many of the rising edges lie below it."""
+    if len(edges) >= 256:
+        return np.searchsorted(edges, values).astype(np.uint32)
+    if values.dtype.kind != "f" and np.abs(edges.astype(np.float64)).max(initial=0) >= 2**53:
+        return np.searchsorted(edges, values).astype(np.uint8)
+    return _native.bin_codes(np.ascontiguousarray(values, np.float64), edges.astype(np.float64))
+
+
+def with_missing(present: Codes, missing: Mask | None) -> Codes:
+    """Spreads the codes of the values that are there over all rows, with a last code between."""
+    if missing is None:
+        return present
+    array = np.full(len(missing), present.levels, np.uint8 if present.levels < 255 else np.uint32)
+    array[~missing] = present.array
+    return Codes(array, present.levels + 1)
+
+
+def joint(parts: Sequence[Codes]) -> Codes:
+    """One code for each combination that occurs."""
+    codes = parts[0]
+    for part in parts[1:]:
+        codes = dense(codes.array.astype(np.int64) * part.levels + part.array)
+    return codes
+
+
+def same_but_for_labels(one: Codes, other: Codes) -> bool:
+    if one.levels != other.levels:
+        return False
+    translation = np.empty(one.levels, other.array.dtype)
+    translation[one.array] = other.array
+    return bool((translation[one.array] == other.array).all())

@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 from infosift._errors import InputError
 
 Mask: TypeAlias = NDArray[np.bool_]
+Weights: TypeAlias = NDArray[np.uint64]
+
+_WITHOUT_NUMPY_TYPE = (pl.Binary, pl.Int128, pl.UInt128)
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,11 @@ class Column:
             missing=missing if missing is not None and missing.any() else None,
             source_rows=rows if self.source_rows is None else self.source_rows[rows],
         )
+
+    @property
+    def holds_ranks(self) -> bool:
+        """Whether `values` are only the ranks of values that NumPy cannot hold."""
+        return _lacks_numpy_type(self.source.dtype) and self.values.dtype.kind != "f"
 
     def label(self, row: int) -> Any:
         """The user's own value in a row, or None where it is missing."""
@@ -78,9 +86,13 @@ def _physical(series: pl.Series) -> pl.Series:
         return series.cast(pl.Categorical(pl.Categories.random())).to_physical()
     if dtype in (pl.Boolean, pl.Null):
         return series.cast(pl.UInt8)
-    if dtype in (pl.Binary, pl.Int128, pl.UInt128) or dtype.is_decimal():
+    if _lacks_numpy_type(dtype):
         return _stand_ins(series)
     return series.to_physical()
+
+
+def _lacks_numpy_type(dtype: pl.DataType) -> bool:
+    return dtype in _WITHOUT_NUMPY_TYPE or dtype.is_decimal()
 
 
 def _stand_ins(series: pl.Series) -> pl.Series:

@@ -33,7 +33,8 @@ class KindRule:
             raise InputError(f"column {min(both)!r} is in both categorical and numeric; choose one")
         return rule
 
-    def kind(self, column: Column) -> Kind:
+    def kind(self, column: Column, weight: int = 0) -> Kind:
+        """`weight` is the number of rows that the column stands for, if more than it has."""
         if column.name in self.numeric:
             if not column.ordered:
                 raise InputError(
@@ -41,12 +42,12 @@ class KindRule:
                     "numeric; cast it to numbers first"
                 )
             return "numeric"
-        if column.name in self.categorical or not column.ordered or _has_few_values(column):
+        if column.name in self.categorical or not column.ordered:
             return "categorical"
-        return "numeric"
+        return "categorical" if _has_few_values(column, weight > len(column)) else "numeric"
 
 
-def _has_few_values(column: Column) -> bool:
+def _has_few_values(column: Column, rows_repeat: bool) -> bool:
     values = column.present()
     if len(values) == 0:
         return True
@@ -57,4 +58,4 @@ def _has_few_values(column: Column) -> bool:
     if len(np.unique(values[:_FIRST_ROWS])) > MAX_NUMERIC_CATEGORIES:
         return False
     distinct = len(np.unique(values))
-    return distinct <= MAX_NUMERIC_CATEGORIES and distinct < len(values)
+    return distinct <= MAX_NUMERIC_CATEGORIES and (rows_repeat or distinct < len(values))

@@ -2,14 +2,22 @@
 
 use pyo3::prelude::*;
 
+mod coding;
 mod columns;
 mod errors;
 mod profile;
 mod runner;
+mod search;
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<runner::Runner>()?;
     module.add_function(wrap_pyfunction!(profile::profile, module)?)?;
+    module.add_function(wrap_pyfunction!(coding::small_integer_codes, module)?)?;
+    module.add_function(wrap_pyfunction!(coding::bin_codes, module)?)?;
+    module.add_function(wrap_pyfunction!(coding::distinct_rows, module)?)?;
+    module.add_class::<search::Found>()?;
+    module.add_function(wrap_pyfunction!(search::search, module)?)?;
+    module.add_function(wrap_pyfunction!(search::assess, module)?)?;
     Ok(())
 }

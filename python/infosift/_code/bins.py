@@ -1,0 +1,120 @@
+"""Bins for numeric columns. A bin holds the values above one edge and up to the next."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from infosift._code.categories import Codes, below, dense, with_missing
+from infosift._code.column import Column, Weights
+from infosift._errors import InputError
+
+_FINEST_EXPONENT = 7
+
+
+@dataclass(frozen=True)
+class Coding:
+    """One way to code a column. If it is binned, code i holds the values up to `edges[i]`."""
+
+    codes: Codes
+    edges: NDArray[Any] | None = None
+
+
+def resolutions(rows: int) -> list[int]:
+    """The nested bin counts among which a search chooses.
+
+    The finest is near the cube root of the rows, so that a pair of columns still has cells to
+    count in. Three rungs keep the search short, as each multiplies the sets at every size.
+    """
+    finest = min(max(round(math.log2(rows) / 3), 1), _FINEST_EXPONENT)
+    return sorted({2 ** max(round(finest * rung / 3), 1) for rung in (1, 2, 3)})
+
+
+def equal_frequency(column: Column, counts: Sequence[int], weights: Weights | None) -> list[Coding]:
+    """A coding for each of the rising bin counts, each of which divides the next.
+
+    Equal values share a bin, so there may be fewer bins than asked; equal codings come once.
+    """
+    values = column.present()
+    if weights is not None and column.missing is not None:
+        weights = weights[~column.missing]
+    distinct, rows_up_to = _distribution(values, weights)
+    ladder = {len(edges): edges for edges in (distinct[_cuts(rows_up_to, n)] for n in counts)}
+    *coarser, finest = ladder.values()
+    fine = below(values, finest)
+    arrays = [_merge(fine, np.searchsorted(edges, finest), len(edges)) for edges in coarser]
+    return [
+        Coding(with_missing(Codes(array, len(edges) + (len(values) > 0)), column.missing), edges)
+        for array, edges in zip([*arrays, fine], ladder.values(), strict=True)
+    ]
+
+
+def _merge(fine: NDArray[Any], coarse_of_fine: NDArray[np.intp], last: int) -> NDArray[np.uint8]:
+    table = bytes([*coarse_of_fine.tolist(), last]).ljust(256, b"\0")
+    return np.frombuffer(fine.tobytes().translate(table), np.uint8)
+
+
+def _distribution(
+    values: NDArray[Any], weights: Weights | None
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The distinct values, rising, and the number of rows up to and including each."""
+    order = None if weights is None else np.argsort(values)
+    ordered = np.sort(values) if order is None else values[order]
+    is_last = np.ones(len(ordered), np.bool_)
+    np.not_equal(ordered[:-1], ordered[1:], out=is_last[:-1])
+    if weights is not None:
+        return ordered[is_last], np.cumsum(weights[order], dtype=np.int64)[is_last]
+    if is_last.all():
+        return ordered, np.arange(1, len(ordered) + 1, dtype=np.int32)
+    return ordered[is_last], np.flatnonzero(is_last) + 1
+
+
+def _cuts(rows_up_to: NDArray[Any], count: int) -> NDArray[np.intp]:
+    """After which distinct values to cut: nearest to each quantile, and never after the last."""
+    if len(rows_up_to) <= count:
+        return np.arange(max(len(rows_up_to) - 1, 0))
+    inner = rows_up_to[:-1]
+    wanted = np.arange(1, count) / count * float(rows_up_to[-1])
+    above = np.searchsorted(inner, np.ceil(wanted).astype(inner.dtype)).clip(max=len(inner) - 1)
+    under = (above - 1).clip(min=0)
+    return np.unique(np.where(wanted - inner[under] <= inner[above] - wanted, under, above))
+
+
+def at_edges(column: Column, edges: Sequence[Any]) -> Coding:
+    """The user's own edges. Those of empty bins are dropped, as only seen values count."""
+    physical = _physical_edges(column, edges)
+    bins = below(column.present(), physical)
+    occupied = np.flatnonzero(np.bincount(bins))
+    return Coding(with_missing(dense(bins), column.missing), physical[occupied[:-1]])
+
+
+def _physical_edges(column: Column, edges: Sequence[Any]) -> NDArray[Any]:
+    dtype = column.source.dtype
+    try:
+        series = pl.Series(list(edges), strict=False)
+        series = series.cast(dtype).to_physical() if dtype.is_temporal() else series
+        if series.dtype.is_decimal():
+            series = series.cast(pl.Float64)
+    except (TypeError, ValueError, pl.exceptions.PolarsError):
+        series = pl.Series([None])
+    physical = series.to_numpy() if len(series) else np.empty(0)
+    usable = physical.dtype.kind in "iuf" and not np.isnan(physical).any()
+    if column.holds_ranks or not usable or not (physical[:-1] < physical[1:]).all():
+        raise InputError(
+            f"bins for column {column.name!r} must be a count, or rising edges that fit its "
+            f"{dtype} values; got {edges!r}"
+        )
+    return physical
+
+
+def edge_labels(column: Column, edges: NDArray[Any]) -> tuple[Any, ...]:
+    """The edges as values of the user's own type."""
+    if column.holds_ranks:
+        return tuple(column.label(int(np.argmax(column.values == edge))) for edge in edges)
+    if column.source.dtype.is_temporal():
+        return tuple(pl.Series(edges).cast(column.source.dtype))
+    return tuple(edges.tolist())

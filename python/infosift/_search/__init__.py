@@ -1,0 +1,6 @@
+"""The top-k search for the columns that determine a target."""
+
+from infosift._search.discover import discover, evaluate
+from infosift._search.results import Dependency, Discovery
+
+__all__ = ["Dependency", "Discovery", "discover", "evaluate"]

@@ -1,0 +1,41 @@
+"""Loads the rows that a search counts, with their weights."""
+
+import numpy as np
+
+from infosift._code.column import Column, Weights, as_column
+from infosift._code.nulls import Nulls, usable_rows
+from infosift._errors import InputError
+from infosift._read import Table
+from infosift._search.roles import Roles
+
+MAX_WEIGHT = 10**12
+
+
+def load_rows(table: Table, roles: Roles, nulls: Nulls) -> tuple[list[Column], Weights | None]:
+    """The target columns, then the candidates."""
+    targets, weights = roles.targets, roles.weights
+    names = [*targets, *roles.candidates, *([] if weights is None else [weights])]
+    columns = [as_column(series) for series in table.load(names)]
+    if weights is None:
+        return usable_rows(columns, nulls, targets), None
+    counts = _counts(columns[-1])
+    if not counts.all():
+        columns = [column.take(np.flatnonzero(counts)) for column in columns]
+    *columns, weight_column = usable_rows(columns, nulls, targets)
+    return columns, weight_column.values.astype(np.uint64)
+
+
+def _counts(column: Column) -> Weights:
+    values = column.values
+    if (
+        not column.source.dtype.is_numeric()
+        or column.holds_ranks
+        or column.missing is not None
+        or not ((values >= 0) & (values == np.floor(values))).all()
+        or not 0 < values.sum(dtype=np.float64) <= MAX_WEIGHT
+    ):
+        raise InputError(
+            f"weights: column {column.name!r} must count rows, so it needs whole numbers from 0, "
+            f"none missing, that add up to between 1 and {MAX_WEIGHT:,}"
+        )
+    return values.astype(np.uint64)

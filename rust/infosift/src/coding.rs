@@ -1,0 +1,72 @@
+//! Tight loops that turn raw values into codes, for the Python package.
+
+use std::collections::HashMap;
+
+use crate::table::{Code, Column, with_codes};
+
+/// Integers further apart than this are left to a sort.
+const WIDEST_SPAN: i64 = 1 << 16;
+
+/// Dense codes in the order of the values, and their number, for integers that lie close together
+/// and take at most 255 values.
+pub fn small_integer_codes<T: Copy + Into<i64>>(values: &[T]) -> Option<(Vec<u8>, usize)> {
+    let origin =
+        (*values.first()?).into().checked_add(WIDEST_SPAN / 2)?.checked_sub(WIDEST_SPAN)?;
+    let offset = |value: T| value.into().wrapping_sub(origin) as u64;
+    if values.iter().fold(0, |bits, &value| bits | offset(value)) >= WIDEST_SPAN as u64 {
+        return None;
+    }
+    let offsets: Vec<u16> = values.iter().map(|&value| offset(value) as u16).collect();
+    let (least, most) = offsets.iter().fold((u16::MAX, 0), |(l, m), &v| (l.min(v), m.max(v)));
+    let mut code_of = vec![0_u8; usize::from(most - least) + 1];
+    offsets.iter().for_each(|&offset| code_of[usize::from(offset - least)] = 1);
+    let mut levels = 0;
+    for code in &mut code_of {
+        levels += usize::from(std::mem::replace(code, levels as u8));
+    }
+    let codes = match levels {
+        256.. => return None,
+        _ if levels == code_of.len() => {
+            offsets.iter().map(|&offset| (offset - least) as u8).collect()
+        }
+        _ => offsets.iter().map(|&offset| code_of[usize::from(offset - least)]).collect(),
+    };
+    Some((codes, levels))
+}
+
+/// For each value, the number of `edges` below it. The edges rise, and there are at most 255.
+pub fn bin_codes<T: Copy + PartialOrd>(values: &[T], edges: &[T]) -> Vec<u8> {
+    values.iter().map(|value| edges.partition_point(|edge| edge < value) as u8).collect()
+}
+
+/// The first row of each distinct row and its total weight, unless there are more than `most`.
+pub fn distinct_rows(
+    columns: &[Column<'_>],
+    weights: Option<&[u64]>,
+    most: usize,
+) -> Option<(Vec<u32>, Vec<u64>)> {
+    const ROWS_AT_A_TIME: usize = 1024;
+    columns.iter().try_fold(1_u128, |range, column| range.checked_mul(column.levels() as u128))?;
+    let rows = columns.iter().map(Column::rows).min()?;
+    let (mut positions, mut firsts, mut totals) = (HashMap::new(), Vec::new(), Vec::new());
+    for start in (0..rows).step_by(ROWS_AT_A_TIME) {
+        let keys = &mut [0_u128; ROWS_AT_A_TIME][..ROWS_AT_A_TIME.min(rows - start)];
+        for column in columns {
+            with_codes!(column, |codes| (keys.iter_mut().zip(&codes[start..])).for_each(
+                |(key, code)| *key = *key * column.levels() as u128 + code.index() as u128
+            ));
+        }
+        for (row, &key) in (start..).zip(keys.iter()) {
+            let position = *positions.entry(key).or_insert_with(|| {
+                firsts.push(row as u32);
+                totals.push(0);
+                firsts.len() - 1
+            });
+            totals[position] += weights.map_or(Some(1), |weights| weights.get(row).copied())?;
+        }
+        if firsts.len() > most {
+            return None;
+        }
+    }
+    Some((firsts, totals))
+}

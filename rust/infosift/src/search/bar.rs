@@ -1,0 +1,115 @@
+//! Turns the score to beat into the gain that a set of a given size needs.
+
+use super::engine::Engine;
+use super::score::{Gain, Line};
+use super::table::MAX_CELLS;
+use super::top::{Cut, STEPS_PER_NAT};
+
+const CACHED_LINES: usize = 1024;
+
+/// A score to reach, with the number of cells at which that is easiest.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Height {
+    score: f64,
+    easiest_cells: f64,
+}
+
+impl Height {
+    pub(crate) const NONE: Self = Self { score: f64::NEG_INFINITY, easiest_cells: 1.0 };
+}
+
+/// One worker's view of the cut.
+pub(crate) struct Bar<'a> {
+    engine: &'a Engine<'a>,
+    version: u64,
+    cut: Cut,
+    to_tie: Height,
+    to_beat: Height,
+    /// What the current set's own subsets demand, when only minimal sets are listed.
+    pub(crate) floor: Height,
+    /// By a hash of the number of cells: that number, its line and its bound's line.
+    lines: Vec<Option<(f64, Line, Line)>>,
+}
+
+impl<'a> Bar<'a> {
+    pub(crate) fn new(engine: &'a Engine<'a>) -> Self {
+        let mut bar = Self {
+            engine,
+            version: u64::MAX,
+            cut: Cut::NONE,
+            to_tie: Height::NONE,
+            to_beat: Height::NONE,
+            floor: Height::NONE,
+            lines: vec![None; CACHED_LINES],
+        };
+        bar.refresh();
+        bar
+    }
+
+    /// Catches up with the shared list. A stale bar is lower, which costs time only.
+    #[inline]
+    pub(crate) fn refresh(&mut self) {
+        let version = self.engine.top.version();
+        if std::mem::replace(&mut self.version, version) == version {
+            return;
+        }
+        self.cut = self.engine.top.cut();
+        if self.cut.rank.is_finite() {
+            self.to_tie = self.height((self.cut.rank - 0.5) / STEPS_PER_NAT - self.engine.rounding);
+            self.to_beat = self.above(self.cut.rank);
+        }
+    }
+
+    /// The height that outranks `rank`. It allows nothing for rounding, as a bound that equals
+    /// the cut must prune: when a key explains the target, so do all of its supersets.
+    pub(crate) fn above(&self, rank: f64) -> Height {
+        self.height((rank + 0.5) / STEPS_PER_NAT)
+    }
+
+    fn height(&self, score: f64) -> Height {
+        // Penalties can make a score so large that its last digit is wider than a step.
+        let score = score - score.abs() * 1e-15;
+        Height { score, easiest_cells: self.engine.objective.easiest_cells(score) }
+    }
+
+    #[inline]
+    fn for_size(&self, size: usize) -> Height {
+        let height = if size <= self.cut.size { self.to_tie } else { self.to_beat };
+        if self.floor.score > height.score { self.floor } else { height }
+    }
+
+    #[inline]
+    fn lines(&mut self, cells: f64) -> (Line, Line) {
+        let cells = cells.min(MAX_CELLS);
+        let hash = (cells.to_bits() >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let slot = &mut self.lines[(hash >> (64 - CACHED_LINES.ilog2())) as usize];
+        if let Some((cached, line, bound_line)) = *slot
+            && cached == cells
+        {
+            return (line, bound_line);
+        }
+        let lines = (self.engine.objective.line(cells), self.engine.objective.bound_line(cells));
+        *slot = Some((cells, lines.0, lines.1));
+        lines
+    }
+
+    #[inline]
+    pub(crate) fn score(&mut self, gain: Gain, cells: f64) -> f64 {
+        self.lines(cells).0.score(self.engine.terms.gain_in_nats(gain))
+    }
+
+    /// Whether a set of `size` columns with this score may enter the list.
+    #[inline]
+    pub(crate) fn admits(&self, score: f64, size: usize) -> bool {
+        score >= self.for_size(size).score
+    }
+
+    /// The least potential with which a set of `size` or more columns, and of `fewest` to `most`
+    /// cells, may enter the list.
+    #[inline]
+    pub(crate) fn demand(&mut self, size: usize, fewest: f64, most: f64) -> Gain {
+        let height = self.for_size(size);
+        let line = self.lines(height.easiest_cells.min(most).max(fewest)).1;
+        self.engine.terms.potential_from_nats(line.gain(height.score))
+    }
+}

@@ -1,0 +1,90 @@
+//! Counts one column within every cell. This works for any column on any processor.
+
+use super::Sums;
+use crate::search::partition::{Entry, Partition};
+use crate::search::score::Terms;
+use crate::search::table::Table;
+use crate::table::{Code, with_codes};
+
+/// Counts by code, for the current group and the current cell. All zero between uses.
+#[derive(Default)]
+pub(super) struct Histogram {
+    in_group: Vec<u64>,
+    in_cell: Vec<u64>,
+}
+
+impl Histogram {
+    /// The exact sums of `partition` refined by `column`.
+    pub(super) fn sums(
+        &mut self,
+        partition: &Partition,
+        table: &Table<'_>,
+        terms: &Terms<'_>,
+        column: u32,
+    ) -> Sums {
+        let column = table.columns[column as usize];
+        let levels = column.levels();
+        if self.in_group.len() < levels {
+            self.in_group.resize(levels, 0);
+            self.in_cell.resize(levels, 0);
+        }
+        with_codes!(column, |codes| match table.weights {
+            None => self.scan(partition, terms, codes, levels, |_| 1),
+            Some(weights) => self.scan(partition, terms, codes, levels, |row| weights[row]),
+        })
+    }
+
+    fn scan<C: Code>(
+        &mut self,
+        partition: &Partition,
+        terms: &Terms<'_>,
+        codes: &[C],
+        levels: usize,
+        weight: impl Fn(usize) -> u64,
+    ) -> Sums {
+        let (in_group, in_cell) = (&mut self.in_group[..levels], &mut self.in_cell[..levels]);
+        let (entries, groups) = (partition.entries(), partition.groups());
+        let mut sums = Sums::default();
+        let (mut start, mut first_group) = (0, 0);
+        for cell in partition.cells() {
+            let cell_rows = &entries[start..cell.end as usize];
+            for group in &groups[first_group..cell.groups_end as usize] {
+                let rows = &entries[start..group.end as usize];
+                for entry in rows {
+                    in_group[codes[entry.row as usize].index()] += weight(entry.row as usize);
+                }
+                let class = &terms.kinds[group.kind as usize];
+                drain(in_group, rows, codes, |code, count| {
+                    in_cell[code] += count;
+                    sums.gain += class.gain.at(count);
+                    sums.potential += class.potential.at(count);
+                });
+                start = group.end as usize;
+            }
+            drain(in_cell, cell_rows, codes, |_, count| sums.gain -= terms.cell.at(count));
+            first_group = cell.groups_end as usize;
+        }
+        sums
+    }
+}
+
+/// Hands over and clears every count, by way of the levels or the rows, whichever are fewer.
+/// Zero counts are handed over too, as their terms are zero and a test would cost more.
+#[inline]
+fn drain<C: Code>(
+    counts: &mut [u64],
+    rows: &[Entry],
+    codes: &[C],
+    mut take: impl FnMut(usize, u64),
+) {
+    if counts.len() <= rows.len() {
+        for (code, count) in counts.iter_mut().enumerate() {
+            take(code, std::mem::take(count));
+        }
+    } else {
+        for entry in rows {
+            let code = codes[entry.row as usize].index();
+            take(code, std::mem::take(&mut counts[code]));
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! What all the workers of one search share.
+
+use std::time::Instant;
+
+use super::Bound;
+use super::count::LaneTables;
+use super::partition::Partition;
+use super::score::{Gain, Objective, Terms};
+use super::table::{MAX_CELLS, Table};
+use super::top::Top;
+use crate::Control;
+
+pub(crate) struct Engine<'a> {
+    pub(crate) table: &'a Table<'a>,
+    pub(crate) objective: &'a dyn Objective,
+    pub(crate) terms: &'a Terms<'a>,
+    pub(crate) lane_tables: Option<&'a LaneTables<'a>>,
+    pub(crate) whole: &'a Partition,
+    pub(crate) top: Top,
+    pub(crate) bound: Bound,
+    /// The number of variables that every set starts with.
+    pub(crate) given: usize,
+    pub(crate) max_size: usize,
+    /// How far rounding can lift a score above a bound on it.
+    pub(crate) rounding: f64,
+    pub(crate) deadline: Option<Instant>,
+    pub(crate) control: &'a Control,
+}
+
+impl Engine<'_> {
+    pub(crate) fn is_over(&self) -> bool {
+        self.control.check().is_err() || self.deadline.is_some_and(|at| Instant::now() >= at)
+    }
+
+    /// The highest score that a potential allows with `fewest` cells or more.
+    pub(crate) fn best_score(&self, potential: Gain, fewest: f64) -> f64 {
+        best_score(self.objective, self.terms.potential_in_nats(potential), fewest) + self.rounding
+    }
+}
+
+/// Maximises the bound over the number of cells. Each round moves to the cells at which the score
+/// so far is easiest to reach, which is Newton-Raphson on the least potential as a function of
+/// the score; so it needs no concavity of the bound itself.
+pub(crate) fn best_score(objective: &dyn Objective, potential: f64, fewest: f64) -> f64 {
+    let at = |cells: f64| objective.bound_line(cells.max(fewest).min(MAX_CELLS)).score(potential);
+    let mut best = at(fewest);
+    for _ in 0..100 {
+        let next = at(objective.easiest_cells(best));
+        if next <= best {
+            break;
+        }
+        best = next;
+    }
+    best
+}

@@ -1,0 +1,46 @@
+//! The k sets of columns that best determine a target, proven best.
+//!
+//! ```
+//! use infosift::search::{Options, Table, search};
+//! use infosift::{Column, Control};
+//!
+//! let bit = |place: u32| (0..64).map(|row| row >> place & 1).collect::<Vec<u32>>();
+//! let (a, noise, b) = (bit(0), bit(1), bit(2));
+//! let xor: Vec<u32> = a.iter().zip(&b).map(|(a, b)| a ^ b).collect();
+//!
+//! let columns = [Column::new(&a)?, Column::new(&noise)?, Column::new(&b)?];
+//! let table = Table::new(&columns, Column::new(&xor)?)?;
+//! let found = search(&table, &Options::default(), &Control::default())?;
+//! assert!(found.exact);
+//! assert_eq!(found.dependencies[0].columns, [0, 2]);
+//! # Ok::<(), infosift::Error>(())
+//! ```
+
+mod assess;
+mod bar;
+mod beam;
+mod branch;
+mod ceiling;
+mod contingency;
+mod count;
+mod crew;
+mod engine;
+mod family;
+mod newton;
+mod options;
+mod partition;
+mod path;
+mod run;
+mod schedule;
+mod score;
+mod single;
+mod table;
+mod top;
+mod worker;
+
+pub use assess::{Assessment, assess};
+pub use options::{Bound, Dependency, Found, Method, Options};
+pub use run::search;
+pub use score::{Prior, Score};
+pub use single::{evaluate, local_bound, superset_bound};
+pub use table::Table;

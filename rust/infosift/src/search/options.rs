@@ -1,0 +1,97 @@
+//! What a search is asked, and what it answers.
+
+use std::time::Duration;
+
+use super::score::{Prior, Score};
+
+/// What [`search`](super::search) looks for. Start from the default and set fields.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The default is the paper's: [`Score::Smi`] with α = 1 and the uniform prior.
+    pub score: Score,
+    /// The length of the list, from 1 to a million. The default is 10.
+    pub k: usize,
+    /// Columns that every set must contain, in this or another coding of the same variable.
+    pub given: Vec<usize>,
+    /// The most columns in a set, given ones included.
+    pub max_size: Option<usize>,
+    /// Lists only sets that outscore each of their subsets.
+    pub minimal: bool,
+    /// The default is [`Method::Exact`].
+    pub method: Method,
+    /// When this has passed, the best sets so far are returned.
+    pub time_limit: Option<Duration>,
+    /// The default is the tightest, [`Bound::Ceiling`]. The others are there to compare with.
+    pub bound: Bound,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            score: Score::Smi { alpha: 1.0, prior: Prior::Uniform },
+            k: 10,
+            given: Vec::new(),
+            max_size: None,
+            minimal: false,
+            method: Method::Exact,
+            time_limit: None,
+            bound: Bound::Ceiling,
+        }
+    }
+}
+
+/// How sets are found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// Branch and bound, which proves the list.
+    Exact,
+    /// Extends the best sets of each size by every column. A width of 1 is greedy selection.
+    Beam {
+        /// The number of sets kept at each size.
+        width: usize,
+        /// Sets of up to this many columns are searched exactly first.
+        covered_size: usize,
+    },
+}
+
+/// How the scores of a set's supersets are bounded. All give the same list.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Bound {
+    /// For [`Score::Smi`] the paper's global bound; for the others the same as `Purity`.
+    Paper,
+    /// No refinement beats splitting each cell by class.
+    Purity,
+    /// The lesser of `Purity` and what all the remaining columns together reveal.
+    Ceiling,
+}
+
+/// A set of columns with its score.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Dependency {
+    /// Positions in the table, in rising order.
+    pub columns: Vec<usize>,
+    /// In nats.
+    pub score: f64,
+}
+
+/// The outcome of a search.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Found {
+    /// Best first. Equal scores order by fewer columns, then by position.
+    pub dependencies: Vec<Dependency>,
+    /// The list is proven to be the top k.
+    pub exact: bool,
+    /// Every set of up to this many columns is accounted for.
+    pub proven_size: usize,
+    /// No set that could be listed, and was not scored, scores above this.
+    pub upper_bound: f64,
+    /// How many times a set was scored. It varies with the threads.
+    pub scored: u64,
+    /// How many times a bound ruled out a set's supersets. It varies with the threads.
+    pub pruned: u64,
+}

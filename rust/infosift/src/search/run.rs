@@ -1,0 +1,190 @@
+//! Checks a request, sets up the engine and reads off the result.
+
+use std::time::Instant;
+
+use super::branch::Tally;
+use super::count::LaneTables;
+use super::crew::Crew;
+use super::engine::Engine;
+use super::partition::Partition;
+use super::schedule::{Proof, Schedule};
+use super::score::Terms;
+use super::top::{Cut, Listed, Top};
+use super::{Dependency, Found, Method, Options, Table};
+use crate::error::require;
+use crate::{Control, Error};
+
+const MAX_K: usize = 1_000_000;
+const MAX_STARTS: usize = 4096;
+
+/// Finds the best sets of columns for the table's target, on the current rayon pool.
+///
+/// Constant columns change no score and are left out, unless given. The list does not depend on
+/// the threads, the order of the rows or the numbering of the codes.
+///
+/// # Errors
+/// If an option is out of range, or the call is cancelled.
+pub fn search(table: &Table<'_>, options: &Options, control: &Control) -> Result<Found, Error> {
+    let request = Request::new(table, options, control)?;
+    let mut tally = Tally::default();
+    let all = &request.candidates[..];
+    let (sets, proof) = request.with_crew(Cut::NONE, |crew| {
+        let mut schedule =
+            Schedule { crew, starts: &request.starts, candidates: all, tally: &mut tally };
+        match options.method {
+            Method::Exact if options.minimal => schedule.minimal(),
+            Method::Exact => schedule.exact(),
+            Method::Beam { width, covered_size } => schedule.heuristic(width, covered_size),
+        }
+    })?;
+    let has_codings = table.variables.windows(2).any(|pair| pair[0] == pair[1]);
+    let (sets, proof) = match options.method {
+        Method::Beam { .. } if options.minimal || has_codings => {
+            request.polish(sets, proof, &mut tally)?
+        }
+        _ => (sets, proof),
+    };
+    control.check()?;
+
+    let mut lowest = f64::INFINITY;
+    let dependencies: Vec<_> = (sets.into_iter())
+        .map(|set| {
+            // Tied scores may differ in their last digits, which must not show as disorder.
+            lowest = lowest.min(set.score);
+            Dependency { columns: set.columns.iter().map(|&c| c as usize).collect(), score: lowest }
+        })
+        .collect();
+    let last = dependencies.last().map_or(0.0, |last| last.score);
+    Ok(Found {
+        dependencies,
+        exact: proof.open.is_none(),
+        proven_size: proof.size,
+        upper_bound: proof.open.map_or(last, |open| open.max(last)),
+        scored: tally.scored,
+        pruned: tally.pruned,
+    })
+}
+
+/// Options checked against a table.
+pub(crate) struct Request<'a> {
+    table: &'a Table<'a>,
+    options: &'a Options,
+    control: &'a Control,
+    deadline: Option<Instant>,
+    starts: Vec<Vec<u32>>,
+    candidates: Vec<u32>,
+    max_size: usize,
+}
+
+impl<'a> Request<'a> {
+    pub(crate) fn new(
+        table: &'a Table<'a>,
+        options: &'a Options,
+        control: &'a Control,
+    ) -> Result<Self, Error> {
+        let deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+        require!(
+            (1..=MAX_K).contains(&options.k),
+            "k must be from 1 to {MAX_K}, not {}",
+            options.k
+        );
+        if let Method::Beam { width, .. } = options.method {
+            require!((1..=MAX_K).contains(&width), "width must be from 1 to {MAX_K}, not {width}");
+        }
+        let given = table.positions(&options.given)?;
+        let mut given: Vec<_> = given.iter().map(|&column| table.variable(column)).collect();
+        given.sort_unstable();
+        given.dedup();
+        let least_size = given.len().max(1);
+        require!(
+            options.max_size.is_none_or(|size| size >= least_size),
+            "max_size must be at least {least_size}; it counts the given columns too"
+        );
+
+        let columns: Vec<u32> = (0..table.columns.len() as u32).collect();
+        let (mut starts, mut candidates, mut variables) =
+            (vec![Vec::new()], Vec::new(), given.len());
+        for codings in columns.chunk_by(|&a, &b| table.variable(a) == table.variable(b)) {
+            if given.binary_search(&table.variable(codings[0])).is_ok() {
+                require!(
+                    starts.len() * codings.len() <= MAX_STARTS,
+                    "the given columns can be coded in over {MAX_STARTS} ways; offer fewer codings"
+                );
+                let extend = |start: &Vec<u32>| {
+                    codings.iter().map(|&c| [start, &[c][..]].concat()).collect::<Vec<_>>()
+                };
+                starts = starts.iter().flat_map(extend).collect();
+            } else {
+                let before = candidates.len();
+                candidates.extend(codings.iter().filter(|&&column| table.levels(column) > 1.0));
+                variables += usize::from(candidates.len() > before);
+            }
+        }
+        let max_size = options.max_size.map_or(variables, |size| size.min(variables));
+        Ok(Self { table, options, control, deadline, starts, candidates, max_size })
+    }
+
+    /// Runs a job on a fresh list, and returns that list too.
+    pub(crate) fn with_crew<T>(
+        &self,
+        cut: Cut,
+        job: impl FnOnce(&Crew<'_>) -> T,
+    ) -> Result<(Vec<Listed>, T), Error> {
+        let Self { table, options, control, .. } = *self;
+        let objective = options.score.fit(&table.class_rows, options.bound)?;
+        let terms = Terms::new(&*objective, &table.class_rows);
+        let lane_tables =
+            (!self.candidates.is_empty()).then(|| LaneTables::new(table, &terms)).flatten();
+        let engine = Engine {
+            table,
+            objective: &*objective,
+            terms: &terms,
+            lane_tables: lane_tables.as_ref(),
+            whole: &Partition::whole(table, &terms),
+            top: Top::new(options.k, cut),
+            bound: options.bound,
+            given: self.starts[0].len(),
+            max_size: self.max_size,
+            rounding: terms.rounding(),
+            deadline: self.deadline,
+            control,
+        };
+        let outcome = job(&Crew::new(&engine));
+        Ok((engine.top.sets(), outcome))
+    }
+
+    /// Searches exactly within each set of a beam, for its best codings or its minimal subsets.
+    fn polish(
+        &self,
+        sets: Vec<Listed>,
+        proof: Proof,
+        tally: &mut Tally,
+    ) -> Result<(Vec<Listed>, Proof), Error> {
+        let minimal = self.options.minimal;
+        let (polished, ()) = self.with_crew(Cut::NONE, |crew| {
+            let mut run = |candidates: &[u32]| {
+                let mut schedule = Schedule { crew, starts: &self.starts, candidates, tally };
+                if minimal {
+                    schedule.minimal()
+                } else {
+                    schedule.exact()
+                };
+            };
+            if !minimal {
+                sets.iter().for_each(|set| crew.engine.top.offer(set.clone()));
+            }
+            for (position, set) in sets.iter().enumerate() {
+                let within = |column: &u32| set.variables.contains(&self.table.variable(*column));
+                if position == 0 || !crew.engine.is_over() {
+                    run(&self.candidates.iter().copied().filter(within).collect::<Vec<_>>());
+                }
+            }
+        })?;
+        // The beam pruned by a list that included sets which are not minimal.
+        let highest =
+            proof.open.into_iter().chain(sets.first().map(|set| set.score)).reduce(f64::max);
+        let proof =
+            if minimal { Proof { size: self.starts[0].len(), open: highest } } else { proof };
+        Ok((polished, proof))
+    }
+}

@@ -1,0 +1,213 @@
+//! The order of work, chosen so that a search is good whenever it is stopped.
+
+use std::time::Instant;
+
+use super::beam::Beam;
+use super::branch::{Branch, Tally};
+use super::crew::Crew;
+use super::family::score_families;
+use super::worker::{Pass, Scores};
+
+const WARM_START_WIDTH: usize = 2;
+const RESCUE_WIDTH: usize = 16;
+/// Shares of the time that is left.
+const FIRST_TRY: f64 = 0.02;
+const RESCUE: f64 = 0.3;
+const SWEEP: f64 = 0.7;
+
+/// What is known of the sets that were not scored.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Proof {
+    /// Every set of up to this many columns is accounted for.
+    pub(crate) size: usize,
+    /// No other set scores above this; none means that all are accounted for.
+    pub(crate) open: Option<f64>,
+}
+
+pub(crate) struct Schedule<'a, 'e> {
+    pub(crate) crew: &'a Crew<'e>,
+    /// Each choice of codings for the given variables.
+    pub(crate) starts: &'a [Vec<u32>],
+    /// Sorted, and without the given variables.
+    pub(crate) candidates: &'a [u32],
+    pub(crate) tally: &'a mut Tally,
+}
+
+impl Schedule<'_, '_> {
+    /// Most searches finish in a first short try. Failing that, each size is swept in turn for as
+    /// long as the next looks affordable, and the rest of the time goes back to the deep search.
+    pub(crate) fn exact(&mut self) -> Proof {
+        let (given, max_size) = (self.crew.engine.given, self.crew.engine.max_size);
+        let roots = match self.roots(&Pass::up_to(max_size), Scores::Bounded) {
+            Ok(roots) => roots,
+            Err(proof) => return proof,
+        };
+        let pause_at = self.after_share(FIRST_TRY);
+        self.beam(&roots, WARM_START_WIDTH, Scores::Bounded, pause_at);
+        let left = self.search(roots.clone(), Pass { pause_at, ..Pass::up_to(max_size) });
+        let mut proof = self.account_for(&left);
+
+        for size in given + 2..max_size {
+            if proof.open.is_none() || self.crew.engine.is_over() {
+                return proof;
+            }
+            // Pairs get all the time that they need: nothing else finds a pure interaction.
+            let pause_at = if size > given + 2 { self.after_share(SWEEP) } else { None };
+            let started = Instant::now();
+            let Some((swept, tally)) = self.sweep(&left, Pass { pause_at, ..Pass::up_to(size) })
+            else {
+                break;
+            };
+            proof = proof.and(swept);
+            let growth = tally.beyond as f64 / tally.scored.max(1) as f64;
+            let affordable =
+                self.after_share(SWEEP).map(|at| at.saturating_duration_since(Instant::now()));
+            if affordable
+                .is_none_or(|time| started.elapsed().as_secs_f64() * growth > time.as_secs_f64())
+            {
+                break;
+            }
+        }
+        if proof.open.is_none() {
+            return proof;
+        }
+        self.beam(&roots, RESCUE_WIDTH, Scores::Bounded, self.after_share(RESCUE));
+        let left = self.search(left, Pass::up_to(max_size));
+        proof.and(self.account_for(&left))
+    }
+
+    /// Sweeps one size at a time. A set that fails to outscore some subset also fails against a
+    /// listed one, so the list of the smaller sizes is all that the check needs.
+    pub(crate) fn minimal(&mut self) -> Proof {
+        let engine = self.crew.engine;
+        self.score_starts();
+        let smaller = engine.top.sets();
+        let pass = Pass { smaller: Some(&smaller), ..Pass::up_to(engine.given + 1) };
+        let roots = match self.roots(&pass, Scores::Bounded) {
+            Ok(roots) => roots,
+            Err(proof) => return proof,
+        };
+        let mut proof = self.account_for(&roots);
+        while proof.open.is_some() {
+            let mut smaller = engine.top.sets();
+            smaller.retain(|set| set.columns.len() <= proof.size);
+            let pass = Pass { smaller: Some(&smaller), ..Pass::up_to(proof.size + 1) };
+            match self.sweep(&roots, pass) {
+                Some((swept, _)) => proof = proof.and(swept),
+                None => break,
+            }
+        }
+        proof
+    }
+
+    /// Every set of up to `covered_size` columns, and then a beam.
+    pub(crate) fn heuristic(&mut self, width: usize, covered_size: usize) -> Proof {
+        let engine = self.crew.engine;
+        let roots = match self.roots(&Pass::up_to(engine.given + 1), Scores::Exact) {
+            Ok(roots) => roots,
+            Err(proof) => return proof,
+        };
+        let swept = self.sweep(
+            &roots,
+            Pass::up_to(
+                covered_size.clamp(engine.given + 1, engine.max_size.max(engine.given + 1)),
+            ),
+        );
+        self.beam(&roots, width, Scores::Exact, None);
+        let proof = self.account_for(&roots);
+        swept.map_or(proof, |(swept, _)| proof.and(swept))
+    }
+
+    fn after_share(&self, share: f64) -> Option<Instant> {
+        let now = Instant::now();
+        Some(now + self.crew.engine.deadline?.saturating_duration_since(now).mul_f64(share))
+    }
+
+    /// Offers the given columns alone, and returns the highest score that any superset can have.
+    fn score_starts(&mut self) -> f64 {
+        let engine = self.crew.engine;
+        let mut highest = f64::NEG_INFINITY;
+        for (position, start) in self.starts.iter().enumerate() {
+            if position > 0 && engine.is_over() {
+                return engine.best_score(engine.whole.potential(engine.table, engine.terms), 1.0);
+            }
+            let potential = self.crew.with_worker(|worker| {
+                worker.path.seek(start);
+                worker.score_current()
+            });
+            highest = highest.max(engine.best_score(potential, engine.table.cells(start)));
+        }
+        highest
+    }
+
+    /// Scores the single columns. The error is what is known if time runs out before that.
+    fn roots(&mut self, pass: &Pass<'_>, scores: Scores) -> Result<Vec<Branch>, Proof> {
+        let engine = self.crew.engine;
+        let highest = self.score_starts();
+        let starts_done = self.starts.len() == 1 || !engine.is_over();
+        let candidates = if engine.given < engine.max_size { self.candidates } else { &[] };
+        let families = score_families(self.crew, self.starts, candidates, pass, scores);
+        if !starts_done || families.iter().any(|children| children.len() < candidates.len()) {
+            let size = engine.given.saturating_sub(usize::from(!starts_done));
+            return Err(Proof { size, open: Some(highest) });
+        }
+        let root = |(start, mut children): (&Vec<u32>, Vec<_>)| {
+            self.crew.with_worker(|worker| {
+                if !children.is_empty() {
+                    worker.path.seek(start);
+                    worker.arrange(&mut children, 0, pass);
+                }
+            });
+            let leads = 0..children.len().saturating_sub(1);
+            Branch { parent: start[..].into(), children: children.into(), leads }
+        };
+        Ok(self.starts.iter().zip(families).map(root).collect())
+    }
+
+    fn beam(&self, roots: &[Branch], width: usize, scores: Scores, pause_at: Option<Instant>) {
+        Beam { candidates: self.candidates, width, scores, pause_at }.run(self.crew, roots);
+    }
+
+    fn search(&mut self, branches: Vec<Branch>, pass: Pass<'_>) -> Vec<Branch> {
+        self.crew.search(branches, pass)
+    }
+
+    /// Searches the branches up to the pass's size limit, unless time runs out.
+    fn sweep(&mut self, branches: &[Branch], pass: Pass<'_>) -> Option<(Proof, Tally)> {
+        self.tally.add(self.crew.take_tally());
+        let left = self.search(branches.to_vec(), pass);
+        left.is_empty().then(|| self.conclude(pass.size_limit))
+    }
+
+    /// What is known while these branches are unsearched.
+    fn account_for(&mut self, branches: &[Branch]) -> Proof {
+        self.tally.add(self.crew.take_tally());
+        let mut size = self.crew.engine.max_size;
+        self.crew.with_worker(|worker| {
+            for branch in branches {
+                if worker.note_unsearched(branch) {
+                    size = size.min(branch.parent.len() + 1);
+                }
+            }
+        });
+        self.conclude(size).0
+    }
+
+    fn conclude(&mut self, size: usize) -> (Proof, Tally) {
+        let (engine, tally) = (self.crew.engine, self.crew.take_tally());
+        self.tally.add(tally.clone());
+        let open = (tally.potentials_beyond.iter())
+            .map(|(&cells_bits, &potential)| {
+                engine.best_score(potential, f64::from_bits(cells_bits))
+            })
+            .reduce(f64::max);
+        (Proof { size: if open.is_some() { size } else { engine.max_size }, open }, tally)
+    }
+}
+
+impl Proof {
+    fn and(self, other: Self) -> Self {
+        let open = self.open.zip(other.open).map(|(one, other)| one.min(other));
+        Self { size: self.size.max(other.size), open }
+    }
+}

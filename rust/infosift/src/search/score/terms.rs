@@ -1,0 +1,114 @@
+//! A score's terms as tables of fixed-point numbers.
+//!
+//! Integer sums are the same in any order, so no thread count, row order or kernel can change a
+//! score or break a tie.
+
+use super::{Objective, tally, xlogx};
+
+/// A gain in fixed point, less the constant of its [`Terms`].
+pub(crate) type Gain = i64;
+
+/// Looks up a term by count. What one row alone contributes is taken out of every row, as it is
+/// the same for all sets; so the entries are never negative, and those for 0 and 1 are zero.
+pub(crate) struct TermTable<'a> {
+    small: Vec<Gain>,
+    compute: Box<dyn Fn(u64) -> Gain + Sync + Send + 'a>,
+}
+
+impl<'a> TermTable<'a> {
+    fn new(term: impl Fn(u64) -> f64 + Sync + Send + 'a, largest: u64, per_nat: f64) -> Self {
+        let single = term(1);
+        let compute =
+            move |count| ((term(count) - count as f64 * single).max(0.0) * per_nat).round() as Gain;
+        Self { small: (0..=largest).map(&compute).collect(), compute: Box::new(compute) }
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, count: u64) -> Gain {
+        match self.small.get(count as usize) {
+            Some(&term) => term,
+            None => (self.compute)(count),
+        }
+    }
+
+    /// The entries that are stored: those for the smallest counts.
+    pub(crate) fn small(&self) -> &[Gain] {
+        &self.small
+    }
+}
+
+/// The terms of the groups of one kind of class.
+pub(crate) struct ClassTerms<'a> {
+    pub(crate) gain: TermTable<'a>,
+    pub(crate) potential: TermTable<'a>,
+}
+
+pub(crate) struct Terms<'a> {
+    /// Classes whose terms are the same share a kind.
+    pub(crate) kinds: Vec<ClassTerms<'a>>,
+    pub(crate) kind_of_class: Vec<u32>,
+    pub(crate) cell: TermTable<'a>,
+    pub(crate) xlogx: TermTable<'a>,
+    gain_constant: f64,
+    potential_constant: f64,
+    per_nat: f64,
+}
+
+impl<'a> Terms<'a> {
+    pub(crate) fn new(objective: &'a dyn Objective, class_rows: &[u64]) -> Self {
+        let rows: u64 = class_rows.iter().sum();
+        // No sum of terms exceeds n·ln n by much; 2⁶⁰ leaves room to add a few such sums.
+        let per_nat = (60.0 - (xlogx(rows) + rows as f64).log2().ceil()).exp2();
+        // A larger count takes so many rows to reach that one logarithm is nothing beside them.
+        let stored = (rows / 16).clamp(256, 4096).min(rows);
+
+        let tallied = tally(class_rows);
+        let first_kind = if objective.varies_by_class() { 0 } else { tallied.len() - 1 };
+        let kind_rows: Vec<u64> = tallied[first_kind..].iter().map(|&(rows, _)| rows).collect();
+        let class_terms = |&rows: &u64| {
+            let stored = stored.min(rows);
+            ClassTerms {
+                gain: TermTable::new(move |n| objective.group_term(rows, n), stored, per_nat),
+                potential: TermTable::new(
+                    move |n| objective.potential_term(rows, n),
+                    stored,
+                    per_nat,
+                ),
+            }
+        };
+        let constant = |single: &dyn Fn(u64) -> f64| {
+            let by_class = tallied.iter().map(|&(rows, times)| times * rows as f64 * single(rows));
+            objective.constant() + by_class.sum::<f64>()
+        };
+        Self {
+            kinds: kind_rows.iter().map(class_terms).collect(),
+            kind_of_class: (class_rows.iter())
+                .map(|rows| kind_rows.partition_point(|kind| kind < rows) as u32)
+                .collect(),
+            cell: TermTable::new(move |count| objective.cell_term(count), stored, per_nat),
+            xlogx: TermTable::new(xlogx, stored, per_nat),
+            gain_constant: constant(&|rows| objective.group_term(rows, 1) - objective.cell_term(1)),
+            potential_constant: constant(&|rows| objective.potential_term(rows, 1)),
+            per_nat,
+        }
+    }
+
+    /// The most that rounding changes a score: a unit for each of a row's terms, and the last
+    /// digits of the logarithms.
+    pub(crate) fn rounding(&self) -> f64 {
+        2.0 / self.per_nat + 1e-12
+    }
+
+    pub(crate) fn gain_in_nats(&self, gain: Gain) -> f64 {
+        self.gain_constant + gain as f64 / self.per_nat
+    }
+
+    pub(crate) fn potential_in_nats(&self, potential: Gain) -> f64 {
+        self.potential_constant + potential as f64 / self.per_nat
+    }
+
+    /// Saturates, so an infinite demand is one that no gain meets.
+    pub(crate) fn potential_from_nats(&self, nats: f64) -> Gain {
+        ((nats - self.potential_constant) * self.per_nat) as Gain
+    }
+}
