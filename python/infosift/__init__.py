@@ -2,6 +2,7 @@
 
 from infosift._errors import InfosiftError, InfosiftWarning
 from infosift._profile import Key, Profile, Rule, profile
+from infosift._read import read_table
 from infosift._search import Dependency, Discovery, discover, evaluate
 
 __all__ = [
@@ -15,4 +16,5 @@ __all__ = [
     "discover",
     "evaluate",
     "profile",
+    "read_table",
 ]

@@ -1,10 +1,13 @@
 """The flags that several commands share. Each is named after the keyword that it sets."""
 
 from argparse import ArgumentParser, BooleanOptionalAction
+from dataclasses import fields
 from typing import Any
 
 from infosift._code.nulls import NULL_POLICIES
 from infosift._read import Data
+from infosift._read.files import open_file
+from infosift._read.options import ReadOptions
 
 
 def add_names(parser: ArgumentParser, *flags: str, help: str, required: bool = False) -> None:
@@ -48,11 +51,31 @@ def add_format(parser: ArgumentParser) -> None:
 
 
 def add_file(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the table")
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        help="CSV, TSV, xlsx, Parquet or Arrow; a folder of Parquet; or - for standard input",
+    )
+    group = parser.add_argument_group("reading a text file or workbook (guessed unless given)")
+    add = group.add_argument
+    add("--separator", type=_unescape_tab, metavar="CHAR", help="between fields; \\t is a tab")
+    add("--decimal", choices=(".", ","), metavar="MARK", help="a point or a comma")
+    add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
+    add("--header-row", type=int, metavar="N", help="the row of names, from 1; 0 for none")
+    add("--all-rows", action="store_true", help="keep rows that look like units, totals or notes")
+    add("--missing", nargs="*", action="extend", metavar="MARK", help="marks of missing values")
+    add("--day-first", action=BooleanOptionalAction, help="01/02/2024 is the first of February")
+    add("--text", nargs="+", action="extend", metavar="NAME", help="keep these columns as text")
+    add("--sheet", metavar="NAME", help="the workbook's sheet")
+
+
+def _unescape_tab(separator: str) -> str:
+    return "\t" if separator == "\\t" else separator
 
 
 def pop_data(options: dict[str, Any]) -> Data:
     """Takes the file and its reading flags out of the options, and opens it."""
-    import polars as pl
-
-    return pl.read_csv(options.pop("file"), null_values="NA", infer_schema_length=None)
+    given = [field.name for field in fields(ReadOptions) if field.name in options]
+    return open_file(
+        options.pop("file"), ReadOptions(**{name: options.pop(name) for name in given})
+    )

@@ -1,0 +1,74 @@
+"""The one door to Polars' query engine.
+
+A forked child inherits the engine's thread pools but not their threads, so a query there waits
+for ever. Such a child hands the work to a fresh interpreter.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import ParamSpec, TypeVar, cast
+
+import polars as pl
+
+from infosift._errors import InfosiftError, InputError
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+_LINUX_FORKED_WITHOUT_EXEC = 0x40
+_SERVE = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
+
+
+def _forked_before_import() -> bool:
+    try:
+        flags = Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[6]
+    except OSError:
+        return False
+    return bool(int(flags) & _LINUX_FORKED_WITHOUT_EXEC)
+
+
+_ENGINE_PID = None if _forked_before_import() else os.getpid()
+
+
+def with_engine(
+    work: Callable[_Arguments, _Result], *args: _Arguments.args, **kwargs: _Arguments.kwargs
+) -> _Result:
+    """Calls a module-level function that runs Polars queries. All must be picklable."""
+    if os.getpid() == _ENGINE_PID:
+        try:
+            return work(*args, **kwargs)
+        except pl.exceptions.PolarsError as error:
+            raise InputError(f"the table cannot be read: {first_line(error)}") from error
+    done = subprocess.run(
+        [sys.executable, "-c", _SERVE, *map(str, sys.path)],
+        input=pickle.dumps((work, args, kwargs)),
+        stdout=subprocess.PIPE,
+    )
+    if done.returncode != 0:
+        raise InfosiftError(
+            f"the process that reads for this forked child ended with status {done.returncode}; "
+            "read the table before forking"
+        )
+    result, failure = pickle.loads(done.stdout)
+    if failure is not None:
+        raise failure
+    return cast(_Result, result)
+
+
+def first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
+def _serve() -> None:
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    work, args, kwargs = pickle.load(sys.stdin.buffer)
+    try:
+        answer = with_engine(work, *args, **kwargs), None
+    except Exception as failure:
+        answer = None, failure
+    pickle.dump(answer, answers)
+    answers.flush()

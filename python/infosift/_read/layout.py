@@ -1,0 +1,202 @@
+"""Finds the table in a grid of text: its header, and the rows and columns that are not data.
+
+Rows count from 1, as in a spreadsheet.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+from typing import TypeAlias
+
+import polars as pl
+
+from infosift._errors import InputError
+from infosift._read.marks import ALL_MARKS
+from infosift._read.options import Reading, remedy
+
+Row: TypeAlias = Sequence[str]
+
+TOP_ROWS = 200
+_PREAMBLE_ROWS = 30
+_FOOTER_ROWS = 10
+_FIGURE = re.compile(r"[-+−(]?[$€£]?[-.,]?\d[-\d.,:/ \xa0\u202f]*([eE][-+]?\d+)?[%)]?")
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Body:
+    """Named columns of text, and the file's own number for each of their rows."""
+
+    columns: list[pl.Series]
+    row_numbers: pl.Series
+
+
+def find_header(top: Sequence[Row], reading: Reading) -> int:
+    """The number of the row that holds the names, or 0."""
+    rows = [[cell.strip() for cell in row] for row in top]
+    fullest = max(map(_filled, rows), default=0)
+    if fullest == 0:
+        raise InputError("it is empty")
+    given = reading.options.header_row
+    if given is not None:
+        if given > len(rows) or (given and not _filled(rows[given - 1])):
+            raise InputError(f"header_row is {given}, but that row is empty")
+        return given
+    used = [index for index, row in enumerate(rows) if _filled(row)]
+    index = next((i for i in used if not _is_preamble(rows[i], rows[i + 1 :], fullest)), used[0])
+    if index == used[0] and _is_data(rows[index], rows[index + 1 :]):
+        reading.guesses["header_row"] = 0
+        return 0
+    if index != used[0]:
+        reading.guesses["header_row"] = index + 1
+    return index + 1
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _is_figure(cell: str) -> bool:
+    return _FIGURE.fullmatch(cell) is not None
+
+
+def _figure_columns(rows: Sequence[Row]) -> list[int]:
+    """The columns that mostly hold numbers or dates."""
+    columns = zip_longest(*rows[:_PREAMBLE_ROWS], fillvalue="")
+    present = ([cell for cell in column if cell not in ALL_MARKS] for column in columns)
+    return [i for i, cells in enumerate(present) if 2 * sum(map(_is_figure, cells)) > len(cells)]
+
+
+def _heads_figures(row: Row, below: Sequence[Row]) -> bool:
+    words = {i for i, cell in enumerate(row) if cell not in ALL_MARKS and not _is_figure(cell)}
+    return not words.isdisjoint(_figure_columns(below))
+
+
+def _is_header(row: Row, below: Sequence[Row]) -> bool:
+    return not any(map(_is_figure, row)) and _heads_figures(row, below)
+
+
+def _is_preamble(row: Row, below: Sequence[Row], fullest: int) -> bool:
+    """Whether the row is a title, a detail of the export, or names of groups of columns."""
+    under_an_index = not row[0] and all(row[1:]) and len(row) == fullest
+    if 2 * _filled(row) <= fullest and not under_an_index:
+        # A header may leave columns unnamed, but then no other header follows it.
+        return _filled(row) == 1 or not _is_header(row, below) or _header_follows(row, below)
+    return _header_follows(row, below)
+
+
+def _header_follows(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a header comes next with more names, or after an empty row with no fewer."""
+    names = len(set(row) - {""})
+    for index, later in enumerate(below[:_PREAMBLE_ROWS]):
+        after_gap = index > 0 and not _filled(below[index - 1])
+        has_more = len(set(later) - {""}) + after_gap > names
+        if has_more and (after_gap or _filled(later) > names):
+            if _is_header(later, below[index + 1 :]):
+                return True
+            if not after_gap:
+                return False
+    return False
+
+
+def _is_data(row: Row, below: Sequence[Row]) -> bool:
+    figures = [cell for cell in row if _is_figure(cell)]
+    if not figures or _heads_figures(row, below):
+        return False
+    counts_up = all(map(str.isdecimal, figures)) and all(
+        int(later) == int(earlier) + 1 for earlier, later in pairwise(figures)
+    )
+    return not (counts_up and len(figures) > 1)
+
+
+def body_of(grid: pl.DataFrame, header: Row, header_row: int, reading: Reading) -> Body:
+    """The data in the grid, which starts under the header."""
+    numbers = pl.int_range(header_row + 1, header_row + 1 + grid.height, eager=True)
+    empty = _empty_rows(grid)
+    if empty.any():
+        grid, numbers = grid.filter(~empty), numbers.filter(~empty)
+    if not reading.options.all_rows:
+        start = int(header_row > 0 and _has_units(grid))
+        stop = grid.height - _footer_rows(grid, numbers)
+        for dropped, what in ((numbers[:start], "units"), (numbers[stop:], "totals or notes")):
+            if len(dropped):
+                reading.doubts.append(
+                    f"left out row {' and '.join(map('{:,}'.format, dropped))} as {what}; "
+                    f"{remedy('all_rows')} to keep every row"
+                )
+        grid, numbers = grid[start:stop], numbers[start:stop]
+    return Body(_named(grid, header, reading), numbers)
+
+
+def _is_blank(cells: pl.Series) -> pl.Series:
+    return cells.is_null() | (cells.str.strip_chars() == "")
+
+
+def _empty_rows(grid: pl.DataFrame) -> pl.Series:
+    empty = _is_blank(grid.to_series())
+    for column in grid:
+        if not empty.any():
+            break
+        empty &= _is_blank(column)
+    return empty
+
+
+def _cells(grid: pl.DataFrame) -> list[list[str]]:
+    return [[(cell or "").strip() for cell in row] for row in grid.rows()]
+
+
+def _has_units(grid: pl.DataFrame) -> bool:
+    """Whether the first row has only words over the figures, and nothing found further down."""
+    first, *below = _cells(grid.head(TOP_ROWS)) or [[]]
+    if any(map(_is_figure, first)):
+        return False
+    figures = _figure_columns(below)
+    words = [i for i, cell in enumerate(first) if cell not in ALL_MARKS]
+    over_figures = sum(i in figures for i in words)
+    return (
+        over_figures > 0
+        and (over_figures > 1 or len(words) == 1)
+        and grid.width > 1
+        and all(row[i] != first[i] for row in below for i in words)
+    )
+
+
+def _footer_rows(grid: pl.DataFrame, numbers: pl.Series) -> int:
+    """How many last rows are a total, or notes set off from the table."""
+    rows, places = _cells(grid.tail(_FOOTER_ROWS)), numbers.tail(_FOOTER_ROWS).to_list()
+    footer = 0
+    for index in range(len(rows) - 1, 0, -1):
+        row = rows[index]
+        column, label = next(((i, cell) for i, cell in enumerate(row) if cell), (0, ""))
+        is_total = _TOTAL.fullmatch(label) and any(map(_is_figure, row))
+        if is_total and (grid.to_series(column).str.strip_chars() == label).sum() == 1:
+            return len(rows) - index
+        if _filled(row) > 1 or _is_figure(label) or grid.width == 1:
+            break
+        if places[index] > places[index - 1] + 1 or label == "```":
+            footer = len(rows) - index
+    return footer
+
+
+def _named(grid: pl.DataFrame, header: Row, reading: Reading) -> list[pl.Series]:
+    names = [unicodedata.normalize("NFC", name.strip()).replace("\xa0", " ") for name in header]
+    taken = set(names)
+    columns: dict[str, pl.Series] = {}
+    for name, column in zip_longest(names, grid, fillvalue=""):
+        assert isinstance(column, pl.Series)
+        if not name and _is_blank(column).all():
+            continue
+        unique = str(name)
+        if not name or name in columns:
+            unique = stem = str(name) or f"x{len(columns)}"
+            copy = 1
+            while unique in taken:
+                copy += 1
+                unique = f"{stem}_{copy}"
+            taken.add(unique)
+            if name:
+                reading.doubts.append(f"a second column is named {name!r}; it is now {unique!r}")
+        columns[unique] = column.alias(unique)
+    return list(columns.values())

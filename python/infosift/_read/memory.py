@@ -1,0 +1,170 @@
+"""Tables held by pandas, pyarrow, NumPy or a dict, converted one column at a time.
+
+Polars' own converters lose pandas' integer categories, need pyarrow, and use the query engine.
+"""
+
+import datetime
+import decimal
+import sys
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from infosift._errors import InputError, warn
+
+_PLAIN_TYPES = (
+    *(str, bytes, bool, int, float, decimal.Decimal),
+    *(datetime.datetime, datetime.date, datetime.time, datetime.timedelta),
+)
+
+
+def from_memory(data: Any) -> pl.DataFrame:
+    named = _named_columns(data)
+    counts = Counter(str(name) for name, _ in named)
+    if len(counts) < len(named):
+        name, count = counts.most_common(1)[0]
+        raise InputError(f"{count} columns are named {name!r}; give each its own name")
+    columns = [as_series(str(name), values) for name, values in named]
+    for column in columns:
+        if len(column) != len(columns[0]):
+            raise InputError(
+                f"columns must have the same length, but {columns[0].name!r} has "
+                f"{len(columns[0]):,} rows and {column.name!r} has {len(column):,}"
+            )
+    return pl.DataFrame({column.name: column for column in columns})
+
+
+def warn_of_unaligned_indexes(parts: Collection[Any]) -> None:
+    indexes = [part.index for part in parts if _is(part, "pandas", "Series", "DataFrame")]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        warn("the pandas indexes differ; rows are paired by position, not by index")
+
+
+def _is(value: object, library: str, *classes: str) -> bool:
+    module = sys.modules.get(library)
+    return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
+
+
+def _named_columns(data: Any) -> list[tuple[object, Any]]:
+    if isinstance(data, Mapping):
+        warn_of_unaligned_indexes(data.values())
+        return list(data.items())
+    if _is(data, "pandas", "DataFrame"):
+        return list(data.items())
+    if _is(data, "pyarrow", "Table", "RecordBatch"):
+        return list(zip(data.schema.names, data.columns, strict=True))
+    if not isinstance(data, np.ndarray):
+        raise InputError(
+            "data must be a Polars or pandas frame, a pyarrow Table, a dict of columns, "
+            f"a 2-D NumPy array or a file path, not {type(data).__name__}"
+        )
+    if data.dtype.names and data.ndim == 1:
+        return [(name, data[name]) for name in data.dtype.names]
+    if data.ndim != 2:
+        raise InputError(f"an array must be 2-D, rows by columns; this one has shape {data.shape}")
+    rows = np.asarray(data) if isinstance(data, np.matrix) else data
+    return [(f"x{position}", column) for position, column in enumerate(rows.T)]
+
+
+def as_series(name: str, values: Any) -> pl.Series:
+    """One column. Values that cannot be compared arrive as objects, refused only if used."""
+    if isinstance(values, pl.Series):
+        return values.alias(name)
+    if isinstance(values, np.ndarray):
+        return _from_numpy(name, values)
+    if _is(values, "pandas", "Series", "Index", "Categorical") or _is(
+        values, "pandas.api.extensions", "ExtensionArray"
+    ):
+        return _from_pandas(name, sys.modules["pandas"].Series(values, copy=False))
+    if _is(values, "pyarrow", "Array", "ChunkedArray"):
+        return _from_arrow(name, values)
+    if isinstance(values, Sequence) and not isinstance(values, str | bytes):
+        return _from_objects(name, values)
+    raise InputError(
+        f"column {name!r} must be a list, an array or a Series, not {type(values).__name__}"
+    )
+
+
+def _from_numpy(name: str, values: NDArray[Any]) -> pl.Series:
+    if values.ndim != 1:
+        raise InputError(f"column {name!r} must be 1-D, but has shape {values.shape}")
+    if isinstance(values, np.ma.MaskedArray):
+        rows = np.where(np.ma.getmaskarray(values), -1, np.arange(len(values)))
+        return _take(_from_numpy(name, values.data), rows)
+    dtype = values.dtype.newbyteorder("=") if values.dtype.kind in "iufmM" else values.dtype
+    if dtype.kind in "mM" and np.datetime_data(dtype)[0] not in ("ms", "us", "ns"):
+        dtype = dtype if dtype == "M8[D]" else np.dtype(f"{dtype.kind}8[ms]")
+    elif dtype.kind == "f" and dtype != np.float32:
+        dtype = np.dtype(np.float64)
+    elif dtype.kind not in "biufmM":
+        return _from_objects(name, values.tolist())
+    return pl.Series(name, np.ascontiguousarray(values, dtype))
+
+
+def _from_pandas(name: str, values: Any) -> pl.Series:
+    pandas, dtype = sys.modules["pandas"], values.dtype
+    if isinstance(dtype, pandas.CategoricalDtype):
+        labels = [str(label) for label in dtype.categories]
+        if len(set(labels)) < len(labels):
+            labels = [repr(label) for label in dtype.categories]
+        return _take(pl.Series(name, labels, pl.Enum(labels)), values.cat.codes.to_numpy())
+    if isinstance(dtype, pandas.DatetimeTZDtype):
+        return _from_numpy(name, values.dt.tz_convert(None).to_numpy())
+    if isinstance(dtype, np.dtype) and dtype.kind != "O":
+        return _from_numpy(name, values.to_numpy())
+    try:
+        codes, distinct = pandas.factorize(values)
+    except (TypeError, NotImplementedError):
+        return pl.Series(name, values.tolist(), pl.Object)
+    return _take(_from_objects(name, distinct.tolist()), codes)
+
+
+def _from_arrow(name: str, values: Any) -> pl.Series:
+    arrow = sys.modules["pyarrow"]
+    if arrow.types.is_dictionary(values.type):
+        values = values.cast(arrow.dictionary(arrow.int32(), arrow.large_string()))
+    return pl.Series(name, values).alias(name)
+
+
+def _from_objects(name: str, values: Sequence[Any]) -> pl.Series:
+    types = set(map(type, values))
+    if types - {type(None)} not in ({str}, {int}, {float}, {bool}):
+        values = list(map(_plain, values))
+        types = set(map(type, values))
+    kinds = {
+        next((plain for plain in _PLAIN_TYPES if issubclass(kind, plain)), kind)
+        for kind in types - {type(None)}
+    }
+    if any(issubclass(kind, Collection | complex) for kind in kinds - {str, bytes}):
+        return pl.Series(name, values, pl.Object)
+    try:
+        if float in kinds and kinds <= {int, float, bool}:
+            return pl.Series(name, values, pl.Float64)
+        if len(kinds) <= 1 and kinds.issubset(_PLAIN_TYPES):
+            return pl.Series(name, values)
+    except (OverflowError, TypeError, UnicodeError):
+        pass  # Integers too large for any dtype are codes, like values of mixed types.
+    return pl.Series(name, [None if v is None else _as_text(v) for v in values], pl.String)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        value = value.astype(f"{value.dtype.kind}8[us]")
+    if isinstance(value, np.generic):
+        value = value.item()
+    is_nan = isinstance(value, float | decimal.Decimal | datetime.datetime) and value != value
+    return None if is_nan or type(value).__name__ == "NAType" else value
+
+
+def _as_text(value: object) -> str:
+    return str(value).encode(errors="backslashreplace").decode()
+
+
+def _take(values: pl.Series, rows: NDArray[np.integer]) -> pl.Series:
+    """The values at the rows, and null where a row is -1."""
+    with_null = values.clone().append(pl.Series([None], dtype=values.dtype)).rechunk()
+    return with_null.gather(np.where(rows < 0, len(values), rows.astype(np.int64)))

@@ -1,0 +1,73 @@
+"""What the user says about a file, and what is guessed in the place of the rest."""
+
+import codecs
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from infosift._code.names import Names
+from infosift._errors import InputError
+from infosift._options import one_of, whole_number
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The keywords of `read_table`."""
+
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    header_row: int | None = None
+    all_rows: bool = False
+    missing: Names | None = None
+    day_first: bool | None = None
+    text: Names = ()
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        separator = self.separator
+        if separator is not None and not (
+            isinstance(separator, str)
+            and len(separator.encode(errors="replace")) == 1
+            and separator not in '"\r\n'
+        ):
+            raise InputError(f"separator must be one character, such as ';', not {separator!r}")
+        if self.decimal is not None:
+            one_of("decimal", self.decimal, (".", ","))
+        if self.encoding is not None:
+            try:
+                "".encode(codecs.lookup(self.encoding).name)
+            except (LookupError, TypeError):
+                raise InputError(f"encoding {self.encoding!r} is unknown") from None
+        if self.header_row is not None:
+            whole_number("header_row", self.header_row, least=0, most=1_000_000)
+        for name in ("missing", "text"):
+            object.__setattr__(self, name, _texts(name, getattr(self, name)))
+
+
+def _texts(option: str, value: object) -> tuple[str, ...] | None:
+    if value is None:
+        return None
+    texts = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError(f"{option} takes text or a list of texts, not {value!r}")
+    return tuple(map(str, texts))
+
+
+@dataclass
+class Reading:
+    """One file being read. `guesses` holds options, where they differ from a plain file's."""
+
+    options: ReadOptions
+    guesses: dict[str, object] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)
+
+    def messages(self) -> list[str]:
+        if not self.guesses:
+            return self.doubts
+        guessed = ", ".join(f"{option}={value!r}" for option, value in self.guesses.items())
+        return [f"guessed {guessed}; {remedy('another value')} to change that", *self.doubts]
+
+
+def remedy(setting: str) -> str:
+    """How to set an option, in Python and in the shell."""
+    return f"give {setting} (to infosift.read_table, or as a flag)"

@@ -1,0 +1,46 @@
+"""Spreadsheets, from bytes to a grid of text."""
+
+import fastexcel
+import polars as pl
+
+from infosift._errors import InputError
+from infosift._read.cells import typed_frame
+from infosift._read.engine import first_line
+from infosift._read.layout import TOP_ROWS, body_of, find_header
+from infosift._read.options import Reading
+
+
+def read_workbook(content: bytes, reading: Reading) -> pl.DataFrame:
+    try:
+        grid = _grid(fastexcel.read_excel(content), reading)
+    except fastexcel.FastExcelError as error:
+        raise InputError(
+            f"it is a zip archive, or a damaged or protected workbook ({first_line(error)}); "
+            "unpack it, or save it again"
+        ) from error
+    count = TOP_ROWS + (reading.options.header_row or 0)
+    top = [[cell or "" for cell in row] for row in grid.head(count).rows()]
+    header = find_header(top, reading)
+    body = body_of(grid.slice(header), top[header - 1] if header else [], header, reading)
+    return typed_frame(body, reading, separator=None)
+
+
+def _grid(book: fastexcel.ExcelReader, reading: Reading) -> pl.DataFrame:
+    names, wanted = book.sheet_names, reading.options.sheet
+    if wanted is not None and wanted not in names:
+        raise InputError(f"there is no sheet {wanted!r}; it has {', '.join(map(repr, names))}")
+    sheets = [
+        book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+        for name in (names if wanted is None else [wanted])
+    ]
+    sheet = max(sheets, key=lambda one: (one.visible == "visible", one.height * one.width))
+    if sum(one.height > 0 for one in sheets) > 1:
+        reading.guesses["sheet"] = sheet.name
+    numbers = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float")
+    return pl.DataFrame(list(map(_with_all_digits, sheet.to_polars(), numbers.to_polars())))
+
+
+def _with_all_digits(text: pl.Series, numbers: pl.Series) -> pl.Series:
+    """fastexcel rounds to nine decimals when it turns a number into text."""
+    rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
+    return text.zip_with(~rounded, numbers.cast(pl.String))
