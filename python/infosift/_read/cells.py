@@ -20,8 +20,8 @@ _NEARLY_ALL = 0.9
 
 def typed_frame(body: Body, reading: Reading, separator: str | None) -> pl.DataFrame:
     typist = _Typist(body, reading, separator)
-    as_text = resolve(reading.options.text, [column.name for column in body.columns], "text")
-    typed = {column.name: typist.typed(column, column.name in as_text) for column in body.columns}
+    as_text = resolve(reading.options.text, list(body.columns), "text")
+    typed = {name: typist.typed(name, name in as_text) for name in body.columns}
     if typist.rare_marks:
         reading.guesses["missing"] = sorted(typist.marks_met - {""})
     return pl.DataFrame(typed)
@@ -40,13 +40,15 @@ class _Typist:
         given = None if options.missing is None else {"", *options.missing}
         self._marks_among_words = sorted(given or USUAL_MARKS | RARER_MARKS)
         self._marks_among_figures = sorted(given or ALL_MARKS)
+        self._name = ""
         self.marks_met: set[str] = set()
 
     @property
     def rare_marks(self) -> bool:
         return self._options.missing is None and not self.marks_met <= USUAL_MARKS
 
-    def typed(self, text: pl.Series, as_text: bool) -> pl.Series:
+    def typed(self, name: str, as_text: bool) -> pl.Series:
+        self._name, text = name, self._body.columns[name]
         if not as_text and (plain := self._plain_numbers(text)) is not None:
             return plain
         spellings = text.unique(maintain_order=True).drop_nulls()
@@ -124,7 +126,7 @@ class _Typist:
                 self._reading.guesses["decimal"] = mark
         if unit := "".join(numbers.unit_of(values[0])).strip():
             self._reading.doubts.append(
-                f"column {values.name!r} is read as numbers in {unit!r}; "
+                f"column {self._name!r} is read as numbers in {unit!r}; "
                 f"{remedy('its name as text')} to keep it as written"
             )
         return numbers.parse_numbers(text, mark)
@@ -138,7 +140,7 @@ class _Typist:
             return "."
         value = values.filter(text.str.contains("[.,]"))[0]
         raise InputError(
-            f"{self._place(values.name, value)} may have a decimal mark or a mark between "
+            f"{self._place(value)} may have a decimal mark or a mark between "
             f"thousands; {remedy('decimal')}"
         )
 
@@ -159,7 +161,7 @@ class _Typist:
             if len(complete) != 1:
                 value = values.filter(readings[True] != readings[False])[0]
                 raise InputError(
-                    f"{self._place(values.name, value)} may have the day or the month first; "
+                    f"{self._place(value)} may have the day or the month first; "
                     f"{remedy('day_first')}, or --no-day-first"
                 )
             self._reading.guesses["day_first"] = complete[0]
@@ -177,7 +179,7 @@ class _Typist:
             # Short codes often differ by case on purpose.
             if first_spelling.setdefault(key, value) != value and len(key) > 2:
                 self._reading.doubts.append(
-                    f"{self._place(values.name, value)} and {first_spelling[key]!r} count as "
+                    f"{self._place(value)} and {first_spelling[key]!r} count as "
                     "different values; respell one if they are the same"
                 )
                 break
@@ -189,18 +191,18 @@ class _Typist:
         many = len(values) > MAX_NUMERIC_CATEGORIES or share == 0
         if many and fits.sum() >= share * len(values):
             self._reading.doubts.append(
-                f"{self._place(values.name, values.filter(~fits)[0])} is not like the other "
+                f"{self._place(values.filter(~fits)[0])} is not like the other "
                 f"{kind}, so the column is read as text; mend it, or {remedy('it as missing')}"
             )
 
-    def _place(self, name: str, value: str) -> str:
-        column = next(column for column in self._body.columns if column.name == name)
+    def _place(self, value: str) -> str:
+        column = self._body.columns[self._name]
         row = self._body.row_numbers.filter(_tidy(column) == value)[0]
-        return f"{value!r} (column {name!r}, row {row:,})"
+        return f"{value!r} (column {self._name!r}, row {row:,})"
 
     def _samples(self, pattern: str) -> list[pl.Series]:
         """The first values of the columns in which some match the pattern."""
-        heads = (column.head(_SAMPLE_ROWS) for column in self._body.columns)
+        heads = (column.head(_SAMPLE_ROWS) for column in self._body.columns.values())
         tidy = (_tidy(head).drop_nulls() for head in heads if head.str.contains(pattern).any())
         return [values.filter(~values.is_in(self._marks_among_figures)) for values in tidy]
 

@@ -22,8 +22,8 @@ _SPELLINGS = (
     (r"[A-Za-z]{3,9}[-/. ]+\d\d?[-/, ]+\d{4}", "%B %d %Y", "%B %d %Y"),
 )
 LOOKS_LIKE_A_MOMENT = "^(" + "|".join([_CLOCK, *(spelling for spelling, *_ in _SPELLINGS)]) + ")"
-# A spreadsheet stores a bare time of day as a moment on this day.
-_SPREADSHEET_DAY_ZERO = datetime.date(1899, 12, 31)
+# A spreadsheet stores a bare time of day as a moment on one of these days.
+_SPREADSHEET_DAY_ZEROS = [datetime.date(1899, 12, 31), datetime.date(1904, 1, 1)]
 
 
 def parse_moments(text: pl.Series, *, day_first: bool) -> pl.Series:
@@ -34,14 +34,15 @@ def parse_moments(text: pl.Series, *, day_first: bool) -> pl.Series:
         return dates
     spelled = clock.str.replace(" ", "").str.replace(",", ".").str.to_uppercase()
     times = _first_of([spelled.str.to_time(form, strict=False) for form in _CLOCK_FORMATS])
-    if ((day == "") | (dates == _SPREADSHEET_DAY_ZERO).fill_null(False)).all():
+    if ((day == "") | dates.is_in(_SPREADSHEET_DAY_ZEROS).fill_null(False)).all():
         return times
     times = times.zip_with(clock.is_not_null(), pl.Series([datetime.time()]))
     if (times == datetime.time()).all(ignore_nulls=False) and hours.is_null().all():
         return dates
     sign = 1 - 2 * hours.str.starts_with("-").cast(pl.Int64)
     offset = (60 * hours.cast(pl.Int64) + sign * minutes.cast(pl.Int64).fill_null(0)).fill_null(0)
-    return pl.select(pl.lit(dates).dt.combine(times) - pl.duration(minutes=offset)).to_series()
+    local = pl.lit(dates).dt.combine(pl.lit(times))
+    return pl.select(local - pl.duration(minutes=pl.lit(offset))).to_series()
 
 
 def _dates(day: pl.Series, day_first: bool) -> pl.Series:

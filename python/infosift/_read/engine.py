@@ -8,7 +8,10 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
 
@@ -20,6 +23,7 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 _LINUX_FORKED_WITHOUT_EXEC = 0x40
+_STALLED_SECONDS = 3.0
 _SERVE = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
 
 
@@ -45,7 +49,7 @@ def with_engine(
             raise InputError(f"the table cannot be read: {first_line(error)}") from error
     done = subprocess.run(
         [sys.executable, "-c", _SERVE, *map(str, sys.path)],
-        input=pickle.dumps((work, args, kwargs)),
+        input=_pickled((work, args, kwargs)),
         stdout=subprocess.PIPE,
     )
     if done.returncode != 0:
@@ -59,6 +63,31 @@ def with_engine(
     return cast(_Result, result)
 
 
+def _pickled(request: object) -> bytes:
+    """Polars also needs its pool to pickle a LazyFrame that holds a frame in several chunks.
+
+    Nothing shows that beforehand, so a thread tries, and is given up if it stops using the CPU.
+    """
+    answer: Future[bytes] = Future()
+
+    def attempt() -> None:
+        try:
+            answer.set_result(pickle.dumps(request))
+        except Exception as failure:
+            answer.set_exception(failure)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    used = time.process_time()
+    while not wait([answer], _STALLED_SECONDS).done:
+        before, used = used, time.process_time()
+        if used - before < _STALLED_SECONDS / 100:
+            raise InfosiftError(
+                "Polars cannot run this LazyFrame in a forked child; pass the DataFrame itself, "
+                "call rechunk() on it before forking, or start processes with 'spawn'"
+            )
+    return answer.result()
+
+
 def first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0]
 
@@ -66,6 +95,7 @@ def first_line(error: Exception) -> str:
 def _serve() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     work, args, kwargs = pickle.load(sys.stdin.buffer)
+    answer: tuple[object, Exception | None]
     try:
         answer = with_engine(work, *args, **kwargs), None
     except Exception as failure:

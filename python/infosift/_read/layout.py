@@ -27,9 +27,12 @@ _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|totale|totaal):?", 
 
 @dataclass(frozen=True)
 class Body:
-    """Named columns of text, and the file's own number for each of their rows."""
+    """Columns of text by name, and the file's own number for each of their rows.
 
-    columns: list[pl.Series]
+    The Series bear no user's name, since Polars takes one such as "^a$" for a pattern.
+    """
+
+    columns: dict[str, pl.Series]
     row_numbers: pl.Series
 
 
@@ -180,7 +183,7 @@ def _footer_rows(grid: pl.DataFrame, numbers: pl.Series) -> int:
     return footer
 
 
-def _named(grid: pl.DataFrame, header: Row, reading: Reading) -> list[pl.Series]:
+def _named(grid: pl.DataFrame, header: Row, reading: Reading) -> dict[str, pl.Series]:
     names = [unicodedata.normalize("NFC", name.strip()).replace("\xa0", " ") for name in header]
     taken = set(names)
     columns: dict[str, pl.Series] = {}
@@ -198,5 +201,5 @@ def _named(grid: pl.DataFrame, header: Row, reading: Reading) -> list[pl.Series]
             taken.add(unique)
             if name:
                 reading.doubts.append(f"a second column is named {name!r}; it is now {unique!r}")
-        columns[unique] = column.alias(unique)
-    return list(columns.values())
+        columns[unique] = column
+    return columns

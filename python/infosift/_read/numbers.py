@@ -66,7 +66,8 @@ def plain_numbers(text: pl.Series) -> pl.Series | None:
     real = text.cast(pl.Float64, strict=False)
     if real.null_count() > text.null_count():
         return None
-    real = real.fill_nan(None)
+    if real.is_nan().any():
+        return plain_numbers(text.set(real.is_nan(), None))
     if (real.abs() < _LARGEST_EXACT_WHOLE).all():
         return real.cast(pl.Int64) if (real.floor() == real).all() else real
     return None if text.str.contains("^[-+]?[0-9]+$").all() else real
