@@ -1,8 +1,8 @@
 """Bins for numeric columns. A bin holds the values above one edge and up to the next."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,8 @@ from infosift._code.categories import Codes, below, dense, with_missing
 from infosift._code.column import Column, Weights
 from infosift._errors import InputError
 
-_FINEST_EXPONENT = 7
+# Its square, and a code for missing values, fit in a byte.
+_MOST_COARSE_BINS = 15
 
 
 @dataclass(frozen=True)
@@ -27,23 +28,31 @@ class Coding:
 def resolutions(rows: int) -> list[int]:
     """The nested bin counts among which a search chooses.
 
-    The finest is near the cube root of the rows, so that a pair of columns still has cells to
-    count in. Three rungs keep the search short, as each multiplies the sets at every size.
+    The fine one is near the cube root of the rows, so that a pair of columns still has rows in its
+    cells. The coarse one is its square root. Anything coarser would let sets grow so large that
+    the search could seldom finish.
     """
-    finest = min(max(round(math.log2(rows) / 3), 1), _FINEST_EXPONENT)
-    return sorted({2 ** max(round(finest * rung / 3), 1) for rung in (1, 2, 3)})
+    coarse = min(max(round(rows ** (1 / 6)), 2), _MOST_COARSE_BINS)
+    return [coarse, coarse**2]
+
+
+def target_bins(rows: int) -> int:
+    """Scores are comparable only against one target, so it gets one count, between the two."""
+    return 2 * resolutions(rows)[0]
 
 
 def equal_frequency(column: Column, counts: Sequence[int], weights: Weights | None) -> list[Coding]:
     """A coding for each of the rising bin counts, each of which divides the next.
 
-    Equal values share a bin, so there may be fewer bins than asked; equal codings come once.
+    Each coding splits every bin of the one before into equal parts, so a column that is mostly one
+    value still has bins for the rest. Equal values share a bin, so there may be fewer bins than
+    asked; equal codings come once.
     """
     values = column.present()
     if weights is not None and column.missing is not None:
         weights = weights[~column.missing]
     distinct, rows_up_to = _distribution(values, weights)
-    ladder = {len(edges): edges for edges in (distinct[_cuts(rows_up_to, n)] for n in counts)}
+    ladder = {len(edges): edges for edges in (distinct[c] for c in _nest(rows_up_to, counts))}
     *coarser, finest = ladder.values()
     fine = below(values, finest)
     arrays = [_merge(fine, np.searchsorted(edges, finest), len(edges)) for edges in coarser]
@@ -73,12 +82,23 @@ def _distribution(
     return ordered[is_last], np.flatnonzero(is_last) + 1
 
 
-def _cuts(rows_up_to: NDArray[Any], count: int) -> NDArray[np.intp]:
-    """After which distinct values to cut: nearest to each quantile, and never after the last."""
-    if len(rows_up_to) <= count:
-        return np.arange(max(len(rows_up_to) - 1, 0))
+def _nest(rows_up_to: NDArray[Any], counts: Sequence[int]) -> Iterator[NDArray[np.intp]]:
+    """For each count, after which distinct values to cut."""
+    cuts = np.empty(0, np.intp)
+    for coarser, count in pairwise([1, *counts]):
+        if len(rows_up_to) <= count:
+            cuts = np.arange(max(len(rows_up_to) - 1, 0))
+        else:
+            bounds = np.concatenate([[0], rows_up_to[cuts], rows_up_to[-1:]])
+            parts = count // coarser
+            steps = np.arange(1, (len(cuts) + 1) * parts) / parts
+            cuts = _nearest_cuts(rows_up_to, np.interp(steps, np.arange(len(bounds)), bounds))
+        yield cuts
+
+
+def _nearest_cuts(rows_up_to: NDArray[Any], wanted: NDArray[np.float64]) -> NDArray[np.intp]:
+    """The cuts nearest to each wanted number of rows, and never after the last value."""
     inner = rows_up_to[:-1]
-    wanted = np.arange(1, count) / count * float(rows_up_to[-1])
     above = np.searchsorted(inner, np.ceil(wanted).astype(inner.dtype)).clip(max=len(inner) - 1)
     under = (above - 1).clip(min=0)
     return np.unique(np.where(wanted - inner[under] <= inner[above] - wanted, under, above))

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
-from infosift._code.bins import Coding, at_edges, equal_frequency, resolutions
+from infosift._code.bins import Coding, at_edges, equal_frequency, resolutions, target_bins
 from infosift._code.categories import categories
 from infosift._code.column import Column, Weights
 from infosift._code.kinds import MAX_NUMERIC_CATEGORIES, Kind, KindRule
@@ -86,9 +86,7 @@ class Coder:
         elif bins != "auto":
             codings = [at_edges(column, bins)]
         else:
-            counts = resolutions(rows)
-            # Scores are comparable only against one target, so it gets the middle resolution.
-            counts = [counts[len(counts) // 2]] if is_target else counts
+            counts = [target_bins(rows)] if is_target else resolutions(rows)
             codings = equal_frequency(column, counts, weights)
         return Feature(column, kind, codings, rows == len(column) and _numbers_rows(column))
 
