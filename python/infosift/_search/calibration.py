@@ -1,51 +1,123 @@
-"""Chooses α from the data."""
+"""Chooses α from the data, with beams, so that only one exact search runs.
 
+Beams at a few rungs of a ladder of α gather a pool of good sets. Each rung has a winner in the
+pool, and α is taken from the rungs whose winner has the most evidence. `benches/calibration.py`
+measures the choices made here.
+"""
+
+import math
 import time
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from infosift import _native
 from infosift._search.prepare import Problem
 from infosift._search.query import Query
 
-LADDER = [2.0**power for power in range(9, -1, -1)]
-_PROBE_ALPHAS = (64.0, 4.0)
-_PROBE_SETS = 10
+_PROBE_SETS = 5
 _PROBE_WIDTH = 4
-# Rows × sets that a probe may spend on covering small sets in full.
-_PROBE_WORK = 2e9
+_MOST_PROBES = 8
 _TIME_SHARE = 0.4
+# A beam misses pure interactions, so a probe first tries every small set if that takes at most
+# this many rows × sets. Pairs get more, on the two probes that survey the ladder.
+_COVER_WORK = 5e7
+_SURVEY_PAIRS_WORK = 5e9
+# Added rows up to this share of the real ones hardly dilute a score.
+_MOST_DILUTION = 0.25
+
+
+def ladder(rows: int, classes: int) -> list[float]:
+    """Rising powers of two, which add to each cell from about one row to about half the table.
+
+    A dependency of I nats needs some 1/I added rows to beat noise, and shows once I passes a few
+    times 1/rows. So the top must grow with the rows.
+    """
+    lowest = math.floor(-math.log2(classes))
+    return [2.0 ** (lowest + rung) for rung in range(max(round(math.log2(rows)), 1))]
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    evidence: float
+    # The rows that α = 1 adds to its table, as a share of the real ones.
+    dilution: float
+    # At each rung.
+    scores: Sequence[float]
 
 
 def choose_alpha(runner: _native.Runner, problem: Problem, query: Query) -> float:
-    """The α of the ladder whose best set has the most evidence; the largest, if several agree.
-
-    Two cheap probes gather a pool of good sets, and every rung picks its winner from that pool.
-    """
-    seconds = None if query.seconds is None else query.seconds * _TIME_SHARE
-    started = time.monotonic()
-    probe = replace(
-        query, k=_PROBE_SETS, minimal=False, width=_PROBE_WIDTH, covered_size=_covered_size(problem)
-    )
-    pool: dict[tuple[int, ...], None] = {}
-    for alpha in _PROBE_ALPHAS:
-        left = None if seconds is None else seconds - (time.monotonic() - started)
-        if pool and left is not None and left <= 0:
+    """An α at which the set with the most evidence comes first."""
+    seconds = math.inf if query.seconds is None else query.seconds * _TIME_SHARE
+    deadline = time.monotonic() + seconds
+    alphas = ladder(problem.rows, problem.target.levels)
+    surveys = (alphas[len(alphas) // 2], alphas[min(2, len(alphas) - 1)])
+    pool: dict[tuple[int, ...], _Candidate] = {}
+    probed: list[float] = []
+    wanted = [surveys[0]]
+    while wanted:
+        probe = _probe(problem, query, wanted[0], is_survey=wanted[0] in surveys)
+        found = _native.search(
+            runner, problem.table, replace(probe, seconds=deadline - time.monotonic())
+        )
+        probed.append(probe.alpha)
+        pool |= _assessed(runner, problem, [s for s in found.sets if tuple(s) not in pool], alphas)
+        if not pool:
+            return surveys[0]
+        best, shared = _best_winner(list(pool.values()), alphas)
+        chosen = settle(shared, best.dilution)
+        if len(probed) == _MOST_PROBES or time.monotonic() >= deadline:
             break
-        found = _native.search(runner, problem.table, replace(probe, alpha=alpha, seconds=left))
-        pool.update(dict.fromkeys(map(tuple, found.sets)))
-    sets = list(pool)
-    assessed = _native.assess(runner, problem.table, sets, LADDER)
-
-    def evidence_of_winner(rung: int) -> float:
-        winner = max(range(len(sets)), key=lambda at: assessed[at][2][rung])
-        return assessed[winner][0] - problem.selection_cost(sets[winner])
-
-    return LADDER[max(range(len(LADDER)), key=evidence_of_winner)]
+        # The choice stands once its own rung, and the next below its winner's, bring nothing new.
+        checks = [*surveys, alphas[-1], chosen, max(shared[0] / 2, alphas[0])]
+        wanted = [alpha for alpha in checks if alpha not in probed]
+    return chosen
 
 
-def _covered_size(problem: Problem) -> int:
-    columns, work = len(problem.table.columns), float(len(problem.table.target))
-    size = 0
-    while size < 4 and (work := work * max(columns - size, 1) / (size + 1)) <= _PROBE_WORK:
+def settle(shared: Sequence[float], dilution: float) -> float:
+    """The middle of the rungs that share a winner, or a higher one that hardly dilutes its score.
+
+    Lower rungs make the exact search slow and let in noise that the beams missed. Higher ones
+    shrink the scores, and hide larger sets that the beams missed.
+    """
+    return max([shared[len(shared) // 2], *(a for a in shared if a * dilution <= _MOST_DILUTION)])
+
+
+def _probe(problem: Problem, query: Query, alpha: float, *, is_survey: bool) -> Query:
+    probe = replace(query, alpha=alpha, k=_PROBE_SETS, minimal=False)
+    if query.width is not None:
+        # An α that suits a set beyond the reach of the user's own beam would be no use.
+        return probe
+    rows, columns = len(problem.table.target), len(problem.table.columns)
+    size = 2 if is_survey and rows * math.comb(columns, 2) <= _SURVEY_PAIRS_WORK else 1
+    while size < len(problem.features) and rows * math.comb(columns, size + 1) <= _COVER_WORK:
         size += 1
-    return len(problem.given) + max(size, 1)
+    return replace(probe, width=_PROBE_WIDTH, covered_size=len(problem.given) + size)
+
+
+def _assessed(
+    runner: _native.Runner, problem: Problem, sets: list[list[int]], alphas: list[float]
+) -> dict[tuple[int, ...], _Candidate]:
+    assessed = _native.assess(runner, problem.table, sets, alphas) if sets else []
+    return {
+        tuple(positions): _Candidate(
+            evidence=odds - problem.selection_cost(positions),
+            dilution=math.prod(
+                (problem.codings[at][1].codes.levels for at in positions),
+                start=problem.target.levels / problem.rows,
+            ),
+            scores=scores,
+        )
+        for positions, (odds, _, scores) in zip(sets, assessed, strict=True)
+    }
+
+
+def _best_winner(
+    pool: Sequence[_Candidate], alphas: Sequence[float]
+) -> tuple[_Candidate, list[float]]:
+    """Of the sets that win at some rung, the one with the most evidence, and where it wins."""
+    winners = {
+        alpha: max(pool, key=lambda candidate: candidate.scores[rung])
+        for rung, alpha in enumerate(alphas)
+    }
+    best = max(reversed(winners.values()), key=lambda candidate: candidate.evidence)
+    return best, [alpha for alpha, winner in winners.items() if winner is best]
