@@ -3,11 +3,12 @@
 from infosift._errors import InfosiftError, InfosiftWarning
 from infosift._profile import Key, Profile, Rule, profile
 from infosift._read import read_table
-from infosift._search import Dependency, Discovery, discover, evaluate
+from infosift._search import Dependency, Discovery, Explanation, discover, evaluate, explain
 
 __all__ = [
     "Dependency",
     "Discovery",
+    "Explanation",
     "InfosiftError",
     "InfosiftWarning",
     "Key",
@@ -15,6 +16,7 @@ __all__ = [
     "Rule",
     "discover",
     "evaluate",
+    "explain",
     "profile",
     "read_table",
 ]

@@ -22,6 +22,8 @@ from infosift._present.text import printable
 
 # fmt: off
 COMMANDS: tuple[str, ...] = (
+    "discover",
+    "explain",
     "profile",
 )
 # fmt: on

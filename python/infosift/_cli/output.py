@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from infosift._present.csv import csv_text
@@ -10,19 +10,23 @@ from infosift._present.csv import csv_text
 
 @dataclass(frozen=True)
 class Output:
-    """One result in each format: `text` for people, `header` and `rows` for CSV, and `json`."""
+    """One result in each format: `text` for people, `header` and `rows` for CSV, and `json`.
 
-    text: str
+    A function in the place of `text` or `json` is called only if that format is wanted.
+    """
+
+    text: str | Callable[[], str]
     header: Sequence[str]
     rows: Iterable[Sequence[object]]
-    json: str
+    json: str | Callable[[], str]
 
 
 def write(output: Output, output_format: str) -> None:
     if output_format == "csv":
         text = csv_text(output.header, output.rows)
     else:
-        text = (output.json if output_format == "json" else output.text) + "\n"
+        wanted = output.json if output_format == "json" else output.text
+        text = (wanted if isinstance(wanted, str) else wanted()) + "\n"
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Data is UTF-8 in any locale; a terminal shows what it can.
         encoding = None if output_format == "table" else "utf-8"

@@ -19,16 +19,24 @@ def html_paragraph(text: str, *, strong: bool = False) -> str:
     return f'<p class="{_NO_MATH}">{body}</p>'
 
 
-def html_table(header: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> str:
-    """Takes what `text_table` takes."""
-    body = "".join(_row("td", row, align) for row in rows)
-    head = _row("th", header, align)
+def html_table(
+    header: Sequence[str], rows: Sequence[Sequence[str]], align: str, bars: Sequence[float] = ()
+) -> str:
+    """Takes what `text_table` takes. Each row may end in a bar, of a length from 0 to 1."""
+    ends = list(map(_bar, bars)) or [""] * len(rows)
+    body = "".join(_row("td", row, align, end) for row, end in zip(rows, ends, strict=True))
+    head = _row("th", header, align, "<th></th>" if bars else "")
     return f'<table class="{_NO_MATH}"><thead>{head}</thead><tbody>{body}</tbody></table>'
 
 
-def _row(tag: str, cells: Sequence[str], align: str) -> str:
+def _bar(length: float) -> str:
+    style = f"width:{8 * max(length, 0):.2f}em;height:0.8em;background:#4c78a8"
+    return f'<td><div style="{style}"></div></td>'
+
+
+def _row(tag: str, cells: Sequence[str], align: str, end: str) -> str:
     inner = "".join(
         f'<{tag} style="text-align:{_SIDES[side]}">{html_text(cell)}</{tag}>'
         for cell, side in zip(cells, align, strict=True)
     )
-    return f"<tr>{inner}</tr>"
+    return f"<tr>{inner}{end}</tr>"

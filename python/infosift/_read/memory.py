@@ -94,7 +94,7 @@ def _from_numpy(name: str, values: NDArray[Any]) -> pl.Series:
         raise InputError(f"column {name!r} must be 1-D, but has shape {values.shape}")
     if isinstance(values, np.ma.MaskedArray):
         rows = np.where(np.ma.getmaskarray(values), -1, np.arange(len(values)))
-        return _take(_from_numpy(name, values.data), rows)
+        return take(_from_numpy(name, values.data), rows)
     dtype = values.dtype.newbyteorder("=") if values.dtype.kind in "iufmM" else values.dtype
     if dtype.kind in "mM" and np.datetime_data(dtype)[0] not in ("ms", "us", "ns"):
         dtype = dtype if dtype == "M8[D]" else np.dtype(f"{dtype.kind}8[ms]")
@@ -111,7 +111,7 @@ def _from_pandas(name: str, values: Any) -> pl.Series:
         labels = [str(label) for label in dtype.categories]
         if len(set(labels)) < len(labels):
             labels = [repr(label) for label in dtype.categories]
-        return _take(pl.Series(name, labels, pl.Enum(labels)), values.cat.codes.to_numpy())
+        return take(pl.Series(name, labels, pl.Enum(labels)), values.cat.codes.to_numpy())
     if isinstance(dtype, pandas.DatetimeTZDtype):
         return _from_numpy(name, values.dt.tz_convert(None).to_numpy())
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
@@ -120,7 +120,7 @@ def _from_pandas(name: str, values: Any) -> pl.Series:
         codes, distinct = pandas.factorize(values)
     except (TypeError, NotImplementedError):
         return pl.Series(name, values.tolist(), pl.Object)
-    return _take(_from_objects(name, distinct.tolist()), codes)
+    return take(_from_objects(name, distinct.tolist()), codes)
 
 
 def _from_arrow(name: str, values: Any) -> pl.Series:
@@ -164,7 +164,7 @@ def _as_text(value: object) -> str:
     return str(value).encode(errors="backslashreplace").decode()
 
 
-def _take(values: pl.Series, rows: NDArray[np.integer]) -> pl.Series:
+def take(values: pl.Series, rows: NDArray[np.integer]) -> pl.Series:
     """The values at the rows, and null where a row is -1."""
     with_null = values.clone().append(pl.Series([None], dtype=values.dtype)).rechunk()
     return with_null.gather(np.where(rows < 0, len(values), rows.astype(np.int64)))

@@ -1,6 +1,8 @@
 """The top-k search for the columns that determine a target."""
 
 from infosift._search.discover import discover, evaluate
+from infosift._search.explain import explain
+from infosift._search.explanation import Explanation
 from infosift._search.results import Dependency, Discovery
 
-__all__ = ["Dependency", "Discovery", "discover", "evaluate"]
+__all__ = ["Dependency", "Discovery", "Explanation", "discover", "evaluate", "explain"]

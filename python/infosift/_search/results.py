@@ -1,13 +1,20 @@
 """What `discover` and `evaluate` return."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import polars as pl
 
 from infosift._code.kinds import Kind
+from infosift._present.json import json_text
+from infosift._search.summary import summarise
+
+if TYPE_CHECKING:
+    import altair as alt
+
+FIELDS = ("columns", "score", "explained", "evidence")
+SETS_SHOWN = 50
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,7 @@ class Stats:
     seconds: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Discovery(Sequence[Dependency]):
     """The best sets for a target, best first."""
 
@@ -71,19 +78,28 @@ class Discovery(Sequence[Dependency]):
     def __getitem__(self, index: int | slice) -> Dependency | tuple[Dependency, ...]:
         return self.dependencies[index]
 
-    def _records(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "columns": list(d.columns),
-                "score": d.score,
-                "explained": d.explained,
-                "evidence": d.evidence,
-            }
-            for d in self
-        ]
+    def __iter__(self) -> Iterator[Dependency]:
+        return iter(self.dependencies)
 
     def to_polars(self) -> pl.DataFrame:
-        return pl.DataFrame(self._records())
+        """One row a set, with `columns`, `score`, `explained` and `evidence`."""
+        types = (pl.List(pl.String), pl.Float64, pl.Float64, pl.Float64)
+        rows = [(list(d.columns), d.score, d.explained, d.evidence) for d in self]
+        return pl.DataFrame(rows, schema=list(zip(FIELDS, types, strict=True)), orient="row")
 
     def to_json(self) -> str:
-        return json.dumps({"dependencies": self._records()})
+        """An object with every field but `stats`, which differs from run to run."""
+        fields = {name: value for name, value in vars(self).items() if name != "stats"}
+        return json_text(fields | {"dependencies": list(map(vars, self))})
+
+    def plot(self) -> "alt.Chart":
+        """An Altair bar chart of the best 50 sets, grey where one may be chance."""
+        from infosift._search.chart import chart
+
+        return chart(self, SETS_SHOWN)
+
+    def __repr__(self) -> str:
+        return summarise(self, SETS_SHOWN).text()
+
+    def _repr_html_(self) -> str:
+        return summarise(self, SETS_SHOWN).html()

@@ -1,0 +1,74 @@
+"""Find the sets of columns that best determine a target."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from infosift._cli import flags, search_flags
+from infosift._cli.explain import CELLS_IN_REPORT, ROWS_IN_REPORT
+from infosift._cli.output import Output
+from infosift._present.page import page
+from infosift._present.words import listed
+from infosift._read import Data, open_table
+from infosift._search import Discovery, discover, explain
+from infosift._search.discover import METHODS, PRIORS, SCORES
+from infosift._search.explanation import sections
+from infosift._search.results import FIELDS
+from infosift._search.summary import may_be_chance, summarise
+
+_EXPLAIN_OPTIONS = ("bins", "categorical", "numeric", "nulls", "weights", "threads")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    search_flags.add_target(parser)
+    add("-k", "--k", type=int, help="the length of the list (default: 10)")
+    add("--score", choices=SCORES, help="default: smi")
+    add("--alpha", type=_number_or("auto", "auto"), help="smoothing: a number, or auto (default)")
+    add("--prior", choices=PRIORS, help="default: uniform with a number, marginal with auto")
+    add("--level", type=float, help="for the chi2 score (default: 0.95)")
+    flags.add_names(parser, "--columns", help="search only these columns")
+    flags.add_names(parser, "--exclude", help="leave these columns out")
+    flags.add_names(parser, "--given", help="every set contains these columns")
+    add("--max-size", type=int, metavar="N", help="most columns in a set")
+    add("--minimal", action="store_true", help="only sets that outscore each of their subsets")
+    add("--method", choices=METHODS, help="default: exact")
+    add("--width", type=int, metavar="N", help="of the beam (default: 10)")
+    add(
+        "--time-limit",
+        type=_number_or("none", None),
+        metavar="SECONDS",
+        help="or none (default: 60)",
+    )
+    flags.add_base(parser)
+    search_flags.add_common(parser)
+
+
+def _number_or(word: str, meaning: str | None) -> Callable[[str], float | str | None]:
+    def parse(text: str) -> float | str | None:
+        try:
+            return meaning if text.lower() == word else float(text)
+        except ValueError:
+            raise ArgumentTypeError(f"takes a number or {word}, not {text!r}") from None
+
+    return parse
+
+
+def run(data: Data, report: Path | None = None, **options: Any) -> Output:
+    options["bins"] = search_flags.parse_bins(options.get("bins"))
+    table = open_table(data)
+    found = discover(table, **options)
+    if report is not None:
+        report.write_text(_report(table, found, options), encoding="utf-8")
+    rows = ((", ".join(d.columns), d.score, d.explained, d.evidence) for d in found)
+    return Output(summarise(found, len(found)).text(), FIELDS, rows, found.to_json)
+
+
+def _report(data: Data, found: Discovery, options: dict[str, Any]) -> str:
+    parts = [("The best sets", summarise(found, len(found)))]
+    if found and not may_be_chance(found[0]):
+        shared = {name: options[name] for name in _EXPLAIN_OPTIONS if name in options}
+        explanation = explain(data, found[0], found.target, **shared)
+        parts += sections(explanation, CELLS_IN_REPORT, ROWS_IN_REPORT)
+    return page(f"infosift: {listed(found.target)}", parts)

@@ -1,0 +1,41 @@
+"""Show the rule that some columns give for a target, and the rows that break it."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from infosift._cli import flags, search_flags
+from infosift._cli.output import Output
+from infosift._present.page import page
+from infosift._present.words import listed
+from infosift._read import Data
+from infosift._search import explain
+from infosift._search.explanation import sections
+
+CELLS_IN_REPORT = 200
+ROWS_IN_REPORT = 100
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    flags.add_names(parser, "--columns", help="the columns of the rule", required=True)
+    search_flags.add_target(parser)
+    parser.add_argument(
+        "--exceptions", action="store_true", help="list all the rows that break the rule, alone"
+    )
+    search_flags.add_common(parser)
+
+
+def run(data: Data, report: Path | None = None, exceptions: bool = False, **options: Any) -> Output:
+    options["bins"] = search_flags.parse_bins(options.get("bins"))
+    explanation = explain(data, **options)
+    if report is not None:
+        parts = sections(explanation, CELLS_IN_REPORT, ROWS_IN_REPORT)
+        report.write_text(page(f"infosift: {listed(explanation.target)}", parts), encoding="utf-8")
+    frame = explanation.exceptions if exceptions else explanation.cells
+
+    def text() -> str:
+        if exceptions and explanation.violations:
+            return sections(explanation, 0, frame.height)[-1][1].text()
+        return repr(explanation)
+
+    return Output(text, frame.columns, frame.iter_rows(), explanation.to_json)

@@ -1,0 +1,179 @@
+"""`explain`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from infosift._code.bins import edge_labels
+from infosift._code.categories import Codes, joint
+from infosift._code.column import Column, Weights
+from infosift._code.kinds import KindRule
+from infosift._code.names import Names
+from infosift._code.nulls import Nulls
+from infosift._present.words import bin_labels
+from infosift._read import Data, Table, open_table
+from infosift._read.memory import take
+from infosift._running import thread_count
+from infosift._search.discover import evaluate
+from infosift._search.explanation import Explanation
+from infosift._search.features import Bins, Coder, Feature
+from infosift._search.prepare import Problem, prepare
+from infosift._search.results import Dependency
+from infosift._search.roles import Roles
+
+
+def explain(
+    data: Data,
+    columns: Names | Dependency,
+    target: Names,
+    *,
+    bins: Bins = "auto",
+    categorical: Names = (),
+    numeric: Names = (),
+    nulls: Nulls = "category",
+    weights: str | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Explanation:
+    """The target's commonest value in each cell of `columns`, and the rows that have another.
+
+    A cell is the rows that agree on the columns' values or bins. Give a result of `discover`,
+    such as `found[0]`, to see the very cells that it scored; with names, the bins are those that
+    `evaluate` chooses at `alpha="auto"`. A tie between values goes to the one commoner in the
+    whole table, then to the one met first. The options are those of `discover`.
+    """
+    table = open_table(data)
+    coder = Coder.of(table.names, bins, categorical, numeric)
+    if isinstance(columns, Dependency):
+        dependency = columns
+    else:
+        dependency = evaluate(
+            table,
+            columns,
+            target,
+            alpha="auto",
+            bins=bins,
+            categorical=coder.kinds.categorical,
+            numeric=coder.kinds.numeric,
+            nulls=nulls,
+            weights=weights,
+            threads=threads,
+            progress=progress,
+        )
+    roles = Roles.of(table.names, target, dependency.columns, weights=weights)
+    coder = _coding_as(dependency, coder)
+    problem = prepare(_in_memory(table, roles), roles, coder, nulls, thread_count(threads))
+    return _explanation(problem, dependency)
+
+
+def _coding_as(dependency: Dependency, coder: Coder) -> Coder:
+    own, binned = frozenset(dependency.columns), frozenset(dependency.edges)
+    kinds = KindRule(
+        (coder.kinds.categorical - own) | (own - binned), (coder.kinds.numeric - own) | binned
+    )
+    return replace(coder, kinds=kinds, bins_by_name={**coder.bins_by_name, **dependency.edges})
+
+
+def _in_memory(table: Table, roles: Roles) -> Table:
+    """Exceptions are named by position, so the rows are needed one by one."""
+    names = [*roles.targets, *roles.candidates, *([] if roles.weights is None else [roles.weights])]
+    return open_table(dict(zip(names, table.load(names), strict=True)))
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """For each cell: a row that has its commonest value, and its counts."""
+
+    example: NDArray[np.intp]
+    support: NDArray[np.float64]
+    agreeing: NDArray[np.float64]
+    information: NDArray[np.float64]
+    commonest_overall: int
+
+    @classmethod
+    def of(cls, cells: Codes, target: Codes, weights: Weights | None) -> Self:
+        counts = None if weights is None else weights.astype(np.float64)
+        pairs = joint([cells, target])
+        first = np.full(pairs.levels, len(pairs.array))
+        np.minimum.at(first, pairs.array, np.arange(len(pairs.array)))
+        cell, value = cells.array[first], target.array[first]
+        n_xy = np.bincount(pairs.array, counts).astype(np.float64)
+        n_x, n_y = np.bincount(cell, n_xy).astype(np.float64), np.bincount(value, n_xy)
+        ranked = np.lexsort((first, -n_y[value], -n_xy, cell))
+        best = ranked[np.searchsorted(cell[ranked], np.arange(cells.levels))]
+        terms = n_xy * np.log(n_xy * n_xy.sum() / (n_x[cell] * n_y[value]))
+        information = np.bincount(cell, terms).astype(np.float64)
+        return cls(first[best], n_x, n_xy[best], information, int(n_y.max()))
+
+
+def _explanation(problem: Problem, dependency: Dependency) -> Explanation:
+    cells = joint([feature.codings[0].codes for feature in problem.features])
+    rule = _Rule.of(cells, problem.target, problem.weights)
+    purity = rule.agreeing / rule.support
+    # Rounding keeps the order of summation, which follows the labels, from breaking a tie.
+    order = np.lexsort((rule.example, -rule.information.round(9)))
+    example_of_row = rule.example[cells.array]
+    broken = np.flatnonzero(problem.target.array != problem.target.array[example_of_row])
+    broken = broken[np.argsort(-purity[cells.array[broken]], kind="stable")]
+
+    features, targets = [*problem.features, *problem.targets], problem.targets
+    cell_parts = [
+        *(_labels(feature, rule.example[order]) for feature in features),
+        pl.Series("support", rule.support[order].astype(np.int64)),
+        pl.Series("purity", purity[order]),
+    ]
+    exception_parts = [
+        pl.Series("row", _positions(features[0].column, broken), pl.Int64),
+        *(_values(feature.column, broken) for feature in features),
+        *(
+            _labels(target, example_of_row[broken]).alias(
+                "expected" if len(targets) == 1 else f"expected {target.name}"
+            )
+            for target in targets
+        ),
+    ]
+    return Explanation(
+        dependency=dependency,
+        target=tuple(target.name for target in targets),
+        cells=_frame(cell_parts, theirs=range(len(features))),
+        exceptions=_frame(exception_parts, theirs=range(1, len(features) + 1)),
+        rows=problem.rows,
+        violations=problem.rows - int(rule.agreeing.sum()),
+        _commonest=rule.commonest_overall,
+    )
+
+
+def _positions(column: Column, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+    return rows if column.source_rows is None else column.source_rows[rows]
+
+
+def _values(column: Column, rows: NDArray[np.intp]) -> pl.Series:
+    missing = False if column.missing is None else column.missing[rows]
+    return take(column.source, np.where(missing, -1, _positions(column, rows)))
+
+
+def _labels(feature: Feature, rows: NDArray[np.intp]) -> pl.Series:
+    """The user's own values, or their bins."""
+    coding = feature.codings[0]
+    if coding.edges is None:
+        return _values(feature.column, rows)
+    labels = bin_labels(edge_labels(feature.column, coding.edges))
+    missing = False if feature.column.missing is None else feature.column.missing[rows]
+    codes = np.where(missing, -1, coding.codes.array[rows].astype(np.int64))
+    return take(pl.Series(feature.name, labels, pl.Enum(labels)), codes)
+
+
+def _frame(parts: Sequence[pl.Series], theirs: Iterable[int]) -> pl.DataFrame:
+    """The parts at the positions `theirs` keep their names, and the others give way."""
+    names = {at: parts[at].name for at in theirs}
+    for at, part in enumerate(parts):
+        if at not in names:
+            name = part.name
+            while name in names.values():
+                name += "_"
+            names[at] = name
+    return pl.DataFrame({names[at]: part for at, part in enumerate(parts)})
