@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from infosift import _native
 from infosift._code.bins import edge_labels
 from infosift._code.categories import Codes, joint
 from infosift._code.column import Column, Weights
@@ -17,13 +18,14 @@ from infosift._code.nulls import Nulls
 from infosift._present.words import bin_labels
 from infosift._read import Data, Table, open_table
 from infosift._read.memory import take
-from infosift._running import thread_count
+from infosift._running import running
 from infosift._search.discover import evaluate
 from infosift._search.explanation import Explanation
 from infosift._search.features import Bins, Coder, Feature
 from infosift._search.prepare import Problem, prepare
 from infosift._search.results import Dependency
 from infosift._search.roles import Roles
+from infosift._search.summary import CHANCE_EVIDENCE
 
 
 def explain(
@@ -66,8 +68,14 @@ def explain(
         )
     roles = Roles.of(table.names, target, dependency.columns, weights=weights)
     coder = _coding_as(dependency, coder)
-    problem = prepare(_in_memory(table, roles), roles, coder, nulls, thread_count(threads))
-    return _explanation(problem, dependency)
+    with running(threads, False, "sets scored") as runner:
+        problem = prepare(_in_memory(table, roles), roles, coder, nulls, runner.threads)
+        positions = list(range(len(problem.features)))
+        ((odds, explained, _),) = _native.assess(runner, problem.table, [positions], ())
+    # The set may have been picked from all the table's columns.
+    choices = len(table.names) - len(roles.targets) - (weights is not None)
+    evidence = odds - replace(problem, choices=choices).selection_cost(positions)
+    return _explanation(problem, explained, evidence)
 
 
 def _coding_as(dependency: Dependency, coder: Coder) -> Coder:
@@ -110,7 +118,7 @@ class _Rule:
         return cls(first[best], n_x, n_xy[best], information, int(n_y.max()))
 
 
-def _explanation(problem: Problem, dependency: Dependency) -> Explanation:
+def _explanation(problem: Problem, explained: float, evidence: float) -> Explanation:
     cells = joint([feature.codings[0].codes for feature in problem.features])
     rule = _Rule.of(cells, problem.target, problem.weights)
     purity = rule.agreeing / rule.support
@@ -137,13 +145,20 @@ def _explanation(problem: Problem, dependency: Dependency) -> Explanation:
         ),
     ]
     return Explanation(
-        dependency=dependency,
+        columns=tuple(feature.name for feature in problem.features),
+        edges={
+            feature.name: edge_labels(feature.column, edges)
+            for feature in problem.features
+            if (edges := feature.codings[0].edges) is not None
+        },
+        explained=explained,
         target=tuple(target.name for target in targets),
         cells=_frame(cell_parts, theirs=range(len(features))),
         exceptions=_frame(exception_parts, theirs=range(1, len(features) + 1)),
         rows=problem.rows,
         violations=problem.rows - int(rule.agreeing.sum()),
         _commonest=rule.commonest_overall,
+        _may_be_chance=evidence < CHANCE_EVIDENCE,
     )
 
 

@@ -1,15 +1,14 @@
 """What `explain` returns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._present.words import counted, listed, percent, value_text
-from infosift._search.results import Dependency
-from infosift._search.summary import may_be_chance
 
 CELLS_SHOWN = 20
 ROWS_SHOWN = 10
@@ -22,8 +21,12 @@ class Explanation:
     In both frames, a column of ours gets a trailing `_` if one of the user's has its name.
     """
 
-    dependency: Dependency
+    columns: tuple[str, ...]
     target: tuple[str, ...]
+    edges: Mapping[str, tuple[Any, ...]]
+    """For each binned column, the largest value of each bin but the last."""
+    explained: float
+    """The share of the target's entropy removed, each row predicted from the others."""
     cells: pl.DataFrame
     """A row for each combination of values or bins that occurs, the most informative first: the
     columns, the target's commonest value, `support` (rows) and `purity` (that value's share)."""
@@ -35,23 +38,17 @@ class Explanation:
     violations: int
     """How many of them break the rule."""
     _commonest: int
+    _may_be_chance: bool
 
     def to_polars(self) -> pl.DataFrame:
         """The `cells`."""
         return self.cells
 
     def to_json(self) -> str:
-        """An object with the fields of the dependency and of this, each frame a list of rows."""
-        return json_text(
-            {
-                **vars(self.dependency),
-                "target": self.target,
-                "rows": self.rows,
-                "violations": self.violations,
-                "cells": self.cells.to_dicts(),
-                "exceptions": self.exceptions.to_dicts(),
-            }
-        )
+        """An object with every field, each frame as a list of rows."""
+        fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        frames = {"cells": self.cells.to_dicts(), "exceptions": self.exceptions.to_dicts()}
+        return json_text(fields | frames)
 
     def __repr__(self) -> str:
         return "\n\n".join(summary.text() for _, summary in sections(self))
@@ -71,20 +68,20 @@ def sections(
 
 
 def _cells(explanation: Explanation, most: int) -> Summary:
-    dependency, cells, rows = explanation.dependency, explanation.cells, explanation.rows
+    cells, rows = explanation.cells, explanation.rows
     shown = cells.head(most).rows()
     fit = percent(1 - explanation.violations / rows)
     headline = (
-        f"{listed(explanation.target)} by {listed(dependency.columns)}: "
+        f"{listed(explanation.target)} by {listed(explanation.columns)}: "
         f"the rule fits {fit} of {counted(rows, 'row')}"
     )
     notes = [
         *_more(cells.height - most, "cell"),
         f"Always taking the commonest value fits {percent(explanation._commonest / rows)}. "
-        f"Explained, leaving each row out: {percent(dependency.explained)}.",
+        f"Explained, leaving each row out: {percent(explanation.explained)}.",
     ]
     return Summary(
-        f"May be chance. {headline}" if may_be_chance(dependency) else headline,
+        f"May be chance. {headline}" if explanation._may_be_chance else headline,
         _with_arrows(cells.columns, explanation.target),
         [(*map(value_text, row[:-2]), f"{row[-2]:,}", percent(row[-1])) for row in shown],
         "<" * (cells.width - 2) + ">>",
