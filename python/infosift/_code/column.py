@@ -68,7 +68,8 @@ def as_column(series: pl.Series) -> Column:
             "unnest it, cast it to text, or leave it out"
         )
     ordered = dtype.is_numeric() or dtype.is_temporal()
-    physical = _physical(series)
+    # Polars takes a name such as "^a$" for a pattern.
+    physical = _physical(series.alias(""))
     values = physical.to_numpy()
     missing = np.isnan(values) if values.dtype.kind == "f" else None
     if missing is not None and not missing.any():
