@@ -68,7 +68,8 @@ def test_many_levels_on_both_sides_need_no_full_table():
 
 def test_counts_beyond_32_bits_do_not_overflow():
     table = {"a": [0, 1, 1], "y": [0, 1, 0], "n": [5 * 10**9, 5 * 10**9, 1]}
-    assert infosift.discover(table, "y", weights="n")[0].score == pytest.approx(math.log(2), 1e-5)
+    best = infosift.discover(table, "y", weights="n", alpha=1)[0]
+    assert best.score == pytest.approx(math.log(2), 1e-5)
     found = infosift.explain(table, "a", "y", weights="n")
     assert (found.rows, found.violations) == (10**10 + 1, 1)
 

@@ -81,4 +81,6 @@ def test_the_users_names_win_over_ours():
 def test_positions_in_a_lazy_frame_are_its_own(penguins_csv):
     table = infosift.read_table(penguins_csv)
     exceptions = infosift.explain(table.lazy(), "island", "sex").exceptions
+    assert exceptions.equals(infosift.explain(table, "island", "sex").exceptions)
+    assert table.height == 344
     assert table[exceptions["row"]]["island", "sex"].equals(exceptions["island", "sex"])

@@ -166,5 +166,6 @@ def _as_text(value: object) -> str:
 
 def take(values: pl.Series, rows: NDArray[np.integer]) -> pl.Series:
     """The values at the rows, and null where a row is -1."""
-    with_null = values.clone().append(pl.Series([None], dtype=values.dtype)).rechunk()
-    return with_null.gather(np.where(rows < 0, len(values), rows.astype(np.int64)))
+    with_null = values.alias("").append(pl.Series([None], dtype=values.dtype)).rechunk()
+    taken = with_null.gather(np.where(rows < 0, len(values), rows.astype(np.int64)))
+    return taken.alias(values.name)
