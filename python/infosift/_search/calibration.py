@@ -6,6 +6,7 @@ measures the choices made here.
 """
 
 import math
+import statistics
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -22,6 +23,8 @@ _TIME_SHARE = 0.4
 # this many rows × sets. Pairs get more, on the two probes that survey the ladder.
 _COVER_WORK = 5e7
 _SURVEY_PAIRS_WORK = 5e9
+# The rows × sets that an exact search may take for the sake of sets that the probes missed.
+_SEARCH_WORK = 5e8
 # Added rows up to this share of the real ones hardly dilute a score.
 _MOST_DILUTION = 0.25
 
@@ -51,6 +54,7 @@ def choose_alpha(runner: _native.Runner, problem: Problem, query: Query) -> floa
     deadline = time.monotonic() + seconds
     alphas = ladder(problem.rows, problem.target.levels)
     surveys = (alphas[len(alphas) // 2], alphas[min(2, len(alphas) - 1)])
+    affordable = _least_affordable(problem, query)
     pool: dict[tuple[int, ...], _Candidate] = {}
     probed: list[float] = []
     wanted = [surveys[0]]
@@ -64,7 +68,7 @@ def choose_alpha(runner: _native.Runner, problem: Problem, query: Query) -> floa
         if not pool:
             return surveys[0]
         best, shared = _best_winner(list(pool.values()), alphas)
-        chosen = settle(shared, best.dilution)
+        chosen = settle(shared, best.dilution, affordable)
         if len(probed) == _MOST_PROBES or time.monotonic() >= deadline:
             break
         # The choice stands once its own rung, and the next below its winner's, bring nothing new.
@@ -73,13 +77,37 @@ def choose_alpha(runner: _native.Runner, problem: Problem, query: Query) -> floa
     return chosen
 
 
-def settle(shared: Sequence[float], dilution: float) -> float:
-    """The middle of the rungs that share a winner, or a higher one that hardly dilutes its score.
+def settle(shared: Sequence[float], dilution: float, affordable: float) -> float:
+    """Which to keep of the rungs that share a winner.
 
-    Lower rungs make the exact search slow and let in noise that the beams missed. Higher ones
-    shrink the scores, and hide larger sets that the beams missed.
+    At a low one the exact search sees larger sets that the beams missed, but takes longer. So take
+    the lowest that is affordable, and at most the middle, or a higher rung that hardly dilutes the
+    winner's score.
     """
-    return max([shared[len(shared) // 2], *(a for a in shared if a * dilution <= _MOST_DILUTION)])
+    quick = max([shared[len(shared) // 2], *(a for a in shared if a * dilution <= _MOST_DILUTION)])
+    return min([quick, *(alpha for alpha in shared if alpha >= affordable)])
+
+
+def _least_affordable(problem: Problem, query: Query) -> float:
+    """Roughly the α below which an exact search takes more than a moment.
+
+    It goes about as deep as the sets whose added rows equal the real ones.
+    """
+    levels = [coding.codes.levels for _, coding in problem.codings]
+    depth = _affordable_size(problem, _SEARCH_WORK)
+    if query.width is not None or depth >= (query.max_size or len(problem.features)):
+        return 0.0
+    log_cells = depth * statistics.fmean(map(math.log, levels))
+    return problem.rows / problem.target.levels * math.exp(-log_cells)
+
+
+def _affordable_size(problem: Problem, work: float) -> int:
+    """The largest size of set at which trying them all takes at most `work` rows × sets."""
+    rows, columns = len(problem.table.target), len(problem.table.columns)
+    size = 1
+    while size < len(problem.features) and rows * math.comb(columns, size + 1) <= work:
+        size += 1
+    return size
 
 
 def _probe(problem: Problem, query: Query, alpha: float, *, is_survey: bool) -> Query:
@@ -87,10 +115,9 @@ def _probe(problem: Problem, query: Query, alpha: float, *, is_survey: bool) -> 
     if query.width is not None:
         # An α that suits a set beyond the reach of the user's own beam would be no use.
         return probe
-    rows, columns = len(problem.table.target), len(problem.table.columns)
-    size = 2 if is_survey and rows * math.comb(columns, 2) <= _SURVEY_PAIRS_WORK else 1
-    while size < len(problem.features) and rows * math.comb(columns, size + 1) <= _COVER_WORK:
-        size += 1
+    size = _affordable_size(problem, _COVER_WORK)
+    if is_survey:
+        size = max(size, min(_affordable_size(problem, _SURVEY_PAIRS_WORK), 2))
     return replace(probe, width=_PROBE_WIDTH, covered_size=len(problem.given) + size)
 
 
