@@ -20,8 +20,9 @@ _PROBE_WIDTH = 4
 _MOST_PROBES = 8
 _TIME_SHARE = 0.4
 # A beam misses pure interactions, so a probe first tries every small set if that takes at most
-# this many rows × sets. Pairs get more, on the two probes that survey the ladder.
-_COVER_WORK = 5e7
+# this many rows × sets. The two probes that survey the ladder get more, above all for pairs.
+_COVER_WORK = 1e6
+_SURVEY_WORK = 5e7
 _SURVEY_PAIRS_WORK = 5e9
 # The rows × sets that an exact search may take for the sake of sets that the probes missed.
 _SEARCH_WORK = 5e8
@@ -115,7 +116,7 @@ def _probe(problem: Problem, query: Query, alpha: float, *, is_survey: bool) -> 
     if query.width is not None:
         # An α that suits a set beyond the reach of the user's own beam would be no use.
         return probe
-    size = _affordable_size(problem, _COVER_WORK)
+    size = _affordable_size(problem, _SURVEY_WORK if is_survey else _COVER_WORK)
     if is_survey:
         size = max(size, min(_affordable_size(problem, _SURVEY_PAIRS_WORK), 2))
     return replace(probe, width=_PROBE_WIDTH, covered_size=len(problem.given) + size)
