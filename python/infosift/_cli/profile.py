@@ -6,7 +6,7 @@ from typing import Any
 from infosift._cli import flags
 from infosift._cli.output import Output
 from infosift._profile import profile
-from infosift._profile.result import FIELDS, MEASURES
+from infosift._profile.result import FIELDS, MEASURES, summarise
 from infosift._read import Data
 
 
@@ -28,4 +28,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(data: Data, **options: Any) -> Output:
     found = profile(data, **options)
     rows = ((", ".join(rule.columns), rule.target, rule.score, rule.violations) for rule in found)
-    return Output(found._text(len(found)), FIELDS, rows, found.to_json())
+    return Output(lambda: summarise(found, len(found)).text(), FIELDS, rows, found.to_json)

@@ -1,14 +1,14 @@
 """What `profile` returns."""
 
-import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, overload
 
 import polars as pl
 
-from infosift._present.html import html_paragraph, html_table
-from infosift._present.text import printable, text_table
+from infosift._present.json import json_text
+from infosift._present.summary import Summary
+from infosift._present.words import counted, listed
 from infosift._profile.request import Request, Share
 
 if TYPE_CHECKING:
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 MEASURES = {"rfi": "RFI′⁺", "mu": "μ⁺", "g3": "g₃′"}
 FIELDS = ("columns", "target", "score", "violations")
 RULES_SHOWN = 50
-_NAMES_SHOWN = 8
-_ALIGN = "<<>>"
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ class Key:
 class Profile(Sequence[Rule]):
     """The rules of a table, best first, with its minimal keys and its constant columns."""
 
-    _rules: tuple[Rule, ...]
+    dependencies: tuple[Rule, ...]
     keys: tuple[Key, ...]
     constants: tuple[str, ...]
     measure: str
@@ -54,17 +52,17 @@ class Profile(Sequence[Rule]):
     rows: int
 
     def __len__(self) -> int:
-        return len(self._rules)
+        return len(self.dependencies)
 
     def __iter__(self) -> Iterator[Rule]:
-        return iter(self._rules)
+        return iter(self.dependencies)
 
     @overload
     def __getitem__(self, index: int) -> Rule: ...
     @overload
-    def __getitem__(self, index: slice) -> Sequence[Rule]: ...
-    def __getitem__(self, index: int | slice) -> Rule | Sequence[Rule]:
-        return self._rules[index]
+    def __getitem__(self, index: slice) -> tuple[Rule, ...]: ...
+    def __getitem__(self, index: int | slice) -> Rule | tuple[Rule, ...]:
+        return self.dependencies[index]
 
     def to_polars(self) -> pl.DataFrame:
         """One row a rule, with `columns`, `target`, `score` and `violations`."""
@@ -73,47 +71,21 @@ class Profile(Sequence[Rule]):
         return pl.DataFrame(rows, schema=list(zip(FIELDS, types, strict=True)), orient="row")
 
     def to_json(self) -> str:
-        """An object with `dependencies`, `keys`, `constants`, `measure`, `min_score` and `rows`."""
-        fields = asdict(self)
-        return json.dumps({"dependencies": fields.pop("_rules"), **fields}, ensure_ascii=False)
+        """An object with every field."""
+        nested = {"dependencies": list(map(vars, self)), "keys": list(map(vars, self.keys))}
+        return json_text(vars(self) | nested)
 
     def plot(self) -> "alt.LayerChart":
         """An Altair matrix of the best 50 rules: left sides down, targets across."""
         from infosift._profile.matrix import matrix
 
-        return matrix(self[:RULES_SHOWN], self._headline(), self.min_score)
+        return matrix(self[:RULES_SHOWN], summarise(self, 0).headline, self.min_score)
 
     def __repr__(self) -> str:
-        return self._text(RULES_SHOWN)
-
-    def _text(self, most: int) -> str:
-        table = [text_table(FIELDS, self._cells(most), _ALIGN)] if self else []
-        notes = "\n".join(map(printable, self._notes(most)))
-        return "\n\n".join(filter(None, [self._headline(), *table, notes]))
+        return summarise(self, RULES_SHOWN).text()
 
     def _repr_html_(self) -> str:
-        table = html_table(FIELDS, self._cells(RULES_SHOWN), _ALIGN) if self else ""
-        notes = "".join(map(html_paragraph, self._notes(RULES_SHOWN)))
-        return f"<div>{html_paragraph(self._headline(), strong=True)}{table}{notes}</div>"
-
-    def _headline(self) -> str:
-        rules = _counted(len(self), "rule") if self else "No rule"
-        bar = f"{MEASURES[self.measure]} ≥ {self.min_score:g}"
-        return f"{rules} with {bar} in {_counted(self.rows, 'row')}"
-
-    def _cells(self, most: int) -> list[list[str]]:
-        return [
-            [", ".join(rule.columns), rule.target, score_text(rule), f"{rule.violations:,}"]
-            for rule in self[:most]
-        ]
-
-    def _notes(self, most: int) -> Iterator[str]:
-        if len(self) > most:
-            yield f"… and {len(self) - most:,} more; to_polars() has them all."
-        if self.keys:
-            yield f"Keys: {_first_few([_key_text(key) for key in self.keys])}"
-        if self.constants:
-            yield f"Constants: {_first_few(self.constants)}"
+        return summarise(self, RULES_SHOWN).html()
 
 
 def named(shares: Sequence[Share], names: Sequence[str], request: Request) -> Profile:
@@ -136,6 +108,25 @@ def named(shares: Sequence[Share], names: Sequence[str], request: Request) -> Pr
     )
 
 
+def summarise(found: Profile, most: int) -> Summary:
+    rules = counted(len(found), "rule") if found else "No rule"
+    bar = f"{MEASURES[found.measure]} ≥ {found.min_score:g}"
+    rows = [
+        [", ".join(rule.columns), rule.target, score_text(rule), f"{rule.violations:,}"]
+        for rule in found[:most]
+    ]
+    notes = []
+    if len(found) > most:
+        notes.append(f"… and {len(found) - most:,} more; to_polars() has them all.")
+    if found.keys:
+        notes.append(f"Keys: {listed([_key_text(key) for key in found.keys])}")
+    if found.constants:
+        notes.append(f"Constants: {listed(found.constants)}")
+    return Summary(
+        f"{rules} with {bar} in {counted(found.rows, 'row')}", FIELDS, rows, "<<>>", notes
+    )
+
+
 def score_text(rule: Rule) -> str:
     """Only a rule that no row breaks reads as 1."""
     return f"{min(rule.score, 0.999) if rule.violations else 1:.3f}"
@@ -143,13 +134,4 @@ def score_text(rule: Rule) -> str:
 
 def _key_text(key: Key) -> str:
     columns = " + ".join(key.columns)
-    return f"{columns} (but for {_counted(key.repeats, 'row')})" if key.repeats else columns
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def _first_few(texts: Sequence[str]) -> str:
-    more = [f"and {len(texts) - _NAMES_SHOWN:,} more"] if len(texts) > _NAMES_SHOWN else []
-    return "; ".join([*texts[:_NAMES_SHOWN], *more])
+    return f"{columns} (but for {counted(key.repeats, 'row')})" if key.repeats else columns
