@@ -12,8 +12,8 @@ from infosift._read import Data
 from infosift._search import explain
 from infosift._search.explanation import sections
 
-CELLS_IN_REPORT = 200
-ROWS_IN_REPORT = 100
+CELLS_IN_REPORT = 50
+ROWS_IN_REPORT = 50
 
 
 def add_arguments(parser: ArgumentParser) -> None:

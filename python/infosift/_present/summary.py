@@ -1,5 +1,8 @@
 """A result as people read it: a headline, a table and notes."""
 
+import shutil
+import sys
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,10 +22,18 @@ class Summary:
 
     def text(self) -> str:
         table = text_table(self.header, self.rows, self.align) if self.rows else ""
-        notes = "\n".join(map(printable, self.notes))
-        return "\n\n".join(filter(None, [printable(self.headline), table, notes]))
+        notes = "\n".join(map(_wrapped, self.notes))
+        return "\n\n".join(filter(None, [_wrapped(self.headline), table, notes]))
 
     def html(self) -> str:
         table = html_table(self.header, self.rows, self.align, self.bars) if self.rows else ""
         notes = "".join(map(html_paragraph, self.notes))
         return f"<div>{html_paragraph(self.headline, strong=True)}{table}{notes}</div>"
+
+
+def _wrapped(text: str) -> str:
+    """A terminal would break a long line in mid-word. Files and pipes get it whole."""
+    if sys.stdout is None or not sys.stdout.isatty():
+        return printable(text)
+    width = shutil.get_terminal_size().columns
+    return textwrap.fill(printable(text), width, subsequent_indent="  ", break_on_hyphens=False)

@@ -39,12 +39,13 @@ def from_memory(data: Any) -> pl.DataFrame:
 
 
 def warn_of_unaligned_indexes(parts: Collection[Any]) -> None:
-    indexes = [part.index for part in parts if _is(part, "pandas", "Series", "DataFrame")]
+    indexes = [part.index for part in parts if is_instance(part, "pandas", "Series", "DataFrame")]
     if not all(index.equals(indexes[0]) for index in indexes):
         warn("the pandas indexes differ; rows are paired by position, not by index")
 
 
-def _is(value: object, library: str, *classes: str) -> bool:
+def is_instance(value: object, library: str, *classes: str) -> bool:
+    """`isinstance` for the classes of an optional library, without importing it."""
     module = sys.modules.get(library)
     return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
 
@@ -53,9 +54,9 @@ def _named_columns(data: Any) -> list[tuple[object, Any]]:
     if isinstance(data, Mapping):
         warn_of_unaligned_indexes(data.values())
         return list(data.items())
-    if _is(data, "pandas", "DataFrame"):
+    if is_instance(data, "pandas", "DataFrame"):
         return list(data.items())
-    if _is(data, "pyarrow", "Table", "RecordBatch"):
+    if is_instance(data, "pyarrow", "Table", "RecordBatch"):
         return list(zip(data.schema.names, data.columns, strict=True))
     if not isinstance(data, np.ndarray):
         raise InputError(
@@ -76,11 +77,11 @@ def as_series(name: str, values: Any) -> pl.Series:
         return values.alias(name)
     if isinstance(values, np.ndarray):
         return _from_numpy(name, values)
-    if _is(values, "pandas", "Series", "Index", "Categorical") or _is(
+    if is_instance(values, "pandas", "Series", "Index", "Categorical") or is_instance(
         values, "pandas.api.extensions", "ExtensionArray"
     ):
         return _from_pandas(name, sys.modules["pandas"].Series(values, copy=False))
-    if _is(values, "pyarrow", "Array", "ChunkedArray"):
+    if is_instance(values, "pyarrow", "Array", "ChunkedArray"):
         return _from_arrow(name, values)
     if isinstance(values, Sequence) and not isinstance(values, str | bytes):
         return _from_objects(name, values)

@@ -15,17 +15,18 @@ _EDGES_SHOWN = 15
 
 def summarise(found: "Discovery", most: int) -> Summary:
     shown = found[:most]
+    best = max((dependency.score for dependency in shown), default=0.0)
+    decimals = 6 if 0 < best < 0.01 else 4
     rows = [
         (
             str(rank),
             set_text(dependency),
-            f"{dependency.score:z.4f}",
+            f"{dependency.score:z.{decimals}f}",
             percent(dependency.explained),
             f"{dependency.evidence:z,.1f}" + ("?" if may_be_chance(dependency) else " "),
         )
         for rank, dependency in enumerate(shown, 1)
     ]
-    best = max((dependency.score for dependency in shown), default=0.0)
     bars = [dependency.score / best if best > 0 else 0.0 for dependency in shown]
     header = ("#", "columns", "score", "explained", "evidence ")
     return Summary(headline(found), header, rows, "><>>>", list(_notes(found, most)), bars)
