@@ -28,8 +28,6 @@ def write(output: Output, output_format: str) -> None:
         wanted = output.json if output_format == "json" else output.text
         text = (wanted if isinstance(wanted, str) else wanted()) + "\n"
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # Data is UTF-8 in any locale; a terminal shows what it can.
-        encoding = None if output_format == "table" else "utf-8"
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.stdout.write(text)
     sys.stdout.flush()

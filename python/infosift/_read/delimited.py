@@ -23,6 +23,7 @@ _SEPARATORS = "\t;|,"
 _EXCEL_HINT = re.compile(rb'"?sep=(.)"?\r?\n')
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
 _TOP_BYTES = 1 << 16
+_LONGEST_FIELD = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def read_delimited(content: bytes, reading: Reading) -> pl.DataFrame:
     content = _as_utf8(content, reading)
     if _LONE_RETURN.search(content, 0, _TOP_BYTES):
         content = _LONE_RETURN.sub(b"\n", content)
+    csv.field_size_limit(max(csv.field_size_limit(), min(len(content), _LONGEST_FIELD)))
     try:
         text = _Text(content, options.separator or _separator(content, reading))
         top = text.top(TOP_ROWS + (options.header_row or 0))

@@ -39,17 +39,19 @@ class Body:
 def find_header(top: Sequence[Row], reading: Reading) -> int:
     """The number of the row that holds the names, or 0."""
     rows = [[cell.strip() for cell in row] for row in top]
-    fullest = max(map(_filled, rows), default=0)
-    if fullest == 0:
+    used = [index for index, row in enumerate(rows) if _filled(row)]
+    if not used:
         raise InputError("it is empty")
     given = reading.options.header_row
     if given is not None:
         if given > len(rows) or (given and not _filled(rows[given - 1])):
             raise InputError(f"header_row is {given}, but that row is empty")
         return given
-    used = [index for index, row in enumerate(rows) if _filled(row)]
+    fullest = max((_filled(rows[i]) for i in used if not _is_comment(rows[i])), default=1)
     index = next((i for i in used if not _is_preamble(rows[i], rows[i + 1 :], fullest)), used[0])
-    if index == used[0] and _is_data(rows[index], rows[index + 1 :]):
+    if _is_data(rows[index], rows[index + 1 :]):
+        if index != used[0]:
+            return used[0] + 1
         reading.guesses["header_row"] = 0
         return 0
     if index != used[0]:
@@ -59,6 +61,10 @@ def find_header(top: Sequence[Row], reading: Reading) -> int:
 
 def _filled(row: Row) -> int:
     return sum(map(bool, row))
+
+
+def _is_comment(row: Row) -> bool:
+    return row[0].startswith("# ")
 
 
 def _is_figure(cell: str) -> bool:
@@ -83,6 +89,10 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
 
 def _is_preamble(row: Row, below: Sequence[Row], fullest: int) -> bool:
     """Whether the row is a title, a detail of the export, or names of groups of columns."""
+    if _is_comment(row):
+        rest = [later for later in below if _filled(later) and not _is_comment(later)]
+        if rest and _is_header(rest[0], rest[1:]):
+            return True
     under_an_index = not row[0] and all(row[1:]) and len(row) == fullest
     if 2 * _filled(row) <= fullest and not under_an_index:
         # A header may leave columns unnamed, but then no other header follows it.
@@ -98,7 +108,7 @@ def _header_follows(row: Row, below: Sequence[Row]) -> bool:
         has_more = len(set(later) - {""}) + after_gap > names
         if has_more and (after_gap or _filled(later) > names):
             if _is_header(later, below[index + 1 :]):
-                return True
+                return later != row
             if not after_gap:
                 return False
     return False
@@ -157,6 +167,7 @@ def _has_units(grid: pl.DataFrame) -> bool:
         return False
     figures = _figure_columns(below)
     words = [i for i, cell in enumerate(first) if cell not in ALL_MARKS]
+    words = words or [i for i, cell in enumerate(first) if cell == "-"]
     over_figures = sum(i in figures for i in words)
     return (
         over_figures > 0
