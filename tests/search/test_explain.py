@@ -84,3 +84,17 @@ def test_positions_in_a_lazy_frame_are_its_own(penguins_csv):
     assert exceptions.equals(infosift.explain(table, "island", "sex").exceptions)
     assert table.height == 344
     assert table[exceptions["row"]]["island", "sex"].equals(exceptions["island", "sex"])
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        pl.Series(range(60)).cast(pl.Datetime("ns", "Europe/Paris")),
+        pl.Series(range(60)).cast(pl.Duration("ns")),
+        pl.Series([2**100 + 3 * step for step in range(60)], dtype=pl.Int128),
+    ],
+)
+def test_edges_that_python_or_numpy_cannot_hold_still_give_the_same_cells(values):
+    table = {"x": values, "y": [False] * 30 + [True] * 30}
+    best = infosift.discover(table, "y", bins=2)[0]
+    assert infosift.explain(table, best, "y").cells["support", "purity"].rows() == [(30, 1.0)] * 2

@@ -1,5 +1,6 @@
 """Bins for numeric columns. A bin holds the values above one edge and up to the next."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -115,7 +116,10 @@ def at_edges(column: Column, edges: Sequence[Any]) -> Coding:
 def _physical_edges(column: Column, edges: Sequence[Any]) -> NDArray[Any]:
     dtype = column.source.dtype
     try:
-        series = pl.Series(list(edges), strict=False)
+        if column.holds_ranks:
+            return _rank_edges(column, edges)
+        is_numpy_time = any(isinstance(edge, np.datetime64 | np.timedelta64) for edge in edges)
+        series = pl.Series(np.array(edges) if is_numpy_time else list(edges), strict=False)
         series = series.cast(dtype).to_physical() if dtype.is_temporal() else series
         if series.dtype.is_decimal():
             series = series.cast(pl.Float64)
@@ -123,7 +127,7 @@ def _physical_edges(column: Column, edges: Sequence[Any]) -> NDArray[Any]:
         series = pl.Series([None])
     physical = series.to_numpy() if len(series) else np.empty(0)
     usable = physical.dtype.kind in "iuf" and not np.isnan(physical).any()
-    if column.holds_ranks or not usable or not (physical[:-1] < physical[1:]).all():
+    if not usable or not (physical[:-1] < physical[1:]).all():
         raise InputError(
             f"bins for column {column.name!r} must be a count, or rising edges that fit its "
             f"{dtype} values; got {edges!r}"
@@ -131,10 +135,21 @@ def _physical_edges(column: Column, edges: Sequence[Any]) -> NDArray[Any]:
     return physical
 
 
+def _rank_edges(column: Column, edges: Sequence[Any]) -> NDArray[Any]:
+    """For each edge, the rank of the largest value up to it. Ranks start at 1."""
+    rows = np.arange(len(column)) if column.missing is None else np.flatnonzero(~column.missing)
+    ranks, first = np.unique(column.values[rows], return_index=True)
+    counts = [bisect_right(rows[first], edge, key=column.label) for edge in edges]
+    return np.unique(np.r_[0, ranks][counts])
+
+
 def edge_labels(column: Column, edges: NDArray[Any]) -> tuple[Any, ...]:
     """The edges as values of the user's own type."""
     if column.holds_ranks:
         return tuple(column.label(int(np.argmax(column.values == edge))) for edge in edges)
+    if getattr(column.source.dtype, "time_unit", None) == "ns" and (edges % 1000).any():
+        # Python's own types stop at microseconds.
+        return tuple(pl.Series(edges).cast(column.source.dtype).to_numpy())
     if column.source.dtype.is_temporal():
         return tuple(pl.Series(edges).cast(column.source.dtype))
     return tuple(edges.tolist())
