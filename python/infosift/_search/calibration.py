@@ -18,7 +18,7 @@ from infosift._search.query import Query
 _PROBE_SETS = 5
 _PROBE_WIDTH = 4
 _MOST_PROBES = 8
-_TIME_SHARE = 0.4
+_TIME_SHARE = 0.25
 # A beam misses pure interactions, so a probe first tries every small set if that takes at most
 # this many rows × sets. The two probes that survey the ladder get more, above all for pairs.
 _COVER_WORK = 1e6
