@@ -1,5 +1,6 @@
 """Which columns of a table determine another, and whether a dependence survives conditioning."""
 
+from infosift import _polars as _polars
 from infosift._errors import InfosiftError, InfosiftWarning
 from infosift._profile import Key, Profile, Rule, profile
 from infosift._read import read_table

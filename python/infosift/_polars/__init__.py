@@ -1,0 +1,5 @@
+"""Importing this registers the `sift` namespace with Polars."""
+
+from infosift._polars.frames import Sift
+
+__all__ = ["Sift"]

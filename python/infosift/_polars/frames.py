@@ -1,0 +1,38 @@
+"""The package's functions as methods of a frame."""
+
+from collections.abc import Callable
+from types import MethodType
+from typing import Concatenate, Generic, ParamSpec, TypeVar
+
+import polars as pl
+
+from infosift._profile import profile
+from infosift._read import Data
+from infosift._search import discover, evaluate, explain
+
+_Options = ParamSpec("_Options")
+_Result = TypeVar("_Result")
+
+
+class _Method(Generic[_Options, _Result]):
+    """A public function, with the namespace's frame as its data."""
+
+    def __init__(self, function: Callable[Concatenate[Data, _Options], _Result]) -> None:
+        self._function = function
+
+    def __get__(self, space: "Sift | None", owner: type) -> Callable[_Options, _Result]:
+        return MethodType(self._function, owner if space is None else space._frame)
+
+
+@pl.api.register_dataframe_namespace("sift")
+@pl.api.register_lazyframe_namespace("sift")
+class Sift:
+    """`frame.sift.discover(…)` is `infosift.discover(frame, …)`, and so on."""
+
+    def __init__(self, frame: pl.DataFrame | pl.LazyFrame) -> None:
+        self._frame = frame
+
+    discover = _Method(discover)
+    evaluate = _Method(evaluate)
+    explain = _Method(explain)
+    profile = _Method(profile)

@@ -1,0 +1,50 @@
+import inspect
+
+import polars as pl
+import pytest
+
+import infosift
+
+pytestmark = pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
+
+CALLS = {
+    "discover": ["species"],
+    "evaluate": ["island", "species"],
+    "explain": ["island", "species"],
+    "profile": [],
+    "entropy": ["island"],
+    "cmi": ["body_mass_g", "sex", "species"],
+    "ci_test": ["island", "sex"],
+    "markov_blanket": ["year"],
+}
+
+
+@pytest.fixture(scope="module")
+def penguins(penguins_csv):
+    return infosift.read_table(penguins_csv)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [n for n in infosift.__all__ if inspect.isfunction(getattr(infosift, n)) and n != "read_table"],
+)
+def test_every_function_is_a_method_of_both_frames(penguins, name):
+    function = getattr(infosift, name)
+    expected = repr(function(penguins, *CALLS[name]))
+    for frame in (penguins, penguins.lazy()):
+        method = getattr(frame.sift, name)
+        assert repr(method(*CALLS[name])) == expected
+        assert method.__doc__ == function.__doc__
+        assert "data" not in inspect.signature(method).parameters
+
+
+def test_a_scan_is_asked_only_for_the_columns_needed(penguins):
+    asked = set()
+
+    def source(columns, predicate, rows, batch_size):
+        asked.update(columns or penguins.columns)
+        yield penguins.select(columns or penguins.columns)
+
+    scan = pl.io.plugins.register_io_source(source, schema=penguins.schema)
+    scan.sift.discover("species", columns=["island", "sex"])
+    assert asked == {"species", "island", "sex"}
