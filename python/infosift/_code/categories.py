@@ -52,7 +52,8 @@ def with_missing(present: Codes, missing: Mask | None) -> Codes:
     """Spreads the codes of the values that are there over all rows, with a last code between."""
     if missing is None:
         return present
-    array = np.full(len(missing), present.levels, np.uint8 if present.levels < 255 else np.uint32)
+    width: type[Any] = np.uint8 if present.levels < 255 else np.uint32
+    array = np.full(len(missing), present.levels, width)
     array[~missing] = present.array
     return Codes(array, present.levels + 1)
 
