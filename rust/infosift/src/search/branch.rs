@@ -8,9 +8,11 @@ use super::score::Gain;
 
 /// A scored child of a set, whose own supersets may still enter the list.
 #[derive(Debug, Clone, Copy)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Child {
     pub(crate) column: u32,
-    /// Its score, or an upper bound on it.
+    /// Its gain and its score, or upper bounds on them.
+    pub(crate) gain: Gain,
     pub(crate) score: f64,
     /// Bounds the gain of all its supersets.
     pub(crate) potential: Gain,
@@ -23,6 +25,7 @@ pub(crate) struct Child {
 /// The sets that add to `parent` one of the `leads` among its children, and some of that lead's
 /// later siblings.
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Branch {
     pub(crate) parent: Arc<[u32]>,
     pub(crate) children: Arc<[Child]>,
@@ -44,6 +47,7 @@ impl Branch {
 
 /// What a pass did, and what its size limit kept it from.
 #[derive(Debug, Clone, Default)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Tally {
     pub(crate) scored: u64,
     pub(crate) pruned: u64,

@@ -16,10 +16,35 @@ use super::partition::Partition;
 use super::path::Path;
 use super::score::Gain;
 
+/// A smaller family is searched sooner than its ceilings are computed.
+const FEWEST_CHILDREN: usize = 4;
+/// While ceilings do not pay at some size, only one family in this many tries them.
+const RETRY_INTERVAL: u32 = 16;
+const MOST_CREDIT: i32 = 200;
+
 #[derive(Default)]
 pub(crate) struct Ceilings {
     current: Partition,
     next: Partition,
+    accounts: Vec<Account>,
+}
+
+/// What ceilings have saved among the sets of one size, less what they cost, in refinements.
+#[derive(Clone, Copy, Default)]
+struct Account {
+    credit: i32,
+    families: u32,
+}
+
+impl Account {
+    fn allows(&mut self) -> bool {
+        self.families = self.families.wrapping_add(1);
+        self.credit >= 0 || self.families.is_multiple_of(RETRY_INTERVAL)
+    }
+
+    fn book(&mut self, saved: i32) {
+        self.credit = (self.credit + saved).clamp(-MOST_CREDIT / 20, MOST_CREDIT);
+    }
 }
 
 impl Ceilings {
@@ -32,29 +57,36 @@ impl Ceilings {
         inherited_impurity: Gain,
         demand: Gain,
     ) {
-        let Engine { table, terms, .. } = engine;
-        let min_children: usize = 3;
-        if children.len() < min_children && inherited_impurity == 0 {
+        let (Engine { table, terms, .. }, size) = (engine, path.columns().len());
+        if self.accounts.len() <= size {
+            self.accounts.resize(size + 1, Account { credit: MOST_CREDIT / 20, families: 0 });
+        }
+        let mut refining = children.len() >= FEWEST_CHILDREN && self.accounts[size].allows();
+        if !refining && inherited_impurity == 0 {
             return;
         }
-        let mut cursors = std::mem::take(&mut path.cursors);
+        path.settle();
+        let mut scratch = std::mem::take(&mut path.scratch);
         let parent = path.partition();
         let mut impurity = parent.impurity(table, terms);
         let headroom = parent.gain(table, terms) + impurity;
-        let mut refining = children.len() >= min_children;
-        for (refined, child) in children.iter_mut().rev().enumerate() {
+        let mut saved = 0;
+        for (later, child) in children.iter_mut().rev().enumerate() {
             refining &= headroom - impurity < demand;
             child.impurity = inherited_impurity;
             if refining {
-                let from = if refined == 0 { parent } else { &self.current };
-                self.next.refine(from, table, child.column, &mut cursors);
+                let from = if later == 0 { parent } else { &self.current };
+                self.next.refine(from, table, child.column, &mut scratch);
                 std::mem::swap(&mut self.current, &mut self.next);
-                self.current.drop_pure_cells();
+                self.current.shed_pure_cells();
                 impurity = self.current.impurity(table, terms);
                 child.impurity = impurity;
+                let is_cut = headroom - impurity < demand && child.ceiling >= demand;
+                saved += if is_cut { later.min(10).pow(2) as i32 / 2 } else { 0 } - 1;
             }
             child.ceiling = child.ceiling.min(headroom - child.impurity);
         }
-        path.cursors = cursors;
+        self.accounts[size].book(saved);
+        path.scratch = scratch;
     }
 }

@@ -1,5 +1,7 @@
 //! The counts of one set's table against the target, without the labels.
 
+use std::ops::{Add, Mul};
+
 use super::table::Table;
 use crate::table::{Code, with_codes};
 
@@ -15,23 +17,37 @@ pub(super) fn for_each_cell(table: &Table<'_>, set: &[u32], cell: impl FnMut(&[(
     }
 }
 
-fn by_counting(table: &Table<'_>, set: &[u32], slots: usize, mut cell: impl FnMut(&[(u32, u64)])) {
+/// Counts by a key of type `K`; the narrower it is, the more rows one instruction takes.
+fn counts<K>(table: &Table<'_>, set: &[u32], slots: usize, narrow: impl Fn(usize) -> K) -> Vec<u64>
+where
+    K: Copy + Add<Output = K> + Mul<Output = K> + Into<u32>,
+{
     let mut counts = vec![0_u64; slots];
     for start in (0..table.rows()).step_by(ROWS_AT_A_TIME) {
-        let keys = &mut [0_u32; ROWS_AT_A_TIME][..ROWS_AT_A_TIME.min(table.rows() - start)];
+        let keys = &mut [narrow(0); ROWS_AT_A_TIME][..ROWS_AT_A_TIME.min(table.rows() - start)];
         for column in set.iter().map(|&column| table.columns[column as usize]).chain([table.target])
         {
-            let levels = column.levels() as u32;
+            let levels = narrow(column.levels());
             with_codes!(column, |codes| (keys.iter_mut().zip(&codes[start..]))
-                .for_each(|(key, code)| *key = *key * levels + code.index() as u32));
+                .for_each(|(key, code)| *key = *key * levels + narrow(code.index())));
         }
+        let keys = keys.iter().map(|&key| key.into() as usize);
         match table.weights {
-            None => keys.iter().for_each(|&key| counts[key as usize] += 1),
+            None => keys.for_each(|key| counts[key] += 1),
             Some(weights) => {
-                keys.iter().zip(&weights[start..]).for_each(|(&k, w)| counts[k as usize] += w)
+                keys.zip(&weights[start..]).for_each(|(key, weight)| counts[key] += weight)
             }
         }
     }
+    counts
+}
+
+fn by_counting(table: &Table<'_>, set: &[u32], slots: usize, mut cell: impl FnMut(&[(u32, u64)])) {
+    let counts = if slots < 1 << 16 {
+        counts(table, set, slots, |value| value as u16)
+    } else {
+        counts(table, set, slots, |value| value as u32)
+    };
     let mut groups = vec![(0, 0); table.target.levels()];
     for by_class in counts.chunks(table.target.levels()) {
         let mut occupied = 0;

@@ -21,6 +21,9 @@ mod bar;
 mod beam;
 mod branch;
 mod ceiling;
+#[cfg(feature = "cluster")]
+#[doc(hidden)]
+pub mod cluster;
 mod contingency;
 mod count;
 mod crew;
@@ -35,6 +38,8 @@ mod schedule;
 mod score;
 mod single;
 mod table;
+#[cfg(test)]
+mod tests;
 mod top;
 mod worker;
 

@@ -4,20 +4,13 @@ use super::score::{Gain, Terms};
 use super::table::{Table, level_starts};
 use crate::table::{Code, with_codes};
 
-/// A row of the table, and the position of its group.
-#[derive(Debug, Clone, Copy, Default)]
-#[repr(C, align(8))]
-pub(crate) struct Entry {
-    pub(crate) row: u32,
-    group: u32,
-}
-
 /// The rows of one cell that have one class. They end at `end` and begin where the last ended.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Group {
     pub(crate) end: u32,
     /// Which of [`Terms::kinds`] applies to its class.
     pub(crate) kind: u32,
+    /// Equal for the groups of one cell.
     cell: u32,
 }
 
@@ -31,7 +24,7 @@ pub(crate) struct Cell {
 /// The buffers only ever grow, so refining into a used partition allocates nothing.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Partition {
-    entries: Vec<Entry>,
+    rows: Vec<u32>,
     groups: Vec<Group>,
     cells: Vec<Cell>,
     cell_count: usize,
@@ -39,7 +32,10 @@ pub(crate) struct Partition {
 
 /// Working space for [`Partition::refine`].
 #[derive(Default)]
-pub(crate) struct Cursors(Vec<u32>);
+pub(crate) struct Scratch {
+    cursors: Vec<u32>,
+    marks: Vec<u32>,
+}
 
 fn at_least<T: Clone + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] {
     if buffer.len() < length {
@@ -52,17 +48,18 @@ impl Partition {
     /// The partition by no column: one cell.
     pub(crate) fn whole(table: &Table<'_>, terms: &Terms<'_>) -> Self {
         let mut cursors = level_starts(table.target);
-        let mut entries = vec![Entry::default(); table.rows()];
-        with_codes!(table.target, |classes| for (row, class) in classes.iter().enumerate() {
-            let cursor = &mut cursors[class.index()];
-            entries[*cursor as usize] = Entry { row: row as u32, group: class.index() as u32 };
-            *cursor += 1;
-        });
+        let mut rows = vec![0; table.rows()];
+        with_codes!(table.target, |classes| scatter(
+            0..rows.len() as u32,
+            classes,
+            &mut cursors,
+            &mut rows
+        ));
         let groups: Vec<_> = (cursors.iter().zip(&terms.kind_of_class))
             .map(|(&end, &kind)| Group { end, kind, cell: 0 })
             .collect();
-        let cells = vec![Cell { end: entries.len() as u32, groups_end: groups.len() as u32 }];
-        Self { entries, groups, cells, cell_count: 1 }
+        let cells = vec![Cell { end: rows.len() as u32, groups_end: groups.len() as u32 }];
+        Self { rows, groups, cells, cell_count: 1 }
     }
 
     pub(crate) fn cells(&self) -> &[Cell] {
@@ -77,80 +74,80 @@ impl Partition {
         &self.groups[..self.extent().groups_end as usize]
     }
 
-    pub(crate) fn entries(&self) -> &[Entry] {
-        &self.entries[..self.extent().end as usize]
+    pub(crate) fn rows(&self) -> &[u32] {
+        &self.rows[..self.extent().end as usize]
+    }
+
+    /// Each group with its rows.
+    fn spans(&self) -> impl Iterator<Item = (&Group, &[u32])> {
+        let mut start = 0;
+        let span = move |group: &Group| {
+            std::mem::replace(&mut start, group.end) as usize..group.end as usize
+        };
+        self.groups().iter().zip(self.groups().iter().map(span).map(|span| &self.rows[span]))
     }
 
     /// Becomes `parent` with each cell split by `column`.
     ///
     /// A stable sort by the column leaves the rows of each new cell together and in class order.
-    /// No step branches on the data, which with cells of a few rows would cost most of the time.
+    /// The three ways differ in how they learn where the new groups end.
     pub(crate) fn refine(
         &mut self,
         parent: &Self,
         table: &Table<'_>,
         column: u32,
-        cursors: &mut Cursors,
+        scratch: &mut Scratch,
     ) {
         let starts = table.level_starts(column);
-        let ends = &mut cursors.0;
-        starts.clone_into(ends);
-        let entries = at_least(&mut self.entries, table.rows());
-        with_codes!(table.columns[column as usize], |codes| {
-            sort_by_code(parent.entries(), codes, ends, entries);
+        let pieces = parent.groups().len().saturating_mul(starts.len());
+        let most_groups = pieces.min(parent.rows().len()) + 1;
+        let mut child = Builder {
+            rows: at_least(&mut self.rows, table.rows()),
+            groups: at_least(&mut self.groups, most_groups),
+            cells: at_least(&mut self.cells, most_groups),
+            row_count: 0,
+            group_count: 0,
+            cell_count: 0,
+        };
+        with_codes!(table.columns[column as usize], |codes| match starts.len() {
+            2 => child.split_in_two(parent, codes, starts[1], scratch),
+            ..=256 if pieces <= 3 * parent.rows().len() =>
+                child.split_by_group(parent, codes, starts, scratch),
+            _ => child.split_by_row(parent, codes, starts, scratch),
         });
-
-        let most = (parent.groups().len().saturating_mul(starts.len())).min(parent.entries().len());
-        let groups = at_least(&mut self.groups, most + 1);
-        let cells = at_least(&mut self.cells, most + 1);
-        let (mut rows, mut group_count, mut cell_count) = (0, 0, 0);
-        for (&start, &end) in starts.iter().zip(ends.iter()).filter(|(start, end)| start < end) {
-            let (start, end, first_row) = (start as usize, end as usize, rows);
-            if start != rows {
-                entries.copy_within(start..end, rows);
-            }
-            rows += end - start;
-            let first_group = group_count;
-            group_count =
-                find_groups(&mut entries[first_row..rows], first_row, groups, group_count);
-
-            let mut last_cell = parent.groups[groups[first_group].cell as usize].cell;
-            for (position, group) in (first_group..).zip(&mut groups[first_group..group_count]) {
-                let old = parent.groups[group.cell as usize];
-                cell_count += usize::from(old.cell != last_cell);
-                last_cell = old.cell;
-                *group = Group { end: group.end, kind: old.kind, cell: cell_count as u32 };
-                cells[cell_count] = Cell { end: group.end, groups_end: position as u32 + 1 };
-            }
-            cell_count += 1;
-        }
-        self.cell_count = cell_count;
+        self.cell_count = child.cell_count;
     }
 
-    /// Forgets the cells that hold one class only: no refinement adds to their impurity.
-    pub(crate) fn drop_pure_cells(&mut self) {
-        let (mut from, mut to, mut kept) = (Cell::default(), Cell::default(), 0);
+    /// Forgets the cells that hold one class only, if they have enough rows to repay the copying.
+    /// No refinement adds to their impurity.
+    pub(crate) fn shed_pure_cells(&mut self) {
+        let is_pure = |before: Cell, cell: Cell| cell.groups_end - before.groups_end == 1;
+        let (_, pure_rows) =
+            self.cells().iter().fold((Cell::default(), 0), |(before, rows), &cell| {
+                (cell, rows + u32::from(is_pure(before, cell)) * (cell.end - before.end))
+            });
+        if pure_rows < self.extent().end / 3 {
+            return;
+        }
+        let (mut before, mut kept, mut cell_count) = (Cell::default(), Cell::default(), 0);
         for position in 0..self.cell_count {
             let cell = self.cells[position];
-            if cell.groups_end - from.groups_end > 1 {
-                let (rows_gone, groups_gone) = (from.end - to.end, from.groups_end - to.groups_end);
-                for at in from.end..cell.end {
-                    let Entry { row, group } = self.entries[at as usize];
-                    self.entries[(at - rows_gone) as usize] =
-                        Entry { row, group: group - groups_gone };
+            if !is_pure(before, cell) {
+                let gone = before.end - kept.end;
+                self.rows.copy_within(before.end as usize..cell.end as usize, kept.end as usize);
+                for at in before.groups_end..cell.groups_end {
+                    let group = self.groups[at as usize];
+                    self.groups[kept.groups_end as usize] =
+                        Group { end: group.end - gone, ..group };
+                    kept.groups_end += 1;
                 }
-                for at in from.groups_end..cell.groups_end {
-                    let Group { end, kind, .. } = self.groups[at as usize];
-                    self.groups[(at - groups_gone) as usize] =
-                        Group { end: end - rows_gone, kind, cell: kept as u32 };
-                }
-                to = Cell { end: cell.end - rows_gone, groups_end: cell.groups_end - groups_gone };
-                self.cells[kept] = to;
-                kept += 1;
+                kept.end = cell.end - gone;
+                self.cells[cell_count] = kept;
+                cell_count += 1;
             }
-            from = cell;
+            before = cell;
         }
-        self.cell_count = kept;
+        self.cell_count = cell_count;
     }
 
     /// Σ_groups `group_term`(kind, rows) − Σ_cells `cell_term`(rows)
@@ -161,17 +158,23 @@ impl Partition {
         cell_term: impl Fn(u64) -> Gain,
     ) -> Gain {
         let rows_to = |end: u32, start: &mut u32| {
-            let span = std::mem::replace(start, end) as usize..end as usize;
+            let start = std::mem::replace(start, end);
             match table.weights {
-                None => span.len() as u64,
-                Some(weights) => self.entries[span].iter().map(|e| weights[e.row as usize]).sum(),
+                None => u64::from(end - start),
+                Some(weights) => self.rows[start as usize..end as usize]
+                    .iter()
+                    .map(|&row| weights[row as usize])
+                    .sum(),
             }
         };
-        let (mut group_start, mut cell_start) = (0, 0);
-        let groups =
-            self.groups().iter().map(|g| group_term(g.kind, rows_to(g.end, &mut group_start)));
-        let cells = self.cells().iter().map(|cell| cell_term(rows_to(cell.end, &mut cell_start)));
-        groups.sum::<Gain>() - cells.sum::<Gain>()
+        let (mut group_start, mut cell_start, mut sum) = (0, 0, 0);
+        for group in self.groups() {
+            sum += group_term(group.kind, rows_to(group.end, &mut group_start));
+        }
+        for cell in self.cells() {
+            sum -= cell_term(rows_to(cell.end, &mut cell_start));
+        }
+        sum
     }
 
     pub(crate) fn gain(&self, table: &Table<'_>, terms: &Terms<'_>) -> Gain {
@@ -189,40 +192,136 @@ impl Partition {
     }
 }
 
-/// Copies each entry to the cursor of its code, and moves that cursor on.
-fn sort_by_code<C: Code>(from: &[Entry], codes: &[C], cursors: &mut [u32], to: &mut [Entry]) {
-    if let [zeros, ones] = cursors {
-        // Two cursors fit in registers, where an increment need not wait for the last store.
-        let (mut zero, mut one) = (*zeros as usize, *ones as usize);
-        for &entry in from {
-            let code = codes[entry.row as usize].index();
-            to[std::hint::select_unpredictable(code == 0, zero, one)] = entry;
-            (zero, one) = (zero + 1 - code, one + code);
-        }
-        (*zeros, *ones) = (zero as u32, one as u32);
-        return;
-    }
-    for &entry in from {
-        let cursor = &mut cursors[codes[entry.row as usize].index()];
-        to[*cursor as usize] = entry;
+/// Copies each row to the cursor of its code, and moves that cursor on.
+#[inline]
+fn scatter<C: Code>(
+    rows: impl Iterator<Item = u32>,
+    codes: &[C],
+    cursors: &mut [u32],
+    to: &mut [u32],
+) {
+    for row in rows {
+        let cursor = &mut cursors[codes[row as usize].index()];
+        to[*cursor as usize] = row;
         *cursor += 1;
     }
 }
 
-/// Starts a group, from position `count` on, wherever the old group changes; returns the new
-/// count. Each new group's `cell` is left holding the position of its old group.
-fn find_groups(
-    entries: &mut [Entry],
-    first_row: usize,
-    groups: &mut [Group],
-    mut count: usize,
-) -> usize {
-    let mut last = entries[0].group;
-    for (end, entry) in (first_row as u32 + 1..).zip(entries) {
-        count += usize::from(entry.group != last);
-        last = std::mem::replace(&mut entry.group, count as u32);
-        let group = &mut groups[count];
-        (group.end, group.cell) = (end, last);
+/// A refined partition in the making. Its loops avoid branching on the data, which with cells of
+/// a few rows would cost most of the time.
+struct Builder<'a> {
+    rows: &'a mut [u32],
+    groups: &'a mut [Group],
+    cells: &'a mut [Cell],
+    row_count: u32,
+    group_count: usize,
+    cell_count: usize,
+}
+
+impl Builder<'_> {
+    /// Notes for every row how many zeros precede it.
+    fn split_in_two<C: Code>(
+        &mut self,
+        parent: &Partition,
+        codes: &[C],
+        first_one: u32,
+        scratch: &mut Scratch,
+    ) {
+        let zeros_up_to = at_least(&mut scratch.marks, parent.rows().len());
+        // Two cursors fit in registers, where an increment need not wait for the last store.
+        let (mut zero, mut one) = (0, first_one as usize);
+        for (&row, zeros) in parent.rows().iter().zip(&mut *zeros_up_to) {
+            let code = codes[row as usize].index();
+            self.rows[std::hint::select_unpredictable(code == 0, zero, one)] = row;
+            (zero, one) = (zero + 1 - code, one + code);
+            *zeros = zero as u32;
+        }
+        let zeros = |group: &Group| zeros_up_to[group.end as usize - 1];
+        self.add_level(0, parent.groups().iter().map(|group| (group, zeros(group))));
+        self.add_level(
+            first_one,
+            parent.groups().iter().map(|group| (group, group.end - zeros(group))),
+        );
     }
-    count + 1
+
+    /// Notes after every group where each level's cursor stands.
+    fn split_by_group<C: Code>(
+        &mut self,
+        parent: &Partition,
+        codes: &[C],
+        starts: &[u32],
+        scratch: &mut Scratch,
+    ) {
+        let (mut cursors, levels) = ([0; 256], starts.len());
+        cursors[..levels].copy_from_slice(starts);
+        let marks = at_least(&mut scratch.marks, parent.groups().len() * levels + 8);
+        for (at, (_, rows)) in (0..).step_by(levels).zip(parent.spans()) {
+            scatter(rows.iter().copied(), codes, &mut cursors, self.rows);
+            // Copies of a fixed length need no call; what runs over is overwritten next.
+            for eight in (0..levels).step_by(8) {
+                marks[at + eight..][..8].copy_from_slice(&cursors[eight..][..8]);
+            }
+        }
+        for (level, &start) in starts.iter().enumerate() {
+            let ends = marks.chunks_exact(levels).map(|marks| marks[level] - start);
+            self.add_level(start, parent.groups().iter().zip(ends));
+        }
+    }
+
+    /// Notes for every row the group that it came from. This takes no time for empty pieces.
+    fn split_by_row<C: Code>(
+        &mut self,
+        parent: &Partition,
+        codes: &[C],
+        starts: &[u32],
+        scratch: &mut Scratch,
+    ) {
+        starts.clone_into(&mut scratch.cursors);
+        let origins = at_least(&mut scratch.marks, self.rows.len());
+        let (groups, mut origin) = (parent.groups(), 0);
+        for (passed, &row) in (1..).zip(parent.rows()) {
+            let cursor = &mut scratch.cursors[codes[row as usize].index()];
+            (self.rows[*cursor as usize], origins[*cursor as usize]) = (row, origin as u32);
+            *cursor += 1;
+            origin += usize::from(groups[origin].end == passed);
+        }
+        for (&start, &end) in starts.iter().zip(&scratch.cursors) {
+            let origins = &origins[start as usize..end as usize];
+            let mut last_end = 0;
+            let pieces = origins.iter().enumerate().map(|(at, origin)| {
+                let is_last = origins.get(at + 1) != Some(origin);
+                last_end = std::hint::select_unpredictable(is_last, at as u32 + 1, last_end);
+                (&groups[*origin as usize], last_end)
+            });
+            self.add_level(start, pieces);
+        }
+    }
+
+    /// Appends the rows of one level, which lie from `start` on. Each piece is an old group and
+    /// the number of the level's rows up to its end; empty pieces leave no trace.
+    #[inline]
+    fn add_level<'g>(&mut self, start: u32, pieces: impl Iterator<Item = (&'g Group, u32)>) {
+        let (first_group, mut rows) = (self.group_count, 0);
+        let mut group_count = first_group;
+        for (old, end) in pieces {
+            self.groups[group_count] = Group { end: self.row_count + end, ..*old };
+            group_count += usize::from(std::mem::replace(&mut rows, end) != end);
+        }
+        if rows == 0 {
+            return;
+        }
+        if start != self.row_count {
+            self.rows.copy_within(start as usize..(start + rows) as usize, self.row_count as usize);
+        }
+        let (mut cell, mut old_cell) = (self.cell_count, self.groups[first_group].cell);
+        for (groups_end, group) in
+            (first_group as u32 + 1..).zip(&mut self.groups[first_group..group_count])
+        {
+            cell += usize::from(std::mem::replace(&mut old_cell, group.cell) != group.cell);
+            group.cell = cell as u32;
+            self.cells[cell] = Cell { end: group.end, groups_end };
+        }
+        (self.row_count, self.group_count, self.cell_count) =
+            (self.row_count + rows, group_count, cell + 1);
+    }
 }

@@ -1,18 +1,26 @@
 //! A worker's current set, with the partition by each of its prefixes.
 
 use super::engine::Engine;
-use super::partition::{Cursors, Partition};
+use super::partition::{Partition, Scratch};
 
 pub(crate) struct Path<'a> {
     engine: &'a Engine<'a>,
     columns: Vec<u32>,
     partitions: Vec<Partition>,
-    pub(crate) cursors: Cursors,
+    /// The last column has no partition yet. Most sets are leaves, and never need one.
+    deferred: bool,
+    pub(crate) scratch: Scratch,
 }
 
 impl<'a> Path<'a> {
     pub(crate) fn new(engine: &'a Engine<'a>) -> Self {
-        Self { engine, columns: Vec::new(), partitions: Vec::new(), cursors: Cursors::default() }
+        Self {
+            engine,
+            columns: Vec::new(),
+            partitions: Vec::new(),
+            deferred: false,
+            scratch: Scratch::default(),
+        }
     }
 
     pub(crate) fn columns(&self) -> &[u32] {
@@ -29,27 +37,40 @@ impl<'a> Path<'a> {
         }
     }
 
+    /// The partition by all the columns but the deferred one.
     pub(crate) fn partition(&self) -> &Partition {
-        match self.columns.len() {
+        match self.columns.len() - usize::from(self.deferred) {
             0 => self.engine.whole,
             size => &self.partitions[self.slot(size)],
         }
     }
 
+    pub(crate) fn deferred(&self) -> Option<u32> {
+        self.columns.last().copied().filter(|_| self.deferred)
+    }
+
+    /// Adds a column, and defers refining by it until [`Self::settle`] or the next push.
     pub(crate) fn push(&mut self, column: u32) {
-        let slot = self.slot(self.columns.len() + 1);
+        self.settle();
+        self.columns.push(column);
+        self.deferred = true;
+    }
+
+    pub(crate) fn settle(&mut self) {
+        let Some(column) = self.deferred() else { return };
+        let slot = self.slot(self.columns.len());
         if self.partitions.len() <= slot {
             self.partitions.resize_with(slot + 1, Partition::default);
         }
-        let (mut child, mut cursors) =
-            (std::mem::take(&mut self.partitions[slot]), std::mem::take(&mut self.cursors));
-        child.refine(self.partition(), self.engine.table, column, &mut cursors);
-        (self.partitions[slot], self.cursors) = (child, cursors);
-        self.columns.push(column);
+        let (mut child, mut scratch) =
+            (std::mem::take(&mut self.partitions[slot]), std::mem::take(&mut self.scratch));
+        child.refine(self.partition(), self.engine.table, column, &mut scratch);
+        (self.partitions[slot], self.scratch, self.deferred) = (child, scratch, false);
     }
 
     pub(crate) fn pop(&mut self) {
         self.columns.pop();
+        self.deferred = false;
     }
 
     /// Moves to another set, keeping the partitions of the prefix that both share.
@@ -58,5 +79,6 @@ impl<'a> Path<'a> {
         let kept = if shared < self.engine.given { 0 } else { shared };
         self.columns.truncate(kept);
         columns[kept..].iter().for_each(|&column| self.push(column));
+        self.settle();
     }
 }

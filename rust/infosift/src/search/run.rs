@@ -2,14 +2,15 @@
 
 use std::time::Instant;
 
-use super::branch::Tally;
+use super::branch::{Branch, Tally};
 use super::count::LaneTables;
 use super::crew::Crew;
 use super::engine::Engine;
 use super::partition::Partition;
-use super::schedule::{Proof, Schedule};
+use super::schedule::{Explore, Proof, Schedule};
 use super::score::Terms;
 use super::top::{Cut, Listed, Top};
+use super::worker::Pass;
 use super::{Dependency, Found, Method, Options, Table};
 use crate::error::require;
 use crate::{Control, Error};
@@ -25,12 +26,25 @@ const MAX_STARTS: usize = 4096;
 /// # Errors
 /// If an option is out of range, or the call is cancelled.
 pub fn search(table: &Table<'_>, options: &Options, control: &Control) -> Result<Found, Error> {
+    search_with(table, options, control, &locally)
+}
+
+fn locally(crew: &Crew<'_>, branches: Vec<Branch>, pass: Pass<'_>) -> Vec<Branch> {
+    crew.search(branches, pass)
+}
+
+pub(crate) fn search_with(
+    table: &Table<'_>,
+    options: &Options,
+    control: &Control,
+    explore: &Explore<'_>,
+) -> Result<Found, Error> {
     let request = Request::new(table, options, control)?;
     let mut tally = Tally::default();
     let all = &request.candidates[..];
     let (sets, proof) = request.with_crew(Cut::NONE, |crew| {
         let mut schedule =
-            Schedule { crew, starts: &request.starts, candidates: all, tally: &mut tally };
+            Schedule { crew, starts: &request.starts, candidates: all, tally: &mut tally, explore };
         match options.method {
             Method::Exact if options.minimal => schedule.minimal(),
             Method::Exact => schedule.exact(),
@@ -163,7 +177,8 @@ impl<'a> Request<'a> {
         let minimal = self.options.minimal;
         let (polished, ()) = self.with_crew(Cut::NONE, |crew| {
             let mut run = |candidates: &[u32]| {
-                let mut schedule = Schedule { crew, starts: &self.starts, candidates, tally };
+                let mut schedule =
+                    Schedule { crew, starts: &self.starts, candidates, tally, explore: &locally };
                 if minimal {
                     schedule.minimal()
                 } else {

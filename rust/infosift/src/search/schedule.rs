@@ -8,7 +8,7 @@ use super::crew::Crew;
 use super::family::score_families;
 use super::worker::{Pass, Scores};
 
-const WARM_START_WIDTH: usize = 2;
+const WARM_START_WIDTH: usize = 4;
 const RESCUE_WIDTH: usize = 16;
 /// Shares of the time that is left.
 const FIRST_TRY: f64 = 0.02;
@@ -24,6 +24,9 @@ pub(crate) struct Proof {
     pub(crate) open: Option<f64>,
 }
 
+/// Does what [`Crew::search`] does, here or on other machines.
+pub(crate) type Explore<'a> = dyn Fn(&Crew<'_>, Vec<Branch>, Pass<'_>) -> Vec<Branch> + 'a;
+
 pub(crate) struct Schedule<'a, 'e> {
     pub(crate) crew: &'a Crew<'e>,
     /// Each choice of codings for the given variables.
@@ -31,6 +34,7 @@ pub(crate) struct Schedule<'a, 'e> {
     /// Sorted, and without the given variables.
     pub(crate) candidates: &'a [u32],
     pub(crate) tally: &'a mut Tally,
+    pub(crate) explore: &'a Explore<'a>,
 }
 
 impl Schedule<'_, '_> {
@@ -169,7 +173,7 @@ impl Schedule<'_, '_> {
     }
 
     fn search(&mut self, branches: Vec<Branch>, pass: Pass<'_>) -> Vec<Branch> {
-        self.crew.search(branches, pass)
+        (self.explore)(self.crew, branches, pass)
     }
 
     /// Searches the branches up to the pass's size limit, unless time runs out.

@@ -1,7 +1,7 @@
 //! The score of one set, and the bounds on its supersets, outside any search.
 
 use super::engine::best_score;
-use super::partition::{Cursors, Partition};
+use super::partition::{Partition, Scratch};
 use super::score::{Terms, smoothed};
 use super::{Bound, Score, Table};
 use crate::error::{Error, require};
@@ -66,9 +66,9 @@ pub fn local_bound(class_rows: &[u64], parts: u64, alpha: f64) -> Result<f64, Er
 }
 
 fn refined(mut partition: Partition, table: &Table<'_>, columns: &[u32]) -> Partition {
-    let (mut next, mut cursors) = (Partition::default(), Cursors::default());
+    let (mut next, mut scratch) = (Partition::default(), Scratch::default());
     for &column in columns {
-        next.refine(&partition, table, column, &mut cursors);
+        next.refine(&partition, table, column, &mut scratch);
         std::mem::swap(&mut partition, &mut next);
     }
     partition

@@ -122,6 +122,7 @@ impl<'a> Worker<'a> {
         bar.refresh();
         counter.children(
             partition,
+            path.deferred(),
             candidates,
             |column, sums, exact_gain: &mut dyn FnMut() -> Gain| {
                 let mut score = bar.score(sums.gain, cells * table.levels(column));
@@ -138,9 +139,16 @@ impl<'a> Worker<'a> {
                     }
                 }
                 let potential = sums.potential;
-                children.push(Child { column, score, potential, ceiling: potential, impurity: 0 });
+                children.push(Child {
+                    gain: sums.gain,
+                    column,
+                    score,
+                    potential,
+                    ceiling: potential,
+                    impurity: 0,
+                });
                 tally.scored += 1;
-                if clock.is_over_after(partition.entries().len(), engine) {
+                if clock.is_over_after(partition.rows().len(), engine) {
                     Break(())
                 } else {
                     Continue(())
@@ -168,7 +176,9 @@ impl<'a> Worker<'a> {
         if children.len() < 2 {
             return children.clear();
         }
-        children.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.column.cmp(&b.column)));
+        // Least left to gain first: the strong columns go to branches that end early, and the
+        // later branches lack them.
+        children.sort_unstable_by_key(|child| (child.potential - child.gain, child.column));
         if engine.bound == Bound::Ceiling && size <= pass.size_limit {
             let (fewest_levels, most_cells) = reach(engine, cells, children);
             let demand = bar.demand(size, cells * fewest_levels * fewest_levels, most_cells);
@@ -237,6 +247,9 @@ impl<'a> Worker<'a> {
             return Continue(());
         }
         self.path.push(siblings[lead].column);
+        if !self.counter.can_lead(siblings[lead].column, &self.candidates) {
+            self.path.settle();
+        }
         let candidates = std::mem::take(&mut self.candidates);
         let mut children = self.spare_children.pop().unwrap_or_default();
         children.clear();

@@ -15,7 +15,7 @@ pub(crate) struct Counts(pub(crate) [u8; LANES]);
 /// A rounded term for each small count.
 pub(crate) type SmallTerms = [u8; SMALL];
 
-/// Lane i counts the rows with `row[byte[i]] & mask[i] == value[i]`.
+/// Lane i passes the rows with `row[byte[i]] & mask[i] == value[i]`.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Selector {
     pub(crate) byte: [u8; LANES],
@@ -24,9 +24,12 @@ pub(crate) struct Selector {
 }
 
 impl Selector {
-    /// No lane counts anything.
+    /// No lane passes anything.
     pub(crate) const NOTHING: Self = Self { byte: [0; LANES], mask: [0; LANES], value: [1; LANES] };
 }
+
+/// A selector with the rows that it reads.
+pub(crate) type Test<'a> = (&'a [PackedRow], &'a Selector);
 
 /// A span of rows with counts too large for a shuffle, in the lanes whose bits are set.
 #[derive(Debug, Clone, Copy, Default)]
@@ -44,15 +47,15 @@ impl Kernels {
         backend::Proof::detect().map(Self)
     }
 
-    /// Sets `running[i]` to the counts over the first i rows, so any span is one subtraction.
-    pub(crate) fn running_counts(
+    /// Sets `running[i]` to the counts of those among the first i rows that pass all the tests,
+    /// so that the counts of any span are one subtraction.
+    pub(crate) fn running_counts<const N: usize>(
         self,
-        packed: &[PackedRow],
-        rows: impl Iterator<Item = u32>,
-        selector: &Selector,
+        tests: [Test<'_>; N],
+        rows: &[u32],
         running: &mut [Counts],
     ) {
-        self.0.running_counts(packed, rows, selector, running);
+        self.0.running_counts(tests, rows, running);
     }
 
     /// Sums `T` tables over consecutive spans, each given by its end and its tables.
@@ -73,7 +76,7 @@ impl Kernels {
 mod backend {
     use std::arch::x86_64::*;
 
-    use super::{Counts, LANES, Overflow, PackedRow, SMALL, Selector, SmallTerms};
+    use super::{Counts, LANES, Overflow, SMALL, SmallTerms, Test};
 
     #[derive(Debug, Clone, Copy)]
     pub(super) struct Proof(());
@@ -83,15 +86,14 @@ mod backend {
             is_x86_feature_detected!("avx2").then_some(Self(()))
         }
 
-        pub(super) fn running_counts(
+        pub(super) fn running_counts<const N: usize>(
             self,
-            packed: &[PackedRow],
-            rows: impl Iterator<Item = u32>,
-            selector: &Selector,
+            tests: [Test<'_>; N],
+            rows: &[u32],
             running: &mut [Counts],
         ) {
             // SAFETY: a `Proof` exists only where AVX2 was detected.
-            unsafe { running_counts(packed, rows, selector, running) }
+            unsafe { running_counts(tests, rows, running) }
         }
 
         pub(super) fn sum_small<'t, const T: usize>(
@@ -125,22 +127,29 @@ mod backend {
     }
 
     #[target_feature(enable = "avx2")]
-    fn running_counts(
-        packed: &[PackedRow],
-        rows: impl Iterator<Item = u32>,
-        selector: &Selector,
-        running: &mut [Counts],
-    ) {
-        let (byte, mask, value) =
-            (vector(selector.byte), vector(selector.mask), vector(selector.value));
+    fn running_counts<const N: usize>(tests: [Test<'_>; N], rows: &[u32], running: &mut [Counts]) {
+        let tests =
+            tests.map(|(packed, s)| (packed, vector(s.byte), vector(s.mask), vector(s.value)));
         let mut counts = _mm256_setzero_si256();
         running[0] = Counts::default();
-        for (after, row) in running[1..].iter_mut().zip(rows) {
-            let fields = _mm256_shuffle_epi8(in_both_halves(&packed[row as usize]), byte);
-            counts =
-                _mm256_sub_epi8(counts, _mm256_cmpeq_epi8(_mm256_and_si256(fields, mask), value));
+        let mut count = |after: &mut Counts, row: u32| {
+            let mut passed = _mm256_set1_epi8(-1);
+            for (packed, byte, mask, value) in tests {
+                let fields = _mm256_shuffle_epi8(in_both_halves(&packed[row as usize]), byte);
+                passed = _mm256_and_si256(
+                    passed,
+                    _mm256_cmpeq_epi8(_mm256_and_si256(fields, mask), value),
+                );
+            }
+            counts = _mm256_sub_epi8(counts, passed);
             *after = Counts(bytes(counts));
+        };
+        let (fours, rest) = rows.as_chunks::<4>();
+        let (after_fours, after_rest) = running[1..=rows.len()].as_chunks_mut::<4>();
+        for (after, rows) in after_fours.iter_mut().zip(fours) {
+            after.iter_mut().zip(rows).for_each(|(after, &row)| count(after, row));
         }
+        after_rest.iter_mut().zip(rest).for_each(|(after, &row)| count(after, row));
     }
 
     #[target_feature(enable = "avx2")]
@@ -198,7 +207,7 @@ mod backend {
 
 #[cfg(not(all(target_arch = "x86_64", not(infosift_portable))))]
 mod backend {
-    use super::{Counts, LANES, Overflow, PackedRow, Selector, SmallTerms};
+    use super::{Counts, LANES, Overflow, SmallTerms, Test};
 
     /// Has no values: elsewhere the search uses its histogram.
     #[derive(Debug, Clone, Copy)]
@@ -209,11 +218,10 @@ mod backend {
             None
         }
 
-        pub(super) fn running_counts(
+        pub(super) fn running_counts<const N: usize>(
             self,
-            _: &[PackedRow],
-            _: impl Iterator<Item = u32>,
-            _: &Selector,
+            _: [Test<'_>; N],
+            _: &[u32],
             _: &mut [Counts],
         ) {
             match self {}

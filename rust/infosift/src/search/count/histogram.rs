@@ -1,7 +1,7 @@
 //! Counts one column within every cell. This works for any column on any processor.
 
 use super::Sums;
-use crate::search::partition::{Entry, Partition};
+use crate::search::partition::Partition;
 use crate::search::score::Terms;
 use crate::search::table::Table;
 use crate::table::{Code, with_codes};
@@ -43,15 +43,15 @@ impl Histogram {
         weight: impl Fn(usize) -> u64,
     ) -> Sums {
         let (in_group, in_cell) = (&mut self.in_group[..levels], &mut self.in_cell[..levels]);
-        let (entries, groups) = (partition.entries(), partition.groups());
+        let (all_rows, groups) = (partition.rows(), partition.groups());
         let mut sums = Sums::default();
         let (mut start, mut first_group) = (0, 0);
         for cell in partition.cells() {
-            let cell_rows = &entries[start..cell.end as usize];
+            let cell_rows = &all_rows[start..cell.end as usize];
             for group in &groups[first_group..cell.groups_end as usize] {
-                let rows = &entries[start..group.end as usize];
-                for entry in rows {
-                    in_group[codes[entry.row as usize].index()] += weight(entry.row as usize);
+                let rows = &all_rows[start..group.end as usize];
+                for &row in rows {
+                    in_group[codes[row as usize].index()] += weight(row as usize);
                 }
                 let class = &terms.kinds[group.kind as usize];
                 drain(in_group, rows, codes, |code, count| {
@@ -71,19 +71,14 @@ impl Histogram {
 /// Hands over and clears every count, by way of the levels or the rows, whichever are fewer.
 /// Zero counts are handed over too, as their terms are zero and a test would cost more.
 #[inline]
-fn drain<C: Code>(
-    counts: &mut [u64],
-    rows: &[Entry],
-    codes: &[C],
-    mut take: impl FnMut(usize, u64),
-) {
+fn drain<C: Code>(counts: &mut [u64], rows: &[u32], codes: &[C], mut take: impl FnMut(usize, u64)) {
     if counts.len() <= rows.len() {
         for (code, count) in counts.iter_mut().enumerate() {
             take(code, std::mem::take(count));
         }
     } else {
-        for entry in rows {
-            let code = codes[entry.row as usize].index();
+        for &row in rows {
+            let code = codes[row as usize].index();
             take(code, std::mem::take(&mut counts[code]));
         }
     }

@@ -6,99 +6,21 @@
 use std::ops::Range;
 
 use super::Sums;
-use super::packed::Field;
-use crate::search::partition::{Cell, Entry, Partition};
+use super::batch::Batch;
+use super::rounded::RoundedTerms;
+use crate::search::partition::{Cell, Partition};
 use crate::search::score::{Gain, TermTable, Terms};
-use crate::simd::lanes::{
-    Counts, Kernels, LANES, Overflow, PackedRow, SMALL, Selector, SmallTerms,
-};
+use crate::simd::lanes::{Counts, Kernels, LANES, Overflow, PackedRow};
 
 /// The running counts of this many rows stay in the second-level cache.
 const BLOCK_ROWS: usize = if cfg!(test) { 600 } else { 12_288 };
-
-/// The terms of small counts as multiples of a step: added ones rounded up, subtracted ones down.
-pub(crate) struct RoundedTerms {
-    /// By kind of class: gain, then potential.
-    groups: Vec<[SmallTerms; 2]>,
-    group_steps: [Gain; 2],
-    cell: [SmallTerms; 1],
-    cell_step: Gain,
-}
-
-impl RoundedTerms {
-    pub(crate) fn new(terms: &Terms<'_>) -> Self {
-        let step = |table: &TermTable<'_>| {
-            table.small().iter().take(SMALL).max().map_or(0, |most| most / 255) + 1
-        };
-        let round = |table: &TermTable<'_>, step: Gain, nudge: Gain| {
-            std::array::from_fn(|count| {
-                table.small().get(count).map_or(0, |term| ((term + nudge) / step) as u8)
-            })
-        };
-        let up = |table, step| round(table, step, step - 1);
-        let gain_step = terms.kinds.iter().map(|kind| step(&kind.gain)).fold(1, Gain::max);
-        let potential_step =
-            terms.kinds.iter().map(|kind| step(&kind.potential)).fold(1, Gain::max);
-        let cell_step = step(&terms.cell);
-        Self {
-            groups: (terms.kinds.iter())
-                .map(|kind| [up(&kind.gain, gain_step), up(&kind.potential, potential_step)])
-                .collect(),
-            group_steps: [gain_step, potential_step],
-            cell: [round(&terms.cell, cell_step, 0)],
-            cell_step,
-        }
-    }
-}
-
-/// Columns of one window whose values together fill at most all the lanes.
-pub(super) struct Batch {
-    /// Each column with its lanes.
-    pub(super) members: Vec<(u32, Range<usize>)>,
-    selector: Selector,
-    member_of_lane: [u8; LANES],
-    lanes: usize,
-}
-
-impl Default for Batch {
-    fn default() -> Self {
-        Self {
-            members: Vec::new(),
-            selector: Selector::NOTHING,
-            member_of_lane: [0; LANES],
-            lanes: 0,
-        }
-    }
-}
-
-impl Batch {
-    pub(super) fn has_room_for(&self, field: Field) -> bool {
-        self.lanes + usize::from(field.levels) <= LANES
-    }
-
-    pub(super) fn add(&mut self, column: u32, field: Field) {
-        let lanes = self.lanes..self.lanes + usize::from(field.levels);
-        for (lane, code) in lanes.clone().zip(0..) {
-            self.selector.byte[lane] = field.byte;
-            self.selector.mask[lane] = field.mask;
-            self.selector.value[lane] = code << field.shift;
-            self.member_of_lane[lane] = self.members.len() as u8;
-        }
-        self.lanes = lanes.end;
-        self.members.push((column, lanes));
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.members.clear();
-        (self.selector, self.lanes) = (Selector::NOTHING, 0);
-    }
-}
 
 /// What a scan reads.
 #[derive(Clone, Copy)]
 pub(super) struct Scan<'a> {
     pub(super) kernels: Kernels,
     pub(super) window: &'a [PackedRow],
+    pub(super) lead_window: Option<&'a [PackedRow]>,
     pub(super) batch: &'a Batch,
     pub(super) partition: &'a Partition,
     pub(super) terms: &'a Terms<'a>,
@@ -116,62 +38,75 @@ pub(super) struct LaneCounter {
 
 impl LaneCounter {
     pub(super) fn sums(&mut self, scan: Scan<'_>) -> BatchSums {
-        let most = scan.partition.entries().len().min(BLOCK_ROWS) + 1;
+        let most = scan.partition.rows().len().min(BLOCK_ROWS) + 1;
         if self.running.len() < most {
             self.running.resize(most, Counts::default());
             self.overflows.resize(most, Overflow::default());
         }
         let mut sums = BatchSums::default();
-        let (mut done, mut rest) = (Cell::default(), scan.partition.cells());
-        while let Some(&last) = rest.last() {
-            let fits = |cell: &Cell| (cell.end - done.end) as usize <= BLOCK_ROWS;
-            let fitting = if fits(&last) { rest.len() } else { rest.partition_point(fits) };
-            let block = rest.split_off(..fitting.max(1)).unwrap_or_default();
-            match fitting {
-                0 => self.add_large_cell(scan, done, block[0], &mut sums),
-                _ => self.add_block(scan, done, block, &mut sums),
+        for (done, cells) in blocks(scan.partition) {
+            if fits(done, cells[0]) {
+                self.add_block(scan, done, cells, &mut sums);
+            } else {
+                self.add_large_cell(scan, done, cells[0], &mut sums);
             }
-            done = block[block.len() - 1];
         }
         sums
     }
 
-    /// The exact gain of a member of the batch just scanned, if all its counts are still at hand.
-    pub(super) fn exact_gain(&self, scan: Scan<'_>, lanes: Range<usize>) -> Option<Gain> {
-        if scan.partition.entries().len() > BLOCK_ROWS {
-            return None;
-        }
-        let sum_to = |end: u32, start: &mut usize, table: &TermTable<'_>| -> Gain {
-            let span = &self.running[std::mem::replace(start, end as usize)..=end as usize];
-            if span.len() > 256 {
-                return wide_counts(span)[lanes.clone()]
-                    .iter()
-                    .map(|&count| table.at(count.into()))
-                    .sum();
+    /// The exact gain of a member of the batch just scanned.
+    pub(super) fn exact_gain(&mut self, scan: Scan<'_>, member: usize) -> Gain {
+        let (lanes, mut sums) = (&scan.batch.members[member].1, BatchSums::default());
+        for (done, cells) in blocks(scan.partition) {
+            if !fits(done, cells[0]) {
+                self.add_large_cell(scan, done, cells[0], &mut sums);
+                continue;
             }
-            let pairs = span[span.len() - 1].0[lanes.clone()].iter().zip(&span[0].0[lanes.clone()]);
-            pairs.map(|(after, before)| table.at(after.wrapping_sub(*before).into())).sum()
-        };
-        let (mut group_start, mut cell_start) = (0, 0);
-        let groups = (scan.partition.groups().iter()).map(|group| {
-            sum_to(group.end, &mut group_start, &scan.terms.kinds[group.kind as usize].gain)
-        });
-        let cells = (scan.partition.cells().iter())
-            .map(|cell| sum_to(cell.end, &mut cell_start, &scan.terms.cell));
-        Some(groups.sum::<Gain>() - cells.sum::<Gain>())
+            let last = cells[cells.len() - 1];
+            // With one block, its counts are still at hand.
+            if scan.partition.rows().len() > BLOCK_ROWS {
+                self.count(scan, &scan.partition.rows()[done.end as usize..last.end as usize]);
+            }
+            let sum_to = |end: u32, start: &mut usize, table| {
+                let end = (end - done.end) as usize;
+                exact_sum(&self.running[std::mem::replace(start, end)..=end], lanes, table)
+            };
+            let (mut group_start, mut cell_start, mut gain) = (0, 0, 0);
+            for group in
+                &scan.partition.groups()[done.groups_end as usize..last.groups_end as usize]
+            {
+                gain += sum_to(
+                    group.end,
+                    &mut group_start,
+                    &scan.terms.kinds[group.kind as usize].gain,
+                );
+            }
+            for cell in cells {
+                gain -= sum_to(cell.end, &mut cell_start, &scan.terms.cell);
+            }
+            sums[member].gain += gain;
+        }
+        sums[member].gain
     }
 
-    fn count(&mut self, scan: Scan<'_>, entries: &[Entry]) -> &[Counts] {
-        let running = &mut self.running[..=entries.len()];
-        let rows = entries.iter().map(|entry| entry.row);
-        scan.kernels.running_counts(scan.window, rows, &scan.batch.selector, running);
+    fn count(&mut self, scan: Scan<'_>, rows: &[u32]) -> &[Counts] {
+        let (running, own) =
+            (&mut self.running[..=rows.len()], (scan.window, &scan.batch.selector));
+        match scan.lead_window {
+            None => scan.kernels.running_counts([own], rows, running),
+            Some(window) => scan.kernels.running_counts(
+                [own, (window, &scan.batch.lead_selector)],
+                rows,
+                running,
+            ),
+        }
         running
     }
 
     /// Adds whole cells that begin where `done` ends.
     fn add_block(&mut self, scan: Scan<'_>, done: Cell, cells: &[Cell], sums: &mut BatchSums) {
         let (Scan { kernels, batch, terms, rounded, .. }, last) = (scan, cells[cells.len() - 1]);
-        self.count(scan, &scan.partition.entries()[done.end as usize..last.end as usize]);
+        self.count(scan, &scan.partition.rows()[done.end as usize..last.end as usize]);
         let (running, overflows) = (&self.running[..], &mut self.overflows[..]);
         let groups = &scan.partition.groups()[done.groups_end as usize..last.groups_end as usize];
         let place = |end: u32| (end - done.end) as usize;
@@ -214,8 +149,8 @@ impl LaneCounter {
         let (mut in_cell, mut start) = ([0; LANES], done.end as usize);
         for group in &scan.partition.groups()[done.groups_end as usize..cell.groups_end as usize] {
             let mut in_group = [0; LANES];
-            for entries in scan.partition.entries()[start..group.end as usize].chunks(255) {
-                add_to(&mut in_group, wide_counts(self.count(scan, entries)));
+            for rows in scan.partition.rows()[start..group.end as usize].chunks(255) {
+                add_to(&mut in_group, wide_counts(self.count(scan, rows)));
             }
             let class = &scan.terms.kinds[group.kind as usize];
             for (&member, count) in members.iter().zip(in_group) {
@@ -229,6 +164,32 @@ impl LaneCounter {
             sums[usize::from(member)].gain -= scan.terms.cell.at(count.into());
         }
     }
+}
+
+fn fits(done: Cell, up_to: Cell) -> bool {
+    (up_to.end - done.end) as usize <= BLOCK_ROWS
+}
+
+/// Runs of cells that fit in a block, and single cells that do not, each with the cell before it.
+fn blocks(partition: &Partition) -> impl Iterator<Item = (Cell, &[Cell])> {
+    let (mut done, mut rest) = (Cell::default(), partition.cells());
+    std::iter::from_fn(move || {
+        let all_fit = fits(done, *rest.last()?);
+        let fitting =
+            if all_fit { rest.len() } else { rest.partition_point(|&cell| fits(done, cell)) };
+        let cells = rest.split_off(..fitting.max(1))?;
+        Some((std::mem::replace(&mut done, *cells.last()?), cells))
+    })
+}
+
+#[inline]
+fn exact_sum(span: &[Counts], lanes: &Range<usize>, table: &TermTable<'_>) -> Gain {
+    if span.len() > 256 {
+        return wide_counts(span)[lanes.clone()].iter().map(|&count| table.at(count.into())).sum();
+    }
+    let (before, after) = (span[0].0, span[span.len() - 1].0);
+    let counts: [u8; LANES] = std::array::from_fn(|lane| after[lane].wrapping_sub(before[lane]));
+    counts[lanes.clone()].iter().map(|&count| table.at(count.into())).sum()
 }
 
 fn add_to(totals: &mut [u32; LANES], counts: [u32; LANES]) {

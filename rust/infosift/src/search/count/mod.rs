@@ -1,19 +1,27 @@
 //! Scores all the children of a set: the set with each candidate column added.
 
+mod batch;
 mod histogram;
 mod lanes;
 mod packed;
+mod rounded;
 
 use std::ops::ControlFlow;
 
+use batch::{Batch, lanes_for};
 use histogram::Histogram;
-use lanes::{Batch, LaneCounter, RoundedTerms, Scan};
+use lanes::{LaneCounter, Scan};
+use packed::Field;
 pub(crate) use packed::Packed;
+use rounded::RoundedTerms;
 
 use super::partition::Partition;
 use super::score::{Gain, Terms};
 use super::table::Table;
-use crate::simd::lanes::Kernels;
+use crate::simd::lanes::{Kernels, LANES};
+
+/// Counting this many more lanes takes about as long as refining a partition.
+const LANES_PER_REFINEMENT: usize = 40;
 
 /// The gain and the potential of a set, or upper bounds on them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -75,58 +83,73 @@ impl<'a> Counter<'a> {
         }
     }
 
-    /// Visits each child once, in no particular order, until `visit` breaks off.
+    fn field(&self, column: u32) -> Option<Field> {
+        self.lane_tables?.packed.fields[column as usize]
+    }
+
+    /// Whether counting pairs with `lead` takes so few more vectors that it beats refining by it.
+    pub(crate) fn can_lead(&self, lead: u32, candidates: &[u32]) -> bool {
+        let Some(lead) = self.field(lead) else { return false };
+        let lanes = candidates.iter().try_fold(0, |lanes, &column| {
+            let field =
+                self.field(column).filter(|&field| lanes_for(field, Some(lead)) <= LANES)?;
+            Some(lanes + lanes_for(field, None))
+        });
+        lanes.is_some_and(|lanes| lanes * (usize::from(lead.levels) - 1) <= LANES_PER_REFINEMENT)
+    }
+
+    /// Visits each child of `partition`, or of its refinement by a column that [can
+    /// lead](Self::can_lead), once and in no particular order, until `visit` breaks off.
     pub(crate) fn children(
         &mut self,
         partition: &Partition,
+        lead: Option<u32>,
         candidates: &[u32],
         mut visit: impl Visit,
     ) -> ControlFlow<()> {
         self.open_windows.drain(..).for_each(|window| self.batches[window].clear());
+        let lead = lead.and_then(|column| self.field(column));
         for &column in candidates {
-            let field = self.lane_tables.and_then(|tables| tables.packed.fields[column as usize]);
-            let Some(field) = field else {
+            let Some(field) = self.field(column) else {
                 let sums = self.histogram.sums(partition, self.table, self.terms, column);
                 visit(column, sums, &mut || sums.gain)?;
                 continue;
             };
             if self.batches[field.window].members.is_empty() {
                 self.open_windows.push(field.window);
-            } else if !self.batches[field.window].has_room_for(field) {
-                self.visit_batch(partition, field.window, &mut visit)?;
+            } else if !self.batches[field.window].has_room_for(field, lead) {
+                self.visit_batch(partition, lead, field.window, &mut visit)?;
                 self.batches[field.window].clear();
             }
-            self.batches[field.window].add(column, field);
+            self.batches[field.window].add(column, field, lead);
         }
-        (0..self.open_windows.len())
-            .try_for_each(|open| self.visit_batch(partition, self.open_windows[open], &mut visit))
+        (0..self.open_windows.len()).try_for_each(|open| {
+            self.visit_batch(partition, lead, self.open_windows[open], &mut visit)
+        })
     }
 
     fn visit_batch(
         &mut self,
         partition: &Partition,
+        lead: Option<Field>,
         window: usize,
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
         let Some(LaneTables { kernels, packed, rounded }) = self.lane_tables else {
             return ControlFlow::Continue(());
         };
-        let (batch, terms) = (&self.batches[window], self.terms);
         let scan = Scan {
             kernels: *kernels,
             window: &packed.windows[window],
-            batch,
+            lead_window: lead.map(|lead| &packed.windows[lead.window][..]),
+            batch: &self.batches[window],
             partition,
-            terms,
+            terms: self.terms,
             rounded,
         };
         let sums = self.lanes.sums(scan);
-        batch.members.iter().zip(sums).try_for_each(|((column, lanes), sums)| {
-            visit(*column, sums, &mut || {
-                (self.lanes.exact_gain(scan, lanes.clone())).unwrap_or_else(|| {
-                    self.histogram.sums(partition, self.table, terms, *column).gain
-                })
-            })
+        scan.batch.members.iter().enumerate().try_for_each(|(member, (column, _))| {
+            visit(*column, sums[member], &mut || self.lanes.exact_gain(scan, member))
         })
     }
 }

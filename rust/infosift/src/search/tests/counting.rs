@@ -1,0 +1,83 @@
+use std::ops::ControlFlow;
+
+use proptest::prelude::*;
+use statrs::function::gamma::ln_gamma;
+
+use super::{Case, cases, close, config, scores};
+use crate::Control;
+use crate::search::count::{Counter, LaneTables, Sums};
+use crate::search::partition::{Partition, Scratch};
+use crate::search::score::{Gain, Terms};
+use crate::search::{Bound, Prior, Score, assess};
+
+proptest! {
+    #![proptest_config(config(100))]
+
+    /// Rows enough for several blocks and for counts that wrap; columns enough for two windows.
+    #[test]
+    fn lanes_and_histogram_agree_with_refinement(
+        seed: u64, rows in 2..2500_usize, width in 4..60_usize, depth in 0..4_u32, score in scores(),
+    ) {
+        Case::random(seed, rows, width).with_table(|table| {
+            let objective = score.fit(&table.class_rows, Bound::Ceiling).unwrap();
+            let terms = Terms::new(&*objective, &table.class_rows);
+            let refined = |parent: &Partition, column| {
+                let mut child = Partition::default();
+                child.refine(parent, table, column, &mut Scratch::default());
+                child
+            };
+            let parent = (0..depth).fold(Partition::whole(table, &terms), |parent, column| refined(&parent, column));
+            let all: Vec<_> = (0..width as u32).collect();
+            for lane_tables in [None, LaneTables::new(table, &terms)] {
+                let mut counter = Counter::new(table, &terms, lane_tables.as_ref());
+                let led: Vec<_> = all.iter().copied().filter(|&c| counter.can_lead(depth, &[c])).collect();
+                for (lead, candidates) in [(None, &all), (Some(depth), &led)] {
+                    let base = lead.map_or(parent.clone(), |lead| refined(&parent, lead));
+                    let mut visited = Vec::new();
+                    let visit = |column, sums: Sums, exact_gain: &mut dyn FnMut() -> Gain| {
+                        let child = refined(&base, column);
+                        let (gain, potential) = (child.gain(table, &terms), child.potential(table, &terms));
+                        assert_eq!(exact_gain(), gain);
+                        assert!(sums.gain >= gain && sums.potential >= potential);
+                        assert!(lane_tables.is_some() || sums == Sums { gain, potential });
+                        visited.push(column);
+                        ControlFlow::Continue(())
+                    };
+                    assert!(counter.children(&parent, lead, candidates, visit).is_continue());
+                    visited.sort_unstable();
+                    assert_eq!(&visited, candidates);
+                }
+            }
+        });
+    }
+
+    /// With 14 columns the possible cells pass what a key or a table of counts can hold.
+    #[test]
+    fn assessments_match_their_definition(case in prop_oneof![cases(3), cases(14), cases(60)]) {
+        let set: Vec<_> = (0..case.columns.len()).collect();
+        let assessed = case.with_table(|table| assess(table, std::slice::from_ref(&set), &[2.0], &Control::default()));
+        let assessed = assessed.unwrap().remove(0);
+
+        let (cells, classes) = (case.class_counts_by_cell(&set), case.class_counts_by_cell(&[]).remove(0));
+        let rows: f64 = classes.iter().sum();
+        let information = -classes.iter().map(|n| n * (n / rows).ln()).sum::<f64>();
+        let (mut likelihood, mut left_out) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
+        for prior in (-3..=12).map(|power| 2_f64.powi(power)) {
+            let (mut sum, mut predicted) = (0.0, 0.0);
+            for cell in &cells {
+                let size: f64 = cell.iter().sum();
+                sum += ln_gamma(prior) - ln_gamma(size + prior);
+                for (count, class) in cell.iter().zip(&classes).filter(|(count, _)| **count > 0.0) {
+                    let added = prior * class / rows;
+                    sum += ln_gamma(count + added) - ln_gamma(added);
+                    predicted += count * ((count - 1.0 + added) / (size - 1.0 + prior)).ln();
+                }
+            }
+            (likelihood, left_out) = (likelihood.max(sum), left_out.max(predicted));
+        }
+        prop_assert!((assessed.log_bayes_factor - likelihood - information).abs() < 1e-7);
+        prop_assert!(close(assessed.explained, 1.0 + left_out / information));
+        let smoothed = case.score(&set, Score::Smi { alpha: 2.0, prior: Prior::Marginal });
+        prop_assert!(close(assessed.smoothed[0], smoothed));
+    }
+}
