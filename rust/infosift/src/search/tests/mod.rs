@@ -44,7 +44,7 @@ impl Case {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let mut columns: Vec<Vec<u32>> = Vec::new();
         for _ in 0..width {
-            let mut draw = |rng: &mut ChaCha8Rng, levels: u32, skew: f64| -> Vec<u32> {
+            let draw = |rng: &mut ChaCha8Rng, levels: u32, skew: f64| -> Vec<u32> {
                 (0..rows)
                     .map(|_| if rng.random_bool(skew) { 0 } else { rng.random_range(0..levels) })
                     .collect()
