@@ -21,3 +21,16 @@ def reference_data():
 @pytest.fixture(scope="session")
 def penguins_csv():
     return ROOT / "examples" / "penguins.csv"
+
+
+@pytest.fixture(scope="session")
+def client():
+    """Two worker processes of one thread each, on loopback."""
+    from distributed import Client, LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster, set_as_default=False) as connected,
+    ):
+        yield connected

@@ -4,6 +4,7 @@ from typing import Any, Self, final
 import numpy as np
 from numpy.typing import NDArray
 
+from infosift._cluster import Tasks
 from infosift._code.categories import CodeArray
 from infosift._profile.request import Request, Share
 from infosift._search.query import CodedTable, Query
@@ -40,7 +41,10 @@ class Found:
     @property
     def pruned(self) -> int: ...
 
-def search(runner: Runner, table: CodedTable, query: Query) -> Found: ...
+def search(
+    runner: Runner, table: CodedTable, query: Query, tasks: Tasks[bytes] | None = None
+) -> Found: ...
+def search_job(runner: Runner, table: CodedTable, query: Query, job: bytes) -> bytes: ...
 def assess(
     runner: Runner, table: CodedTable, sets: Sequence[Sequence[int]], alphas: Sequence[float]
 ) -> list[tuple[float, float, list[float]]]: ...

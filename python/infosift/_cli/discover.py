@@ -8,6 +8,7 @@ from typing import Any
 from infosift._cli import flags, search_flags
 from infosift._cli.explain import CELLS_IN_REPORT, ROWS_IN_REPORT
 from infosift._cli.output import Output
+from infosift._cluster import connected
 from infosift._present.page import page
 from infosift._present.words import listed
 from infosift._read import Data, open_table
@@ -42,6 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="or none (default: 60)",
     )
     flags.add_base(parser)
+    flags.add_scheduler(parser)
     search_flags.add_common(parser)
 
 
@@ -58,7 +60,8 @@ def _number_or(word: str, meaning: str | None) -> Callable[[str], float | str | 
 def run(data: Data, report: Path | None = None, **options: Any) -> Output:
     options["bins"] = search_flags.parse_bins(options.get("bins"))
     table = open_table(data)
-    found = discover(table, **options)
+    with connected(options.pop("scheduler", None)) as client:
+        found = discover(table, client=client, **options)
     if report is not None:
         report.write_text(_report(table, found, options), encoding="utf-8")
     rows = ((", ".join(d.columns), d.score, d.explained, d.evidence) for d in found)

@@ -38,6 +38,12 @@ def add_threads(parser: ArgumentParser) -> None:
     parser.add_argument("--threads", type=int, metavar="N", help="default: all cores")
 
 
+def add_scheduler(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="share the work on this Dask cluster"
+    )
+
+
 def add_progress(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--progress", action=BooleanOptionalAction, help="show progress (default: on a terminal)"

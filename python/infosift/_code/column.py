@@ -16,6 +16,7 @@ from infosift._errors import InputError
 Mask: TypeAlias = NDArray[np.bool_]
 Weights: TypeAlias = NDArray[np.uint64]
 
+_NUMPY_TYPES = {pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.Float32, pl.Float64}
 _WITHOUT_NUMPY_TYPE = (pl.Binary, pl.Int128, pl.UInt128)
 
 
@@ -62,14 +63,14 @@ class Column:
 
 def as_column(series: pl.Series) -> Column:
     dtype = series.dtype
-    if dtype.is_nested() or dtype == pl.Object:
+    if dtype.is_nested() or isinstance(dtype, pl.Object):
         raise InputError(
             f"column {series.name!r} holds {dtype} values, which cannot be compared; "
             "unnest it, cast it to text, or leave it out"
         )
     ordered = dtype.is_numeric() or dtype.is_temporal()
     # Polars takes a name such as "^a$" for a pattern.
-    physical = _physical(series.alias(""))
+    physical = series if type(dtype) in _NUMPY_TYPES else _physical(series.alias(""))
     values = physical.to_numpy()
     missing = np.isnan(values) if values.dtype.kind == "f" else None
     if missing is not None and not missing.any():

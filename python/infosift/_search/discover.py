@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Literal, TypeAlias
 
 from infosift import _native
+from infosift._cluster import Client
 from infosift._code.bins import edge_labels
 from infosift._code.names import Names, resolve
 from infosift._code.nulls import Nulls
@@ -14,12 +15,14 @@ from infosift._options import nats_per_unit, one_of, probability, real_number, w
 from infosift._read import Data, open_table
 from infosift._running import running
 from infosift._search.calibration import choose_alpha
+from infosift._search.dispatch import run_search
 from infosift._search.features import Bins, Coder
 from infosift._search.notes import set_aside, voice_doubts
 from infosift._search.prepare import Problem, prepare
 from infosift._search.query import Query
 from infosift._search.results import Dependency, Discovery, Stats
 from infosift._search.roles import Roles
+from infosift._search.streaming import condensed
 
 Score: TypeAlias = Literal["smi", "rfi", "chi2", "mdl", "plugin"]
 Prior: TypeAlias = Literal["uniform", "marginal"]
@@ -58,6 +61,7 @@ def discover(
     base: float | None = None,
     threads: int | None = None,
     progress: bool | None = None,
+    client: Client | None = None,
 ) -> Discovery:
     """The `k` sets of columns that best determine `target`, proven best.
 
@@ -91,6 +95,7 @@ def discover(
         base: The base of the logarithm: 2 gives bits, None nats.
         threads: By default, all cores. The result does not depend on it.
         progress: Whether to show progress; by default on a terminal or in a notebook.
+        client: A Dask client, whose workers then share the search. The result is the same.
     """
     started = time.monotonic()
     unit = nats_per_unit(base)
@@ -109,7 +114,7 @@ def discover(
     roles = Roles.of(table.names, target, columns, exclude, given, weights)
     coder = Coder.of(table.names, bins, categorical, numeric)
     with running(threads, progress, "sets scored") as runner:
-        whole = prepare(table, roles, coder, nulls, runner.threads)
+        whole = prepare(*condensed(table, roles, coder, nulls), nulls, runner.threads)
         chosen = {*roles.named, *coder.kinds.numeric, *coder.kinds.categorical}
         problem, notes = set_aside(
             whole, chosen, auto_alpha=auto_alpha, auto_bins=coder.bins == "auto"
@@ -125,7 +130,7 @@ def discover(
 
         if auto_alpha:
             query = replace(query, alpha=choose_alpha(runner, problem, in_time(query)))
-        found = _native.search(runner, problem.table, in_time(query))
+        found = run_search(runner, problem.table, in_time(query), client)
         dependencies = _dependencies(runner, problem, found, unit)
 
     listed = {name for dependency in dependencies for name in dependency.columns}
@@ -191,7 +196,7 @@ def evaluate(
     roles = Roles.of(table.names, target, names, (), names, weights)
     coder = Coder.of(table.names, bins, categorical, numeric)
     with running(threads, progress, "sets scored") as runner:
-        problem = prepare(table, roles, coder, nulls, runner.threads)
+        problem = prepare(*condensed(table, roles, coder, nulls), nulls, runner.threads)
         query = replace(query, k=1, given=problem.given_positions)
         others = len(table.names) - len(roles.targets) - (weights is not None)
         problem = replace(problem, given=(), choices=others)

@@ -18,24 +18,26 @@ def load_rows(table: Table, roles: Roles, nulls: Nulls) -> tuple[list[Column], W
     columns = [as_column(series) for series in table.load(names)]
     if weights is None:
         return usable_rows(columns, nulls, targets), None
-    counts = _counts(columns[-1])
+    counts = counts_of(columns[-1])
+    if len(counts) and not counts.any():
+        raise InputError(f"weights: column {weights!r} is 0 in every row, so no rows are left")
     if not counts.all():
         columns = [column.take(np.flatnonzero(counts)) for column in columns]
     *columns, weight_column = usable_rows(columns, nulls, targets)
     return columns, weight_column.values.astype(np.uint64)
 
 
-def _counts(column: Column) -> Weights:
+def counts_of(column: Column) -> Weights:
     values = column.values
     if (
         not column.source.dtype.is_numeric()
         or column.holds_ranks
         or column.missing is not None
         or not ((values >= 0) & (values == np.floor(values))).all()
-        or not 0 < values.sum(dtype=np.float64) <= MAX_WEIGHT
+        or values.sum(dtype=np.float64) > MAX_WEIGHT
     ):
         raise InputError(
             f"weights: column {column.name!r} must count rows, so it needs whole numbers from 0, "
-            f"none missing, that add up to between 1 and {MAX_WEIGHT:,}"
+            f"none missing, that add up to at most {MAX_WEIGHT:,}"
         )
     return values.astype(np.uint64)

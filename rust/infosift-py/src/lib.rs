@@ -8,6 +8,7 @@ mod errors;
 mod profile;
 mod runner;
 mod search;
+mod transport;
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -18,6 +19,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(coding::distinct_rows, module)?)?;
     module.add_class::<search::Found>()?;
     module.add_function(wrap_pyfunction!(search::search, module)?)?;
+    module.add_function(wrap_pyfunction!(search::search_job, module)?)?;
     module.add_function(wrap_pyfunction!(search::assess, module)?)?;
     Ok(())
 }

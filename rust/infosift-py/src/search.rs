@@ -1,8 +1,9 @@
 //! Bindings of the top-k search.
 
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use infosift::search::{self as core, Method, Options, Prior, Score, Table};
+use infosift::search::{self as core, Method, Options, Prior, Score, Table, cluster};
 use infosift::{Control, Error};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
@@ -10,6 +11,7 @@ use pyo3::prelude::*;
 use crate::columns::{CodeArray, columns};
 use crate::errors::InputError;
 use crate::runner::Runner;
+use crate::transport::PythonTransport;
 
 /// The fields of a Python `CodedTable`.
 #[derive(FromPyObject)]
@@ -98,21 +100,45 @@ pub(crate) struct Found {
 }
 
 #[pyfunction]
+#[pyo3(signature = (runner, table, query, tasks=None))]
 pub(crate) fn search(
     py: Python<'_>,
     runner: &Runner,
     table: CodedTable<'_>,
     query: Query,
+    tasks: Option<Py<PyAny>>,
 ) -> PyResult<Found> {
-    let (mut options, started) = (query.options()?, Instant::now());
+    let (mut options, started, failure) = (query.options()?, Instant::now(), OnceLock::new());
     let found = table.run(py, runner, |table, control| {
         options.time_limit =
             options.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
-        core::search(table, &options, control)
-    })?;
+        match &tasks {
+            None => core::search(table, &options, control),
+            Some(tasks) => cluster::search(
+                table,
+                &options,
+                control,
+                &PythonTransport { tasks, control, failure: &failure },
+            ),
+        }
+    });
+    let found = failure.into_inner().map_or(found, Err)?;
     let (sets, scores) = found.dependencies.into_iter().map(|set| (set.columns, set.score)).unzip();
     let core::Found { exact, proven_size, upper_bound, scored, pruned, .. } = found;
     Ok(Found { sets, scores, exact, proven_size, upper_bound, scored, pruned })
+}
+
+/// Does one job of a search that is shared among machines, and returns its report.
+#[pyfunction]
+pub(crate) fn search_job(
+    py: Python<'_>,
+    runner: &Runner,
+    table: CodedTable<'_>,
+    query: Query,
+    job: &[u8],
+) -> PyResult<Vec<u8>> {
+    let options = query.options()?;
+    table.run(py, runner, |table, control| cluster::run_job(table, &options, control, job))
 }
 
 /// For each set: its log Bayes factor, its explained share, and its smoothed score at each α.

@@ -1,0 +1,84 @@
+"""The same search from threads, child processes and a Dask cluster."""
+
+import json
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import polars as pl
+import pytest
+
+import infosift
+from infosift._cluster import Tasks
+
+
+def mixed_table():
+    rng = np.random.default_rng(0)
+    number, text = rng.normal(size=500), rng.choice(["a", "b", "c"], 500)
+    gaps = [None if row % 9 == 0 else row % 4 for row in range(500)]
+    return pl.DataFrame(
+        {"number": number, "text": text, "gaps": gaps, "y": (number > 0) ^ (text == "a")}
+    )
+
+
+def search(frame):
+    return infosift.discover(frame, "y", threads=2)
+
+
+def test_python_threads_agree():
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(search, [mixed_table()] * 12)) == [search(mixed_table())] * 12
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize(
+    "method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
+)
+def test_child_processes_agree(method):
+    expected = search(mixed_table())
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        answer = pool.apply_async(infosift.discover, (mixed_table(), "y"))
+        assert answer.get(timeout=60) == expected
+
+
+@pytest.fixture(scope="module")
+def long_search():
+    """About a second of work, so that most of it leaves this process."""
+    rng = np.random.default_rng(0)
+    data = {f"x{at}": rng.integers(0, 3, 4000) for at in range(28)}
+    data["y"] = (data["x3"] + data["x20"] > 2) ^ (rng.random(4000) < 0.3)
+    options = {"data": data, "target": "y", "alpha": 2, "k": 50, "max_size": 6, "time_limit": None}
+    return options, infosift.discover(**options)
+
+
+def test_a_cluster_agrees_although_a_worker_is_killed(client, long_search, monkeypatch):
+    options, expected = long_search
+    victim = next(iter(client.run(os.getpid).values()))
+    submit, jobs = Tasks.submit, []
+
+    def submit_then_kill(tasks, job):
+        submit(tasks, job)
+        jobs.append(job)
+        if len(jobs) == 5:
+            os.kill(victim, signal.SIGKILL)
+
+    monkeypatch.setattr(Tasks, "submit", submit_then_kill)
+    found = infosift.discover(**options, client=client, threads=1)
+    assert len(jobs) > 5
+    assert found.exact
+    assert found == expected
+    client.wait_for_workers(2, timeout=120)
+
+
+def test_the_command_takes_a_scheduler(client, long_search, tmp_path):
+    options, expected = long_search
+    pl.DataFrame(options["data"]).write_parquet(tmp_path / "table.parquet")
+    flags = "--target y --alpha 2 -k 50 --max-size 6 --time-limit none --format json --scheduler"
+    command = ["-m", "infosift", "discover", tmp_path / "table.parquet", *flags.split()]
+    output = subprocess.check_output([sys.executable, *command, client.scheduler.address])
+    listed = json.loads(output)["dependencies"]
+    assert [tuple(entry["columns"]) for entry in listed] == [d.columns for d in expected]
