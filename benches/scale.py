@@ -1,0 +1,142 @@
+"""How the search scales: time limits, growth, counting rate, streaming and Dask.
+
+Each table is random, with a target that follows two of its columns. Jobs that report memory run
+in a process of their own.
+"""
+
+import argparse
+import resource
+import tempfile
+import time
+import warnings
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+import infosift
+from infosift._cluster import Tasks
+
+
+def table(rows: int, columns: int, levels: int | None, seed: int = 0) -> pl.DataFrame:
+    """Integer columns of `levels` values, or floats."""
+    rng = np.random.default_rng(seed)
+    data = {
+        f"x{at}": rng.random(rows) if levels is None else rng.integers(0, levels, rows)
+        for at in range(columns)
+    }
+    middle = 0.5 if levels is None else (levels - 1) / 2
+    signal = (data[f"x{columns - 1}"] > middle) ^ (data[f"x{columns - 2}"] > middle)
+    return pl.DataFrame({**data, "y": signal ^ (rng.random(rows) < 0.2)})
+
+
+def timed(data: Any, **options: Any) -> tuple[float, infosift.Discovery]:
+    warnings.simplefilter("ignore", infosift.InfosiftWarning)
+    start = time.perf_counter()
+    found = infosift.discover(data, "y", **options)
+    return time.perf_counter() - start, found
+
+
+def alone(job: Callable[..., Any], *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(job, *arguments).result()
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def limits() -> None:
+    for rows, columns in ((100_000, 1000), (10_000_000, 20)):
+        for levels in (4, None):
+            frame = table(rows, columns, levels)
+            for limit in (3, 10):
+                seconds, found = timed(frame, time_limit=limit)
+                print(
+                    f"{rows:,} × {columns}, {levels or 'float'} values, limit {limit} s: "
+                    f"{seconds:.2f} s, proven size {found.proven_size}, top {found[0].columns}"
+                )
+
+
+def _grown(rows: int, columns: int) -> str:
+    frame = table(rows, columns, 4)
+    before = peak_megabytes()
+    seconds, found = timed(frame, alpha=1, max_size=2, threads=1)
+    return (
+        f"{rows:,} × {columns}, pairs: {seconds:.3f} s, {peak_megabytes() - before:.0f} MB more, "
+        f"{rows * found.stats.scored / seconds / 1e9:.1f} billion rows × sets a second"
+    )
+
+
+def growth() -> None:
+    for shape in ((100_000, 50), (1_000_000, 50), (10_000_000, 50), (100_000, 500)):
+        print(alone(_grown, *shape))
+
+
+def rate() -> None:
+    """The baseline counts ready-made keys, which is the least that any plain loop must do."""
+    rows = 10_000
+    keys = np.random.default_rng(0).integers(0, 128, rows)
+    start = time.perf_counter()
+    for _ in range(20_000):
+        np.bincount(keys)
+    plain = 20_000 * rows / (time.perf_counter() - start)
+    print(f"numpy.bincount: {plain / 1e9:.2f} billion rows a second")
+    for levels in (2, 4, 8):
+        seconds, found = timed(table(rows, 100, levels), alpha=1, max_size=3, threads=1)
+        ours = rows * found.stats.scored / seconds
+        print(
+            f"{levels} values: {ours / 1e9:.1f} billion rows × sets a second, {ours / plain:.1f}×"
+        )
+
+
+def _write(folder: str) -> None:
+    for part in range(20):
+        table(5_000_000, 10, 4, seed=part).write_parquet(Path(folder, f"{part}.parquet"))
+
+
+def _streamed(folder: str) -> str:
+    seconds, found = timed(pl.scan_parquet(folder), time_limit=None)
+    return (
+        f"{found.rows:,} rows: {seconds:.0f} s, peak {peak_megabytes():.0f} MB, "
+        f"exact {found.exact}, top {found[0].columns}"
+    )
+
+
+def parquet() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        alone(_write, folder)
+        print(alone(_streamed, folder))
+
+
+def dask() -> None:
+    from distributed import Client, LocalCluster
+
+    frame, options = table(20_000, 48, 4), {"alpha": 1, "max_size": 5, "time_limit": None}
+    frame = frame.with_columns(y=np.random.default_rng(1).random(len(frame)) < 0.5)
+    jobs: list[int] = []
+    submit = Tasks.submit
+    Tasks.submit = lambda tasks, job: (jobs.append(len(job)), submit(tasks, job))[1]
+    for workers in (1, 2):
+        shape = {"n_workers": workers, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+        with LocalCluster(host="127.0.0.1", **shape) as cluster, Client(cluster) as client:
+            client.run(infosift.evaluate, {"x": [0, 1] * 20, "y": [0, 1] * 20}, "x", "y")
+            jobs.clear()
+            cpu = time.process_time()
+            seconds, found = timed(frame, client=client, threads=1, **options)
+            cpu = time.process_time() - cpu
+            print(
+                f"{workers} workers: {seconds:.1f} s, exact {found.exact}, {len(jobs)} jobs of "
+                f"{np.mean(jobs) / 1e3:.1f} kB, {cpu:.2f} CPU s in the client and scheduler"
+            )
+
+
+if __name__ == "__main__":
+    experiments = {job.__name__: job for job in (limits, growth, rate, parquet, dask)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("experiment", choices=experiments)
+    experiments[parser.parse_args().experiment]()

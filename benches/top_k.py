@@ -1,0 +1,156 @@
+"""Times the top-100 search on a folder of tables, optionally beside the authors' program.
+
+Each table is a CSV of category codes whose last column is the target. "call" is all of
+`infosift.discover` on a frame in memory; "core" is the compiled search within it. The authors'
+time (github.com/P-Fred/Smoothie) is that of their process, which first reads the table.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import tempfile
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import polars as pl
+
+import infosift
+from infosift import _native
+from infosift._read import open_table
+from infosift._search.features import Coder
+from infosift._search.prepare import prepare
+from infosift._search.query import CodedTable, Query
+from infosift._search.roles import Roles
+
+Result = TypeVar("Result")
+
+K = 100
+PAPERS_SETTINGS: dict[str, dict[str, Any]] = {
+    "rfi": {"score": "rfi"},
+    "chi2": {"score": "chi2"},
+    "mdl": {"score": "mdl"},
+    **{f"α = {alpha:g}": {"alpha": alpha} for alpha in (0.5, 1.0, 2.0, 5.0)},
+}
+
+
+def fastest(job: Callable[[], Result], patience: float = 0.3) -> tuple[float, Result]:
+    """The least of as many runs as fit in `patience` seconds, and at least one."""
+    times: list[float] = []
+    while sum(times) < patience:
+        start = time.perf_counter()
+        result = job()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def coded(frame: pl.DataFrame) -> CodedTable:
+    table = open_table(frame)
+    roles, coder = Roles.of(table.names, table.names[-1]), Coder.of(table.names, None, (), ())
+    return prepare(table, roles, coder, "raise", threads=1).table
+
+
+def core(table: CodedTable, query: Query, threads: int) -> tuple[float, _native.Found]:
+    return fastest(lambda: _native.search(_native.Runner(threads), table, query))
+
+
+def authors_seconds(program: Path, frame: pl.DataFrame, score: str, limit: float) -> float | None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.json")
+        path.write_text(json.dumps([list(enumerate(row)) for row in frame.rows()]))
+        command = [program, "--K", str(K), "--target", "-1", "--threads", "1", "--input", path]
+        command += ["--alpha", "1"] if score == "smi" else []
+        try:
+            return fastest(
+                lambda: subprocess.run(command, check=True, capture_output=True, timeout=limit)
+            )[0]
+        except subprocess.TimeoutExpired:
+            return None
+
+
+def beside_authors(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> Iterator[str]:
+    yield "| Table | Authors, s | Call, ms | Ratio | Core, ms | Ratio |\n|---|--:|--:|--:|--:|--:|"
+    query, ratios = Query(score=options.score, k=K, seconds=options.limit), []
+    keywords = {"k": K, "score": query.score, "alpha": 1, "bins": None, "threads": 1}
+    for name, frame in tables.items():
+
+        def call(frame: pl.DataFrame = frame) -> infosift.Discovery:
+            return infosift.discover(frame, frame.columns[-1], time_limit=options.limit, **keywords)
+
+        (whole, found), (inner, _) = fastest(call), core(coded(frame), query, threads=1)
+        theirs = options.authors and authors_seconds(
+            options.authors, frame, query.score, options.limit
+        )
+        if theirs and found.exact:
+            ratios.append((theirs / whole, theirs / inner))
+            cells = f"{theirs:.2f} | {whole * 1e3:.1f} | {theirs / whole:.0f}× | {inner * 1e3:.1f} | {theirs / inner:.0f}×"
+        else:
+            cells = f"– | {whole * 1e3:.1f} | | {inner * 1e3:.1f} |"
+        yield f"| {name}{'' if found.exact else ' (unfinished)'} | {cells} |"
+    if ratios:
+        whole, inner = map(statistics.geometric_mean, zip(*ratios, strict=True))
+        yield f"| Geometric mean | | | {whole:.0f}× | | {inner:.0f}× |"
+
+
+def outcome(seconds: float, found: _native.Found) -> str:
+    if found.exact:
+        return f"{seconds:.3f}" if seconds < 1 else f"{seconds:.1f}"
+    return f"size {found.proven_size}, gap {found.upper_bound - found.scores[-1]:.3f}"
+
+
+def settings(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> Iterator[str]:
+    """The paper's timing table. An unfinished cell gives its proven size and gap in nats."""
+    chosen = {name: PAPERS_SETTINGS[name] for name in PAPERS_SETTINGS if options.only in name}
+    yield f"| Table | {' | '.join(chosen)} |\n|---|{'--:|' * len(chosen)}"
+    for name, frame in tables.items():
+        queries = [Query(k=K, seconds=options.limit, **setting) for setting in chosen.values()]
+        cells = [outcome(*core(coded(frame), query, options.threads)) for query in queries]
+        yield f"| {name} | {' | '.join(cells)} |"
+
+
+def bounds(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> Iterator[str]:
+    yield "| Table | Paper's bound | Purity | Purity and ceiling |\n|---|--:|--:|--:|"
+    for name, frame in tables.items():
+        query = Query(k=K, seconds=options.limit)
+        runs = [
+            core(coded(frame), replace(query, bound=b), 1) for b in ("paper", "purity", "ceiling")
+        ]
+        cells = [f"{'' if f.exact else 'over '}{f.scored:,} sets, {s:.3f} s" for s, f in runs]
+        yield f"| {name} | {' | '.join(cells)} |"
+
+
+def threads(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> Iterator[str]:
+    yield f"| Table | One thread, s | {options.threads} threads, s | Ratio |\n|---|--:|--:|--:|"
+    for name, frame in tables.items():
+        table, query = coded(frame), Query(score=options.score, alpha=options.alpha, k=K)
+        rounds = [[core(table, query, n)[0] for n in (1, options.threads)] for _ in range(3)]
+        one, several = map(min, zip(*rounds, strict=True))
+        yield f"| {name} | {one:.2f} | {several:.2f} | {one / several:.2f}× |"
+
+
+def main() -> None:
+    modes = {"authors": beside_authors, "settings": settings, "bounds": bounds, "threads": threads}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("tables", nargs="*", help="names without .csv (default: all)")
+    parser.add_argument("--mode", choices=modes, default="authors")
+    parser.add_argument("--authors", type=Path, help="their mine-smi, or mine-rfi with --score rfi")
+    parser.add_argument("--score", default="smi", help="for the modes authors and threads")
+    parser.add_argument("--alpha", type=float, default=1.0, help="for the mode threads")
+    parser.add_argument("--only", default="", help="for the mode settings: part of a heading")
+    parser.add_argument("--threads", type=int, default=2, help="for the modes settings and threads")
+    parser.add_argument("--limit", type=float, default=60, help="seconds for each search")
+    options = parser.parse_args()
+    names = options.tables or sorted(path.stem for path in options.folder.glob("*.csv"))
+    tables = {name: pl.read_csv(options.folder / f"{name}.csv") for name in names}
+    warnings.simplefilter("ignore", infosift.InfosiftWarning)
+    for line in modes[options.mode](tables, options):
+        print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()
