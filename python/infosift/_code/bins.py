@@ -1,15 +1,15 @@
 """Bins for numeric columns. A bin holds the values above one edge and up to the next."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from infosift import _native
 from infosift._code.categories import Codes, below, dense, with_missing
 from infosift._code.column import Column, Weights
 from infosift._errors import InputError
@@ -45,64 +45,26 @@ def target_bins(rows: int) -> int:
 def equal_frequency(column: Column, counts: Sequence[int], weights: Weights | None) -> list[Coding]:
     """A coding for each of the rising bin counts, each of which divides the next.
 
-    Each coding splits every bin of the one before into equal parts, so a column that is mostly one
-    value still has bins for the rest. Equal values share a bin, so there may be fewer bins than
-    asked; equal codings come once.
+    Equal values share a bin, so there may be fewer bins than asked; equal codings come once.
     """
     values = column.present()
     if weights is not None and column.missing is not None:
         weights = weights[~column.missing]
-    distinct, rows_up_to = _distribution(values, weights)
-    ladder = {len(edges): edges for edges in (distinct[c] for c in _nest(rows_up_to, counts))}
-    *coarser, finest = ladder.values()
-    fine = below(values, finest)
-    arrays = [_merge(fine, np.searchsorted(edges, finest), len(edges)) for edges in coarser]
+    # The core takes two types. Flipping the top bit keeps the order of unsigned values.
+    flip = np.uint64(2**63) if values.dtype == np.uint64 else None
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    plain = np.ascontiguousarray(values, wide) if flip is None else (values ^ flip).view(np.int64)
+    ladder = {
+        len(edges): (edges, array)
+        for edges, array in _native.equal_frequency(plain, weights, counts)
+    }
     return [
-        Coding(with_missing(Codes(array, len(edges) + (len(values) > 0)), column.missing), edges)
-        for array, edges in zip([*arrays, fine], ladder.values(), strict=True)
+        Coding(
+            with_missing(Codes(array, len(edges) + (len(values) > 0)), column.missing),
+            edges.astype(values.dtype) if flip is None else edges.view(np.uint64) ^ flip,
+        )
+        for edges, array in ladder.values()
     ]
-
-
-def _merge(fine: NDArray[Any], coarse_of_fine: NDArray[np.intp], last: int) -> NDArray[np.uint8]:
-    table = bytes([*coarse_of_fine.tolist(), last]).ljust(256, b"\0")
-    return np.frombuffer(fine.tobytes().translate(table), np.uint8)
-
-
-def _distribution(
-    values: NDArray[Any], weights: Weights | None
-) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The distinct values, rising, and the number of rows up to and including each."""
-    order = None if weights is None else np.argsort(values)
-    ordered = np.sort(values) if order is None else values[order]
-    is_last = np.ones(len(ordered), np.bool_)
-    np.not_equal(ordered[:-1], ordered[1:], out=is_last[:-1])
-    if weights is not None:
-        return ordered[is_last], np.cumsum(weights[order], dtype=np.int64)[is_last]
-    if is_last.all():
-        return ordered, np.arange(1, len(ordered) + 1, dtype=np.int32)
-    return ordered[is_last], np.flatnonzero(is_last) + 1
-
-
-def _nest(rows_up_to: NDArray[Any], counts: Sequence[int]) -> Iterator[NDArray[np.intp]]:
-    """For each count, after which distinct values to cut."""
-    cuts = np.empty(0, np.intp)
-    for coarser, count in pairwise([1, *counts]):
-        if len(rows_up_to) <= count:
-            cuts = np.arange(max(len(rows_up_to) - 1, 0))
-        else:
-            bounds = np.concatenate([[0], rows_up_to[cuts], rows_up_to[-1:]])
-            parts = count // coarser
-            steps = np.arange(1, (len(cuts) + 1) * parts) / parts
-            cuts = _nearest_cuts(rows_up_to, np.interp(steps, np.arange(len(bounds)), bounds))
-        yield cuts
-
-
-def _nearest_cuts(rows_up_to: NDArray[Any], wanted: NDArray[np.float64]) -> NDArray[np.intp]:
-    """The cuts nearest to each wanted number of rows, and never after the last value."""
-    inner = rows_up_to[:-1]
-    above = np.searchsorted(inner, np.ceil(wanted).astype(inner.dtype)).clip(max=len(inner) - 1)
-    under = (above - 1).clip(min=0)
-    return np.unique(np.where(wanted - inner[under] <= inner[above] - wanted, under, above))
 
 
 def at_edges(column: Column, edges: Sequence[Any]) -> Coding:

@@ -56,3 +56,44 @@ pub(crate) fn distinct_rows<'py>(
     let distinct = py.detach(|| coding::distinct_rows(&columns, weights, most));
     Ok(distinct.map(|(rows, weights)| (rows.into_pyarray(py), weights.into_pyarray(py))))
 }
+
+#[derive(FromPyObject)]
+pub(crate) enum Numbers<'py> {
+    Float(PyReadonlyArray1<'py, f64>),
+    Integer(PyReadonlyArray1<'py, i64>),
+}
+
+type Binning<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>);
+
+/// The edges and the codes for each of the nested bin counts.
+#[pyfunction]
+pub(crate) fn equal_frequency<'py>(
+    values: Numbers<'py>,
+    weights: Option<PyReadonlyArray1<'py, u64>>,
+    counts: Vec<usize>,
+) -> PyResult<Vec<Binning<'py>>> {
+    let weights = weights.as_ref().map(|weights| weights.as_slice()).transpose()?;
+    match &values {
+        Numbers::Float(values) => binnings(values, weights, &counts),
+        Numbers::Integer(values) => binnings(values, weights, &counts),
+    }
+}
+
+fn binnings<'py, T: numpy::Element + coding::Value>(
+    values: &PyReadonlyArray1<'py, T>,
+    weights: Option<&[u64]>,
+    counts: &[usize],
+) -> PyResult<Vec<Binning<'py>>> {
+    let (py, values) = (values.py(), values.as_slice()?);
+    let mut quantiles = py.detach(|| coding::Quantiles::new(values, weights));
+    let ladder = py.detach(|| quantiles.nested_edges(counts));
+    let binning = |edges: Vec<T>| {
+        let codes = if edges.len() < 256 {
+            py.detach(|| quantiles.codes(&edges, |code| code as u8)).into_pyarray(py).into_any()
+        } else {
+            py.detach(|| quantiles.codes(&edges, |code| code as u32)).into_pyarray(py).into_any()
+        };
+        (edges.into_pyarray(py).into_any(), codes)
+    };
+    Ok(ladder.into_iter().map(binning).collect())
+}

@@ -1,10 +1,12 @@
 //! The order of work, chosen so that a search is good whenever it is stopped.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::beam::Beam;
-use super::branch::{Branch, Tally};
+use super::branch::{Branch, Child, Tally};
 use super::crew::Crew;
+use super::engine::Engine;
 use super::family::score_families;
 use super::worker::{Pass, Scores};
 
@@ -50,6 +52,9 @@ impl Schedule<'_, '_> {
         self.beam(&roots, WARM_START_WIDTH, Scores::Bounded, pause_at);
         let left = self.search(roots.clone(), Pass { pause_at, ..Pass::up_to(max_size) });
         let mut proof = self.account_for(&left);
+        if proof.open.is_some() && given + 2 <= max_size {
+            self.sweep_first_codings(&roots);
+        }
 
         for size in given + 2..max_size {
             if proof.open.is_none() || self.crew.engine.is_over() {
@@ -181,6 +186,19 @@ impl Schedule<'_, '_> {
         self.tally.add(self.crew.take_tally());
         let left = self.search(branches.to_vec(), pass);
         left.is_empty().then(|| self.conclude(pass.size_limit))
+    }
+
+    /// Pairs of first codings, which are the coarsest, cost a fraction of all pairs and show most
+    /// interactions. So they go first, in case time runs out.
+    fn sweep_first_codings(&mut self, roots: &[Branch]) {
+        let Engine { table, given, .. } = self.crew.engine;
+        let is_first = |child: &&Child| table.is_first_coding(child.column);
+        if let Some(root) = roots.first().filter(|root| !root.children.iter().all(|c| is_first(&c)))
+        {
+            let children: Arc<[Child]> = root.children.iter().filter(is_first).copied().collect();
+            let leads = 0..children.len().saturating_sub(1);
+            self.sweep(&[Branch { children, leads, ..root.clone() }], Pass::up_to(given + 2));
+        }
     }
 
     /// What is known while these branches are unsearched.

@@ -93,6 +93,10 @@ impl<'a> Table<'a> {
         self.variables[column as usize]
     }
 
+    pub(crate) fn is_first_coding(&self, column: u32) -> bool {
+        column == 0 || self.variable(column - 1) != self.variable(column)
+    }
+
     /// The number of possible cells of a set, the same whatever the order of its columns.
     pub(crate) fn cells(&self, set: &[u32]) -> f64 {
         let product = |set: &[u32]| set.iter().map(|&column| self.levels(column)).product::<f64>();

@@ -1,6 +1,10 @@
 //! Tight loops that turn raw values into codes, for the Python package.
 
+mod quantiles;
+
 use std::collections::HashMap;
+
+pub use quantiles::{Quantiles, Value};
 
 use crate::table::{Code, Column, with_codes};
 
@@ -39,7 +43,8 @@ pub fn bin_codes<T: Copy + PartialOrd>(values: &[T], edges: &[T]) -> Vec<u8> {
     values.iter().map(|value| edges.partition_point(|edge| edge < value) as u8).collect()
 }
 
-/// The first row of each distinct row and its total weight, unless there are more than `most`.
+/// The first row of each distinct row and its total weight, unless there seem to be more
+/// than `most`.
 pub fn distinct_rows(
     columns: &[Column<'_>],
     weights: Option<&[u64]>,
@@ -64,7 +69,9 @@ pub fn distinct_rows(
             });
             totals[position] += weights.map_or(Some(1), |weights| weights.get(row).copied())?;
         }
-        if firsts.len() > most {
+        // Were there only `most` distinct rows, some 200 would have come twice by now.
+        let seen = start + keys.len();
+        if firsts.len() > most || (seen > 20 * most.isqrt() && seen - firsts.len() < 20) {
             return None;
         }
     }
