@@ -7,7 +7,7 @@ from infosift._code.column import as_column
 
 
 @pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int32, np.int64, np.uint64])
-@pytest.mark.parametrize("span", [1, 3, 255, 256, 10**9])
+@pytest.mark.parametrize("span", [1, 3, 255, 256, 2000, 10**9])
 @pytest.mark.parametrize("end", ["min", "max"])
 def test_codes_are_ranks_at_either_end_of_every_type(dtype, span, end):
     limits = np.iinfo(dtype)

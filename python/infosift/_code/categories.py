@@ -33,10 +33,20 @@ def dense(values: NDArray[Any]) -> Codes:
         )
         if small := _native.small_integer_codes(np.ascontiguousarray(wide)):
             return Codes(*small)
+        if len(wide) and int(wide.max()) - int(wide.min()) < len(wide):
+            return _by_look_up(wide.astype(np.int64, copy=False) - wide.min())
     distinct = np.unique(values)
     if len(distinct) < 256:
         return Codes(below(values, distinct), len(distinct))
     return Codes(np.unique(values, return_inverse=True)[1].astype(np.uint32), len(distinct))
+
+
+def _by_look_up(offsets: NDArray[np.int64]) -> Codes:
+    """A table over the span of the values spares the sort."""
+    occurs = np.bincount(offsets) > 0
+    levels = int(np.count_nonzero(occurs))
+    width: type[Any] = np.uint8 if levels < 256 else np.uint32
+    return Codes((occurs.cumsum() - 1).astype(width)[offsets], levels)
 
 
 def below(values: NDArray[Any], edges: NDArray[Any]) -> CodeArray:
