@@ -78,6 +78,19 @@ def test_threads_and_row_order_change_nothing(orders):
     assert infosift.profile(orders.reverse(), min_score=0.1, threads=3) == found
 
 
+@pytest.mark.parametrize("max_size", [1, 3])
+def test_a_cluster_gives_the_same_result(orders, client, max_size):
+    options = {"max_size": max_size, "min_score": 0.2}
+    found = infosift.profile(orders, client=client, **options)
+    assert found == infosift.profile(orders, **options)
+    assert len(found) > 1
+
+
+def test_a_cluster_passes_on_a_refusal(client):
+    with pytest.raises(ValueError, match="lower max_size"):
+        infosift.profile({f"c{i}": [0, 1, 1] for i in range(60)}, max_size=30, client=client)
+
+
 def test_a_missing_target_breaks_no_rule_but_a_missing_value_is_a_group():
     table = {"zip": [1, 2, 3, None] * 30, "city": ["a", "a", "b", "c"] * 28 + [None] * 8}
     assert rules_of(infosift.profile(table))[("zip",), "city"].score == 1
@@ -156,10 +169,11 @@ def test_the_matrix_has_a_cell_for_each_rule(orders):
     ]
 
 
-def test_the_command_gives_the_same_result(orders, tmp_path):
+def test_the_command_gives_the_same_result(orders, client, tmp_path):
     orders.write_csv(tmp_path / "orders.csv")
     command = [sys.executable, "-m", "infosift", "profile", tmp_path / "orders.csv"]
     flags = ["--measure", "mu", "--min-score", "0.9", "--exclude", "noise", "--format", "json"]
+    flags += ["--scheduler", client.scheduler.address]
     printed = subprocess.run([*command, *flags], capture_output=True, check=True).stdout
     found = infosift.profile(orders, measure="mu", min_score=0.9, exclude="noise")
     assert json.loads(printed) == json.loads(found.to_json())

@@ -5,6 +5,7 @@ from typing import Any
 
 from infosift._cli import flags
 from infosift._cli.output import Output
+from infosift._cluster import connected
 from infosift._profile import profile
 from infosift._profile.result import FIELDS, MEASURES, summarise
 from infosift._read import Data
@@ -21,11 +22,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     flags.add_names(parser, "--columns", help="profile only these columns")
     flags.add_names(parser, "--exclude", help="leave these columns out")
     flags.add_nulls(parser)
+    flags.add_scheduler(parser)
     flags.add_threads(parser)
     flags.add_progress(parser)
 
 
 def run(data: Data, **options: Any) -> Output:
-    found = profile(data, **options)
+    with connected(options.pop("scheduler", None)) as client:
+        found = profile(data, client=client, **options)
     rows = ((", ".join(rule.columns), rule.target, rule.score, rule.violations) for rule in found)
     return Output(lambda: summarise(found, len(found)).text(), FIELDS, rows, found.to_json)

@@ -3,12 +3,13 @@
 from typing import Literal
 
 from infosift import _native
+from infosift._cluster import Client, results, tasks
 from infosift._code.column import as_column
 from infosift._code.names import Names, resolve
 from infosift._code.nulls import Nulls, usable_rows
 from infosift._errors import InputError
 from infosift._options import one_of, real_number, whole_number
-from infosift._profile.request import Request
+from infosift._profile.request import Request, Share
 from infosift._profile.result import MEASURES, Profile, named
 from infosift._read import Data, open_table
 from infosift._running import running
@@ -23,6 +24,7 @@ def profile(
     columns: Names | None = None,
     exclude: Names = (),
     nulls: Nulls = "category",
+    client: Client | None = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Profile:
@@ -45,6 +47,7 @@ def profile(
         nulls: With "category", a missing value is a value of its own on the left of a rule, and
             rows that lack the rule's target are left out. "drop" leaves out each row that lacks
             any value, and "raise" refuses it.
+        client: A Dask client, whose workers then share the column sets. The result is the same.
         threads: By default, all cores. The result does not depend on it.
         progress: Whether to show progress; by default, on a terminal or in a notebook.
 
@@ -63,5 +66,14 @@ def profile(
     loaded = usable_rows([as_column(series) for series in table.load(names)], nulls)
     request = Request.of(loaded, measure, max_size, min_score)
     with running(threads, progress, "column sets") as runner:
-        shares = [_native.profile(runner, request, (0, 1))]
+        if client is None:
+            return named([_native.profile(runner, request, (0, 1))], names, request)
+    with tasks(client, _run_share, request) as cluster:
+        # Every share repeats the work on the smaller sets, so more of them would gain little.
+        count = min(cluster.slots, len(names))
+        shares = list(results(cluster, [(index, count) for index in range(count)]))
     return named(shares, names, request)
+
+
+def _run_share(request: Request, share: tuple[int, int]) -> Share:
+    return _native.profile(_native.Runner(1), request, share)
