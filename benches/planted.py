@@ -17,7 +17,7 @@ from sklearn.feature_selection import (
     mutual_info_regression,
 )
 from sklearn.metrics import mutual_info_score
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 import infosift
 import synthetic
@@ -98,11 +98,12 @@ def by_mrmr(x: list[Array], y: Array, size: int) -> Iterable[int]:
 
 def by_forward_selection(x: list[Array], y: Array, size: int) -> Iterable[int]:
     """Adds the column that most lowers a small tree's cross-validated squared error."""
-    tree, scoring = DecisionTreeClassifier, "neg_brier_score"
-    if is_numeric(y):
-        tree, scoring = DecisionTreeRegressor, "neg_mean_squared_error"
-    model = tree(min_samples_leaf=int(np.sqrt(len(y))), random_state=0)
-    selector = SequentialFeatureSelector(model, n_features_to_select=size, scoring=scoring, cv=3)
+    if not is_numeric(y):
+        y = (y[:, None] == np.unique(y)).astype(float)
+    tree = DecisionTreeRegressor(min_samples_leaf=int(np.sqrt(len(y))), random_state=0)
+    selector = SequentialFeatureSelector(
+        tree, n_features_to_select=size, scoring="neg_mean_squared_error", cv=3
+    )
     return selector.fit(np.column_stack([as_numbers(c) for c in x]), y).get_support(indices=True)
 
 
