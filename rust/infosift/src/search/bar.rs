@@ -28,7 +28,7 @@ pub(crate) struct Bar<'a> {
     /// What the current set's own subsets demand, when only minimal sets are listed.
     pub(crate) floor: Height,
     /// By a hash of the number of cells: that number, its line and its bound's line.
-    lines: Vec<Option<(f64, Line, Line)>>,
+    lines: Box<[(f64, Line, Line); CACHED_LINES]>,
 }
 
 impl<'a> Bar<'a> {
@@ -40,7 +40,7 @@ impl<'a> Bar<'a> {
             to_tie: Height::NONE,
             to_beat: Height::NONE,
             floor: Height::NONE,
-            lines: vec![None; CACHED_LINES],
+            lines: Box::new([computed_lines(engine, 1.0); CACHED_LINES]),
         };
         bar.refresh();
         bar
@@ -78,19 +78,14 @@ impl<'a> Bar<'a> {
         if self.floor.score > height.score { self.floor } else { height }
     }
 
-    #[inline]
+    #[inline(always)]
     fn lines(&mut self, cells: f64) -> (Line, Line) {
-        let cells = cells.min(MAX_CELLS);
         let hash = (cells.to_bits() >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let slot = &mut self.lines[(hash >> (64 - CACHED_LINES.ilog2())) as usize];
-        if let Some((cached, line, bound_line)) = *slot
-            && cached == cells
-        {
-            return (line, bound_line);
+        let slot = (hash >> (64 - CACHED_LINES.ilog2())) as usize;
+        if self.lines[slot].0 != cells {
+            self.lines[slot] = computed_lines(self.engine, cells);
         }
-        let lines = (self.engine.objective.line(cells), self.engine.objective.bound_line(cells));
-        *slot = Some((cells, lines.0, lines.1));
-        lines
+        (self.lines[slot].1, self.lines[slot].2)
     }
 
     #[inline]
@@ -106,10 +101,21 @@ impl<'a> Bar<'a> {
 
     /// The least potential with which a set of `size` or more columns, and of `fewest` to `most`
     /// cells, may enter the list.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn demand(&mut self, size: usize, fewest: f64, most: f64) -> Gain {
         let height = self.for_size(size);
-        let line = self.lines(height.easiest_cells.min(most).max(fewest)).1;
+        let cells = if height.easiest_cells <= fewest {
+            fewest
+        } else {
+            height.easiest_cells.min(most).max(fewest)
+        };
+        let line = self.lines(cells).1;
         self.engine.terms.potential_from_nats(line.gain(height.score))
     }
+}
+
+#[cold]
+fn computed_lines(engine: &Engine<'_>, cells: f64) -> (f64, Line, Line) {
+    let capped = cells.min(MAX_CELLS);
+    (cells, engine.objective.line(capped), engine.objective.bound_line(capped))
 }

@@ -109,6 +109,8 @@ impl LaneCounter {
         self.count(scan, &scan.partition.rows()[done.end as usize..last.end as usize]);
         let (running, overflows) = (&self.running[..], &mut self.overflows[..]);
         let groups = &scan.partition.groups()[done.groups_end as usize..last.groups_end as usize];
+        // By lane, as the lanes of one member would wait for each other's stores.
+        let mut exact = [Sums::default(); LANES];
         let place = |end: u32| (end - done.end) as usize;
 
         let spans =
@@ -118,9 +120,9 @@ impl LaneCounter {
             let (group, before) = (groups[span as usize], groups[..span as usize].last());
             let class = &terms.kinds[group.kind as usize];
             let span = &running[before.map_or(0, |group| place(group.end))..=place(group.end)];
-            for_each_count(span, lanes, batch, |member, count| {
-                sums[member].gain += class.gain.at(count);
-                sums[member].potential += class.potential.at(count);
+            for_each_count(span, lanes, batch.lanes, |lane, count| {
+                exact[lane].gain += class.gain.at(count);
+                exact[lane].potential += class.potential.at(count);
             });
         }
 
@@ -129,8 +131,8 @@ impl LaneCounter {
         for &Overflow { span, lanes } in &overflows[..large] {
             let (cell, before) = (cells[span as usize], cells[..span as usize].last());
             let span = &running[before.map_or(0, |cell| place(cell.end))..=place(cell.end)];
-            for_each_count(span, lanes, batch, |member, count| {
-                sums[member].gain -= terms.cell.at(count)
+            for_each_count(span, lanes, batch.lanes, |lane, count| {
+                exact[lane].gain -= terms.cell.at(count)
             });
         }
 
@@ -140,6 +142,10 @@ impl LaneCounter {
             sums.gain +=
                 steps(&gains) * rounded.group_steps[0] - steps(&charges) * rounded.cell_step;
             sums.potential += steps(&potentials) * rounded.group_steps[1];
+            for lane in &exact[lanes.clone()] {
+                sums.gain += lane.gain;
+                sums.potential += lane.potential;
+            }
         }
     }
 
@@ -187,8 +193,7 @@ fn exact_sum(span: &[Counts], lanes: &Range<usize>, table: &TermTable<'_>) -> Ga
     if span.len() > 256 {
         return wide_counts(span)[lanes.clone()].iter().map(|&count| table.at(count.into())).sum();
     }
-    let (before, after) = (span[0].0, span[span.len() - 1].0);
-    let counts: [u8; LANES] = std::array::from_fn(|lane| after[lane].wrapping_sub(before[lane]));
+    let counts = narrow_counts(span);
     counts[lanes.clone()].iter().map(|&count| table.at(count.into())).sum()
 }
 
@@ -209,23 +214,24 @@ fn wide_counts(span: &[Counts]) -> [u32; LANES] {
     totals
 }
 
-/// Hands over the member and the count of each lane whose bit is set.
+/// Hands over the count of each lane whose bit is set, among the first `used`.
 #[inline]
-fn for_each_count(
-    span: &[Counts],
-    mut lanes: u32,
-    batch: &Batch,
-    mut take: impl FnMut(usize, u64),
-) {
-    let member = |lane: usize| usize::from(batch.member_of_lane[lane]) % (LANES / 2);
+fn for_each_count(span: &[Counts], mut lanes: u32, used: usize, mut take: impl FnMut(usize, u64)) {
     if span.len() > 256 {
-        let counts = wide_counts(span);
-        return (0..batch.lanes).for_each(|lane| take(member(lane), counts[lane].into()));
+        let counts = wide_counts(span).into_iter().take(used);
+        return counts.enumerate().for_each(|(lane, count)| take(lane, count.into()));
     }
-    let (before, after) = (&span[0].0, &span[span.len() - 1].0);
+    let counts = narrow_counts(span);
     while lanes != 0 {
         let lane = lanes.trailing_zeros() as usize;
-        take(member(lane), after[lane].wrapping_sub(before[lane]).into());
+        take(lane, counts[lane].into());
         lanes &= lanes - 1;
     }
+}
+
+/// The counts between the first and last of at most 256 running counts.
+#[inline]
+fn narrow_counts(span: &[Counts]) -> [u8; LANES] {
+    let (before, after) = (span[0].0, span[span.len() - 1].0);
+    std::array::from_fn(|lane| after[lane].wrapping_sub(before[lane]))
 }
