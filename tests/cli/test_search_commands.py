@@ -128,7 +128,7 @@ def test_ctrl_c_is_quiet(tmp_path):
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        process.stderr.read(1)
+        assert process.stderr.read(1) == b"\r"  # The progress line has begun.
         process.send_signal(signal.SIGINT)
         out, err = process.communicate(timeout=30)
     assert (process.returncode, out) == (130, b"")

@@ -190,11 +190,10 @@ def test_a_forked_child_shows_the_same_results(penguins_csv):
     assert child.exitcode == 0
 
 
-def test_a_long_job_shows_progress_and_marks_its_partial_result(capsys):
+def test_a_long_job_marks_its_partial_result():
     wide = np.random.default_rng(0).integers(0, 2, (2000, 300))
     wide[:, 0] = wide[:, 1] & wide[:, 2]
     with pytest.warns(InfosiftWarning, match="time limit"):
-        found = infosift.discover(wide, "x0", k=5000, alpha=0.01, time_limit=0.3, progress=True)
+        found = infosift.discover(wide, "x0", k=5000, alpha=0.01, time_limit=0.3)
     assert not found.exact
     assert "Not exact" in repr(found)
-    assert "sets scored" in capsys.readouterr().err
