@@ -87,9 +87,10 @@ def beside_authors(tables: dict[str, pl.DataFrame], options: argparse.Namespace)
         )
         if theirs and found.exact:
             ratios.append((theirs / whole, theirs / inner))
-            cells = f"{theirs:.2f} | {whole * 1e3:.1f} | {theirs / whole:.0f}× | {inner * 1e3:.1f} | {theirs / inner:.0f}×"
+            ours = (f"{seconds * 1e3:.1f} | {theirs / seconds:.0f}×" for seconds in (whole, inner))
+            cells = f"{theirs:.2f} | {' | '.join(ours)}"
         else:
-            cells = f"– | {whole * 1e3:.1f} | | {inner * 1e3:.1f} |"
+            cells = f"– | {whole * 1e3:.1f} | – | {inner * 1e3:.1f} | –"
         yield f"| {name}{'' if found.exact else ' (unfinished)'} | {cells} |"
     if ratios:
         whole, inner = map(statistics.geometric_mean, zip(*ratios, strict=True))
