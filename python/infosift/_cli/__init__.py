@@ -22,9 +22,11 @@ from infosift._present.text import printable
 
 # fmt: off
 COMMANDS: tuple[str, ...] = (
+    "cmi",
     "discover",
     "explain",
     "profile",
+    "test",
 )
 # fmt: on
 

@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 mod coding;
 mod columns;
 mod errors;
+mod mixed;
 mod profile;
 mod runner;
 mod search;
@@ -22,5 +23,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(search::search, module)?)?;
     module.add_function(wrap_pyfunction!(search::search_job, module)?)?;
     module.add_function(wrap_pyfunction!(search::assess, module)?)?;
+    mixed::register(module)?;
     Ok(())
 }

@@ -5,6 +5,7 @@ mod chance;
 pub mod coding;
 mod control;
 mod error;
+pub mod mixed;
 pub mod profile;
 pub mod search;
 mod simd;

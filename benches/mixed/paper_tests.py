@@ -1,0 +1,53 @@
+"""The paper's 18 cases: rejection rates at 0.05 of each test, drawn to out/tests.png."""
+
+import argparse
+import warnings
+
+import numpy as np
+from generators import PAPER_CASES, draw
+from matplotlib.figure import Figure
+from records import OUT, print_header, print_row
+
+import infosift
+
+METHODS = {
+    f"{name} {scheme}": {"scheme": scheme.lower(), "refine": False, **options}
+    for name, options in (("CMIh", {}), ("MS", {"estimator": "ms", "transform": None}))
+    for scheme in ("LocT", "LocAT", "GloT")
+} | {"default": {}}
+
+
+def rejects(case: str, run: int, **options: object) -> bool:
+    table = draw(case, run)
+    options |= table.kinds | {"rng": run, "early_stop": True, "threads": 1}
+    return infosift.ci_test(table.columns, "x", "y", table.z, **options).pvalue <= 0.05
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=10)
+    parser.add_argument("--permutations", type=int, default=999)
+    given = parser.parse_args()
+    warnings.simplefilter("ignore")
+
+    rates = []
+    print_header("case", *METHODS)
+    for case in PAPER_CASES:
+        outcomes = [
+            [rejects(case, run, permutations=given.permutations, **o) for o in METHODS.values()]
+            for run in range(given.runs)
+        ]
+        rates.append(np.mean(outcomes, axis=0))
+        print_row(case, *(f"{rate:.2g}" for rate in rates[-1]))
+
+    figure = Figure(figsize=(7, 6), layout="constrained")
+    axes = figure.subplots()
+    figure.colorbar(axes.imshow(rates, vmin=0, vmax=1, aspect="auto"), label="rejection rate")
+    axes.set_xticks(range(len(METHODS)), METHODS, rotation=30, ha="right")
+    axes.set_yticks(range(len(PAPER_CASES)), PAPER_CASES)
+    OUT.mkdir(exist_ok=True)
+    figure.savefig(OUT / "tests.png", dpi=80)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,22 @@
+"""Estimate what x tells of y once z is known: their conditional mutual information."""
+
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from infosift._cli import mixed_flags
+from infosift._cli.output import Output
+from infosift._mixed import cmi
+from infosift._read import Data
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    mixed_flags.add_common(parser)
+
+
+def run(data: Data, **options: Any) -> Output:
+    value = cmi(data, **options)
+    sets = {name: options.get(name, []) for name in "xyz"}
+    row = (*map(", ".join, sets.values()), value)
+    fields = sets | {"cmi": value}
+    return Output(f"{value:.6g}", tuple(fields), [row], lambda: json.dumps(fields))

@@ -1,0 +1,211 @@
+"""`markov_blanket`: the set search proposes columns, and conditional tests add and remove them."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from infosift._code.kinds import KindRule
+from infosift._code.names import Names, resolve
+from infosift._code.nulls import Nulls
+from infosift._errors import InfosiftWarning, InputError
+from infosift._mixed.result import CITestResult
+from infosift._mixed.sample import Sample, disjoint_sets
+from infosift._mixed.settings import Rng
+from infosift._mixed.tester import Tester, require_reachable, stopping_early
+from infosift._options import probability, whole_number
+from infosift._present.html import html_paragraph, html_table
+from infosift._present.text import printable, text_table
+from infosift._read import Data, open_table
+from infosift._search.discover import discover
+
+PROPOSALS = 10
+SEARCH_SECONDS = 10
+# With no more candidates than this, each is also proposed alone.
+FEW_CANDIDATES = 50
+# A statistic this high is added without its permutations, which the shrinking runs anyway.
+OVERWHELMING = 8.0
+# A statistic below this has no hope of a small p-value.
+HOPELESS = 1.5
+_HEADER = ("column", "statistic", "p-value")
+
+
+@dataclass(frozen=True, repr=False)
+class Blanket:
+    """The columns that make all others redundant for `target`, in table order.
+
+    `tests` has each column's test against the target, given the other columns of the blanket.
+    The columns were chosen on the same rows, so those p-values are a guide, not a guarantee.
+    """
+
+    target: tuple[str, ...]
+    columns: tuple[str, ...]
+    tests: dict[str, CITestResult]
+    level: float
+    rows: int
+
+    def __repr__(self) -> str:
+        table = [text_table(_HEADER, self._cells(), "<>>")] if self.columns else []
+        return "\n\n".join([printable(self._headline()), *table])
+
+    def _repr_html_(self) -> str:
+        table = html_table(_HEADER, self._cells(), "<>>") if self.columns else ""
+        return f"<div>{html_paragraph(self._headline(), strong=True)}{table}</div>"
+
+    def _headline(self) -> str:
+        empty = "" if self.columns else ": no column"
+        where = f"at level {self.level:g} in {self.rows:,} rows"
+        return f"Markov blanket of {', '.join(self.target)} {where}{empty}"
+
+    def _cells(self) -> list[list[str]]:
+        return [[name, f"{t.statistic:.1f}", f"{t.pvalue:.3g}"] for name, t in self.tests.items()]
+
+
+def markov_blanket(
+    data: Data,
+    target: Names,
+    *,
+    level: float = 0.01,
+    columns: Names | None = None,
+    exclude: Names = (),
+    interactions: int = 3,
+    permutations: int | None = None,
+    rng: Rng = 0,
+    categorical: Names = (),
+    numeric: Names = (),
+    nulls: Nulls = "category",
+    threads: int | None = None,
+) -> Blanket:
+    """The columns that together leave `target` independent of all the others.
+
+    In a causal graph they are its parents, its children and its children's other parents.
+    `discover` proposes sets of columns on binned data, so that columns which matter only together
+    are found. `ci_test` on the unbinned data then adds and removes columns until nothing changes.
+
+    Args:
+        level: A column stays if its test's p-value is at most this.
+        columns: The candidates; by default all other columns.
+        exclude: Columns that are no candidates.
+        interactions: The most new columns that one proposal may hold.
+        permutations: For each test; by default 4 / level − 1.
+
+    The other options are those of `cmi`. Rows with a missing target are left out.
+    """
+    level = probability("level", level)
+    interactions = whole_number("interactions", interactions)
+    if permutations is None:
+        permutations = math.ceil(4 / max(level, 1e-6)) - 1
+    settings = stopping_early(permutations, rng)
+    require_reachable("level", level, settings)
+    table = open_table(data)
+    (targets,) = disjoint_sets(table, "", target=target)
+    allowed = set(table.names if columns is None else resolve(columns, table.names, "columns"))
+    allowed -= {*targets, *resolve(exclude, table.names, "exclude")}
+    candidates = [name for name in table.names if name in allowed]
+    if not candidates:
+        raise InputError("there is no candidate column beside the target")
+    names = [*targets, *candidates]
+    loaded = dict(zip(names, table.load(names), strict=True))
+    rule = KindRule.of(table.names, categorical, numeric)
+    categorical, numeric = rule.categorical & set(names), rule.numeric & set(names)
+    sample = Sample.load(open_table(loaded), names, categorical, numeric, nulls, targets)
+    sample.warn_of_doubts()
+
+    def propose(blanket: Sequence[str]) -> Iterator[tuple[str, ...]]:
+        if len(candidates) - len(blanket) <= FEW_CANDIDATES:
+            yield from ((name,) for name in candidates if name not in blanket)
+        # A large blanket leaves the search's cells empty, so it is also asked without one.
+        for given in dict.fromkeys([(), tuple(blanket)]):
+            if given not in searched:
+                searched[given] = search(given)
+            yield from (tuple(n for n in found if n not in blanket) for found in searched[given])
+
+    def search(given: tuple[str, ...]) -> list[tuple[str, ...]]:
+        with warnings.catch_warnings():
+            # A proposal may be chance or unproven: the tests decide.
+            warnings.simplefilter("ignore", InfosiftWarning)
+            found = discover(
+                loaded,
+                targets,
+                k=PROPOSALS,
+                given=given,
+                max_size=len(given) + interactions,
+                categorical=categorical,
+                numeric=numeric,
+                nulls=nulls,
+                time_limit=SEARCH_SECONDS,
+                threads=threads,
+                progress=False,
+            )
+        return [dependency.columns for dependency in found]
+
+    searched: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+    tester = Tester(sample, settings, threads)
+    chosen = _Selection(tester, targets, level).run(candidates, propose)
+    tests = {name: tester.test([name], targets, _without(name, chosen)) for name in chosen}
+    return Blanket(targets, tuple(chosen), tests, level, sample.rows)
+
+
+def _without(name: str, names: Sequence[str]) -> list[str]:
+    return [other for other in names if other != name]
+
+
+@dataclass(frozen=True)
+class _Selection:
+    tester: Tester
+    targets: tuple[str, ...]
+    level: float
+
+    def run(
+        self,
+        candidates: Sequence[str],
+        propose: Callable[[Sequence[str]], Iterator[tuple[str, ...]]],
+    ) -> list[str]:
+        """Takes the most striking proposal that leads to a new blanket, while any does."""
+        blanket: list[str] = []
+        seen = {frozenset(blanket)}
+        while True:
+            for proposal in self._dependent(propose(blanket), blanket):
+                grown = [name for name in candidates if name in {*blanket, *proposal}]
+                shrunk = self._shrink(grown, OVERWHELMING)
+                if frozenset(shrunk) not in seen:
+                    break
+            else:
+                return self._shrink(blanket, math.inf)
+            blanket = shrunk
+            seen.add(frozenset(blanket))
+
+    def _dependent(
+        self, proposals: Iterator[tuple[str, ...]], blanket: Sequence[str]
+    ) -> Iterator[tuple[str, ...]]:
+        """Single columns first, as they are the cheapest to test and the least likely chance."""
+        distinct = [proposal for proposal in dict.fromkeys(proposals) if proposal]
+        for size in sorted(set(map(len, distinct))):
+            statistics = {
+                proposal: self.tester.statistic(proposal, self.targets, blanket)
+                for proposal in distinct
+                if len(proposal) == size
+            }
+            for proposal in sorted(statistics, key=statistics.__getitem__, reverse=True):
+                # A set was picked from very many, so passing one test is not enough.
+                if statistics[proposal] > OVERWHELMING or (
+                    size == 1
+                    and statistics[proposal] > HOPELESS
+                    and self.tester.test(proposal, self.targets, blanket).pvalue <= self.level
+                ):
+                    yield proposal
+
+    def _shrink(self, blanket: list[str], trusted: float) -> list[str]:
+        """Removes the weakest redundant column until none is. Above `trusted`, none is tested."""
+        statistics = {
+            name: self.tester.statistic([name], self.targets, _without(name, blanket))
+            for name in blanket
+        }
+        for name in sorted(blanket, key=statistics.__getitem__):
+            others = _without(name, blanket)
+            if (
+                statistics[name] <= trusted
+                and self.tester.test([name], self.targets, others).pvalue > self.level
+            ):
+                return self._shrink(others, trusted)
+        return blanket

@@ -1,0 +1,40 @@
+"""Shares a test's permutations among the workers of a Dask cluster."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from infosift import _native
+from infosift._cluster import Client, results, tasks
+from infosift._mixed.sample import Arrays
+from infosift._mixed.settings import TestSettings
+
+TASKS_PER_SLOT = 4
+# Each task prepares the test anew, which costs about as much as 50 permutations.
+LEAST_PER_TASK = 100
+
+Span: TypeAlias = tuple[int, int]
+
+
+def run_on_cluster(
+    client: Client, runner: _native.Runner, arrays: Arrays, settings: TestSettings
+) -> _native.TestOutcome:
+    """Each permutation is seeded by its number, so it does not matter who computes it."""
+    test, total = _native.PreparedTest(runner, arrays, settings), settings.permutations
+    with tasks(client, _surrogates, (arrays, settings)) as running:
+        size = max(LEAST_PER_TASK, -(-total // (TASKS_PER_SLOT * running.slots)))
+        spans = [(start, min(start + size, total)) for start in range(0, total, size)]
+        null, waiting = np.empty(0), {}
+        for start, statistics in results(running, spans):
+            waiting[start] = statistics
+            while len(null) in waiting:
+                null = np.concatenate([null, waiting.pop(len(null))])
+            if test.conclude(null).stopped_early:
+                break
+    return test.conclude(null)
+
+
+def _surrogates(shared: tuple[Arrays, TestSettings], span: Span) -> tuple[int, NDArray[np.float64]]:
+    runner = _native.Runner(1)
+    return span[0], _native.PreparedTest(runner, *shared).surrogates(runner, *span)

@@ -1,0 +1,78 @@
+"""`ci_test` for causal-learn, pgmpy and tigramite.
+
+Each function returns what its library takes as a test. The default test is used, with an early
+stop. No p-value is below 1 / (permutations + 1), so the library's level must be at least that.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from infosift._code.names import Names
+from infosift._code.nulls import Nulls
+from infosift._extras import require
+from infosift._mixed.sample import Sample
+from infosift._mixed.settings import PERMUTATIONS, Rng
+from infosift._mixed.tester import Tester, stopping_early
+from infosift._read import Data, open_table
+from infosift.causal._pgmpy import PgmpyTest
+
+__all__ = ["causal_learn_test", "pgmpy_test", "tigramite_test"]
+
+
+def causal_learn_test(
+    *,
+    permutations: int = PERMUTATIONS,
+    rng: Rng = 0,
+    categorical: Iterable[int] = (),
+    numeric: Iterable[int] = (),
+    threads: int | None = None,
+) -> str:
+    """Registers the test with causal-learn, and returns the name to give to `pc` or `fci`.
+
+    `pc(array, 0.01, causal_learn_test())`. The array may hold text and NaN. `categorical` and
+    `numeric` are positions of columns whose kind is not to be guessed.
+    """
+    require("causallearn", extra="causal-learn")
+    from infosift.causal._causal_learn import register
+
+    return register(stopping_early(permutations, rng), categorical, numeric, threads)
+
+
+def pgmpy_test(
+    data: Data,
+    *,
+    permutations: int = PERMUTATIONS,
+    rng: Rng = 0,
+    categorical: Names = (),
+    numeric: Names = (),
+    nulls: Nulls = "category",
+    threads: int | None = None,
+) -> Any:
+    """The test on `data`, as the callable that pgmpy takes.
+
+    `PC(ci_test=pgmpy_test(frame)).fit(frame)`. pgmpy hands a test only the names of columns, so
+    `data` must be the table that is fitted.
+    """
+    settings = stopping_early(permutations, rng)
+    table = open_table(data)
+    sample = Sample.load(table, table.names, categorical, numeric, nulls)
+    sample.warn_of_doubts()
+    return PgmpyTest(Tester(sample, settings, threads))
+
+
+def tigramite_test(
+    *,
+    permutations: int = PERMUTATIONS,
+    rng: Rng = 0,
+    mask_type: str | None = None,
+    threads: int | None = None,
+) -> Any:
+    """The test as a tigramite `CondIndTest`. The strength of a link is its `cmi`, in nats.
+
+    `PCMCI(dataframe, tigramite_test())`. Kinds follow the dataframe's `data_type` if it has one,
+    and are guessed otherwise. `mask_type` is tigramite's. Give `run_pcmci` a number as `pc_alpha`.
+    """
+    require("tigramite", extra="tigramite")
+    from infosift.causal._tigramite import TigramiteTest
+
+    return TigramiteTest(stopping_early(permutations, rng), mask_type, threads)

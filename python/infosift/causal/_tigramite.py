@@ -1,0 +1,57 @@
+"""The test as tigramite calls it."""
+
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+from tigramite.independence_tests.independence_tests_base import CondIndTest
+
+from infosift._errors import InputError
+from infosift._mixed.settings import TestSettings
+from infosift._mixed.tester import Tester
+from infosift.causal._arrays import encode, names_at
+
+
+class TigramiteTest(CondIndTest):  # type: ignore[misc]
+    """Each `array` is variables by samples, lagged and masked anew, so none can be kept."""
+
+    measure = "infosift"
+    two_sided = False
+
+    def __init__(self, settings: TestSettings, mask_type: str | None, threads: int | None) -> None:
+        self._settings, self._threads = settings, threads
+        super().__init__(
+            significance="shuffle_test", sig_samples=settings.permutations, mask_type=mask_type
+        )
+
+    def get_dependence_measure(
+        self, array: NDArray[Any], xyz: NDArray[Any], data_type: NDArray[Any] | None = None
+    ) -> float:
+        # PCMCI ranks links by the size of this, so a negative estimate must not look strong.
+        return max(0.0, self._tester(array, data_type).information(*_roles(xyz)))
+
+    def get_shuffle_significance(
+        self,
+        array: NDArray[Any],
+        xyz: NDArray[Any],
+        value: float,
+        data_type: NDArray[Any] | None = None,
+        return_null_dist: bool = False,
+    ) -> float | tuple[float, NDArray[np.float64]]:
+        result = self._tester(array, data_type).test(*_roles(xyz))
+        return (result.pvalue, result.null_distribution) if return_null_dist else result.pvalue
+
+    def get_model_selection_criterion(self, *_arguments: object, **_options: object) -> NoReturn:
+        raise InputError("infosift's test cannot choose pc_alpha; give a number such as 0.05")
+
+    def _tester(self, array: NDArray[Any], data_type: NDArray[Any] | None) -> Tester:
+        if data_type is None:
+            return Tester(encode(array.T, [], []), self._settings, self._threads)
+        # A variable that is discrete only at times is a number that repeats.
+        discrete = np.all(data_type, axis=1)
+        kinds = names_at(np.flatnonzero(discrete)), names_at(np.flatnonzero(~discrete))
+        return Tester(encode(array.T, *kinds), self._settings, self._threads)
+
+
+def _roles(xyz: NDArray[Any]) -> list[list[str]]:
+    return [names_at(np.flatnonzero(xyz == role)) for role in range(3)]

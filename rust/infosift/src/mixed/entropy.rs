@@ -1,0 +1,101 @@
+//! Entropy on the data's own scale.
+
+use rand::Rng;
+
+use super::cmih::Term;
+use super::estimate::Estimate;
+use super::levels::Levels;
+use super::options::{NeighborRule, Neighbors};
+use super::random::Stream;
+use super::sample::{Group, Variable, check};
+use crate::error::require;
+use crate::{Control, Error};
+
+/// The options of [`entropy`].
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
+pub struct EntropyOptions {
+    /// The number of neighbours.
+    pub neighbors: Neighbors,
+    /// The only source of randomness. It is used only where numbers repeat.
+    pub seed: u64,
+}
+
+/// Estimates H(columns | given): plug-in for categories, Kozachenko–Leonenko for numbers.
+///
+/// Multiplying one of `columns` by c adds ln |c|. A numeric column whose values repeat is taken to
+/// be rounded, and each value is spread evenly over the column's median step. That is wrong for a
+/// point mass amid continuous values, whose differential entropy is −∞.
+///
+/// ```
+/// use infosift::Control;
+/// use infosift::mixed::{EntropyOptions, Variable::Categorical, entropy};
+///
+/// let (options, control) = (EntropyOptions::default(), Control::default());
+/// let coin = entropy(&[Categorical(&[7, 9, 9, 7])], &[], &options, &control)?;
+/// assert!((coin.value - 2f64.ln()).abs() < 1e-12);
+/// # Ok::<(), infosift::Error>(())
+/// ```
+///
+/// # Errors
+/// If the columns differ in length, hold an infinity or have too few rows; if a numeric one of
+/// `columns` is constant; if an option is out of range; or if cancelled.
+pub fn entropy(
+    columns: &[Variable<'_>],
+    given: &[Variable<'_>],
+    options: &EntropyOptions,
+    control: &Control,
+) -> Result<Estimate, Error> {
+    require!(!columns.is_empty(), "columns needs at least one column");
+    let rows = check(&[("columns", columns), ("given", given)])?;
+    let rule = NeighborRule::new(options.neighbors, NeighborRule::ESTIMATE, rows)?;
+    let (own, given) = (Group::new(columns, rows), Group::new(given, rows));
+
+    let mut streams = (0..).map(|number| Stream::Ties(number).open(options.seed));
+    let given_axes: Vec<Vec<f64>> = (given.axes.iter().zip(&mut streams))
+        .filter_map(|(values, mut rng)| Some(standardise(values, &mut rng)?.0))
+        .collect();
+    let (mut all_axes, mut log_scales) = (given_axes.clone(), 0.0);
+    for (values, mut rng) in own.axes.iter().zip(streams) {
+        let present = values.iter().filter(|value| !value.is_nan()).count();
+        let Some((axis, log_scale)) = standardise(values, &mut rng) else {
+            require!(present == 0, "a constant has no density; make the column categorical");
+            continue;
+        };
+        all_axes.push(axis);
+        log_scales += log_scale * present as f64 / rows as f64;
+    }
+
+    let of = |levels: &Levels, axes| Term::new(levels, axes, rule).entropy(None, control);
+    let levels = given.levels.split(&own.levels.codes);
+    let nats = of(&levels, all_axes)?.minus(of(&given.levels, given_axes)?);
+    require!(
+        !nats.tied && nats.value.is_finite(),
+        "a column's values are too unevenly spread to be told apart; take its logarithm first"
+    );
+    Ok(Estimate { value: nats.value + log_scales, lone_rows: levels.lone_rows() })
+}
+
+/// The column without ties and in units of its spread, and the logarithm of that unit.
+///
+/// The max-norm needs axes of like scale. Returns `None` for a constant.
+fn standardise(values: &[f64], rng: &mut impl Rng) -> Option<(Vec<f64>, f64)> {
+    // Halves, because differences of finite numbers can overflow.
+    let mut distinct: Vec<f64> = values.iter().filter(|v| !v.is_nan()).map(|v| v / 2.0).collect();
+    let present = distinct.len();
+    distinct.sort_unstable_by(f64::total_cmp);
+    distinct.dedup();
+    let count = distinct.len();
+    if count < 2 {
+        return None;
+    }
+    let (centre, unit) = (distinct[count / 2], distinct[3 * count / 4] - distinct[(count - 1) / 4]);
+    let mut axis: Vec<f64> = values.iter().map(|value| (value / 2.0 - centre) / unit).collect();
+    if count < present {
+        let mut steps: Vec<f64> = distinct.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let step = *steps.select_nth_unstable_by((count - 2) / 2, f64::total_cmp).1 / unit;
+        axis.iter_mut().for_each(|value| *value += step * (rng.random::<f64>() - 0.5));
+    }
+    axis.iter_mut().for_each(|value| *value = value.clamp(f64::MIN, f64::MAX));
+    Some((axis, unit.ln() + std::f64::consts::LN_2))
+}

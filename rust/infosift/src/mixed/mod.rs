@@ -1,0 +1,47 @@
+//! Entropy, conditional mutual information and independence tests for mixed columns.
+//!
+//! The estimator CMIh and the test LocAT are from Zan, Meynaoui, Assaad, Devijver and Gaussier,
+//! *Entropy* 24(9):1234, 2022. X, Y and Z are each any mix of numeric and categorical
+//! [`Variable`]s, and information is in nats.
+//!
+//! ```
+//! use infosift::Control;
+//! use infosift::mixed::{TestOptions, Variable::Numeric, ci_test};
+//!
+//! // Heat drives both sales and sunburn, which have nothing else in common.
+//! let wobble = |step: f64| (0..300).map(move |day| (step * f64::from(day * day)).sin());
+//! let heat: Vec<f64> = wobble(1.0).map(|w| 20.0 + 5.0 * w).collect();
+//! let sales: Vec<f64> = wobble(2.3).zip(&heat).map(|(w, heat)| heat + w).collect();
+//! let sunburn: Vec<f64> = wobble(3.7).zip(&heat).map(|(w, heat)| heat + w).collect();
+//!
+//! let (x, y, z) = ([Numeric(&sales)], [Numeric(&sunburn)], [Numeric(&heat)]);
+//! let (options, control) = (TestOptions::default(), Control::default());
+//! assert!(ci_test(&x, &y, &[], &options, &control)?.pvalue < 0.01);
+//! assert!(ci_test(&x, &y, &z, &options, &control)?.pvalue > 0.01);
+//! # Ok::<(), infosift::Error>(())
+//! ```
+
+mod cmih;
+mod counting;
+mod donors;
+mod entropy;
+mod estimate;
+mod histogram;
+mod independence;
+mod levels;
+mod options;
+#[cfg(test)]
+pub(crate) mod oracle;
+mod order;
+mod radii;
+mod random;
+mod refine;
+mod regression;
+mod sample;
+mod tree;
+
+pub use entropy::{EntropyOptions, entropy};
+pub use estimate::{Estimate, cmi};
+pub use independence::{PreparedTest, TestResult, ci_test};
+pub use options::{EstimateOptions, Estimator, Neighbors, Scheme, TestOptions, Transform};
+pub use sample::Variable;

@@ -1,0 +1,161 @@
+//! The choices that a caller can make.
+
+use crate::error::{Error, require};
+
+/// The most permutations in one test. Their statistics are all kept.
+const MAX_PERMUTATIONS: usize = 10_000_000;
+
+/// An estimator of conditional mutual information.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Estimator {
+    /// CMIh (Zan et al. 2022): plug-in over categories, Kozachenko–Leonenko within them.
+    #[default]
+    Cmih,
+    /// Frenzel and Pompe's neighbour counts, meant for numeric columns only.
+    Fp,
+    /// Mesner and Shalizi's neighbour counts, which allow for ties.
+    Ms,
+    /// Rahimzamani, Asnani, Viswanath and Kannan's neighbour counts.
+    Ravk,
+    /// Marx, Yang and van Leeuwen's histogram, cut by minimum description length.
+    Lh,
+}
+
+/// How many neighbours are counted among the m rows of a cell. It is never more than m − 1.
+///
+/// FP, MS and RAVK have one cell of all rows. LH uses no neighbours.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Neighbors {
+    /// A tenth of the cell: kept from 1 to 10 in an estimate, and from 3 to 100 in a refined test.
+    #[default]
+    Auto,
+    /// This many.
+    Count(usize),
+    /// This share of the cell, rounded half to even, and at least 1. The paper's is 0.1.
+    Share(f64),
+}
+
+/// What numeric columns are replaced by. Ties are broken at random.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Transform {
+    /// Sorted standard normal draws, given out by rank. A test with CMIh uses the ranks themselves.
+    #[default]
+    Auto,
+    /// The values as they are.
+    Raw,
+    /// The ranks 1 to n.
+    Rank,
+}
+
+/// Which rows may give their X to a row of a surrogate table.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scheme {
+    /// LocAT: its five nearest rows in Z, among those that share its categories of Z.
+    #[default]
+    LocAt,
+    /// LocT: the same, but any row at all if fewer than five share its categories.
+    LocT,
+    /// GloT: any row. This is valid only without Z.
+    GloT,
+}
+
+/// The options of an estimate.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
+pub struct EstimateOptions {
+    /// The estimator.
+    pub estimator: Estimator,
+    /// The number of neighbours.
+    pub neighbors: Neighbors,
+    /// What is done to numeric columns first.
+    pub transform: Transform,
+    /// The only source of randomness.
+    pub seed: u64,
+}
+
+/// The options of a test.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct TestOptions {
+    /// How the information in each table is estimated.
+    pub estimate: EstimateOptions,
+    /// How surrogate tables are made.
+    pub scheme: Scheme,
+    /// The number of surrogate tables, at most ten million. The default is 999.
+    pub permutations: usize,
+    /// Regress X and Y on Z first, and also look for correlation pooled over all strata.
+    ///
+    /// On by default. Off, this is the paper's test.
+    pub refine: bool,
+    /// Stop once twenty surrogates have reached the observed statistic (Besag and Clifford 1991).
+    ///
+    /// The p-value stays valid, and is unchanged when fewer than twenty ever do. Off by default.
+    pub early_stop: bool,
+}
+
+impl Default for TestOptions {
+    fn default() -> Self {
+        Self {
+            estimate: EstimateOptions::default(),
+            scheme: Scheme::default(),
+            permutations: 999,
+            refine: true,
+            early_stop: false,
+        }
+    }
+}
+
+impl TestOptions {
+    pub(super) fn check(&self) -> Result<(), Error> {
+        require!(
+            (1..=MAX_PERMUTATIONS).contains(&self.permutations),
+            "permutations must be from 1 to {MAX_PERMUTATIONS}, not {}",
+            self.permutations
+        );
+        Ok(())
+    }
+}
+
+/// [`Neighbors`], checked and with its default filled in.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct NeighborRule {
+    share: f64,
+    least: usize,
+    most: usize,
+}
+
+impl NeighborRule {
+    pub(super) const ESTIMATE: Self = Self { share: 0.1, least: 1, most: 10 };
+    pub(super) const REFINED_TEST: Self = Self { share: 0.1, least: 3, most: 100 };
+    pub(super) const PAPER: Self = Self { share: 0.1, least: 1, most: usize::MAX };
+
+    pub(super) fn new(neighbors: Neighbors, auto: Self, rows: usize) -> Result<Self, Error> {
+        match neighbors {
+            Neighbors::Auto => Ok(auto),
+            Neighbors::Count(k) => {
+                require!(
+                    (1..rows).contains(&k),
+                    "neighbors must be at least 1 and below the number of rows, {rows}, not {k}"
+                );
+                Ok(Self { share: 0.0, least: k, most: k })
+            }
+            Neighbors::Share(share) => {
+                require!(
+                    share > 0.0 && share < 1.0,
+                    "neighbors as a share of the rows must be between 0 and 1, not {share}"
+                );
+                Ok(Self { share, ..Self::PAPER })
+            }
+        }
+    }
+
+    /// k for a cell of two rows or more.
+    pub(super) fn k(&self, rows: usize) -> usize {
+        let share = (self.share * rows as f64).round_ties_even() as usize;
+        share.clamp(self.least, self.most).min(rows - 1)
+    }
+}

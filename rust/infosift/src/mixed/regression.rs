@@ -1,0 +1,281 @@
+//! Removes from columns what Z explains of their means.
+//!
+//! A local permutation is exact only if X has the same distribution at neighbouring Z, and with
+//! several numeric columns neighbours are far apart. Residuals depend far less on Z.
+//!
+//! The fit has an intercept for each stratum and a slope for each numeric column. Further terms
+//! are chosen greedily from a dictionary of waves and their products. A term that helps any of
+//! the columns is removed from all, so what is left out matters little to both X and Y.
+
+use std::f64::consts::PI;
+
+use super::levels::Levels;
+use super::order::{Order, normal_quantile};
+use super::sample::{Axis, Group};
+use crate::{Control, Error};
+
+/// Cosines of up to this many half-periods over a column's ranks.
+const WAVES: usize = 12;
+/// The slope and the first waves of two columns are multiplied in pairs.
+const PAIRED_SHAPES: usize = 4;
+/// With more columns than this, only their slopes are paired.
+const MOST_FULLY_PAIRED: usize = 8;
+/// With more columns than this, none are paired.
+const MOST_PAIRED: usize = 40;
+/// The largest strata also get curves of their own.
+const CURVED_STRATA: usize = 12;
+const LINK_WAVES: usize = 6;
+/// The most terms in one round of selection.
+const MOST_TERMS: usize = 80;
+/// A term is chosen if the squares of its two largest t statistics add up to more than this.
+const LEAST_EVIDENCE: f64 = 6.0;
+/// A vector that keeps less than this share of its squared length is taken to be explained.
+const EXPLAINED: f64 = 1e-10;
+
+/// Eight sums, so that the loop vectorises.
+pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        (0..8).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+    }
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+}
+
+fn remove_component(vector: &mut [f64], unit: &[f64]) {
+    let weight = dot(vector, unit);
+    vector.iter_mut().zip(unit).for_each(|(value, unit)| *value -= weight * unit);
+}
+
+/// Each present row's rank as a share strictly between 0 and 1; NaN for the others.
+pub(super) fn quantiles(axis: &Axis) -> Vec<f64> {
+    let present = axis.values.iter().filter(|value| !value.is_nan()).count() as u32;
+    let share = |&rank: &u32| f64::from(rank + 1) / f64::from(present + 1);
+    axis.ranks.iter().map(|rank| if *rank < present { share(rank) } else { f64::NAN }).collect()
+}
+
+/// Φ⁻¹(u) and then cos πju for j from 1, each 0 where u is missing.
+pub(super) fn shapes(quantiles: &[f64], count: usize) -> Vec<Vec<f64>> {
+    let mut shapes = vec![vec![0.0; quantiles.len()]; count];
+    for (row, &u) in quantiles.iter().enumerate().filter(|(_, u)| !u.is_nan()) {
+        shapes[0][row] = normal_quantile(u);
+        let first = (PI * u).cos();
+        let (mut before, mut wave) = (1.0, first);
+        for shape in &mut shapes[1..] {
+            shape[row] = wave;
+            (before, wave) = (wave, 2.0 * first * wave - before);
+        }
+    }
+    shapes
+}
+
+/// A fitted space of functions of Z.
+pub(super) struct Regression<'a> {
+    strata: &'a Levels,
+    sizes: Vec<usize>,
+    /// Orthonormal, and centred in each stratum.
+    basis: Vec<Vec<f64>>,
+}
+
+impl<'a> Regression<'a> {
+    /// Chooses the terms that explain any of `targets`, which hold no NaN.
+    ///
+    /// The first `indexed` of them are numeric.
+    pub(super) fn fit(
+        z: &'a Group<Axis>,
+        mut targets: Vec<Vec<f64>>,
+        indexed: usize,
+        control: &Control,
+    ) -> Result<Self, Error> {
+        let mut fit = Self { strata: &z.levels, sizes: z.levels.sizes(), basis: Vec::new() };
+        if z.axes.is_empty() {
+            return Ok(fit);
+        }
+        let originals = targets[..indexed].to_vec();
+        targets.iter_mut().for_each(|target| fit.centre(target));
+        let mut dictionary = Dictionary::new(z, &fit.sizes);
+        for column in 0..z.axes.len() {
+            control.check()?;
+            fit.add(dictionary.factors[column * (WAVES + 1)].clone(), &mut targets);
+        }
+        fit.select(&mut dictionary, &mut targets, control)?;
+
+        // A column is seldom additive in Z on the scale of its ranks. Waves over its fitted
+        // values stand in for the unknown link.
+        if z.axes.len() > 1 || z.levels.count > 1 {
+            for (original, residual) in originals.iter().zip(&targets) {
+                let fitted: Vec<f64> = original.iter().zip(residual).map(|(a, b)| a - b).collect();
+                dictionary.add_waves(&Order::new(&fitted).quantiles(), LINK_WAVES + 1);
+            }
+            fit.select(&mut dictionary, &mut targets, control)?;
+        }
+        Ok(fit)
+    }
+
+    /// The number of fitted coefficients.
+    pub(super) fn size(&self) -> usize {
+        self.strata.count + self.basis.len()
+    }
+
+    /// Subtracts the fit. A vector that is wholly explained becomes exactly 0.
+    pub(super) fn remove_from(&self, vector: &mut [f64]) {
+        let before = dot(vector, vector);
+        self.centre(vector);
+        self.basis.iter().for_each(|unit| remove_component(vector, unit));
+        if dot(vector, vector) <= EXPLAINED * before {
+            vector.fill(0.0);
+        }
+    }
+
+    fn centre(&self, vector: &mut [f64]) {
+        let mut means = vec![0.0; self.strata.count];
+        for (value, &stratum) in vector.iter().zip(&self.strata.codes) {
+            means[stratum as usize] += value;
+        }
+        means.iter_mut().zip(&self.sizes).for_each(|(sum, &size)| *sum /= size as f64);
+        for (value, &stratum) in vector.iter_mut().zip(&self.strata.codes) {
+            *value -= means[stratum as usize];
+        }
+    }
+
+    fn spare_rows(&self) -> usize {
+        self.strata.codes.len() - self.size()
+    }
+
+    fn is_full(&self) -> bool {
+        4 * (self.basis.len() + 1) > self.spare_rows()
+    }
+
+    /// Adds a term unless it is in the span already or the rows are too few.
+    fn add(&mut self, mut term: Vec<f64>, residuals: &mut [Vec<f64>]) {
+        self.remove_from(&mut term);
+        let length = dot(&term, &term).sqrt();
+        if length > 0.0 && !self.is_full() {
+            term.iter_mut().for_each(|value| *value /= length);
+            residuals.iter_mut().for_each(|residual| remove_component(residual, &term));
+            self.basis.push(term);
+        }
+    }
+
+    /// Adds the term with the largest t statistics on the residuals, while one stands out.
+    fn select(
+        &mut self,
+        dictionary: &mut Dictionary,
+        residuals: &mut [Vec<f64>],
+        control: &Control,
+    ) -> Result<(), Error> {
+        let mut buffer = Vec::new();
+        let mut candidates = Vec::new();
+        for &term in &dictionary.terms {
+            control.check()?;
+            dictionary.write(term, &mut buffer);
+            let least = 1e-6 * dot(&buffer, &buffer);
+            self.centre(&mut buffer);
+            let products = residuals.iter().map(|residual| dot(&buffer, residual)).collect();
+            let square = dot(&buffer, &buffer);
+            candidates.push(Candidate { term, square, least, products });
+        }
+        let (mut accounted, mut weights) = (0, Vec::new());
+        let mut added = 0;
+        while added < MOST_TERMS && !self.is_full() {
+            for candidate in &mut candidates {
+                control.check()?;
+                dictionary.write(candidate.term, &mut buffer);
+                for unit in &self.basis[accounted..] {
+                    let overlap = dot(&buffer, unit);
+                    candidate.square -= overlap * overlap;
+                    let products = candidate.products.iter_mut().zip(&weights);
+                    products.for_each(|(product, weight)| *product -= overlap * weight);
+                }
+            }
+            accounted = self.basis.len();
+            candidates.retain(|candidate| candidate.square > candidate.least);
+
+            let variances: Vec<f64> =
+                residuals.iter().map(|r| dot(r, r) / self.spare_rows() as f64 + 1e-14).collect();
+            let t_squared = |candidate: &Candidate| {
+                let each = candidate.products.iter().zip(&variances).map(|(p, v)| p * p / v);
+                let (a, b) = each.fold((0.0f64, 0.0f64), |(a, b), t| (a.max(t), b.max(a.min(t))));
+                (a + b) / candidate.square
+            };
+            let best =
+                candidates.iter().map(t_squared).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+            let Some((index, _)) = best.filter(|&(_, score)| score > LEAST_EVIDENCE) else { break };
+            let chosen = candidates.remove(index);
+            weights = chosen.products.iter().map(|p| p / chosen.square.sqrt()).collect();
+            dictionary.write(chosen.term, &mut buffer);
+            self.add(buffer.clone(), residuals);
+            added += 1;
+        }
+        Ok(())
+    }
+}
+
+/// A term, and what is left of it beside the basis.
+struct Candidate {
+    term: Term,
+    square: f64,
+    /// Below this `square`, the term is in the span.
+    least: f64,
+    /// With each residual.
+    products: Vec<f64>,
+}
+
+/// One factor, or the product of two.
+type Term = (usize, Option<usize>);
+
+/// The terms to choose from. Products are not stored, so memory stays linear in the columns.
+struct Dictionary {
+    factors: Vec<Vec<f64>>,
+    terms: Vec<Term>,
+}
+
+impl Dictionary {
+    fn new(z: &Group<Axis>, sizes: &[usize]) -> Self {
+        let mut dictionary = Self { factors: Vec::new(), terms: Vec::new() };
+        z.axes.iter().for_each(|axis| dictionary.add_waves(&quantiles(axis), WAVES + 1));
+
+        let columns = z.axes.len();
+        // Ranks squeeze the tails, so waves over the normal scores are offered too.
+        for column in 0..columns {
+            let scores = &dictionary.factors[column * (WAVES + 1)];
+            let top = scores.iter().fold(0.0, |m: f64, s| m.max(s.abs())) * 1.05;
+            let u: Vec<f64> = scores.iter().map(|s| 0.5 + s / top / 2.0).collect();
+            dictionary.add_waves(&u, WAVES + 1);
+        }
+        let paired = match columns {
+            ..=MOST_FULLY_PAIRED => PAIRED_SHAPES,
+            _ => usize::from(columns <= MOST_PAIRED),
+        };
+        let first_shapes = |column: usize| (0..paired).map(move |j| column * (WAVES + 1) + j);
+        for (a, b) in (0..columns).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            let pairs = first_shapes(a).flat_map(|a| first_shapes(b).map(move |b| (a, Some(b))));
+            dictionary.terms.extend(pairs);
+        }
+        if sizes.len() > 1 {
+            for stratum in z.levels.largest(CURVED_STRATA) {
+                let indicator = Some(dictionary.factors.len());
+                dictionary.factors.push(z.levels.indicator(stratum));
+                let shapes = (0..columns).flat_map(first_shapes);
+                dictionary.terms.extend(shapes.map(|shape| (shape, indicator)));
+            }
+        }
+        dictionary
+    }
+
+    fn add_waves(&mut self, quantiles: &[f64], count: usize) {
+        self.terms.extend((self.factors.len()..).take(count).map(|factor| (factor, None)));
+        self.factors.extend(shapes(quantiles, count));
+    }
+
+    fn write(&self, (first, second): Term, into: &mut Vec<f64>) {
+        into.clear();
+        let first = &self.factors[first];
+        match second {
+            Some(second) => {
+                into.extend(first.iter().zip(&self.factors[second]).map(|(a, b)| a * b))
+            }
+            None => into.extend_from_slice(first),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from infosift import markov_blanket
+from infosift.causal import causal_learn_test, pgmpy_test, tigramite_test
+
+
+@pytest.fixture(scope="module")
+def frame():
+    """a → c ← b and c → d, with a link that has no correlation."""
+    rng = np.random.default_rng(3)
+    a, b = rng.normal(size=400), rng.integers(2, size=400)
+    c = rng.normal(a**2 + 2 * b, 0.7)
+    return pd.DataFrame({"a": a, "b": np.array(["no", "yes"])[b], "c": c, "d": rng.normal(c)})
+
+
+def test_causal_learn_finds_the_graph(frame):
+    from causallearn.search.ConstraintBased.FCI import fci
+    from causallearn.search.ConstraintBased.PC import pc
+
+    test = causal_learn_test(permutations=199)
+    found = pc(frame.to_numpy(), 0.01, test, show_progress=False)
+    assert set(found.find_fully_directed()) == {(0, 2), (1, 2), (2, 3)}
+    assert pickle.loads(pickle.dumps(found.test))(0, 3, [2]) == found.test(0, 3, [2])
+    graph, _ = fci(frame.to_numpy(), test, 0.01, show_progress=False)
+    assert np.argwhere(np.triu(graph.graph)).tolist() == [[0, 2], [1, 2], [2, 3]]
+
+
+@pytest.mark.parametrize("orient_rule", [None, "pvalue"])
+def test_pgmpy_finds_the_graph(frame, orient_rule):
+    from pgmpy.causal_discovery import PC
+
+    test = pgmpy_test(frame, permutations=199)
+    search = PC(ci_test=test, orient_rule=orient_rule, show_progress=False).fit(frame)
+    assert set(search.causal_graph_.edges) == {("a", "c"), ("b", "c"), ("c", "d")}
+    with pytest.raises(ValueError, match="no p-value can reach"):
+        test("a", "b", [], significance_level=0.001)
+
+
+def test_tigramite_finds_the_lagged_link():
+    from tigramite.data_processing import DataFrame
+    from tigramite.pcmci import PCMCI
+
+    rng = np.random.default_rng(0)
+    series = rng.normal(size=(300, 2))
+    series[1:, 1] = abs(series[:-1, 0]) + 0.3 * series[1:, 1] > 0.7
+    series[0, 1] = 0
+    kinds = np.tile([0, 1], (300, 1))
+    search = PCMCI(DataFrame(series, data_type=kinds), tigramite_test(permutations=199))
+    found = search.run_pcmci(tau_min=1, tau_max=1, pc_alpha=0.05, alpha_level=0.01)
+    assert np.argwhere(found["graph"] == "-->").tolist() == [[0, 1, 1]]
+    with pytest.raises(ValueError, match="give a number"):
+        search.run_pcmci(tau_max=1, pc_alpha=None)
+
+
+def test_a_blanket_holds_children_and_their_other_parents(frame):
+    found = markov_blanket(frame, "a")
+    assert found.columns == ("b", "c")
+    assert found.tests["b"].z == ("c",) and found.tests["b"].pvalue <= 0.01
+    assert markov_blanket(frame, "a", columns="b").columns == ()
+
+
+def test_a_blanket_holds_a_pure_interaction():
+    bits = np.random.default_rng(0).integers(2, size=(8, 500))
+    data = {f"b{i}": column for i, column in enumerate(bits)} | {"y": bits[1] ^ bits[4] ^ bits[6]}
+    assert markov_blanket(data, "y").columns == ("b1", "b4", "b6")
