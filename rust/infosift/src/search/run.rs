@@ -17,6 +17,8 @@ use crate::{Control, Error};
 
 const MAX_K: usize = 1_000_000;
 const MAX_STARTS: usize = 4096;
+/// A set of a beam with more subsets than this, codings counted, keeps the beam's own codings.
+const MOST_POLISHED_SUBSETS: f64 = 1e5;
 
 /// Finds the best sets of columns for the table's target, on the current rayon pool.
 ///
@@ -190,8 +192,16 @@ impl<'a> Request<'a> {
             }
             for (position, set) in sets.iter().enumerate() {
                 let within = |column: &u32| set.variables.contains(&self.table.variable(*column));
-                if position == 0 || !crew.engine.is_over() {
-                    run(&self.candidates.iter().copied().filter(within).collect::<Vec<_>>());
+                if position > 0 && crew.engine.is_over() {
+                    break;
+                }
+                let candidates: Vec<_> = self.candidates.iter().copied().filter(within).collect();
+                let subsets: f64 = candidates
+                    .chunk_by(|&a, &b| self.table.variable(a) == self.table.variable(b))
+                    .map(|codings| codings.len() as f64 + 1.0)
+                    .product();
+                if minimal || subsets <= MOST_POLISHED_SUBSETS {
+                    run(&candidates);
                 }
             }
         })?;

@@ -164,6 +164,9 @@ impl Schedule<'_, '_> {
             self.crew.with_worker(|worker| {
                 if !children.is_empty() {
                     worker.path.seek(start);
+                    // A beam starts from what is kept here, so that must not depend on which
+                    // share of the columns this worker happened to score.
+                    worker.bar.refresh();
                     worker.arrange(&mut children, 0, pass);
                 }
             });

@@ -58,7 +58,10 @@ pub fn superset_bound(
 /// If there is no class or no part, or α is not from 1e-100 to 1e100.
 pub fn local_bound(class_rows: &[u64], parts: u64, alpha: f64) -> Result<f64, Error> {
     require!(!class_rows.is_empty() && parts > 0, "there must be a class and a part");
-    require!((1e-100..=1e100).contains(&alpha), "alpha must be from 1e-100 to 1e100, not {alpha}");
+    require!(
+        (1e-100..=1e100).contains(&alpha),
+        "alpha must be from 1e-100 to 1e100, not {alpha:?}"
+    );
     let (classes, parts) = (class_rows.len() as f64, parts as f64);
     let total = class_rows.iter().map(|&rows| rows as f64).sum::<f64>() + parts * classes * alpha;
     let within: f64 = class_rows.iter().map(|&rows| smoothed(alpha, rows as f64)).sum();

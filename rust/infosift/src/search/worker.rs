@@ -119,6 +119,10 @@ impl<'a> Worker<'a> {
         let (table, partition) = (engine.table, path.partition());
         let (cells, size) = (table.cells(path.columns()), path.columns().len() + 1);
         let offering = pass.smaller.is_none() || size == pass.size_limit;
+        // Large weights make terms slow to compute, and a minimal set is checked against a list.
+        let work =
+            table.weight.map_or(partition.rows().len(), |weight| weight.min(1 << 30) as usize)
+                + pass.smaller.map_or(0, <[_]>::len);
         bar.refresh();
         counter.children(
             partition,
@@ -148,11 +152,7 @@ impl<'a> Worker<'a> {
                     impurity: 0,
                 });
                 tally.scored += 1;
-                if clock.is_over_after(partition.rows().len(), engine) {
-                    Break(())
-                } else {
-                    Continue(())
-                }
+                if clock.is_over_after(work, engine) { Break(()) } else { Continue(()) }
             },
         )
     }

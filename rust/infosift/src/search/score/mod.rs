@@ -120,7 +120,7 @@ impl Score {
             Self::Smi { alpha, prior } => {
                 require!(
                     (1e-100..=1e100).contains(&alpha),
-                    "alpha must be 0 or from 1e-100 to 1e100, not {alpha}"
+                    "alpha must be 0 or from 1e-100 to 1e100, not {alpha:?}"
                 );
                 Box::new(smi::Smi::new(class_rows, alpha, prior, bound))
             }
