@@ -10,7 +10,7 @@ from infosift._present.page import page
 from infosift._present.words import listed
 from infosift._read import Data
 from infosift._search import explain
-from infosift._search.explanation import sections
+from infosift._search.explanation import rows_of, sections
 
 CELLS_IN_REPORT = 50
 ROWS_IN_REPORT = 50
@@ -38,4 +38,4 @@ def run(data: Data, report: Path | None = None, exceptions: bool = False, **opti
             return sections(explanation, 0, frame.height)[-1][1].text()
         return repr(explanation)
 
-    return Output(text, frame.columns, frame.iter_rows(), explanation.to_json)
+    return Output(text, frame.columns, rows_of(frame), explanation.to_json)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from infosift import _native
 from infosift._code.categories import Codes, below, dense, with_missing
-from infosift._code.column import Column, Weights
+from infosift._code.column import Column, Weights, python_values
 from infosift._errors import InputError
 
 # Its square, and a code for missing values, fit in a byte.
@@ -82,13 +82,15 @@ def _physical_edges(column: Column, edges: Sequence[Any]) -> NDArray[Any]:
             return _rank_edges(column, edges)
         is_numpy_time = any(isinstance(edge, np.datetime64 | np.timedelta64) for edge in edges)
         series = pl.Series(np.array(edges) if is_numpy_time else list(edges), strict=False)
+        if dtype == pl.Time and series.dtype == pl.Duration:
+            series = series.cast(pl.Duration("ns")).to_physical()
         series = series.cast(dtype).to_physical() if dtype.is_temporal() else series
         if series.dtype.is_decimal():
             series = series.cast(pl.Float64)
     except (TypeError, ValueError, pl.exceptions.PolarsError):
         series = pl.Series([None])
     physical = series.to_numpy() if len(series) else np.empty(0)
-    usable = physical.dtype.kind in "iuf" and not np.isnan(physical).any()
+    usable = physical.ndim == 1 and physical.dtype.kind in "iuf" and not np.isnan(physical).any()
     if not usable or not (physical[:-1] < physical[1:]).all():
         raise InputError(
             f"bins for column {column.name!r} must be a count, or rising edges that fit its "
@@ -109,9 +111,11 @@ def edge_labels(column: Column, edges: NDArray[Any]) -> tuple[Any, ...]:
     """The edges as values of the user's own type."""
     if column.holds_ranks:
         return tuple(column.label(int(np.argmax(column.values == edge))) for edge in edges)
-    if getattr(column.source.dtype, "time_unit", None) == "ns" and (edges % 1000).any():
+    dtype = column.source.dtype
+    if not dtype.is_temporal():
+        return tuple(edges.tolist())
+    series = pl.Series(edges).cast(dtype)
+    if (dtype == pl.Time or getattr(dtype, "time_unit", None) == "ns") and (edges % 1000).any():
         # Python's own types stop at microseconds.
-        return tuple(pl.Series(edges).cast(column.source.dtype).to_numpy())
-    if column.source.dtype.is_temporal():
-        return tuple(pl.Series(edges).cast(column.source.dtype))
-    return tuple(edges.tolist())
+        return tuple(edges.astype("m8[ns]") if dtype == pl.Time else series.to_numpy())
+    return tuple(python_values(series))

@@ -81,6 +81,16 @@ def as_column(series: pl.Series) -> Column:
     return Column(series.name, values, missing, ordered, series)
 
 
+def python_values(series: pl.Series) -> list[Any]:
+    """Dates and times are NumPy's if one lies beyond Python's years, as a mark for "never" may."""
+    if series.dtype in (pl.Date, pl.Datetime, pl.Duration):
+        times = series.to_numpy()
+        # NumPy gives a plain number for what Python's types cannot hold.
+        if any(isinstance(day, int) for day in times.astype(f"{times.dtype.kind}8[D]").tolist()):
+            return [None if np.isnat(time) else time for time in times]
+    return series.to_list()
+
+
 def _physical(series: pl.Series) -> pl.Series:
     dtype = series.dtype
     if dtype == pl.String:

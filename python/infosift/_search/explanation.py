@@ -1,11 +1,12 @@
 """What `explain` returns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
+from infosift._code.column import python_values
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._present.words import counted, listed, percent, value_text
@@ -47,7 +48,7 @@ class Explanation:
     def to_json(self) -> str:
         """An object with every field, each frame as a list of rows."""
         fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        frames = {"cells": self.cells.to_dicts(), "exceptions": self.exceptions.to_dicts()}
+        frames = {"cells": _dicts(self.cells), "exceptions": _dicts(self.exceptions)}
         return json_text(fields | frames)
 
     def __repr__(self) -> str:
@@ -69,7 +70,7 @@ def sections(
 
 def _cells(explanation: Explanation, most: int) -> Summary:
     cells, rows = explanation.cells, explanation.rows
-    shown = cells.head(most).rows()
+    shown = list(rows_of(cells.head(most)))
     fit = percent(1 - explanation.violations / rows)
     headline = (
         f"{listed(explanation.target)} by {listed(explanation.columns)}: "
@@ -95,10 +96,19 @@ def _exceptions(explanation: Explanation, most: int) -> Summary:
     return Summary(
         f"{counted(explanation.violations, 'exception')}, those of the purest cells first",
         exceptions.columns,
-        [list(map(value_text, row)) for row in exceptions.head(most).rows()],
+        [list(map(value_text, row)) for row in rows_of(exceptions.head(most))],
         "".join(">" if dtype.is_numeric() else "<" for dtype in exceptions.dtypes),
         [*_more(exceptions.height - most, "row"), "Rows of data count from 0."],
     )
+
+
+def rows_of(frame: pl.DataFrame) -> Iterator[tuple[Any, ...]]:
+    yield from zip(*map(python_values, frame.get_columns()), strict=True)
+
+
+def _dicts(frame: pl.DataFrame) -> list[dict[str, Any]]:
+    names = frame.columns
+    return [dict(zip(names, row, strict=True)) for row in rows_of(frame)]
 
 
 def _with_arrows(header: Sequence[str], targets: Sequence[str]) -> list[str]:
