@@ -28,8 +28,10 @@ def real_number(name: str, value: object, *, least: float = 0, most: float = mat
 
 def probability(name: str, value: object) -> float:
     """A number strictly between 0 and 1."""
-    if isinstance(value, Real) and 0 < float(value) < 1:
-        return float(value)
+    if isinstance(value, Real):
+        with contextlib.suppress(OverflowError):
+            if 0 < float(value) < 1:
+                return float(value)
     raise InputError(f"{name} must be a number between 0 and 1, not {value!r}")
 
 

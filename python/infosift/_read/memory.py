@@ -28,7 +28,10 @@ def from_memory(data: Any) -> pl.DataFrame:
     if len(counts) < len(named):
         name, count = counts.most_common(1)[0]
         raise InputError(f"{count} columns are named {name!r}; give each its own name")
-    columns = [as_series(str(name), values) for name, values in named]
+    try:
+        columns = [as_series(str(name), values) for name, values in named]
+    except UnicodeEncodeError as error:
+        raise InputError(f"{error.object!r} is not valid text; decode it again") from None
     for column in columns:
         if len(column) != len(columns[0]):
             raise InputError(

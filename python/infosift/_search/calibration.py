@@ -49,8 +49,8 @@ class _Candidate:
     scores: Sequence[float]
 
 
-def choose_alpha(runner: _native.Runner, problem: Problem, query: Query) -> float:
-    """An α at which the set with the most evidence comes first."""
+def choose_alpha(runner: _native.Runner, problem: Problem, query: Query) -> tuple[float, bool]:
+    """An α at which the set with the most evidence comes first, and whether time ran out."""
     seconds = math.inf if query.seconds is None else query.seconds * _TIME_SHARE
     deadline = time.monotonic() + seconds
     alphas = ladder(problem.rows, problem.target.levels)
@@ -64,18 +64,19 @@ def choose_alpha(runner: _native.Runner, problem: Problem, query: Query) -> floa
         found = _native.search(
             runner, problem.table, replace(probe, seconds=deadline - time.monotonic())
         )
+        hurried = time.monotonic() >= deadline
         probed.append(probe.alpha)
         pool |= _assessed(runner, problem, [s for s in found.sets if tuple(s) not in pool], alphas)
         if not pool:
-            return surveys[0]
+            return surveys[0], hurried
         best, shared = _best_winner(list(pool.values()), alphas)
         chosen = settle(shared, best.dilution, affordable)
-        if len(probed) == _MOST_PROBES or time.monotonic() >= deadline:
+        if len(probed) == _MOST_PROBES or hurried:
             break
         # The choice stands once its own rung, and the next below its winner's, bring nothing new.
         checks = [*surveys, alphas[-1], chosen, max(shared[0] / 2, alphas[0])]
         wanted = [alpha for alpha in checks if alpha not in probed]
-    return chosen
+    return chosen, hurried
 
 
 def settle(shared: Sequence[float], dilution: float, affordable: float) -> float:
@@ -96,7 +97,7 @@ def _least_affordable(problem: Problem, query: Query) -> float:
     """
     levels = [coding.codes.levels for _, coding in problem.codings]
     depth = _affordable_size(problem, _SEARCH_WORK)
-    if query.width is not None or depth >= (query.max_size or len(problem.features)):
+    if query.width is not None or depth >= min(query.max_size or math.inf, len(problem.features)):
         return 0.0
     log_cells = depth * statistics.fmean(map(math.log, levels))
     return problem.rows / problem.target.levels * math.exp(-log_cells)

@@ -32,8 +32,9 @@ SCORES = ("smi", "rfi", "chi2", "mdl", "plugin")
 PRIORS = ("uniform", "marginal")
 METHODS = ("exact", "beam", "greedy")
 MAX_K = 1_000_000
-# What assessing the results costs per row and set, kept back from the time limit.
+# What the results cost per row and set, and per set, kept back from the time limit.
 _ASSESS_SECONDS = 5e-9
+_LIST_SECONDS = 3e-5
 
 
 def discover(
@@ -116,11 +117,11 @@ def discover(
     with running(threads, progress, "sets scored") as runner:
         whole = prepare(*condensed(table, roles, coder, nulls), nulls, runner.threads)
         chosen = {*roles.named, *coder.kinds.numeric, *coder.kinds.categorical}
-        problem, notes = set_aside(
-            whole, chosen, auto_alpha=auto_alpha, auto_bins=coder.bins == "auto"
-        )
+        marginal = score == "smi" and query.prior == "marginal"
+        problem, notes = set_aside(whole, chosen, marginal=marginal, auto_bins=coder.bins == "auto")
         query = replace(query, given=problem.given_positions)
-        assessing = _ASSESS_SECONDS * len(problem.table.target) * query.k / runner.threads
+        rows_each = len(problem.table.target) / runner.threads
+        assessing = query.k * (_ASSESS_SECONDS * rows_each + _LIST_SECONDS)
 
         def in_time(query: Query) -> Query:
             if limit is None:
@@ -128,19 +129,27 @@ def discover(
             left = limit - (time.monotonic() - started)
             return replace(query, seconds=max(left - assessing, left / 2))
 
+        hurried = False
         if auto_alpha:
-            query = replace(query, alpha=choose_alpha(runner, problem, in_time(query)))
-        found = run_search(runner, problem.table, in_time(query), client)
+            alpha, hurried = choose_alpha(runner, problem, in_time(query))
+            query = replace(query, alpha=alpha)
+        query, begun = in_time(query), time.monotonic()
+        found = run_search(runner, problem.table, query, client)
+        overran = query.seconds is not None and time.monotonic() - begun >= query.seconds
         dependencies = _dependencies(runner, problem, found, unit)
 
     listed = {name for dependency in dependencies for name in dependency.columns}
     voice_doubts(problem, [feature for feature in problem.features if feature.name in listed])
-    seconds = time.monotonic() - started
-    if not found.exact and limit is not None and (method == "exact" or seconds >= limit):
+    if not found.exact and limit is not None and (method == "exact" or overran):
         warn(
             f"the search stopped at its time limit of {limit:g} s, so the list is the best found "
             f"and is proven only for sets of up to {found.proven_size} columns; raise time_limit, "
             "or set max_size"
+        )
+    elif hurried:
+        warn(
+            f"the choice of alpha stopped at its share of the time limit of {limit:g} s, so "
+            f"another run may not choose {query.alpha:g}; raise time_limit, or set alpha"
         )
     coded = [*whole.targets, *whole.features]
     return Discovery(
@@ -162,7 +171,7 @@ def discover(
             if (edges := feature.codings[0].edges) is not None
         },
         notes=tuple(notes),
-        stats=Stats(found.scored, found.pruned, seconds),
+        stats=Stats(found.scored, found.pruned, time.monotonic() - started),
     )
 
 
@@ -199,9 +208,9 @@ def evaluate(
         problem = prepare(*condensed(table, roles, coder, nulls), nulls, runner.threads)
         query = replace(query, k=1, given=problem.given_positions)
         others = len(table.names) - len(roles.targets) - (weights is not None)
-        problem = replace(problem, given=(), choices=others)
+        problem = replace(problem, given=frozenset(), choices=others)
         if score == "smi" and isinstance(alpha, str):
-            query = replace(query, alpha=choose_alpha(runner, problem, query))
+            query = replace(query, alpha=choose_alpha(runner, problem, query)[0])
         found = _native.search(runner, problem.table, query)
         voice_doubts(problem, problem.features)
         return _dependencies(runner, problem, found, unit)[0]

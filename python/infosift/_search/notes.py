@@ -15,12 +15,13 @@ _TWINS_COMPARED = 64
 
 
 def set_aside(
-    problem: Problem, chosen: Collection[str], *, auto_alpha: bool, auto_bins: bool
+    problem: Problem, chosen: Collection[str], *, marginal: bool, auto_bins: bool
 ) -> tuple[Problem, list[str]]:
     """The problem without its constant columns and IDs, and notes that say so.
 
     An ID goes only where an automatic choice would be misled: bins of a row number echo the order
-    in which the table was sorted. Columns that the user has `chosen` by name stay.
+    in which the table was sorted. Columns that the user has `chosen` by name stay. Labels go by the
+    `marginal` prior rather than by `alpha="auto"`, so that passing α back repeats a result.
     """
     constant = [f for f in problem.features if f.constant and f.name not in problem.given]
     varying = [f for f in problem.features if not f.constant or f.name in problem.given]
@@ -31,7 +32,7 @@ def set_aside(
         )
 
     def misleads(feature: Feature) -> bool:
-        automatic = auto_alpha if feature.codings[0].edges is None else auto_bins
+        automatic = marginal if feature.codings[0].edges is None else auto_bins
         return feature.id_like and automatic and feature.name not in chosen
 
     kept = [feature for feature in varying if not misleads(feature)] or varying

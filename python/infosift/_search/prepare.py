@@ -33,7 +33,7 @@ class Problem:
     targets: Sequence[Feature]
     target: Codes
     features: Sequence[Feature]
-    given: Sequence[str]
+    given: frozenset[str]
     weights: Weights | None
     # The number of columns that sets were picked from, given ones aside.
     choices: int
@@ -72,7 +72,7 @@ class Problem:
 
 
 def prepare(table: Table, roles: Roles, coder: Coder, nulls: Nulls, threads: int) -> Problem:
-    targets, given = roles.targets, roles.given
+    targets, given = roles.targets, frozenset(roles.given)
     columns, row_weights = load_rows(table, roles, nulls)
 
     def code(column: Column) -> Feature:
@@ -99,7 +99,7 @@ def _map(
         return list(pool.map(code, columns))
 
 
-def _thin(features: Sequence[Feature], given: Sequence[str]) -> list[Feature]:
+def _thin(features: Sequence[Feature], given: frozenset[str]) -> list[Feature]:
     """Leaves given columns only their coarsest coding once their combinations are too many."""
     combinations, thinned = 1, []
     for feature in features:
