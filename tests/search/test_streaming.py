@@ -18,6 +18,8 @@ def frame():
             "amount": np.where(rng.random(rows) < 0.05, np.nan, amount),
             "^day$": pl.Series(rng.integers(0, 900, rows), dtype=pl.Int32).cast(pl.Date),
             "count": rng.integers(0, 4, rows),
+            "level": pl.Series(rng.choice(["z", "a"], rows), dtype=pl.Enum(["z", "a"])),
+            "blank": pl.Series([None] * rows, dtype=pl.Float64),
             "text": rng.choice(["a", "b", "c"], rows),
             "y": (amount > 0.7) ^ (rng.random(rows) < 0.1),
         }
@@ -31,7 +33,7 @@ def frame():
     "options",
     [
         {},
-        {"nulls": "drop"},
+        {"nulls": "drop", "exclude": "blank"},
         {"bins": 5, "alpha": 1},
         {"bins": {"amount": [0.5, 1.0]}},
         {"weights": "count"},
