@@ -6,6 +6,7 @@ from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 import polars as pl
 
+from infosift._mixed import ci_test, cmi, entropy
 from infosift._profile import profile
 from infosift._read import Data
 from infosift._search import discover, evaluate, explain
@@ -36,3 +37,6 @@ class Sift:
     evaluate = _Method(evaluate)
     explain = _Method(explain)
     profile = _Method(profile)
+    entropy = _Method(entropy)
+    cmi = _Method(cmi)
+    ci_test = _Method(ci_test)
