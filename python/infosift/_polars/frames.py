@@ -6,7 +6,7 @@ from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 import polars as pl
 
-from infosift._mixed import ci_test, cmi, entropy
+from infosift._mixed import ci_test, cmi, entropy, markov_blanket
 from infosift._profile import profile
 from infosift._read import Data
 from infosift._search import discover, evaluate, explain
@@ -40,3 +40,4 @@ class Sift:
     entropy = _Method(entropy)
     cmi = _Method(cmi)
     ci_test = _Method(ci_test)
+    markov_blanket = _Method(markov_blanket)
