@@ -50,7 +50,7 @@ pub fn superset_bound(
 ///
 /// ```
 /// let bits = infosift::search::local_bound(&[4, 2, 1, 1], 4, 1.0)? / 2_f64.ln();
-/// assert!(bits < 1.73);
+/// assert!(bits < 1.77); // What the paper finds for the split into four pure parts.
 /// # Ok::<(), infosift::Error>(())
 /// ```
 ///
