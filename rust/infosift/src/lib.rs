@@ -1,4 +1,44 @@
 //! Which columns of a table determine another, and whether a dependence survives conditioning.
+//!
+//! | Question | Call | Takes |
+//! |---|---|---|
+//! | Which sets of columns best determine a target? | [`search::search`] | [`Column`]s |
+//! | Which columns nearly determine which others? | [`profile::profile`] | [`Column`]s |
+//! | How much do X and Y share, given Z? | [`mixed::cmi`] | [`mixed::Variable`]s |
+//! | Are X and Y independent given Z? | [`mixed::ci_test`] | [`mixed::Variable`]s |
+//!
+//! Each module starts with an example. Columns are borrowed slices, results name them by position,
+//! and information is in nats. Reading files and binning numbers are left to the caller.
+//!
+//! # Options
+//! Option types may gain fields, so start from `default()` and set those you need.
+//!
+//! # Threads
+//! Calls run on the current [rayon] pool, and their answers do not depend on its size. Another
+//! thread can watch or cancel a call through its [`Control`].
+//!
+//! ```
+//! use infosift::search::{Options, Table, search};
+//! use infosift::{Column, Control, Error};
+//!
+//! let columns = [Column::new(&[0, 0, 1, 1])?, Column::new(&[0, 1, 0, 1])?];
+//! let table = Table::new(&columns, Column::new(&[1, 1, 0, 0])?)?;
+//! let mut options = Options::default();
+//! options.k = 1;
+//! let control = Control::default();
+//!
+//! let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build()?;
+//! let found = pool.install(|| search(&table, &options, &control))?;
+//! assert_eq!(found.dependencies[0].columns, [0]);
+//!
+//! control.cancel();
+//! assert_eq!(search(&table, &options, &control), Err(Error::Cancelled));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Processors
+//! AVX2 kernels are chosen at run time, and each has a portable twin. Building with
+//! `RUSTFLAGS="--cfg infosift_portable"` leaves only the twins.
 
 mod chance;
 #[doc(hidden)]
@@ -14,3 +54,7 @@ mod table;
 pub use control::Control;
 pub use error::Error;
 pub use table::Column;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
