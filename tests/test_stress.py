@@ -113,3 +113,28 @@ def test_a_target_may_have_100_000_classes():
     table = {"high": y // 10, "low": y % 10, "y": y}
     best = infosift.discover(table, "y", score="plugin", bins=None)[0]
     assert (best.columns, best.score) == (("high", "low"), pytest.approx(math.log(100_000)))
+
+
+@pytest.mark.parametrize("skew", [lambda u: np.exp(8 * u), lambda u: np.maximum(u, 0)])
+def test_knowing_an_unrelated_skewed_column_leaves_the_entropy(skew):
+    u, v = np.random.default_rng(0).normal(size=(2, 2000))
+    found = infosift.entropy({"v": v, "z": skew(u)}, "v", given="z")
+    assert found == pytest.approx(math.log(2 * math.pi * math.e) / 2, abs=0.08)
+
+
+def test_joint_entropy_follows_a_heavy_tail_in_any_order_and_sign():
+    u, v = np.random.default_rng(0).normal(size=(2, 2000))
+    table = {"tail": np.exp(4 * u), "near": 0.6 * u + 0.8 * v}
+    joint = infosift.entropy(table, ["tail", "near"])
+    expected = math.log(2 * math.pi * math.e * 0.8 * 4) + 4 * u.mean()
+    assert joint == pytest.approx(expected, abs=0.1)
+    table["near"] = -table["near"]
+    chained = infosift.entropy(table, "near") + infosift.entropy(table, "tail", given="near")
+    assert chained == pytest.approx(joint)
+
+
+def test_integers_beyond_floats_keep_their_own_scale():
+    steps = np.random.default_rng(0).integers(0, 10**9, ROWS)
+    shifted = pl.Series([10**30 + int(step) for step in steps], dtype=pl.Int128)
+    table = {"steps": steps, "shifted": shifted}
+    assert infosift.entropy(table, "shifted") == pytest.approx(infosift.entropy(table, "steps"))

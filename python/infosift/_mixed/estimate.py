@@ -37,8 +37,9 @@ def entropy(
     Categorical columns have their plug-in entropy. Numeric ones have the Kozachenko–Leonenko
     estimate of differential entropy, on the data's own scale: it can be negative, and multiplying
     a column by c adds ln |c|. Numbers that repeat are taken to be rounded and are spread over
-    their step, using `rng`. A point mass amid continuous values has no finite entropy and is an
-    error. The other options are those of `cmi`.
+    their step, using `rng`, which also seeds the normal draws through which several columns are
+    joined. A point mass amid continuous values has no finite entropy and is an error. The other
+    options are those of `cmi`.
     """
     settings, unit = EstimateSettings.of(neighbors=neighbors, rng=rng), nats_per_unit(base)
     table = open_table(data)

@@ -102,7 +102,11 @@ def _array(column: Column, kind: Kind) -> Array:
     if kind == "categorical":
         return categories(column).array.astype(np.uint32, copy=False)
     values, present = column.values, column.present()
-    if values.dtype.kind in "iu" and len(present) and np.abs(present.astype(float)).max() > 2**53:
+    if column.holds_ranks and len(present):
+        labels = [column.label(row) for row in range(len(column))]
+        least = min(label for label in labels if label is not None)
+        values = np.array([0.0 if label is None else float(label - least) for label in labels])
+    elif values.dtype.kind in "iu" and len(present) and np.abs(present.astype(float)).max() > 2**53:
         # Counted from the least, timestamps and other huge integers keep their last digits.
         values = (values - present.min()).view(np.uint64)
     numbers = values.astype(np.float64)

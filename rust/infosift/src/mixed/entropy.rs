@@ -6,6 +6,7 @@ use super::cmih::Term;
 use super::estimate::Estimate;
 use super::levels::Levels;
 use super::options::{NeighborRule, Neighbors};
+use super::order::{Order, normal_draws};
 use super::random::Stream;
 use super::sample::{Group, Variable, check};
 use crate::error::require;
@@ -17,7 +18,7 @@ use crate::{Control, Error};
 pub struct EntropyOptions {
     /// The number of neighbours.
     pub neighbors: Neighbors,
-    /// The only source of randomness. It is used only where numbers repeat.
+    /// The only source of randomness. It is used where numbers repeat or several columns hold them.
     pub seed: u64,
 }
 
@@ -54,26 +55,53 @@ pub fn entropy(
     let mut streams = (0..).map(|number| Stream::Ties(number).open(options.seed));
     let given_axes: Vec<Vec<f64>> = (given.axes.iter().zip(&mut streams))
         .filter_map(|(values, mut rng)| Some(standardise(values, &mut rng)?.0))
+        .map(|axis| normalised(&axis, options.seed))
         .collect();
-    let (mut all_axes, mut log_scales) = (given_axes.clone(), 0.0);
+    let of = |levels: &Levels, axes| Term::new(levels, axes, rule).entropy(None, control);
+    let alone = |axis: &[f64]| {
+        let present: Vec<f64> = axis.iter().copied().filter(|value| !value.is_nan()).collect();
+        of(&Levels::single(present.len()), vec![present])
+    };
+    let is_joint = given_axes.len() + own.axes.len() > 1;
+    let (mut all_axes, mut log_scales, mut tied) = (given_axes.clone(), 0.0, false);
     for (values, mut rng) in own.axes.iter().zip(streams) {
         let present = values.iter().filter(|value| !value.is_nan()).count();
-        let Some((axis, log_scale)) = standardise(values, &mut rng) else {
+        let Some((mut axis, mut log_scale)) = standardise(values, &mut rng) else {
             require!(present == 0, "a constant has no density; make the column categorical");
             continue;
         };
+        if is_joint {
+            // A change of variable shifts a joint entropy as much as the column's own.
+            let normal = normalised(&axis, options.seed);
+            let shift = alone(&axis)?.minus(alone(&normal)?);
+            (axis, log_scale, tied) = (normal, log_scale + shift.value, tied || shift.tied);
+        }
         all_axes.push(axis);
         log_scales += log_scale * present as f64 / rows as f64;
     }
 
-    let of = |levels: &Levels, axes| Term::new(levels, axes, rule).entropy(None, control);
     let levels = given.levels.split(&own.levels.codes);
     let nats = of(&levels, all_axes)?.minus(of(&given.levels, given_axes)?);
     require!(
-        !nats.tied && nats.value.is_finite(),
+        !tied && !nats.tied && (nats.value + log_scales).is_finite(),
         "a column's values are too unevenly spread to be told apart; take its logarithm first"
     );
     Ok(Estimate { value: nats.value + log_scales, lone_rows: levels.lone_rows() })
+}
+
+/// Normal draws in the column's order, as neighbours in several axes go astray on skewed ones.
+///
+/// The draws depend on that order alone, up to its direction. So a column's sign and place change
+/// nothing, and the chain rule holds.
+fn normalised(axis: &[f64], seed: u64) -> Vec<f64> {
+    let mut present: Vec<f64> = axis.iter().copied().filter(|value| !value.is_nan()).collect();
+    if present[0] > present[1] {
+        present.iter_mut().for_each(|value| *value = -*value);
+    }
+    let order = Order::new(&present);
+    let mut rng = Stream::Draws((order.fingerprint() >> 32) as usize).open(seed);
+    let mut draws = normal_draws(&order.ranks(&mut rng), &mut rng).into_iter();
+    axis.iter().map(|&v| if v.is_nan() { v } else { draws.next().unwrap_or(v) }).collect()
 }
 
 /// The column without ties and in units of its spread, and the logarithm of that unit.
