@@ -115,7 +115,10 @@ def discover(
     roles = Roles.of(table.names, target, columns, exclude, given, weights)
     coder = Coder.of(table.names, bins, categorical, numeric)
     with running(threads, progress, "sets scored") as runner:
-        whole = prepare(*condensed(table, roles, coder, nulls), nulls, runner.threads)
+        source = condensed(table, roles, coder, nulls)
+        # A file can take longer to read than any limit, which would leave nothing for the search.
+        read = time.monotonic()
+        whole = prepare(*source, nulls, runner.threads)
         chosen = {*roles.named, *coder.kinds.numeric, *coder.kinds.categorical}
         marginal = score == "smi" and query.prior == "marginal"
         problem, notes = set_aside(whole, chosen, marginal=marginal, auto_bins=coder.bins == "auto")
@@ -126,7 +129,7 @@ def discover(
         def in_time(query: Query) -> Query:
             if limit is None:
                 return query
-            left = limit - (time.monotonic() - started)
+            left = limit - (time.monotonic() - read)
             return replace(query, seconds=max(left - assessing, left / 2))
 
         hurried = False
