@@ -47,7 +47,11 @@ impl Beam<'_> {
                     }));
                 }
             });
-            let listed = engine.top.sets();
+            let mut listed = engine.top.sets();
+            // A search within some of the columns shares its list with other searches.
+            listed.retain(|set| {
+                set.columns.iter().filter(|c| !self.is_candidate(**c)).count() == engine.given
+            });
             let best = level.iter().map(|set| rank(set.score)).fold(f64::NEG_INFINITY, f64::max);
             let stalled = best <= last_best && listed.iter().all(|set| set.columns.len() < size);
             if stalled || engine.is_over() || self.pause_at.is_some_and(|at| Instant::now() >= at) {
@@ -60,17 +64,19 @@ impl Beam<'_> {
             level.retain(|set| seen.len() < self.width && seen.insert(set.columns.clone()));
 
             let parents: Vec<_> =
-                level.into_iter().map(|set| self.given_first(crew, set.columns)).collect();
+                level.into_iter().map(|set| self.given_first(set.columns)).collect();
             let children = score_families(crew, &parents, self.candidates, &pass, self.scores);
             families = parents.into_iter().zip(children).collect();
         }
     }
 
-    /// Paths begin with the given columns, which are the ones that are no candidates.
-    fn given_first(&self, crew: &Crew<'_>, mut columns: Vec<u32>) -> Vec<u32> {
-        if crew.engine.given > 0 {
-            columns.sort_by_key(|column| self.candidates.binary_search(column).is_ok());
-        }
+    fn is_candidate(&self, column: u32) -> bool {
+        self.candidates.binary_search(&column).is_ok()
+    }
+
+    /// Paths begin with the given columns.
+    fn given_first(&self, mut columns: Vec<u32>) -> Vec<u32> {
+        columns.sort_by_key(|&column| self.is_candidate(column));
         columns
     }
 }

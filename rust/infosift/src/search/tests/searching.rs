@@ -169,3 +169,21 @@ fn a_cancelled_search_says_so() {
         Case::random(1, 50, 5).with_table(|table| search(table, &Options::default(), &control));
     assert_eq!(outcome, Err(Error::Cancelled));
 }
+
+#[test]
+fn a_beam_lists_each_set_in_its_best_codings() {
+    for seed in 0..60 {
+        let mut case = Case::random(seed, 120, 10);
+        case.columns.retain(|codes| levels(codes) > 1);
+        case.variables = (0..case.columns.len() as u32).map(|column| column / 2).collect();
+        let exact = Options { k: 1000, given: vec![0], max_size: Some(3), ..Options::default() };
+        let beam = Options { method: Method::Beam { width: 1, covered_size: 1 }, ..exact.clone() };
+        let all = run(&case, &exact, 1).dependencies;
+        assert!(
+            run(&case, &beam, 1)
+                .dependencies
+                .iter()
+                .all(|listed| all.iter().any(|best| best.columns == listed.columns))
+        );
+    }
+}
