@@ -138,3 +138,11 @@ def test_integers_beyond_floats_keep_their_own_scale():
     shifted = pl.Series([10**30 + int(step) for step in steps], dtype=pl.Int128)
     table = {"steps": steps, "shifted": shifted}
     assert infosift.entropy(table, "shifted") == pytest.approx(infosift.entropy(table, "steps"))
+
+
+def test_a_blanket_says_when_its_search_ran_out_of_time(monkeypatch):
+    monkeypatch.setattr("infosift._mixed.blanket.SEARCH_SECONDS", 0)
+    wide = np.random.default_rng(0).integers(0, 2, (200, 12))
+    wide[:, 0] = wide[:, 1]
+    with pytest.warns(InfosiftWarning, match="another run may find others"):
+        assert infosift.markov_blanket(wide, "x0", progress=False).columns == ("x1",)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from infosift._code.kinds import KindRule
 from infosift._code.names import Names, resolve
 from infosift._code.nulls import Nulls
-from infosift._errors import InfosiftWarning, InputError
+from infosift._errors import InfosiftWarning, InputError, warn
 from infosift._mixed.result import CITestResult
 from infosift._mixed.sample import Sample, disjoint_sets
 from infosift._mixed.settings import Rng
@@ -75,6 +75,7 @@ def markov_blanket(
     numeric: Names = (),
     nulls: Nulls = "category",
     threads: int | None = None,
+    progress: bool | None = None,
 ) -> Blanket:
     """The columns that together leave `target` independent of all the others.
 
@@ -135,12 +136,17 @@ def markov_blanket(
                 nulls=nulls,
                 time_limit=SEARCH_SECONDS,
                 threads=threads,
-                progress=False,
+                progress=progress,
+            )
+        if not found.exact:
+            warn(
+                f"a search for columns that matter only together stopped after {SEARCH_SECONDS} s, "
+                "so another run may find others; lower interactions, or choose fewer columns"
             )
         return [dependency.columns for dependency in found]
 
     searched: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
-    tester = Tester(sample, settings, threads)
+    tester = Tester(sample, settings, threads, progress)
     chosen = _Selection(tester, targets, level).run(candidates, propose)
     tests = {name: tester.test([name], targets, _without(name, chosen)) for name in chosen}
     return Blanket(targets, tuple(chosen), tests, level, sample.rows)

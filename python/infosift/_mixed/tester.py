@@ -31,6 +31,7 @@ class Tester:
     sample: Sample
     settings: TestSettings
     threads: int | None
+    progress: bool | None = False
     _known: dict[object, _native.TestOutcome] = field(default_factory=dict, repr=False)
 
     def test(self, x: Iterable[str], y: Iterable[str], z: Iterable[str]) -> CITestResult:
@@ -53,10 +54,10 @@ class Tester:
         x, y, z = map(frozenset, sets)
         question = frozenset((x, y)), z, settings.permutations
         if question not in self._known:
-            with running(self.threads, False, "permutations") as runner:
+            with running(self.threads, self.progress, "permutations") as runner:
                 self._known[question] = _native.ci_test(runner, self.sample.split(*sets), settings)
         return self._known[question]
 
     def __reduce__(self) -> tuple[type["Tester"], tuple[object, ...]]:
         """Copies start with no answers, which cannot be pickled."""
-        return Tester, (self.sample, self.settings, self.threads)
+        return Tester, (self.sample, self.settings, self.threads, self.progress)
