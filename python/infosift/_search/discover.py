@@ -1,5 +1,6 @@
 """`discover` and `evaluate`."""
 
+import math
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -100,7 +101,8 @@ def discover(
     """
     started = time.monotonic()
     unit = nats_per_unit(base)
-    limit = None if time_limit in (None, float("inf")) else real_number("time_limit", time_limit)
+    endless = time_limit is None or (isinstance(time_limit, float) and time_limit == math.inf)
+    limit = None if endless else real_number("time_limit", time_limit)
     widths = {"exact": None, "beam": whole_number("width", width, most=MAX_K), "greedy": 1}
     query = replace(
         _scoring(score, alpha, prior, level),

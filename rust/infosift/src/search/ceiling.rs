@@ -21,6 +21,8 @@ const FEWEST_CHILDREN: usize = 4;
 /// While ceilings do not pay at some size, only one family in this many tries them.
 const RETRY_INTERVAL: u32 = 16;
 const MOST_CREDIT: i32 = 200;
+/// With more rows than this, the refinements of one family could overrun the time limit.
+const ROWS_WORTH_A_CLOCK: usize = 10_000;
 
 #[derive(Default)]
 pub(crate) struct Ceilings {
@@ -70,9 +72,9 @@ impl Ceilings {
         let parent = path.partition();
         let mut impurity = parent.impurity(table, terms);
         let headroom = parent.gain(table, terms) + impurity;
-        let mut saved = 0;
+        let (mut saved, is_tall) = (0, parent.rows().len() > ROWS_WORTH_A_CLOCK);
         for (later, child) in children.iter_mut().rev().enumerate() {
-            refining &= headroom - impurity < demand;
+            refining &= headroom - impurity < demand && !(is_tall && engine.is_over());
             child.impurity = inherited_impurity;
             if refining {
                 let from = if later == 0 { parent } else { &self.current };
