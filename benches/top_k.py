@@ -13,7 +13,9 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -58,7 +60,8 @@ def core(table: CodedTable, query: Query, threads: int) -> tuple[float, _native.
     return fastest(lambda: _native.search(_native.Runner(threads), table, query))
 
 
-def authors_seconds(program: Path, frame: pl.DataFrame, score: str, limit: float) -> float | None:
+def authors_seconds(program: Path, frame: pl.DataFrame, score: str, limit: float) -> float:
+    """At most `limit`, so that a ratio is then too low."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.json")
         path.write_text(json.dumps([list(enumerate(row)) for row in frame.rows()]))
@@ -69,7 +72,7 @@ def authors_seconds(program: Path, frame: pl.DataFrame, score: str, limit: float
                 lambda: subprocess.run(command, check=True, capture_output=True, timeout=limit)
             )[0]
         except subprocess.TimeoutExpired:
-            return None
+            return limit
 
 
 def beside_authors(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> Iterator[str]:
@@ -125,12 +128,19 @@ def bounds(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> Iter
 
 
 def threads(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> Iterator[str]:
-    yield f"| Table | One thread, s | {options.threads} threads, s | Ratio |\n|---|--:|--:|--:|"
+    """The machine's own limit is what it gains from as many separate searches at once."""
+    count = options.threads
+    yield f"| Table | One thread, s | {count} threads, s | Ratio | Limit |\n|---|--:|--:|--:|--:|"
     for name, frame in tables.items():
         table, query = coded(frame), Query(score=options.score, alpha=options.alpha, k=K)
-        rounds = [[core(table, query, n)[0] for n in (1, options.threads)] for _ in range(3)]
-        one, several = map(min, zip(*rounds, strict=True))
-        yield f"| {name} | {one:.2f} | {several:.2f} | {one / several:.2f}× |"
+        seconds = partial(core, table, query)
+        rounds = []
+        with ThreadPoolExecutor(count) as pool:
+            for _ in range(5):
+                apart = statistics.fmean(run[0] for run in pool.map(seconds, [1] * count))
+                rounds.append((seconds(1)[0], seconds(count)[0], apart / count))
+        one, several, ideal = map(statistics.median, zip(*rounds, strict=True))
+        yield f"| {name} | {one:.2f} | {several:.2f} | {one / several:.2f}× | {one / ideal:.2f}× |"
 
 
 def main() -> None:

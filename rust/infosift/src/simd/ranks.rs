@@ -17,6 +17,7 @@ pub(crate) trait Rank:
     Copy + Ord + Default + Add<Output = Self> + Sub<Output = Self>
 {
     fn of(value: usize) -> Self;
+    #[cfg_attr(any(infosift_portable, not(target_arch = "x86_64")), expect(dead_code))]
     fn get(self) -> i32;
 }
 
