@@ -11,6 +11,24 @@ from infosift._mixed.settings import EstimateSettings, TestSettings
 from infosift._profile.request import Request, Share
 from infosift._search.query import CodedTable, Query
 
+__all__ = [
+    "Found",
+    "PreparedTest",
+    "Runner",
+    "TestOutcome",
+    "assess",
+    "bin_codes",
+    "ci_test",
+    "cmi",
+    "distinct_rows",
+    "entropy",
+    "equal_frequency",
+    "profile",
+    "search",
+    "search_job",
+    "small_integer_codes",
+]
+
 @final
 class Runner:
     def __new__(cls, threads: int, on_progress: Callable[[int], None] | None = None) -> Self: ...
