@@ -53,19 +53,17 @@ def peak_megabytes() -> float:
 def limits() -> None:
     for rows, columns in ((100_000, 1000), (10_000_000, 20)):
         for levels in (4, None):
-            frame = table(rows, columns, levels)
-            for limit in (3, 10):
-                seconds, found = timed(frame, time_limit=limit)
-                print(
-                    f"{rows:,} × {columns}, {levels or 'float'} values, limit {limit} s: "
-                    f"{seconds:.2f} s, proven size {found.proven_size}, top {found[0].columns}"
-                )
+            seconds, found = timed(table(rows, columns, levels), time_limit=10)
+            print(
+                f"{rows:,} × {columns}, {levels or 'float'} values, limit 10 s: "
+                f"{seconds:.2f} s, proven size {found.proven_size}, top {found[0].columns}"
+            )
 
 
 def _grown(rows: int, columns: int) -> str:
     frame = table(rows, columns, 4)
     before = peak_megabytes()
-    seconds, found = timed(frame, alpha=1, max_size=2, threads=1)
+    seconds, found = timed(frame, alpha=1, max_size=2, threads=1, time_limit=None)
     return (
         f"{rows:,} × {columns}, pairs: {seconds:.3f} s, {peak_megabytes() - before:.0f} MB more, "
         f"{rows * found.stats.scored / seconds / 1e9:.1f} billion rows × sets a second"
@@ -73,7 +71,7 @@ def _grown(rows: int, columns: int) -> str:
 
 
 def growth() -> None:
-    for shape in ((100_000, 50), (1_000_000, 50), (10_000_000, 50), (100_000, 500)):
+    for shape in ((100_000, 20), (1_000_000, 20), (10_000_000, 20), (100_000, 200)):
         print(alone(_grown, *shape))
 
 
