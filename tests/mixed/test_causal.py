@@ -1,4 +1,5 @@
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -67,3 +68,18 @@ def test_a_blanket_holds_a_pure_interaction():
     bits = np.random.default_rng(0).integers(2, size=(8, 500))
     data = {f"b{i}": column for i, column in enumerate(bits)} | {"y": bits[1] ^ bits[4] ^ bits[6]}
     assert markov_blanket(data, "y").columns == ("b1", "b4", "b6")
+
+
+def test_constant_candidates_leave_an_empty_blanket():
+    data = {"y": np.arange(60) % 3, "flat": np.ones(60), "blank": [None] * 60}
+    assert markov_blanket(data, "y").columns == ()
+    assert markov_blanket(data | {"copy": data["y"]}, "y").columns == ("copy",)
+
+
+def test_a_blanket_keeps_the_doubts_of_its_search_to_itself(monkeypatch):
+    """`discover` warns of these twins. Filters are shared by all threads, so none may be set."""
+    bits = np.random.default_rng(0).integers(2, size=(2, 200))
+    data = {"a": bits[0], "twin": 1 - bits[0], "b": bits[1], "y": bits[0] ^ bits[1]}
+    with warnings.catch_warnings(action="error"), monkeypatch.context() as patch:
+        patch.delattr(warnings, "catch_warnings")
+        assert markov_blanket(data, "y").columns in [("a", "b"), ("twin", "b")]

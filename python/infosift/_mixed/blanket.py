@@ -1,14 +1,14 @@
 """`markov_blanket`: the set search proposes columns, and conditional tests add and remove them."""
 
+import functools
 import math
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from infosift._code.kinds import KindRule
 from infosift._code.names import Names, resolve
 from infosift._code.nulls import Nulls
-from infosift._errors import InfosiftWarning, InputError, warn
+from infosift._errors import InputError, warn
 from infosift._mixed.result import CITestResult
 from infosift._mixed.sample import Sample, disjoint_sets
 from infosift._mixed.settings import Rng
@@ -17,7 +17,11 @@ from infosift._options import probability, whole_number
 from infosift._present.html import html_paragraph, html_table
 from infosift._present.text import printable, text_table
 from infosift._read import Data, open_table
-from infosift._search.discover import discover
+from infosift._running import running
+from infosift._search.features import Coder
+from infosift._search.prepare import prepare
+from infosift._search.proposals import propose_sets
+from infosift._search.roles import Roles
 
 PROPOSALS = 10
 SEARCH_SECONDS = 10
@@ -106,46 +110,36 @@ def markov_blanket(
     if not candidates:
         raise InputError("there is no candidate column beside the target")
     names = [*targets, *candidates]
-    loaded = dict(zip(names, table.load(names), strict=True))
+    loaded = open_table(dict(zip(names, table.load(names), strict=True)))
     rule = KindRule.of(table.names, categorical, numeric)
     categorical, numeric = rule.categorical & set(names), rule.numeric & set(names)
-    sample = Sample.load(open_table(loaded), names, categorical, numeric, nulls, targets)
+    sample = Sample.load(loaded, names, categorical, numeric, nulls, targets)
     sample.warn_of_doubts()
+    coder = Coder.of(names, "auto", categorical, numeric)
 
     def propose(blanket: Sequence[str]) -> Iterator[tuple[str, ...]]:
         if len(candidates) - len(blanket) <= FEW_CANDIDATES:
             yield from ((name,) for name in candidates if name not in blanket)
         # A large blanket leaves the search's cells empty, so it is also asked without one.
-        for given in dict.fromkeys([(), tuple(blanket)]):
-            if given not in searched:
-                searched[given] = search(given)
-            yield from (tuple(n for n in found if n not in blanket) for found in searched[given])
+        for given in ((), tuple(blanket)):
+            yield from (tuple(n for n in found if n not in blanket) for found in search(given))
 
+    @functools.cache
     def search(given: tuple[str, ...]) -> list[tuple[str, ...]]:
-        with warnings.catch_warnings():
-            # A proposal may be chance or unproven: the tests decide.
-            warnings.simplefilter("ignore", InfosiftWarning)
-            found = discover(
-                loaded,
-                targets,
-                k=PROPOSALS,
-                given=given,
-                max_size=len(given) + interactions,
-                categorical=categorical,
-                numeric=numeric,
-                nulls=nulls,
-                time_limit=SEARCH_SECONDS,
-                threads=threads,
-                progress=progress,
+        with running(threads, progress, "sets scored") as runner:
+            roles = Roles.of(names, targets, given=given)
+            problem = prepare(loaded, roles, coder, nulls, runner.threads)
+            chosen = {*given, *categorical, *numeric}
+            found, exact = propose_sets(
+                runner, problem, chosen, k=PROPOSALS, added=interactions, seconds=SEARCH_SECONDS
             )
-        if not found.exact:
+        if not exact:
             warn(
                 f"a search for columns that matter only together stopped after {SEARCH_SECONDS} s, "
                 "so another run may find others; lower interactions, or choose fewer columns"
             )
-        return [dependency.columns for dependency in found]
+        return found
 
-    searched: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
     tester = Tester(sample, settings, threads, progress)
     chosen = _Selection(tester, targets, level).run(candidates, propose)
     tests = {name: tester.test([name], targets, _without(name, chosen)) for name in chosen}
