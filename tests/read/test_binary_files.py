@@ -63,6 +63,8 @@ def test_parquet_folders_and_patterns_are_scanned(tmp_path):
 def test_a_path_that_cannot_be_read_is_named(tmp_path):
     with pytest.raises(ValueError, match=r"absent\.csv: there is no such file"):
         open_table(tmp_path / "absent.csv")
+    with pytest.raises(ValueError, match="paths are local"):
+        open_table("file:///table.csv")
     with pytest.raises(ValueError, match="holds no files"):
         open_table(tmp_path)
     TABLE.write_parquet(tmp_path / "a.parquet")

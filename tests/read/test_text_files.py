@@ -96,6 +96,11 @@ READ_WITH_A_WORD = {
     "no units": (respelled("count\n", "count\n,,,-,-\n"), "row 2 as units"),
     "group names": ("Place,Place,Sale,Sale,Sale\n" + CLEAN, "header_row=2"),
     "units": (respelled("count\n", "count\n,,,EUR,pieces\n"), "row 2 as units"),
+    "joined files": (respelled("1200\n", "1200\nzip,city,day,amount,count\n"), "row 3 as the head"),
+    "markdown": (
+        respelled("count\n", "count\n:---,---,---,---:,---:\n", ",", " | ", "\n", " |\n"),
+        r"separator='\|'|row 2 as a line",
+    ),
     "total": (CLEAN + "Total,,,1214.25,36207\n", "row 5 as totals"),
     "footnote": (CLEAN + "\nSource: the shop,,,,\n", "row 6 as totals or notes"),
     "day first": (with_days("31/01/2024", "01/02/2024", "05/12/2024"), "day_first=True"),
@@ -123,6 +128,8 @@ def test_options_replace_guesses_and_their_report(read):
     assert_frame_equal(read(EUROPEAN.encode("cp850"), **options), EXPECTED)
     assert read("a,b\n-999,NA\n2,x\n", missing="-999").rows() == [(None, "NA"), (2, "x")]
     assert read("a,b\n1.10,1\n1.1,2\n", text="a")["a"].to_list() == ["1.10", "1.1"]
+    assert read('{"a": 1}\tx\n', header_row=0).rows() == [('{"a": 1}', "x")]
+    assert read("<html> a,b\n1,2\n", separator=",").columns == ["<html> a", "b"]
     assert read(CLEAN + "Total,,,1,2\n", all_rows=True).height == 4
     assert read("a,b\nc,d\n", header_row=0).to_dict(as_series=False)["x1"] == ["b", "d"]
 
@@ -183,6 +190,7 @@ def test_a_column_keeps_its_meaning(read, cells, values):
         ('*,^a$,"x,y"\n1,u,01/31/2024x\n2, v,NA\n', ["*", "^a$", "x,y"], 2),
         ("city\nNew York\nLyon\n", ["city"], 2),
         ("a,b\n", ["a", "b"], 0),
+        ("a,b\nc,d\na,b\n", ["a", "b"], 2),
     ],
 )
 def test_the_first_row_is_the_header_unless_shown_otherwise(read, content, names, height):
@@ -223,6 +231,9 @@ def test_a_doubt_is_reported(read, content, doubt):
         (CLEAN.encode("utf-16-le"), {}, "UTF-16"),
         (b"a,b\n\x81\x8d,1\n", {}, "encoding"),
         (CLEAN.encode("cp1252"), {"encoding": "utf-8"}, "not utf-8"),
+        ('{"a": 1, "b": 2}\n{"a": 3, "b": 4}\n', {}, "JSON"),
+        ('[\n  {\n    "a": 1\n  }\n]'.encode("utf-16"), {}, "JSON"),
+        ("\n<!DOCTYPE html>\n<p>Not found</p>\n", {}, "web page"),
         (CLEAN, {"encoding": "hex"}, "unknown"),
         (CLEAN, {"separator": ";;"}, "one character"),
         (CLEAN, {"header_row": 9}, "row is empty"),
@@ -233,6 +244,27 @@ def test_a_doubt_is_reported(read, content, doubt):
 def test_a_bad_file_is_refused_with_its_cause(read, content, options, cause):
     with pytest.raises(ValueError, match=cause):
         read(content, **options)
+
+
+def test_a_flood_of_doubts_is_cut_short(read):
+    with pytest.warns(InfosiftWarning) as doubts:
+        table = read("a_3" + ",a" * 100 + "\n0" + ",1" * 100 + "\n")
+    assert table.columns[:4] == ["a_3", "a", "a_2", "a_4"]
+    assert len(doubts) == 21
+    assert "79 more" in str(doubts[-1].message)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("word", ["µ", "±§±", "€", "Orléans", "™ © ½", "ÉTÉ"])
+def test_symbols_do_not_sway_the_encoding(read, word, encoding):
+    with warnings.catch_warnings(action="ignore", category=InfosiftWarning):
+        table = read(f"{word},b\n{word},1\n".encode(encoding))
+    assert table.to_dict(as_series=False) == {word: [word], "b": [1]}
+
+
+def test_a_line_break_in_a_cell_is_the_same_from_any_system(read):
+    for end in ("\n", "\r\n", "\r"):
+        assert read('a,b\n"x\ny",1\n'.replace("\n", end)).rows() == [("x\ny", 1)]
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):

@@ -14,16 +14,21 @@ from charset_normalizer import from_bytes
 from infosift._errors import InputError
 from infosift._read.cells import typed_frame
 from infosift._read.layout import TOP_ROWS, body_of, find_header
-from infosift._read.options import Reading, remedy
+from infosift._read.options import Reading, ReadOptions, remedy
 
-# Text that is valid in several is taken to be in the first.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # On a tie the comma comes last: in "1,5;2,5" it is the decimal mark.
 _SEPARATORS = "\t;|,"
-_EXCEL_HINT = re.compile(rb'"?sep=(.)"?\r?\n')
-_LONE_RETURN = re.compile(rb"\r(?!\n)")
+_EXCEL_HINT = re.compile(rb'"?sep=(.)"?\n')
 _TOP_BYTES = 1 << 16
 _LONGEST_FIELD = 1 << 30
+# Cut at their commas, these would pass for tables.
+_OTHER_FORMATS = {
+    rb'[\s\[]*\{\s*"[^"\n]*"\s*:(?![^\n]*\}[\t;|])': "it is JSON; save it as CSV, or pass the "
+    "frame that polars.read_json or polars.read_ndjson gives",
+    rb"(?i)\s*<(!doctype|html|table|\?xml)[\s>]": "it is a web page or XML; download the raw "
+    "data, or open it in a spreadsheet and save it as CSV or xlsx",
+}
 
 
 @dataclass(frozen=True)
@@ -44,8 +49,7 @@ class _Text:
 def read_delimited(content: bytes, reading: Reading) -> pl.DataFrame:
     options = reading.options
     content = _as_utf8(content, reading)
-    if _LONE_RETURN.search(content, 0, _TOP_BYTES):
-        content = _LONE_RETURN.sub(b"\n", content)
+    _refuse_other_formats(content[:_TOP_BYTES], options)
     csv.field_size_limit(max(csv.field_size_limit(), min(len(content), _LONGEST_FIELD)))
     try:
         text = _Text(content, options.separator or _separator(content, reading))
@@ -62,26 +66,37 @@ def read_delimited(content: bytes, reading: Reading) -> pl.DataFrame:
 
 
 def _as_utf8(content: bytes, reading: Reading) -> bytes:
-    encoding = reading.options.encoding
-    advice = remedy("its encoding")
-    if encoding is None:
-        matches = from_bytes(
-            content, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
+    """With plain line ends and no byte-order mark."""
+    encoding = reading.options.encoding or _encoding(content, reading)
+    try:
+        text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
+        return text.removeprefix("\ufeff").encode()
+    except UnicodeError as error:
+        raise InputError(
+            f"it is not {encoding} text ({error}); {remedy('its encoding')}"
+        ) from error
+
+
+def _encoding(content: bytes, reading: Reading) -> str:
+    # With no sample to judge as prose, validity alone decides. Samples take "42 µm" for cp1252.
+    match = from_bytes(
+        content, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise InputError(f"it is not text in UTF-8, UTF-16 or cp1252; {remedy('its encoding')}")
+    if match.encoding != "utf_8":
+        reading.guesses["encoding"] = match.encoding
+    return match.encoding
+
+
+def _refuse_other_formats(top: bytes, options: ReadOptions) -> None:
+    if b"\0" in top.partition(b"\n")[0]:
+        raise InputError(
+            f"it is binary, or UTF-16 without a byte-order mark; if text, {remedy('its encoding')}"
         )
-        valid = {name for match in matches for name in match.could_be_from_charset}
-        encoding = next((name for name in _ENCODINGS if name in valid), None)
-        if encoding is None:
-            raise InputError(f"it is not text in UTF-8, UTF-16 or cp1252; {advice}")
-        if encoding != "utf_8":
-            reading.guesses["encoding"] = encoding
-    if encoding != "utf_8" or reading.options.encoding:
-        try:
-            content = content.decode(encoding).encode()
-        except UnicodeError as error:
-            raise InputError(f"it is not {encoding} text ({error}); {advice}") from error
-    if b"\0" in content[:_TOP_BYTES].partition(b"\n")[0]:
-        raise InputError(f"it is binary, or UTF-16 without a byte-order mark; if text, {advice}")
-    return content.removeprefix("\ufeff".encode())
+    for start, cause in _OTHER_FORMATS.items():
+        if options.separator is None and re.match(start, top):
+            raise InputError(cause)
 
 
 def _separator(content: bytes, reading: Reading) -> str:

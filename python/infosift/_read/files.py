@@ -80,6 +80,8 @@ def open_file(path: FilePath, options: ReadOptions) -> Frame:
         frame, messages = with_engine(_read, source, options)
     except (InputError, OSError) as error:
         cause = getattr(error, "strerror", None) or error
+        if "://" in name:
+            cause = "paths are local; download the file, or pass a Polars frame or scan of it"
         raise InputError(f"{name}: {cause}") from error.__cause__
     for message in messages:
         warn(f"{name}: {message}")

@@ -5,14 +5,16 @@ Rows count from 1, as in a spreadsheet.
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import count, pairwise, zip_longest
 from typing import TypeAlias
 
 import polars as pl
 
 from infosift._errors import InputError
+from infosift._present.words import listed
 from infosift._read.marks import ALL_MARKS
 from infosift._read.options import Reading, remedy
 
@@ -22,6 +24,7 @@ TOP_ROWS = 200
 _PREAMBLE_ROWS = 30
 _FOOTER_ROWS = 10
 _FIGURE = re.compile(r"[-+−(]?[$€£]?[-.,]?\d[-\d.,:/ \xa0\u202f]*([eE][-+]?\d+)?[%)]?")
+_LINE = re.compile(r":?-{3}[-+:]*")
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
 
 
@@ -127,33 +130,48 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
 def body_of(grid: pl.DataFrame, header: Row, header_row: int, reading: Reading) -> Body:
     """The data in the grid, which starts under the header."""
     numbers = pl.int_range(header_row + 1, header_row + 1 + grid.height, eager=True)
-    empty = _empty_rows(grid)
-    if empty.any():
-        grid, numbers = grid.filter(~empty), numbers.filter(~empty)
-    if not reading.options.all_rows:
-        start = int(header_row > 0 and _has_units(grid))
-        stop = grid.height - _footer_rows(grid, numbers)
-        for dropped, what in ((numbers[:start], "units"), (numbers[stop:], "totals or notes")):
-            if len(dropped):
-                reading.doubts.append(
-                    f"left out row {' and '.join(map('{:,}'.format, dropped))} as {what}; "
-                    f"{remedy('all_rows')} to keep every row"
-                )
-        grid, numbers = grid[start:stop], numbers[start:stop]
+
+    def leave_out(rows: pl.Series, what: str | None = None) -> None:
+        nonlocal grid, numbers
+        if not rows.any():
+            return
+        if what is not None:
+            places = listed([f"{number:,}" for number in numbers.filter(rows)])
+            reading.doubts.append(
+                f"left out row {places} as {what}; {remedy('all_rows')} to keep every row"
+            )
+        grid, numbers = grid.filter(~rows), numbers.filter(~rows)
+
+    leave_out(_rows_equal_to(grid, [""] * grid.width))
+    if not reading.options.all_rows and grid.height:
+        if header and _is_ruled(grid):
+            leave_out(numbers == numbers[0], "a line under the header")
+        if _heads_figures(header, _cells(grid.head(_PREAMBLE_ROWS))):
+            leave_out(_rows_equal_to(grid, header), "the header again")
+        if header and _has_units(grid):
+            leave_out(numbers == numbers[0], "units")
+        if footer := _footer_rows(grid, numbers):
+            leave_out(numbers >= numbers[-footer], "totals or notes")
     return Body(_named(grid, header, reading), numbers)
 
 
-def _is_blank(cells: pl.Series) -> pl.Series:
-    return cells.is_null() | (cells.str.strip_chars() == "")
+def _equal_to(cells: pl.Series, text: str) -> pl.Series:
+    return (cells.str.strip_chars() == text).fill_null(text == "")
 
 
-def _empty_rows(grid: pl.DataFrame) -> pl.Series:
-    empty = _is_blank(grid.to_series())
-    for column in grid:
-        if not empty.any():
+def _rows_equal_to(grid: pl.DataFrame, row: Row) -> pl.Series:
+    equal = pl.repeat(True, grid.height, eager=True)
+    for column, text in zip(grid, row, strict=True):
+        equal &= _equal_to(column, text.strip())
+        if not equal.any():
             break
-        empty &= _is_blank(column)
-    return empty
+    return equal
+
+
+def _is_ruled(grid: pl.DataFrame) -> bool:
+    """Whether the first row is a line of dashes, as Markdown and SQL shells draw."""
+    (first,) = _cells(grid.head(1))
+    return all(_LINE.fullmatch(cell) for cell in first if cell)
 
 
 def _cells(grid: pl.DataFrame) -> list[list[str]]:
@@ -197,18 +215,17 @@ def _footer_rows(grid: pl.DataFrame, numbers: pl.Series) -> int:
 def _named(grid: pl.DataFrame, header: Row, reading: Reading) -> dict[str, pl.Series]:
     names = [unicodedata.normalize("NFC", name.strip()).replace("\xa0", " ") for name in header]
     taken = set(names)
+    suffixes: defaultdict[str, Iterator[int]] = defaultdict(lambda: count(2))
     columns: dict[str, pl.Series] = {}
     for name, column in zip_longest(names, grid, fillvalue=""):
         assert isinstance(column, pl.Series)
-        if not name and _is_blank(column).all():
+        if not name and _equal_to(column, "").all():
             continue
         unique = str(name)
         if not name or name in columns:
             unique = stem = str(name) or f"x{len(columns)}"
-            copy = 1
             while unique in taken:
-                copy += 1
-                unique = f"{stem}_{copy}"
+                unique = f"{stem}_{next(suffixes[stem])}"
             taken.add(unique)
             if name:
                 reading.doubts.append(f"a second column is named {name!r}; it is now {unique!r}")

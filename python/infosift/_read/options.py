@@ -8,6 +8,8 @@ from infosift._code.names import Names
 from infosift._errors import InputError
 from infosift._options import one_of, whole_number
 
+_DOUBTS_SHOWN = 20
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -62,10 +64,13 @@ class Reading:
     doubts: list[str] = field(default_factory=list)
 
     def messages(self) -> list[str]:
-        if not self.guesses:
-            return self.doubts
-        guessed = ", ".join(f"{option}={value!r}" for option, value in self.guesses.items())
-        return [f"guessed {guessed}; {remedy('another value')} to change that", *self.doubts]
+        messages = self.doubts[:_DOUBTS_SHOWN]
+        if len(self.doubts) > _DOUBTS_SHOWN:
+            messages.append(f"and {len(self.doubts) - _DOUBTS_SHOWN:,} more doubts like these")
+        if self.guesses:
+            guessed = ", ".join(f"{option}={value!r}" for option, value in self.guesses.items())
+            messages.insert(0, f"guessed {guessed}; {remedy('another value')} to change that")
+        return messages
 
 
 def remedy(setting: str) -> str:
