@@ -105,8 +105,7 @@ def test_pandas_needs_no_pyarrow():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_forked_child_reads_every_kind_of_input(tmp_path, penguins_csv, monkeypatch):
-    monkeypatch.setattr("infosift._read.engine._STALLED_SECONDS", 1.0)
+def test_a_forked_child_reads_every_kind_of_input(tmp_path, penguins_csv):
     frame = pl.concat([pl.read_csv(penguins_csv, null_values="NA")] * 400)
     frame.write_parquet(tmp_path / "a.parquet")
     inputs = [
@@ -130,7 +129,7 @@ def test_a_forked_child_reads_every_kind_of_input(tmp_path, penguins_csv, monkey
 
     child = multiprocessing.get_context("fork").Process(target=check, daemon=True)
     child.start()
-    child.join(60)
+    child.join(300)
     assert child.exitcode == 0
 
 

@@ -23,7 +23,8 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 _LINUX_FORKED_WITHOUT_EXEC = 0x40
-_STALLED_SECONDS = 3.0
+_STALLED_SECONDS = 0.5
+_IDLE_CPU_SECONDS = 0.001
 _SERVE = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
 
 
@@ -66,7 +67,7 @@ def with_engine(
 def _pickled(request: object) -> bytes:
     """Polars also needs its pool to pickle a LazyFrame that holds a frame in several chunks.
 
-    Nothing shows that beforehand, so a thread tries, and is given up if it stops using the CPU.
+    Nothing public shows that beforehand, so a thread tries, and is left if it stops using the CPU.
     """
     answer: Future[bytes] = Future()
 
@@ -77,15 +78,15 @@ def _pickled(request: object) -> bytes:
             answer.set_exception(failure)
 
     threading.Thread(target=attempt, daemon=True).start()
-    used = time.process_time()
-    while not wait([answer], _STALLED_SECONDS).done:
-        before, used = used, time.process_time()
-        if used - before < _STALLED_SECONDS / 100:
+    while True:
+        used = time.process_time()
+        if wait([answer], _STALLED_SECONDS).done:
+            return answer.result()
+        if time.process_time() - used < _IDLE_CPU_SECONDS:
             raise InfosiftError(
                 "Polars cannot run this LazyFrame in a forked child; pass the DataFrame itself, "
                 "call rechunk() on it before forking, or start processes with 'spawn'"
             )
-    return answer.result()
 
 
 def first_line(error: Exception) -> str:
