@@ -98,3 +98,13 @@ def test_edges_that_python_or_numpy_cannot_hold_still_give_the_same_cells(values
     table = {"x": values, "y": [False] * 30 + [True] * 30}
     best = infosift.discover(table, "y", bins=2)[0]
     assert infosift.explain(table, best, "y").cells["support", "purity"].rows() == [(30, 1.0)] * 2
+
+
+def test_a_rule_of_a_profile_compares_numbers_as_they_are():
+    zips = [row % 90 for row in range(900)]
+    table = {"zip": zips, "district": [code * 7 % 30 for code in zips]}
+    table["district"][17] = 1000
+    (rule,) = infosift.profile(table)
+    found = infosift.explain(table, rule, rule.target)
+    assert (found.cells.height, found.violations) == (90, rule.violations)
+    assert found.exceptions.rows() == [(17, 17, 1000, 29)]

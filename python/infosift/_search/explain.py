@@ -16,6 +16,7 @@ from infosift._code.kinds import KindRule
 from infosift._code.names import Names
 from infosift._code.nulls import Nulls
 from infosift._present.words import bin_labels
+from infosift._profile import Rule
 from infosift._read import Data, Table, open_table
 from infosift._read.memory import take
 from infosift._running import running
@@ -30,7 +31,7 @@ from infosift._search.summary import CHANCE_EVIDENCE
 
 def explain(
     data: Data,
-    columns: Names | Dependency,
+    columns: Names | Dependency | Rule,
     target: Names,
     *,
     bins: Bins = "auto",
@@ -44,10 +45,13 @@ def explain(
     """The target's commonest value in each cell of `columns`, and the rows that have another.
 
     A cell is the rows that agree on the columns' values or bins. Give a result of `discover`,
-    such as `found[0]`, to see the very cells that it scored; with names, the bins are those that
-    `evaluate` chooses at `alpha="auto"`. A tie between values goes to the one commoner in the
-    whole table, then to the one met first. The options are those of `discover`.
+    such as `found[0]`, to see the very cells that it scored, or a rule of `profile` to compare
+    values as they are; with names, the bins are those that `evaluate` chooses at `alpha="auto"`.
+    A tie between values goes to the one commoner in the whole table, then to the one met first.
+    The options are those of `discover`.
     """
+    if isinstance(columns, Rule):
+        columns, bins = columns.columns, None if bins == "auto" else bins
     table = open_table(data)
     coder = Coder.of(table.names, bins, categorical, numeric)
     if isinstance(columns, Dependency):
@@ -93,7 +97,7 @@ def _in_memory(table: Table, roles: Roles) -> Table:
 
 
 @dataclass(frozen=True)
-class _Rule:
+class _Majorities:
     """For each cell: a row that has its commonest value, and its counts."""
 
     example: NDArray[np.intp]
@@ -120,7 +124,7 @@ class _Rule:
 
 def _explanation(problem: Problem, explained: float, evidence: float) -> Explanation:
     cells = joint([feature.codings[0].codes for feature in problem.features])
-    rule = _Rule.of(cells, problem.target, problem.weights)
+    rule = _Majorities.of(cells, problem.target, problem.weights)
     purity = rule.agreeing / rule.support
     # Rounding keeps the order of summation, which follows the labels, from breaking a tie.
     order = np.lexsort((rule.example, -rule.information.round(9)))
