@@ -1,14 +1,14 @@
 """Feature selection for scikit-learn. Needs the `sklearn` extra."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from infosift._code.kinds import Kind
-from infosift._errors import warn
+from infosift._errors import InputError, warn
 from infosift._extras import require
 from infosift._options import one_of, whole_number
 from infosift._read import open_table
@@ -77,6 +77,7 @@ class DependencySelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         """Searches `X` for the columns that determine `y`, which may have several columns."""
         n_sets = whole_number("n_sets", self.n_sets)
+        one_of("criterion", self.criterion, get_args(Score))
         self._fitted_on_frame = _is_frame(X)
         X = X if self._fitted_on_frame else _as_array(X, least_rows=2, estimator=self)
         validate_data(self, X, y, skip_check_array=True)
@@ -151,6 +152,8 @@ def _is_frame(X: Any) -> bool:
 
 
 def _as_array(X: Any, *, least_rows: int, estimator: object = None) -> Any:
+    if isinstance(X, pl.LazyFrame):
+        raise InputError("scikit-learn needs the rows of X in memory; call collect() on it first")
     return check_array(
         X, dtype=None, ensure_all_finite=False, ensure_min_samples=least_rows, estimator=estimator
     )
@@ -177,6 +180,8 @@ def _search(
 
 
 def _target_columns(y: Any) -> list[pl.Series]:
+    if isinstance(y, str):
+        raise InputError(f"y takes the target's values, not its name {y!r}; and X must lack them")
     if isinstance(y, pl.Series) or is_instance(y, "pandas", "Series", "Categorical"):
         return [as_series(str(getattr(y, "name", None) or ""), y)]
     if not _is_frame(y):

@@ -91,6 +91,16 @@ def test_doubts_are_voiced(mixed):
         assert DependencySelector().fit(frame, pd.Series(y)).support_.sum() == 2
 
 
+def test_a_slip_is_named(mixed):
+    frame, y = mixed
+    with pytest.raises(ValueError, match="collect"):
+        DependencySelector().fit(pl.LazyFrame({"a": y}), y)
+    with pytest.raises(ValueError, match="not its name 'level'"):
+        DependencySelector().fit(frame, "level")
+    with pytest.raises(ValueError, match="criterion must be"):
+        DependencySelector(criterion="mi").fit(frame, y)
+
+
 def test_scores_serve_select_k_best():
     rng = np.random.default_rng(0)
     X = np.c_[rng.normal(size=(500, 3)), np.ones(500)]
