@@ -147,7 +147,7 @@ def test_the_reference_names_every_export_and_command():
 
 
 def test_importing_loads_no_extra_and_binds_only_the_exports():
-    script = "import sys, infosift; print(*sys.modules); print(*vars(infosift))"
+    script = "import sys, infosift._cli; print(*sys.modules); print(*vars(infosift))"
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     modules, names = (set(line.split()) for line in printed.splitlines())
     assert "infosift._native" in modules

@@ -2,8 +2,6 @@ import csv
 import io
 import json
 import math
-import subprocess
-import sys
 from html.parser import HTMLParser
 
 import pytest
@@ -72,9 +70,3 @@ def test_the_chart_and_the_frame_hold_the_scores(penguins_csv):
 def test_a_missing_extra_says_how_to_install_it():
     with pytest.raises(infosift.InfosiftError, match=r"pip install '\.\[plot\]'"):
         require("no_such_library", extra="plot")
-
-
-def test_importing_loads_no_extra():
-    extras = "altair pandas pyarrow sklearn dask distributed pgmpy causallearn tigramite"
-    code = "import sys, infosift._cli; assert not set(sys.argv) & set(sys.modules)"
-    subprocess.run([sys.executable, "-c", code, *extras.split()], check=True)

@@ -20,15 +20,7 @@ from infosift._cli.output import write
 from infosift._errors import InfosiftError, InfosiftWarning
 from infosift._present.text import printable
 
-# fmt: off
-COMMANDS: tuple[str, ...] = (
-    "cmi",
-    "discover",
-    "explain",
-    "profile",
-    "test",
-)
-# fmt: on
+COMMANDS = ("cmi", "discover", "explain", "profile", "test")
 
 BAD_INPUT = 2
 INTERRUPTED = 130
