@@ -50,7 +50,7 @@ def read_delimited(content: bytes, reading: Reading) -> pl.DataFrame:
     options = reading.options
     content = _as_utf8(content, reading)
     _refuse_other_formats(content[:_TOP_BYTES], options)
-    csv.field_size_limit(max(csv.field_size_limit(), min(len(content), _LONGEST_FIELD)))
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_FIELD))
     try:
         text = _Text(content, options.separator or _separator(content, reading))
         top = text.top(TOP_ROWS + (options.header_row or 0))
