@@ -96,6 +96,12 @@ def test_bad_input_is_one_line_and_status_2(run, line, cause):
     assert cause in err
 
 
+def test_a_file_swallowed_by_a_list_of_names_is_explained(penguins_csv, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["discover", "--target", "sex", str(penguins_csv)])
+    assert "FILE, before any flag" in capsys.readouterr().err
+
+
 def test_standard_input_with_guesses_on_standard_error(run, penguins_csv):
     european = penguins_csv.read_text().replace(",", ";").replace(".", ",")
     done = subprocess.run(

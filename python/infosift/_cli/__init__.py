@@ -29,6 +29,8 @@ CLOSED_PIPE = 141
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if message.endswith(" FILE"):
+            message += ", before any flag that takes names"
         _tell("error", f"{message} (see {self.prog} --help)")
         sys.exit(BAD_INPUT)
 
@@ -48,6 +50,8 @@ def build_parser() -> argparse.ArgumentParser:
             name,
             help=module.__doc__,
             description=module.__doc__,
+            # argparse would show FILE last, where a flag's list of names swallows it.
+            usage="%(prog)s FILE [flags]",
             argument_default=argparse.SUPPRESS,
             allow_abbrev=False,
         )

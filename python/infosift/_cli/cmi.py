@@ -1,12 +1,12 @@
 """Estimate what x tells of y once z is known: their conditional mutual information."""
 
-import json
 from argparse import ArgumentParser
 from typing import Any
 
 from infosift._cli import mixed_flags
 from infosift._cli.output import Output
 from infosift._mixed import cmi
+from infosift._present.json import json_text
 from infosift._read import Data
 
 
@@ -19,4 +19,4 @@ def run(data: Data, **options: Any) -> Output:
     sets = {name: options.get(name, []) for name in "xyz"}
     row = (*map(", ".join, sets.values()), value)
     fields = sets | {"cmi": value}
-    return Output(f"{value:.6g}", tuple(fields), [row], lambda: json.dumps(fields))
+    return Output(lambda: f"{value:.6g}", tuple(fields), [row], lambda: json_text(fields))

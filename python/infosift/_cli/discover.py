@@ -65,7 +65,7 @@ def run(data: Data, report: Path | None = None, **options: Any) -> Output:
     if report is not None:
         report.write_text(_report(table, found, options), encoding="utf-8")
     rows = ((", ".join(d.columns), d.score, d.explained, d.evidence) for d in found)
-    return Output(summarise(found, len(found)).text(), FIELDS, rows, found.to_json)
+    return Output(summarise(found, len(found)).text, FIELDS, rows, found.to_json)
 
 
 def _report(data: Data, found: Discovery, options: dict[str, Any]) -> str:

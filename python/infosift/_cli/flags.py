@@ -12,6 +12,7 @@ from infosift._read.options import ReadOptions
 
 def add_names(parser: ArgumentParser, *flags: str, help: str, required: bool = False) -> None:
     """A flag that takes one column name or several, and may be repeated."""
+    help += " (required)" if required else ""
     parser.add_argument(
         *flags, nargs="+", action="extend", metavar="NAME", help=help, required=required
     )

@@ -12,21 +12,20 @@ from infosift._present.csv import csv_text
 class Output:
     """One result in each format: `text` for people, `header` and `rows` for CSV, and `json`.
 
-    A function in the place of `text` or `json` is called only if that format is wanted.
+    Only the format that is wanted is computed.
     """
 
-    text: str | Callable[[], str]
+    text: Callable[[], str]
     header: Sequence[str]
     rows: Iterable[Sequence[object]]
-    json: str | Callable[[], str]
+    json: Callable[[], str]
 
 
 def write(output: Output, output_format: str) -> None:
     if output_format == "csv":
         text = csv_text(output.header, output.rows)
     else:
-        wanted = output.json if output_format == "json" else output.text
-        text = (wanted if isinstance(wanted, str) else wanted()) + "\n"
+        text = (output.json() if output_format == "json" else output.text()) + "\n"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.stdout.write(text)

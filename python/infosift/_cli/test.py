@@ -31,4 +31,4 @@ def run(data: Data, **options: Any) -> Output:
         found = ci_test(data, client=client, **options)
     sets = map(", ".join, (found.x, found.y, found.z))
     row = (*sets, found.statistic, found.pvalue, len(found.null_distribution), found.rows)
-    return Output(repr(found), FIELDS, [row], found.to_json)
+    return Output(lambda: repr(found), FIELDS, [row], found.to_json)

@@ -97,7 +97,7 @@ def _locate(path: Path) -> bytes | Path | list[Path]:
         if path.is_file() and file.peek(len(_ARROW)).startswith((_PARQUET, _ARROW)):
             return path
         _check_size(path.stat().st_size)
-        return file.read() if path.is_file() else _read_whole(file)
+        return _read_whole(file)
 
 
 def _parquet_files(path: Path) -> list[Path]:
