@@ -14,7 +14,7 @@ from infosift._options import one_of, whole_number
 from infosift._read import open_table
 from infosift._read.memory import as_series, is_instance, warn_of_unaligned_indexes
 from infosift._search import Discovery, discover
-from infosift._search.discover import Method, Score
+from infosift._search.choices import Method, Score
 from infosift._search.features import Bins
 from infosift._search.summary import may_be_chance
 

@@ -13,7 +13,7 @@ from infosift._present.page import page
 from infosift._present.words import listed
 from infosift._read import Data, open_table
 from infosift._search import Discovery, discover, explain
-from infosift._search.discover import METHODS, PRIORS, SCORES
+from infosift._search.choices import METHODS, PRIORS, SCORES
 from infosift._search.explanation import sections
 from infosift._search.results import FIELDS
 from infosift._search.summary import may_be_chance, summarise

@@ -20,7 +20,7 @@ from infosift._profile import Rule
 from infosift._read import Data, Table, open_table
 from infosift._read.memory import take
 from infosift._running import running
-from infosift._search.discover import evaluate
+from infosift._search.evaluate import evaluate
 from infosift._search.explanation import Explanation
 from infosift._search.features import Bins, Coder, Feature
 from infosift._search.prepare import Problem, prepare

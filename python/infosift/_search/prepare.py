@@ -66,9 +66,12 @@ class Problem:
 
     def selection_cost(self, positions: Sequence[int]) -> float:
         """The log of the number of sets, codings included, that one like this was picked from."""
-        size = len(positions) - len(self.given)
-        codings = math.prod(len(self.codings[at][0].codings) for at in positions)
-        return math.log(math.comb(self.choices, size) * codings)
+        sets = math.comb(self.choices, len(positions) - len(self.given))
+        return math.log(sets * math.prod(map(self._codings_of_its_feature.__getitem__, positions)))
+
+    @cached_property
+    def _codings_of_its_feature(self) -> list[int]:
+        return [len(feature.codings) for feature, _ in self.codings]
 
 
 def prepare(table: Table, roles: Roles, coder: Coder, nulls: Nulls, threads: int) -> Problem:

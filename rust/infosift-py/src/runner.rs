@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use infosift::{Control, Error};
 use pyo3::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::errors::{InfosiftError, to_python};
 
@@ -18,35 +19,34 @@ pub(crate) struct Runner {
     #[pyo3(get)]
     threads: usize,
     on_progress: Option<Py<PyAny>>,
+    /// A runner lasts for one call by the user, so a forked child never inherits dead workers.
+    pool: ThreadPool,
 }
 
 #[pymethods]
 impl Runner {
     #[new]
     #[pyo3(signature = (threads, on_progress=None))]
-    fn new(threads: usize, on_progress: Option<Py<PyAny>>) -> Self {
-        Self { threads, on_progress }
+    fn new(threads: usize, on_progress: Option<Py<PyAny>>) -> PyResult<Self> {
+        let pool =
+            ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().map_err(
+                |error| InfosiftError::new_err(format!("cannot start threads: {error}")),
+            )?;
+        Ok(Self { threads, on_progress, pool })
     }
 }
 
 impl Runner {
     /// Runs `work` on worker threads while the calling thread watches for signals.
-    ///
-    /// The pool lasts for one call, so a forked child never inherits dead workers.
     pub(crate) fn run<T: Send>(
         &self,
         py: Python<'_>,
         work: impl FnOnce(&Control) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads)
-            .stack_size(STACK_BYTES)
-            .build()
-            .map_err(|error| InfosiftError::new_err(format!("cannot start threads: {error}")))?;
         let control = &Control::default();
         py.detach(|| {
             let (sender, receiver) = channel();
-            pool.in_place_scope(|scope| {
+            self.pool.in_place_scope(|scope| {
                 scope.spawn(move |_| {
                     // The receiver outlives the scope, so sending cannot fail.
                     let _ = sender.send(catch_unwind(AssertUnwindSafe(|| work(control))));

@@ -86,7 +86,7 @@ fn count_levels<C: Code>(codes: &[C]) -> Result<u32, Error> {
     Ok(largest as u32 + 1)
 }
 
-fn every_code_occurs<C: Code>(codes: &[C], levels: usize) -> bool {
+pub(crate) fn every_code_occurs<C: Code>(codes: &[C], levels: usize) -> bool {
     let mut seen = vec![false; levels];
     let mut unseen = levels;
     codes.iter().any(|code| {

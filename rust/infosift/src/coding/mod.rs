@@ -6,7 +6,8 @@ use std::collections::HashMap;
 
 pub use quantiles::{Quantiles, Value};
 
-use crate::table::{Code, Column, with_codes};
+use crate::simd::vectorised;
+use crate::table::{Code, Column, every_code_occurs, with_codes};
 
 /// Integers further apart than this are left to a sort.
 const WIDEST_SPAN: i64 = 1 << 16;
@@ -14,28 +15,33 @@ const WIDEST_SPAN: i64 = 1 << 16;
 /// Dense codes in the order of the values, and their number, for integers that lie close together
 /// and take at most 255 values.
 pub fn small_integer_codes<T: Copy + Into<i64>>(values: &[T]) -> Option<(Vec<u8>, usize)> {
-    let origin =
-        (*values.first()?).into().checked_add(WIDEST_SPAN / 2)?.checked_sub(WIDEST_SPAN)?;
-    let offset = |value: T| value.into().wrapping_sub(origin) as u64;
-    if values.iter().fold(0, |bits, &value| bits | offset(value)) >= WIDEST_SPAN as u64 {
-        return None;
+    let first = (*values.first()?).into();
+    let (least, most) = vectorised(
+        #[inline(always)]
+        || {
+            let values = values.iter().map(|&value| value.into());
+            values.fold((first, first), |(least, most), value| (least.min(value), most.max(value)))
+        },
+    );
+    let span = most.checked_sub(least).filter(|&span| span < WIDEST_SPAN)? as usize + 1;
+    let offsets = values.iter().map(|&value| value.into().wrapping_sub(least) as usize);
+    if span < 256 {
+        let mut codes = vec![0; values.len()];
+        vectorised(
+            #[inline(always)]
+            || codes.iter_mut().zip(offsets.clone()).for_each(|(code, at)| *code = at as u8),
+        );
+        if every_code_occurs(&codes, span) {
+            return Some((codes, span));
+        }
     }
-    let offsets: Vec<u16> = values.iter().map(|&value| offset(value) as u16).collect();
-    let (least, most) = offsets.iter().fold((u16::MAX, 0), |(l, m), &v| (l.min(v), m.max(v)));
-    let mut code_of = vec![0_u8; usize::from(most - least) + 1];
-    offsets.iter().for_each(|&offset| code_of[usize::from(offset - least)] = 1);
+    let mut code_of = vec![0_u8; span];
+    offsets.clone().for_each(|offset| code_of[offset] = 1);
     let mut levels = 0;
     for code in &mut code_of {
         levels += usize::from(std::mem::replace(code, levels as u8));
     }
-    let codes = match levels {
-        256.. => return None,
-        _ if levels == code_of.len() => {
-            offsets.iter().map(|&offset| (offset - least) as u8).collect()
-        }
-        _ => offsets.iter().map(|&offset| code_of[usize::from(offset - least)]).collect(),
-    };
-    Some((codes, levels))
+    (levels < 256).then(|| (offsets.map(|offset| code_of[offset]).collect(), levels))
 }
 
 /// For each value, the number of `edges` below it. The edges rise, and there are at most 255.

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use statrs::function::gamma::ln_gamma;
 
-use super::contingency::for_each_cell;
+use super::contingency::Contingency;
 use super::score::{smoothed, tally, xlogx};
 use super::table::Table;
 use crate::{Control, Error};
@@ -64,7 +64,10 @@ struct Counts {
     /// The class's share of the rows, or 1 for cells.
     share: f64,
     log_gamma_of_prior: [f64; GRID],
-    common: Vec<(u32, Option<Box<Fit>>)>,
+    times: [u32; COMMON_COUNTS],
+    /// A bit for each count in `times`.
+    seen: [u64; COMMON_COUNTS / 64],
+    fits: Vec<Option<Box<Fit>>>,
     rare: Vec<u64>,
 }
 
@@ -75,30 +78,34 @@ fn concentration(step: usize) -> f64 {
 impl Counts {
     fn new(share: f64) -> Self {
         let log_gamma_of_prior = std::array::from_fn(|step| ln_gamma(concentration(step) * share));
-        Self { share, log_gamma_of_prior, common: Vec::new(), rare: Vec::new() }
+        Self {
+            share,
+            log_gamma_of_prior,
+            times: [0; _],
+            seen: [0; _],
+            fits: vec![None; COMMON_COUNTS],
+            rare: Vec::new(),
+        }
     }
 
+    #[inline]
     fn add(&mut self, count: u64) {
-        if count >= COMMON_COUNTS as u64 {
-            return self.rare.push(count);
-        }
-        if self.common.len() <= count as usize {
-            self.common.resize(count as usize + 1, (0, None));
-        }
-        self.common[count as usize].0 += 1;
+        let Some(times) = self.times.get_mut(count as usize) else { return self.rare.push(count) };
+        *times += 1;
+        self.seen[count as usize / 64] |= 1 << (count % 64);
     }
 
     /// Hands over each count in rising order, with how often it was added and its fit.
+    #[inline(always)]
     fn drain(&mut self, mut take: impl FnMut(u64, f64, &Fit)) {
         let fit = |count| fit(count, self.share, &self.log_gamma_of_prior);
-        for (count, (times, known)) in
-            (0..).zip(&mut self.common).filter(|(_, (times, _))| *times > 0)
-        {
-            take(
-                count,
-                std::mem::take(times).into(),
-                known.get_or_insert_with(|| Box::new(fit(count))),
-            );
+        for (first, seen) in (0..).step_by(64).zip(&mut self.seen) {
+            while *seen != 0 {
+                let count = first + seen.trailing_zeros() as usize;
+                *seen &= *seen - 1;
+                let known = self.fits[count].get_or_insert_with(|| Box::new(fit(count as u64)));
+                take(count as u64, std::mem::take(&mut self.times[count]).into(), known);
+            }
         }
         for (count, times) in tally(&std::mem::take(&mut self.rare)) {
             take(count, times, &fit(count));
@@ -137,6 +144,7 @@ struct Assessor<'a> {
     kind_of_class: Vec<usize>,
     groups: Vec<Counts>,
     cells: Counts,
+    contingency: Contingency,
 }
 
 impl<'a> Assessor<'a> {
@@ -154,15 +162,15 @@ impl<'a> Assessor<'a> {
                 .collect(),
             groups: kinds.iter().map(|&(n, _)| Counts::new(n as f64 / rows as f64)).collect(),
             cells: Counts::new(1.0),
+            contingency: Contingency::default(),
         }
     }
 
     fn assess(&mut self, set: &[u32], alphas: &[f64]) -> Assessment {
-        for_each_cell(self.table, set, |groups| {
-            groups.iter().for_each(|&(class, rows)| {
-                self.groups[self.kind_of_class[class as usize]].add(rows)
-            });
-            self.cells.add(groups.iter().map(|&(_, rows)| rows).sum());
+        self.contingency.counts(self.table, set, |class, counts| {
+            let kind =
+                class.map_or(&mut self.cells, |class| &mut self.groups[self.kind_of_class[class]]);
+            counts.iter().for_each(|&count| kind.add(count));
         });
         let classes = self.table.target.levels() as f64;
         let (mut total, mut gains) = ([[self.information; GRID]; 2], vec![0.0; alphas.len()]);

@@ -11,11 +11,23 @@ const CACHED_LINES: usize = 1024;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Height {
     score: f64,
-    easiest_cells: f64,
+    /// Found on first use, as the cut often rises again before that.
+    easiest_cells: Option<f64>,
 }
 
 impl Height {
-    pub(crate) const NONE: Self = Self { score: f64::NEG_INFINITY, easiest_cells: 1.0 };
+    pub(crate) const NONE: Self = Self { score: f64::NEG_INFINITY, easiest_cells: Some(1.0) };
+
+    /// The height that outranks `rank`. It allows nothing for rounding, as a bound that equals
+    /// the cut must prune: when a key explains the target, so do all of its supersets.
+    pub(crate) fn above(rank: f64) -> Self {
+        Self::new((rank + 0.5) / STEPS_PER_NAT)
+    }
+
+    fn new(score: f64) -> Self {
+        // Penalties can make a score so large that its last digit is wider than a step.
+        Self { score: score - score.abs() * 1e-15, easiest_cells: None }
+    }
 }
 
 /// One worker's view of the cut.
@@ -55,27 +67,15 @@ impl<'a> Bar<'a> {
         }
         self.cut = self.engine.top.cut();
         if self.cut.rank.is_finite() {
-            self.to_tie = self.height((self.cut.rank - 0.5) / STEPS_PER_NAT - self.engine.rounding);
-            self.to_beat = self.above(self.cut.rank);
+            self.to_tie = Height::new((self.cut.rank - 0.5) / STEPS_PER_NAT - self.engine.rounding);
+            self.to_beat = Height::above(self.cut.rank);
         }
     }
 
-    /// The height that outranks `rank`. It allows nothing for rounding, as a bound that equals
-    /// the cut must prune: when a key explains the target, so do all of its supersets.
-    pub(crate) fn above(&self, rank: f64) -> Height {
-        self.height((rank + 0.5) / STEPS_PER_NAT)
-    }
-
-    fn height(&self, score: f64) -> Height {
-        // Penalties can make a score so large that its last digit is wider than a step.
-        let score = score - score.abs() * 1e-15;
-        Height { score, easiest_cells: self.engine.objective.easiest_cells(score) }
-    }
-
     #[inline]
-    fn for_size(&self, size: usize) -> Height {
-        let height = if size <= self.cut.size { self.to_tie } else { self.to_beat };
-        if self.floor.score > height.score { self.floor } else { height }
+    fn for_size(&mut self, size: usize) -> &mut Height {
+        let height = if size <= self.cut.size { &mut self.to_tie } else { &mut self.to_beat };
+        if self.floor.score > height.score { &mut self.floor } else { height }
     }
 
     #[inline(always)]
@@ -95,7 +95,7 @@ impl<'a> Bar<'a> {
 
     /// Whether a set of `size` columns with this score may enter the list.
     #[inline]
-    pub(crate) fn admits(&self, score: f64, size: usize) -> bool {
+    pub(crate) fn admits(&mut self, score: f64, size: usize) -> bool {
         score >= self.for_size(size).score
     }
 
@@ -103,14 +103,13 @@ impl<'a> Bar<'a> {
     /// cells, may enter the list.
     #[inline(always)]
     pub(crate) fn demand(&mut self, size: usize, fewest: f64, most: f64) -> Gain {
-        let height = self.for_size(size);
-        let cells = if height.easiest_cells <= fewest {
-            fewest
-        } else {
-            height.easiest_cells.min(most).max(fewest)
-        };
+        let objective = self.engine.objective;
+        let Height { score, easiest_cells } = self.for_size(size);
+        let (score, easiest) =
+            (*score, *easiest_cells.get_or_insert_with(|| objective.easiest_cells(*score)));
+        let cells = if easiest <= fewest { fewest } else { easiest.min(most).max(fewest) };
         let line = self.lines(cells).1;
-        self.engine.terms.potential_from_nats(line.gain(height.score))
+        self.engine.terms.potential_from_nats(line.gain(score))
     }
 }
 

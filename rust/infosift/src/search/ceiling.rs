@@ -67,7 +67,7 @@ impl Ceilings {
         if !refining && inherited_impurity == 0 {
             return;
         }
-        path.settle();
+        path.settle_but(0);
         let mut scratch = std::mem::take(&mut path.scratch);
         let parent = path.partition();
         let mut impurity = parent.impurity(table, terms);

@@ -1,78 +1,71 @@
 //! The counts of one set's table against the target, without the labels.
 
-use std::ops::{Add, Mul};
-
+use super::grid::{Count, Grid, Prefix};
 use super::table::Table;
 use crate::table::{Code, with_codes};
 
-const ROWS_AT_A_TIME: usize = 1024;
+/// Takes the rows of each group with its class, and those of each cell with none.
+pub(super) trait Take: FnMut(Option<usize>, &[u64]) {}
 
-/// Calls `cell` with the class and the rows of each group, for each occupied cell of the set.
-pub(super) fn for_each_cell(table: &Table<'_>, set: &[u32], cell: impl FnMut(&[(u32, u64)])) {
-    let slots = table.cells(set) * table.target.levels() as f64;
-    if slots <= (2 * table.rows()).clamp(1 << 16, 1 << 26) as f64 {
-        by_counting(table, set, slots as usize, cell);
-    } else {
-        by_sorting(table, set, cell);
-    }
+impl<F: FnMut(Option<usize>, &[u64])> Take for F {}
+
+#[derive(Default)]
+pub(super) struct Contingency {
+    prefix: Prefix,
+    plain: Grid<u32>,
+    weighted: Grid<u64>,
 }
 
-/// Counts by a key of type `K`; the narrower it is, the more rows one instruction takes.
-fn counts<K>(table: &Table<'_>, set: &[u32], slots: usize, narrow: impl Fn(usize) -> K) -> Vec<u64>
-where
-    K: Copy + Add<Output = K> + Mul<Output = K> + Into<u32>,
-{
-    let mut counts = vec![0_u64; slots];
-    for start in (0..table.rows()).step_by(ROWS_AT_A_TIME) {
-        let keys = &mut [narrow(0); ROWS_AT_A_TIME][..ROWS_AT_A_TIME.min(table.rows() - start)];
-        for column in set.iter().map(|&column| table.columns[column as usize]).chain([table.target])
-        {
-            let levels = narrow(column.levels());
-            with_codes!(column, |codes| (keys.iter_mut().zip(&codes[start..]))
-                .for_each(|(key, code)| *key = *key * levels + narrow(code.index())));
+impl Contingency {
+    /// Hands over the counts that are not zero, some at a time and in no particular order.
+    pub(super) fn counts(&mut self, table: &Table<'_>, set: &[u32], take: impl Take) {
+        let classes = table.target.levels();
+        if table.cells(set) * classes as f64 > (8 * table.rows()).clamp(1 << 12, 1 << 25) as f64 {
+            return by_sorting(table, set, take);
         }
-        let keys = keys.iter().map(|&key| key.into() as usize);
+        let columns = set.iter().map(|&column| table.columns[column as usize]);
+        let digits: Vec<_> = [table.target].into_iter().chain(columns).collect();
+        let rest = &digits[self.prefix.set(table.rows(), &digits)..];
         match table.weights {
-            None => keys.for_each(|key| counts[key] += 1),
-            Some(weights) => {
-                keys.zip(&weights[start..]).for_each(|(key, weight)| counts[key] += weight)
+            None => hand_over(self.plain.count(&self.prefix, rest, |_| 1), classes, take),
+            Some(weights) => hand_over(
+                self.weighted.count(&self.prefix, rest, |row| weights[row]),
+                classes,
+                take,
+            ),
+        }
+    }
+}
+
+fn hand_over<C: Count>(counts: &mut [C], classes: usize, mut take: impl Take) {
+    let mut occupied = [0; 256];
+    let mut take_occupied = |class, counts: &[C]| {
+        for run in counts.chunks(255) {
+            let mut found = 0_u8;
+            for &count in run {
+                occupied[usize::from(found)] = count.into();
+                found += u8::from(count.into() > 0);
             }
+            take(class, &occupied[..found.into()]);
         }
-    }
-    counts
-}
-
-fn by_counting(table: &Table<'_>, set: &[u32], slots: usize, mut cell: impl FnMut(&[(u32, u64)])) {
-    let counts = if slots < 1 << 16 {
-        counts(table, set, slots, |value| value as u16)
-    } else {
-        counts(table, set, slots, |value| value as u32)
     };
-    let mut groups = vec![(0, 0); table.target.levels()];
-    for by_class in counts.chunks(table.target.levels()) {
-        let mut occupied = 0;
-        for (class, &rows) in (0..).zip(by_class) {
-            groups[occupied] = (class, rows);
-            occupied += usize::from(rows > 0);
-        }
-        if occupied > 0 {
-            cell(&groups[..occupied]);
-        }
+    let (in_cell, others) = counts.split_at_mut(counts.len() / classes);
+    take_occupied(Some(0), in_cell);
+    for (class, in_class) in (1..).zip(others.chunks(in_cell.len())) {
+        take_occupied(Some(class), in_class);
+        in_cell.iter_mut().zip(in_class).for_each(|(total, &count)| *total += count);
     }
+    take_occupied(None, in_cell);
 }
 
-fn by_sorting(table: &Table<'_>, set: &[u32], mut cell: impl FnMut(&[(u32, u64)])) {
-    let keyed = sorted_keys(table, set);
+fn by_sorting(table: &Table<'_>, set: &[u32], mut take: impl Take) {
     let classes = table.target.levels() as u64;
-    let mut groups = Vec::new();
-    for rows in keyed.chunk_by(|a, b| a.0 / classes == b.0 / classes) {
-        groups.clear();
-        groups.extend(rows.chunk_by(|a, b| a.0 == b.0).map(|rows| {
-            let weight =
-                |&(_, row): &(u64, u32)| table.weights.map_or(1, |weights| weights[row as usize]);
-            ((rows[0].0 % classes) as u32, rows.iter().map(weight).sum())
-        }));
-        cell(&groups);
+    let weight = |&(_, row): &(u64, u32)| table.weights.map_or(1, |weights| weights[row as usize]);
+    for cell in sorted_keys(table, set).chunk_by(|a, b| a.0 / classes == b.0 / classes) {
+        for group in cell.chunk_by(|a, b| a.0 == b.0) {
+            take(Some((group[0].0 % classes) as usize), &[group.iter().map(weight).sum()]);
+        }
+        take(None, &[cell.iter().map(weight).sum()]);
     }
 }
 

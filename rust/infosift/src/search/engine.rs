@@ -1,5 +1,6 @@
 //! What all the workers of one search share.
 
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use super::Bound;
@@ -15,7 +16,7 @@ pub(crate) struct Engine<'a> {
     pub(crate) objective: &'a dyn Objective,
     pub(crate) terms: &'a Terms<'a>,
     pub(crate) lane_tables: Option<&'a LaneTables<'a>>,
-    pub(crate) whole: &'a Partition,
+    pub(crate) whole: OnceLock<Partition>,
     pub(crate) top: Top,
     pub(crate) bound: Bound,
     /// The number of variables that every set starts with.
@@ -28,6 +29,17 @@ pub(crate) struct Engine<'a> {
 }
 
 impl Engine<'_> {
+    /// The partition by no column, which a search that counts full tables alone never needs.
+    pub(crate) fn whole(&self) -> &Partition {
+        self.whole.get_or_init(|| Partition::whole(self.table, self.terms))
+    }
+
+    /// The potential of the empty set.
+    pub(crate) fn highest_potential(&self) -> Gain {
+        let classes = self.table.class_rows.iter().zip(&self.terms.kind_of_class);
+        classes.map(|(&rows, &kind)| self.terms.kinds[kind as usize].potential.at(rows)).sum()
+    }
+
     pub(crate) fn is_over(&self) -> bool {
         self.control.check().is_err() || self.deadline.is_some_and(|at| Instant::now() >= at)
     }

@@ -29,6 +29,7 @@ mod count;
 mod crew;
 mod engine;
 mod family;
+mod grid;
 mod newton;
 mod options;
 mod partition;

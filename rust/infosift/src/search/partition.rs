@@ -118,6 +118,15 @@ impl Partition {
         self.cell_count = child.cell_count;
     }
 
+    pub(crate) fn refined(mut self, table: &Table<'_>, columns: &[u32]) -> Self {
+        let (mut next, mut scratch) = (Self::default(), Scratch::default());
+        for &column in columns {
+            next.refine(&self, table, column, &mut scratch);
+            std::mem::swap(&mut self, &mut next);
+        }
+        self
+    }
+
     /// Forgets the cells that hold one class only, if they have enough rows to repay the copying.
     /// No refinement adds to their impurity.
     pub(crate) fn shed_pure_cells(&mut self) {

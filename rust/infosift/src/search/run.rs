@@ -1,12 +1,12 @@
 //! Checks a request, sets up the engine and reads off the result.
 
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use super::branch::{Branch, Tally};
 use super::count::LaneTables;
 use super::crew::Crew;
 use super::engine::Engine;
-use super::partition::Partition;
 use super::schedule::{Explore, Proof, Schedule};
 use super::score::Terms;
 use super::top::{Cut, Listed, Top};
@@ -156,7 +156,7 @@ impl<'a> Request<'a> {
             objective: &*objective,
             terms: &terms,
             lane_tables: lane_tables.as_ref(),
-            whole: &Partition::whole(table, &terms),
+            whole: OnceLock::new(),
             top: Top::new(options.k, cut),
             bound: options.bound,
             given: self.starts[0].len(),

@@ -138,7 +138,7 @@ impl Schedule<'_, '_> {
         let mut highest = f64::NEG_INFINITY;
         for (position, start) in self.starts.iter().enumerate() {
             if position > 0 && engine.is_over() {
-                return engine.best_score(engine.whole.potential(engine.table, engine.terms), 1.0);
+                return engine.best_score(engine.highest_potential(), 1.0);
             }
             let potential = self.crew.with_worker(|worker| {
                 worker.path.seek(start);

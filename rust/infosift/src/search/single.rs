@@ -1,7 +1,7 @@
 //! The score of one set, and the bounds on its supersets, outside any search.
 
 use super::engine::best_score;
-use super::partition::{Partition, Scratch};
+use super::partition::Partition;
 use super::score::{Terms, smoothed};
 use super::{Bound, Score, Table};
 use crate::error::{Error, require};
@@ -13,7 +13,7 @@ use crate::error::{Error, require};
 pub fn evaluate(table: &Table<'_>, set: &[usize], score: Score) -> Result<f64, Error> {
     let (set, objective) = (table.positions(set)?, score.fit(&table.class_rows, Bound::Purity)?);
     let terms = Terms::new(&*objective, &table.class_rows);
-    let gain = refined(Partition::whole(table, &terms), table, &set).gain(table, &terms);
+    let gain = Partition::whole(table, &terms).refined(table, &set).gain(table, &terms);
     Ok(objective.line(table.cells(&set)).score(terms.gain_in_nats(gain)))
 }
 
@@ -34,12 +34,12 @@ pub fn superset_bound(
     let (set, candidates) = (table.positions(set)?, table.positions(candidates)?);
     let objective = score.fit(&table.class_rows, bound)?;
     let terms = Terms::new(&*objective, &table.class_rows);
-    let partition = refined(Partition::whole(table, &terms), table, &set);
+    let partition = Partition::whole(table, &terms).refined(table, &set);
     let mut potential = partition.potential(table, &terms);
     if bound == Bound::Ceiling {
         let headroom = partition.gain(table, &terms) + partition.impurity(table, &terms);
-        potential = potential
-            .min(headroom - refined(partition, table, &candidates).impurity(table, &terms));
+        potential =
+            potential.min(headroom - partition.refined(table, &candidates).impurity(table, &terms));
     }
     Ok(best_score(&*objective, terms.potential_in_nats(potential), table.cells(&set))
         + terms.rounding())
@@ -66,13 +66,4 @@ pub fn local_bound(class_rows: &[u64], parts: u64, alpha: f64) -> Result<f64, Er
     let total = class_rows.iter().map(|&rows| rows as f64).sum::<f64>() + parts * classes * alpha;
     let within: f64 = class_rows.iter().map(|&rows| smoothed(alpha, rows as f64)).sum();
     Ok((total / (parts * alpha)).ln() - within / total)
-}
-
-fn refined(mut partition: Partition, table: &Table<'_>, columns: &[u32]) -> Partition {
-    let (mut next, mut scratch) = (Partition::default(), Scratch::default());
-    for &column in columns {
-        next.refine(&partition, table, column, &mut scratch);
-        std::mem::swap(&mut partition, &mut next);
-    }
-    partition
 }

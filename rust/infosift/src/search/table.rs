@@ -23,7 +23,8 @@ pub struct Table<'a> {
     pub(crate) variables: Vec<u32>,
     pub(crate) class_rows: Vec<u64>,
     level_starts: Vec<OnceLock<Vec<u32>>>,
-    packed: OnceLock<Packed>,
+    pub(crate) packed: Packed,
+    levels: Vec<f64>,
 }
 
 impl<'a> Table<'a> {
@@ -42,7 +43,8 @@ impl<'a> Table<'a> {
             variables: (0..columns.len() as u32).collect(),
             class_rows: level_rows(target, None),
             level_starts: vec![OnceLock::new(); columns.len()],
-            packed: OnceLock::new(),
+            packed: Packed::new(columns),
+            levels: columns.iter().map(|column| column.levels() as f64).collect(),
         })
     }
 
@@ -89,7 +91,7 @@ impl<'a> Table<'a> {
     }
 
     pub(crate) fn levels(&self, column: u32) -> f64 {
-        self.columns[column as usize].levels() as f64
+        self.levels[column as usize]
     }
 
     pub(crate) fn variable(&self, column: u32) -> u32 {
@@ -110,14 +112,6 @@ impl<'a> Table<'a> {
         let mut sorted = set.to_vec();
         sorted.sort_unstable_by_key(|&column| self.columns[column as usize].levels());
         product(&sorted).min(MAX_CELLS)
-    }
-
-    pub(crate) fn packed(&self) -> &Packed {
-        // Packing is parallel, and a rayon worker that waits inside `get_or_init` can deadlock.
-        self.packed.get().unwrap_or_else(|| {
-            let packed = Packed::new(self.columns);
-            self.packed.get_or_init(|| packed)
-        })
     }
 
     /// Where each level of a column would begin if all rows were sorted by it.

@@ -9,7 +9,7 @@ use super::Bound;
 use super::bar::{Bar, Height};
 use super::branch::{Branch, Child, Tally};
 use super::ceiling::Ceilings;
-use super::count::Counter;
+use super::count::{Counter, Plan};
 use super::engine::Engine;
 use super::path::Path;
 use super::score::Gain;
@@ -48,6 +48,7 @@ pub(crate) struct Worker<'a> {
     pub(crate) path: Path<'a>,
     pub(crate) bar: Bar<'a>,
     counter: Counter<'a>,
+    plan: Plan,
     ceilings: Ceilings,
     pub(crate) tally: Tally,
     pub(crate) left_over: Vec<Branch>,
@@ -85,6 +86,7 @@ impl<'a> Worker<'a> {
             path: Path::new(engine),
             bar: Bar::new(engine),
             counter: Counter::new(engine.table, engine.terms, engine.lane_tables),
+            plan: Plan::default(),
             ceilings: Ceilings::default(),
             tally: Tally::default(),
             left_over: Vec::new(),
@@ -97,12 +99,14 @@ impl<'a> Worker<'a> {
     /// Offers the current set itself, and returns its potential.
     pub(crate) fn score_current(&mut self) -> Gain {
         let Engine { table, terms, top, .. } = self.engine;
-        let (columns, partition) = (self.path.columns(), self.path.partition());
-        if !columns.is_empty() {
-            let score = self.bar.score(partition.gain(table, terms), table.cells(columns));
-            top.offer(Listed::new(table, columns.to_vec(), score));
-            self.tally.scored += 1;
+        if self.path.columns().is_empty() {
+            return self.engine.highest_potential();
         }
+        self.path.settle_but(0);
+        let (columns, partition) = (self.path.columns(), self.path.partition());
+        let score = self.bar.score(partition.gain(table, terms), table.cells(columns));
+        top.offer(Listed::new(table, columns.to_vec(), score));
+        self.tally.scored += 1;
         partition.potential(table, terms)
     }
 
@@ -115,46 +119,42 @@ impl<'a> Worker<'a> {
         scores: Scores,
         children: &mut Vec<Child>,
     ) -> ControlFlow<()> {
-        let Self { engine, path, bar, counter, tally, clock, .. } = self;
-        let (table, partition) = (engine.table, path.partition());
-        let (cells, size) = (table.cells(path.columns()), path.columns().len() + 1);
+        let Self { engine, path, bar, counter, plan, tally, clock, .. } = self;
+        let table = engine.table;
+        counter.prepare(plan, path, candidates);
+        let path = &*path;
+        let (cells, size) = (path.cells(), path.columns().len() + 1);
         let offering = pass.smaller.is_none() || size == pass.size_limit;
         // Large weights make terms slow to compute, and a minimal set is checked against a list.
-        let work =
-            table.weight.map_or(partition.rows().len(), |weight| weight.min(1 << 30) as usize)
-                + pass.smaller.map_or(0, <[_]>::len);
+        let work = table.weight.map_or(table.rows(), |weight| weight.min(1 << 30) as usize)
+            + pass.smaller.map_or(0, <[_]>::len);
         bar.refresh();
-        counter.children(
-            partition,
-            path.deferred(),
-            candidates,
-            |column, sums, exact_gain: &mut dyn FnMut() -> Gain| {
-                let mut score = bar.score(sums.gain, cells * table.levels(column));
-                let admitted = |bar: &Bar<'_>, score| offering && bar.admits(score, size);
-                if scores == Scores::Exact || admitted(bar, score) {
-                    let columns = [path.columns(), &[column]].concat();
-                    score = bar.score(exact_gain(), table.cells(&columns));
-                    if admitted(bar, score) {
-                        let set = Listed::new(table, columns, score);
-                        if best_subset(pass, &set.variables).is_none_or(|best| rank(score) > best) {
-                            engine.top.offer(set);
-                            bar.refresh();
-                        }
+        counter.children(plan, path, |column, sums, exact_gain: &mut dyn FnMut() -> Gain| {
+            let mut score = bar.score(sums.gain, cells * table.levels(column));
+            let admitted = |bar: &mut Bar<'_>, score| offering && bar.admits(score, size);
+            if scores == Scores::Exact || admitted(bar, score) {
+                let columns = [path.columns(), &[column]].concat();
+                score = bar.score(exact_gain(), table.cells(&columns));
+                if admitted(bar, score) {
+                    let set = Listed::new(table, columns, score);
+                    if best_subset(pass, &set.variables).is_none_or(|best| rank(score) > best) {
+                        engine.top.offer(set);
+                        bar.refresh();
                     }
                 }
-                let potential = sums.potential;
-                children.push(Child {
-                    gain: sums.gain,
-                    column,
-                    score,
-                    potential,
-                    ceiling: potential,
-                    impurity: 0,
-                });
-                tally.scored += 1;
-                if clock.is_over_after(work, engine) { Break(()) } else { Continue(()) }
-            },
-        )
+            }
+            let potential = sums.potential;
+            children.push(Child {
+                gain: sums.gain,
+                column,
+                score,
+                potential,
+                ceiling: potential,
+                impurity: 0,
+            });
+            tally.scored += 1;
+            if clock.is_over_after(work, engine) { Break(()) } else { Continue(()) }
+        })
     }
 
     /// Keeps the children that can be part of a larger listed set, strongest first, and bounds
@@ -165,7 +165,7 @@ impl<'a> Worker<'a> {
         if size > engine.max_size {
             return children.clear();
         }
-        let cells = table.cells(path.columns());
+        let cells = path.cells();
         let (fewest_levels, most_cells) = reach(engine, cells, children);
         let scored = children.len();
         children.retain(|child| {
@@ -247,9 +247,6 @@ impl<'a> Worker<'a> {
             return Continue(());
         }
         self.path.push(siblings[lead].column);
-        if !self.counter.can_lead(siblings[lead].column, &self.candidates) {
-            self.path.settle();
-        }
         let candidates = std::mem::take(&mut self.candidates);
         let mut children = self.spare_children.pop().unwrap_or_default();
         children.clear();
@@ -276,12 +273,11 @@ impl<'a> Worker<'a> {
     fn choose_candidates(&mut self, lead: Child, later: &[Child], pass: &Pass<'_>) {
         let Self { engine, path, bar, tally, candidates, .. } = self;
         let (table, size) = (engine.table, path.columns().len() + 2);
-        let cells = table.cells(path.columns()) * table.levels(lead.column);
+        let cells = path.cells() * table.levels(lead.column);
         candidates.clear();
         if pass.smaller.is_some() {
             let set = Listed::new(table, [path.columns(), &[lead.column]].concat(), 0.0);
-            bar.floor =
-                best_subset(pass, &set.variables).map_or(Height::NONE, |best| bar.above(best));
+            bar.floor = best_subset(pass, &set.variables).map_or(Height::NONE, Height::above);
         }
         bar.refresh();
         if size > pass.size_limit {

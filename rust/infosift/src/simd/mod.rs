@@ -5,3 +5,19 @@
 
 pub(crate) mod lanes;
 pub(crate) mod ranks;
+
+/// Runs plain code, compiled for the widest vectors that the processor has. Only what is inlined
+/// into `job` gains, and `job` itself must be marked `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn vectorised<T>(job: impl FnOnce() -> T) -> T {
+    #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2<T>(job: impl FnOnce() -> T) -> T {
+            job()
+        }
+        // SAFETY: AVX2 was just detected.
+        return unsafe { with_avx2(job) };
+    }
+    job()
+}

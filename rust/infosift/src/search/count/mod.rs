@@ -1,27 +1,29 @@
 //! Scores all the children of a set: the set with each candidate column added.
 
 mod batch;
+mod dense;
 mod histogram;
 mod lanes;
 mod packed;
+mod plan;
 mod rounded;
 
 use std::ops::ControlFlow;
 
-use batch::{Batch, lanes_for};
+use batch::Batch;
+use dense::Dense;
 use histogram::Histogram;
 use lanes::{LaneCounter, Scan};
 use packed::Field;
 pub(crate) use packed::Packed;
+pub(crate) use plan::{Plan, can_lead};
 use rounded::RoundedTerms;
 
 use super::partition::Partition;
+use super::path::Path;
 use super::score::{Gain, Terms};
 use super::table::Table;
-use crate::simd::lanes::{Kernels, LANES};
-
-/// Counting this many more lanes takes about as long as refining a partition.
-const LANES_PER_REFINEMENT: usize = 40;
+use crate::simd::lanes::Kernels;
 
 /// The gain and the potential of a set, or upper bounds on them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -41,7 +43,7 @@ impl<'a> LaneTables<'a> {
     /// There are none for weighted rows, or on a processor without the kernels.
     pub(crate) fn new(table: &'a Table<'_>, terms: &Terms<'_>) -> Option<Self> {
         let kernels = Kernels::detect().filter(|_| table.weights.is_none())?;
-        Some(Self { kernels, packed: table.packed(), rounded: RoundedTerms::new(terms) })
+        Some(Self { kernels, packed: &table.packed, rounded: RoundedTerms::new(terms) })
     }
 }
 
@@ -58,6 +60,7 @@ pub(crate) struct Counter<'a> {
     table: &'a Table<'a>,
     terms: &'a Terms<'a>,
     lane_tables: Option<&'a LaneTables<'a>>,
+    dense: Dense,
     histogram: Histogram,
     lanes: LaneCounter,
     /// The batch being filled for each window, and the windows whose batch is not empty.
@@ -71,11 +74,12 @@ impl<'a> Counter<'a> {
         terms: &'a Terms<'a>,
         lane_tables: Option<&'a LaneTables<'a>>,
     ) -> Self {
-        let windows = lane_tables.map_or(0, |tables| tables.packed.windows.len());
+        let windows = lane_tables.map_or(0, |tables| tables.packed.window_count());
         Self {
             table,
             terms,
             lane_tables,
+            dense: Dense::default(),
             histogram: Histogram::default(),
             lanes: LaneCounter::default(),
             batches: (0..windows).map(|_| Batch::default()).collect(),
@@ -87,20 +91,45 @@ impl<'a> Counter<'a> {
         self.lane_tables?.packed.fields[column as usize]
     }
 
-    /// Whether counting pairs with `lead` takes so few more vectors that it beats refining by it.
-    pub(crate) fn can_lead(&self, lead: u32, candidates: &[u32]) -> bool {
-        let Some(lead) = self.field(lead) else { return false };
-        let lanes = candidates.iter().try_fold(0, |lanes, &column| {
-            let field =
-                self.field(column).filter(|&field| lanes_for(field, Some(lead)) <= LANES)?;
-            Some(lanes + lanes_for(field, None))
-        });
-        lanes.is_some_and(|lanes| lanes * (usize::from(lead.levels) - 1) <= LANES_PER_REFINEMENT)
+    /// Chooses how to count the path's children, and refines as far as that needs.
+    pub(crate) fn prepare(&self, plan: &mut Plan, path: &mut Path<'_>, candidates: &[u32]) {
+        let packed = self.lane_tables.map(|tables| tables.packed);
+        plan.choose(self.table, packed, path.cells(), candidates);
+        if !plan.by_partition.is_empty() {
+            let leads = (packed.zip(path.unsettled().last()))
+                .is_some_and(|(packed, &lead)| can_lead(packed, lead, &plan.by_partition));
+            path.settle_but(leads.into());
+        }
     }
 
-    /// Visits each child of `partition`, or of its refinement by a column that [can
-    /// lead](Self::can_lead), once and in no particular order, until `visit` breaks off.
+    /// Visits each planned child once and in no particular order, until `visit` breaks off.
     pub(crate) fn children(
+        &mut self,
+        plan: &Plan,
+        path: &Path<'_>,
+        mut visit: impl Visit,
+    ) -> ControlFlow<()> {
+        if !plan.by_grid.is_empty() {
+            self.grid_children(path.columns(), &plan.by_grid, &mut visit)?;
+        }
+        if !plan.by_partition.is_empty() {
+            let lead = path.unsettled().last().copied();
+            self.partition_children(path.partition(), lead, &plan.by_partition, visit)?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    pub(crate) fn grid_children(
+        &mut self,
+        parent: &[u32],
+        candidates: &[u32],
+        visit: &mut impl Visit,
+    ) -> ControlFlow<()> {
+        self.dense.children(self.table, self.terms, parent, candidates, visit)
+    }
+
+    /// The children of `partition`, or of its refinement by a column that [can lead](can_lead).
+    pub(crate) fn partition_children(
         &mut self,
         partition: &Partition,
         lead: Option<u32>,
@@ -140,8 +169,8 @@ impl<'a> Counter<'a> {
         };
         let scan = Scan {
             kernels: *kernels,
-            window: &packed.windows[window],
-            lead_window: lead.map(|lead| &packed.windows[lead.window][..]),
+            window: packed.window(window, self.table.columns),
+            lead_window: lead.map(|lead| packed.window(lead.window, self.table.columns)),
             batch: &self.batches[window],
             partition,
             terms: self.terms,

@@ -1,6 +1,6 @@
 //! The columns with few values, laid out row by row for the lane kernels.
 
-use rayon::prelude::*;
+use std::sync::OnceLock;
 
 use crate::simd::lanes::{LANES, PackedRow};
 use crate::table::{Code, Column, with_codes};
@@ -21,12 +21,13 @@ pub(super) struct Field {
 #[derive(Debug)]
 pub(crate) struct Packed {
     pub(super) fields: Vec<Option<Field>>,
-    pub(super) windows: Vec<Vec<PackedRow>>,
+    /// Filled on first use, which on a tall table may never come.
+    windows: Vec<OnceLock<Vec<PackedRow>>>,
 }
 
 impl Packed {
     pub(crate) fn new(columns: &[Column<'_>]) -> Self {
-        let mut members: Vec<Vec<(Column<'_>, Field)>> = Vec::new();
+        let mut windows = Vec::new();
         let mut bits_used = [8; size_of::<PackedRow>()];
         let mut place = |column: &Column<'_>| {
             let bits = column.levels().next_power_of_two().ilog2() as u8;
@@ -44,22 +45,38 @@ impl Packed {
                 (2..=LANES).contains(&column.levels()).then(|| {
                     let (is_first, byte, shift, mask) = place(column);
                     if is_first {
-                        members.push(Vec::new());
+                        windows.push(OnceLock::new());
                     }
-                    let window = members.len() - 1;
-                    let field = Field { window, byte, shift, mask, levels: column.levels() as u8 };
-                    members[window].push((*column, field));
-                    field
+                    Field {
+                        window: windows.len() - 1,
+                        byte,
+                        shift,
+                        mask,
+                        levels: column.levels() as u8,
+                    }
                 })
             })
             .collect();
-        Self { fields, windows: members.par_iter().map(|members| pack(members)).collect() }
+        Self { fields, windows }
+    }
+
+    pub(super) fn window_count(&self) -> usize {
+        self.windows.len()
+    }
+
+    pub(super) fn window(&self, window: usize, columns: &[Column<'_>]) -> &[PackedRow] {
+        self.windows[window].get_or_init(|| {
+            let members = (columns.iter().zip(&self.fields)).filter_map(|(&column, field)| {
+                Some((column, field.filter(|f| f.window == window)?))
+            });
+            pack(&members.collect::<Vec<_>>())
+        })
     }
 }
 
 fn pack(members: &[(Column<'_>, Field)]) -> Vec<PackedRow> {
     let mut window = vec![PackedRow::default(); members[0].0.rows()];
-    window.par_chunks_mut(ROWS_AT_A_TIME).enumerate().for_each(|(chunk, rows)| {
+    for (chunk, rows) in window.chunks_mut(ROWS_AT_A_TIME).enumerate() {
         let mut planes = [[0_u8; ROWS_AT_A_TIME]; size_of::<PackedRow>()];
         for (column, field) in members {
             let plane = planes[usize::from(field.byte)].iter_mut();
@@ -70,6 +87,6 @@ fn pack(members: &[(Column<'_>, Field)]) -> Vec<PackedRow> {
         for (at, row) in rows.iter_mut().enumerate() {
             *row = std::array::from_fn(|byte| planes[byte][at]);
         }
-    });
+    }
     window
 }

@@ -37,10 +37,19 @@ impl<'a> TermTable<'a> {
     }
 }
 
+/// Counts that a table does not store are above the rows, and never occur.
+fn by_byte<const N: usize>(tables: [&TermTable<'_>; N]) -> Box<[[Gain; N]; 256]> {
+    Box::new(std::array::from_fn(|count| {
+        tables.map(|table| table.small.get(count).copied().unwrap_or(0))
+    }))
+}
+
 /// The terms of the groups of one kind of class.
 pub(crate) struct ClassTerms<'a> {
     pub(crate) gain: TermTable<'a>,
     pub(crate) potential: TermTable<'a>,
+    /// The two side by side, for the counts that fit in a byte.
+    pub(crate) by_byte: Box<[[Gain; 2]; 256]>,
 }
 
 pub(crate) struct Terms<'a> {
@@ -48,6 +57,7 @@ pub(crate) struct Terms<'a> {
     pub(crate) kinds: Vec<ClassTerms<'a>>,
     pub(crate) kind_of_class: Vec<u32>,
     pub(crate) cell: TermTable<'a>,
+    pub(crate) cell_by_byte: Box<[[Gain; 1]; 256]>,
     pub(crate) xlogx: TermTable<'a>,
     gain_constant: f64,
     potential_constant: f64,
@@ -67,25 +77,23 @@ impl<'a> Terms<'a> {
         let kind_rows: Vec<u64> = tallied[first_kind..].iter().map(|&(rows, _)| rows).collect();
         let class_terms = |&rows: &u64| {
             let stored = stored.min(rows);
-            ClassTerms {
-                gain: TermTable::new(move |n| objective.group_term(rows, n), stored, per_nat),
-                potential: TermTable::new(
-                    move |n| objective.potential_term(rows, n),
-                    stored,
-                    per_nat,
-                ),
-            }
+            let gain = TermTable::new(move |n| objective.group_term(rows, n), stored, per_nat);
+            let potential =
+                TermTable::new(move |n| objective.potential_term(rows, n), stored, per_nat);
+            ClassTerms { by_byte: by_byte([&gain, &potential]), gain, potential }
         };
         let constant = |single: &dyn Fn(u64) -> f64| {
             let by_class = tallied.iter().map(|&(rows, times)| times * rows as f64 * single(rows));
             objective.constant() + by_class.sum::<f64>()
         };
+        let cell = TermTable::new(move |count| objective.cell_term(count), stored, per_nat);
         Self {
             kinds: kind_rows.iter().map(class_terms).collect(),
             kind_of_class: (class_rows.iter())
                 .map(|rows| kind_rows.partition_point(|kind| kind < rows) as u32)
                 .collect(),
-            cell: TermTable::new(move |count| objective.cell_term(count), stored, per_nat),
+            cell_by_byte: by_byte([&cell]),
+            cell,
             xlogx: TermTable::new(xlogx, stored, per_nat),
             gain_constant: constant(&|rows| objective.group_term(rows, 1) - objective.cell_term(1)),
             potential_constant: constant(&|rows| objective.potential_term(rows, 1)),

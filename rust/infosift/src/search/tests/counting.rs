@@ -5,8 +5,8 @@ use statrs::function::gamma::ln_gamma;
 
 use super::{Case, cases, close, config, scores};
 use crate::Control;
-use crate::search::count::{Counter, LaneTables, Sums};
-use crate::search::partition::{Partition, Scratch};
+use crate::search::count::{Counter, LaneTables, Sums, can_lead};
+use crate::search::partition::Partition;
 use crate::search::score::{Gain, Terms};
 use crate::search::{Bound, Prior, Score, assess};
 
@@ -21,21 +21,16 @@ proptest! {
         Case::random(seed, rows, width).with_table(|table| {
             let objective = score.fit(&table.class_rows, Bound::Ceiling).unwrap();
             let terms = Terms::new(&*objective, &table.class_rows);
-            let refined = |parent: &Partition, column| {
-                let mut child = Partition::default();
-                child.refine(parent, table, column, &mut Scratch::default());
-                child
-            };
-            let parent = (0..depth).fold(Partition::whole(table, &terms), |parent, column| refined(&parent, column));
+            let parent = Partition::whole(table, &terms).refined(table, &Vec::from_iter(0..depth));
             let all: Vec<_> = (0..width as u32).collect();
             for lane_tables in [None, LaneTables::new(table, &terms)] {
                 let mut counter = Counter::new(table, &terms, lane_tables.as_ref());
-                let led: Vec<_> = all.iter().copied().filter(|&c| counter.can_lead(depth, &[c])).collect();
+                let led: Vec<_> = all.iter().copied().filter(|&c| lane_tables.is_some() && can_lead(&table.packed, depth, &[c])).collect();
                 for (lead, candidates) in [(None, &all), (Some(depth), &led)] {
-                    let base = lead.map_or(parent.clone(), |lead| refined(&parent, lead));
+                    let base = parent.clone().refined(table, lead.as_slice());
                     let mut visited = Vec::new();
                     let visit = |column, sums: Sums, exact_gain: &mut dyn FnMut() -> Gain| {
-                        let child = refined(&base, column);
+                        let child = base.clone().refined(table, &[column]);
                         let (gain, potential) = (child.gain(table, &terms), child.potential(table, &terms));
                         assert_eq!(exact_gain(), gain);
                         assert!(sums.gain >= gain && sums.potential >= potential);
@@ -43,11 +38,39 @@ proptest! {
                         visited.push(column);
                         ControlFlow::Continue(())
                     };
-                    assert!(counter.children(&parent, lead, candidates, visit).is_continue());
+                    assert!(counter.partition_children(&parent, lead, candidates, visit).is_continue());
                     visited.sort_unstable();
                     assert_eq!(&visited, candidates);
                 }
             }
+        });
+    }
+
+    /// Rows enough for joint tables, and parents with more cells than a 16-bit key holds.
+    #[test]
+    fn grids_agree_with_refinement(
+        seed: u64, rows in 2..2500_usize, width in 6..20_usize, depth in 0..6_u32, score in scores(),
+    ) {
+        Case::random(seed, rows, width).with_table(|table| {
+            let objective = score.fit(&table.class_rows, Bound::Ceiling).unwrap();
+            let terms = Terms::new(&*objective, &table.class_rows);
+            let mut parent: Vec<_> = (0..depth).collect();
+            while table.cells(&parent) > 40_000.0 {
+                parent.pop();
+            }
+            let with = |column| [&parent[..], &[column]].concat();
+            let candidates: Vec<_> = (0..width as u32).filter(|&c| table.cells(&with(c)) < 2e5).collect();
+            let mut visited = Vec::new();
+            let mut visit = |column, sums: Sums, exact_gain: &mut dyn FnMut() -> Gain| {
+                let child = Partition::whole(table, &terms).refined(table, &with(column));
+                assert_eq!(sums, Sums { gain: child.gain(table, &terms), potential: child.potential(table, &terms) });
+                assert_eq!(exact_gain(), sums.gain);
+                visited.push(column);
+                ControlFlow::Continue(())
+            };
+            let flow = Counter::new(table, &terms, None).grid_children(&parent, &candidates, &mut visit);
+            assert!(flow.is_continue());
+            assert_eq!(visited, candidates);
         });
     }
 
