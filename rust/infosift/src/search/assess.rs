@@ -162,7 +162,7 @@ impl<'a> Assessor<'a> {
                 .collect(),
             groups: kinds.iter().map(|&(n, _)| Counts::new(n as f64 / rows as f64)).collect(),
             cells: Counts::new(1.0),
-            contingency: Contingency::default(),
+            contingency: Contingency::new(table),
         }
     }
 

@@ -19,7 +19,7 @@ use super::score::Gain;
 /// A smaller family is searched sooner than its ceilings are computed.
 const FEWEST_CHILDREN: usize = 4;
 /// While ceilings do not pay at some size, only one family in this many tries them.
-const RETRY_INTERVAL: u32 = 16;
+const RETRY_INTERVAL: u32 = 48;
 const MOST_CREDIT: i32 = 200;
 /// With more rows than this, the refinements of one family could overrun the time limit.
 const ROWS_WORTH_A_CLOCK: usize = 10_000;

@@ -1,6 +1,7 @@
 //! The counts of one set's table against the target, without the labels.
 
-use super::grid::{Count, Grid, Prefix};
+use super::grid::{Count, Grid};
+use super::keys::Keys;
 use super::table::Table;
 use crate::table::{Code, with_codes};
 
@@ -9,30 +10,35 @@ pub(super) trait Take: FnMut(Option<usize>, &[u64]) {}
 
 impl<F: FnMut(Option<usize>, &[u64])> Take for F {}
 
-#[derive(Default)]
 pub(super) struct Contingency {
-    prefix: Prefix,
+    classes: Keys,
     plain: Grid<u32>,
     weighted: Grid<u64>,
 }
 
 impl Contingency {
+    pub(super) fn new(table: &Table<'_>) -> Self {
+        Self {
+            classes: Keys::classes(table.target),
+            plain: Grid::default(),
+            weighted: Grid::default(),
+        }
+    }
+
     /// Hands over the counts that are not zero, some at a time and in no particular order.
     pub(super) fn counts(&mut self, table: &Table<'_>, set: &[u32], take: impl Take) {
         let classes = table.target.levels();
-        if table.cells(set) * classes as f64 > (8 * table.rows()).clamp(1 << 12, 1 << 25) as f64 {
+        let entries = table.cells(set) * classes as f64;
+        let most = (8 * table.rows()).clamp(1 << 12, 1 << 25) as f64;
+        if entries > most || set.is_empty() || self.classes.entries().is_none() {
             return by_sorting(table, set, take);
         }
-        let columns = set.iter().map(|&column| table.columns[column as usize]);
-        let digits: Vec<_> = [table.target].into_iter().chain(columns).collect();
-        let rest = &digits[self.prefix.set(table.rows(), &digits)..];
+        let (keys, digits) = (&self.classes, set.iter().map(|&c| table.columns[c as usize]));
         match table.weights {
-            None => hand_over(self.plain.count(&self.prefix, rest, |_| 1), classes, take),
-            Some(weights) => hand_over(
-                self.weighted.count(&self.prefix, rest, |row| weights[row]),
-                classes,
-                take,
-            ),
+            None => hand_over(self.plain.count(keys, digits, |_| 1), classes, take),
+            Some(weights) => {
+                hand_over(self.weighted.count(keys, digits, |row| weights[row]), classes, take)
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::Bound;
 use super::count::LaneTables;
+use super::keys::Keys;
 use super::partition::Partition;
 use super::score::{Gain, Objective, Terms};
 use super::table::{MAX_CELLS, Table};
@@ -16,6 +17,7 @@ pub(crate) struct Engine<'a> {
     pub(crate) objective: &'a dyn Objective,
     pub(crate) terms: &'a Terms<'a>,
     pub(crate) lane_tables: Option<&'a LaneTables<'a>>,
+    pub(crate) classes: OnceLock<Keys>,
     pub(crate) whole: OnceLock<Partition>,
     pub(crate) top: Top,
     pub(crate) bound: Bound,
@@ -29,6 +31,10 @@ pub(crate) struct Engine<'a> {
 }
 
 impl Engine<'_> {
+    pub(crate) fn classes(&self) -> &Keys {
+        self.classes.get_or_init(|| Keys::classes(self.table.target))
+    }
+
     /// The partition by no column, which a search that counts full tables alone never needs.
     pub(crate) fn whole(&self) -> &Partition {
         self.whole.get_or_init(|| Partition::whole(self.table, self.terms))

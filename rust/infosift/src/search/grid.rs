@@ -1,79 +1,20 @@
 //! Counts a set's full table, empty entries included, in one pass over the rows as they lie.
-//!
-//! A row's *key* is its codes read as the digits of one number, which is its place in the table.
 
-use std::ops::{Add, AddAssign, BitOr, Mul};
+use std::ops::{AddAssign, BitOr};
 
+use super::keys::{Key, Keys, NARROW_ENTRIES, append_digit, with_digit};
 use crate::simd::vectorised;
-use crate::table::{Code, Column, with_codes};
+use crate::table::Column;
 
 const ROWS_AT_A_TIME: usize = if cfg!(test) { 100 } else { 2048 };
-/// A table with fewer entries has 16-bit keys.
-const NARROW_ENTRIES: usize = 1 << 16;
 
-/// The narrower a key is, the more rows one instruction takes.
-trait Key: Copy + Default + Add<Output = Self> + Mul<Output = Self> + From<u16> + Into<u32> {
-    fn narrowed(value: usize) -> Self;
-}
-
-impl Key for u16 {
-    fn narrowed(value: usize) -> Self {
-        value as Self
-    }
-}
-
-impl Key for u32 {
-    fn narrowed(value: usize) -> Self {
-        value as Self
-    }
-}
-
-/// The keys of the leading digits that several tables share.
-#[derive(Default)]
-pub(crate) struct Prefix {
-    keys: Vec<u16>,
-    entries: usize,
-}
-
-impl Prefix {
-    /// Takes as many of the digits as fit, and returns how many that is.
-    pub(crate) fn set(&mut self, rows: usize, digits: &[Column<'_>]) -> usize {
-        self.entries = 1;
-        let fits = |digit: &&Column<'_>| {
-            let entries = self.entries * digit.levels();
-            (entries < NARROW_ENTRIES).then(|| self.entries = entries).is_some()
-        };
-        let taken = digits.iter().take_while(fits).count();
-        self.keys.resize(rows, 0);
-        vectorised(
-            #[inline(always)]
-            || {
-                for (block, keys) in self.keys.chunks_mut(ROWS_AT_A_TIME).enumerate() {
-                    keys.fill(0);
-                    append_digits(keys, block * ROWS_AT_A_TIME, &digits[..taken]);
-                }
-            },
-        );
-        taken
-    }
-}
-
-#[inline(always)]
-fn append_digits<K: Key>(keys: &mut [K], first_row: usize, digits: &[Column<'_>]) {
-    for digit in digits {
-        let levels = K::narrowed(digit.levels());
-        with_codes!(digit, |codes| for (key, code) in keys.iter_mut().zip(&codes[first_row..]) {
-            *key = *key * levels + K::narrowed(code.index());
-        });
-    }
-}
-
-/// Plain rows fit 32 bits, and weighted ones need 64.
+/// The narrowest type that holds all the rows is the quickest.
 pub(crate) trait Count:
     Copy + Default + AddAssign + BitOr<Output = Self> + Into<u64>
 {
 }
 
+impl Count for u16 {}
 impl Count for u32 {}
 impl Count for u64 {}
 
@@ -86,44 +27,54 @@ pub(crate) struct Grid<C> {
 }
 
 impl<C: Count> Grid<C> {
-    /// Counts by the prefix and further digits. The entries must number under 2³².
-    pub(crate) fn count(
+    /// Zeros that follow the counts, so that a vector may read past their end.
+    const SLACK: usize = 32;
+
+    /// Counts by the keys with one or more digits appended. The entries must number under 2³².
+    pub(crate) fn count<'c>(
         &mut self,
-        prefix: &Prefix,
-        digits: &[Column<'_>],
+        leading: &Keys,
+        digits: impl Iterator<Item = Column<'c>> + Clone,
         weight: impl Fn(usize) -> C,
     ) -> &mut [C] {
-        let entries = digits.iter().map(Column::levels).product::<usize>() * prefix.entries;
-        self.counts.clear();
-        self.counts.resize(entries, C::default());
+        let entries = leading.entries().unwrap_or(0);
+        let entries = digits.clone().fold(entries, |entries, digit| entries * digit.levels());
+        let (counts, leading) = (&mut self.counts, leading.keys());
+        counts.clear();
+        counts.resize(entries + Self::SLACK, C::default());
         vectorised(
             #[inline(always)]
             || match entries {
-                ..NARROW_ENTRIES => {
-                    tally(prefix, digits, &mut self.narrow, &mut self.counts, weight)
-                }
-                _ => tally(prefix, digits, &mut self.wide, &mut self.counts, weight),
+                ..NARROW_ENTRIES => tally(leading, digits, &mut self.narrow, counts, weight),
+                _ => tally(leading, digits, &mut self.wide, counts, weight),
             },
         );
-        &mut self.counts
+        &mut self.counts[..entries]
+    }
+
+    /// The last counts, and the zeros after them.
+    pub(crate) fn with_slack(&self) -> &[C] {
+        &self.counts
     }
 }
 
 #[inline(always)]
-fn tally<K: Key, C: AddAssign>(
-    prefix: &Prefix,
-    digits: &[Column<'_>],
+fn tally<'c, K: Key, C: AddAssign>(
+    leading: &[u16],
+    digits: impl Iterator<Item = Column<'c>> + Clone,
     keys: &mut Vec<K>,
     counts: &mut [C],
     weight: impl Fn(usize) -> C,
 ) {
     keys.resize(ROWS_AT_A_TIME, K::default());
-    for (first_row, leading) in
-        (0..).step_by(ROWS_AT_A_TIME).zip(prefix.keys.chunks(ROWS_AT_A_TIME))
-    {
-        let keys = &mut keys[..leading.len()];
-        keys.iter_mut().zip(leading).for_each(|(key, &leading)| *key = leading.into());
-        append_digits(keys, first_row, digits);
+    for (block, leading) in leading.chunks(ROWS_AT_A_TIME).enumerate() {
+        let (first_row, keys) = (block * ROWS_AT_A_TIME, &mut keys[..leading.len()]);
+        for (place, digit) in digits.clone().enumerate() {
+            match place {
+                0 => with_digit(keys, leading, digit, first_row),
+                _ => append_digit(keys, digit, first_row),
+            }
+        }
         // Neighbouring rows often agree, and would wait for each other's increments.
         let part = keys.len() / 4;
         let parts: [&[K]; 4] = std::array::from_fn(|at| &keys[at * part..][..part]);

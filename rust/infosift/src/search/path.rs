@@ -1,6 +1,7 @@
-//! A worker's current set, with the partition by each of its prefixes.
+//! A worker's current set, with the keys and the partition of each prefix, made when first needed.
 
 use super::engine::Engine;
+use super::keys::{Keys, Renumbering};
 use super::partition::{Partition, Scratch};
 use super::table::MAX_CELLS;
 
@@ -9,10 +10,58 @@ pub(crate) struct Path<'a> {
     columns: Vec<u32>,
     /// The possible cells of each prefix, the empty one first.
     cells: Vec<f64>,
-    partitions: Vec<Partition>,
-    /// How many of the columns have their partition. Most sets never need one.
-    settled: usize,
+    keys: Prefixes<Keys>,
+    partitions: Prefixes<Partition>,
+    renumbering: Renumbering,
     pub(crate) scratch: Scratch,
+}
+
+/// Something for each of the first `done` prefixes that are not empty.
+struct Prefixes<T> {
+    slots: Vec<T>,
+    done: usize,
+    given: usize,
+}
+
+impl<T: Default> Prefixes<T> {
+    fn new(given: usize) -> Self {
+        Self { slots: Vec::new(), done: 0, given }
+    }
+
+    /// The search never backs into the given columns, so however many they are, they take turns
+    /// in two slots.
+    fn slot(&self, size: usize) -> usize {
+        match size.checked_sub(self.given) {
+            Some(added @ 1..) if self.given > 1 => added + 1,
+            _ if self.given > 1 => size % 2,
+            _ => size - 1,
+        }
+    }
+
+    fn last(&self) -> Option<&T> {
+        (self.done > 0).then(|| &self.slots[self.slot(self.done)])
+    }
+
+    fn last_mut(&mut self) -> Option<&mut T> {
+        let slot = (self.done > 0).then(|| self.slot(self.done))?;
+        Some(&mut self.slots[slot])
+    }
+
+    /// Makes the next in an old buffer, from the last.
+    fn push(&mut self, make: impl FnOnce(&mut T, Option<&T>)) {
+        let slot = self.slot(self.done + 1);
+        if self.slots.len() <= slot {
+            self.slots.resize_with(slot + 1, T::default);
+        }
+        let mut next = std::mem::take(&mut self.slots[slot]);
+        make(&mut next, self.last());
+        self.slots[slot] = next;
+        self.done += 1;
+    }
+
+    fn truncate(&mut self, size: usize) {
+        self.done = if size < self.given { 0 } else { self.done.min(size) };
+    }
 }
 
 impl<'a> Path<'a> {
@@ -21,8 +70,9 @@ impl<'a> Path<'a> {
             engine,
             columns: Vec::new(),
             cells: vec![1.0],
-            partitions: Vec::new(),
-            settled: 0,
+            keys: Prefixes::new(engine.given),
+            partitions: Prefixes::new(engine.given),
+            renumbering: Renumbering::default(),
             scratch: Scratch::default(),
         }
     }
@@ -35,61 +85,70 @@ impl<'a> Path<'a> {
         self.cells[self.columns.len()]
     }
 
-    /// The search never backs into the given columns, so however many they are, they take turns
-    /// in two slots.
-    fn slot(&self, size: usize) -> usize {
-        match size.checked_sub(self.engine.given) {
-            Some(added @ 1..) if self.engine.given > 1 => added + 1,
-            _ if self.engine.given > 1 => size % 2,
-            _ => size - 1,
-        }
-    }
-
-    /// The partition by the settled columns.
-    pub(crate) fn partition(&self) -> &Partition {
-        match self.settled {
-            0 => self.engine.whole(),
-            size => &self.partitions[self.slot(size)],
-        }
-    }
-
-    pub(crate) fn unsettled(&self) -> &[u32] {
-        &self.columns[self.settled..]
-    }
-
-    /// Adds a column, but does not refine by it yet.
     pub(crate) fn push(&mut self, column: u32) {
         self.cells.push((self.cells() * self.engine.table.levels(column)).min(MAX_CELLS));
         self.columns.push(column);
     }
 
-    /// Refines by all the columns but the last `spared`.
-    pub(crate) fn settle_but(&mut self, spared: usize) {
-        while self.settled + spared < self.columns.len() {
-            let (slot, column) = (self.slot(self.settled + 1), self.columns[self.settled]);
-            if self.partitions.len() <= slot {
-                self.partitions.resize_with(slot + 1, Partition::default);
+    pub(crate) fn pop(&mut self) {
+        self.truncate(self.columns.len() - 1);
+    }
+
+    /// Moves to another set, keeping what is made for the prefix that both share.
+    pub(crate) fn seek(&mut self, columns: &[u32]) {
+        let shared = self.columns.iter().zip(columns).take_while(|(old, new)| old == new).count();
+        self.truncate(shared);
+        columns[shared..].iter().for_each(|&column| self.push(column));
+    }
+
+    fn truncate(&mut self, size: usize) {
+        self.columns.truncate(size);
+        self.cells.truncate(size + 1);
+        self.keys.truncate(size);
+        self.partitions.truncate(size);
+    }
+
+    /// The keys of the set, once they are [made](Self::make_keys).
+    pub(crate) fn keys(&self) -> &Keys {
+        self.keys.last().unwrap_or_else(|| self.engine.classes())
+    }
+
+    pub(crate) fn make_keys(&mut self) {
+        let engine = self.engine;
+        while let Some(&column) = self.columns.get(self.keys.done) {
+            // All of a set's children share this work.
+            if self.keys().entries().is_some_and(|entries| 2 * entries > engine.table.rows()) {
+                self.compact_keys();
             }
-            let mut child = std::mem::take(&mut self.partitions[slot]);
-            let mut scratch = std::mem::take(&mut self.scratch);
-            child.refine(self.partition(), self.engine.table, column, &mut scratch);
-            (self.partitions[slot], self.scratch) = (child, scratch);
-            self.settled += 1;
+            let digit = engine.table.columns[column as usize];
+            self.keys
+                .push(|next, last| next.extend(last.unwrap_or_else(|| engine.classes()), digit));
         }
     }
 
-    pub(crate) fn pop(&mut self) {
-        self.columns.pop();
-        self.cells.pop();
-        self.settled = self.settled.min(self.columns.len());
+    pub(crate) fn compact_keys(&mut self) {
+        if let Some(keys) = self.keys.last_mut() {
+            keys.compact(self.engine.table.target.levels(), &mut self.renumbering);
+        }
     }
 
-    /// Moves to another set, keeping the partitions of the prefix that both share.
-    pub(crate) fn seek(&mut self, columns: &[u32]) {
-        let shared = self.columns.iter().zip(columns).take_while(|(old, new)| old == new).count();
-        self.settled = if shared < self.engine.given { 0 } else { self.settled.min(shared) };
-        self.columns.truncate(shared);
-        self.cells.truncate(shared + 1);
-        columns[shared..].iter().for_each(|&column| self.push(column));
+    /// The partition by the settled columns.
+    pub(crate) fn partition(&self) -> &Partition {
+        self.partitions.last().unwrap_or_else(|| self.engine.whole())
+    }
+
+    pub(crate) fn unsettled(&self) -> &[u32] {
+        &self.columns[self.partitions.done..]
+    }
+
+    /// Refines the partition by all the columns but the last `spared`.
+    pub(crate) fn settle_but(&mut self, spared: usize) {
+        let Self { engine, columns, partitions, scratch, .. } = self;
+        while partitions.done + spared < columns.len() {
+            let column = columns[partitions.done];
+            partitions.push(|next, last| {
+                next.refine(last.unwrap_or_else(|| engine.whole()), engine.table, column, scratch);
+            });
+        }
     }
 }

@@ -156,6 +156,7 @@ impl<'a> Request<'a> {
             objective: &*objective,
             terms: &terms,
             lane_tables: lane_tables.as_ref(),
+            classes: OnceLock::new(),
             whole: OnceLock::new(),
             top: Top::new(options.k, cut),
             bound: options.bound,

@@ -12,7 +12,7 @@ use super::ceiling::Ceilings;
 use super::count::{Counter, Plan};
 use super::engine::Engine;
 use super::path::Path;
-use super::score::Gain;
+use super::score::{Gain, Sums};
 use super::top::{Listed, rank};
 
 /// Rows × sets between two looks at the clock: some tens of microseconds.
@@ -36,7 +36,8 @@ impl Pass<'_> {
     }
 }
 
-/// Whether children that cannot enter the list get their exact score all the same.
+/// Whether children that cannot enter the list get their exact sums all the same. Bounds vary with
+/// the way of counting, so with the threads and the processor.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Scores {
     Exact,
@@ -129,12 +130,13 @@ impl<'a> Worker<'a> {
         let work = table.weight.map_or(table.rows(), |weight| weight.min(1 << 30) as usize)
             + pass.smaller.map_or(0, <[_]>::len);
         bar.refresh();
-        counter.children(plan, path, |column, sums, exact_gain: &mut dyn FnMut() -> Gain| {
+        counter.children(plan, path, |column, mut sums: Sums, exact: &mut dyn FnMut() -> Sums| {
             let mut score = bar.score(sums.gain, cells * table.levels(column));
             let admitted = |bar: &mut Bar<'_>, score| offering && bar.admits(score, size);
             if scores == Scores::Exact || admitted(bar, score) {
                 let columns = [path.columns(), &[column]].concat();
-                score = bar.score(exact_gain(), table.cells(&columns));
+                sums = exact();
+                score = bar.score(sums.gain, table.cells(&columns));
                 if admitted(bar, score) {
                     let set = Listed::new(table, columns, score);
                     if best_subset(pass, &set.variables).is_none_or(|best| rank(score) > best) {

@@ -2,6 +2,8 @@
 //!
 //! The portable twin of these kernels is the search's histogram, which they are tested against.
 
+use super::Kernels;
+
 pub(crate) const LANES: usize = 32;
 /// A byte shuffle can look up counts below this.
 pub(crate) const SMALL: usize = 16;
@@ -38,15 +40,7 @@ pub(crate) struct Overflow {
     pub(crate) lanes: u32,
 }
 
-/// Proof that the processor runs these kernels.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Kernels(backend::Proof);
-
 impl Kernels {
-    pub(crate) fn detect() -> Option<Self> {
-        backend::Proof::detect().map(Self)
-    }
-
     /// Sets `running[i]` to the counts of those among the first i rows that pass all the tests,
     /// so that the counts of any span are one subtraction.
     pub(crate) fn running_counts<const N: usize>(
@@ -55,7 +49,7 @@ impl Kernels {
         rows: &[u32],
         running: &mut [Counts],
     ) {
-        self.0.running_counts(tests, rows, running);
+        on_kernels!(x86::running_counts(tests, rows, running));
     }
 
     /// Sums `T` tables over consecutive spans, each given by its end and its tables.
@@ -68,47 +62,18 @@ impl Kernels {
         spans: impl Iterator<Item = (usize, &'t [SmallTerms; T])>,
         overflows: &mut [Overflow],
     ) -> ([[u32; LANES]; T], usize) {
-        self.0.sum_small(running, spans, overflows)
+        on_kernels!(x86::sum_small(running, spans, overflows))
     }
 }
 
 #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
-mod backend {
+pub(super) mod x86 {
     use std::arch::x86_64::*;
 
     use super::{Counts, LANES, Overflow, SMALL, SmallTerms, Test};
 
-    #[derive(Debug, Clone, Copy)]
-    pub(super) struct Proof(());
-
-    impl Proof {
-        pub(super) fn detect() -> Option<Self> {
-            is_x86_feature_detected!("avx2").then_some(Self(()))
-        }
-
-        pub(super) fn running_counts<const N: usize>(
-            self,
-            tests: [Test<'_>; N],
-            rows: &[u32],
-            running: &mut [Counts],
-        ) {
-            // SAFETY: a `Proof` exists only where AVX2 was detected.
-            unsafe { running_counts(tests, rows, running) }
-        }
-
-        pub(super) fn sum_small<'t, const T: usize>(
-            self,
-            running: &[Counts],
-            spans: impl Iterator<Item = (usize, &'t [SmallTerms; T])>,
-            overflows: &mut [Overflow],
-        ) -> ([[u32; LANES]; T], usize) {
-            // SAFETY: a `Proof` exists only where AVX2 was detected.
-            unsafe { sum_small(running, spans, overflows) }
-        }
-    }
-
     #[inline]
-    fn vector(bytes: [u8; LANES]) -> __m256i {
+    pub(in crate::simd) fn vector(bytes: [u8; LANES]) -> __m256i {
         // SAFETY: both are 32 bytes of plain data, valid whatever the bits.
         unsafe { std::mem::transmute(bytes) }
     }
@@ -121,13 +86,17 @@ mod backend {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn in_both_halves(bytes: &[u8; 16]) -> __m256i {
+    pub(in crate::simd) fn in_both_halves(bytes: &[u8; 16]) -> __m256i {
         // SAFETY: the reference covers the 16 bytes read, and the load needs no alignment.
         _mm256_broadcastsi128_si256(unsafe { _mm_loadu_si128(bytes.as_ptr().cast()) })
     }
 
     #[target_feature(enable = "avx2")]
-    fn running_counts<const N: usize>(tests: [Test<'_>; N], rows: &[u32], running: &mut [Counts]) {
+    pub(super) fn running_counts<const N: usize>(
+        tests: [Test<'_>; N],
+        rows: &[u32],
+        running: &mut [Counts],
+    ) {
         let tests =
             tests.map(|(packed, s)| (packed, vector(s.byte), vector(s.mask), vector(s.value)));
         let mut counts = _mm256_setzero_si256();
@@ -153,7 +122,7 @@ mod backend {
     }
 
     #[target_feature(enable = "avx2")]
-    fn sum_small<'t, const T: usize>(
+    pub(super) fn sum_small<'t, const T: usize>(
         running: &[Counts],
         spans: impl Iterator<Item = (usize, &'t [SmallTerms; T])>,
         overflows: &mut [Overflow],
@@ -201,39 +170,6 @@ mod backend {
             // SAFETY: both are 64 bytes of plain data, valid whatever the bits.
             let in_order: [u16; LANES] = unsafe { std::mem::transmute(in_order) };
             sums.iter_mut().zip(in_order).for_each(|(sum, part)| *sum += u32::from(part));
-        }
-    }
-}
-
-#[cfg(not(all(target_arch = "x86_64", not(infosift_portable))))]
-mod backend {
-    use super::{Counts, LANES, Overflow, SmallTerms, Test};
-
-    /// Has no values: elsewhere the search uses its histogram.
-    #[derive(Debug, Clone, Copy)]
-    pub(super) enum Proof {}
-
-    impl Proof {
-        pub(super) fn detect() -> Option<Self> {
-            None
-        }
-
-        pub(super) fn running_counts<const N: usize>(
-            self,
-            _: [Test<'_>; N],
-            _: &[u32],
-            _: &mut [Counts],
-        ) {
-            match self {}
-        }
-
-        pub(super) fn sum_small<'t, const T: usize>(
-            self,
-            _: &[Counts],
-            _: impl Iterator<Item = (usize, &'t [SmallTerms; T])>,
-            _: &mut [Overflow],
-        ) -> ([[u32; LANES]; T], usize) {
-            match self {}
         }
     }
 }

@@ -2,9 +2,43 @@
 //!
 //! Building with `--cfg infosift_portable` leaves the x86 code out.
 #![allow(unsafe_code)]
+// Without that code, nothing reads what the kernels are given.
+#![cfg_attr(
+    any(not(target_arch = "x86_64"), infosift_portable),
+    allow(dead_code, unused_variables)
+)]
+
+/// The body of a method of [`Kernels`].
+macro_rules! on_kernels {
+    ($call:expr) => {{
+        #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
+        // SAFETY: `Kernels` exist only where their instructions were detected.
+        return unsafe { $call };
+        #[cfg(any(not(target_arch = "x86_64"), infosift_portable))]
+        unreachable!("no `Kernels` exist here")
+    }};
+}
 
 pub(crate) mod lanes;
+pub(crate) mod planes;
 pub(crate) mod ranks;
+
+/// Proof that the processor runs the search's kernels.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Kernels(());
+
+impl Kernels {
+    pub(crate) fn detect() -> Option<Self> {
+        #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
+        if is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("popcnt")
+        {
+            return Some(Self(()));
+        }
+        None
+    }
+}
 
 /// Runs plain code, compiled for the widest vectors that the processor has. Only what is inlined
 /// into `job` gains, and `job` itself must be marked `#[inline(always)]`.

@@ -1,95 +1,130 @@
 //! Scores children from their full tables of counts, which takes no partition.
 //!
-//! This suits sets with fewer possible cells than rows. With far fewer, one table counts several
-//! columns jointly, and each child's table is a margin of it.
+//! With far fewer entries than rows, one table counts several columns jointly, and each child's
+//! table is a margin of it. With more, summing the terms is the larger cost, so they are rounded as
+//! for the lanes.
 
 use std::ops::ControlFlow;
 
-use super::{Sums, Visit};
-use crate::search::grid::{Count, Grid, Prefix};
-use crate::search::score::{Gain, Terms};
+use super::{LaneTables, Visit};
+use crate::search::grid::{Count, Grid};
+use crate::search::keys::Keys;
+use crate::search::score::{Sums, Terms};
 use crate::search::table::Table;
+use crate::simd::lanes::{LANES, SMALL};
+use crate::simd::planes::{Large, Planes};
 use crate::simd::vectorised;
-use crate::table::Column;
 
 /// A joint table stays in the first-level cache, and is small beside the rows.
 const MOST_JOINT_ENTRIES: usize = 8192;
-const ROWS_PER_JOINT_ENTRY: usize = if cfg!(test) { 1 } else { 8 };
+const ROWS_PER_JOINT_ENTRY: usize = 8;
+/// The kernel takes counts as signed 16-bit numbers.
+pub(super) const MOST_SHORT_ROWS: usize = if cfg!(test) { 2000 } else { i16::MAX as usize };
 
 pub(super) fn most_joint_entries(rows: usize) -> usize {
     (rows / ROWS_PER_JOINT_ENTRY).min(MOST_JOINT_ENTRIES)
 }
 
-#[derive(Default)]
-pub(super) struct Dense {
-    plain: Buffers<u32>,
-    weighted: Buffers<u64>,
+/// What the children of one set share.
+#[derive(Clone, Copy)]
+pub(super) struct Family<'a> {
+    pub(super) table: &'a Table<'a>,
+    pub(super) terms: &'a Terms<'a>,
+    pub(super) keys: &'a Keys,
 }
 
-impl Dense {
-    pub(super) fn children(
-        &mut self,
-        table: &Table<'_>,
-        terms: &Terms<'_>,
-        parent: &[u32],
-        candidates: &[u32],
-        visit: &mut impl Visit,
-    ) -> ControlFlow<()> {
-        match table.weights {
-            None => self.plain.children(table, terms, parent, candidates, |_| 1, visit),
-            Some(weights) => {
-                self.weighted.children(table, terms, parent, candidates, |row| weights[row], visit)
-            }
-        }
-    }
+#[derive(Default)]
+pub(super) struct Dense {
+    short: Buffers<u16>,
+    plain: Buffers<u32>,
+    weighted: Buffers<u64>,
+    large: Vec<Large>,
 }
 
 #[derive(Default)]
 struct Buffers<C> {
-    prefix: Prefix,
     grid: Grid<C>,
     margin: Vec<C>,
     in_cell: Vec<C>,
 }
 
-impl<C: Count> Buffers<C> {
-    fn children(
+impl Dense {
+    pub(super) fn children(
         &mut self,
-        table: &Table<'_>,
-        terms: &Terms<'_>,
-        parent: &[u32],
+        family: Family<'_>,
+        lane_tables: Option<&LaneTables<'_>>,
         mut candidates: &[u32],
-        weight: impl Fn(usize) -> C + Copy,
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
-        let column = |&column: &u32| table.columns[column as usize];
-        let mut digits: Vec<_> =
-            [table.target].into_iter().chain(parent.iter().map(column)).collect();
-        let parent_entries: usize = digits.iter().map(Column::levels).product();
-        digits.drain(..self.prefix.set(table.rows(), &digits));
-        let parent_digits = digits.len();
+        let table = family.table;
+        let lane_tables = lane_tables.filter(|_| table.rows() <= MOST_SHORT_ROWS);
         while !candidates.is_empty() {
-            let mut entries = parent_entries;
-            let fits = |candidate: &&u32| {
-                entries *= column(candidate).levels();
+            let mut entries = family.keys.entries().unwrap_or(0);
+            let fits = |&&column: &&u32| {
+                entries *= table.columns[column as usize].levels();
                 entries <= most_joint_entries(table.rows())
             };
-            let joint = candidates.iter().take_while(fits).count().max(1);
-            let joint = candidates.split_off(..joint).unwrap_or_default();
-            digits.truncate(parent_digits);
-            digits.extend(joint.iter().rev().map(column));
-            let mut counts = self.grid.count(&self.prefix, &digits, weight);
-            for candidate in joint {
-                let levels = column(candidate).levels();
-                let own = if counts.len() == parent_entries * levels {
-                    &*counts
-                } else {
-                    counts = split_off_margin(counts, parent_entries, levels, &mut self.margin);
-                    &self.margin
-                };
-                let sums = sums(own, terms, &mut self.in_cell);
-                visit(*candidate, sums, &mut || sums.gain)?;
-            }
+            let fitting = candidates.iter().take_while(fits).count();
+            let joint = candidates.split_off(..fitting.max(1)).unwrap_or_default();
+            match (table.weights, lane_tables) {
+                (Some(weights), _) => self.weighted.exact(family, joint, |row| weights[row], visit),
+                (_, Some(tables)) if fitting == 0 => self.rounded(family, tables, joint[0], visit),
+                _ => self.plain.exact(family, joint, |_| 1, visit),
+            }?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn rounded(
+        &mut self,
+        Family { table, terms, keys }: Family<'_>,
+        LaneTables { kernels, rounded, .. }: &LaneTables<'_>,
+        column: u32,
+        visit: &mut impl Visit,
+    ) -> ControlFlow<()> {
+        let Buffers { grid, in_cell, .. } = &mut self.short;
+        let entries = grid.count(keys, [table.columns[column as usize]].into_iter(), |_| 1).len();
+        let planes = Planes {
+            counts: grid.with_slack(),
+            cells: entries / terms.kind_of_class.len(),
+            kind_of_class: &terms.kind_of_class,
+            group_terms: &rounded.groups,
+            cell_terms: &rounded.cell[0],
+        };
+        // Each row is in one group and one cell.
+        self.large.resize(2 * table.rows() / SMALL + LANES, Large::default());
+        let ([gains, potentials, charges], found) = kernels.sum_planes(&planes, &mut self.large);
+        let small = Sums {
+            gain: gains * rounded.group_steps[0] - charges * rounded.cell_step,
+            potential: potentials * rounded.group_steps[1],
+        };
+        let large = self.large[..found].iter().map(|l| terms.pair(l.kind.into(), l.count.into()));
+        let mut exact = || exact_sums(&planes.counts[..entries], terms, in_cell);
+        visit(column, small + large.sum(), &mut exact)
+    }
+}
+
+impl<C: Count> Buffers<C> {
+    fn exact(
+        &mut self,
+        Family { table, terms, keys }: Family<'_>,
+        joint: &[u32],
+        weight: impl Fn(usize) -> C,
+        visit: &mut impl Visit,
+    ) -> ControlFlow<()> {
+        let digit = |&column: &u32| table.columns[column as usize];
+        let parent_entries = keys.entries().unwrap_or(0);
+        let mut counts = self.grid.count(keys, joint.iter().rev().map(digit), weight);
+        for column in joint {
+            let levels = digit(column).levels();
+            let own = if counts.len() == parent_entries * levels {
+                &*counts
+            } else {
+                counts = split_off_margin(counts, parent_entries, levels, &mut self.margin);
+                &self.margin
+            };
+            let sums = exact_sums(own, terms, &mut self.in_cell);
+            visit(*column, sums, &mut || sums)?;
         }
         ControlFlow::Continue(())
     }
@@ -120,7 +155,7 @@ fn split_off_margin<'a, C: Count>(
 }
 
 /// The sums of a table whose first digit is the class.
-fn sums<C: Count>(counts: &[C], terms: &Terms<'_>, in_cell: &mut Vec<C>) -> Sums {
+fn exact_sums<C: Count>(counts: &[C], terms: &Terms<'_>, in_cell: &mut Vec<C>) -> Sums {
     let cells = counts.len() / terms.kind_of_class.len();
     in_cell.clear();
     in_cell.resize(cells, C::default());
@@ -130,35 +165,24 @@ fn sums<C: Count>(counts: &[C], terms: &Terms<'_>, in_cell: &mut Vec<C>) -> Sums
             let mut sums = Sums::default();
             for (in_class, &kind) in counts.chunks_exact(cells).zip(&terms.kind_of_class) {
                 in_cell.iter_mut().zip(in_class).for_each(|(total, &count)| *total += count);
-                let class = &terms.kinds[kind as usize];
-                let [gain, potential] = sum_terms(in_class, &class.by_byte, |count| {
-                    [class.gain.at(count), class.potential.at(count)]
-                });
-                (sums.gain, sums.potential) = (sums.gain + gain, sums.potential + potential);
+                sums += sum_terms(in_class, terms, kind as usize);
             }
-            sums.gain -= sum_terms(in_cell, &terms.cell_by_byte, |count| [terms.cell.at(count)])[0];
-            sums
+            sums + sum_terms(in_cell, terms, terms.cell_kind())
         },
     )
 }
 
 /// Runs of counts that fit in a byte are looked up with no check on each.
 #[inline(always)]
-fn sum_terms<C: Count, const N: usize>(
-    counts: &[C],
-    by_byte: &[[Gain; N]; 256],
-    terms: impl Fn(u64) -> [Gain; N],
-) -> [Gain; N] {
-    let add = |sums: [Gain; N], terms: [Gain; N]| std::array::from_fn(|at| sums[at] + terms[at]);
-    let any = |sums, counts: &[C]| counts.iter().map(|&count| terms(count.into())).fold(sums, add);
-    let (runs, rest) = counts.as_chunks::<16>();
-    let mut sums = any([0; N], rest);
+fn sum_terms<C: Count>(counts: &[C], terms: &Terms<'_>, kind: usize) -> Sums {
+    let any = |counts: &[C]| counts.iter().map(|&count| terms.pair(kind, count.into())).sum();
+    let ((runs, rest), by_byte) = (counts.as_chunks::<16>(), &terms.pairs_by_byte[kind]);
+    let mut sums: Sums = any(rest);
     for run in runs {
-        sums = if run.iter().fold(C::default(), |bits, &count| bits | count).into() < 256 {
-            let terms = run.iter().map(|&count| by_byte[usize::from(count.into() as u8)]);
-            add(sums, terms.fold([0; N], add))
+        sums += if run.iter().fold(C::default(), |bits, &count| bits | count).into() < 256 {
+            run.iter().map(|&count| by_byte[usize::from(count.into() as u8)]).sum()
         } else {
-            any(sums, run)
+            any(run)
         };
     }
     sums

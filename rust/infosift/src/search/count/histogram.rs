@@ -1,8 +1,7 @@
 //! Counts one column within every cell. This works for any column on any processor.
 
-use super::Sums;
 use crate::search::partition::Partition;
-use crate::search::score::Terms;
+use crate::search::score::{Sums, Terms};
 use crate::search::table::Table;
 use crate::table::{Code, with_codes};
 
@@ -53,11 +52,9 @@ impl Histogram {
                 for &row in rows {
                     in_group[codes[row as usize].index()] += weight(row as usize);
                 }
-                let class = &terms.kinds[group.kind as usize];
                 drain(in_group, rows, codes, |code, count| {
                     in_cell[code] += count;
-                    sums.gain += class.gain.at(count);
-                    sums.potential += class.potential.at(count);
+                    sums += terms.pair(group.kind as usize, count);
                 });
                 start = group.end as usize;
             }

@@ -1,16 +1,16 @@
 //! Counts a batch of columns in one pass over the rows.
 //!
 //! Terms of small counts are looked up as bytes, rounded so that the sums are upper bounds. Few
-//! sets come near the top list, and only those need their exact gain.
+//! sets come near the top list, and only those need their exact sums.
 
 use std::ops::Range;
 
-use super::Sums;
 use super::batch::Batch;
 use super::rounded::RoundedTerms;
 use crate::search::partition::{Cell, Partition};
-use crate::search::score::{Gain, TermTable, Terms};
-use crate::simd::lanes::{Counts, Kernels, LANES, Overflow, PackedRow};
+use crate::search::score::{Gain, Sums, Terms};
+use crate::simd::Kernels;
+use crate::simd::lanes::{Counts, LANES, Overflow, PackedRow};
 
 /// The running counts of this many rows stay in the second-level cache.
 const BLOCK_ROWS: usize = if cfg!(test) { 600 } else { 12_288 };
@@ -54,8 +54,8 @@ impl LaneCounter {
         sums
     }
 
-    /// The exact gain of a member of the batch just scanned.
-    pub(super) fn exact_gain(&mut self, scan: Scan<'_>, member: usize) -> Gain {
+    /// The exact sums of a member of the batch just scanned.
+    pub(super) fn exact_sums(&mut self, scan: Scan<'_>, member: usize) -> Sums {
         let (lanes, mut sums) = (&scan.batch.members[member].1, BatchSums::default());
         for (done, cells) in blocks(scan.partition) {
             if !fits(done, cells[0]) {
@@ -67,26 +67,24 @@ impl LaneCounter {
             if scan.partition.rows().len() > BLOCK_ROWS {
                 self.count(scan, &scan.partition.rows()[done.end as usize..last.end as usize]);
             }
-            let sum_to = |end: u32, start: &mut usize, table| {
+            let sum_to = |end: u32, start: &mut usize, kind| {
                 let end = (end - done.end) as usize;
-                exact_sum(&self.running[std::mem::replace(start, end)..=end], lanes, table)
+                let span = &self.running[std::mem::replace(start, end)..=end];
+                exact_sum(span, lanes, |count| scan.terms.pair(kind, count))
             };
-            let (mut group_start, mut cell_start, mut gain) = (0, 0, 0);
-            for group in
-                &scan.partition.groups()[done.groups_end as usize..last.groups_end as usize]
-            {
-                gain += sum_to(
-                    group.end,
-                    &mut group_start,
-                    &scan.terms.kinds[group.kind as usize].gain,
-                );
-            }
-            for cell in cells {
-                gain -= sum_to(cell.end, &mut cell_start, &scan.terms.cell);
-            }
-            sums[member].gain += gain;
+            let groups =
+                &scan.partition.groups()[done.groups_end as usize..last.groups_end as usize];
+            let (mut group_start, mut cell_start) = (0, 0);
+            sums[member] += groups
+                .iter()
+                .map(|group| sum_to(group.end, &mut group_start, group.kind as usize))
+                .sum();
+            sums[member] += cells
+                .iter()
+                .map(|cell| sum_to(cell.end, &mut cell_start, scan.terms.cell_kind()))
+                .sum();
         }
-        sums[member].gain
+        sums[member]
     }
 
     fn count(&mut self, scan: Scan<'_>, rows: &[u32]) -> &[Counts] {
@@ -118,11 +116,9 @@ impl LaneCounter {
         let ([gains, potentials], large) = kernels.sum_small(running, spans, overflows);
         for &Overflow { span, lanes } in &overflows[..large] {
             let (group, before) = (groups[span as usize], groups[..span as usize].last());
-            let class = &terms.kinds[group.kind as usize];
             let span = &running[before.map_or(0, |group| place(group.end))..=place(group.end)];
             for_each_count(span, lanes, batch.lanes, |lane, count| {
-                exact[lane].gain += class.gain.at(count);
-                exact[lane].potential += class.potential.at(count);
+                exact[lane] += terms.pair(group.kind as usize, count);
             });
         }
 
@@ -142,10 +138,7 @@ impl LaneCounter {
             sums.gain +=
                 steps(&gains) * rounded.group_steps[0] - steps(&charges) * rounded.cell_step;
             sums.potential += steps(&potentials) * rounded.group_steps[1];
-            for lane in &exact[lanes.clone()] {
-                sums.gain += lane.gain;
-                sums.potential += lane.potential;
-            }
+            *sums += exact[lanes.clone()].iter().copied().sum();
         }
     }
 
@@ -158,10 +151,8 @@ impl LaneCounter {
             for rows in scan.partition.rows()[start..group.end as usize].chunks(255) {
                 add_to(&mut in_group, wide_counts(self.count(scan, rows)));
             }
-            let class = &scan.terms.kinds[group.kind as usize];
             for (&member, count) in members.iter().zip(in_group) {
-                sums[usize::from(member)].gain += class.gain.at(count.into());
-                sums[usize::from(member)].potential += class.potential.at(count.into());
+                sums[usize::from(member)] += scan.terms.pair(group.kind as usize, count.into());
             }
             add_to(&mut in_cell, in_group);
             start = group.end as usize;
@@ -189,12 +180,12 @@ fn blocks(partition: &Partition) -> impl Iterator<Item = (Cell, &[Cell])> {
 }
 
 #[inline]
-fn exact_sum(span: &[Counts], lanes: &Range<usize>, table: &TermTable<'_>) -> Gain {
+fn exact_sum(span: &[Counts], lanes: &Range<usize>, terms: impl Fn(u64) -> Sums) -> Sums {
     if span.len() > 256 {
-        return wide_counts(span)[lanes.clone()].iter().map(|&count| table.at(count.into())).sum();
+        return wide_counts(span)[lanes.clone()].iter().map(|&count| terms(count.into())).sum();
     }
     let counts = narrow_counts(span);
-    counts[lanes.clone()].iter().map(|&count| table.at(count.into())).sum()
+    counts[lanes.clone()].iter().map(|&count| terms(count.into())).sum()
 }
 
 fn add_to(totals: &mut [u32; LANES], counts: [u32; LANES]) {

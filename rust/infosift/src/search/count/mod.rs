@@ -11,7 +11,7 @@ mod rounded;
 use std::ops::ControlFlow;
 
 use batch::Batch;
-use dense::Dense;
+use dense::{Dense, Family};
 use histogram::Histogram;
 use lanes::{LaneCounter, Scan};
 use packed::Field;
@@ -19,18 +19,12 @@ pub(crate) use packed::Packed;
 pub(crate) use plan::{Plan, can_lead};
 use rounded::RoundedTerms;
 
+use super::keys::Keys;
 use super::partition::Partition;
 use super::path::Path;
-use super::score::{Gain, Terms};
+use super::score::{Sums, Terms};
 use super::table::Table;
-use crate::simd::lanes::Kernels;
-
-/// The gain and the potential of a set, or upper bounds on them.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Sums {
-    pub(crate) gain: Gain,
-    pub(crate) potential: Gain,
-}
+use crate::simd::Kernels;
 
 /// What the lane kernels need, shared by all workers.
 pub(crate) struct LaneTables<'a> {
@@ -47,13 +41,13 @@ impl<'a> LaneTables<'a> {
     }
 }
 
-/// Takes a child's column, upper bounds on its sums, and a way to get its exact gain.
+/// Takes a child's column, upper bounds on its sums, and a way to get them exactly.
 pub(crate) trait Visit:
-    FnMut(u32, Sums, &mut dyn FnMut() -> Gain) -> ControlFlow<()>
+    FnMut(u32, Sums, &mut dyn FnMut() -> Sums) -> ControlFlow<()>
 {
 }
 
-impl<F: FnMut(u32, Sums, &mut dyn FnMut() -> Gain) -> ControlFlow<()>> Visit for F {}
+impl<F: FnMut(u32, Sums, &mut dyn FnMut() -> Sums) -> ControlFlow<()>> Visit for F {}
 
 /// One worker's buffers for counting.
 pub(crate) struct Counter<'a> {
@@ -94,7 +88,11 @@ impl<'a> Counter<'a> {
     /// Chooses how to count the path's children, and refines as far as that needs.
     pub(crate) fn prepare(&self, plan: &mut Plan, path: &mut Path<'_>, candidates: &[u32]) {
         let packed = self.lane_tables.map(|tables| tables.packed);
-        plan.choose(self.table, packed, path.cells(), candidates);
+        path.make_keys();
+        plan.choose(self.table, packed, path.keys(), candidates);
+        if plan.compact {
+            path.compact_keys();
+        }
         if !plan.by_partition.is_empty() {
             let leads = (packed.zip(path.unsettled().last()))
                 .is_some_and(|(packed, &lead)| can_lead(packed, lead, &plan.by_partition));
@@ -110,7 +108,7 @@ impl<'a> Counter<'a> {
         mut visit: impl Visit,
     ) -> ControlFlow<()> {
         if !plan.by_grid.is_empty() {
-            self.grid_children(path.columns(), &plan.by_grid, &mut visit)?;
+            self.grid_children(path.keys(), &plan.by_grid, &mut visit)?;
         }
         if !plan.by_partition.is_empty() {
             let lead = path.unsettled().last().copied();
@@ -121,11 +119,12 @@ impl<'a> Counter<'a> {
 
     pub(crate) fn grid_children(
         &mut self,
-        parent: &[u32],
+        keys: &Keys,
         candidates: &[u32],
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
-        self.dense.children(self.table, self.terms, parent, candidates, visit)
+        let Self { table, terms, lane_tables, .. } = *self;
+        self.dense.children(Family { table, terms, keys }, lane_tables, candidates, visit)
     }
 
     /// The children of `partition`, or of its refinement by a column that [can lead](can_lead).
@@ -141,7 +140,7 @@ impl<'a> Counter<'a> {
         for &column in candidates {
             let Some(field) = self.field(column) else {
                 let sums = self.histogram.sums(partition, self.table, self.terms, column);
-                visit(column, sums, &mut || sums.gain)?;
+                visit(column, sums, &mut || sums)?;
                 continue;
             };
             if self.batches[field.window].members.is_empty() {
@@ -178,7 +177,7 @@ impl<'a> Counter<'a> {
         };
         let sums = self.lanes.sums(scan);
         scan.batch.members.iter().enumerate().try_for_each(|(member, (column, _))| {
-            visit(*column, sums[member], &mut || self.lanes.exact_gain(scan, member))
+            visit(*column, sums[member], &mut || self.lanes.exact_sums(scan, member))
         })
     }
 }

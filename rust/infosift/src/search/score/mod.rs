@@ -12,7 +12,7 @@ mod smi;
 mod terms;
 
 pub(crate) use smi::smoothed;
-pub(crate) use terms::{Gain, TermTable, Terms};
+pub(crate) use terms::{Gain, Sums, TermTable, Terms};
 
 use super::Bound;
 use crate::error::{Error, require};

@@ -3,10 +3,43 @@
 //! Integer sums are the same in any order, so no thread count, row order or kernel can change a
 //! score or break a tie.
 
+use std::iter::Sum;
+use std::ops::{Add, AddAssign};
+
 use super::{Objective, tally, xlogx};
 
 /// A gain in fixed point, less the constant of its [`Terms`].
 pub(crate) type Gain = i64;
+
+/// The gain and the potential of a set, or a part of them, or upper bounds on them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Sums {
+    pub(crate) gain: Gain,
+    pub(crate) potential: Gain,
+}
+
+impl Add for Sums {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { gain: self.gain + other.gain, potential: self.potential + other.potential }
+    }
+}
+
+impl AddAssign for Sums {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sum for Sums {
+    #[inline(always)]
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), Self::add)
+    }
+}
 
 /// Looks up a term by count. What one row alone contributes is taken out of every row, as it is
 /// the same for all sets; so the entries are never negative, and those for 0 and 1 are zero.
@@ -37,19 +70,10 @@ impl<'a> TermTable<'a> {
     }
 }
 
-/// Counts that a table does not store are above the rows, and never occur.
-fn by_byte<const N: usize>(tables: [&TermTable<'_>; N]) -> Box<[[Gain; N]; 256]> {
-    Box::new(std::array::from_fn(|count| {
-        tables.map(|table| table.small.get(count).copied().unwrap_or(0))
-    }))
-}
-
 /// The terms of the groups of one kind of class.
 pub(crate) struct ClassTerms<'a> {
     pub(crate) gain: TermTable<'a>,
     pub(crate) potential: TermTable<'a>,
-    /// The two side by side, for the counts that fit in a byte.
-    pub(crate) by_byte: Box<[[Gain; 2]; 256]>,
 }
 
 pub(crate) struct Terms<'a> {
@@ -57,8 +81,9 @@ pub(crate) struct Terms<'a> {
     pub(crate) kinds: Vec<ClassTerms<'a>>,
     pub(crate) kind_of_class: Vec<u32>,
     pub(crate) cell: TermTable<'a>,
-    pub(crate) cell_by_byte: Box<[[Gain; 1]; 256]>,
     pub(crate) xlogx: TermTable<'a>,
+    /// What [`Self::pair`] gives for the counts that fit in a byte.
+    pub(crate) pairs_by_byte: Vec<[Sums; 256]>,
     gain_constant: f64,
     potential_constant: f64,
     per_nat: f64,
@@ -77,27 +102,58 @@ impl<'a> Terms<'a> {
         let kind_rows: Vec<u64> = tallied[first_kind..].iter().map(|&(rows, _)| rows).collect();
         let class_terms = |&rows: &u64| {
             let stored = stored.min(rows);
-            let gain = TermTable::new(move |n| objective.group_term(rows, n), stored, per_nat);
-            let potential =
-                TermTable::new(move |n| objective.potential_term(rows, n), stored, per_nat);
-            ClassTerms { by_byte: by_byte([&gain, &potential]), gain, potential }
+            ClassTerms {
+                gain: TermTable::new(move |n| objective.group_term(rows, n), stored, per_nat),
+                potential: TermTable::new(
+                    move |n| objective.potential_term(rows, n),
+                    stored,
+                    per_nat,
+                ),
+            }
         };
         let constant = |single: &dyn Fn(u64) -> f64| {
             let by_class = tallied.iter().map(|&(rows, times)| times * rows as f64 * single(rows));
             objective.constant() + by_class.sum::<f64>()
         };
-        let cell = TermTable::new(move |count| objective.cell_term(count), stored, per_nat);
-        Self {
+        let mut terms = Self {
             kinds: kind_rows.iter().map(class_terms).collect(),
             kind_of_class: (class_rows.iter())
                 .map(|rows| kind_rows.partition_point(|kind| kind < rows) as u32)
                 .collect(),
-            cell_by_byte: by_byte([&cell]),
-            cell,
+            cell: TermTable::new(move |count| objective.cell_term(count), stored, per_nat),
             xlogx: TermTable::new(xlogx, stored, per_nat),
+            pairs_by_byte: Vec::new(),
             gain_constant: constant(&|rows| objective.group_term(rows, 1) - objective.cell_term(1)),
             potential_constant: constant(&|rows| objective.potential_term(rows, 1)),
             per_nat,
+        };
+        let by_byte = |(kind, &most): (usize, &u64)| {
+            std::array::from_fn(|count| terms.any_pair(kind, most.min(count as u64)))
+        };
+        terms.pairs_by_byte = kind_rows.iter().chain([&rows]).enumerate().map(by_byte).collect();
+        terms
+    }
+
+    /// Stands for a cell where a kind of class is expected.
+    pub(crate) fn cell_kind(&self) -> usize {
+        self.kinds.len()
+    }
+
+    /// What a group of this kind, or a cell, adds to the gain and to the potential.
+    #[inline]
+    pub(crate) fn pair(&self, kind: usize, count: u64) -> Sums {
+        match self.pairs_by_byte[kind].get(count as usize) {
+            Some(&pair) => pair,
+            None => self.any_pair(kind, count),
+        }
+    }
+
+    fn any_pair(&self, kind: usize, count: u64) -> Sums {
+        match self.kinds.get(kind) {
+            Some(class) => {
+                Sums { gain: class.gain.at(count), potential: class.potential.at(count) }
+            }
+            None => Sums { gain: -self.cell.at(count), potential: 0 },
         }
     }
 

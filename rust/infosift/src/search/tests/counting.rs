@@ -5,10 +5,31 @@ use statrs::function::gamma::ln_gamma;
 
 use super::{Case, cases, close, config, scores};
 use crate::Control;
-use crate::search::count::{Counter, LaneTables, Sums, can_lead};
+use crate::search::count::{Counter, LaneTables, Visit, can_lead};
+use crate::search::keys::{Keys, Renumbering};
 use crate::search::partition::Partition;
-use crate::search::score::{Gain, Terms};
-use crate::search::{Bound, Prior, Score, assess};
+use crate::search::score::{Sums, Terms};
+use crate::search::{Bound, Prior, Score, Table, assess};
+
+/// Compares each child's sums with those of its own partition.
+fn checked(
+    table: &Table<'_>,
+    terms: &Terms<'_>,
+    parent: &Partition,
+    rounded: bool,
+    visited: &mut Vec<u32>,
+) -> impl Visit {
+    move |column, bounds: Sums, exact: &mut dyn FnMut() -> Sums| {
+        let child = parent.clone().refined(table, &[column]);
+        let sums =
+            Sums { gain: child.gain(table, terms), potential: child.potential(table, terms) };
+        assert_eq!(exact(), sums);
+        assert!(bounds.gain >= sums.gain && bounds.potential >= sums.potential);
+        assert!(rounded || bounds == sums);
+        visited.push(column);
+        ControlFlow::Continue(())
+    }
+}
 
 proptest! {
     #![proptest_config(config(100))]
@@ -29,15 +50,7 @@ proptest! {
                 for (lead, candidates) in [(None, &all), (Some(depth), &led)] {
                     let base = parent.clone().refined(table, lead.as_slice());
                     let mut visited = Vec::new();
-                    let visit = |column, sums: Sums, exact_gain: &mut dyn FnMut() -> Gain| {
-                        let child = base.clone().refined(table, &[column]);
-                        let (gain, potential) = (child.gain(table, &terms), child.potential(table, &terms));
-                        assert_eq!(exact_gain(), gain);
-                        assert!(sums.gain >= gain && sums.potential >= potential);
-                        assert!(lane_tables.is_some() || sums == Sums { gain, potential });
-                        visited.push(column);
-                        ControlFlow::Continue(())
-                    };
+                    let visit = checked(table, &terms, &base, lane_tables.is_some(), &mut visited);
                     assert!(counter.partition_children(&parent, lead, candidates, visit).is_continue());
                     visited.sort_unstable();
                     assert_eq!(&visited, candidates);
@@ -46,31 +59,35 @@ proptest! {
         });
     }
 
-    /// Rows enough for joint tables, and parents with more cells than a 16-bit key holds.
+    /// Rows enough for joint tables, and children with more entries than a 16-bit key holds.
     #[test]
     fn grids_agree_with_refinement(
-        seed: u64, rows in 2..2500_usize, width in 6..20_usize, depth in 0..6_u32, score in scores(),
+        seed: u64, rows in 2..2500_usize, width in 7..20_u32, depth in 0..7_u32, compact: u8, score in scores(),
     ) {
-        Case::random(seed, rows, width).with_table(|table| {
+        Case::random(seed, rows, width as usize).with_table(|table| {
             let objective = score.fit(&table.class_rows, Bound::Ceiling).unwrap();
             let terms = Terms::new(&*objective, &table.class_rows);
-            let mut parent: Vec<_> = (0..depth).collect();
-            while table.cells(&parent) > 40_000.0 {
-                parent.pop();
+            let (mut keys, mut parent) = (Keys::classes(table.target), Partition::whole(table, &terms));
+            for column in 0..depth {
+                let mut child = Keys::default();
+                child.extend(&keys, table.columns[column as usize]);
+                if compact >> column & 1 == 1 {
+                    child.compact(table.target.levels(), &mut Renumbering::default());
+                }
+                if child.entries().is_some() {
+                    (keys, parent) = (child, parent.refined(table, &[column]));
+                }
             }
-            let with = |column| [&parent[..], &[column]].concat();
-            let candidates: Vec<_> = (0..width as u32).filter(|&c| table.cells(&with(c)) < 2e5).collect();
-            let mut visited = Vec::new();
-            let mut visit = |column, sums: Sums, exact_gain: &mut dyn FnMut() -> Gain| {
-                let child = Partition::whole(table, &terms).refined(table, &with(column));
-                assert_eq!(sums, Sums { gain: child.gain(table, &terms), potential: child.potential(table, &terms) });
-                assert_eq!(exact_gain(), sums.gain);
-                visited.push(column);
-                ControlFlow::Continue(())
-            };
-            let flow = Counter::new(table, &terms, None).grid_children(&parent, &candidates, &mut visit);
-            assert!(flow.is_continue());
-            assert_eq!(visited, candidates);
+            let entries = keys.entries().unwrap() as f64;
+            let candidates: Vec<_> = (0..width).filter(|&c| entries * table.levels(c) < 3e5).collect();
+            for lane_tables in [None, LaneTables::new(table, &terms)] {
+                let mut visited = Vec::new();
+                let mut visit = checked(table, &terms, &parent, lane_tables.is_some(), &mut visited);
+                let mut counter = Counter::new(table, &terms, lane_tables.as_ref());
+                assert!(counter.grid_children(&keys, &candidates, &mut visit).is_continue());
+                drop(visit);
+                assert_eq!(visited, candidates);
+            }
         });
     }
 
