@@ -3,10 +3,8 @@
 import pickle
 import queue
 import uuid
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from infosift._errors import InputError
@@ -18,17 +16,12 @@ Client: TypeAlias = Any
 _Result = TypeVar("_Result")
 
 _POLL_SECONDS = 0.05
+# Dask warns of a task over 10 MB.
+_PARCEL_BYTES = 8_000_000
 
 
-@dataclass(frozen=True)
-class _Parcel:
-    """Hides a value from Dask, which would search it for tasks."""
-
-    pickled: bytes
-
-
-def _unpack(parcel: _Parcel) -> Any:
-    return pickle.loads(parcel.pickled)
+def _unpack(parcels: list[bytes]) -> Any:
+    return pickle.loads(b"".join(parcels))
 
 
 class Tasks(Generic[_Result]):
@@ -46,9 +39,12 @@ class Tasks(Generic[_Result]):
         self._running: dict[str, Any] = {}
         self._finished: queue.SimpleQueue[str] = queue.SimpleQueue()
         # As a task rather than scattered, the value can be made again if its workers die.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            self._shared = client.submit(_unpack, _Parcel(pickle.dumps(shared)), key=_new_key())
+        pickled = pickle.dumps(shared)
+        parcels = [
+            client.submit(bytes, pickled[at : at + _PARCEL_BYTES], key=_new_key())
+            for at in range(0, len(pickled), _PARCEL_BYTES)
+        ]
+        self._shared = client.submit(_unpack, parcels, key=_new_key())
 
     def submit(self, argument: Any) -> None:
         future = self._client.submit(self._function, self._shared, argument, key=_new_key())

@@ -197,3 +197,10 @@ def test_a_long_job_marks_its_partial_result():
         found = infosift.discover(wide, "x0", k=5000, alpha=0.01, time_limit=0.3)
     assert not found.exact
     assert "Not exact" in repr(found)
+
+
+def test_amounts_held_as_text_are_pointed_out():
+    amounts = [" ", *(f"{row * 1.37:.2f}" for row in range(99))]
+    table = {"total": amounts, "zip": [str(10_000 + row % 40) for row in range(100)]}
+    notes = infosift.discover(table | {"y": [0, 1] * 50}, "y").notes
+    assert any(note.startswith("Numbers held as text, so not binned: 'total'.") for note in notes)

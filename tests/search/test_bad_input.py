@@ -12,6 +12,9 @@ TABLE = {"colour": ["r", "g"] * 15, "size": [1, 2, 3] * 10, "y": [0, 1] * 15}
     ("options", "message"),
     [
         ({"target": "Color"}, "no column 'Color'. Did you mean 'colour'"),
+        ({"target": pl.Series(TABLE["y"])}, "a column's name, not its values"),
+        ({"target": pl.Series(TABLE["colour"])}, "a column's name, not its values"),
+        ({"exclude": "colour, size"}, "one by one"),
         ({"target": []}, "at least one column"),
         ({"columns": ["sise"]}, "Did you mean 'size'"),
         ({"columns": ["y"]}, "'y' is the target"),

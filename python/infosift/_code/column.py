@@ -5,6 +5,7 @@ more per call than a whole small search.
 """
 
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -18,6 +19,8 @@ Weights: TypeAlias = NDArray[np.uint64]
 
 _NUMPY_TYPES = {pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.Float32, pl.Float64}
 _WITHOUT_NUMPY_TYPE = (pl.Binary, pl.Int128, pl.UInt128)
+_PYTHON_SPANS = (timedelta.min, timedelta.max)
+_PYTHON_DATES = (date.min - date(1970, 1, 1), date.max - date(1970, 1, 1))
 
 
 @dataclass(frozen=True)
@@ -85,8 +88,9 @@ def python_values(series: pl.Series) -> list[Any]:
     """Dates and times are NumPy's if one lies beyond Python's years, as a mark for "never" may."""
     if series.dtype in (pl.Date, pl.Datetime, pl.Duration):
         times = series.to_numpy()
-        # NumPy gives a plain number for what Python's types cannot hold.
-        if any(isinstance(day, int) for day in times.astype(f"{times.dtype.kind}8[D]").tolist()):
+        days = times[~np.isnat(times)].astype(f"{times.dtype.kind}8[D]").view(np.int64)
+        least, most = _PYTHON_SPANS if series.dtype == pl.Duration else _PYTHON_DATES
+        if ((days < least.days) | (days > most.days)).any():
             return [None if np.isnat(time) else time for time in times]
     return series.to_list()
 

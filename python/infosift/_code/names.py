@@ -1,10 +1,11 @@
 """Checks the column names that users pass."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from typing import TypeAlias
 
 from infosift._errors import InputError
+from infosift._present.words import listed
 
 Names: TypeAlias = str | Iterable[str]
 
@@ -21,16 +22,25 @@ def resolve(names: Names, known: Sequence[str], option: str) -> tuple[str, ...]:
     columns = set(known) if wanted else set()
     for name in wanted:
         if not isinstance(name, str):
-            raise InputError(f"{option} takes column names as text, not {name!r}")
+            aside = _if_values(names, known)
+            raise InputError(f"{option} takes column names as text, not {name!r}{aside}")
         if name not in columns:
-            raise InputError(f"{option}: there is no column {name!r}. {_hint(name, known)}")
+            aside, hint = _if_values(names, known), _hint(name, known)
+            raise InputError(f"{option}: there is no column {name!r}{aside}. {hint}")
     return tuple(dict.fromkeys(map(str, wanted)))
 
 
+def _if_values(names: Names, known: Sequence[str]) -> str:
+    """Scikit-learn's habit is to pass the target's values."""
+    is_column = isinstance(names, Sized) and hasattr(names, "dtype") and len(names) > len(known)
+    return " (pass a column's name, not its values)" if is_column else ""
+
+
 def _hint(name: str, known: Sequence[str]) -> str:
+    if {part.strip() for part in name.split(",")} <= set(known) and "," in name:
+        return "Give the names one by one, not joined by commas."
     by_folded = {column.strip().casefold(): column for column in known}
     nearest = difflib.get_close_matches(name.strip().casefold(), by_folded, n=1)
     if nearest:
         return f"Did you mean {by_folded[nearest[0]]!r}?"
-    more = f" and {len(known) - _NAMES_LISTED:,} more" if len(known) > _NAMES_LISTED else ""
-    return f"The columns are {', '.join(map(repr, known[:_NAMES_LISTED]))}{more}."
+    return f"The columns are {listed(list(map(repr, known)), most=_NAMES_LISTED)}."

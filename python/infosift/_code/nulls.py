@@ -1,7 +1,7 @@
 """The one policy on missing values."""
 
 from collections.abc import Collection, Sequence
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from infosift._options import one_of
 
 Nulls: TypeAlias = Literal["category", "drop", "raise"]
 
-NULL_POLICIES = ("category", "drop", "raise")
+NULL_POLICIES: tuple[str, ...] = get_args(Nulls)
 
 
 def usable_rows(

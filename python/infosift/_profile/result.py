@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MEASURES = {"rfi": "RFI′⁺", "mu": "μ⁺", "g3": "g₃′"}
 FIELDS = ("columns", "target", "score", "violations")
 RULES_SHOWN = 50
+KEYS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,9 @@ def summarise(found: Profile, most: int) -> Summary:
     if len(found) > most:
         notes.append(f"… and {len(found) - most:,} more; to_polars() has them all.")
     if found.keys:
-        notes.append(f"Keys: {listed([_key_text(key) for key in found.keys])}")
+        # Pairs that are nearly keys are many, and mostly so by accident.
+        keys = sorted(found.keys, key=lambda key: len(key.columns) > 1 and key.repeats > 0)
+        notes.append(f"Keys: {listed(list(map(_key_text, keys)), most=KEYS_SHOWN)}")
     if found.constants:
         notes.append(f"Constants: {listed(found.constants)}")
     return Summary(

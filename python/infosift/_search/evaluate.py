@@ -52,8 +52,7 @@ def evaluate(
     with running(threads, progress, "sets scored") as runner:
         problem = prepare(*condensed(table, roles, coder, nulls), nulls, runner.threads)
         query = replace(query, k=1, given=problem.given_positions)
-        others = len(table.names) - len(roles.targets) - (weights is not None)
-        problem = replace(problem, given=frozenset(), choices=others)
+        problem = replace(problem, given=frozenset(), choices=roles.choices(table.names))
         if is_auto(score, alpha):
             query = replace(query, alpha=choose_alpha(runner, problem, query)[0])
         found = _native.search(runner, problem.table, query)

@@ -77,7 +77,7 @@ def explain(
         positions = list(range(len(problem.features)))
         ((odds, explained, _),) = _native.assess(runner, problem.table, [positions], ())
     # The set may have been picked from all the table's columns.
-    choices = len(table.names) - len(roles.targets) - (weights is not None)
+    choices = roles.choices(table.names)
     evidence = odds - replace(problem, choices=choices).selection_cost(positions)
     return _explanation(problem, explained, evidence)
 

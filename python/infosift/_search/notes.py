@@ -1,17 +1,23 @@
 """Columns that a search sets aside, and doubts about the table."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+import polars as pl
+
 from infosift._code.categories import Codes, same_but_for_labels
+from infosift._code.kinds import MAX_NUMERIC_CATEGORIES
 from infosift._errors import InputError, warn
+from infosift._present.words import listed
 from infosift._search.features import Feature
 from infosift._search.prepare import Problem
 
 FEW_ROWS = 20
-_NAMES_LISTED = 8
 _TWINS_COMPARED = 64
+_LABELS_READ = 100
+_DECIMAL = re.compile(r"\s*-?\d+\.\d+\s*")
 
 
 def set_aside(
@@ -46,18 +52,31 @@ def set_aside(
                 [f for f in kept if f.id_like],
                 "ID-like, with a new value in almost every row: {}.",
             ),
+            (
+                list(filter(_is_amount_as_text, varying)),
+                "Numbers held as text, so not binned: {}. Cast such a column to floats.",
+            ),
         ]
         if features
     ]
     return replace(problem, features=kept), notes
 
 
-def voice_doubts(problem: Problem, listed: Sequence[Feature]) -> None:
+def _is_amount_as_text(feature: Feature) -> bool:
+    """A few blank cells are enough to make pandas read a column of amounts as text."""
+    source = feature.column.source
+    if feature.codings[0].codes.levels <= MAX_NUMERIC_CATEGORIES or source.dtype != pl.String:
+        return False
+    labels = [label for label in source[:_LABELS_READ].to_list() if label]
+    return 2 * sum(bool(_DECIMAL.fullmatch(label)) for label in labels) > len(labels)
+
+
+def voice_doubts(problem: Problem, in_result: Sequence[Feature]) -> None:
     """Warns of too few rows, and of twins among the columns of the result."""
     if problem.rows < FEW_ROWS:
         warn(f"only {problem.rows} rows are in use, too few to tell a dependency from chance")
     alike: dict[object, list[Feature]] = defaultdict(list)
-    for feature in listed[:_TWINS_COMPARED]:
+    for feature in in_result[:_TWINS_COMPARED]:
         codes = feature.codings[-1].codes
         key = _fingerprint(codes)
         twins = (f for f in alike[key] if same_but_for_labels(f.codings[-1].codes, codes))
@@ -77,5 +96,4 @@ def _fingerprint(codes: Codes) -> tuple[int, bytes]:
 
 
 def _listed(features: Sequence[Feature]) -> str:
-    more = f" and {len(features) - _NAMES_LISTED:,} more" if len(features) > _NAMES_LISTED else ""
-    return ", ".join(repr(feature.name) for feature in features[:_NAMES_LISTED]) + more
+    return listed([repr(feature.name) for feature in features])

@@ -20,6 +20,10 @@ class Roles:
     # The candidates that the user asked for by name.
     named: frozenset[str]
 
+    def choices(self, known: Sequence[str]) -> int:
+        """The number of the table's columns that a set could have been picked from."""
+        return len(known) - len(self.targets) - (self.weights is not None)
+
     @classmethod
     def of(
         cls,

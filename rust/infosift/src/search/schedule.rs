@@ -1,7 +1,7 @@
 //! The order of work, chosen so that a search is good whenever it is stopped.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::beam::Beam;
 use super::branch::{Branch, Child, Tally};
@@ -16,6 +16,8 @@ const RESCUE_WIDTH: usize = 16;
 const FIRST_TRY: f64 = 0.02;
 const RESCUE: f64 = 0.3;
 const SWEEP: f64 = 0.7;
+/// Each sweep aims to be at least this many times as long as the last.
+const SWEEP_GROWTH: f64 = 6.0;
 
 /// What is known of the sets that were not scored.
 #[derive(Debug, Clone, Copy)]
@@ -40,11 +42,12 @@ pub(crate) struct Schedule<'a, 'e> {
 }
 
 impl Schedule<'_, '_> {
-    /// Most searches finish in a first short try. Failing that, each size is swept in turn for as
+    /// Most searches finish in a first short try. Failing that, rising sizes are swept for as
     /// long as the next looks affordable, and the rest of the time goes back to the deep search.
     pub(crate) fn exact(&mut self) -> Proof {
         let (given, max_size) = (self.crew.engine.given, self.crew.engine.max_size);
-        let roots = match self.roots(&Pass::up_to(max_size), Scores::Bounded) {
+        let highest = self.score_starts();
+        let roots = match self.roots(highest, &Pass::up_to(max_size), Scores::Bounded) {
             Ok(roots) => roots,
             Err(proof) => return proof,
         };
@@ -56,10 +59,8 @@ impl Schedule<'_, '_> {
             self.sweep_first_codings(&roots);
         }
 
-        for size in given + 2..max_size {
-            if proof.open.is_none() || self.crew.engine.is_over() {
-                return proof;
-            }
+        let mut size = given + 2;
+        while size < max_size && proof.open.is_some() && !self.crew.engine.is_over() {
             // Pairs get all the time that they need: nothing else finds a pure interaction.
             let pause_at = if size > given + 2 { self.after_share(SWEEP) } else { None };
             let started = Instant::now();
@@ -69,15 +70,12 @@ impl Schedule<'_, '_> {
             };
             proof = proof.and(swept);
             let growth = tally.beyond as f64 / tally.scored.max(1) as f64;
-            let affordable =
-                self.after_share(SWEEP).map(|at| at.saturating_duration_since(Instant::now()));
-            if affordable
-                .is_none_or(|time| started.elapsed().as_secs_f64() * growth > time.as_secs_f64())
-            {
-                break;
+            match self.sizes_to_add(started.elapsed(), growth) {
+                0 => break,
+                added => size = size.saturating_add(added),
             }
         }
-        if proof.open.is_none() {
+        if proof.open.is_none() || self.crew.engine.is_over() {
             return proof;
         }
         self.beam(&roots, RESCUE_WIDTH, Scores::Bounded, self.after_share(RESCUE));
@@ -89,10 +87,10 @@ impl Schedule<'_, '_> {
     /// listed one, so the list of the smaller sizes is all that the check needs.
     pub(crate) fn minimal(&mut self) -> Proof {
         let engine = self.crew.engine;
-        self.score_starts();
+        let highest = self.score_starts();
         let smaller = engine.top.sets();
         let pass = Pass { smaller: Some(&smaller), ..Pass::up_to(engine.given + 1) };
-        let roots = match self.roots(&pass, Scores::Bounded) {
+        let roots = match self.roots(highest, &pass, Scores::Bounded) {
             Ok(roots) => roots,
             Err(proof) => return proof,
         };
@@ -112,7 +110,8 @@ impl Schedule<'_, '_> {
     /// Every set of up to `covered_size` columns, and then a beam.
     pub(crate) fn heuristic(&mut self, width: usize, covered_size: usize) -> Proof {
         let engine = self.crew.engine;
-        let roots = match self.roots(&Pass::up_to(engine.given + 1), Scores::Exact) {
+        let highest = self.score_starts();
+        let roots = match self.roots(highest, &Pass::up_to(engine.given + 1), Scores::Exact) {
             Ok(roots) => roots,
             Err(proof) => return proof,
         };
@@ -125,6 +124,15 @@ impl Schedule<'_, '_> {
         self.beam(&roots, width, Scores::Exact, None);
         let proof = self.account_for(&roots);
         swept.map_or(proof, |(swept, _)| proof.and(swept))
+    }
+
+    /// How much deeper to go after a sweep that took `spent`, if one size more adds `growth` times
+    /// its sets. A sweep repeats the last, so it goes as deep as makes that a small part of it.
+    fn sizes_to_add(&self, spent: Duration, growth: f64) -> usize {
+        let Some(until) = self.after_share(SWEEP) else { return 0 };
+        let affordable = until.saturating_duration_since(Instant::now()).div_duration_f64(spent);
+        let sizes_within = |factor: f64| factor.log(1.0 + growth);
+        sizes_within(affordable).min(sizes_within(SWEEP_GROWTH).ceil()) as usize
     }
 
     fn after_share(&self, share: f64) -> Option<Instant> {
@@ -149,10 +157,15 @@ impl Schedule<'_, '_> {
         highest
     }
 
-    /// Scores the single columns. The error is what is known if time runs out before that.
-    fn roots(&mut self, pass: &Pass<'_>, scores: Scores) -> Result<Vec<Branch>, Proof> {
+    /// Scores the single columns. The error is what is known if time runs out before that: no set
+    /// scores above `highest`.
+    fn roots(
+        &mut self,
+        highest: f64,
+        pass: &Pass<'_>,
+        scores: Scores,
+    ) -> Result<Vec<Branch>, Proof> {
         let engine = self.crew.engine;
-        let highest = self.score_starts();
         let starts_done = self.starts.len() == 1 || !engine.is_over();
         let candidates = if engine.given < engine.max_size { self.candidates } else { &[] };
         let families = score_families(self.crew, self.starts, candidates, pass, scores);
