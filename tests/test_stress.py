@@ -2,7 +2,6 @@
 
 import json
 import math
-import sys
 
 import numpy as np
 import polars as pl
@@ -41,7 +40,7 @@ def test_a_hurried_choice_of_alpha_warns_although_the_search_is_exact(table, mon
 
 
 def test_a_beam_that_stops_early_to_leave_time_for_its_list_warns(monkeypatch):
-    monkeypatch.setattr(sys.modules[infosift.discover.__module__], "_LIST_SECONDS", 1)
+    monkeypatch.setattr("infosift._search.deadline._LIST_SECONDS", 1)
     wide = np.random.default_rng(0).integers(0, 2, (2000, 1000))
     with pytest.warns(InfosiftWarning, match="time limit"):
         infosift.discover(wide, "x0", alpha=1, method="beam", width=5000, time_limit=1)
