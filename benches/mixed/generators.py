@@ -153,6 +153,12 @@ def ridge_fork(rng: Generator, n: int) -> Draw:
     return _common_cause(rng, np.cos(z.sum(axis=0)) + np.exp(-(z**2).sum(axis=0) / 2), "ttt", *z)
 
 
+def wide_ridge_fork(rng: Generator, n: int) -> Draw:
+    z, direction = rng.normal(size=(5, n)), rng.normal(size=5)
+    index = direction @ z / np.linalg.norm(direction)
+    return _common_cause(rng, np.sin(1.7 * index + rng.uniform(0, 2 * np.pi)), "t" * 5, *z)
+
+
 def fork_in_spread(rng: Generator, n: int) -> Draw:
     z = rng.normal(size=(3, n))
     spread = np.exp(z.sum(axis=0) / 3)
@@ -181,6 +187,7 @@ HARDER_CASES: dict[str, Case] = {
     "fork, 50 levels": fork_with_levels,
     "fork, curved": curved_fork,
     "fork, ridge": ridge_fork,
+    "fork, ridge of 5": wide_ridge_fork,
     "fork, shared spread": fork_in_spread,
     "weak linear ttl": partial(weak_link, "l", 1),
     "weak square ttl": partial(weak_link, "l", 2),

@@ -49,6 +49,30 @@ def test_the_level_holds_with_an_early_stop(spoil):
     assert 0.35 < (pvalues <= 0.5).mean() < 0.65
 
 
+def test_the_level_holds_on_a_ridge_across_three_columns():
+    def pvalue(seed):
+        rng = np.random.default_rng(seed)
+        z = rng.normal(size=(3, 400))
+        x, y = rng.normal(np.cos(np.array([1.2, -0.8, 0.9]) @ z), 0.5, (2, 400))
+        data = {"x": x, "y": y} | dict(zip("abc", z, strict=True))
+        return ci_test(data, "x", "y", list("abc"), permutations=39, threads=1).pvalue
+
+    assert sum(pvalue(seed) <= 0.05 for seed in range(30)) <= 4
+
+
+def test_a_curve_is_found_in_a_column_that_moves_with_z():
+    """The residual of x holds too little of x to show the curve."""
+
+    def pvalue(seed):
+        rng = np.random.default_rng(seed)
+        z = rng.normal(size=400)
+        x = rng.normal(z, 0.6)
+        data = {"x": x, "y": rng.normal(z + 0.7 * np.cos(2 * x)), "z": z}
+        return ci_test(data, "x", "y", "z", permutations=39, threads=1).pvalue
+
+    assert sum(pvalue(seed) <= 0.05 for seed in range(20)) >= 18
+
+
 def test_an_early_stop_is_a_prefix_of_the_full_test():
     full, early = (ci_test(fork(), "x", "y", "z", early_stop=stop) for stop in (False, True))
     drawn = len(early.null_distribution)
@@ -112,7 +136,7 @@ def test_the_commands_match_the_library(penguins_csv, capsys):
         capsys.readouterr().out.strip()
         == ci_test(*question, permutations=99, refine=False).to_json()
     )
-    assert main(["test", *flags, "--transform", "none", "--neighbors", "1"]) == 2
+    assert main(["test", *flags, "--no-refine", "--transform", "none", "--neighbors", "1"]) == 2
     assert "default transform" in capsys.readouterr().err
 
 

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from infosift._code.kinds import KindRule
@@ -11,11 +11,11 @@ from infosift._code.nulls import Nulls
 from infosift._errors import InputError, warn
 from infosift._mixed.result import CITestResult
 from infosift._mixed.sample import Sample, disjoint_sets
+from infosift._mixed.selection import Selection, without
 from infosift._mixed.settings import Rng
 from infosift._mixed.tester import Tester, require_reachable, stopping_early
 from infosift._options import probability, whole_number
-from infosift._present.html import html_paragraph, html_table
-from infosift._present.text import printable, text_table
+from infosift._present.summary import Summary
 from infosift._read import Data, open_table
 from infosift._running import running
 from infosift._search.features import Coder
@@ -27,11 +27,6 @@ PROPOSALS = 10
 SEARCH_SECONDS = 10
 # With no more candidates than this, each is also proposed alone.
 FEW_CANDIDATES = 50
-# A statistic this high is added without its permutations, which the shrinking runs anyway.
-OVERWHELMING = 8.0
-# A statistic below this has no hope of a small p-value.
-HOPELESS = 1.5
-_HEADER = ("column", "statistic", "p-value")
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,20 +44,17 @@ class Blanket:
     rows: int
 
     def __repr__(self) -> str:
-        table = [text_table(_HEADER, self._cells(), "<>>")] if self.columns else []
-        return "\n\n".join([printable(self._headline()), *table])
+        return self._summary().text()
 
     def _repr_html_(self) -> str:
-        table = html_table(_HEADER, self._cells(), "<>>") if self.columns else ""
-        return f"<div>{html_paragraph(self._headline(), strong=True)}{table}</div>"
+        return self._summary().html()
 
-    def _headline(self) -> str:
+    def _summary(self) -> Summary:
         empty = "" if self.columns else ": no column"
         where = f"at level {self.level:g} in {self.rows:,} rows"
-        return f"Markov blanket of {', '.join(self.target)} {where}{empty}"
-
-    def _cells(self) -> list[list[str]]:
-        return [[name, f"{t.statistic:.1f}", f"{t.pvalue:.3g}"] for name, t in self.tests.items()]
+        rows = [[name, f"{t.statistic:.1f}", f"{t.pvalue:.3g}"] for name, t in self.tests.items()]
+        headline = f"Markov blanket of {', '.join(self.target)} {where}{empty}"
+        return Summary(headline, ("column", "statistic", "p-value"), rows, "<>>")
 
 
 def markov_blanket(
@@ -141,71 +133,6 @@ def markov_blanket(
         return found
 
     tester = Tester(sample, settings, threads, progress)
-    chosen = _Selection(tester, targets, level).run(candidates, propose)
-    tests = {name: tester.test([name], targets, _without(name, chosen)) for name in chosen}
+    chosen = Selection(tester, targets, level).run(candidates, propose)
+    tests = {name: tester.test([name], targets, without(name, chosen)) for name in chosen}
     return Blanket(targets, tuple(chosen), tests, level, sample.rows)
-
-
-def _without(name: str, names: Sequence[str]) -> list[str]:
-    return [other for other in names if other != name]
-
-
-@dataclass(frozen=True)
-class _Selection:
-    tester: Tester
-    targets: tuple[str, ...]
-    level: float
-
-    def run(
-        self,
-        candidates: Sequence[str],
-        propose: Callable[[Sequence[str]], Iterator[tuple[str, ...]]],
-    ) -> list[str]:
-        """Takes the most striking proposal that leads to a new blanket, while any does."""
-        blanket: list[str] = []
-        seen = {frozenset(blanket)}
-        while True:
-            for proposal in self._dependent(propose(blanket), blanket):
-                grown = [name for name in candidates if name in {*blanket, *proposal}]
-                shrunk = self._shrink(grown, OVERWHELMING)
-                if frozenset(shrunk) not in seen:
-                    break
-            else:
-                return self._shrink(blanket, math.inf)
-            blanket = shrunk
-            seen.add(frozenset(blanket))
-
-    def _dependent(
-        self, proposals: Iterator[tuple[str, ...]], blanket: Sequence[str]
-    ) -> Iterator[tuple[str, ...]]:
-        """Single columns first, as they are the cheapest to test and the least likely chance."""
-        distinct = [proposal for proposal in dict.fromkeys(proposals) if proposal]
-        for size in sorted(set(map(len, distinct))):
-            statistics = {
-                proposal: self.tester.statistic(proposal, self.targets, blanket)
-                for proposal in distinct
-                if len(proposal) == size
-            }
-            for proposal in sorted(statistics, key=statistics.__getitem__, reverse=True):
-                # A set was picked from very many, so passing one test is not enough.
-                if statistics[proposal] > OVERWHELMING or (
-                    size == 1
-                    and statistics[proposal] > HOPELESS
-                    and self.tester.test(proposal, self.targets, blanket).pvalue <= self.level
-                ):
-                    yield proposal
-
-    def _shrink(self, blanket: list[str], trusted: float) -> list[str]:
-        """Removes the weakest redundant column until none is. Above `trusted`, none is tested."""
-        statistics = {
-            name: self.tester.statistic([name], self.targets, _without(name, blanket))
-            for name in blanket
-        }
-        for name in sorted(blanket, key=statistics.__getitem__):
-            others = _without(name, blanket)
-            if (
-                statistics[name] <= trusted
-                and self.tester.test([name], self.targets, others).pvalue > self.level
-            ):
-                return self._shrink(others, trusted)
-        return blanket

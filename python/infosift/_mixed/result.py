@@ -1,6 +1,5 @@
 """What `ci_test` returns."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Self
@@ -14,6 +13,7 @@ from infosift._mixed.sample import Sample
 from infosift._mixed.settings import TestSettings
 from infosift._native import TestOutcome
 from infosift._present.html import html_paragraph
+from infosift._present.json import json_text
 from infosift._present.text import printable
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class CITestResult:
 
     def to_json(self) -> str:
         """An object with each of the fields."""
-        return json.dumps(self._plain(), ensure_ascii=False)
+        return json_text(self._plain())
 
     def plot(self) -> "alt.LayerChart":
         """An Altair histogram of the null distribution, with a line at the observed statistic."""

@@ -199,7 +199,46 @@ pub(super) fn estimate(
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::mixed::tests::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(60))]
+
+        #[test]
+        fn a_recut_is_the_best_of_all_cuts(rows in vec((0..7u32, 0..3u32, 1..20usize), 8..16)) {
+            let (fine, others): (Vec<u32>, Vec<u32>) =
+                rows.into_iter().flat_map(|(bin, other, times)| vec![(bin, other); times]).unzip();
+            let (n, others) = (fine.len(), Levels::single(fine.len()).split(&others));
+            let column =
+                Binning { fine, intervals: 7, last_width: 0.5, repeated_values: 0, starts: vec![0] };
+            let length = |starts: &[usize]| {
+                let bin = |row: usize| starts.partition_point(|&s| s <= column.fine[row] as usize);
+                let mut total = ln_multinomial_complexity(n, (others.count * starts.len()) as f64)
+                    + ln_binomial(6, starts.len() as u64 - 1);
+                let cells = others.split(&Vec::from_iter((0..n).map(|row| bin(row) as u32)));
+                let sizes = cells.sizes();
+                for row in 0..n {
+                    let end = starts.get(bin(row)).map_or(6.5, |&start| start as f64);
+                    let width = end - starts[bin(row) - 1] as f64;
+                    total -= (sizes[cells.codes[row] as usize] as f64 / width).ln();
+                }
+                total
+            };
+            let cuts = (0..64).map(|bits| Vec::from_iter((0..7).filter(|s| (2 * bits + 1) >> s & 1 == 1)));
+            let allowed = cuts.filter(|starts| starts.len() as f64 <= (2.0 * (n as f64).ln()).ceil());
+            let shortest = allowed.map(|starts| length(&starts)).fold(f64::INFINITY, f64::min);
+
+            let xlogx: Vec<f64> = (0..=n).map(|m| m as f64 * (m.max(1) as f64).ln()).collect();
+            let costs = column.costs(&others, &xlogx, &Control::default())?;
+            let (gain, starts) = column.recut(&costs, others.count as f64);
+            prop_assert!((length(&starts) - shortest).abs() < 1e-8);
+            prop_assert!((length(&[0]) - shortest - gain).abs() < 1e-8);
+        }
+    }
 
     #[test]
     fn the_complexity_obeys_its_recurrence() {

@@ -1,5 +1,6 @@
 //! The permutation test of conditional independence.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -18,6 +19,8 @@ const ROUNDING: f64 = 1e-12;
 const ENOUGH_EXCEEDANCES: usize = 20;
 /// Surrogates that are drawn only to put the parts of a refined statistic on one scale.
 const PILOTS: usize = 32;
+/// The estimate, and three pooled correlations.
+const PARTS: usize = 4;
 /// Keeps a part that is constant in the pilots from magnifying its rounding error.
 const LEAST_SPREAD: f64 = 1e-6;
 
@@ -103,7 +106,7 @@ pub struct PreparedTest {
     options: TestOptions,
     measure: Measure,
     donors: Donors,
-    refined: Option<(Pooled, [Scale; 3])>,
+    refined: Option<(Pooled, [Scale; PARTS])>,
     observed: f64,
     tolerance: f64,
     lone_rows: usize,
@@ -126,7 +129,7 @@ impl Scale {
         Self { mean, spread: variance.sqrt().max(LEAST_SPREAD) }
     }
 
-    fn most_striking(scales: &[Self; 3], parts: [f64; 3]) -> f64 {
+    fn most_striking(scales: &[Self; PARTS], parts: [f64; PARTS]) -> f64 {
         let scores =
             scales.iter().zip(parts).map(|(scale, part)| (part - scale.mean) / scale.spread);
         scores.fold(f64::NEG_INFINITY, f64::max)
@@ -175,15 +178,15 @@ impl PreparedTest {
         };
 
         if let Some(pooled) = pooled {
-            let pilots: Vec<[f64; 3]> = (0..PILOTS)
+            let pilots: Vec<[f64; PARTS]> = (0..PILOTS)
                 .into_par_iter()
                 .map(|number| {
                     test.parts(&pooled, &test.draw(Stream::Pilot(number), control)?, control)
                 })
                 .collect::<Result<_, _>>()?;
-            let scales = [0, 1, 2].map(|part| Scale::of(pilots.iter().map(|parts| parts[part])));
-            let [trend, any] = pooled.observed();
-            test.observed = Scale::most_striking(&scales, [test.observed, trend, any]);
+            let scales = from_fn(|part| Scale::of(pilots.iter().map(|parts| parts[part])));
+            let [trend, bend, curve] = pooled.observed(sample.rows());
+            test.observed = Scale::most_striking(&scales, [test.observed, trend, bend, curve]);
             test.tolerance /= scales.iter().map(|scale| scale.spread).fold(1.0, f64::min);
             test.refined = Some((pooled, scales));
         }
@@ -236,9 +239,14 @@ impl PreparedTest {
         Ok(self.donors.draw(&mut stream.open(self.options.estimate.seed)))
     }
 
-    fn parts(&self, pooled: &Pooled, donors: &[u32], control: &Control) -> Result<[f64; 3], Error> {
-        let [trend, any] = pooled.surrogate(donors);
-        Ok([self.measure.surrogate(donors, control)?, trend, any])
+    fn parts(
+        &self,
+        pooled: &Pooled,
+        donors: &[u32],
+        control: &Control,
+    ) -> Result<[f64; PARTS], Error> {
+        let [trend, bend, curve] = pooled.surrogate(donors);
+        Ok([self.measure.surrogate(donors, control)?, trend, bend, curve])
     }
 
     /// The numbers of the surrogates that reach the observed statistic.

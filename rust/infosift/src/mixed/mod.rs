@@ -23,6 +23,7 @@
 
 mod cmih;
 mod counting;
+mod dictionary;
 mod donors;
 mod entropy;
 mod estimate;
@@ -30,14 +31,15 @@ mod histogram;
 mod independence;
 mod levels;
 mod options;
-#[cfg(test)]
-pub(crate) mod oracle;
 mod order;
 mod radii;
 mod random;
 mod refine;
 mod regression;
 mod sample;
+mod shapes;
+#[cfg(test)]
+pub(crate) mod tests;
 mod tree;
 
 pub use entropy::{EntropyOptions, entropy};

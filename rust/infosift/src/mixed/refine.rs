@@ -2,16 +2,19 @@
 
 use super::order::Order;
 use super::random::Stream;
-use super::regression::{Regression, dot, quantiles, shapes};
+use super::regression::{Regression, dot};
 use super::sample::{Axis, Group, Sample};
+use super::shapes::{legendre, normal_scores, quantiles, waves};
 use crate::{Control, Error};
 
 /// Only the commonest levels have a feature. The estimator still sees all of them.
 const MOST_INDICATORS: usize = 16;
+/// The degree of the polynomials in a column's own ranks.
+const CURVES: usize = 8;
 /// Rounds of refitting with missing values filled by their fit.
 const FILLING_ROUNDS: usize = 12;
 
-/// Q = √Σ (f·g)², over features f of X and g of Y that have unit length and are free of Z.
+/// Q = √Σ (f·g)², over features f of X and g of Y that are free of Z.
 ///
 /// It sums evidence over strata that are each too small for a neighbour search.
 #[derive(Debug)]
@@ -25,63 +28,85 @@ pub(super) struct Pooled {
 
 #[derive(Debug)]
 struct Features {
-    /// Those that measure a trend come first, then those that measure a bend.
-    vectors: Vec<Vec<f64>>,
-    trends: usize,
+    /// The rank of each residual, and the indicators of the levels. Each has unit length.
+    trends: Vec<Vec<f64>>,
+    /// Two waves over each residual's rank, of unit length.
+    bends: Vec<Vec<f64>>,
+    /// Polynomials in each column's own rank, shorter as the degree rises.
+    ///
+    /// If Y follows a curve in X, and X moves with Z, then Y follows no one curve in X's residual.
+    /// The regression was not fitted to these, so they meet only the other side's trends.
+    curves: Vec<Vec<f64>>,
 }
 
 impl Pooled {
-    /// Q over the features that measure trends, and Q over all.
-    pub(super) fn observed(&self) -> [f64; 2] {
-        let identity: Vec<u32> = (0..self.x.vectors.first().map_or(0, Vec::len) as u32).collect();
-        self.correlations(&identity)
+    /// Q of trends with trends, of trends and bends with both, and of curves with trends.
+    pub(super) fn observed(&self, rows: usize) -> [f64; 3] {
+        self.correlations(&(0..rows as u32).collect::<Vec<_>>())
     }
 
-    pub(super) fn surrogate(&self, donors: &[u32]) -> [f64; 2] {
+    pub(super) fn surrogate(&self, donors: &[u32]) -> [f64; 3] {
         self.correlations(donors).map(|q| q * self.stretch)
     }
 
-    fn correlations(&self, donors: &[u32]) -> [f64; 2] {
-        let (mut sums, mut moved) = ([0.0; 2], Vec::new());
-        for (i, f) in self.x.vectors.iter().enumerate() {
-            moved.clear();
-            moved.extend(donors.iter().map(|&donor| f[donor as usize]));
-            for (j, g) in self.y.vectors.iter().enumerate() {
-                let square = dot(&moved, g).powi(2);
-                sums[0] += if i < self.x.trends && j < self.y.trends { square } else { 0.0 };
-                sums[1] += square;
+    fn correlations(&self, donors: &[u32]) -> [f64; 3] {
+        let Self { x, y, .. } = self;
+        let squares =
+            |f: &[f64], all: &[Vec<f64>]| -> f64 { all.iter().map(|g| dot(f, g).powi(2)).sum() };
+        let (mut trend, mut bend, mut curve) = (0.0, 0.0, 0.0);
+        let mut moved = vec![0.0; donors.len()];
+        for (number, f) in x.trends.iter().chain(&x.bends).enumerate() {
+            moved.iter_mut().zip(donors).for_each(|(slot, &donor)| *slot = f[donor as usize]);
+            bend += squares(&moved, &y.bends);
+            if number < x.trends.len() {
+                trend += squares(&moved, &y.trends);
+                curve += squares(&moved, &y.curves);
+            } else {
+                bend += squares(&moved, &y.trends);
             }
         }
-        sums.map(f64::sqrt)
+        // One trend of Y is moved back to the donors, which saves moving each curve of X.
+        for g in y.trends.iter().filter(|_| !x.curves.is_empty()) {
+            moved.fill(0.0);
+            g.iter().zip(donors).for_each(|(value, &donor)| moved[donor as usize] += value);
+            curve += squares(&moved, &x.curves);
+        }
+        [trend, trend + bend, curve].map(f64::sqrt)
     }
 }
 
-/// Replaces the numeric columns of X and Y by residuals, if Z has a numeric column.
+/// Replaces the numeric columns of X and Y by their residuals on Z.
 pub(super) fn refine(
     sample: &mut Sample<Axis>,
     seed: u64,
     control: &Control,
 ) -> Result<Pooled, Error> {
     let Sample { x, y, z } = sample;
-    let mut targets: Vec<Vec<f64>> = x.axes.iter().chain(&y.axes).map(normal_scores).collect();
+    let mut targets: Vec<Vec<f64>> =
+        x.axes.iter().chain(&y.axes).map(|axis| normal_scores(&quantiles(axis))).collect();
     let indexed = targets.len();
     targets.extend(indicators(x).chain(indicators(y)));
     let regression = Regression::fit(z, targets, indexed, control)?;
 
-    let mut stretch = 1.0;
-    if !z.axes.is_empty() {
-        for group in [&mut *x, &mut *y] {
+    // Local permutations keep the strata's means, so only the other terms count.
+    let free = |fitted: usize| (z.rows() - fitted).max(1) as f64;
+    let stretch = (free(z.levels.count) / free(regression.size())).sqrt();
+    let [x, y] = [x, y].map(|group| {
+        let curves = group.axes.iter().flat_map(|axis| curves(axis, &regression)).collect();
+        if regression.size() > 1 {
             group.axes = group.axes.iter().filter_map(|a| residual(a, &regression, seed)).collect();
         }
-        // Local permutations keep the strata's means, so only the other terms count.
-        let free = (z.rows() - z.levels.count) as f64;
-        stretch = (free / (z.rows() - regression.size()).max(1) as f64).sqrt();
-    }
-    Ok(Pooled { x: features(x, &regression), y: features(y, &regression), stretch })
-}
-
-fn normal_scores(axis: &Axis) -> Vec<f64> {
-    shapes(&quantiles(axis), 1).remove(0)
+        let unit = |vector| freed(vector, 1.0, &regression);
+        let ranks = group.axes.iter().map(|axis| legendre(&quantiles(axis), 1).remove(0));
+        // cos 2πu and cos 3πu
+        let bends = group.axes.iter().flat_map(|axis| waves(&quantiles(axis), 3).split_off(1));
+        Features {
+            trends: ranks.chain(indicators(group)).filter_map(unit).collect(),
+            bends: bends.filter_map(unit).collect(),
+            curves,
+        }
+    });
+    Ok(Pooled { x, y, stretch })
 }
 
 fn indicators(group: &Group<Axis>) -> impl Iterator<Item = Vec<f64>> {
@@ -95,7 +120,7 @@ fn indicators(group: &Group<Axis>) -> impl Iterator<Item = Vec<f64>> {
 /// The axis of residuals, or `None` if Z explains the column wholly.
 fn residual(axis: &Axis, regression: &Regression<'_>, seed: u64) -> Option<Axis> {
     let missing: Vec<usize> = (0..axis.values.len()).filter(|&r| axis.values[r].is_nan()).collect();
-    let (mut filled, mut values) = (normal_scores(axis), Vec::new());
+    let (mut filled, mut values) = (normal_scores(&quantiles(axis)), Vec::new());
     for _ in 0..if missing.is_empty() { 1 } else { FILLING_ROUNDS } {
         values.clone_from(&filled);
         regression.remove_from(&mut values);
@@ -109,19 +134,64 @@ fn residual(axis: &Axis, regression: &Regression<'_>, seed: u64) -> Option<Axis>
     Some(Axis { values, ranks, number: axis.number })
 }
 
-fn features(group: &Group<Axis>, regression: &Regression<'_>) -> Features {
-    let unit = |mut vector: Vec<f64>| {
-        regression.remove_from(&mut vector);
-        let length = dot(&vector, &vector).sqrt();
-        (length > 0.0).then(|| vector.iter().map(|value| value / length).collect())
-    };
-    let ranks = group.axes.iter().map(|axis| {
-        quantiles(axis).iter().map(|u| if u.is_nan() { 0.0 } else { u - 0.5 }).collect()
-    });
-    let mut vectors: Vec<Vec<f64>> = ranks.chain(indicators(group)).filter_map(unit).collect();
-    let trends = vectors.len();
-    // cos 2πu and cos 3πu
-    let bends = group.axes.iter().flat_map(|axis| shapes(&quantiles(axis), 4).split_off(2));
-    vectors.extend(bends.filter_map(unit));
-    Features { vectors, trends }
+/// What the regression leaves of `vector`, at this length, unless it leaves nothing.
+fn freed(mut vector: Vec<f64>, length: f64, regression: &Regression<'_>) -> Option<Vec<f64>> {
+    regression.remove_from(&mut vector);
+    let factor = length / dot(&vector, &vector).sqrt();
+    vector.iter_mut().for_each(|value| *value *= factor);
+    factor.is_finite().then_some(vector)
+}
+
+/// The correlation of degree j counts 1/√j in Q², so that smooth curves are found soonest.
+fn curves(axis: &Axis, regression: &Regression<'_>) -> Vec<Vec<f64>> {
+    (legendre(&quantiles(axis), CURVES).into_iter().zip(1..))
+        .filter_map(|(curve, degree)| freed(curve, f64::from(degree).powf(-0.25), regression))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use rand::Rng;
+
+    use super::*;
+    use crate::mixed::sample::Sides;
+    use crate::mixed::tests::{seeded, untied_groups, variables};
+
+    proptest! {
+        #![proptest_config(seeded(40))]
+
+        #[test]
+        fn pooled_correlations_equal_their_definition(groups in untied_groups(120), seed: u64) {
+            let [x, y, z] = groups.each_ref().map(variables);
+            let mut sample = Sample::new([&x, &y, &z], Sides::AsGiven, seed)?;
+            let pooled = refine(&mut sample, seed, &Control::default())?;
+            let (rows, mut rng) = (sample.rows(), Stream::Surrogate(0).open(seed));
+            let donors: Vec<u32> = (0..rows).map(|_| rng.random_range(0..rows as u32)).collect();
+
+            let squares = |fs: &[Vec<f64>], gs: &[Vec<f64>]| -> f64 {
+                let product = |f: &[f64], g: &[f64]| -> f64 {
+                    (0..rows).map(|row| f[donors[row] as usize] * g[row]).sum()
+                };
+                fs.iter().flat_map(|f| gs.iter().map(move |g| product(f, g).powi(2))).sum()
+            };
+            let Pooled { x, y, .. } = &pooled;
+            let both = |side: &Features| [&side.trends[..], &side.bends].concat();
+            let expected = [
+                squares(&x.trends, &y.trends),
+                squares(&both(x), &both(y)),
+                squares(&x.curves, &y.trends) + squares(&x.trends, &y.curves),
+            ];
+            for (found, expected) in pooled.correlations(&donors).into_iter().zip(expected) {
+                prop_assert!((found * found - expected).abs() < 1e-10);
+            }
+
+            let strata = &sample.z.levels;
+            for stratum in (0..strata.count as u32).map(|level| strata.indicator(level)) {
+                for feature in both(x).iter().chain(&x.curves) {
+                    prop_assert!(dot(feature, &stratum).abs() < 1e-6);
+                }
+            }
+        }
+    }
 }

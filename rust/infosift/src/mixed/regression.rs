@@ -4,26 +4,16 @@
 //! several numeric columns neighbours are far apart. Residuals depend far less on Z.
 //!
 //! The fit has an intercept for each stratum and a slope for each numeric column. Further terms
-//! are chosen greedily from a dictionary of waves and their products. A term that helps any of
+//! are chosen greedily from a dictionary of smooth functions. A term that helps any of
 //! the columns is removed from all, so what is left out matters little to both X and Y.
 
-use std::f64::consts::PI;
-
+use super::dictionary::Dictionary;
 use super::levels::Levels;
-use super::order::{Order, normal_quantile};
+use super::order::Order;
 use super::sample::{Axis, Group};
 use crate::{Control, Error};
 
-/// Cosines of up to this many half-periods over a column's ranks.
-const WAVES: usize = 12;
-/// The slope and the first waves of two columns are multiplied in pairs.
-const PAIRED_SHAPES: usize = 4;
-/// With more columns than this, only their slopes are paired.
-const MOST_FULLY_PAIRED: usize = 8;
-/// With more columns than this, none are paired.
-const MOST_PAIRED: usize = 40;
-/// The largest strata also get curves of their own.
-const CURVED_STRATA: usize = 12;
+/// The waves that are offered over a column's fitted values.
 const LINK_WAVES: usize = 6;
 /// The most terms in one round of selection.
 const MOST_TERMS: usize = 80;
@@ -45,28 +35,6 @@ pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
 fn remove_component(vector: &mut [f64], unit: &[f64]) {
     let weight = dot(vector, unit);
     vector.iter_mut().zip(unit).for_each(|(value, unit)| *value -= weight * unit);
-}
-
-/// Each present row's rank as a share strictly between 0 and 1; NaN for the others.
-pub(super) fn quantiles(axis: &Axis) -> Vec<f64> {
-    let present = axis.values.iter().filter(|value| !value.is_nan()).count() as u32;
-    let share = |&rank: &u32| f64::from(rank + 1) / f64::from(present + 1);
-    axis.ranks.iter().map(|rank| if *rank < present { share(rank) } else { f64::NAN }).collect()
-}
-
-/// Φ⁻¹(u) and then cos πju for j from 1, each 0 where u is missing.
-pub(super) fn shapes(quantiles: &[f64], count: usize) -> Vec<Vec<f64>> {
-    let mut shapes = vec![vec![0.0; quantiles.len()]; count];
-    for (row, &u) in quantiles.iter().enumerate().filter(|(_, u)| !u.is_nan()) {
-        shapes[0][row] = normal_quantile(u);
-        let first = (PI * u).cos();
-        let (mut before, mut wave) = (1.0, first);
-        for shape in &mut shapes[1..] {
-            shape[row] = wave;
-            (before, wave) = (wave, 2.0 * first * wave - before);
-        }
-    }
-    shapes
 }
 
 /// A fitted space of functions of Z.
@@ -93,21 +61,21 @@ impl<'a> Regression<'a> {
         }
         let originals = targets[..indexed].to_vec();
         targets.iter_mut().for_each(|target| fit.centre(target));
-        let mut dictionary = Dictionary::new(z, &fit.sizes);
+        let mut dictionary = Dictionary::new(z);
         for column in 0..z.axes.len() {
             control.check()?;
-            fit.add(dictionary.factors[column * (WAVES + 1)].clone(), &mut targets);
+            fit.add(dictionary.slope(column).to_vec(), &mut targets);
         }
-        fit.select(&mut dictionary, &mut targets, control)?;
+        fit.select(&dictionary, &mut targets, control)?;
 
         // A column is seldom additive in Z on the scale of its ranks. Waves over its fitted
         // values stand in for the unknown link.
         if z.axes.len() > 1 || z.levels.count > 1 {
             for (original, residual) in originals.iter().zip(&targets) {
                 let fitted: Vec<f64> = original.iter().zip(residual).map(|(a, b)| a - b).collect();
-                dictionary.add_waves(&Order::new(&fitted).quantiles(), LINK_WAVES + 1);
+                dictionary.add_waves(&Order::new(&fitted).quantiles(), LINK_WAVES);
             }
-            fit.select(&mut dictionary, &mut targets, control)?;
+            fit.select(&dictionary, &mut targets, control)?;
         }
         Ok(fit)
     }
@@ -160,13 +128,13 @@ impl<'a> Regression<'a> {
     /// Adds the term with the largest t statistics on the residuals, while one stands out.
     fn select(
         &mut self,
-        dictionary: &mut Dictionary,
+        dictionary: &Dictionary,
         residuals: &mut [Vec<f64>],
         control: &Control,
     ) -> Result<(), Error> {
         let mut buffer = Vec::new();
         let mut candidates = Vec::new();
-        for &term in &dictionary.terms {
+        for term in 0..dictionary.len() {
             control.check()?;
             dictionary.write(term, &mut buffer);
             let least = 1e-6 * dot(&buffer, &buffer);
@@ -213,69 +181,10 @@ impl<'a> Regression<'a> {
 
 /// A term, and what is left of it beside the basis.
 struct Candidate {
-    term: Term,
+    term: usize,
     square: f64,
     /// Below this `square`, the term is in the span.
     least: f64,
     /// With each residual.
     products: Vec<f64>,
-}
-
-/// One factor, or the product of two.
-type Term = (usize, Option<usize>);
-
-/// The terms to choose from. Products are not stored, so memory stays linear in the columns.
-struct Dictionary {
-    factors: Vec<Vec<f64>>,
-    terms: Vec<Term>,
-}
-
-impl Dictionary {
-    fn new(z: &Group<Axis>, sizes: &[usize]) -> Self {
-        let mut dictionary = Self { factors: Vec::new(), terms: Vec::new() };
-        z.axes.iter().for_each(|axis| dictionary.add_waves(&quantiles(axis), WAVES + 1));
-
-        let columns = z.axes.len();
-        // Ranks squeeze the tails, so waves over the normal scores are offered too.
-        for column in 0..columns {
-            let scores = &dictionary.factors[column * (WAVES + 1)];
-            let top = scores.iter().fold(0.0, |m: f64, s| m.max(s.abs())) * 1.05;
-            let u: Vec<f64> = scores.iter().map(|s| 0.5 + s / top / 2.0).collect();
-            dictionary.add_waves(&u, WAVES + 1);
-        }
-        let paired = match columns {
-            ..=MOST_FULLY_PAIRED => PAIRED_SHAPES,
-            _ => usize::from(columns <= MOST_PAIRED),
-        };
-        let first_shapes = |column: usize| (0..paired).map(move |j| column * (WAVES + 1) + j);
-        for (a, b) in (0..columns).flat_map(|a| (0..a).map(move |b| (a, b))) {
-            let pairs = first_shapes(a).flat_map(|a| first_shapes(b).map(move |b| (a, Some(b))));
-            dictionary.terms.extend(pairs);
-        }
-        if sizes.len() > 1 {
-            for stratum in z.levels.largest(CURVED_STRATA) {
-                let indicator = Some(dictionary.factors.len());
-                dictionary.factors.push(z.levels.indicator(stratum));
-                let shapes = (0..columns).flat_map(first_shapes);
-                dictionary.terms.extend(shapes.map(|shape| (shape, indicator)));
-            }
-        }
-        dictionary
-    }
-
-    fn add_waves(&mut self, quantiles: &[f64], count: usize) {
-        self.terms.extend((self.factors.len()..).take(count).map(|factor| (factor, None)));
-        self.factors.extend(shapes(quantiles, count));
-    }
-
-    fn write(&self, (first, second): Term, into: &mut Vec<f64>) {
-        into.clear();
-        let first = &self.factors[first];
-        match second {
-            Some(second) => {
-                into.extend(first.iter().zip(&self.factors[second]).map(|(a, b)| a * b))
-            }
-            None => into.extend_from_slice(first),
-        }
-    }
 }

@@ -248,7 +248,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::mixed::oracle::seeded;
+    use crate::mixed::tests::seeded;
 
     fn check<T: Rank + std::fmt::Debug>(points: &[Vec<usize>], k: usize, bound: usize, cut: usize) {
         let axes: Vec<Vec<T>> = (0..points[0].len())

@@ -1,0 +1,74 @@
+use proptest::collection::vec;
+use proptest::prelude::*;
+use rand::Rng;
+
+use super::oracle::{distance, radius};
+use super::{seeded, untied_groups, variables};
+use crate::Control;
+use crate::mixed::Scheme;
+use crate::mixed::donors::Donors;
+use crate::mixed::radii::{Cell, Coordinate};
+use crate::mixed::random::Stream;
+use crate::mixed::sample::{Sample, Sides};
+use crate::mixed::tree::{KdTree, Nearest};
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn the_tree_agrees_with_a_scan_under_ties(
+        axes in (1..150usize, prop_oneof![Just(1), Just(3), Just(1000)])
+            .prop_flat_map(|(rows, top)| vec(vec((0..top).prop_map(f64::from), rows), 1..6)),
+        k: prop::sample::Index,
+    ) {
+        let (tree, rows) = (KdTree::new(&axes), Vec::from_iter(0..axes[0].len()));
+        let k = k.index(rows.len());
+        for &row in &rows {
+            let query: Vec<f64> = axes.iter().map(|axis| axis[row]).collect();
+            let radius = radius(&axes, &rows, row, k);
+            prop_assert_eq!(tree.nearest(&query, k + 1, &mut Nearest::default()), radius);
+            let near = |&other: &u32| distance(&axes, row, other as usize) <= radius;
+            let within: Vec<u32> = (0..rows.len() as u32).filter(near).collect();
+            prop_assert_eq!(tree.count_within(&query, radius), within.len());
+            let mut listed = Vec::new();
+            tree.list_within(&query, radius, &mut listed);
+            listed.sort_unstable();
+            prop_assert_eq!(listed, within);
+        }
+    }
+
+    #[test]
+    fn donors_are_near_in_z(groups in untied_groups(180), spills: bool) {
+        let [x, y, z] = groups.each_ref().map(variables);
+        let sample = Sample::new([&x, &y, &z], Sides::AsGiven, 0).unwrap();
+        let scheme = if spills { Scheme::LocT } else { Scheme::LocAt };
+        let donors = Donors::new(&sample.z, scheme, &Control::default()).unwrap();
+        let (labels, axes) = &groups[2];
+        for (row, donor) in donors.draw(&mut Stream::Surrogate(0).open(0)).into_iter().enumerate() {
+            let stratum: Vec<usize> = (0..labels.len()).filter(|&r| labels[r] == labels[row]).collect();
+            if !(spills && stratum.len() < 5) {
+                prop_assert!(stratum.contains(&(donor as usize)));
+                let radius = radius(axes, &stratum, row, 4.min(stratum.len() - 1));
+                prop_assert!(distance(axes, row, donor as usize) <= radius);
+            }
+        }
+    }
+}
+
+fn sum_of_log_radii<T: Coordinate>(axes: &[Vec<i16>], convert: fn(i16) -> T) -> f64 {
+    let mut cell = Cell::default();
+    cell.axes = axes.iter().map(|axis| axis.iter().copied().map(convert).collect()).collect();
+    T::log_radii(&mut cell, 30, &Control::default()).unwrap().sum
+}
+
+#[test]
+fn large_cells_of_ranks_agree_with_the_tree() {
+    let mut rng = Stream::Draws(0).open(0);
+    for (points, dims) in [(2000, 2), (5003, 2), (5003, 4)] {
+        let mut axis = |_| (0..points).map(|_| rng.random_range(0..i16::MAX)).collect();
+        let axes: Vec<Vec<i16>> = (0..dims).map(&mut axis).collect();
+        let expected = sum_of_log_radii(&axes, f64::from);
+        assert!((sum_of_log_radii(&axes, i16::from) - expected).abs() < 1e-7);
+        assert!((sum_of_log_radii(&axes, i32::from) - expected).abs() < 1e-7);
+    }
+}
