@@ -12,7 +12,7 @@
 
 use super::branch::Child;
 use super::engine::Engine;
-use super::partition::Partition;
+use super::impurity::Impurity;
 use super::path::Path;
 use super::score::Gain;
 
@@ -26,8 +26,9 @@ const ROWS_WORTH_A_CLOCK: usize = 10_000;
 
 #[derive(Default)]
 pub(crate) struct Ceilings {
-    current: Partition,
-    next: Partition,
+    impurity: Impurity,
+    /// For each child: its demand, and the highest up to it.
+    demands: Vec<(Gain, Gain)>,
     accounts: Vec<Account>,
 }
 
@@ -50,14 +51,14 @@ impl Account {
 }
 
 impl Ceilings {
-    /// Lowers the children's ceilings for as long as that can bring one under `demand`.
+    /// Lowers the children's ceilings for as long as that can bring one under its `demand`.
     pub(crate) fn lower(
         &mut self,
         engine: &Engine<'_>,
         path: &mut Path<'_>,
         children: &mut [Child],
         inherited_impurity: Gain,
-        demand: Gain,
+        demand: impl FnMut(&Child) -> Gain,
     ) {
         let (Engine { table, terms, .. }, size) = (engine, path.columns().len());
         if self.accounts.len() <= size {
@@ -68,20 +69,27 @@ impl Ceilings {
             return;
         }
         path.settle_but(0);
-        let mut scratch = std::mem::take(&mut path.scratch);
         let parent = path.partition();
-        let mut impurity = parent.impurity(table, terms);
-        let headroom = parent.gain(table, terms) + impurity;
-        let (mut saved, is_tall) = (0, parent.rows().len() > ROWS_WORTH_A_CLOCK);
-        for (later, child) in children.iter_mut().rev().enumerate() {
-            refining &= headroom - impurity < demand && !(is_tall && engine.is_over());
+        let mut impurity = if refining {
+            self.impurity.start(parent, table, &terms.xlogx);
+            self.impurity.value()
+        } else {
+            parent.impurity(table, terms)
+        };
+        let headroom = parent.sums(table, terms).gain + impurity;
+        let (mut saved, is_tall) = (0, table.rows() > ROWS_WORTH_A_CLOCK);
+        self.demands.clear();
+        self.demands.extend(children.iter().map(demand).scan(Gain::MIN, |most, own| {
+            *most = own.max(*most);
+            Some((own, *most))
+        }));
+        let from_last = children.iter_mut().zip(&self.demands).rev().enumerate();
+        for (later, (child, &(demand, most_so_far))) in from_last {
+            refining &= headroom - impurity < most_so_far && !(is_tall && engine.is_over());
             child.impurity = inherited_impurity;
             if refining {
-                let from = if later == 0 { parent } else { &self.current };
-                self.next.refine(from, table, child.column, &mut scratch);
-                std::mem::swap(&mut self.current, &mut self.next);
-                self.current.shed_pure_cells();
-                impurity = self.current.impurity(table, terms);
+                self.impurity.split(&table.minority(child.column), table, &terms.xlogx);
+                impurity = self.impurity.value();
                 child.impurity = impurity;
                 let is_cut = headroom - impurity < demand && child.ceiling >= demand;
                 saved += if is_cut { later.min(10).pow(2) as i32 / 2 } else { 0 } - 1;
@@ -89,6 +97,5 @@ impl Ceilings {
             child.ceiling = child.ceiling.min(headroom - child.impurity);
         }
         self.accounts[size].book(saved);
-        path.scratch = scratch;
     }
 }

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use super::Bound;
+use super::branch::Child;
 use super::count::LaneTables;
 use super::keys::Keys;
 use super::partition::Partition;
@@ -12,6 +13,8 @@ use super::table::{MAX_CELLS, Table};
 use super::top::Top;
 use crate::Control;
 
+const ORDER_SCALE: Gain = 1024;
+
 pub(crate) struct Engine<'a> {
     pub(crate) table: &'a Table<'a>,
     pub(crate) objective: &'a dyn Objective,
@@ -19,6 +22,8 @@ pub(crate) struct Engine<'a> {
     pub(crate) lane_tables: Option<&'a LaneTables<'a>>,
     pub(crate) classes: OnceLock<Keys>,
     pub(crate) whole: OnceLock<Partition>,
+    /// For each column, its [`order_weight`].
+    pub(crate) order_weights: Vec<Gain>,
     pub(crate) top: Top,
     pub(crate) bound: Bound,
     /// The number of variables that every set starts with.
@@ -46,6 +51,12 @@ impl Engine<'_> {
         classes.map(|(&rows, &kind)| self.terms.kinds[kind as usize].potential.at(rows)).sum()
     }
 
+    /// Least left to gain first: the strong columns go to branches that end early, and the later
+    /// branches lack them.
+    pub(crate) fn place_in_order(&self, child: &Child) -> Gain {
+        (child.potential - child.gain) / ORDER_SCALE * self.order_weights[child.column as usize]
+    }
+
     pub(crate) fn is_over(&self) -> bool {
         self.control.check().is_err() || self.deadline.is_some_and(|at| Instant::now() >= at)
     }
@@ -54,6 +65,11 @@ impl Engine<'_> {
     pub(crate) fn best_score(&self, potential: Gain, fewest: f64) -> f64 {
         best_score(self.objective, self.terms.potential_in_nats(potential), fewest) + self.rounding
     }
+}
+
+/// Many values end a branch early too, so they move a column up in the order.
+pub(crate) fn order_weight(levels: usize) -> Gain {
+    (ORDER_SCALE as f64 * (levels as f64).powf(-0.125)) as Gain
 }
 
 /// Maximises the bound over the number of cells. Each round moves to the cells at which the score

@@ -30,6 +30,7 @@ mod crew;
 mod engine;
 mod family;
 mod grid;
+mod impurity;
 mod keys;
 mod newton;
 mod options;

@@ -1,6 +1,6 @@
 //! Rows sorted into cells and, within each cell, by class.
 
-use super::score::{Gain, Terms};
+use super::score::{Gain, Sums, Terms};
 use super::table::{Table, level_starts};
 use crate::table::{Code, with_codes};
 
@@ -10,8 +10,8 @@ pub(crate) struct Group {
     pub(crate) end: u32,
     /// Which of [`Terms::kinds`] applies to its class.
     pub(crate) kind: u32,
-    /// Equal for the groups of one cell.
-    cell: u32,
+    /// The position of its cell.
+    pub(crate) cell: u32,
 }
 
 /// Where a cell's rows and groups end.
@@ -127,83 +127,46 @@ impl Partition {
         self
     }
 
-    /// Forgets the cells that hold one class only, if they have enough rows to repay the copying.
-    /// No refinement adds to their impurity.
-    pub(crate) fn shed_pure_cells(&mut self) {
-        let is_pure = |before: Cell, cell: Cell| cell.groups_end - before.groups_end == 1;
-        let (_, pure_rows) =
-            self.cells().iter().fold((Cell::default(), 0), |(before, rows), &cell| {
-                (cell, rows + u32::from(is_pure(before, cell)) * (cell.end - before.end))
-            });
-        if pure_rows < self.extent().end / 3 {
-            return;
-        }
-        let (mut before, mut kept, mut cell_count) = (Cell::default(), Cell::default(), 0);
-        for position in 0..self.cell_count {
-            let cell = self.cells[position];
-            if !is_pure(before, cell) {
-                let gone = before.end - kept.end;
-                self.rows.copy_within(before.end as usize..cell.end as usize, kept.end as usize);
-                for at in before.groups_end..cell.groups_end {
-                    let group = self.groups[at as usize];
-                    self.groups[kept.groups_end as usize] =
-                        Group { end: group.end - gone, ..group };
-                    kept.groups_end += 1;
-                }
-                kept.end = cell.end - gone;
-                self.cells[cell_count] = kept;
-                cell_count += 1;
-            }
-            before = cell;
-        }
-        self.cell_count = cell_count;
-    }
-
-    /// Σ_groups `group_term`(kind, rows) − Σ_cells `cell_term`(rows)
-    fn sum(
+    /// The rows that each span stands for, given where each ends.
+    fn sizes(
         &self,
         table: &Table<'_>,
-        group_term: impl Fn(u32, u64) -> Gain,
-        cell_term: impl Fn(u64) -> Gain,
-    ) -> Gain {
-        let rows_to = |end: u32, start: &mut u32| {
-            let start = std::mem::replace(start, end);
+        ends: impl Iterator<Item = u32>,
+    ) -> impl Iterator<Item = u64> {
+        let mut start = 0;
+        ends.map(move |end| {
+            let rows = std::mem::replace(&mut start, end as usize)..end as usize;
             match table.weights {
-                None => u64::from(end - start),
-                Some(weights) => self.rows[start as usize..end as usize]
-                    .iter()
-                    .map(|&row| weights[row as usize])
-                    .sum(),
+                None => rows.len() as u64,
+                Some(weights) => self.rows[rows].iter().map(|&row| weights[row as usize]).sum(),
             }
-        };
-        let (mut group_start, mut cell_start, mut sum) = (0, 0, 0);
-        for group in self.groups() {
-            sum += group_term(group.kind, rows_to(group.end, &mut group_start));
-        }
-        for cell in self.cells() {
-            sum -= cell_term(rows_to(cell.end, &mut cell_start));
-        }
-        sum
+        })
     }
 
-    pub(crate) fn gain(&self, table: &Table<'_>, terms: &Terms<'_>) -> Gain {
-        let group_term = |kind, rows| terms.kinds[kind as usize].gain.at(rows);
-        self.sum(table, group_term, |rows| terms.cell.at(rows))
+    pub(crate) fn group_sizes(&self, table: &Table<'_>) -> impl Iterator<Item = u64> {
+        self.sizes(table, self.groups().iter().map(|group| group.end))
     }
 
-    pub(crate) fn potential(&self, table: &Table<'_>, terms: &Terms<'_>) -> Gain {
-        self.sum(table, |kind, rows| terms.kinds[kind as usize].potential.at(rows), |_| 0)
+    pub(crate) fn cell_sizes(&self, table: &Table<'_>) -> impl Iterator<Item = u64> {
+        self.sizes(table, self.cells().iter().map(|cell| cell.end))
+    }
+
+    pub(crate) fn sums(&self, table: &Table<'_>, terms: &Terms<'_>) -> Sums {
+        let groups = self.groups().iter().zip(self.group_sizes(table));
+        groups.map(|(group, rows)| terms.pair(group.kind as usize, rows)).sum::<Sums>()
+            + self.cell_sizes(table).map(|rows| terms.pair(terms.cell_kind(), rows)).sum()
     }
 
     /// n·H(Y | cells)
     pub(crate) fn impurity(&self, table: &Table<'_>, terms: &Terms<'_>) -> Gain {
-        -self.sum(table, |_, rows| terms.xlogx.at(rows), |rows| terms.xlogx.at(rows))
+        self.cell_sizes(table).map(|rows| terms.xlogx.at(rows)).sum::<Gain>()
+            - self.group_sizes(table).map(|rows| terms.xlogx.at(rows)).sum::<Gain>()
     }
 }
 
 /// Copies each row to the cursor of its code, and moves that cursor on.
 #[inline]
-fn scatter<C: Code>(
+pub(crate) fn scatter<C: Code>(
     rows: impl Iterator<Item = u32>,
     codes: &[C],
     cursors: &mut [u32],

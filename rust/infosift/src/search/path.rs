@@ -13,7 +13,7 @@ pub(crate) struct Path<'a> {
     keys: Prefixes<Keys>,
     partitions: Prefixes<Partition>,
     renumbering: Renumbering,
-    pub(crate) scratch: Scratch,
+    scratch: Scratch,
 }
 
 /// Something for each of the first `done` prefixes that are not empty.

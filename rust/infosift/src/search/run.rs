@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::branch::{Branch, Tally};
 use super::count::LaneTables;
 use super::crew::Crew;
-use super::engine::Engine;
+use super::engine::{Engine, order_weight};
 use super::schedule::{Explore, Proof, Schedule};
 use super::score::Terms;
 use super::top::{Cut, Listed, Top};
@@ -158,6 +158,7 @@ impl<'a> Request<'a> {
             lane_tables: lane_tables.as_ref(),
             classes: OnceLock::new(),
             whole: OnceLock::new(),
+            order_weights: table.columns.iter().map(|c| order_weight(c.levels())).collect(),
             top: Top::new(options.k, cut),
             bound: options.bound,
             given: self.starts[0].len(),

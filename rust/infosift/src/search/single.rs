@@ -2,7 +2,7 @@
 
 use super::engine::best_score;
 use super::partition::Partition;
-use super::score::{Terms, smoothed};
+use super::score::{Sums, Terms, smoothed};
 use super::{Bound, Score, Table};
 use crate::error::{Error, require};
 
@@ -13,7 +13,7 @@ use crate::error::{Error, require};
 pub fn evaluate(table: &Table<'_>, set: &[usize], score: Score) -> Result<f64, Error> {
     let (set, objective) = (table.positions(set)?, score.fit(&table.class_rows, Bound::Purity)?);
     let terms = Terms::new(&*objective, &table.class_rows);
-    let gain = Partition::whole(table, &terms).refined(table, &set).gain(table, &terms);
+    let gain = Partition::whole(table, &terms).refined(table, &set).sums(table, &terms).gain;
     Ok(objective.line(table.cells(&set)).score(terms.gain_in_nats(gain)))
 }
 
@@ -35,9 +35,9 @@ pub fn superset_bound(
     let objective = score.fit(&table.class_rows, bound)?;
     let terms = Terms::new(&*objective, &table.class_rows);
     let partition = Partition::whole(table, &terms).refined(table, &set);
-    let mut potential = partition.potential(table, &terms);
+    let Sums { gain, mut potential } = partition.sums(table, &terms);
     if bound == Bound::Ceiling {
-        let headroom = partition.gain(table, &terms) + partition.impurity(table, &terms);
+        let headroom = gain + partition.impurity(table, &terms);
         potential =
             potential.min(headroom - partition.refined(table, &candidates).impurity(table, &terms));
     }

@@ -1,8 +1,10 @@
 //! The table that a search works on.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::count::Packed;
+use super::impurity::Minority;
 use crate::error::{Error, require};
 use crate::table::{Code, Column, require_rows, with_codes};
 
@@ -10,6 +12,9 @@ use crate::table::{Code, Column, require_rows, with_codes};
 const MAX_WEIGHT: u64 = 1_000_000_000_000;
 /// Numbers of possible cells stop growing here, where every score has long reached its limit.
 pub(crate) const MAX_CELLS: f64 = 1e170;
+
+/// Lists of rows take up to four bytes a value, so a larger table makes them anew each time.
+const MOST_VALUES_KEPT_BY_LEVEL: usize = if cfg!(test) { 1000 } else { 25_000_000 };
 
 /// Candidate columns and the target that they may determine.
 #[derive(Debug)]
@@ -23,6 +28,7 @@ pub struct Table<'a> {
     pub(crate) variables: Vec<u32>,
     pub(crate) class_rows: Vec<u64>,
     level_starts: Vec<OnceLock<Vec<u32>>>,
+    minorities: Vec<OnceLock<Minority>>,
     pub(crate) packed: Packed,
     levels: Vec<f64>,
 }
@@ -43,6 +49,7 @@ impl<'a> Table<'a> {
             variables: (0..columns.len() as u32).collect(),
             class_rows: level_rows(target, None),
             level_starts: vec![OnceLock::new(); columns.len()],
+            minorities: vec![OnceLock::new(); columns.len()],
             packed: Packed::new(columns),
             levels: columns.iter().map(|column| column.levels() as f64).collect(),
         })
@@ -112,6 +119,14 @@ impl<'a> Table<'a> {
         let mut sorted = set.to_vec();
         sorted.sort_unstable_by_key(|&column| self.columns[column as usize].levels());
         product(&sorted).min(MAX_CELLS)
+    }
+
+    pub(crate) fn minority(&self, column: u32) -> Cow<'_, Minority> {
+        let new = || Minority::new(self.columns[column as usize], self.level_starts(column));
+        if self.rows() * self.columns.len() > MOST_VALUES_KEPT_BY_LEVEL {
+            return Cow::Owned(new());
+        }
+        Cow::Borrowed(self.minorities[column as usize].get_or_init(new))
     }
 
     /// Where each level of a column would begin if all rows were sorted by it.

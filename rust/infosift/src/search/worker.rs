@@ -104,11 +104,11 @@ impl<'a> Worker<'a> {
             return self.engine.highest_potential();
         }
         self.path.settle_but(0);
-        let (columns, partition) = (self.path.columns(), self.path.partition());
-        let score = self.bar.score(partition.gain(table, terms), table.cells(columns));
+        let (columns, sums) = (self.path.columns(), self.path.partition().sums(table, terms));
+        let score = self.bar.score(sums.gain, table.cells(columns));
         top.offer(Listed::new(table, columns.to_vec(), score));
         self.tally.scored += 1;
-        partition.potential(table, terms)
+        sums.potential
     }
 
     /// Scores the current set with each candidate added, offers the good ones to the list, and
@@ -178,12 +178,12 @@ impl<'a> Worker<'a> {
         if children.len() < 2 {
             return children.clear();
         }
-        // Least left to gain first: the strong columns go to branches that end early, and the
-        // later branches lack them.
-        children.sort_unstable_by_key(|child| (child.potential - child.gain, child.column));
+        children.sort_unstable_by_key(|child| (engine.place_in_order(child), child.column));
         if engine.bound == Bound::Ceiling && size <= pass.size_limit {
             let (fewest_levels, most_cells) = reach(engine, cells, children);
-            let demand = bar.demand(size, cells * fewest_levels * fewest_levels, most_cells);
+            let demand = |lead: &Child| {
+                bar.demand(size, cells * table.levels(lead.column) * fewest_levels, most_cells)
+            };
             ceilings.lower(engine, path, children, impurity, demand);
         }
     }

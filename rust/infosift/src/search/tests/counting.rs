@@ -6,6 +6,7 @@ use statrs::function::gamma::ln_gamma;
 use super::{Case, cases, close, config, scores};
 use crate::Control;
 use crate::search::count::{Counter, LaneTables, Visit, can_lead};
+use crate::search::impurity::Impurity;
 use crate::search::keys::{Keys, Renumbering};
 use crate::search::partition::Partition;
 use crate::search::score::{Sums, Terms};
@@ -20,9 +21,7 @@ fn checked(
     visited: &mut Vec<u32>,
 ) -> impl Visit {
     move |column, bounds: Sums, exact: &mut dyn FnMut() -> Sums| {
-        let child = parent.clone().refined(table, &[column]);
-        let sums =
-            Sums { gain: child.gain(table, terms), potential: child.potential(table, terms) };
+        let sums = parent.clone().refined(table, &[column]).sums(table, terms);
         assert_eq!(exact(), sums);
         assert!(bounds.gain >= sums.gain && bounds.potential >= sums.potential);
         assert!(rounded || bounds == sums);
@@ -87,6 +86,26 @@ proptest! {
                 assert!(counter.grid_children(&keys, &candidates, &mut visit).is_continue());
                 drop(visit);
                 assert_eq!(visited, candidates);
+            }
+        });
+    }
+
+    #[test]
+    fn impurity_agrees_with_refinement(case in cases(12), depth in 0..3_u32) {
+        case.with_table(|table| {
+            let objective = Score::Plugin.fit(&table.class_rows, Bound::Ceiling).unwrap();
+            let (terms, width) = (Terms::new(&*objective, &table.class_rows), table.columns.len() as u32);
+            let mut impurity = Impurity::default();
+            // A second round shows that nothing is left over from the first.
+            for given in [depth.min(width), 0] {
+                let mut partition = Partition::whole(table, &terms).refined(table, &Vec::from_iter(0..given));
+                impurity.start(&partition, table, &terms.xlogx);
+                for column in (0..width).rev() {
+                    assert_eq!(impurity.value(), partition.impurity(table, &terms));
+                    impurity.split(&table.minority(column), table, &terms.xlogx);
+                    partition = partition.refined(table, &[column]);
+                }
+                assert_eq!(impurity.value(), partition.impurity(table, &terms));
             }
         });
     }

@@ -1,0 +1,147 @@
+//! Follows n·H(Y | cells) while columns split the cells further.
+//!
+//! A column's commonest value stays where it is, and only the other rows move. The weak columns
+//! that ceilings add are often those with few other rows.
+
+use super::partition::{Partition, scatter};
+use super::score::{Gain, TermTable};
+use super::table::Table;
+use crate::table::{Column, with_codes};
+
+/// The rows of each of a column's values but the commonest.
+#[derive(Debug, Clone)]
+pub(crate) struct Minority {
+    rows: Vec<u32>,
+    ends: Vec<u32>,
+}
+
+impl Minority {
+    pub(crate) fn new(column: Column<'_>, level_starts: &[u32]) -> Self {
+        let (mut rows, mut ends) = (vec![0; column.rows()], level_starts.to_vec());
+        with_codes!(column, |codes| scatter(0..rows.len() as u32, codes, &mut ends, &mut rows));
+        let span = |level: usize| level_starts[level] as usize..ends[level] as usize;
+        let commonest = (0..ends.len()).max_by_key(|&level| span(level).len()).unwrap_or(0);
+        let dropped = rows.drain(span(commonest)).len() as u32;
+        rows.shrink_to_fit();
+        ends.remove(commonest);
+        ends[commonest..].iter_mut().for_each(|end| *end -= dropped);
+        Self { rows, ends }
+    }
+
+    fn levels(&self) -> impl Iterator<Item = &[u32]> {
+        let starts = [0].iter().chain(&self.ends);
+        starts.zip(&self.ends).map(|(&start, &end)| &self.rows[start as usize..end as usize])
+    }
+}
+
+/// Numbered parts of the rows, with the sum of n·ln n over their sizes.
+#[derive(Default)]
+struct Parts {
+    sizes: Vec<u64>,
+    sum: Gain,
+    /// What is leaving each part. All zero between splits.
+    leaving: Vec<u64>,
+    /// The parts that something is leaving, and the part that it went to from each.
+    touched: Vec<u32>,
+    successors: Vec<u32>,
+    count: usize,
+}
+
+impl Parts {
+    fn reset(&mut self, rows: usize, sizes: impl Iterator<Item = u64>, xlogx: &TermTable<'_>) {
+        // No part is empty, so the rows bound their number; one more takes writes that are undone.
+        self.sizes.resize(rows + 1, 0);
+        self.leaving.resize(rows + 1, 0);
+        self.touched.resize(rows + 1, 0);
+        self.successors.resize(rows + 1, 0);
+        (self.count, self.sum) = (0, 0);
+        for (slot, size) in self.sizes.iter_mut().zip(sizes) {
+            *slot = size;
+            self.count += 1;
+            self.sum += xlogx.at(size);
+        }
+    }
+
+    /// Notes amounts that leave their parts together, and returns how many parts they are from.
+    #[inline]
+    fn gather(&mut self, amounts: impl Iterator<Item = (u32, u64)>) -> usize {
+        let (leaving, touched, mut found) = (&mut self.leaving[..], &mut self.touched[..], 0);
+        for (part, amount) in amounts {
+            let left = &mut leaving[part as usize];
+            touched[found] = part;
+            found += usize::from(*left == 0);
+            *left += amount;
+        }
+        found
+    }
+
+    /// Gives what leaves each part a part of its own, unless that is all of it.
+    #[inline]
+    fn split(&mut self, found: usize, xlogx: &TermTable<'_>) {
+        let (sizes, leaving) = (&mut self.sizes[..], &mut self.leaving[..]);
+        let (successors, mut count, mut sum) = (&mut self.successors[..], self.count, self.sum);
+        for &part in &self.touched[..found] {
+            let (size, gone) = (sizes[part as usize], std::mem::take(&mut leaving[part as usize]));
+            sum += xlogx.at(gone) + xlogx.at(size - gone) - xlogx.at(size);
+            let successor = std::hint::select_unpredictable(gone == size, part, count as u32);
+            sizes[part as usize] = size - gone;
+            sizes[successor as usize] = gone;
+            successors[part as usize] = successor;
+            count += usize::from(gone != size);
+        }
+        (self.count, self.sum) = (count, sum);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Impurity {
+    groups: Parts,
+    cells: Parts,
+    group_of_row: Vec<u32>,
+    cell_of_group: Vec<u32>,
+}
+
+impl Impurity {
+    pub(crate) fn value(&self) -> Gain {
+        self.cells.sum - self.groups.sum
+    }
+
+    pub(crate) fn start(&mut self, from: &Partition, table: &Table<'_>, xlogx: &TermTable<'_>) {
+        let rows = table.rows();
+        self.groups.reset(rows, from.group_sizes(table), xlogx);
+        self.cells.reset(rows, from.cell_sizes(table), xlogx);
+        self.cell_of_group.resize(rows + 1, 0);
+        self.cell_of_group.iter_mut().zip(from.groups()).for_each(|(cell, g)| *cell = g.cell);
+        self.group_of_row.resize(rows, 0);
+        // Counting the ends of groups takes no branch, where a loop for each would.
+        let (ends, mut group) = (&mut self.groups.leaving[..], 0);
+        from.groups().iter().for_each(|group| ends[group.end as usize - 1] = 1);
+        for (&row, is_end) in from.rows().iter().zip(ends) {
+            self.group_of_row[row as usize] = group;
+            group += std::mem::take(is_end) as u32;
+        }
+    }
+
+    pub(crate) fn split(&mut self, by: &Minority, table: &Table<'_>, xlogx: &TermTable<'_>) {
+        let Self { groups, cells, group_of_row, cell_of_group } = self;
+        for rows in by.levels() {
+            let moving = rows.iter().map(|&row| (group_of_row[row as usize], row as usize));
+            let found = match table.weights {
+                None => groups.gather(moving.map(|(group, _)| (group, 1))),
+                Some(weights) => groups.gather(moving.map(|(group, row)| (group, weights[row]))),
+            };
+            let touched = groups.touched[..found].iter().map(|&group| group as usize);
+            let cells_found = cells.gather(touched.map(|g| (cell_of_group[g], groups.leaving[g])));
+            cells.split(cells_found, xlogx);
+            groups.split(found, xlogx);
+            for &group in &groups.touched[..found] {
+                cell_of_group[groups.successors[group as usize] as usize] =
+                    cells.successors[cell_of_group[group as usize] as usize];
+            }
+            for &row in rows {
+                let group = &mut group_of_row[row as usize];
+                *group = groups.successors[*group as usize];
+            }
+        }
+    }
+}
