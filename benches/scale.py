@@ -1,4 +1,4 @@
-"""How the search scales: time limits, growth, counting rate, streaming and Dask.
+"""How the search scales: time limits, growth, streaming and Dask.
 
 Each table is random, with a target that follows two of its columns. Jobs that report memory run
 in a process of their own.
@@ -75,23 +75,6 @@ def growth() -> None:
         print(alone(_grown, *shape))
 
 
-def rate() -> None:
-    """The baseline counts ready-made keys, which is the least that any plain loop must do."""
-    rows = 10_000
-    keys = np.random.default_rng(0).integers(0, 128, rows)
-    start = time.perf_counter()
-    for _ in range(20_000):
-        np.bincount(keys)
-    plain = 20_000 * rows / (time.perf_counter() - start)
-    print(f"numpy.bincount: {plain / 1e9:.2f} billion rows a second")
-    for levels in (2, 4, 8):
-        seconds, found = timed(table(rows, 100, levels), alpha=1, max_size=3, threads=1)
-        ours = rows * found.stats.scored / seconds
-        print(
-            f"{levels} values: {ours / 1e9:.1f} billion rows × sets a second, {ours / plain:.1f}×"
-        )
-
-
 def _write(folder: str) -> None:
     for part in range(20):
         table(5_000_000, 10, 4, seed=part).write_parquet(Path(folder, f"{part}.parquet"))
@@ -111,30 +94,41 @@ def parquet() -> None:
         print(alone(_streamed, folder))
 
 
-def dask() -> None:
+def _on_cluster(workers: int) -> tuple[float, infosift.Discovery, list[int], float]:
+    """Seconds, the result, each job's bytes, and the CPU seconds of the client and scheduler."""
     from distributed import Client, LocalCluster
 
-    frame, options = table(20_000, 48, 4), {"alpha": 1, "max_size": 5, "time_limit": None}
+    frame = table(20_000, 52, 4)
     frame = frame.with_columns(y=np.random.default_rng(1).random(len(frame)) < 0.5)
     jobs: list[int] = []
     submit = Tasks.submit
     Tasks.submit = lambda tasks, job: (jobs.append(len(job)), submit(tasks, job))[1]
-    for workers in (1, 2):
-        shape = {"n_workers": workers, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
-        with LocalCluster(host="127.0.0.1", **shape) as cluster, Client(cluster) as client:
-            client.run(infosift.evaluate, {"x": [0, 1] * 20, "y": [0, 1] * 20}, "x", "y")
-            jobs.clear()
-            cpu = time.process_time()
-            seconds, found = timed(frame, client=client, threads=1, **options)
-            cpu = time.process_time() - cpu
-            print(
-                f"{workers} workers: {seconds:.1f} s, exact {found.exact}, {len(jobs)} jobs of "
-                f"{np.mean(jobs) / 1e3:.1f} kB, {cpu:.2f} CPU s in the client and scheduler"
-            )
+    shape = {"n_workers": workers, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **shape) as cluster, Client(cluster) as client:
+        client.run(infosift.evaluate, {"x": [0, 1] * 20, "y": [0, 1] * 20}, "x", "y")
+        cpu = time.process_time()
+        seconds, found = timed(
+            frame, client=client, threads=1, alpha=1, max_size=5, time_limit=None
+        )
+        return seconds, found, jobs, time.process_time() - cpu
+
+
+def dask() -> None:
+    """The target is noise, so that no bound shortens the search. Rounds alternate."""
+    times: dict[int, list[float]] = {1: [], 2: []}
+    for workers in (1, 2) * 3:
+        seconds, found, jobs, cpu = alone(_on_cluster, workers)
+        times[workers].append(seconds)
+        print(
+            f"{workers} workers: {seconds:.1f} s, exact {found.exact}, {len(jobs)} jobs of "
+            f"{np.mean(jobs) / 1e3:.1f} kB, {cpu:.2f} CPU s in the client and scheduler",
+            flush=True,
+        )
+    print(f"ratio of the medians: {np.median(times[1]) / np.median(times[2]):.2f}")
 
 
 if __name__ == "__main__":
-    experiments = {job.__name__: job for job in (limits, growth, rate, parquet, dask)}
+    experiments = {job.__name__: job for job in (limits, growth, parquet, dask)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("experiment", choices=experiments)
     experiments[parser.parse_args().experiment]()

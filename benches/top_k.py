@@ -7,6 +7,7 @@ time (github.com/P-Fred/Smoothie) is that of their process, which first reads th
 
 import argparse
 import json
+import math
 import statistics
 import subprocess
 import tempfile
@@ -20,8 +21,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import polars as pl
+from matplotlib.figure import Figure
 
 import infosift
+from figures import save
 from infosift import _native
 from infosift._read import open_table
 from infosift._search.features import Coder
@@ -40,7 +43,7 @@ PAPERS_SETTINGS: dict[str, dict[str, Any]] = {
 }
 
 
-def fastest(job: Callable[[], Result], patience: float = 0.3) -> tuple[float, Result]:
+def fastest(job: Callable[[], Result], patience: float = 1) -> tuple[float, Result]:
     """The least of as many runs as fit in `patience` seconds, and at least one."""
     times: list[float] = []
     while sum(times) < patience:
@@ -60,7 +63,7 @@ def core(table: CodedTable, query: Query, threads: int) -> tuple[float, _native.
     return fastest(lambda: _native.search(_native.Runner(threads), table, query))
 
 
-def authors_seconds(program: Path, frame: pl.DataFrame, score: str, limit: float) -> float:
+def authors_seconds(program: Path, frame: pl.DataFrame, score: str, limit: float | None) -> float:
     """At most `limit`, so that a ratio is then too low."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.json")
@@ -71,30 +74,30 @@ def authors_seconds(program: Path, frame: pl.DataFrame, score: str, limit: float
             return fastest(
                 lambda: subprocess.run(command, check=True, capture_output=True, timeout=limit)
             )[0]
-        except subprocess.TimeoutExpired:
-            return limit
+        except subprocess.TimeoutExpired as expired:
+            return expired.timeout
 
 
 def beside_authors(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> Iterator[str]:
     yield "| Table | Authors, s | Call, ms | Ratio | Core, ms | Ratio |\n|---|--:|--:|--:|--:|--:|"
-    query, ratios = Query(score=options.score, k=K, seconds=options.limit), []
+    query, ratios = Query(score=options.score, k=K), []
     keywords = {"k": K, "score": query.score, "alpha": 1, "bins": None, "threads": 1}
     for name, frame in tables.items():
 
         def call(frame: pl.DataFrame = frame) -> infosift.Discovery:
-            return infosift.discover(frame, frame.columns[-1], time_limit=options.limit, **keywords)
+            return infosift.discover(frame, frame.columns[-1], time_limit=None, **keywords)
 
-        (whole, found), (inner, _) = fastest(call), core(coded(frame), query, threads=1)
+        whole, inner = fastest(call)[0], core(coded(frame), query, threads=1)[0]
         theirs = options.authors and authors_seconds(
             options.authors, frame, query.score, options.limit
         )
-        if theirs and found.exact:
+        if theirs:
             ratios.append((theirs / whole, theirs / inner))
             ours = (f"{seconds * 1e3:.1f} | {theirs / seconds:.0f}×" for seconds in (whole, inner))
             cells = f"{theirs:.2f} | {' | '.join(ours)}"
         else:
             cells = f"– | {whole * 1e3:.1f} | – | {inner * 1e3:.1f} | –"
-        yield f"| {name}{'' if found.exact else ' (unfinished)'} | {cells} |"
+        yield f"| {name} | {cells} |"
     if ratios:
         whole, inner = map(statistics.geometric_mean, zip(*ratios, strict=True))
         yield f"| Geometric mean | | | {whole:.0f}× | | {inner:.0f}× |"
@@ -110,10 +113,25 @@ def settings(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> It
     """The paper's timing table. An unfinished cell gives its proven size and gap in nats."""
     chosen = {name: PAPERS_SETTINGS[name] for name in PAPERS_SETTINGS if options.only in name}
     yield f"| Table | {' | '.join(chosen)} |\n|---|{'--:|' * len(chosen)}"
+    times: dict[str, list[float]] = {}
     for name, frame in tables.items():
         queries = [Query(k=K, seconds=options.limit, **setting) for setting in chosen.values()]
-        cells = [outcome(*core(coded(frame), query, options.threads)) for query in queries]
-        yield f"| {name} | {' | '.join(cells)} |"
+        runs = [core(coded(frame), query, options.threads) for query in queries]
+        times[name] = [seconds if found.exact else math.nan for seconds, found in runs]
+        yield f"| {name} | {' | '.join(outcome(*run) for run in runs)} |"
+    save(draw(times, list(chosen)), "timing")
+
+
+def draw(times: dict[str, list[float]], settings: list[str]) -> Figure:
+    figure = Figure(figsize=(9, 4), layout="constrained")
+    panel = figure.subplots()
+    for setting, seconds in zip(settings, zip(*times.values(), strict=True), strict=True):
+        panel.semilogy(list(times), seconds, "o" if "α" in setting else "x", label=setting)
+    panel.set_ylabel(f"seconds for the exact top {K}")
+    panel.tick_params("x", labelrotation=60)
+    panel.grid(alpha=0.3)
+    figure.legend(loc="outside right center")
+    return figure
 
 
 def bounds(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> Iterator[str]:
@@ -154,7 +172,7 @@ def main() -> None:
     parser.add_argument("--alpha", type=float, default=1.0, help="for the mode threads")
     parser.add_argument("--only", default="", help="for the mode settings: part of a heading")
     parser.add_argument("--threads", type=int, default=2, help="for the modes settings and threads")
-    parser.add_argument("--limit", type=float, default=60, help="seconds for each search")
+    parser.add_argument("--limit", type=float, help="seconds; in the mode authors, for theirs only")
     options = parser.parse_args()
     names = options.tables or sorted(path.stem for path in options.folder.glob("*.csv"))
     tables = {name: pl.read_csv(options.folder / f"{name}.csv") for name in names}

@@ -1,5 +1,7 @@
 //! Searches tables in which every column is a weak clue to the target, so that many sets compete.
 
+use std::hint::black_box;
+
 use criterion::{BenchmarkId, Criterion, Throughput};
 use infosift::search::{Bound, Options, Prior, Score, Table, search};
 use infosift::{Column, Control};
@@ -31,11 +33,14 @@ impl Clues {
     }
 
     /// Starts from the codes each time, since a `Table` keeps work from one search to the next.
-    fn search(&self, options: &Options) {
+    /// Returns the number of sets scored.
+    fn search(&self, options: &Options) -> u64 {
         let columns: Vec<_> =
             self.columns.iter().map(|codes| Column::from_bytes(codes).unwrap()).collect();
         let table = Table::new(&columns, Column::from_bytes(&self.target).unwrap()).unwrap();
-        assert!(search(&table, options, &Control::default()).unwrap().exact);
+        let found = search(&table, options, &Control::default()).unwrap();
+        assert!(found.exact);
+        found.scored
     }
 }
 
@@ -79,10 +84,39 @@ fn rows(criterion: &mut Criterion) {
     }
 }
 
+/// Rows × sets a second on one thread, beside a plain histogram loop over ready-made keys.
+fn counting(criterion: &mut Criterion) {
+    const ROWS: usize = 10_000;
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let mut draw = |levels| (0..ROWS).map(|_| rng.random_range(0..levels)).collect::<Vec<u8>>();
+    let mut group = criterion.benchmark_group("counting");
+
+    let keys = draw(u8::MAX);
+    group.throughput(Throughput::Elements(ROWS as u64));
+    group.bench_function("histogram", |bencher| {
+        bencher.iter(|| {
+            let mut counts = [0_u32; 256];
+            black_box(&keys).iter().for_each(|&key| counts[usize::from(key)] += 1);
+            counts
+        });
+    });
+
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let mut options = Options::default();
+    options.max_size = Some(3);
+    for levels in [2, 4, 8] {
+        let noise = Clues { columns: (0..100).map(|_| draw(levels)).collect(), target: draw(2) };
+        let search = || one_thread.install(|| noise.search(&options));
+        group.throughput(Throughput::Elements(ROWS as u64 * search()));
+        group.bench_function(format!("{levels} values"), |bencher| bencher.iter(search));
+    }
+}
+
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
     bounds(&mut criterion);
     scores(&mut criterion);
     rows(&mut criterion);
+    counting(&mut criterion);
     criterion.final_summary();
 }
