@@ -18,8 +18,6 @@ pub(crate) struct Child {
     pub(crate) potential: Gain,
     /// Bounds the gain of those that add only its later siblings.
     pub(crate) ceiling: Gain,
-    /// None of those has a lower impurity.
-    pub(crate) impurity: Gain,
 }
 
 /// The sets that add to `parent` one of the `leads` among its children, and some of that lead's

@@ -19,12 +19,12 @@ pub(crate) struct Engine<'a> {
     pub(crate) table: &'a Table<'a>,
     pub(crate) objective: &'a dyn Objective,
     pub(crate) terms: &'a Terms<'a>,
-    pub(crate) lane_tables: Option<&'a LaneTables<'a>>,
+    pub(crate) lane_tables: Option<&'a LaneTables>,
     pub(crate) classes: OnceLock<Keys>,
     pub(crate) whole: OnceLock<Partition>,
     /// For each column, its [`order_weight`].
-    pub(crate) order_weights: Vec<Gain>,
-    pub(crate) top: Top,
+    pub(crate) order_weights: &'a [Gain],
+    pub(crate) top: &'a Top,
     pub(crate) bound: Bound,
     /// The number of variables that every set starts with.
     pub(crate) given: usize,
@@ -35,7 +35,12 @@ pub(crate) struct Engine<'a> {
     pub(crate) control: &'a Control,
 }
 
-impl Engine<'_> {
+impl<'a> Engine<'a> {
+    /// The same search on other rows.
+    pub(crate) fn on(&self, table: &'a Table<'a>) -> Self {
+        Self { table, classes: OnceLock::new(), whole: OnceLock::new(), ..*self }
+    }
+
     pub(crate) fn classes(&self) -> &Keys {
         self.classes.get_or_init(|| Keys::classes(self.table.target))
     }

@@ -4,7 +4,7 @@
 //! that ceilings add are often those with few other rows.
 
 use super::partition::{Partition, scatter};
-use super::score::{Gain, TermTable};
+use super::score::{Gain, TermTable, Terms};
 use super::table::Table;
 use crate::table::{Column, with_codes};
 
@@ -48,17 +48,19 @@ struct Parts {
 }
 
 impl Parts {
-    fn reset(&mut self, rows: usize, sizes: impl Iterator<Item = u64>, xlogx: &TermTable<'_>) {
-        // No part is empty, so the rows bound their number; one more takes writes that are undone.
-        self.sizes.resize(rows + 1, 0);
-        self.leaving.resize(rows + 1, 0);
-        self.touched.resize(rows + 1, 0);
-        self.successors.resize(rows + 1, 0);
-        (self.count, self.sum) = (0, 0);
-        for (slot, size) in self.sizes.iter_mut().zip(sizes) {
-            *slot = size;
-            self.count += 1;
-            self.sum += xlogx.at(size);
+    fn reset(&mut self, count: usize) {
+        (self.count, self.sum) = (count, 0);
+        self.make_room();
+        self.sizes[..count].fill(0);
+    }
+
+    /// For each part to split in two, and for a write beyond that is undone.
+    fn make_room(&mut self) {
+        if self.sizes.len() <= 2 * self.count {
+            self.sizes.resize(2 * self.count + 1, 0);
+            self.leaving.resize(self.count + 1, 0);
+            self.touched.resize(self.count + 1, 0);
+            self.successors.resize(self.count + 1, 0);
         }
     }
 
@@ -99,6 +101,8 @@ pub(crate) struct Impurity {
     cells: Parts,
     group_of_row: Vec<u32>,
     cell_of_group: Vec<u32>,
+    /// By position in a partition. All false between uses.
+    ends_group: Vec<bool>,
 }
 
 impl Impurity {
@@ -106,25 +110,54 @@ impl Impurity {
         self.cells.sum - self.groups.sum
     }
 
-    pub(crate) fn start(&mut self, from: &Partition, table: &Table<'_>, xlogx: &TermTable<'_>) {
-        let rows = table.rows();
-        self.groups.reset(rows, from.group_sizes(table), xlogx);
-        self.cells.reset(rows, from.cell_sizes(table), xlogx);
-        self.cell_of_group.resize(rows + 1, 0);
-        self.cell_of_group.iter_mut().zip(from.groups()).for_each(|(cell, g)| *cell = g.cell);
-        self.group_of_row.resize(rows, 0);
+    pub(crate) fn group_sizes(&self) -> &[u64] {
+        &self.groups.sizes[..self.groups.count]
+    }
+
+    pub(crate) fn a_row_of_each_group(&self) -> Vec<u32> {
+        let mut rows = vec![0; self.groups.count];
+        (0..).zip(&self.group_of_row).for_each(|(row, &group)| rows[group as usize] = row);
+        rows
+    }
+
+    /// Returns the partition's gain, as the sizes are at hand.
+    pub(crate) fn start(&mut self, from: &Partition, table: &Table<'_>, terms: &Terms<'_>) -> Gain {
+        let Self { groups, cells, group_of_row, cell_of_group, ends_group } = self;
+        groups.reset(from.groups().len());
+        cells.reset(from.cells().len());
+        group_of_row.resize(table.rows(), 0);
+        cell_of_group.resize(groups.sizes.len(), 0);
         // Counting the ends of groups takes no branch, where a loop for each would.
-        let (ends, mut group) = (&mut self.groups.leaving[..], 0);
-        from.groups().iter().for_each(|group| ends[group.end as usize - 1] = 1);
-        for (&row, is_end) in from.rows().iter().zip(ends) {
-            self.group_of_row[row as usize] = group;
-            group += std::mem::take(is_end) as u32;
+        ends_group.resize(table.rows(), false);
+        from.groups().iter().for_each(|group| ends_group[group.end as usize - 1] = true);
+        let sizes = &mut groups.sizes[..];
+        let (mut group, mut total) = (0, 0);
+        for (&row, is_end) in from.rows().iter().zip(ends_group) {
+            total += table.weights.map_or(1, |weights| weights[row as usize]);
+            (group_of_row[row as usize], sizes[group]) = (group as u32, total);
+            group += usize::from(std::mem::take(is_end));
         }
+        let (mut gain, mut before) = (0, 0);
+        for ((group, size), cell) in from.groups().iter().zip(sizes).zip(cell_of_group) {
+            *size -= std::mem::replace(&mut before, *size);
+            *cell = group.cell;
+            cells.sizes[group.cell as usize] += *size;
+            groups.sum += terms.xlogx.at(*size);
+            gain += terms.kinds[group.kind as usize].gain.at(*size);
+        }
+        for &size in &cells.sizes[..cells.count] {
+            cells.sum += terms.xlogx.at(size);
+            gain -= terms.cell.at(size);
+        }
+        gain
     }
 
     pub(crate) fn split(&mut self, by: &Minority, table: &Table<'_>, xlogx: &TermTable<'_>) {
-        let Self { groups, cells, group_of_row, cell_of_group } = self;
+        let Self { groups, cells, group_of_row, cell_of_group, .. } = self;
         for rows in by.levels() {
+            groups.make_room();
+            cells.make_room();
+            cell_of_group.resize(groups.sizes.len(), 0);
             let moving = rows.iter().map(|&row| (group_of_row[row as usize], row as usize));
             let found = match table.weights {
                 None => groups.gather(moving.map(|(group, _)| (group, 1))),

@@ -16,6 +16,7 @@
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
+mod account;
 mod assess;
 mod bar;
 mod beam;
@@ -32,6 +33,7 @@ mod family;
 mod grid;
 mod impurity;
 mod keys;
+mod merge;
 mod newton;
 mod options;
 mod partition;

@@ -117,7 +117,7 @@ impl<'a> Path<'a> {
         let engine = self.engine;
         while let Some(&column) = self.columns.get(self.keys.done) {
             // All of a set's children share this work.
-            if self.keys().entries().is_some_and(|entries| 2 * entries > engine.table.rows()) {
+            if self.keys().entries().is_some_and(|entries| 4 * entries > engine.table.rows()) {
                 self.compact_keys();
             }
             let digit = engine.table.columns[column as usize];

@@ -149,8 +149,7 @@ impl<'a> Request<'a> {
         let Self { table, options, control, .. } = *self;
         let objective = options.score.fit(&table.class_rows, options.bound)?;
         let terms = Terms::new(&*objective, &table.class_rows);
-        let lane_tables =
-            (!self.candidates.is_empty()).then(|| LaneTables::new(table, &terms)).flatten();
+        let lane_tables = (!self.candidates.is_empty()).then(|| LaneTables::new(&terms)).flatten();
         let engine = Engine {
             table,
             objective: &*objective,
@@ -158,8 +157,8 @@ impl<'a> Request<'a> {
             lane_tables: lane_tables.as_ref(),
             classes: OnceLock::new(),
             whole: OnceLock::new(),
-            order_weights: table.columns.iter().map(|c| order_weight(c.levels())).collect(),
-            top: Top::new(options.k, cut),
+            order_weights: &Vec::from_iter(table.columns.iter().map(|c| order_weight(c.levels()))),
+            top: &Top::new(options.k, cut),
             bound: options.bound,
             given: self.starts[0].len(),
             max_size: self.max_size,

@@ -180,7 +180,7 @@ impl Schedule<'_, '_> {
                     // A beam starts from what is kept here, so that must not depend on which
                     // share of the columns this worker happened to score.
                     worker.bar.refresh();
-                    worker.arrange(&mut children, 0, pass);
+                    worker.arrange(&mut children, pass);
                 }
             });
             let leads = 0..children.len().saturating_sub(1);

@@ -22,8 +22,8 @@ pub struct Table<'a> {
     pub(crate) columns: &'a [Column<'a>],
     pub(crate) target: Column<'a>,
     pub(crate) weights: Option<&'a [u64]>,
-    /// The sum of the weights.
-    pub(crate) weight: Option<u64>,
+    /// The sum of the weights, or without them the rows.
+    pub(crate) weight: u64,
     /// For each column, the variable that it is a coding of.
     pub(crate) variables: Vec<u32>,
     pub(crate) class_rows: Vec<u64>,
@@ -45,7 +45,7 @@ impl<'a> Table<'a> {
             columns,
             target,
             weights: None,
-            weight: None,
+            weight: target.rows() as u64,
             variables: (0..columns.len() as u32).collect(),
             class_rows: level_rows(target, None),
             level_starts: vec![OnceLock::new(); columns.len()],
@@ -66,7 +66,7 @@ impl<'a> Table<'a> {
             weights.iter().fold(0_u64, |sum, &weight| sum.saturating_add(weight)) <= MAX_WEIGHT,
             "the weights may add up to at most {MAX_WEIGHT}"
         );
-        (self.weights, self.weight) = (Some(weights), Some(weights.iter().sum()));
+        (self.weights, self.weight) = (Some(weights), weights.iter().sum());
         self.class_rows = level_rows(self.target, self.weights);
         Ok(self)
     }

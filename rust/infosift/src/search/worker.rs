@@ -11,6 +11,7 @@ use super::branch::{Branch, Child, Tally};
 use super::ceiling::Ceilings;
 use super::count::{Counter, Plan};
 use super::engine::Engine;
+use super::merge::Merger;
 use super::path::Path;
 use super::score::{Gain, Sums};
 use super::top::{Listed, rank};
@@ -51,6 +52,7 @@ pub(crate) struct Worker<'a> {
     counter: Counter<'a>,
     plan: Plan,
     ceilings: Ceilings,
+    merger: Merger,
     pub(crate) tally: Tally,
     pub(crate) left_over: Vec<Branch>,
     /// Lists that are not in use, kept so that a node allocates nothing.
@@ -88,7 +90,8 @@ impl<'a> Worker<'a> {
             bar: Bar::new(engine),
             counter: Counter::new(engine.table, engine.terms, engine.lane_tables),
             plan: Plan::default(),
-            ceilings: Ceilings::default(),
+            ceilings: Ceilings::new(),
+            merger: Merger::new(engine.table),
             tally: Tally::default(),
             left_over: Vec::new(),
             spare_children: Vec::new(),
@@ -127,8 +130,7 @@ impl<'a> Worker<'a> {
         let (cells, size) = (path.cells(), path.columns().len() + 1);
         let offering = pass.smaller.is_none() || size == pass.size_limit;
         // Large weights make terms slow to compute, and a minimal set is checked against a list.
-        let work = table.weight.map_or(table.rows(), |weight| weight.min(1 << 30) as usize)
-            + pass.smaller.map_or(0, <[_]>::len);
+        let work = table.weight.min(1 << 30) as usize + pass.smaller.map_or(0, <[_]>::len);
         bar.refresh();
         counter.children(plan, path, |column, mut sums: Sums, exact: &mut dyn FnMut() -> Sums| {
             let mut score = bar.score(sums.gain, cells * table.levels(column));
@@ -146,22 +148,15 @@ impl<'a> Worker<'a> {
                 }
             }
             let potential = sums.potential;
-            children.push(Child {
-                gain: sums.gain,
-                column,
-                score,
-                potential,
-                ceiling: potential,
-                impurity: 0,
-            });
+            children.push(Child { gain: sums.gain, column, score, potential, ceiling: potential });
             tally.scored += 1;
             if clock.is_over_after(work, engine) { Break(()) } else { Continue(()) }
         })
     }
 
     /// Keeps the children that can be part of a larger listed set, strongest first, and bounds
-    /// the branch of each. No set of this family has an impurity below `impurity`.
-    pub(crate) fn arrange(&mut self, children: &mut Vec<Child>, impurity: Gain, pass: &Pass<'_>) {
+    /// the branch of each.
+    pub(crate) fn arrange(&mut self, children: &mut Vec<Child>, pass: &Pass<'_>) {
         let Self { engine, path, bar, tally, ceilings, .. } = self;
         let (table, size) = (engine.table, path.columns().len() + 2);
         if size > engine.max_size {
@@ -184,7 +179,7 @@ impl<'a> Worker<'a> {
             let demand = |lead: &Child| {
                 bar.demand(size, cells * table.levels(lead.column) * fewest_levels, most_cells)
             };
-            ceilings.lower(engine, path, children, impurity, demand);
+            ceilings.lower(engine, path, children, demand);
         }
     }
 
@@ -262,13 +257,38 @@ impl<'a> Worker<'a> {
                 child.potential = child.potential.min(siblings[lead].ceiling);
                 child.ceiling = child.potential;
             }
-            self.arrange(&mut children, siblings[lead].impurity, pass);
-            let leads = 0..children.len().saturating_sub(1);
-            self.search_leads(&children, leads, pass, wanted).map_break(|()| lead + 1)
+            self.arrange(&mut children, pass);
+            self.search_family(&children, pass, wanted).map_break(|()| lead + 1)
         };
         self.spare_children.push(children);
         self.path.pop();
         flow
+    }
+
+    /// Searches all of the path's subtree, on merged rows where that pays.
+    fn search_family(
+        &mut self,
+        children: &[Child],
+        pass: &Pass<'_>,
+        wanted: &AtomicBool,
+    ) -> ControlFlow<()> {
+        let leads = 0..children.len().saturating_sub(1);
+        let Some(merged) = self.merger.merge(self.engine, &mut self.path, children) else {
+            return self.search_leads(children, leads, pass, wanted);
+        };
+        merged.with_table(self.engine.table, |table| {
+            let engine = self.engine.on(table);
+            let mut worker = Worker::new(&engine);
+            worker.path.seek(self.path.columns());
+            worker.bar.floor = self.bar.floor;
+            std::mem::swap(&mut worker.clock, &mut self.clock);
+            let flow = worker.search_leads(children, leads, pass, wanted);
+            self.merger.book(self.path.columns().len(), worker.tally.scored);
+            self.clock = worker.clock;
+            self.tally.add(worker.tally);
+            self.left_over.append(&mut worker.left_over);
+            flow
+        })
     }
 
     /// Sets `candidates` to the later siblings that can join the lead in a listed set.

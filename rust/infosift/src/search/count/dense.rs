@@ -19,7 +19,11 @@ use crate::simd::vectorised;
 const MOST_JOINT_ENTRIES: usize = 8192;
 const ROWS_PER_JOINT_ENTRY: usize = 8;
 /// The kernel takes counts as signed 16-bit numbers.
-pub(super) const MOST_SHORT_ROWS: usize = if cfg!(test) { 2000 } else { i16::MAX as usize };
+const MOST_SHORT_ROWS: u64 = if cfg!(test) { 2000 } else { i16::MAX as u64 };
+
+pub(super) fn is_short(table: &Table<'_>) -> bool {
+    table.weight <= MOST_SHORT_ROWS
+}
 
 pub(super) fn most_joint_entries(rows: usize) -> usize {
     (rows / ROWS_PER_JOINT_ENTRY).min(MOST_JOINT_ENTRIES)
@@ -52,12 +56,12 @@ impl Dense {
     pub(super) fn children(
         &mut self,
         family: Family<'_>,
-        lane_tables: Option<&LaneTables<'_>>,
+        lane_tables: Option<&LaneTables>,
         mut candidates: &[u32],
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
         let table = family.table;
-        let lane_tables = lane_tables.filter(|_| table.rows() <= MOST_SHORT_ROWS);
+        let lane_tables = lane_tables.filter(|_| is_short(table));
         while !candidates.is_empty() {
             let mut entries = family.keys.entries().unwrap_or(0);
             let fits = |&&column: &&u32| {
@@ -67,8 +71,8 @@ impl Dense {
             let fitting = candidates.iter().take_while(fits).count();
             let joint = candidates.split_off(..fitting.max(1)).unwrap_or_default();
             match (table.weights, lane_tables) {
-                (Some(weights), _) => self.weighted.exact(family, joint, |row| weights[row], visit),
                 (_, Some(tables)) if fitting == 0 => self.rounded(family, tables, joint[0], visit),
+                (Some(weights), _) => self.weighted.exact(family, joint, |row| weights[row], visit),
                 _ => self.plain.exact(family, joint, |_| 1, visit),
             }?;
         }
@@ -78,12 +82,16 @@ impl Dense {
     fn rounded(
         &mut self,
         Family { table, terms, keys }: Family<'_>,
-        LaneTables { kernels, rounded, .. }: &LaneTables<'_>,
+        LaneTables { kernels, rounded, .. }: &LaneTables,
         column: u32,
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
         let Buffers { grid, in_cell, .. } = &mut self.short;
-        let entries = grid.count(keys, [table.columns[column as usize]].into_iter(), |_| 1).len();
+        let digits = [table.columns[column as usize]].into_iter();
+        let entries = match table.weights {
+            None => grid.count(keys, digits, |_| 1).len(),
+            Some(weights) => grid.count(keys, digits, |row| weights[row] as u16).len(),
+        };
         let planes = Planes {
             counts: grid.with_slack(),
             cells: entries / terms.kind_of_class.len(),
@@ -92,7 +100,7 @@ impl Dense {
             cell_terms: &rounded.cell[0],
         };
         // Each row is in one group and one cell.
-        self.large.resize(2 * table.rows() / SMALL + LANES, Large::default());
+        self.large.resize(2 * table.weight as usize / SMALL + LANES, Large::default());
         let ([gains, potentials, charges], found) = kernels.sum_planes(&planes, &mut self.large);
         let small = Sums {
             gain: gains * rounded.group_steps[0] - charges * rounded.cell_step,

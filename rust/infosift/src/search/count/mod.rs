@@ -27,17 +27,15 @@ use super::table::Table;
 use crate::simd::Kernels;
 
 /// What the lane kernels need, shared by all workers.
-pub(crate) struct LaneTables<'a> {
+pub(crate) struct LaneTables {
     kernels: Kernels,
-    packed: &'a Packed,
     rounded: RoundedTerms,
 }
 
-impl<'a> LaneTables<'a> {
-    /// There are none for weighted rows, or on a processor without the kernels.
-    pub(crate) fn new(table: &'a Table<'_>, terms: &Terms<'_>) -> Option<Self> {
-        let kernels = Kernels::detect().filter(|_| table.weights.is_none())?;
-        Some(Self { kernels, packed: &table.packed, rounded: RoundedTerms::new(terms) })
+impl LaneTables {
+    /// There are none on a processor without the kernels.
+    pub(crate) fn new(terms: &Terms<'_>) -> Option<Self> {
+        Some(Self { kernels: Kernels::detect()?, rounded: RoundedTerms::new(terms) })
     }
 }
 
@@ -53,8 +51,10 @@ impl<F: FnMut(u32, Sums, &mut dyn FnMut() -> Sums) -> ControlFlow<()>> Visit for
 pub(crate) struct Counter<'a> {
     table: &'a Table<'a>,
     terms: &'a Terms<'a>,
-    lane_tables: Option<&'a LaneTables<'a>>,
+    lane_tables: Option<&'a LaneTables>,
     dense: Dense,
+    /// There if the lanes can be used, which weights rule out.
+    packed: Option<&'a Packed>,
     histogram: Histogram,
     lanes: LaneCounter,
     /// The batch being filled for each window, and the windows whose batch is not empty.
@@ -66,14 +66,16 @@ impl<'a> Counter<'a> {
     pub(crate) fn new(
         table: &'a Table<'a>,
         terms: &'a Terms<'a>,
-        lane_tables: Option<&'a LaneTables<'a>>,
+        lane_tables: Option<&'a LaneTables>,
     ) -> Self {
-        let windows = lane_tables.map_or(0, |tables| tables.packed.window_count());
+        let packed = (lane_tables.is_some() && table.weights.is_none()).then_some(&table.packed);
+        let windows = packed.map_or(0, Packed::window_count);
         Self {
             table,
             terms,
             lane_tables,
             dense: Dense::default(),
+            packed,
             histogram: Histogram::default(),
             lanes: LaneCounter::default(),
             batches: (0..windows).map(|_| Batch::default()).collect(),
@@ -82,14 +84,15 @@ impl<'a> Counter<'a> {
     }
 
     fn field(&self, column: u32) -> Option<Field> {
-        self.lane_tables?.packed.fields[column as usize]
+        self.packed?.fields[column as usize]
     }
 
     /// Chooses how to count the path's children, and refines as far as that needs.
     pub(crate) fn prepare(&self, plan: &mut Plan, path: &mut Path<'_>, candidates: &[u32]) {
-        let packed = self.lane_tables.map(|tables| tables.packed);
+        let packed = self.packed;
         path.make_keys();
-        plan.choose(self.table, packed, path.keys(), candidates);
+        let is_rounded = self.lane_tables.is_some() && dense::is_short(self.table);
+        plan.choose(self.table, packed, is_rounded, path.keys(), candidates);
         if plan.compact {
             path.compact_keys();
         }
@@ -163,7 +166,8 @@ impl<'a> Counter<'a> {
         window: usize,
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
-        let Some(LaneTables { kernels, packed, rounded }) = self.lane_tables else {
+        let Some((LaneTables { kernels, rounded }, packed)) = self.lane_tables.zip(self.packed)
+        else {
             return ControlFlow::Continue(());
         };
         let scan = Scan {

@@ -1,7 +1,7 @@
 //! Chooses how to count each child. The costs are rough measurements, in cycles a row.
 
 use super::batch::lanes_for;
-use super::dense::{MOST_SHORT_ROWS, most_joint_entries};
+use super::dense::most_joint_entries;
 use super::packed::{Field, Packed};
 use crate::search::keys::Keys;
 use crate::search::table::Table;
@@ -37,11 +37,12 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// `packed` is there if the kernels are.
+    /// `packed` is there if the lanes can be used, and `is_rounded` if a grid's terms can be.
     pub(super) fn choose(
         &mut self,
         table: &Table<'_>,
         packed: Option<&Packed>,
+        is_rounded: bool,
         parent: &Keys,
         candidates: &[u32],
     ) {
@@ -50,11 +51,10 @@ impl Plan {
         self.compact = false;
         let Some(entries) = parent.entries() else { return self.by_partition.extend(candidates) };
         let (rows, entries) = (table.rows() as f64, entries as f64);
-        let is_rounded = packed.is_some() && table.rows() <= MOST_SHORT_ROWS;
         let per_entry = if is_rounded { ROUNDED_ENTRY } else { EXACT_ENTRY } / rows;
 
         // A guess: some cells are empty, and the others hold a few rows each.
-        let compacted = 0.6 * entries.min(0.4 * rows * table.target.levels() as f64);
+        let compacted = 0.5 * entries.min(0.4 * rows * table.target.levels() as f64);
         let compaction = COMPACTION + COMPACTED_ENTRY * entries / rows;
         let all_levels: f64 = candidates.iter().map(|&column| table.levels(column)).sum();
         let compact =

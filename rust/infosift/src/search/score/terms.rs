@@ -95,7 +95,7 @@ impl<'a> Terms<'a> {
         // No sum of terms exceeds n·ln n by much; 2⁶⁰ leaves room to add a few such sums.
         let per_nat = (60.0 - (xlogx(rows) + rows as f64).log2().ceil()).exp2();
         // A larger count takes so many rows to reach that one logarithm is nothing beside them.
-        let stored = (rows / 16).clamp(256, 4096).min(rows);
+        let stored = (rows / 8).clamp(256, 4096).min(rows);
 
         let tallied = tally(class_rows);
         let first_kind = if objective.varies_by_class() { 0 } else { tallied.len() - 1 };

@@ -43,9 +43,9 @@ proptest! {
             let terms = Terms::new(&*objective, &table.class_rows);
             let parent = Partition::whole(table, &terms).refined(table, &Vec::from_iter(0..depth));
             let all: Vec<_> = (0..width as u32).collect();
-            for lane_tables in [None, LaneTables::new(table, &terms)] {
+            for lane_tables in [None, LaneTables::new(&terms)] {
                 let mut counter = Counter::new(table, &terms, lane_tables.as_ref());
-                let led: Vec<_> = all.iter().copied().filter(|&c| lane_tables.is_some() && can_lead(&table.packed, depth, &[c])).collect();
+                let led: Vec<_> = all.iter().copied().filter(|&c| lane_tables.is_some() && table.weights.is_none() && can_lead(&table.packed, depth, &[c])).collect();
                 for (lead, candidates) in [(None, &all), (Some(depth), &led)] {
                     let base = parent.clone().refined(table, lead.as_slice());
                     let mut visited = Vec::new();
@@ -79,7 +79,7 @@ proptest! {
             }
             let entries = keys.entries().unwrap() as f64;
             let candidates: Vec<_> = (0..width).filter(|&c| entries * table.levels(c) < 3e5).collect();
-            for lane_tables in [None, LaneTables::new(table, &terms)] {
+            for lane_tables in [None, LaneTables::new(&terms)] {
                 let mut visited = Vec::new();
                 let mut visit = checked(table, &terms, &parent, lane_tables.is_some(), &mut visited);
                 let mut counter = Counter::new(table, &terms, lane_tables.as_ref());
@@ -99,7 +99,7 @@ proptest! {
             // A second round shows that nothing is left over from the first.
             for given in [depth.min(width), 0] {
                 let mut partition = Partition::whole(table, &terms).refined(table, &Vec::from_iter(0..given));
-                impurity.start(&partition, table, &terms.xlogx);
+                assert_eq!(impurity.start(&partition, table, &terms), partition.sums(table, &terms).gain);
                 for column in (0..width).rev() {
                     assert_eq!(impurity.value(), partition.impurity(table, &terms));
                     impurity.split(&table.minority(column), table, &terms.xlogx);
