@@ -145,3 +145,33 @@ def test_a_blanket_says_when_its_search_ran_out_of_time(monkeypatch):
     wide[:, 0] = wide[:, 1]
     with pytest.warns(InfosiftWarning, match="another run may find others"):
         assert infosift.markov_blanket(wide, "x0", progress=False).columns == ("x1",)
+
+
+def test_weighted_classes_of_many_sizes_need_little_memory():
+    """Each size of class has terms of its own, so their tables must be short."""
+    script = """
+import resource, numpy as np, infosift
+rng = np.random.default_rng(0)
+table = {"x": rng.integers(3, size=40_000), "y": np.arange(40_000) // 2}
+table["w"] = rng.integers(1, 10**5, 40_000)
+before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+assert infosift.discover(table, "y", categorical="y", weights="w", threads=1).exact
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / before)
+"""
+    pytest.importorskip("resource")
+    assert float(subprocess.check_output([sys.executable, "-c", script])) < 3
+
+
+def test_a_pair_is_found_among_10_000_columns():
+    rng = np.random.default_rng(0)
+    columns = rng.integers(2, size=(200, 10_000), dtype=np.uint8)
+    table = pl.from_numpy(columns).with_columns(y=pl.nth(17) & pl.nth(9_000))
+    found = infosift.discover(table, "y", method="greedy", alpha=1, k=1)
+    assert found[0].columns == ("column_17", "column_9000")
+
+
+def test_a_stopped_search_counts_the_sets_that_it_scored():
+    table = pl.from_numpy(np.random.default_rng(0).integers(2, size=(100, 50)))
+    with pytest.warns(infosift.InfosiftWarning, match="time limit"):
+        found = infosift.discover(table, "column_0", alpha=1, time_limit=0)
+    assert found.stats.scored >= len(found) > 0

@@ -11,6 +11,9 @@ const UNKNOWN: u64 = u64::MAX;
 /// A term below this share of its sum changes nothing, nor does the tail beyond it.
 const NEGLIGIBLE: f64 = 1e-19;
 
+/// From this mean on, the series is as exact as the sum, whose length grows with the mean's root.
+const SERIES_MEAN: f64 = 3e4;
+
 /// Expectations over all permutations of one target, cached by cell size.
 #[derive(Debug)]
 pub(crate) struct Chance {
@@ -66,7 +69,9 @@ impl Chance {
     fn compute(&self, cell_size: u64) -> f64 {
         assert!(cell_size <= self.rows, "a cell of {cell_size} rows among {}", self.rows);
         self.classes.iter().fold(0.0, |sum, &(count, classes)| {
-            sum + classes * hypergeometric_xlogx(self.rows, count, cell_size)
+            let is_large = count as f64 * cell_size as f64 >= SERIES_MEAN * self.rows as f64;
+            let expected = if is_large { series_xlogx } else { hypergeometric_xlogx };
+            sum + classes * expected(self.rows, count, cell_size)
         })
     }
 }
@@ -101,6 +106,15 @@ fn hypergeometric_xlogx(rows: u64, marked: u64, drawn: u64) -> f64 {
         sum += weight * xlogx(k);
     }
     sum / mass
+}
+
+/// The same by Taylor's series about the mean μ, to within about 1/μ².
+fn series_xlogx(rows: u64, marked: u64, drawn: u64) -> f64 {
+    let (rows, share, drawn) = (rows as f64, marked as f64 / rows as f64, drawn as f64);
+    let mean = drawn * share;
+    let dispersion = (1.0 - share) * (rows - drawn) / (rows - 1.0);
+    let skew = (1.0 - 2.0 * share) * (rows - 2.0 * drawn) / (rows - 2.0);
+    xlogx(mean) + dispersion / 2.0 + dispersion * (dispersion / 4.0 - skew / 6.0) / mean
 }
 
 fn xlogx(count: f64) -> f64 {
@@ -150,18 +164,16 @@ mod tests {
     }
 
     #[test]
-    fn matches_the_series_about_the_mean_on_a_billion_rows() {
-        let (rows, cell) = (1e9, 4e8);
-        let expected: f64 = [0.3, 0.7]
-            .iter()
-            .map(|share| {
-                let variance = cell * share * (1.0 - share) * (rows - cell) / (rows - 1.0);
-                xlogx(cell * share) + variance / (2.0 * cell * share)
-            })
-            .sum();
-        let chance = Chance::new(&[300_000_000, 700_000_000]);
-        assert_close(chance.expected_xlogx(cell as u64), expected);
-        assert_close(chance.expected_xlogx(cell as u64), expected);
-        assert_close(chance.expected_xlogx(rows as u64), xlogx(3e8) + xlogx(7e8));
+    fn the_series_matches_the_sum_where_it_takes_over() {
+        for (rows, marked, drawn) in [
+            (1_000_000_000, 300_000_000, 400_000_000),
+            (1_000_000_000_000, 10_000_000, 3_000_000_000),
+            (1_000_000, 100_000, 300_000),
+            (40_000, 39_990, 30_010),
+            (40_000, 30_000, 40_000),
+        ] {
+            let expected = hypergeometric_xlogx(rows, marked, drawn);
+            assert_close(series_xlogx(rows, marked, drawn), expected);
+        }
     }
 }

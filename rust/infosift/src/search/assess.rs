@@ -64,7 +64,8 @@ struct Counts {
     /// The class's share of the rows, or 1 for cells.
     share: f64,
     log_gamma_of_prior: [f64; GRID],
-    times: [u32; COMMON_COUNTS],
+    /// Up to the largest common count so far.
+    times: Vec<u32>,
     /// A bit for each count in `times`.
     seen: [u64; COMMON_COUNTS / 64],
     fits: Vec<Option<Box<Fit>>>,
@@ -81,17 +82,23 @@ impl Counts {
         Self {
             share,
             log_gamma_of_prior,
-            times: [0; _],
+            times: Vec::new(),
             seen: [0; _],
-            fits: vec![None; COMMON_COUNTS],
+            fits: Vec::new(),
             rare: Vec::new(),
         }
     }
 
     #[inline]
     fn add(&mut self, count: u64) {
-        let Some(times) = self.times.get_mut(count as usize) else { return self.rare.push(count) };
-        *times += 1;
+        if count >= self.times.len() as u64 {
+            if count >= COMMON_COUNTS as u64 {
+                return self.rare.push(count);
+            }
+            self.times.resize(count as usize + 1, 0);
+            self.fits.resize(count as usize + 1, None);
+        }
+        self.times[count as usize] += 1;
         self.seen[count as usize / 64] |= 1 << (count % 64);
     }
 

@@ -47,11 +47,14 @@ pub(crate) fn search_with(
     let (sets, proof) = request.with_crew(Cut::NONE, |crew| {
         let mut schedule =
             Schedule { crew, starts: &request.starts, candidates: all, tally: &mut tally, explore };
-        match options.method {
+        let proof = match options.method {
             Method::Exact if options.minimal => schedule.minimal(),
             Method::Exact => schedule.exact(),
             Method::Beam { width, covered_size } => schedule.heuristic(width, covered_size),
-        }
+        };
+        // A pass that was cut short has not handed in its tally.
+        tally.add(crew.take_tally());
+        proof
     })?;
     let has_codings = table.variables.windows(2).any(|pair| pair[0] == pair[1]);
     let (sets, proof) = match options.method {

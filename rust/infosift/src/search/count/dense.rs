@@ -184,7 +184,8 @@ fn exact_sums<C: Count>(counts: &[C], terms: &Terms<'_>, in_cell: &mut Vec<C>) -
 #[inline(always)]
 fn sum_terms<C: Count>(counts: &[C], terms: &Terms<'_>, kind: usize) -> Sums {
     let any = |counts: &[C]| counts.iter().map(|&count| terms.pair(kind, count.into())).sum();
-    let ((runs, rest), by_byte) = (counts.as_chunks::<16>(), &terms.pairs_by_byte[kind]);
+    let Some(by_byte) = terms.pairs_by_byte(kind) else { return any(counts) };
+    let (runs, rest) = counts.as_chunks::<16>();
     let mut sums: Sums = any(rest);
     for run in runs {
         sums += if run.iter().fold(C::default(), |bits, &count| bits | count).into() < 256 {

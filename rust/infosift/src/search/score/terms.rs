@@ -7,6 +7,10 @@ use std::iter::Sum;
 use std::ops::{Add, AddAssign};
 
 use super::{Objective, tally, xlogx};
+use crate::simd::lanes::SMALL;
+
+/// Classes of each size may have terms of their own, and share this many entries a table.
+const MOST_STORED: usize = if cfg!(test) { 800 } else { 1 << 19 };
 
 /// A gain in fixed point, less the constant of its [`Terms`].
 pub(crate) type Gain = i64;
@@ -82,8 +86,9 @@ pub(crate) struct Terms<'a> {
     pub(crate) kind_of_class: Vec<u32>,
     pub(crate) cell: TermTable<'a>,
     pub(crate) xlogx: TermTable<'a>,
-    /// What [`Self::pair`] gives for the counts that fit in a byte.
-    pub(crate) pairs_by_byte: Vec<[Sums; 256]>,
+    /// For each kind in turn, what [`Self::pair`] gives for the smallest counts.
+    pairs: Vec<Sums>,
+    pairs_per_kind: usize,
     gain_constant: f64,
     potential_constant: f64,
     per_nat: f64,
@@ -94,10 +99,10 @@ impl<'a> Terms<'a> {
         let rows: u64 = class_rows.iter().sum();
         // No sum of terms exceeds n·ln n by much; 2⁶⁰ leaves room to add a few such sums.
         let per_nat = (60.0 - (xlogx(rows) + rows as f64).log2().ceil()).exp2();
-        // A larger count takes so many rows to reach that one logarithm is nothing beside them.
-        let stored = (rows / 8).clamp(256, 4096).min(rows);
-
         let tallied = tally(class_rows);
+        let affordable = (MOST_STORED / tallied.len()).max(SMALL);
+        // A larger count takes so many rows to reach that one logarithm is nothing beside them.
+        let stored = (rows / 8).clamp(256, 4096).min(rows).min(affordable as u64);
         let first_kind = if objective.varies_by_class() { 0 } else { tallied.len() - 1 };
         let kind_rows: Vec<u64> = tallied[first_kind..].iter().map(|&(rows, _)| rows).collect();
         let class_terms = |&rows: &u64| {
@@ -122,15 +127,18 @@ impl<'a> Terms<'a> {
                 .collect(),
             cell: TermTable::new(move |count| objective.cell_term(count), stored, per_nat),
             xlogx: TermTable::new(xlogx, stored, per_nat),
-            pairs_by_byte: Vec::new(),
+            pairs: Vec::new(),
+            pairs_per_kind: affordable.min(256),
             gain_constant: constant(&|rows| objective.group_term(rows, 1) - objective.cell_term(1)),
             potential_constant: constant(&|rows| objective.potential_term(rows, 1)),
             per_nat,
         };
-        let by_byte = |(kind, &most): (usize, &u64)| {
-            std::array::from_fn(|count| terms.any_pair(kind, most.min(count as u64)))
-        };
-        terms.pairs_by_byte = kind_rows.iter().chain([&rows]).enumerate().map(by_byte).collect();
+        let counts = 0..terms.pairs_per_kind as u64;
+        let kinds = kind_rows.iter().chain([&rows]).enumerate();
+        terms.pairs = kinds
+            .flat_map(|(kind, &most)| counts.clone().map(move |count| (kind, most.min(count))))
+            .map(|(kind, count)| terms.any_pair(kind, count))
+            .collect();
         terms
     }
 
@@ -142,10 +150,16 @@ impl<'a> Terms<'a> {
     /// What a group of this kind, or a cell, adds to the gain and to the potential.
     #[inline]
     pub(crate) fn pair(&self, kind: usize, count: u64) -> Sums {
-        match self.pairs_by_byte[kind].get(count as usize) {
-            Some(&pair) => pair,
-            None => self.any_pair(kind, count),
+        if count < self.pairs_per_kind as u64 {
+            self.pairs[kind * self.pairs_per_kind + count as usize]
+        } else {
+            self.any_pair(kind, count)
         }
+    }
+
+    /// What [`Self::pair`] gives for each count that fits in a byte, unless the kinds are too many.
+    pub(crate) fn pairs_by_byte(&self, kind: usize) -> Option<&[Sums; 256]> {
+        self.pairs[kind * self.pairs_per_kind..][..self.pairs_per_kind].first_chunk()
     }
 
     fn any_pair(&self, kind: usize, count: u64) -> Sums {
