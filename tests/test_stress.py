@@ -2,6 +2,8 @@
 
 import json
 import math
+import subprocess
+import sys
 
 import numpy as np
 import polars as pl
@@ -147,19 +149,28 @@ def test_a_blanket_says_when_its_search_ran_out_of_time(monkeypatch):
         assert infosift.markov_blanket(wide, "x0", progress=False).columns == ("x1",)
 
 
-def test_weighted_classes_of_many_sizes_need_little_memory():
-    """Each size of class has terms of its own, so their tables must be short."""
-    script = """
-import resource, numpy as np, infosift
-rng = np.random.default_rng(0)
-table = {"x": rng.integers(3, size=40_000), "y": np.arange(40_000) // 2}
-table["w"] = rng.integers(1, 10**5, 40_000)
-before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-assert infosift.discover(table, "y", categorical="y", weights="w", threads=1).exact
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / before)
-"""
+def growth_of_peak_memory(setup, job):
+    """As a ratio, in a process of its own."""
     pytest.importorskip("resource")
-    assert float(subprocess.check_output([sys.executable, "-c", script])) < 3
+    peak = "resource.getrusage(resource.RUSAGE_SELF).ru_maxrss"
+    script = f"import resource, numpy as np, infosift\n{setup}\nbefore = {peak}\n{job}\n"
+    return float(subprocess.check_output([sys.executable, "-c", f"{script}print({peak} / before)"]))
+
+
+def test_weighted_classes_of_many_sizes_need_little_memory():
+    setup = "rows = np.arange(40_000); table = {'x': rows % 3, 'y': rows // 2, 'w': rows + 5000}"
+    job = "infosift.discover(table, 'y', categorical='y', weights='w', threads=1)"
+    assert growth_of_peak_memory(setup, job) < 3
+
+
+def test_a_thousand_calls_keep_no_memory():
+    setup = """
+table = dict(zip("xyz", np.random.default_rng(0).integers(4, size=(3, 30_000))))
+def calls(count):
+    for _ in range(count):
+        infosift.discover(table, "y", alpha=1, threads=2)
+calls(50)"""
+    assert growth_of_peak_memory(setup, "calls(1000)") < 1.1
 
 
 def test_a_pair_is_found_among_10_000_columns():

@@ -6,8 +6,8 @@ use std::time::Instant;
 use super::branch::Branch;
 use super::crew::Crew;
 use super::family::score_families;
+use super::pass::{Pass, Scores};
 use super::top::{Listed, rank};
-use super::worker::{Pass, Scores};
 
 pub(crate) struct Beam<'a> {
     pub(crate) candidates: &'a [u32],

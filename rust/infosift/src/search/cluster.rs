@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use super::branch::{Branch, Tally};
 use super::crew::Crew;
+use super::pass::Pass;
 use super::run::{Request, search_with};
 use super::top::{Cut, Listed};
-use super::worker::Pass;
 use super::{Found, Options, Table};
 use crate::{Control, Error};
 

@@ -8,7 +8,8 @@ use rayon::Scope;
 
 use super::branch::{Branch, Tally};
 use super::engine::Engine;
-use super::worker::{Pass, Worker};
+use super::pass::Pass;
+use super::worker::Worker;
 
 /// The workers that are not busy. There are never more of them than threads.
 pub(crate) struct Crew<'a> {

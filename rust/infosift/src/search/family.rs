@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::branch::Child;
 use super::crew::Crew;
-use super::worker::{Pass, Scores};
+use super::pass::{Pass, Scores};
 
 /// Rows × sets that are worth a second thread and a second copy of the parent's partition.
 const WORK_PER_SHARE: usize = if cfg!(test) { 100 } else { 500_000 };

@@ -3,36 +3,10 @@
 //! A column's commonest value stays where it is, and only the other rows move. The weak columns
 //! that ceilings add are often those with few other rows.
 
-use super::partition::{Partition, scatter};
+use super::levels::Minority;
+use super::partition::Partition;
 use super::score::{Gain, TermTable, Terms};
 use super::table::Table;
-use crate::table::{Column, with_codes};
-
-/// The rows of each of a column's values but the commonest.
-#[derive(Debug, Clone)]
-pub(crate) struct Minority {
-    rows: Vec<u32>,
-    ends: Vec<u32>,
-}
-
-impl Minority {
-    pub(crate) fn new(column: Column<'_>, level_starts: &[u32]) -> Self {
-        let (mut rows, mut ends) = (vec![0; column.rows()], level_starts.to_vec());
-        with_codes!(column, |codes| scatter(0..rows.len() as u32, codes, &mut ends, &mut rows));
-        let span = |level: usize| level_starts[level] as usize..ends[level] as usize;
-        let commonest = (0..ends.len()).max_by_key(|&level| span(level).len()).unwrap_or(0);
-        let dropped = rows.drain(span(commonest)).len() as u32;
-        rows.shrink_to_fit();
-        ends.remove(commonest);
-        ends[commonest..].iter_mut().for_each(|end| *end -= dropped);
-        Self { rows, ends }
-    }
-
-    fn levels(&self) -> impl Iterator<Item = &[u32]> {
-        let starts = [0].iter().chain(&self.ends);
-        starts.zip(&self.ends).map(|(&start, &end)| &self.rows[start as usize..end as usize])
-    }
-}
 
 /// Numbered parts of the rows, with the sum of n·ln n over their sizes.
 #[derive(Default)]

@@ -22,6 +22,7 @@ mod bar;
 mod beam;
 mod branch;
 mod ceiling;
+mod clock;
 #[cfg(feature = "cluster")]
 #[doc(hidden)]
 pub mod cluster;
@@ -33,10 +34,12 @@ mod family;
 mod grid;
 mod impurity;
 mod keys;
+mod levels;
 mod merge;
 mod newton;
 mod options;
 mod partition;
+mod pass;
 mod path;
 mod run;
 mod schedule;

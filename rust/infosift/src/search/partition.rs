@@ -1,7 +1,8 @@
 //! Rows sorted into cells and, within each cell, by class.
 
+use super::levels::{level_starts, scatter};
 use super::score::{Gain, Sums, Terms};
-use super::table::{Table, level_starts};
+use super::table::Table;
 use crate::table::{Code, with_codes};
 
 /// The rows of one cell that have one class. They end at `end` and begin where the last ended.
@@ -161,21 +162,6 @@ impl Partition {
     pub(crate) fn impurity(&self, table: &Table<'_>, terms: &Terms<'_>) -> Gain {
         self.cell_sizes(table).map(|rows| terms.xlogx.at(rows)).sum::<Gain>()
             - self.group_sizes(table).map(|rows| terms.xlogx.at(rows)).sum::<Gain>()
-    }
-}
-
-/// Copies each row to the cursor of its code, and moves that cursor on.
-#[inline]
-pub(crate) fn scatter<C: Code>(
-    rows: impl Iterator<Item = u32>,
-    codes: &[C],
-    cursors: &mut [u32],
-    to: &mut [u32],
-) {
-    for row in rows {
-        let cursor = &mut cursors[codes[row as usize].index()];
-        to[*cursor as usize] = row;
-        *cursor += 1;
     }
 }
 

@@ -8,7 +8,7 @@ use super::branch::{Branch, Child, Tally};
 use super::crew::Crew;
 use super::engine::Engine;
 use super::family::score_families;
-use super::worker::{Pass, Scores};
+use super::pass::{Pass, Scores};
 
 const WARM_START_WIDTH: usize = 4;
 const RESCUE_WIDTH: usize = 16;

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::count::Packed;
-use super::impurity::Minority;
+use super::levels::{Minority, level_rows, level_starts};
 use crate::error::{Error, require};
-use crate::table::{Code, Column, require_rows, with_codes};
+use crate::table::{Column, require_rows};
 
 /// Counts up to here are exact as floats, and their terms keep 15 bits after the point.
 const MAX_WEIGHT: u64 = 1_000_000_000_000;
@@ -134,20 +134,4 @@ impl<'a> Table<'a> {
         self.level_starts[column as usize]
             .get_or_init(|| level_starts(self.columns[column as usize]))
     }
-}
-
-pub(crate) fn level_starts(column: Column<'_>) -> Vec<u32> {
-    let starts = level_rows(column, None)
-        .into_iter()
-        .scan(0, |start, rows| Some(std::mem::replace(start, *start + rows as u32)));
-    starts.collect()
-}
-
-fn level_rows(column: Column<'_>, weights: Option<&[u64]>) -> Vec<u64> {
-    let mut rows = vec![0; column.levels()];
-    with_codes!(column, |codes| match weights {
-        None => codes.iter().for_each(|code| rows[code.index()] += 1),
-        Some(weights) => codes.iter().zip(weights).for_each(|(c, w)| rows[c.index()] += w),
-    });
-    rows
 }

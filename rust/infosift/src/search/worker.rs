@@ -9,41 +9,14 @@ use super::Bound;
 use super::bar::{Bar, Height};
 use super::branch::{Branch, Child, Tally};
 use super::ceiling::Ceilings;
+use super::clock::Clock;
 use super::count::{Counter, Plan};
 use super::engine::Engine;
 use super::merge::Merger;
+use super::pass::{Pass, Scores};
 use super::path::Path;
 use super::score::{Gain, Sums};
 use super::top::{Listed, rank};
-
-/// Rows × sets between two looks at the clock: some tens of microseconds.
-const WORK_PER_POLL: usize = if cfg!(test) { 200 } else { 200_000 };
-
-/// The rules of one pass over some branches.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Pass<'a> {
-    /// Larger sets are only tallied.
-    pub(crate) size_limit: usize,
-    /// When to hand back what is left.
-    pub(crate) pause_at: Option<Instant>,
-    /// For minimal sets only: the list of all sizes below the limit, best first. Smaller sets are
-    /// not offered again, and one at the limit must outrank its listed subsets.
-    pub(crate) smaller: Option<&'a [Listed]>,
-}
-
-impl Pass<'_> {
-    pub(crate) fn up_to(size_limit: usize) -> Self {
-        Self { size_limit, pause_at: None, smaller: None }
-    }
-}
-
-/// Whether children that cannot enter the list get their exact sums all the same. Bounds vary with
-/// the way of counting, so with the threads and the processor.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Scores {
-    Exact,
-    Bounded,
-}
 
 pub(crate) struct Worker<'a> {
     engine: &'a Engine<'a>,
@@ -59,27 +32,6 @@ pub(crate) struct Worker<'a> {
     spare_children: Vec<Vec<Child>>,
     candidates: Vec<u32>,
     clock: Clock,
-}
-
-/// Says when enough work has been done to make a look at the time worthwhile.
-#[derive(Default)]
-struct Clock {
-    work: usize,
-    unreported_sets: u64,
-    ticked: bool,
-}
-
-impl Clock {
-    fn is_over_after(&mut self, rows: usize, engine: &Engine<'_>) -> bool {
-        self.work += rows + 50;
-        self.unreported_sets += 1;
-        if self.work < WORK_PER_POLL {
-            return false;
-        }
-        engine.control.advance(self.unreported_sets);
-        *self = Self { ticked: true, ..Self::default() };
-        engine.is_over()
-    }
 }
 
 impl<'a> Worker<'a> {
@@ -187,7 +139,7 @@ impl<'a> Worker<'a> {
     /// `left_over`.
     pub(crate) fn search(&mut self, branch: &Branch, pass: &Pass<'_>, wanted: &AtomicBool) {
         self.path.seek(&branch.parent);
-        self.clock.ticked = false;
+        self.clock.take_tick();
         let _ = self.search_leads(&branch.children, branch.leads.clone(), pass, wanted);
         self.bar.floor = Height::NONE;
     }
@@ -214,7 +166,7 @@ impl<'a> Worker<'a> {
     ) -> ControlFlow<()> {
         let floor = self.bar.floor;
         for lead in leads.clone() {
-            let must_pause = std::mem::take(&mut self.clock.ticked)
+            let must_pause = self.clock.take_tick()
                 && (wanted.load(Relaxed) || pass.pause_at.is_some_and(|at| Instant::now() >= at));
             let flow = if must_pause {
                 Break(lead)
