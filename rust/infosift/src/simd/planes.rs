@@ -51,7 +51,7 @@ mod x86 {
     #[target_feature(enable = "avx2,bmi1,popcnt")]
     pub(super) fn sum_planes(planes: &Planes<'_>, large: &mut [Large]) -> ([i64; 3], usize) {
         let Planes { counts, cells, kind_of_class, group_terms, cell_terms } = *planes;
-        let (zero, to_top_bit) = (_mm256_setzero_si256(), _mm256_set1_epi8((128 - SMALL) as i8));
+        let zero = _mm256_setzero_si256();
         let add = |sum: &mut __m256i, table: &SmallTerms, places| {
             let terms = _mm256_shuffle_epi8(in_both_halves(table), places);
             *sum = _mm256_add_epi64(*sum, _mm256_sad_epu8(terms, zero));
@@ -60,33 +60,46 @@ mod x86 {
         for first in (0..cells).step_by(LANES) {
             let left = _mm256_set1_epi8((cells - first).min(LANES) as i8);
             let within = _mm256_cmpgt_epi8(left, vector(PACKED_ORDER));
-            let mut places = |counts: &[u16; LANES], kind: usize| {
-                let [low, high] = halves(*counts);
-                let small = _mm256_and_si256(_mm256_packus_epi16(low, high), within);
-                let places = _mm256_adds_epu8(small, to_top_bit);
-                let lanes = _mm256_movemask_epi8(places) as u32;
-                if lanes != 0 {
-                    note_large(counts, lanes, kind as u16, &mut large[found..found + LANES]);
-                    found += lanes.count_ones() as usize;
-                }
-                places
-            };
             let mut totals = [zero; 2];
             for (class, &kind) in kind_of_class.iter().enumerate() {
                 let counts = &counts[first + class * cells..].as_chunks::<LANES>().0[0];
-                let (places, [gain, potential]) =
-                    (places(counts, kind as usize), &group_terms[kind as usize]);
+                let (places, [gain, potential]) = (
+                    places(counts, within, kind as u16, large, &mut found),
+                    &group_terms[kind as usize],
+                );
                 add(&mut sums[0], gain, places);
                 add(&mut sums[1], potential, places);
                 totals = [0, 1].map(|half| _mm256_add_epi16(totals[half], halves(*counts)[half]));
             }
             // SAFETY: both are 64 bytes of plain data, valid whatever the bits.
             let totals: [u16; LANES] = unsafe { transmute(totals) };
-            add(&mut sums[2], cell_terms, places(&totals, group_terms.len()));
+            let places = places(&totals, within, group_terms.len() as u16, large, &mut found);
+            add(&mut sums[2], cell_terms, places);
         }
         // SAFETY: both are 96 bytes of plain data, valid whatever the bits.
         let sums: [[i64; 4]; 3] = unsafe { transmute(sums) };
         (sums.map(|[a, b, c, d]| a + b + c + d), found)
+    }
+
+    /// The small counts as places for a shuffle. The large ones are noted, and look up zero.
+    #[inline]
+    #[target_feature(enable = "avx2,bmi1,popcnt")]
+    fn places(
+        counts: &[u16; LANES],
+        within: __m256i,
+        kind: u16,
+        large: &mut [Large],
+        found: &mut usize,
+    ) -> __m256i {
+        let [low, high] = halves(*counts);
+        let small = _mm256_and_si256(_mm256_packus_epi16(low, high), within);
+        let places = _mm256_adds_epu8(small, _mm256_set1_epi8((128 - SMALL) as i8));
+        let lanes = _mm256_movemask_epi8(places) as u32;
+        if lanes != 0 {
+            note_large(counts, lanes, kind, &mut large[*found..*found + LANES]);
+            *found += lanes.count_ones() as usize;
+        }
+        places
     }
 
     #[inline]
@@ -96,17 +109,17 @@ mod x86 {
     }
 
     /// Writes four at a time, needed or not, as a branch for each would seldom be foreseen.
-    #[inline(always)]
+    #[inline]
+    #[target_feature(enable = "bmi1")]
     fn note_large(counts: &[u16; LANES], mut lanes: u32, kind: u16, room: &mut [Large]) {
-        for four in room.as_chunks_mut::<4>().0 {
-            for place in four {
+        let mut next = 0;
+        while lanes != 0 {
+            for place in &mut room[next..next + 4] {
                 let at = PACKED_ORDER[lanes.trailing_zeros() as usize % LANES];
                 *place = Large { kind, count: counts[usize::from(at) % LANES] };
                 lanes &= lanes.wrapping_sub(1);
             }
-            if lanes == 0 {
-                return;
-            }
+            next += 4;
         }
     }
 }

@@ -189,7 +189,8 @@ fn sum_terms<C: Count>(counts: &[C], terms: &Terms<'_>, kind: usize) -> Sums {
     let mut sums: Sums = any(rest);
     for run in runs {
         sums += if run.iter().fold(C::default(), |bits, &count| bits | count).into() < 256 {
-            run.iter().map(|&count| by_byte[usize::from(count.into() as u8)]).sum()
+            let add = |sums, &count: &C| sums + by_byte[usize::from(count.into() as u8)];
+            run.iter().fold(Sums::default(), add)
         } else {
             any(run)
         };
