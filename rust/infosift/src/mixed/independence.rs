@@ -21,6 +21,9 @@ const ENOUGH_EXCEEDANCES: usize = 20;
 const PILOTS: usize = 32;
 /// The estimate, and three pooled correlations.
 const PARTS: usize = 4;
+/// Standard deviations taken off each part. The curves find most dependences first, so they get
+/// most of the level, and the other parts decide only when they stand out further.
+const HANDICAPS: [f64; PARTS] = [1.0, 0.5, 0.5, 0.0];
 /// Keeps a part that is constant in the pilots from magnifying its rounding error.
 const LEAST_SPREAD: f64 = 1e-6;
 
@@ -29,7 +32,8 @@ const LEAST_SPREAD: f64 = 1e-6;
 #[non_exhaustive]
 pub struct TestResult {
     /// The observed statistic: nats in the paper's test, and in a refined test the number of
-    /// standard deviations by which its most striking part lies above that of surrogates.
+    /// standard deviations by which its most striking part lies above that of surrogates, less a
+    /// handicap of at most 1.
     pub statistic: f64,
     /// (1 + b)/(1 + B) if b of the B surrogates reach the statistic, or b/B after an early stop.
     pub pvalue: f64,
@@ -130,8 +134,8 @@ impl Scale {
     }
 
     fn most_striking(scales: &[Self; PARTS], parts: [f64; PARTS]) -> f64 {
-        let scores =
-            scales.iter().zip(parts).map(|(scale, part)| (part - scale.mean) / scale.spread);
+        let scores = (scales.iter().zip(parts).zip(HANDICAPS))
+            .map(|((scale, part), handicap)| (part - scale.mean) / scale.spread - handicap);
         scores.fold(f64::NEG_INFINITY, f64::max)
     }
 }

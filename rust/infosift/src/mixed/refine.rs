@@ -2,7 +2,7 @@
 
 use super::order::Order;
 use super::random::Stream;
-use super::regression::{Regression, dot};
+use super::regression::{Regression, dot, remove_component};
 use super::sample::{Axis, Group, Sample};
 use super::shapes::{legendre, normal_scores, quantiles, waves};
 use crate::{Control, Error};
@@ -11,6 +11,8 @@ use crate::{Control, Error};
 const MOST_INDICATORS: usize = 16;
 /// The degree of the polynomials in a column's own ranks.
 const CURVES: usize = 8;
+/// The polynomial of degree j has j² times this penalty, so that smooth curves are found soonest.
+const ROUGHNESS: f64 = 0.03;
 /// Rounds of refitting with missing values filled by their fit.
 const FILLING_ROUNDS: usize = 12;
 
@@ -32,7 +34,7 @@ struct Features {
     trends: Vec<Vec<f64>>,
     /// Two waves over each residual's rank, of unit length.
     bends: Vec<Vec<f64>>,
-    /// Polynomials in each column's own rank, shorter as the degree rises.
+    /// Polynomials in each column's own rank, as a [`ridge_basis`].
     ///
     /// If Y follows a curve in X, and X moves with Z, then Y follows no one curve in X's residual.
     /// The regression was not fitted to these, so they meet only the other side's trends.
@@ -71,6 +73,10 @@ impl Pooled {
             g.iter().zip(donors).for_each(|(value, &donor)| moved[donor as usize] += value);
             curve += squares(&moved, &x.curves);
         }
+        // Indicators span every curve in a category.
+        if x.curves.is_empty() && y.curves.is_empty() {
+            curve = trend;
+        }
         [trend, trend + bend, curve].map(f64::sqrt)
     }
 }
@@ -96,7 +102,7 @@ pub(super) fn refine(
         if regression.size() > 1 {
             group.axes = group.axes.iter().filter_map(|a| residual(a, &regression, seed)).collect();
         }
-        let unit = |vector| freed(vector, 1.0, &regression);
+        let unit = |vector| freed(vector, &regression);
         let ranks = group.axes.iter().map(|axis| legendre(&quantiles(axis), 1).remove(0));
         // cos 2πu and cos 3πu
         let bends = group.axes.iter().flat_map(|axis| waves(&quantiles(axis), 3).split_off(1));
@@ -134,19 +140,39 @@ fn residual(axis: &Axis, regression: &Regression<'_>, seed: u64) -> Option<Axis>
     Some(Axis { values, ranks, number: axis.number })
 }
 
-/// What the regression leaves of `vector`, at this length, unless it leaves nothing.
-fn freed(mut vector: Vec<f64>, length: f64, regression: &Regression<'_>) -> Option<Vec<f64>> {
+/// What the regression leaves of `vector`, at unit length, unless it leaves nothing.
+fn freed(mut vector: Vec<f64>, regression: &Regression<'_>) -> Option<Vec<f64>> {
     regression.remove_from(&mut vector);
-    let factor = length / dot(&vector, &vector).sqrt();
+    unit_length(vector)
+}
+
+fn unit_length(mut vector: Vec<f64>) -> Option<Vec<f64>> {
+    let factor = dot(&vector, &vector).sqrt().recip();
     vector.iter_mut().for_each(|value| *value *= factor);
     factor.is_finite().then_some(vector)
 }
 
-/// The correlation of degree j counts 1/√j in Q², so that smooth curves are found soonest.
 fn curves(axis: &Axis, regression: &Regression<'_>) -> Vec<Vec<f64>> {
-    (legendre(&quantiles(axis), CURVES).into_iter().zip(1..))
-        .filter_map(|(curve, degree)| freed(curve, f64::from(degree).powf(-0.25), regression))
-        .collect()
+    let penalised = (legendre(&quantiles(axis), CURVES).into_iter().zip(1..))
+        .filter_map(|(curve, j)| Some((freed(curve, regression)?, ROUGHNESS * f64::from(j * j))));
+    ridge_basis(penalised.collect())
+}
+
+/// Vectors f for which Σ (f·g)² is the sum of squares of g that a ridge regression explains.
+///
+/// Each term comes with its penalty. Polynomials that are freed of Z can be nearly collinear, and
+/// their plain correlations would count one direction many times and the others hardly at all.
+fn ridge_basis(terms: Vec<(Vec<f64>, f64)>) -> Vec<Vec<f64>> {
+    let (count, mut basis) = (terms.len(), Vec::<Vec<f64>>::new());
+    for (number, (mut term, penalty)) in terms.into_iter().enumerate() {
+        // A penalty is one more row, in which only its own term is not 0.
+        term.reserve_exact(count);
+        term.extend((0..count).map(|row| if row == number { penalty.sqrt() } else { 0.0 }));
+        basis.iter().for_each(|unit| remove_component(&mut term, unit));
+        basis.extend(unit_length(term));
+    }
+    basis.iter_mut().for_each(|vector| vector.truncate(vector.len() - count));
+    basis
 }
 
 #[cfg(test)]
@@ -157,6 +183,17 @@ mod tests {
     use super::*;
     use crate::mixed::sample::Sides;
     use crate::mixed::tests::{seeded, untied_groups, variables};
+
+    #[test]
+    fn a_ridge_basis_explains_what_the_normal_equations_do() {
+        let (a, b, g) = ([1.0, 2.0, -1.0], [1.0, 1.5, -0.5], [0.3, -1.0, 2.0]);
+        let (aa, bb, ab) = (dot(&a, &a) + 0.1, dot(&b, &b) + 0.7, dot(&a, &b));
+        let (ag, bg) = (dot(&a, &g), dot(&b, &g));
+        let expected = (bb * ag * ag - 2.0 * ab * ag * bg + aa * bg * bg) / (aa * bb - ab * ab);
+        let basis = ridge_basis(vec![(a.to_vec(), 0.1), (b.to_vec(), 0.7)]);
+        let found: f64 = basis.iter().map(|f| dot(f, &g).powi(2)).sum();
+        assert!((found - expected).abs() < 1e-12);
+    }
 
     proptest! {
         #![proptest_config(seeded(40))]
@@ -177,10 +214,12 @@ mod tests {
             };
             let Pooled { x, y, .. } = &pooled;
             let both = |side: &Features| [&side.trends[..], &side.bends].concat();
+            let trend = squares(&x.trends, &y.trends);
+            let curve = squares(&x.curves, &y.trends) + squares(&x.trends, &y.curves);
             let expected = [
-                squares(&x.trends, &y.trends),
+                trend,
                 squares(&both(x), &both(y)),
-                squares(&x.curves, &y.trends) + squares(&x.trends, &y.curves),
+                if x.curves.len() + y.curves.len() == 0 { trend } else { curve },
             ];
             for (found, expected) in pooled.correlations(&donors).into_iter().zip(expected) {
                 prop_assert!((found * found - expected).abs() < 1e-10);

@@ -32,7 +32,7 @@ pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
-fn remove_component(vector: &mut [f64], unit: &[f64]) {
+pub(super) fn remove_component(vector: &mut [f64], unit: &[f64]) {
     let weight = dot(vector, unit);
     vector.iter_mut().zip(unit).for_each(|(value, unit)| *value -= weight * unit);
 }
