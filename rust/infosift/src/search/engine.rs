@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::Bound;
 use super::branch::Child;
-use super::count::LaneTables;
+use super::count::KernelTables;
 use super::keys::Keys;
 use super::partition::Partition;
 use super::score::{Gain, Objective, Terms};
@@ -19,7 +19,7 @@ pub(crate) struct Engine<'a> {
     pub(crate) table: &'a Table<'a>,
     pub(crate) objective: &'a dyn Objective,
     pub(crate) terms: &'a Terms<'a>,
-    pub(crate) lane_tables: Option<&'a LaneTables>,
+    pub(crate) kernel_tables: Option<&'a KernelTables>,
     pub(crate) classes: OnceLock<Keys>,
     pub(crate) whole: OnceLock<Partition>,
     /// For each column, its [`order_weight`].

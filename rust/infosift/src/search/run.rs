@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use super::branch::{Branch, Tally};
-use super::count::LaneTables;
+use super::count::KernelTables;
 use super::crew::Crew;
 use super::engine::{Engine, order_weight};
 use super::pass::Pass;
@@ -152,12 +152,13 @@ impl<'a> Request<'a> {
         let Self { table, options, control, .. } = *self;
         let objective = options.score.fit(&table.class_rows, options.bound)?;
         let terms = Terms::new(&*objective, &table.class_rows);
-        let lane_tables = (!self.candidates.is_empty()).then(|| LaneTables::new(&terms)).flatten();
+        let kernel_tables =
+            (!self.candidates.is_empty()).then(|| KernelTables::new(&terms)).flatten();
         let engine = Engine {
             table,
             objective: &*objective,
             terms: &terms,
-            lane_tables: lane_tables.as_ref(),
+            kernel_tables: kernel_tables.as_ref(),
             classes: OnceLock::new(),
             whole: OnceLock::new(),
             order_weights: &Vec::from_iter(table.columns.iter().map(|c| order_weight(c.levels()))),

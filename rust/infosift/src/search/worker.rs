@@ -40,7 +40,7 @@ impl<'a> Worker<'a> {
             engine,
             path: Path::new(engine),
             bar: Bar::new(engine),
-            counter: Counter::new(engine.table, engine.terms, engine.lane_tables),
+            counter: Counter::new(engine.table, engine.terms, engine.kernel_tables),
             plan: Plan::default(),
             ceilings: Ceilings::new(),
             merger: Merger::new(engine.table),

@@ -6,7 +6,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{LaneTables, Visit};
+use super::{KernelTables, Visit};
 use crate::search::grid::{Count, Grid};
 use crate::search::keys::Keys;
 use crate::search::score::{Sums, Terms};
@@ -56,12 +56,12 @@ impl Dense {
     pub(super) fn children(
         &mut self,
         family: Family<'_>,
-        lane_tables: Option<&LaneTables>,
+        kernel_tables: Option<&KernelTables>,
         mut candidates: &[u32],
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
         let table = family.table;
-        let lane_tables = lane_tables.filter(|_| is_short(table));
+        let kernel_tables = kernel_tables.filter(|_| is_short(table));
         while !candidates.is_empty() {
             let mut entries = family.keys.entries().unwrap_or(0);
             let fits = |&&column: &&u32| {
@@ -70,7 +70,7 @@ impl Dense {
             };
             let fitting = candidates.iter().take_while(fits).count();
             let joint = candidates.split_off(..fitting.max(1)).unwrap_or_default();
-            match (table.weights, lane_tables) {
+            match (table.weights, kernel_tables) {
                 (_, Some(tables)) if fitting == 0 => self.rounded(family, tables, joint[0], visit),
                 (Some(weights), _) => self.weighted.exact(family, joint, |row| weights[row], visit),
                 _ => self.plain.exact(family, joint, |_| 1, visit),
@@ -82,7 +82,7 @@ impl Dense {
     fn rounded(
         &mut self,
         Family { table, terms, keys }: Family<'_>,
-        LaneTables { kernels, rounded, .. }: &LaneTables,
+        KernelTables { kernels, rounded, .. }: &KernelTables,
         column: u32,
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {

@@ -26,13 +26,13 @@ use super::score::{Sums, Terms};
 use super::table::Table;
 use crate::simd::Kernels;
 
-/// What the lane kernels need, shared by all workers.
-pub(crate) struct LaneTables {
+/// What the vector kernels need, shared by all workers.
+pub(crate) struct KernelTables {
     kernels: Kernels,
     rounded: RoundedTerms,
 }
 
-impl LaneTables {
+impl KernelTables {
     /// There are none on a processor without the kernels.
     pub(crate) fn new(terms: &Terms<'_>) -> Option<Self> {
         Some(Self { kernels: Kernels::detect()?, rounded: RoundedTerms::new(terms) })
@@ -51,7 +51,7 @@ impl<F: FnMut(u32, Sums, &mut dyn FnMut() -> Sums) -> ControlFlow<()>> Visit for
 pub(crate) struct Counter<'a> {
     table: &'a Table<'a>,
     terms: &'a Terms<'a>,
-    lane_tables: Option<&'a LaneTables>,
+    kernel_tables: Option<&'a KernelTables>,
     dense: Dense,
     /// There if the lanes can be used, which weights rule out.
     packed: Option<&'a Packed>,
@@ -66,14 +66,14 @@ impl<'a> Counter<'a> {
     pub(crate) fn new(
         table: &'a Table<'a>,
         terms: &'a Terms<'a>,
-        lane_tables: Option<&'a LaneTables>,
+        kernel_tables: Option<&'a KernelTables>,
     ) -> Self {
-        let packed = (lane_tables.is_some() && table.weights.is_none()).then_some(&table.packed);
+        let packed = (kernel_tables.is_some() && table.weights.is_none()).then_some(&table.packed);
         let windows = packed.map_or(0, Packed::window_count);
         Self {
             table,
             terms,
-            lane_tables,
+            kernel_tables,
             dense: Dense::default(),
             packed,
             histogram: Histogram::default(),
@@ -91,7 +91,7 @@ impl<'a> Counter<'a> {
     pub(crate) fn prepare(&self, plan: &mut Plan, path: &mut Path<'_>, candidates: &[u32]) {
         let packed = self.packed;
         path.make_keys();
-        let is_rounded = self.lane_tables.is_some() && dense::is_short(self.table);
+        let is_rounded = self.kernel_tables.is_some() && dense::is_short(self.table);
         plan.choose(self.table, packed, is_rounded, path.keys(), candidates);
         if plan.compact {
             path.compact_keys();
@@ -126,8 +126,8 @@ impl<'a> Counter<'a> {
         candidates: &[u32],
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
-        let Self { table, terms, lane_tables, .. } = *self;
-        self.dense.children(Family { table, terms, keys }, lane_tables, candidates, visit)
+        let Self { table, terms, kernel_tables, .. } = *self;
+        self.dense.children(Family { table, terms, keys }, kernel_tables, candidates, visit)
     }
 
     /// The children of `partition`, or of its refinement by a column that [can lead](can_lead).
@@ -166,7 +166,7 @@ impl<'a> Counter<'a> {
         window: usize,
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
-        let Some((LaneTables { kernels, rounded }, packed)) = self.lane_tables.zip(self.packed)
+        let Some((KernelTables { kernels, rounded }, packed)) = self.kernel_tables.zip(self.packed)
         else {
             return ControlFlow::Continue(());
         };

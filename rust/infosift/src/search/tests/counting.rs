@@ -5,7 +5,7 @@ use statrs::function::gamma::ln_gamma;
 
 use super::{Case, cases, close, config, scores};
 use crate::Control;
-use crate::search::count::{Counter, LaneTables, Visit, can_lead};
+use crate::search::count::{Counter, KernelTables, Visit, can_lead};
 use crate::search::impurity::Impurity;
 use crate::search::keys::{Keys, Renumbering};
 use crate::search::partition::Partition;
@@ -43,13 +43,13 @@ proptest! {
             let terms = Terms::new(&*objective, &table.class_rows);
             let parent = Partition::whole(table, &terms).refined(table, &Vec::from_iter(0..depth));
             let all: Vec<_> = (0..width as u32).collect();
-            for lane_tables in [None, LaneTables::new(&terms)] {
-                let mut counter = Counter::new(table, &terms, lane_tables.as_ref());
-                let led: Vec<_> = all.iter().copied().filter(|&c| lane_tables.is_some() && table.weights.is_none() && can_lead(&table.packed, depth, &[c])).collect();
+            for kernel_tables in [None, KernelTables::new(&terms)] {
+                let mut counter = Counter::new(table, &terms, kernel_tables.as_ref());
+                let led: Vec<_> = all.iter().copied().filter(|&c| kernel_tables.is_some() && table.weights.is_none() && can_lead(&table.packed, depth, &[c])).collect();
                 for (lead, candidates) in [(None, &all), (Some(depth), &led)] {
                     let base = parent.clone().refined(table, lead.as_slice());
                     let mut visited = Vec::new();
-                    let visit = checked(table, &terms, &base, lane_tables.is_some(), &mut visited);
+                    let visit = checked(table, &terms, &base, kernel_tables.is_some(), &mut visited);
                     assert!(counter.partition_children(&parent, lead, candidates, visit).is_continue());
                     visited.sort_unstable();
                     assert_eq!(&visited, candidates);
@@ -79,10 +79,10 @@ proptest! {
             }
             let entries = keys.entries().unwrap() as f64;
             let candidates: Vec<_> = (0..width).filter(|&c| entries * table.levels(c) < 3e5).collect();
-            for lane_tables in [None, LaneTables::new(&terms)] {
+            for kernel_tables in [None, KernelTables::new(&terms)] {
                 let mut visited = Vec::new();
-                let mut visit = checked(table, &terms, &parent, lane_tables.is_some(), &mut visited);
-                let mut counter = Counter::new(table, &terms, lane_tables.as_ref());
+                let mut visit = checked(table, &terms, &parent, kernel_tables.is_some(), &mut visited);
+                let mut counter = Counter::new(table, &terms, kernel_tables.as_ref());
                 assert!(counter.grid_children(&keys, &candidates, &mut visit).is_continue());
                 drop(visit);
                 assert_eq!(visited, candidates);
