@@ -48,6 +48,8 @@ mod error;
 pub mod mixed;
 pub mod profile;
 pub mod search;
+#[cfg(test)]
+mod seeded;
 mod simd;
 mod table;
 

@@ -203,10 +203,9 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::mixed::tests::seeded;
 
     proptest! {
-        #![proptest_config(seeded(60))]
+        #![proptest_config(crate::seeded::config(60))]
 
         #[test]
         fn a_recut_is_the_best_of_all_cuts(rows in vec((0..7u32, 0..3u32, 1..20usize), 8..16)) {

@@ -182,7 +182,7 @@ mod tests {
 
     use super::*;
     use crate::mixed::sample::Sides;
-    use crate::mixed::tests::{seeded, untied_groups, variables};
+    use crate::mixed::tests::{untied_groups, variables};
 
     #[test]
     fn a_ridge_basis_explains_what_the_normal_equations_do() {
@@ -196,7 +196,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(40))]
+        #![proptest_config(crate::seeded::config(40))]
 
         #[test]
         fn pooled_correlations_equal_their_definition(groups in untied_groups(120), seed: u64) {

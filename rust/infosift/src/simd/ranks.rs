@@ -248,7 +248,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::mixed::tests::seeded;
 
     fn check<T: Rank + std::fmt::Debug>(points: &[Vec<usize>], k: usize, bound: usize, cut: usize) {
         let axes: Vec<Vec<T>> = (0..points[0].len())
@@ -271,7 +270,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(300))]
+        #![proptest_config(crate::seeded::config(300))]
 
         #[test]
         fn both_kernels_find_the_radii_that_sorting_does(

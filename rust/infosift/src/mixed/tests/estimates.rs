@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::{
-    Columns, any_options, awkward_groups, groups_of, labels, oracle, ranks, seeded, untied_groups,
+    Columns, any_options, awkward_groups, groups_of, labels, oracle, ranks, untied_groups,
     variables,
 };
 use crate::mixed::Variable::{Categorical, Numeric};
@@ -37,7 +37,7 @@ fn repeated<T: Copy>(values: &[T], times: usize) -> Vec<T> {
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(crate::seeded::config(60))]
 
     #[test]
     fn cmih_equals_its_definition([x, y, z] in untied_groups(180), k in 1..8usize) {

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-use super::{Columns, any_options, awkward_groups, oracle, seeded, untied_groups, variables};
+use super::{Columns, any_options, awkward_groups, oracle, untied_groups, variables};
 use crate::mixed::donors::Donors;
 use crate::mixed::random::Stream;
 use crate::mixed::sample::{Sample, Sides};
@@ -14,7 +14,7 @@ fn test(groups: [&Columns; 3], options: TestOptions) -> Result<TestResult, Error
 }
 
 proptest! {
-    #![proptest_config(seeded(30))]
+    #![proptest_config(crate::seeded::config(30))]
 
     #[test]
     fn the_papers_test_equals_its_definition(

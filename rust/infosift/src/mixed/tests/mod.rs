@@ -7,18 +7,8 @@ mod oracle;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::Variable;
-
-/// Setting `PROPTEST_CASES` turns the same tests into a fuzzing run, with a fresh seed.
-pub(crate) fn seeded(cases: u32) -> ProptestConfig {
-    let config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
-    match std::env::var_os("PROPTEST_CASES") {
-        Some(_) => config,
-        None => ProptestConfig { cases, rng_seed: RngSeed::Fixed(0), ..config },
-    }
-}
 
 /// A label for each row, and the numeric columns.
 pub(super) type Columns = (Vec<u32>, Vec<Vec<f64>>);

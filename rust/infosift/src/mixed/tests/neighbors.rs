@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use rand::Rng;
 
 use super::oracle::{distance, radius};
-use super::{seeded, untied_groups, variables};
+use super::{untied_groups, variables};
 use crate::Control;
 use crate::mixed::Scheme;
 use crate::mixed::donors::Donors;
@@ -13,7 +13,7 @@ use crate::mixed::sample::{Sample, Sides};
 use crate::mixed::tree::{KdTree, Nearest};
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(crate::seeded::config(100))]
 
     #[test]
     fn the_tree_agrees_with_a_scan_under_ties(

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::{Case, cases, close, config, oracle::levels, scores};
+use super::{Case, cases, close, oracle::levels, scores};
 use crate::search::{Bound, Prior, Score, evaluate, local_bound, superset_bound};
 
 const PAPERS_SCORE: Score = Score::Smi { alpha: 1.0, prior: Prior::Uniform };
@@ -38,7 +38,7 @@ fn the_papers_check_values_hold() {
 }
 
 proptest! {
-    #![proptest_config(config(200))]
+    #![proptest_config(crate::seeded::config(200))]
 
     #[test]
     fn every_bound_covers_every_superset(case in cases(5), score in scores()) {

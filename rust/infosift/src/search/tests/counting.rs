@@ -3,7 +3,7 @@ use std::ops::ControlFlow;
 use proptest::prelude::*;
 use statrs::function::gamma::ln_gamma;
 
-use super::{Case, cases, close, config, scores};
+use super::{Case, cases, close, scores};
 use crate::Control;
 use crate::search::count::{Counter, KernelTables, Visit, can_lead};
 use crate::search::impurity::Impurity;
@@ -31,7 +31,7 @@ fn checked(
 }
 
 proptest! {
-    #![proptest_config(config(100))]
+    #![proptest_config(crate::seeded::config(100))]
 
     /// Rows enough for several blocks and for counts that wrap; columns enough for two windows.
     #[test]

@@ -6,21 +6,11 @@ mod oracle;
 mod searching;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::{Prior, Score, Table};
 use crate::Column;
-
-/// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` turn the same tests into a long fuzzing run.
-fn config(cases: u32) -> ProptestConfig {
-    let config = ProptestConfig { failure_persistence: None, ..ProptestConfig::default() };
-    match std::env::var_os("PROPTEST_CASES") {
-        Some(_) => config,
-        None => ProptestConfig { cases, rng_seed: RngSeed::Fixed(2020), ..config },
-    }
-}
 
 #[derive(Debug, Clone)]
 struct Case {

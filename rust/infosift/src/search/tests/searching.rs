@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 
-use super::{Case, cases, close, config, oracle::levels, scores};
+use super::{Case, cases, close, oracle::levels, scores};
 use crate::search::{Bound, Found, Method, Options, search};
 use crate::{Control, Error};
 
@@ -82,7 +82,7 @@ fn assert_is_honest(found: &Found, case: &Case, options: &Options) {
 }
 
 proptest! {
-    #![proptest_config(config(400))]
+    #![proptest_config(crate::seeded::config(400))]
 
     #[test]
     fn the_search_equals_enumeration((case, options) in requests(8), threads in 1..4_usize) {
