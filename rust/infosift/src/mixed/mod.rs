@@ -11,8 +11,8 @@
 //! // Heat drives both sales and sunburn, which have nothing else in common.
 //! let wobble = |step: f64| (0..300).map(move |day| (step * f64::from(day * day)).sin());
 //! let heat: Vec<f64> = wobble(1.0).map(|w| 20.0 + 5.0 * w).collect();
-//! let sales: Vec<f64> = wobble(2.3).zip(&heat).map(|(w, heat)| heat + w).collect();
-//! let sunburn: Vec<f64> = wobble(3.7).zip(&heat).map(|(w, heat)| heat + w).collect();
+//! let sales: Vec<f64> = wobble(2_f64.sqrt()).zip(&heat).map(|(w, h)| h + w).collect();
+//! let sunburn: Vec<f64> = wobble(3_f64.sqrt()).zip(&heat).map(|(w, h)| h + w).collect();
 //!
 //! let (x, y, z) = ([Numeric(&sales)], [Numeric(&sunburn)], [Numeric(&heat)]);
 //! let (options, control) = (TestOptions::default(), Control::default());
