@@ -1,13 +1,15 @@
 """Runs tasks on a Dask cluster. Every task gets one shared value, such as the coded table."""
 
+import asyncio
 import pickle
 import queue
 import uuid
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from infosift._errors import InputError
+from infosift._errors import InfosiftError, InputError
 from infosift._extras import require
 
 # Dask is optional, so its types cannot be named here.
@@ -18,10 +20,24 @@ _Result = TypeVar("_Result")
 _POLL_SECONDS = 0.05
 # Dask warns of a task over 10 MB.
 _PARCEL_BYTES = 8_000_000
+_CUT_OFF = "the Dask cluster was closed, lost or restarted during the call; run it again"
 
 
 def _unpack(parcels: list[bytes]) -> Any:
     return pickle.loads(b"".join(parcels))
+
+
+def _count_slots(client: Client) -> int:
+    if not isinstance(client, require("distributed", extra="dask").Client):
+        raise InputError(f"client must be a dask.distributed.Client, not {client!r}")
+    if client.asynchronous:
+        raise InputError("client must be a blocking Dask client; make one without asynchronous=")
+    if client.status != "running":
+        raise InputError(f"the Dask client is {client.status}; connect a new one")
+    slots: int = sum(client.nthreads().values())
+    if slots == 0:
+        raise InputError("the Dask cluster has no workers; start some, or wait for them first")
+    return slots
 
 
 class Tasks(Generic[_Result]):
@@ -30,14 +46,10 @@ class Tasks(Generic[_Result]):
     def __init__(
         self, client: Client, function: Callable[[Any, Any], _Result], shared: Any
     ) -> None:
-        if not isinstance(client, require("distributed", extra="dask").Client):
-            raise InputError(f"client must be a dask.distributed.Client, not {client!r}")
-        self.slots: int = sum(client.nthreads().values())
-        if self.slots == 0:
-            raise InputError("the Dask cluster has no workers; start some, or wait for them first")
+        self.slots = _count_slots(client)
         self._client, self._function = client, function
-        self._running: dict[str, Any] = {}
-        self._finished: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self._running: dict[Future[_Result], Any] = {}
+        self._finished: queue.SimpleQueue[Future[_Result]] = queue.SimpleQueue()
         # As a task rather than scattered, the value can be made again if its workers die.
         pickled = pickle.dumps(shared)
         parcels = [
@@ -47,18 +59,29 @@ class Tasks(Generic[_Result]):
         self._shared = client.submit(_unpack, parcels, key=_new_key())
 
     def submit(self, argument: Any) -> None:
-        future = self._client.submit(self._function, self._shared, argument, key=_new_key())
-        self._running[future.key] = future
-        future.add_done_callback(lambda done: self._finished.put(done.key))
+        task = self._client.submit(self._function, self._shared, argument, key=_new_key())
+        # A finished task's result can still be lost with its worker. Waiting for it again on this
+        # thread would shut out Ctrl-C and the time limit, so the client's own loop does the wait.
+        fetch = asyncio.run_coroutine_threadsafe(self._fetch(task), self._client.loop.asyncio_loop)
+        self._running[fetch] = task
+        fetch.add_done_callback(self._finished.put)
+
+    async def _fetch(self, task: Any) -> _Result:
+        result: _Result = await self._client.gather(task, asynchronous=True)
+        return result
 
     def receive(self) -> _Result | None:
         """The result of any finished call, or None after a moment without one."""
+        if self._client.status != "running":
+            raise InfosiftError(_CUT_OFF)
         try:
-            key = self._finished.get(timeout=_POLL_SECONDS)
+            fetch = self._finished.get(timeout=_POLL_SECONDS)
+            del self._running[fetch]
+            return fetch.result()
         except queue.Empty:
             return None
-        result: _Result = self._running.pop(key).result()
-        return result
+        except CancelledError as error:
+            raise InfosiftError(_CUT_OFF) from error
 
     def close(self) -> None:
         if self._client.status == "running":

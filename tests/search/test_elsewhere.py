@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import operator
 import os
 import signal
 import subprocess
@@ -11,9 +12,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import polars as pl
 import pytest
+from distributed import Client
 
 import infosift
-from infosift._cluster import Tasks
+from infosift._cluster import Tasks, tasks
 
 
 def mixed_table():
@@ -82,3 +84,49 @@ def test_the_command_takes_a_scheduler(client, long_search, tmp_path):
     output = subprocess.check_output([sys.executable, *command, client.scheduler.address])
     listed = json.loads(output)["dependencies"]
     assert [tuple(entry["columns"]) for entry in listed] == [d.columns for d in expected]
+
+
+@pytest.fixture
+def own_client():
+    """A cluster that the test may break."""
+    options = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with Client(processes=False, threads_per_worker=1, set_as_default=False, **options) as client:
+        yield client
+
+
+def test_waiting_for_a_result_that_died_with_the_last_worker_does_not_block(own_client):
+    with tasks(own_client, operator.add, 1) as running:
+        running.submit(2)
+        assert [task.exception() for task in running._running.values()] == [None]
+        for worker in own_client.cluster.workers.values():
+            own_client.sync(worker.close)
+        with ThreadPoolExecutor(1) as pool:
+            received = pool.submit(running.receive)
+            try:
+                assert received.result(timeout=30) in (3, None)
+            finally:
+                running.close()
+
+
+@pytest.mark.parametrize("mishap", ["close", "cancel"])
+def test_a_search_that_is_cut_off_says_so(own_client, long_search, mishap, monkeypatch):
+    receive = Tasks.receive
+
+    def interfere_then_receive(running):
+        own_client.close() if mishap == "close" else running.close()
+        return receive(running)
+
+    monkeypatch.setattr(Tasks, "receive", interfere_then_receive)
+    with pytest.raises(infosift.InfosiftError, match="closed, lost or restarted"):
+        infosift.discover(**long_search[0], client=own_client, threads=1)
+
+
+def test_a_client_that_cannot_serve_is_refused(own_client):
+    async def from_the_event_loop():
+        infosift.discover(mixed_table(), "y", client=own_client)
+
+    with pytest.raises(infosift.InfosiftError, match="blocking"):
+        own_client.sync(from_the_event_loop)
+    own_client.close()
+    with pytest.raises(infosift.InfosiftError, match="is closed"):
+        infosift.discover(mixed_table(), "y", client=own_client)
