@@ -31,6 +31,8 @@ def loaded(data):
         (np.array([1.5], np.float16), pl.Float64, [1.5]),
         (np.array([1, 2], ">i4"), pl.Int32, [1, 2]),
         (np.array(["2024-01-02", "NaT"], "M8[s]"), pl.Datetime, [dt.datetime(2024, 1, 2), None]),
+        (np.array([3], "m8[10us]"), pl.Duration, [dt.timedelta(microseconds=30)]),
+        (np.array([1, 2, "NaT"], "m8[ps]"), pl.Int64, [1, 2, None]),
         (np.ma.array([1, 2], mask=[False, True]), pl.Int64, [1, None]),
         (pd.Series([2**60 + 1, None], dtype="Int64"), pl.Int64, [2**60 + 1, None]),
         (pd.Series([True, None], dtype="boolean"), pl.Boolean, [True, None]),

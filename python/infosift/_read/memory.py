@@ -100,8 +100,13 @@ def _from_numpy(name: str, values: NDArray[Any]) -> pl.Series:
         rows = np.where(np.ma.getmaskarray(values), -1, np.arange(len(values)))
         return take(_from_numpy(name, values.data), rows)
     dtype = values.dtype.newbyteorder("=") if values.dtype.kind in "iufmM" else values.dtype
-    if dtype.kind in "mM" and np.datetime_data(dtype)[0] not in ("ms", "us", "ns"):
-        dtype = dtype if dtype == "M8[D]" else np.dtype(f"{dtype.kind}8[ms]")
+    if dtype.kind in "mM" and dtype != "M8[D]":
+        unit = np.datetime_data(dtype)[0]
+        if unit in ("ps", "fs", "as"):
+            # Polars has no unit this fine, so the ticks become whole numbers.
+            return _from_objects(name, values.tolist())
+        # Polars would take a multiple, such as "10ms", for the plain unit.
+        dtype = np.dtype(f"{dtype.kind}8[{unit if unit in ('us', 'ns') else 'ms'}]")
     elif dtype.kind == "f" and dtype != np.float32:
         dtype = np.dtype(np.float64)
     elif dtype.kind not in "biufmM":
