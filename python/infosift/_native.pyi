@@ -31,7 +31,9 @@ __all__ = [
 
 @final
 class Runner:
-    def __new__(cls, threads: int, on_progress: Callable[[int], None] | None = None) -> Self: ...
+    def __new__(
+        cls, threads: int | None, on_progress: Callable[[int], None] | None = None
+    ) -> Self: ...
     @property
     def threads(self) -> int: ...
 

@@ -1,6 +1,5 @@
 """Threads and progress for long calls into the core."""
 
-import os
 import sys
 import time
 from collections.abc import Iterator
@@ -11,14 +10,6 @@ from infosift._options import whole_number
 
 MAX_THREADS = 1024
 QUIET_SECONDS = 0.5
-
-
-def thread_count(threads: int | None) -> int:
-    if threads is not None:
-        return whole_number("threads", threads, most=MAX_THREADS)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 class ProgressLine:
@@ -53,9 +44,11 @@ def running(
     threads: int | None, progress: bool | None, unit: str, total: int | None = None
 ) -> Iterator[Runner]:
     """The runner to hand to a native call. `unit` names what the core counts as it works."""
+    if threads is not None:
+        threads = whole_number("threads", threads, most=MAX_THREADS)
     shown = _someone_is_watching() if progress is None else progress
     line = ProgressLine(unit, total, 0.0 if progress else QUIET_SECONDS)
     try:
-        yield Runner(thread_count(threads), line if shown else None)
+        yield Runner(threads, line if shown else None)
     finally:
         line.clear()

@@ -16,6 +16,7 @@ from distributed import Client
 
 import infosift
 from infosift._cluster import Tasks, tasks
+from infosift._running import running
 
 
 def mixed_table():
@@ -34,6 +35,17 @@ def search(frame):
 def test_python_threads_agree():
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(search, [mixed_table()] * 12)) == [search(mixed_table())] * 12
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="threads cannot be pinned here")
+def test_the_default_threads_are_the_cores_allowed():
+    def pinned_to_one_core():
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        with running(None, False, "sets") as runner:
+            return runner.threads
+
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(pinned_to_one_core).result() == 1
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
@@ -95,26 +107,26 @@ def own_client():
 
 
 def test_waiting_for_a_result_that_died_with_the_last_worker_does_not_block(own_client):
-    with tasks(own_client, operator.add, 1) as running:
-        running.submit(2)
-        assert [task.exception() for task in running._running.values()] == [None]
+    with tasks(own_client, operator.add, 1) as calls:
+        calls.submit(2)
+        assert [task.exception() for task in calls._running.values()] == [None]
         for worker in own_client.cluster.workers.values():
             own_client.sync(worker.close)
         with ThreadPoolExecutor(1) as pool:
-            received = pool.submit(running.receive)
+            received = pool.submit(calls.receive)
             try:
                 assert received.result(timeout=30) in (3, None)
             finally:
-                running.close()
+                calls.close()
 
 
 @pytest.mark.parametrize("mishap", ["close", "cancel"])
 def test_a_search_that_is_cut_off_says_so(own_client, long_search, mishap, monkeypatch):
     receive = Tasks.receive
 
-    def interfere_then_receive(running):
-        own_client.close() if mishap == "close" else running.close()
-        return receive(running)
+    def interfere_then_receive(calls):
+        own_client.close() if mishap == "close" else calls.close()
+        return receive(calls)
 
     monkeypatch.setattr(Tasks, "receive", interfere_then_receive)
     with pytest.raises(infosift.InfosiftError, match="closed, lost or restarted"):

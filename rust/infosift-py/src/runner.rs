@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::thread::available_parallelism;
 use std::time::Duration;
 
 use infosift::{Control, Error};
@@ -27,7 +28,9 @@ pub(crate) struct Runner {
 impl Runner {
     #[new]
     #[pyo3(signature = (threads, on_progress=None))]
-    fn new(threads: usize, on_progress: Option<Py<PyAny>>) -> PyResult<Self> {
+    fn new(threads: Option<usize>, on_progress: Option<Py<PyAny>>) -> PyResult<Self> {
+        // Unlike Python's counts of cores, this one heeds a container's CPU quota.
+        let threads = threads.unwrap_or_else(|| available_parallelism().map_or(1, usize::from));
         let pool =
             ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().map_err(
                 |error| InfosiftError::new_err(format!("cannot start threads: {error}")),
