@@ -169,7 +169,7 @@ def _search(
     columns = dict(zip(table.names, table.load(table.names), strict=True))
     targets = []
     for series in _target_columns(y):
-        name = series.name or "y"
+        name = series.name
         while name in columns:
             name += "_"
         columns[name] = series
@@ -183,11 +183,11 @@ def _target_columns(y: Any) -> list[pl.Series]:
     if isinstance(y, str):
         raise InputError(f"y takes the target's values, not its name {y!r}; and X must lack them")
     if isinstance(y, pl.Series) or is_instance(y, "pandas", "Series", "Categorical"):
-        return [as_series(str(getattr(y, "name", None) or ""), y)]
+        return [as_series(str(getattr(y, "name", None) or "y"), y)]
     if not _is_frame(y):
         y = np.asarray(y, object if isinstance(y, list) else None)
         if y.ndim != 2:
-            return [as_series("", y)]
+            return [as_series("y", y)]
         y = {f"y{position}": column for position, column in enumerate(y.T)}
     table = open_table(y)
     return table.load(table.names)
