@@ -59,7 +59,8 @@ class Tasks(Generic[_Result]):
         self._shared = client.submit(_unpack, parcels, key=_new_key())
 
     def submit(self, argument: Any) -> None:
-        task = self._client.submit(self._function, self._shared, argument, key=_new_key())
+        with self._reporting_loss():
+            task = self._client.submit(self._function, self._shared, argument, key=_new_key())
         # A finished task's result can still be lost with its worker. Waiting for it again on this
         # thread would shut out Ctrl-C and the time limit, so the client's own loop does the wait.
         fetch = asyncio.run_coroutine_threadsafe(self._fetch(task), self._client.loop.asyncio_loop)
@@ -76,16 +77,27 @@ class Tasks(Generic[_Result]):
             raise InfosiftError(_CUT_OFF)
         try:
             fetch = self._finished.get(timeout=_POLL_SECONDS)
-            del self._running[fetch]
-            return fetch.result()
         except queue.Empty:
             return None
-        except CancelledError as error:
-            raise InfosiftError(_CUT_OFF) from error
+        with self._reporting_loss():
+            result = fetch.result()
+        # A failed task stays listed for `close`, or Dask would keep its traceback and so the table.
+        del self._running[fetch]
+        return result
 
     def close(self) -> None:
         if self._client.status == "running":
-            self._client.cancel([self._shared, *self._running.values()])
+            with self._reporting_loss():
+                self._client.cancel([self._shared, *self._running.values()])
+
+    @contextmanager
+    def _reporting_loss(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, CancelledError | OSError) or self._client.status != "running":
+                raise InfosiftError(_CUT_OFF) from error
+            raise
 
 
 def _new_key() -> str:

@@ -15,7 +15,7 @@ import pytest
 from distributed import Client
 
 import infosift
-from infosift._cluster import Tasks, tasks
+from infosift._cluster import Tasks, results, tasks
 from infosift._running import running
 
 
@@ -120,15 +120,23 @@ def test_waiting_for_a_result_that_died_with_the_last_worker_does_not_block(own_
                 calls.close()
 
 
-@pytest.mark.parametrize("mishap", ["close", "cancel"])
-def test_a_search_that_is_cut_off_says_so(own_client, long_search, mishap, monkeypatch):
-    receive = Tasks.receive
+def test_a_failed_task_is_not_left_with_the_client(own_client):
+    with pytest.raises(ZeroDivisionError), tasks(own_client, operator.truediv, 1) as calls:
+        list(results(calls, [0]))
+    assert not [key for key, state in own_client.futures.items() if state.status == "error"]
 
-    def interfere_then_receive(calls):
+
+@pytest.mark.parametrize(
+    ("mishap", "step"), [("close", "submit"), ("close", "receive"), ("cancel", "receive")]
+)
+def test_a_search_that_is_cut_off_says_so(own_client, long_search, mishap, step, monkeypatch):
+    go_on = getattr(Tasks, step)
+
+    def interfere(calls, *arguments):
         own_client.close() if mishap == "close" else calls.close()
-        return receive(calls)
+        return go_on(calls, *arguments)
 
-    monkeypatch.setattr(Tasks, "receive", interfere_then_receive)
+    monkeypatch.setattr(Tasks, step, interfere)
     with pytest.raises(infosift.InfosiftError, match="closed, lost or restarted"):
         infosift.discover(**long_search[0], client=own_client, threads=1)
 
