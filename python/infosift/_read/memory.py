@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from infosift._errors import InputError, warn
 
+_POLARS_UNITS = {"us": "us", "ns": "ns", "ps": "ns", "fs": "ns", "as": "ns"}
 _PLAIN_TYPES = (
     *(str, bytes, bool, int, float, decimal.Decimal),
     *(datetime.datetime, datetime.date, datetime.time, datetime.timedelta),
@@ -99,19 +100,27 @@ def _from_numpy(name: str, values: NDArray[Any]) -> pl.Series:
     if isinstance(values, np.ma.MaskedArray):
         rows = np.where(np.ma.getmaskarray(values), -1, np.arange(len(values)))
         return take(_from_numpy(name, values.data), rows)
-    dtype = values.dtype.newbyteorder("=") if values.dtype.kind in "iufmM" else values.dtype
-    if dtype.kind in "mM" and dtype != "M8[D]":
-        unit = np.datetime_data(dtype)[0]
-        if unit in ("ps", "fs", "as"):
-            # Polars has no unit this fine, so the ticks become whole numbers.
-            return _from_objects(name, values.tolist())
-        # Polars would take a multiple, such as "10ms", for the plain unit.
-        dtype = np.dtype(f"{dtype.kind}8[{unit if unit in ('us', 'ns') else 'ms'}]")
-    elif dtype.kind == "f" and dtype != np.float32:
-        dtype = np.dtype(np.float64)
-    elif dtype.kind not in "biufmM":
+    if values.dtype.kind in "mM":
+        return _from_times(name, values)
+    if values.dtype.kind not in "biuf":
         return _from_objects(name, values.tolist())
+    dtype = values.dtype.newbyteorder("=")
+    if dtype.kind == "f" and dtype != np.float32:
+        dtype = np.dtype(np.float64)
     return pl.Series(name, np.ascontiguousarray(values, dtype))
+
+
+def _from_times(name: str, values: NDArray[Any]) -> pl.Series:
+    """Times that no unit of Polars can hold become whole numbers of their own unit."""
+    dtype = values.dtype.newbyteorder("=")
+    if dtype != "M8[D]":
+        # Polars would take a multiple, such as "10ms", for the plain unit.
+        unit = _POLARS_UNITS.get(np.datetime_data(dtype)[0], "ms")
+        dtype = np.dtype(f"{dtype.kind}8[{unit}]")
+    times = np.ascontiguousarray(values, dtype)
+    if dtype == values.dtype or np.array_equal(times.astype(values.dtype), values, equal_nan=True):
+        return pl.Series(name, times)
+    return _from_numpy(name, np.ma.array(values.astype(np.int64), mask=np.isnat(values)))
 
 
 def _from_pandas(name: str, values: Any) -> pl.Series:
@@ -141,6 +150,9 @@ def _from_arrow(name: str, values: Any) -> pl.Series:
 
 def _from_objects(name: str, values: Sequence[Any]) -> pl.Series:
     types = set(map(type, values))
+    for scalar in (np.datetime64, np.timedelta64):
+        if types - {type(None)} == {scalar}:
+            return _from_times(name, np.array(values, scalar))
     if types - {type(None)} not in ({str}, {int}, {float}, {bool}):
         values = list(map(_plain, values))
         types = set(map(type, values))
