@@ -36,7 +36,7 @@ def add_base(parser: ArgumentParser) -> None:
 
 
 def add_threads(parser: ArgumentParser) -> None:
-    parser.add_argument("--threads", type=int, metavar="N", help="default: all cores")
+    parser.add_argument("--threads", type=int, metavar="N", help="default: all usable cores")
 
 
 def add_scheduler(parser: ArgumentParser) -> None:

@@ -48,7 +48,7 @@ def profile(
             rows that lack the rule's target are left out. "drop" leaves out each row that lacks
             any value, and "raise" refuses it.
         client: A Dask client, whose workers then share the column sets. The result is the same.
-        threads: By default, all cores. The result does not depend on it.
+        threads: By default, the cores that the process may use. The result does not depend on it.
         progress: Whether to show progress; by default, on a terminal or in a notebook.
 
     Returns:

@@ -81,7 +81,7 @@ def discover(
         width: The number of sets of each size that "beam" extends.
         time_limit: Seconds after which the best sets so far are returned, with a warning.
         base: The base of the logarithm: 2 gives bits, None nats.
-        threads: By default, all cores. The result does not depend on it.
+        threads: By default, the cores that the process may use. The result does not depend on it.
         progress: Whether to show progress; by default on a terminal or in a notebook.
         client: A Dask client, whose workers then share the search. The result is the same.
     """
