@@ -227,7 +227,7 @@ def test_a_doubt_is_reported(read, content, doubt):
         ("a,b\nr1,1,2\nr2,3,4\n", {}, "row 2 has 3 fields"),
         ('a,b\n1,"x\n2,y\n', {}, "row 2 and is never closed"),
         ('a,b\n"1,x\n2,y\n', {}, "row 2 and is never closed"),
-        (gzip.compress(NUMBERS.encode())[:-9], {}, "cut short"),
+        (gzip.compress(NUMBERS.encode(), mtime=0)[:-9], {}, "cut short"),
         (CLEAN.encode("utf-16-le"), {}, "UTF-16"),
         (b"a,b\n\x81\x8d,1\n", {}, "encoding"),
         (CLEAN.encode("cp1252"), {"encoding": "utf-8"}, "not utf-8"),
