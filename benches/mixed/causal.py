@@ -15,7 +15,6 @@ import infosift
 from infosift.causal import causal_learn_test
 
 LEVEL = 0.01
-PERMUTATIONS = 199
 METHODS = ("infosift", "fisherz", "pgmpy", "kci", "blanket")
 
 
@@ -25,7 +24,7 @@ def skeleton(method: str, graph: Graph) -> set[frozenset[str]]:
         frame = frame.astype(dict.fromkeys(graph.categorical, "category"))
         search = PC(significance_level=LEVEL, variant="stable", n_jobs=1, show_progress=False)
         return {frozenset(edge) for edge in search.fit(frame).skeleton_.edges}
-    ours = causal_learn_test(permutations=PERMUTATIONS, threads=1)
+    ours = causal_learn_test(threads=1)
     test = ours if method == "infosift" else method
     links = pc(frame.to_numpy(float), LEVEL, test, show_progress=False).G.graph
     return {frozenset(frame.columns[pair]) for pair in np.argwhere(links)}
@@ -46,7 +45,7 @@ def run_once(method: str, seed: int) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
-    parser.add_argument("--graphs", type=int, default=20)
+    parser.add_argument("--graphs", type=int, default=41)
     parser.add_argument("--resume", action="store_true", help="keep the runs already made")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
