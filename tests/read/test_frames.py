@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from infosift import InfosiftError, InfosiftWarning
+from infosift import InfosiftError, InfosiftWarning, InputError, entropy
 from infosift._code.column import as_column
 from infosift._read import open_table
 
@@ -35,6 +35,7 @@ def loaded(data):
         (np.array([1, 2, "NaT"], "m8[ps]"), pl.Int64, [1, 2, None]),
         (np.array([1, 2**62], "m8[s]"), pl.Int64, [1, 2**62]),
         ([np.timedelta64(1, "ps"), None, np.timedelta64(1, "ns")], pl.Int64, [1, None, 1000]),
+        ([np.datetime64(1, "as"), np.nan], pl.Int64, [1, None]),
         ([np.datetime64("2024-01-02"), None], pl.Date, [dt.date(2024, 1, 2), None]),
         (np.ma.array([1, 2], mask=[False, True]), pl.Int64, [1, None]),
         (pd.Series([2**60 + 1, None], dtype="Int64"), pl.Int64, [2**60 + 1, None]),
@@ -53,6 +54,34 @@ def test_a_column_keeps_its_values_and_kind(values, dtype, expected):
     (series,) = open_table({"a": values}).load(["a"])
     assert series.dtype == dtype
     assert series.to_list() == expected
+
+
+@pytest.mark.parametrize("make", [np.datetime64, np.timedelta64, pd.Timestamp, pd.Timedelta])
+@pytest.mark.parametrize("missing", [None, np.nan, pd.NaT, pd.NA, np.datetime64("NaT", "s")])
+def test_a_list_of_times_keeps_its_nanoseconds(make, missing):
+    one, two = (make(n, "ns") if make.__module__ == "numpy" else make(n) for n in (1, 2))
+    (series,) = open_table({"a": [one, missing, two]}).load(["a"])
+    assert series.dtype.is_temporal()
+    assert series.to_physical().to_list() == [1, None, 2]
+
+
+def test_a_list_may_mix_the_times_of_python_numpy_and_pandas():
+    times = [dt.datetime(1970, 1, 1), np.datetime64(1, "us"), pd.Timestamp(2, tz="Asia/Tokyo")]
+    (series,) = open_table({"a": times}).load(["a"])
+    assert series.to_physical().to_list() == [0, 1000, 2]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        [dt.datetime(9999, 1, 1), np.datetime64(1, "ns")],
+        [np.datetime64("2000-01-01"), np.datetime64(1, "as")],
+        [np.timedelta64(1, "M"), np.timedelta64(1, "s")],
+    ],
+)
+def test_times_that_share_no_unit_are_refused(times):
+    with pytest.raises(InputError, match="column 'a' holds Object values"):
+        entropy({"a": times}, "a")
 
 
 def test_names_become_text():

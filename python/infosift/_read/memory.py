@@ -8,6 +8,7 @@ import decimal
 import sys
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from numpy.typing import NDArray
 from infosift._errors import InputError, warn
 
 _POLARS_UNITS = {"us": "us", "ns": "ns", "ps": "ns", "fs": "ns", "as": "ns"}
+_TIME_TYPES = {np.datetime64: datetime.datetime, np.timedelta64: datetime.timedelta}
 _PLAIN_TYPES = (
     *(str, bytes, bool, int, float, decimal.Decimal),
     *(datetime.datetime, datetime.date, datetime.time, datetime.timedelta),
@@ -123,6 +125,18 @@ def _from_times(name: str, values: NDArray[Any]) -> pl.Series:
     return _from_numpy(name, np.ma.array(values.astype(np.int64), mask=np.isnat(values)))
 
 
+def _from_time_scalars(name: str, values: Sequence[Any], scalar: type) -> pl.Series:
+    if len({getattr(value, "dtype", None) for value in values if value is not None}) == 1:
+        return _from_times(name, np.array(values, scalar))
+    with suppress(OverflowError, TypeError):
+        # NumPy brings all to the finest unit, and silently wraps those that then do not fit.
+        times: NDArray[Any] = np.array(values, scalar)
+        seconds = f"{times.dtype.kind}8[s]"
+        if np.array_equal(times.astype(seconds), np.array(values, seconds), equal_nan=True):
+            return _from_times(name, times)
+    return pl.Series(name, values, pl.Object)
+
+
 def _from_pandas(name: str, values: Any) -> pl.Series:
     pandas, dtype = sys.modules["pandas"], values.dtype
     if isinstance(dtype, pandas.CategoricalDtype):
@@ -150,9 +164,6 @@ def _from_arrow(name: str, values: Any) -> pl.Series:
 
 def _from_objects(name: str, values: Sequence[Any]) -> pl.Series:
     types = set(map(type, values))
-    for scalar in (np.datetime64, np.timedelta64):
-        if types - {type(None)} == {scalar}:
-            return _from_times(name, np.array(values, scalar))
     if types - {type(None)} not in ({str}, {int}, {float}, {bool}):
         values = list(map(_plain, values))
         types = set(map(type, values))
@@ -160,6 +171,9 @@ def _from_objects(name: str, values: Sequence[Any]) -> pl.Series:
         next((plain for plain in _PLAIN_TYPES if issubclass(kind, plain)), kind)
         for kind in types - {type(None)}
     }
+    for scalar, pythons in _TIME_TYPES.items():
+        if scalar in kinds and kinds <= {scalar, pythons}:
+            return _from_time_scalars(name, values, scalar)
     if any(issubclass(kind, Collection | complex) for kind in kinds - {str, bytes}):
         return pl.Series(name, values, pl.Object)
     try:
@@ -173,11 +187,14 @@ def _from_objects(name: str, values: Sequence[Any]) -> pl.Series:
 
 
 def _plain(value: Any) -> Any:
+    """The value as Python's own type, unless it is a time, which may be finer than those hold."""
+    if isinstance(value, datetime.datetime | datetime.timedelta):
+        value = getattr(value, "asm8", value)  # pandas' times
     if isinstance(value, np.datetime64 | np.timedelta64):
-        value = value.astype(f"{value.dtype.kind}8[us]")
+        return None if np.isnat(value) else value
     if isinstance(value, np.generic):
         value = value.item()
-    is_nan = isinstance(value, float | decimal.Decimal | datetime.datetime) and value != value
+    is_nan = isinstance(value, float | decimal.Decimal) and value != value
     return None if is_nan or type(value).__name__ == "NAType" else value
 
 
