@@ -1,6 +1,5 @@
 """Runs tasks on a Dask cluster. Every task gets one shared value, such as the coded table."""
 
-import asyncio
 import pickle
 import queue
 import uuid
@@ -52,13 +51,16 @@ class Tasks(Generic[_Result]):
         self._finished: queue.SimpleQueue[Future[_Result]] = queue.SimpleQueue()
         # As a task rather than scattered, the value can be made again if its workers die.
         pickled = pickle.dumps(shared)
-        parcels = [
-            client.submit(bytes, pickled[at : at + _PARCEL_BYTES], key=_new_key())
-            for at in range(0, len(pickled), _PARCEL_BYTES)
-        ]
-        self._shared = client.submit(_unpack, parcels, key=_new_key())
+        with self._reporting_loss():
+            parcels = [
+                client.submit(bytes, pickled[at : at + _PARCEL_BYTES], key=_new_key())
+                for at in range(0, len(pickled), _PARCEL_BYTES)
+            ]
+            self._shared = client.submit(_unpack, parcels, key=_new_key())
 
     def submit(self, argument: Any) -> None:
+        import asyncio  # Slow to load, and only a cluster needs it.
+
         with self._reporting_loss():
             task = self._client.submit(self._function, self._shared, argument, key=_new_key())
         # A finished task's result can still be lost with its worker. Waiting for it again on this

@@ -141,6 +141,16 @@ def test_a_search_that_is_cut_off_says_so(own_client, long_search, mishap, step,
         infosift.discover(**long_search[0], client=own_client, threads=1)
 
 
+def test_a_client_lost_while_the_table_is_sent_says_so(own_client):
+    class ClosingWhenPickled:
+        def __reduce__(self):
+            own_client.close()
+            return int, ()
+
+    with pytest.raises(infosift.InfosiftError, match="closed, lost or restarted"):
+        Tasks(own_client, operator.add, ClosingWhenPickled())
+
+
 def test_a_client_that_cannot_serve_is_refused(own_client):
     async def from_the_event_loop():
         infosift.discover(mixed_table(), "y", client=own_client)
