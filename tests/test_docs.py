@@ -20,13 +20,19 @@ def blocks_of(page, language):
     return ["\n" * text.count("\n", 0, found.start(1)) + found[1] for found in blocks]
 
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+def commands_of(page):
+    return COMMAND.findall("".join(blocks_of(page, "sh")))
+
+
+PAGES = [
+    page
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    if blocks_of(page, "python") or commands_of(page)
+]
 
 
 @pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks_of(page, "python")], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
@@ -34,7 +40,7 @@ def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, c
     for block in blocks_of(page, "python"):
         exec(compile(block, str(page), "exec"), namespace)
     printed = capsys.readouterr().out
-    for arguments in COMMAND.findall("".join(blocks_of(page, "sh"))):
+    for arguments in commands_of(page):
         command = [sys.executable, "-m", "infosift", *shlex.split(arguments)]
         printed += subprocess.check_output(command, text=True)
     for shown in blocks_of(page, "text"):
