@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from infosift import InfosiftError, InfosiftWarning, InputError, entropy
+from infosift import InfosiftError, InfosiftWarning, entropy
 from infosift._code.column import as_column
 from infosift._read import open_table
 
@@ -80,7 +80,7 @@ def test_a_list_may_mix_the_times_of_python_numpy_and_pandas():
     ],
 )
 def test_times_that_share_no_unit_are_refused(times):
-    with pytest.raises(InputError, match="column 'a' holds Object values"):
+    with pytest.raises(InfosiftError, match="column 'a' holds Object values"):
         entropy({"a": times}, "a")
 
 
