@@ -19,11 +19,11 @@ const ROUNDING: f64 = 1e-12;
 const ENOUGH_EXCEEDANCES: usize = 20;
 /// Surrogates that are drawn only to put the parts of a refined statistic on one scale.
 const PILOTS: usize = 32;
-/// The estimate, and three pooled correlations.
-const PARTS: usize = 4;
+/// The estimate, and four pooled correlations.
+const PARTS: usize = 5;
 /// Standard deviations taken off each part. The curves find most dependences first, so they get
 /// most of the level, and the other parts decide only when they stand out further.
-const HANDICAPS: [f64; PARTS] = [1.0, 0.5, 0.5, 0.0];
+const HANDICAPS: [f64; PARTS] = [1.0, 1.0, 0.5, 0.0, 0.0];
 /// Keeps a part that is constant in the pilots from magnifying its rounding error.
 const LEAST_SPREAD: f64 = 1e-6;
 
@@ -140,6 +140,10 @@ impl Scale {
     }
 }
 
+fn joined(estimate: f64, [trend, bend, x_curve, y_curve]: [f64; PARTS - 1]) -> [f64; PARTS] {
+    [estimate, trend, bend, x_curve, y_curve]
+}
+
 impl PreparedTest {
     /// Does all the work that surrogates share. Equal arguments give equal tests.
     ///
@@ -189,8 +193,8 @@ impl PreparedTest {
                 })
                 .collect::<Result<_, _>>()?;
             let scales = from_fn(|part| Scale::of(pilots.iter().map(|parts| parts[part])));
-            let [trend, bend, curve] = pooled.observed(sample.rows());
-            test.observed = Scale::most_striking(&scales, [test.observed, trend, bend, curve]);
+            let parts = joined(test.observed, pooled.observed(sample.rows()));
+            test.observed = Scale::most_striking(&scales, parts);
             test.tolerance /= scales.iter().map(|scale| scale.spread).fold(1.0, f64::min);
             test.refined = Some((pooled, scales));
         }
@@ -249,8 +253,7 @@ impl PreparedTest {
         donors: &[u32],
         control: &Control,
     ) -> Result<[f64; PARTS], Error> {
-        let [trend, bend, curve] = pooled.surrogate(donors);
-        Ok([self.measure.surrogate(donors, control)?, trend, bend, curve])
+        Ok(joined(self.measure.surrogate(donors, control)?, pooled.surrogate(donors)))
     }
 
     /// The numbers of the surrogates that reach the observed statistic.

@@ -11,8 +11,12 @@ use crate::{Control, Error};
 const MOST_INDICATORS: usize = 16;
 /// The degree of the polynomials in a column's own ranks.
 const CURVES: usize = 8;
-/// The polynomial of degree j has j² times this penalty, so that smooth curves are found soonest.
-const ROUGHNESS: f64 = 0.03;
+/// The polynomial of degree j has j⁴ times this penalty, so that smooth curves are found soonest.
+const ROUGHNESS: f64 = 0.002;
+/// The penalty on a column's normal scores and their square, which follow a curve into the tails.
+const TAIL_PENALTY: f64 = 0.03;
+/// The penalty on each indicator. Those of all levels are collinear, so it cannot be 0.
+const LEVEL_PENALTY: f64 = 0.01;
 /// Rounds of refitting with missing values filled by their fit.
 const FILLING_ROUNDS: usize = 12;
 
@@ -30,11 +34,11 @@ pub(super) struct Pooled {
 
 #[derive(Debug)]
 struct Features {
-    /// The rank of each residual, and the indicators of the levels. Each has unit length.
+    /// Each residual's normal scores, of unit length, and the levels as a [`ridge_basis`].
     trends: Vec<Vec<f64>>,
     /// Two waves over each residual's rank, of unit length.
     bends: Vec<Vec<f64>>,
-    /// Polynomials in each column's own rank, as a [`ridge_basis`].
+    /// Polynomials in each column's own rank and normal score, as a [`ridge_basis`].
     ///
     /// If Y follows a curve in X, and X moves with Z, then Y follows no one curve in X's residual.
     /// The regression was not fitted to these, so they meet only the other side's trends.
@@ -42,27 +46,28 @@ struct Features {
 }
 
 impl Pooled {
-    /// Q of trends with trends, of trends and bends with both, and of curves with trends.
-    pub(super) fn observed(&self, rows: usize) -> [f64; 3] {
+    /// Q of trends with trends, of trends and bends with both, and of each side's curves with the
+    /// other's trends. A curve seldom runs both ways, so a sum of those two would dilute it.
+    pub(super) fn observed(&self, rows: usize) -> [f64; 4] {
         self.correlations(&(0..rows as u32).collect::<Vec<_>>())
     }
 
-    pub(super) fn surrogate(&self, donors: &[u32]) -> [f64; 3] {
+    pub(super) fn surrogate(&self, donors: &[u32]) -> [f64; 4] {
         self.correlations(donors).map(|q| q * self.stretch)
     }
 
-    fn correlations(&self, donors: &[u32]) -> [f64; 3] {
+    fn correlations(&self, donors: &[u32]) -> [f64; 4] {
         let Self { x, y, .. } = self;
         let squares =
             |f: &[f64], all: &[Vec<f64>]| -> f64 { all.iter().map(|g| dot(f, g).powi(2)).sum() };
-        let (mut trend, mut bend, mut curve) = (0.0, 0.0, 0.0);
+        let [mut trend, mut bend, mut x_curve, mut y_curve] = [0.0; 4];
         let mut moved = vec![0.0; donors.len()];
         for (number, f) in x.trends.iter().chain(&x.bends).enumerate() {
             moved.iter_mut().zip(donors).for_each(|(slot, &donor)| *slot = f[donor as usize]);
             bend += squares(&moved, &y.bends);
             if number < x.trends.len() {
                 trend += squares(&moved, &y.trends);
-                curve += squares(&moved, &y.curves);
+                y_curve += squares(&moved, &y.curves);
             } else {
                 bend += squares(&moved, &y.trends);
             }
@@ -71,13 +76,15 @@ impl Pooled {
         for g in y.trends.iter().filter(|_| !x.curves.is_empty()) {
             moved.fill(0.0);
             g.iter().zip(donors).for_each(|(value, &donor)| moved[donor as usize] += value);
-            curve += squares(&moved, &x.curves);
+            x_curve += squares(&moved, &x.curves);
         }
-        // Indicators span every curve in a category.
-        if x.curves.is_empty() && y.curves.is_empty() {
-            curve = trend;
-        }
-        [trend, trend + bend, curve].map(f64::sqrt)
+        // A constant part would put a floor under the statistic, so an absent one repeats another.
+        let [x_curve, y_curve] = match (x.curves.is_empty(), y.curves.is_empty()) {
+            (false, false) => [x_curve, y_curve],
+            (true, true) => [trend; 2],
+            _ => [x_curve + y_curve; 2],
+        };
+        [trend, trend + bend, x_curve, y_curve].map(f64::sqrt)
     }
 }
 
@@ -103,11 +110,12 @@ pub(super) fn refine(
             group.axes = group.axes.iter().filter_map(|a| residual(a, &regression, seed)).collect();
         }
         let unit = |vector| freed(vector, &regression);
-        let ranks = group.axes.iter().map(|axis| legendre(&quantiles(axis), 1).remove(0));
+        let scores = group.axes.iter().map(|axis| normal_scores(&quantiles(axis)));
+        let levels = indicators(group).filter_map(|level| Some((unit(level)?, LEVEL_PENALTY)));
         // cos 2πu and cos 3πu
         let bends = group.axes.iter().flat_map(|axis| waves(&quantiles(axis), 3).split_off(1));
         Features {
-            trends: ranks.chain(indicators(group)).filter_map(unit).collect(),
+            trends: scores.filter_map(unit).chain(ridge_basis(levels.collect())).collect(),
             bends: bends.filter_map(unit).collect(),
             curves,
         }
@@ -153,14 +161,18 @@ fn unit_length(mut vector: Vec<f64>) -> Option<Vec<f64>> {
 }
 
 fn curves(axis: &Axis, regression: &Regression<'_>) -> Vec<Vec<f64>> {
-    let penalised = (legendre(&quantiles(axis), CURVES).into_iter().zip(1..))
-        .filter_map(|(curve, j)| Some((freed(curve, regression)?, ROUGHNESS * f64::from(j * j))));
-    ridge_basis(penalised.collect())
+    let quantiles = quantiles(axis);
+    let scores = normal_scores(&quantiles);
+    let squares = scores.iter().map(|score| score * score).collect();
+    let tails = [(scores, TAIL_PENALTY), (squares, TAIL_PENALTY)];
+    let penalties = (1..).map(|degree| ROUGHNESS * f64::from(degree).powi(4));
+    let terms = legendre(&quantiles, CURVES).into_iter().zip(penalties).chain(tails);
+    ridge_basis(terms.filter_map(|(f, penalty)| Some((freed(f, regression)?, penalty))).collect())
 }
 
 /// Vectors f for which Σ (f·g)² is the sum of squares of g that a ridge regression explains.
 ///
-/// Each term comes with its penalty. Polynomials that are freed of Z can be nearly collinear, and
+/// Each term comes with its penalty. Terms that are freed of Z can be nearly collinear, and
 /// their plain correlations would count one direction many times and the others hardly at all.
 fn ridge_basis(terms: Vec<(Vec<f64>, f64)>) -> Vec<Vec<f64>> {
     let (count, mut basis) = (terms.len(), Vec::<Vec<f64>>::new());
@@ -215,11 +227,14 @@ mod tests {
             let Pooled { x, y, .. } = &pooled;
             let both = |side: &Features| [&side.trends[..], &side.bends].concat();
             let trend = squares(&x.trends, &y.trends);
-            let curve = squares(&x.curves, &y.trends) + squares(&x.trends, &y.curves);
+            let curve = |one: &Features, q| (!one.curves.is_empty()).then_some(q);
+            let x_curve = curve(x, squares(&x.curves, &y.trends));
+            let y_curve = curve(y, squares(&x.trends, &y.curves));
             let expected = [
                 trend,
                 squares(&both(x), &both(y)),
-                if x.curves.len() + y.curves.len() == 0 { trend } else { curve },
+                x_curve.or(y_curve).unwrap_or(trend),
+                y_curve.or(x_curve).unwrap_or(trend),
             ];
             for (found, expected) in pooled.correlations(&donors).into_iter().zip(expected) {
                 prop_assert!((found * found - expected).abs() < 1e-10);
