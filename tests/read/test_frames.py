@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from infosift import InfosiftError, InfosiftWarning, entropy
+from infosift import InfosiftError, InfosiftWarning
 from infosift._code.column import as_column
 from infosift._read import open_table
 
@@ -65,23 +65,20 @@ def test_a_list_of_times_keeps_its_nanoseconds(make, missing):
     assert series.to_physical().to_list() == [1, None, 2]
 
 
-def test_a_list_may_mix_the_times_of_python_numpy_and_pandas():
-    times = [dt.datetime(1970, 1, 1), np.datetime64(1, "us"), pd.Timestamp(2, tz="Asia/Tokyo")]
-    (series,) = open_table({"a": times}).load(["a"])
-    assert series.to_physical().to_list() == [0, 1000, 2]
+@pytest.mark.parametrize("far", [dt.datetime(9999, 1, 1), np.datetime64("9999-01-01")])
+def test_a_time_too_far_off_for_nanoseconds_is_not_wrapped(far):
+    times = [far, np.datetime64("2024-01-01", "ns")]
+    assert loaded({"a": times})["a"] == [dt.datetime(9999, 1, 1), dt.datetime(2024, 1, 1)]
 
 
-@pytest.mark.parametrize(
-    "times",
-    [
-        [dt.datetime(9999, 1, 1), np.datetime64(1, "ns")],
-        [np.datetime64("2000-01-01"), np.datetime64(1, "as")],
-        [np.timedelta64(1, "M"), np.timedelta64(1, "s")],
-    ],
-)
-def test_times_that_share_no_unit_are_refused(times):
-    with pytest.raises(InfosiftError, match="column 'a' holds Object values"):
-        entropy({"a": times}, "a")
+def test_a_list_of_timestamps_keeps_its_zone():
+    (series,) = open_table({"a": [pd.Timestamp("2024-01-01", tz="Asia/Tokyo")]}).load(["a"])
+    assert series.dtype.time_zone == "Asia/Tokyo"
+
+
+def test_equal_times_among_text_are_one_category():
+    values = [pd.Timestamp("2024-01-01"), dt.datetime(2024, 1, 1), "unknown"]
+    assert len(set(loaded({"a": values})["a"])) == 2
 
 
 def test_names_become_text():

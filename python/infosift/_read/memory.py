@@ -8,7 +8,6 @@ import decimal
 import sys
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,6 @@ from numpy.typing import NDArray
 from infosift._errors import InputError, warn
 
 _POLARS_UNITS = {"us": "us", "ns": "ns", "ps": "ns", "fs": "ns", "as": "ns"}
-_TIME_TYPES = {np.datetime64: datetime.datetime, np.timedelta64: datetime.timedelta}
 _PLAIN_TYPES = (
     *(str, bytes, bool, int, float, decimal.Decimal),
     *(datetime.datetime, datetime.date, datetime.time, datetime.timedelta),
@@ -125,18 +123,6 @@ def _from_times(name: str, values: NDArray[Any]) -> pl.Series:
     return _from_numpy(name, np.ma.array(values.astype(np.int64), mask=np.isnat(values)))
 
 
-def _from_time_scalars(name: str, values: Sequence[Any], scalar: type) -> pl.Series:
-    if len({getattr(value, "dtype", None) for value in values if value is not None}) == 1:
-        return _from_times(name, np.array(values, scalar))
-    with suppress(OverflowError, TypeError):
-        # NumPy brings all to the finest unit, and silently wraps those that then do not fit.
-        times: NDArray[Any] = np.array(values, scalar)
-        seconds = f"{times.dtype.kind}8[s]"
-        if np.array_equal(times.astype(seconds), np.array(values, seconds), equal_nan=True):
-            return _from_times(name, times)
-    return pl.Series(name, values, pl.Object)
-
-
 def _from_pandas(name: str, values: Any) -> pl.Series:
     pandas, dtype = sys.modules["pandas"], values.dtype
     if isinstance(dtype, pandas.CategoricalDtype):
@@ -165,15 +151,17 @@ def _from_arrow(name: str, values: Any) -> pl.Series:
 def _from_objects(name: str, values: Sequence[Any]) -> pl.Series:
     types = set(map(type, values))
     if types - {type(None)} not in ({str}, {int}, {float}, {bool}):
+        all_numpy = types - {type(None)} in ({np.datetime64}, {np.timedelta64})
+        if all_numpy or any(map(_splits_a_microsecond, values)):
+            times = _time_array(values if all_numpy else list(map(_numpy_time, values)))
+            if times is not None:
+                return _from_times(name, times)
         values = list(map(_plain, values))
         types = set(map(type, values))
     kinds = {
         next((plain for plain in _PLAIN_TYPES if issubclass(kind, plain)), kind)
         for kind in types - {type(None)}
     }
-    for scalar, pythons in _TIME_TYPES.items():
-        if scalar in kinds and kinds <= {scalar, pythons}:
-            return _from_time_scalars(name, values, scalar)
     if any(issubclass(kind, Collection | complex) for kind in kinds - {str, bytes}):
         return pl.Series(name, values, pl.Object)
     try:
@@ -186,15 +174,40 @@ def _from_objects(name: str, values: Sequence[Any]) -> pl.Series:
     return pl.Series(name, [None if v is None else _as_text(v) for v in values], pl.String)
 
 
-def _plain(value: Any) -> Any:
-    """The value as Python's own type, unless it is a time, which may be finer than those hold."""
-    if isinstance(value, datetime.datetime | datetime.timedelta):
-        value = getattr(value, "asm8", value)  # pandas' times
+def _numpy_time(value: Any) -> Any:
+    """One of pandas' times as NumPy's, and anything missing as None."""
+    return None if _plain(value) is None else getattr(value, "asm8", value)
+
+
+def _splits_a_microsecond(value: Any) -> bool:
     if isinstance(value, np.datetime64 | np.timedelta64):
-        return None if np.isnat(value) else value
+        is_fine = _POLARS_UNITS.get(np.datetime_data(value.dtype)[0]) == "ns"
+        return is_fine and bool(value > value.astype(f"{value.dtype.kind}8[us]"))
+    is_time = isinstance(value, datetime.datetime | datetime.timedelta)
+    return is_time and getattr(value, "nanosecond", getattr(value, "nanoseconds", 0)) > 0
+
+
+def _time_array(values: Sequence[Any]) -> NDArray[Any] | None:
+    """The values as one array, if all are NumPy's times and their finest unit holds them."""
+    present = [value for value in values if value is not None]
+    if set(map(type, present)) not in ({np.datetime64}, {np.timedelta64}):
+        return None
+    try:
+        times = np.array(values, type(present[0]))
+    except (OverflowError, TypeError):
+        return None
+    # NumPy silently wraps a time that is too large for the finer unit.
+    converted = (value for value in present if value.dtype != times.dtype and not np.isnat(value))
+    fits = all(value.astype(times.dtype).astype(value.dtype) == value for value in converted)
+    return times if fits else None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        value = value.astype(f"{value.dtype.kind}8[us]")
     if isinstance(value, np.generic):
         value = value.item()
-    is_nan = isinstance(value, float | decimal.Decimal) and value != value
+    is_nan = isinstance(value, float | decimal.Decimal | datetime.datetime) and value != value
     return None if is_nan or type(value).__name__ == "NAType" else value
 
 
