@@ -165,6 +165,18 @@ def fork_in_spread(rng: Generator, n: int) -> Draw:
     return typed("ttttt", rng.normal(z[0], spread), rng.normal(z[1], spread), *z)
 
 
+def graded_fork(kind: str, rng: Generator, n: int) -> Draw:
+    """x, and y if it is categorical, is a noisy grade of z. The extreme grades are rare."""
+    z = rng.normal(size=n)
+    x, y = rng.normal(2 * z, 0.7, size=(2, n))
+    return typed(f"l{kind}t", _whole(x), _whole(y) if kind == "l" else y, z)
+
+
+def tight_fork(rng: Generator, n: int) -> Draw:
+    z = rng.normal(size=n)
+    return typed("ttt", rng.normal(z, 0.1), rng.normal(z, 0.1), z)
+
+
 def weak_link(kind: str, power: int, rng: Generator, n: int) -> Draw:
     """The noise of x leaks into y, as itself or squared."""
     z, spread = (rng.integers(4, size=n), 1.0) if kind == "l" else (rng.normal(size=n), 0.5)
@@ -189,6 +201,9 @@ HARDER_CASES: dict[str, Case] = {
     "fork, ridge": ridge_fork,
     "fork, ridge of 5": wide_ridge_fork,
     "fork, shared spread": fork_in_spread,
+    "fork, rare levels llt": partial(graded_fork, "l"),
+    "fork, rare levels ltt": partial(graded_fork, "t"),
+    "fork, little noise": tight_fork,
     "weak linear ttl": partial(weak_link, "l", 1),
     "weak square ttl": partial(weak_link, "l", 2),
     "weak linear ttt": partial(weak_link, "t", 1),

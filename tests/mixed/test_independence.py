@@ -49,6 +49,19 @@ def test_the_level_holds_with_an_early_stop(spoil):
     assert 0.35 < (pvalues <= 0.5).mean() < 0.65
 
 
+@pytest.mark.parametrize("grade", [lambda v: np.floor(2 * v), lambda v: v > 2.5])
+@pytest.mark.parametrize("categorical", [["x"], ["x", "y"]])
+@pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
+def test_the_level_holds_when_the_extremes_of_z_have_rare_categories(grade, categorical):
+    def pvalue(seed):
+        data = fork(seed)
+        data |= {name: grade(data[name]) for name in categorical}
+        options = {"permutations": 39, "categorical": categorical, "threads": 1}
+        return ci_test(data, "x", "y", "z", rng=seed, **options).pvalue
+
+    assert sum(pvalue(seed) <= 0.05 for seed in range(150)) <= 11
+
+
 def test_the_level_holds_on_a_ridge_across_three_columns():
     def pvalue(seed):
         rng = np.random.default_rng(seed)

@@ -15,8 +15,10 @@ const CURVES: usize = 8;
 const ROUGHNESS: f64 = 0.002;
 /// The penalty on a column's normal scores and their square, which follow a curve into the tails.
 const TAIL_PENALTY: f64 = 0.03;
-/// The penalty on each indicator. Those of all levels are collinear, so it cannot be 0.
-const LEVEL_PENALTY: f64 = 0.01;
+/// The penalty on an indicator, in rows: a level this rare has half the weight of a common one.
+const RARE_LEVEL: f64 = 10.0;
+/// An indicator is left out if a fit with numeric terms leaves fewer rows' worth of it than this.
+const LEAST_UNEXPLAINED_ROWS: f64 = 2.0;
 /// Rounds of refitting with missing values filled by their fit.
 const FILLING_ROUNDS: usize = 12;
 
@@ -34,7 +36,7 @@ pub(super) struct Pooled {
 
 #[derive(Debug)]
 struct Features {
-    /// Each residual's normal scores, of unit length, and the levels as a [`ridge_basis`].
+    /// Each residual's normal scores, of unit length, and the [`contrasts`] of the levels.
     trends: Vec<Vec<f64>>,
     /// Two waves over each residual's rank, of unit length.
     bends: Vec<Vec<f64>>,
@@ -111,11 +113,11 @@ pub(super) fn refine(
         }
         let unit = |vector| freed(vector, &regression);
         let scores = group.axes.iter().map(|axis| normal_scores(&quantiles(axis)));
-        let levels = indicators(group).filter_map(|level| Some((unit(level)?, LEVEL_PENALTY)));
+        let levels = contrasts(group, &regression);
         // cos 2πu and cos 3πu
         let bends = group.axes.iter().flat_map(|axis| waves(&quantiles(axis), 3).split_off(1));
         Features {
-            trends: scores.filter_map(unit).chain(ridge_basis(levels.collect())).collect(),
+            trends: scores.filter_map(unit).chain(levels).collect(),
             bends: bends.filter_map(unit).collect(),
             curves,
         }
@@ -129,6 +131,19 @@ fn indicators(group: &Group<Axis>) -> impl Iterator<Item = Vec<f64>> {
         _ => MOST_INDICATORS,
     };
     group.levels.largest(most).into_iter().map(|level| group.levels.indicator(level))
+}
+
+/// The indicators, freed of Z and decorrelated.
+///
+/// What is left of a level that Z nearly determines is mostly the ripple of the fit. X and Y share
+/// that ripple and a permutation breaks it, so at full weight it would look like a dependence.
+fn contrasts(group: &Group<Axis>, regression: &Regression<'_>) -> Vec<Vec<f64>> {
+    let least = if regression.has_numeric_terms() { LEAST_UNEXPLAINED_ROWS } else { 0.0 };
+    let terms = indicators(group).filter_map(|mut level| {
+        regression.remove_from(&mut level);
+        (dot(&level, &level) > least).then_some((level, RARE_LEVEL))
+    });
+    ridge_basis(terms.collect())
 }
 
 /// The axis of residuals, or `None` if Z explains the column wholly.

@@ -85,6 +85,10 @@ impl<'a> Regression<'a> {
         self.strata.count + self.basis.len()
     }
 
+    pub(super) fn has_numeric_terms(&self) -> bool {
+        !self.basis.is_empty()
+    }
+
     /// Subtracts the fit. A vector that is wholly explained becomes exactly 0.
     pub(super) fn remove_from(&self, vector: &mut [f64]) {
         let before = dot(vector, vector);
