@@ -66,9 +66,33 @@ def test_a_list_of_times_keeps_its_nanoseconds(make, missing):
 
 
 @pytest.mark.parametrize("far", [dt.datetime(9999, 1, 1), np.datetime64("9999-01-01")])
-def test_a_time_too_far_off_for_nanoseconds_is_not_wrapped(far):
-    times = [far, np.datetime64("2024-01-01", "ns")]
-    assert loaded({"a": times})["a"] == [dt.datetime(9999, 1, 1), dt.datetime(2024, 1, 1)]
+@pytest.mark.parametrize("kind", [np.datetime64, pd.Timestamp])
+def test_a_time_too_far_off_for_nanoseconds_is_not_wrapped(far, kind):
+    times = [kind(np.datetime64("2024-01-01", "ns")), far]
+    assert loaded({"a": times})["a"] == [dt.datetime(2024, 1, 1), dt.datetime(9999, 1, 1)]
+
+
+@pytest.mark.parametrize(
+    ("make", "other"), [(np.datetime64, dt.datetime(1970, 1, 2)), (np.timedelta64, dt.timedelta(1))]
+)
+def test_nanoseconds_are_kept_beside_pythons_times(make, other):
+    (series,) = open_table({"a": [make(1, "ns"), other]}).load(["a"])
+    assert series.to_physical().to_list() == [1, 86_400 * 10**9]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [pd.Timestamp(1), pd.Timestamp(2), dt.datetime(9999, 1, 1)],
+        [np.datetime64(1, "ns"), np.datetime64(2, "ns"), np.datetime64("9999-01-01")],
+        [np.datetime64(1, "ns"), np.datetime64(2, "ns"), "unknown"],
+        [pd.Timedelta(1), pd.Timedelta(2), dt.timedelta.max],
+        [np.timedelta64(2**62, "s"), np.timedelta64(0, "s"), "unknown"],
+        [dt.timedelta.max, dt.timedelta(0), dt.timedelta(1)],
+    ],
+)
+def test_times_that_share_no_unit_stay_distinct(values):
+    assert len(set(loaded({"a": values})["a"])) == 3
 
 
 def test_a_list_of_timestamps_keeps_its_zone():

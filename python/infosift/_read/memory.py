@@ -15,12 +15,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from infosift._errors import InputError, warn
+from infosift._read import times
 
-_POLARS_UNITS = {"us": "us", "ns": "ns", "ps": "ns", "fs": "ns", "as": "ns"}
 _PLAIN_TYPES = (
     *(str, bytes, bool, int, float, decimal.Decimal),
     *(datetime.datetime, datetime.date, datetime.time, datetime.timedelta),
 )
+_TYPES_WITH_NAN = (float, np.floating, decimal.Decimal, *times.TYPES)
 
 
 def from_memory(data: Any) -> pl.DataFrame:
@@ -101,26 +102,13 @@ def _from_numpy(name: str, values: NDArray[Any]) -> pl.Series:
         rows = np.where(np.ma.getmaskarray(values), -1, np.arange(len(values)))
         return take(_from_numpy(name, values.data), rows)
     if values.dtype.kind in "mM":
-        return _from_times(name, values)
+        return times.from_array(name, values)
     if values.dtype.kind not in "biuf":
         return _from_objects(name, values.tolist())
     dtype = values.dtype.newbyteorder("=")
     if dtype.kind == "f" and dtype != np.float32:
         dtype = np.dtype(np.float64)
     return pl.Series(name, np.ascontiguousarray(values, dtype))
-
-
-def _from_times(name: str, values: NDArray[Any]) -> pl.Series:
-    """Times that no unit of Polars can hold become whole numbers of their own unit."""
-    dtype = values.dtype.newbyteorder("=")
-    if dtype != "M8[D]":
-        # Polars would take a multiple, such as "10ms", for the plain unit.
-        unit = _POLARS_UNITS.get(np.datetime_data(dtype)[0], "ms")
-        dtype = np.dtype(f"{dtype.kind}8[{unit}]")
-    times = np.ascontiguousarray(values, dtype)
-    if dtype == values.dtype or np.array_equal(times.astype(values.dtype), values, equal_nan=True):
-        return pl.Series(name, times)
-    return _from_numpy(name, np.ma.array(values.astype(np.int64), mask=np.isnat(values)))
 
 
 def _from_pandas(name: str, values: Any) -> pl.Series:
@@ -151,12 +139,10 @@ def _from_arrow(name: str, values: Any) -> pl.Series:
 def _from_objects(name: str, values: Sequence[Any]) -> pl.Series:
     types = set(map(type, values))
     if types - {type(None)} not in ({str}, {int}, {float}, {bool}):
-        all_numpy = types - {type(None)} in ({np.datetime64}, {np.timedelta64})
-        if all_numpy or any(map(_splits_a_microsecond, values)):
-            times = _time_array(values if all_numpy else list(map(_numpy_time, values)))
-            if times is not None:
-                return _from_times(name, times)
-        values = list(map(_plain, values))
+        has_times = any(issubclass(kind, times.TYPES) for kind in types.difference(_PLAIN_TYPES))
+        if has_times and (array := times.as_array(list(map(_none_if_missing, values)))) is not None:
+            return times.from_array(name, array)
+        values = list(map(_plain, map(times.as_plain, values) if has_times else values))
         types = set(map(type, values))
     kinds = {
         next((plain for plain in _PLAIN_TYPES if issubclass(kind, plain)), kind)
@@ -169,45 +155,18 @@ def _from_objects(name: str, values: Sequence[Any]) -> pl.Series:
             return pl.Series(name, values, pl.Float64)
         if len(kinds) <= 1 and kinds.issubset(_PLAIN_TYPES):
             return pl.Series(name, values)
-    except (OverflowError, TypeError, UnicodeError):
-        pass  # Integers too large for any dtype are codes, like values of mixed types.
+    except (OverflowError, TypeError, UnicodeError, pl.exceptions.InvalidOperationError):
+        pass  # Integers and times that no dtype holds are codes, like values of mixed types.
     return pl.Series(name, [None if v is None else _as_text(v) for v in values], pl.String)
 
 
-def _numpy_time(value: Any) -> Any:
-    """One of pandas' times as NumPy's, and anything missing as None."""
-    return None if _plain(value) is None else getattr(value, "asm8", value)
-
-
-def _splits_a_microsecond(value: Any) -> bool:
-    if isinstance(value, np.datetime64 | np.timedelta64):
-        is_fine = _POLARS_UNITS.get(np.datetime_data(value.dtype)[0]) == "ns"
-        return is_fine and bool(value > value.astype(f"{value.dtype.kind}8[us]"))
-    is_time = isinstance(value, datetime.datetime | datetime.timedelta)
-    return is_time and getattr(value, "nanosecond", getattr(value, "nanoseconds", 0)) > 0
-
-
-def _time_array(values: Sequence[Any]) -> NDArray[Any] | None:
-    """The values as one array, if all are NumPy's times and their finest unit holds them."""
-    present = [value for value in values if value is not None]
-    if set(map(type, present)) not in ({np.datetime64}, {np.timedelta64}):
-        return None
-    try:
-        times = np.array(values, type(present[0]))
-    except (OverflowError, TypeError):
-        return None
-    # NumPy silently wraps a time that is too large for the finer unit.
-    converted = (value for value in present if value.dtype != times.dtype and not np.isnat(value))
-    fits = all(value.astype(times.dtype).astype(value.dtype) == value for value in converted)
-    return times if fits else None
-
-
 def _plain(value: Any) -> Any:
-    if isinstance(value, np.datetime64 | np.timedelta64):
-        value = value.astype(f"{value.dtype.kind}8[us]")
-    if isinstance(value, np.generic):
-        value = value.item()
-    is_nan = isinstance(value, float | decimal.Decimal | datetime.datetime) and value != value
+    is_scalar = isinstance(value, np.generic) and not isinstance(value, times.TYPES)
+    return _none_if_missing(value.item() if is_scalar else value)
+
+
+def _none_if_missing(value: Any) -> Any:
+    is_nan = isinstance(value, _TYPES_WITH_NAN) and value != value
     return None if is_nan or type(value).__name__ == "NAType" else value
 
 
