@@ -45,7 +45,7 @@ def run_once(method: str, seed: int) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
-    parser.add_argument("--graphs", type=int, default=50)
+    parser.add_argument("--graphs", type=int, default=200)
     parser.add_argument("--resume", action="store_true", help="keep the runs already made")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
