@@ -7,15 +7,17 @@ import warnings
 import numpy as np
 import pandas as pd
 from causallearn.search.ConstraintBased.PC import pc
+from causallearn.utils.cit import register_ci_test
 from graphs import Graph, f1, random_graph
 from pgmpy.causal_discovery import PC
+from quick_kci import QuickKci
 from records import Records, print_header, print_row
 
 import infosift
 from infosift.causal import causal_learn_test
 
 LEVEL = 0.01
-METHODS = ("infosift", "fisherz", "pgmpy", "kci", "blanket")
+METHODS = ("infosift", "quick-kci", "fisherz", "pgmpy", "kci", "blanket")
 
 
 def skeleton(method: str, graph: Graph) -> set[frozenset[str]]:
@@ -24,6 +26,7 @@ def skeleton(method: str, graph: Graph) -> set[frozenset[str]]:
         frame = frame.astype(dict.fromkeys(graph.categorical, "category"))
         search = PC(significance_level=LEVEL, variant="stable", n_jobs=1, show_progress=False)
         return {frozenset(edge) for edge in search.fit(frame).skeleton_.edges}
+    register_ci_test("quick-kci", QuickKci)
     ours = causal_learn_test(threads=1)
     test = ours if method == "infosift" else method
     links = pc(frame.to_numpy(float), LEVEL, test, show_progress=False).G.graph
@@ -42,24 +45,29 @@ def run_once(method: str, seed: int) -> tuple[float, float]:
     return float(score), time.process_time() - started
 
 
+def with_error(values: np.ndarray) -> str:
+    return f"{values.mean():.4f} ± {values.std() / np.sqrt(max(len(values) - 1, 1)):.4f}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS[:3])
     parser.add_argument("--graphs", type=int, default=200)
+    parser.add_argument("--skip", type=int, default=0, help="leave out this many first graphs")
     parser.add_argument("--resume", action="store_true", help="keep the runs already made")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
 
-    print_header("method", "F1", "standard error", "graphs without a fault", "CPU s a graph")
+    seeds = range(options.skip, options.graphs)
+    print_header("method", "F1", "less the first's", "graphs ahead, behind", "CPU s a graph")
+    first = None
     for method in options.methods:
         records = Records(f"causal-{method}", resume=options.resume)
-        runs = [records.get(str(seed), run_once, method, seed) for seed in range(options.graphs)]
-        scores, seconds = np.transpose(runs)
-        error = scores.std() / np.sqrt(max(len(scores) - 1, 1))
-        faultless = (scores == 1).sum()
-        print_row(
-            method, f"{scores.mean():.3f}", f"{error:.3f}", faultless, f"{seconds.mean():.3g}"
-        )
+        scores, seconds = np.transpose([records.get(str(s), run_once, method, s) for s in seeds])
+        first = scores if first is None else first
+        gains = scores - first
+        counts = f"{(gains > 0).sum()}, {(gains < 0).sum()}"
+        print_row(method, with_error(scores), with_error(gains), counts, f"{seconds.mean():.3g}")
 
 
 if __name__ == "__main__":
