@@ -17,6 +17,8 @@ import infosift
 from infosift.causal import causal_learn_test
 
 LEVEL = 0.01
+# The test was designed on graphs with seeds from 100 to 2,999, so those may not judge it.
+SEEDS = (*range(100), *range(3000, 3100))
 METHODS = ("infosift", "quick-kci", "fisherz", "pgmpy", "kci", "blanket")
 
 
@@ -52,13 +54,13 @@ def with_error(values: np.ndarray) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS[:3])
-    parser.add_argument("--graphs", type=int, default=200)
+    parser.add_argument("--graphs", type=int, default=len(SEEDS), help="stop after this many")
     parser.add_argument("--skip", type=int, default=0, help="leave out this many first graphs")
     parser.add_argument("--resume", action="store_true", help="keep the runs already made")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
 
-    seeds = range(options.skip, options.graphs)
+    seeds = SEEDS[options.skip : options.graphs]
     print_header("method", "F1", "less the first's", "graphs ahead, behind", "CPU s a graph")
     first = None
     for method in options.methods:

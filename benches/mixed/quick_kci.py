@@ -1,7 +1,7 @@
 """The p-values of causal-learn's default KCI (Zhang et al. 2011), from low-rank kernel factors.
 
 causal-learn decomposes matrices of n by n for each test, and takes minutes a graph. This stands in
-for it where accuracy is compared on hundreds of graphs, and never where time is.
+for it where accuracy is compared on hundreds of graphs.
 """
 
 from collections.abc import Iterable
