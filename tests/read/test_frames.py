@@ -95,6 +95,21 @@ def test_times_that_share_no_unit_stay_distinct(values):
     assert len(set(loaded({"a": values})["a"])) == 3
 
 
+@pytest.mark.parametrize(
+    ("make", "other", "seconds"),
+    [
+        (np.datetime64, dt.datetime(9999, 1, 1), 253_370_764_800),
+        (np.datetime64, np.datetime64("9999-01-01"), 253_370_764_800),
+        (np.datetime64, dt.datetime.fromisoformat("1970-01-01T10:00+09:00"), 3600),
+        (np.timedelta64, dt.timedelta(999_999_999), 86_400 * 999_999_999),
+    ],
+)
+def test_nanoseconds_keep_their_order_beside_a_far_or_zoned_time(make, other, seconds):
+    values = [make(2, "ns"), other, None, make(-1, "ns")]
+    (series,) = open_table({"a": values}).load(["a"])
+    assert series.to_physical().to_list() == [2, seconds * 10**9, None, -1]
+
+
 def test_a_list_of_timestamps_keeps_its_zone():
     (series,) = open_table({"a": [pd.Timestamp("2024-01-01", tz="Asia/Tokyo")]}).load(["a"])
     assert series.dtype.time_zone == "Asia/Tokyo"

@@ -140,9 +140,11 @@ def _from_objects(name: str, values: Sequence[Any]) -> pl.Series:
     types = set(map(type, values))
     if types - {type(None)} not in ({str}, {int}, {float}, {bool}):
         has_times = any(issubclass(kind, times.TYPES) for kind in types.difference(_PLAIN_TYPES))
-        if has_times and (array := times.as_array(list(map(_none_if_missing, values)))) is not None:
-            return times.from_array(name, array)
-        values = list(map(_plain, map(times.as_plain, values) if has_times else values))
+        if has_times:
+            if (series := times.from_list(name, list(map(_none_if_missing, values)))) is not None:
+                return series
+            values = list(map(times.as_plain, values))
+        values = list(map(_plain, values))
         types = set(map(type, values))
     kinds = {
         next((plain for plain in _PLAIN_TYPES if issubclass(kind, plain)), kind)

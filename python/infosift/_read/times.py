@@ -27,21 +27,23 @@ def from_array(name: str, values: NDArray[Any]) -> pl.Series:
     return pl.Series(name, np.ma.array(values.astype(np.int64), mask=np.isnat(values)).tolist())
 
 
-def as_array(values: Sequence[Any]) -> NDArray[Any] | None:
-    """Times and None as one array, if they need NumPy's units and the finest holds them all."""
-    if any(map(_splits_a_microsecond, values)):
+def from_list(name: str, values: Sequence[Any]) -> pl.Series | None:
+    """Times and None as a column, if they need NumPy's units.
+
+    Nanoseconds beside a time too far off for that unit become whole numbers, which keep the order.
+    """
+    if not _is_of_one_numpy_type(values):
+        if not any(map(_splits_a_microsecond, values)):
+            return None
         values = list(map(_as_numpy, values))
-    present = [value for value in values if value is not None]
-    if set(map(type, present)) not in ({np.datetime64}, {np.timedelta64}):
-        return None
-    try:
-        times = np.array(values, type(present[0]))
-    except (OverflowError, TypeError):
-        return None
-    # NumPy silently wraps a time that is too large for the finer unit.
-    converted = (value for value in present if value.dtype != times.dtype)
-    fits = all(value.astype(times.dtype).astype(value.dtype) == value for value in converted)
-    return times if fits else None
+    if _is_of_one_numpy_type(values) and (array := _as_array(values)) is not None:
+        return from_array(name, array)
+    counts = list(map(_nanoseconds, values))
+    is_whole = counts.count(None) == sum(value is None for value in values)
+    is_of_one_kind = len({type(v) is np.datetime64 for v in values if v is not None}) == 1
+    if is_whole and is_of_one_kind and any(map(_splits_a_microsecond, values)):
+        return pl.Series(name, counts, pl.Int128)
+    return None
 
 
 def as_plain(value: Any) -> Any:
@@ -53,6 +55,33 @@ def as_plain(value: Any) -> Any:
     return value.as_unit("us") if is_too_fine and not _splits_a_microsecond(value) else value
 
 
+def _is_of_one_numpy_type(values: Sequence[Any]) -> bool:
+    return set(map(type, values)) - {type(None)} in ({np.datetime64}, {np.timedelta64})
+
+
+def _as_array(values: Sequence[Any]) -> NDArray[Any] | None:
+    present = [value for value in values if value is not None]
+    try:
+        times = np.array(values, type(present[0]))
+    except (OverflowError, TypeError):
+        return None
+    # NumPy silently wraps a time that is too large for the finer unit.
+    converted = (value for value in present if value.dtype != times.dtype)
+    fits = all(value.astype(times.dtype).astype(value.dtype) == value for value in converted)
+    return times if fits else None
+
+
+def _nanoseconds(value: Any) -> int | None:
+    if type(value) is datetime.timedelta:
+        return value // datetime.timedelta(microseconds=1) * 1000
+    if isinstance(value, _NUMPY_TYPES):
+        for unit, scale in (("us", 1000), ("ns", 1)):
+            time = value.astype(f"{value.dtype.kind}8[{unit}]")
+            if time.astype(value.dtype) == value:
+                return int(time.astype(np.int64)) * scale
+    return None
+
+
 def _splits_a_microsecond(value: Any) -> bool:
     if isinstance(value, _NUMPY_TYPES):
         is_fine = _POLARS_UNITS.get(np.datetime_data(value.dtype)[0]) == "ns"
@@ -62,8 +91,8 @@ def _splits_a_microsecond(value: Any) -> bool:
 
 
 def _as_numpy(value: Any) -> Any:
-    if type(value) is datetime.datetime and value.tzinfo is None:
-        return np.datetime64(value)
+    if type(value) is datetime.datetime:
+        return np.datetime64(value.replace(tzinfo=None)) - np.timedelta64(value.utcoffset() or 0)
     # NumPy silently wraps a longer duration, which no array of nanoseconds could hold anyway.
     if type(value) is datetime.timedelta and np.timedelta64(value).item() == value:
         return np.timedelta64(value)
