@@ -2,6 +2,7 @@ import datetime as dt
 import multiprocessing
 import subprocess
 import sys
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,12 @@ def loaded(data):
         (["a", 1, None], pl.String, ["a", "1", None]),
         ([np.int64(1), 2], pl.Int64, [1, 2]),
         ([10**50, 1], pl.String, [str(10**50), "1"]),
+        ([Decimal("9" * 37), Decimal("0.1")], pl.Decimal, [Decimal("9" * 37), Decimal("0.1")]),
+        ([Decimal("9" * 38), Decimal("0.1")], pl.Float64, [1e38, 0.1]),
+        ([Decimal(1) / 3, None, Decimal(10**12)], pl.Float64, [1 / 3, None, 1e12]),
+        ([Decimal("-Infinity"), Decimal("NaN"), Decimal(1)], pl.Float64, [-np.inf, None, 1.0]),
+        ([Decimal("1e-50")], pl.Float64, [1e-50]),
+        ([Decimal(10**50 + 1), None], pl.String, [str(10**50 + 1), None]),
         (range(2), pl.Int64, [0, 1]),
         (np.array([1.5], np.float16), pl.Float64, [1.5]),
         (np.array([1, 2], ">i4"), pl.Int32, [1, 2]),
@@ -54,6 +61,18 @@ def test_a_column_keeps_its_values_and_kind(values, dtype, expected):
     (series,) = open_table({"a": values}).load(["a"])
     assert series.dtype == dtype
     assert series.to_list() == expected
+
+
+@pytest.mark.parametrize("hold", [list, lambda values: pd.Series(values, dtype=object)])
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([Decimal("sNaN"), Decimal(1), Decimal("NaN")], [None, Decimal(1), None]),
+        ([np.timedelta64(1), None], [dt.timedelta(milliseconds=1), None]),
+    ],
+)
+def test_values_that_cannot_be_hashed_are_read(hold, values, expected):
+    assert loaded({"a": hold(values)})["a"] == expected
 
 
 @pytest.mark.parametrize("make", [np.datetime64, np.timedelta64, pd.Timestamp, pd.Timedelta])

@@ -2,6 +2,7 @@ import datetime as dt
 import json
 import math
 from collections import Counter, defaultdict
+from decimal import Decimal
 
 import polars as pl
 import pytest
@@ -61,6 +62,16 @@ def test_bins_are_labelled_by_their_edges_and_hold_the_upper_one():
     }
     assert json.loads(found.to_json())["edges"] == {"x": [1, 2.5], "day": ["2024-01-02"]}
     assert "(missing)" in repr(found)
+
+
+@pytest.mark.parametrize("kind", [float, Decimal])
+def test_edges_may_be_decimals_of_any_size_but_not_nan(kind):
+    table = {"x": [kind(n) for n in range(60)], "y": [False] * 30 + [True] * 30}
+    edges = [Decimal("-Infinity"), Decimal(88) / 3, Decimal("1e60")]
+    found = infosift.explain(table, "x", "y", bins={"x": edges})
+    assert found.cells["support", "purity"].rows() == [(30, 1.0)] * 2
+    with pytest.raises(infosift.InfosiftError, match="rising edges"):
+        infosift.explain(table, "x", "y", bins={"x": [Decimal("NaN")]})
 
 
 def test_the_telling_cell_comes_first_though_it_is_small():

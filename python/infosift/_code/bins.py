@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -81,13 +82,12 @@ def _physical_edges(column: Column, edges: Sequence[Any]) -> NDArray[Any]:
         if column.holds_ranks:
             return _rank_edges(column, edges)
         is_numpy_time = any(isinstance(edge, np.datetime64 | np.timedelta64) for edge in edges)
-        series = pl.Series(np.array(edges) if is_numpy_time else list(edges), strict=False)
+        plain = [float(edge) if isinstance(edge, Decimal) else edge for edge in edges]
+        series = pl.Series(np.array(edges) if is_numpy_time else plain, strict=False)
         if dtype == pl.Time and series.dtype == pl.Duration:
             series = series.cast(pl.Duration("ns")).to_physical()
         series = series.cast(dtype).to_physical() if dtype.is_temporal() else series
-        if series.dtype.is_decimal():
-            series = series.cast(pl.Float64)
-    except (TypeError, ValueError, pl.exceptions.PolarsError):
+    except (ArithmeticError, TypeError, ValueError, pl.exceptions.PolarsError):
         series = pl.Series([None])
     physical = series.to_numpy() if len(series) else np.empty(0)
     usable = physical.ndim == 1 and physical.dtype.kind in "iuf" and not np.isnan(physical).any()

@@ -15,13 +15,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from infosift._errors import InputError, warn
-from infosift._read import times
+from infosift._read import decimals, times
 
 _PLAIN_TYPES = (
     *(str, bytes, bool, int, float, decimal.Decimal),
     *(datetime.datetime, datetime.date, datetime.time, datetime.timedelta),
 )
-_TYPES_WITH_NAN = (float, np.floating, decimal.Decimal, *times.TYPES)
+_TYPES_WITH_NAN = (float, np.floating, *times.TYPES)
 
 
 def from_memory(data: Any) -> pl.DataFrame:
@@ -124,8 +124,8 @@ def _from_pandas(name: str, values: Any) -> pl.Series:
         return _from_numpy(name, values.to_numpy())
     try:
         codes, distinct = pandas.factorize(values)
-    except (TypeError, NotImplementedError):
-        return pl.Series(name, values.tolist(), pl.Object)
+    except (TypeError, ValueError, NotImplementedError):  # pandas cannot hash some value.
+        return _from_objects(name, values.tolist())
     return take(_from_objects(name, distinct.tolist()), codes)
 
 
@@ -153,6 +153,8 @@ def _from_objects(name: str, values: Sequence[Any]) -> pl.Series:
     if any(issubclass(kind, Collection | complex) for kind in kinds - {str, bytes}):
         return pl.Series(name, values, pl.Object)
     try:
+        if kinds == {decimal.Decimal}:
+            return decimals.from_list(name, values)
         if float in kinds and kinds <= {int, float, bool}:
             return pl.Series(name, values, pl.Float64)
         if len(kinds) <= 1 and kinds.issubset(_PLAIN_TYPES):
@@ -168,6 +170,8 @@ def _plain(value: Any) -> Any:
 
 
 def _none_if_missing(value: Any) -> Any:
+    if isinstance(value, decimal.Decimal):  # Comparing a signalling NaN would raise.
+        return None if value.is_nan() else value
     is_nan = isinstance(value, _TYPES_WITH_NAN) and value != value
     return None if is_nan or type(value).__name__ == "NAType" else value
 
