@@ -40,21 +40,19 @@
 //! AVX2 kernels are chosen at run time, and each has a portable twin. Building with
 //! `RUSTFLAGS="--cfg infosift_portable"` leaves only the twins.
 
-mod chance;
+mod base;
 #[doc(hidden)]
 pub mod coding;
-mod control;
-mod error;
+mod count;
+mod math;
 pub mod mixed;
 pub mod profile;
+mod score;
 pub mod search;
-#[cfg(test)]
-mod seeded;
 mod simd;
 mod table;
 
-pub use control::Control;
-pub use error::Error;
+pub use base::{Control, Error};
 pub use table::Column;
 
 #[cfg(doctest)]

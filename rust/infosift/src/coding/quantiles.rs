@@ -86,7 +86,7 @@ impl<'a, T: Value> Quantiles<'a, T> {
     pub fn nested_edges(&mut self, counts: &[usize]) -> Vec<Vec<T>> {
         let (mut bounds, mut coarser) = (vec![0], 1);
         let total = self.spans.last().map_or(0, |span| span.rows_up_to);
-        let mut ladder = Vec::new();
+        let mut nested = Vec::new();
         for &count in counts {
             if self.spans.len() <= count {
                 self.resolve((0..self.spans.len()).collect());
@@ -99,10 +99,10 @@ impl<'a, T: Value> Quantiles<'a, T> {
             };
             bounds =
                 [0].into_iter().chain(cuts.iter().map(|&cut| self.spans[cut].rows_up_to)).collect();
-            ladder.push(cuts.iter().map(|&cut| self.spans[cut].most).collect());
+            nested.push(cuts.iter().map(|&cut| self.spans[cut].most).collect());
             coarser = count.max(1);
         }
-        ladder
+        nested
     }
 
     /// For each value, the number of `edges` below it.

@@ -21,29 +21,16 @@
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
-mod cmih;
-mod counting;
-mod dictionary;
-mod donors;
-mod entropy;
 mod estimate;
-mod histogram;
 mod independence;
-mod levels;
+mod neighbors;
 mod options;
-mod order;
-mod radii;
-mod random;
-mod refine;
 mod regression;
 mod sample;
-mod shapes;
 #[cfg(test)]
-pub(crate) mod tests;
-mod tree;
+mod tests;
 
-pub use entropy::{EntropyOptions, entropy};
-pub use estimate::{Estimate, cmi};
+pub use estimate::{EntropyOptions, Estimate, cmi, entropy};
 pub use independence::{PreparedTest, TestResult, ci_test};
 pub use options::{EstimateOptions, Estimator, Neighbors, Scheme, TestOptions, Transform};
 pub use sample::Variable;

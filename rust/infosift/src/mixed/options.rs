@@ -1,6 +1,6 @@
 //! The choices that a caller can make.
 
-use crate::error::{Error, require};
+use crate::base::{Error, require};
 
 /// The most permutations in one test. Their statistics are all kept.
 const MAX_PERMUTATIONS: usize = 10_000_000;
@@ -110,7 +110,7 @@ impl Default for TestOptions {
 }
 
 impl TestOptions {
-    pub(super) fn check(&self) -> Result<(), Error> {
+    pub(crate) fn check(&self) -> Result<(), Error> {
         require!(
             (1..=MAX_PERMUTATIONS).contains(&self.permutations),
             "permutations must be from 1 to {MAX_PERMUTATIONS}, not {}",
@@ -122,18 +122,18 @@ impl TestOptions {
 
 /// [`Neighbors`], checked and with its default filled in.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct NeighborRule {
+pub(crate) struct NeighborRule {
     share: f64,
     least: usize,
     most: usize,
 }
 
 impl NeighborRule {
-    pub(super) const ESTIMATE: Self = Self { share: 0.1, least: 1, most: 10 };
-    pub(super) const REFINED_TEST: Self = Self { share: 0.1, least: 3, most: 100 };
-    pub(super) const PAPER: Self = Self { share: 0.1, least: 1, most: usize::MAX };
+    pub(crate) const ESTIMATE: Self = Self { share: 0.1, least: 1, most: 10 };
+    pub(crate) const REFINED_TEST: Self = Self { share: 0.1, least: 3, most: 100 };
+    pub(crate) const PAPER: Self = Self { share: 0.1, least: 1, most: usize::MAX };
 
-    pub(super) fn new(neighbors: Neighbors, auto: Self, rows: usize) -> Result<Self, Error> {
+    pub(crate) fn new(neighbors: Neighbors, auto: Self, rows: usize) -> Result<Self, Error> {
         match neighbors {
             Neighbors::Auto => Ok(auto),
             Neighbors::Count(k) => {
@@ -154,7 +154,7 @@ impl NeighborRule {
     }
 
     /// k for a cell of two rows or more.
-    pub(super) fn k(&self, rows: usize) -> usize {
+    pub(crate) fn k(&self, rows: usize) -> usize {
         let share = (self.share * rows as f64).round_ties_even() as usize;
         share.clamp(self.least, self.most).min(rows - 1)
     }

@@ -1,4 +1,4 @@
-//! The three measures. Each is 1 − loss / baseline, with the loss a sum over groups.
+//! The three measures. Each is 1 − loss / baseline, with the loss a sum over cells.
 
 use std::sync::LazyLock;
 
@@ -18,7 +18,7 @@ pub enum Measure {
 }
 
 impl Measure {
-    /// How far a group with these class counts is from holding one class.
+    /// How far a cell with these class counts is from holding one class.
     #[inline]
     pub(super) fn loss(self, class_counts: impl Iterator<Item = u32>) -> f64 {
         match self {

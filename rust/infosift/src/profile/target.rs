@@ -1,12 +1,11 @@
-//! Scores the groups of a column set against one target.
+//! Scores the cells of a column set against one target.
 
 use std::mem::take;
 
-use super::Measure;
-use super::groups::{Groups, Tally};
-use crate::Column;
-use crate::chance::Chance;
-use crate::table::{Code, with_codes};
+use super::measure::Measure;
+use super::partition::{StrippedPartition, Tally};
+use crate::math::Hypergeometric;
+use crate::table::{Code, Column, with_codes};
 
 /// Scores are rounded to this many steps, so that the order of summation breaks no tie.
 const SCORE_STEPS: f64 = 1e12;
@@ -23,22 +22,22 @@ pub(super) struct Target<'a> {
     disagreement: f64,
     /// The score of the empty set, if the measure gives it one.
     pub(super) free_score: Option<f64>,
-    chance: Chance,
+    hypergeometric: Hypergeometric,
 }
 
-/// The groups of one column set, with the summary that every target reads.
+/// The cells of one column set, with the summary that every target reads.
 pub(super) struct Determinant {
-    groups: Groups,
+    cells: StrippedPartition,
     size_counts: Vec<(u32, u32)>,
 }
 
 impl Determinant {
-    pub(super) fn new(groups: Groups) -> Self {
-        Self { size_counts: groups.size_counts(), groups }
+    pub(super) fn new(cells: StrippedPartition) -> Self {
+        Self { size_counts: cells.size_counts(), cells }
     }
 
-    fn sum_over_groups(&self, term: impl Fn(u32) -> f64) -> f64 {
-        self.size_counts.iter().map(|&(size, groups)| f64::from(groups) * term(size)).sum()
+    fn sum_over_cells(&self, term: impl Fn(u32) -> f64) -> f64 {
+        self.size_counts.iter().map(|&(size, cells)| f64::from(cells) * term(size)).sum()
     }
 }
 
@@ -62,7 +61,7 @@ impl<'a> Target<'a> {
             entropy: loss(Measure::Rfi) / rows,
             disagreement: loss(Measure::Mu) / (rows - 1.0),
             free_score: (measure == Measure::G3).then(|| 1.0 - loss(Measure::G3) / (rows - 1.0)),
-            chance: Chance::new(&counts),
+            hypergeometric: Hypergeometric::new(&counts),
         })
     }
 
@@ -75,20 +74,20 @@ impl<'a> Target<'a> {
         tally: &mut Tally,
     ) -> Option<f64> {
         let could_fail =
-            |groups: &Groups| groups.repeats() as f64 * self.disagreement >= least_breaks;
-        if !could_fail(&determinant.groups) {
+            |cells: &StrippedPartition| cells.repeats() as f64 * self.disagreement >= least_breaks;
+        if !could_fail(&determinant.cells) {
             return None;
         }
         // Scores are clipped at 0, so no loss is too large for a bar of 0.
         let shortfall = if bar > TOLERANCE { 1.0 - bar + 2.0 * TOLERANCE } else { f64::INFINITY };
         let budget = shortfall * self.baseline_bound(determinant);
-        let loss = self.loss(self.measure, &determinant.groups, budget, tally)?;
+        let loss = self.loss(self.measure, &determinant.cells, budget, tally)?;
 
         let present = self
             .missing
-            .map(|code| Determinant::new(determinant.groups.without(&self.column, code)));
+            .map(|code| Determinant::new(determinant.cells.without(&self.column, code)));
         let determinant = present.as_ref().unwrap_or(determinant);
-        if !could_fail(&determinant.groups) {
+        if !could_fail(&determinant.cells) {
             return None;
         }
         let score =
@@ -98,15 +97,16 @@ impl<'a> Target<'a> {
     }
 
     pub(super) fn violations(&self, determinant: &Determinant, tally: &mut Tally) -> usize {
-        self.loss(Measure::G3, &determinant.groups, f64::INFINITY, tally).unwrap_or(0.0) as usize
+        self.loss(Measure::G3, &determinant.cells, f64::INFINITY, tally).unwrap_or(0.0) as usize
     }
 
     /// The loss at which the score is 0.
     fn baseline(&self, determinant: &Determinant) -> f64 {
-        let repeats = determinant.groups.repeats() as f64;
+        let repeats = determinant.cells.repeats() as f64;
         match self.measure {
-            Measure::Rfi => determinant.sum_over_groups(|size| {
-                f64::from(size) * f64::from(size).ln() - self.chance.expected_xlogx(size.into())
+            Measure::Rfi => determinant.sum_over_cells(|size| {
+                f64::from(size) * f64::from(size).ln()
+                    - self.hypergeometric.expected_xlogx(size.into())
             }),
             Measure::Mu => repeats * self.disagreement,
             Measure::G3 => repeats,
@@ -116,24 +116,24 @@ impl<'a> Target<'a> {
     /// At least the baseline, with or without the missing rows, and far cheaper for RFI′⁺.
     fn baseline_bound(&self, determinant: &Determinant) -> f64 {
         match self.measure {
-            // Entropy is concave, so a random group has on average no more than the whole column.
+            // Entropy is concave, so a random cell has on average no more than the whole column.
             Measure::Rfi => determinant
-                .sum_over_groups(|size| f64::from(size) * f64::from(size).ln().min(self.entropy)),
+                .sum_over_cells(|size| f64::from(size) * f64::from(size).ln().min(self.entropy)),
             Measure::Mu | Measure::G3 => self.baseline(determinant),
         }
     }
 
-    /// The loss, unless it passes `budget`. For most rules it does within a few groups.
+    /// The loss, unless it passes `budget`. For most rules it does within a few cells.
     fn loss(
         &self,
         measure: Measure,
-        groups: &Groups,
+        cells: &StrippedPartition,
         budget: f64,
         tally: &mut Tally,
     ) -> Option<f64> {
         let mut loss = 0.0;
-        with_codes!(self.column, |codes| for group in groups.iter() {
-            let (counts, seen) = tally.count(codes, group);
+        with_codes!(self.column, |codes| for cell in cells.iter() {
+            let (counts, seen) = tally.count(codes, cell);
             if let Some(code) = self.missing {
                 counts[code] = 0;
             }

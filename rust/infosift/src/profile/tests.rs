@@ -59,14 +59,14 @@ impl Crosstab {
             Measure::Rfi => {
                 let entropy: f64 = self.classes.iter().map(|b| -b / n * (b / n).ln()).sum();
                 let information = entropy + joint().map(|(k, a)| k / n * (k / a).ln()).sum::<f64>();
-                let mut chance = 0.0;
+                let mut hypergeometric = 0.0;
                 for (a, &b) in sizes().flat_map(|a| self.classes.iter().map(move |b| (a, b))) {
                     for k in (1..=a.min(b) as u32).map(f64::from) {
                         let probability = choose(b, k) * choose(n - b, a - k) / choose(n, a);
-                        chance += probability * k / n * (k * n / (a * b)).ln();
+                        hypergeometric += probability * k / n * (k * n / (a * b)).ln();
                     }
                 }
-                (information - chance) / (entropy - chance)
+                (information - hypergeometric) / (entropy - hypergeometric)
             }
             Measure::Mu => {
                 let pdep: f64 = joint().map(|(k, a)| k * k / (n * a)).sum();
@@ -176,7 +176,7 @@ fn by_position(mut found: Profile) -> Profile {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::config(600))]
+    #![proptest_config(crate::base::seeded::config(600))]
 
     #[test]
     fn equals_the_definition((table, options) in cases()) {

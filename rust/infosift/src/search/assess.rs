@@ -3,10 +3,11 @@
 use rayon::prelude::*;
 use statrs::function::gamma::ln_gamma;
 
-use super::contingency::Contingency;
-use super::score::{smoothed, tally, xlogx};
-use super::table::Table;
-use crate::{Control, Error};
+use crate::base::{Control, Error};
+use crate::count::Contingency;
+use crate::math::{tally, xlogx};
+use crate::score::smoothed;
+use crate::table::Table;
 
 /// Prior rows a cell, tried in powers of two from 1/8 to 4096.
 const GRID: usize = 16;
@@ -40,7 +41,7 @@ pub fn assess(
     alphas: &[f64],
     control: &Control,
 ) -> Result<Vec<Assessment>, Error> {
-    crate::error::require!(
+    crate::base::require!(
         alphas.iter().all(|alpha| (1e-100..=1e100).contains(alpha)),
         "each alpha must be from 1e-100 to 1e100"
     );

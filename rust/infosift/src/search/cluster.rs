@@ -1,8 +1,8 @@
 //! Shares a search among machines. The Python package supplies the transport; this is no public
 //! interface.
 //!
-//! A job is some branches and the current cut. It runs for a short while and reports its best
-//! sets and what it left undone, so no subtree is too large. A stale cut costs time only, and a
+//! A job is some branches and the k-th best score. It runs for a short while and reports its best
+//! sets and what it left undone, so no subtree is too large. A stale score costs time only, and a
 //! job that is run twice reports the same sets.
 
 use std::cell::Cell;
@@ -11,13 +11,11 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::branch::{Branch, Tally};
-use super::crew::Crew;
-use super::pass::Pass;
-use super::run::{Request, search_with};
-use super::top::{Cut, Listed};
-use super::{Found, Options, Table};
-use crate::{Control, Error};
+use super::options::{Found, Options};
+use super::schedule::{Request, WorkerPool, search_with};
+use super::state::{Branch, KthBest, Listed, SweepLimits, Tally};
+use crate::base::{Control, Error};
+use crate::table::Table;
 
 /// Work that is over within this time is not worth sending.
 const LOCAL_TIME: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 100 });
@@ -39,7 +37,7 @@ pub trait Transport {
 struct Job {
     id: u64,
     branches: Vec<Branch>,
-    cut: Cut,
+    kth_best: KthBest,
     size_limit: usize,
     smaller: Option<Vec<Listed>>,
     time_left: Option<Duration>,
@@ -70,8 +68,8 @@ pub fn search(
     transport: &dyn Transport,
 ) -> Result<Found, Error> {
     let dispatcher = Dispatcher { transport, jobs_sent: Cell::new(0), failure: Cell::new(None) };
-    let found = search_with(table, options, control, &|crew, branches, pass| {
-        dispatcher.explore(crew, branches, pass)
+    let found = search_with(table, options, control, &|pool, branches, limits| {
+        dispatcher.explore(pool, branches, limits)
     });
     dispatcher.failure.take().map_or(found, Err)
 }
@@ -86,11 +84,12 @@ pub fn run_job(
     let (started, job) = (Instant::now(), decode::<Job>(job)?);
     let options = Options { time_limit: None, ..options.clone() };
     let request = Request::new(table, &options, control)?;
-    let (sets, (left_over, tally)) = request.with_crew(job.cut, |crew| {
+    let (sets, (left_over, tally)) = request.with_pool(job.kth_best, |pool| {
         let time = JOB_TIME.max(started.elapsed() * JOB_TO_SETUP);
         let pause_at = Some(Instant::now() + job.time_left.map_or(time, |left| left.min(time)));
-        let pass = Pass { size_limit: job.size_limit, pause_at, smaller: job.smaller.as_deref() };
-        (crew.search(job.branches, pass), crew.take_tally())
+        let limits =
+            SweepLimits { size_limit: job.size_limit, pause_at, smaller: job.smaller.as_deref() };
+        (pool.search(job.branches, limits), pool.take_tally())
     })?;
     control.check()?;
     Ok(encode(&Report { id: job.id, sets, left_over, tally }))
@@ -103,13 +102,18 @@ struct Dispatcher<'a> {
 }
 
 impl Dispatcher<'_> {
-    fn explore(&self, crew: &Crew<'_>, branches: Vec<Branch>, pass: Pass<'_>) -> Vec<Branch> {
-        let (engine, soon) = (crew.engine, Instant::now() + LOCAL_TIME);
-        let pause_at = Some(pass.pause_at.map_or(soon, |at| at.min(soon)));
-        let mut waiting = crew.search(branches, Pass { pause_at, ..pass });
+    fn explore(
+        &self,
+        pool: &WorkerPool<'_>,
+        branches: Vec<Branch>,
+        limits: SweepLimits<'_>,
+    ) -> Vec<Branch> {
+        let (context, soon) = (pool.context, Instant::now() + LOCAL_TIME);
+        let pause_at = Some(limits.pause_at.map_or(soon, |at| at.min(soon)));
+        let mut waiting = pool.search(branches, SweepLimits { pause_at, ..limits });
         let mut running = HashMap::new();
-        let stop_at = pass.pause_at.into_iter().chain(engine.deadline).min();
-        while !engine.is_over() {
+        let stop_at = limits.pause_at.into_iter().chain(context.deadline).min();
+        while !context.is_over() {
             let time_left = stop_at.map(|at| at.saturating_duration_since(Instant::now()));
             let paused = time_left.is_some_and(|left| left.is_zero());
             if running.is_empty() && (paused || waiting.is_empty()) {
@@ -121,9 +125,9 @@ impl Dispatcher<'_> {
                 let job = Job {
                     id: self.jobs_sent.replace(self.jobs_sent.get() + 1),
                     branches: take_share(&mut waiting, wanted - running.len()),
-                    cut: engine.top.cut(),
-                    size_limit: pass.size_limit,
-                    smaller: pass.smaller.map(<[_]>::to_vec),
+                    kth_best: context.top_k.kth_best(),
+                    size_limit: limits.size_limit,
+                    smaller: limits.smaller.map(<[_]>::to_vec),
                     time_left,
                 };
                 self.transport.submit(encode(&job));
@@ -132,13 +136,13 @@ impl Dispatcher<'_> {
             match self.transport.receive().as_deref().map(decode::<Report>) {
                 Some(Ok(mut report)) if running.remove(&report.id).is_some() => {
                     waiting.append(&mut report.left_over);
-                    report.sets.into_iter().for_each(|set| engine.top.offer(set));
-                    engine.control.advance(report.tally.scored);
-                    crew.with_worker(|worker| worker.tally.add(report.tally));
+                    report.sets.into_iter().for_each(|set| context.top_k.offer(set));
+                    context.control.advance(report.tally.scored);
+                    pool.with_worker(|worker| worker.tally.add(report.tally));
                 }
                 Some(Err(error)) => {
                     self.failure.set(Some(error));
-                    engine.control.cancel();
+                    context.control.cancel();
                 }
                 _ => {}
             }

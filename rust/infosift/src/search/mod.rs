@@ -16,44 +16,22 @@
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
-mod account;
 mod assess;
-mod bar;
-mod beam;
-mod branch;
-mod ceiling;
-mod clock;
 #[cfg(feature = "cluster")]
 #[doc(hidden)]
 pub mod cluster;
-mod contingency;
-mod count;
-mod crew;
-mod engine;
-mod family;
-mod grid;
-mod impurity;
-mod keys;
-mod levels;
-mod merge;
-mod newton;
+mod dfs;
 mod options;
-mod partition;
-mod pass;
-mod path;
-mod run;
 mod schedule;
-mod score;
 mod single;
-mod table;
+mod state;
 #[cfg(test)]
 mod tests;
-mod top;
-mod worker;
 
 pub use assess::{Assessment, assess};
-pub use options::{Bound, Dependency, Found, Method, Options};
-pub use run::search;
-pub use score::{Prior, Score};
+pub use options::{Dependency, Found, Method, Options};
+pub use schedule::search;
 pub use single::{evaluate, local_bound, superset_bound};
-pub use table::Table;
+
+pub use crate::score::{Bound, Prior, Score};
+pub use crate::table::Table;

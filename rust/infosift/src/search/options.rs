@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::score::{Prior, Score};
+use crate::score::{Bound, Prior, Score};
 
 /// What [`search`](super::search) looks for. Start from the default and set fields.
 #[derive(Debug, Clone, PartialEq)]
@@ -54,18 +54,6 @@ pub enum Method {
         /// Sets of up to this many columns are searched exactly first.
         covered_size: usize,
     },
-}
-
-/// How the scores of a set's supersets are bounded. All give the same list.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Bound {
-    /// For [`Score::Smi`] the paper's global bound; for the others the same as `Purity`.
-    Paper,
-    /// No refinement beats splitting each cell by class.
-    Purity,
-    /// The lesser of `Purity` and what all the remaining columns together reveal.
-    Ceiling,
 }
 
 /// A set of columns with its score.

@@ -1,10 +1,10 @@
 //! The score of one set, and the bounds on its supersets, outside any search.
 
-use super::engine::best_score;
-use super::partition::Partition;
-use super::score::{Sums, Terms, smoothed};
-use super::{Bound, Score, Table};
-use crate::error::{Error, require};
+use super::state::best_score;
+use crate::base::{Error, require};
+use crate::count::Partition;
+use crate::score::{Bound, Score, Sums, Terms, smoothed};
+use crate::table::Table;
 
 /// The score of a set of column positions, in nats.
 ///
@@ -13,7 +13,7 @@ use crate::error::{Error, require};
 pub fn evaluate(table: &Table<'_>, set: &[usize], score: Score) -> Result<f64, Error> {
     let (set, objective) = (table.positions(set)?, score.fit(&table.class_rows, Bound::Purity)?);
     let terms = Terms::new(&*objective, &table.class_rows);
-    let gain = Partition::whole(table, &terms).refined(table, &set).sums(table, &terms).gain;
+    let gain = Partition::whole(table, &terms).split_by(table, &set).sums(table, &terms).gain;
     Ok(objective.line(table.cells(&set)).score(terms.gain_in_nats(gain)))
 }
 
@@ -34,12 +34,13 @@ pub fn superset_bound(
     let (set, candidates) = (table.positions(set)?, table.positions(candidates)?);
     let objective = score.fit(&table.class_rows, bound)?;
     let terms = Terms::new(&*objective, &table.class_rows);
-    let partition = Partition::whole(table, &terms).refined(table, &set);
+    let partition = Partition::whole(table, &terms).split_by(table, &set);
     let Sums { gain, mut potential } = partition.sums(table, &terms);
     if bound == Bound::Ceiling {
-        let headroom = gain + partition.impurity(table, &terms);
-        potential =
-            potential.min(headroom - partition.refined(table, &candidates).impurity(table, &terms));
+        let headroom = gain + partition.conditional_entropy(table, &terms);
+        potential = potential.min(
+            headroom - partition.split_by(table, &candidates).conditional_entropy(table, &terms),
+        );
     }
     Ok(best_score(&*objective, terms.potential_in_nats(potential), table.cells(&set))
         + terms.rounding())

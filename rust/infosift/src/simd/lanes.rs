@@ -2,7 +2,7 @@
 //!
 //! The portable twin of these kernels is the search's histogram, which they are tested against.
 
-use super::Kernels;
+use super::kernels::Kernels;
 
 pub(crate) const LANES: usize = 32;
 /// A byte shuffle can look up counts below this.

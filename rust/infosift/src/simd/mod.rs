@@ -19,26 +19,12 @@ macro_rules! on_kernels {
     }};
 }
 
+mod kernels;
 pub(crate) mod lanes;
 pub(crate) mod planes;
 pub(crate) mod ranks;
 
-/// Proof that the processor runs the search's kernels.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Kernels(());
-
-impl Kernels {
-    pub(crate) fn detect() -> Option<Self> {
-        #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
-        if is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("popcnt")
-        {
-            return Some(Self(()));
-        }
-        None
-    }
-}
+pub(crate) use kernels::Kernels;
 
 /// Runs plain code, compiled for the widest vectors that the processor has. Only what is inlined
 /// into `job` gains, and `job` itself must be marked `#[inline(always)]`.

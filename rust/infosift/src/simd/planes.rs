@@ -2,7 +2,7 @@
 //!
 //! The portable twin of this kernel is the search's exact sum, which it is tested against.
 
-use super::Kernels;
+use super::kernels::Kernels;
 use super::lanes::SmallTerms;
 
 /// A table of counts: a *plane* of `cells` entries for each class, and then 32 more of any value.

@@ -270,7 +270,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded::config(300))]
+        #![proptest_config(crate::base::seeded::config(300))]
 
         #[test]
         fn both_kernels_find_the_radii_that_sorting_does(

@@ -3,17 +3,16 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::{
-    Columns, any_options, awkward_groups, groups_of, labels, oracle, ranks, untied_groups,
-    variables,
+    Columns, any_options, awkward_sets, groups_of, labels, oracle, ranks, untied_sets, variables,
 };
+use crate::base::{Control, Error};
 use crate::mixed::Variable::{Categorical, Numeric};
 use crate::mixed::{
     EntropyOptions, EstimateOptions, Estimator, Neighbors, Transform, Variable, cmi, entropy,
 };
-use crate::{Control, Error};
 
-fn estimate(groups: [&Columns; 3], options: EstimateOptions) -> Result<f64, Error> {
-    let [x, y, z] = groups.map(variables);
+fn estimate(sets: [&Columns; 3], options: EstimateOptions) -> Result<f64, Error> {
+    let [x, y, z] = sets.map(variables);
     Ok(cmi(&x, &y, &z, &options, &Control::default())?.value)
 }
 
@@ -37,10 +36,10 @@ fn repeated<T: Copy>(values: &[T], times: usize) -> Vec<T> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::config(60))]
+    #![proptest_config(crate::base::seeded::config(60))]
 
     #[test]
-    fn cmih_equals_its_definition([x, y, z] in untied_groups(180), k in 1..8usize) {
+    fn cmih_equals_its_definition([x, y, z] in untied_sets(180), k in 1..8usize) {
         let expected = oracle::cmih([&x, &y, &z], k);
         for transform in [Transform::Raw, Transform::Rank] {
             let options = EstimateOptions { transform, ..raw(Estimator::Cmih, k) };
@@ -63,9 +62,9 @@ proptest! {
 
     #[test]
     fn lh_takes_often_repeated_numbers_as_categories(
-        groups in groups_of(20, |rows| vec((0..3).prop_map(f64::from), rows)),
+        sets in groups_of(20, |rows| vec((0..3).prop_map(f64::from), rows)),
     ) {
-        let [x, y, z] = groups.map(|(labels, axes)| {
+        let [x, y, z] = sets.map(|(labels, axes)| {
             (repeated(&labels, 5), axes.iter().map(|axis| repeated(axis, 5)).collect())
         });
         let [a, b, c] = [&x, &y, &z].map(|(labels, axes): &Columns| {
@@ -104,7 +103,7 @@ proptest! {
 
     #[test]
     fn awkward_numbers_give_a_finite_estimate_or_an_error(
-        [x, y, z] in awkward_groups(),
+        [x, y, z] in awkward_sets(),
         options in any_options(),
     ) {
         let found = estimate([&x, &y, &z], options);

@@ -1,24 +1,23 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-use super::{Columns, any_options, awkward_groups, oracle, untied_groups, variables};
-use crate::mixed::donors::Donors;
-use crate::mixed::random::Stream;
+use super::{Columns, any_options, awkward_sets, oracle, untied_sets, variables};
+use crate::base::{Control, Error, Stream};
+use crate::mixed::independence::Permuter;
 use crate::mixed::sample::{Sample, Sides};
 use crate::mixed::{Neighbors, PreparedTest, Scheme, TestOptions, TestResult, Transform, ci_test};
-use crate::{Control, Error};
 
-fn test(groups: [&Columns; 3], options: TestOptions) -> Result<TestResult, Error> {
-    let [x, y, z] = groups.map(variables);
+fn test(sets: [&Columns; 3], options: TestOptions) -> Result<TestResult, Error> {
+    let [x, y, z] = sets.map(variables);
     ci_test(&x, &y, &z, &options, &Control::default())
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::config(30))]
+    #![proptest_config(crate::base::seeded::config(30))]
 
     #[test]
     fn the_papers_test_equals_its_definition(
-        [x, y, z] in untied_groups(40),
+        [x, y, z] in untied_sets(40),
         scheme in select(&[Scheme::LocAt, Scheme::GloT][..]),
         k in 1..8usize,
         permutations in 1..60usize,
@@ -34,10 +33,10 @@ proptest! {
 
         let [a, b, c] = [&x, &y, &z].map(variables);
         let sample = Sample::new([&a, &b, &c], Sides::AsGiven, seed)?;
-        let donors = Donors::new(&sample.z, scheme, &Control::default())?;
+        let permutation = Permuter::new(&sample.z, scheme, &Control::default())?;
         let (mut drawn, mut reaching) = (0, 0);
         while drawn < permutations && !(early_stop && reaching == 20) {
-            let from = donors.draw(&mut Stream::Surrogate(drawn).open(seed));
+            let from = permutation.draw(&mut Stream::Surrogate(drawn).open(seed));
             let take = |axis: &Vec<f64>| from.iter().map(|&row| axis[row as usize]).collect();
             let labels = from.iter().map(|&row| x.0[row as usize]).collect();
             let value = oracle::cmih([&(labels, x.1.iter().map(take).collect()), &y, &z], k);
@@ -50,18 +49,18 @@ proptest! {
     }
 
     #[test]
-    fn the_default_test_sees_only_order_and_neither_side(groups in untied_groups(120)) {
+    fn the_default_test_sees_only_order_and_neither_side(sets in untied_sets(120)) {
         let options = TestOptions { permutations: 9, ..Default::default() };
-        let [x, y, z] = groups.clone().map(|(labels, mut axes)| {
+        let [x, y, z] = sets.clone().map(|(labels, mut axes)| {
             axes.iter_mut().flatten().for_each(|value| *value = (*value / 9.0).exp());
             (labels.iter().map(|label| 99 - label).collect(), axes)
         });
-        prop_assert_eq!(test([&y, &x, &z], options)?, test(groups.each_ref(), options)?);
+        prop_assert_eq!(test([&y, &x, &z], options)?, test(sets.each_ref(), options)?);
     }
 
     #[test]
     fn a_test_of_awkward_numbers_is_finite_and_the_same_in_steps(
-        groups in awkward_groups(),
+        sets in awkward_sets(),
         estimate in any_options(),
         scheme in select(&[Scheme::LocAt, Scheme::LocT, Scheme::GloT][..]),
         refine: bool,
@@ -69,14 +68,14 @@ proptest! {
         cut: Index,
     ) {
         let options = TestOptions { estimate, scheme, permutations: 25, refine, early_stop };
-        let Ok(whole) = test(groups.each_ref(), options) else {
+        let Ok(whole) = test(sets.each_ref(), options) else {
             prop_assert_eq!(estimate.transform, Transform::Raw);
             return Ok(());
         };
         prop_assert!(whole.null_distribution.iter().chain([&whole.statistic]).all(|v| v.is_finite()));
         prop_assert!(whole.pvalue > 0.0 && whole.pvalue <= 1.0);
 
-        let ([x, y, z], control) = (groups.each_ref().map(variables), Control::default());
+        let ([x, y, z], control) = (sets.each_ref().map(variables), Control::default());
         let steps = PreparedTest::new(&x, &y, &z, &options, &control)?;
         let drawn = whole.null_distribution.len();
         let cut = cut.index(drawn + 1);

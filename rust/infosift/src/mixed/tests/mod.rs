@@ -13,9 +13,9 @@ use super::Variable;
 /// A label for each row, and the numeric columns.
 pub(super) type Columns = (Vec<u32>, Vec<Vec<f64>>);
 
-pub(super) fn variables(group: &Columns) -> Vec<Variable<'_>> {
-    let numeric = group.1.iter().map(|axis| Variable::Numeric(axis));
-    numeric.chain([Variable::Categorical(&group.0)]).collect()
+pub(super) fn variables(set: &Columns) -> Vec<Variable<'_>> {
+    let numeric = set.1.iter().map(|axis| Variable::Numeric(axis));
+    numeric.chain([Variable::Categorical(&set.0)]).collect()
 }
 
 fn labels(rows: usize) -> impl Strategy<Value = Vec<u32>> {
@@ -36,12 +36,12 @@ where
 }
 
 /// Each numeric column is a permutation of the ranks.
-pub(super) fn untied_groups(most_rows: usize) -> impl Strategy<Value = [Columns; 3]> {
+pub(super) fn untied_sets(most_rows: usize) -> impl Strategy<Value = [Columns; 3]> {
     groups_of(most_rows, ranks)
 }
 
 /// Numbers tie, go missing, and reach both ends of what a float can hold.
-fn awkward_groups() -> impl Strategy<Value = [Columns; 3]> {
+fn awkward_sets() -> impl Strategy<Value = [Columns; 3]> {
     groups_of(50, |rows| {
         let edges = prop::sample::select(&[f64::NAN, 0.0, -0.0, 5e-324, f64::MAX, f64::MIN][..]);
         prop_oneof![

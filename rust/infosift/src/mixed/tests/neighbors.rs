@@ -3,17 +3,15 @@ use proptest::prelude::*;
 use rand::Rng;
 
 use super::oracle::{distance, radius};
-use super::{untied_groups, variables};
-use crate::Control;
+use super::{untied_sets, variables};
+use crate::base::{Control, Stream};
 use crate::mixed::Scheme;
-use crate::mixed::donors::Donors;
-use crate::mixed::radii::{Cell, Coordinate};
-use crate::mixed::random::Stream;
+use crate::mixed::independence::Permuter;
+use crate::mixed::neighbors::{Cell, Coordinate, KdTree, Nearest};
 use crate::mixed::sample::{Sample, Sides};
-use crate::mixed::tree::{KdTree, Nearest};
 
 proptest! {
-    #![proptest_config(crate::seeded::config(100))]
+    #![proptest_config(crate::base::seeded::config(100))]
 
     #[test]
     fn the_tree_agrees_with_a_scan_under_ties(
@@ -38,18 +36,18 @@ proptest! {
     }
 
     #[test]
-    fn donors_are_near_in_z(groups in untied_groups(180), spills: bool) {
-        let [x, y, z] = groups.each_ref().map(variables);
+    fn donors_are_near_in_z(sets in untied_sets(180), spills: bool) {
+        let [x, y, z] = sets.each_ref().map(variables);
         let sample = Sample::new([&x, &y, &z], Sides::AsGiven, 0).unwrap();
         let scheme = if spills { Scheme::LocT } else { Scheme::LocAt };
-        let donors = Donors::new(&sample.z, scheme, &Control::default()).unwrap();
-        let (labels, axes) = &groups[2];
-        for (row, donor) in donors.draw(&mut Stream::Surrogate(0).open(0)).into_iter().enumerate() {
+        let permutation = Permuter::new(&sample.z, scheme, &Control::default()).unwrap();
+        let (labels, axes) = &sets[2];
+        for (row, source) in permutation.draw(&mut Stream::Surrogate(0).open(0)).into_iter().enumerate() {
             let stratum: Vec<usize> = (0..labels.len()).filter(|&r| labels[r] == labels[row]).collect();
             if !(spills && stratum.len() < 5) {
-                prop_assert!(stratum.contains(&(donor as usize)));
+                prop_assert!(stratum.contains(&(source as usize)));
                 let radius = radius(axes, &stratum, row, 4.min(stratum.len() - 1));
-                prop_assert!(distance(axes, row, donor as usize) <= radius);
+                prop_assert!(distance(axes, row, source as usize) <= radius);
             }
         }
     }

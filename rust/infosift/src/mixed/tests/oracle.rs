@@ -15,11 +15,11 @@ pub(super) fn radius(axes: &[impl AsRef<[f64]>], rows: &[usize], row: usize, k: 
     *distances.select_nth_unstable_by(k, f64::total_cmp).1
 }
 
-pub(super) fn entropy(groups: &[&Columns], k: usize) -> f64 {
-    let n = groups[0].0.len();
-    let axes: Vec<&Vec<f64>> = groups.iter().flat_map(|group| &group.1).collect();
+pub(super) fn entropy(sets: &[&Columns], k: usize) -> f64 {
+    let n = sets[0].0.len();
+    let axes: Vec<&Vec<f64>> = sets.iter().flat_map(|set| &set.1).collect();
     let of_row = |row: usize| {
-        let same = |&other: &usize| groups.iter().all(|group| group.0[other] == group.0[row]);
+        let same = |&other: &usize| sets.iter().all(|set| set.0[other] == set.0[row]);
         let cell: Vec<usize> = (0..n).filter(same).collect();
         let (m, k) = (cell.len() as f64, k.min(cell.len() - 1));
         let surprise = (n as f64 / m).ln();
@@ -42,17 +42,16 @@ pub(super) fn counting([x, y, z]: [&Columns; 3], estimator: Estimator, k: usize)
     let varies = z.0.iter().any(|&label| label != z.0[0])
         || z.1.iter().any(|axis| axis.iter().any(|&value| value != axis[0]));
     let of_row = |row: usize| {
-        let distances = |groups: &[&Columns]| -> Vec<f64> {
-            let apart = |other: usize, group: &Columns| {
-                distance(&group.1, row, other).max(f64::from(group.0[row] != group.0[other]))
+        let distances = |sets: &[&Columns]| -> Vec<f64> {
+            let apart = |other: usize, set: &Columns| {
+                distance(&set.1, row, other).max(f64::from(set.0[row] != set.0[other]))
             };
-            let farthest = |other| groups.iter().map(|g| apart(other, g)).fold(0.0, f64::max);
+            let farthest = |other| sets.iter().map(|g| apart(other, g)).fold(0.0, f64::max);
             (0..n).filter(|&other| other != row).map(farthest).collect()
         };
         let radius = *distances(&[x, y, z]).select_nth_unstable_by(k - 1, f64::total_cmp).1;
         let inside = |d: &f64| if estimator == Estimator::Fp { *d < radius } else { *d <= radius };
-        let count =
-            |groups: &[&Columns]| distances(groups).into_iter().filter(inside).count() as f64;
+        let count = |sets: &[&Columns]| distances(sets).into_iter().filter(inside).count() as f64;
         let (a, b, all) = (count(&[x, z]), count(&[y, z]), count(&[x, y, z]));
         let c = |extra: f64| if varies { count(&[z]) + extra } else { n as f64 };
         match estimator {

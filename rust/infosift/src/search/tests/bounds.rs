@@ -1,7 +1,9 @@
 use proptest::prelude::*;
 
-use super::{Case, cases, close, oracle::levels, scores};
-use crate::search::{Bound, Prior, Score, evaluate, local_bound, superset_bound};
+use super::oracle::levels;
+use super::{Case, cases, close, scores};
+use crate::score::{Bound, Prior, Score};
+use crate::search::{evaluate, local_bound, superset_bound};
 
 const PAPERS_SCORE: Score = Score::Smi { alpha: 1.0, prior: Prior::Uniform };
 
@@ -14,7 +16,7 @@ fn entropy(counts: &[f64]) -> f64 {
     -counts.iter().map(|count| xl(count / total)).sum::<f64>()
 }
 
-/// The smoothed H(Y | Z) of the first column: the smoothed H(Y) less the engine's score.
+/// The smoothed H(Y | Z) of the first column: the smoothed H(Y) less the search's score.
 fn conditional_entropy(case: &Case, alpha: f64) -> f64 {
     let added = alpha * levels(&case.columns[0]) as f64;
     let classes: Vec<_> =
@@ -38,7 +40,7 @@ fn the_papers_check_values_hold() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::config(200))]
+    #![proptest_config(crate::base::seeded::config(200))]
 
     #[test]
     fn every_bound_covers_every_superset(case in cases(5), score in scores()) {

@@ -4,13 +4,13 @@ use proptest::prelude::*;
 use statrs::function::gamma::ln_gamma;
 
 use super::{Case, cases, close, scores};
-use crate::Control;
-use crate::search::count::{Counter, KernelTables, Visit, can_lead};
-use crate::search::impurity::Impurity;
-use crate::search::keys::{Keys, Renumbering};
-use crate::search::partition::Partition;
-use crate::search::score::{Sums, Terms};
-use crate::search::{Bound, Prior, Score, Table, assess};
+use crate::base::Control;
+use crate::count::{
+    ConditionalEntropy, Counter, KernelTables, Keys, Partition, Renumbering, Visit, can_pair,
+};
+use crate::score::{Bound, Prior, Score, Sums, Terms};
+use crate::search::assess;
+use crate::table::Table;
 
 /// Compares each child's sums with those of its own partition.
 fn checked(
@@ -21,7 +21,7 @@ fn checked(
     visited: &mut Vec<u32>,
 ) -> impl Visit {
     move |column, bounds: Sums, exact: &mut dyn FnMut() -> Sums| {
-        let sums = parent.clone().refined(table, &[column]).sums(table, terms);
+        let sums = parent.clone().split_by(table, &[column]).sums(table, terms);
         assert_eq!(exact(), sums);
         assert!(bounds.gain >= sums.gain && bounds.potential >= sums.potential);
         assert!(rounded || bounds == sums);
@@ -31,26 +31,26 @@ fn checked(
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::config(100))]
+    #![proptest_config(crate::base::seeded::config(100))]
 
     /// Rows enough for several blocks and for counts that wrap; columns enough for two windows.
     #[test]
-    fn lanes_and_histogram_agree_with_refinement(
+    fn lanes_and_histogram_agree_with_splitting(
         seed: u64, rows in 2..2500_usize, width in 4..60_usize, depth in 0..4_u32, score in scores(),
     ) {
         Case::random(seed, rows, width).with_table(|table| {
             let objective = score.fit(&table.class_rows, Bound::Ceiling).unwrap();
             let terms = Terms::new(&*objective, &table.class_rows);
-            let parent = Partition::whole(table, &terms).refined(table, &Vec::from_iter(0..depth));
+            let parent = Partition::whole(table, &terms).split_by(table, &Vec::from_iter(0..depth));
             let all: Vec<_> = (0..width as u32).collect();
             for kernel_tables in [None, KernelTables::new(&terms)] {
                 let mut counter = Counter::new(table, &terms, kernel_tables.as_ref());
-                let led: Vec<_> = all.iter().copied().filter(|&c| kernel_tables.is_some() && table.weights.is_none() && can_lead(&table.packed, depth, &[c])).collect();
-                for (lead, candidates) in [(None, &all), (Some(depth), &led)] {
-                    let base = parent.clone().refined(table, lead.as_slice());
+                let paired: Vec<_> = all.iter().copied().filter(|&c| kernel_tables.is_some() && table.weights.is_none() && can_pair(&table.packed, depth, &[c])).collect();
+                for (partner, candidates) in [(None, &all), (Some(depth), &paired)] {
+                    let base = parent.clone().split_by(table, partner.as_slice());
                     let mut visited = Vec::new();
                     let visit = checked(table, &terms, &base, kernel_tables.is_some(), &mut visited);
-                    assert!(counter.partition_children(&parent, lead, candidates, visit).is_continue());
+                    assert!(counter.partition_children(&parent, partner, candidates, visit).is_continue());
                     visited.sort_unstable();
                     assert_eq!(&visited, candidates);
                 }
@@ -60,7 +60,7 @@ proptest! {
 
     /// Rows enough for joint tables, and children with more entries than a 16-bit key holds.
     #[test]
-    fn grids_agree_with_refinement(
+    fn grids_agree_with_splitting(
         seed: u64, rows in 2..2500_usize, width in 7..20_u32, depth in 0..7_u32, compact: u8, score in scores(),
     ) {
         Case::random(seed, rows, width as usize).with_table(|table| {
@@ -74,7 +74,7 @@ proptest! {
                     child.compact(table.target.levels(), &mut Renumbering::default());
                 }
                 if child.entries().is_some() {
-                    (keys, parent) = (child, parent.refined(table, &[column]));
+                    (keys, parent) = (child, parent.split_by(table, &[column]));
                 }
             }
             let entries = keys.entries().unwrap() as f64;
@@ -91,21 +91,21 @@ proptest! {
     }
 
     #[test]
-    fn impurity_agrees_with_refinement(case in cases(12), depth in 0..3_u32) {
+    fn conditional_entropy_agrees_with_splitting(case in cases(12), depth in 0..3_u32) {
         case.with_table(|table| {
             let objective = Score::Plugin.fit(&table.class_rows, Bound::Ceiling).unwrap();
             let (terms, width) = (Terms::new(&*objective, &table.class_rows), table.columns.len() as u32);
-            let mut impurity = Impurity::default();
+            let mut conditional_entropy = ConditionalEntropy::default();
             // A second round shows that nothing is left over from the first.
             for given in [depth.min(width), 0] {
-                let mut partition = Partition::whole(table, &terms).refined(table, &Vec::from_iter(0..given));
-                assert_eq!(impurity.start(&partition, table, &terms), partition.sums(table, &terms).gain);
+                let mut partition = Partition::whole(table, &terms).split_by(table, &Vec::from_iter(0..given));
+                assert_eq!(conditional_entropy.start(&partition, table, &terms), partition.sums(table, &terms).gain);
                 for column in (0..width).rev() {
-                    assert_eq!(impurity.value(), partition.impurity(table, &terms));
-                    impurity.split(&table.minority(column), table, &terms.xlogx);
-                    partition = partition.refined(table, &[column]);
+                    assert_eq!(conditional_entropy.value(), partition.conditional_entropy(table, &terms));
+                    conditional_entropy.split(&table.minority(column), table, &terms.xlogx);
+                    partition = partition.split_by(table, &[column]);
                 }
-                assert_eq!(impurity.value(), partition.impurity(table, &terms));
+                assert_eq!(conditional_entropy.value(), partition.conditional_entropy(table, &terms));
             }
         });
     }

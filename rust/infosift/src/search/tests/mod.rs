@@ -9,8 +9,8 @@ use proptest::prelude::*;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Prior, Score, Table};
-use crate::Column;
+use crate::score::{Prior, Score};
+use crate::table::{Column, Table};
 
 #[derive(Debug, Clone)]
 struct Case {

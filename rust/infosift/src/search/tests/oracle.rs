@@ -1,11 +1,11 @@
-//! The scores and the search by definition, sharing no code with the engine.
+//! The scores and the search by definition, sharing no code with the search.
 
 use std::collections::BTreeMap;
 
 use statrs::distribution::{ChiSquared, ContinuousCDF, Discrete, Hypergeometric};
 
 use super::Case;
-use crate::search::{Prior, Score};
+use crate::score::{Prior, Score};
 
 pub(super) fn levels(codes: &[u32]) -> usize {
     codes.iter().max().map_or(0, |&most| most as usize + 1)

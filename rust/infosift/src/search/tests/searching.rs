@@ -2,9 +2,11 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 
-use super::{Case, cases, close, oracle::levels, scores};
-use crate::search::{Bound, Found, Method, Options, search};
-use crate::{Control, Error};
+use super::oracle::levels;
+use super::{Case, cases, close, scores};
+use crate::base::{Control, Error};
+use crate::score::Bound;
+use crate::search::{Found, Method, Options, search};
 
 fn run(case: &Case, options: &Options, threads: usize) -> Found {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -40,7 +42,7 @@ fn assert_is_the_top(found: &Found, case: &Case, options: &Options) {
     assert_eq!(found.dependencies.len(), expected.len());
     for (found, (set, score)) in found.dependencies.iter().zip(&expected) {
         assert!(close(found.score, *score), "{found:?} is not {set:?} at {score}");
-        // Scores closer than a step tie in the engine; the oracle's rounding grows with their size.
+        // Scores closer than a step tie in the search; the oracle's rounding grows with their size.
         let is_near = |other: f64| (other - score).abs() < 1e-10 * (1.0 + score.abs());
         let is_unclear =
             |other: f64| is_near(other) && (other - score).abs() > 1e-13 || score.abs() > 1e3;
@@ -82,7 +84,7 @@ fn assert_is_honest(found: &Found, case: &Case, options: &Options) {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded::config(400))]
+    #![proptest_config(crate::base::seeded::config(400))]
 
     #[test]
     fn the_search_equals_enumeration((case, options) in requests(8), threads in 1..4_usize) {
@@ -126,7 +128,8 @@ proptest! {
     fn a_cluster_changes_nothing((case, options) in requests(10)) {
         use std::cell::RefCell;
 
-        use crate::search::{Table, cluster};
+        use crate::search::{cluster};
+        use crate::table::{Table};
 
         /// Answers the newest job first, and each job twice.
         struct Unruly<'a>(&'a Table<'a>, &'a Options, RefCell<Vec<Vec<u8>>>);

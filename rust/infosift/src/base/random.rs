@@ -1,0 +1,29 @@
+//! One stream of random numbers for each use, so that no result depends on the order of work.
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+/// What a stream is for. The number tells apart the columns or permutations.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Stream {
+    Surrogate(usize),
+    Pilot(usize),
+    Ties(usize),
+    ResidualTies(usize),
+    Draws(usize),
+}
+
+impl Stream {
+    pub(crate) fn open(self, seed: u64) -> ChaCha8Rng {
+        let (kind, number) = match self {
+            Self::Surrogate(number) => (0, number),
+            Self::Pilot(number) => (1, number),
+            Self::Ties(number) => (2, number),
+            Self::ResidualTies(number) => (3, number),
+            Self::Draws(number) => (4, number),
+        };
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        rng.set_stream(kind << 56 | number as u64);
+        rng
+    }
+}

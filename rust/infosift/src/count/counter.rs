@@ -1,0 +1,160 @@
+//! Scores all the children of a set: the set with each candidate column added.
+
+use std::ops::ControlFlow;
+
+use super::batch::Batch;
+use super::dense::{self, Dense, Parent};
+use super::histogram::Histogram;
+use super::keys::Keys;
+use super::lanes::{LaneCounter, Scan};
+use super::partition::Partition;
+use super::plan::{Plan, can_pair};
+use super::prefix_cache::PrefixCache;
+use super::rounded::{KernelTables, Visit};
+use crate::score::Terms;
+use crate::table::{Field, Packed, Table};
+
+/// One worker's buffers for counting.
+pub(crate) struct Counter<'a> {
+    table: &'a Table<'a>,
+    terms: &'a Terms<'a>,
+    kernel_tables: Option<&'a KernelTables>,
+    dense: Dense,
+    /// There if the lanes can be used, which weights rule out.
+    packed: Option<&'a Packed>,
+    histogram: Histogram,
+    lanes: LaneCounter,
+    /// The batch being filled for each window, and the windows whose batch is not empty.
+    batches: Vec<Batch>,
+    open_windows: Vec<usize>,
+}
+
+impl<'a> Counter<'a> {
+    pub(crate) fn new(
+        table: &'a Table<'a>,
+        terms: &'a Terms<'a>,
+        kernel_tables: Option<&'a KernelTables>,
+    ) -> Self {
+        let packed = (kernel_tables.is_some() && table.weights.is_none()).then_some(&table.packed);
+        let windows = packed.map_or(0, Packed::window_count);
+        Self {
+            table,
+            terms,
+            kernel_tables,
+            dense: Dense::default(),
+            packed,
+            histogram: Histogram::default(),
+            lanes: LaneCounter::default(),
+            batches: (0..windows).map(|_| Batch::default()).collect(),
+            open_windows: Vec::new(),
+        }
+    }
+
+    fn field(&self, column: u32) -> Option<Field> {
+        self.packed?.fields[column as usize]
+    }
+
+    /// Chooses how to count the current set's children, and splits the cells as far as that needs.
+    pub(crate) fn prepare(
+        &self,
+        plan: &mut Plan,
+        prefixes: &mut PrefixCache<'_>,
+        candidates: &[u32],
+    ) {
+        let packed = self.packed;
+        prefixes.make_keys();
+        let is_rounded = self.kernel_tables.is_some() && dense::is_short(self.table);
+        plan.choose(self.table, packed, is_rounded, prefixes.keys(), candidates);
+        if plan.compact {
+            prefixes.compact_keys();
+        }
+        if !plan.by_partition.is_empty() {
+            let pairs = (packed.zip(prefixes.unsettled().last()))
+                .is_some_and(|(packed, &partner)| can_pair(packed, partner, &plan.by_partition));
+            prefixes.settle_but(pairs.into());
+        }
+    }
+
+    /// Visits each planned child once and in no particular order, until `visit` breaks off.
+    pub(crate) fn children(
+        &mut self,
+        plan: &Plan,
+        prefixes: &PrefixCache<'_>,
+        mut visit: impl Visit,
+    ) -> ControlFlow<()> {
+        if !plan.by_grid.is_empty() {
+            self.grid_children(prefixes.keys(), &plan.by_grid, &mut visit)?;
+        }
+        if !plan.by_partition.is_empty() {
+            let partner = prefixes.unsettled().last().copied();
+            self.partition_children(prefixes.partition(), partner, &plan.by_partition, visit)?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    pub(crate) fn grid_children(
+        &mut self,
+        keys: &Keys,
+        candidates: &[u32],
+        visit: &mut impl Visit,
+    ) -> ControlFlow<()> {
+        let Self { table, terms, kernel_tables, .. } = *self;
+        self.dense.children(Parent { table, terms, keys }, kernel_tables, candidates, visit)
+    }
+
+    /// The children of `partition`, or of its split by a column that [can pair](can_pair).
+    pub(crate) fn partition_children(
+        &mut self,
+        partition: &Partition,
+        partner: Option<u32>,
+        candidates: &[u32],
+        mut visit: impl Visit,
+    ) -> ControlFlow<()> {
+        self.open_windows.drain(..).for_each(|window| self.batches[window].clear());
+        let partner = partner.and_then(|column| self.field(column));
+        for &column in candidates {
+            let Some(field) = self.field(column) else {
+                let sums = self.histogram.sums(partition, self.table, self.terms, column);
+                visit(column, sums, &mut || sums)?;
+                continue;
+            };
+            if self.batches[field.window].members.is_empty() {
+                self.open_windows.push(field.window);
+            } else if !self.batches[field.window].has_room_for(field, partner) {
+                self.visit_batch(partition, partner, field.window, &mut visit)?;
+                self.batches[field.window].clear();
+            }
+            self.batches[field.window].add(column, field, partner);
+        }
+        (0..self.open_windows.len()).try_for_each(|open| {
+            self.visit_batch(partition, partner, self.open_windows[open], &mut visit)
+        })
+    }
+
+    fn visit_batch(
+        &mut self,
+        partition: &Partition,
+        partner: Option<Field>,
+        window: usize,
+        visit: &mut impl Visit,
+    ) -> ControlFlow<()> {
+        let Some((KernelTables { kernels, rounded }, packed)) = self.kernel_tables.zip(self.packed)
+        else {
+            return ControlFlow::Continue(());
+        };
+        let scan = Scan {
+            kernels: *kernels,
+            window: packed.window(window, self.table.columns),
+            partner_window: partner
+                .map(|partner| packed.window(partner.window, self.table.columns)),
+            batch: &self.batches[window],
+            partition,
+            terms: self.terms,
+            rounded,
+        };
+        let sums = self.lanes.sums(scan);
+        scan.batch.members.iter().enumerate().try_for_each(|(member, (column, _))| {
+            visit(*column, sums[member], &mut || self.lanes.exact_sums(scan, member))
+        })
+    }
+}

@@ -1,0 +1,25 @@
+//! Every way to count the cells of a set of columns.
+
+mod batch;
+mod conditional_entropy;
+mod contingency;
+mod counter;
+mod dense;
+mod grid;
+mod histogram;
+mod keys;
+mod lanes;
+mod partition;
+mod plan;
+mod prefix_cache;
+mod rounded;
+
+pub(crate) use conditional_entropy::ConditionalEntropy;
+pub(crate) use contingency::Contingency;
+pub(crate) use counter::Counter;
+pub(crate) use partition::Partition;
+pub(crate) use plan::Plan;
+pub(crate) use prefix_cache::{EmptySet, PrefixCache};
+pub(crate) use rounded::KernelTables;
+#[cfg(test)]
+pub(crate) use {keys::Keys, keys::Renumbering, plan::can_pair, rounded::Visit};

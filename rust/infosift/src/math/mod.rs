@@ -1,0 +1,9 @@
+//! Functions of plain numbers, which know nothing of tables.
+
+mod counts;
+mod hypergeometric;
+mod newton;
+
+pub(crate) use counts::{tally, xlogx};
+pub(crate) use hypergeometric::Hypergeometric;
+pub(crate) use newton::rising_root;

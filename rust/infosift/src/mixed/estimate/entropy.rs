@@ -1,0 +1,126 @@
+//! Entropy on the data's own scale.
+
+use rand::Rng;
+
+use super::cmih::Term;
+use super::information::Estimate;
+use crate::base::{Control, Error, Stream, require};
+use crate::mixed::options::{NeighborRule, Neighbors};
+use crate::mixed::sample::{Categories, Order, Variable, VariableSet, check, normal_draws};
+
+/// The options of [`entropy`].
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
+pub struct EntropyOptions {
+    /// The number of neighbours.
+    pub neighbors: Neighbors,
+    /// The only source of randomness. It is used where numbers repeat or several columns hold them.
+    pub seed: u64,
+}
+
+/// Estimates H(columns | given): plug-in for categories, Kozachenko–Leonenko for numbers.
+///
+/// Multiplying one of `columns` by c adds ln |c|. A numeric column whose values repeat is taken to
+/// be rounded, and each value is spread evenly over the column's median step. That is wrong for a
+/// point mass amid continuous values, whose differential entropy is −∞.
+///
+/// ```
+/// use infosift::Control;
+/// use infosift::mixed::{EntropyOptions, Variable::Categorical, entropy};
+///
+/// let (options, control) = (EntropyOptions::default(), Control::default());
+/// let coin = entropy(&[Categorical(&[7, 9, 9, 7])], &[], &options, &control)?;
+/// assert!((coin.value - 2f64.ln()).abs() < 1e-12);
+/// # Ok::<(), infosift::Error>(())
+/// ```
+///
+/// # Errors
+/// If the columns differ in length, hold an infinity or have too few rows; if a numeric one of
+/// `columns` is constant; if an option is out of range; or if cancelled.
+pub fn entropy(
+    columns: &[Variable<'_>],
+    given: &[Variable<'_>],
+    options: &EntropyOptions,
+    control: &Control,
+) -> Result<Estimate, Error> {
+    require!(!columns.is_empty(), "columns needs at least one column");
+    let rows = check(&[("columns", columns), ("given", given)])?;
+    let rule = NeighborRule::new(options.neighbors, NeighborRule::ESTIMATE, rows)?;
+    let (own, given) = (VariableSet::new(columns, rows), VariableSet::new(given, rows));
+
+    let mut streams = (0..).map(|number| Stream::Ties(number).open(options.seed));
+    let given_axes: Vec<Vec<f64>> = (given.axes.iter().zip(&mut streams))
+        .filter_map(|(values, mut rng)| Some(standardise(values, &mut rng)?.0))
+        .map(|axis| normalised(&axis, options.seed))
+        .collect();
+    let of =
+        |categories: &Categories, axes| Term::new(categories, axes, rule).entropy(None, control);
+    let alone = |axis: &[f64]| {
+        let present: Vec<f64> = axis.iter().copied().filter(|value| !value.is_nan()).collect();
+        of(&Categories::single(present.len()), vec![present])
+    };
+    let is_joint = given_axes.len() + own.axes.len() > 1;
+    let (mut all_axes, mut log_scales, mut tied) = (given_axes.clone(), 0.0, false);
+    for (values, mut rng) in own.axes.iter().zip(streams) {
+        let present = values.iter().filter(|value| !value.is_nan()).count();
+        let Some((mut axis, mut log_scale)) = standardise(values, &mut rng) else {
+            require!(present == 0, "a constant has no density; make the column categorical");
+            continue;
+        };
+        if is_joint {
+            // A change of variable shifts a joint entropy as much as the column's own.
+            let normal = normalised(&axis, options.seed);
+            let shift = alone(&axis)?.minus(alone(&normal)?);
+            (axis, log_scale, tied) = (normal, log_scale + shift.value, tied || shift.tied);
+        }
+        all_axes.push(axis);
+        log_scales += log_scale * present as f64 / rows as f64;
+    }
+
+    let categories = given.categories.split(&own.categories.codes);
+    let nats = of(&categories, all_axes)?.minus(of(&given.categories, given_axes)?);
+    require!(
+        !tied && !nats.tied && (nats.value + log_scales).is_finite(),
+        "a column's values are too unevenly spread to be told apart; take its logarithm first"
+    );
+    Ok(Estimate { value: nats.value + log_scales, lone_rows: categories.lone_rows() })
+}
+
+/// Normal draws in the column's order, as neighbours in several axes go astray on skewed ones.
+///
+/// The draws depend on that order alone, up to its direction. So a column's sign and place change
+/// nothing, and the chain rule holds.
+fn normalised(axis: &[f64], seed: u64) -> Vec<f64> {
+    let mut present: Vec<f64> = axis.iter().copied().filter(|value| !value.is_nan()).collect();
+    if present[0] > present[1] {
+        present.iter_mut().for_each(|value| *value = -*value);
+    }
+    let order = Order::new(&present);
+    let mut rng = Stream::Draws((order.fingerprint() >> 32) as usize).open(seed);
+    let mut draws = normal_draws(&order.ranks(&mut rng), &mut rng).into_iter();
+    axis.iter().map(|&v| if v.is_nan() { v } else { draws.next().unwrap_or(v) }).collect()
+}
+
+/// The column without ties and in units of its spread, and the logarithm of that unit.
+///
+/// The max-norm needs axes of like scale. Returns `None` for a constant.
+fn standardise(values: &[f64], rng: &mut impl Rng) -> Option<(Vec<f64>, f64)> {
+    // Halves, because differences of finite numbers can overflow.
+    let mut distinct: Vec<f64> = values.iter().filter(|v| !v.is_nan()).map(|v| v / 2.0).collect();
+    let present = distinct.len();
+    distinct.sort_unstable_by(f64::total_cmp);
+    distinct.dedup();
+    let count = distinct.len();
+    if count < 2 {
+        return None;
+    }
+    let (centre, unit) = (distinct[count / 2], distinct[3 * count / 4] - distinct[(count - 1) / 4]);
+    let mut axis: Vec<f64> = values.iter().map(|value| (value / 2.0 - centre) / unit).collect();
+    if count < present {
+        let mut steps: Vec<f64> = distinct.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let step = *steps.select_nth_unstable_by((count - 2) / 2, f64::total_cmp).1 / unit;
+        axis.iter_mut().for_each(|value| *value += step * (rng.random::<f64>() - 0.5));
+    }
+    axis.iter_mut().for_each(|value| *value = value.clamp(f64::MIN, f64::MAX));
+    Some((axis, unit.ln() + std::f64::consts::LN_2))
+}

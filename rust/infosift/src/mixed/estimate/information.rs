@@ -1,0 +1,120 @@
+//! Conditional mutual information by any of the estimators.
+
+use super::cmih::{Cmih, Nats};
+use super::counting::Counting;
+use super::histogram;
+use crate::base::{Control, Error, require};
+use crate::mixed::options::{EstimateOptions, Estimator, NeighborRule, Transform};
+use crate::mixed::sample::{Axis, Sample, Sides, Variable};
+
+/// An amount of information.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The estimate in nats. It is not clipped, so it can fall a little below 0.
+    pub value: f64,
+    /// Rows that share their categories with no other row. If they are many, doubt the value.
+    pub lone_rows: usize,
+}
+
+/// Estimates I(X; Y | Z). `z` may be empty.
+///
+/// Swapping `x` and `y` changes nothing. By default, neither does an increasing function of a
+/// numeric column. The paper's estimate has `Neighbors::Share(0.1)` and `Transform::Raw`.
+///
+/// ```
+/// use infosift::Control;
+/// use infosift::mixed::{EstimateOptions, Variable::Categorical, cmi};
+///
+/// let (x, y, xor) = ([0, 0, 1, 1], [0, 1, 0, 1], [0, 1, 1, 0]);
+/// let (x, y, z) = ([Categorical(&x)], [Categorical(&y)], [Categorical(&xor)]);
+/// let (options, control) = (EstimateOptions::default(), Control::default());
+/// assert!(cmi(&x, &y, &[], &options, &control)?.value.abs() < 1e-12);
+/// assert!((cmi(&x, &y, &z, &options, &control)?.value - 2f64.ln()).abs() < 1e-12);
+/// # Ok::<(), infosift::Error>(())
+/// ```
+///
+/// # Errors
+/// If the columns differ in length, hold an infinity or have too few rows; if an option is out of
+/// range; if CMIh meets raw values that repeat more than k times; or if cancelled.
+pub fn cmi(
+    x: &[Variable<'_>],
+    y: &[Variable<'_>],
+    z: &[Variable<'_>],
+    options: &EstimateOptions,
+    control: &Control,
+) -> Result<Estimate, Error> {
+    let sample = Sample::new([x, y, z], Sides::Canonical, options.seed)?;
+    let rule = NeighborRule::new(options.neighbors, NeighborRule::ESTIMATE, sample.rows())?;
+    control.check()?;
+    let value = Measure::new(&sample, options, rule, control)?.observed(sample.rows(), control)?;
+    let Sample { x, y, z } = sample;
+    let lone_rows = z.categories.split(&x.categories.codes).split(&y.categories.codes).lone_rows();
+    Ok(Estimate { value, lone_rows })
+}
+
+/// An estimator that is ready for one table and its surrogates.
+#[derive(Debug)]
+pub(crate) enum Measure {
+    ShortRanks(Cmih<i16>),
+    LongRanks(Cmih<i32>),
+    Numbers(Cmih<f64>),
+    Counting(Counting),
+    Histogram(Sample<Vec<f64>>),
+}
+
+impl Measure {
+    pub(crate) fn new(
+        sample: &Sample<Axis>,
+        options: &EstimateOptions,
+        rule: NeighborRule,
+        control: &Control,
+    ) -> Result<Self, Error> {
+        let numbers = || sample.map(|axis| axis.transformed(options.transform, options.seed));
+        Ok(match (options.estimator, options.transform) {
+            (Estimator::Cmih, Transform::Rank) if sample.rows() <= i16::MAX as usize => {
+                let ranks = sample.map(|axis| axis.ranks.iter().map(|&r| r as i16).collect());
+                Self::ShortRanks(Cmih::new(ranks, rule, control)?)
+            }
+            (Estimator::Cmih, Transform::Rank) => {
+                let ranks = sample.map(|axis| axis.ranks.iter().map(|&r| r as i32).collect());
+                Self::LongRanks(Cmih::new(ranks, rule, control)?)
+            }
+            (Estimator::Cmih, _) => Self::Numbers(Cmih::new(numbers(), rule, control)?),
+            (Estimator::Lh, _) => Self::Histogram(numbers()),
+            (other, _) => Self::Counting(Counting::new(numbers(), other, rule.k(sample.rows()))),
+        })
+    }
+
+    /// The estimate on the table itself.
+    pub(crate) fn observed(&self, rows: usize, control: &Control) -> Result<f64, Error> {
+        let nats = self.compute(&(0..rows as u32).collect::<Vec<_>>(), control)?;
+        require!(
+            !nats.tied,
+            "raw values repeat so often that a distance to a neighbour is 0; \
+             use the default transform, which breaks ties, or make the column categorical"
+        );
+        Ok(nats.value)
+    }
+
+    /// The estimate when each row has its source's X. Ties that a reused source makes are left out.
+    pub(crate) fn surrogate(&self, permutation: &[u32], control: &Control) -> Result<f64, Error> {
+        Ok(self.compute(permutation, control)?.value)
+    }
+
+    fn compute(&self, permutation: &[u32], control: &Control) -> Result<Nats, Error> {
+        let untied = |value| Nats { value, tied: false };
+        let nats = match self {
+            Self::ShortRanks(cmih) => cmih.value(permutation, control)?,
+            Self::LongRanks(cmih) => cmih.value(permutation, control)?,
+            Self::Numbers(cmih) => cmih.value(permutation, control)?,
+            Self::Counting(counting) => untied(counting.value(permutation, control)?),
+            Self::Histogram(sample) => untied(histogram::estimate(sample, permutation, control)?),
+        };
+        require!(
+            nats.value.is_finite(),
+            "raw values lie so far apart that their distances overflow; use the default transform"
+        );
+        Ok(nats)
+    }
+}

@@ -1,0 +1,11 @@
+//! The estimators of entropy and of conditional mutual information.
+
+mod cmih;
+mod counting;
+mod entropy;
+mod histogram;
+mod information;
+
+pub use entropy::{EntropyOptions, entropy};
+pub(crate) use information::Measure;
+pub use information::{Estimate, cmi};

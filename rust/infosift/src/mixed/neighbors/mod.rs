@@ -1,0 +1,7 @@
+//! Nearest neighbours under the max-norm.
+
+mod kd_tree;
+mod radii;
+
+pub(crate) use kd_tree::{KdTree, Nearest};
+pub(crate) use radii::{Cell, Coordinate};

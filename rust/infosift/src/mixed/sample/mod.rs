@@ -1,0 +1,10 @@
+//! The caller's columns, as ranks and joint categories.
+
+mod categories;
+mod order;
+mod variables;
+
+pub(crate) use categories::{Categories, Lists};
+pub(crate) use order::{Order, normal_draws, normal_quantile};
+pub use variables::Variable;
+pub(crate) use variables::{Axis, Sample, Sides, VariableSet, check};

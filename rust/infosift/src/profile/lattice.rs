@@ -1,0 +1,245 @@
+//! Tries column sets in order of size, so that each knows how its subsets fared.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::options::{Key, Options, Profile, Rule};
+use super::partition::{StrippedPartition, Tally};
+use super::target::{Determinant, TOLERANCE, Target};
+use crate::base::{Control, Error, require};
+use crate::table::Column;
+
+const MAX_RULES_TRIED: f64 = 1e10;
+const MAX_FINDINGS: usize = 5_000_000;
+/// A set is a key if at most one row in this many repeats another.
+const ROWS_PER_KEY_REPEAT: usize = 20;
+
+/// What a set means for its supersets. Sets that mean nothing to them are not kept.
+enum Finding {
+    Key { repeats: usize },
+    Scores(Vec<Scored>),
+}
+
+struct Scored {
+    target: usize,
+    score: f64,
+    /// Set if the rule is listed.
+    violations: Option<usize>,
+}
+
+struct Search<'a> {
+    columns: &'a [Column<'a>],
+    options: &'a Options,
+    control: &'a Control,
+    most_levels: usize,
+    /// By position; `None` for constants and keys.
+    targets: Vec<Option<Target<'a>>>,
+    /// The positions of the columns that may be in a set.
+    varying: Vec<usize>,
+    smaller: HashMap<Vec<usize>, Finding>,
+    findings: AtomicUsize,
+}
+
+/// What all sets of one size have in common.
+#[derive(Clone, Copy)]
+struct Level {
+    size: usize,
+    is_last: bool,
+    least_breaks: f64,
+}
+
+pub(super) fn search(
+    columns: &[Column<'_>],
+    options: &Options,
+    control: &Control,
+) -> Result<Profile, Error> {
+    let (varying, constants): (Vec<_>, Vec<_>) =
+        (0..columns.len()).partition(|&position| columns[position].levels() > 1);
+    let levels = plan(varying.len(), options.max_size)?;
+    let targets = columns.par_iter().enumerate().map(|(position, column)| {
+        control.check()?;
+        let missing = options.missing.get(position).copied().flatten();
+        let is_key = is_key(column.rows() - column.levels(), column.rows());
+        Ok(if is_key { None } else { Target::new(*column, missing, options.measure) })
+    });
+    let mut search = Search {
+        columns,
+        options,
+        control,
+        most_levels: columns.iter().map(Column::levels).max().unwrap_or(0),
+        targets: targets.collect::<Result<_, Error>>()?,
+        varying,
+        smaller: HashMap::new(),
+        findings: AtomicUsize::new(0),
+    };
+    let mut profile = Profile { constants, ..Profile::default() };
+    for level in levels {
+        let mut found = search.run(level)?;
+        found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        for (set, finding) in found.iter().filter(|(set, _)| search.owns(set)) {
+            profile.add(set, finding);
+        }
+        if !level.is_last {
+            search.smaller.extend(found);
+        }
+    }
+    Ok(profile)
+}
+
+fn plan(columns: usize, max_size: usize) -> Result<Vec<Level>, Error> {
+    let last = max_size.min(columns);
+    let (mut sets, mut rules) = (1.0, 0.0);
+    (1..=last)
+        .map(|size| {
+            sets *= (columns + 1 - size) as f64 / size as f64;
+            rules += sets * (columns - size) as f64;
+            require!(
+                rules <= MAX_RULES_TRIED,
+                "{columns} columns in sets of up to {max_size} give over {MAX_RULES_TRIED:e} rules \
+                 to try; lower max_size or choose fewer columns"
+            );
+            Ok(Level { size, is_last: size == last, least_breaks: f64::max(rules, 2.0).ln() })
+        })
+        .collect()
+}
+
+fn is_key(repeats: usize, rows: usize) -> bool {
+    repeats <= rows / ROWS_PER_KEY_REPEAT
+}
+
+impl Search<'_> {
+    /// Whether the set belongs to this share. Every share needs all but the largest sets.
+    fn owns(&self, set: &[usize]) -> bool {
+        let (index, shares) = self.options.share;
+        set.iter().sum::<usize>() % shares == index
+    }
+
+    fn run(&self, level: Level) -> Result<Vec<(Vec<usize>, Finding)>, Error> {
+        let whole = StrippedPartition::whole(self.columns[0].rows());
+        self.extend(&[], &whole, &self.varying, level)
+    }
+
+    /// The findings of every set of the level's size that adds `candidates` to `prefix`.
+    fn extend(
+        &self,
+        prefix: &[usize],
+        cells: &StrippedPartition,
+        candidates: &[usize],
+        level: Level,
+    ) -> Result<Vec<(Vec<usize>, Finding)>, Error> {
+        let still_needed = level.size - prefix.len() - 1;
+        let branch = |tally: &mut Tally, next: usize| {
+            self.control.check()?;
+            let set = [prefix, &[candidates[next]]].concat();
+            let split = |tally: &mut Tally| cells.split(&self.columns[candidates[next]], tally);
+            if still_needed > 0 {
+                if matches!(self.smaller.get(&set), Some(Finding::Key { .. })) {
+                    return Ok(Vec::new());
+                }
+                return self.extend(&set, &split(tally), &candidates[next + 1..], level);
+            }
+            if level.is_last && !self.owns(&set) {
+                return Ok(Vec::new());
+            }
+            self.control.advance(1);
+            let Some(bars) = self.bars(&set) else { return Ok(Vec::new()) };
+            let finding = self.examine(split(tally), &bars, level, tally)?;
+            Ok(Vec::from_iter(finding.map(|finding| (set, finding))))
+        };
+        (0..candidates.len() - still_needed)
+            .into_par_iter()
+            .map_init(|| Tally::new(self.most_levels), branch)
+            .try_reduce(Vec::new, |mut all, more| {
+                all.extend(more);
+                Ok(all)
+            })
+    }
+
+    /// The score that the set needs for each target: infinite if it can never be listed. `None` if
+    /// the set contains a key.
+    fn bars(&self, set: &[usize]) -> Option<Vec<f64>> {
+        let halfway = |score: f64| f64::midpoint(score, 1.0);
+        let least = self.options.min_score.max(if set.len() > 1 { halfway(0.0) } else { 0.0 });
+        let first_bar = |target: &Target<'_>| target.free_score.map_or(0.0, halfway).max(least);
+        let mut bars: Vec<f64> = self
+            .targets
+            .iter()
+            .map(|target| target.as_ref().map_or(f64::INFINITY, first_bar))
+            .collect();
+        for &member in set {
+            bars[member] = f64::INFINITY;
+        }
+        let mut subset = Vec::new();
+        for chosen in 1..(1_u64 << set.len()) - 1 {
+            subset.clear();
+            subset.extend((0..set.len()).filter(|i| chosen >> i & 1 == 1).map(|i| set[i]));
+            match self.smaller.get(&subset) {
+                Some(Finding::Key { .. }) => return None,
+                Some(Finding::Scores(scores)) => {
+                    for &Scored { target, score, violations } in scores {
+                        let bar = if violations.is_some() { f64::INFINITY } else { halfway(score) };
+                        bars[target] = bars[target].max(bar);
+                    }
+                }
+                None => {}
+            }
+        }
+        Some(bars)
+    }
+
+    fn examine(
+        &self,
+        cells: StrippedPartition,
+        bars: &[f64],
+        level: Level,
+        tally: &mut Tally,
+    ) -> Result<Option<Finding>, Error> {
+        let repeats = cells.repeats();
+        if is_key(repeats, self.columns[0].rows()) {
+            self.count_findings(1)?;
+            return Ok(Some(Finding::Key { repeats }));
+        }
+        let determinant = Determinant::new(cells);
+        // A lower score than this raises no superset's bar above `min_score`.
+        let worth_keeping = 2.0 * self.options.min_score - 1.0;
+        let mut scores = Vec::new();
+        for (position, (target, &bar)) in self.targets.iter().zip(bars).enumerate() {
+            let (Some(target), true) = (target, bar.is_finite()) else { continue };
+            self.control.check()?;
+            let wanted = if level.is_last { bar } else { worth_keeping };
+            if let Some(score) = target.score(&determinant, wanted, level.least_breaks, tally) {
+                let is_listed = score >= bar - TOLERANCE;
+                let violations = is_listed.then(|| target.violations(&determinant, tally));
+                scores.push(Scored { target: position, score, violations });
+            }
+        }
+        self.count_findings(scores.len())?;
+        Ok((!scores.is_empty()).then_some(Finding::Scores(scores)))
+    }
+
+    fn count_findings(&self, more: usize) -> Result<(), Error> {
+        require!(
+            more == 0 || self.findings.fetch_add(more, Relaxed) + more <= MAX_FINDINGS,
+            "there are over {MAX_FINDINGS} rules and keys to keep; raise min_score, lower \
+             max_size or choose fewer columns"
+        );
+        Ok(())
+    }
+}
+
+impl Profile {
+    fn add(&mut self, set: &[usize], finding: &Finding) {
+        match finding {
+            &Finding::Key { repeats } => self.keys.push(Key { columns: set.to_vec(), repeats }),
+            Finding::Scores(scores) => {
+                self.rules.extend(scores.iter().filter_map(
+                    |&Scored { target, score, violations }| {
+                        Some(Rule { columns: set.to_vec(), target, score, violations: violations? })
+                    },
+                ));
+            }
+        }
+    }
+}

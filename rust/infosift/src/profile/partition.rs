@@ -1,0 +1,127 @@
+//! The cells of rows that agree on a set of columns.
+
+use std::mem::take;
+
+use crate::table::{Code, Column, with_codes};
+
+/// A partition of the rows without its one-row cells, which can break no rule.
+#[derive(Debug, Default)]
+pub(super) struct StrippedPartition {
+    /// Row numbers, cell by cell.
+    rows: Vec<u32>,
+    /// Each is at least 2.
+    sizes: Vec<u32>,
+}
+
+/// A counter for each code of the widest column. All are zero between uses.
+pub(super) struct Tally {
+    counts: Vec<u32>,
+    seen: Vec<u32>,
+}
+
+impl Tally {
+    pub(super) fn new(levels: usize) -> Self {
+        Self { counts: vec![0; levels], seen: vec![0; levels + 1] }
+    }
+
+    /// Counts the codes of `rows`. Returns the counters, and the codes whose counters to clear.
+    #[inline]
+    pub(super) fn count<C: Code>(&mut self, codes: &[C], rows: &[u32]) -> (&mut [u32], &[u32]) {
+        let mut distinct = 0;
+        for &row in rows {
+            let code = codes[row as usize].index();
+            // Written always and kept only if new, as a branch here would be unpredictable.
+            self.seen[distinct] = code as u32;
+            distinct += usize::from(self.counts[code] == 0);
+            self.counts[code] += 1;
+        }
+        (&mut self.counts, &self.seen[..distinct])
+    }
+}
+
+impl StrippedPartition {
+    /// All rows together: the cells of the empty set.
+    pub(super) fn whole(rows: usize) -> Self {
+        let mut whole = Self::default();
+        whole.push(0..rows as u32);
+        whole
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &[u32]> {
+        let mut rest = &self.rows[..];
+        self.sizes.iter().map(move |&size| {
+            let cell;
+            (cell, rest) = rest.split_at(size as usize);
+            cell
+        })
+    }
+
+    /// The rows that are not the first of their cell.
+    pub(super) fn repeats(&self) -> usize {
+        self.rows.len() - self.sizes.len()
+    }
+
+    /// Each size of cell in ascending order, with the number of cells that have it.
+    pub(super) fn size_counts(&self) -> Vec<(u32, u32)> {
+        let largest = self.sizes.iter().max().map_or(0, |&size| size as usize);
+        let mut counts = vec![0; largest + 1];
+        for &size in &self.sizes {
+            counts[size as usize] += 1;
+        }
+        (0..).zip(counts).filter(|&(_, count)| count > 0).collect()
+    }
+
+    /// The cells that agree on `column` as well.
+    pub(super) fn split(&self, column: &Column<'_>, tally: &mut Tally) -> Self {
+        with_codes!(column, |codes| self.split_by(codes, tally))
+    }
+
+    fn split_by<C: Code>(&self, codes: &[C], tally: &mut Tally) -> Self {
+        // Rows left alone in their cell go to one spare slot past the end.
+        let spare = self.rows.len();
+        let mut rows = vec![0; spare + 1];
+        let mut sizes = Vec::new();
+        let mut kept = 0;
+        for cell in self.iter() {
+            let (slots, seen) = tally.count(codes, cell);
+            for &code in seen {
+                let size = take(&mut slots[code as usize]);
+                if size > 1 {
+                    slots[code as usize] = kept;
+                    sizes.push(size);
+                    kept += size;
+                } else {
+                    slots[code as usize] = spare as u32;
+                }
+            }
+            for &row in cell {
+                let slot = &mut slots[codes[row as usize].index()];
+                rows[*slot as usize] = row;
+                *slot += 1;
+            }
+            for &code in seen {
+                slots[code as usize] = 0;
+            }
+        }
+        rows.truncate(kept as usize);
+        Self { rows, sizes }
+    }
+
+    /// These cells less the rows where `column` holds `code`.
+    pub(super) fn without(&self, column: &Column<'_>, code: usize) -> Self {
+        let mut kept = Self::default();
+        with_codes!(column, |codes| for cell in self.iter() {
+            kept.push(cell.iter().copied().filter(|&row| codes[row as usize].index() != code));
+        });
+        kept
+    }
+
+    fn push(&mut self, cell: impl Iterator<Item = u32>) {
+        let start = self.rows.len();
+        self.rows.extend(cell);
+        match self.rows.len() - start {
+            0 | 1 => self.rows.truncate(start),
+            size => self.sizes.push(size as u32),
+        }
+    }
+}

@@ -1,0 +1,319 @@
+//! Depth-first branch and bound on one thread.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
+
+use super::ceiling::Ceilings;
+use super::merge::Merger;
+use crate::count::{Counter, Plan, PrefixCache};
+use crate::score::{Bound, Gain, Sums};
+use crate::search::state::{
+    Branch, Child, Clock, Listed, MinScore, Scores, SearchContext, SweepLimits, Tally, Threshold,
+    rank,
+};
+
+pub(crate) struct Worker<'a> {
+    context: &'a SearchContext<'a>,
+    pub(crate) prefixes: PrefixCache<'a>,
+    pub(crate) threshold: Threshold<'a>,
+    counter: Counter<'a>,
+    plan: Plan,
+    ceilings: Ceilings,
+    merger: Merger,
+    pub(crate) tally: Tally,
+    pub(crate) left_over: Vec<Branch>,
+    /// Lists that are not in use, kept so that a node allocates nothing.
+    spare_children: Vec<Vec<Child>>,
+    candidates: Vec<u32>,
+    clock: Clock,
+}
+
+impl<'a> Worker<'a> {
+    pub(crate) fn new(context: &'a SearchContext<'a>) -> Self {
+        Self {
+            context,
+            prefixes: PrefixCache::new(&context.empty_set, context.given),
+            threshold: Threshold::new(context),
+            counter: Counter::new(context.table, context.terms, context.kernel_tables),
+            plan: Plan::default(),
+            ceilings: Ceilings::new(),
+            merger: Merger::new(context.table),
+            tally: Tally::default(),
+            left_over: Vec::new(),
+            spare_children: Vec::new(),
+            candidates: Vec::new(),
+            clock: Clock::default(),
+        }
+    }
+
+    /// Offers the current set itself, and returns its potential.
+    pub(crate) fn score_current(&mut self) -> Gain {
+        let SearchContext { table, terms, top_k, .. } = self.context;
+        if self.prefixes.columns().is_empty() {
+            return self.context.highest_potential();
+        }
+        self.prefixes.settle_but(0);
+        let (columns, sums) =
+            (self.prefixes.columns(), self.prefixes.partition().sums(table, terms));
+        let score = self.threshold.score(sums.gain, table.cells(columns));
+        top_k.offer(Listed::new(table, columns.to_vec(), score));
+        self.tally.scored += 1;
+        sums.potential
+    }
+
+    /// Scores the current set with each candidate added, offers the good ones to the list, and
+    /// appends all to `children`. Breaks off when the search is over.
+    pub(crate) fn score_children(
+        &mut self,
+        candidates: &[u32],
+        limits: &SweepLimits<'_>,
+        scores: Scores,
+        children: &mut Vec<Child>,
+    ) -> ControlFlow<()> {
+        let Self { context, prefixes, threshold, counter, plan, tally, clock, .. } = self;
+        let table = context.table;
+        counter.prepare(plan, prefixes, candidates);
+        let prefixes = &*prefixes;
+        let (cells, size) = (prefixes.cells(), prefixes.columns().len() + 1);
+        let offering = limits.smaller.is_none() || size == limits.size_limit;
+        // Large weights make terms slow to compute, and a minimal set is checked against a list.
+        let work = table.weight.min(1 << 30) as usize + limits.smaller.map_or(0, <[_]>::len);
+        threshold.refresh();
+        counter.children(
+            plan,
+            prefixes,
+            |column, mut sums: Sums, exact: &mut dyn FnMut() -> Sums| {
+                let mut score = threshold.score(sums.gain, cells * table.levels(column));
+                let admitted = |threshold: &mut Threshold<'_>, score| {
+                    offering && threshold.admits(score, size)
+                };
+                if scores == Scores::Exact || admitted(threshold, score) {
+                    let columns = [prefixes.columns(), &[column]].concat();
+                    sums = exact();
+                    score = threshold.score(sums.gain, table.cells(&columns));
+                    if admitted(threshold, score) {
+                        let set = Listed::new(table, columns, score);
+                        if best_subset(limits, &set.variables).is_none_or(|best| rank(score) > best)
+                        {
+                            context.top_k.offer(set);
+                            threshold.refresh();
+                        }
+                    }
+                }
+                let potential = sums.potential;
+                children.push(Child {
+                    gain: sums.gain,
+                    column,
+                    score,
+                    potential,
+                    ceiling: potential,
+                });
+                tally.scored += 1;
+                if clock.is_over_after(work, context) { Break(()) } else { Continue(()) }
+            },
+        )
+    }
+
+    /// Keeps the children that can be part of a larger listed set, strongest first, and bounds
+    /// the branch of each.
+    pub(crate) fn arrange(&mut self, children: &mut Vec<Child>, limits: &SweepLimits<'_>) {
+        let Self { context, prefixes, threshold, tally, ceilings, .. } = self;
+        let (table, size) = (context.table, prefixes.columns().len() + 2);
+        if size > context.max_size {
+            return children.clear();
+        }
+        let cells = prefixes.cells();
+        let (fewest_levels, most_cells) = reach(context, cells, children);
+        let scored = children.len();
+        children.retain(|child| {
+            let fewest = cells * table.levels(child.column) * fewest_levels;
+            child.potential >= threshold.demand(size, fewest, most_cells)
+        });
+        tally.pruned += (scored - children.len()) as u64;
+        if children.len() < 2 {
+            return children.clear();
+        }
+        children.sort_unstable_by_key(|child| (context.place_in_order(child), child.column));
+        if context.bound == Bound::Ceiling && size <= limits.size_limit {
+            let (fewest_levels, most_cells) = reach(context, cells, children);
+            let demand = |lead: &Child| {
+                threshold.demand(
+                    size,
+                    cells * table.levels(lead.column) * fewest_levels,
+                    most_cells,
+                )
+            };
+            ceilings.lower(context, prefixes, children, demand);
+        }
+    }
+
+    /// Searches one branch. What it leaves, when `wanted` is set or time is up, goes to
+    /// `left_over`.
+    pub(crate) fn search(
+        &mut self,
+        branch: &Branch,
+        limits: &SweepLimits<'_>,
+        wanted: &AtomicBool,
+    ) {
+        self.prefixes.seek(&branch.parent);
+        self.clock.take_tick();
+        let _ = self.search_leads(&branch.children, branch.leads.clone(), limits, wanted);
+        self.threshold.floor = MinScore::NONE;
+    }
+
+    /// Tallies a branch as if it lay beyond a size limit. Returns whether any of it is viable.
+    pub(crate) fn note_unsearched(&mut self, branch: &Branch) -> bool {
+        let (table, before) = (self.context.table, self.tally.beyond);
+        let (size, cells) = (branch.parent.len() + 2, table.cells(&branch.parent));
+        self.threshold.refresh();
+        for position in branch.leads.clone() {
+            let (lead, later) = (branch.children[position], branch.children.len() - position - 1);
+            let cells = cells * table.levels(lead.column);
+            note_beyond(&mut self.threshold, &mut self.tally, size, cells, lead, later);
+        }
+        self.tally.beyond > before
+    }
+
+    fn search_leads(
+        &mut self,
+        children: &[Child],
+        leads: Range<usize>,
+        limits: &SweepLimits<'_>,
+        wanted: &AtomicBool,
+    ) -> ControlFlow<()> {
+        let floor = self.threshold.floor;
+        for lead in leads.clone() {
+            let must_pause = self.clock.take_tick()
+                && (wanted.load(Relaxed) || limits.pause_at.is_some_and(|at| Instant::now() >= at));
+            let flow = if must_pause {
+                Break(lead)
+            } else {
+                self.search_lead(children, lead, limits, wanted)
+            };
+            self.threshold.floor = floor;
+            if let Break(undone) = flow {
+                let (parent, children) = (self.prefixes.columns().into(), children.into());
+                self.left_over.push(Branch { parent, children, leads: undone..leads.end });
+                return Break(());
+            }
+        }
+        Continue(())
+    }
+
+    /// Breaks off with the first lead that is neither done nor left over.
+    fn search_lead(
+        &mut self,
+        siblings: &[Child],
+        lead: usize,
+        limits: &SweepLimits<'_>,
+        wanted: &AtomicBool,
+    ) -> ControlFlow<usize> {
+        self.choose_candidates(siblings[lead], &siblings[lead + 1..], limits);
+        if self.candidates.is_empty() {
+            return Continue(());
+        }
+        self.prefixes.push(siblings[lead].column);
+        let candidates = std::mem::take(&mut self.candidates);
+        let mut children = self.spare_children.pop().unwrap_or_default();
+        children.clear();
+        let scoring = self.score_children(&candidates, limits, Scores::Bounded, &mut children);
+        self.candidates = candidates;
+        let flow = scoring.map_break(|()| lead);
+        let flow = if flow.is_break() {
+            flow
+        } else {
+            for child in &mut children {
+                child.potential = child.potential.min(siblings[lead].ceiling);
+                child.ceiling = child.potential;
+            }
+            self.arrange(&mut children, limits);
+            self.search_subtree(&children, limits, wanted).map_break(|()| lead + 1)
+        };
+        self.spare_children.push(children);
+        self.prefixes.pop();
+        flow
+    }
+
+    /// Searches all of the current set's subtree, on merged rows where that pays.
+    fn search_subtree(
+        &mut self,
+        children: &[Child],
+        limits: &SweepLimits<'_>,
+        wanted: &AtomicBool,
+    ) -> ControlFlow<()> {
+        let leads = 0..children.len().saturating_sub(1);
+        let Some(merged) = self.merger.merge(self.context, &mut self.prefixes, children) else {
+            return self.search_leads(children, leads, limits, wanted);
+        };
+        merged.with_table(self.context.table, |table| {
+            let context = self.context.on(table);
+            let mut worker = Worker::new(&context);
+            worker.prefixes.seek(self.prefixes.columns());
+            worker.threshold.floor = self.threshold.floor;
+            std::mem::swap(&mut worker.clock, &mut self.clock);
+            let flow = worker.search_leads(children, leads, limits, wanted);
+            self.merger.book(self.prefixes.columns().len(), worker.tally.scored);
+            self.clock = worker.clock;
+            self.tally.add(worker.tally);
+            self.left_over.append(&mut worker.left_over);
+            flow
+        })
+    }
+
+    /// Sets `candidates` to the later siblings that can join the lead in a listed set.
+    fn choose_candidates(&mut self, lead: Child, later: &[Child], limits: &SweepLimits<'_>) {
+        let Self { context, prefixes, threshold, tally, candidates, .. } = self;
+        let (table, size) = (context.table, prefixes.columns().len() + 2);
+        let cells = prefixes.cells() * table.levels(lead.column);
+        candidates.clear();
+        if limits.smaller.is_some() {
+            let set = Listed::new(table, [prefixes.columns(), &[lead.column]].concat(), 0.0);
+            threshold.floor =
+                best_subset(limits, &set.variables).map_or(MinScore::NONE, MinScore::above);
+        }
+        threshold.refresh();
+        if size > limits.size_limit {
+            note_beyond(threshold, tally, size, cells, lead, later.len());
+            return;
+        }
+        let most_cells = reach(context, cells, later).1;
+        let viable = later.iter().filter(|sibling| {
+            let demand = threshold.demand(size, cells * table.levels(sibling.column), most_cells);
+            table.variable(sibling.column) != table.variable(lead.column)
+                && lead.ceiling.min(sibling.potential) >= demand
+        });
+        candidates.extend(viable.map(|sibling| sibling.column));
+        tally.pruned += (later.len() - candidates.len()) as u64;
+    }
+}
+
+/// Tallies the sets of `size` columns below a lead that has `cells` cells and `later` siblings.
+fn note_beyond(
+    threshold: &mut Threshold<'_>,
+    tally: &mut Tally,
+    size: usize,
+    cells: f64,
+    lead: Child,
+    later: usize,
+) {
+    let fewest = cells * 2.0;
+    if lead.ceiling >= threshold.demand(size, fewest, f64::INFINITY) {
+        tally.beyond += later as u64;
+        tally.note_potential(fewest.to_bits(), lead.ceiling);
+    }
+}
+
+/// The fewest levels among the children, and the cells of their parent with all of them added.
+fn reach(context: &SearchContext<'_>, cells: f64, children: &[Child]) -> (f64, f64) {
+    let levels = children.iter().map(|child| context.table.levels(child.column));
+    levels.fold((f64::INFINITY, cells), |(fewest, all), levels| (fewest.min(levels), all * levels))
+}
+
+/// The rank of the best listed subset of these sorted variables, if only minimal sets count.
+fn best_subset(limits: &SweepLimits<'_>, variables: &[u32]) -> Option<f64> {
+    let is_within =
+        |set: &&Listed| set.variables.iter().all(|v| variables.binary_search(v).is_ok());
+    limits.smaller?.iter().find(is_within).map(|set| rank(set.score))
+}

@@ -1,0 +1,45 @@
+//! Scores the children of a few sets on all threads, where there are no subtrees to share yet.
+
+use rayon::prelude::*;
+
+use super::worker_pool::WorkerPool;
+use crate::search::state::{Child, Scores, SweepLimits};
+
+/// Rows × sets that are worth a second thread and a second copy of the parent's partition.
+const WORK_PER_SHARE: usize = if cfg!(test) { 100 } else { 500_000 };
+
+/// The children of each parent by the candidates that code none of its variables. Some are
+/// missing if the search is over.
+pub(crate) fn expand(
+    pool: &WorkerPool<'_>,
+    parents: &[Vec<u32>],
+    candidates: &[u32],
+    limits: &SweepLimits<'_>,
+    scores: Scores,
+) -> Vec<Vec<Child>> {
+    let table = pool.context.table;
+    let threads_each = rayon::current_num_threads().div_ceil(parents.len().max(1));
+    let shares = threads_each.min(table.rows() * candidates.len() / WORK_PER_SHARE + 1);
+    let expand_one = |(position, parent): (usize, &Vec<u32>)| {
+        // The first parent is always begun, so that even the shortest time limit gives a result.
+        if position > 0 && pool.context.is_over() {
+            return Vec::new();
+        }
+        let is_new =
+            |column: &u32| parent.iter().all(|&c| table.variable(c) != table.variable(*column));
+        let candidates: Vec<_> = candidates.iter().copied().filter(is_new).collect();
+        let share = |candidates: &[u32]| {
+            let mut children = Vec::with_capacity(candidates.len());
+            pool.with_worker(|worker| {
+                worker.prefixes.seek(parent);
+                let _ = worker.score_children(candidates, limits, scores, &mut children);
+            });
+            children
+        };
+        candidates
+            .par_chunks(candidates.len().div_ceil(shares).max(1))
+            .flat_map_iter(share)
+            .collect()
+    };
+    parents.par_iter().enumerate().map(expand_one).collect()
+}

@@ -1,0 +1,258 @@
+//! The order of work, chosen so that a search is good whenever it is stopped.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::beam::Beam;
+use super::expand::expand;
+use super::worker_pool::WorkerPool;
+use crate::search::state::{Branch, Child, Scores, SearchContext, SweepLimits, Tally};
+
+const WARM_START_WIDTH: usize = 4;
+const RESCUE_WIDTH: usize = 16;
+/// Shares of the time that is left.
+const FIRST_TRY: f64 = 0.02;
+const RESCUE: f64 = 0.3;
+const SWEEP: f64 = 0.7;
+/// Each sweep aims to be at least this many times as long as the last.
+const SWEEP_GROWTH: f64 = 6.0;
+
+/// What is known of the sets that were not scored.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Proof {
+    /// Every set of up to this many columns is accounted for.
+    pub(crate) size: usize,
+    /// No other set scores above this; none means that all are accounted for.
+    pub(crate) open: Option<f64>,
+}
+
+/// Does what [`WorkerPool::search`] does, here or on other machines.
+pub(crate) type Explore<'a> =
+    dyn Fn(&WorkerPool<'_>, Vec<Branch>, SweepLimits<'_>) -> Vec<Branch> + 'a;
+
+pub(crate) struct Schedule<'a, 'e> {
+    pub(crate) pool: &'a WorkerPool<'e>,
+    /// Each choice of codings for the given variables.
+    pub(crate) starts: &'a [Vec<u32>],
+    /// Sorted, and without the given variables.
+    pub(crate) candidates: &'a [u32],
+    pub(crate) tally: &'a mut Tally,
+    pub(crate) explore: &'a Explore<'a>,
+}
+
+impl Schedule<'_, '_> {
+    /// Most searches finish in a first short try. Failing that, rising sizes are swept for as
+    /// long as the next looks affordable, and the rest of the time goes back to the deep search.
+    pub(crate) fn exact(&mut self) -> Proof {
+        let (given, max_size) = (self.pool.context.given, self.pool.context.max_size);
+        let highest = self.score_starts();
+        let roots = match self.roots(highest, &SweepLimits::up_to(max_size), Scores::Bounded) {
+            Ok(roots) => roots,
+            Err(proof) => return proof,
+        };
+        let pause_at = self.after_share(FIRST_TRY);
+        self.beam(&roots, WARM_START_WIDTH, Scores::Bounded, pause_at);
+        let left =
+            self.search(roots.clone(), SweepLimits { pause_at, ..SweepLimits::up_to(max_size) });
+        let mut proof = self.account_for(&left);
+        if proof.open.is_some() && given + 2 <= max_size {
+            self.sweep_first_codings(&roots);
+        }
+
+        let mut size = given + 2;
+        while size < max_size && proof.open.is_some() && !self.pool.context.is_over() {
+            // Pairs get all the time that they need: nothing else finds a pure interaction.
+            let pause_at = if size > given + 2 { self.after_share(SWEEP) } else { None };
+            let started = Instant::now();
+            let Some((swept, tally)) =
+                self.sweep(&left, SweepLimits { pause_at, ..SweepLimits::up_to(size) })
+            else {
+                break;
+            };
+            proof = proof.and(swept);
+            let growth = tally.beyond as f64 / tally.scored.max(1) as f64;
+            match self.sizes_to_add(started.elapsed(), growth) {
+                0 => break,
+                added => size = size.saturating_add(added),
+            }
+        }
+        if proof.open.is_none() || self.pool.context.is_over() {
+            return proof;
+        }
+        self.beam(&roots, RESCUE_WIDTH, Scores::Bounded, self.after_share(RESCUE));
+        let left = self.search(left, SweepLimits::up_to(max_size));
+        proof.and(self.account_for(&left))
+    }
+
+    /// Sweeps one size at a time. A set that fails to outscore some subset also fails against a
+    /// listed one, so the list of the smaller sizes is all that the check needs.
+    pub(crate) fn minimal(&mut self) -> Proof {
+        let context = self.pool.context;
+        let highest = self.score_starts();
+        let smaller = context.top_k.sets();
+        let limits =
+            SweepLimits { smaller: Some(&smaller), ..SweepLimits::up_to(context.given + 1) };
+        let roots = match self.roots(highest, &limits, Scores::Bounded) {
+            Ok(roots) => roots,
+            Err(proof) => return proof,
+        };
+        let mut proof = self.account_for(&roots);
+        while proof.open.is_some() {
+            let mut smaller = context.top_k.sets();
+            smaller.retain(|set| set.columns.len() <= proof.size);
+            let limits =
+                SweepLimits { smaller: Some(&smaller), ..SweepLimits::up_to(proof.size + 1) };
+            match self.sweep(&roots, limits) {
+                Some((swept, _)) => proof = proof.and(swept),
+                None => break,
+            }
+        }
+        proof
+    }
+
+    /// Every set of up to `covered_size` columns, and then a beam.
+    pub(crate) fn heuristic(&mut self, width: usize, covered_size: usize) -> Proof {
+        let context = self.pool.context;
+        let highest = self.score_starts();
+        let roots = match self.roots(highest, &SweepLimits::up_to(context.given + 1), Scores::Exact)
+        {
+            Ok(roots) => roots,
+            Err(proof) => return proof,
+        };
+        let swept = self.sweep(
+            &roots,
+            SweepLimits::up_to(
+                covered_size.clamp(context.given + 1, context.max_size.max(context.given + 1)),
+            ),
+        );
+        self.beam(&roots, width, Scores::Exact, None);
+        let proof = self.account_for(&roots);
+        swept.map_or(proof, |(swept, _)| proof.and(swept))
+    }
+
+    /// How much deeper to go after a sweep that took `spent`, if one size more adds `growth` times
+    /// its sets. A sweep repeats the last, so it goes as deep as makes that a small part of it.
+    fn sizes_to_add(&self, spent: Duration, growth: f64) -> usize {
+        let Some(until) = self.after_share(SWEEP) else { return 0 };
+        let affordable = until.saturating_duration_since(Instant::now()).div_duration_f64(spent);
+        let sizes_within = |factor: f64| factor.log(1.0 + growth);
+        sizes_within(affordable).min(sizes_within(SWEEP_GROWTH).ceil()) as usize
+    }
+
+    fn after_share(&self, share: f64) -> Option<Instant> {
+        let now = Instant::now();
+        Some(now + self.pool.context.deadline?.saturating_duration_since(now).mul_f64(share))
+    }
+
+    /// Offers the given columns alone, and returns the highest score that any superset can have.
+    fn score_starts(&mut self) -> f64 {
+        let context = self.pool.context;
+        let mut highest = f64::NEG_INFINITY;
+        for (position, start) in self.starts.iter().enumerate() {
+            if position > 0 && context.is_over() {
+                return context.best_score(context.highest_potential(), 1.0);
+            }
+            let potential = self.pool.with_worker(|worker| {
+                worker.prefixes.seek(start);
+                worker.score_current()
+            });
+            highest = highest.max(context.best_score(potential, context.table.cells(start)));
+        }
+        highest
+    }
+
+    /// Scores the single columns. The error is what is known if time runs out before that: no set
+    /// scores above `highest`.
+    fn roots(
+        &mut self,
+        highest: f64,
+        limits: &SweepLimits<'_>,
+        scores: Scores,
+    ) -> Result<Vec<Branch>, Proof> {
+        let context = self.pool.context;
+        let starts_done = self.starts.len() == 1 || !context.is_over();
+        let candidates = if context.given < context.max_size { self.candidates } else { &[] };
+        let expansions = expand(self.pool, self.starts, candidates, limits, scores);
+        if !starts_done || expansions.iter().any(|children| children.len() < candidates.len()) {
+            let size = context.given.saturating_sub(usize::from(!starts_done));
+            return Err(Proof { size, open: Some(highest) });
+        }
+        let root = |(start, mut children): (&Vec<u32>, Vec<_>)| {
+            self.pool.with_worker(|worker| {
+                if !children.is_empty() {
+                    worker.prefixes.seek(start);
+                    // A beam starts from what is kept here, so that must not depend on which
+                    // share of the columns this worker happened to score.
+                    worker.threshold.refresh();
+                    worker.arrange(&mut children, limits);
+                }
+            });
+            let leads = 0..children.len().saturating_sub(1);
+            Branch { parent: start[..].into(), children: children.into(), leads }
+        };
+        Ok(self.starts.iter().zip(expansions).map(root).collect())
+    }
+
+    fn beam(&self, roots: &[Branch], width: usize, scores: Scores, pause_at: Option<Instant>) {
+        Beam { candidates: self.candidates, width, scores, pause_at }.run(self.pool, roots);
+    }
+
+    fn search(&mut self, branches: Vec<Branch>, limits: SweepLimits<'_>) -> Vec<Branch> {
+        (self.explore)(self.pool, branches, limits)
+    }
+
+    /// Searches the branches up to the pass's size limit, unless time runs out.
+    fn sweep(&mut self, branches: &[Branch], limits: SweepLimits<'_>) -> Option<(Proof, Tally)> {
+        self.tally.add(self.pool.take_tally());
+        let left = self.search(branches.to_vec(), limits);
+        left.is_empty().then(|| self.conclude(limits.size_limit))
+    }
+
+    /// Pairs of first codings, which are the coarsest, cost a fraction of all pairs and show most
+    /// interactions. So they go first, in case time runs out.
+    fn sweep_first_codings(&mut self, roots: &[Branch]) {
+        let SearchContext { table, given, .. } = self.pool.context;
+        let is_first = |child: &&Child| table.is_first_coding(child.column);
+        if let Some(root) = roots.first().filter(|root| !root.children.iter().all(|c| is_first(&c)))
+        {
+            let children: Arc<[Child]> = root.children.iter().filter(is_first).copied().collect();
+            let leads = 0..children.len().saturating_sub(1);
+            self.sweep(
+                &[Branch { children, leads, ..root.clone() }],
+                SweepLimits::up_to(given + 2),
+            );
+        }
+    }
+
+    /// What is known while these branches are unsearched.
+    fn account_for(&mut self, branches: &[Branch]) -> Proof {
+        self.tally.add(self.pool.take_tally());
+        let mut size = self.pool.context.max_size;
+        self.pool.with_worker(|worker| {
+            for branch in branches {
+                if worker.note_unsearched(branch) {
+                    size = size.min(branch.parent.len() + 1);
+                }
+            }
+        });
+        self.conclude(size).0
+    }
+
+    fn conclude(&mut self, size: usize) -> (Proof, Tally) {
+        let (context, tally) = (self.pool.context, self.pool.take_tally());
+        self.tally.add(tally.clone());
+        let open = (tally.potentials_beyond.iter())
+            .map(|(&cells_bits, &potential)| {
+                context.best_score(potential, f64::from_bits(cells_bits))
+            })
+            .reduce(f64::max);
+        (Proof { size: if open.is_some() { size } else { context.max_size }, open }, tally)
+    }
+}
+
+impl Proof {
+    fn and(self, other: Self) -> Self {
+        let open = self.open.zip(other.open).map(|(one, other)| one.min(other));
+        Self { size: self.size.max(other.size), open }
+    }
+}

@@ -1,0 +1,72 @@
+//! Work that is yet to be done, and the record of work that was.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::score::Gain;
+
+/// A scored child of a set, whose own supersets may still enter the list.
+#[derive(Debug, Clone, Copy)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Child {
+    pub(crate) column: u32,
+    /// Its gain and its score, or upper bounds on them.
+    pub(crate) gain: Gain,
+    pub(crate) score: f64,
+    /// Bounds the gain of all its supersets.
+    pub(crate) potential: Gain,
+    /// Bounds the gain of those that add only its later siblings.
+    pub(crate) ceiling: Gain,
+}
+
+/// The sets that add to `parent` one of the `leads` among its children, and some of that lead's
+/// later siblings.
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Branch {
+    pub(crate) parent: Arc<[u32]>,
+    pub(crate) children: Arc<[Child]>,
+    pub(crate) leads: Range<usize>,
+}
+
+impl Branch {
+    /// Splits off the first lead of the last branch.
+    pub(crate) fn take_lead(branches: &mut Vec<Self>) -> Option<Self> {
+        loop {
+            let last = branches.last_mut()?;
+            match last.leads.next() {
+                Some(lead) => return Some(Self { leads: lead..lead + 1, ..last.clone() }),
+                None => branches.pop(),
+            };
+        }
+    }
+}
+
+/// What a pass did, and what its size limit kept it from.
+#[derive(Debug, Clone, Default)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Tally {
+    pub(crate) scored: u64,
+    pub(crate) pruned: u64,
+    /// About how many sets the next size holds.
+    pub(crate) beyond: u64,
+    /// The highest potential beyond the limit, by the bits of the fewest cells that go with it.
+    pub(crate) potentials_beyond: BTreeMap<u64, Gain>,
+}
+
+impl Tally {
+    pub(crate) fn note_potential(&mut self, cells_bits: u64, potential: Gain) {
+        let highest = self.potentials_beyond.entry(cells_bits).or_insert(potential);
+        *highest = potential.max(*highest);
+    }
+
+    pub(crate) fn add(&mut self, other: Self) {
+        self.scored += other.scored;
+        self.pruned += other.pruned;
+        self.beyond += other.beyond;
+        for (cells_bits, potential) in other.potentials_beyond {
+            self.note_potential(cells_bits, potential);
+        }
+    }
+}

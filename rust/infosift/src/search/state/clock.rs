@@ -1,0 +1,31 @@
+//! Says when enough work has been done to make a look at the time worthwhile.
+
+use super::context::SearchContext;
+
+/// Rows × sets between two looks at the clock: some tens of microseconds.
+const WORK_PER_POLL: usize = if cfg!(test) { 200 } else { 200_000 };
+
+#[derive(Default)]
+pub(crate) struct Clock {
+    work: usize,
+    unreported_sets: u64,
+    ticked: bool,
+}
+
+impl Clock {
+    /// Whether it has looked at the time since the last call.
+    pub(crate) fn take_tick(&mut self) -> bool {
+        std::mem::take(&mut self.ticked)
+    }
+
+    pub(crate) fn is_over_after(&mut self, rows: usize, context: &SearchContext<'_>) -> bool {
+        self.work += rows + 50;
+        self.unreported_sets += 1;
+        if self.work < WORK_PER_POLL {
+            return false;
+        }
+        context.control.advance(self.unreported_sets);
+        *self = Self { ticked: true, ..Self::default() };
+        context.is_over()
+    }
+}

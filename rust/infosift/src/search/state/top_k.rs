@@ -1,0 +1,131 @@
+//! The best sets so far, shared by all workers.
+
+use std::cmp::Ordering;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::table::Table;
+
+/// Scores are compared in steps of 2⁻³⁶, so that two which are equal on paper tie although their
+/// terms were rounded differently.
+pub(crate) const STEPS_PER_NAT: f64 = (1_u64 << 36) as f64;
+
+pub(crate) fn rank(score: f64) -> f64 {
+    // Adding zero turns −0 into 0, which `total_cmp` would tell apart.
+    (score * STEPS_PER_NAT).round() + 0.0
+}
+
+/// A scored set. Better ones sort first: by score, then fewer columns, then by position.
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Listed {
+    pub(crate) score: f64,
+    pub(crate) variables: Vec<u32>,
+    pub(crate) columns: Vec<u32>,
+}
+
+impl Listed {
+    pub(crate) fn new(table: &Table<'_>, mut columns: Vec<u32>, score: f64) -> Self {
+        columns.sort_unstable();
+        Self { score, variables: columns.iter().map(|&c| table.variable(c)).collect(), columns }
+    }
+}
+
+impl Ord for Listed {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (rank(other.score).total_cmp(&rank(self.score)))
+            .then(self.columns.len().cmp(&other.columns.len()))
+            .then_with(|| (&self.variables, &self.columns).cmp(&(&other.variables, &other.columns)))
+    }
+}
+
+impl PartialOrd for Listed {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Listed {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Listed {}
+
+/// The last of a full list. To enter, a set must outrank it, or tie with no more columns.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct KthBest {
+    pub(crate) rank: f64,
+    pub(crate) size: usize,
+}
+
+impl KthBest {
+    pub(crate) const NONE: Self = Self { rank: f64::NEG_INFINITY, size: usize::MAX };
+}
+
+pub(crate) struct TopK {
+    k: usize,
+    list: Mutex<List>,
+    /// Counts changes of the k-th best, so that workers need the lock only after one.
+    version: AtomicU64,
+}
+
+struct List {
+    ranked: BTreeSet<Listed>,
+    by_variables: HashMap<Vec<u32>, Listed>,
+    kth_best: KthBest,
+}
+
+impl TopK {
+    /// `kth_best` is one that is already known from elsewhere.
+    pub(crate) fn new(k: usize, kth_best: KthBest) -> Self {
+        let list = List { ranked: BTreeSet::new(), by_variables: HashMap::new(), kth_best };
+        Self { k, list: Mutex::new(list), version: AtomicU64::new(0) }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, List> {
+        self.list.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn version(&self) -> u64 {
+        self.version.load(Relaxed)
+    }
+
+    pub(crate) fn kth_best(&self) -> KthBest {
+        self.lock().kth_best
+    }
+
+    pub(crate) fn sets(&self) -> Vec<Listed> {
+        self.lock().ranked.iter().cloned().collect()
+    }
+
+    pub(crate) fn offer(&self, set: Listed) {
+        let List { ranked, by_variables, kth_best } = &mut *self.lock();
+        if ranked.len() == self.k && ranked.last().is_some_and(|last| *last <= set) {
+            return;
+        }
+        if let Some(other_coding) = by_variables.get(&set.variables) {
+            if *other_coding <= set {
+                return;
+            }
+            ranked.remove(other_coding);
+        }
+        by_variables.insert(set.variables.clone(), set.clone());
+        ranked.insert(set);
+        if ranked.len() > self.k
+            && let Some(dropped) = ranked.pop_last()
+        {
+            by_variables.remove(&dropped.variables);
+        }
+        if ranked.len() == self.k
+            && let Some(last) = ranked.last()
+            && rank(last.score) >= kth_best.rank
+        {
+            *kth_best = KthBest { rank: rank(last.score), size: last.columns.len() };
+            self.version.fetch_add(1, Relaxed);
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Coded columns, and the layouts in which they are counted.
+
+mod by_value;
+mod column;
+mod packed;
+mod target;
+
+pub(crate) use by_value::{Minority, level_starts, scatter};
+pub use column::Column;
+pub(crate) use column::{Code, Codes, MAX_ROWS, every_code_occurs, require_rows, with_codes};
+pub(crate) use packed::{Field, Packed};
+pub(crate) use target::MAX_CELLS;
+pub use target::Table;
