@@ -16,7 +16,7 @@ from unittest.mock import patch
 import numpy as np
 
 import infosift
-from infosift._code.bins import target_bins
+from infosift._encode.bins import target_bins
 from infosift._search import calibration
 from planted import CASES, is_numeric, tables, top
 from synthetic import Planted, Rng

@@ -19,7 +19,7 @@ import numpy as np
 import polars as pl
 
 import infosift
-from infosift._cluster import Tasks
+from infosift._core.cluster import Tasks
 
 
 def table(rows: int, columns: int, levels: int | None, seed: int = 0) -> pl.DataFrame:

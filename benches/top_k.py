@@ -25,12 +25,12 @@ from matplotlib.figure import Figure
 
 import infosift
 from figures import save
-from infosift import _native
+from infosift._core import native
+from infosift._core.requests import CodedTable, Query
+from infosift._prepare.features import Coder
+from infosift._prepare.problem import prepare
+from infosift._prepare.roles import Roles
 from infosift._read import open_table
-from infosift._search.features import Coder
-from infosift._search.prepare import prepare
-from infosift._search.query import CodedTable, Query
-from infosift._search.roles import Roles
 
 Result = TypeVar("Result")
 
@@ -59,8 +59,8 @@ def coded(frame: pl.DataFrame) -> CodedTable:
     return prepare(table, roles, coder, "raise", threads=1).table
 
 
-def core(table: CodedTable, query: Query, threads: int) -> tuple[float, _native.Found]:
-    return fastest(lambda: _native.search(_native.Runner(threads), table, query))
+def core(table: CodedTable, query: Query, threads: int) -> tuple[float, native.Found]:
+    return fastest(lambda: native.search(native.Runner(threads), table, query))
 
 
 def authors_seconds(program: Path, frame: pl.DataFrame, score: str, limit: float | None) -> float:
@@ -103,7 +103,7 @@ def beside_authors(tables: dict[str, pl.DataFrame], options: argparse.Namespace)
         yield f"| Geometric mean | | | {whole:.0f}× | | {inner:.0f}× |"
 
 
-def outcome(seconds: float, found: _native.Found) -> str:
+def outcome(seconds: float, found: native.Found) -> str:
     if found.exact:
         return f"{seconds:.3f}" if seconds < 1 else f"{seconds:.1f}"
     return f"size {found.proven_size}, gap {found.upper_bound - found.scores[-1]:.3f}"

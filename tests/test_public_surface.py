@@ -12,6 +12,7 @@ import re
 import subprocess
 import sys
 import typing
+from abc import ABC
 from pathlib import Path
 
 import polars as pl
@@ -55,8 +56,16 @@ def function_lines(name, function):
     yield from (f"    {p}" for p in bare if p.kind == p.KEYWORD_ONLY)
 
 
+def public_bases(cls):
+    for base in cls.__bases__:
+        if is_ours(base) and base not in exports().values():
+            yield from public_bases(base)
+        elif base not in (object, ABC):
+            yield base.__name__
+
+
 def class_lines(name, cls):
-    bases = [base.__name__ for base in cls.__bases__ if base is not object]
+    bases = list(public_bases(cls))
     yield f"class {name}" + (f": {', '.join(bases)}" if bases else "")
     fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
     yield from (f"    .{field.name}" for field in fields if not field.name.startswith("_"))

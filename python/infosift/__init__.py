@@ -1,12 +1,19 @@
 """Which columns of a table determine another, and whether a dependence survives conditioning."""
 
+from infosift import _old_modules as _old_modules
 from infosift import _polars as _polars
 from infosift import causal
-from infosift._errors import InfosiftError, InfosiftWarning
-from infosift._mixed import Blanket, CITestResult, ci_test, cmi, entropy, markov_blanket
-from infosift._profile import Key, Profile, Rule, profile
+from infosift._errors import InfosiftError, InfosiftWarning, InputError
+from infosift._mixed import ci_test, cmi, entropy, markov_blanket
+from infosift._profile import profile
 from infosift._read import read_table
-from infosift._search import Dependency, Discovery, Explanation, discover, evaluate, explain
+from infosift._results.blanket import Blanket
+from infosift._results.ci_test import CITestResult
+from infosift._results.dependency import Dependency
+from infosift._results.discovery import Discovery
+from infosift._results.explanation import Explanation
+from infosift._results.profile import Key, Profile, Rule
+from infosift._search import discover, evaluate, explain
 
 __all__ = [
     "Blanket",
@@ -16,6 +23,7 @@ __all__ = [
     "Explanation",
     "InfosiftError",
     "InfosiftWarning",
+    "InputError",
     "Key",
     "Profile",
     "Rule",

@@ -4,12 +4,17 @@ from typing import Any, Self, final
 import numpy as np
 from numpy.typing import NDArray
 
-from infosift._cluster import Tasks
-from infosift._code.categories import CodeArray
-from infosift._mixed.sample import Array, Arrays
-from infosift._mixed.settings import EstimateSettings, TestSettings
-from infosift._profile.request import Request, Share
-from infosift._search.query import CodedTable, Query
+from infosift._core.cluster import Tasks
+from infosift._core.requests import (
+    Array,
+    Arrays,
+    CodeArray,
+    CodedTable,
+    ProfileRequest,
+    Query,
+    Share,
+)
+from infosift._core.settings import EstimateSettings, TestSettings
 
 __all__ = [
     "Found",
@@ -63,7 +68,7 @@ def entropy(
 ) -> tuple[float, int]: ...
 def cmi(runner: Runner, arrays: Arrays, settings: EstimateSettings) -> tuple[float, int]: ...
 def ci_test(runner: Runner, arrays: Arrays, settings: TestSettings) -> TestOutcome: ...
-def profile(runner: Runner, request: Request, share: tuple[int, int]) -> Share: ...
+def profile(runner: Runner, request: ProfileRequest, share: tuple[int, int]) -> Share: ...
 def small_integer_codes(
     values: NDArray[Any],
 ) -> tuple[NDArray[np.uint8], int] | None: ...

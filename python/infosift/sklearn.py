@@ -7,16 +7,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from infosift._code.kinds import Kind
+from infosift._base.extras import require
+from infosift._base.options import one_of, whole_number
+from infosift._encode.kinds import Kind
 from infosift._errors import InputError, warn
-from infosift._extras import require
-from infosift._options import one_of, whole_number
+from infosift._prepare.features import Bins
 from infosift._read import open_table
 from infosift._read.memory import as_series, is_instance, warn_of_unaligned_indexes
-from infosift._search import Discovery, discover
+from infosift._results.dependency import may_be_chance
+from infosift._results.discovery import Discovery
+from infosift._search import discover
 from infosift._search.choices import Method, Score
-from infosift._search.features import Bins
-from infosift._search.summary import may_be_chance
 
 require("sklearn", extra="sklearn")
 

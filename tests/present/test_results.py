@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 import pytest
 
 import infosift
-from infosift._extras import require
+from infosift._base.extras import require
 from infosift._present.csv import csv_text
 from infosift._present.json import json_text
 from infosift._present.text import text_table

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 
 from infosift import InfosiftError, InfosiftWarning
-from infosift._code.column import as_column
+from infosift._encode.column import as_column
 from infosift._read import open_table
 
 

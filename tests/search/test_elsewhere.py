@@ -15,8 +15,8 @@ import pytest
 from distributed import Client
 
 import infosift
-from infosift._cluster import Tasks, results, tasks
-from infosift._running import running
+from infosift._core.cluster import Tasks, results, tasks
+from infosift._core.running import running
 
 
 def mixed_table():

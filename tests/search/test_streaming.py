@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import infosift
-from infosift._search import streaming
+from infosift._prepare import streaming
 
 
 @pytest.fixture(scope="module")

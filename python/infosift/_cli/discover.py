@@ -5,18 +5,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from infosift._base.words import listed
 from infosift._cli import flags, search_flags
 from infosift._cli.explain import CELLS_IN_REPORT, ROWS_IN_REPORT
 from infosift._cli.output import Output
-from infosift._cluster import connected
+from infosift._core.cluster import connected
 from infosift._present.page import page
-from infosift._present.words import listed
 from infosift._read import Data, open_table
-from infosift._search import Discovery, discover, explain
+from infosift._results.dependency import FIELDS, may_be_chance
+from infosift._results.discovery import Discovery, summarise
+from infosift._results.explanation import sections
+from infosift._search import discover, explain
 from infosift._search.choices import METHODS, PRIORS, SCORES
-from infosift._search.explanation import sections
-from infosift._search.results import FIELDS
-from infosift._search.summary import may_be_chance, summarise
 
 _EXPLAIN_OPTIONS = ("bins", "categorical", "numeric", "nulls", "weights", "threads")
 

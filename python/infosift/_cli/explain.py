@@ -4,13 +4,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from infosift._base.words import listed
 from infosift._cli import flags, search_flags
 from infosift._cli.output import Output
 from infosift._present.page import page
-from infosift._present.words import listed
 from infosift._read import Data
+from infosift._results.explanation import rows_of, sections
 from infosift._search import explain
-from infosift._search.explanation import rows_of, sections
 
 CELLS_IN_REPORT = 50
 ROWS_IN_REPORT = 50

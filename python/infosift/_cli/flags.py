@@ -4,7 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction
 from dataclasses import fields
 from typing import Any
 
-from infosift._code.nulls import NULL_POLICIES
+from infosift._encode.nulls import NULL_POLICIES
 from infosift._read import Data
 from infosift._read.files import open_file
 from infosift._read.options import ReadOptions

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 
 from infosift._cli import flags
-from infosift._mixed.settings import ESTIMATORS
+from infosift._core.settings import ESTIMATORS
 
 
 def add_common(parser: ArgumentParser) -> None:

@@ -5,10 +5,10 @@ from typing import Any
 
 from infosift._cli import flags
 from infosift._cli.output import Output
-from infosift._cluster import connected
+from infosift._core.cluster import connected
 from infosift._profile import profile
-from infosift._profile.result import FIELDS, MEASURES, summarise
 from infosift._read import Data
+from infosift._results.profile import FIELDS, MEASURES, summarise
 
 
 def add_arguments(parser: ArgumentParser) -> None:

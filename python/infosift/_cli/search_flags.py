@@ -8,7 +8,7 @@ from typing import Any
 
 from infosift._cli import flags
 from infosift._errors import InputError
-from infosift._search.features import Bins
+from infosift._prepare.features import Bins
 
 
 def add_target(parser: ArgumentParser) -> None:

@@ -5,12 +5,11 @@ from typing import Any
 
 from infosift._cli import flags, mixed_flags
 from infosift._cli.output import Output
-from infosift._cluster import connected
+from infosift._core.cluster import connected
+from infosift._core.settings import SCHEMES
 from infosift._mixed import ci_test
-from infosift._mixed.settings import SCHEMES
 from infosift._read import Data
-
-FIELDS = ("x", "y", "z", "statistic", "pvalue", "permutations", "rows")
+from infosift._results.ci_test import FIELDS
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -3,58 +3,28 @@
 import functools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from infosift._code.kinds import KindRule
-from infosift._code.names import Names, resolve
-from infosift._code.nulls import Nulls
+from infosift._base.names import Names, resolve
+from infosift._base.options import probability, whole_number
+from infosift._core.running import running
+from infosift._core.settings import Rng
+from infosift._encode.kinds import KindRule
+from infosift._encode.nulls import Nulls
 from infosift._errors import InputError, warn
-from infosift._mixed.result import CITestResult
-from infosift._mixed.sample import Sample, disjoint_sets
 from infosift._mixed.selection import Selection, without
-from infosift._mixed.settings import Rng
 from infosift._mixed.tester import Tester, require_reachable, stopping_early
-from infosift._options import probability, whole_number
-from infosift._present.summary import Summary
+from infosift._prepare.features import Coder
+from infosift._prepare.problem import prepare
+from infosift._prepare.roles import Roles
+from infosift._prepare.sample import Sample, disjoint_sets
 from infosift._read import Data, open_table
-from infosift._running import running
-from infosift._search.features import Coder
-from infosift._search.prepare import prepare
+from infosift._results.blanket import Blanket
 from infosift._search.proposals import propose_sets
-from infosift._search.roles import Roles
 
 PROPOSALS = 10
 SEARCH_SECONDS = 10
 # With no more candidates than this, each is also proposed alone.
 FEW_CANDIDATES = 50
-
-
-@dataclass(frozen=True, repr=False)
-class Blanket:
-    """The columns that make all others redundant for `target`, in table order.
-
-    `tests` has each column's test against the target, given the other columns of the blanket.
-    The columns were chosen on the same rows, so those p-values are a guide, not a guarantee.
-    """
-
-    target: tuple[str, ...]
-    columns: tuple[str, ...]
-    tests: dict[str, CITestResult]
-    level: float
-    rows: int
-
-    def __repr__(self) -> str:
-        return self._summary().text()
-
-    def _repr_html_(self) -> str:
-        return self._summary().html()
-
-    def _summary(self) -> Summary:
-        empty = "" if self.columns else ": no column"
-        where = f"at level {self.level:g} in {self.rows:,} rows"
-        rows = [[name, f"{t.statistic:.1f}", f"{t.pvalue:.3g}"] for name, t in self.tests.items()]
-        headline = f"Markov blanket of {', '.join(self.target)} {where}{empty}"
-        return Summary(headline, ("column", "statistic", "p-value"), rows, "<>>")
 
 
 def markov_blanket(

@@ -5,10 +5,10 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from infosift import _native
-from infosift._cluster import Client, results, tasks
-from infosift._mixed.sample import Arrays
-from infosift._mixed.settings import TestSettings
+from infosift._core import native
+from infosift._core.cluster import Client, results, tasks
+from infosift._core.requests import Arrays
+from infosift._core.settings import TestSettings
 
 TASKS_PER_SLOT = 4
 # Each task prepares the test anew, which costs about as much as 50 permutations.
@@ -18,10 +18,10 @@ Span: TypeAlias = tuple[int, int]
 
 
 def run_on_cluster(
-    client: Client, runner: _native.Runner, arrays: Arrays, settings: TestSettings
-) -> _native.TestOutcome:
+    client: Client, runner: native.Runner, arrays: Arrays, settings: TestSettings
+) -> native.TestOutcome:
     """Each permutation is seeded by its number, so it does not matter who computes it."""
-    test, total = _native.PreparedTest(runner, arrays, settings), settings.permutations
+    test, total = native.PreparedTest(runner, arrays, settings), settings.permutations
     with tasks(client, _surrogates, (arrays, settings)) as running:
         size = max(LEAST_PER_TASK, -(-total // (TASKS_PER_SLOT * running.slots)))
         spans = [(start, min(start + size, total)) for start in range(0, total, size)]
@@ -36,5 +36,5 @@ def run_on_cluster(
 
 
 def _surrogates(shared: tuple[Arrays, TestSettings], span: Span) -> tuple[int, NDArray[np.float64]]:
-    runner = _native.Runner(1)
-    return span[0], _native.PreparedTest(runner, *shared).surrogates(runner, *span)
+    runner = native.Runner(1)
+    return span[0], native.PreparedTest(runner, *shared).surrogates(runner, *span)

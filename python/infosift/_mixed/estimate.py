@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from infosift import _native
-from infosift._code.names import Names
-from infosift._code.nulls import Nulls
+from infosift._base.names import Names
+from infosift._base.options import nats_per_unit
+from infosift._core import native
+from infosift._core.requests import Array
+from infosift._core.running import running
+from infosift._core.settings import EstimateSettings, Estimator, Rng, Transform
+from infosift._encode.nulls import Nulls
 from infosift._errors import InputError, warn
-from infosift._mixed.sample import Array, Sample, disjoint_sets
-from infosift._mixed.settings import EstimateSettings, Estimator, Rng, Transform
-from infosift._options import nats_per_unit
+from infosift._prepare.sample import Sample, disjoint_sets
 from infosift._read import Data, open_table
-from infosift._running import running
 
 MANY_LONE_ROWS = 0.2
 # A value is a point mass, not the result of rounding, if it is this much commoner than both of
@@ -49,7 +50,7 @@ def entropy(
         if sample.kind(name) == "numeric":
             _refuse_point_mass(name, sample.arrays[name])
     with running(threads, progress, "estimates", 1) as runner:
-        nats, lone_rows = _native.entropy(runner, sample.pick(own), sample.pick(known), settings)
+        nats, lone_rows = native.entropy(runner, sample.pick(own), sample.pick(known), settings)
     _warn_of_doubts(sample, lone_rows)
     return nats / unit
 
@@ -97,7 +98,7 @@ def cmi(
     x, y, z = disjoint_sets(table, "z", x=x, y=y, z=z)
     sample = Sample.load(table, x + y + z, categorical, numeric, nulls)
     with running(threads, progress, "estimates", 1) as runner, sample.naming_the_raw_column():
-        nats, lone_rows = _native.cmi(runner, sample.split(x, y, z), settings)
+        nats, lone_rows = native.cmi(runner, sample.split(x, y, z), settings)
     _warn_of_doubts(sample, lone_rows)
     return nats / unit
 

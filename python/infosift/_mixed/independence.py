@@ -1,14 +1,11 @@
 """`ci_test`."""
 
-from infosift import _native
-from infosift._cluster import Client
-from infosift._code.names import Names
-from infosift._code.nulls import Nulls
-from infosift._errors import warn
-from infosift._mixed.cluster import run_on_cluster
-from infosift._mixed.result import CITestResult
-from infosift._mixed.sample import Sample, disjoint_sets
-from infosift._mixed.settings import (
+from infosift._base.names import Names
+from infosift._base.options import nats_per_unit
+from infosift._core import native
+from infosift._core.cluster import Client
+from infosift._core.running import running
+from infosift._core.settings import (
     PERMUTATIONS,
     EstimateSettings,
     Estimator,
@@ -17,9 +14,13 @@ from infosift._mixed.settings import (
     TestSettings,
     Transform,
 )
-from infosift._options import nats_per_unit
+from infosift._encode.nulls import Nulls
+from infosift._errors import warn
+from infosift._mixed.cluster import run_on_cluster
+from infosift._mixed.tester import result_of
+from infosift._prepare.sample import Sample, disjoint_sets
 from infosift._read import Data, open_table
-from infosift._running import running
+from infosift._results.ci_test import CITestResult
 
 USUAL_LEVEL = 0.05
 MOSTLY_LONE_ROWS = 0.5
@@ -87,15 +88,15 @@ def ci_test(
     ):
         arrays = sample.split(x, y, z)
         if client is None:
-            outcome = _native.ci_test(runner, arrays, settings)
+            outcome = native.ci_test(runner, arrays, settings)
         else:
             outcome = run_on_cluster(client, runner, arrays, settings)
     _warn_of_doubts(outcome, sample, settings, z)
-    return CITestResult._of(outcome, sample, (x, y, z), settings, unit)
+    return result_of(outcome, sample, (x, y, z), settings, unit)
 
 
 def _warn_of_doubts(
-    outcome: _native.TestOutcome, sample: Sample, settings: TestSettings, z: tuple[str, ...]
+    outcome: native.TestOutcome, sample: Sample, settings: TestSettings, z: tuple[str, ...]
 ) -> None:
     sample.warn_of_doubts()
     if settings.scheme == "glot" and z:

@@ -6,10 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from infosift._code.nulls import NULL_POLICIES, Nulls
+from infosift._base.options import nats_per_unit, one_of
+from infosift._encode.nulls import NULL_POLICIES, Nulls
 from infosift._errors import InputError
 from infosift._mixed import cmi, entropy
-from infosift._options import nats_per_unit, one_of
 
 _TOO_SMALL = ("too few rows", "no rows are left", "the table has no rows")
 

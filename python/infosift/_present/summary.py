@@ -13,9 +13,9 @@ from infosift._present.text import printable, text_table
 @dataclass(frozen=True)
 class Summary:
     headline: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    align: str
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    align: str = ""
     notes: Sequence[str] = ()
     # In HTML, each row ends in a bar of this length, from 0 to 1.
     bars: Sequence[float] = ()
@@ -23,7 +23,9 @@ class Summary:
     def text(self) -> str:
         table = text_table(self.header, self.rows, self.align) if self.rows else ""
         notes = "\n".join(map(_wrapped, self.notes))
-        return "\n\n".join(filter(None, [_wrapped(self.headline), table, notes]))
+        return ("\n\n" if self.header else "\n").join(
+            filter(None, [_wrapped(self.headline), table, notes])
+        )
 
     def html(self) -> str:
         table = html_table(self.header, self.rows, self.align, self.bars) if self.rows else ""

@@ -1,4 +1,4 @@
-"""Counts, lists, values and bins in words."""
+"""Shares, values and bins in words."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -6,16 +6,6 @@ from typing import Any
 
 MISSING = "(missing)"
 _FEWEST_DIGITS, _ALL_DIGITS = 6, 17
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(items: Sequence[str], last: str = "and", most: int = 8) -> str:
-    if len(items) > most:
-        return f"{', '.join(items[:most])} and {len(items) - most:,} more"
-    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def percent(share: float) -> str:

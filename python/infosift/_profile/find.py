@@ -1,18 +1,20 @@
 """`profile`: from a table to its rules, keys and constants."""
 
+from collections.abc import Sequence
 from typing import Literal
 
-from infosift import _native
-from infosift._cluster import Client, results, tasks
-from infosift._code.column import as_column
-from infosift._code.names import Names, resolve
-from infosift._code.nulls import Nulls, usable_rows
+from infosift._base.names import Names, resolve
+from infosift._base.options import one_of, real_number, whole_number
+from infosift._core import native
+from infosift._core.cluster import Client, results, tasks
+from infosift._core.requests import ProfileRequest, Share
+from infosift._core.running import running
+from infosift._encode.categories import categories
+from infosift._encode.column import as_column
+from infosift._encode.nulls import Nulls, usable_rows
 from infosift._errors import InputError
-from infosift._options import one_of, real_number, whole_number
-from infosift._profile.request import Request, Share
-from infosift._profile.result import MEASURES, Profile, named
 from infosift._read import Data, open_table
-from infosift._running import running
+from infosift._results.profile import MEASURES, Key, Profile, Rule
 
 
 def profile(
@@ -64,16 +66,42 @@ def profile(
     if not names:
         raise InputError("there are no columns to profile")
     loaded = usable_rows([as_column(series) for series in table.load(names)], nulls)
-    request = Request.of(loaded, measure, max_size, min_score)
+    coded = [categories(column) for column in loaded]
+    missing = [
+        None if column.missing is None else codes.levels - 1
+        for column, codes in zip(loaded, coded, strict=True)
+    ]
+    arrays = [codes.array for codes in coded]
+    request = ProfileRequest(arrays, missing, measure, min(max_size, len(names)), min_score)
     with running(threads, progress, "column sets") as runner:
         if client is None:
-            return named([_native.profile(runner, request, (0, 1))], names, request)
+            return _named([native.profile(runner, request, (0, 1))], names, request)
     with tasks(client, _run_share, request) as cluster:
         # Every share repeats the work on the smaller sets, so more of them would gain little.
         count = min(cluster.slots, len(names))
         shares = list(results(cluster, [(index, count) for index in range(count)]))
-    return named(shares, names, request)
+    return _named(shares, names, request)
 
 
-def _run_share(request: Request, share: tuple[int, int]) -> Share:
-    return _native.profile(_native.Runner(1), request, share)
+def _run_share(request: ProfileRequest, share: tuple[int, int]) -> Share:
+    return native.profile(native.Runner(1), request, share)
+
+
+def _named(shares: Sequence[Share], names: Sequence[str], request: ProfileRequest) -> Profile:
+    """Joins the shares in the core's own order, and puts names for positions."""
+
+    def name_all(positions: list[int]) -> tuple[str, ...]:
+        return tuple(names[position] for position in positions)
+
+    rules = [rule for share in shares for rule in share[0]]
+    rules.sort(key=lambda rule: (-rule[2], len(rule[0]), rule[0], rule[1]))
+    keys = [key for share in shares for key in share[1]]
+    keys.sort(key=lambda key: (len(key[0]), key[1], key[0]))
+    return Profile(
+        tuple(Rule(name_all(rule[0]), names[rule[1]], *rule[2:]) for rule in rules),
+        tuple(Key(name_all(columns), repeats) for columns, repeats in keys),
+        name_all(shares[0][2]),
+        request.measure,
+        request.min_score,
+        len(request.codes[0]),
+    )

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import polars as pl
 
-from infosift._code.kinds import MAX_NUMERIC_CATEGORIES
-from infosift._code.names import resolve
+from infosift._base.names import resolve
+from infosift._encode.kinds import MAX_NUMERIC_CATEGORIES
 from infosift._errors import InputError
 from infosift._read import numbers
 from infosift._read.dates import LOOKS_LIKE_A_MOMENT, parse_moments

@@ -11,7 +11,7 @@ from typing import BinaryIO, TypeAlias
 
 import polars as pl
 
-from infosift._code.names import Names
+from infosift._base.names import Names
 from infosift._errors import InputError, warn
 from infosift._read.delimited import read_delimited
 from infosift._read.engine import first_line, with_engine

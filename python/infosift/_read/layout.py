@@ -13,8 +13,8 @@ from typing import TypeAlias
 
 import polars as pl
 
+from infosift._base.words import listed
 from infosift._errors import InputError
-from infosift._present.words import listed
 from infosift._read.marks import ALL_MARKS
 from infosift._read.options import Reading, remedy
 

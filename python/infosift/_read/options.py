@@ -4,9 +4,9 @@ import codecs
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from infosift._code.names import Names
+from infosift._base.names import Names
+from infosift._base.options import one_of, whole_number
 from infosift._errors import InputError
-from infosift._options import one_of, whole_number
 
 _DOUBTS_SHOWN = 20
 

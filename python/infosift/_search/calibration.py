@@ -11,9 +11,9 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from infosift import _native
-from infosift._search.prepare import Problem
-from infosift._search.query import Query
+from infosift._core import native
+from infosift._core.requests import Query
+from infosift._prepare.problem import Problem
 
 _PROBE_SETS = 5
 _PROBE_WIDTH = 4
@@ -49,7 +49,7 @@ class _Candidate:
     scores: Sequence[float]
 
 
-def choose_alpha(runner: _native.Runner, problem: Problem, query: Query) -> tuple[float, bool]:
+def choose_alpha(runner: native.Runner, problem: Problem, query: Query) -> tuple[float, bool]:
     """An α at which the set with the most evidence comes first, and whether time ran out."""
     seconds = math.inf if query.seconds is None else query.seconds * _TIME_SHARE
     deadline = time.monotonic() + seconds
@@ -61,7 +61,7 @@ def choose_alpha(runner: _native.Runner, problem: Problem, query: Query) -> tupl
     wanted = [surveys[0]]
     while wanted:
         probe = _probe(problem, query, wanted[0], is_survey=wanted[0] in surveys)
-        found = _native.search(
+        found = native.search(
             runner, problem.table, replace(probe, seconds=deadline - time.monotonic())
         )
         hurried = time.monotonic() >= deadline
@@ -124,9 +124,9 @@ def _probe(problem: Problem, query: Query, alpha: float, *, is_survey: bool) -> 
 
 
 def _assessed(
-    runner: _native.Runner, problem: Problem, sets: list[list[int]], alphas: list[float]
+    runner: native.Runner, problem: Problem, sets: list[list[int]], alphas: list[float]
 ) -> dict[tuple[int, ...], _Candidate]:
-    assessed = _native.assess(runner, problem.table, sets, alphas) if sets else []
+    assessed = native.assess(runner, problem.table, sets, alphas) if sets else []
     return {
         tuple(positions): _Candidate(
             evidence=odds - problem.selection_cost(positions),

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Literal, TypeAlias, get_args
 
+from infosift._base.options import one_of, probability, real_number, whole_number
+from infosift._core.requests import Query
 from infosift._errors import InputError
-from infosift._options import one_of, probability, real_number, whole_number
-from infosift._search.query import Query
 
 Score: TypeAlias = Literal["smi", "rfi", "chi2", "mdl", "plugin"]
 Prior: TypeAlias = Literal["uniform", "marginal"]

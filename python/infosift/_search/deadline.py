@@ -4,9 +4,9 @@ import math
 import time
 from dataclasses import replace
 
-from infosift import _native
-from infosift._options import real_number
-from infosift._search.query import Query
+from infosift._base.options import real_number
+from infosift._core import native
+from infosift._core.requests import Query
 
 # What the results cost per row and set, and per set, kept back from the time limit.
 _ASSESS_SECONDS = 2e-9
@@ -33,7 +33,7 @@ class Deadline:
         self._search_ends = now + seconds
         return replace(query, seconds=seconds)
 
-    def doubt(self, query: Query, found: _native.Found, *, hurried_alpha: bool) -> str | None:
+    def doubt(self, query: Query, found: native.Found, *, hurried_alpha: bool) -> str | None:
         """What the limit cost a search that has just returned."""
         overran = query.width is None or time.monotonic() >= self._search_ends
         if not found.exact and self._limit is not None and overran:

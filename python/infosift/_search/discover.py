@@ -4,24 +4,24 @@ import time
 from dataclasses import replace
 from typing import Literal
 
-from infosift._cluster import Client
-from infosift._code.names import Names
-from infosift._code.nulls import Nulls
+from infosift._base.names import Names
+from infosift._base.options import nats_per_unit
+from infosift._core.cluster import Client
+from infosift._core.running import running
+from infosift._encode.nulls import Nulls
 from infosift._errors import warn
-from infosift._options import nats_per_unit
+from infosift._prepare.features import Bins, Coder
+from infosift._prepare.notes import set_aside, voice_doubts
+from infosift._prepare.problem import prepare
+from infosift._prepare.roles import Roles
+from infosift._prepare.streaming import condensed
 from infosift._read import Data, open_table
-from infosift._running import running
+from infosift._results.discovery import Discovery, Stats
 from infosift._search.calibration import choose_alpha
 from infosift._search.choices import Method, Prior, Score, is_auto, scoring, searching
 from infosift._search.deadline import Deadline
 from infosift._search.dispatch import run_search
-from infosift._search.features import Bins, Coder
-from infosift._search.notes import set_aside, voice_doubts
-from infosift._search.prepare import prepare
 from infosift._search.report import dependencies, target_edges
-from infosift._search.results import Discovery, Stats
-from infosift._search.roles import Roles
-from infosift._search.streaming import condensed
 
 
 def discover(

@@ -3,21 +3,21 @@
 from dataclasses import replace
 from typing import Literal
 
-from infosift import _native
-from infosift._code.names import Names, resolve
-from infosift._code.nulls import Nulls
-from infosift._options import nats_per_unit
+from infosift._base.names import Names, resolve
+from infosift._base.options import nats_per_unit
+from infosift._core import native
+from infosift._core.running import running
+from infosift._encode.nulls import Nulls
+from infosift._prepare.features import Bins, Coder
+from infosift._prepare.notes import voice_doubts
+from infosift._prepare.problem import prepare
+from infosift._prepare.roles import Roles
+from infosift._prepare.streaming import condensed
 from infosift._read import Data, open_table
-from infosift._running import running
+from infosift._results.dependency import Dependency
 from infosift._search.calibration import choose_alpha
 from infosift._search.choices import Prior, Score, is_auto, scoring
-from infosift._search.features import Bins, Coder
-from infosift._search.notes import voice_doubts
-from infosift._search.prepare import prepare
 from infosift._search.report import dependencies
-from infosift._search.results import Dependency
-from infosift._search.roles import Roles
-from infosift._search.streaming import condensed
 
 
 def evaluate(
@@ -55,6 +55,6 @@ def evaluate(
         problem = replace(problem, given=frozenset(), choices=roles.choices(table.names))
         if is_auto(score, alpha):
             query = replace(query, alpha=choose_alpha(runner, problem, query)[0])
-        found = _native.search(runner, problem.table, query)
+        found = native.search(runner, problem.table, query)
         voice_doubts(problem, problem.features)
         return dependencies(runner, problem, found, unit)[0]

@@ -8,25 +8,25 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from infosift import _native
-from infosift._code.bins import edge_labels
-from infosift._code.categories import Codes, joint
-from infosift._code.column import Column, Weights
-from infosift._code.kinds import KindRule
-from infosift._code.names import Names
-from infosift._code.nulls import Nulls
+from infosift._base.names import Names
+from infosift._core import native
+from infosift._core.requests import Weights
+from infosift._core.running import running
+from infosift._encode.bins import edge_labels
+from infosift._encode.categories import Codes, joint
+from infosift._encode.column import Column
+from infosift._encode.kinds import KindRule
+from infosift._encode.nulls import Nulls
+from infosift._prepare.features import Bins, Coder, Feature
+from infosift._prepare.problem import Problem, prepare
+from infosift._prepare.roles import Roles
 from infosift._present.words import bin_labels
-from infosift._profile import Rule
 from infosift._read import Data, Table, open_table
 from infosift._read.memory import take
-from infosift._running import running
+from infosift._results.dependency import CHANCE_EVIDENCE, Dependency
+from infosift._results.explanation import Explanation
+from infosift._results.profile import Rule
 from infosift._search.evaluate import evaluate
-from infosift._search.explanation import Explanation
-from infosift._search.features import Bins, Coder, Feature
-from infosift._search.prepare import Problem, prepare
-from infosift._search.results import Dependency
-from infosift._search.roles import Roles
-from infosift._search.summary import CHANCE_EVIDENCE
 
 
 def explain(
@@ -75,7 +75,7 @@ def explain(
     with running(threads, False, "sets scored") as runner:
         problem = prepare(_in_memory(table, roles), roles, coder, nulls, runner.threads)
         positions = list(range(len(problem.features)))
-        ((odds, explained, _),) = _native.assess(runner, problem.table, [positions], ())
+        ((odds, explained, _),) = native.assess(runner, problem.table, [positions], ())
     # The set may have been picked from all the table's columns.
     choices = roles.choices(table.names)
     evidence = odds - replace(problem, choices=choices).selection_cost(positions)

@@ -4,15 +4,15 @@ import time
 from collections.abc import Collection
 from dataclasses import replace
 
-from infosift import _native
+from infosift._core import native
+from infosift._core.requests import Query
+from infosift._prepare.notes import set_aside
+from infosift._prepare.problem import Problem
 from infosift._search.calibration import choose_alpha
-from infosift._search.notes import set_aside
-from infosift._search.prepare import Problem
-from infosift._search.query import Query
 
 
 def propose_sets(
-    runner: _native.Runner,
+    runner: native.Runner,
     problem: Problem,
     chosen: Collection[str],
     *,
@@ -37,7 +37,7 @@ def propose_sets(
     )
     alpha, _ = choose_alpha(runner, problem, query)
     query = replace(query, alpha=alpha, seconds=max(deadline - time.monotonic(), 0))
-    found = _native.search(runner, problem.table, query)
+    found = native.search(runner, problem.table, query)
     names = [feature.name for feature, _ in problem.codings]
     sets = [[names[at] for at in positions] for positions in found.sets]
     return [tuple(name for name in some if name not in problem.given) for some in sets], found.exact

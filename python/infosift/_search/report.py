@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from infosift import _native
-from infosift._code.bins import edge_labels
-from infosift._search.features import Feature
-from infosift._search.prepare import Problem
-from infosift._search.results import Dependency
+from infosift._core import native
+from infosift._encode.bins import edge_labels
+from infosift._prepare.features import Feature
+from infosift._prepare.problem import Problem
+from infosift._results.dependency import Dependency
 
 
 def dependencies(
-    runner: _native.Runner, problem: Problem, found: _native.Found, unit: float
+    runner: native.Runner, problem: Problem, found: native.Found, unit: float
 ) -> tuple[Dependency, ...]:
     sets = found.sets
     names = [feature.name for feature, _ in problem.codings]
@@ -20,7 +20,7 @@ def dependencies(
         for at in set().union(*sets)
         if (coding_edges := problem.codings[at][1].edges) is not None
     }
-    assessed = _native.assess(runner, problem.table, sets, ())
+    assessed = native.assess(runner, problem.table, sets, ())
     return tuple(
         Dependency(
             columns=tuple(map(names.__getitem__, positions)),

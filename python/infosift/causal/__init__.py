@@ -7,12 +7,12 @@ stop. No p-value is below 1 / (permutations + 1), so the library's level must be
 from collections.abc import Iterable
 from typing import Any
 
-from infosift._code.names import Names
-from infosift._code.nulls import Nulls
-from infosift._extras import require
-from infosift._mixed.sample import Sample
-from infosift._mixed.settings import PERMUTATIONS, Rng
+from infosift._base.extras import require
+from infosift._base.names import Names
+from infosift._core.settings import PERMUTATIONS, Rng
+from infosift._encode.nulls import Nulls
 from infosift._mixed.tester import Tester, stopping_early
+from infosift._prepare.sample import Sample
 from infosift._read import Data, open_table
 from infosift.causal._pgmpy import PgmpyTest
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from infosift._mixed.sample import Sample
+from infosift._prepare.sample import Sample
 from infosift._read import open_table
 
 

@@ -3,9 +3,9 @@
 import threading
 from collections.abc import Hashable, Iterable
 
-from infosift._code.names import resolve
-from infosift._mixed.result import CITestResult
+from infosift._base.names import resolve
 from infosift._mixed.tester import Tester, require_reachable
+from infosift._results.ci_test import CITestResult
 
 
 class PgmpyTest:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tigramite.independence_tests.independence_tests_base import CondIndTest
 
+from infosift._core.settings import TestSettings
 from infosift._errors import InputError
-from infosift._mixed.settings import TestSettings
 from infosift._mixed.tester import Tester
 from infosift.causal._arrays import encode, names_at
 

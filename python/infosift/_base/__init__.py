@@ -1,0 +1,1 @@
+"""Checks of options and names, and optional libraries."""

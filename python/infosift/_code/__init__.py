@@ -1,1 +1,0 @@
-"""Step two: turn Polars columns into the plain arrays that the core computes on."""

@@ -1,0 +1,146 @@
+"""Runs tasks on a Dask cluster. Every task gets one shared value, such as the coded table."""
+
+import pickle
+import queue
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from infosift._base.extras import require
+from infosift._errors import InfosiftError, InputError
+
+# Dask is optional, so its types cannot be named here.
+Client: TypeAlias = Any
+
+_Result = TypeVar("_Result")
+
+_POLL_SECONDS = 0.05
+# Dask warns of a task over 10 MB.
+_PARCEL_BYTES = 8_000_000
+_CUT_OFF = "the Dask cluster was closed, lost or restarted during the call; run it again"
+
+
+def _unpack(parcels: list[bytes]) -> Any:
+    return pickle.loads(b"".join(parcels))
+
+
+def _count_slots(client: Client) -> int:
+    if not isinstance(client, require("distributed", extra="dask").Client):
+        raise InputError(f"client must be a dask.distributed.Client, not {client!r}")
+    if client.asynchronous:
+        raise InputError("client must be a blocking Dask client; make one without asynchronous=")
+    if client.status != "running":
+        raise InputError(f"the Dask client is {client.status}; connect a new one")
+    slots: int = sum(client.nthreads().values())
+    if slots == 0:
+        raise InputError("the Dask cluster has no workers; start some, or wait for them first")
+    return slots
+
+
+class Tasks(Generic[_Result]):
+    """Calls of `function(shared, argument)` in flight. Each should use one thread."""
+
+    def __init__(
+        self, client: Client, function: Callable[[Any, Any], _Result], shared: Any
+    ) -> None:
+        self.slots = _count_slots(client)
+        self._client, self._function = client, function
+        self._running: dict[Future[_Result], Any] = {}
+        self._finished: queue.SimpleQueue[Future[_Result]] = queue.SimpleQueue()
+        # As a task rather than scattered, the value can be made again if its workers die.
+        pickled = pickle.dumps(shared)
+        with self._reporting_loss():
+            parcels = [
+                client.submit(bytes, pickled[at : at + _PARCEL_BYTES], key=_new_key())
+                for at in range(0, len(pickled), _PARCEL_BYTES)
+            ]
+            self._shared = client.submit(_unpack, parcels, key=_new_key())
+
+    def submit(self, argument: Any) -> None:
+        import asyncio  # Slow to load, and only a cluster needs it.
+
+        with self._reporting_loss():
+            task = self._client.submit(self._function, self._shared, argument, key=_new_key())
+        # A finished task's result can still be lost with its worker. Waiting for it again on this
+        # thread would shut out Ctrl-C and the time limit, so the client's own loop does the wait.
+        fetch = asyncio.run_coroutine_threadsafe(self._fetch(task), self._client.loop.asyncio_loop)
+        self._running[fetch] = task
+        fetch.add_done_callback(self._finished.put)
+
+    async def _fetch(self, task: Any) -> _Result:
+        result: _Result = await self._client.gather(task, asynchronous=True)
+        return result
+
+    def receive(self) -> _Result | None:
+        """The result of any finished call, or None after a moment without one."""
+        if self._client.status != "running":
+            raise InfosiftError(_CUT_OFF)
+        try:
+            fetch = self._finished.get(timeout=_POLL_SECONDS)
+        except queue.Empty:
+            return None
+        with self._reporting_loss():
+            result = fetch.result()
+        # A failed task stays listed for `close`, or Dask would keep its traceback and so the table.
+        del self._running[fetch]
+        return result
+
+    def close(self) -> None:
+        if self._client.status == "running":
+            with self._reporting_loss():
+                self._client.cancel([self._shared, *self._running.values()])
+
+    @contextmanager
+    def _reporting_loss(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, CancelledError | OSError) or self._client.status != "running":
+                raise InfosiftError(_CUT_OFF) from error
+            raise
+
+
+def _new_key() -> str:
+    return f"infosift-{uuid.uuid4().hex}"
+
+
+@contextmanager
+def tasks(
+    client: Client, function: Callable[[Any, Any], _Result], shared: Any
+) -> Iterator[Tasks[_Result]]:
+    """Whatever is still running at the end, as after Ctrl-C, is cancelled."""
+    running = Tasks(client, function, shared)
+    try:
+        yield running
+    finally:
+        running.close()
+
+
+def results(running: Tasks[_Result], arguments: Iterable[Any]) -> Iterator[_Result]:
+    """Submits a call for each argument, and yields the results as they arrive."""
+    waiting = 0
+    for argument in arguments:
+        running.submit(argument)
+        waiting += 1
+    while waiting:
+        if (result := running.receive()) is not None:
+            waiting -= 1
+            yield result
+
+
+@contextmanager
+def connected(scheduler: str | None) -> Iterator[Client | None]:
+    """A client for the shell's `--scheduler`, if that was given."""
+    if scheduler is None:
+        yield None
+        return
+    try:
+        client = require("distributed", extra="dask").Client(scheduler, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"--scheduler: no Dask scheduler answers at {scheduler}: {error}"
+        ) from None
+    with client:
+        yield client

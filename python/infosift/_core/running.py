@@ -1,0 +1,36 @@
+"""Threads and progress for long calls into the core."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any
+
+from infosift._base.options import whole_number
+from infosift._native import Runner
+
+MAX_THREADS = 1024
+QUIET_SECONDS = 0.5
+
+
+@contextmanager
+def running(
+    threads: int | None, progress: bool | None, unit: str, total: int | None = None
+) -> Iterator[Runner]:
+    """The runner to hand to a native call. `unit` names what the core counts as it works."""
+    if threads is not None:
+        threads = whole_number("threads", threads, most=MAX_THREADS)
+    is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    with ExitStack() as stack:
+
+        @cache
+        def bar() -> Any:
+            from tqdm.auto import tqdm  # Slow to load, and a quick call never needs it.
+
+            delay = 0 if progress else QUIET_SECONDS
+            return stack.enter_context(tqdm(total=total, unit=f" {unit}", delay=delay, leave=False))
+
+        def show(done: int) -> None:
+            bar().update(done - bar().n)
+
+        yield Runner(threads, show if progress or (progress is None and is_watched) else None)

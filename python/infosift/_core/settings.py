@@ -1,0 +1,98 @@
+"""The options, checked and in the form that the core reads."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Literal, Self, TypeAlias, get_args
+
+import numpy as np
+
+from infosift._base.options import one_of, whole_number
+from infosift._errors import InputError
+
+Estimator: TypeAlias = Literal["cmih", "fp", "ms", "ravk", "lh"]
+Transform: TypeAlias = Literal["auto", "rank"] | None
+Scheme: TypeAlias = Literal["locat", "loct", "glot"]
+Rng: TypeAlias = int | np.random.Generator
+
+ESTIMATORS: tuple[str, ...] = get_args(Estimator)
+SCHEMES: tuple[str, ...] = get_args(Scheme)
+PERMUTATIONS = 999
+MAX_PERMUTATIONS = 10_000_000
+_SEEDS = 2**64
+
+
+@dataclass(frozen=True)
+class EstimateSettings:
+    estimator: str
+    neighbors: int | float | None
+    transform: str | None
+    seed: int
+
+    @classmethod
+    def of(
+        cls,
+        estimator: Estimator = "cmih",
+        neighbors: float | None = None,
+        transform: Transform = "auto",
+        rng: Rng = 0,
+    ) -> Self:
+        if transform is not None and not (
+            isinstance(transform, str) and transform in ("auto", "rank")
+        ):
+            raise InputError(f"transform must be 'auto', 'rank' or None, not {transform!r}")
+        estimator_name = one_of("estimator", estimator, ESTIMATORS)
+        return cls(estimator_name, _neighbors(neighbors), transform, _seed(rng))
+
+
+@dataclass(frozen=True)
+class TestSettings:
+    estimate: EstimateSettings
+    scheme: str
+    permutations: int
+    refine: bool
+    early_stop: bool
+
+    @classmethod
+    def of(
+        cls,
+        estimate: EstimateSettings,
+        *,
+        scheme: Scheme = "locat",
+        permutations: int = PERMUTATIONS,
+        refine: bool = True,
+        early_stop: bool = False,
+    ) -> Self:
+        return cls(
+            estimate,
+            one_of("scheme", scheme, SCHEMES),
+            whole_number("permutations", permutations, most=MAX_PERMUTATIONS),
+            _switch("refine", refine),
+            _switch("early_stop", early_stop),
+        )
+
+
+def _switch(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def _neighbors(neighbors: object) -> int | float | None:
+    if neighbors is None:
+        return None
+    if isinstance(neighbors, Integral):
+        return whole_number("neighbors", neighbors, most=2**31)
+    if isinstance(neighbors, Real) and 0 < float(neighbors) < 1:
+        return float(neighbors)
+    raise InputError(
+        "neighbors must be an int, which is a count, or a float between 0 and 1, which is a "
+        f"share of the rows; not {neighbors!r}"
+    )
+
+
+def _seed(rng: object) -> int:
+    if isinstance(rng, np.random.Generator):
+        return int(rng.integers(_SEEDS, dtype=np.uint64))
+    if isinstance(rng, Integral) and not isinstance(rng, bool) and int(rng) >= 0:
+        return int(rng) % _SEEDS
+    raise InputError(f"rng must be a whole number of at least 0 or a NumPy Generator, not {rng!r}")

@@ -1,0 +1,1 @@
+"""Polars columns as the plain arrays that the core computes on."""

@@ -1,0 +1,120 @@
+"""One column as NumPy arrays.
+
+Only eager Series methods are used here. Polars' query engine hangs in a forked child, and costs
+more per call than a whole small search.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from infosift._errors import InputError
+
+Mask: TypeAlias = NDArray[np.bool_]
+
+_NUMPY_TYPES = {pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.Float32, pl.Float64}
+_WITHOUT_NUMPY_TYPE = (pl.Binary, pl.Int128, pl.UInt128)
+_PYTHON_SPANS = (timedelta.min, timedelta.max)
+_PYTHON_DATES = (date.min - date(1970, 1, 1), date.max - date(1970, 1, 1))
+
+
+@dataclass(frozen=True)
+class Column:
+    """`values` are equal where the user's are, and for an `ordered` column sort as they do.
+
+    They may be a view of the caller's memory, and are arbitrary where `missing`.
+    """
+
+    name: str
+    values: NDArray[Any]
+    missing: Mask | None
+    ordered: bool
+    source: pl.Series
+    source_rows: NDArray[np.intp] | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def present(self) -> NDArray[Any]:
+        return self.values if self.missing is None else self.values[~self.missing]
+
+    def take(self, rows: NDArray[np.intp]) -> Self:
+        missing = None if self.missing is None else self.missing[rows]
+        return replace(
+            self,
+            values=self.values[rows],
+            missing=missing if missing is not None and missing.any() else None,
+            source_rows=rows if self.source_rows is None else self.source_rows[rows],
+        )
+
+    @property
+    def holds_ranks(self) -> bool:
+        """Whether `values` are only the ranks of values that NumPy cannot hold."""
+        return _lacks_numpy_type(self.source.dtype) and self.values.dtype.kind != "f"
+
+    def label(self, row: int) -> Any:
+        """The user's own value in a row, or None where it is missing."""
+        if self.missing is not None and self.missing[row]:
+            return None
+        return self.source[int(row if self.source_rows is None else self.source_rows[row])]
+
+
+def as_column(series: pl.Series) -> Column:
+    dtype = series.dtype
+    if dtype.is_nested() or isinstance(dtype, pl.Object):
+        raise InputError(
+            f"column {series.name!r} holds {dtype} values, which cannot be compared; "
+            "unnest it, cast it to text, or leave it out"
+        )
+    ordered = dtype.is_numeric() or dtype.is_temporal()
+    # Polars takes a name such as "^a$" for a pattern.
+    physical = series if type(dtype) in _NUMPY_TYPES else _physical(series.alias(""))
+    values = physical.to_numpy()
+    missing = np.isnan(values) if values.dtype.kind == "f" else None
+    if missing is not None and not missing.any():
+        missing = None
+    if missing is not None and physical.dtype.is_integer():
+        # NumPy has no missing integer, and floats would merge large IDs.
+        values = physical.clone().scatter(np.flatnonzero(missing), 0).to_numpy()
+    return Column(series.name, values, missing, ordered, series)
+
+
+def python_values(series: pl.Series) -> list[Any]:
+    """Dates and times are NumPy's if one lies beyond Python's years, as a mark for "never" may."""
+    if series.dtype in (pl.Date, pl.Datetime, pl.Duration):
+        times = series.to_numpy()
+        days = times[~np.isnat(times)].astype(f"{times.dtype.kind}8[D]").view(np.int64)
+        least, most = _PYTHON_SPANS if series.dtype == pl.Duration else _PYTHON_DATES
+        if ((days < least.days) | (days > most.days)).any():
+            return [None if np.isnat(time) else time for time in times]
+    return series.to_list()
+
+
+def _physical(series: pl.Series) -> pl.Series:
+    dtype = series.dtype
+    if dtype == pl.String:
+        # A private mapping keeps the ids small and lets them be freed.
+        return series.cast(pl.Categorical(pl.Categories.random())).to_physical()
+    if dtype in (pl.Boolean, pl.Null):
+        return series.cast(pl.UInt8)
+    if _lacks_numpy_type(dtype):
+        return _stand_ins(series)
+    return series.to_physical()
+
+
+def _lacks_numpy_type(dtype: pl.DataType) -> bool:
+    return dtype in _WITHOUT_NUMPY_TYPE or dtype.is_decimal()
+
+
+def _stand_ins(series: pl.Series) -> pl.Series:
+    """For types that NumPy lacks: floats if they keep the values apart, otherwise ranks."""
+    values = series.to_list()
+    distinct = sorted(set(values) - {None})
+    if series.dtype != pl.Binary and len(set(map(float, distinct))) == len(distinct):
+        return series.cast(pl.Float64)
+    rank = {value: position for position, value in enumerate(distinct)}
+    return pl.Series([rank.get(value) for value in values], dtype=pl.Int64)

@@ -1,0 +1,1 @@
+"""From `data` and its options to the columns that the core takes."""

@@ -1,0 +1,138 @@
+"""The columns that a question is about, as the arrays that the core takes."""
+
+import itertools
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from infosift._base.names import Names, resolve
+from infosift._core.requests import Array, Arrays
+from infosift._encode.categories import categories
+from infosift._encode.column import Column, as_column
+from infosift._encode.kinds import Kind, KindRule
+from infosift._encode.nulls import Nulls, usable_rows
+from infosift._errors import InputError, warn
+from infosift._read import Table
+
+FEW_ROWS = 20
+_GLANCE = 32
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Numbers are floats, with NaN where missing. Categories are 32-bit labels."""
+
+    arrays: Mapping[str, Array]
+
+    @classmethod
+    def load(
+        cls,
+        table: Table,
+        names: Sequence[str],
+        categorical: Names = (),
+        numeric: Names = (),
+        nulls: Nulls = "category",
+        required: Collection[str] = (),
+    ) -> Self:
+        rule = KindRule.of(table.names, categorical, numeric)
+        columns = usable_rows([as_column(s) for s in table.load(names)], nulls, required)
+        return cls({column.name: _array(column, rule.kind(column)) for column in columns})
+
+    @property
+    def rows(self) -> int:
+        return len(next(iter(self.arrays.values())))
+
+    def kind(self, name: str) -> Kind:
+        return "numeric" if self.arrays[name].dtype == np.float64 else "categorical"
+
+    def numeric(self) -> list[str]:
+        return [name for name in self.arrays if self.kind(name) == "numeric"]
+
+    def pick(self, names: Sequence[str]) -> list[Array]:
+        return [self.arrays[name] for name in names]
+
+    def split(self, x: Sequence[str], y: Sequence[str], z: Sequence[str]) -> Arrays:
+        return self.pick(x), self.pick(y), self.pick(z)
+
+    def warn_of_doubts(self) -> None:
+        numeric = self.numeric()
+        if numeric and self.rows < FEW_ROWS:
+            warn(f"{self.rows} rows are too few to say much about numeric columns")
+        glances = {name: _glance(self.arrays[name]) for name in numeric}
+        for a, b in itertools.combinations(numeric, 2):
+            if glances[a] == glances[b] and _in_step(self.arrays[a], self.arrays[b]):
+                warn(
+                    f"columns {a!r} and {b!r} rise and fall exactly in step, so each holds all "
+                    "the information of the other; leave one out"
+                )
+                return
+
+    @contextmanager
+    def naming_the_raw_column(self) -> Iterator[None]:
+        """Adds a name to the core's complaints about raw values, as the core knows none."""
+        try:
+            yield
+        except InputError as error:
+            if not str(error).startswith("raw values"):
+                raise
+            badness = _most_repeats if "repeat" in str(error) else _largest
+            name = max(self.numeric(), key=lambda name: badness(self.arrays[name]))
+            raise InputError(f"column {name!r}: {error}") from None
+
+
+def disjoint_sets(table: Table, optional: str, **sets: Names) -> list[tuple[str, ...]]:
+    """Each option's columns. None may be in two, and only `optional` may be empty."""
+    resolved = {option: resolve(names, table.names, option) for option, names in sets.items()}
+    for option, names in resolved.items():
+        if not names and option != optional:
+            raise InputError(f"{option} needs at least one column")
+    for a, b in itertools.combinations(resolved, 2):
+        if both := set(resolved[a]) & set(resolved[b]):
+            raise InputError(f"column {min(both)!r} is in both {a} and {b}; keep it in one")
+    return list(resolved.values())
+
+
+def _array(column: Column, kind: Kind) -> Array:
+    if kind == "categorical":
+        return categories(column).array.astype(np.uint32, copy=False)
+    values, present = column.values, column.present()
+    if column.holds_ranks and len(present):
+        labels = [column.label(row) for row in range(len(column))]
+        least = min(label for label in labels if label is not None)
+        values = np.array([0.0 if label is None else float(label - least) for label in labels])
+    elif values.dtype.kind in "iu" and len(present) and np.abs(present.astype(float)).max() > 2**53:
+        # Counted from the least, timestamps and other huge integers keep their last digits.
+        values = (values - present.min()).view(np.uint64)
+    numbers = values.astype(np.float64)
+    if column.missing is not None:
+        numbers[column.missing] = np.nan
+    if infinite := int(np.isinf(numbers).sum()):
+        raise InputError(
+            f"column {column.name!r} is infinite in {infinite:,} of its rows; replace those "
+            "values with nulls or numbers"
+        )
+    return numbers
+
+
+def _glance(values: Array) -> bytes:
+    """Equal for columns in step, and seldom otherwise."""
+    first = values[:_GLANCE]
+    up, down = first[1:] > first[:-1], first[1:] < first[:-1]
+    return min(up.tobytes(), down.tobytes())
+
+
+def _in_step(a: Array, b: Array) -> bool:
+    present = ~(np.isnan(a) | np.isnan(b))
+    i, j = (np.unique(values[present], return_inverse=True)[1] for values in (a, b))
+    return bool(i.any() and ((i == j).all() or (i == j.max() - j).all()))
+
+
+def _most_repeats(values: Array) -> float:
+    return float(np.unique(values[~np.isnan(values)], return_counts=True)[1].max(initial=0))
+
+
+def _largest(values: Array) -> float:
+    return float(np.abs(values[~np.isnan(values)]).max(initial=0))

@@ -1,0 +1,1 @@
+"""The classes of results. Each derives from `result.Result`."""

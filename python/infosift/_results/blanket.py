@@ -1,0 +1,43 @@
+"""What `markov_blanket` returns."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from infosift._present.json import json_text
+from infosift._present.summary import Summary
+from infosift._results.ci_test import CITestResult
+from infosift._results.result import Result
+
+
+@dataclass(frozen=True, repr=False)
+class Blanket(Result):
+    """The columns that make all others redundant for `target`, in table order.
+
+    `tests` has each column's test against the target, given the other columns of the blanket.
+    The columns were chosen on the same rows, so those p-values are a guide, not a guarantee.
+    """
+
+    target: tuple[str, ...]
+    columns: tuple[str, ...]
+    tests: dict[str, CITestResult]
+    level: float
+    rows: int
+
+    def to_polars(self) -> pl.DataFrame:
+        """One row for each column, with `column`, `statistic` and `pvalue`."""
+        rows = [(name, test.statistic, test.pvalue) for name, test in self.tests.items()]
+        schema = {"column": pl.String, "statistic": pl.Float64, "pvalue": pl.Float64}
+        return pl.DataFrame(rows, schema=schema, orient="row")
+
+    def to_json(self) -> str:
+        """An object with every field."""
+        tests = {name: test._plain() for name, test in self.tests.items()}
+        return json_text(vars(self) | {"tests": tests})
+
+    def _summaries(self) -> list[Summary]:
+        empty = "" if self.columns else ": no column"
+        where = f"at level {self.level:g} in {self.rows:,} rows"
+        rows = [[name, f"{t.statistic:.1f}", f"{t.pvalue:.3g}"] for name, t in self.tests.items()]
+        headline = f"Markov blanket of {', '.join(self.target)} {where}{empty}"
+        return [Summary(headline, ("column", "statistic", "p-value"), rows, "<>>")]

@@ -1,0 +1,75 @@
+"""What `ci_test` returns."""
+
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from infosift._encode.kinds import Kind
+from infosift._present.charts import null_histogram
+from infosift._present.json import json_text
+from infosift._present.summary import Summary
+from infosift._results.result import Result
+
+if TYPE_CHECKING:
+    import altair as alt
+
+FIELDS = ("x", "y", "z", "statistic", "pvalue", "permutations", "rows")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CITestResult(Result):
+    """The outcome of a test of whether `x` and `y` are independent given `z`.
+
+    `null_distribution` holds the statistic of each permuted table. `stopped_early` says that
+    `early_stop` cut it short. `kinds` and `rows` tell how the table was read.
+    """
+
+    x: tuple[str, ...]
+    y: tuple[str, ...]
+    z: tuple[str, ...]
+    statistic: float
+    pvalue: float
+    null_distribution: NDArray[np.float64]
+    stopped_early: bool
+    rows: int
+    kinds: dict[str, Kind]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, CITestResult) and self._plain() == other._plain()
+
+    def _plain(self) -> dict[str, object]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return values | {"null_distribution": self.null_distribution.tolist()}
+
+    def to_polars(self) -> pl.DataFrame:
+        """One row, with `x`, `y`, `z`, `statistic`, `pvalue`, `permutations` and `rows`."""
+        names = pl.List(pl.String)
+        types = (names, names, names, pl.Float64, pl.Float64, pl.Int64, pl.Int64)
+        sets = map(list, (self.x, self.y, self.z))
+        row = (*sets, self.statistic, self.pvalue, len(self.null_distribution), self.rows)
+        return pl.DataFrame([row], schema=list(zip(FIELDS, types, strict=True)), orient="row")
+
+    def to_json(self) -> str:
+        """An object with each of the fields."""
+        return json_text(self._plain())
+
+    def plot(self) -> "alt.LayerChart":
+        """An Altair histogram of the null distribution, with a line at the observed statistic."""
+        return null_histogram(self.null_distribution, self.statistic, self._summaries()[0].headline)
+
+    def _summaries(self) -> list[Summary]:
+        given = f" given {', '.join(self.z)}" if self.z else ""
+        early = ", stopped early" if self.stopped_early else ""
+        lines = [
+            f"Independence of {', '.join(self.x)} from {', '.join(self.y)}{given}: "
+            f"p = {self.pvalue:.3g}",
+            f"statistic {self.statistic:.4g}, {len(self.null_distribution):,} permutations{early}, "
+            f"{self.rows:,} rows",
+        ]
+        for kind in ("numeric", "categorical"):
+            if names := [name for name in self.kinds if self.kinds[name] == kind]:
+                lines.append(f"{kind}: {', '.join(names)}")
+        return [Summary(lines[0], notes=lines[1:])]

@@ -1,0 +1,78 @@
+"""One set of columns with its score, and the table that lists such sets."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from infosift._present.json import json_text
+from infosift._present.summary import Summary
+from infosift._present.words import percent
+from infosift._results.result import Result
+
+FIELDS = ("columns", "score", "explained", "evidence")
+CHANCE_EVIDENCE = 3.0
+
+
+@dataclass(frozen=True)
+class Dependency(Result):
+    """A set of columns, and how well it determines the target."""
+
+    columns: tuple[str, ...]
+    """Names, in table order."""
+    score: float
+    """The value that the search maximises."""
+    explained: float
+    """The share of the target's entropy removed, each row predicted from the others."""
+    evidence: float
+    """The log odds against chance, allowing for the sets tried. Under 3, it may be chance."""
+    edges: Mapping[str, tuple[Any, ...]] = field(hash=False)
+    """For each binned column, the largest value of each bin but the last; valid as `bins=`."""
+
+    def to_polars(self) -> pl.DataFrame:
+        """One row, with `columns`, `score`, `explained` and `evidence`."""
+        return frame_of([self])
+
+    def to_json(self) -> str:
+        """An object with every field."""
+        return json_text(vars(self))
+
+    def _summaries(self) -> list[Summary]:
+        return [summary_of("", [self])]
+
+
+def frame_of(sets: Sequence[Dependency]) -> pl.DataFrame:
+    types = (pl.List(pl.String), pl.Float64, pl.Float64, pl.Float64)
+    rows = [(list(d.columns), d.score, d.explained, d.evidence) for d in sets]
+    return pl.DataFrame(rows, schema=list(zip(FIELDS, types, strict=True)), orient="row")
+
+
+def summary_of(headline: str, shown: Sequence[Dependency], notes: Sequence[str] = ()) -> Summary:
+    best = max((dependency.score for dependency in shown), default=0.0)
+    decimals = 6 if 0 < best < 0.01 else 4
+    rows = [
+        (
+            str(rank),
+            set_text(dependency),
+            f"{dependency.score:z.{decimals}f}",
+            percent(dependency.explained),
+            f"{dependency.evidence:z,.1f}" + ("?" if may_be_chance(dependency) else " "),
+        )
+        for rank, dependency in enumerate(shown, 1)
+    ]
+    bars = [dependency.score / best if best > 0 else 0.0 for dependency in shown]
+    header = ("#", "columns", "score", "explained", "evidence ")
+    return Summary(headline, header, rows, "><>>>", notes, bars)
+
+
+def may_be_chance(dependency: Dependency) -> bool:
+    return dependency.evidence < CHANCE_EVIDENCE
+
+
+def set_text(dependency: Dependency) -> str:
+    """The names, with the number of bins of each binned column."""
+    edges = dependency.edges
+    return ", ".join(
+        f"{name} [{len(edges[name]) + 1}]" if name in edges else name for name in dependency.columns
+    )

@@ -1,0 +1,129 @@
+"""What `discover` and `evaluate` return."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from infosift._base.words import counted, listed
+from infosift._encode.kinds import Kind
+from infosift._present.charts import score_bars
+from infosift._present.json import json_text
+from infosift._present.summary import Summary
+from infosift._present.words import edge_texts
+from infosift._results.dependency import (
+    CHANCE_EVIDENCE,
+    Dependency,
+    frame_of,
+    may_be_chance,
+    set_text,
+    summary_of,
+)
+from infosift._results.result import Ranking
+
+if TYPE_CHECKING:
+    import altair as alt
+
+_EDGES_SHOWN = 15
+SETS_SHOWN = 50
+
+
+@dataclass(frozen=True)
+class Stats:
+    """The work done. Unlike the results, it varies with the threads."""
+
+    scored: int
+    pruned: int
+    seconds: float
+
+
+@dataclass(frozen=True, repr=False)
+class Discovery(Ranking[Dependency]):
+    """The best sets for a target, best first."""
+
+    dependencies: tuple[Dependency, ...]
+    target: tuple[str, ...]
+    score: str
+    base: float | None
+    alpha: float | None
+    """As used; None for scores other than "smi". Passed back with `prior`, it repeats the list."""
+    prior: str | None
+    exact: bool
+    """The list is proven to be the top k, among the bins on offer."""
+    proven_size: int
+    """Every set of up to this many columns is accounted for."""
+    upper_bound: float = field(compare=False)
+    """No set left unexamined scores above this."""
+    rows: int
+    """The number of rows on which every set was scored."""
+    kinds: Mapping[str, Kind] = field(hash=False)
+    resolutions: Mapping[str, tuple[int, ...]] = field(hash=False)
+    """For each binned column, the numbers of bins that were on offer."""
+    target_edges: Mapping[str, tuple[Any, ...]] = field(hash=False)
+    notes: tuple[str, ...]
+    stats: Stats = field(compare=False)
+
+    def to_polars(self) -> pl.DataFrame:
+        """One row a set, with `columns`, `score`, `explained` and `evidence`."""
+        return frame_of(self)
+
+    def to_json(self) -> str:
+        """An object with every field but `stats`, which differs from run to run."""
+        fields = {name: value for name, value in vars(self).items() if name != "stats"}
+        return json_text(fields | {"dependencies": list(map(vars, self))})
+
+    def plot(self) -> "alt.Chart":
+        """An Altair bar chart of the best 50 sets, grey where one may be chance."""
+        bars = [
+            (f"{rank}. {set_text(d)}", d.score, d.explained, d.evidence, may_be_chance(d))
+            for rank, d in enumerate(self[:SETS_SHOWN], 1)
+        ]
+        return score_bars(bars, headline(self), f"{self.score} ({unit_text(self.base)})")
+
+    def _summaries(self) -> list[Summary]:
+        return [summarise(self, SETS_SHOWN)]
+
+
+def summarise(found: Discovery, most: int) -> Summary:
+    return summary_of(headline(found), found[:most], list(_notes(found, most)))
+
+
+def headline(found: Discovery) -> str:
+    about = f"{listed(found.target)} ({counted(found.rows, 'row')})"
+    if all(map(may_be_chance, found)):
+        return f"Nothing stands out from chance for {about}"
+    return f"What determines {about}" + ("" if found.exact else ": the best found, not proven")
+
+
+def unit_text(base: float | None) -> str:
+    return "nats" if base is None else "bits" if base == 2 else f"base-{base:g} units"
+
+
+def _notes(found: Discovery, most: int) -> Iterator[str]:
+    if len(found) > most:
+        yield f"... and {len(found) - most:,} more; to_polars() has them all."
+    if any(map(may_be_chance, found[:most])):
+        yield f"? Evidence under {CHANCE_EVIDENCE:g}: the set may be chance."
+    yield _proof(found)
+    smoothing = "" if found.alpha is None else f", alpha {found.alpha:g}, {found.prior} prior"
+    yield f"Score: {found.score} in {unit_text(found.base)}{smoothing}."
+    if any(dependency.edges for dependency in found[:most]):
+        yield "[n] is a column's number of bins. Each bin holds its upper edge."
+    best_edges = found[0].edges if found else {}
+    for whose, edges in (("target", found.target_edges), ("first set", best_edges)):
+        for name, values in edges.items():
+            cuts = listed(edge_texts(values), most=_EDGES_SHOWN) or "no value"
+            yield f"In the {whose}, {name} is cut at {cuts}."
+    yield from found.notes
+
+
+def _proof(found: Discovery) -> str:
+    counts = sorted({count for offered in found.resolutions.values() for count in offered})
+    choices = listed(list(map(str, counts)), "or") if len(counts) < 5 else f"up to {max(counts)}"
+    binned = f", with numeric columns in {choices} bins" if counts else ""
+    sets = f"sets of up to {counted(found.proven_size, 'column')}{binned}"
+    if found.exact:
+        return f"Exact: proven best among {sets}."
+    proven = f"proven only among {sets}" if found.proven_size else "no size of set is covered"
+    return f"Not exact: {proven}. No other set scores above {found.upper_bound:.4f}."
