@@ -1,3 +1,4 @@
+import csv
 import datetime as dt
 import gzip
 import warnings
@@ -265,6 +266,15 @@ def test_symbols_do_not_sway_the_encoding(read, word, encoding):
 def test_a_line_break_in_a_cell_is_the_same_from_any_system(read):
     for end in ("\n", "\r\n", "\r"):
         assert read('a,b\n"x\ny",1\n'.replace("\n", end)).rows() == [("x\ny", 1)]
+
+
+def test_the_csv_modules_limit_is_neither_changed_nor_obeyed(read):
+    usual = csv.field_size_limit(10)
+    try:
+        assert read("a,b\n" + "x" * 200_000 + ",1\n").rows() == [("x" * 200_000, 1)]
+        assert csv.field_size_limit() == 10
+    finally:
+        csv.field_size_limit(usual)
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):

@@ -13,9 +13,9 @@ import polars as pl
 
 from infosift._base.names import Names
 from infosift._errors import InputError, warn
-from infosift._read.delimited import read_delimited
 from infosift._read.engine import first_line, with_engine
 from infosift._read.options import Reading, ReadOptions
+from infosift._read.text.delimited import read_delimited
 from infosift._read.workbook import read_workbook
 
 FilePath: TypeAlias = str | os.PathLike[str]

@@ -4,10 +4,10 @@ import fastexcel
 import polars as pl
 
 from infosift._errors import InputError
-from infosift._read.cells import typed_frame
 from infosift._read.engine import first_line
-from infosift._read.layout import TOP_ROWS, body_of, find_header
 from infosift._read.options import Reading
+from infosift._read.text.cells import typed_frame
+from infosift._read.text.layout import TOP_ROWS, body_of, find_header
 
 
 def read_workbook(content: bytes, reading: Reading) -> pl.DataFrame:

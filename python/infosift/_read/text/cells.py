@@ -7,11 +7,11 @@ import polars as pl
 from infosift._base.names import resolve
 from infosift._encode.kinds import MAX_NUMERIC_CATEGORIES
 from infosift._errors import InputError
-from infosift._read import numbers
-from infosift._read.dates import LOOKS_LIKE_A_MOMENT, parse_moments
-from infosift._read.layout import Body
-from infosift._read.marks import ALL_MARKS, RARER_MARKS, USUAL_MARKS
 from infosift._read.options import Reading, remedy
+from infosift._read.text import numbers
+from infosift._read.text.dates import LOOKS_LIKE_A_MOMENT, parse_moments
+from infosift._read.text.layout import Body
+from infosift._read.text.marks import ALL_MARKS, RARER_MARKS, USUAL_MARKS
 
 _SAMPLE_ROWS = 1000
 # A column is meant to hold figures if this share of its distinct values are.

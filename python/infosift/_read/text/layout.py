@@ -15,8 +15,8 @@ import polars as pl
 
 from infosift._base.words import listed
 from infosift._errors import InputError
-from infosift._read.marks import ALL_MARKS
 from infosift._read.options import Reading, remedy
+from infosift._read.text.marks import ALL_MARKS
 
 Row: TypeAlias = Sequence[str]
 

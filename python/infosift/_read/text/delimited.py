@@ -1,27 +1,26 @@
 """CSV and its kin, from bytes to a grid of text."""
 
-import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec, module_from_spec
 from itertools import islice, zip_longest
 
 import polars as pl
 from charset_normalizer import from_bytes
 
 from infosift._errors import InputError
-from infosift._read.cells import typed_frame
-from infosift._read.layout import TOP_ROWS, body_of, find_header
 from infosift._read.options import Reading, ReadOptions, remedy
+from infosift._read.text.cells import typed_frame
+from infosift._read.text.layout import TOP_ROWS, body_of, find_header
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # On a tie the comma comes last: in "1,5;2,5" it is the decimal mark.
 _SEPARATORS = "\t;|,"
 _EXCEL_HINT = re.compile(rb'"?sep=(.)"?\n')
 _TOP_BYTES = 1 << 16
-_LONGEST_FIELD = 1 << 30
 # Cut at their commas, these would pass for tables.
 _OTHER_FORMATS = {
     rb'[\s\[]*\{\s*"[^"\n]*"\s*:(?![^\n]*\}[\t;|])': "it is JSON; save it as CSV, or pass the "
@@ -29,6 +28,10 @@ _OTHER_FORMATS = {
     rb"(?i)\s*<(!doctype|html|table|\?xml)[\s>]": "it is a web page or XML; download the raw "
     "data, or open it in a spreadsheet and save it as CSV or xlsx",
 }
+# A private instance of the csv module, since its limit on a field's size is shared by its users.
+_csv = module_from_spec(_spec := find_spec("_csv"))  # type: ignore[arg-type]
+_spec.loader.exec_module(_csv)  # type: ignore[union-attr]
+_csv.field_size_limit(1 << 30)
 
 
 @dataclass(frozen=True)
@@ -40,17 +43,15 @@ class _Text:
 
     def rows(self) -> Iterator[list[str]]:
         lines = io.TextIOWrapper(io.BytesIO(self.content), "utf-8", newline="")
-        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        yield from _csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
 
     def top(self, count: int = TOP_ROWS) -> list[list[str]]:
         return list(islice(self.rows(), count))
 
 
 def read_delimited(content: bytes, reading: Reading) -> pl.DataFrame:
-    options = reading.options
-    content = _as_utf8(content, reading)
+    options, content = reading.options, _as_utf8(content, reading)
     _refuse_other_formats(content[:_TOP_BYTES], options)
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_FIELD))
     try:
         text = _Text(content, options.separator or _separator(content, reading))
         top = text.top(TOP_ROWS + (options.header_row or 0))
@@ -59,7 +60,7 @@ def read_delimited(content: bytes, reading: Reading) -> pl.DataFrame:
         grid = _grid_by_polars(text, top[:header], width)
         if grid is None:
             grid = _grid_row_by_row(text, header, width, reading)
-    except csv.Error as error:
+    except _csv.Error as error:
         raise InputError(f"a quote is never closed, or a field is huge: {error}") from error
     body = body_of(grid, top[header - 1] if header else [], header, reading)
     return typed_frame(body, reading, text.separator)
@@ -72,9 +73,7 @@ def _as_utf8(content: bytes, reading: Reading) -> bytes:
         text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
         return text.removeprefix("\ufeff").encode()
     except UnicodeError as error:
-        raise InputError(
-            f"it is not {encoding} text ({error}); {remedy('its encoding')}"
-        ) from error
+        raise InputError(f"it is not {encoding} text ({error}); {remedy('its encoding')}") from None
 
 
 def _encoding(content: bytes, reading: Reading) -> str:
@@ -107,7 +106,7 @@ def _separator(content: bytes, reading: Reading) -> str:
     def widths(separator: str) -> Counter[int]:
         try:
             return Counter(len(row) for row in _Text(content, separator).top() if row)
-        except csv.Error:
+        except _csv.Error:
             return Counter()
 
     def agreement(separator: str) -> int:

@@ -1,0 +1,1 @@
+"""Delimited text, and the cells of any grid of text."""
