@@ -46,6 +46,14 @@ class DependencySelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     Attributes:
         discovery_: The search's result. An array's columns are named `x0`, `x1`, ….
         support_: For each column, whether it is kept.
+
+    Examples:
+        >>> import infosift
+        >>> from infosift.sklearn import DependencySelector
+        >>> penguins = infosift.read_table("examples/penguins.csv")
+        >>> X, y = penguins.drop("species"), penguins["species"]
+        >>> DependencySelector().fit_transform(X, y).columns
+        ['island', 'bill_length_mm', 'sex']
     """
 
     def __init__(
@@ -140,6 +148,13 @@ def dependency_scores(
 
     Constant and ID-like columns score 0. A score for single columns cannot see interactions or
     redundancy; `DependencySelector` can, and describes the options.
+
+    Examples:
+        >>> import infosift
+        >>> from infosift.sklearn import dependency_scores
+        >>> penguins = infosift.read_table("examples/penguins.csv")
+        >>> dependency_scores(penguins["island", "year"], penguins["species"]).round(2).tolist()
+        [0.5, 0.0]
     """
     X = X if _is_frame(X) else _as_array(X, least_rows=2)
     options = {"k": X.shape[1], "max_size": 1, "time_limit": None, "threads": threads}

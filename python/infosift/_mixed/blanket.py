@@ -57,6 +57,12 @@ def markov_blanket(
         permutations: For each test; by default 4 / level − 1.
 
     The other options are those of `cmi`. Rows with a missing target are left out.
+
+    Examples:
+        >>> import infosift
+        >>> table = {"a": [0, 0, 1, 1] * 25, "b": [0, 1] * 50, "xor": [0, 1, 1, 0] * 25}
+        >>> infosift.markov_blanket(table | {"c": [0] * 48 + [1] * 52}, "xor").columns
+        ('a', 'b')
     """
     level = probability("level", level)
     interactions = whole_number("interactions", interactions)

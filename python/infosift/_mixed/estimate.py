@@ -39,8 +39,18 @@ def entropy(
     estimate of differential entropy, on the data's own scale: it can be negative, and multiplying
     a column by c adds ln |c|. Numbers that repeat are taken to be rounded and are spread over
     their step, using `rng`, which also seeds the normal draws through which several columns are
-    joined. A point mass amid continuous values has no finite entropy and is an error. The other
-    options are those of `cmi`.
+    joined. A point mass amid continuous values has no finite entropy and is an error.
+
+    Args:
+        columns: One column, or several taken together.
+        given: The columns that are known.
+
+    The other options are those of `cmi`.
+
+    Examples:
+        >>> import infosift
+        >>> round(infosift.entropy({"coin": ["heads", "tails"] * 50}, "coin", base=2), 3)
+        1.0
     """
     settings, unit = EstimateSettings.of(neighbors=neighbors, rng=rng), nats_per_unit(base)
     table = open_table(data)
@@ -91,6 +101,14 @@ def cmi(
         categorical, numeric: Columns whose kind is not to be guessed.
         nulls: A missing value is a "category" of its own; or "drop" its row; or "raise".
         base: 2 gives bits.
+
+    Examples:
+        >>> import infosift
+        >>> table = {"a": [0, 0, 1, 1] * 9, "b": [0, 1] * 18, "xor": [0, 1, 1, 0] * 9}
+        >>> abs(round(infosift.cmi(table, "a", "xor", base=2), 3))
+        0.0
+        >>> round(infosift.cmi(table, "a", "xor", "b", base=2), 3)
+        1.0
     """
     settings = EstimateSettings.of(estimator, neighbors, transform, rng)
     unit = nats_per_unit(base)

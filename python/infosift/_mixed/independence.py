@@ -70,6 +70,14 @@ def ci_test(
         client: A Dask client whose workers share the permutations. The result is the same.
 
     The other options are those of `cmi`.
+
+    Examples:
+        >>> import infosift
+        >>> penguins = infosift.read_table("examples/penguins.csv").drop_nulls()
+        >>> infosift.ci_test(penguins, "body_mass_g", "island").pvalue
+        0.001
+        >>> infosift.ci_test(penguins, "body_mass_g", "island", "species").pvalue > 0.05
+        True
     """
     settings = TestSettings.of(
         EstimateSettings.of(estimator, neighbors, transform, rng),

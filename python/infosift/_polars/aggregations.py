@@ -26,13 +26,29 @@ class SiftExpr:
         self._expr = expr
 
     def entropy(self, *, nulls: Nulls = "category", base: float | None = None) -> pl.Expr:
-        """The entropy of the values, as `infosift.entropy` gives it."""
+        """The entropy of the values, as `infosift.entropy` gives it.
+
+        Examples:
+            >>> import infosift
+            >>> import polars as pl
+            >>> frame = pl.DataFrame({"a": [1, 2, 3, 4] * 5})
+            >>> frame.select(pl.col("a").sift.entropy(base=2)).item()
+            2.0
+        """
         return _aggregation(entropy, [self._expr], nulls, base)
 
     def mutual_information(
         self, other: str | pl.Expr, *, nulls: Nulls = "category", base: float | None = None
     ) -> pl.Expr:
-        """What the values tell of another column's, as `infosift.cmi` gives it."""
+        """What the values tell of another column's, as `infosift.cmi` gives it.
+
+        Examples:
+            >>> import infosift
+            >>> import polars as pl
+            >>> frame = pl.DataFrame({"a": [1, 2, 3, 4] * 5, "odd": [True, False] * 10})
+            >>> round(frame.select(pl.col("a").sift.mutual_information("odd", base=2)).item(), 3)
+            1.0
+        """
         return _aggregation(cmi, [self._expr, other], nulls, base)
 
 

@@ -28,7 +28,14 @@ class _Method(Generic[_Options, _Result]):
 @pl.api.register_dataframe_namespace("sift")
 @pl.api.register_lazyframe_namespace("sift")
 class Sift:
-    """`frame.sift.discover(…)` is `infosift.discover(frame, …)`, and so on."""
+    """`frame.sift.discover(…)` is `infosift.discover(frame, …)`, and so on.
+
+    Examples:
+        >>> import infosift
+        >>> penguins = infosift.read_table("examples/penguins.csv")
+        >>> penguins.sift.discover("species", max_size=1)[0].columns
+        ('island',)
+    """
 
     def __init__(self, frame: pl.DataFrame | pl.LazyFrame) -> None:
         self._frame = frame

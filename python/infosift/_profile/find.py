@@ -55,6 +55,12 @@ def profile(
 
     Returns:
         The rules, best first, with the table's `keys` and `constants`.
+
+    Examples:
+        >>> import infosift
+        >>> table = {"zip": [1, 2, 3, 4] * 10, "city": ["Aa", "Aa", "Be", "Ce"] * 10}
+        >>> infosift.profile(table)[0]
+        Rule(columns=('zip',), target='city', score=1.0, violations=0)
     """
     one_of("measure", measure, MEASURES)
     max_size = whole_number("max_size", max_size)

@@ -58,6 +58,11 @@ def read_table(
         day_first: Whether 01/02/2024 is the first of February.
         text: Columns to keep as text, whatever they look like.
         sheet: The name of a workbook's sheet.
+
+    Examples:
+        >>> import infosift
+        >>> infosift.read_table("examples/penguins.csv").shape
+        (344, 8)
     """
     options = ReadOptions(
         separator, decimal, encoding, header_row, all_rows, missing, day_first, text, sheet

@@ -16,6 +16,12 @@ class Blanket(Result):
 
     `tests` has each column's test against the target, given the other columns of the blanket.
     The columns were chosen on the same rows, so those p-values are a guide, not a guarantee.
+
+    Examples:
+        >>> import infosift
+        >>> table = {"a": [0, 1, 2, 3] * 25, "odd": [False, True] * 50}
+        >>> infosift.markov_blanket(table, "odd").tests["a"].pvalue
+        0.0025
     """
 
     target: tuple[str, ...]

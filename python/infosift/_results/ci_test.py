@@ -25,6 +25,12 @@ class CITestResult(Result):
 
     `null_distribution` holds the statistic of each permuted table. `stopped_early` says that
     `early_stop` cut it short. `kinds` and `rows` tell how the table was read.
+
+    Examples:
+        >>> import infosift
+        >>> result = infosift.ci_test("examples/penguins.csv", "species", "island", permutations=99)
+        >>> result.pvalue, len(result.null_distribution)
+        (0.01, 99)
     """
 
     x: tuple[str, ...]

@@ -17,7 +17,14 @@ CHANCE_EVIDENCE = 3.0
 
 @dataclass(frozen=True)
 class Dependency(Result):
-    """A set of columns, and how well it determines the target."""
+    """A set of columns, and how well it determines the target.
+
+    Examples:
+        >>> import infosift
+        >>> best = infosift.discover("examples/penguins.csv", "species")[0]
+        >>> best.edges
+        {'bill_length_mm': (40.7, 46.7)}
+    """
 
     columns: tuple[str, ...]
     """Names, in table order."""

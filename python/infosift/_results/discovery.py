@@ -40,7 +40,14 @@ class Stats:
 
 @dataclass(frozen=True, repr=False)
 class Discovery(Ranking[Dependency]):
-    """The best sets for a target, best first."""
+    """The best sets for a target, best first.
+
+    Examples:
+        >>> import infosift
+        >>> found = infosift.discover("examples/penguins.csv", "species", k=3)
+        >>> len(found), found.alpha, found.prior
+        (3, 0.25, 'marginal')
+    """
 
     dependencies: tuple[Dependency, ...]
     target: tuple[str, ...]

@@ -22,6 +22,12 @@ class Explanation(Result):
     """The rule that a set of columns gives for the target, and the rows that break it.
 
     In both frames, a column of ours gets a trailing `_` if one of the user's has its name.
+
+    Examples:
+        >>> import infosift
+        >>> table = {"zip": [1, 2] * 20, "city": ["Aa", "Be"] * 19 + ["Aa", "Bee"]}
+        >>> infosift.explain(table, "zip", "city").exceptions.to_dicts()
+        [{'row': 39, 'zip': 2, 'city': 'Bee', 'expected': 'Be'}]
     """
 
     columns: tuple[str, ...]

@@ -25,6 +25,12 @@ class Rule:
     """Rows that agree on `columns` mostly agree on `target`.
 
     `score` runs from 0 to 1. `violations` is the fewest rows to delete for the rule to hold.
+
+    Examples:
+        >>> import infosift
+        >>> rule = infosift.profile({"n": [1, 2, 3, 4] * 10, "odd": [True, False] * 20})[0]
+        >>> rule.columns, rule.target, rule.violations
+        (('n',), 'odd', 0)
     """
 
     columns: tuple[str, ...]
@@ -35,7 +41,13 @@ class Rule:
 
 @dataclass(frozen=True)
 class Key:
-    """Columns that tell all rows apart, but for `repeats` rows: at most 5% of the table."""
+    """Columns that tell all rows apart, but for `repeats` rows: at most 5% of the table.
+
+    Examples:
+        >>> import infosift
+        >>> infosift.profile({"id": list(range(40)), "odd": [False, True] * 20}).keys
+        (Key(columns=('id',), repeats=0),)
+    """
 
     columns: tuple[str, ...]
     repeats: int
@@ -43,7 +55,14 @@ class Key:
 
 @dataclass(frozen=True, repr=False)
 class Profile(Ranking[Rule]):
-    """The rules of a table, best first, with its minimal keys and its constant columns."""
+    """The rules of a table, best first, with its minimal keys and its constant columns.
+
+    Examples:
+        >>> import infosift
+        >>> found = infosift.profile({"n": [1, 2, 3, 4] * 10, "unit": ["kg"] * 40})
+        >>> len(found), found.constants
+        (0, ('unit',))
+    """
 
     dependencies: tuple[Rule, ...]
     keys: tuple[Key, ...]

@@ -84,6 +84,14 @@ def discover(
         threads: By default, the cores that the process may use. The result does not depend on it.
         progress: Whether to show progress; by default on a terminal or in a notebook.
         client: A Dask client, whose workers then share the search. The result is the same.
+
+    Examples:
+        >>> import infosift
+        >>> found = infosift.discover("examples/penguins.csv", "species", k=3)
+        >>> found[0].columns
+        ('island', 'bill_length_mm', 'sex')
+        >>> found.exact
+        True
     """
     started = time.monotonic()
     unit, deadline = nats_per_unit(base), Deadline(time_limit)

@@ -42,6 +42,13 @@ def evaluate(
 
     With `bins="auto"` each numeric column takes the resolution at which the set scores best. The
     evidence allows for the set having been picked from all the table's columns.
+
+    Examples:
+        >>> import infosift
+        >>> penguins = infosift.read_table("examples/penguins.csv")
+        >>> pair = infosift.evaluate(penguins, ["island", "bill_length_mm"], "species")
+        >>> round(pair.explained, 2)
+        0.84
     """
     unit = nats_per_unit(base)
     query = scoring(score, alpha, prior, level)

@@ -49,6 +49,12 @@ def explain(
     values as they are; with names, the bins are those that `evaluate` chooses at `alpha="auto"`.
     A tie between values goes to the one commoner in the whole table, then to the one met first.
     The options are those of `discover`.
+
+    Examples:
+        >>> import infosift
+        >>> rule = infosift.explain("examples/penguins.csv", "island", "species")
+        >>> rule.cells.row(0)[:3]
+        ('Dream', 'Chinstrap', 124)
     """
     if isinstance(columns, Rule):
         columns, bins = columns.columns, None if bins == "auto" else bins

@@ -31,6 +31,14 @@ def causal_learn_test(
 
     `pc(array, 0.01, causal_learn_test())`. The array may hold text and NaN. `categorical` and
     `numeric` are positions of columns whose kind is not to be guessed.
+
+    Examples:
+        >>> import infosift
+        >>> from causallearn.search.ConstraintBased.PC import pc
+        >>> array = infosift.read_table("examples/penguins.csv")["species", "island"].to_numpy()
+        >>> found = pc(array, 0.01, infosift.causal.causal_learn_test(), show_progress=False)
+        >>> found.G.get_num_edges()
+        1
     """
     require("causallearn", extra="causal-learn")
     from infosift.causal._causal_learn import register
@@ -52,6 +60,12 @@ def pgmpy_test(
 
     `PC(ci_test=pgmpy_test(frame)).fit(frame)`. pgmpy hands a test only the names of columns, so
     `data` must be the table that is fitted.
+
+    Examples:
+        >>> import infosift
+        >>> is_independent = infosift.causal.pgmpy_test("examples/penguins.csv")
+        >>> is_independent("species", "island", [], significance_level=0.01)
+        False
     """
     settings = stopping_early(permutations, rng)
     table = open_table(data)
@@ -71,6 +85,13 @@ def tigramite_test(
 
     `PCMCI(dataframe, tigramite_test())`. Kinds follow the dataframe's `data_type` if it has one,
     and are guessed otherwise. `mask_type` is tigramite's. Give `run_pcmci` a number as `pc_alpha`.
+
+    Examples:
+        >>> import infosift
+        >>> import numpy as np
+        >>> x = np.random.default_rng(0).normal(size=(200, 1))
+        >>> infosift.causal.tigramite_test(permutations=99).run_test_raw(x, x**2)[1]
+        0.01
     """
     require("tigramite", extra="tigramite")
     from infosift.causal._tigramite import TigramiteTest
