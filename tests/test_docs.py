@@ -1,47 +1,161 @@
-"""Runs the examples of the README and the manual, one page at a time."""
+"""Holds the README and the manual to the product: their examples, their links and their figures.
 
+A `text` block is exactly what the `python` or `sh` block before it prints. After a deliberate
+change, `python tests/test_docs.py [PAGE ...]` writes the new output into those blocks.
+"""
+
+import contextlib
+import io
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
+import warnings
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+import infosift
+
+ROOT = Path(__file__).resolve().parent.parent
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+BENCHMARKS = sorted(DOCS.glob("benchmarks/*.md"))
+BLOCK = re.compile(r"^```(?P<language>\w*)\n(?P<body>.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"(?:^|\.venv/bin/)infosift (.*)$", re.MULTILINE)
+PROCESSOR = re.compile(r"\b(?:EPYC|Xeon|Ryzen|Graviton|Core i\d|Apple M\d)\b")
 
 
-def blocks_of(page, language):
-    """Each block, padded so that a traceback gives its lines on the page."""
-    text = page.read_text(encoding="utf-8")
-    blocks = re.finditer(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
-    return ["\n" * text.count("\n", 0, found.start(1)) + found[1] for found in blocks]
+def read(page):
+    return page.read_text(encoding="utf-8")
 
 
-def commands_of(page):
-    return COMMAND.findall("".join(blocks_of(page, "sh")))
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
-PAGES = [
-    page
-    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
-    if blocks_of(page, "python") or commands_of(page)
-]
+def prose_of(page):
+    return BLOCK.sub("", read(page))
 
 
-@pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsys):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
+def is_runnable(block):
+    language = block["language"]
+    return language == "python" or (language == "sh" and bool(COMMAND.search(block["body"])))
+
+
+def printed_by(block, page, namespace):
+    if block["language"] == "sh":
+        commands = (shlex.split(found, comments=True) for found in COMMAND.findall(block["body"]))
+        return "".join(
+            subprocess.check_output([sys.executable, "-m", "infosift", *words], encoding="utf-8")
+            for words in commands
+        )
+    # The padding makes a traceback give lines of the page.
+    source = "\n" * block.string.count("\n", 0, block.start("body")) + block["body"]
+    with contextlib.redirect_stdout(io.StringIO()) as printed, warnings.catch_warnings():
+        warnings.simplefilter("ignore", infosift.InfosiftWarning)
+        exec(compile(source, str(page), "exec"), namespace)
+    return printed.getvalue()
+
+
+def run(page):
+    """What each example of a page prints, with the block that shows it or None."""
+    blocks = list(BLOCK.finditer(read(page)))
     namespace = {"__name__": "__main__"}
-    for block in blocks_of(page, "python"):
-        exec(compile(block, str(page), "exec"), namespace)
-    printed = capsys.readouterr().out
-    for arguments in commands_of(page):
-        command = [sys.executable, "-m", "infosift", *shlex.split(arguments)]
-        printed += subprocess.check_output(command, text=True)
-    for shown in blocks_of(page, "text"):
-        assert shown.strip() in printed
+    outputs = []
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        shutil.copytree(ROOT / "examples", "examples")
+        for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+            if is_runnable(block):
+                lines = printed_by(block, page, namespace).rstrip().splitlines()
+                shown = following if following and following["language"] == "text" else None
+                outputs.append(("".join(f"{line.rstrip()}\n" for line in lines), shown))
+    return outputs
+
+
+def has_examples(page):
+    blocks = BLOCK.finditer(read(page))
+    return any(is_runnable(block) or block["language"] == "text" for block in blocks)
+
+
+@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=name_of)
+def test_the_examples_print_what_is_shown(page):
+    outputs = run(page)
+    for printed, shown in outputs:
+        if shown:
+            assert shown["body"] == printed
+        elif page.name == "tutorial.md":
+            assert not printed, "the tutorial shows all its output"
+    checked = sum(shown is not None for _, shown in outputs)
+    assert checked == read(page).count("```text\n"), "a text block follows no example"
+
+
+def anchors_of(page):
+    """The fragments that GitHub makes of a page's headings."""
+    anchors = set()
+    for heading in re.findall(r"^#+ (.*)$", prose_of(page), re.MULTILINE):
+        slug = re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+        anchor, repeats = slug, 0
+        while anchor in anchors:
+            repeats += 1
+            anchor = f"{slug}-{repeats}"
+        anchors.add(anchor)
+    return anchors
+
+
+def links_of(page):
+    """Each relative link, as a file and a fragment."""
+    prose = re.sub(r"`[^`\n]*`", "", prose_of(page))
+    for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose):
+        path, _, fragment = link.partition("#")
+        yield (page.parent / path).resolve() if path else page, fragment
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "rust/infosift/README.md"], ids=name_of)
+def test_links_lead_somewhere(page):
+    broken = [
+        f"{file}#{fragment}"
+        for file, fragment in links_of(page)
+        if not file.exists() or (fragment and fragment not in anchors_of(file))
+    ]
+    assert broken == []
+
+
+def test_every_page_and_picture_is_linked():
+    def linked(*pages):
+        return {file for page in pages for file, _ in links_of(page) if file != page}
+
+    index = DOCS / "benchmarks" / "README.md"
+    assert set(BENCHMARKS) - {index} <= linked(index)
+    assert {*DOCS.rglob("*.md"), *DOCS.rglob("*.png")} <= linked(*PAGES)
+
+
+@pytest.mark.parametrize("page", [p for p in BENCHMARKS if p.name != "README.md"], ids=name_of)
+def test_a_benchmark_page_names_one_processor_and_commands_that_exist(page):
+    assert len(set(PROCESSOR.findall(read(page)))) == 1
+    commands = re.findall(r"python (benches/\S+\.py)([^`#\n]*)", read(page))
+    assert commands
+    for script, arguments in commands:
+        source = read(ROOT / script)
+        flags = re.findall(r"(?<!\S)--[\w-]+", arguments)
+        assert [flag for flag in flags if f'"{flag}"' not in source] == [], script
+
+
+def test_only_benchmark_pages_name_a_processor():
+    others = [page for page in PAGES if page not in BENCHMARKS]
+    assert [name_of(page) for page in others if PROCESSOR.search(read(page))] == []
+
+
+def rewrite(page):
+    text = read(page)
+    for printed, shown in reversed(run(page)):
+        if shown:
+            text = text[: shown.start("body")] + printed + text[shown.end("body") :]
+    page.write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    for page in [Path(name).resolve() for name in sys.argv[1:]] or filter(has_examples, PAGES):
+        rewrite(page)
