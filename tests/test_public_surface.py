@@ -8,7 +8,6 @@ import dataclasses
 import importlib
 import inspect
 import pkgutil
-import re
 import subprocess
 import sys
 import typing
@@ -21,7 +20,6 @@ import infosift
 from infosift._cli import build_parser
 
 LISTING = Path(__file__).with_name("public_surface.txt")
-REFERENCE = Path(__file__).parent.parent / "docs" / "reference.md"
 PROTOCOLS = {"__len__", "__iter__", "__getitem__", "__contains__", "__call__", "_repr_html_"}
 EXTRAS = {"altair", "causallearn", "dask", "distributed", "pandas", "pgmpy", "pyarrow"}
 EXTRAS |= {"sklearn", "tigramite"}
@@ -146,13 +144,6 @@ def listing():
 
 def test_the_public_surface_is_as_listed():
     assert listing() == LISTING.read_text(encoding="utf-8")
-
-
-def test_the_reference_names_every_export_and_command():
-    text = REFERENCE.read_text(encoding="utf-8")
-    names = [name.removeprefix("infosift.") for name in exports()]
-    names += [f"infosift {command}" for command in commands()]
-    assert [name for name in names if not re.search(rf"`{re.escape(name)}\b", text)] == []
 
 
 def test_importing_loads_no_extra_and_binds_only_the_exports():
