@@ -25,6 +25,7 @@ PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 BENCHMARKS = sorted(DOCS.glob("benchmarks/*.md"))
 BLOCK = re.compile(r"^```(?P<language>\w*)\n(?P<body>.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"(?:^|\.venv/bin/)infosift (.*)$", re.MULTILINE)
+MADE_BY_RUNNING = {"benches/out/", "dist/"}
 PROCESSOR = re.compile(r"\b(?:EPYC|Xeon|Ryzen|Graviton|Core i\d|Apple M\d)\b")
 
 
@@ -92,6 +93,14 @@ def test_the_examples_print_what_is_shown(page):
     assert checked == read(page).count("```text\n"), "a text block follows no example"
 
 
+def test_the_prose_of_the_worked_search_quotes_its_output():
+    page = DOCS / "search-by-hand.md"
+    shown = "".join(b["body"] for b in BLOCK.finditer(read(page)) if b["language"] == "text")
+    quoted = set(re.findall(r"\d+\.\d+", prose_of(page)))
+    assert quoted
+    assert quoted <= set(re.findall(r"\d+\.\d+", shown))
+
+
 def anchors_of(page):
     """The fragments that GitHub makes of a page's headings."""
     anchors = set()
@@ -121,6 +130,15 @@ def test_links_lead_somewhere(page):
         if not file.exists() or (fragment and fragment not in anchors_of(file))
     ]
     assert broken == []
+
+
+def test_the_source_files_that_pages_name_exist():
+    folders = ["benches", "docs", "examples", "python", "rust", "scripts", "tests"]
+    paths = [path for folder in folders for path in [ROOT / folder, *(ROOT / folder).rglob("*")]]
+    listing = "".join(f"/{name_of(path)}{'/' * path.is_dir()}\n" for path in paths)
+    prose = "".join(prose_of(page) for page in PAGES if page.name != "reference.md")
+    named = set(re.findall(r"`([\w/-]+(?:\.rs|\.py|/))`", prose)) - MADE_BY_RUNNING
+    assert sorted(name for name in named if f"/{name}\n" not in listing) == []
 
 
 def test_every_page_and_picture_is_linked():
