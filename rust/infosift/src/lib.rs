@@ -2,13 +2,14 @@
 //!
 //! | Question | Call | Takes |
 //! |---|---|---|
-//! | Which sets of columns best determine a target? | [`search::search`] | [`Column`]s |
+//! | Which sets of columns best determine a target? | [`search::discover`] | A [`NamedTable`] |
+//! | The same, on your own bins and at your own α? | [`search::search`] | [`Column`]s |
 //! | Which columns nearly determine which others? | [`profile::profile`] | [`Column`]s |
 //! | How much do X and Y share, given Z? | [`mixed::cmi`] | [`mixed::Variable`]s |
 //! | Are X and Y independent given Z? | [`mixed::ci_test`] | [`mixed::Variable`]s |
 //!
-//! Each module starts with an example. Columns are borrowed slices, results name them by position,
-//! and information is in nats. Reading files and binning numbers are left to the caller.
+//! Each module starts with an example. Columns are borrowed slices, and information is in nats.
+//! Reading files is left to the caller. The feature `serde` lets named results be serialised.
 //!
 //! # Options
 //! Option types may gain fields, so start from `default()` and set those you need.
@@ -52,7 +53,8 @@ pub mod search;
 mod simd;
 mod table;
 
-pub use base::{Control, Error};
+pub use base::{Control, Error, Fault};
+pub use coding::{Bins, Edge, Kind, NamedColumn, NamedTable, Number};
 pub use table::Column;
 
 #[cfg(doctest)]

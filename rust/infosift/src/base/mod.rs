@@ -7,6 +7,6 @@ mod random;
 pub(crate) mod seeded;
 
 pub use control::Control;
-pub use error::Error;
-pub(crate) use error::require;
+pub use error::{Error, Fault};
+pub(crate) use error::{listed, require};
 pub(crate) use random::Stream;

@@ -24,6 +24,12 @@ impl Value for i64 {
     }
 }
 
+impl Value for u64 {
+    fn roughly(self) -> f64 {
+        self as f64
+    }
+}
+
 fn sort_by_value<T: Value, R>(items: &mut [R], value: impl Fn(&R) -> T) {
     items.sort_unstable_by(|a, b| {
         value(a).partial_cmp(&value(b)).unwrap_or(std::cmp::Ordering::Equal)

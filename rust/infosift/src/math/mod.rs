@@ -3,7 +3,9 @@
 mod counts;
 mod hypergeometric;
 mod newton;
+mod order;
 
 pub(crate) use counts::{tally, xlogx};
 pub(crate) use hypergeometric::Hypergeometric;
 pub(crate) use newton::rising_root;
+pub(crate) use order::sort_key;

@@ -30,7 +30,7 @@ mod sample;
 #[cfg(test)]
 mod tests;
 
-pub use estimate::{EntropyOptions, Estimate, cmi, entropy};
-pub use independence::{PreparedTest, TestResult, ci_test};
+pub use estimate::{EntropyOptions, Estimate, cmi, cmi_typed, entropy, entropy_typed};
+pub use independence::{PreparedTest, TestResult, ci_test, ci_test_typed};
 pub use options::{EstimateOptions, Estimator, Neighbors, Scheme, TestOptions, Transform};
 pub use sample::Variable;

@@ -21,6 +21,7 @@ use crate::base::{Error, require};
 
 /// What a search maximises, in nats.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Score {
     /// Smoothed mutual information (Pennerath, Mandros, Vreeken 2020): that of the full table of

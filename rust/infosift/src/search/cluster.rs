@@ -11,10 +11,12 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::discover::{CodedTable, DiscoverOptions, Discovery, discover_with};
 use super::options::{Found, Options};
 use super::schedule::{Request, WorkerPool, search_with};
 use super::state::{Branch, KthBest, Listed, SweepLimits, Tally};
 use crate::base::{Control, Error};
+use crate::coding::NamedTable;
 use crate::table::Table;
 
 /// Work that is over within this time is not worth sending.
@@ -72,6 +74,35 @@ pub fn search(
         dispatcher.explore(pool, branches, limits)
     });
     dispatcher.failure.take().map_or(found, Err)
+}
+
+/// Like [`discover`](super::discover). `connect` gets what every job needs beside its own bytes.
+pub fn discover<T: Transport>(
+    table: &NamedTable<'_>,
+    target: &[&str],
+    options: &DiscoverOptions,
+    control: &Control,
+    connect: impl FnOnce(Vec<u8>) -> T,
+) -> Result<Discovery, Error> {
+    discover_with(table, target, options, control, |coded, table, options| {
+        search(table, options, control, &connect(encode(&(coded, options))))
+    })
+}
+
+/// A worker's copy of what [`discover`] shares.
+#[derive(Deserialize)]
+pub struct Shared(CodedTable, Options);
+
+impl Shared {
+    /// Reads the bytes that `connect` was given.
+    pub fn new(bytes: &[u8]) -> Result<Self, Error> {
+        decode(bytes)
+    }
+
+    /// As [`run_job`].
+    pub fn run_job(&self, control: &Control, job: &[u8]) -> Result<Vec<u8>, Error> {
+        self.0.with_table(|table| run_job(table, &self.1, control, job))
+    }
 }
 
 /// Does one job of a search with the same table and options, and returns its report.

@@ -1,5 +1,7 @@
 //! The k sets of columns that best determine a target, proven best.
 //!
+//! [`discover`] takes named columns as they are. [`search`] takes codes and a fixed score:
+//!
 //! ```
 //! use infosift::search::{Options, Table, search};
 //! use infosift::{Column, Control};
@@ -17,10 +19,12 @@
 //! ```
 
 mod assess;
+mod auto;
 #[cfg(feature = "cluster")]
 #[doc(hidden)]
 pub mod cluster;
 mod dfs;
+mod discover;
 mod options;
 mod schedule;
 mod single;
@@ -29,6 +33,9 @@ mod state;
 mod tests;
 
 pub use assess::{Assessment, assess};
+pub use discover::{
+    ColumnReport, DiscoverOptions, Discovery, LeftOut, NamedSet, Scoring, discover,
+};
 pub use options::{Dependency, Found, Method, Options};
 pub use schedule::search;
 pub use single::{evaluate, local_bound, superset_bound};

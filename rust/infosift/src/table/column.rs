@@ -62,6 +62,11 @@ impl<'a> Column<'a> {
         Ok(Self { codes: Codes::Narrow(codes), levels: count_levels(codes)? })
     }
 
+    /// For codes that the crate made itself.
+    pub(crate) fn of_dense(codes: Codes<'a>, levels: usize) -> Self {
+        Self { codes, levels: levels as u32 }
+    }
+
     pub(crate) fn codes(&self) -> Codes<'a> {
         self.codes
     }

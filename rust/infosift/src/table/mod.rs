@@ -9,5 +9,5 @@ pub(crate) use by_value::{Minority, level_starts, scatter};
 pub use column::Column;
 pub(crate) use column::{Code, Codes, MAX_ROWS, every_code_occurs, require_rows, with_codes};
 pub(crate) use packed::{Field, Packed};
-pub(crate) use target::MAX_CELLS;
 pub use target::Table;
+pub(crate) use target::{MAX_CELLS, require_weights};

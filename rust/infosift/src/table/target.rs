@@ -60,12 +60,7 @@ impl<'a> Table<'a> {
     /// # Errors
     /// Unless there is one positive weight a row, and they add up to at most 10¹².
     pub fn with_weights(mut self, weights: &'a [u64]) -> Result<Self, Error> {
-        require!(weights.len() == self.rows(), "there must be one weight for each row");
-        require!(!weights.contains(&0), "weights must be positive; drop the rows that weigh 0");
-        require!(
-            weights.iter().fold(0_u64, |sum, &weight| sum.saturating_add(weight)) <= MAX_WEIGHT,
-            "the weights may add up to at most {MAX_WEIGHT}"
-        );
+        require_weights(weights, self.rows())?;
         (self.weights, self.weight) = (Some(weights), weights.iter().sum());
         self.class_rows = level_rows(self.target, self.weights);
         Ok(self)
@@ -134,4 +129,14 @@ impl<'a> Table<'a> {
         self.level_starts[column as usize]
             .get_or_init(|| level_starts(self.columns[column as usize]))
     }
+}
+
+pub(crate) fn require_weights(weights: &[u64], rows: usize) -> Result<(), Error> {
+    require!(weights.len() == rows, "there must be one weight for each row");
+    require!(!weights.contains(&0), "weights must be positive; drop the rows that weigh 0");
+    require!(
+        weights.iter().fold(0_u64, |sum, &weight| sum.saturating_add(weight)) <= MAX_WEIGHT,
+        "the weights may add up to at most {MAX_WEIGHT}"
+    );
+    Ok(())
 }

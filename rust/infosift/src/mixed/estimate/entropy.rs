@@ -43,6 +43,17 @@ pub fn entropy(
     options: &EntropyOptions,
     control: &Control,
 ) -> Result<Estimate, Error> {
+    entropy_typed(columns, given, options, control).map_err(Error::untyped)
+}
+
+/// The same, with faults of the data as [`Error::Data`].
+#[doc(hidden)]
+pub fn entropy_typed(
+    columns: &[Variable<'_>],
+    given: &[Variable<'_>],
+    options: &EntropyOptions,
+    control: &Control,
+) -> Result<Estimate, Error> {
     require!(!columns.is_empty(), "columns needs at least one column");
     let rows = check(&[("columns", columns), ("given", given)])?;
     let rule = NeighborRule::new(options.neighbors, NeighborRule::ESTIMATE, rows)?;

@@ -3,7 +3,7 @@
 use super::cmih::{Cmih, Nats};
 use super::counting::Counting;
 use super::histogram;
-use crate::base::{Control, Error, require};
+use crate::base::{Control, Error, Fault};
 use crate::mixed::options::{EstimateOptions, Estimator, NeighborRule, Transform};
 use crate::mixed::sample::{Axis, Sample, Sides, Variable};
 
@@ -38,6 +38,18 @@ pub struct Estimate {
 /// If the columns differ in length, hold an infinity or have too few rows; if an option is out of
 /// range; if CMIh meets raw values that repeat more than k times; or if cancelled.
 pub fn cmi(
+    x: &[Variable<'_>],
+    y: &[Variable<'_>],
+    z: &[Variable<'_>],
+    options: &EstimateOptions,
+    control: &Control,
+) -> Result<Estimate, Error> {
+    cmi_typed(x, y, z, options, control).map_err(Error::untyped)
+}
+
+/// The same, with faults of the data as [`Error::Data`].
+#[doc(hidden)]
+pub fn cmi_typed(
     x: &[Variable<'_>],
     y: &[Variable<'_>],
     z: &[Variable<'_>],
@@ -89,12 +101,7 @@ impl Measure {
     /// The estimate on the table itself.
     pub(crate) fn observed(&self, rows: usize, control: &Control) -> Result<f64, Error> {
         let nats = self.compute(&(0..rows as u32).collect::<Vec<_>>(), control)?;
-        require!(
-            !nats.tied,
-            "raw values repeat so often that a distance to a neighbour is 0; \
-             use the default transform, which breaks ties, or make the column categorical"
-        );
-        Ok(nats.value)
+        if nats.tied { Err(Fault::TiedValues.into()) } else { Ok(nats.value) }
     }
 
     /// The estimate when each row has its source's X. Ties that a reused source makes are left out.
@@ -111,10 +118,6 @@ impl Measure {
             Self::Counting(counting) => untied(counting.value(permutation, control)?),
             Self::Histogram(sample) => untied(histogram::estimate(sample, permutation, control)?),
         };
-        require!(
-            nats.value.is_finite(),
-            "raw values lie so far apart that their distances overflow; use the default transform"
-        );
-        Ok(nats)
+        if nats.value.is_finite() { Ok(nats) } else { Err(Fault::DistantValues.into()) }
     }
 }

@@ -6,6 +6,6 @@ mod entropy;
 mod histogram;
 mod information;
 
-pub use entropy::{EntropyOptions, entropy};
+pub use entropy::{EntropyOptions, entropy, entropy_typed};
 pub(crate) use information::Measure;
-pub use information::{Estimate, cmi};
+pub use information::{Estimate, cmi, cmi_typed};

@@ -6,4 +6,4 @@ mod refine;
 
 #[cfg(test)]
 pub(crate) use permutation::Permuter;
-pub use permutation_test::{PreparedTest, TestResult, ci_test};
+pub use permutation_test::{PreparedTest, TestResult, ci_test, ci_test_typed};

@@ -75,7 +75,19 @@ pub fn ci_test(
     options: &TestOptions,
     control: &Control,
 ) -> Result<TestResult, Error> {
-    let test = PreparedTest::new(x, y, z, options, control)?;
+    ci_test_typed(x, y, z, options, control).map_err(Error::untyped)
+}
+
+/// The same, with faults of the data as [`Error::Data`].
+#[doc(hidden)]
+pub fn ci_test_typed(
+    x: &[Variable<'_>],
+    y: &[Variable<'_>],
+    z: &[Variable<'_>],
+    options: &TestOptions,
+    control: &Control,
+) -> Result<TestResult, Error> {
+    let test = PreparedTest::new_typed(x, y, z, options, control)?;
     let (mut null, mut batch) = (Vec::new(), options.permutations);
     loop {
         if options.early_stop {
@@ -158,6 +170,18 @@ impl PreparedTest {
         options: &TestOptions,
         control: &Control,
     ) -> Result<Self, Error> {
+        Self::new_typed(x, y, z, options, control).map_err(Error::untyped)
+    }
+
+    /// The same, with faults of the data as [`Error::Data`].
+    #[doc(hidden)]
+    pub fn new_typed(
+        x: &[Variable<'_>],
+        y: &[Variable<'_>],
+        z: &[Variable<'_>],
+        options: &TestOptions,
+        control: &Control,
+    ) -> Result<Self, Error> {
         options.check()?;
         let mut estimate = options.estimate;
         if (estimate.estimator, estimate.transform) == (Estimator::Cmih, Transform::Auto) {
@@ -221,7 +245,12 @@ impl PreparedTest {
             control.advance(1);
             Ok(value)
         };
-        numbers.into_par_iter().with_max_len(4).map(statistic).collect()
+        numbers
+            .into_par_iter()
+            .with_max_len(4)
+            .map(statistic)
+            .collect::<Result<_, _>>()
+            .map_err(Error::untyped)
     }
 
     /// The result, given the statistics of the surrogates from number 0 on.

@@ -6,6 +6,8 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use statrs::function::erf::erfc_inv;
 
+use crate::math::sort_key;
+
 /// A column's rows from the least value to the greatest. Missing values come last, and tie.
 #[derive(Debug, Clone)]
 pub(crate) struct Order(Vec<(u64, u32)>);
@@ -44,16 +46,6 @@ impl Order {
             ranks[row as usize] = rank;
         }
         ranks
-    }
-}
-
-/// An integer that sorts as the value does, with both zeros equal and every NaN last.
-fn sort_key(value: f64) -> u64 {
-    let bits = (value + 0.0).to_bits();
-    match value {
-        _ if value.is_nan() => u64::MAX,
-        _ if value < 0.0 => !bits,
-        _ => bits | 1 << 63,
     }
 }
 

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::categories::Categories;
 use super::order::{Order, fingerprint, normal_draws};
-use crate::base::{Error, Stream, require};
+use crate::base::{Error, Fault, Stream, require};
 use crate::mixed::options::Transform;
 use crate::table::MAX_ROWS;
 
@@ -48,7 +48,9 @@ pub(crate) fn check(sets: &[(&str, &[Variable<'_>])]) -> Result<usize, Error> {
     }
     let rows = rows.unwrap_or(0);
     let least = if numeric > 0 { LEAST_ROWS_FOR_NUMBERS } else { 2 };
-    require!(rows >= least, "too few rows: these columns need at least {least}, not {rows}");
+    if rows < least {
+        return Err(Fault::TooFewRows { least, rows }.into());
+    }
     require!(rows < MAX_ROWS, "a table must have fewer than {MAX_ROWS} rows");
     require!(
         numeric <= MAX_NUMERIC_COLUMNS,

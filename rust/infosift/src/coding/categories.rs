@@ -1,0 +1,127 @@
+//! A code for each distinct value, in the order of the values.
+
+use rayon::prelude::*;
+
+use super::codes::{CodeVec, Coding};
+use super::values::{Values, Wide};
+use crate::math::sort_key;
+use crate::simd::vectorised;
+use crate::table::{Code, every_code_occurs, with_codes};
+
+/// Four times the codes that a byte holds, so that a look-up seldom needs a second try.
+const SLOTS: usize = 1024;
+
+/// The codes of values that are all present, unless more than `most` are distinct.
+pub(super) fn categories(values: &Values<'_>, most: usize) -> Option<Coding> {
+    let small = match values {
+        Values::I64(values) => small_integer_codes(values),
+        Values::I32(values) => small_integer_codes(values),
+        Values::I8(values) => small_integer_codes(values),
+        Values::U32(values) => small_integer_codes(values),
+        Values::U8(values) => small_integer_codes(values),
+        _ => None,
+    };
+    if let Some((codes, levels)) = small {
+        return (levels <= most).then_some(Coding {
+            codes: CodeVec::Narrow(codes),
+            levels,
+            edges: None,
+        });
+    }
+    match values.wide() {
+        Wide::Float(values) => of_keys(values.iter().map(|&value| sort_key(value)), most),
+        Wide::Signed(values) => of_keys(values.iter().map(|&value| value as u64 ^ 1 << 63), most),
+        Wide::Unsigned(values) => of_keys(values.iter().copied(), most),
+    }
+}
+
+/// A code for each combination that occurs.
+pub(crate) fn joint(one: &Coding, other: &Coding) -> Coding {
+    let keys: Vec<u64> = with_codes!(one.column(), |high| with_codes!(other.column(), |low| {
+        let key = |(high, low): (usize, usize)| high as u64 * other.levels as u64 + low as u64;
+        high.iter().zip(low).map(|(high, low)| key((high.index(), low.index()))).collect()
+    }));
+    by_hashing(keys.iter().copied(), 255).unwrap_or_else(|| of_many(keys.into_iter()))
+}
+
+fn of_keys(keys: impl ExactSizeIterator<Item = u64> + Clone, most: usize) -> Option<Coding> {
+    let few = by_hashing(keys.clone(), most.min(255));
+    few.or_else(|| (most > 255).then(|| of_many(keys)).filter(|coding| coding.levels <= most))
+}
+
+fn by_hashing(keys: impl ExactSizeIterator<Item = u64>, most: usize) -> Option<Coding> {
+    let (mut slots, mut distinct) = ([None::<u8>; SLOTS], Vec::new());
+    let mut codes = Vec::with_capacity(keys.len());
+    for key in keys {
+        let hash = (key ^ key >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mut slot = (hash >> (64 - SLOTS.ilog2())) as usize;
+        while slots[slot].is_some_and(|code| distinct[usize::from(code)] != key) {
+            slot = (slot + 1) % SLOTS;
+        }
+        if slots[slot].is_none() && distinct.len() == most {
+            return None;
+        }
+        codes.push(*slots[slot].get_or_insert_with(|| {
+            distinct.push(key);
+            (distinct.len() - 1) as u8
+        }));
+    }
+    let ranks = Vec::from_iter(distinct.iter().map(|a| distinct.iter().filter(|&b| b < a).count()));
+    Some(Coding::new(ranks.len(), codes.into_iter().map(|code| ranks[usize::from(code)])))
+}
+
+/// A table over the span of the keys spares the sort, where that span is short.
+fn of_many(keys: impl ExactSizeIterator<Item = u64> + Clone) -> Coding {
+    let (least, most) = keys.clone().fold((u64::MAX, 0), |(a, b), key| (a.min(key), b.max(key)));
+    let mut levels = 0;
+    if most - least < 4 * keys.len() as u64 {
+        let offsets = keys.map(|key| (key - least) as usize);
+        let mut code_of = vec![0_u32; (most - least) as usize + 1];
+        offsets.clone().for_each(|offset| code_of[offset] = 1);
+        code_of.iter_mut().for_each(|code| levels += std::mem::replace(code, levels));
+        return Coding::new(levels as usize, offsets.map(|offset| code_of[offset] as usize));
+    }
+    let mut sorted: Vec<(u64, u32)> = keys.zip(0..).collect();
+    sorted.par_sort_unstable_by_key(|&(key, _)| key);
+    let mut codes = vec![0; sorted.len()];
+    for equal in sorted.chunk_by(|a, b| a.0 == b.0) {
+        equal.iter().for_each(|&(_, row)| codes[row as usize] = levels);
+        levels += 1;
+    }
+    Coding::new(levels as usize, codes.into_iter().map(Code::index))
+}
+
+/// Integers further apart than this are left to a sort.
+const WIDEST_SPAN: i64 = 1 << 16;
+
+/// Dense codes in the order of the values, and their number, for integers that lie close together
+/// and take at most 255 values.
+pub fn small_integer_codes<T: Copy + Into<i64>>(values: &[T]) -> Option<(Vec<u8>, usize)> {
+    let first = (*values.first()?).into();
+    let (least, most) = vectorised(
+        #[inline(always)]
+        || {
+            let values = values.iter().map(|&value| value.into());
+            values.fold((first, first), |(least, most), value| (least.min(value), most.max(value)))
+        },
+    );
+    let span = most.checked_sub(least).filter(|&span| span < WIDEST_SPAN)? as usize + 1;
+    let offsets = values.iter().map(|&value| value.into().wrapping_sub(least) as usize);
+    if span < 256 {
+        let mut codes = vec![0; values.len()];
+        vectorised(
+            #[inline(always)]
+            || codes.iter_mut().zip(offsets.clone()).for_each(|(code, at)| *code = at as u8),
+        );
+        if every_code_occurs(&codes, span) {
+            return Some((codes, span));
+        }
+    }
+    let mut code_of = vec![0_u8; span];
+    offsets.clone().for_each(|offset| code_of[offset] = 1);
+    let mut levels = 0;
+    for code in &mut code_of {
+        levels += usize::from(std::mem::replace(code, levels as u8));
+    }
+    (levels < 256).then(|| (offsets.map(|offset| code_of[offset]).collect(), levels))
+}

@@ -1,0 +1,91 @@
+//! Dense codes that are owned, where a [`Column`] borrows them.
+
+use std::sync::Arc;
+
+use super::values::gather;
+use crate::table::{Code, Codes, Column, with_codes};
+
+/// The largest value of a bin.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(untagged))]
+#[non_exhaustive]
+pub enum Edge {
+    /// A signed integer.
+    Signed(i64),
+    /// An unsigned integer.
+    Unsigned(u64),
+    /// A float.
+    Float(f64),
+}
+
+/// A code for each row.
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+pub enum CodeVec {
+    /// For up to 255 levels.
+    Narrow(Vec<u8>),
+    /// For more.
+    Wide(Vec<u32>),
+}
+
+/// One way to code a column. Numbers keep their order, and the last code is for missing values.
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+pub struct Coding {
+    /// Each of `0..levels` occurs.
+    pub codes: CodeVec,
+    /// The number of codes.
+    pub levels: usize,
+    /// If the column is binned, code i holds the values up to edge i.
+    #[cfg_attr(feature = "cluster", serde(skip))]
+    pub edges: Option<Arc<[Edge]>>,
+}
+
+impl Coding {
+    pub(super) fn new(levels: usize, codes: impl Iterator<Item = usize>) -> Self {
+        let codes = match levels {
+            ..256 => CodeVec::Narrow(codes.map(|code| code as u8).collect()),
+            _ => CodeVec::Wide(codes.map(|code| code as u32).collect()),
+        };
+        Self { codes, levels, edges: None }
+    }
+
+    pub(crate) fn column(&self) -> Column<'_> {
+        let codes = match &self.codes {
+            CodeVec::Narrow(codes) => Codes::Narrow(codes),
+            CodeVec::Wide(codes) => Codes::Wide(codes),
+        };
+        Column::of_dense(codes, self.levels)
+    }
+
+    /// Some of the rows, among which every code must still occur.
+    pub(crate) fn take(&self, rows: &[u32]) -> Self {
+        let codes = match &self.codes {
+            CodeVec::Narrow(codes) => CodeVec::Narrow(gather(codes, rows)),
+            CodeVec::Wide(codes) => CodeVec::Wide(gather(codes, rows)),
+        };
+        Self { codes, levels: self.levels, edges: self.edges.clone() }
+    }
+
+    /// Spreads the codes over the rows that are not `missing`, with a last code between.
+    pub(super) fn spread(self, missing: Option<&[bool]>) -> Self {
+        let Some(missing) = missing else { return self };
+        let spread = with_codes!(self.column(), |codes| {
+            let mut present = codes.iter().map(|code| code.index());
+            let code = |&is_missing: &bool| if is_missing { None } else { present.next() };
+            Self::new(self.levels + 1, missing.iter().map(code).map(|c| c.unwrap_or(self.levels)))
+        });
+        Self { edges: self.edges, ..spread }
+    }
+
+    /// Whether both split the rows alike, whatever their codes.
+    pub(crate) fn is_twin_of(&self, other: &Self) -> bool {
+        self.levels == other.levels && {
+            let mut translation = vec![None; self.levels];
+            with_codes!(self.column(), |mine| with_codes!(other.column(), |theirs| {
+                let mut pairs = mine.iter().zip(theirs).map(|(a, b)| (a.index(), b.index()));
+                pairs.all(|(a, b)| *translation[a].get_or_insert(b) == b)
+            }))
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Decides a column's kind, and codes it as categories or in bins at one or several resolutions.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+
+use super::bins::{Bins, at_edges, equal_frequency, resolutions};
+use super::categories::categories;
+use super::codes::Coding;
+use super::named::{Kind, NamedColumn, NamedTable};
+use super::values::{Values, Wide, gather, rows_present};
+use crate::base::{Control, Error};
+
+/// Numbers with up to this many distinct values are categories, if values repeat.
+const MOST_NUMERIC_CATEGORIES: usize = 20;
+/// An ID has labels that almost all differ, or whole numbers that do and that leave few gaps.
+const ID_DISTINCT_SHARE: f64 = 0.95;
+const ID_SPAN_PER_ROW: usize = 2;
+/// Smaller shares of a table cost more to hand to a thread than to code.
+const VALUES_PER_TASK: usize = 30_000;
+
+/// A coded column.
+#[derive(Debug, Clone)]
+pub struct Feature {
+    /// As set or as guessed.
+    pub kind: Kind,
+    /// At least one, the coarsest first.
+    pub codings: Vec<Coding>,
+    pub(crate) id_like: bool,
+}
+
+impl Feature {
+    /// Codes every column, in parallel. `is_target` has a mark for each.
+    ///
+    /// # Errors
+    /// If the call is cancelled.
+    pub fn all(
+        table: &NamedTable<'_>,
+        is_target: &[bool],
+        control: &Control,
+    ) -> Result<Vec<Self>, Error> {
+        let (weights, rows) = (table.weights.as_deref(), table.weight());
+        let columns = table.columns.par_iter().zip(is_target);
+        (columns.with_min_len(VALUES_PER_TASK.div_ceil(table.rows())))
+            .map(|(column, &is_target)| {
+                control.check()?;
+                Ok(Self::new(column, weights, rows, is_target))
+            })
+            .collect()
+    }
+
+    /// `rows` is the sum of the weights.
+    fn new(column: &NamedColumn<'_>, weights: Option<&[u64]>, rows: u64, is_target: bool) -> Self {
+        let missing = column.missing();
+        let present = missing.as_deref().map(rows_present);
+        let taken = present.as_ref().map(|present| column.values.take(present));
+        let values = taken.as_ref().unwrap_or(&column.values);
+        let weights = weights.map(|all| {
+            present.as_ref().map_or(Cow::Borrowed(all), |present| gather(all, present).into())
+        });
+        let rows_repeat = rows > column.rows() as u64;
+
+        let few =
+            column.kind.is_none().then(|| categories(values, MOST_NUMERIC_CATEGORIES)).flatten();
+        let few = few.filter(|few| rows_repeat || few.levels < values.len().max(1));
+        let kind =
+            column.kind.unwrap_or(if few.is_some() { Kind::Categorical } else { Kind::Numeric });
+        let binned = |counts: &[usize]| equal_frequency(values, counts, weights.as_deref());
+        let codings = match (kind, &column.bins) {
+            (Kind::Categorical, _) | (_, Bins::None) => {
+                Vec::from_iter(few.or_else(|| categories(values, usize::MAX)))
+            }
+            (_, Bins::Edges(edges)) => vec![at_edges(values, edges)],
+            (_, &Bins::Count(count)) => binned(&[count]),
+            // Scores are comparable only against one target, so it gets one count, between the two.
+            (_, Bins::Auto) if is_target => binned(&[2 * resolutions(rows)[0]]),
+            (_, Bins::Auto) => binned(&resolutions(rows)),
+        };
+        let codings = Vec::from_iter(codings.into_iter().map(|c| c.spread(missing.as_deref())));
+        let id_like = match &codings[0] {
+            Coding { edges: None, levels, .. } => {
+                *levels > MOST_NUMERIC_CATEGORIES
+                    && *levels as f64 > ID_DISTINCT_SHARE * rows as f64
+            }
+            _ => !rows_repeat && !column.are_times && missing.is_none() && numbers_rows(values),
+        };
+        Self { kind, codings, id_like }
+    }
+}
+
+/// Whether the values are whole, distinct, and leave few gaps.
+fn numbers_rows(values: &Values<'_>) -> bool {
+    fn check<T: Copy + Ord + Into<i128>>(values: &[T]) -> bool {
+        let least = values.iter().min().map_or(0, |&least| least.into());
+        let mut seen = vec![false; ID_SPAN_PER_ROW * values.len()];
+        values.iter().all(|&value| {
+            let slot = usize::try_from(value.into() - least).ok().and_then(|at| seen.get_mut(at));
+            slot.is_some_and(|seen| !std::mem::replace(seen, true))
+        })
+    }
+    values.len() > MOST_NUMERIC_CATEGORIES
+        && !matches!(values, Values::F32(_))
+        && match values.wide() {
+            Wide::Float(_) => false,
+            Wide::Signed(values) => check(&values),
+            Wide::Unsigned(values) => check(values),
+        }
+}

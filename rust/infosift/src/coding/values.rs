@@ -1,0 +1,94 @@
+//! A column's numbers, in the type in which the caller holds them.
+
+use std::borrow::Cow;
+
+/// An integer of up to 64 bits, or a float.
+pub trait Number: Copy + Sealed {}
+
+pub trait Sealed: Clone {
+    fn values(slice: Cow<'_, [Self]>) -> Values<'_>;
+}
+
+macro_rules! number_types {
+    ($($variant:ident($type:ty)),+) => {
+        #[derive(Debug, Clone)]
+        pub enum Values<'a> {
+            $($variant(Cow<'a, [$type]>)),+
+        }
+
+        $(impl Number for $type {}
+
+        impl Sealed for $type {
+            fn values(slice: Cow<'_, [Self]>) -> Values<'_> {
+                Values::$variant(slice)
+            }
+        })+
+
+        impl Values<'_> {
+            pub(super) fn len(&self) -> usize {
+                match self {
+                    $(Self::$variant(values) => values.len()),+
+                }
+            }
+
+            pub(super) fn take(&self, rows: &[u32]) -> Values<'static> {
+                match self {
+                    $(Self::$variant(values) => Values::$variant(gather(values, rows).into())),+
+                }
+            }
+        }
+    };
+}
+
+number_types! {
+    F64(f64), F32(f32), I64(i64), I32(i32), I16(i16), I8(i8), U64(u64), U32(u32), U16(u16), U8(u8)
+}
+
+/// The three types that between them hold every number exactly.
+pub(super) enum Wide<'a> {
+    Float(Cow<'a, [f64]>),
+    Signed(Cow<'a, [i64]>),
+    Unsigned(&'a [u64]),
+}
+
+impl Values<'_> {
+    pub(super) fn wide(&self) -> Wide<'_> {
+        fn cast<T: Copy + Into<W>, W: Clone>(values: &[T]) -> Cow<'static, [W]> {
+            values.iter().map(|&value| value.into()).collect()
+        }
+        match self {
+            Self::F64(values) => Wide::Float(Cow::Borrowed(values)),
+            Self::F32(values) => Wide::Float(cast(values)),
+            Self::I64(values) => Wide::Signed(Cow::Borrowed(values)),
+            Self::I32(values) => Wide::Signed(cast(values)),
+            Self::I16(values) => Wide::Signed(cast(values)),
+            Self::I8(values) => Wide::Signed(cast(values)),
+            Self::U64(values) => Wide::Unsigned(values),
+            Self::U32(values) => Wide::Signed(cast(values)),
+            Self::U16(values) => Wide::Signed(cast(values)),
+            Self::U8(values) => Wide::Signed(cast(values)),
+        }
+    }
+
+    /// Which rows are NaN, if any is.
+    pub(super) fn nans(&self) -> Option<Vec<bool>> {
+        fn find<T: Copy>(values: &[T], is_nan: impl Fn(T) -> bool) -> Option<Vec<bool>> {
+            // Without an early exit, the loop vectorises.
+            let any = values.iter().fold(false, |any, &value| any | is_nan(value));
+            any.then(|| values.iter().map(|&value| is_nan(value)).collect())
+        }
+        match self {
+            Self::F64(values) => find(values, f64::is_nan),
+            Self::F32(values) => find(values, f32::is_nan),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn gather<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
+    rows.iter().map(|&row| values[row as usize]).collect()
+}
+
+pub(crate) fn rows_present(missing: &[bool]) -> Vec<u32> {
+    (0..).zip(missing).filter(|(_, is_missing)| !**is_missing).map(|(row, _)| row).collect()
+}

@@ -1,0 +1,175 @@
+//! Chooses α from the data, with beams, so that only one exact search runs.
+//!
+//! Beams at a few points of a grid of α gather a pool of good sets. Each α has a winner in the
+//! pool, and α is taken from those whose winner has the most evidence.
+
+use std::time::Instant;
+
+use super::assess::assess;
+use super::options::{Method, Options};
+use super::schedule::search;
+use crate::base::{Control, Error};
+use crate::score::{Prior, Score};
+use crate::table::Table;
+
+const PROBE_SETS: usize = 5;
+const PROBE_WIDTH: usize = 4;
+const MOST_PROBES: usize = 8;
+const TIME_SHARE: f64 = 0.25;
+/// A beam misses pure interactions, so a probe first tries every small set if that takes at most
+/// this many rows × sets. The two probes that survey the grid get more, above all for pairs.
+const COVER_WORK: f64 = 1e6;
+const SURVEY_WORK: f64 = 5e7;
+const SURVEY_PAIRS_WORK: f64 = 5e9;
+/// The rows × sets that an exact search may take for the sake of sets that the probes missed.
+const SEARCH_WORK: f64 = 5e8;
+/// Added rows up to this share of the real ones hardly dilute a score.
+const MOST_DILUTION: f64 = 0.25;
+
+/// Rising powers of two, which add to each cell from about one row to about half the table.
+///
+/// A dependency of I nats needs some 1/I added rows to beat noise, and shows once I passes a few
+/// times 1/rows. So the top must grow with the rows.
+fn alpha_grid(rows: u64, classes: usize) -> Vec<f64> {
+    let lowest = (-(classes as f64).log2()).floor() as i32;
+    let steps = ((rows as f64).log2().round() as i32).max(1);
+    (0..steps).map(|step| 2_f64.powi(lowest + step)).collect()
+}
+
+struct Candidate {
+    set: Vec<usize>,
+    evidence: f64,
+    /// At each α of the grid.
+    scores: Vec<f64>,
+}
+
+/// The search for which α is chosen.
+pub(super) struct Calibration<'a> {
+    pub(super) table: &'a Table<'a>,
+    pub(super) options: &'a Options,
+    pub(super) prior: Prior,
+    /// The number of columns of each set that are given.
+    pub(super) given: usize,
+    /// The log of the number of sets that one was picked from.
+    pub(super) selection_cost: &'a dyn Fn(&[usize]) -> f64,
+}
+
+impl Calibration<'_> {
+    /// An α at which the set with the most evidence comes first, and whether time ran out.
+    pub(super) fn choose_alpha(&self, control: &Control) -> Result<(f64, bool), Error> {
+        let Self { table, options, .. } = *self;
+        let share = options.time_limit.map(|limit| limit.mul_f64(TIME_SHARE));
+        let deadline = share.and_then(|share| Instant::now().checked_add(share));
+        let alphas = alpha_grid(table.weight, table.target.levels());
+        let highest = alphas[alphas.len() - 1];
+        let surveys = [alphas[alphas.len() / 2], *alphas.get(2).unwrap_or(&highest)];
+        let (mut pool, mut probed) = (Vec::<Candidate>::new(), vec![surveys[0]]);
+        loop {
+            let alpha = probed[probed.len() - 1];
+            let mut probe = self.probe(alpha, surveys.contains(&alpha));
+            probe.time_limit = deadline.map(|at| at.saturating_duration_since(Instant::now()));
+            let sets = search(table, &probe, control)?.dependencies.into_iter().map(|d| d.columns);
+            let timed_out = deadline.is_some_and(|at| Instant::now() >= at);
+            let new: Vec<_> = sets.filter(|set| pool.iter().all(|old| old.set != *set)).collect();
+            for (assessed, set) in assess(table, &new, &alphas, control)?.into_iter().zip(new) {
+                let evidence = assessed.log_bayes_factor - (self.selection_cost)(&set);
+                pool.push(Candidate { set, evidence, scores: assessed.smoothed });
+            }
+            let Some((best, shared)) = best_winner(&pool, &alphas) else {
+                return Ok((surveys[0], timed_out));
+            };
+            let chosen = self.settle(&best.set, &shared);
+            // The choice stands once it, and the next α below its winner's, bring nothing new.
+            let checks = [surveys[1], highest, chosen, (shared[0] / 2.0).max(alphas[0])];
+            match checks.into_iter().find(|alpha| !probed.contains(alpha)) {
+                Some(next) if probed.len() < MOST_PROBES && !timed_out => probed.push(next),
+                _ => return Ok((chosen, timed_out)),
+            }
+        }
+    }
+
+    fn probe(&self, alpha: f64, is_survey: bool) -> Options {
+        let mut size = self.affordable_size(if is_survey { SURVEY_WORK } else { COVER_WORK });
+        if is_survey {
+            size = size.max(self.affordable_size(SURVEY_PAIRS_WORK).min(2));
+        }
+        let method = match self.options.method {
+            Method::Exact => Method::Beam { width: PROBE_WIDTH, covered_size: self.given + size },
+            // An α that suits a set beyond the reach of the caller's own beam would be no use.
+            beam => beam,
+        };
+        let (score, given) = (Score::Smi { alpha, prior: self.prior }, self.options.given.clone());
+        Options {
+            score,
+            k: PROBE_SETS,
+            given,
+            max_size: self.options.max_size,
+            method,
+            ..Options::default()
+        }
+    }
+
+    /// Which to keep of the rising values of α that share a winner.
+    ///
+    /// At a low one the exact search sees larger sets that the beams missed, but takes longer. So
+    /// take the lowest that is affordable, and at most the middle, or a higher one that hardly
+    /// dilutes the winner's score.
+    fn settle(&self, winner: &[usize], shared: &[f64]) -> f64 {
+        let added = self.table.target.levels() as f64 / self.table.weight as f64;
+        let dilution = winner.iter().fold(added, |added, &at| added * self.table.levels(at as u32));
+        let undiluted = shared.iter().copied().filter(|alpha| alpha * dilution <= MOST_DILUTION);
+        let quick = undiluted.fold(shared[shared.len() / 2], f64::max);
+        let least = self.least_affordable();
+        shared.iter().copied().filter(|&alpha| alpha >= least).fold(quick, f64::min)
+    }
+
+    /// Roughly the α below which an exact search takes more than a moment.
+    ///
+    /// It goes about as deep as the sets whose added rows equal the real ones.
+    fn least_affordable(&self) -> f64 {
+        let Self { table, options, .. } = *self;
+        let depth = self.affordable_size(SEARCH_WORK);
+        let deepest = options.max_size.unwrap_or(usize::MAX).min(self.variables());
+        if options.method != Method::Exact || depth >= deepest {
+            return 0.0;
+        }
+        let log_levels: f64 =
+            compensated_sum(table.columns.iter().map(|c| (c.levels() as f64).ln()));
+        let log_cells = depth as f64 * (log_levels / table.columns.len() as f64);
+        table.weight as f64 / table.target.levels() as f64 * (-log_cells).exp()
+    }
+
+    /// The largest size of set at which trying them all takes at most `work` rows × sets.
+    fn affordable_size(&self, work: f64) -> usize {
+        let (rows, columns) = (self.table.rows() as f64, self.table.columns.len());
+        let (variables, mut sets) = (self.variables(), columns as f64);
+        let is_affordable = |&size: &usize| {
+            sets = sets * (columns + 1 - size) as f64 / size as f64;
+            rows * sets <= work
+        };
+        (2..=variables).take_while(is_affordable).last().unwrap_or(1)
+    }
+
+    fn variables(&self) -> usize {
+        self.table.variables.chunk_by(u32::eq).count()
+    }
+}
+
+/// Of the sets that win at some α, the one with the most evidence, and where it wins.
+fn best_winner<'a>(pool: &'a [Candidate], alphas: &[f64]) -> Option<(&'a Candidate, Vec<f64>)> {
+    // Of equals `max_by` takes the last: here the set found first, and then the higher α's.
+    let winner = |at: usize| pool.iter().rev().max_by(|a, b| a.scores[at].total_cmp(&b.scores[at]));
+    let winners: Vec<_> = (0..alphas.len()).map(winner).collect::<Option<_>>()?;
+    let best = *winners.iter().max_by(|a, b| a.evidence.total_cmp(&b.evidence))?;
+    let shared = alphas.iter().zip(winners).filter(|(_, winner)| winner.set == best.set);
+    Some((best, shared.map(|(&alpha, _)| alpha).collect()))
+}
+
+/// Kahan's sum. With a power of two of rows, the last digit can decide between two values of α.
+fn compensated_sum(terms: impl Iterator<Item = f64>) -> f64 {
+    let (sum, lost) = terms.fold((0.0_f64, 0.0), |(sum, lost), term| {
+        let total = sum + term;
+        (total, lost + ((sum.max(term) - total) + sum.min(term)))
+    });
+    sum + lost
+}

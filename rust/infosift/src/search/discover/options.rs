@@ -1,0 +1,70 @@
+//! What [`discover`](super::discover) is asked.
+
+use std::time::Duration;
+
+use crate::score::{Bound, Prior, Score};
+use crate::search::options::Method;
+
+/// What [`discover`](super::discover) looks for. The defaults are those of the Python package.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct DiscoverOptions {
+    /// The default is [`Scoring::AutoAlpha`] with the marginal prior.
+    pub scoring: Scoring,
+    /// The length of the list, from 1 to a million. The default is 10.
+    pub k: usize,
+    /// Columns that every set must contain.
+    pub given: Vec<String>,
+    /// Columns to search even if they look like IDs.
+    pub keep: Vec<String>,
+    /// The most columns in a set, given ones included.
+    pub max_size: Option<usize>,
+    /// Lists only sets that outscore each of their subsets.
+    pub minimal: bool,
+    /// The default is [`Method::Exact`].
+    pub method: Method,
+    /// When this has passed, the best sets so far are returned. The default is a minute.
+    pub time_limit: Option<Duration>,
+    /// The evidence allows for even the given columns having been picked from this many.
+    #[doc(hidden)]
+    pub picked_from: Option<usize>,
+    #[doc(hidden)]
+    pub bound: Bound,
+}
+
+impl Default for DiscoverOptions {
+    fn default() -> Self {
+        Self {
+            scoring: Scoring::AutoAlpha(Prior::Marginal),
+            k: 10,
+            given: Vec::new(),
+            keep: Vec::new(),
+            max_size: None,
+            minimal: false,
+            method: Method::Exact,
+            time_limit: Some(Duration::from_secs(60)),
+            picked_from: None,
+            bound: Bound::Ceiling,
+        }
+    }
+}
+
+/// The score to maximise.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Scoring {
+    /// [`Score::Smi`], at the α whose best set has the most evidence.
+    AutoAlpha(Prior),
+    /// This score as it is.
+    Fixed(Score),
+}
+
+impl Scoring {
+    /// The score, with `alpha` where that is to be chosen.
+    pub(super) fn at(self, alpha: f64) -> Score {
+        match self {
+            Self::AutoAlpha(prior) => Score::Smi { alpha, prior },
+            Self::Fixed(score) => score,
+        }
+    }
+}
