@@ -1,32 +1,24 @@
-"""Measures the choices behind alpha="auto" by swapping each for its alternatives.
+"""Compares alpha="auto" with an exact search at every α of a grid, and with fixed rules for ties.
 
-1. Which α to keep among the rungs that share a winner.
-2. Whether beams choose as well as an exact search at every rung.
-3. How far the ladder must reach, at both ends.
+The winner of a grid is the best set, of any α, that has the most evidence.
 """
 
 import argparse
 import itertools
+import math
 import time
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 
 import infosift
-from infosift._encode.bins import target_bins
-from infosift._search import calibration
 from planted import CASES, is_numeric, tables, top
 from synthetic import Planted, Rng
 
-TIE_RULES = {
-    "smallest": lambda shared, *_: shared[0],
-    "ours": calibration.settle,
-    "largest": lambda shared, *_: shared[-1],
-}
-LADDERS = {"1 to 512": lambda *_: [2.0**power for power in range(10)], "ours": calibration.ladder}
+Grid = Callable[[Planted], Sequence[float]]
 
 
 def hidden_interaction(rng: Rng, rows: int) -> Planted:
@@ -51,11 +43,31 @@ def faint_pair(rng: Rng, rows: int) -> Planted:
     return Planted(planted.table | {"n": np.concatenate([ones, sizes - ones])}, planted.parents)
 
 
-def by_exact_searches(planted: Planted) -> infosift.Dependency:
+def our_grid(planted: Planted) -> list[float]:
+    """The grid of `search/auto.rs`."""
     y = planted.table["y"]
-    classes = target_bins(len(y)) if is_numeric(y) else len(np.unique(y))
-    winners = (top(planted, alpha=a, prior="marginal") for a in calibration.ladder(len(y), classes))
-    return max(winners, key=lambda winner: winner.evidence)
+    rows = int(planted.table["n"].sum()) if "n" in planted.table else len(y)
+    classes = 2 * max(round(rows ** (1 / 6)), 2) if is_numeric(y) else len(np.unique(y))
+    lowest = math.floor(-math.log2(classes))
+    return [2.0 ** (lowest + step) for step in range(round(math.log2(rows)))]
+
+
+def winning_alphas(planted: Planted, grid: Sequence[float], **options: Any) -> list[float]:
+    """The values of α at which the grid's winner comes first."""
+    winners = {alpha: top(planted, alpha=alpha, prior="marginal", **options) for alpha in grid}
+    best = max(winners.values(), key=lambda winner: winner.evidence)
+    return [a for a, w in winners.items() if (w.columns, w.edges) == (best.columns, best.edges)]
+
+
+def at_end(end: int, grid: Grid = our_grid, **options: Any) -> Callable[[Planted], Any]:
+    """An exact search at one end of the winning values of α."""
+
+    def find(planted: Planted) -> infosift.Dependency:
+        alpha = winning_alphas(planted, grid(planted), **options)[end]
+        table_options = {name: options[name] for name in options.keys() & {"weights"}}
+        return top(planted, alpha=alpha, prior="marginal", **table_options)
+
+    return find
 
 
 def report(label: str, sample: Sequence[Planted], find: Callable[[Planted], Any]) -> None:
@@ -86,24 +98,23 @@ def main() -> None:
 
     samples = {"planted tables": suite, "hidden interactions": hidden, "tall tables": tall}
     for title, sample in samples.items():
-        print(f"Rungs that share a winner, on {len(sample)} {title}")
-        for label, rule in TIE_RULES.items():
-            with patch.object(calibration, "settle", rule):
-                report(label, sample, lambda t: infosift.discover(t.table, "y", threads=1)[0])
+        print(f"The values of α that share a beam's winner, on {len(sample)} {title}")
+        report("smallest", sample, at_end(0, method="beam", width=4))
+        report("auto", sample, top)
+        report("largest", sample, at_end(-1, method="beam", width=4))
 
-    print(f"The way to each rung's winner, on {len(suite)} planted tables")
-    report("beams", suite, top)
-    report("exact searches", suite, by_exact_searches)
+    print(f"The way to the winner, on {len(suite)} planted tables")
+    report("auto", suite, top)
+    report("exact searches", suite, at_end(0))
 
     name = "The paper's, 5 parents"
     ends = [(name, CASES[name][0], 1000, {})]
     ends += [("Faint pair", faint_pair, 10**power, {"weights": "n"}) for power in (4, 6, 8)]
     for name, generate, rows, options in ends:
-        print(f"The ladder, on: {name}, {rows:,} rows")
+        print(f"The grid, on: {name}, {rows:,} rows")
         sample = list(tables(name, generate, rows, 3 * count, 0))
-        for label, ladder in LADDERS.items():
-            with patch.object(calibration, "ladder", ladder):
-                report(label, sample, lambda planted, options=options: top(planted, **options))
+        report("1 to 512", sample, at_end(0, lambda _: 2.0 ** np.arange(10), **options))
+        report("auto", sample, partial(top, **options))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Times the top-100 search on a folder of tables, optionally beside the authors' program.
 
 Each table is a CSV of category codes whose last column is the target. "call" is all of
-`infosift.discover` on a frame in memory; "core" is the compiled search within it. The authors'
+`infosift.discover` on a frame in memory; "core" is the compiled part of it. The authors'
 time (github.com/P-Fred/Smoothie) is that of their process, which first reads the table.
 """
 
@@ -26,8 +26,8 @@ from matplotlib.figure import Figure
 import infosift
 from figures import save
 from infosift._core import native
-from infosift._core.requests import CodedTable, Query
-from infosift._prepare.features import Coder
+from infosift._core.requests import Found, Query, RawTable
+from infosift._encode.coder import Coder
 from infosift._prepare.problem import prepare
 from infosift._prepare.roles import Roles
 from infosift._read import open_table
@@ -35,6 +35,8 @@ from infosift._read import open_table
 Result = TypeVar("Result")
 
 K = 100
+TARGET = "the target"
+PAPERS_QUERY = Query([TARGET], alpha=1, prior="uniform", k=K)
 PAPERS_SETTINGS: dict[str, dict[str, Any]] = {
     "rfi": {"score": "rfi"},
     "chi2": {"score": "chi2"},
@@ -53,14 +55,14 @@ def fastest(job: Callable[[], Result], patience: float = 1) -> tuple[float, Resu
     return min(times), result
 
 
-def coded(frame: pl.DataFrame) -> CodedTable:
-    table = open_table(frame)
-    roles, coder = Roles.of(table.names, table.names[-1]), Coder.of(table.names, None, (), ())
-    return prepare(table, roles, coder, "raise", threads=1).table
+def prepared(frame: pl.DataFrame) -> RawTable:
+    table = open_table(frame.rename({frame.columns[-1]: TARGET}))
+    roles, coder = Roles.of(table.names, TARGET), Coder.of(table.names, None, (), ())
+    return prepare(table, roles, coder, "raise").table
 
 
-def core(table: CodedTable, query: Query, threads: int) -> tuple[float, native.Found]:
-    return fastest(lambda: native.search(native.Runner(threads), table, query))
+def core(table: RawTable, query: Query, threads: int) -> tuple[float, Found]:
+    return fastest(lambda: native.discover(native.Runner(threads), table, query))
 
 
 def authors_seconds(program: Path, frame: pl.DataFrame, score: str, limit: float | None) -> float:
@@ -80,14 +82,14 @@ def authors_seconds(program: Path, frame: pl.DataFrame, score: str, limit: float
 
 def beside_authors(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> Iterator[str]:
     yield "| Table | Authors, s | Call, ms | Ratio | Core, ms | Ratio |\n|---|--:|--:|--:|--:|--:|"
-    query, ratios = Query(score=options.score, k=K), []
+    query, ratios = replace(PAPERS_QUERY, score=options.score), []
     keywords = {"k": K, "score": query.score, "alpha": 1, "bins": None, "threads": 1}
     for name, frame in tables.items():
 
         def call(frame: pl.DataFrame = frame) -> infosift.Discovery:
             return infosift.discover(frame, frame.columns[-1], time_limit=None, **keywords)
 
-        whole, inner = fastest(call)[0], core(coded(frame), query, threads=1)[0]
+        whole, inner = fastest(call)[0], core(prepared(frame), query, threads=1)[0]
         theirs = options.authors and authors_seconds(
             options.authors, frame, query.score, options.limit
         )
@@ -103,10 +105,10 @@ def beside_authors(tables: dict[str, pl.DataFrame], options: argparse.Namespace)
         yield f"| Geometric mean | | | {whole:.0f}× | | {inner:.0f}× |"
 
 
-def outcome(seconds: float, found: native.Found) -> str:
-    if found.exact:
+def outcome(seconds: float, found: Found) -> str:
+    if found["exact"]:
         return f"{seconds:.3f}" if seconds < 1 else f"{seconds:.1f}"
-    return f"size {found.proven_size}, gap {found.upper_bound - found.scores[-1]:.3f}"
+    return f"size {found['proven_size']}, gap {found['upper_bound'] - found['sets'][-1][2]:.3f}"
 
 
 def settings(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> Iterator[str]:
@@ -115,9 +117,11 @@ def settings(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> It
     yield f"| Table | {' | '.join(chosen)} |\n|---|{'--:|' * len(chosen)}"
     times: dict[str, list[float]] = {}
     for name, frame in tables.items():
-        queries = [Query(k=K, seconds=options.limit, **setting) for setting in chosen.values()]
-        runs = [core(coded(frame), query, options.threads) for query in queries]
-        times[name] = [seconds if found.exact else math.nan for seconds, found in runs]
+        queries = [
+            replace(PAPERS_QUERY, seconds=options.limit, **setting) for setting in chosen.values()
+        ]
+        runs = [core(prepared(frame), query, options.threads) for query in queries]
+        times[name] = [seconds if found["exact"] else math.nan for seconds, found in runs]
         yield f"| {name} | {' | '.join(outcome(*run) for run in runs)} |"
     save(draw(times, list(chosen)), "timing")
 
@@ -137,11 +141,12 @@ def draw(times: dict[str, list[float]], settings: list[str]) -> Figure:
 def bounds(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> Iterator[str]:
     yield "| Table | Paper's bound | Purity | Purity and ceiling |\n|---|--:|--:|--:|"
     for name, frame in tables.items():
-        query = Query(k=K, seconds=options.limit)
+        query = replace(PAPERS_QUERY, seconds=options.limit)
         runs = [
-            core(coded(frame), replace(query, bound=b), 1) for b in ("paper", "purity", "ceiling")
+            core(prepared(frame), replace(query, bound=b), 1)
+            for b in ("paper", "purity", "ceiling")
         ]
-        cells = [f"{'' if f.exact else 'over '}{f.scored:,} sets, {s:.3f} s" for s, f in runs]
+        cells = [f"{'' if f['exact'] else 'over '}{f['scored']:,} sets, {s:.3f} s" for s, f in runs]
         yield f"| {name} | {' | '.join(cells)} |"
 
 
@@ -150,7 +155,10 @@ def threads(tables: dict[str, pl.DataFrame], options: argparse.Namespace) -> Ite
     count = options.threads
     yield f"| Table | One thread, s | {count} threads, s | Ratio | Limit |\n|---|--:|--:|--:|--:|"
     for name, frame in tables.items():
-        table, query = coded(frame), Query(score=options.score, alpha=options.alpha, k=K)
+        table, query = (
+            prepared(frame),
+            replace(PAPERS_QUERY, score=options.score, alpha=options.alpha),
+        )
         seconds = partial(core, table, query)
         rounds = []
         with ThreadPoolExecutor(count) as pool:

@@ -12,7 +12,7 @@ import pytest
 import infosift
 from infosift import InfosiftWarning
 from infosift._cli import main
-from infosift._search import calibration
+from infosift._core import native
 
 ROWS = 300
 
@@ -35,17 +35,17 @@ def test_a_size_limit_above_the_columns_changes_nothing(table):
     assert infosift.discover(table, "y", max_size=10**30) == infosift.discover(table, "y")
 
 
-def test_a_hurried_choice_of_alpha_warns_although_the_search_is_exact(table, monkeypatch):
-    monkeypatch.setattr(calibration, "_TIME_SHARE", 0)
-    with pytest.warns(InfosiftWarning, match="choice of alpha"):
-        assert infosift.discover(table, "y").exact
-
-
-def test_a_beam_that_stops_early_to_leave_time_for_its_list_warns(monkeypatch):
-    monkeypatch.setattr("infosift._search.deadline._LIST_SECONDS", 1)
+def test_a_beam_that_stops_at_its_time_limit_warns():
     wide = np.random.default_rng(0).integers(0, 2, (2000, 1000))
     with pytest.warns(InfosiftWarning, match="time limit"):
-        infosift.discover(wide, "x0", alpha=1, method="beam", width=5000, time_limit=1)
+        infosift.discover(wide, "x0", alpha=1, method="beam", width=5000, time_limit=0.01)
+
+
+def test_a_hurried_choice_of_alpha_warns_although_the_search_is_exact(table, monkeypatch):
+    search = native.discover
+    monkeypatch.setattr(native, "discover", lambda *call: search(*call) | {"alpha_timed_out": True})
+    with pytest.warns(InfosiftWarning, match="choice of alpha"):
+        assert infosift.discover(table, "y").exact
 
 
 def test_greedy_selection_of_a_large_set_does_not_try_its_subsets():

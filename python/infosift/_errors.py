@@ -28,6 +28,24 @@ class InputError(InfosiftError, ValueError):
     """
 
 
+class TooFewRowsError(InputError):
+    def __init__(self, message: str, least: int = 1, rows: int = 0) -> None:
+        super().__init__(message)
+        self.least, self.rows = least, rows
+
+
+class ConstantCandidatesError(InputError):
+    """No candidate column varies."""
+
+
+class TiedValuesError(InputError):
+    """A neighbour search on raw values met a distance of 0."""
+
+
+class DistantValuesError(InputError):
+    """A neighbour search on raw values met an infinite distance."""
+
+
 class InfosiftWarning(UserWarning):
     """A result was returned, but there is a reason to doubt it.
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from infosift._base.extras import require
 from infosift._base.options import one_of, whole_number
-from infosift._encode.kinds import Kind
+from infosift._core.requests import Kind
+from infosift._encode.coder import Bins
 from infosift._errors import InputError, warn
-from infosift._prepare.features import Bins
 from infosift._read import open_table
 from infosift._read.memory import as_series, is_instance, warn_of_unaligned_indexes
 from infosift._results.dependency import may_be_chance

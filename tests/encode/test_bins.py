@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import infosift
-from infosift._encode.bins import equal_frequency
-from infosift._encode.column import as_column
+from infosift._core.requests import RawColumn
+from infosift._encode.codes import encode
 
 DRAWS = {
     "normal": lambda rng, n: rng.normal(size=n),
@@ -43,21 +43,21 @@ def edges_by_sorting(values, counts):
 @given(
     st.sampled_from(sorted(DRAWS)),
     st.sampled_from([2, 3, 17, 200, 5000]),
-    st.sampled_from([[2], [5], [300], [3, 9], [2, 4, 16], [15, 225]]),
+    st.sampled_from([2, 5, 254, 255, 256, 300, "auto"]),
     st.booleans(),
     st.integers(0, 1000),
 )
-def test_bins_are_those_of_a_sort(draw, rows, counts, weighted, seed):
+def test_bins_are_those_of_a_sort(draw, rows, bins, weighted, seed):
     rng = np.random.default_rng(seed)
     values = DRAWS[draw](rng, rows)
     weights = rng.integers(1, 9, rows, dtype=np.uint64) if weighted else None
     repeated = np.repeat(values, weights.astype(int)) if weighted else values
-    expected = {len(edges): edges for edges in edges_by_sorting(repeated, counts)}
-    codings = equal_frequency(as_column(pl.Series("x", values)), counts, weights)
-    for coding, edges in zip(codings, expected.values(), strict=True):
-        assert coding.edges.tolist() == edges.tolist()
-        assert coding.codes.array.tolist() == np.searchsorted(edges, values).tolist()
-        assert (coding.codes.levels > 1) == (len(set(values)) > 1)
+    coarse = max(round(len(repeated) ** (1 / 6)), 2)
+    *_, edges = edges_by_sorting(repeated, [coarse, coarse**2] if bins == "auto" else [bins])
+    codes = encode(RawColumn("x", values, kind="numeric", bins=bins), weights)
+    assert codes.edges == edges.tolist()
+    assert codes.array.tolist() == np.searchsorted(edges, values).tolist()
+    assert (codes.levels > 1) == (len(set(values)) > 1)
 
 
 @pytest.mark.parametrize(
@@ -73,3 +73,18 @@ def test_edges_are_the_users_values_and_repeat_the_score(values):
     best = infosift.discover(data, "y", alpha=1, bins=4)[0]
     assert best.edges == {"x": (values[99], values[199], values[299])}
     assert infosift.evaluate(data, "x", "y", bins=best.edges).score == best.score
+
+
+@pytest.mark.parametrize("dtype", [pl.Int128, pl.UInt128, pl.Decimal(38, 0)])
+@pytest.mark.parametrize("start", [0, 2**63, 2**100])
+@pytest.mark.parametrize("edges", [[99, 199], [-5, 0, 398, 500], [0]])
+def test_wide_integers_are_cut_as_narrow_ones_are(dtype, start, edges):
+    def cells(start, dtype):
+        x = pl.Series([None, *(start + row for row in range(400))], dtype=dtype)
+        data, own = {"x": x, "y": np.arange(401) > 100}, [start + edge for edge in edges]
+        found = infosift.explain(data, "x", "y", bins={"x": own})
+        equal = infosift.evaluate(data, "x", "y", bins=4)
+        cuts = [edge - start for edge in (*found.edges["x"], *equal.edges["x"])]
+        return found.cells["support"].to_list(), cuts, equal.score
+
+    assert cells(start, dtype) == cells(0, pl.Int64)

@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from infosift._encode.categories import categories
+from infosift._encode.codes import categories
 from infosift._encode.column import as_column
 
 

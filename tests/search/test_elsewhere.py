@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import polars as pl
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 
 import infosift
 from infosift._core.cluster import Tasks, results, tasks
@@ -160,3 +160,12 @@ def test_a_client_that_cannot_serve_is_refused(own_client):
     own_client.close()
     with pytest.raises(infosift.InfosiftError, match="is closed"):
         infosift.discover(mixed_table(), "y", client=own_client)
+
+
+def test_an_adaptive_cluster_without_workers_grows():
+    shape = {"n_workers": 0, "processes": False, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(protocol="tcp", host="127.0.0.1", **shape) as cluster:
+        cluster.adapt(minimum=0, maximum=1, interval="50ms")
+        with Client(cluster, set_as_default=False) as client:
+            assert not client.nthreads()
+            assert infosift.profile(mixed_table(), client=client) == infosift.profile(mixed_table())

@@ -7,15 +7,15 @@ from typing import TypeAlias
 from infosift._base.words import listed
 from infosift._errors import InputError
 
-Names: TypeAlias = str | Iterable[str]
+Names: TypeAlias = str | Iterable[str] | None
 
 _NAMES_LISTED = 12
 
 
 def resolve(names: Names, known: Sequence[str], option: str) -> tuple[str, ...]:
     """One name or several as a tuple without repeats, each a column of the table."""
-    if isinstance(names, str):
-        names = (names,)
+    if names is None or isinstance(names, str):
+        names = () if names is None else (names,)
     if not isinstance(names, Iterable):
         raise InputError(f"{option} takes a column name or a list of names, not {names!r}")
     wanted = list(names)

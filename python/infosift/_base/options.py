@@ -26,6 +26,12 @@ def real_number(name: str, value: object, *, least: float = 0, most: float = mat
     raise InputError(f"{name} must be a finite number {allowed}, not {value!r}")
 
 
+def seconds(time_limit: float | None) -> float | None:
+    """None for no limit."""
+    endless = time_limit is None or (isinstance(time_limit, float) and time_limit == math.inf)
+    return None if endless else real_number("time_limit", time_limit)
+
+
 def probability(name: str, value: object) -> float:
     """A number strictly between 0 and 1."""
     if isinstance(value, Real):

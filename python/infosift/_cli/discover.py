@@ -32,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     flags.add_names(parser, "--columns", help="search only these columns")
     flags.add_names(parser, "--exclude", help="leave these columns out")
     flags.add_names(parser, "--given", help="every set contains these columns")
+    add("--groups", metavar="NAME", help="a column that names each row's unit")
     add("--max-size", type=int, metavar="N", help="most columns in a set")
     add("--minimal", action="store_true", help="only sets that outscore each of their subsets")
     add("--method", choices=METHODS, help="default: exact")

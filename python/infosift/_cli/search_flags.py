@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from infosift._cli import flags
+from infosift._encode.coder import Bins
 from infosift._errors import InputError
-from infosift._prepare.features import Bins
 
 
 def add_target(parser: ArgumentParser) -> None:

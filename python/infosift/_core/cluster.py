@@ -1,7 +1,9 @@
 """Runs tasks on a Dask cluster. Every task gets one shared value, such as the coded table."""
 
+import math
 import pickle
 import queue
+import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
@@ -9,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from infosift._base.extras import require
-from infosift._errors import InfosiftError, InputError
+from infosift._errors import InfosiftError, InputError, warn
 
 # Dask is optional, so its types cannot be named here.
 Client: TypeAlias = Any
@@ -17,6 +19,10 @@ Client: TypeAlias = Any
 _Result = TypeVar("_Result")
 
 _POLL_SECONDS = 0.05
+_RECOUNT_SECONDS = 1
+_PATIENCE_SECONDS = 10
+# An adaptive cluster starts workers only once it has tasks for them.
+_SLOTS_BEFORE_WORKERS = 4
 # Dask warns of a task over 10 MB.
 _PARCEL_BYTES = 8_000_000
 _CUT_OFF = "the Dask cluster was closed, lost or restarted during the call; run it again"
@@ -26,17 +32,13 @@ def _unpack(parcels: list[bytes]) -> Any:
     return pickle.loads(b"".join(parcels))
 
 
-def _count_slots(client: Client) -> int:
+def _check(client: Client) -> None:
     if not isinstance(client, require("distributed", extra="dask").Client):
         raise InputError(f"client must be a dask.distributed.Client, not {client!r}")
     if client.asynchronous:
         raise InputError("client must be a blocking Dask client; make one without asynchronous=")
     if client.status != "running":
         raise InputError(f"the Dask client is {client.status}; connect a new one")
-    slots: int = sum(client.nthreads().values())
-    if slots == 0:
-        raise InputError("the Dask cluster has no workers; start some, or wait for them first")
-    return slots
 
 
 class Tasks(Generic[_Result]):
@@ -45,7 +47,12 @@ class Tasks(Generic[_Result]):
     def __init__(
         self, client: Client, function: Callable[[Any, Any], _Result], shared: Any
     ) -> None:
-        self.slots = _count_slots(client)
+        _check(client)
+        self._threads, self._counted_at, self._warn_at = (
+            0,
+            -math.inf,
+            time.monotonic() + _PATIENCE_SECONDS,
+        )
         self._client, self._function = client, function
         self._running: dict[Future[_Result], Any] = {}
         self._finished: queue.SimpleQueue[Future[_Result]] = queue.SimpleQueue()
@@ -57,6 +64,15 @@ class Tasks(Generic[_Result]):
                 for at in range(0, len(pickled), _PARCEL_BYTES)
             ]
             self._shared = client.submit(_unpack, parcels, key=_new_key())
+
+    @property
+    def slots(self) -> int:
+        """How many calls can run at once. It grows with the cluster."""
+        if time.monotonic() > self._counted_at + _RECOUNT_SECONDS:
+            with self._reporting_loss():
+                self._threads = sum(self._client.nthreads().values())
+            self._counted_at = time.monotonic()
+        return self._threads or _SLOTS_BEFORE_WORKERS
 
     def submit(self, argument: Any) -> None:
         import asyncio  # Slow to load, and only a cluster needs it.
@@ -80,6 +96,10 @@ class Tasks(Generic[_Result]):
         try:
             fetch = self._finished.get(timeout=_POLL_SECONDS)
         except queue.Empty:
+            if time.monotonic() > self._warn_at:
+                self._warn_at = math.inf
+                if not self._client.nthreads():
+                    warn("the Dask cluster has no workers; the call waits until you start some")
             return None
         with self._reporting_loss():
             result = fetch.result()

@@ -1,12 +1,13 @@
 """What crosses into the core. Its bindings read these fields by name."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
+Kind: TypeAlias = Literal["categorical", "numeric"]
 CodeArray: TypeAlias = NDArray[np.uint8] | NDArray[np.uint32]
 Weights: TypeAlias = NDArray[np.uint64]
 # Numbers, or the labels of categories.
@@ -18,34 +19,68 @@ Share: TypeAlias = tuple[
 ]
 
 
-@dataclass(frozen=True)
-class CodedTable:
-    """Columns with the same entry in `variables` are codings of one column of the user's."""
+class RawColumn(NamedTuple):
+    """A column for the core to code. Without a `kind`, the core guesses it."""
 
-    columns: Sequence[CodeArray]
-    variables: Sequence[int]
-    target: CodeArray
-    weights: Weights | None
+    name: str
+    values: NDArray[Any]
+    missing: NDArray[np.bool_] | None = None
+    kind: Kind | None = None
+    bins: Literal["auto"] | int | Sequence[float] | None = "auto"
+    # Such values are never taken for row numbers.
+    are_times: bool = False
+
+
+@dataclass(frozen=True)
+class RawTable:
+    columns: Sequence[RawColumn]
+    weights: Weights | None = None
 
 
 @dataclass(frozen=True)
 class Query:
-    """One search. Sets are positions in `CodedTable.columns`."""
+    """The options of one search, as in the crate's `DiscoverOptions`."""
 
+    target: Sequence[str] = ()
     score: str = "smi"
-    alpha: float = 1.0
-    prior: str = "uniform"
+    # None lets the core choose.
+    alpha: float | None = None
+    prior: str = "marginal"
     level: float = 0.95
     k: int = 10
-    given: Sequence[int] = ()
+    given: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    groups: str | None = None
     max_size: int | None = None
     minimal: bool = False
-    # A width asks for a beam, after an exact search of the sets up to `covered_size`.
+    # A width asks for a beam.
     width: int | None = None
-    covered_size: int = 1
     seconds: float | None = None
+    picked_from: int | None = None
     # "paper" and "purity" are there for the benchmarks.
     bound: str = "ceiling"
+
+
+class Found(TypedDict):
+    """The core's answer to a `Query`, as in the crate's `Discovery`."""
+
+    # Names, the keys of their `edges`, score, explained share and evidence.
+    sets: list[tuple[list[str], list[tuple[str, int]], float, float, float]]
+    # By a column's name and number of bins.
+    edges: Mapping[tuple[str, int], list[float]]
+    # Name, kind, levels, resolutions, whether it is like an ID, and why it was left out.
+    columns: list[tuple[str, Kind, int, list[int], bool, Literal["constant", "id"] | None]]
+    alpha: float | None
+    exact: bool
+    proven_size: int
+    upper_bound: float
+    timed_out: bool
+    alpha_timed_out: bool
+    rows: int
+    repeated_share: float | None
+    twins: list[str] | None
+    scored: int
+    pruned: int
 
 
 @dataclass(frozen=True)

@@ -1,83 +1,18 @@
-"""Bins for numeric columns. A bin holds the values above one edge and up to the next."""
+"""The edges of bins, between the user's values and the core's numbers."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from infosift._core import native
-from infosift._core.requests import Weights
-from infosift._encode.categories import Codes, below, dense, with_missing
 from infosift._encode.column import Column, python_values
 from infosift._errors import InputError
 
-# Its square, and a code for missing values, fit in a byte.
-_MOST_COARSE_BINS = 15
 
-
-@dataclass(frozen=True)
-class Coding:
-    """One way to code a column. If it is binned, code i holds the values up to `edges[i]`."""
-
-    codes: Codes
-    edges: NDArray[Any] | None = None
-
-
-def resolutions(rows: int) -> list[int]:
-    """The nested bin counts among which a search chooses.
-
-    The fine one is near the cube root of the rows, so that a pair of columns still has rows in its
-    cells. The coarse one is its square root. Anything coarser would let sets grow so large that
-    the search could seldom finish.
-    """
-    coarse = min(max(round(rows ** (1 / 6)), 2), _MOST_COARSE_BINS)
-    return [coarse, coarse**2]
-
-
-def target_bins(rows: int) -> int:
-    """Scores are comparable only against one target, so it gets one count, between the two."""
-    return 2 * resolutions(rows)[0]
-
-
-def equal_frequency(column: Column, counts: Sequence[int], weights: Weights | None) -> list[Coding]:
-    """A coding for each of the rising bin counts, each of which divides the next.
-
-    Equal values share a bin, so there may be fewer bins than asked; equal codings come once.
-    """
-    values = column.present()
-    if weights is not None and column.missing is not None:
-        weights = weights[~column.missing]
-    # The core takes two types. Flipping the top bit keeps the order of unsigned values.
-    flip = np.uint64(2**63) if values.dtype == np.uint64 else None
-    wide = np.float64 if values.dtype.kind == "f" else np.int64
-    plain = np.ascontiguousarray(values, wide) if flip is None else (values ^ flip).view(np.int64)
-    ladder = {
-        len(edges): (edges, array)
-        for edges, array in native.equal_frequency(plain, weights, counts)
-    }
-    return [
-        Coding(
-            with_missing(Codes(array, len(edges) + (len(values) > 0)), column.missing),
-            edges.astype(values.dtype) if flip is None else edges.view(np.uint64) ^ flip,
-        )
-        for edges, array in ladder.values()
-    ]
-
-
-def at_edges(column: Column, edges: Sequence[Any]) -> Coding:
-    """The user's own edges. Those of empty bins are dropped, as only seen values count."""
-    physical = _physical_edges(column, edges)
-    bins = below(column.present(), physical)
-    occupied = np.flatnonzero(np.bincount(bins))
-    return Coding(with_missing(dense(bins), column.missing), physical[occupied[:-1]])
-
-
-def _physical_edges(column: Column, edges: Sequence[Any]) -> NDArray[Any]:
+def physical_edges(column: Column, edges: Sequence[Any]) -> list[float]:
     dtype = column.source.dtype
     try:
         if column.holds_ranks:
@@ -97,26 +32,34 @@ def _physical_edges(column: Column, edges: Sequence[Any]) -> NDArray[Any]:
             f"bins for column {column.name!r} must be a count, or rising edges that fit its "
             f"{dtype} values; got {edges!r}"
         )
-    return physical
+    return list(physical.tolist())
 
 
-def _rank_edges(column: Column, edges: Sequence[Any]) -> NDArray[Any]:
-    """For each edge, the rank of the largest value up to it. Ranks start at 1."""
+def _rank_edges(column: Column, edges: Sequence[Any]) -> list[float]:
+    """For each edge, the rank of the largest value up to it; below every rank if there is none."""
+    if list(edges) != sorted(set(edges)):
+        raise ValueError
+    labels = _labels_by_rank(column)
+    ranks, values = [-1, *labels], list(labels.values())
+    return sorted({ranks[bisect_right(values, edge)] for edge in edges})
+
+
+def _labels_by_rank(column: Column) -> dict[float, Any]:
     rows = np.arange(len(column)) if column.missing is None else np.flatnonzero(~column.missing)
     ranks, first = np.unique(column.values[rows], return_index=True)
-    counts = [bisect_right(rows[first], edge, key=column.label) for edge in edges]
-    return np.unique(np.r_[0, ranks][counts])
+    return dict(zip(ranks.tolist(), map(column.label, rows[first]), strict=True))
 
 
-def edge_labels(column: Column, edges: NDArray[Any]) -> tuple[Any, ...]:
+def edge_labels(column: Column, edges: Sequence[float]) -> tuple[Any, ...]:
     """The edges as values of the user's own type."""
     if column.holds_ranks:
-        return tuple(column.label(int(np.argmax(column.values == edge))) for edge in edges)
+        return tuple(map(_labels_by_rank(column).__getitem__, edges))
     dtype = column.source.dtype
-    if not dtype.is_temporal():
-        return tuple(edges.tolist())
-    series = pl.Series(edges).cast(dtype)
-    if (dtype == pl.Time or getattr(dtype, "time_unit", None) == "ns") and (edges % 1000).any():
+    if not dtype.is_temporal() or not edges:
+        return tuple(edges)
+    ticks = np.array(edges)
+    series = pl.Series(ticks).cast(dtype)
+    if (dtype == pl.Time or getattr(dtype, "time_unit", None) == "ns") and (ticks % 1000).any():
         # Python's own types stop at microseconds.
-        return tuple(edges.astype("m8[ns]") if dtype == pl.Time else series.to_numpy())
+        return tuple(ticks.astype("m8[ns]") if dtype == pl.Time else series.to_numpy())
     return tuple(python_values(series))

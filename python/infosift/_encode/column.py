@@ -17,7 +17,6 @@ from infosift._errors import InputError
 Mask: TypeAlias = NDArray[np.bool_]
 
 _NUMPY_TYPES = {pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.Float32, pl.Float64}
-_WITHOUT_NUMPY_TYPE = (pl.Binary, pl.Int128, pl.UInt128)
 _PYTHON_SPANS = (timedelta.min, timedelta.max)
 _PYTHON_DATES = (date.min - date(1970, 1, 1), date.max - date(1970, 1, 1))
 
@@ -34,6 +33,8 @@ class Column:
     missing: Mask | None
     ordered: bool
     source: pl.Series
+    # The values are only the ranks, from 0, of values that NumPy cannot hold.
+    holds_ranks: bool = False
     source_rows: NDArray[np.intp] | None = None
 
     def __len__(self) -> int:
@@ -50,11 +51,6 @@ class Column:
             missing=missing if missing is not None and missing.any() else None,
             source_rows=rows if self.source_rows is None else self.source_rows[rows],
         )
-
-    @property
-    def holds_ranks(self) -> bool:
-        """Whether `values` are only the ranks of values that NumPy cannot hold."""
-        return _lacks_numpy_type(self.source.dtype) and self.values.dtype.kind != "f"
 
     def label(self, row: int) -> Any:
         """The user's own value in a row, or None where it is missing."""
@@ -73,6 +69,8 @@ def as_column(series: pl.Series) -> Column:
     ordered = dtype.is_numeric() or dtype.is_temporal()
     # Polars takes a name such as "^a$" for a pattern.
     physical = series if type(dtype) in _NUMPY_TYPES else _physical(series.alias(""))
+    holds_ranks = physical is None
+    physical = _ranks(series) if physical is None else physical
     values = physical.to_numpy()
     missing = np.isnan(values) if values.dtype.kind == "f" else None
     if missing is not None and not missing.any():
@@ -80,7 +78,7 @@ def as_column(series: pl.Series) -> Column:
     if missing is not None and physical.dtype.is_integer():
         # NumPy has no missing integer, and floats would merge large IDs.
         values = physical.clone().scatter(np.flatnonzero(missing), 0).to_numpy()
-    return Column(series.name, values, missing, ordered, series)
+    return Column(series.name, values, missing, ordered, series, holds_ranks)
 
 
 def python_values(series: pl.Series) -> list[Any]:
@@ -94,27 +92,28 @@ def python_values(series: pl.Series) -> list[Any]:
     return series.to_list()
 
 
-def _physical(series: pl.Series) -> pl.Series:
+def _physical(series: pl.Series) -> pl.Series | None:
+    """Numbers of a type that the core takes, if any keeps the values apart."""
     dtype = series.dtype
     if dtype == pl.String:
         # A private mapping keeps the ids small and lets them be freed.
         return series.cast(pl.Categorical(pl.Categories.random())).to_physical()
     if dtype in (pl.Boolean, pl.Null):
         return series.cast(pl.UInt8)
-    if _lacks_numpy_type(dtype):
-        return _stand_ins(series)
-    return series.to_physical()
+    if dtype in (pl.Int128, pl.UInt128):
+        narrowed = (series.cast(narrow, strict=False) for narrow in (pl.Int64, pl.UInt64))
+        return next((fit for fit in narrowed if fit.null_count() == series.null_count()), None)
+    if dtype.is_decimal():
+        floats = {value: None if value is None else float(value) for value in series.to_list()}
+        if len(set(floats.values())) == len(floats):
+            return pl.Series([floats[value] for value in series.to_list()], dtype=pl.Float64)
+        return None
+    if dtype.is_float():
+        return series.cast(pl.Float32)
+    return None if dtype == pl.Binary else series.to_physical()
 
 
-def _lacks_numpy_type(dtype: pl.DataType) -> bool:
-    return dtype in _WITHOUT_NUMPY_TYPE or dtype.is_decimal()
-
-
-def _stand_ins(series: pl.Series) -> pl.Series:
-    """For types that NumPy lacks: floats if they keep the values apart, otherwise ranks."""
+def _ranks(series: pl.Series) -> pl.Series:
     values = series.to_list()
-    distinct = sorted(set(values) - {None})
-    if series.dtype != pl.Binary and len(set(map(float, distinct))) == len(distinct):
-        return series.cast(pl.Float64)
-    rank = {value: position for position, value in enumerate(distinct)}
+    rank = {value: position for position, value in enumerate(sorted(set(values) - {None}))}
     return pl.Series([rank.get(value) for value in values], dtype=pl.Int64)

@@ -1,24 +1,21 @@
-"""Decides whether a column is categorical or numeric."""
+"""The kinds that the user, or a column's type, decides. The core guesses the others."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias
-
-import numpy as np
+from typing import Self
 
 from infosift._base.names import Names, resolve
+from infosift._core.requests import Kind
 from infosift._encode.column import Column
 from infosift._errors import InputError
 
-Kind: TypeAlias = Literal["categorical", "numeric"]
-
+# The core takes a column with no more distinct numbers than this for categories.
 MAX_NUMERIC_CATEGORIES = 20
-_FIRST_ROWS = 512
 
 
 @dataclass(frozen=True)
 class KindRule:
-    """The rule for column kinds, with the user's overrides."""
+    """The user's overrides."""
 
     categorical: frozenset[str] = frozenset()
     numeric: frozenset[str] = frozenset()
@@ -33,8 +30,7 @@ class KindRule:
             raise InputError(f"column {min(both)!r} is in both categorical and numeric; choose one")
         return rule
 
-    def kind(self, column: Column, weight: int = 0) -> Kind:
-        """`weight` is the number of rows that the column stands for, if more than it has."""
+    def kind(self, column: Column) -> Kind | None:
         if column.name in self.numeric:
             if not column.ordered:
                 raise InputError(
@@ -42,20 +38,4 @@ class KindRule:
                     "numeric; cast it to numbers first"
                 )
             return "numeric"
-        if column.name in self.categorical or not column.ordered:
-            return "categorical"
-        return "categorical" if _has_few_values(column, weight > len(column)) else "numeric"
-
-
-def _has_few_values(column: Column, rows_repeat: bool) -> bool:
-    values = column.present()
-    if len(values) == 0:
-        return True
-    if values.dtype.kind in "iu" and len(values) > MAX_NUMERIC_CATEGORIES:
-        span = int(values.max()) - int(values.min())
-        if span < MAX_NUMERIC_CATEGORIES:
-            return True
-    if len(np.unique(values[:_FIRST_ROWS])) > MAX_NUMERIC_CATEGORIES:
-        return False
-    distinct = len(np.unique(values))
-    return distinct <= MAX_NUMERIC_CATEGORIES and (rows_repeat or distinct < len(values))
+        return "categorical" if column.name in self.categorical or not column.ordered else None

@@ -7,7 +7,7 @@ import numpy as np
 
 from infosift._base.options import one_of
 from infosift._encode.column import Column
-from infosift._errors import InputError
+from infosift._errors import InputError, TooFewRowsError
 
 Nulls: TypeAlias = Literal["category", "drop", "raise"]
 
@@ -20,7 +20,7 @@ def usable_rows(
     """The columns cut to the rows that count. Rows that lack a `required` value never do."""
     one_of("nulls", nulls, NULL_POLICIES)
     if columns and len(columns[0]) == 0:
-        raise InputError("the table has no rows")
+        raise TooFewRowsError("the table has no rows")
     gaps = {column.name: column.missing for column in columns if column.missing is not None}
     if gaps and nulls == "raise":
         name, missing = next(iter(gaps.items()))
@@ -34,7 +34,7 @@ def usable_rows(
     rows = np.flatnonzero(~np.logical_or.reduce(list(gaps.values())))
     if len(rows) == 0:
         worst = max(gaps, key=lambda name: int(gaps[name].sum()))
-        raise InputError(
+        raise TooFewRowsError(
             f"no rows are left once those with missing values are dropped; column {worst!r} "
             "lacks the most, so fill it or leave it out"
         )

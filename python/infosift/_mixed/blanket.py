@@ -6,20 +6,21 @@ from collections.abc import Iterator, Sequence
 
 from infosift._base.names import Names, resolve
 from infosift._base.options import probability, whole_number
+from infosift._core.requests import Query
 from infosift._core.running import running
 from infosift._core.settings import Rng
+from infosift._encode.coder import Coder
 from infosift._encode.kinds import KindRule
 from infosift._encode.nulls import Nulls
-from infosift._errors import InputError, warn
+from infosift._errors import ConstantCandidatesError, InputError, warn
 from infosift._mixed.selection import Selection, without
 from infosift._mixed.tester import Tester, require_reachable, stopping_early
-from infosift._prepare.features import Coder
 from infosift._prepare.problem import prepare
 from infosift._prepare.roles import Roles
 from infosift._prepare.sample import Sample, disjoint_sets
 from infosift._read import Data, open_table
 from infosift._results.blanket import Blanket
-from infosift._search.proposals import propose_sets
+from infosift._search.run import run_search
 
 PROPOSALS = 10
 SEARCH_SECONDS = 10
@@ -94,19 +95,20 @@ def markov_blanket(
 
     @functools.cache
     def search(given: tuple[str, ...]) -> list[tuple[str, ...]]:
-        with running(threads, progress, "sets scored") as runner:
-            roles = Roles.of(names, targets, given=given)
-            problem = prepare(loaded, roles, coder, nulls, runner.threads)
-            chosen = {*given, *categorical, *numeric}
-            found, exact = propose_sets(
-                runner, problem, chosen, k=PROPOSALS, added=interactions, seconds=SEARCH_SECONDS
-            )
-        if not exact:
+        problem = prepare(loaded, Roles.of(names, targets, given=given), coder, nulls)
+        size, keep = min(len(given) + interactions, len(candidates)), [*categorical, *numeric]
+        query = Query(k=PROPOSALS, keep=keep, max_size=size, seconds=SEARCH_SECONDS)
+        try:
+            with running(threads, progress, "sets scored") as runner:
+                found = run_search(runner, problem, query)
+        except ConstantCandidatesError:
+            return []
+        if not found["exact"]:
             warn(
                 f"a search for columns that matter only together stopped after {SEARCH_SECONDS} s, "
                 "so another run may find others; lower interactions, or choose fewer columns"
             )
-        return found
+        return [tuple(some) for some, *_ in found["sets"]]
 
     tester = Tester(sample, settings, threads, progress)
     chosen = Selection(tester, targets, level).run(candidates, propose)

@@ -8,10 +8,8 @@ import polars as pl
 
 from infosift._base.options import nats_per_unit, one_of
 from infosift._encode.nulls import NULL_POLICIES, Nulls
-from infosift._errors import InputError
+from infosift._errors import TooFewRowsError
 from infosift._mixed import cmi, entropy
-
-_TOO_SMALL = ("too few rows", "no rows are left", "the table has no rows")
 
 
 @pl.api.register_expr_namespace("sift")
@@ -70,7 +68,5 @@ def _measure_group(
     try:
         # Polars already works on groups side by side.
         return measure(table, *table, threads=1, progress=False, **kinds, **options)
-    except InputError as error:
-        if str(error).startswith(_TOO_SMALL):
-            return None
-        raise
+    except TooFewRowsError:
+        return None

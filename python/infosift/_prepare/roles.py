@@ -19,10 +19,17 @@ class Roles:
     weights: str | None
     # The candidates that the user asked for by name.
     named: frozenset[str]
+    groups: str | None = None
+
+    @property
+    def in_use(self) -> list[str]:
+        """The targets first, and the weights last."""
+        others = [name for name in (self.groups, self.weights) if name is not None]
+        return [*self.targets, *self.candidates, *others]
 
     def choices(self, known: Sequence[str]) -> int:
         """The number of the table's columns that a set could have been picked from."""
-        return len(known) - len(self.targets) - (self.weights is not None)
+        return len(known) - len(self.in_use) + len(self.candidates)
 
     @classmethod
     def of(
@@ -33,24 +40,33 @@ class Roles:
         exclude: Names = (),
         given: Names = (),
         weights: str | None = None,
+        groups: str | None = None,
     ) -> Self:
         targets = resolve(target, known, "target")
         if not targets:
             raise InputError("target must name at least one column")
-        if weights is not None and not isinstance(weights, str):
-            raise InputError("weights must be the name of a column; add the weights to the table")
-        reserved = {*targets, *resolve(() if weights is None else weights, known, "weights")}
-        if weights in targets:
-            raise InputError(f"column {weights!r} cannot be both the target and the weights")
+        parts = dict.fromkeys(targets, "target")
+        for option, name in (("weights", weights), ("groups", groups)):
+            if name is not None and not isinstance(name, str):
+                raise InputError(
+                    f"{option} must be the name of a column; add the {option} to the table"
+                )
+            if name in parts:
+                raise InputError(
+                    f"column {name!r} cannot be both the {parts[name]} and the {option}"
+                )
+            parts |= dict.fromkeys(resolve(name, known, option), option)
         given = resolve(given, known, "given")
-        named = frozenset([*given, *resolve(() if columns is None else columns, known, "columns")])
-        if clash := named & reserved:
-            part = "the weights" if min(clash) == weights else "the target"
-            raise InputError(f"column {min(clash)!r} is {part}, so it cannot be a candidate too")
+        named = frozenset([*given, *resolve(columns, known, "columns")])
+        if clash := named.intersection(parts):
+            name = min(clash)
+            raise InputError(
+                f"column {name!r} is the {parts[name]}, so it cannot be a candidate too"
+            )
         excluded = set(resolve(exclude, known, "exclude"))
         if clash := frozenset(excluded.intersection(given)):
             raise InputError(f"column {min(clash)!r} is both given and excluded; choose one")
-        allowed = set(known if columns is None else named) - reserved - excluded
+        allowed = set(known if columns is None else named) - parts.keys() - excluded
         if not allowed:
             raise InputError("no candidate column is left beside the target; name at least one")
         if len(allowed) > MAX_COLUMNS:
@@ -58,4 +74,5 @@ class Roles:
                 f"a search takes at most {MAX_COLUMNS:,} columns, not {len(allowed):,}; "
                 "choose some with `columns`"
             )
-        return cls(targets, tuple(name for name in known if name in allowed), given, weights, named)
+        candidates = tuple(name for name in known if name in allowed)
+        return cls(targets, candidates, given, weights, named, groups)

@@ -9,12 +9,12 @@ from typing import Self
 import numpy as np
 
 from infosift._base.names import Names, resolve
-from infosift._core.requests import Array, Arrays
-from infosift._encode.categories import categories
+from infosift._core.requests import Array, Arrays, Kind, RawColumn
+from infosift._encode.codes import encode
 from infosift._encode.column import Column, as_column
-from infosift._encode.kinds import Kind, KindRule
+from infosift._encode.kinds import KindRule
 from infosift._encode.nulls import Nulls, usable_rows
-from infosift._errors import InputError, warn
+from infosift._errors import DistantValuesError, InputError, TiedValuesError, warn
 from infosift._read import Table
 
 FEW_ROWS = 20
@@ -75,10 +75,8 @@ class Sample:
         """Adds a name to the core's complaints about raw values, as the core knows none."""
         try:
             yield
-        except InputError as error:
-            if not str(error).startswith("raw values"):
-                raise
-            badness = _most_repeats if "repeat" in str(error) else _largest
+        except (TiedValuesError, DistantValuesError) as error:
+            badness = _most_repeats if isinstance(error, TiedValuesError) else _largest
             name = max(self.numeric(), key=lambda name: badness(self.arrays[name]))
             raise InputError(f"column {name!r}: {error}") from None
 
@@ -95,9 +93,11 @@ def disjoint_sets(table: Table, optional: str, **sets: Names) -> list[tuple[str,
     return list(resolved.values())
 
 
-def _array(column: Column, kind: Kind) -> Array:
-    if kind == "categorical":
-        return categories(column).array.astype(np.uint32, copy=False)
+def _array(column: Column, kind: Kind | None) -> Array:
+    # With no edges, the core spends no time on bins.
+    codes = encode(RawColumn(column.name, column.values, column.missing, kind, bins=()))
+    if codes.kind == "categorical":
+        return codes.array.astype(np.uint32, copy=False)
     values, present = column.values, column.present()
     if column.holds_ranks and len(present):
         labels = [column.label(row) for row in range(len(column))]

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from infosift._encode.coder import Coder
+from infosift._encode.codes import encode
 from infosift._encode.column import as_column
 from infosift._encode.nulls import Nulls
-from infosift._prepare.features import Coder
-from infosift._prepare.load import counts_of
+from infosift._prepare.problem import counts_of
 from infosift._prepare.roles import Roles
 from infosift._read import Table
 from infosift._read.engine import with_engine
@@ -22,7 +23,7 @@ _COUNT = "count"
 
 def condensed(table: Table, roles: Roles, coder: Coder, nulls: Nulls) -> tuple[Table, Roles, Coder]:
     """An equivalent search on a table that fits in memory; the same one if it already does."""
-    if not isinstance(table.frame, pl.LazyFrame):
+    if not isinstance(table.frame, pl.LazyFrame) or roles.groups is not None:
         return table, roles, coder
     names = [*roles.targets, *roles.candidates]
     if with_engine(_row_count, table.frame) * len(names) <= MOST_VALUES_LOADED:
@@ -146,8 +147,8 @@ def _dictionary(
     kept = np.arange(len(values)) if column.missing is None else np.flatnonzero(~column.missing)
     if len(kept) == 0:
         return _Dictionary(values.clear(), binned=False)
-    coding = coder.code(column, counts.to_numpy(), is_target=is_target).codings[-1]
+    coding = encode(coder.raw(column), counts.to_numpy(), is_target=is_target)
     if coding.edges is not None:
-        bins = coding.codes.array[kept]
+        bins = coding.array[kept]
         kept = kept[np.append(bins[1:] != bins[:-1], True)]
     return _Dictionary(values.gather(kept), binned=coding.edges is not None)

@@ -1,5 +1,6 @@
 """Altair charts of plain values."""
 
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -16,9 +17,17 @@ _VERDICTS = ("stands out", "may be chance")
 _HISTOGRAM_BARS = 40
 
 
+def chart_text(text: str) -> str:
+    """Altair writes a chart into a script element unescaped, where "</" or "<!" would break out.
+
+    A word joiner, which has no width, keeps them apart in every page that a chart is put into.
+    """
+    return re.sub("<(?=[/!])", "<\N{WORD JOINER}", printable(text))
+
+
 def records(fields: str, rows: Iterable[Iterable[Any]]) -> dict[str, Any]:
     """A chart's data. `fields` names the parts of a row, with spaces between."""
-    texts = ([printable(v) if isinstance(v, str) else v for v in row] for row in rows)
+    texts = ([chart_text(v) if isinstance(v, str) else v for v in row] for row in rows)
     return {"values": [dict(zip(fields.split(), row, strict=True)) for row in texts]}
 
 
@@ -30,7 +39,7 @@ def score_bars(
     rows = ((*bar[:-1], _VERDICTS[bar[-1]]) for bar in bars)
     data = records("columns score explained evidence verdict", rows)
     colours = alt.Scale(domain=_VERDICTS, range=["#4c78a8", "#bab0ac"])
-    chart: altair.Chart = alt.Chart(data, title=printable(title)).mark_bar()
+    chart: altair.Chart = alt.Chart(data, title=chart_text(title)).mark_bar()
     return chart.encode(
         x=alt.X("score:Q", title=unit),
         y=alt.Y("columns:N", sort=None, title=None, axis=alt.Axis(labelLimit=480)),
@@ -60,7 +69,7 @@ def rule_matrix(
     shades = base.mark_rect().encode(color=alt.Color("score:Q", scale=scale, legend=None))
     labels = base.mark_text(fontSize=10).encode(text="label:N")
     chart: altair.LayerChart = alt.LayerChart(
-        layer=[shades, labels], title=printable(title), width=alt.Step(38), height=alt.Step(20)
+        layer=[shades, labels], title=chart_text(title), width=alt.Step(38), height=alt.Step(20)
     )
     return chart
 
@@ -75,6 +84,6 @@ def null_histogram(null: NDArray[np.float64], observed: float, title: str) -> "a
     chart: altair.LayerChart = alt.layer(
         bars.encode(x=axis, x2="end:Q", y="permutations:Q", y2=alt.datum(0)),
         line.mark_rule(color="firebrick", size=2).encode(x=axis),
-        title=printable(title),
+        title=chart_text(title),
     )
     return chart

@@ -9,7 +9,7 @@ from infosift._core import native
 from infosift._core.cluster import Client, results, tasks
 from infosift._core.requests import ProfileRequest, Share
 from infosift._core.running import running
-from infosift._encode.categories import categories
+from infosift._encode.codes import categories
 from infosift._encode.column import as_column
 from infosift._encode.nulls import Nulls, usable_rows
 from infosift._errors import InputError

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from infosift._encode.kinds import Kind
+from infosift._core.requests import Kind
 from infosift._present.charts import null_histogram
 from infosift._present.json import json_text
 from infosift._present.summary import Summary

@@ -1,8 +1,8 @@
 """One set of columns with its score, and the table that lists such sets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
 
 import polars as pl
 
@@ -13,6 +13,19 @@ from infosift._results.result import Result
 
 FIELDS = ("columns", "score", "explained", "evidence")
 CHANCE_EVIDENCE = 3.0
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a set was scored, so that `evaluate` can do the same."""
+
+    score: str
+    alpha: float | None
+    prior: str | None
+    level: float
+    base: float | None
+    target: tuple[str, ...]
+    target_edges: Mapping[str, tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -37,16 +50,30 @@ class Dependency(Result):
     edges: Mapping[str, tuple[Any, ...]] = field(hash=False)
     """For each binned column, the largest value of each bin but the last; valid as `bins=`."""
 
+    def _found_by(self, origin: Origin) -> Self:
+        """No field holds it, since programs rely on what the fields are."""
+        vars(self)["_origin"] = origin
+        return self
+
     def to_polars(self) -> pl.DataFrame:
         """One row, with `columns`, `score`, `explained` and `evidence`."""
         return frame_of([self])
 
     def to_json(self) -> str:
         """An object with every field."""
-        return json_text(vars(self))
+        return json_text(fields_of(self))
 
     def _summaries(self) -> list[Summary]:
         return [summary_of("", [self])]
+
+
+def fields_of(dependency: Dependency) -> dict[str, Any]:
+    return {entry.name: getattr(dependency, entry.name) for entry in fields(dependency)}
+
+
+def origin_of(dependency: Dependency) -> Origin | None:
+    """None for one that was made by hand or pickled without it."""
+    return vars(dependency).get("_origin")
 
 
 def frame_of(sets: Sequence[Dependency]) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from infosift._base.words import counted, listed
-from infosift._encode.kinds import Kind
+from infosift._core.requests import Kind
 from infosift._present.charts import score_bars
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
@@ -15,6 +15,7 @@ from infosift._present.words import edge_texts
 from infosift._results.dependency import (
     CHANCE_EVIDENCE,
     Dependency,
+    fields_of,
     frame_of,
     may_be_chance,
     set_text,
@@ -78,7 +79,7 @@ class Discovery(Ranking[Dependency]):
     def to_json(self) -> str:
         """An object with every field but `stats`, which differs from run to run."""
         fields = {name: value for name, value in vars(self).items() if name != "stats"}
-        return json_text(fields | {"dependencies": list(map(vars, self))})
+        return json_text(fields | {"dependencies": list(map(fields_of, self))})
 
     def plot(self) -> "alt.Chart":
         """An Altair bar chart of the best 50 sets, grey where one may be chance."""

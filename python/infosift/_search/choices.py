@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias, get_args
 
 from infosift._base.options import one_of, probability, real_number, whole_number
 from infosift._core.requests import Query
-from infosift._errors import InputError
+from infosift._errors import InputError, warn
 
 Score: TypeAlias = Literal["smi", "rfi", "chi2", "mdl", "plugin"]
 Prior: TypeAlias = Literal["uniform", "marginal"]
@@ -15,34 +15,52 @@ SCORES: tuple[str, ...] = get_args(Score)
 PRIORS: tuple[str, ...] = get_args(Prior)
 METHODS: tuple[str, ...] = get_args(Method)
 MAX_K = 1_000_000
+LEVEL = 0.95
+WIDTH = 10
 
 
-def scoring(score: str, alpha: float | str, prior: str | None, level: float) -> Query:
+class DefaultAlpha(float):
+    """Tells a default from the same number passed on purpose."""
+
+
+def scoring(score: str, alpha: float | str | None, prior: str | None, level: float) -> Query:
     auto = isinstance(alpha, str)
     if auto and alpha != "auto":
         raise InputError(f"alpha must be 'auto' or a number of at least 0, not {alpha!r}")
-    if prior is None:
-        prior = "marginal" if auto else "uniform"
-    return Query(
+    query = Query(
         score=one_of("score", score, SCORES),
-        alpha=1.0 if auto or (alpha is None and score != "smi") else real_number("alpha", alpha),
-        prior=one_of("prior", prior, PRIORS),
+        alpha=None if auto or (alpha is None and score != "smi") else real_number("alpha", alpha),
+        prior=("marginal" if auto else "uniform")
+        if prior is None
+        else one_of("prior", prior, PRIORS),
         level=probability("level", level),
     )
-
-
-def is_auto(score: str, alpha: float | str) -> bool:
-    return score == "smi" and isinstance(alpha, str)
+    if score != "smi" and query.alpha is not None and not isinstance(alpha, DefaultAlpha):
+        _warn_ignored("alpha", "score", "smi", score)
+    if score != "smi" and prior is not None:
+        _warn_ignored("prior", "score", "smi", score)
+    if score != "chi2" and level != LEVEL:
+        _warn_ignored("level", "score", "chi2", score)
+    return query
 
 
 def searching(
     query: Query, k: int, max_size: int | None, minimal: bool, method: str, width: int
 ) -> Query:
     widths = {"exact": None, "beam": whole_number("width", width, most=MAX_K), "greedy": 1}
+    if one_of("method", method, METHODS) != "beam" and width != WIDTH:
+        _warn_ignored("width", "method", "beam", method)
     return replace(
         query,
         k=whole_number("k", k, most=MAX_K),
         max_size=None if max_size is None else min(whole_number("max_size", max_size), MAX_K),
         minimal=bool(minimal),
-        width=widths[one_of("method", method, METHODS)],
+        width=widths[method],
+    )
+
+
+def _warn_ignored(option: str, setting: str, needed: str, chosen: str) -> None:
+    warn(
+        f"{option} has no effect with {setting}={chosen!r}; leave it out, or choose "
+        f"{setting}={needed!r}"
     )

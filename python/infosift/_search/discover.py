@@ -5,23 +5,19 @@ from dataclasses import replace
 from typing import Literal
 
 from infosift._base.names import Names
-from infosift._base.options import nats_per_unit
+from infosift._base.options import nats_per_unit, seconds
 from infosift._core.cluster import Client
 from infosift._core.running import running
+from infosift._encode.coder import Bins, Coder
 from infosift._encode.nulls import Nulls
-from infosift._errors import warn
-from infosift._prepare.features import Bins, Coder
-from infosift._prepare.notes import set_aside, voice_doubts
 from infosift._prepare.problem import prepare
 from infosift._prepare.roles import Roles
 from infosift._prepare.streaming import condensed
 from infosift._read import Data, open_table
 from infosift._results.discovery import Discovery, Stats
-from infosift._search.calibration import choose_alpha
-from infosift._search.choices import Method, Prior, Score, is_auto, scoring, searching
-from infosift._search.deadline import Deadline
-from infosift._search.dispatch import run_search
-from infosift._search.report import dependencies, target_edges
+from infosift._search.choices import LEVEL, WIDTH, Method, Prior, Score, scoring, searching
+from infosift._search.report import dependencies, notes, voice_doubts
+from infosift._search.run import run_search
 
 
 def discover(
@@ -32,7 +28,7 @@ def discover(
     score: Score = "smi",
     alpha: float | Literal["auto"] = "auto",
     prior: Prior | None = None,
-    level: float = 0.95,
+    level: float = LEVEL,
     columns: Names | None = None,
     exclude: Names = (),
     given: Names = (),
@@ -43,8 +39,9 @@ def discover(
     numeric: Names = (),
     nulls: Nulls = "category",
     weights: str | None = None,
+    groups: str | None = None,
     method: Method = "exact",
-    width: int = 10,
+    width: int = WIDTH,
     time_limit: float | None = 60,
     base: float | None = None,
     threads: int | None = None,
@@ -77,6 +74,8 @@ def discover(
         nulls: A missing value is a "category" of its own, or its row is to "drop", or to "raise".
             Rows without a target are never used.
         weights: A column that says how many rows each row stands for.
+        groups: A column that names each row's unit, such as a patient or an original row. In
+            `evidence` and `explained`, each unit then counts as one row.
         method: "exact", or for very wide tables "beam" or "greedy".
         width: The number of sets of each size that "beam" extends.
         time_limit: Seconds after which the best sets so far are returned, with a warning.
@@ -94,46 +93,37 @@ def discover(
         True
     """
     started = time.monotonic()
-    unit, deadline = nats_per_unit(base), Deadline(time_limit)
+    unit = nats_per_unit(base)
     query = searching(scoring(score, alpha, prior, level), k, max_size, minimal, method, width)
+    query = replace(query, seconds=seconds(time_limit))
     table = open_table(data)
-    roles = Roles.of(table.names, target, columns, exclude, given, weights)
+    roles = Roles.of(table.names, target, columns, exclude, given, weights, groups)
     coder = Coder.of(table.names, bins, categorical, numeric)
+    query = replace(query, keep=[*roles.named, *coder.kinds.numeric, *coder.kinds.categorical])
     with running(threads, progress, "sets scored") as runner:
-        source = condensed(table, roles, coder, nulls)
-        # A file can take longer to read than any limit, which would leave nothing for the search.
-        deadline.restart()
-        whole = prepare(*source, nulls, runner.threads)
-        chosen = {*roles.named, *coder.kinds.numeric, *coder.kinds.categorical}
-        marginal = score == "smi" and query.prior == "marginal"
-        problem, notes = set_aside(whole, chosen, marginal=marginal, auto_bins=coder.bins == "auto")
-        query = replace(query, given=problem.given_positions)
-        rows_each, hurried = len(problem.table.target) / runner.threads, False
-        if is_auto(score, alpha):
-            alpha, hurried = choose_alpha(runner, problem, deadline.allot(query, rows_each))
-            query = replace(query, alpha=alpha)
-        found = run_search(runner, problem.table, deadline.allot(query, rows_each), client)
-        doubt = deadline.doubt(query, found, hurried_alpha=hurried)
-        listed = dependencies(runner, problem, found, unit)
-
-    names = set().union(*(dependency.columns for dependency in listed))
-    voice_doubts(problem, [feature for feature in problem.features if feature.name in names])
-    if doubt:
-        warn(doubt)
+        problem = prepare(*condensed(table, roles, coder, nulls), nulls)
+        found = run_search(runner, problem, query, client)
+    voice_doubts(query, found)
+    listed, origin = dependencies(problem, query, found, base)
+    reports = [report for report in found["columns"] if report[0] != groups]
     return Discovery(
         dependencies=listed,
         target=roles.targets,
         score=score,
         base=base,
-        alpha=query.alpha if score == "smi" else None,
-        prior=query.prior if score == "smi" else None,
-        exact=found.exact,
-        proven_size=found.proven_size,
-        upper_bound=found.upper_bound / unit,
-        rows=problem.rows,
-        kinds={feature.name: feature.kind for feature in [*whole.targets, *whole.features]},
-        resolutions={f.name: f.resolutions for f in problem.features if f.resolutions},
-        target_edges=target_edges(problem.targets),
-        notes=tuple(notes),
-        stats=Stats(found.scored, found.pruned, time.monotonic() - started),
+        alpha=origin.alpha,
+        prior=origin.prior,
+        exact=found["exact"],
+        proven_size=found["proven_size"],
+        upper_bound=found["upper_bound"] / unit,
+        rows=found["rows"],
+        kinds={name: kind for name, kind, *_ in reports},
+        resolutions={
+            name: tuple(counts)
+            for name, _, _, counts, _, left_out in reports[len(roles.targets) :]
+            if counts and not left_out
+        },
+        target_edges=origin.target_edges,
+        notes=notes(problem, found),
+        stats=Stats(found["scored"], found["pruned"], time.monotonic() - started),
     )

@@ -5,35 +5,37 @@ from typing import Literal
 
 from infosift._base.names import Names, resolve
 from infosift._base.options import nats_per_unit
-from infosift._core import native
 from infosift._core.running import running
+from infosift._encode.coder import Bins, Coder
 from infosift._encode.nulls import Nulls
-from infosift._prepare.features import Bins, Coder
-from infosift._prepare.notes import voice_doubts
+from infosift._errors import warn
 from infosift._prepare.problem import prepare
 from infosift._prepare.roles import Roles
 from infosift._prepare.streaming import condensed
 from infosift._read import Data, open_table
-from infosift._results.dependency import Dependency
-from infosift._search.calibration import choose_alpha
-from infosift._search.choices import Prior, Score, is_auto, scoring
-from infosift._search.report import dependencies
+from infosift._results.dependency import Dependency, origin_of
+from infosift._search.choices import LEVEL, DefaultAlpha, Prior, Score, scoring
+from infosift._search.report import dependencies, voice_doubts
+from infosift._search.run import run_search
+
+ALPHA = DefaultAlpha(1)
 
 
 def evaluate(
     data: Data,
-    columns: Names,
+    columns: Names | Dependency,
     target: Names,
     *,
     score: Score = "smi",
-    alpha: float | Literal["auto"] = 1.0,
+    alpha: float | Literal["auto"] = ALPHA,
     prior: Prior | None = None,
-    level: float = 0.95,
+    level: float = LEVEL,
     bins: Bins = "auto",
     categorical: Names = (),
     numeric: Names = (),
     nulls: Nulls = "category",
     weights: str | None = None,
+    groups: str | None = None,
     base: float | None = None,
     threads: int | None = None,
     progress: bool | None = None,
@@ -43,6 +45,10 @@ def evaluate(
     With `bins="auto"` each numeric column takes the resolution at which the set scores best. The
     evidence allows for the set having been picked from all the table's columns.
 
+    Args:
+        columns: Names, or a result of `discover` such as `found[0]`. A result brings its bins and,
+            unless you pass a score or an `alpha`, the score, α, prior and base that found it.
+
     Examples:
         >>> import infosift
         >>> penguins = infosift.read_table("examples/penguins.csv")
@@ -50,18 +56,27 @@ def evaluate(
         >>> round(pair.explained, 2)
         0.84
     """
-    unit = nats_per_unit(base)
+    nats_per_unit(base)
     query = scoring(score, alpha, prior, level)
     table = open_table(data)
-    names = resolve(columns, table.names, "columns")
-    roles = Roles.of(table.names, target, names, (), names, weights)
     coder = Coder.of(table.names, bins, categorical, numeric)
+    own = columns.columns if isinstance(columns, Dependency) else columns
+    names = resolve(own, table.names, "columns")
+    roles = Roles.of(table.names, target, names, (), names, weights, groups)
+    if isinstance(columns, Dependency):
+        coder, origin = coder.pinning(names, columns.edges), origin_of(columns)
+        is_default = alpha is ALPHA and score == "smi"
+        if origin and origin.target == roles.targets and bins == "auto":
+            coder = coder.pinning(origin.target, origin.target_edges)
+        if origin and is_default:
+            query = scoring(origin.score, origin.alpha, prior or origin.prior, origin.level)
+            base = origin.base if base is None else base
+        elif is_default:
+            warn("this result does not record its alpha, so 1 is used; pass alpha and prior")
+    query = replace(query, k=1, picked_from=roles.choices(table.names))
     with running(threads, progress, "sets scored") as runner:
-        problem = prepare(*condensed(table, roles, coder, nulls), nulls, runner.threads)
-        query = replace(query, k=1, given=problem.given_positions)
-        problem = replace(problem, given=frozenset(), choices=roles.choices(table.names))
-        if is_auto(score, alpha):
-            query = replace(query, alpha=choose_alpha(runner, problem, query)[0])
-        found = native.search(runner, problem.table, query)
-        voice_doubts(problem, problem.features)
-        return dependencies(runner, problem, found, unit)[0]
+        problem = prepare(*condensed(table, roles, coder, nulls), nulls)
+        found = run_search(runner, problem, query)
+    voice_doubts(query, found)
+    (dependency,), _ = dependencies(problem, query, found, base)
+    return dependency

@@ -1,7 +1,7 @@
 """`explain`."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,24 +9,23 @@ import polars as pl
 from numpy.typing import NDArray
 
 from infosift._base.names import Names
-from infosift._core import native
-from infosift._core.requests import Weights
+from infosift._core.requests import Query, Weights
 from infosift._core.running import running
 from infosift._encode.bins import edge_labels
-from infosift._encode.categories import Codes, joint
+from infosift._encode.coder import Bins, Coder
+from infosift._encode.codes import Codes, encode, joint
 from infosift._encode.column import Column
-from infosift._encode.kinds import KindRule
 from infosift._encode.nulls import Nulls
-from infosift._prepare.features import Bins, Coder, Feature
 from infosift._prepare.problem import Problem, prepare
 from infosift._prepare.roles import Roles
 from infosift._present.words import bin_labels
-from infosift._read import Data, Table, open_table
+from infosift._read import Data, open_table
 from infosift._read.memory import take
 from infosift._results.dependency import CHANCE_EVIDENCE, Dependency
 from infosift._results.explanation import Explanation
 from infosift._results.profile import Rule
 from infosift._search.evaluate import evaluate
+from infosift._search.run import run_search
 
 
 def explain(
@@ -76,30 +75,15 @@ def explain(
             threads=threads,
             progress=progress,
         )
-    roles = Roles.of(table.names, target, dependency.columns, weights=weights)
-    coder = _coding_as(dependency, coder)
-    with running(threads, False, "sets scored") as runner:
-        problem = prepare(_in_memory(table, roles), roles, coder, nulls, runner.threads)
-        positions = list(range(len(problem.features)))
-        ((odds, explained, _),) = native.assess(runner, problem.table, [positions], ())
+    names = dependency.columns
+    roles = Roles.of(table.names, target, names, given=names, weights=weights)
+    problem = prepare(table, roles, coder.pinning(names, dependency.edges), nulls)
     # The set may have been picked from all the table's columns.
-    choices = roles.choices(table.names)
-    evidence = odds - replace(problem, choices=choices).selection_cost(positions)
-    return _explanation(problem, explained, evidence)
-
-
-def _coding_as(dependency: Dependency, coder: Coder) -> Coder:
-    own, binned = frozenset(dependency.columns), frozenset(dependency.edges)
-    kinds = KindRule(
-        (coder.kinds.categorical - own) | (own - binned), (coder.kinds.numeric - own) | binned
-    )
-    return replace(coder, kinds=kinds, bins_by_name={**coder.bins_by_name, **dependency.edges})
-
-
-def _in_memory(table: Table, roles: Roles) -> Table:
-    """Exceptions are named by position, so the rows are needed one by one."""
-    names = [*roles.targets, *roles.candidates, *([] if roles.weights is None else [roles.weights])]
-    return open_table(dict(zip(names, table.load(names), strict=True)))
+    query = Query(score="plugin", k=1, picked_from=roles.choices(table.names))
+    with running(threads, False, "sets scored") as runner:
+        found = run_search(runner, problem, query)
+    ((*_, explained, evidence),) = found["sets"]
+    return _explanation(problem, found["rows"], explained, evidence)
 
 
 @dataclass(frozen=True)
@@ -128,45 +112,51 @@ class _Majorities:
         return cls(first[best], n_x, n_xy[best], information, int(n_y.max()))
 
 
-def _explanation(problem: Problem, explained: float, evidence: float) -> Explanation:
-    cells = joint([feature.codings[0].codes for feature in problem.features])
-    rule = _Majorities.of(cells, problem.target, problem.weights)
+def _explanation(problem: Problem, rows: int, explained: float, evidence: float) -> Explanation:
+    names, targets, weights = problem.roles.candidates, problem.roles.targets, problem.table.weights
+    columns = problem.columns
+    codes = {
+        raw.name: encode(raw, weights, is_target=raw.name in targets)
+        for raw in problem.table.columns
+    }
+    cells, classes = (joint([codes[name] for name in some]) for some in (names, targets))
+    rule = _Majorities.of(cells, classes, weights)
     purity = rule.agreeing / rule.support
     # Rounding keeps the order of summation, which follows the labels, from breaking a tie.
     order = np.lexsort((rule.example, -rule.information.round(9)))
     example_of_row = rule.example[cells.array]
-    broken = np.flatnonzero(problem.target.array != problem.target.array[example_of_row])
+    broken = np.flatnonzero(classes.array != classes.array[example_of_row])
     broken = broken[np.argsort(-purity[cells.array[broken]], kind="stable")]
 
-    features, targets = [*problem.features, *problem.targets], problem.targets
+    shown = [*names, *targets]
     cell_parts = [
-        *(_labels(feature, rule.example[order]) for feature in features),
+        *(_labels(columns[name], codes[name], rule.example[order]) for name in shown),
         pl.Series("support", rule.support[order].astype(np.int64)),
         pl.Series("purity", purity[order]),
     ]
     exception_parts = [
-        pl.Series("row", _positions(features[0].column, broken), pl.Int64),
-        *(_values(feature.column, broken) for feature in features),
+        pl.Series("row", _positions(columns[names[0]], broken), pl.Int64),
+        *(_values(columns[name], broken) for name in shown),
         *(
-            _labels(target, example_of_row[broken]).alias(
-                "expected" if len(targets) == 1 else f"expected {target.name}"
+            _labels(columns[target], codes[target], example_of_row[broken]).alias(
+                "expected" if len(targets) == 1 else f"expected {target}"
             )
             for target in targets
         ),
     ]
     return Explanation(
-        columns=tuple(feature.name for feature in problem.features),
+        columns=names,
         edges={
-            feature.name: edge_labels(feature.column, edges)
-            for feature in problem.features
-            if (edges := feature.codings[0].edges) is not None
+            name: edge_labels(columns[name], edges)
+            for name in names
+            if (edges := codes[name].edges) is not None
         },
         explained=explained,
-        target=tuple(target.name for target in targets),
-        cells=_frame(cell_parts, theirs=range(len(features))),
-        exceptions=_frame(exception_parts, theirs=range(1, len(features) + 1)),
-        rows=problem.rows,
-        violations=problem.rows - int(rule.agreeing.sum()),
+        target=targets,
+        cells=_frame(cell_parts, theirs=range(len(shown))),
+        exceptions=_frame(exception_parts, theirs=range(1, len(shown) + 1)),
+        rows=rows,
+        violations=rows - int(rule.agreeing.sum()),
         _commonest=rule.commonest_overall,
         _may_be_chance=evidence < CHANCE_EVIDENCE,
     )
@@ -181,15 +171,14 @@ def _values(column: Column, rows: NDArray[np.intp]) -> pl.Series:
     return take(column.source, np.where(missing, -1, _positions(column, rows)))
 
 
-def _labels(feature: Feature, rows: NDArray[np.intp]) -> pl.Series:
+def _labels(column: Column, codes: Codes, rows: NDArray[np.intp]) -> pl.Series:
     """The user's own values, or their bins."""
-    coding = feature.codings[0]
-    if coding.edges is None:
-        return _values(feature.column, rows)
-    labels = bin_labels(edge_labels(feature.column, coding.edges))
-    missing = False if feature.column.missing is None else feature.column.missing[rows]
-    codes = np.where(missing, -1, coding.codes.array[rows].astype(np.int64))
-    return take(pl.Series(feature.name, labels, pl.Enum(labels)), codes)
+    if codes.edges is None:
+        return _values(column, rows)
+    labels = bin_labels(edge_labels(column, codes.edges))
+    missing = False if column.missing is None else column.missing[rows]
+    bins = np.where(missing, -1, codes.array[rows].astype(np.int64))
+    return take(pl.Series(column.name, labels, pl.Enum(labels)), bins)
 
 
 def _frame(parts: Sequence[pl.Series], theirs: Iterable[int]) -> pl.DataFrame:

@@ -1,41 +1,94 @@
-"""Turns the sets that the core found into named, assessed results."""
+"""Puts what the core found into the user's terms: results, notes and warnings."""
 
-from collections.abc import Sequence
+import re
 from typing import Any
 
-from infosift._core import native
+import polars as pl
+
+from infosift._base.options import nats_per_unit
+from infosift._base.words import listed
+from infosift._core.requests import Found, Query
 from infosift._encode.bins import edge_labels
-from infosift._prepare.features import Feature
+from infosift._encode.kinds import MAX_NUMERIC_CATEGORIES
+from infosift._errors import warn
 from infosift._prepare.problem import Problem
-from infosift._results.dependency import Dependency
+from infosift._results.dependency import Dependency, Origin
+
+FEW_ROWS = 20
+_LABELS_READ = 100
+_DECIMAL = re.compile(r"\s*-?\d+\.\d+\s*")
 
 
 def dependencies(
-    runner: native.Runner, problem: Problem, found: native.Found, unit: float
-) -> tuple[Dependency, ...]:
-    sets = found.sets
-    names = [feature.name for feature, _ in problem.codings]
-    edges = {
-        at: edge_labels(problem.codings[at][0].column, coding_edges)
-        for at in set().union(*sets)
-        if (coding_edges := problem.codings[at][1].edges) is not None
+    problem: Problem, query: Query, found: Found, base: float | None
+) -> tuple[tuple[Dependency, ...], Origin]:
+    edges = {key: edge_labels(problem.columns[key[0]], at) for key, at in found["edges"].items()}
+    targets, unit = problem.roles.targets, nats_per_unit(base)
+    of_target: dict[str, tuple[Any, ...]] = {
+        target: cuts for target in targets for (name, _), cuts in edges.items() if name == target
     }
-    assessed = native.assess(runner, problem.table, sets, ())
+    prior = query.prior if query.score == "smi" else None
+    origin = Origin(query.score, found["alpha"], prior, query.level, base, targets, of_target)
     return tuple(
         Dependency(
-            columns=tuple(map(names.__getitem__, positions)),
-            score=score / unit,
-            explained=explained,
-            evidence=odds - problem.selection_cost(positions),
-            edges={names[at]: edges[at] for at in positions if at in edges} if edges else {},
-        )
-        for positions, score, (odds, explained, _) in zip(sets, found.scores, assessed, strict=True)
-    )
+            tuple(names), score / unit, explained, evidence, {key[0]: edges[key] for key in binned}
+        )._found_by(origin)
+        for names, binned, score, explained, evidence in found["sets"]
+    ), origin
 
 
-def target_edges(targets: Sequence[Feature]) -> dict[str, tuple[Any, ...]]:
-    return {
-        feature.name: edge_labels(feature.column, edges)
-        for feature in targets
-        if (edges := feature.codings[0].edges) is not None
+def notes(problem: Problem, found: Found) -> tuple[str, ...]:
+    """What was set aside, and what may have been misread."""
+    texts = {
+        "constant": "Constant, so left out: {}.",
+        "id": "ID-like, so left out: {}. Name a column in `columns` to search it anyway.",
+        "kept id": "ID-like, with a new value in almost every row: {}.",
+        "amount": "Numbers held as text, so not binned: {}. Cast such a column to floats.",
     }
+    names: dict[str, list[str]] = {key: [] for key in texts}
+    candidates = set(problem.roles.candidates)
+    for name, _, levels, _, id_like, left_out in found["columns"]:
+        if name in candidates and (left_out or id_like):
+            names[left_out or "kept id"].append(repr(name))
+        if (
+            name in candidates
+            and levels > MAX_NUMERIC_CATEGORIES
+            and _is_amount(problem.columns[name].source)
+        ):
+            names["amount"].append(repr(name))
+    return tuple(texts[key].format(listed(some)) for key, some in names.items() if some)
+
+
+def _is_amount(source: pl.Series) -> bool:
+    """A few blank cells are enough to make pandas read a column of amounts as text."""
+    if source.dtype != pl.String:
+        return False
+    labels = [label for label in source[:_LABELS_READ].to_list() if label]
+    return 2 * sum(bool(_DECIMAL.fullmatch(label)) for label in labels) > len(labels)
+
+
+def voice_doubts(query: Query, found: Found) -> None:
+    if found["rows"] < FEW_ROWS:
+        warn(f"only {found['rows']} rows are in use, too few to tell a dependency from chance")
+    if twins := found["twins"]:
+        warn(
+            f"columns {twins[0]!r} and {twins[1]!r} split the rows alike, so their sets tie; "
+            "exclude one of them"
+        )
+    if share := found["repeated_share"]:
+        warn(
+            f"about {share:.0%} of the rows repeat another, far more than the columns' own "
+            "frequencies explain; if they are copies, the evidence is too high, so drop them or "
+            "name each row's unit with groups="
+        )
+    if found["timed_out"]:
+        warn(
+            f"the search stopped at its time limit of {query.seconds:g} s, so the list is the "
+            f"best found and is proven only for sets of up to {found['proven_size']} columns; "
+            "raise time_limit, or set max_size"
+        )
+    elif found["alpha_timed_out"]:
+        warn(
+            f"the choice of alpha stopped at its share of the time limit of {query.seconds:g} s, "
+            f"so another run may not choose {found['alpha']:g}; raise time_limit, or set alpha"
+        )

@@ -1,99 +1,148 @@
-//! Bindings of the loops that turn raw values into codes.
+//! Borrows the columns of a Python `RawTable` as a named table of the core, and codes one column.
 
-use infosift::coding;
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use infosift::coding::{CodeVec, Feature};
+use infosift::{Bins, Edge, Kind, NamedColumn, NamedTable};
+use numpy::{IntoPyArray, PyArrayDescrMethods, PyReadonlyArray1};
+use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
-use crate::columns::{CodeArray, columns};
+use crate::errors::{InputError, to_python};
 
-type Array<'py, T> = Bound<'py, PyArray1<T>>;
+macro_rules! number_arrays {
+    ($($variant:ident($type:ty, $kind:literal)),+) => {
+        enum Numbers<'py> {
+            $($variant(PyReadonlyArray1<'py, $type>)),+
+        }
 
-#[derive(FromPyObject)]
-pub(crate) enum Integers<'py> {
-    Long(PyReadonlyArray1<'py, i64>),
-    Short(PyReadonlyArray1<'py, i32>),
-    Byte(PyReadonlyArray1<'py, u8>),
-}
+        /// By hand, since the derived one builds an exception for each type that does not fit.
+        impl<'py> FromPyObject<'_, 'py> for Numbers<'py> {
+            type Error = PyErr;
 
-#[pyfunction]
-pub(crate) fn small_integer_codes<'py>(
-    py: Python<'py>,
-    values: Integers<'py>,
-) -> PyResult<Option<(Array<'py, u8>, usize)>> {
-    fn code<T: numpy::Element + Copy + Into<i64>>(
-        values: &PyReadonlyArray1<'_, T>,
-    ) -> PyResult<Option<(Vec<u8>, usize)>> {
-        let slice = values.as_slice()?;
-        Ok(values.py().detach(|| coding::small_integer_codes(slice)))
-    }
-    let coded = match &values {
-        Integers::Long(values) => code(values),
-        Integers::Short(values) => code(values),
-        Integers::Byte(values) => code(values),
-    }?;
-    Ok(coded.map(|(codes, levels)| (codes.into_pyarray(py), levels)))
-}
+            fn extract(array: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+                let dtype = array.cast::<PyUntypedArray>()?.dtype();
+                $(if (dtype.kind(), dtype.itemsize()) == ($kind, size_of::<$type>()) {
+                    return Ok(Self::$variant(array.extract()?));
+                })+
+                Err(InputError::new_err(format!("the core takes no values of type {dtype}")))
+            }
+        }
 
-#[pyfunction]
-pub(crate) fn bin_codes<'py>(
-    py: Python<'py>,
-    values: PyReadonlyArray1<'py, f64>,
-    edges: PyReadonlyArray1<'py, f64>,
-) -> PyResult<Array<'py, u8>> {
-    let (values, edges) = (values.as_slice()?, edges.as_slice()?);
-    Ok(py.detach(|| coding::bin_codes(values, edges)).into_pyarray(py))
-}
-
-#[pyfunction]
-pub(crate) fn distinct_rows<'py>(
-    py: Python<'py>,
-    arrays: Vec<CodeArray<'py>>,
-    weights: Option<PyReadonlyArray1<'py, u64>>,
-    most: usize,
-) -> PyResult<Option<(Array<'py, u32>, Array<'py, u64>)>> {
-    let (columns, weights) =
-        (columns(&arrays)?, weights.as_ref().map(|w| w.as_slice()).transpose()?);
-    let distinct = py.detach(|| coding::distinct_rows(&columns, weights, most));
-    Ok(distinct.map(|(rows, weights)| (rows.into_pyarray(py), weights.into_pyarray(py))))
-}
-
-#[derive(FromPyObject)]
-pub(crate) enum Numbers<'py> {
-    Float(PyReadonlyArray1<'py, f64>),
-    Integer(PyReadonlyArray1<'py, i64>),
-}
-
-type Binning<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>);
-
-/// The edges and the codes for each of the nested bin counts.
-#[pyfunction]
-pub(crate) fn equal_frequency<'py>(
-    values: Numbers<'py>,
-    weights: Option<PyReadonlyArray1<'py, u64>>,
-    counts: Vec<usize>,
-) -> PyResult<Vec<Binning<'py>>> {
-    let weights = weights.as_ref().map(|weights| weights.as_slice()).transpose()?;
-    match &values {
-        Numbers::Float(values) => binnings(values, weights, &counts),
-        Numbers::Integer(values) => binnings(values, weights, &counts),
-    }
-}
-
-fn binnings<'py, T: numpy::Element + coding::Value>(
-    values: &PyReadonlyArray1<'py, T>,
-    weights: Option<&[u64]>,
-    counts: &[usize],
-) -> PyResult<Vec<Binning<'py>>> {
-    let (py, values) = (values.py(), values.as_slice()?);
-    let mut quantiles = py.detach(|| coding::Quantiles::new(values, weights));
-    let ladder = py.detach(|| quantiles.nested_edges(counts));
-    let binning = |edges: Vec<T>| {
-        let codes = if edges.len() < 256 {
-            py.detach(|| quantiles.codes(&edges, |code| code as u8)).into_pyarray(py).into_any()
-        } else {
-            py.detach(|| quantiles.codes(&edges, |code| code as u32)).into_pyarray(py).into_any()
-        };
-        (edges.into_pyarray(py).into_any(), codes)
+        impl Numbers<'_> {
+            fn named(&self, name: &str, are_times: bool) -> PyResult<NamedColumn<'_>> {
+                Ok(match self {
+                    $(Self::$variant(values) if are_times => {
+                        NamedColumn::times(name, values.as_slice()?)
+                    }
+                    Self::$variant(values) => NamedColumn::numbers(name, values.as_slice()?),)+
+                })
+            }
+        }
     };
-    Ok(ladder.into_iter().map(binning).collect())
+}
+
+number_arrays! {
+    F64(f64, b'f'), F32(f32, b'f'), I64(i64, b'i'), I32(i32, b'i'), I16(i16, b'i'), I8(i8, b'i'),
+    U64(u64, b'u'), U32(u32, b'u'), U16(u16, b'u'), U8(u8, b'u')
+}
+
+/// A Python int or float.
+#[derive(Clone, Copy, FromPyObject, IntoPyObject)]
+pub(crate) enum Cut {
+    Signed(i64),
+    Unsigned(u64),
+    Float(f64),
+}
+
+pub(crate) fn cuts(edges: &[Edge]) -> Vec<Cut> {
+    let cut = |&edge| match edge {
+        Edge::Signed(edge) => Cut::Signed(edge),
+        Edge::Unsigned(edge) => Cut::Unsigned(edge),
+        Edge::Float(edge) => Cut::Float(edge),
+        _ => unreachable!("the bindings make no other edges"),
+    };
+    edges.iter().map(cut).collect()
+}
+
+pub(crate) fn kind_name(kind: Kind) -> &'static str {
+    if kind == Kind::Numeric { "numeric" } else { "categorical" }
+}
+
+#[derive(FromPyObject)]
+enum RawBins {
+    Auto(#[expect(dead_code, reason = "it is always \"auto\"")] String),
+    Count(usize),
+    Edges(Vec<Cut>),
+}
+
+/// The fields of a Python `RawColumn`.
+#[derive(FromPyObject)]
+pub(crate) struct RawColumn<'py>(
+    String,
+    Numbers<'py>,
+    Option<PyReadonlyArray1<'py, bool>>,
+    Option<String>,
+    Option<RawBins>,
+    bool,
+);
+
+impl RawColumn<'_> {
+    fn named(&self) -> PyResult<NamedColumn<'_>> {
+        let Self(name, values, missing, kind, bins, are_times) = self;
+        let edge = |&cut| match cut {
+            Cut::Signed(edge) => Edge::Signed(edge),
+            Cut::Unsigned(edge) => Edge::Unsigned(edge),
+            Cut::Float(edge) => Edge::Float(edge),
+        };
+        let mut column = values.named(name, *are_times)?.with_bins(match bins {
+            Some(RawBins::Auto(_)) => Bins::Auto,
+            Some(RawBins::Count(count)) => Bins::Count(*count),
+            Some(RawBins::Edges(cuts)) => Bins::Edges(cuts.iter().map(edge).collect()),
+            None => Bins::None,
+        });
+        if let Some(missing) = missing {
+            column = column.with_missing(missing.as_slice()?);
+        }
+        Ok(match kind.as_deref() {
+            None => column,
+            Some("numeric") => column.with_kind(Kind::Numeric),
+            Some(_) => column.with_kind(Kind::Categorical),
+        })
+    }
+}
+
+/// The fields of a Python `RawTable`.
+#[derive(FromPyObject)]
+pub(crate) struct RawTable<'py> {
+    columns: Vec<RawColumn<'py>>,
+    weights: Option<PyReadonlyArray1<'py, u64>>,
+}
+
+impl RawTable<'_> {
+    pub(crate) fn named(&self) -> PyResult<NamedTable<'_>> {
+        let columns = self.columns.iter().map(RawColumn::named).collect::<PyResult<_>>()?;
+        let table = NamedTable::new(columns).map_err(to_python)?;
+        match &self.weights {
+            Some(weights) => table.with_weights(weights.as_slice()?).map_err(to_python),
+            None => Ok(table),
+        }
+    }
+}
+
+type Coded<'py> = (&'static str, Bound<'py, PyAny>, usize, Option<Vec<Cut>>);
+
+/// The kind of a table's first column, and the codes, levels and edges of its finest coding.
+#[pyfunction]
+pub(crate) fn encode<'py>(
+    py: Python<'py>,
+    table: RawTable<'_>,
+    is_target: bool,
+) -> PyResult<Coded<'py>> {
+    let table = table.named()?;
+    let mut feature = py.detach(|| Feature::first(&table, is_target));
+    let finest = feature.codings.pop().expect("a feature has a coding");
+    let codes = match finest.codes {
+        CodeVec::Narrow(codes) => codes.into_pyarray(py).into_any(),
+        CodeVec::Wide(codes) => codes.into_pyarray(py).into_any(),
+    };
+    Ok((kind_name(feature.kind), codes, finest.levels, finest.edges.as_deref().map(cuts)))
 }

@@ -1,15 +1,31 @@
 //! Chooses the Python exception for each error of the core.
 
-use infosift::Error;
-use pyo3::{PyErr, exceptions::PyKeyboardInterrupt, import_exception};
+use infosift::{Error, Fault};
+use pyo3::{exceptions::PyKeyboardInterrupt, import_exception, prelude::*};
 
 import_exception!(infosift._errors, InfosiftError);
 import_exception!(infosift._errors, InputError);
+import_exception!(infosift._errors, TooFewRowsError);
+import_exception!(infosift._errors, ConstantCandidatesError);
+import_exception!(infosift._errors, TiedValuesError);
+import_exception!(infosift._errors, DistantValuesError);
 
 pub(crate) fn to_python(error: Error) -> PyErr {
+    let message = error.to_string();
     match error {
-        Error::Input(message) => InputError::new_err(message),
+        Error::Data(Fault::TooFewRows { least, rows }) => {
+            TooFewRowsError::new_err((message, least, rows))
+        }
+        Error::Data(Fault::ConstantCandidates(_)) => ConstantCandidatesError::new_err(message),
+        Error::Data(Fault::TiedValues) => TiedValuesError::new_err(message),
+        Error::Data(Fault::DistantValues) => DistantValuesError::new_err(message),
+        Error::Input(_) | Error::Data(_) => InputError::new_err(message),
         Error::Cancelled => PyKeyboardInterrupt::new_err(()),
-        other => InfosiftError::new_err(other.to_string()),
+        _ => InfosiftError::new_err(message),
     }
+}
+
+/// For a word that names none of an option's choices.
+pub(crate) fn unknown(option: &str, word: &str) -> PyErr {
+    InputError::new_err(format!("there is no {option} {word:?}"))
 }

@@ -15,14 +15,9 @@ mod transport;
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<runner::Runner>()?;
     module.add_function(wrap_pyfunction!(profile::profile, module)?)?;
-    module.add_function(wrap_pyfunction!(coding::small_integer_codes, module)?)?;
-    module.add_function(wrap_pyfunction!(coding::bin_codes, module)?)?;
-    module.add_function(wrap_pyfunction!(coding::equal_frequency, module)?)?;
-    module.add_function(wrap_pyfunction!(coding::distinct_rows, module)?)?;
-    module.add_class::<search::Found>()?;
-    module.add_function(wrap_pyfunction!(search::search, module)?)?;
+    module.add_function(wrap_pyfunction!(coding::encode, module)?)?;
+    module.add_function(wrap_pyfunction!(search::discover, module)?)?;
     module.add_function(wrap_pyfunction!(search::search_job, module)?)?;
-    module.add_function(wrap_pyfunction!(search::assess, module)?)?;
     mixed::register(module)?;
     Ok(())
 }

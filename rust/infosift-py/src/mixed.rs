@@ -123,7 +123,8 @@ fn entropy(
     let mut options = EntropyOptions::default();
     options.neighbors = neighbors(settings.neighbors.as_ref());
     options.seed = settings.seed;
-    let found = runner.run(py, |control| mixed::entropy(&columns, &given, &options, control))?;
+    let found =
+        runner.run(py, |control| mixed::entropy_typed(&columns, &given, &options, control))?;
     Ok((found.value, found.lone_rows))
 }
 
@@ -136,7 +137,7 @@ fn cmi(
     settings: EstimateSettings,
 ) -> PyResult<(f64, usize)> {
     let ([x, y, z], options) = (sample(&arrays)?, settings.options()?);
-    let found = runner.run(py, |control| mixed::cmi(&x, &y, &z, &options, control))?;
+    let found = runner.run(py, |control| mixed::cmi_typed(&x, &y, &z, &options, control))?;
     Ok((found.value, found.lone_rows))
 }
 
@@ -166,7 +167,7 @@ fn ci_test(
     settings: TestSettings,
 ) -> PyResult<TestOutcome> {
     let ([x, y, z], options) = (sample(&arrays)?, settings.options()?);
-    let result = runner.run(py, |control| mixed::ci_test(&x, &y, &z, &options, control))?;
+    let result = runner.run(py, |control| mixed::ci_test_typed(&x, &y, &z, &options, control))?;
     Ok(TestOutcome::new(py, result))
 }
 
@@ -183,7 +184,9 @@ impl PreparedTest {
         settings: TestSettings,
     ) -> PyResult<Self> {
         let ([x, y, z], options) = (sample(&arrays)?, settings.options()?);
-        runner.run(py, |control| mixed::PreparedTest::new(&x, &y, &z, &options, control)).map(Self)
+        runner
+            .run(py, |control| mixed::PreparedTest::new_typed(&x, &y, &z, &options, control))
+            .map(Self)
     }
 
     fn surrogates<'py>(

@@ -1,131 +1,155 @@
 //! Bindings of the top-k search.
 
+use std::collections::HashMap;
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use infosift::search::{self as core, Method, Options, Prior, Score, Table, cluster};
-use infosift::{Control, Error};
-use numpy::PyReadonlyArray1;
+use infosift::search::{
+    self as core, ColumnReport, DiscoverOptions, Discovery, LeftOut, Method, NamedSet, Prior,
+    Score, Scoring, cluster,
+};
 use pyo3::prelude::*;
 
-use crate::columns::{CodeArray, columns};
-use crate::errors::InputError;
+use crate::coding::{Cut, RawTable, cuts, kind_name};
+use crate::errors::{to_python, unknown};
 use crate::runner::Runner;
 use crate::transport::PythonTransport;
-
-/// The fields of a Python `CodedTable`.
-#[derive(FromPyObject)]
-pub(crate) struct CodedTable<'py> {
-    columns: Vec<CodeArray<'py>>,
-    variables: Vec<u32>,
-    target: CodeArray<'py>,
-    weights: Option<PyReadonlyArray1<'py, u64>>,
-}
-
-impl CodedTable<'_> {
-    fn run<T: Send>(
-        &self,
-        py: Python<'_>,
-        runner: &Runner,
-        work: impl FnOnce(&Table<'_>, &Control) -> Result<T, Error> + Send,
-    ) -> PyResult<T> {
-        let (columns, target) = (columns(&self.columns)?, self.target.column()?);
-        let weights = self.weights.as_ref().map(|weights| weights.as_slice()).transpose()?;
-        let variables = &self.variables;
-        runner.run(py, |control| {
-            let table = Table::new(&columns, target)?.with_variables(variables)?;
-            match weights {
-                Some(weights) => work(&table.with_weights(weights)?, control),
-                None => work(&table, control),
-            }
-        })
-    }
-}
 
 /// The fields of a Python `Query`.
 #[derive(FromPyObject)]
 pub(crate) struct Query {
+    target: Vec<String>,
     score: String,
-    alpha: f64,
+    alpha: Option<f64>,
     prior: String,
     level: f64,
     k: usize,
-    given: Vec<usize>,
+    given: Vec<String>,
+    keep: Vec<String>,
+    groups: Option<String>,
     max_size: Option<usize>,
     minimal: bool,
     width: Option<usize>,
-    covered_size: usize,
     seconds: Option<f64>,
+    picked_from: Option<usize>,
     bound: String,
 }
 
 impl Query {
-    fn options(self) -> PyResult<Options> {
-        let prior = if self.prior == "marginal" { Prior::Marginal } else { Prior::Uniform };
-        let mut options = Options::default();
-        options.score = match self.score.as_str() {
-            "smi" => Score::Smi { alpha: self.alpha, prior },
-            "rfi" => Score::Rfi,
-            "chi2" => Score::Chi2 { level: self.level },
-            "mdl" => Score::Mdl,
-            "plugin" => Score::Plugin,
-            other => return Err(InputError::new_err(format!("there is no score {other:?}"))),
+    fn options(&self) -> PyResult<DiscoverOptions> {
+        let prior = match self.prior.as_str() {
+            "uniform" => Prior::Uniform,
+            "marginal" => Prior::Marginal,
+            other => return Err(unknown("prior", other)),
+        };
+        let mut options = DiscoverOptions::default();
+        options.scoring = match (self.score.as_str(), self.alpha) {
+            ("smi", None) => Scoring::AutoAlpha(prior),
+            ("smi", Some(alpha)) => Scoring::Fixed(Score::Smi { alpha, prior }),
+            ("rfi", _) => Scoring::Fixed(Score::Rfi),
+            ("chi2", _) => Scoring::Fixed(Score::Chi2 { level: self.level }),
+            ("mdl", _) => Scoring::Fixed(Score::Mdl),
+            ("plugin", _) => Scoring::Fixed(Score::Plugin),
+            (other, _) => return Err(unknown("score", other)),
         };
         options.bound = match self.bound.as_str() {
             "paper" => core::Bound::Paper,
             "purity" => core::Bound::Purity,
-            _ => core::Bound::Ceiling,
+            "ceiling" => core::Bound::Ceiling,
+            other => return Err(unknown("bound", other)),
         };
-        let covered_size = self.covered_size;
         options.method =
-            self.width.map_or(Method::Exact, |width| Method::Beam { width, covered_size });
-        options.time_limit =
-            self.seconds.and_then(|s| Duration::try_from_secs_f64(s.max(0.0)).ok());
-        (options.k, options.given) = (self.k, self.given);
+            self.width.map_or(Method::Exact, |width| Method::Beam { width, covered_size: 1 });
+        options.time_limit = self.seconds.and_then(|s| Duration::try_from_secs_f64(s).ok());
+        (options.given, options.keep) = (self.given.clone(), self.keep.clone());
+        (options.k, options.groups) = (self.k, self.groups.clone());
         (options.max_size, options.minimal) = (self.max_size, self.minimal);
+        options.picked_from = self.picked_from;
         Ok(options)
     }
 }
 
-/// The outcome of a search.
-#[pyclass(frozen, get_all, module = "infosift._native")]
+/// A binned column's name, and its number of bins.
+type Binning = (String, usize);
+
+/// A Python `Found`.
+#[derive(IntoPyObject)]
 pub(crate) struct Found {
-    sets: Vec<Vec<usize>>,
-    scores: Vec<f64>,
+    sets: Vec<(Vec<String>, Vec<Binning>, f64, f64, f64)>,
+    edges: HashMap<Binning, Vec<Cut>>,
+    columns: Vec<(String, &'static str, usize, Vec<usize>, bool, Option<&'static str>)>,
+    alpha: Option<f64>,
     exact: bool,
     proven_size: usize,
     upper_bound: f64,
+    timed_out: bool,
+    alpha_timed_out: bool,
+    rows: u64,
+    repeated_share: Option<f64>,
+    twins: Option<[String; 2]>,
     scored: u64,
     pruned: u64,
 }
 
+impl From<Discovery> for Found {
+    fn from(found: Discovery) -> Self {
+        let mut edges = HashMap::new();
+        let mut binnings = |names: &[String], all: &[Option<std::sync::Arc<[_]>>]| {
+            let binning = |(name, own): (&String, &Option<std::sync::Arc<[_]>>)| {
+                let own = own.as_deref()?;
+                edges.entry((name.clone(), own.len() + 1)).or_insert_with(|| cuts(own));
+                Some((name.clone(), own.len() + 1))
+            };
+            names.iter().zip(all).filter_map(binning).collect::<Vec<_>>()
+        };
+        binnings(&found.target, &found.target_edges);
+        let set = |set: NamedSet| {
+            let binned = binnings(&set.columns, &set.edges);
+            (set.columns, binned, set.score, set.explained, set.evidence)
+        };
+        let report = |column: ColumnReport| {
+            let reason = |reason| if reason == LeftOut::Constant { "constant" } else { "id" };
+            let (kind, left_out) = (kind_name(column.kind), column.left_out.map(reason));
+            (column.name, kind, column.levels[0], column.resolutions, column.id_like, left_out)
+        };
+        Self {
+            sets: found.sets.into_iter().map(set).collect(),
+            edges,
+            columns: found.columns.into_iter().map(report).collect(),
+            alpha: if let Score::Smi { alpha, .. } = found.score { Some(alpha) } else { None },
+            exact: found.exact,
+            proven_size: found.proven_size,
+            upper_bound: found.upper_bound,
+            timed_out: found.timed_out,
+            alpha_timed_out: found.alpha_timed_out,
+            rows: found.rows,
+            repeated_share: found.repeated_share,
+            twins: found.twins,
+            scored: found.scored,
+            pruned: found.pruned,
+        }
+    }
+}
+
+/// `connect` turns the bytes that all jobs share into the `Tasks` that run them.
 #[pyfunction]
-#[pyo3(signature = (runner, table, query, tasks=None))]
-pub(crate) fn search(
+#[pyo3(signature = (runner, table, query, connect=None))]
+pub(crate) fn discover(
     py: Python<'_>,
     runner: &Runner,
-    table: CodedTable<'_>,
+    table: RawTable<'_>,
     query: Query,
-    tasks: Option<Py<PyAny>>,
+    connect: Option<Py<PyAny>>,
 ) -> PyResult<Found> {
-    let (mut options, started, failure) = (query.options()?, Instant::now(), OnceLock::new());
-    let found = table.run(py, runner, |table, control| {
-        options.time_limit =
-            options.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
-        match &tasks {
-            None => core::search(table, &options, control),
-            Some(tasks) => cluster::search(
-                table,
-                &options,
-                control,
-                &PythonTransport { tasks, control, failure: &failure },
-            ),
-        }
+    let (table, options, failure) = (table.named()?, query.options()?, OnceLock::new());
+    let target: Vec<_> = query.target.iter().map(String::as_str).collect();
+    let found = runner.run(py, |control| match &connect {
+        None => core::discover(&table, &target, &options, control),
+        Some(connect) => cluster::discover(&table, &target, &options, control, |shared| {
+            PythonTransport::new(connect, shared, control, &failure)
+        }),
     });
-    let found = failure.into_inner().map_or(found, Err)?;
-    let (sets, scores) = found.dependencies.into_iter().map(|set| (set.columns, set.score)).unzip();
-    let core::Found { exact, proven_size, upper_bound, scored, pruned, .. } = found;
-    Ok(Found { sets, scores, exact, proven_size, upper_bound, scored, pruned })
+    failure.into_inner().map_or(found, Err).map(Found::from)
 }
 
 /// Does one job of a search that is shared among machines, and returns its report.
@@ -133,27 +157,9 @@ pub(crate) fn search(
 pub(crate) fn search_job(
     py: Python<'_>,
     runner: &Runner,
-    table: CodedTable<'_>,
-    query: Query,
+    shared: &[u8],
     job: &[u8],
 ) -> PyResult<Vec<u8>> {
-    let options = query.options()?;
-    table.run(py, runner, |table, control| cluster::run_job(table, &options, control, job))
-}
-
-/// For each set: its log Bayes factor, its explained share, and its smoothed score at each α.
-#[pyfunction]
-pub(crate) fn assess(
-    py: Python<'_>,
-    runner: &Runner,
-    table: CodedTable<'_>,
-    sets: Vec<Vec<usize>>,
-    alphas: Vec<f64>,
-) -> PyResult<Vec<(f64, f64, Vec<f64>)>> {
-    let assessed =
-        table.run(py, runner, |table, control| core::assess(table, &sets, &alphas, control))?;
-    Ok(assessed
-        .into_iter()
-        .map(|set| (set.log_bayes_factor, set.explained, set.smoothed))
-        .collect())
+    let shared = py.detach(|| cluster::Shared::new(shared)).map_err(to_python)?;
+    runner.run(py, |control| shared.run_job(control, job))
 }

@@ -7,19 +7,35 @@ use infosift::search::cluster::Transport;
 use pyo3::prelude::*;
 
 pub(crate) struct PythonTransport<'a> {
-    pub(crate) tasks: &'a Py<PyAny>,
-    pub(crate) control: &'a Control,
+    /// None if the connection failed.
+    tasks: Option<Py<PyAny>>,
+    control: &'a Control,
     /// The exception that cancelled the search, if one did.
-    pub(crate) failure: &'a OnceLock<PyErr>,
+    failure: &'a OnceLock<PyErr>,
 }
 
-impl PythonTransport<'_> {
-    fn call<T: Default>(&self, call: impl FnOnce(&Bound<'_, PyAny>) -> PyResult<T>) -> T {
-        Python::attach(|py| call(self.tasks.bind(py))).unwrap_or_else(|error| {
+impl<'a> PythonTransport<'a> {
+    pub(crate) fn new(
+        connect: &Py<PyAny>,
+        shared: Vec<u8>,
+        control: &'a Control,
+        failure: &'a OnceLock<PyErr>,
+    ) -> Self {
+        let unconnected = Self { tasks: None, control, failure };
+        Self { tasks: unconnected.attempt(|py| connect.call1(py, (shared,))), ..unconnected }
+    }
+
+    fn attempt<T>(&self, call: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
+        let fail = |error| {
             self.failure.get_or_init(|| error);
             self.control.cancel();
-            T::default()
-        })
+        };
+        Python::attach(call).map_err(fail).ok()
+    }
+
+    fn call<T: Default>(&self, call: impl FnOnce(&Bound<'_, PyAny>) -> PyResult<T>) -> T {
+        let answer = self.tasks.as_ref().and_then(|tasks| self.attempt(|py| call(tasks.bind(py))));
+        answer.unwrap_or_default()
     }
 }
 

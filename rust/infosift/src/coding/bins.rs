@@ -121,8 +121,3 @@ pub(super) fn at_edges(values: &Values<'_>, edges: &[Edge]) -> Coding {
     let coding = Coding::new(occupied.len(), bins.into_iter().map(|bin| code_of[bin as usize]));
     Coding { edges: Some(kept), ..coding }
 }
-
-/// For each value, the number of `edges` below it. The edges rise, and there are at most 255.
-pub fn bin_codes<T: Copy + PartialOrd>(values: &[T], edges: &[T]) -> Vec<u8> {
-    values.iter().map(|value| edges.partition_point(|edge| edge < value) as u8).collect()
-}

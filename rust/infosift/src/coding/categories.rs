@@ -1,7 +1,5 @@
 //! A code for each distinct value, in the order of the values.
 
-use rayon::prelude::*;
-
 use super::codes::{CodeVec, Coding};
 use super::values::{Values, Wide};
 use crate::math::sort_key;
@@ -82,7 +80,7 @@ fn of_many(keys: impl ExactSizeIterator<Item = u64> + Clone) -> Coding {
         return Coding::new(levels as usize, offsets.map(|offset| code_of[offset] as usize));
     }
     let mut sorted: Vec<(u64, u32)> = keys.zip(0..).collect();
-    sorted.par_sort_unstable_by_key(|&(key, _)| key);
+    sorted.sort_unstable_by_key(|&(key, _)| key);
     let mut codes = vec![0; sorted.len()];
     for equal in sorted.chunk_by(|a, b| a.0 == b.0) {
         equal.iter().for_each(|&(_, row)| codes[row as usize] = levels);
@@ -96,7 +94,7 @@ const WIDEST_SPAN: i64 = 1 << 16;
 
 /// Dense codes in the order of the values, and their number, for integers that lie close together
 /// and take at most 255 values.
-pub fn small_integer_codes<T: Copy + Into<i64>>(values: &[T]) -> Option<(Vec<u8>, usize)> {
+fn small_integer_codes<T: Copy + Into<i64>>(values: &[T]) -> Option<(Vec<u8>, usize)> {
     let first = (*values.first()?).into();
     let (least, most) = vectorised(
         #[inline(always)]

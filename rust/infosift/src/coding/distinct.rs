@@ -6,7 +6,7 @@ use crate::table::{Code, Column, with_codes};
 
 /// The first row of each distinct row and its total weight, unless there seem to be more
 /// than `most`.
-pub fn distinct_rows(
+pub(crate) fn distinct_rows(
     columns: &[Column<'_>],
     weights: Option<&[u64]>,
     most: usize,

@@ -31,10 +31,7 @@ pub struct Feature {
 
 impl Feature {
     /// Codes every column, in parallel. `is_target` has a mark for each.
-    ///
-    /// # Errors
-    /// If the call is cancelled.
-    pub fn all(
+    pub(crate) fn all(
         table: &NamedTable<'_>,
         is_target: &[bool],
         control: &Control,
@@ -47,6 +44,11 @@ impl Feature {
                 Ok(Self::new(column, weights, rows, is_target))
             })
             .collect()
+    }
+
+    /// Codes the table's first column, on this thread.
+    pub fn first(table: &NamedTable<'_>, is_target: bool) -> Self {
+        Self::new(&table.columns[0], table.weights.as_deref(), table.weight(), is_target)
     }
 
     /// `rows` is the sum of the weights.

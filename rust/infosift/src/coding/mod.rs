@@ -9,14 +9,14 @@ mod distinct;
 mod feature;
 mod named;
 mod quantiles;
+mod repeats;
 mod values;
 
-pub use bins::{Bins, bin_codes};
+pub use bins::Bins;
 pub(crate) use categories::joint;
-pub use categories::small_integer_codes;
 pub use codes::{CodeVec, Coding, Edge};
-pub use distinct::distinct_rows;
+pub(crate) use distinct::distinct_rows;
 pub use feature::Feature;
 pub use named::{Kind, NamedColumn, NamedTable};
-pub use quantiles::{Quantiles, Value};
+pub(crate) use repeats::repeated_share;
 pub use values::Number;

@@ -7,7 +7,7 @@ const MOST_BUCKETS: usize = 1 << 14;
 const SAMPLE: usize = 1000;
 
 /// A number that is never NaN.
-pub trait Value: Copy + PartialOrd {
+pub(super) trait Value: Copy + PartialOrd {
     /// Never reverses the order of two values, but may merge them.
     fn roughly(self) -> f64;
 }
@@ -46,7 +46,7 @@ struct Span<T> {
 }
 
 /// A column's distribution, exact wherever it has been asked about.
-pub struct Quantiles<'a, T> {
+pub(super) struct Quantiles<'a, T> {
     values: &'a [T],
     weights: Option<&'a [u64]>,
     buckets: Vec<u16>,
@@ -55,7 +55,7 @@ pub struct Quantiles<'a, T> {
 
 impl<'a, T: Value> Quantiles<'a, T> {
     /// `weights`, if any, has an entry for each value.
-    pub fn new(values: &'a [T], weights: Option<&'a [u64]>) -> Self {
+    pub(super) fn new(values: &'a [T], weights: Option<&'a [u64]>) -> Self {
         let mut sample: Vec<_> =
             values.iter().step_by(values.len() / SAMPLE + 1).map(|v| v.roughly()).collect();
         sample.retain(|value| value.is_finite());
@@ -89,7 +89,7 @@ impl<'a, T: Value> Quantiles<'a, T> {
     ///
     /// Each count splits the bins of the one before into equal parts, so a column that is mostly
     /// one value still has bins for the rest. A cut goes to the nearest gap between values.
-    pub fn nested_edges(&mut self, counts: &[usize]) -> Vec<Vec<T>> {
+    pub(super) fn nested_edges(&mut self, counts: &[usize]) -> Vec<Vec<T>> {
         let (mut bounds, mut coarser) = (vec![0], 1);
         let total = self.spans.last().map_or(0, |span| span.rows_up_to);
         let mut nested = Vec::new();
@@ -112,7 +112,7 @@ impl<'a, T: Value> Quantiles<'a, T> {
     }
 
     /// For each value, the number of `edges` below it.
-    pub fn codes<C: Copy>(&self, edges: &[T], code: impl Fn(usize) -> C) -> Vec<C> {
+    pub(super) fn codes<C: Copy>(&self, edges: &[T], code: impl Fn(usize) -> C) -> Vec<C> {
         // By bucket, the edges below its least value and below its greatest; seldom different.
         let mut ranges =
             vec![(u32::MAX, 0); self.spans.last().map_or(0, |span| usize::from(span.bucket) + 1)];

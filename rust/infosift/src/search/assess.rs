@@ -10,7 +10,7 @@ use crate::score::smoothed;
 use crate::table::Table;
 
 /// Prior rows a cell, tried in powers of two from 1/8 to 4096.
-const GRID: usize = 16;
+pub(super) const GRID: usize = 16;
 const LEAST_CONCENTRATION: f64 = 0.125;
 /// Counts below this are tallied by index, and their terms are kept from set to set.
 const COMMON_COUNTS: usize = 512;
@@ -73,7 +73,7 @@ struct Counts {
     rare: Vec<u64>,
 }
 
-fn concentration(step: usize) -> f64 {
+pub(super) fn concentration(step: usize) -> f64 {
     LEAST_CONCENTRATION * f64::from(1 << step)
 }
 

@@ -5,12 +5,12 @@
 
 use std::time::Instant;
 
-use super::assess::assess;
 use super::options::{Method, Options};
 use super::schedule::search;
+use super::units::assess_by_unit;
 use crate::base::{Control, Error};
 use crate::score::{Prior, Score};
-use crate::table::Table;
+use crate::table::{Column, Table};
 
 const PROBE_SETS: usize = 5;
 const PROBE_WIDTH: usize = 4;
@@ -46,6 +46,7 @@ struct Candidate {
 /// The search for which α is chosen.
 pub(super) struct Calibration<'a> {
     pub(super) table: &'a Table<'a>,
+    pub(super) units: Option<Column<'a>>,
     pub(super) options: &'a Options,
     pub(super) prior: Prior,
     /// The number of columns of each set that are given.
@@ -71,7 +72,8 @@ impl Calibration<'_> {
             let sets = search(table, &probe, control)?.dependencies.into_iter().map(|d| d.columns);
             let timed_out = deadline.is_some_and(|at| Instant::now() >= at);
             let new: Vec<_> = sets.filter(|set| pool.iter().all(|old| old.set != *set)).collect();
-            for (assessed, set) in assess(table, &new, &alphas, control)?.into_iter().zip(new) {
+            let assessed = assess_by_unit(table, self.units, &new, &alphas, control)?;
+            for (assessed, set) in assessed.into_iter().zip(new) {
                 let evidence = assessed.log_bayes_factor - (self.selection_cost)(&set);
                 pool.push(Candidate { set, evidence, scores: assessed.smoothed });
             }

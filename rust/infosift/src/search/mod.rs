@@ -31,6 +31,7 @@ mod single;
 mod state;
 #[cfg(test)]
 mod tests;
+mod units;
 
 pub use assess::{Assessment, assess};
 pub use discover::{

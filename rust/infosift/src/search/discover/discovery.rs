@@ -32,6 +32,10 @@ pub struct Discovery {
     pub alpha_timed_out: bool,
     /// The number of rows on which every set was scored.
     pub rows: u64,
+    /// About the share of rows that repeat another, if it is far more than the columns' own
+    /// frequencies explain. Repeats inflate the evidence, unless
+    /// [`DiscoverOptions::groups`](super::DiscoverOptions::groups) names their unit.
+    pub repeated_share: Option<f64>,
     /// How each column of the table was treated.
     pub columns: Vec<ColumnReport>,
     /// Two columns of the list that split the rows alike, so that their sets tie.

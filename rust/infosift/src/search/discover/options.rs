@@ -17,6 +17,9 @@ pub struct DiscoverOptions {
     pub given: Vec<String>,
     /// Columns to search even if they look like IDs.
     pub keep: Vec<String>,
+    /// The column that names each row's unit, such as a patient. It is no candidate, and in the
+    /// evidence and the explained share each unit counts as one row.
+    pub groups: Option<String>,
     /// The most columns in a set, given ones included.
     pub max_size: Option<usize>,
     /// Lists only sets that outscore each of their subsets.
@@ -39,6 +42,7 @@ impl Default for DiscoverOptions {
             k: 10,
             given: Vec::new(),
             keep: Vec::new(),
+            groups: None,
             max_size: None,
             minimal: false,
             method: Method::Exact,

@@ -5,7 +5,9 @@ use statrs::function::factorial::ln_binomial;
 use super::discovery::{ColumnReport, LeftOut};
 use super::options::DiscoverOptions;
 use crate::base::{Control, Error, Fault, listed, require};
-use crate::coding::{Bins, Coding, Feature, NamedColumn, NamedTable, distinct_rows, joint};
+use crate::coding::{
+    Bins, Coding, Feature, Kind, NamedColumn, NamedTable, distinct_rows, joint, repeated_share,
+};
 use crate::score::{Prior, Score};
 use crate::table::Table;
 
@@ -59,6 +61,8 @@ pub(super) struct Problem {
     pub(super) coded: CodedTable,
     pub(super) reports: Vec<ColumnReport>,
     pub(super) targets: Vec<(String, Coding)>,
+    pub(super) units: Option<Coding>,
+    pub(super) repeated_share: Option<f64>,
     /// Positions among the codings.
     pub(super) given: Vec<usize>,
     /// The number of columns that sets are picked from.
@@ -77,12 +81,22 @@ impl Problem {
         let is_target = table.marks(target, "target")?;
         let is_given = table.marks(&options.given, "given")?;
         require!(!target.is_empty(), "target must name at least one column");
-        require!(is_target.contains(&false), "no candidate column is left beside the target");
+        let is_unit = table.marks(options.groups.as_slice(), "groups")?;
+        require!(
+            (0..is_unit.len()).all(|at| !is_unit[at] || !(is_target[at] || is_given[at])),
+            "groups: the column that names the units cannot be the target or given"
+        );
+        require!(
+            is_target.iter().zip(&is_unit).any(|(a, b)| !(a | b)),
+            "no candidate column is left beside the target"
+        );
         require!(
             !is_target.iter().zip(&is_given).any(|(a, b)| a & b),
             "a column of the target cannot be given too"
         );
         let table = table.complete_in(&is_target)?;
+        let units = is_unit.iter().position(|&is_unit| is_unit).map(|at| units(&table.columns[at]));
+        let units = units.transpose()?;
         let mut features = Feature::all(&table, &is_target, control)?;
         thin(&mut features, &is_given);
 
@@ -103,6 +117,7 @@ impl Problem {
         for (at, feature) in features.iter().enumerate() {
             match is_target[at] {
                 true => targets.push((reports[at].name.clone(), feature.codings[0].clone())),
+                false if is_unit[at] => {}
                 false => candidates.push(at),
             }
         }
@@ -116,6 +131,9 @@ impl Problem {
             table.rows()
         );
         set_aside(&table, options, &candidates, &mut reports)?;
+        // One set's few columns repeat in any table.
+        let is_whole = units.is_none() && options.picked_from.is_none();
+        let repeated_share = is_whole.then(|| repeated_share(&table, &features)).flatten();
 
         let (mut codings, mut variables) = (Vec::new(), Vec::new());
         for &at in candidates.iter().filter(|&&at| reports[at].left_out.is_none()) {
@@ -125,11 +143,13 @@ impl Problem {
         let given = (0..codings.len()).filter(|&at| is_given[variables[at] as usize]).collect();
         let weights = table.weights.as_deref().map(<[_]>::to_vec);
         let mut coded = CodedTable { codings, variables, target: classes, weights };
-        coded.merge_equal_rows();
+        if units.is_none() {
+            coded.merge_equal_rows();
+        }
         let fixed = is_given.iter().filter(|is_given| **is_given).count();
         let (choices, unpicked) =
             options.picked_from.map_or((candidates.len() - fixed, fixed), |all| (all, 0));
-        Ok(Self { coded, reports, targets, given, choices, unpicked })
+        Ok(Self { coded, reports, targets, units, repeated_share, given, choices, unpicked })
     }
 
     pub(super) fn report(&self, coding: usize) -> &ColumnReport {
@@ -141,6 +161,18 @@ impl Problem {
         let codings: f64 = set.iter().map(|&at| (self.report(at).levels.len() as f64).ln()).sum();
         ln_binomial(self.choices as u64, (set.len() - self.unpicked) as u64) + codings
     }
+}
+
+fn units(column: &NamedColumn<'_>) -> Result<Coding, Error> {
+    let name = &column.name;
+    require!(
+        column.missing().is_none(),
+        "groups: column '{name}' has missing values; give each row a unit, or drop those rows"
+    );
+    let table = NamedTable::new(vec![column.clone().with_kind(Kind::Categorical)])?;
+    let units = Feature::first(&table, false).codings.swap_remove(0);
+    require!(units.levels > 1, "groups: column '{name}' names one unit; at least two are needed");
+    Ok(units)
 }
 
 /// Leaves given columns only their coarsest coding once their combinations are too many.

@@ -7,11 +7,12 @@ use super::discovery::{Discovery, NamedSet};
 use super::options::{DiscoverOptions, Scoring};
 use super::problem::{CodedTable, Problem};
 use crate::base::{Control, Error};
-use crate::coding::NamedTable;
-use crate::search::assess::{Assessment, assess};
+use crate::coding::{Coding, NamedTable};
+use crate::search::assess::Assessment;
 use crate::search::auto::Calibration;
 use crate::search::options::{Dependency, Found, Method, Options};
 use crate::search::schedule::search;
+use crate::search::units::assess_by_unit;
 use crate::table::Table;
 
 /// What the results cost per row and set, and per set, kept back from the time limit.
@@ -66,6 +67,7 @@ pub(crate) fn discover_with(
 ) -> Result<Discovery, Error> {
     let started = Instant::now();
     let problem = Problem::new(table, target, options, control)?;
+    let units = problem.units.as_ref().map(Coding::column);
     problem.coded.with_table(|table| {
         let DiscoverOptions { k, max_size, minimal, method, bound, .. } = *options;
         let time_left = || {
@@ -79,7 +81,7 @@ pub(crate) fn discover_with(
             let (given, selection_cost) =
                 (problem.unpicked, &|set: &[usize]| problem.selection_cost(set));
             let calibration =
-                Calibration { table, options: &request, prior, given, selection_cost };
+                Calibration { table, units, options: &request, prior, given, selection_cost };
             let (alpha, timed_out) = calibration.choose_alpha(control)?;
             (request.score, request.time_limit, alpha_timed_out) =
                 (options.scoring.at(alpha), time_left(), timed_out);
@@ -90,7 +92,8 @@ pub(crate) fn discover_with(
         let timed_out = !found.exact && request.time_limit.is_some_and(overran);
 
         let sets: Vec<_> = found.dependencies.iter().map(|set| set.columns.clone()).collect();
-        let assessed = found.dependencies.iter().zip(assess(table, &sets, &[], control)?);
+        let assessed =
+            found.dependencies.iter().zip(assess_by_unit(table, units, &sets, &[], control)?);
         Ok(Discovery {
             sets: assessed.map(|(set, assessment)| named(&problem, set, &assessment)).collect(),
             target: problem.targets.iter().map(|(name, _)| name.clone()).collect(),
@@ -102,6 +105,7 @@ pub(crate) fn discover_with(
             timed_out,
             alpha_timed_out,
             rows: table.weight,
+            repeated_share: problem.repeated_share,
             columns: problem.reports.clone(),
             twins: twins(&problem, &sets),
             scored: found.scored,

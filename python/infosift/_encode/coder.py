@@ -1,0 +1,66 @@
+"""The user's choices of kinds and bins, checked and put on each column for the core."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Integral
+from typing import Any, Literal, Self, TypeAlias
+
+from infosift._base.names import Names, resolve
+from infosift._base.options import whole_number
+from infosift._core.requests import RawColumn
+from infosift._encode.bins import physical_edges
+from infosift._encode.column import Column
+from infosift._encode.kinds import KindRule
+from infosift._errors import InputError
+
+Bins: TypeAlias = Literal["auto"] | int | Mapping[str, int | Iterable[Any]] | None
+
+MAX_BINS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Coder:
+    kinds: KindRule
+    bins: Literal["auto"] | int | None = "auto"
+    bins_by_name: Mapping[str, int | Sequence[Any]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, known: Sequence[str], bins: Bins, categorical: Names, numeric: Names) -> Self:
+        kinds = KindRule.of(known, categorical, numeric)
+        if bins is None or (isinstance(bins, str) and bins == "auto"):
+            return cls(kinds, bins)
+        if isinstance(bins, Integral):
+            return cls(kinds, whole_number("bins", bins, least=2, most=MAX_BINS))
+        if not isinstance(bins, Mapping):
+            raise InputError(
+                f"bins must be 'auto', a count, None, or a dict from column names to counts or "
+                f"edges, not {bins!r}"
+            )
+        by_name = {name: _count_or_edges(name, bins[name]) for name in resolve(bins, known, "bins")}
+        # Asking for a column's bins says that it is numeric.
+        return cls(
+            KindRule.of(known, kinds.categorical, kinds.numeric | {*by_name}), "auto", by_name
+        )
+
+    def pinning(self, names: Iterable[str], edges: Mapping[str, Sequence[Any]]) -> Self:
+        """Cuts those of the named columns that have `edges`, and takes the rest as categories."""
+        own = frozenset(names)
+        binned = own.intersection(edges)
+        kinds = KindRule(
+            (self.kinds.categorical - own) | (own - binned), (self.kinds.numeric - own) | binned
+        )
+        by_name = {name: bins for name, bins in self.bins_by_name.items() if name not in own}
+        return replace(self, kinds=kinds, bins_by_name=by_name | {n: edges[n] for n in binned})
+
+    def raw(self, column: Column) -> RawColumn:
+        kind, bins = self.kinds.kind(column), self.bins_by_name.get(column.name, self.bins)
+        if not (bins is None or isinstance(bins, str | int)):
+            bins = physical_edges(column, bins)
+        are_times = column.holds_ranks or column.source.dtype.is_temporal()
+        return RawColumn(column.name, column.values, column.missing, kind, bins, are_times)
+
+
+def _count_or_edges(name: str, bins: int | Iterable[Any]) -> int | Sequence[Any]:
+    if isinstance(bins, Iterable) and not isinstance(bins, str):
+        return list(bins)
+    return whole_number(f"bins for column {name!r}", bins, least=2, most=MAX_BINS)

@@ -1,0 +1,41 @@
+"""Dense integer codes for the values of a column, made by the core."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from infosift._core import native
+from infosift._core.requests import CodeArray, Kind, RawColumn, RawTable, Weights
+from infosift._encode.column import Column
+
+
+@dataclass(frozen=True)
+class Codes:
+    """Each of 0..levels occurs. Ordered values keep their order, and missing comes last."""
+
+    kind: Kind
+    array: CodeArray
+    levels: int
+    # If the column is binned, code i holds the values up to edge i.
+    edges: list[float] | None
+
+
+def encode(column: RawColumn, weights: Weights | None = None, *, is_target: bool = False) -> Codes:
+    """The finest of the column's codings."""
+    return Codes(*native.encode(RawTable([column], weights), is_target))
+
+
+def categories(column: Column) -> Codes:
+    return encode(RawColumn(column.name, column.values, column.missing, "categorical"))
+
+
+def joint(parts: Sequence[Codes]) -> Codes:
+    """One code for each combination that occurs."""
+
+    def pair(high: Codes, low: Codes) -> Codes:
+        keys = high.array.astype(np.int64) * low.levels + low.array
+        return encode(RawColumn("", keys, kind="categorical"))
+
+    return reduce(pair, parts)

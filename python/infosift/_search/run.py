@@ -1,0 +1,27 @@
+"""The one call into the core for a search, on this machine's threads or on a Dask cluster."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+
+from infosift._core import native
+from infosift._core.cluster import Client, Tasks, tasks
+from infosift._core.requests import Found, Query
+from infosift._prepare.problem import Problem
+
+
+def run_search(
+    runner: native.Runner, problem: Problem, query: Query, client: Client | None = None
+) -> Found:
+    roles = problem.roles
+    keep = [name for name in query.keep if name in problem.columns]
+    query = replace(query, target=roles.targets, given=roles.given, groups=roles.groups, keep=keep)
+    with ExitStack() as stack:
+
+        def connect(shared: bytes) -> Tasks[bytes]:
+            return stack.enter_context(tasks(client, _run_job, shared))
+
+        return native.discover(runner, problem.table, query, None if client is None else connect)
+
+
+def _run_job(shared: bytes, job: bytes) -> bytes:
+    return native.search_job(native.Runner(1), shared, job)

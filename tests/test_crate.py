@@ -1,0 +1,24 @@
+"""The crate's entry point gives what the package gives."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import infosift
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.skipif(shutil.which("cargo") is None, reason="cargo is not installed")
+def test_the_rust_example_prints_the_sets_and_scores_of_the_package():
+    command = "cargo run --locked --quiet --package infosift --all-features --example penguins"
+    printed = subprocess.run(command.split(), cwd=ROOT, capture_output=True, text=True, check=True)
+    expected = str(infosift.discover(ROOT / "examples/penguins.csv", "species"))
+    rust, python = (
+        [line.split() for line in text.splitlines() if line.lstrip()[:1].isdigit()]
+        for text in (printed.stdout, expected)
+    )
+    assert len(rust) == 10
+    assert rust == python
