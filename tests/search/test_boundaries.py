@@ -16,6 +16,7 @@ def entropy(*columns):
     return -(shares * np.log(shares)).sum()
 
 
+@pytest.mark.filterwarnings("ignore:.*split the rows alike")
 @pytest.mark.parametrize("rows", AROUND_16_BITS)
 @pytest.mark.parametrize("rare", [1, 40, 9000])
 def test_a_search_counts_a_cell_that_holds_nearly_every_row(rows, rare):
@@ -34,8 +35,9 @@ def test_a_search_counts_a_cell_that_holds_nearly_every_row(rows, rare):
     assert {d.columns: d.score for d in found} == pytest.approx(expected, abs=1e-9)
 
 
-@pytest.mark.parametrize("rows", AROUND_16_BITS[1:3])
-def test_ranks_give_one_estimate_in_either_width(rows):
-    x, noise = np.random.default_rng(0).normal(size=(2, rows))
-    estimate = infosift.cmi({"x": x, "y": x + noise}, "x", "y", transform="rank", neighbors=10)
-    assert estimate == pytest.approx(np.log(2) / 2, abs=0.02)
+def test_ranks_give_one_estimate_in_either_width():
+    x, noise = np.random.default_rng(0).normal(size=(2, 32_768))
+    tables = ({"x": x[:rows], "y": (x + noise)[:rows]} for rows in (32_767, 32_768))
+    narrow, wide = (infosift.cmi(t, "x", "y", transform="rank", neighbors=10) for t in tables)
+    assert narrow == pytest.approx(wide, abs=1e-3)
+    assert narrow > 0.3

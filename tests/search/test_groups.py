@@ -80,7 +80,7 @@ def test_repeated_noise_is_chance_once_its_units_are_named(seed):
 
 def test_rows_repeat_by_their_values_and_not_by_their_bins():
     rng = np.random.default_rng(0)
-    frame = pl.DataFrame({"x": rng.normal(size=400), "y": rng.random(400) < 0.5})
+    frame = pl.DataFrame(rng.normal(size=(400, 3)), ["a", "b", "y"])
     infosift.discover(frame, "y")
     with pytest.warns(InfosiftWarning, match="about 50% of the rows repeat"):
         infosift.discover(pl.concat([frame, frame]), "y")
