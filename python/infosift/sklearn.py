@@ -13,7 +13,8 @@ from infosift._core.requests import Kind
 from infosift._encode.coder import Bins
 from infosift._errors import InputError, warn
 from infosift._read import open_table
-from infosift._read.memory import as_series, is_instance, warn_of_unaligned_indexes
+from infosift._read.memory import warn_of_unaligned_indexes
+from infosift._read.series import as_series, is_instance
 from infosift._results.dependency import may_be_chance
 from infosift._results.discovery import Discovery
 from infosift._search import discover

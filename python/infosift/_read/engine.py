@@ -22,6 +22,7 @@ from infosift._errors import InfosiftError, InputError
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
+POLARS_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 _LINUX_FORKED_WITHOUT_EXEC = 0x40
 _STALLED_SECONDS = 0.5
 _IDLE_CPU_SECONDS = 0.001
@@ -46,7 +47,7 @@ def with_engine(
     if os.getpid() == _ENGINE_PID:
         try:
             return work(*args, **kwargs)
-        except pl.exceptions.PolarsError as error:
+        except POLARS_FAILURES as error:
             raise InputError(f"the table cannot be read: {first_line(error)}") from error
     done = subprocess.run(
         [sys.executable, "-c", _SERVE, *map(str, sys.path)],
@@ -89,7 +90,7 @@ def _pickled(request: object) -> bytes:
             )
 
 
-def first_line(error: Exception) -> str:
+def first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0]
 
 

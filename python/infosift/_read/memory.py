@@ -1,46 +1,45 @@
-"""Tables held by pandas, pyarrow, NumPy or a dict, converted one column at a time.
+"""Tables held by other libraries, whose columns are fetched only when they are used."""
 
-Polars' own converters lose pandas' integer categories, need pyarrow, and use the query engine.
-"""
-
-import datetime
-import decimal
 import sys
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from importlib.util import find_spec
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from infosift._base.extras import require
 from infosift._errors import InputError, warn
-from infosift._read import decimals, times
+from infosift._read.engine import POLARS_FAILURES, first_line
+from infosift._read.series import is_instance, length_of
 
-_PLAIN_TYPES = (
-    *(str, bytes, bool, int, float, decimal.Decimal),
-    *(datetime.datetime, datetime.date, datetime.time, datetime.timedelta),
-)
-_TYPES_WITH_NAN = (float, np.floating, *times.TYPES)
+# From names to those columns, in any form that `as_series` takes.
+Fetch: TypeAlias = Callable[[Sequence[str]], Iterable[Any]]
 
 
-def from_memory(data: Any) -> pl.DataFrame:
+def from_memory(data: Any) -> tuple[tuple[str, ...], Fetch]:
+    if is_instance(data, "pyarrow.dataset", "Dataset"):
+        return _names(data.schema.names), lambda names: data.to_table(columns=list(names)).columns
+    if is_instance(data, "ibis", "Table"):
+        return _names(data.columns), lambda names: data.select(*names).to_pyarrow().columns
+    if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(data) and data.ndim == 2:
+        matrix, at = data.tocsc(), {f"x{position}": position for position in range(data.shape[1])}
+        return tuple(at), lambda names: (matrix[:, [at[n]]].toarray().ravel() for n in names)
+    if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
+        keys = dict.fromkeys(key for row in data for key in row)
+        key_of = dict(zip(_names(keys), keys, strict=True))
+        return tuple(key_of), lambda names: ([row.get(key_of[n]) for row in data] for n in names)
     named = _named_columns(data)
-    counts = Counter(str(name) for name, _ in named)
-    if len(counts) < len(named):
-        name, count = counts.most_common(1)[0]
-        raise InputError(f"{count} columns are named {name!r}; give each its own name")
-    try:
-        columns = [as_series(str(name), values) for name, values in named]
-    except UnicodeEncodeError as error:
-        raise InputError(f"{error.object!r} is not valid text; decode it again") from None
-    for column in columns:
-        if len(column) != len(columns[0]):
-            raise InputError(
-                f"columns must have the same length, but {columns[0].name!r} has "
-                f"{len(columns[0]):,} rows and {column.name!r} has {len(column):,}"
-            )
-    return pl.DataFrame({column.name: column for column in columns})
+    columns = dict(zip(_names(name for name, _ in named), (v for _, v in named), strict=True))
+    lengths = {length_of(name, values): name for name, values in reversed(columns.items())}
+    if len(lengths) > 1:
+        (other_rows, other), (rows, name) = list(lengths.items())[-2:]
+        raise InputError(
+            f"columns must have the same length, but {name!r} has {rows:,} rows and {other!r} "
+            f"has {other_rows:,}"
+        )
+    return tuple(columns), lambda names: map(columns.get, names)
 
 
 def warn_of_unaligned_indexes(parts: Collection[Any]) -> None:
@@ -49,10 +48,12 @@ def warn_of_unaligned_indexes(parts: Collection[Any]) -> None:
         warn("the pandas indexes differ; rows are paired by position, not by index")
 
 
-def is_instance(value: object, library: str, *classes: str) -> bool:
-    """`isinstance` for the classes of an optional library, without importing it."""
-    module = sys.modules.get(library)
-    return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
+def _names(keys: Iterable[object]) -> tuple[str, ...]:
+    counts = Counter(map(str, keys))
+    for name, count in counts.items():
+        if count > 1:
+            raise InputError(f"{count} columns are named {name!r}; give each its own name")
+    return tuple(counts)
 
 
 def _named_columns(data: Any) -> list[tuple[object, Any]]:
@@ -63,10 +64,12 @@ def _named_columns(data: Any) -> list[tuple[object, Any]]:
         return list(data.items())
     if is_instance(data, "pyarrow", "Table", "RecordBatch"):
         return list(zip(data.schema.names, data.columns, strict=True))
+    if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
+        return _named_columns(_drained(data))
     if not isinstance(data, np.ndarray):
         raise InputError(
-            "data must be a Polars or pandas frame, a pyarrow Table, a dict of columns, "
-            f"a 2-D NumPy array or a file path, not {type(data).__name__}"
+            "data must be a Polars or pandas frame, an Arrow table or stream, a dict of columns, a "
+            f"list of dicts, a 2-D NumPy array or a file path, not {type(data).__name__}"
         )
     if data.dtype.names and data.ndim == 1:
         return [(name, data[name]) for name in data.dtype.names]
@@ -76,112 +79,11 @@ def _named_columns(data: Any) -> list[tuple[object, Any]]:
     return [(f"x{position}", column) for position, column in enumerate(rows.T)]
 
 
-def as_series(name: str, values: Any) -> pl.Series:
-    """One column. Values that cannot be compared arrive as objects, refused only if used."""
-    if isinstance(values, pl.Series):
-        return values.alias(name)
-    if isinstance(values, np.ndarray):
-        return _from_numpy(name, values)
-    if is_instance(values, "pandas", "Series", "Index", "Categorical") or is_instance(
-        values, "pandas.api.extensions", "ExtensionArray"
-    ):
-        return _from_pandas(name, sys.modules["pandas"].Series(values, copy=False))
-    if is_instance(values, "pyarrow", "Array", "ChunkedArray"):
-        return _from_arrow(name, values)
-    if isinstance(values, Sequence) and not isinstance(values, str | bytes):
-        return _from_objects(name, values)
-    raise InputError(
-        f"column {name!r} must be a list, an array or a Series, not {type(values).__name__}"
-    )
-
-
-def _from_numpy(name: str, values: NDArray[Any]) -> pl.Series:
-    if values.ndim != 1:
-        raise InputError(f"column {name!r} must be 1-D, but has shape {values.shape}")
-    if isinstance(values, np.ma.MaskedArray):
-        rows = np.where(np.ma.getmaskarray(values), -1, np.arange(len(values)))
-        return take(_from_numpy(name, values.data), rows)
-    if values.dtype.kind in "mM":
-        return times.from_array(name, values)
-    if values.dtype.kind not in "biuf":
-        return _from_objects(name, values.tolist())
-    dtype = values.dtype.newbyteorder("=")
-    if dtype.kind == "f" and dtype != np.float32:
-        dtype = np.dtype(np.float64)
-    return pl.Series(name, np.ascontiguousarray(values, dtype))
-
-
-def _from_pandas(name: str, values: Any) -> pl.Series:
-    pandas, dtype = sys.modules["pandas"], values.dtype
-    if isinstance(dtype, pandas.CategoricalDtype):
-        labels = [str(label) for label in dtype.categories]
-        if len(set(labels)) < len(labels):
-            labels = [repr(label) for label in dtype.categories]
-        return take(pl.Series(name, labels, pl.Enum(labels)), values.cat.codes.to_numpy())
-    if isinstance(dtype, pandas.DatetimeTZDtype):
-        return _from_numpy(name, values.dt.tz_convert(None).to_numpy())
-    if isinstance(dtype, np.dtype) and dtype.kind != "O":
-        return _from_numpy(name, values.to_numpy())
+def _drained(stream: Any) -> Any:
+    """A stream may be read only once. pyarrow can hold its columns unconverted."""
     try:
-        codes, distinct = pandas.factorize(values)
-    except (TypeError, ValueError, NotImplementedError):  # pandas cannot hash some value.
-        return _from_objects(name, values.tolist())
-    return take(_from_objects(name, distinct.tolist()), codes)
-
-
-def _from_arrow(name: str, values: Any) -> pl.Series:
-    arrow = sys.modules["pyarrow"]
-    if arrow.types.is_dictionary(values.type):
-        values = values.cast(arrow.dictionary(arrow.int32(), arrow.large_string()))
-    return pl.Series(name, values).alias(name)
-
-
-def _from_objects(name: str, values: Sequence[Any]) -> pl.Series:
-    types = set(map(type, values))
-    if types - {type(None)} not in ({str}, {int}, {float}, {bool}):
-        has_times = any(issubclass(kind, times.TYPES) for kind in types.difference(_PLAIN_TYPES))
-        if has_times:
-            if (series := times.from_list(name, list(map(_none_if_missing, values)))) is not None:
-                return series
-            values = list(map(times.as_plain, values))
-        values = list(map(_plain, values))
-        types = set(map(type, values))
-    kinds = {
-        next((plain for plain in _PLAIN_TYPES if issubclass(kind, plain)), kind)
-        for kind in types - {type(None)}
-    }
-    if any(issubclass(kind, Collection | complex) for kind in kinds - {str, bytes}):
-        return pl.Series(name, values, pl.Object)
-    try:
-        if kinds == {decimal.Decimal}:
-            return decimals.from_list(name, values)
-        if float in kinds and kinds <= {int, float, bool}:
-            return pl.Series(name, values, pl.Float64)
-        if len(kinds) <= 1 and kinds.issubset(_PLAIN_TYPES):
-            return pl.Series(name, values)
-    except (OverflowError, TypeError, UnicodeError, pl.exceptions.InvalidOperationError):
-        pass  # Integers and times that no dtype holds are codes, like values of mixed types.
-    return pl.Series(name, [None if v is None else _as_text(v) for v in values], pl.String)
-
-
-def _plain(value: Any) -> Any:
-    is_scalar = isinstance(value, np.generic) and not isinstance(value, times.TYPES)
-    return _none_if_missing(value.item() if is_scalar else value)
-
-
-def _none_if_missing(value: Any) -> Any:
-    if isinstance(value, decimal.Decimal):  # Comparing a signalling NaN would raise.
-        return None if value.is_nan() else value
-    is_nan = isinstance(value, _TYPES_WITH_NAN) and value != value
-    return None if is_nan or type(value).__name__ == "NAType" else value
-
-
-def _as_text(value: object) -> str:
-    return str(value).encode(errors="backslashreplace").decode()
-
-
-def take(values: pl.Series, rows: NDArray[np.integer]) -> pl.Series:
-    """The values at the rows, and null where a row is -1."""
-    with_null = values.alias("").append(pl.Series([None], dtype=values.dtype)).rechunk()
-    taken = with_null.gather(np.where(rows < 0, len(values), rows.astype(np.int64)))
-    return taken.alias(values.name)
+        if find_spec("pyarrow") is None:
+            return pl.DataFrame(stream).to_dict()
+        return require("pyarrow", extra="pandas").RecordBatchReader.from_stream(stream).read_all()
+    except (*POLARS_FAILURES, OSError, TypeError, ValueError) as error:
+        raise InputError(f"the Arrow stream cannot be read: {first_line(error)}") from error

@@ -8,6 +8,10 @@ from infosift._base.names import Names
 from infosift._base.options import one_of, whole_number
 from infosift._errors import InputError
 
+# A column is meant to hold numbers or dates if this share of its values are.
+NEARLY_ALL = 0.9
+# The name under which pandas or Dask saves an index that has none.
+PANDAS_INDEX = r"^__(index_level_\d+|null_dask_index)__$"
 _DOUBTS_SHOWN = 20
 
 
@@ -62,6 +66,10 @@ class Reading:
     options: ReadOptions
     guesses: dict[str, object] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)
+
+    def doubt(self, what: str, cure: str) -> None:
+        """The one way to report a guess or an omission, so that none comes without its remedy."""
+        self.doubts.append(f"{what}; {cure}")
 
     def messages(self) -> list[str]:
         messages = self.doubts[:_DOUBTS_SHOWN]

@@ -1,16 +1,21 @@
 """A table whose names are known and whose columns are loaded on request."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import polars as pl
 
+from infosift._base.names import Names
+from infosift._base.words import listed
+from infosift._errors import InputError
 from infosift._read.engine import with_engine
-from infosift._read.files import open_file
-from infosift._read.memory import from_memory
-from infosift._read.options import ReadOptions
+from infosift._read.files import FilePath, open_file
+from infosift._read.memory import Fetch, from_memory
+from infosift._read.options import PANDAS_INDEX, ReadOptions
+from infosift._read.series import as_series
 
 # pandas and pyarrow are optional, so their types cannot be named here.
 Data: TypeAlias = Any
@@ -20,17 +25,21 @@ Data: TypeAlias = Any
 class Table:
     """Run any query on a lazy `frame` through `with_engine`."""
 
-    frame: pl.DataFrame | pl.LazyFrame
+    frame: pl.DataFrame | pl.LazyFrame | Fetch
     names: tuple[str, ...]
 
     def load(self, names: Sequence[str]) -> list[pl.Series]:
-        """The named columns, in the order given. A lazy scan reads no others."""
-        frame = self.frame
+        """The named columns, in the order given. No others are read or converted."""
+        frame, wanted = self.frame, list(dict.fromkeys(names))
         if isinstance(frame, pl.LazyFrame):
-            wanted = set(names)
-            positions = [position for position, name in enumerate(self.names) if name in wanted]
-            frame = with_engine(_collect, frame, positions)
-        return [frame.get_column(name) for name in names]
+            position = {name: at for at, name in enumerate(self.names)}
+            try:
+                frame = with_engine(_collect, frame, [position[name] for name in wanted])
+            except InputError as error:
+                raise InputError(f"{error} (loading {listed(list(map(repr, wanted)))})") from error
+        found = map(frame.get_column, wanted) if isinstance(frame, pl.DataFrame) else frame(wanted)
+        loaded = dict(zip(wanted, map(as_series, wanted, found), strict=True))
+        return [loaded[name] for name in names]
 
 
 def open_table(data: Data) -> Table:
@@ -40,8 +49,55 @@ def open_table(data: Data) -> Table:
         data = open_file(data, ReadOptions())
     if isinstance(data, pl.LazyFrame):
         return Table(data, with_engine(_names, data))
-    frame = data if isinstance(data, pl.DataFrame) else from_memory(data)
-    return Table(frame, tuple(frame.columns))
+    if isinstance(data, pl.DataFrame):
+        return Table(data, tuple(data.columns))
+    names, fetch = from_memory(data)
+    return Table(fetch, tuple(name for name in names if not re.match(PANDAS_INDEX, name)))
+
+
+def read_table(
+    path: FilePath,
+    *,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header_row: int | None = None,
+    all_rows: bool = False,
+    missing: Names | None = None,
+    day_first: bool | None = None,
+    text: Names = (),
+    sheet: str | None = None,
+) -> pl.DataFrame:
+    """Read a file as every function reads a path, with any of the guesses overridden.
+
+    Whatever is left as None is guessed. An `InfosiftWarning` reports the guesses that differ
+    from a plain UTF-8 CSV's, and an ambiguous file is an error that names the option to give.
+
+    Args:
+        path: CSV or TSV, a workbook, Parquet or Arrow, gzipped or not; a folder or pattern of
+            Parquet files; or "-" for standard input. The options concern text and workbooks.
+        separator: The character between fields.
+        decimal: "." or ",". The other may separate thousands.
+        encoding: Any that Python knows.
+        header_row: The row that holds the names, counting from 1; 0 if there is none.
+        all_rows: Keep rows under the header that look like units, totals or footnotes.
+        missing: The marks of a missing value, in place of the usual ones. Empty always is one.
+        day_first: Whether 01/02/2024 is the first of February.
+        text: Columns to keep as text, whatever they look like.
+        sheet: The name of a workbook's sheet.
+
+    Examples:
+        >>> import infosift
+        >>> infosift.read_table("examples/penguins.csv").shape
+        (344, 8)
+    """
+    options = ReadOptions(
+        separator, decimal, encoding, header_row, all_rows, missing, day_first, text, sheet
+    )
+    table = open_table(open_file(path, options))
+    if isinstance(table.frame, pl.DataFrame):
+        return table.frame
+    return pl.DataFrame(dict(zip(table.names, table.load(table.names), strict=True)))
 
 
 def _names(frame: pl.LazyFrame) -> tuple[str, ...]:

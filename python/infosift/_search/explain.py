@@ -20,7 +20,7 @@ from infosift._prepare.problem import Problem, prepare
 from infosift._prepare.roles import Roles
 from infosift._present.words import bin_labels
 from infosift._read import Data, open_table
-from infosift._read.memory import take
+from infosift._read.series import take
 from infosift._results.dependency import CHANCE_EVIDENCE, Dependency
 from infosift._results.explanation import Explanation
 from infosift._results.profile import Rule

@@ -1,0 +1,129 @@
+"""One column of NumPy, pandas, pyarrow or Python as a Polars Series.
+
+Polars' own converters lose pandas' integer categories, need pyarrow, and use the query engine.
+"""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from infosift._errors import InputError
+from infosift._read import times
+from infosift._read.engine import POLARS_FAILURES, first_line
+from infosift._read.objects import from_objects
+
+# Polars panics on some of Arrow's other types, so those go through Python's objects.
+_ARROW_TYPES = "null bool int uint float double date time duration string large_string binary"
+
+
+def is_instance(value: object, library: str, *classes: str) -> bool:
+    """`isinstance` for the classes of an optional library, without importing it."""
+    module = sys.modules.get(library)
+    return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
+
+
+def length_of(name: str, values: Any) -> int:
+    """Refuses what is no column, without looking at its values."""
+    if isinstance(values, np.ndarray) and values.ndim != 1:
+        raise InputError(f"column {name!r} must be 1-D, but has shape {values.shape}")
+    is_list = isinstance(values, Sequence) and not isinstance(values, str | bytes)
+    if (
+        is_list
+        or isinstance(values, np.ndarray | pl.Series)
+        or _in_pandas(values)
+        or _in_arrow(values)
+    ):
+        return len(values)
+    raise InputError(
+        f"column {name!r} must be a list, an array or a Series, not {type(values).__name__}"
+    )
+
+
+def as_series(name: str, values: Any) -> pl.Series:
+    length_of(name, values)
+    try:
+        if isinstance(values, np.ndarray):
+            values = _from_numpy(name, values)
+        elif _in_pandas(values):
+            values = _from_pandas(name, sys.modules["pandas"].Series(values, copy=False))
+        elif _in_arrow(values):
+            values = _from_arrow(name, values)
+        series = values if isinstance(values, pl.Series) else from_objects(name, values)
+        is_extension = isinstance(series.dtype, getattr(pl, "BaseExtension", ()))
+        return (series.alias("").ext.storage() if is_extension else series).alias(name)
+    except UnicodeEncodeError as error:
+        raise InputError(f"{error.object!r} is not valid text; decode it again") from None
+    except (*POLARS_FAILURES, ArithmeticError, NotImplementedError, TypeError, ValueError) as error:
+        raise InputError(
+            f"column {name!r} cannot be converted ({first_line(error)}); cast it, or leave it out"
+        ) from error
+
+
+def _in_pandas(values: object) -> bool:
+    is_array = is_instance(values, "pandas.api.extensions", "ExtensionArray")
+    return is_array or is_instance(values, "pandas", "Series", "Index")
+
+
+def _in_arrow(values: object) -> bool:
+    return is_instance(values, "pyarrow", "Array", "ChunkedArray")
+
+
+def _from_numpy(name: str, values: NDArray[Any]) -> pl.Series:
+    if isinstance(values, np.ma.MaskedArray):
+        rows = np.where(np.ma.getmaskarray(values), -1, np.arange(len(values)))
+        return take(_from_numpy(name, values.data), rows)
+    if values.dtype.kind in "mM":
+        return times.from_array(values)
+    if values.dtype.kind not in "biuf":
+        return from_objects(name, values.tolist())
+    dtype = values.dtype.newbyteorder("=")
+    is_odd_float = dtype.kind == "f" and dtype != np.float32
+    return pl.Series(np.ascontiguousarray(values, np.float64 if is_odd_float else dtype))
+
+
+def _from_pandas(name: str, values: Any) -> pl.Series:
+    pandas, dtype = sys.modules["pandas"], values.dtype
+    if isinstance(dtype, pandas.CategoricalDtype):
+        labels = [str(label) for label in dtype.categories]
+        if len(set(labels)) < len(labels):
+            labels = [repr(label) for label in dtype.categories]
+        return take(pl.Series(labels, dtype=pl.Enum(labels)), values.cat.codes.to_numpy())
+    if isinstance(dtype, pandas.DatetimeTZDtype):
+        return _from_numpy(name, values.dt.tz_convert(None).to_numpy())
+    # Of equal objects of different types, such as 1 and 1.0, pandas would keep the first.
+    if isinstance(dtype, np.dtype) and pandas.api.types.infer_dtype(values) != "string":
+        return _from_numpy(name, values.to_numpy())
+    try:
+        codes, distinct = pandas.factorize(values)
+    except (TypeError, ValueError, NotImplementedError):  # pandas cannot hash some value.
+        return from_objects(name, values.tolist())
+    return take(from_objects(name, distinct.tolist()), codes)
+
+
+def _from_arrow(name: str, values: Any) -> pl.Series:
+    arrow, kind = sys.modules["pyarrow"], values.type
+    if isinstance(kind, arrow.BaseExtensionType):
+        return _from_arrow(name, values.cast(kind.storage_type))
+    if arrow.types.is_dictionary(kind):
+        try:
+            values = values.cast(arrow.dictionary(arrow.int32(), arrow.large_string()))
+        except NotImplementedError:
+            return pl.Series(
+                [v if v is None else str(v) for v in values.to_pylist()], dtype=pl.String
+            )
+    elif arrow.types.is_timestamp(kind) and (kind.tz or "").startswith(("+", "-")):
+        values = values.cast(arrow.timestamp(kind.unit, "UTC"))
+    elif not str(kind).startswith((*_ARROW_TYPES.split(), "decimal128")):
+        return from_objects(name, values.to_pylist())
+    return pl.Series(values)
+
+
+def take(values: pl.Series, rows: NDArray[np.integer]) -> pl.Series:
+    """The values at the rows, and null where a row is -1."""
+    with_null = values.alias("").append(pl.Series([None], dtype=values.dtype)).rechunk()
+    taken = with_null.gather(np.where(rows < 0, len(values), rows.astype(np.int64)))
+    return taken.alias(values.name)
