@@ -1,5 +1,9 @@
-"""The CPU time to read a CSV with `read_table`, as a ratio to Polars told the format."""
+"""The CPU time to read a CSV with `read_table`, as a ratio to Polars told the format.
 
+Arguments choose the cases whose names hold them.
+"""
+
+import sys
 import tempfile
 import time
 import warnings
@@ -12,44 +16,77 @@ import polars as pl
 
 import infosift
 
+TALL, WIDE = 2_000_000, (100, 20_000)
+DECIMAL_COMMA = {"separator": ";", "decimal_comma": True}
+ROUNDS = 2
 
-def sales(rows: int) -> pl.DataFrame:
+
+def sales() -> pl.DataFrame:
     rng = np.random.default_rng(0)
     columns = {}
     for copy in range(3):
-        columns[f"count{copy}"] = rng.integers(0, 1000, rows)
-        columns[f"amount{copy}"] = rng.normal(0, 100, rows).round(2)
-        columns[f"city{copy}"] = rng.choice(["Lyon", "Oslo", "New York"], rows)
-    days = np.datetime64("2024-01-01") + rng.integers(0, 366, rows)
+        columns[f"count{copy}"] = rng.integers(0, 1000, TALL)
+        columns[f"amount{copy}"] = rng.normal(0, 100, TALL).round(2)
+        columns[f"city{copy}"] = pl.Series(["Lyon", "Oslo", "New York"])[rng.integers(0, 3, TALL)]
+    days = np.datetime64("2024-01-01") + rng.integers(0, 366, TALL)
     return pl.DataFrame(columns | {"day": days})
 
 
+def events() -> pl.DataFrame:
+    """Nearly every value is distinct, and a tenth of the readings are missing."""
+    rng = np.random.default_rng(0)
+    readings = np.where(rng.random(TALL) < 0.1, np.nan, rng.normal(size=TALL))
+    return pl.DataFrame(
+        {
+            "id": "user-" + pl.Series(rng.permutation(TALL)).cast(pl.String),
+            "time": np.datetime64("2024-01-01", "us") + rng.integers(0, 10**13, TALL),
+            "reading": pl.Series(readings, nan_to_null=True),
+        }
+    )
+
+
+def wide(draw: Callable[[np.random.Generator], np.ndarray]) -> pl.DataFrame:
+    return pl.DataFrame(draw(np.random.default_rng(0)))
+
+
+def reals(places: int) -> pl.DataFrame:
+    return wide(lambda rng: rng.normal(0, 100, WIDE).round(places))
+
+
+CASES = {
+    "tall, sales": (sales, {}),
+    "tall, sales, decimal comma": (sales, DECIMAL_COMMA),
+    "tall, events": (events, {}),
+    "wide, whole numbers": (partial(wide, lambda rng: rng.integers(0, 3, WIDE)), {}),
+    "wide, four decimals": (partial(reals, 4), {}),
+    "wide, four decimals, decimal comma": (partial(reals, 4), DECIMAL_COMMA),
+    "wide, one decimal, decimal comma": (partial(reals, 1), DECIMAL_COMMA),
+    "wide, words": (partial(wide, lambda rng: rng.choice(["AA", "AG", "GG"], WIDE)), {}),
+}
+
+
 def seconds(read: Callable[[], pl.DataFrame], expected: pl.DataFrame) -> float:
-    times = []
-    for _ in range(3):
-        started = time.process_time()
-        table = read()
-        times.append(time.process_time() - started)
-        assert table.equals(expected)
-    return min(times)
+    started = time.process_time()
+    table = read()
+    used = time.process_time() - started
+    assert table.equals(expected)
+    return used
 
 
 def main() -> None:
     warnings.simplefilter("ignore", infosift.InfosiftWarning)
-    wide = pl.DataFrame(np.random.default_rng(0).integers(0, 3, (1000, 2000)))
-    cases = {
-        "plain": (sales(1_000_000), {}),
-        "semicolons, decimal commas": (sales(1_000_000), {"separator": ";", "decimal_comma": True}),
-        "wide": (wide, {}),
-    }
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
-        for name, (table, form) in cases.items():
+        for name, (make, form) in CASES.items():
+            if not all(word in name for word in sys.argv[1:]):
+                continue
+            table = make()
             table.write_csv(path, **form)
-            ours = seconds(partial(infosift.read_table, path), table)
-            told = seconds(partial(pl.read_csv, path, try_parse_dates=True, **form), table)
-            shape = f"{table.height:,} × {table.width:,}"
-            print(f"{name}, {shape}: {ours:.2f} s, {ours / told:.1f} times Polars' {told:.2f} s")
+            has_dates = any(dtype.is_temporal() for dtype in table.dtypes)
+            readers = infosift.read_table, partial(pl.read_csv, try_parse_dates=has_dates, **form)
+            times = [[seconds(partial(r, path), table) for r in readers] for _ in range(ROUNDS)]
+            ours, told = np.min(times, axis=0)
+            print(f"{name}: {ours:.2f} s, {ours / told:.1f} times Polars' {told:.2f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from infosift._base.names import Names
 from infosift._base.options import one_of, whole_number
@@ -64,12 +65,14 @@ class Reading:
     """One file being read. `guesses` holds options, where they differ from a plain file's."""
 
     options: ReadOptions
+    separator: str | None = None
+    row_numbers: Any = ()
     guesses: dict[str, object] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)
 
-    def doubt(self, what: str, cure: str) -> None:
+    def doubt(self, what: str, remedy: str) -> None:
         """The one way to report a guess or an omission, so that none comes without its remedy."""
-        self.doubts.append(f"{what}; {cure}")
+        self.doubts.append(with_remedy(what, remedy))
 
     def messages(self) -> list[str]:
         messages = self.doubts[:_DOUBTS_SHOWN]
@@ -77,10 +80,11 @@ class Reading:
             messages.append(f"and {len(self.doubts) - _DOUBTS_SHOWN:,} more doubts like these")
         if self.guesses:
             guessed = ", ".join(f"{option}={value!r}" for option, value in self.guesses.items())
-            messages.insert(0, f"guessed {guessed}; {remedy('another value')} to change that")
+            messages.insert(0, with_remedy(f"guessed {guessed}", "give others to change that"))
         return messages
 
 
-def remedy(setting: str) -> str:
-    """How to set an option, in Python and in the shell."""
-    return f"give {setting} (to infosift.read_table, or as a flag)"
+def with_remedy(what: str, remedy: str) -> str:
+    """A remedy that says to give an option is also told where."""
+    where = " (options go to infosift.read_table, or in flags)" if "give " in remedy else ""
+    return f"{what}; {remedy}{where}"

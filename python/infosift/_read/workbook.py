@@ -21,8 +21,7 @@ def read_workbook(content: bytes, reading: Reading) -> pl.DataFrame:
     count = TOP_ROWS + (reading.options.header_row or 0)
     top = [[cell or "" for cell in row] for row in grid.head(count).rows()]
     header = find_header(top, reading)
-    body = body_of(grid.slice(header), top[header - 1] if header else [], header, reading)
-    return typed_frame(body, reading, separator=None)
+    return typed_frame(body_of(grid.slice(header), top[:header], reading), reading)
 
 
 def _grid(book: fastexcel.ExcelReader, reading: Reading) -> pl.DataFrame:

@@ -1,228 +1,145 @@
 """Decides what each column of text holds: numbers, dates, truth values, codes or words."""
 
-from functools import cached_property
+from collections.abc import Collection, Iterator
+from itertools import islice
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from infosift._base.names import resolve
-from infosift._encode.kinds import MAX_NUMERIC_CATEGORIES
-from infosift._errors import InputError
-from infosift._read.options import Reading, remedy
-from infosift._read.text import numbers
-from infosift._read.text.dates import LOOKS_LIKE_A_MOMENT, parse_moments
-from infosift._read.text.layout import Body
-from infosift._read.text.marks import ALL_MARKS, RARER_MARKS, USUAL_MARKS
+from infosift._read.options import Reading
+from infosift._read.text import dates, numbers
+from infosift._read.text.column import Column, Spellings
 
-_SAMPLE_ROWS = 1000
-# A column is meant to hold figures if this share of its distinct values are.
-_NEARLY_ALL = 0.9
+USUAL_MARKS = {"", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "<NA>", "#N/A", "\\N"}
+# These are reported when met.
+_RARER_MARKS = {"?", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#NV"}
+# Among words the rest may be answers, so they count only among numbers and dates.
+ALL_MARKS = USUAL_MARKS | _RARER_MARKS | {"-", "--", "–", "—", ".", "..", "na", "n.a.", "N.A."}
+ALL_MARKS |= {"NAN", "None", "none", "Null", "missing", "Missing", "unknown", "Unknown"}
+_BLOCK_CELLS = 1 << 20
+_TOP_ROWS = 200
+_FEW_WORDS = 1000
+# A fraction that is neither a version such as 3.10 nor a whole number such as 1.200.
+_FRACTION = r"{0}(0[1-9]|\d{{3,}}[1-9])$|^-?(0|\d{{5,}}){0}\d\d[1-9]$|{0}\d*[1-9]\d*e-"
+# What programs write: a cell that proves the form, one that rules it out, and its conversion.
+_PLAIN_FORMS = {
+    ".": (
+        _FRACTION.format(r"\."),
+        r"^[-+]?(0\d|[nN])",
+        lambda text: text.cast(pl.Float64, strict=False),
+    ),
+    ",": (
+        _FRACTION.format(","),
+        r"^[-+]?(0\d|[nN])|\.",
+        lambda text: text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False),
+    ),
+    "whole": (r"^-?\d+$", r"^[-+]?0\d", lambda text: text.cast(pl.Int64, strict=False)),
+    "moment": (
+        r"^\d{4}-\d\d-\d\d[T ]\d\d:\d[1-9]:\d\d(\.\d+)?Z?$",
+        r"^\d{0,3}-",
+        lambda text: (
+            text.str.strip_suffix("Z")
+            .str.replace(" ", "T", literal=True)
+            .str.to_datetime("%Y-%m-%dT%H:%M:%S%.f", time_unit="us", strict=False, cache=False)
+        ),
+    ),
+}
 
 
-def typed_frame(body: Body, reading: Reading, separator: str | None) -> pl.DataFrame:
-    typist = _Typist(body, reading, separator)
-    as_text = resolve(reading.options.text, list(body.columns), "text")
-    typed = {name: typist.typed(name, name in as_text) for name in body.columns}
-    if typist.rare_marks:
-        reading.guesses["missing"] = sorted(typist.marks_met - {""})
-    return pl.DataFrame(typed)
+def typed_frame(texts: dict[str, pl.Series], reading: Reading) -> pl.DataFrame:
+    options, as_text = reading.options, set(resolve(reading.options.text, list(texts), "text"))
+    marks = ALL_MARKS if options.missing is None else {"", *options.missing}
+    typed, decimals, marks_met, columns = {}, set[str](), set[str](), list[Column]()
+    for names, cells in _blocks(texts, as_text, reading):
+        for at, form, values in _plain_columns(cells, len(names), marks, marks_met, reading):
+            typed[names[at]] = values
+            decimals |= {form} & {".", ","}
+    if options.decimal is None and "," in decimals:
+        reading.guesses["decimal"] = ","
+    for names, cells in _blocks(texts, typed, reading):
+        spellings = Spellings(cells, marks)
+        codes = zip(names, spellings.codes.reshape(len(names), -1), strict=True)
+        columns += (Column(name, spellings, rows, reading) for name, rows in codes)
+    unknown = [column for column in columns if column.name not in as_text]
+    dated = dict.fromkeys(filter(dates.looks_like_dates, unknown))
+    numbered = [c for c in unknown if c not in dated and numbers.looks_like_numbers(c)]
+    orders = {order for order in map(dates.order_shown, dated) if order is not None}
+    decimals.update(filter(None, map(numbers.decimal_shown, numbered)))
+    figures = {column: dates.read_dates(column, orders) for column in dated}
+    figures |= {column: numbers.read_numbers(column, decimals) for column in numbered}
+    for column in columns:
+        read = figures.get(column)
+        missing = _marks_among_words(column) if read is None else column.marks
+        typed[column.name] = _words(column, missing, as_text) if read is None else read
+        marks_met |= missing
+    if options.missing is None and not marks_met <= USUAL_MARKS:
+        reading.guesses["missing"] = sorted(marks_met - {""})
+    return pl.DataFrame({name: typed.get(name, text) for name, text in texts.items()})
 
 
-def _tidy(text: pl.Series) -> pl.Series:
-    return text.str.normalize("NFC").str.replace_all("[\xa0\u202f]", " ").str.strip_chars()
+def _blocks(
+    texts: dict[str, pl.Series], skipped: Collection[str], reading: Reading
+) -> Iterator[tuple[list[str], pl.Series]]:
+    """The names of a few columns at a time, and their cells end to end."""
+    if height := len(reading.row_numbers):
+        names = (name for name in texts if name not in skipped)
+        while block := list(islice(names, 1 + _BLOCK_CELLS // height)):
+            yield block, pl.concat([texts[name] for name in block], rechunk=len(block) > 1)
 
 
-class _Typist:
-    """Types the columns of one file, settling a doubt about one by what the others show."""
+def _plain_columns(
+    cells: pl.Series, width: int, marks: set[str], marks_met: set[str], reading: Reading
+) -> Iterator[tuple[int, str, pl.Series]]:
+    """The quick way, for columns that a program wrote."""
+    height, is_open = len(cells) // width, np.full(width, True)
+    top = cells.gather((np.arange(width)[:, None] * height + range(min(height, _TOP_ROWS))).ravel())
+    for form, (proof, flaw, convert) in _PLAIN_FORMS.items():
+        fits = is_open & _by_column(top.str.contains(proof), width).any(axis=1)
+        if not fits.any() or {form, reading.options.decimal} == {".", ","}:
+            continue
+        is_mark = cells.is_in(list(marks))
+        text = cells.set(is_mark, None) if is_mark.any() else cells
+        values = convert(text)
+        fits &= ~_by_column(
+            values.is_null() & text.is_not_null() | text.str.contains(flaw), width
+        ).any(axis=1)
+        if is_mark.any():
+            marks_met.update(cells.filter(is_mark & pl.Series(fits.repeat(height))).unique())
+        is_open &= ~fits
+        yield from ((at, form, values.slice(at * height, height)) for at in np.flatnonzero(fits))
 
-    def __init__(self, body: Body, reading: Reading, separator: str | None) -> None:
-        self._body, self._reading, self._separator = body, reading, separator
-        self._options = options = reading.options
-        given = None if options.missing is None else {"", *options.missing}
-        self._marks_among_words = sorted(given or USUAL_MARKS | RARER_MARKS)
-        self._marks_among_figures = sorted(given or ALL_MARKS)
-        self._name = ""
-        self.marks_met: set[str] = set()
 
-    @property
-    def rare_marks(self) -> bool:
-        return self._options.missing is None and not self.marks_met <= USUAL_MARKS
+def _by_column(flags: pl.Series, width: int) -> NDArray[np.bool_]:
+    return flags.fill_null(False).to_numpy().reshape(width, -1)
 
-    def typed(self, name: str, as_text: bool) -> pl.Series:
-        self._name, text = name, self._body.columns[name]
-        if not as_text and (plain := self._plain_numbers(text)) is not None:
-            return plain
-        spellings = text.unique(maintain_order=True).drop_nulls()
-        tidy = _tidy(spellings)
-        is_value = ~tidy.is_in(self._marks_among_figures)
-        values = None if as_text else self._figures(tidy.filter(is_value))
-        if values is None:
-            is_value = ~tidy.is_in(self._marks_among(tidy))
-            values = tidy.filter(is_value)
-            values = values if as_text else self._words(values)
-        self.marks_met.update(tidy.filter(~is_value))
-        if values.dtype == pl.String and values.equals(spellings):
-            return text
-        return text.replace_strict(
-            spellings.filter(is_value), values, default=None, return_dtype=values.dtype
-        )
 
-    def _plain_numbers(self, text: pl.Series) -> pl.Series | None:
-        """The quick way, for a column that a program wrote."""
-        if self._options.missing is not None or self._options.decimal == ",":
-            return None
-        head = text.head(_SAMPLE_ROWS)
-        unread = head.filter(head.cast(pl.Float64, strict=False).is_null()).drop_nulls()
-        if len(unread) == head.count() or (len(unread) and not unread.is_in(USUAL_MARKS).all()):
-            return None
-        values = numbers.plain_numbers(text) if unread.is_empty() else None
-        if values is None:
-            values = numbers.plain_numbers(text.set(text.is_in(USUAL_MARKS), None))
-        if values is None or numbers.are_codes(text):
-            return None
-        # 1.234 and 5.000 may have points between their thousands.
-        may_be_grouped = self._separator == ";" or "," in self._decimal_marks_shown
-        if may_be_grouped and text.str.contains(".", literal=True).any():
-            return None
-        return values
+def _marks_among_words(column: Column) -> set[str]:
+    if column.reading.options.missing is not None:
+        return column.marks
+    are_regions = len(column.values) and column.has("^[A-Z]{2}$").all()  # NA is Namibia.
+    return column.marks & (USUAL_MARKS | _RARER_MARKS) - ({"NA"} if are_regions else set())
 
-    def _marks_among(self, words: pl.Series) -> list[str]:
-        marks = self._marks_among_words
-        if self._options.missing is None and (words == "NA").any():
-            others = words.filter(~words.is_in(marks))
-            if len(others) and others.str.contains("^[A-Z]{2}$").all():
-                return [mark for mark in marks if mark != "NA"]  # Namibia, or North America
-        return marks
 
-    def _figures(self, values: pl.Series) -> pl.Series | None:
-        if values.is_empty() or values.head(_SAMPLE_ROWS).str.contains(r"\d").sum() == 0:
-            return None
-        if values.head(_SAMPLE_ROWS).str.contains(LOOKS_LIKE_A_MOMENT).any():
-            moments = self._moments(values)
-            if moments is not None:
-                return moments
-        return self._numbers(values)
-
-    def _numbers(self, values: pl.Series) -> pl.Series | None:
-        text = numbers.bare(values)
-        marks = numbers.decimal_marks(text)
-        if not marks:
-            fits = [text.str.contains(pattern) for pattern in numbers.PATTERNS.values()]
-            if not numbers.are_codes(text):
-                self._doubt_strays(values, max(fits, key=lambda fit: fit.sum()), "numbers")
-            return None
-        if numbers.are_codes(text):
-            return None
-        mark = marks[0]
-        if text.str.contains("[.,]").any():
-            if self._options.decimal is not None:
-                mark = self._options.decimal
-                if mark not in marks:
-                    fits_mark = text.str.contains(numbers.PATTERNS[mark])
-                    self._doubt_strays(values, fits_mark, f"numbers with decimal={mark!r}", 0)
-                    return None
-            elif len(marks) > 1:
-                mark = self._settle_decimal(values, text)
-            if mark == "," and self._options.decimal is None:
-                self._reading.guesses["decimal"] = mark
-        if unit := "".join(numbers.unit_of(values[0])).strip():
-            self._reading.doubts.append(
-                f"column {self._name!r} is read as numbers in {unit!r}; "
-                f"{remedy('its name as text')} to keep it as written"
-            )
-        return numbers.parse_numbers(text, mark)
-
-    def _settle_decimal(self, values: pl.Series, text: pl.Series) -> str:
-        shown = self._decimal_marks_shown
-        if len(shown) == 1:
-            return next(iter(shown))
-        has_comma = text.str.contains(",").any()
-        if not shown and (self._separator == "," or not (has_comma or self._separator == ";")):
-            return "."
-        value = values.filter(text.str.contains("[.,]"))[0]
-        raise InputError(
-            f"{self._place(value)} may have a decimal mark or a mark between "
-            f"thousands; {remedy('decimal')}"
-        )
-
-    def _moments(self, values: pl.Series) -> pl.Series | None:
-        order = self._options.day_first
-        readings = {
-            day_first: parse_moments(values, day_first=day_first)
-            for day_first in ((True, False) if order is None else (order,))
-        }
-        complete = [day_first for day_first, read in readings.items() if not read.has_nulls()]
-        if not complete:
-            best = min(readings.values(), key=lambda read: read.null_count())
-            self._doubt_strays(values, best.is_not_null(), "dates")
-            return None
-        if order is None and not readings[True].equals(readings[False]):
-            if len(complete) > 1:
-                complete = list(self._day_orders_shown)
-            if len(complete) != 1:
-                value = values.filter(readings[True] != readings[False])[0]
-                raise InputError(
-                    f"{self._place(value)} may have the day or the month first; "
-                    f"{remedy('day_first')}, or --no-day-first"
-                )
-            self._reading.guesses["day_first"] = complete[0]
-        return readings[complete[0]]
-
-    def _words(self, values: pl.Series) -> pl.Series:
-        if values.is_empty() or len(values) > _SAMPLE_ROWS:
-            return values
-        lower = values.str.to_lowercase()
-        if lower.is_in(["true", "false"]).all():
-            return lower == "true"
-        first_spelling: dict[str, str] = {}
-        folded = lower.str.normalize("NFKC").str.strip_suffix(".")
-        for key, value in zip(folded, values, strict=True):
+def _words(column: Column, missing: set[str], as_text: set[str]) -> pl.Series:
+    if column.name not in as_text and 0 < len(column.values) <= _FEW_WORDS:
+        if column.marks == missing and column.has("^(?i:true|false)$").all():
+            return column.in_rows(_truth)
+        first: dict[str, str] = {}
+        words = column.each(pl.Series.clone)
+        for key, word in zip(column.each(_folded), words, strict=True):
             # Short codes often differ by case on purpose.
-            if first_spelling.setdefault(key, value) != value and len(key) > 2:
-                self._reading.doubts.append(
-                    f"{self._place(value)} and {first_spelling[key]!r} count as "
-                    "different values; respell one if they are the same"
-                )
+            if first.setdefault(key, word) != word and len(key) > 2:
+                what = f"{column.place(words == word)} and {first[key]!r} count as different values"
+                column.reading.doubt(what, "respell one if they are the same")
                 break
-        return values
+    return pl.Series.gather(column.spellings.without(frozenset(missing | {""})), column.codes)
 
-    def _doubt_strays(
-        self, values: pl.Series, fits: pl.Series, kind: str, share: float = _NEARLY_ALL
-    ) -> None:
-        many = len(values) > MAX_NUMERIC_CATEGORIES or share == 0
-        if many and fits.sum() >= share * len(values):
-            self._reading.doubts.append(
-                f"{self._place(values.filter(~fits)[0])} is not like the other "
-                f"{kind}, so the column is read as text; mend it, or {remedy('it as missing')}"
-            )
 
-    def _place(self, value: str) -> str:
-        column = self._body.columns[self._name]
-        row = self._body.row_numbers.filter(_tidy(column) == value)[0]
-        return f"{value!r} (column {self._name!r}, row {row:,})"
+def _folded(text: pl.Series) -> pl.Series:
+    return text.str.to_lowercase().str.normalize("NFKC").str.strip_suffix(".")
 
-    def _samples(self, pattern: str) -> list[pl.Series]:
-        """The first values of the columns in which some match the pattern."""
-        heads = (column.head(_SAMPLE_ROWS) for column in self._body.columns.values())
-        tidy = (_tidy(head).drop_nulls() for head in heads if head.str.contains(pattern).any())
-        return [values.filter(~values.is_in(self._marks_among_figures)) for values in tidy]
 
-    @cached_property
-    def _decimal_marks_shown(self) -> set[str]:
-        """The marks that some column can only be read with."""
-        if not self._samples("[0-9],[0-9]") and self._separator != ";":
-            return set()
-        marks = (numbers.decimal_marks(numbers.bare(text)) for text in self._samples("[.,][0-9]"))
-        return {possible[0] for possible in marks if len(possible) == 1}
-
-    @cached_property
-    def _day_orders_shown(self) -> set[bool]:
-        """The orders that some column can only be read in."""
-        orders = (
-            [
-                first
-                for first in (True, False)
-                if not parse_moments(text, day_first=first).has_nulls()
-            ]
-            for text in self._samples(LOOKS_LIKE_A_MOMENT)
-        )
-        return {possible[0] for possible in orders if len(possible) == 1}
+def _truth(text: pl.Series) -> pl.Series:
+    return (_folded(text) == "true").set(text == "", None)

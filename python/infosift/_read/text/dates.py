@@ -1,60 +1,144 @@
 """Dates and times as people write them."""
 
 import datetime
+import re
 
+import numpy as np
 import polars as pl
 
-_CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?: ?[AaPp][Mm])?"
-_MOMENT = (
-    rf"^(?<day>.*?)[T, ]*(?:(?<clock>{_CLOCK}) ?"
-    r"(?:Z|UTC|GMT|(?<hours>[-+][0-9]{2}):?(?<minutes>[0-9]{2})?)?)?$"
-)
+from infosift._errors import InputError
+from infosift._read.options import with_remedy
+from infosift._read.text.column import Column, factorize
+
+_OFFSET = r"([-+])(\d\d?):?(\d\d)?"
+_ZONE = rf" ?(?:Z|(?:UTC|GMT)?{_OFFSET}|UTC|[A-Z]{{2,3}}[TK]\b|[A-Z][a-z]+/[\w/-]+)"
+_CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm]\b)?"
+_TIME = rf"(?:^|[T ]){_CLOCK}(?:{_ZONE}(?: \(.+\)|\[.+\]| [A-Z]{{3,4}}$)?)?"
 _CLOCK_FORMATS = ("%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f%p", "%I:%M%p")
-# Each spelling, with its fields day first and month first.
+_HOURS_AHEAD = {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "WEST": 1, "BST": 1, "AEST": 10}
+_HOURS_AHEAD |= {"AEDT": 11, "IST": 5.5, "JST": 9, "EDT": -4, "EST": -5, "CDT": -5, "CST": -6}
+_HOURS_AHEAD |= {"MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_MONTH = rf"(?i:({_MONTHS})(r?uary|ch|il|e|y|ust|t|t?ember|ober)?\.?)"
+_WEEKDAY = r"(?i:(mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+)?"
+_DAY, _YEAR = r"\d\d?(st|nd|rd|th)?", r"(1[89]|2[01])\d\d"
+# Each spelling with its format, and with another if the month may come first.
 _SPELLINGS = (
-    (r"\d{4}[-/.]\d\d?[-/.]\d\d?", "%Y %m %d", "%Y %m %d"),
-    (r"\d\d?\. ?\d\d?\. ?\d{4}", "%d %m %Y", "%d %m %Y"),
-    (r"\d\d\.\d\d\.\d\d", "%d %m %y", "%d %m %y"),
+    (r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?", "%Y %m %d"),
+    (r"\d\d?\. ?\d\d?\. ?\d{4}", "%d %m %Y"),
+    (r"\d\d\.\d\d\.\d\d", "%d %m %y"),
     (r"\d\d?[-/]\d\d?[-/]\d{4}", "%d %m %Y", "%m %d %Y"),
-    (r"\d\d?/\d\d?/\d\d", "%d %m %y", "%m %d %y"),
-    (r"\d\d?[-/. ]+[A-Za-z]{3,9}[-/., ]+\d{4}", "%d %B %Y", "%d %B %Y"),
-    (r"\d\d?[-/ ][A-Za-z]{3,9}[-/ ]\d\d", "%d %B %y", "%d %B %y"),
-    (r"[A-Za-z]{3,9}[-/. ]+\d\d?[-/, ]+\d{4}", "%B %d %Y", "%B %d %Y"),
+    (r"(\d\d?/\d\d?/|\d\d-\d\d-)\d\d", "%d %m %y", "%m %d %y"),
+    (rf"{_DAY}[-/. ]*{_MONTH}[-/, ]*\d{{4}}", "%d %b %Y"),
+    (rf"{_DAY}[-/ ]?{_MONTH}[-/ ]?\d\d", "%d %b %y"),
+    (rf"{_MONTH}[-/ ]+{_DAY}[-/, ]+\d{{4}}", "%b %d %Y"),
+    (rf"{_MONTH}[-/ ]+{_DAY}[-/, ]+\d\d", "%b %d %y"),
+    (rf"\d{{4}}[-/ ]{_MONTH}[-/ ]\d\d?", "%Y %b %d"),
+    (rf"{_YEAR}[-/M](0[1-9]|1[0-2])", "%Y %m %d"),
+    (rf"(0?[1-9]|1[0-2])[-/]{_YEAR}", "%m %Y %d"),
+    (rf"{_MONTH}[-/, ]*\d{{4}}", "%b %Y %d"),
+    (rf"{_MONTH}[-/]\d\d", "%b %y %d"),
 )
-LOOKS_LIKE_A_MOMENT = "^(" + "|".join([_CLOCK, *(spelling for spelling, *_ in _SPELLINGS)]) + ")"
+_KNOWN = rf"^({_CLOCK}Z?$|{_WEEKDAY}({'|'.join(s for s, *_ in _SPELLINGS)}|{_MONTH} .*{_YEAR})($|[T ,:]))"
+# These are worth a message even if they cannot be read: "24 février 2019", "2019-W08", "24-Feb".
+_ALIKE = (
+    rf"{_KNOWN}|^(\w+,? )?\d\d?[-/. ]+(de )?\p{{L}}{{3,10}}[-/., ]+(de )?{_YEAR}|^\d\d?-{_MONTH}$"
+)
+_ALIKE += rf"|^{_YEAR}[- ]?([QW]\d\d?|{_MONTH})$|^Q\d[-/ ]{_YEAR}$|^{_MONTH} \d\d?$"
+_SHORT_YEAR = rf"^{_WEEKDAY}({'|'.join(s for s, form, *_ in _SPELLINGS if '%y' in form)})($|[T ,])"
 # A spreadsheet stores a bare time of day as a moment on one of these days.
-_SPREADSHEET_DAY_ZEROS = [datetime.date(1899, 12, 31), datetime.date(1904, 1, 1)]
+_DAY_ZEROS = np.array(["1899-12-31", "1904-01-01"], "M8[D]")
 
 
-def parse_moments(text: pl.Series, *, day_first: bool) -> pl.Series:
-    """Dates, times or both, and null where a value is none. Offsets are turned into UTC."""
-    day, clock, hours, minutes = text.str.extract_groups(_MOMENT).struct.unnest()
-    dates = _dates(day, day_first)
-    if clock.null_count() == len(clock):
-        return dates
-    spelled = clock.str.replace(" ", "").str.replace(",", ".").str.to_uppercase()
-    times = _first_of([spelled.str.to_time(form, strict=False) for form in _CLOCK_FORMATS])
-    if ((day == "") | dates.is_in(_SPREADSHEET_DAY_ZEROS).fill_null(False)).all():
-        return times
-    times = times.zip_with(clock.is_not_null(), pl.Series([datetime.time()]))
-    if (times == datetime.time()).all(ignore_nulls=False) and hours.is_null().all():
-        return dates
-    sign = 1 - 2 * hours.str.starts_with("-").cast(pl.Int64)
-    offset = (60 * hours.cast(pl.Int64) + sign * minutes.cast(pl.Int64).fill_null(0)).fill_null(0)
-    local = pl.lit(dates).dt.combine(pl.lit(times))
-    return pl.select(local - pl.duration(minutes=pl.lit(offset))).to_series()
+def order_shown(column: Column) -> bool | None:
+    """Whether the day comes first, if the column can only be read one way."""
+    orders = _possible_orders(column) if column.has(_KNOWN).all() else []
+    return orders[0] if len(orders) == 1 else None
 
 
-def _dates(day: pl.Series, day_first: bool) -> pl.Series:
-    fields = day.str.replace_all("[-/., ]+", " ")
-    readings = [day.clear(len(day)).cast(pl.Date)]
+def looks_like_dates(column: Column) -> bool:
+    return column.nearly_all(column.has(_ALIKE))
+
+
+def read_dates(column: Column, shown: set[bool]) -> pl.Series | None:
+    """Dates, times of day, or both in UTC. `shown` holds the orders of the file's columns."""
+    reading, orders = column.reading, _possible_orders(column)
+    read = {first: column.each(_moments, first) for first in (True, False)}
+    is_clock = column.has(f"^{_CLOCK}")
+    if not orders or is_clock.any() != is_clock.all():
+        fits = max((~np.isnat(read[first]) for first in _allowed_orders(column)), key=np.sum)
+        column.doubt_strays(fits & (is_clock == (is_clock.mean() > 0.5)), "dates")
+        return None
+    if reading.options.day_first is None and (differ := read[True] != read[False]).any():
+        orders = orders if len(orders) == 1 else list(shown)
+        if len(orders) != 1:
+            what = f"{column.place(differ)} may have the day or the month first"
+            cure = "give day_first, or --no-day-first"
+            if not column.has(r"^\d\d-\d\d-\d\d$").all():  # These may be codes instead.
+                raise InputError(with_remedy(what, cure))
+            reading.doubt(f"{what}, so the column is read as text", cure)
+            return None
+        reading.guesses["day_first"] = orders[0]
+    moments, days = read[orders[0]], read[orders[0]].astype("M8[D]")
+    is_far = (days < np.datetime64("1970")) | (days >= np.datetime64("2030"))
+    may_be_a_day = column.has(rf"^(\d\d-\d\d-|{_MONTH}[-/])\d\d($|[T ])")
+    if (guessed := column.has(_SHORT_YEAR) & (is_far | may_be_a_day)).any():
+        what = f"{column.place(guessed)} is read as {days[guessed][0]}: two-digit years are "
+        reading.doubt(what + "taken to come last, and as 1950 to 2049", "write all four digits")
+    if (guessed := column.has(rf"{_CLOCK} ?[A-Z]{{2,3}}[TK]\b") & ~column.has("GMT")).any():
+        what = f"{column.place(guessed)} is read as {moments[guessed][0].item()} UTC"
+        reading.doubt(what, "if its zone is another of that name, write the offset instead")
+    values = column.in_rows(_moments, orders[0])
+    if np.isin(days, _DAY_ZEROS).all() and column.has(_CLOCK).all():
+        return values.dt.time()
+    return values.cast(pl.Date) if (days == moments).all() else values
+
+
+def _allowed_orders(column: Column) -> list[bool]:
+    given = column.reading.options.day_first
+    return [True, False] if given is None else [bool(given)]
+
+
+def _possible_orders(column: Column) -> list[bool]:
+    return [o for o in _allowed_orders(column) if not np.isnat(column.each(_moments, o)).any()]
+
+
+def _moments(text: pl.Series, day_first: bool) -> pl.Series:
+    text = text.str.replace(r"(\d{4}):", "$1 ")  # As SAS and web servers write
+    days, day_of = factorize(text.str.replace(_TIME, "").str.strip_suffix(","))
+    times, time_of = factorize(text.str.extract(_TIME, 0).fill_null("0:00"))
+    clock = times.str.extract(_CLOCK, 0).str.to_uppercase().str.replace_many({" ": "", ",": "."})
+    read = pl.select(pl.coalesce(clock.str.to_time(form, strict=False) for form in _CLOCK_FORMATS))
+    since_midnight = read.to_series().cast(pl.Duration("us")).gather(time_of)
+    moments = (_days(days, day_first).gather(day_of) + since_midnight).set(text == "", None)
+    zones = times.str.extract(f"{_CLOCK}({_ZONE})").gather(time_of)
+    for zone in zones.drop_nulls().unique():
+        moments = _in_utc(moments, zone.strip()).zip_with(zones.eq_missing(zone), moments)
+    return moments
+
+
+def _days(text: pl.Series, day_first: bool) -> pl.Series:
+    fields = text.str.extract_all(rf"\d+|(?i:{_MONTHS})").list.join(" ")
+    fields = fields.str.replace(r"^\w+ \w+$", "$0 1")  # A month starts on its first day.
+    readings = [pl.when(text == "").then(_DAY_ZEROS[0].item())]
     for spelling, *forms in _SPELLINGS:
-        spelled_so = day.str.contains(f"^{spelling}$")
-        if spelled_so.any():
-            dates = fields.str.to_date(forms[0 if day_first else 1], strict=False)
-            readings.append(dates.zip_with(spelled_so, readings[0]))
-    return _first_of(readings)
+        if (is_so := text.str.contains(f"^{_WEEKDAY}({spelling})$")).any():
+            form = forms[0 if day_first else -1]
+            days = fields.str.to_date(form, strict=False)
+            if "%y" in form:
+                days = days.dt.offset_by("-100y").zip_with(days.dt.year() >= 2050, days)
+            readings.append(pl.when(is_so).then(days))
+    return pl.select(pl.coalesce(readings)).to_series().cast(pl.Datetime("us"))
 
 
-def _first_of(readings: list[pl.Series]) -> pl.Series:
-    return pl.select(pl.coalesce(readings)).to_series()
+def _in_utc(local: pl.Series, zone: str) -> pl.Series:
+    if "/" in zone:
+        try:
+            zoned = local.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
+        except pl.exceptions.PolarsError:
+            return local.clear(len(local))
+        return zoned.to_physical().cast(local.dtype)
+    hours = _HOURS_AHEAD.get(zone, 0)
+    if offset := re.search(_OFFSET, zone):
+        hours = int(f"{offset[1]}1") * (int(offset[2]) + int(offset[3] or 0) / 60)
+    return local - datetime.timedelta(hours=hours)
