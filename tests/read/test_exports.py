@@ -175,7 +175,10 @@ def test_numpys_header(read_and_listen, separator, above):
 @pytest.mark.parametrize(
     ("more", "rows"),
     [
-        ('Your age,Your pet,Mark\n"{""ImportId"":""QID1""}","{""ImportId"":""QID2""}",\n', "2 and 3"),
+        (
+            'Your age,Your pet,Mark\n"{""ImportId"":""QID1""}","{""ImportId"":""QID2""}",\n',
+            "2 and 3",
+        ),
         ("Your age,Your pet,Your mark\nyears,Response,points\n", "2 and 3"),
         ("Your age,Your pet,Your mark\n", "2"),
     ],

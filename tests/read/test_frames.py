@@ -52,7 +52,7 @@ def loaded(data):
         (pd.Series([30, None, 10], dtype="Int8").astype("category"), pl.Enum, ["30", None, "10"]),
         (pd.cut([1, 9], [0, 5, 10]), pl.Enum, ["(0, 5]", "(5, 10]"]),
         (pd.to_datetime(["2024-01-01 01:00+01:00"]), pl.Datetime, [dt.datetime(2024, 1, 1)]),
-        (pd.period_range("2024-01", periods=1, freq="M"), pl.String, ["2024-01"]),
+        (pd.period_range("2024-01", periods=1, freq="M"), pl.Datetime, [dt.datetime(2024, 1, 1)]),
         (pa.array([7, None, 7]).dictionary_encode(), pl.Categorical, ["7", None, "7"]),
         (pa.chunked_array([[1], [None]]), pl.Int64, [1, None]),
     ],
@@ -187,7 +187,7 @@ def test_pandas_needs_no_pyarrow():
         "import sys; sys.modules['pyarrow'] = None\n"
         "import pandas as pd; from infosift._read import open_table\n"
         "frame = pd.DataFrame({'a': ['x', None], 'b': pd.array([1, None])})\n"
-        "assert open_table(frame).frame.rows() == [('x', 1), (None, None)]"
+        "assert list(map(list, open_table(frame).load('ab'))) == [['x', None], [1, None]]"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -1,6 +1,7 @@
-"""A column of Python objects, of which Polars alone would merge some, lose others, or panic."""
+"""Python's objects and NumPy's times, of which Polars alone would merge, cut or lose some."""
 
-import datetime
+import datetime as dt
+import math
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -11,53 +12,49 @@ import numpy as np
 import polars as pl
 
 from infosift._errors import warn
-from infosift._read import times
 from infosift._read.options import NEARLY_ALL
 
-_PLAIN = (str, bytes, bool, int, float, Decimal, datetime.datetime, datetime.date, datetime.time)
-_NUMBERS, _TIMES = (Real, Decimal), (*times.MOMENTS, *times.DURATIONS)
+_PLAIN = (str, bytes, bool, int, float, Decimal, dt.datetime, dt.date, dt.time)
+# pandas' times are subclasses of Python's.
+_MOMENTS, _DURATIONS = np.datetime64 | dt.datetime, np.timedelta64 | dt.timedelta
+_ATTOSECONDS = {"ms": 10**15, "us": 10**12, "ns": 10**9, "ps": 10**6, "fs": 10**3, "as": 1}
+_POLARS_UNITS = {"us": "us", "ns": "ns", "ps": "ns", "fs": "ns", "as": "ns"}
 _POLARS_DIGITS = 38
 
 
 def from_objects(name: str, values: Sequence[Any]) -> pl.Series:
     """Values that cannot be compared stay objects, which are refused if they are used."""
-    if _kinds(values) not in ({str}, {int}, {float}, {bool}):
+    if set(map(type, values)) - {type(None)} not in ({str}, {int}, {float}, {bool}):
         values = list(map(_plain, values))
-    kinds = _kinds(values)
+    types = set(map(type, values)) - {type(None)}
+    kinds = {next((p for p in _PLAIN if issubclass(t, p)), t) for t in types}
     if any(issubclass(kind, Collection | complex) for kind in kinds - {str, bytes}):
         return pl.Series(values, dtype=pl.Object)
     # Integers and times that no dtype holds are codes, like values of mixed types.
     with suppress(OverflowError, TypeError, UnicodeError, pl.exceptions.InvalidOperationError):
-        if len(kinds) <= 1 and kinds <= {*_PLAIN} - {Decimal}:
+        is_plain = kinds <= {*_PLAIN} - {Decimal} and not any(hasattr(t, "asm8") for t in types)
+        if is_plain and len(kinds) <= 1:
             return pl.Series(values)
-        if any(all(issubclass(k, of) for k in kinds) for of in (times.MOMENTS, times.DURATIONS)):
-            return times.from_list(values)
-        if all(issubclass(kind, _NUMBERS) for kind in kinds):
+        for code, family in (("M8", _MOMENTS), ("m8", _DURATIONS)):
+            if all(issubclass(kind, family) for kind in kinds):
+                return _from_list_of_times(values, code)
+        if all(issubclass(kind, Real | Decimal) for kind in kinds):
             return _from_numbers(values, kinds)
     return _as_categories(name, values)
 
 
-def _kinds(values: Sequence[Any]) -> set[type]:
-    types = set(map(type, values)) - {type(None)}
-    return {
-        k if hasattr(k, "asm8") else next((p for p in _PLAIN if issubclass(k, p)), k) for k in types
-    }
-
-
 def _plain(value: Any) -> Any:
     """Python's own form of the value if that is exact, and None for any that is missing."""
+    kind, is_time = type(value).__name__, isinstance(value, _MOMENTS | _DURATIONS)
     if isinstance(value, Decimal):  # Comparing a signalling NaN would raise.
         return None if value.is_nan() else value
-    kind = type(value).__name__
-    if kind == "NAType" or (isinstance(value, (float, np.floating, *_TIMES)) and value != value):
+    if kind == "NAType" or ((is_time or isinstance(value, float | np.floating)) and value != value):
         return None
     if kind == "Period":
         return value.to_timestamp()
     if kind == "Timestamp" and value.tzinfo and not value.nanosecond:
         return value.to_pydatetime()
-    return (
-        value.item() if isinstance(value, np.generic) and not isinstance(value, _TIMES) else value
-    )
+    return value.item() if isinstance(value, np.generic) and not is_time else value
 
 
 def _from_numbers(values: Sequence[Any], kinds: set[type]) -> pl.Series:
@@ -75,25 +72,57 @@ def _from_numbers(values: Sequence[Any], kinds: set[type]) -> pl.Series:
 
 def _as_categories(name: str, values: Sequence[Any]) -> pl.Series:
     """Equal values share their shortest spelling. Text that looks like another value is quoted."""
-    spelled = [(_identity(value), str(value)) for value in values]
+    spelled = [(_identity(v), str(v).encode(errors="backslashreplace").decode()) for v in values]
     labels = dict(sorted(set(spelled), key=lambda pair: (len(pair[1]), pair[1]), reverse=True))
     labels.pop(None, None)
-    taken, others = set(labels.values()), {v for k, v in labels.items() if not isinstance(k, str)}
+    others = {label for key, label in labels.items() if not isinstance(key, str)}
     for text in sorted(others & labels.keys()):
-        while labels[text] in taken:
+        while labels[text] in others or labels[text] in labels:
             labels[text] = repr(labels[text])
-        taken.add(labels[text])
     words = [key for key, _ in spelled if isinstance(key, str)]
-    if words and len(words) <= (1 - NEARLY_ALL) * sum(key is not None for key, _ in spelled):
-        warn(
-            f"column {name!r} holds text, such as {min(words)!r}, among other values, so all are "
-            "read as text; mend those values, or replace them with None"
-        )
-    valid = {key: text.encode(errors="backslashreplace").decode() for key, text in labels.items()}
-    return pl.Series([valid.get(key) for key, _ in spelled], dtype=pl.String)
+    if words and 1 - len(words) / sum(key is not None for key, _ in spelled) >= NEARLY_ALL:
+        what = f"column {name!r} holds text, such as {min(words)!r}, among other values"
+        warn(f"{what}, so all are read as text; mend those, or replace them with None")
+    return pl.Series([labels.get(key) for key, _ in spelled], dtype=pl.String)
 
 
 def _identity(value: Any) -> object:
-    if isinstance(value, _TIMES):
-        return isinstance(value, times.MOMENTS), times.attoseconds(value)
-    return value if value is None or isinstance(value, (str, *_NUMBERS)) else (str(value),)
+    if isinstance(value, _MOMENTS | _DURATIONS):
+        return isinstance(value, _MOMENTS), _attoseconds(value)
+    return value if isinstance(value, str | Real | Decimal | None) else (str(value),)
+
+
+def from_times(values: Any) -> pl.Series:
+    """Times that no unit of Polars can hold become whole numbers of their own unit."""
+    # Polars would take a multiple, such as "10ms", for the plain unit.
+    unit = _POLARS_UNITS.get(np.datetime_data(values.dtype)[0], "ms")
+    unit = "D" if values.dtype.newbyteorder("=") == "M8[D]" else unit
+    times = np.ascontiguousarray(values, f"{values.dtype.kind}8[{unit}]")
+    if times is values or np.array_equal(times.astype(values.dtype), values, equal_nan=True):
+        return pl.Series(times)
+    return pl.Series(np.ma.array(values.astype(np.int64), mask=np.isnat(values)).tolist())
+
+
+def _from_list_of_times(values: Sequence[Any], code: str) -> pl.Series:
+    """In the coarsest unit that holds them all exactly."""
+    if all(value is None or getattr(value, "dtype", None) == "M8[D]" for value in values):
+        return from_times(np.array(values, "M8[D]"))
+    exact = [None if value is None else _attoseconds(value) for value in values]
+    step = math.gcd(*filter(None, exact))
+    unit = next(unit for unit, size in _ATTOSECONDS.items() if step % size == 0)
+    counts = [None if count is None else count // _ATTOSECONDS[unit] for count in exact]
+    if any(abs(count or 0) >= 2**63 for count in counts):
+        return pl.Series(counts, dtype=pl.Int128)
+    return from_times(np.array(counts, f"{code}[{unit}]"))
+
+
+def _attoseconds(time: Any) -> int:
+    """A duration, or a moment's distance from 1970, as a number that cannot overflow."""
+    if isinstance(time := getattr(time, "asm8", time), dt.datetime):
+        time -= dt.datetime(1970, 1, 1, tzinfo=time.tzinfo and dt.UTC)
+    if isinstance(time, dt.timedelta):
+        return time // dt.timedelta(microseconds=1) * _ATTOSECONDS["us"]
+    unit, multiple = np.datetime_data(time.dtype)
+    if unit in _ATTOSECONDS or unit == "generic":
+        return int(time.astype(np.int64)) * multiple * _ATTOSECONDS.get(unit, _ATTOSECONDS["ms"])
+    return int(time.astype(f"{time.dtype.kind}8[s]").astype(np.int64)) * 10**18

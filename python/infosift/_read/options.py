@@ -1,9 +1,9 @@
 """What the user says about a file, and what is guessed in the place of the rest."""
 
-import codecs
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+
+import numpy as np
 
 from infosift._base.names import Names
 from infosift._base.options import one_of, whole_number
@@ -11,9 +11,13 @@ from infosift._errors import InputError
 
 # A column is meant to hold numbers or dates if this share of its values are.
 NEARLY_ALL = 0.9
-# The name under which pandas or Dask saves an index that has none.
-PANDAS_INDEX = r"^__(index_level_\d+|null_dask_index)__$"
 _DOUBTS_SHOWN = 20
+# The marks of a missing value. The rarer are reported when met.
+USUAL_MARKS = {"", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "<NA>", "#N/A", "\\N"}
+RARER_MARKS = {"?", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#NV"}
+# Among words the rest may be answers, so they count only among numbers and dates.
+ALL_MARKS = USUAL_MARKS | RARER_MARKS | {"-", "--", "–", "—", ".", "..", "na", "n.a.", "N.A."}
+ALL_MARKS |= {"NAN", "None", "none", "Null", "missing", "Missing", "unknown", "Unknown"}
 
 
 @dataclass(frozen=True)
@@ -31,60 +35,41 @@ class ReadOptions:
     sheet: str | None = None
 
     def __post_init__(self) -> None:
-        separator = self.separator
-        if separator is not None and not (
-            isinstance(separator, str)
-            and len(separator.encode(errors="replace")) == 1
-            and separator not in '"\r\n'
-        ):
-            raise InputError(f"separator must be one character, such as ';', not {separator!r}")
+        if self.separator not in [None, *(chr(c) for c in range(128) if chr(c) not in '"\r\n')]:
+            raise InputError(f"separator must be one character, like ';', not {self.separator!r}")
         if self.decimal is not None:
             one_of("decimal", self.decimal, (".", ","))
-        if self.encoding is not None:
-            try:
-                "".encode(codecs.lookup(self.encoding).name)
-            except (LookupError, TypeError):
-                raise InputError(f"encoding {self.encoding!r} is unknown") from None
+        try:
+            "".encode("utf_8" if self.encoding is None else self.encoding)
+        except (LookupError, TypeError):
+            raise InputError(f"encoding {self.encoding!r} is unknown") from None
         if self.header_row is not None:
             whole_number("header_row", self.header_row, least=0, most=1_000_000)
-        for name in ("missing", "text"):
-            object.__setattr__(self, name, _texts(name, getattr(self, name)))
+        for name, value in (("missing", self.missing), ("text", self.text)):
+            is_list = isinstance(value, Iterable) and not isinstance(value, str)
+            texts = tuple(value) if is_list else (value,)  # type: ignore[arg-type]
+            if value is not None and not all(isinstance(text, str) for text in texts):
+                raise InputError(f"{name} takes text or a list of texts, not {value!r}")
+            object.__setattr__(self, name, None if value is None else tuple(map(str, texts)))
 
 
-def _texts(option: str, value: object) -> tuple[str, ...] | None:
-    if value is None:
-        return None
-    texts = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
-    if not all(isinstance(text, str) for text in texts):
-        raise InputError(f"{option} takes text or a list of texts, not {value!r}")
-    return tuple(map(str, texts))
-
-
-@dataclass
 class Reading:
     """One file being read. `guesses` holds options, where they differ from a plain file's."""
 
-    options: ReadOptions
-    separator: str | None = None
-    row_numbers: Any = ()
-    guesses: dict[str, object] = field(default_factory=dict)
-    doubts: list[str] = field(default_factory=list)
+    def __init__(self, options: ReadOptions) -> None:
+        self.options, self.guesses, self.doubts = options, dict[str, object](), list[str]()
+        self.separator, self.row_numbers = options.separator, np.arange(0)
+        self.marks = ALL_MARKS if options.missing is None else {"", *options.missing}
+        # `shown` holds each decimal mark and day order that some column can only be read with.
+        self.marks_met, self.shown = set[str](), set[str | bool]()
 
     def doubt(self, what: str, remedy: str) -> None:
         """The one way to report a guess or an omission, so that none comes without its remedy."""
-        self.doubts.append(with_remedy(what, remedy))
+        self.doubts.append(f"{what}; {remedy}")
 
     def messages(self) -> list[str]:
         messages = self.doubts[:_DOUBTS_SHOWN]
-        if len(self.doubts) > _DOUBTS_SHOWN:
-            messages.append(f"and {len(self.doubts) - _DOUBTS_SHOWN:,} more doubts like these")
-        if self.guesses:
-            guessed = ", ".join(f"{option}={value!r}" for option, value in self.guesses.items())
-            messages.insert(0, with_remedy(f"guessed {guessed}", "give others to change that"))
-        return messages
-
-
-def with_remedy(what: str, remedy: str) -> str:
-    """A remedy that says to give an option is also told where."""
-    where = " (options go to infosift.read_table, or in flags)" if "give " in remedy else ""
-    return f"{what}; {remedy}{where}"
+        if more := self.doubts[_DOUBTS_SHOWN:]:
+            messages.append(f"and {len(more):,} more doubts like these")
+        guessed = ", ".join(f"{option}={value!r}" for option, value in self.guesses.items())
+        return [f"guessed {guessed}; give another value to change that"] * bool(guessed) + messages

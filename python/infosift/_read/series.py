@@ -4,7 +4,7 @@ Polars' own converters lose pandas' integer categories, need pyarrow, and use th
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from infosift._errors import InputError
-from infosift._read import times
 from infosift._read.engine import POLARS_FAILURES, first_line
-from infosift._read.objects import from_objects
+from infosift._read.objects import from_objects, from_times
 
 # Polars panics on some of Arrow's other types, so those go through Python's objects.
-_ARROW_TYPES = "null bool int uint float double date time duration string large_string binary"
+_ARROW_TYPES = "null bool int uint float double date time duration string large_string decimal128"
 
 
 def is_instance(value: object, library: str, *classes: str) -> bool:
@@ -26,74 +25,56 @@ def is_instance(value: object, library: str, *classes: str) -> bool:
     return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
 
 
-def length_of(name: str, values: Any) -> int:
+def converter_for(name: str, values: Any) -> Callable[[str, Any], pl.Series]:
     """Refuses what is no column, without looking at its values."""
-    if isinstance(values, np.ndarray) and values.ndim != 1:
-        raise InputError(f"column {name!r} must be 1-D, but has shape {values.shape}")
-    is_list = isinstance(values, Sequence) and not isinstance(values, str | bytes)
-    if (
-        is_list
-        or isinstance(values, np.ndarray | pl.Series)
-        or _in_pandas(values)
-        or _in_arrow(values)
-    ):
-        return len(values)
-    raise InputError(
-        f"column {name!r} must be a list, an array or a Series, not {type(values).__name__}"
-    )
+    if isinstance(values, np.ndarray):
+        if values.ndim != 1:
+            raise InputError(f"column {name!r} must be 1-D, but has shape {values.shape}")
+        return _from_numpy
+    is_array = is_instance(values, "pandas.api.extensions", "ExtensionArray")
+    if is_array or is_instance(values, "pandas", "Series", "Index"):
+        return _from_pandas
+    if is_instance(values, "pyarrow", "Array", "ChunkedArray"):
+        return _from_arrow
+    if isinstance(values, Sequence | pl.Series) and not isinstance(values, str | bytes):
+        return from_objects
+    raise InputError(f"column {name!r} must be a list or an array, not {type(values).__name__}")
 
 
 def as_series(name: str, values: Any) -> pl.Series:
-    length_of(name, values)
+    convert = converter_for(name, values)
     try:
-        if isinstance(values, np.ndarray):
-            values = _from_numpy(name, values)
-        elif _in_pandas(values):
-            values = _from_pandas(name, sys.modules["pandas"].Series(values, copy=False))
-        elif _in_arrow(values):
-            values = _from_arrow(name, values)
-        series = values if isinstance(values, pl.Series) else from_objects(name, values)
-        is_extension = isinstance(series.dtype, getattr(pl, "BaseExtension", ()))
+        series = values if isinstance(values, pl.Series) else convert(name, values)
+        is_extension = isinstance(series.dtype, pl.BaseExtension)
         return (series.alias("").ext.storage() if is_extension else series).alias(name)
     except UnicodeEncodeError as error:
         raise InputError(f"{error.object!r} is not valid text; decode it again") from None
     except (*POLARS_FAILURES, ArithmeticError, NotImplementedError, TypeError, ValueError) as error:
-        raise InputError(
-            f"column {name!r} cannot be converted ({first_line(error)}); cast it, or leave it out"
-        ) from error
-
-
-def _in_pandas(values: object) -> bool:
-    is_array = is_instance(values, "pandas.api.extensions", "ExtensionArray")
-    return is_array or is_instance(values, "pandas", "Series", "Index")
-
-
-def _in_arrow(values: object) -> bool:
-    return is_instance(values, "pyarrow", "Array", "ChunkedArray")
+        what = f"column {name!r} cannot be converted ({first_line(error)})"
+        raise InputError(f"{what}; cast it, or leave it out") from error
 
 
 def _from_numpy(name: str, values: NDArray[Any]) -> pl.Series:
     if isinstance(values, np.ma.MaskedArray):
         rows = np.where(np.ma.getmaskarray(values), -1, np.arange(len(values)))
         return take(_from_numpy(name, values.data), rows)
-    if values.dtype.kind in "mM":
-        return times.from_array(values)
     if values.dtype.kind not in "biuf":
-        return from_objects(name, values.tolist())
+        is_times = values.dtype.kind in "mM"
+        return from_times(values) if is_times else from_objects(name, values.tolist())
     dtype = values.dtype.newbyteorder("=")
     is_odd_float = dtype.kind == "f" and dtype != np.float32
     return pl.Series(np.ascontiguousarray(values, np.float64 if is_odd_float else dtype))
 
 
 def _from_pandas(name: str, values: Any) -> pl.Series:
-    pandas, dtype = sys.modules["pandas"], values.dtype
+    pandas = sys.modules["pandas"]
+    values, dtype = pandas.Series(values, copy=False), values.dtype
     if isinstance(dtype, pandas.CategoricalDtype):
         labels = [str(label) for label in dtype.categories]
-        if len(set(labels)) < len(labels):
-            labels = [repr(label) for label in dtype.categories]
+        labels = labels if len(set(labels)) == len(labels) else list(map(repr, dtype.categories))
         return take(pl.Series(labels, dtype=pl.Enum(labels)), values.cat.codes.to_numpy())
     if isinstance(dtype, pandas.DatetimeTZDtype):
-        return _from_numpy(name, values.dt.tz_convert(None).to_numpy())
+        return from_times(values.dt.tz_convert(None).to_numpy())
     # Of equal objects of different types, such as 1 and 1.0, pandas would keep the first.
     if isinstance(dtype, np.dtype) and pandas.api.types.infer_dtype(values) != "string":
         return _from_numpy(name, values.to_numpy())
@@ -110,16 +91,13 @@ def _from_arrow(name: str, values: Any) -> pl.Series:
         return _from_arrow(name, values.cast(kind.storage_type))
     if arrow.types.is_dictionary(kind):
         try:
-            values = values.cast(arrow.dictionary(arrow.int32(), arrow.large_string()))
+            return pl.Series(values.cast(arrow.dictionary(arrow.int32(), arrow.large_string())))
         except NotImplementedError:
-            return pl.Series(
-                [v if v is None else str(v) for v in values.to_pylist()], dtype=pl.String
-            )
-    elif arrow.types.is_timestamp(kind) and (kind.tz or "").startswith(("+", "-")):
+            return from_objects(name, [v if v is None else str(v) for v in values.to_pylist()])
+    if arrow.types.is_timestamp(kind) and (kind.tz or "").startswith(("+", "-")):
         values = values.cast(arrow.timestamp(kind.unit, "UTC"))
-    elif not str(kind).startswith((*_ARROW_TYPES.split(), "decimal128")):
-        return from_objects(name, values.to_pylist())
-    return pl.Series(values)
+    is_plain = str(kind).startswith(tuple(_ARROW_TYPES.split()))
+    return pl.Series(values) if is_plain else from_objects(name, values.to_pylist())
 
 
 def take(values: pl.Series, rows: NDArray[np.integer]) -> pl.Series:

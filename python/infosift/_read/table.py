@@ -11,10 +11,11 @@ import polars as pl
 from infosift._base.names import Names
 from infosift._base.words import listed
 from infosift._errors import InputError
+from infosift._read.columnar import PANDAS_INDEX
 from infosift._read.engine import with_engine
-from infosift._read.files import FilePath, open_file
+from infosift._read.files import open_file
 from infosift._read.memory import Fetch, from_memory
-from infosift._read.options import PANDAS_INDEX, ReadOptions
+from infosift._read.options import ReadOptions
 from infosift._read.series import as_series
 
 # pandas and pyarrow are optional, so their types cannot be named here.
@@ -32,9 +33,8 @@ class Table:
         """The named columns, in the order given. No others are read or converted."""
         frame, wanted = self.frame, list(dict.fromkeys(names))
         if isinstance(frame, pl.LazyFrame):
-            position = {name: at for at, name in enumerate(self.names)}
             try:
-                frame = with_engine(_collect, frame, [position[name] for name in wanted])
+                frame = with_engine(_collect, frame, set(wanted))
             except InputError as error:
                 raise InputError(f"{error} (loading {listed(list(map(repr, wanted)))})") from error
         found = map(frame.get_column, wanted) if isinstance(frame, pl.DataFrame) else frame(wanted)
@@ -47,16 +47,15 @@ def open_table(data: Data) -> Table:
         return data
     if isinstance(data, str | os.PathLike):
         data = open_file(data, ReadOptions())
-    if isinstance(data, pl.LazyFrame):
-        return Table(data, with_engine(_names, data))
-    if isinstance(data, pl.DataFrame):
-        return Table(data, tuple(data.columns))
+    if isinstance(data, pl.LazyFrame | pl.DataFrame):
+        is_lazy = isinstance(data, pl.LazyFrame)
+        return Table(data, with_engine(_names, data) if is_lazy else tuple(data.columns))
     names, fetch = from_memory(data)
     return Table(fetch, tuple(name for name in names if not re.match(PANDAS_INDEX, name)))
 
 
 def read_table(
-    path: FilePath,
+    path: str | os.PathLike[str],
     *,
     separator: str | None = None,
     decimal: str | None = None,
@@ -104,6 +103,6 @@ def _names(frame: pl.LazyFrame) -> tuple[str, ...]:
     return tuple(frame.collect_schema())
 
 
-def _collect(frame: pl.LazyFrame, positions: list[int]) -> pl.DataFrame:
+def _collect(frame: pl.LazyFrame, names: set[str]) -> pl.DataFrame:
     # By position, since Polars takes names such as "*" and "^a$" for patterns.
-    return frame.select(pl.nth(positions)).collect()
+    return frame.select(pl.nth([i for i, n in enumerate(_names(frame)) if n in names])).collect()

@@ -5,16 +5,15 @@ A call to Polars costs as much as a thousand cells, so short columns share their
 
 from collections.abc import Callable, Collection
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from infosift._read.options import NEARLY_ALL, Reading
 
 
-def factorize(cells: pl.Series) -> tuple[pl.Series, NDArray[Any]]:
+def factorize(cells: pl.Series) -> tuple[pl.Series, np.ndarray]:
     """The distinct cells, and the position of each cell among them."""
     codes = cells.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
     rows = np.empty(codes.max() + 1, np.int64)
@@ -25,11 +24,11 @@ def factorize(cells: pl.Series) -> tuple[pl.Series, NDArray[Any]]:
 class Spellings:
     """The distinct cells of some columns, tidied, and what has been derived from them."""
 
-    def __init__(self, cells: pl.Series, marks: Collection[str]) -> None:
-        text, self.codes = factorize(cells.fill_null(""))
+    def __init__(self, cells: pl.Series, width: int, marks: Collection[str]) -> None:
+        text, codes = factorize(cells.fill_null(""))
         if text.str.contains("^ | $|[^ -~]").any():
             text = text.str.normalize("NFC").str.replace_all("[\xa0\u202f]", " ").str.strip_chars()
-        is_mark = text.is_in(list(marks))
+        self.codes, is_mark = codes.reshape(width, -1), text.is_in(list(marks))
         self.text, self.is_mark, values = text, is_mark.to_numpy(), text.set(is_mark, "")
         self.without = cache(lambda missing: text.set(text.is_in(list(missing)), None))
         self.series = series = cache(lambda derive, *arguments: derive(values, *arguments))
@@ -39,9 +38,10 @@ class Spellings:
 class Column:
     """Arrays that go in or come out have an entry for each value that is no missing mark."""
 
-    def __init__(self, name: str, spellings: Spellings, codes: NDArray[Any], reading: Reading) -> None:
-        self.name, self.spellings, self.codes, self.reading = name, spellings, codes, reading
-        met, counts = np.unique(codes, return_counts=True)
+    def __init__(self, name: str, spellings: Spellings, at: int, reading: Reading) -> None:
+        self.name, self.spellings, self.reading = name, spellings, reading
+        self.codes = spellings.codes[at]
+        met, counts = np.unique(self.codes, return_counts=True)
         is_mark = spellings.is_mark[met]
         self.values, self._counts = met[~is_mark], counts[~is_mark]
         self.marks = {spellings.text[code] for code in met[is_mark].tolist()}
@@ -53,20 +53,20 @@ class Column:
         return self.each(_matches, pattern)
 
     def in_rows(self, derive: Callable[..., pl.Series], *arguments: object) -> pl.Series:
-        return pl.Series.gather(self.spellings.series(derive, *arguments), self.codes)
+        return cast(pl.Series, self.spellings.series(derive, *arguments)[self.codes])
 
-    def nearly_all(self, chosen: NDArray[np.bool_]) -> bool:
+    def nearly_all(self, chosen: np.ndarray) -> bool:
         """Whether the chosen make up nearly all the values, or nearly all the rows."""
         rows = self._counts[chosen].sum()
         return rows > 0 and max(chosen.mean(), rows / self._counts.sum()) >= NEARLY_ALL
 
-    def place(self, chosen: NDArray[np.bool_]) -> str:
+    def place(self, chosen: np.ndarray) -> str:
         """The first of the chosen values, and where it is."""
         code = self.values[chosen.argmax()]
         row = self.reading.row_numbers[(self.codes == code).argmax()]
         return f"{self.spellings.text[int(code)]!r} (column {self.name!r}, row {row:,})"
 
-    def doubt_strays(self, fits: NDArray[np.bool_], kind: str) -> None:
+    def doubt_strays(self, fits: np.ndarray, kind: str) -> None:
         what = f"{self.place(~fits)} does not fit a column of {kind}, so that is read as text"
         self.reading.doubt(what, "mend it, or give it as missing or the column as text")
 

@@ -2,12 +2,12 @@
 
 import datetime
 import re
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
 
 from infosift._errors import InputError
-from infosift._read.options import with_remedy
 from infosift._read.text.column import Column, factorize
 
 _OFFSET = r"([-+])(\d\d?):?(\d\d)?"
@@ -39,50 +39,51 @@ _SPELLINGS = (
     (rf"{_MONTH}[-/, ]*\d{{4}}", "%b %Y %d"),
     (rf"{_MONTH}[-/]\d\d", "%b %y %d"),
 )
-_KNOWN = rf"^({_CLOCK}Z?$|{_WEEKDAY}({'|'.join(s for s, *_ in _SPELLINGS)}|{_MONTH} .*{_YEAR})($|[T ,:]))"
+_KNOWN = "|".join(spelling for spelling, *_ in _SPELLINGS)
+_SHORT_YEAR = "|".join(spelling for spelling, form, *_ in _SPELLINGS if "%y" in form)
 # These are worth a message even if they cannot be read: "24 février 2019", "2019-W08", "24-Feb".
-_ALIKE = (
-    rf"{_KNOWN}|^(\w+,? )?\d\d?[-/. ]+(de )?\p{{L}}{{3,10}}[-/., ]+(de )?{_YEAR}|^\d\d?-{_MONTH}$"
-)
-_ALIKE += rf"|^{_YEAR}[- ]?([QW]\d\d?|{_MONTH})$|^Q\d[-/ ]{_YEAR}$|^{_MONTH} \d\d?$"
-_SHORT_YEAR = rf"^{_WEEKDAY}({'|'.join(s for s, form, *_ in _SPELLINGS if '%y' in form)})($|[T ,])"
+_ALIKE = rf"(\w+,? )?\d\d?[-/. ]+(de )?\p{{L}}{{3,10}}[-/., ]+(de )?{_YEAR}|{_MONTH} +\d\d?"
+_ALIKE += rf"|\d\d?-{_MONTH}|{_YEAR}[- ]?([QW]\d\d?|{_MONTH})|Q\d[-/ ]{_YEAR}|{_CLOCK}Z?$"
 # A spreadsheet stores a bare time of day as a moment on one of these days.
 _DAY_ZEROS = np.array(["1899-12-31", "1904-01-01"], "M8[D]")
 
 
-def order_shown(column: Column) -> bool | None:
-    """Whether the day comes first, if the column can only be read one way."""
-    orders = _possible_orders(column) if column.has(_KNOWN).all() else []
-    return orders[0] if len(orders) == 1 else None
-
-
-def looks_like_dates(column: Column) -> bool:
-    return column.nearly_all(column.has(_ALIKE))
-
-
-def read_dates(column: Column, shown: set[bool]) -> pl.Series | None:
-    """Dates, times of day, or both in UTC. `shown` holds the orders of the file's columns."""
-    reading, orders = column.reading, _possible_orders(column)
-    read = {first: column.each(_moments, first) for first in (True, False)}
-    is_clock = column.has(f"^{_CLOCK}")
-    if not orders or is_clock.any() != is_clock.all():
-        fits = max((~np.isnat(read[first]) for first in _allowed_orders(column)), key=np.sum)
-        column.doubt_strays(fits & (is_clock == (is_clock.mean() > 0.5)), "dates")
+def survey(column: Column) -> Callable[[Column], pl.Series | None] | None:
+    """The reader of a column that looks like dates. Notes the day order that it shows."""
+    if not column.nearly_all(column.has(f"^{_WEEKDAY}({_KNOWN}|{_ALIKE})($|[T ,:])")):
         return None
-    if reading.options.day_first is None and (differ := read[True] != read[False]).any():
-        orders = orders if len(orders) == 1 else list(shown)
-        if len(orders) != 1:
+    if len(orders := [first for first, fits in _fits(column).items() if fits.all()]) == 1:
+        column.reading.shown.update(orders)
+    return _read
+
+
+def _fits(column: Column) -> dict[bool, np.ndarray]:
+    """The values that can be read, with the day first or not. A bare time is no moment."""
+    given, is_clock = column.reading.options.day_first, column.has(f"^{_CLOCK}")
+    is_usual = is_clock == (is_clock.mean() > 0.5)
+    orders = [True, False] if given is None else [bool(given)]
+    return {first: is_usual & ~np.isnat(column.each(_moments, first)) for first in orders}
+
+
+def _read(column: Column) -> pl.Series | None:
+    """Dates, times of day, or both in UTC."""
+    reading, fits = column.reading, _fits(column)
+    if not (orders := [first for first in fits if fits[first].all()]):
+        return column.doubt_strays(max(fits.values(), key=np.sum), "dates")
+    read = {first: column.each(_moments, first) for first in fits}
+    if len(read) > 1 and (differ := read[True] != read[False]).any():
+        if len(orders := [first for first in orders if first in reading.shown]) != 1:
             what = f"{column.place(differ)} may have the day or the month first"
-            cure = "give day_first, or --no-day-first"
-            if not column.has(r"^\d\d-\d\d-\d\d$").all():  # These may be codes instead.
-                raise InputError(with_remedy(what, cure))
-            reading.doubt(f"{what}, so the column is read as text", cure)
-            return None
+            remedy = "give day_first, or --no-day-first"
+            if column.has(r"^\d\d-\d\d-\d\d$").all():  # These may be codes instead.
+                return reading.doubt(f"{what}, so it is read as text", remedy)
+            raise InputError(f"{what}; {remedy}")
         reading.guesses["day_first"] = orders[0]
     moments, days = read[orders[0]], read[orders[0]].astype("M8[D]")
     is_far = (days < np.datetime64("1970")) | (days >= np.datetime64("2030"))
     may_be_a_day = column.has(rf"^(\d\d-\d\d-|{_MONTH}[-/])\d\d($|[T ])")
-    if (guessed := column.has(_SHORT_YEAR) & (is_far | may_be_a_day)).any():
+    guessed = column.has(f"^{_WEEKDAY}({_SHORT_YEAR})($|[T ,])") & (is_far | may_be_a_day)
+    if guessed.any():
         what = f"{column.place(guessed)} is read as {days[guessed][0]}: two-digit years are "
         reading.doubt(what + "taken to come last, and as 1950 to 2049", "write all four digits")
     if (guessed := column.has(rf"{_CLOCK} ?[A-Z]{{2,3}}[TK]\b") & ~column.has("GMT")).any():
@@ -92,15 +93,6 @@ def read_dates(column: Column, shown: set[bool]) -> pl.Series | None:
     if np.isin(days, _DAY_ZEROS).all() and column.has(_CLOCK).all():
         return values.dt.time()
     return values.cast(pl.Date) if (days == moments).all() else values
-
-
-def _allowed_orders(column: Column) -> list[bool]:
-    given = column.reading.options.day_first
-    return [True, False] if given is None else [bool(given)]
-
-
-def _possible_orders(column: Column) -> list[bool]:
-    return [o for o in _allowed_orders(column) if not np.isnat(column.each(_moments, o)).any()]
 
 
 def _moments(text: pl.Series, day_first: bool) -> pl.Series:

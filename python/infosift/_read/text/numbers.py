@@ -1,12 +1,12 @@
 """Numbers as people write them."""
 
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
 
 from infosift._errors import InputError
-from infosift._read.options import with_remedy
 from infosift._read.text.column import Column
 
 _CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|HKD|SGD|INR|KRW|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK"
@@ -19,77 +19,67 @@ _AMOUNT = (
 )
 _VERSION = r"^\d{1,4}([.,](0|[1-9]\d?))?$"
 _LIST_OF_ANSWERS = r"^1?\d(,(1?[1-9]|10))*$"
-_LARGEST_EXACT_WHOLE = 2**53
-_FEW_CODES = 20
+_LARGEST_EXACT_WHOLE, _FEW_CODES = 2**53, 20
 
 
-def looks_like_numbers(column: Column) -> bool:
-    return column.nearly_all(column.has(rf"^[-+−(]?({_CURRENCY})?[-+−(]?({_DIGITS})|{_AMOUNT}"))
-
-
-def decimal_shown(column: Column) -> str | None:
-    """The mark that the column can only be read with, or "list" for answers such as "1,3"."""
-    if not column.has(r"[.,]\d").any():
+def survey(column: Column) -> Callable[[Column], pl.Series | None] | None:
+    """The reader of a column that looks like numbers. Notes the decimal mark that it shows."""
+    if not column.nearly_all(column.has(rf"^[-+−(]?({_CURRENCY})?[-+−(]?({_DIGITS})|{_AMOUNT}")):
         return None
-    if column.has(_LIST_OF_ANSWERS).all():
-        return "list"
-    marks = _possible_marks(column)
-    return marks[0] if len(marks) == 1 else None
+    if len(marks := _possible_marks(column, ".,")) == 1:
+        column.reading.shown.add("lists" if column.has(_LIST_OF_ANSWERS).all() else marks[0])
+    return _read
 
 
-def read_numbers(column: Column, shown: set[str]) -> pl.Series | None:
-    """None if the column is text. `shown` holds the decimal marks of the file's columns."""
+def _read(column: Column) -> pl.Series | None:
     reading, given, units = column.reading, column.reading.options.decimal, column.each(_unit)
-    marks = _possible_marks(column, given or ".,")
-    if not marks or (units != units[0]).any():
+    if not (marks := _possible_marks(column, given or ".,")) or (units != units[0]).any():
         fits = max((~np.isnan(column.each(_parse, mark)) for mark in given or ".,"), key=np.sum)
         fits &= units == Counter(units).most_common(1)[0][0]
-        are_codes = column.has(r"^0\d+$").any() and (
-            len(fits) <= _FEW_CODES or not column.has(r"^\d$|[.,]").any()
-        )
+        are_amounts = len(fits) > _FEW_CODES and column.has(r"^\d$|[.,]").any()
+        are_codes = column.has(r"^0\d+$").any() and not are_amounts
         if column.nearly_all(fits | column.has(_AMOUNT)) and not are_codes:
             column.doubt_strays(fits, "numbers")
         return None
-    mark = _settle_decimal(column, shown) if marks[1:] and column.has("[.,]").any() else marks[0]
+    mark = _settle_decimal(column) if marks[1:] and column.has("[.,]").any() else marks[0]
     values, wholes = column.each(_parse, mark), column.each(_parse, mark, pl.Int64)
     is_exact, is_whole = (abs(values) < _LARGEST_EXACT_WHOLE).all(), not np.isnan(wholes).any()
     if not (is_exact or is_whole) and column.has(r"^[-+]?\d+$").all():
         return None  # Codes of over 64 bits
-    if not given and column.has(_VERSION).all():
-        has_zero = column.has("[.,][1-9]0$")
-        if (twins := has_zero & np.isin(values, values[column.has("[.,].$")])).any():
-            what = f"{column.place(twins)} also occurs without its last 0, as versions do, so the "
-            reading.doubt(what + "column is read as text", "give decimal to read numbers")
-            return None
+    twins = column.has("[.,][1-9]0$")
+    if not given and twins.any() and column.has(_VERSION).all():
+        twins &= np.isin(values, values[column.has("[.,].$")])
+        if twins.any():
+            what = f"{column.place(twins)} also occurs without its last 0, as versions do"
+            return reading.doubt(f"{what}, so it is read as text", "give decimal to read numbers")
     if mark == "," and not given:
         reading.guesses["decimal"] = mark
     if units[0]:
         what = f"column {column.name!r} is read as numbers in {units[0]!r}"
         reading.doubt(what, "give its name as text to keep it as written")
-    read = column.in_rows(_parse, mark, *[pl.Int64] * is_whole)
+    read = column.in_rows(_parse, mark, pl.Int64) if is_whole else column.in_rows(_parse, mark)
     return read.cast(pl.Int64) if is_exact and (values == np.floor(values)).all() else read
 
 
-def _possible_marks(column: Column, marks: str = ".,") -> list[str]:
+def _possible_marks(column: Column, marks: str) -> list[str]:
     return [mark for mark in marks if not np.isnan(column.each(_parse, mark)).any()]
 
 
-def _settle_decimal(column: Column, shown: set[str]) -> str:
+def _settle_decimal(column: Column) -> str:
     """The mark of a column in which each point or comma has three digits after it."""
-    separator, has_comma = column.reading.separator, column.has(",").any()
+    separator, shown = column.reading.separator, column.reading.shown & {".", ",", "lists"}
+    has_comma, has_wholes = column.has(",").any(), column.has(r"^-?\d+$").any()
     # Whoever writes 1.200 for a fraction would also write 7.000.
-    seems_grouped = column.has(r"^\d+$").any() and column.has("[.,]..0$").any()
-    marks = {"," if mark == "list" else mark for mark in shown if seems_grouped or mark != "list"}
-    place = column.place(column.has("[.,]"))
-    if len(marks) == 1:
-        (mark,) = marks
-    elif not (has_comma or (separator == ";" and not shown)) or (separator == "," and not marks):
-        mark = "."
-    else:
-        what = f"{place} may have a decimal mark or a mark between thousands"
-        raise InputError(with_remedy(what, "give decimal"))
-    if shown - {"."} and not has_comma and not (seems_grouped and mark == ","):
-        what = f"the point in {place} is read as {'decimal' if mark == '.' else 'thousands'}"
+    seems_grouped = has_wholes and column.has("[.,]..0$").any()
+    marks = [m for m in ".," if m in shown or (m == "," and "lists" in shown and seems_grouped)]
+    is_plain = separator == "," and not marks if has_comma else separator != ";" or shown
+    if len(marks) != 1 and not is_plain:
+        what = f"{column.place(column.has('[.,]'))} may have a decimal mark or one for thousands"
+        raise InputError(f"{what}; give decimal")
+    mark, is_doubtful = "," if marks == [","] else ".", shown - {"."} or (has_wholes and not shown)
+    if is_doubtful and not has_comma and not (mark == "," and seems_grouped):
+        role = "a mark between thousands" if mark == "," else "a decimal mark"
+        what = f"{column.place(column.has('[.]'))} is read with its point as {role}"
         column.reading.doubt(what, "give decimal to change that")
     return mark
 
