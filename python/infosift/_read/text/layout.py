@@ -79,8 +79,9 @@ def is_header(row: Row, below: list[Row]) -> bool:
 
 def _is_preamble(row: Row, below: list[Row], fullest: int) -> bool:
     """Whether the row is a title, a detail of the export, or names of groups of columns."""
-    rest = [later for later in below if not _is_comment(later)] if _is_comment(row) else []
-    if rest and is_header(rest[0], rest[1:]):
+    rest = [later for later in below if not _is_comment(later)]
+    is_prose = _is_comment(row) or all(len(later) < _filled(row) for later in rest)
+    if is_prose and rest and is_header(rest[0], rest[1:]):
         return True
     under_an_index = not row[0] and all(row[1:]) and len(row) == fullest
     is_short = 2 * _filled(row) <= fullest and not under_an_index
