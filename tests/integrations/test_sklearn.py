@@ -1,7 +1,13 @@
+import sys
+import tracemalloc
+import warnings
+
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
+from scipy import sparse
 from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -58,6 +64,85 @@ def test_a_polars_frame_keeps_them_too(mixed, output):
     kept = DependencySelector().set_output(transform=output).fit_transform(frame, y)
     assert kept.equals(frame["word", "level"])
     assert kept.schema == frame["word", "level"].schema
+
+
+def test_an_arrow_table_keeps_them_too(mixed):
+    table = pa.Table.from_pandas(mixed[0], preserve_index=True)
+    selector = DependencySelector().fit(table, pa.array(mixed[1]))
+    assert selector.transform(table).equals(table.select(["word", "level"]))
+    assert list(selector.feature_names_in_) == list(mixed[0])
+    assert selector.discovery_.kinds["noise"] == "numeric"
+    with pytest.raises(ValueError, match="names should match"):
+        selector.transform(table.select(["word", "noise", "y", "level"]))
+
+
+@pytest.mark.parametrize("output", ["pandas", "pandas without pyarrow", "polars"])
+@pytest.mark.parametrize("container", ["pandas", "polars", "arrow", "rows", "dicts"])
+def test_types_survive_any_change_of_container(container, output, monkeypatch):
+    rng = np.random.default_rng(0)
+    size, a, count = rng.normal(size=600), rng.integers(0, 2, 600), rng.integers(0, 2, 600)
+    frame = pl.DataFrame({"x0": size, "x1": np.where(a, "on", "off"), "x2": count})
+    X = {
+        "pandas": frame.to_pandas(),
+        "polars": frame,
+        "arrow": frame.to_arrow(),
+        "rows": list(map(list, frame.rows())),
+        "dicts": frame.to_dicts(),
+    }[container]
+    if "without" in output:
+        monkeypatch.setattr(sys.modules["infosift.sklearn._selector"], "find_spec", lambda _: None)
+    selector = DependencySelector().set_output(transform=output.split()[0])
+    kept = selector.fit_transform(X, (size > np.median(size)) ^ a ^ count)
+    assert selector.discovery_.kinds["x0"] == "numeric"
+    if output == "polars":
+        assert kept.equals(frame)
+        assert kept.schema == frame.schema
+    else:
+        pd.testing.assert_frame_equal(kept, frame.to_pandas())
+
+
+@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
+def test_a_sparse_matrix_gives_what_its_dense_copy_does(form):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 5)) * (rng.random((2000, 5)) < [0.45, 0.3, 0.3, 0.9, 0.1])
+    X[:, 1], X[::7, 0] = np.ceil(np.abs(X[:, 1])), np.nan
+    y = (X[:, 0] > 0.3) ^ (X[:, 1] > 0)
+    for bins in ("auto", {"x0": [-1, 0.3]}):
+        dense, selector = (DependencySelector(n_sets=3, bins=bins).fit(x, y) for x in (X, form(X)))
+        assert selector.discovery_ == dense.discovery_
+        assert selector.discovery_[0].edges["x0"]
+        np.testing.assert_array_equal(selector.transform(form(X)).toarray(), dense.transform(X))
+    assert list(dependency_scores(form(X), y)) == list(dependency_scores(X, y))
+
+
+def test_a_sparse_matrix_is_not_made_dense():
+    X = sparse.random_array((20_000, 100), density=0.01, random_state=0).tocsr()
+    y = X[:, [7]].toarray().ravel() > 0
+    tracemalloc.start()
+    selector = DependencySelector(max_size=1, bins=200).fit(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert list(selector.get_support(indices=True)) == [7]
+    assert peak < 8 * 20_000 * 100 / 2
+
+
+def test_whole_weights_count_rows_and_others_are_relative(mixed):
+    frame, y = mixed
+    counts = np.random.default_rng(0).integers(0, 4, len(y))
+    weighted = DependencySelector().fit(frame, y, sample_weight=counts).discovery_
+    rows = np.repeat(np.arange(len(y)), counts)
+    with warnings.catch_warnings(action="ignore"):
+        assert weighted == DependencySelector().fit(frame.iloc[rows], y[rows]).discovery_
+    evenly = DependencySelector().fit(frame, y, sample_weight=np.full(len(y), 1 / len(y)))
+    assert evenly.discovery_ == DependencySelector().fit(frame, y).discovery_
+
+    X = np.random.default_rng(0).integers(0, 2, (400, 2))
+    is_early = np.arange(400) < 100
+    y, weights = np.where(is_early, X[:, 0], X[:, 1]), np.where(is_early, 0.9, 0.01)
+    with pytest.warns(InfosiftWarning, match="rounded to counts that add up to 107"):
+        assert DependencySelector(max_size=1).fit(X, y, sample_weight=weights).support_[0]
+    with pytest.raises(ValueError, match="finite numbers from 0"):
+        DependencySelector().fit(X, y, sample_weight=-weights)
 
 
 def test_a_parallel_grid_search_finds_that_both_columns_are_needed(mixed):

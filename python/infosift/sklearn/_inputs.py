@@ -1,0 +1,131 @@
+"""From scikit-learn's X, y and other arguments to one table of named columns."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+from sklearn.utils.validation import check_array
+
+from infosift._base.options import one_of, whole_number
+from infosift._errors import InputError
+from infosift._read import open_table
+from infosift._read.memory import warn_of_unaligned_indexes
+from infosift._read.series import as_series, is_instance
+from infosift.sklearn._sparse import narrow_columns
+
+Columns: TypeAlias = str | int | Iterable[str | int]
+
+
+def is_frame(X: Any) -> bool:
+    return (
+        isinstance(X, pl.DataFrame)
+        or is_instance(X, "pandas", "DataFrame")
+        or is_instance(X, "pyarrow", "Table", "RecordBatch")
+    )
+
+
+def checked(X: Any, *, least_rows: int, estimator: object = None) -> Any:
+    """A frame, a sparse matrix or a 2-D array."""
+    if isinstance(X, pl.LazyFrame):
+        raise InputError("scikit-learn needs the rows of X in memory; call collect() on it first")
+    if is_instance(X, "pyarrow", "Table", "RecordBatch"):
+        # pandas may have stored its index there, which is no column.
+        return X.select(list(open_table(X).names))
+    if is_frame(X):
+        return X
+    is_list = isinstance(X, list | tuple) and len(X) > 0
+    is_stream = hasattr(X, "__arrow_c_stream__") and not hasattr(X, "dtype")
+    if is_stream or (is_list and isinstance(X[0], Mapping)):
+        table = open_table(X)
+        return pl.DataFrame(dict(zip(table.names, table.load(table.names), strict=True)))
+    if is_list:
+        array = np.asarray(X)
+        # Beside text, NumPy makes text of the numbers too.
+        X = np.array(X, object) if array.dtype.kind in "SU" else array
+    return check_array(
+        X,
+        accept_sparse=("csr", "csc"),
+        dtype=None,
+        ensure_all_finite=False,
+        ensure_min_samples=least_rows,
+        estimator=estimator,
+    )
+
+
+class Inputs:
+    """The columns of X under their `names`, and after them whatever is added."""
+
+    def __init__(self, X: Any, y: Any, exact: Collection[str] = ()) -> None:
+        """A sparse matrix's columns may be held as ranks, but for the `exact` ones."""
+        warn_of_unaligned_indexes([X, y])
+        self.values_by_rank: dict[str, NDArray[Any]] = {}
+        if issparse(X):
+            self.columns, self.values_by_rank = narrow_columns(X, exact)
+        else:
+            table = open_table(X)
+            self.columns = dict(zip(table.names, table.load(table.names), strict=True))
+        self.names, self.rows = tuple(self.columns), X.shape[0]
+        self.targets = [self.add(series) for series in _target_columns(y)]
+
+    def add(self, series: pl.Series) -> str:
+        """Returns the name that it got."""
+        name = series.name
+        while name in self.columns:
+            name += "_"
+        self.columns[name] = series
+        return name
+
+    def kinds(self, categorical: Columns, numeric: Columns, target_kind: str) -> dict[str, Any]:
+        """The options `categorical` and `numeric`, by name."""
+        one_of("target_kind", target_kind, ("auto", "categorical", "numeric"))
+        return {
+            kind: self._named(given, kind) + (self.targets if kind == target_kind else [])
+            for kind, given in (("categorical", categorical), ("numeric", numeric))
+        }
+
+    def checked_weights(self, sample_weight: Any) -> NDArray[np.float64]:
+        weights = np.asarray(sample_weight, np.float64)
+        if weights.shape not in ((), (self.rows,)):
+            raise InputError(
+                f"sample_weight needs one number for each of the {self.rows:,} rows, but has "
+                f"shape {weights.shape}"
+            )
+        if not (np.isfinite(weights) & (weights >= 0)).all():
+            raise InputError("sample_weight must hold finite numbers from 0, with none missing")
+        if not weights.any():
+            raise InputError("sample_weight is zero in every row, so no rows are left")
+        return np.full(self.rows, weights)
+
+    def _named(self, columns: Columns | None, option: str) -> list[str]:
+        def name_of(column: Any) -> str:
+            if isinstance(column, str):
+                return column
+            last = len(self.names) - 1
+            return self.names[whole_number(f"a position in {option}", column, least=0, most=last)]
+
+        if columns is None:
+            return []
+        if isinstance(columns, str) or not isinstance(columns, Iterable):
+            return [name_of(columns)]
+        return list(map(name_of, columns))
+
+
+def _target_columns(y: Any) -> list[pl.Series]:
+    if isinstance(y, str):
+        raise InputError(f"y takes the target's values, not its name {y!r}; and X must lack them")
+    if (
+        isinstance(y, pl.Series)
+        or is_instance(y, "pandas", "Series", "Categorical")
+        or is_instance(y, "pyarrow", "Array", "ChunkedArray")
+    ):
+        return [as_series(str(getattr(y, "name", None) or "y"), y)]
+    if not is_frame(y):
+        y = y.toarray() if issparse(y) else np.asarray(y, object if isinstance(y, list) else None)
+        if y.ndim != 2:
+            return [as_series("y", y)]
+        y = {f"y{position}": column for position, column in enumerate(y.T)}
+    table = open_table(y)
+    return table.load(table.names)
