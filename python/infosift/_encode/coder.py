@@ -54,9 +54,10 @@ class Coder:
 
     def raw(self, column: Column) -> RawColumn:
         kind, bins = self.kinds.kind(column), self.bins_by_name.get(column.name, self.bins)
-        if not (bins is None or isinstance(bins, str | int)):
+        if bins is not None and not isinstance(bins, (str, int)):
             bins = physical_edges(column, bins)
-        are_times = column.holds_ranks or column.source.dtype.is_temporal()
+        is_whole = column.values.dtype.kind != "f"
+        are_times = is_whole and (column.holds_ranks or column.source.dtype.is_temporal())
         return RawColumn(column.name, column.values, column.missing, kind, bins, are_times)
 
 

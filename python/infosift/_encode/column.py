@@ -4,6 +4,7 @@ Only eager Series methods are used here. Polars' query engine hangs in a forked 
 more per call than a whole small search.
 """
 
+import math
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any, Self, TypeAlias
@@ -21,7 +22,8 @@ _PYTHON_SPANS = (timedelta.min, timedelta.max)
 _PYTHON_DATES = (date.min - date(1970, 1, 1), date.max - date(1970, 1, 1))
 
 
-@dataclass(frozen=True)
+# Not frozen, which would make each of a wide table's columns twice as slow to build.
+@dataclass(slots=True)
 class Column:
     """`values` are equal where the user's are, and for an `ordered` column sort as they do.
 
@@ -61,24 +63,30 @@ class Column:
 
 def as_column(series: pl.Series) -> Column:
     dtype = series.dtype
+    if type(dtype) in _NUMPY_TYPES:
+        return Column(series.name, *_arrays(series), True, series)
     if dtype.is_nested() or isinstance(dtype, pl.Object):
         raise InputError(
             f"column {series.name!r} holds {dtype} values, which cannot be compared; "
             "unnest it, cast it to text, or leave it out"
         )
-    ordered = dtype.is_numeric() or dtype.is_temporal()
     # Polars takes a name such as "^a$" for a pattern.
-    physical = series if type(dtype) in _NUMPY_TYPES else _physical(series.alias(""))
-    holds_ranks = physical is None
-    physical = _ranks(series) if physical is None else physical
-    values = physical.to_numpy()
-    missing = np.isnan(values) if values.dtype.kind == "f" else None
-    if missing is not None and not missing.any():
-        missing = None
-    if missing is not None and physical.dtype.is_integer():
+    physical = _physical(series.alias(""))
+    arrays = _arrays(_ranks(series) if physical is None else physical)
+    ordered = dtype.is_numeric() or dtype.is_temporal()
+    return Column(series.name, *arrays, ordered, series, holds_ranks=physical is None)
+
+
+def _arrays(numbers: pl.Series) -> tuple[NDArray[Any], Mask | None]:
+    values = numbers.to_numpy()
+    # The least of some floats is NaN if any is.
+    if values.dtype.kind != "f" or not math.isnan(np.minimum.reduce(values, initial=0)):
+        return values, None
+    missing = np.isnan(values)
+    if numbers.dtype.is_integer():
         # NumPy has no missing integer, and floats would merge large IDs.
-        values = physical.clone().scatter(np.flatnonzero(missing), 0).to_numpy()
-    return Column(series.name, values, missing, ordered, series, holds_ranks)
+        values = numbers.clone().scatter(np.flatnonzero(missing), 0).to_numpy()
+    return values, missing
 
 
 def python_values(series: pl.Series) -> list[Any]:

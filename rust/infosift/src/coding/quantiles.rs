@@ -3,32 +3,37 @@
 //! One pass drops the values into narrow buckets. Only a bucket that holds a wanted quantile is
 //! then sorted, which is about one row in a hundred.
 
+use crate::simd::vectorised;
+
 const MOST_BUCKETS: usize = 1 << 14;
 const SAMPLE: usize = 1000;
+const ROWS_PER_BUCKET: usize = 5;
+/// Added to a small float, this leaves the nearest whole number in its lowest bits.
+const ROUNDER: f64 = (1_u64 << 52) as f64;
 
 /// A number that is never NaN.
 pub(super) trait Value: Copy + PartialOrd {
+    const LEAST: Self;
+    const MOST: Self;
+
     /// Never reverses the order of two values, but may merge them.
     fn roughly(self) -> f64;
 }
 
-impl Value for f64 {
-    fn roughly(self) -> f64 {
-        self
-    }
+macro_rules! values {
+    ($($type:ty: $least:ident..$most:ident),+) => {
+        $(impl Value for $type {
+            const LEAST: Self = Self::$least;
+            const MOST: Self = Self::$most;
+
+            fn roughly(self) -> f64 {
+                self as f64
+            }
+        })+
+    };
 }
 
-impl Value for i64 {
-    fn roughly(self) -> f64 {
-        self as f64
-    }
-}
-
-impl Value for u64 {
-    fn roughly(self) -> f64 {
-        self as f64
-    }
-}
+values!(f64: NEG_INFINITY..INFINITY, i64: MIN..MAX, u64: MIN..MAX);
 
 fn sort_by_value<T: Value, R>(items: &mut [R], value: impl Fn(&R) -> T) {
     items.sort_unstable_by(|a, b| {
@@ -56,32 +61,40 @@ pub(super) struct Quantiles<'a, T> {
 impl<'a, T: Value> Quantiles<'a, T> {
     /// `weights`, if any, has an entry for each value.
     pub(super) fn new(values: &'a [T], weights: Option<&'a [u64]>) -> Self {
-        let mut sample: Vec<_> =
-            values.iter().step_by(values.len() / SAMPLE + 1).map(|v| v.roughly()).collect();
-        sample.retain(|value| value.is_finite());
-        sort_by_value(&mut sample, |&value| value);
-        // The tails share the end buckets, so that an outlier does not crowd the rest into one.
-        let inner = &sample[sample.len() / 500..sample.len() - sample.len() / 500];
-        let (low, high) = inner.first().zip(inner.last()).map_or((0.0, 0.0), |(l, h)| (*l, *h));
-        let last = (values.len() / 8).clamp(1, MOST_BUCKETS - 1) as f64;
+        let step = (values.len() / SAMPLE + 1).max(values.len().min(1024) / 128);
+        let sample = values.iter().step_by(step).map(|value| value.roughly());
+        let (low, high) = inner_range(sample.filter(|value| value.is_finite()).collect());
+        let last = (values.len() / ROWS_PER_BUCKET).clamp(1, MOST_BUCKETS - 1) as f64;
         let scale = (last / (high / 2.0 - low / 2.0)).min(f64::MAX);
-        let bucket = |value: &T| ((value.roughly() / 2.0 - low / 2.0) * scale).min(last) as u16;
-        let buckets: Vec<_> = values.iter().map(bucket).collect();
+        let mut buckets = vec![0; values.len()];
+        vectorised(
+            #[inline(always)]
+            || {
+                for (bucket, value) in buckets.iter_mut().zip(values) {
+                    let place = (value.roughly() / 2.0 - low / 2.0) * scale;
+                    // Unlike `clamp` and a cast, these compile to one instruction each.
+                    let place = if place > 0.0 { place } else { 0.0 };
+                    *bucket = (if place < last { place } else { last } + ROUNDER).to_bits() as u16;
+                }
+            },
+        );
 
-        let mut tallies: Vec<Option<(T, T, u64)>> = vec![None; last as usize + 1];
+        let empty = |bucket| Span { least: T::MOST, most: T::LEAST, rows_up_to: 0, bucket };
+        let mut spans: Vec<_> = (0..=last as u16).map(empty).collect();
         for (row, (&value, &bucket)) in values.iter().zip(&buckets).enumerate() {
-            let (least, most, rows) = tallies[usize::from(bucket)].get_or_insert((value, value, 0));
-            *least = if value < *least { value } else { *least };
-            *most = if value > *most { value } else { *most };
-            *rows += weights.map_or(1, |weights| weights[row]);
+            let span = &mut spans[usize::from(bucket)];
+            span.least = if value < span.least { value } else { span.least };
+            span.most = if value > span.most { value } else { span.most };
+            span.rows_up_to += weights.map_or(1, |weights| weights[row]);
         }
         let mut rows_up_to = 0;
-        let spans = (0..).zip(tallies).filter_map(|(bucket, tally)| {
-            let (least, most, rows) = tally?;
-            rows_up_to += rows;
-            Some(Span { least, most, rows_up_to, bucket })
+        spans.retain_mut(|span| {
+            let own = span.rows_up_to;
+            rows_up_to += own;
+            span.rows_up_to = rows_up_to;
+            own > 0
         });
-        Self { values, weights, buckets, spans: spans.collect() }
+        Self { values, weights, buckets, spans }
     }
 
     /// For each of the rising counts, each of which divides the next, the largest value of every
@@ -114,8 +127,7 @@ impl<'a, T: Value> Quantiles<'a, T> {
     /// For each value, the number of `edges` below it.
     pub(super) fn codes<C: Copy>(&self, edges: &[T], code: impl Fn(usize) -> C) -> Vec<C> {
         // By bucket, the edges below its least value and below its greatest; seldom different.
-        let mut ranges =
-            vec![(u32::MAX, 0); self.spans.last().map_or(0, |span| usize::from(span.bucket) + 1)];
+        let mut ranges = vec![(u32::MAX, 0); self.bucket_count()];
         let mut below = 0;
         for span in &self.spans {
             below += edges[below..].iter().take_while(|&&edge| edge < span.least).count();
@@ -127,6 +139,10 @@ impl<'a, T: Value> Quantiles<'a, T> {
             _ => code(edges.partition_point(|edge| edge < value)),
         };
         self.values.iter().zip(&self.buckets).map(code_of).collect()
+    }
+
+    fn bucket_count(&self) -> usize {
+        self.spans.last().map_or(0, |span| usize::from(span.bucket) + 1)
     }
 
     /// The spans after which to cut, never the last.
@@ -152,7 +168,7 @@ impl<'a, T: Value> Quantiles<'a, T> {
 
     /// Splits the spans at these positions into one span for each distinct value.
     fn resolve(&mut self, positions: Vec<usize>) {
-        let mut chosen = vec![false; MOST_BUCKETS];
+        let mut chosen = vec![false; self.bucket_count()];
         for span in positions.into_iter().filter_map(|position| self.spans.get(position)) {
             chosen[usize::from(span.bucket)] |= span.least < span.most;
         }
@@ -166,9 +182,12 @@ impl<'a, T: Value> Quantiles<'a, T> {
         sort_by_value(&mut rows, |&(value, _)| value);
         let mut runs = rows.chunk_by(|a, b| a.0 == b.0).peekable();
         let mut rows_up_to = 0;
-        for span in std::mem::take(&mut self.spans) {
+        let finer = Vec::with_capacity(self.spans.len() + rows.len());
+        for span in std::mem::replace(&mut self.spans, finer) {
             if !chosen[usize::from(span.bucket)] {
                 self.spans.push(span);
+                rows_up_to = span.rows_up_to;
+                continue;
             }
             while let Some(run) = runs.next_if(|run| self.buckets[run[0].1] == span.bucket) {
                 rows_up_to += self
@@ -176,9 +195,16 @@ impl<'a, T: Value> Quantiles<'a, T> {
                     .map_or(run.len() as u64, |w| run.iter().map(|&(_, row)| w[row]).sum());
                 self.spans.push(Span { least: run[0].0, most: run[0].0, rows_up_to, ..span });
             }
-            rows_up_to = span.rows_up_to;
         }
     }
+}
+
+/// The range of a sample without its tails. They share the end buckets, so that an outlier does
+/// not crowd the rest into one.
+fn inner_range(mut sample: Vec<f64>) -> (f64, f64) {
+    let (count, tail) = (sample.len(), sample.len().div_ceil(500).min(sample.len() / 100));
+    let mut nth = |place: usize| *sample.select_nth_unstable_by(place, f64::total_cmp).1;
+    if count == 0 { (0.0, 0.0) } else { (nth(tail) + 0.0, nth(count - 1 - tail) + 0.0) }
 }
 
 /// The row counts that split each interval into equal parts, with the inner bounds themselves.

@@ -7,5 +7,5 @@ mod sweeps;
 mod worker_pool;
 
 pub use request::search;
-pub(crate) use request::{Request, search_with};
-pub(crate) use worker_pool::WorkerPool;
+#[cfg(feature = "cluster")]
+pub(crate) use {request::Request, request::search_with, worker_pool::WorkerPool};
