@@ -19,6 +19,8 @@ from planted import CASES, is_numeric, tables, top
 from synthetic import Planted, Rng
 
 Grid = Callable[[Planted], Sequence[float]]
+# Given a table, the search to time.
+Search = Callable[[Planted], Callable[[], infosift.Dependency]]
 
 
 def hidden_interaction(rng: Rng, rows: int) -> Planted:
@@ -59,26 +61,27 @@ def winning_alphas(planted: Planted, grid: Sequence[float], **options: Any) -> l
     return [a for a, w in winners.items() if (w.columns, w.edges) == (best.columns, best.edges)]
 
 
-def at_end(end: int, grid: Grid = our_grid, **options: Any) -> Callable[[Planted], Any]:
-    """An exact search at one end of the winning values of α."""
+def at_end(end: int, grid: Grid = our_grid, **options: Any) -> Search:
+    """An exact search at one end of the winning values of α. Only that search is timed."""
 
-    def find(planted: Planted) -> infosift.Dependency:
+    def prepare(planted: Planted) -> Callable[[], infosift.Dependency]:
         alpha = winning_alphas(planted, grid(planted), **options)[end]
-        table_options = {name: options[name] for name in options.keys() & {"weights"}}
-        return top(planted, alpha=alpha, prior="marginal", **table_options)
+        return partial(top, planted, alpha=alpha, prior="marginal", weights=options.get("weights"))
 
-    return find
+    return prepare
 
 
-def report(label: str, sample: Sequence[Planted], find: Callable[[Planted], Any]) -> None:
+def auto(**options: Any) -> Search:
+    return lambda planted: partial(top, planted, **options)
+
+
+def report(label: str, sample: Sequence[Planted], prepare: Search) -> None:
+    searches = [prepare(planted) for planted in sample]
     start = time.process_time()
-    found = [find(planted) for planted in sample]
+    found = [search() for search in searches]
     milliseconds = 1000 * (time.process_time() - start) / len(sample)
     overlap = np.mean([t.overlap(best.columns) for t, best in zip(sample, found, strict=True)])
-    score = np.mean([best.score for best in found])
-    print(
-        f"  {label:24} overlap {overlap:.3f}  score {score:.3f}  {milliseconds:6.0f} ms", flush=True
-    )
+    print(f"  {label:16} overlap {overlap:.2f}  {milliseconds:6.0f} ms", flush=True)
 
 
 def main() -> None:
@@ -93,28 +96,26 @@ def main() -> None:
         if 500 <= rows <= 2000
         for planted in tables(name, generate, rows, count, 0)
     ]
-    tall = list(tables("Tall", tall_numbers, 100_000, 2, 0))
-    hidden = list(tables("Hidden", hidden_interaction, 5000, count, 0))
+    print(f"The way to the winner, on {len(suite)} planted tables")
+    report("auto", suite, auto())
+    report("exact searches", suite, lambda planted: lambda: at_end(0)(planted)())
 
-    samples = {"planted tables": suite, "hidden interactions": hidden, "tall tables": tall}
-    for title, sample in samples.items():
+    hidden = list(tables("Hidden", hidden_interaction, 5000, count, 0))
+    tall = list(tables("Tall", tall_numbers, 100_000, 2, 0))
+    for title, sample in {"hidden interactions": hidden, "tall tables": tall}.items():
         print(f"The values of α that share a beam's winner, on {len(sample)} {title}")
         report("smallest", sample, at_end(0, method="beam", width=4))
-        report("auto", sample, top)
+        report("auto", sample, auto())
         report("largest", sample, at_end(-1, method="beam", width=4))
-
-    print(f"The way to the winner, on {len(suite)} planted tables")
-    report("auto", suite, top)
-    report("exact searches", suite, at_end(0))
 
     name = "The paper's, 5 parents"
     ends = [(name, CASES[name][0], 1000, {})]
     ends += [("Faint pair", faint_pair, 10**power, {"weights": "n"}) for power in (4, 6, 8)]
     for name, generate, rows, options in ends:
         print(f"The grid, on: {name}, {rows:,} rows")
-        sample = list(tables(name, generate, rows, 3 * count, 0))
+        sample = list(tables(name, generate, rows, count, 0))
         report("1 to 512", sample, at_end(0, lambda _: 2.0 ** np.arange(10), **options))
-        report("auto", sample, partial(top, **options))
+        report("auto", sample, auto(**options))
 
 
 if __name__ == "__main__":

@@ -74,7 +74,10 @@ pub(super) fn equal_frequency(
     weights: Option<&[u64]>,
 ) -> Vec<Coding> {
     match values.wide() {
-        Wide::Float(values) => at_quantiles(&values, counts, weights, Edge::Float),
+        Wide::Float(values) => {
+            // Adding 0 turns −0 into 0, so that the order of the rows cannot show in an edge.
+            at_quantiles(&values, counts, weights, |edge| Edge::Float(edge + 0.0))
+        }
         Wide::Signed(values) => at_quantiles(&values, counts, weights, Edge::Signed),
         Wide::Unsigned(values) => at_quantiles(values, counts, weights, Edge::Unsigned),
     }
