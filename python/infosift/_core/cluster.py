@@ -32,7 +32,7 @@ def _unpack(parcels: list[bytes]) -> Any:
     return pickle.loads(b"".join(parcels))
 
 
-def _check(client: Client) -> None:
+def check_client(client: Client) -> None:
     if not isinstance(client, require("distributed", extra="dask").Client):
         raise InputError(f"client must be a dask.distributed.Client, not {client!r}")
     if client.asynchronous:
@@ -47,7 +47,7 @@ class Tasks(Generic[_Result]):
     def __init__(
         self, client: Client, function: Callable[[Any, Any], _Result], shared: Any
     ) -> None:
-        _check(client)
+        check_client(client)
         self._threads, self._counted_at, self._warn_at = (
             0,
             -math.inf,
