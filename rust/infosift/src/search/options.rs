@@ -21,6 +21,12 @@ pub struct Options {
     pub minimal: bool,
     /// The default is [`Method::Exact`].
     pub method: Method,
+    /// In nats. No unlisted set beats the k-th listed one by more than this. The default is 0.
+    ///
+    /// A local search lists good sets first, and branch and bound then looks only for those that
+    /// beat its k-th by more than the tolerance. So the list does not depend on the threads, though
+    /// what is proven of it within the tolerance may. It takes [`Method::Exact`].
+    pub tolerance: f64,
     /// When this has passed, the best sets so far are returned.
     pub time_limit: Option<Duration>,
     /// The default is the tightest, [`Bound::Ceiling`]. The others are there to compare with.
@@ -36,6 +42,7 @@ impl Default for Options {
             max_size: None,
             minimal: false,
             method: Method::Exact,
+            tolerance: 0.0,
             time_limit: None,
             bound: Bound::Ceiling,
         }
@@ -76,9 +83,12 @@ pub struct Found {
     pub dependencies: Vec<Dependency>,
     /// The list is proven to be the top k.
     pub exact: bool,
-    /// Every set of up to this many columns is accounted for.
+    /// No unlisted set beats the k-th by more than [`Options::tolerance`]. An exact list is
+    /// within any tolerance; a time limit or a beam can leave one that is not.
+    pub within_tolerance: bool,
+    /// Every set of up to this many columns is accounted for, with no tolerance.
     pub proven_size: usize,
-    /// No set that could be listed, and was not scored, scores above this.
+    /// No set that could be listed, and is not, scores above this.
     pub upper_bound: f64,
     /// How many times a set was scored. It varies with the threads.
     pub scored: u64,

@@ -48,6 +48,12 @@ impl<'a> Worker<'a> {
         }
     }
 
+    /// The tally since the last call.
+    pub(crate) fn take_tally(&mut self) -> Tally {
+        self.tally.add(Tally { forgone: self.threshold.take_forgone(), ..Tally::default() });
+        std::mem::take(&mut self.tally)
+    }
+
     /// Offers the current set itself, and returns its potential.
     pub(crate) fn score_current(&mut self) -> Gain {
         let SearchContext { table, terms, top_k, .. } = self.context;
@@ -86,20 +92,14 @@ impl<'a> Worker<'a> {
             prefixes,
             |column, mut sums: Sums, exact: &mut dyn FnMut() -> Sums| {
                 let mut score = threshold.score(sums.gain, cells * table.levels(column));
-                let admitted = |threshold: &mut Threshold<'_>, score| {
-                    offering && threshold.admits(score, size)
-                };
-                if scores == Scores::Exact || admitted(threshold, score) {
+                let heeded =
+                    |threshold: &mut Threshold<'_>, score| offering && threshold.heeds(score, size);
+                if scores == Scores::Exact || heeded(threshold, score) {
                     let columns = [prefixes.columns(), &[column]].concat();
                     sums = exact();
                     score = threshold.score(sums.gain, table.cells(&columns));
-                    if admitted(threshold, score) {
-                        let set = Listed::new(table, columns, score);
-                        if best_subset(limits, &set.variables).is_none_or(|best| rank(score) > best)
-                        {
-                            context.top_k.offer(set);
-                            threshold.refresh();
-                        }
+                    if heeded(threshold, score) {
+                        offer(context, threshold, limits, Listed::new(table, columns, score));
                     }
                 }
                 let potential = sums.potential;
@@ -129,7 +129,7 @@ impl<'a> Worker<'a> {
         let scored = children.len();
         children.retain(|child| {
             let fewest = cells * table.levels(child.column) * fewest_levels;
-            child.potential >= threshold.demand(size, fewest, most_cells)
+            threshold.keeps(child.potential, size, fewest, most_cells)
         });
         tally.pruned += (scored - children.len()) as u64;
         if children.len() < 2 {
@@ -255,8 +255,8 @@ impl<'a> Worker<'a> {
             std::mem::swap(&mut worker.clock, &mut self.clock);
             let flow = worker.search_leads(children, leads, limits, wanted);
             self.merger.book(self.prefixes.columns().len(), worker.tally.scored);
-            self.clock = worker.clock;
-            self.tally.add(worker.tally);
+            std::mem::swap(&mut worker.clock, &mut self.clock);
+            self.tally.add(worker.take_tally());
             self.left_over.append(&mut worker.left_over);
             flow
         })
@@ -280,12 +280,30 @@ impl<'a> Worker<'a> {
         }
         let most_cells = reach(context, cells, later).1;
         let viable = later.iter().filter(|sibling| {
-            let demand = threshold.demand(size, cells * table.levels(sibling.column), most_cells);
+            let fewest = cells * table.levels(sibling.column);
             table.variable(sibling.column) != table.variable(lead.column)
-                && lead.ceiling.min(sibling.potential) >= demand
+                && threshold.keeps(lead.ceiling.min(sibling.potential), size, fewest, most_cells)
         });
         candidates.extend(viable.map(|sibling| sibling.column));
         tally.pruned += (later.len() - candidates.len()) as u64;
+    }
+}
+
+/// Offers a set to the list, unless a subset or the tolerance rules it out.
+fn offer(
+    context: &SearchContext<'_>,
+    threshold: &mut Threshold<'_>,
+    limits: &SweepLimits<'_>,
+    set: Listed,
+) {
+    if best_subset(limits, &set.variables).is_some_and(|best| rank(set.score) <= best) {
+        return;
+    }
+    if !threshold.tolerates(set.score) {
+        context.top_k.offer(set);
+        threshold.refresh();
+    } else if !context.top_k.holds(&set) {
+        threshold.forgo(set.score);
     }
 }
 
@@ -299,7 +317,7 @@ fn note_beyond(
     later: usize,
 ) {
     let fewest = cells * 2.0;
-    if lead.ceiling >= threshold.demand(size, fewest, f64::INFINITY) {
+    if threshold.keeps(lead.ceiling, size, fewest, f64::INFINITY) {
         tally.beyond += later as u64;
         tally.note_potential(fewest.to_bits(), lead.ceiling);
     }

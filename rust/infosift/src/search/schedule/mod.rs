@@ -2,6 +2,7 @@
 
 mod beam;
 mod expand;
+mod local_search;
 mod request;
 mod sweeps;
 mod worker_pool;

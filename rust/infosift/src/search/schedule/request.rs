@@ -9,7 +9,7 @@ use crate::count::{EmptySet, KernelTables};
 use crate::score::Terms;
 use crate::search::options::{Dependency, Found, Method, Options};
 use crate::search::state::{
-    Branch, KthBest, Listed, SearchContext, SweepLimits, Tally, TopK, order_weight,
+    Branch, KthBest, Listed, SearchContext, SweepLimits, Tally, TopK, order_weight, rank,
 };
 use crate::table::Table;
 
@@ -41,10 +41,15 @@ pub(crate) fn search_with(
 ) -> Result<Found, Error> {
     let request = Request::new(table, options, control)?;
     let mut tally = Tally::default();
-    let all = &request.candidates[..];
     let (sets, proof) = request.with_pool(KthBest::NONE, |pool| {
-        let mut schedule =
-            Schedule { pool, starts: &request.starts, candidates: all, tally: &mut tally, explore };
+        let mut schedule = Schedule {
+            pool,
+            starts: &request.starts,
+            candidates: &request.candidates,
+            tolerance: options.tolerance,
+            tally: &mut tally,
+            explore,
+        };
         let proof = match options.method {
             Method::Exact if options.minimal => schedule.minimal(),
             Method::Exact => schedule.exact(),
@@ -72,11 +77,15 @@ pub(crate) fn search_with(
         })
         .collect();
     let last = dependencies.last().map_or(0.0, |last| last.score);
+    // The list may have risen past all that the tolerance ruled out.
+    let forgone = tally.forgone.filter(|&forgone| rank(forgone) >= rank(last));
+    let sure_size = if forgone.is_some() { request.starts[0].len() + 1 } else { usize::MAX };
     Ok(Found {
         dependencies,
-        exact: proof.open.is_none(),
-        proven_size: proof.size,
-        upper_bound: proof.open.map_or(last, |open| open.max(last)),
+        exact: proof.open.is_none() && forgone.is_none(),
+        within_tolerance: proof.open.is_none(),
+        proven_size: proof.size.min(sure_size),
+        upper_bound: proof.open.into_iter().chain(forgone).fold(last, f64::max),
         scored: tally.scored,
         pruned: tally.pruned,
     })
@@ -105,7 +114,13 @@ impl<'a> Request<'a> {
             "k must be from 1 to {MAX_K}, not {}",
             options.k
         );
+        let tolerance = options.tolerance;
+        require!(
+            (0.0..f64::INFINITY).contains(&tolerance),
+            "tolerance must be a finite number that is 0 or more, not {tolerance}"
+        );
         if let Method::Beam { width, .. } = options.method {
+            require!(tolerance == 0.0, "only the exact method can keep a tolerance; drop one of them");
             require!((1..=MAX_K).contains(&width), "width must be from 1 to {MAX_K}, not {width}");
         }
         let given = table.positions(&options.given)?;
@@ -182,7 +197,7 @@ impl<'a> Request<'a> {
         let (polished, ()) = self.with_pool(KthBest::NONE, |pool| {
             let mut run = |candidates: &[u32]| {
                 let mut schedule =
-                    Schedule { pool, starts: &self.starts, candidates, tally, explore: &locally };
+                    Schedule { pool, starts: &self.starts, candidates, tolerance: 0.0, tally, explore: &locally };
                 if minimal {
                     schedule.minimal()
                 } else {

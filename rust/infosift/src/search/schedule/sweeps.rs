@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::beam::Beam;
 use super::expand::expand;
+use super::local_search::improve;
 use super::worker_pool::WorkerPool;
 use crate::search::state::{Branch, Child, Scores, SearchContext, SweepLimits, Tally};
 
@@ -36,6 +37,7 @@ pub(crate) struct Schedule<'a, 'e> {
     pub(crate) starts: &'a [Vec<u32>],
     /// Sorted, and without the given variables.
     pub(crate) candidates: &'a [u32],
+    pub(crate) tolerance: f64,
     pub(crate) tally: &'a mut Tally,
     pub(crate) explore: &'a Explore<'a>,
 }
@@ -46,12 +48,19 @@ impl Schedule<'_, '_> {
     pub(crate) fn exact(&mut self) -> Proof {
         let (given, max_size) = (self.pool.context.given, self.pool.context.max_size);
         let highest = self.score_starts();
-        let roots = match self.roots(highest, &SweepLimits::up_to(max_size), Scores::Bounded) {
+        // With a tolerance the warm start is part of the answer, so it must not vary.
+        let is_tolerant = self.tolerance > 0.0;
+        let scores = if is_tolerant { Scores::Exact } else { Scores::Bounded };
+        let roots = match self.roots(highest, &SweepLimits::up_to(max_size), scores) {
             Ok(roots) => roots,
             Err(proof) => return proof,
         };
         let pause_at = self.after_share(FIRST_TRY);
-        self.beam(&roots, WARM_START_WIDTH, Scores::Bounded, pause_at);
+        self.beam(&roots, WARM_START_WIDTH, scores, pause_at.filter(|_| !is_tolerant));
+        if is_tolerant {
+            improve(self.pool, self.candidates);
+            self.pool.context.top_k.tolerate(self.tolerance);
+        }
         let left =
             self.search(roots.clone(), SweepLimits { pause_at, ..SweepLimits::up_to(max_size) });
         let mut proof = self.account_for(&left);
@@ -98,6 +107,7 @@ impl Schedule<'_, '_> {
         };
         let mut proof = self.account_for(&roots);
         while proof.open.is_some() {
+            context.top_k.tolerate(self.tolerance);
             let mut smaller = context.top_k.sets();
             smaller.retain(|set| set.columns.len() <= proof.size);
             let limits =

@@ -48,7 +48,7 @@ impl<'a> WorkerPool<'a> {
     /// The tally since the last call.
     pub(crate) fn take_tally(&self) -> Tally {
         let mut tally = Tally::default();
-        lock(&self.idle).iter_mut().for_each(|worker| tally.add(std::mem::take(&mut worker.tally)));
+        lock(&self.idle).iter_mut().for_each(|worker| tally.add(worker.take_tally()));
         tally
     }
 

@@ -53,6 +53,8 @@ pub(crate) struct Tally {
     pub(crate) beyond: u64,
     /// The highest potential beyond the limit, by the bits of the fewest cells that go with it.
     pub(crate) potentials_beyond: BTreeMap<u64, Gain>,
+    /// No set that only the tolerance ruled out scores above this.
+    pub(crate) forgone: Option<f64>,
 }
 
 impl Tally {
@@ -65,6 +67,7 @@ impl Tally {
         self.scored += other.scored;
         self.pruned += other.pruned;
         self.beyond += other.beyond;
+        self.forgone = self.forgone.into_iter().chain(other.forgone).reduce(f64::max);
         for (cells_bits, potential) in other.potentials_beyond {
             self.note_potential(cells_bits, potential);
         }

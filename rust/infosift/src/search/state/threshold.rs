@@ -1,7 +1,7 @@
 //! Turns the score to beat into the gain that a set of a given size needs.
 
 use super::context::SearchContext;
-use super::top_k::{KthBest, STEPS_PER_NAT};
+use super::top_k::{KthBest, STEPS_PER_NAT, rank};
 use crate::score::{Gain, Line};
 use crate::table::MAX_CELLS;
 
@@ -30,6 +30,13 @@ impl MinScore {
     }
 }
 
+/// What a score is to be high enough for. Without a tolerance the two are the same.
+#[derive(Clone, Copy)]
+enum Aim {
+    Enter,
+    RaiseForgone,
+}
+
 /// One worker's view of the k-th best.
 pub(crate) struct Threshold<'a> {
     context: &'a SearchContext<'a>,
@@ -39,6 +46,10 @@ pub(crate) struct Threshold<'a> {
     to_beat: MinScore,
     /// What the current set's own subsets demand, when only minimal sets are listed.
     pub(crate) floor: MinScore,
+    /// What the tolerance demands.
+    to_matter: MinScore,
+    /// The highest bound among the sets that only the tolerance ruled out.
+    forgone: MinScore,
     /// By a hash of the number of cells: that number, its line and its bound's line.
     lines: Box<[(f64, Line, Line); CACHED_LINES]>,
 }
@@ -52,6 +63,8 @@ impl<'a> Threshold<'a> {
             to_tie: MinScore::NONE,
             to_beat: MinScore::NONE,
             floor: MinScore::NONE,
+            to_matter: MinScore::NONE,
+            forgone: MinScore::NONE,
             lines: Box::new([computed_lines(context, 1.0); CACHED_LINES]),
         };
         threshold.refresh();
@@ -71,13 +84,20 @@ impl<'a> Threshold<'a> {
                 MinScore::new((self.kth_best.rank - 0.5) / STEPS_PER_NAT - self.context.rounding);
             self.to_beat = MinScore::above(self.kth_best.rank);
         }
+        if self.kth_best.tolerated > f64::NEG_INFINITY {
+            self.to_matter = MinScore::above(self.kth_best.tolerated.min(f64::MAX));
+        }
     }
 
     #[inline]
-    fn for_size(&mut self, size: usize) -> &mut MinScore {
-        let min_score =
-            if size <= self.kth_best.size { &mut self.to_tie } else { &mut self.to_beat };
-        if self.floor.score > min_score.score { &mut self.floor } else { min_score }
+    fn min_score(&mut self, size: usize, aim: Aim) -> &mut MinScore {
+        let listed = if size <= self.kth_best.size { &mut self.to_tie } else { &mut self.to_beat };
+        let other = match aim {
+            Aim::Enter => &mut self.to_matter,
+            Aim::RaiseForgone => &mut self.forgone,
+        };
+        let higher = if other.score > listed.score { other } else { listed };
+        if self.floor.score > higher.score { &mut self.floor } else { higher }
     }
 
     #[inline(always)]
@@ -95,18 +115,57 @@ impl<'a> Threshold<'a> {
         self.lines(cells).0.score(self.context.terms.gain_in_nats(gain))
     }
 
-    /// Whether a set of `size` columns with this score may enter the list.
+    /// Whether a set of `size` columns with this score may enter the list, or must be
+    /// [forgone](Self::forgo).
     #[inline]
-    pub(crate) fn admits(&mut self, score: f64, size: usize) -> bool {
-        score >= self.for_size(size).score
+    pub(crate) fn heeds(&mut self, score: f64, size: usize) -> bool {
+        score >= self.min_score(size, Aim::RaiseForgone).score
+    }
+
+    /// Whether the tolerance passes over this score.
+    pub(crate) fn tolerates(&self, score: f64) -> bool {
+        rank(score) <= self.kth_best.tolerated
+    }
+
+    /// Notes that a set with up to this score may be missing from the list.
+    pub(crate) fn forgo(&mut self, score: f64) {
+        self.forgone = MinScore::new(score.min(self.to_matter.score).max(self.forgone.score));
+    }
+
+    pub(crate) fn take_forgone(&mut self) -> Option<f64> {
+        let score = std::mem::replace(&mut self.forgone, MinScore::NONE).score;
+        (score > f64::NEG_INFINITY).then_some(score)
+    }
+
+    /// Whether a potential meets the [demand](Self::demand). If only the tolerance says no, its
+    /// sets are forgone.
+    #[inline(always)]
+    pub(crate) fn keeps(&mut self, potential: Gain, size: usize, fewest: f64, most: f64) -> bool {
+        let is_kept = potential >= self.demand(size, fewest, most);
+        if self.to_matter.score > self.to_tie.score && !is_kept {
+            self.forgo_branch(potential, size, fewest, most);
+        }
+        is_kept
+    }
+
+    #[inline(never)]
+    fn forgo_branch(&mut self, potential: Gain, size: usize, fewest: f64, most: f64) {
+        if potential >= self.demand_to(Aim::RaiseForgone, size, fewest, most) {
+            self.forgo(self.context.best_score(potential, fewest));
+        }
     }
 
     /// The least potential with which a set of `size` or more columns, and of `fewest` to `most`
     /// cells, may enter the list.
     #[inline(always)]
     pub(crate) fn demand(&mut self, size: usize, fewest: f64, most: f64) -> Gain {
+        self.demand_to(Aim::Enter, size, fewest, most)
+    }
+
+    #[inline(always)]
+    fn demand_to(&mut self, aim: Aim, size: usize, fewest: f64, most: f64) -> Gain {
         let objective = self.context.objective;
-        let MinScore { score, easiest_cells } = self.for_size(size);
+        let MinScore { score, easiest_cells } = self.min_score(size, aim);
         let (score, easiest) =
             (*score, *easiest_cells.get_or_insert_with(|| objective.easiest_cells(*score)));
         let cells = if easiest <= fewest { fewest } else { easiest.min(most).max(fewest) };

@@ -60,10 +60,13 @@ impl Eq for Listed {}
 pub(crate) struct KthBest {
     pub(crate) rank: f64,
     pub(crate) size: usize,
+    /// Sets of up to this rank are passed over, although they may outrank the last.
+    pub(crate) tolerated: f64,
 }
 
 impl KthBest {
-    pub(crate) const NONE: Self = Self { rank: f64::NEG_INFINITY, size: usize::MAX };
+    pub(crate) const NONE: Self =
+        Self { rank: f64::NEG_INFINITY, size: usize::MAX, tolerated: f64::NEG_INFINITY };
 }
 
 pub(crate) struct TopK {
@@ -102,6 +105,24 @@ impl TopK {
         self.lock().ranked.iter().cloned().collect()
     }
 
+    /// From now on, passes over the sets that beat the present k-th best by at most `tolerance`.
+    ///
+    /// That level does not follow the k-th best, which rises at moments that depend on the threads.
+    pub(crate) fn tolerate(&self, tolerance: f64) {
+        // Each of two scores may be half a step from its rank.
+        let steps = (tolerance * STEPS_PER_NAT).floor().min(f64::MAX) - 1.0;
+        if steps > 0.0 {
+            let kth_best = &mut self.lock().kth_best;
+            kth_best.tolerated = kth_best.tolerated.max(kth_best.rank + steps);
+            self.version.fetch_add(1, Relaxed);
+        }
+    }
+
+    /// Whether the set is listed, in these or better codings.
+    pub(crate) fn holds(&self, set: &Listed) -> bool {
+        self.lock().by_variables.get(&set.variables).is_some_and(|listed| listed <= set)
+    }
+
     pub(crate) fn offer(&self, set: Listed) {
         let List { ranked, by_variables, kth_best } = &mut *self.lock();
         if ranked.len() == self.k && ranked.last().is_some_and(|last| *last <= set) {
@@ -124,7 +145,7 @@ impl TopK {
             && let Some(last) = ranked.last()
             && rank(last.score) >= kth_best.rank
         {
-            *kth_best = KthBest { rank: rank(last.score), size: last.columns.len() };
+            (kth_best.rank, kth_best.size) = (rank(last.score), last.columns.len());
             self.version.fetch_add(1, Relaxed);
         }
     }

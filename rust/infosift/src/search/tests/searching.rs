@@ -83,6 +83,25 @@ fn assert_is_honest(found: &Found, case: &Case, options: &Options) {
     }
 }
 
+fn tolerances() -> impl Strategy<Value = f64> {
+    prop_oneof![1 => Just(1e-10), 3 => 0.0..0.02, 3 => 0.02..0.3, 1 => Just(f64::MAX)]
+}
+
+fn assert_keeps_its_tolerance(found: &Found, case: &Case, options: &Options) {
+    assert!(found.within_tolerance);
+    assert_is_honest(found, case, options);
+    let ranking = case.ranking(options);
+    assert_eq!(found.dependencies.len(), ranking.len().min(options.k));
+    if let Some(last) = found.dependencies.last() {
+        assert!(found.upper_bound <= last.score + options.tolerance, "{found:?}");
+    }
+    for listed in found.dependencies.iter().filter(|_| options.minimal) {
+        // Only a subset that the tolerance may pass over can outscore a listed set.
+        let is_minimal = ranking.iter().any(|(_, score)| close(listed.score, *score));
+        assert!(is_minimal || listed.score <= found.upper_bound, "{listed:?} is not minimal");
+    }
+}
+
 proptest! {
     #![proptest_config(crate::base::seeded::config(400))]
 
@@ -107,8 +126,21 @@ proptest! {
     }
 
     #[test]
-    fn a_stopped_search_is_honest((case, options) in requests(8), micros in 0..600_u64) {
-        let options = Options { time_limit: Some(Duration::from_micros(micros)), ..options };
+    fn a_tolerance_is_kept_and_threads_do_not_change_its_list(
+        (case, options) in requests(9), tolerance in tolerances(),
+    ) {
+        let options = Options { tolerance, ..options };
+        let (alone, shared) = (run(&case, &options, 1), run(&case, &options, 3));
+        assert_keeps_its_tolerance(&shared, &case, &options);
+        prop_assert_eq!(alone.dependencies, shared.dependencies);
+    }
+
+    #[test]
+    fn a_stopped_search_is_honest(
+        (case, options) in requests(8), micros in 0..600_u64, tolerance in prop::option::of(tolerances()),
+    ) {
+        let (time_limit, tolerance) = (Some(Duration::from_micros(micros)), tolerance.unwrap_or(0.0));
+        let options = Options { time_limit, tolerance, ..options };
         assert_is_honest(&run(&case, &options, 2), &case, &options);
     }
 
@@ -125,7 +157,9 @@ proptest! {
 
     #[cfg(feature = "cluster")]
     #[test]
-    fn a_cluster_changes_nothing((case, options) in requests(10)) {
+    fn a_cluster_changes_nothing(
+        (case, options) in requests(10), tolerance in prop::option::weighted(0.25, tolerances()),
+    ) {
         use std::cell::RefCell;
 
         use crate::search::{cluster};
@@ -146,11 +180,15 @@ proptest! {
             }
         }
 
+        let options = Options { tolerance: tolerance.unwrap_or(0.0), ..options };
         let shared = case.with_table(|table| {
             cluster::search(table, &options, &Control::default(), &Unruly(table, &options, RefCell::default()))
         });
         let shared = shared.unwrap();
-        prop_assert!(shared.exact);
+        match tolerance {
+            Some(_) => assert_keeps_its_tolerance(&shared, &case, &options),
+            None => prop_assert!(shared.exact),
+        }
         prop_assert_eq!(shared.dependencies, run(&case, &options, 1).dependencies);
     }
 }
@@ -162,6 +200,33 @@ fn a_key_among_many_columns_ends_the_search_although_its_supersets_tie() {
     let options = Options { score: crate::search::Score::Plugin, ..Options::default() };
     let found = run(&case, &options, 1);
     assert!(found.exact && found.scored < 100_000);
+}
+
+#[test]
+fn a_tolerance_saves_work_and_says_when_nothing_was_lost() {
+    let bit = |column: u32| (0..300_u32).map(move |row| (row * 31 + column).pow(2) % 101 % 2);
+    let case = Case {
+        columns: (0..16).map(|column| bit(column).collect()).collect(),
+        variables: (0..16).collect(),
+        target: bit(50).collect(),
+        weights: None,
+    };
+    let with = |tolerance| run(&case, &Options { tolerance, ..Options::default() }, 1);
+    let (exact, quick) = (with(0.0), with(0.2));
+    assert!(!quick.exact && quick.scored < exact.scored / 2, "{quick:?} against {exact:?}");
+    assert!(with(1e-9).exact);
+}
+
+#[test]
+fn a_tolerance_must_be_a_number_and_needs_the_exact_method() {
+    let beam = Method::Beam { width: 1, covered_size: 1 };
+    let exact = [-0.1, f64::NAN, f64::INFINITY].map(|tolerance| (tolerance, Method::Exact));
+    for (tolerance, method) in exact.into_iter().chain([(0.1, beam)]) {
+        let options = Options { tolerance, method, ..Options::default() };
+        let outcome =
+            Case::random(1, 50, 5).with_table(|table| search(table, &options, &Control::default()));
+        assert!(matches!(outcome, Err(Error::Input(message)) if message.contains("tolerance")));
+    }
 }
 
 #[test]
