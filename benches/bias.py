@@ -1,4 +1,4 @@
-"""The paper's bias experiment: the plug-in and smoothed entropy of a Bernoulli(p) sample.
+"""The paper's bias experiment, with Good-Turing added: the entropy of a Bernoulli(p) sample.
 
 Means and variances are exact sums over the binomial distribution, in bits.
 """
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.stats import binom, entropy
 
 from figures import save
+from good_turing import smoothed
 
 SAMPLE_SIZES = (2, 5, 20, 100)
 ALPHAS = {"plug-in": 0.0, "α = 0.5": 0.5, "α = 1": 1.0, "α = 2": 2.0}
@@ -22,10 +23,16 @@ def bits(p: Array) -> Array:
     return entropy([p, 1 - p], base=2)
 
 
-def moments(p: Array, n: int, alpha: float) -> tuple[Array, Array]:
+def estimated_shares(n: int) -> dict[str, Array]:
+    """What each method takes p to be, for each number of ones."""
     ones = np.arange(n + 1)
-    estimates = bits((ones + alpha) / (n + 2 * alpha))
-    chances = binom.pmf(ones, n, p[:, None])
+    shares = {label: (ones + alpha) / (n + 2 * alpha) for label, alpha in ALPHAS.items()}
+    return shares | {"Good-Turing": np.array([smoothed(np.r_[k, n - k], 2)[0][0] for k in ones])}
+
+
+def moments(p: Array, n: int, shares: Array) -> tuple[Array, Array]:
+    estimates = bits(shares.clip(0, 1))
+    chances = binom.pmf(np.arange(n + 1), n, p[:, None])
     mean = chances @ estimates
     return mean, (chances * (estimates - mean[:, None]) ** 2).sum(axis=1)
 
@@ -35,16 +42,16 @@ def main() -> None:
     p = np.linspace(0, 1, 201)
     figure = Figure(figsize=(10, 4.6), layout="constrained")
     panels = figure.subplots(2, len(SAMPLE_SIZES), sharex=True, sharey="row")
-    print("   n  estimate  bias at p = 0.5  bias at p = 0  largest variance")
+    print("   n  estimate     bias at p = 0.5  bias at p = 0  largest variance")
     for n, (above, below) in zip(SAMPLE_SIZES, panels.T, strict=True):
         above.plot(p, bits(p), "k:", label="true")
-        for label, alpha in ALPHAS.items():
-            mean, variance = moments(p, n, alpha)
+        for label, shares in estimated_shares(n).items():
+            mean, variance = moments(p, n, shares)
             above.plot(p, mean, label=label)
             below.plot(p, variance)
             bias = mean - bits(p)
             middle = bias[len(p) // 2]
-            print(f"{n:4}  {label:8} {middle:16.3f} {bias[0]:14.3f} {variance.max():17.4f}")
+            print(f"{n:4}  {label:11} {middle:16.3f} {bias[0]:14.3f} {variance.max():17.4f}")
         above.set_title(f"n = {n}")
         below.set_xlabel("p")
     panels[0, 0].set_ylabel("mean entropy (bits)")
