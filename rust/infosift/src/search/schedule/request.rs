@@ -120,7 +120,10 @@ impl<'a> Request<'a> {
             "tolerance must be a finite number that is 0 or more, not {tolerance}"
         );
         if let Method::Beam { width, .. } = options.method {
-            require!(tolerance == 0.0, "only the exact method can keep a tolerance; drop one of them");
+            require!(
+                tolerance == 0.0,
+                "only the exact method can keep a tolerance; drop one of them"
+            );
             require!((1..=MAX_K).contains(&width), "width must be from 1 to {MAX_K}, not {width}");
         }
         let given = table.positions(&options.given)?;
@@ -196,8 +199,14 @@ impl<'a> Request<'a> {
         let minimal = self.options.minimal;
         let (polished, ()) = self.with_pool(KthBest::NONE, |pool| {
             let mut run = |candidates: &[u32]| {
-                let mut schedule =
-                    Schedule { pool, starts: &self.starts, candidates, tolerance: 0.0, tally, explore: &locally };
+                let mut schedule = Schedule {
+                    pool,
+                    starts: &self.starts,
+                    candidates,
+                    tolerance: 0.0,
+                    tally,
+                    explore: &locally,
+                };
                 if minimal {
                     schedule.minimal()
                 } else {
