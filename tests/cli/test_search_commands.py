@@ -45,6 +45,7 @@ def test_every_keyword_has_a_flag(name):
         ("-k 3 --alpha 1 --base 2 --bins 3", {"k": 3, "alpha": 1, "base": 2, "bins": 3}),
         ("--given sex --exclude year island", {"given": "sex", "exclude": ["year", "island"]}),
         ("--minimal --bins none --time-limit none", {"minimal": True, "bins": None}),
+        ("--tolerance 0.3 --alpha 1 -k 2", {"tolerance": 0.3, "alpha": 1, "k": 2}),
         ("--bins year=2 body_mass_g=4e3,", {"bins": {"year": 2, "body_mass_g": [4000.0]}}),
     ],
 )

@@ -33,6 +33,8 @@ TABLE = {"colour": ["r", "g"] * 15, "size": [1, 2, 3] * 10, "y": [0, 1] * 15}
         ({"score": "mi"}, "score must be"),
         ({"score": "chi2", "level": 1}, "level must be"),
         ({"method": "beam", "width": 0}, "width must be"),
+        ({"tolerance": -0.1}, "tolerance must be"),
+        ({"tolerance": math.nan}, "tolerance must be"),
         ({"max_size": 0}, "max_size must be"),
         ({"time_limit": -1}, "time_limit must be"),
         ({"threads": 0}, "threads must be"),

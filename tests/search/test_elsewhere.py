@@ -88,6 +88,17 @@ def test_a_cluster_agrees_although_a_worker_is_killed(client, long_search, monke
     client.wait_for_workers(2, timeout=120)
 
 
+def test_a_cluster_keeps_a_tolerance_and_gives_the_same_list(client, long_search, monkeypatch):
+    options, exact = long_search
+    options, submit, jobs = options | {"tolerance": 0.002}, Tasks.submit, []
+    monkeypatch.setattr(Tasks, "submit", lambda tasks, job: jobs.append(submit(tasks, job)))
+    found = infosift.discover(**options, client=client, threads=1)
+    assert jobs
+    assert list(found) == list(infosift.discover(**options))
+    missed = [d.score for d in exact if d not in found]
+    assert max(missed, default=0) <= found.upper_bound <= found[-1].score + 0.002
+
+
 def test_the_command_takes_a_scheduler(client, long_search, tmp_path):
     options, expected = long_search
     pl.DataFrame(options["data"]).write_parquet(tmp_path / "table.parquet")

@@ -53,6 +53,35 @@ def test_the_search_equals_enumeration(data, scoring, limit, k):
     assert alone.score == pytest.approx(found[-1].score, abs=1e-12)
 
 
+@settings(max_examples=60)
+@given(tables(), scorings, limits, st.sampled_from([1, 3, 10]), st.floats(0, 0.3))
+def test_no_unlisted_set_beats_the_last_by_more_than_the_tolerance(data, scoring, limit, k, bits):
+    found = infosift.discover(data, "y", k=k, tolerance=bits, base=2, **scoring, **limit)
+    ranking = by_definition.ranking(data, "y", **scoring, **limit)
+    unlisted = {columns: score / math.log(2) for columns, score in ranking}
+    assert len(found) == min(k, len(ranking))
+    for dependency in found:
+        assert dependency.score == pytest.approx(unlisted.pop(dependency.columns), abs=1e-9)
+    assert max(unlisted.values(), default=-math.inf) <= found.upper_bound + 1e-9
+    assert found.upper_bound <= found[-1].score + (0 if found.exact else bits)
+
+
+def test_a_tolerance_saves_work_and_is_reported_without_a_warning(recwarn):
+    rng = np.random.default_rng(0)
+    data = {name: rng.integers(0, 2, 300) for name in "abcdefghijklmnoy"}
+    exact, quick = (infosift.discover(data, "y", alpha=1, tolerance=t, base=2) for t in (0, 0.3))
+    assert exact.exact
+    assert not quick.exact
+    assert quick.stats.scored < exact.stats.scored / 2
+    assert "no other set beats the last one by more than 0.3." in repr(quick)
+    assert not recwarn
+
+
+def test_a_beam_says_that_it_keeps_no_tolerance():
+    with pytest.warns(infosift.InfosiftWarning, match="tolerance has no effect"):
+        infosift.discover({"x": [0, 1] * 20, "y": [0, 1] * 20}, "y", method="beam", tolerance=0.1)
+
+
 @settings(max_examples=50)
 @given(tables(), scorings | st.just({}), st.randoms(use_true_random=False))
 def test_threads_row_order_and_labels_change_nothing(data, scoring, random):

@@ -38,6 +38,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--method", choices=METHODS, help="default: exact")
     add("--width", type=int, metavar="N", help="of the beam (default: 10)")
     add(
+        "--tolerance", type=float, help="by how much an unlisted set may beat the last (default: 0)"
+    )
+    add(
         "--time-limit",
         type=_number_or("none", None),
         metavar="SECONDS",

@@ -55,6 +55,7 @@ class Query:
     minimal: bool = False
     # A width asks for a beam.
     width: int | None = None
+    tolerance: float = 0.0
     seconds: float | None = None
     picked_from: int | None = None
     # "paper" and "purity" are there for the benchmarks.

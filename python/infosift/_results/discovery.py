@@ -62,7 +62,7 @@ class Discovery(Ranking[Dependency]):
     proven_size: int
     """Every set of up to this many columns is accounted for."""
     upper_bound: float = field(compare=False)
-    """No set left unexamined scores above this."""
+    """No unlisted set scores above this."""
     rows: int
     """The number of rows on which every set was scored."""
     kinds: Mapping[str, Kind] = field(hash=False)

@@ -1,5 +1,6 @@
 """The scores and methods on offer, and the check of a user's choice among them."""
 
+import sys
 from dataclasses import replace
 from typing import Literal, TypeAlias, get_args
 
@@ -57,6 +58,14 @@ def searching(
         minimal=bool(minimal),
         width=widths[method],
     )
+
+
+def tolerating(query: Query, tolerance: float, method: str, nats_per_unit: float) -> Query:
+    nats = min(real_number("tolerance", tolerance) * nats_per_unit, sys.float_info.max)
+    if method != "exact" and nats:
+        _warn_ignored("tolerance", "method", "exact", method)
+        return query
+    return replace(query, tolerance=nats)
 
 
 def _warn_ignored(option: str, setting: str, needed: str, chosen: str) -> None:

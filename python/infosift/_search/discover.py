@@ -15,8 +15,17 @@ from infosift._prepare.roles import Roles
 from infosift._prepare.streaming import condensed
 from infosift._read import Data, open_table
 from infosift._results.discovery import Discovery, Stats
-from infosift._search.choices import LEVEL, WIDTH, Method, Prior, Score, scoring, searching
-from infosift._search.report import dependencies, notes, voice_doubts
+from infosift._search.choices import (
+    LEVEL,
+    WIDTH,
+    Method,
+    Prior,
+    Score,
+    scoring,
+    searching,
+    tolerating,
+)
+from infosift._search.report import dependencies, notes, tolerance_note, voice_doubts
 from infosift._search.run import run_search
 
 
@@ -42,6 +51,7 @@ def discover(
     groups: str | None = None,
     method: Method = "exact",
     width: int = WIDTH,
+    tolerance: float = 0.0,
     time_limit: float | None = 60,
     base: float | None = None,
     threads: int | None = None,
@@ -78,6 +88,8 @@ def discover(
             `evidence` and `explained`, each unit then counts as one row.
         method: "exact", or for very wide tables "beam" or "greedy".
         width: The number of sets of each size that "beam" extends.
+        tolerance: Makes the "exact" method quicker, at a known cost: no unlisted set beats the
+            k-th listed one by more than this, in the unit of the scores.
         time_limit: Seconds after which the best sets so far are returned, with a warning.
         base: The base of the logarithm: 2 gives bits, None nats.
         threads: By default, the cores that the process may use. The result does not depend on it.
@@ -95,7 +107,7 @@ def discover(
     started = time.monotonic()
     unit = nats_per_unit(base)
     query = searching(scoring(score, alpha, prior, level), k, max_size, minimal, method, width)
-    query = replace(query, seconds=seconds(time_limit))
+    query = replace(tolerating(query, tolerance, method, unit), seconds=seconds(time_limit))
     table = open_table(data)
     roles = Roles.of(table.names, target, columns, exclude, given, weights, groups)
     coder = Coder.of(table.names, bins, categorical, numeric)
@@ -124,6 +136,6 @@ def discover(
             if counts and not left_out
         },
         target_edges=origin.target_edges,
-        notes=notes(problem, found),
+        notes=(*tolerance_note(query, found, unit), *notes(problem, found)),
         stats=Stats(found["scored"], found["pruned"], time.monotonic() - started),
     )

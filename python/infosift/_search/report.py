@@ -59,6 +59,13 @@ def notes(problem: Problem, found: Found) -> tuple[str, ...]:
     return tuple(texts[key].format(listed(some)) for key, some in names.items() if some)
 
 
+def tolerance_note(query: Query, found: Found, nats_per_unit: float) -> tuple[str, ...]:
+    if not query.tolerance or found["exact"] or found["timed_out"]:
+        return ()
+    tolerance = query.tolerance / nats_per_unit
+    return (f"Within the tolerance: no other set beats the last one by more than {tolerance:g}.",)
+
+
 def _is_amount(source: pl.Series) -> bool:
     """A few blank cells are enough to make pandas read a column of amounts as text."""
     if source.dtype != pl.String:

@@ -30,6 +30,7 @@ pub(crate) struct Query {
     max_size: Option<usize>,
     minimal: bool,
     width: Option<usize>,
+    tolerance: f64,
     seconds: Option<f64>,
     picked_from: Option<usize>,
     bound: String,
@@ -64,7 +65,7 @@ impl Query {
         (options.given, options.keep) = (self.given.clone(), self.keep.clone());
         (options.k, options.groups) = (self.k, self.groups.clone());
         (options.max_size, options.minimal) = (self.max_size, self.minimal);
-        options.picked_from = self.picked_from;
+        (options.picked_from, options.tolerance) = (self.picked_from, self.tolerance);
         Ok(options)
     }
 }

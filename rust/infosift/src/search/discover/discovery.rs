@@ -24,7 +24,7 @@ pub struct Discovery {
     pub exact: bool,
     /// Every set of up to this many columns is accounted for.
     pub proven_size: usize,
-    /// No set left unexamined scores above this.
+    /// No unlisted set scores above this.
     pub upper_bound: f64,
     /// The search stopped at its time limit.
     pub timed_out: bool,

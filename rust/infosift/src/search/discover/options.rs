@@ -26,6 +26,9 @@ pub struct DiscoverOptions {
     pub minimal: bool,
     /// The default is [`Method::Exact`].
     pub method: Method,
+    /// In nats. No unlisted set beats the k-th listed one by more than this, as in
+    /// [`Options::tolerance`](crate::search::Options::tolerance). The default is 0.
+    pub tolerance: f64,
     /// When this has passed, the best sets so far are returned. The default is a minute.
     pub time_limit: Option<Duration>,
     /// The evidence allows for even the given columns having been picked from this many.
@@ -46,6 +49,7 @@ impl Default for DiscoverOptions {
             max_size: None,
             minimal: false,
             method: Method::Exact,
+            tolerance: 0.0,
             time_limit: Some(Duration::from_secs(60)),
             picked_from: None,
             bound: Bound::Ceiling,

@@ -69,13 +69,22 @@ pub(crate) fn discover_with(
     let problem = Problem::new(table, target, options, control)?;
     let units = problem.units.as_ref().map(Coding::column);
     problem.coded.with_table(|table| {
-        let DiscoverOptions { k, max_size, minimal, method, bound, .. } = *options;
+        let DiscoverOptions { k, max_size, minimal, method, tolerance, bound, .. } = *options;
         let time_left = || {
             options.time_limit.map(|limit| allot(limit.saturating_sub(started.elapsed()), k, table))
         };
         let (score, given) = (options.scoring.at(1.0), problem.given.clone());
-        let mut request =
-            Options { score, k, given, max_size, minimal, method, time_limit: time_left(), bound };
+        let mut request = Options {
+            score,
+            k,
+            given,
+            max_size,
+            minimal,
+            method,
+            tolerance,
+            time_limit: time_left(),
+            bound,
+        };
         let mut alpha_timed_out = false;
         if let Scoring::AutoAlpha(prior) = options.scoring {
             let (given, selection_cost) =
@@ -89,7 +98,7 @@ pub(crate) fn discover_with(
         let searching = Instant::now();
         let found = run(&problem.coded, table, &request)?;
         let overran = |limit| method == Method::Exact || searching.elapsed() >= limit;
-        let timed_out = !found.exact && request.time_limit.is_some_and(overran);
+        let timed_out = !found.within_tolerance && request.time_limit.is_some_and(overran);
 
         let sets: Vec<_> = found.dependencies.iter().map(|set| set.columns.clone()).collect();
         let assessed =
