@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::batch::Batch;
+use super::bit_planes::PlaneCounter;
 use super::dense::{self, Dense, Parent};
 use super::histogram::Histogram;
 use super::keys::Keys;
@@ -12,6 +13,7 @@ use super::plan::{Plan, can_pair};
 use super::prefix_cache::PrefixCache;
 use super::rounded::{KernelTables, Visit};
 use crate::score::Terms;
+use crate::simd::InstructionSet;
 use crate::table::{Field, Packed, Table};
 
 /// One worker's buffers for counting.
@@ -20,6 +22,7 @@ pub(crate) struct Counter<'a> {
     terms: &'a Terms<'a>,
     kernel_tables: Option<&'a KernelTables>,
     dense: Dense,
+    pub(crate) planes: PlaneCounter<'a>,
     /// There if the lanes can be used, which weights rule out.
     packed: Option<&'a Packed>,
     histogram: Histogram,
@@ -42,6 +45,7 @@ impl<'a> Counter<'a> {
             terms,
             kernel_tables,
             dense: Dense::default(),
+            planes: PlaneCounter::new(table, terms, InstructionSet::widest()),
             packed,
             histogram: Histogram::default(),
             lanes: LaneCounter::default(),
@@ -82,6 +86,9 @@ impl<'a> Counter<'a> {
         prefixes: &PrefixCache<'_>,
         mut visit: impl Visit,
     ) -> ControlFlow<()> {
+        if !plan.by_planes.is_empty() {
+            self.planes.children(prefixes.keys(), &plan.by_planes, &mut visit)?;
+        }
         if !plan.by_grid.is_empty() {
             self.grid_children(prefixes.keys(), &plan.by_grid, &mut visit)?;
         }

@@ -1,6 +1,7 @@
 //! Every way to count the cells of a set of columns.
 
 mod batch;
+pub(crate) mod bit_planes;
 mod conditional_entropy;
 mod contingency;
 mod counter;

@@ -1,6 +1,7 @@
 //! Chooses how to count each child. The costs are rough measurements, in cycles a row.
 
 use super::batch::lanes_for;
+use super::bit_planes::{Scan, has_planes, planes_may_pay, planes_pay};
 use super::dense::most_joint_entries;
 use super::keys::Keys;
 use crate::simd::lanes::LANES;
@@ -31,6 +32,7 @@ const LANES_PER_SPLIT: usize = 40;
 pub(crate) struct Plan {
     pub(super) by_grid: Vec<u32>,
     pub(super) by_partition: Vec<u32>,
+    pub(super) by_planes: Vec<u32>,
     /// Whether the grids should do without the parent's empty cells.
     pub(super) compact: bool,
 }
@@ -47,7 +49,15 @@ impl Plan {
     ) {
         self.by_grid.clear();
         self.by_partition.clear();
+        self.by_planes.clear();
         self.compact = false;
+        let scan = Scan { parent, columns: candidates, leads: &[], with_potentials: true };
+        let others: Vec<u32>;
+        let mut candidates = candidates;
+        if planes_may_pay(table, parent, candidates.len()) && planes_pay(table, scan) {
+            (self.by_planes, others) = candidates.iter().partition(|&&c| has_planes(table, c));
+            candidates = &others;
+        }
         let Some(entries) = parent.entries() else { return self.by_partition.extend(candidates) };
         let (rows, entries) = (table.rows() as f64, entries as f64);
         let per_entry = if is_rounded { ROUNDED_ENTRY } else { EXACT_ENTRY } / rows;

@@ -19,12 +19,16 @@ macro_rules! on_kernels {
     }};
 }
 
+pub(crate) mod bit_matrix;
 mod kernels;
 pub(crate) mod lanes;
 pub(crate) mod planes;
 pub(crate) mod ranks;
+pub(crate) mod strip_sums;
+mod vector;
 
 pub(crate) use kernels::Kernels;
+pub(crate) use vector::{InstructionSet, WIDTH, Words};
 
 /// Runs plain code, compiled for the widest vectors that the processor has. Only what is inlined
 /// into `job` gains, and `job` itself must be marked `#[inline(always)]`.

@@ -1,10 +1,12 @@
 //! Coded columns, and the layouts in which they are counted.
 
+mod bit_planes;
 mod by_value;
 mod column;
 mod packed;
 mod target;
 
+pub(crate) use bit_planes::{BitPlanes, MOST_PLANE_LEVELS};
 pub(crate) use by_value::{Minority, level_starts, scatter};
 pub use column::Column;
 pub(crate) use column::{Code, Codes, MAX_ROWS, every_code_occurs, require_rows, with_codes};

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use super::bit_planes::BitPlanes;
 use super::by_value::{Minority, level_rows, level_starts};
 use super::column::{Column, require_rows};
 use super::packed::Packed;
@@ -29,6 +30,7 @@ pub struct Table<'a> {
     pub(crate) class_rows: Vec<u64>,
     level_starts: Vec<OnceLock<Vec<u32>>>,
     minorities: Vec<OnceLock<Minority>>,
+    bit_planes: Vec<OnceLock<BitPlanes>>,
     pub(crate) packed: Packed,
     levels: Vec<f64>,
 }
@@ -50,6 +52,7 @@ impl<'a> Table<'a> {
             class_rows: level_rows(target, None),
             level_starts: vec![OnceLock::new(); columns.len()],
             minorities: vec![OnceLock::new(); columns.len()],
+            bit_planes: vec![OnceLock::new(); columns.len()],
             packed: Packed::new(columns),
             levels: columns.iter().map(|column| column.levels() as f64).collect(),
         })
@@ -122,6 +125,11 @@ impl<'a> Table<'a> {
             return Cow::Owned(new());
         }
         Cow::Borrowed(self.minorities[column as usize].get_or_init(new))
+    }
+
+    pub(crate) fn bit_planes(&self, column: u32) -> &BitPlanes {
+        self.bit_planes[column as usize]
+            .get_or_init(|| BitPlanes::new(self.columns[column as usize]))
     }
 
     /// Where each level of a column would begin if all rows were sorted by it.

@@ -1,8 +1,10 @@
 //! Depth-first branch and bound on one thread.
 
 mod ceiling;
+mod last_level;
 mod merge;
 mod payoff;
 mod worker;
 
+pub(crate) use last_level::leads_to_take;
 pub(crate) use worker::Worker;

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::ceiling::Ceilings;
+use super::last_level::{LastLevel, Scorer};
 use super::merge::Merger;
 use crate::count::{Counter, Plan, PrefixCache};
 use crate::score::{Bound, Gain, Sums};
@@ -184,11 +185,16 @@ impl<'a> Worker<'a> {
         wanted: &AtomicBool,
     ) -> ControlFlow<()> {
         let floor = self.threshold.floor;
-        for lead in leads.clone() {
+        let mut next = leads.start;
+        while next < leads.end {
+            let lead = next;
+            next += 1;
             let must_pause = self.clock.take_tick()
                 && (wanted.load(Relaxed) || limits.pause_at.is_some_and(|at| Instant::now() >= at));
             let flow = if must_pause {
                 Break(lead)
+            } else if let Some(flow) = self.search_last_level(children, lead..leads.end, limits) {
+                flow.map_continue(|end| next = end)
             } else {
                 self.search_lead(children, lead, limits, wanted)
             };
@@ -200,6 +206,25 @@ impl<'a> Worker<'a> {
             }
         }
         Continue(())
+    }
+
+    /// Searches the first few leads together, where that is possible and pays. Either way it ends
+    /// with the first lead that is not done.
+    fn search_last_level(
+        &mut self,
+        siblings: &[Child],
+        leads: Range<usize>,
+        limits: &SweepLimits<'_>,
+    ) -> Option<ControlFlow<usize, usize>> {
+        let Self { context, prefixes, threshold, counter, tally, clock, .. } = self;
+        let level =
+            LastLevel::plan(context, prefixes, threshold, (siblings, leads.clone()), limits)?;
+        let (end, scorer) =
+            (level.end, Scorer { context, prefixes, threshold, tally, clock, limits });
+        let flow = level.score(&mut counter.planes, scorer, |threshold, set| {
+            offer(context, threshold, limits, set);
+        });
+        Some(flow.map_break(|()| leads.start).map_continue(|()| end))
     }
 
     /// Breaks off with the first lead that is neither done nor left over.

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use rayon::Scope;
 
-use crate::search::dfs::Worker;
+use crate::search::dfs::{Worker, leads_to_take};
 use crate::search::state::{Branch, SearchContext, SweepLimits, Tally};
 
 /// The workers that are not busy. There are never more of them than threads.
@@ -74,7 +74,8 @@ impl<'a> WorkerPool<'a> {
                 let lead = if paused || self.context.is_over() {
                     None
                 } else {
-                    Branch::take_lead(&mut queue.branches)
+                    let how_many = |branch: &Branch| leads_to_take(branch, &sweep.limits, threads);
+                    Branch::take_leads(&mut queue.branches, how_many)
                 };
                 let Some(lead) = lead else {
                     queue.busy -= 1;

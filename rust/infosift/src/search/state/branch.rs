@@ -31,14 +31,19 @@ pub(crate) struct Branch {
 }
 
 impl Branch {
-    /// Splits off the first lead of the last branch.
-    pub(crate) fn take_lead(branches: &mut Vec<Self>) -> Option<Self> {
+    /// Splits off the first few leads of the last branch.
+    pub(crate) fn take_leads(
+        branches: &mut Vec<Self>,
+        how_many: impl Fn(&Self) -> usize,
+    ) -> Option<Self> {
         loop {
             let last = branches.last_mut()?;
-            match last.leads.next() {
-                Some(lead) => return Some(Self { leads: lead..lead + 1, ..last.clone() }),
-                None => branches.pop(),
-            };
+            if !last.leads.is_empty() {
+                let leads = last.leads.start..last.leads.start + how_many(last);
+                last.leads.start = leads.end;
+                return Some(Self { leads, ..last.clone() });
+            }
+            branches.pop();
         }
     }
 }

@@ -19,8 +19,18 @@ impl Clock {
     }
 
     pub(crate) fn is_over_after(&mut self, rows: usize, context: &SearchContext<'_>) -> bool {
+        self.is_over_after_sets(1, rows, context)
+    }
+
+    /// For sets that together cost as much as counting `rows` rows.
+    pub(crate) fn is_over_after_sets(
+        &mut self,
+        sets: u64,
+        rows: usize,
+        context: &SearchContext<'_>,
+    ) -> bool {
         self.work += rows + 50;
-        self.unreported_sets += 1;
+        self.unreported_sets += sets;
         if self.work < WORK_PER_POLL {
             return false;
         }

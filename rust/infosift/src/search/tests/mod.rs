@@ -1,5 +1,6 @@
 //! Seeded property tests of the search against its definition.
 
+mod bit_planes;
 mod bounds;
 mod counting;
 mod oracle;

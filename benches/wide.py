@@ -1,0 +1,146 @@
+"""Times the search for pairs and triples in wide tables of simulated genetic variants.
+
+`peer` needs one or more builds of Fiuncho (github.com/UDC-GAC/fiuncho), and compares with the
+fastest on each table. All times are CPU seconds on one thread, the least of a few runs.
+"""
+
+import argparse
+import math
+import os
+import resource
+import statistics
+import subprocess
+import tempfile
+import time
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+import infosift
+
+Result = TypeVar("Result")
+
+# Rows, columns and the size of the sets.
+PEER_TABLES = [(2048, 4000, 2), (2048, 300, 3), (16384, 150, 3)]
+GROWTH_TABLES = [(2000, 2000), (20_000, 2000), (200_000, 2000), (2000, 20_000)]
+# Open MPI then starts no helper process and opens no port.
+ALONE = {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_btl": "self", "OMPI_MCA_pml": "ob1"}
+
+
+def variants(rows: int, columns: int, size: int) -> NDArray[np.int8]:
+    """Binomial(2, p) columns, and last the parity of the first `size` with 30% flipped."""
+    rng = np.random.default_rng(0)
+    table = np.empty((rows, columns + 1), np.int8, order="F")
+    for column, share in enumerate(rng.uniform(0.1, 0.5, columns)):
+        table[:, column] = (rng.random((2, rows), np.float32) < share).sum(axis=0, dtype=np.int8)
+    table[:, -1] = (table[:, :size].sum(axis=1) + (rng.random(rows) < 0.3)) % 2
+    return table
+
+
+def cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def fastest(job: Callable[[], Result], runs: int) -> tuple[float, Result]:
+    times = []
+    for _ in range(runs):
+        start = cpu_seconds()
+        result = job()
+        times.append(cpu_seconds() - start)
+    return min(times), result
+
+
+def discover(table: NDArray[np.int8], size: int, **options: Any) -> infosift.Discovery:
+    settings = {"threads": 1, "time_limit": None, "progress": False} | options
+    found = infosift.discover(table, f"x{table.shape[1] - 1}", max_size=size, **settings)
+    assert found.exact
+    return found
+
+
+def write_plink(table: NDArray[np.int8], folder: Path) -> list[Path]:
+    """The table as PLINK's transposed text files, which Fiuncho reads."""
+    genotypes, people = folder / "table.tped", folder / "table.tfam"
+    alleles = np.array([b" A A", b" A C", b" C C"])
+    with genotypes.open("wb") as file:
+        for at, column in enumerate(table.T[:-1]):
+            file.write(b"0 x%d 0 0%b\n" % (at, alleles[column].tobytes()))
+    people.write_text("".join(f"p{at} p{at} 0 0 0 {y + 1}\n" for at, y in enumerate(table[:, -1])))
+    return [genotypes, people]
+
+
+def fiuncho(program: Path, files: list[Path], size: int) -> list[float]:
+    """The ten best scores."""
+    output = files[0].with_name("best.txt")
+    command = [program, "-t", "1", "-o", str(size), *files, output]
+    subprocess.run(command, check=True, env=os.environ | ALONE)
+    return [float(line.split()[-1]) for line in output.read_text().splitlines()]
+
+
+def peer(programs: list[Path], runs: int) -> None:
+    print("| Rows × columns, size | Fiuncho | infosift | Ratio |\n|---|--:|--:|--:|")
+    ratios = []
+    for rows, columns, size in PEER_TABLES:
+        table = variants(rows, columns, size)
+        with tempfile.TemporaryDirectory() as folder:
+            files = write_plink(table, Path(folder))
+            theirs, scores = min(fastest(partial(fiuncho, p, files, size), runs) for p in programs)
+        ours, found = fastest(partial(discover, table, size, score="plugin"), runs)
+        np.testing.assert_allclose([each.score for each in found], scores, atol=1e-5)
+        ratios.append(theirs / ours)
+        print(f"| {rows:,} × {columns:,}, {size} | {theirs:.2f} | {ours:.3f} | {ratios[-1]:.1f}× |")
+    print(f"Geometric mean: {statistics.geometric_mean(ratios):.1f}×")
+
+
+def growth(runs: int) -> None:
+    print("| Rows × columns | Rows × pairs | Single columns | Pairs |\n|---|--:|--:|--:|")
+    for rows, columns in GROWTH_TABLES:
+        table = variants(rows, columns, 2)
+        times = [fastest(partial(discover, table, n, score="plugin"), runs)[0] for n in (1, 2)]
+        work = rows * math.comb(columns, 2)
+        print(f"| {rows:,} × {columns:,} | {work:.0e} | {times[0]:.2f} | {times[1]:.2f} |")
+
+
+def memory() -> None:
+    table = variants(2000, 20_000, 2)
+    seconds, found = fastest(partial(discover, table, 2, threads=None), 1)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024  # Linux counts in kB.
+    print(f"{found[0].columns} in {seconds:.1f} CPU seconds; the process peaked at {peak:.0f} MB")
+
+
+def threads(runs: int) -> None:
+    """Wall time, so this one needs a quiet machine."""
+    for rows, columns, size in [(2000, 20_000, 2), (2048, 800, 3)]:
+        table, times = variants(rows, columns, size), {1: math.inf, 2: math.inf}
+        for count in [*times] * runs:
+            start = time.perf_counter()
+            discover(table, size, score="plugin", threads=count)
+            times[count] = min(times[count], time.perf_counter() - start)
+        print(f"{rows:,} × {columns:,}, {size}: {times[1]:.2f} s, {times[1] / times[2]:.2f}× on two")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["peer", "growth", "memory", "threads"])
+    parser.add_argument("fiuncho", nargs="*", type=Path)
+    parser.add_argument("--runs", type=int, default=3)
+    args = parser.parse_args()
+    if args.part == "peer" and not args.fiuncho:
+        parser.error("peer needs the path of a build of Fiuncho")
+    warnings.simplefilter("ignore", infosift.InfosiftWarning)
+    parts: dict[str, Callable[[], None]] = {
+        "peer": partial(peer, args.fiuncho, args.runs),
+        "growth": partial(growth, args.runs),
+        "memory": memory,
+        "threads": partial(threads, args.runs),
+    }
+    parts[args.part]()
+
+
+if __name__ == "__main__":
+    main()

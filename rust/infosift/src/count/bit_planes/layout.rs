@@ -1,0 +1,73 @@
+//! Sorts columns into strips of sixteen, and strips into blocks that fill one matrix of bits.
+
+use std::ops::Range;
+
+use crate::simd::WIDTH;
+use crate::simd::bit_matrix::{SLOTS, Slot};
+use crate::table::Table;
+
+/// Up to sixteen columns with the same number of values.
+pub(super) struct StripPlace {
+    members: Range<usize>,
+    /// One for each value but the commonest.
+    pub(super) slots: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Layout {
+    /// Positions among the columns, by their number of values and then rising.
+    positions: Vec<u32>,
+    strips: Vec<StripPlace>,
+}
+
+impl Layout {
+    pub(super) fn arrange(&mut self, table: &Table<'_>, columns: &[u32]) {
+        let levels = |position: &u32| table.columns[columns[*position as usize] as usize].levels();
+        self.positions.clear();
+        self.positions.extend(0..columns.len() as u32);
+        self.positions.sort_by_key(levels);
+        self.strips.clear();
+        let (mut member, mut slot) = (0, 0);
+        let alike = self.positions.chunk_by(|a, b| levels(a) == levels(b));
+        for members in alike.flat_map(|positions| positions.chunks(WIDTH)) {
+            let planes = levels(&members[0]) - 1;
+            if slot + planes > SLOTS {
+                slot = 0;
+            }
+            let (members, slots) = (member..member + members.len(), slot..slot + planes);
+            (member, slot) = (members.end, slots.end);
+            self.strips.push(StripPlace { members, slots });
+        }
+    }
+
+    pub(super) fn blocks(&self) -> impl Iterator<Item = &[StripPlace]> {
+        self.strips.chunk_by(|_, next| next.slots.start > 0)
+    }
+
+    pub(super) fn positions(&self, strip: &StripPlace) -> &[u32] {
+        &self.positions[strip.members.clone()]
+    }
+
+    /// Whether the strip has a column beyond this position.
+    pub(super) fn reaches_past(&self, strip: &StripPlace, position: usize) -> bool {
+        self.positions[strip.members.end - 1] as usize > position
+    }
+
+    pub(super) fn slots<'t>(
+        &self,
+        block: &[StripPlace],
+        table: &'t Table<'_>,
+        columns: &[u32],
+    ) -> Vec<Slot<'t>> {
+        let mut slots = vec![Slot::default(); block[block.len() - 1].slots.end];
+        for strip in block {
+            for (lane, &position) in self.positions(strip).iter().enumerate() {
+                let planes = table.bit_planes(columns[position as usize]).planes();
+                for (slot, plane) in slots[strip.slots.clone()].iter_mut().zip(planes) {
+                    slot[lane] = plane;
+                }
+            }
+        }
+        slots
+    }
+}

@@ -1,0 +1,334 @@
+//! Sixteen 32-bit lanes, in plain Rust, AVX2 and AVX-512, so that a kernel is written once.
+
+/// The lanes of a vector.
+pub(crate) const WIDTH: usize = 16;
+
+/// A vector in memory, which fills one cache line. Its operations are the portable twins.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[repr(C, align(64))]
+pub(crate) struct Words(pub(crate) [u32; WIDTH]);
+
+/// The instructions that a kernel runs on. A value proves that the processor has them.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct InstructionSet(pub(super) Instructions);
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Instructions {
+    Portable,
+    #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
+    Avx2,
+    #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
+    Avx512,
+}
+
+impl InstructionSet {
+    /// All that the processor has, widest first.
+    pub(crate) fn available() -> impl Iterator<Item = Self> {
+        let all = [
+            #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
+            is_x86_feature_detected!("avx512f").then_some(Instructions::Avx512),
+            #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
+            is_x86_feature_detected!("avx2").then_some(Instructions::Avx2),
+            Some(Instructions::Portable),
+        ];
+        all.into_iter().flatten().map(Self)
+    }
+
+    pub(crate) fn widest() -> Self {
+        Self::available().next().unwrap_or(Self(Instructions::Portable))
+    }
+}
+
+/// Defines a method of [`InstructionSet`] that calls the generic function of the same name.
+macro_rules! on_vectors {
+    ($(#[$doc:meta])* fn $name:ident($($argument:ident: $type:ty),* $(,)?) $(-> $result:ty)?) => {
+        $(#[$doc])*
+        pub(crate) fn $name(self, $($argument: $type),*) $(-> $result)? {
+            use $crate::simd::vector::{self, Instructions};
+            match self.0 {
+                Instructions::Portable => $name::<vector::Words>($($argument),*),
+                #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
+                Instructions::Avx2 => {
+                    #[target_feature(enable = "avx2")]
+                    fn compiled($($argument: $type),*) $(-> $result)? {
+                        $name::<vector::x86::Avx2>($($argument),*)
+                    }
+                    // SAFETY: this instruction set exists only where AVX2 was detected.
+                    unsafe { compiled($($argument),*) }
+                }
+                #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
+                Instructions::Avx512 => {
+                    #[target_feature(enable = "avx512f")]
+                    fn compiled($($argument: $type),*) $(-> $result)? {
+                        $name::<vector::x86::Avx512>($($argument),*)
+                    }
+                    // SAFETY: this instruction set exists only where AVX-512 was detected.
+                    unsafe { compiled($($argument),*) }
+                }
+            }
+        }
+    };
+}
+pub(super) use on_vectors;
+
+/// Operations lane by lane. Sums wrap, and numbers are unsigned.
+pub(super) trait Vector: Copy {
+    fn load(words: &Words) -> Self;
+    fn words(self) -> Words;
+    fn and(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    fn add(self, other: Self) -> Self;
+    fn sub(self, other: Self) -> Self;
+    fn min(self, other: Self) -> Self;
+    fn shift_left(self, bits: u32) -> Self;
+    fn shift_right(self, bits: u32) -> Self;
+    /// The lanes of both in turn.
+    fn interleave(self, other: Self) -> [Self; 2];
+    /// The entries at these places, or the last entry for a place beyond it.
+    fn look_up(self, table: &[u32]) -> Self;
+
+    #[inline(always)]
+    fn splat(word: u32) -> Self {
+        Self::load(&Words([word; WIDTH]))
+    }
+
+    /// The bits of `set` where this has ones, and of `clear` elsewhere.
+    #[inline(always)]
+    fn select(self, set: Self, clear: Self) -> Self {
+        set.xor(clear).and(self).xor(clear)
+    }
+
+    /// A carry-save adder: the low and the high bit of the sum of three bits, at every place.
+    #[inline(always)]
+    fn add_bits(self, one: Self, other: Self) -> (Self, Self) {
+        let odd = one.xor(other);
+        (self.xor(odd), odd.select(self, one))
+    }
+}
+
+impl Words {
+    #[inline(always)]
+    fn with(mut self, other: Self, operation: impl Fn(u32, u32) -> u32) -> Self {
+        for lane in 0..WIDTH {
+            self.0[lane] = operation(self.0[lane], other.0[lane]);
+        }
+        self
+    }
+}
+
+impl std::ops::Sub for Words {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Vector::sub(self, other)
+    }
+}
+
+macro_rules! portable {
+    ($($name:ident: $operation:expr),*) => {$(
+        #[inline(always)]
+        fn $name(self, other: Self) -> Self {
+            self.with(other, $operation)
+        }
+    )*};
+}
+
+impl Vector for Words {
+    portable!(and: |a, b| a & b, xor: |a, b| a ^ b, min: u32::min);
+    portable!(add: u32::wrapping_add, sub: u32::wrapping_sub);
+
+    #[inline(always)]
+    fn load(words: &Words) -> Self {
+        *words
+    }
+
+    #[inline(always)]
+    fn words(self) -> Words {
+        self
+    }
+
+    #[inline(always)]
+    fn shift_left(self, bits: u32) -> Self {
+        self.with(self, |word, _| word << bits)
+    }
+
+    #[inline(always)]
+    fn shift_right(self, bits: u32) -> Self {
+        self.with(self, |word, _| word >> bits)
+    }
+
+    #[inline(always)]
+    fn interleave(self, other: Self) -> [Self; 2] {
+        let mut halves = [self; 2];
+        for lane in 0..WIDTH {
+            let half = &mut halves[2 * lane / WIDTH].0;
+            (half[2 * lane % WIDTH], half[2 * lane % WIDTH + 1]) = (self.0[lane], other.0[lane]);
+        }
+        halves
+    }
+
+    #[inline(always)]
+    fn look_up(self, table: &[u32]) -> Self {
+        self.with(self, |place, _| table[(place as usize).min(table.len() - 1)])
+    }
+}
+
+/// Only [`on_vectors`] may name these types, and it does so where their instructions exist.
+#[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
+pub(super) mod x86 {
+    use std::arch::x86_64::*;
+    use std::mem::transmute;
+
+    use super::{Vector, Words};
+
+    #[derive(Clone, Copy)]
+    pub(in crate::simd) struct Avx2([__m256i; 2]);
+
+    #[derive(Clone, Copy)]
+    pub(in crate::simd) struct Avx512(__m512i);
+
+    /// The last place of a table, as a gather takes it.
+    #[inline(always)]
+    fn last_place(table: &[u32]) -> u32 {
+        assert!(!table.is_empty());
+        (table.len() - 1).min(i32::MAX as usize) as u32
+    }
+
+    macro_rules! plain_data {
+        () => {
+            #[inline(always)]
+            fn load(words: &Words) -> Self {
+                // SAFETY: both are 64 bytes of plain data, valid whatever the bits.
+                unsafe { transmute(*words) }
+            }
+
+            #[inline(always)]
+            fn words(self) -> Words {
+                // SAFETY: both are 64 bytes of plain data, valid whatever the bits.
+                unsafe { transmute(self) }
+            }
+        };
+    }
+
+    macro_rules! avx2 {
+        ($($name:ident: $intrinsic:ident),*) => {$(
+            #[inline(always)]
+            fn $name(self, Self([low, high]): Self) -> Self {
+                // SAFETY: this type is used only where AVX2 was detected.
+                unsafe { Self([$intrinsic(self.0[0], low), $intrinsic(self.0[1], high)]) }
+            }
+        )*};
+    }
+
+    macro_rules! avx512 {
+        ($($name:ident: $intrinsic:ident),*) => {$(
+            #[inline(always)]
+            fn $name(self, other: Self) -> Self {
+                // SAFETY: this type is used only where AVX-512 was detected.
+                unsafe { Self($intrinsic(self.0, other.0)) }
+            }
+        )*};
+    }
+
+    impl Avx2 {
+        avx2!(left_by: _mm256_sllv_epi32, right_by: _mm256_srlv_epi32);
+    }
+
+    impl Avx512 {
+        avx512!(left_by: _mm512_sllv_epi32, right_by: _mm512_srlv_epi32);
+    }
+
+    macro_rules! shifts {
+        () => {
+            #[inline(always)]
+            fn shift_left(self, bits: u32) -> Self {
+                self.left_by(Self::splat(bits))
+            }
+
+            #[inline(always)]
+            fn shift_right(self, bits: u32) -> Self {
+                self.right_by(Self::splat(bits))
+            }
+        };
+    }
+
+    impl Vector for Avx2 {
+        plain_data!();
+        shifts!();
+        avx2!(and: _mm256_and_si256, xor: _mm256_xor_si256, min: _mm256_min_epu32);
+        avx2!(add: _mm256_add_epi32, sub: _mm256_sub_epi32);
+
+        #[inline(always)]
+        fn interleave(self, other: Self) -> [Self; 2] {
+            #[inline]
+            #[target_feature(enable = "avx2")]
+            fn half(one: __m256i, other: __m256i) -> Avx2 {
+                let low = _mm256_unpacklo_epi32(one, other);
+                let high = _mm256_unpackhi_epi32(one, other);
+                Avx2([
+                    _mm256_permute2x128_si256::<0x20>(low, high),
+                    _mm256_permute2x128_si256::<0x31>(low, high),
+                ])
+            }
+            // SAFETY: this type is used only where AVX2 was detected.
+            unsafe { [half(self.0[0], other.0[0]), half(self.0[1], other.0[1])] }
+        }
+
+        #[inline(always)]
+        fn look_up(self, table: &[u32]) -> Self {
+            let Self([low, high]) = self.min(Self::splat(last_place(table)));
+            // SAFETY: AVX2 was detected, and every place lies within the table.
+            unsafe {
+                Self([
+                    _mm256_i32gather_epi32::<4>(table.as_ptr().cast(), low),
+                    _mm256_i32gather_epi32::<4>(table.as_ptr().cast(), high),
+                ])
+            }
+        }
+    }
+
+    impl Vector for Avx512 {
+        plain_data!();
+        shifts!();
+        avx512!(and: _mm512_and_si512, xor: _mm512_xor_si512, min: _mm512_min_epu32);
+        avx512!(add: _mm512_add_epi32, sub: _mm512_sub_epi32);
+
+        #[inline(always)]
+        fn interleave(self, other: Self) -> [Self; 2] {
+            let low = Self::load(&Words([0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23]));
+            let high = low.add(Self::splat(8));
+            // SAFETY: this type is used only where AVX-512 was detected.
+            unsafe {
+                [
+                    Self(_mm512_permutex2var_epi32(self.0, low.0, other.0)),
+                    Self(_mm512_permutex2var_epi32(self.0, high.0, other.0)),
+                ]
+            }
+        }
+
+        #[inline(always)]
+        fn look_up(self, table: &[u32]) -> Self {
+            let places = self.min(Self::splat(last_place(table)));
+            // SAFETY: AVX-512 was detected, and every place lies within the table.
+            unsafe { Self(_mm512_i32gather_epi32::<4>(places.0, table.as_ptr().cast())) }
+        }
+
+        // The constants below are truth tables of three inputs.
+        #[inline(always)]
+        fn select(self, set: Self, clear: Self) -> Self {
+            // SAFETY: this type is used only where AVX-512 was detected.
+            unsafe { Self(_mm512_ternarylogic_epi32::<0xCA>(self.0, set.0, clear.0)) }
+        }
+
+        #[inline(always)]
+        fn add_bits(self, one: Self, other: Self) -> (Self, Self) {
+            // SAFETY: this type is used only where AVX-512 was detected.
+            unsafe {
+                let low = _mm512_ternarylogic_epi32::<0x96>(self.0, one.0, other.0);
+                // The carry follows from `low` too, which frees the register of `self`.
+                (Self(low), Self(_mm512_ternarylogic_epi32::<0xD4>(one.0, other.0, low)))
+            }
+        }
+    }
+}
