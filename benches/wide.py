@@ -65,6 +65,8 @@ def discover(table: NDArray[np.int8], size: int, **options: Any) -> infosift.Dis
 
 def write_plink(table: NDArray[np.int8], folder: Path) -> list[Path]:
     """The table as PLINK's transposed text files, which Fiuncho reads."""
+    # It loses rows unless each class stands together.
+    table = table[np.argsort(table[:, -1], kind="stable")]
     genotypes, people = folder / "table.tped", folder / "table.tfam"
     alleles = np.array([b" A A", b" A C", b" C C"])
     with genotypes.open("wb") as file:
