@@ -29,6 +29,10 @@ impl Objective for Chi2 {
     fn constant(&self) -> f64 {
         self.plugin.constant()
     }
+
+    fn added_rows(&self, _class_rows: u64) -> Option<[f64; 2]> {
+        Some([0.0; 2])
+    }
 }
 
 fn quantile(freedom: f64, level: f64) -> f64 {

@@ -13,4 +13,8 @@ impl Objective for Mdl {
     fn constant(&self) -> f64 {
         self.0.constant()
     }
+
+    fn added_rows(&self, _class_rows: u64) -> Option<[f64; 2]> {
+        Some([0.0; 2])
+    }
 }

@@ -66,6 +66,13 @@ pub(crate) trait Objective: Sync {
         xlogx(count)
     }
 
+    /// The a and the m for which a group's term is (c + a)·ln(c + a) and a cell's is the same with
+    /// m, but for parts linear in c, if there are such and the potential is the default one. The a
+    /// of all classes add up to m. Kernels can then compute the terms.
+    fn added_rows(&self, _class_rows: u64) -> Option<[f64; 2]> {
+        None
+    }
+
     /// Summed over the groups of a set and added to the constant, this gives its *potential*.
     /// No superset with N cells scores above `bound_line(N).score(potential)`.
     ///

@@ -39,4 +39,8 @@ impl Objective for Plugin {
     fn constant(&self) -> f64 {
         self.information
     }
+
+    fn added_rows(&self, _class_rows: u64) -> Option<[f64; 2]> {
+        Some([0.0; 2])
+    }
 }

@@ -62,6 +62,13 @@ impl Smi {
         Self { rows, added_per_cell, alpha, prior, offset, bound_offset, papers_bound }
     }
 
+    fn added_to_group(&self, class_rows: u64) -> f64 {
+        match self.prior {
+            Prior::Uniform => self.alpha,
+            Prior::Marginal => self.added_per_cell * class_rows as f64 / self.rows,
+        }
+    }
+
     fn line_from(&self, offset: &[Pooled], cells: f64) -> Line {
         let added = cells * self.added_per_cell;
         Line {
@@ -81,11 +88,11 @@ impl Objective for Smi {
     }
 
     fn group_term(&self, class_rows: u64, count: u64) -> f64 {
-        let added = match self.prior {
-            Prior::Uniform => self.alpha,
-            Prior::Marginal => self.added_per_cell * class_rows as f64 / self.rows,
-        };
-        smoothed(added, count as f64)
+        smoothed(self.added_to_group(class_rows), count as f64)
+    }
+
+    fn added_rows(&self, class_rows: u64) -> Option<[f64; 2]> {
+        (!self.papers_bound).then(|| [self.added_to_group(class_rows), self.added_per_cell])
     }
 
     fn varies_by_class(&self) -> bool {

@@ -87,6 +87,8 @@ pub(crate) struct Terms<'a> {
     pub(crate) kind_of_class: Vec<u32>,
     pub(crate) cell: TermTable<'a>,
     pub(crate) xlogx: TermTable<'a>,
+    /// For each class, its [`Objective::added_rows`].
+    pub(crate) added_rows: Option<Vec<[f64; 2]>>,
     /// For each kind in turn, what [`Self::pair`] gives for the smallest counts.
     pairs: Vec<Sums>,
     pairs_per_kind: usize,
@@ -128,6 +130,7 @@ impl<'a> Terms<'a> {
                 .collect(),
             cell: TermTable::new(move |count| objective.cell_term(count), stored, per_nat),
             xlogx: TermTable::new(xlogx, stored, per_nat),
+            added_rows: class_rows.iter().map(|&rows| objective.added_rows(rows)).collect(),
             pairs: Vec::new(),
             pairs_per_kind: affordable.min(256),
             gain_constant: constant(&|rows| objective.group_term(rows, 1) - objective.cell_term(1)),
@@ -176,6 +179,10 @@ impl<'a> Terms<'a> {
     /// digits of the logarithms.
     pub(crate) fn rounding(&self) -> f64 {
         2.0 / self.per_nat + 1e-12
+    }
+
+    pub(crate) fn per_nat(&self) -> f64 {
+        self.per_nat
     }
 
     pub(crate) fn gain_in_nats(&self, gain: Gain) -> f64 {

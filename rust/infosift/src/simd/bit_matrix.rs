@@ -14,6 +14,25 @@ pub(crate) const ROWS_PER_VECTOR: usize = WIDTH * SLOTS;
 /// The bit plane of each lane. One that has ended counts as zeros.
 pub(crate) type Slot<'a> = [&'a [Words]; WIDTH];
 
+/// Lists of rows of a matrix whose first row is all zeros. That row fills each list up to whole
+/// vectors, and a list has fewer than 2¹⁶ rows.
+pub(crate) struct Groups<'a> {
+    pub(crate) rows: &'a [u32],
+    /// In vectors: where each list begins, and where the last ends.
+    pub(crate) bounds: &'a [u32],
+    /// The slots in use, and so the counts of each group.
+    pub(crate) stride: usize,
+}
+
+/// Lists as in [`Groups`], but from the first bound on, with the flags of each row. Those that have
+/// `flag` pass.
+pub(crate) struct RowFilter<'a> {
+    pub(crate) rows: &'a [u32],
+    pub(crate) flags: &'a [u32],
+    pub(crate) bounds: &'a [u32],
+    pub(crate) flag: u32,
+}
+
 impl InstructionSet {
     on_vectors! {
         /// Fills `matrix` with rows of the planes, from their vector number `first` on.
@@ -21,9 +40,24 @@ impl InstructionSet {
     }
 
     on_vectors! {
-        /// For each group of `rows`, which has fewer than 2¹⁶, adds the ones of each slot to that
-        /// group's equal share of `counts`. Group g is `rows[bounds[g]..bounds[g + 1]]`.
-        fn count_rows(matrix: &[Words], rows: &[u16], bounds: &[u32], counts: &mut [Words])
+        /// Appends the lists of the rows that pass to `rows`, which needs room for them and one
+        /// vector more. `bounds` gets their ends, and `sizes` grow by their lengths.
+        fn filter_rows(
+            filter: &RowFilter<'_>,
+            rows: &mut [u32],
+            bounds: &mut Vec<u32>,
+            sizes: &mut [u32],
+        )
+    }
+
+    on_vectors! {
+        /// Sets or raises each group's count of the ones in each slot.
+        fn count_rows(matrix: &[Words], groups: &Groups<'_>, raise: bool, counts: &mut [Words])
+    }
+
+    on_vectors! {
+        /// Starts `rest` with what is left of `whole` without the parts, each of which is as long.
+        fn subtract_parts(whole: &[Words], parts: &[Words], rest: &mut [Words])
     }
 }
 
@@ -96,60 +130,88 @@ fn transpose_bits<V: Vector>(square: &mut [V; 16]) {
 }
 
 #[inline(always)]
-fn count_rows<V: Vector>(matrix: &[Words], rows: &[u16], bounds: &[u32], counts: &mut [Words]) {
-    let slots = counts.len() / (bounds.len() - 1);
-    for (bounds, counts) in bounds.windows(2).zip(counts.chunks_exact_mut(slots)) {
-        let rows = &rows[bounds[0] as usize..bounds[1] as usize];
-        if rows.is_empty() {
-            continue;
+fn filter_rows<V: Vector>(
+    filter: &RowFilter<'_>,
+    kept: &mut [u32],
+    ends: &mut Vec<u32>,
+    sizes: &mut [u32],
+) {
+    let RowFilter { rows, flags, bounds, flag } = *filter;
+    let (rows, flags) = (rows.as_chunks().0, flags.as_chunks().0);
+    let mut start = ends[ends.len() - 1] as usize * WIDTH;
+    for (list, size) in bounds.windows(2).zip(sizes) {
+        let list = (list[0] - bounds[0]) as usize..(list[1] - bounds[0]) as usize;
+        let mut end = start;
+        for (&rows, &flags) in rows[list.clone()].iter().zip(&flags[list]) {
+            let room = &mut kept[end..end + WIDTH].as_chunks_mut().0[0];
+            end += V::load(&Words(rows)).keep(V::load(&Words(flags)), flag, room);
         }
-        let mut digits = sum_rows::<V>(matrix, rows);
+        kept[end..end + WIDTH].fill(0);
+        *size += (end - start) as u32;
+        start = end.next_multiple_of(WIDTH);
+        ends.push((start / WIDTH) as u32);
+    }
+}
+
+#[inline(always)]
+fn count_rows<V: Vector>(matrix: &[Words], groups: &Groups<'_>, raise: bool, counts: &mut [Words]) {
+    let (rows, stride) = (groups.rows.as_chunks().0, groups.stride);
+    for (group, list) in groups.bounds.windows(2).enumerate() {
+        let mut digits = sum_rows::<V>(matrix, &rows[list[0] as usize..list[1] as usize]);
         transpose_bits(&mut digits);
-        let (low, high) = counts.split_at_mut(slots.min(16));
-        for (count, both) in low.iter_mut().zip(&digits) {
-            *count = V::load(count).add(both.and(V::splat(0xFFFF))).words();
-        }
-        for (count, both) in high.iter_mut().zip(&digits) {
-            *count = V::load(count).add(both.shift_right(16)).words();
+        let counts = &mut counts[group * stride..][..stride];
+        // Each half of a lane now holds the count of one slot.
+        for (half, counts) in counts.chunks_mut(16).enumerate() {
+            for (count, both) in counts.iter_mut().zip(&digits) {
+                let new = if half == 0 { both.and(V::splat(0xFFFF)) } else { both.shift_right(16) };
+                *count = if raise { V::load(count).add(new) } else { new }.words();
+            }
         }
     }
 }
 
 /// The binary digits of the sum at every place, lowest first.
 #[inline(always)]
-fn sum_rows<V: Vector>(matrix: &[Words], rows: &[u16]) -> [V; 16] {
+fn sum_rows<V: Vector>(matrix: &[Words], rows: &[[u32; 16]]) -> [V; 16] {
     let zero = V::splat(0);
-    let (mut low, mut digits) = ([zero; 4], [zero; 16]);
-    for rows in rows.chunks(256) {
-        let (mut sixteens, (whole, rest)) = ([zero; 16], rows.as_chunks::<16>());
-        for (carry, rows) in sixteens.iter_mut().zip(whole) {
-            *carry = add_sixteen(
+    let (mut low, mut middle, mut high) = ([zero; 4], [zero; 4], [zero; 8]);
+    for rows in rows.chunks(15) {
+        // Fifteen carries fit in four digits.
+        let mut sixteens = [zero; 4];
+        for rows in rows {
+            let mut carry = add_sixteen(
                 &mut low,
                 #[inline(always)]
-                |at| V::load(&matrix[usize::from(rows[at])]),
+                |at| V::load(&matrix[rows[at] as usize]),
             );
+            for digit in &mut sixteens {
+                (*digit, carry) = (digit.xor(carry), digit.and(carry));
+            }
         }
-        if !rest.is_empty() {
-            sixteens[whole.len()] = add_sixteen(
-                &mut low,
-                #[inline(always)]
-                |at| match rest.get(at) {
-                    Some(&row) => V::load(&matrix[usize::from(row)]),
-                    None => zero,
-                },
-            );
+        let mut carry = zero;
+        for (digit, added) in middle.iter_mut().zip(sixteens) {
+            (*digit, carry) = digit.add_bits(added, carry);
         }
-        let mut carry = add_sixteen(
-            &mut digits.as_chunks_mut().0[1],
-            #[inline(always)]
-            |at| sixteens[at],
-        );
-        for digit in &mut digits[8..] {
+        for digit in &mut high {
             (*digit, carry) = (digit.xor(carry), digit.and(carry));
         }
     }
+    let mut digits = [zero; 16];
     digits[..4].copy_from_slice(&low);
+    digits[4..8].copy_from_slice(&middle);
+    digits[8..].copy_from_slice(&high);
     digits
+}
+
+#[inline(always)]
+fn subtract_parts<V: Vector>(whole: &[Words], parts: &[Words], rest: &mut [Words]) {
+    for (at, (rest, total)) in rest.iter_mut().zip(whole).enumerate() {
+        let (mut left, mut at) = (V::load(total), at);
+        while let Some(part) = parts.get(at) {
+            (left, at) = (left.sub(V::load(part)), at + whole.len());
+        }
+        *rest = left.words();
+    }
 }
 
 /// Adds sixteen bits to four binary digits, and returns the carry.
@@ -185,15 +247,16 @@ mod tests {
     fn counts_are_right_up_to_the_largest_group() {
         let row = |row: u32| Words(from_fn(|lane| (row * 0x0101_0107) << lane | 1 << 31));
         let matrix: Vec<_> = (0..200).map(row).collect();
-        for length in [0, 15, 16, 255, 256, 257, 4096, 65_535] {
-            let rows: Vec<_> = (0..length).map(|at| (at * 7 % 200) as u16).collect();
+        for length in [0, 16, 240, 256, 272, 4096, 65_520] {
+            let rows: Vec<_> = (0..length).map(|at| at * 7 % 200).collect();
             let ones = |slot: usize, lane: usize| -> u32 {
-                rows.iter().map(|&row| matrix[usize::from(row)].0[lane] >> slot & 1).sum()
+                rows.iter().map(|&row| matrix[row as usize].0[lane] >> slot & 1).sum()
             };
             let expected: [_; SLOTS] = from_fn(|slot| Words(from_fn(|lane| 1 + ones(slot, lane))));
             for instructions in InstructionSet::available() {
                 let mut counts = [Words([1; WIDTH]); SLOTS];
-                instructions.count_rows(&matrix, &rows, &[0, length], &mut counts);
+                let groups = Groups { rows: &rows, bounds: &[0, length / 16], stride: SLOTS };
+                instructions.count_rows(&matrix, &groups, true, &mut counts);
                 assert_eq!(counts, expected, "{instructions:?} on {length} rows");
             }
         }

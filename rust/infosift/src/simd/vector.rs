@@ -26,9 +26,13 @@ impl InstructionSet {
     pub(crate) fn available() -> impl Iterator<Item = Self> {
         let all = [
             #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
-            is_x86_feature_detected!("avx512f").then_some(Instructions::Avx512),
+            (is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("popcnt"))
+                .then_some(Instructions::Avx512),
             #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
-            is_x86_feature_detected!("avx2").then_some(Instructions::Avx2),
+            (is_x86_feature_detected!("avx2")
+                && is_x86_feature_detected!("fma")
+                && is_x86_feature_detected!("popcnt"))
+            .then_some(Instructions::Avx2),
             Some(Instructions::Portable),
         ];
         all.into_iter().flatten().map(Self)
@@ -49,20 +53,20 @@ macro_rules! on_vectors {
                 Instructions::Portable => $name::<vector::Words>($($argument),*),
                 #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
                 Instructions::Avx2 => {
-                    #[target_feature(enable = "avx2")]
+                    #[target_feature(enable = "avx2,fma,popcnt")]
                     fn compiled($($argument: $type),*) $(-> $result)? {
                         $name::<vector::x86::Avx2>($($argument),*)
                     }
-                    // SAFETY: this instruction set exists only where AVX2 was detected.
+                    // SAFETY: this instruction set exists only where those were detected.
                     unsafe { compiled($($argument),*) }
                 }
                 #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
                 Instructions::Avx512 => {
-                    #[target_feature(enable = "avx512f")]
+                    #[target_feature(enable = "avx512f,popcnt")]
                     fn compiled($($argument: $type),*) $(-> $result)? {
                         $name::<vector::x86::Avx512>($($argument),*)
                     }
-                    // SAFETY: this instruction set exists only where AVX-512 was detected.
+                    // SAFETY: this instruction set exists only where those were detected.
                     unsafe { compiled($($argument),*) }
                 }
             }
@@ -86,6 +90,16 @@ pub(super) trait Vector: Copy {
     fn interleave(self, other: Self) -> [Self; 2];
     /// The entries at these places, or the last entry for a place beyond it.
     fn look_up(self, table: &[u32]) -> Self;
+    /// Writes the lanes whose `flags` have the one bit of `flag` to the front of `out`, and counts
+    /// them. The rest of `out` gets any values.
+    fn keep(self, flags: Self, flag: u32, out: &mut [u32; WIDTH]) -> usize;
+
+    /// These take lanes for the bits of an `f32`. Integers are signed, and rounded toward zero.
+    fn to_float(self) -> Self;
+    fn to_integer(self) -> Self;
+    fn add_float(self, other: Self) -> Self;
+    /// Rounds once or twice.
+    fn mul_add(self, factor: Self, addend: Self) -> Self;
 
     #[inline(always)]
     fn splat(word: u32) -> Self {
@@ -116,15 +130,6 @@ impl Words {
     }
 }
 
-impl std::ops::Sub for Words {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Vector::sub(self, other)
-    }
-}
-
 macro_rules! portable {
     ($($name:ident: $operation:expr),*) => {$(
         #[inline(always)]
@@ -136,6 +141,7 @@ macro_rules! portable {
 
 impl Vector for Words {
     portable!(and: |a, b| a & b, xor: |a, b| a ^ b, min: u32::min);
+    portable!(add_float: |a, b| (f32::from_bits(a) + f32::from_bits(b)).to_bits());
     portable!(add: u32::wrapping_add, sub: u32::wrapping_sub);
 
     #[inline(always)]
@@ -172,6 +178,32 @@ impl Vector for Words {
     fn look_up(self, table: &[u32]) -> Self {
         self.with(self, |place, _| table[(place as usize).min(table.len() - 1)])
     }
+
+    #[inline(always)]
+    fn keep(self, flags: Self, flag: u32, out: &mut [u32; WIDTH]) -> usize {
+        let mut count = 0;
+        for (word, flags) in self.0.into_iter().zip(flags.0) {
+            out[count % WIDTH] = word;
+            count += usize::from(flags & flag != 0);
+        }
+        count
+    }
+
+    #[inline(always)]
+    fn to_float(self) -> Self {
+        self.with(self, |word, _| (word as i32 as f32).to_bits())
+    }
+
+    #[inline(always)]
+    fn to_integer(self) -> Self {
+        self.with(self, |bits, _| f32::from_bits(bits) as i32 as u32)
+    }
+
+    #[inline(always)]
+    fn mul_add(self, factor: Self, addend: Self) -> Self {
+        let product = |a, b| (f32::from_bits(a) * f32::from_bits(b)).to_bits();
+        self.with(factor, product).add_float(addend)
+    }
 }
 
 /// Only [`on_vectors`] may name these types, and it does so where their instructions exist.
@@ -180,7 +212,7 @@ pub(super) mod x86 {
     use std::arch::x86_64::*;
     use std::mem::transmute;
 
-    use super::{Vector, Words};
+    use super::{Vector, WIDTH, Words};
 
     #[derive(Clone, Copy)]
     pub(in crate::simd) struct Avx2([__m256i; 2]);
@@ -239,6 +271,43 @@ pub(super) mod x86 {
         avx512!(left_by: _mm512_sllv_epi32, right_by: _mm512_srlv_epi32);
     }
 
+    /// Defines methods on floats, whose intrinsics take each argument as the type in brackets.
+    macro_rules! floats {
+        ($each:ident; $($name:ident($($argument:ident),*): $intrinsic:ident[$type:ty]),*) => {$(
+            #[inline(always)]
+            fn $name(self, $($argument: Self),*) -> Self {
+                // SAFETY: this type is used only where its instructions were detected, and vectors
+                // of one size are plain data, valid whatever the bits.
+                unsafe { $each!($intrinsic, $type, self $(, $argument)*) }
+            }
+        )*};
+    }
+
+    macro_rules! halves {
+        ($intrinsic:ident, $type:ty, $($vector:expr),*) => {
+            transmute::<[_; 2], Self>([
+                $intrinsic($(transmute::<Self, [$type; 2]>($vector)[0]),*),
+                $intrinsic($(transmute::<Self, [$type; 2]>($vector)[1]),*),
+            ])
+        };
+    }
+
+    macro_rules! whole {
+        ($intrinsic:ident, $type:ty, $($vector:expr),*) => {
+            transmute::<[_; 1], Self>([$intrinsic($(transmute::<Self, $type>($vector)),*)])
+        };
+    }
+
+    /// For each byte, the places of its ones, one to a byte.
+    static PLACES: [u64; 256] = {
+        let (mut places, mut byte) = ([0; 256], 1_usize);
+        while byte < 256 {
+            places[byte] = places[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
+            byte += 1;
+        }
+        places
+    };
+
     macro_rules! shifts {
         () => {
             #[inline(always)]
@@ -258,6 +327,29 @@ pub(super) mod x86 {
         shifts!();
         avx2!(and: _mm256_and_si256, xor: _mm256_xor_si256, min: _mm256_min_epu32);
         avx2!(add: _mm256_add_epi32, sub: _mm256_sub_epi32);
+        floats!(halves; to_float(): _mm256_cvtepi32_ps[__m256i], to_integer(): _mm256_cvttps_epi32[__m256]);
+        floats!(halves; add_float(a): _mm256_add_ps[__m256], mul_add(a, b): _mm256_fmadd_ps[__m256]);
+
+        #[inline(always)]
+        fn keep(self, flags: Self, flag: u32, out: &mut [u32; WIDTH]) -> usize {
+            #[inline]
+            #[target_feature(enable = "avx2,popcnt")]
+            fn half(words: __m256i, signs: __m256i) -> ([u32; 8], usize) {
+                let ones = _mm256_movemask_ps(_mm256_castsi256_ps(signs)) as u8;
+                let places =
+                    _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(PLACES[usize::from(ones)] as i64));
+                let kept = _mm256_permutevar8x32_epi32(words, places);
+                // SAFETY: both are 32 bytes of plain data, valid whatever the bits.
+                (unsafe { transmute::<__m256i, [u32; 8]>(kept) }, ones.count_ones() as usize)
+            }
+            let Self(signs) = flags.shift_left(flag.leading_zeros());
+            // SAFETY: this type is used only where its instructions were detected.
+            let ((low, lows), (high, highs)) =
+                unsafe { (half(self.0[0], signs[0]), half(self.0[1], signs[1])) };
+            out[..8].copy_from_slice(&low);
+            out[lows..lows + 8].copy_from_slice(&high);
+            lows + highs
+        }
 
         #[inline(always)]
         fn interleave(self, other: Self) -> [Self; 2] {
@@ -293,6 +385,17 @@ pub(super) mod x86 {
         shifts!();
         avx512!(and: _mm512_and_si512, xor: _mm512_xor_si512, min: _mm512_min_epu32);
         avx512!(add: _mm512_add_epi32, sub: _mm512_sub_epi32);
+        floats!(whole; to_float(): _mm512_cvtepi32_ps[__m512i], to_integer(): _mm512_cvttps_epi32[__m512]);
+        floats!(whole; add_float(a): _mm512_add_ps[__m512], mul_add(a, b): _mm512_fmadd_ps[__m512]);
+
+        #[inline(always)]
+        fn keep(self, flags: Self, flag: u32, out: &mut [u32; WIDTH]) -> usize {
+            // SAFETY: this type is used only where AVX-512 was detected.
+            let lanes = unsafe { _mm512_test_epi32_mask(flags.0, Self::splat(flag).0) };
+            // SAFETY: likewise.
+            *out = Self(unsafe { _mm512_mask_compress_epi32(self.0, lanes, self.0) }).words().0;
+            lanes.count_ones() as usize
+        }
 
         #[inline(always)]
         fn interleave(self, other: Self) -> [Self; 2] {

@@ -12,6 +12,7 @@ pub(crate) const MOST_PLANE_LEVELS: usize = 17;
 pub(crate) struct BitPlanes {
     words: Vec<Words>,
     vectors_per_plane: usize,
+    pub(crate) commonest: usize,
 }
 
 impl BitPlanes {
@@ -28,10 +29,10 @@ impl BitPlanes {
         let (_, commonest) = sizes.zip(0..).max().unwrap_or((0, 0));
         words.drain(commonest * vectors_per_plane..(commonest + 1) * vectors_per_plane);
         words.shrink_to_fit();
-        Self { words, vectors_per_plane }
+        Self { words, vectors_per_plane, commonest }
     }
 
-    pub(crate) fn planes(&self) -> impl ExactSizeIterator<Item = &[Words]> {
+    pub(crate) fn planes(&self) -> impl Iterator<Item = &[Words]> {
         self.words.chunks_exact(self.vectors_per_plane)
     }
 }

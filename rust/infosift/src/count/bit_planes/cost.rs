@@ -29,8 +29,8 @@ const FEWEST_ROWS_PER_GROUP: usize = 8;
 
 /// The most leads that share one packing of the blocks.
 pub(crate) const MOST_LEADS: usize = if cfg!(test) { 5 } else { 64 };
-/// What the leads of one scan may hold: two bytes for a row, and up to 2 kB for a group.
-const MOST_LISTED_ROWS: usize = 1 << 24;
+/// What the leads of one scan may hold: up to four bytes for a row, and up to 2 kB for a group.
+const MOST_LISTED_ROWS: usize = 1 << 23;
 const MOST_GROUPS: usize = 4096;
 
 pub(crate) fn has_planes(table: &Table<'_>, column: u32) -> bool {

@@ -4,7 +4,7 @@
 //! group's rows of that matrix is the group's count of every value. No column's commonest value is
 //! counted, as it follows by subtraction.
 
-mod coarse_terms;
+mod bounds;
 mod cost;
 mod layout;
 mod row_lists;

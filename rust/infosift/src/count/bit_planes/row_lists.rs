@@ -1,7 +1,8 @@
 //! The rows of each group of a set, in chunks whose matrix of bits stays in the cache.
 
-use crate::simd::bit_matrix::{ROWS_PER_VECTOR, SLOTS};
-use crate::table::BitPlanes;
+use crate::simd::bit_matrix::{ROWS_PER_VECTOR, RowFilter, SLOTS};
+use crate::simd::{InstructionSet, WIDTH, vectorised};
+use crate::table::{Code, Table, with_codes};
 
 /// The matrix of a chunk takes 64 bytes a row, and should fit the second-level cache.
 pub(super) const CHUNK_VECTORS: usize = if cfg!(test) { 1 } else { 8 };
@@ -9,9 +10,10 @@ pub(super) const CHUNK_ROWS: usize = CHUNK_VECTORS * ROWS_PER_VECTOR;
 
 #[derive(Default)]
 pub(super) struct RowLists {
-    /// Counted from the start of their chunk, and sorted by chunk and group.
-    pub(super) rows: Vec<u16>,
-    /// Where the rows of each chunk and group begin, and where the last end.
+    /// Sorted by chunk and group, and numbered from 1 in each chunk. Zeros fill up each list to
+    /// whole vectors. What follows the last list is stale.
+    pub(super) rows: Vec<u32>,
+    /// In vectors: where the list of each chunk and group begins, and where the last ends.
     bounds: Vec<u32>,
     /// The groups that have lists.
     pub(super) listed: usize,
@@ -19,11 +21,11 @@ pub(super) struct RowLists {
     pub(super) sizes: Vec<u32>,
 }
 
-/// Working space for [`RowLists`].
+/// Working space for [`RowLists::split`]: for each row, a bit for each value of a few columns.
 #[derive(Default)]
-pub(super) struct Buckets {
-    rows: Vec<u16>,
-    cursors: Vec<u32>,
+pub(super) struct Flags {
+    by_row: Vec<u32>,
+    as_listed: Vec<u32>,
 }
 
 impl RowLists {
@@ -32,7 +34,6 @@ impl RowLists {
     }
 
     fn clear(&mut self, listed: usize) {
-        self.rows.clear();
         self.bounds.clear();
         self.bounds.push(0);
         self.listed = listed;
@@ -41,68 +42,112 @@ impl RowLists {
     }
 
     /// Lists all rows by their keys, which are below `groups`.
-    pub(super) fn sort(&mut self, keys: &[u16], groups: usize, buckets: &mut Buckets) {
+    pub(super) fn sort(&mut self, keys: &[u16], groups: usize) {
         self.clear(groups);
-        self.rows.resize(keys.len(), 0);
-        let (cursors, mut end) = (&mut buckets.cursors, 0);
+        self.rows.clear();
+        let (mut cursors, mut end) = (vec![0_usize; groups], 0);
         for keys in keys.chunks(CHUNK_ROWS) {
-            cursors.clear();
-            cursors.resize(groups, 0);
+            cursors.fill(0);
             keys.iter().for_each(|&key| cursors[usize::from(key)] += 1);
             for (cursor, size) in cursors.iter_mut().zip(&mut self.sizes) {
-                *size += *cursor;
-                end += std::mem::replace(cursor, end);
-                self.bounds.push(end);
+                *size += *cursor as u32;
+                end += std::mem::replace(cursor, end).next_multiple_of(WIDTH);
+                self.bounds.push((end / WIDTH) as u32);
             }
-            for (row, &key) in keys.iter().enumerate() {
-                append(&mut self.rows, &mut cursors[usize::from(key)], row);
+            self.rows.resize(end, 0);
+            for (row, &key) in (1..).zip(keys) {
+                self.rows[cursors[usize::from(key)]] = row;
+                cursors[usize::from(key)] += 1;
             }
         }
     }
 
-    /// Splits the groups of `parent` by a column: first the part with each plane's value, and
-    /// last, without lists, the part with the commonest.
+    /// Splits these groups by each column. Its lists get a part for each value but the commonest,
+    /// and then the sizes of the part that has the commonest.
     pub(super) fn split(
-        &mut self,
-        parent: &Self,
-        keys: &[u16],
-        column: &BitPlanes,
-        Buckets { rows, cursors }: &mut Buckets,
+        &self,
+        table: &Table<'_>,
+        mut splits: &mut [(u32, &mut Self)],
+        flags: &mut Flags,
+        on: InstructionSet,
     ) {
-        self.clear(parent.listed * column.planes().len());
-        rows.resize(CHUNK_ROWS, 0);
-        for (chunk, keys) in keys.chunks(CHUNK_ROWS).enumerate() {
-            // A group's bucket has room for all its rows, so one pass is enough.
-            let starts = parent.bounds(chunk).iter().map(|at| at - (chunk * CHUNK_ROWS) as u32);
-            for (plane, sizes) in column.planes().zip(self.sizes.chunks_exact_mut(parent.listed)) {
-                cursors.clear();
-                cursors.extend(starts.clone());
-                let vectors = plane[chunk * CHUNK_VECTORS..].iter().take(CHUNK_VECTORS);
-                let words = vectors.flat_map(|vector| vector.0.as_chunks::<2>().0);
-                for (first, &[low, high]) in (0..).step_by(2 * SLOTS).zip(words) {
-                    let mut bits = u64::from(high) << SLOTS | u64::from(low);
-                    while bits != 0 {
-                        let row = first + bits.trailing_zeros() as usize;
-                        append(rows, &mut cursors[usize::from(keys[row])], row);
-                        bits &= bits - 1;
-                    }
+        let levels = |column: u32| table.columns[column as usize].levels();
+        while !splits.is_empty() {
+            let mut bits = 0;
+            let fits = |(column, _): &&(u32, _)| {
+                bits += levels(*column);
+                bits <= SLOTS
+            };
+            let fitting = splits.iter().take_while(fits).count();
+            let batch = splits.split_off_mut(..fitting).unwrap_or_default();
+            for (column, lists) in batch.iter_mut() {
+                lists.clear(self.listed * (levels(*column) - 1));
+            }
+            for chunk in 0..table.rows().div_ceil(CHUNK_ROWS) {
+                self.split_chunk(table, chunk, batch, flags, on);
+            }
+            for (_, lists) in batch {
+                let mut left = self.sizes.clone();
+                for part in lists.sizes.chunks_exact(self.listed) {
+                    left.iter_mut().zip(part).for_each(|(left, size)| *left -= size);
                 }
-                for ((size, start), &end) in sizes.iter_mut().zip(starts.clone()).zip(&*cursors) {
-                    *size += end - start;
-                    self.rows.extend(&rows[start as usize..end as usize]);
-                    self.bounds.push(self.rows.len() as u32);
-                }
+                lists.sizes.append(&mut left);
             }
         }
-        for (group, size) in parent.sizes.iter().enumerate() {
-            let listed = self.sizes[group..self.listed].iter().step_by(parent.listed);
-            self.sizes.push(size - listed.sum::<u32>());
+    }
+
+    fn split_chunk(
+        &self,
+        table: &Table<'_>,
+        chunk: usize,
+        batch: &mut [(u32, &mut Self)],
+        flags: &mut Flags,
+        on: InstructionSet,
+    ) {
+        let bounds = self.bounds(chunk);
+        let rows = &self.rows[bounds[0] as usize * WIDTH..bounds[self.listed] as usize * WIDTH];
+        let flags = flags.of(table, batch.iter().map(|(column, _)| *column), chunk, rows);
+        let mut first_bit = 0;
+        for (column, Self { rows: kept, bounds: ends, sizes, .. }) in batch {
+            let (levels, commonest) =
+                (table.columns[*column as usize].levels(), table.bit_planes(*column).commonest);
+            let values = (0..levels).filter(|&value| value != commonest);
+            for (value, sizes) in values.zip(sizes.chunks_exact_mut(self.listed)) {
+                let room = ends[ends.len() - 1] as usize * WIDTH + rows.len() + WIDTH;
+                kept.resize(kept.len().max(room), 0);
+                let filter = RowFilter { rows, flags, bounds, flag: 1 << (first_bit + value) };
+                on.filter_rows(&filter, kept, ends, sizes);
+            }
+            first_bit += levels;
         }
     }
 }
 
-#[inline(always)]
-fn append(rows: &mut [u16], cursor: &mut u32, row: usize) {
-    rows[*cursor as usize] = row as u16;
-    *cursor += 1;
+impl Flags {
+    /// The flags of these rows of a chunk. Those that only fill up a list have none.
+    fn of(
+        &mut self,
+        table: &Table<'_>,
+        columns: impl Iterator<Item = u32>,
+        chunk: usize,
+        rows: &[u32],
+    ) -> &[u32] {
+        self.by_row.clear();
+        self.by_row.resize(1 + CHUNK_ROWS.min(table.rows()), 0);
+        let mut first_bit = 1_u32;
+        for column in columns.map(|column| table.columns[column as usize]) {
+            with_codes!(column, |codes| vectorised(
+                #[inline(always)]
+                || for (flags, code) in
+                    self.by_row[1..].iter_mut().zip(&codes[chunk * CHUNK_ROWS..])
+                {
+                    *flags |= first_bit << code.index();
+                }
+            ));
+            first_bit <<= column.levels();
+        }
+        self.as_listed.clear();
+        self.as_listed.extend(rows.iter().map(|&row| self.by_row[row as usize]));
+        &self.as_listed
+    }
 }

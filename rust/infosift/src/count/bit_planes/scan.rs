@@ -2,16 +2,16 @@
 
 use std::ops::ControlFlow;
 
-use super::coarse_terms::{learn, unknown_terms};
+use super::bounds::Bounder;
 use super::layout::{Layout, StripPlace};
-use super::row_lists::{Buckets, CHUNK_VECTORS, RowLists};
-use super::strip::{Strip, for_each_count};
+use super::row_lists::{CHUNK_VECTORS, Flags, RowLists};
+use super::strip::Strip;
 use crate::count::keys::Keys;
 use crate::count::rounded::Visit;
 use crate::score::Terms;
-use crate::simd::bit_matrix::ROWS_PER_VECTOR;
-use crate::simd::strip_sums::{StripCounts, TermsByCount};
-use crate::simd::{InstructionSet, WIDTH, Words, vectorised};
+use crate::simd::bit_matrix::{Groups, ROWS_PER_VECTOR};
+use crate::simd::strip_sums::{LaneSums, StripCounts};
+use crate::simd::{InstructionSet, Words};
 use crate::table::Table;
 
 /// The sets to count.
@@ -30,37 +30,34 @@ pub(crate) struct Scan<'a> {
 /// One worker's buffers for counting by bit planes.
 pub(crate) struct PlaneCounter<'a> {
     table: &'a Table<'a>,
-    layout: Layout,
-    matrix: Vec<[Words; ROWS_PER_VECTOR]>,
-    buckets: Buckets,
-    parent: Groups,
-    leads: Vec<Groups>,
-    summer: Summer<'a>,
-}
-
-/// The groups of one set, and their counts in each slot of one block.
-#[derive(Default)]
-struct Groups {
-    lists: RowLists,
-    counts: Vec<Words>,
-}
-
-struct Summer<'a> {
-    instructions: InstructionSet,
     terms: &'a Terms<'a>,
-    known: Vec<TermsByCount>,
+    instructions: InstructionSet,
+    bounder: Option<Bounder<'a>>,
+    layout: Layout,
+    /// A row of zeros, and then the rows of one block and chunk.
+    matrix: Vec<Words>,
+    flags: Flags,
+    parent_lists: RowLists,
+    lead_lists: Vec<RowLists>,
+    /// Each group's count in each slot of one block.
+    parent_counts: Vec<Words>,
+    lead_counts: Vec<Vec<Words>>,
 }
 
 impl<'a> PlaneCounter<'a> {
     pub(crate) fn new(table: &'a Table<'a>, terms: &'a Terms<'a>, on: InstructionSet) -> Self {
         Self {
             table,
+            terms,
+            instructions: on,
+            bounder: None,
             layout: Layout::default(),
             matrix: Vec::new(),
-            buckets: Buckets::default(),
-            parent: Groups::default(),
-            leads: Vec::new(),
-            summer: Summer { instructions: on, terms, known: Vec::new() },
+            flags: Flags::default(),
+            parent_lists: RowLists::default(),
+            lead_lists: Vec::new(),
+            parent_counts: Vec::new(),
+            lead_counts: Vec::new(),
         }
     }
 
@@ -85,128 +82,70 @@ impl<'a> PlaneCounter<'a> {
         mut visit: impl FnMut(usize, &Strip<'_>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         self.prepare(scan);
-        let Self { table, layout, matrix, parent, leads, summer, .. } = self;
-        let layout = &*layout;
-        let (instructions, vectors) = (summer.instructions, table.rows().div_ceil(ROWS_PER_VECTOR));
-        let cells = parent.lists.listed / table.target.levels();
-        let mut sum = |number: usize, groups: &Groups, place: &StripPlace| {
-            let counts = StripCounts {
-                sizes: &groups.lists.sizes,
-                cells,
-                kind_of_class: &summer.terms.kind_of_class,
-                counts: &groups.counts[place.slots.start..],
-                stride: groups.counts.len() / groups.lists.sizes.len(),
-                counted: place.slots.len(),
-            };
-            visit(number, &summer.sum(counts, layout.positions(place), scan.with_potentials))
+        let (table, terms, on, layout) = (self.table, self.terms, self.instructions, &self.layout);
+        let bounder = self.bounder.get_or_insert_with(|| Bounder::new(table, terms, on));
+        let (parent, classes) = (&self.parent_lists, table.target.levels());
+        let (cells, mut sums) = (parent.listed / classes, [LaneSums::default(); 2]);
+        let mut sum = |number, counts: StripCounts<'_>, place: &StripPlace| {
+            let (counted, positions) = (place.slots.len(), layout.positions(place));
+            let counts =
+                StripCounts { counts: &counts.counts[place.slots.start..], counted, ..counts };
+            bounder.bound(&counts, &mut sums[..1 + usize::from(scan.with_potentials)]);
+            visit(number, &Strip { positions, counts, terms, sums: &sums })
         };
+        let vectors = table.rows().div_ceil(ROWS_PER_VECTOR);
         for block in layout.blocks() {
             let slots = layout.slots(block, table, scan.columns);
-            let later =
-                |lead: usize| block.iter().filter(move |place| layout.reaches_past(place, lead));
-            let mut spare = Vec::new();
+            let (stride, sizes) = (slots.len(), &parent.sizes[..]);
+            let shape =
+                StripCounts { sizes, parts: 1, classes, cells, counts: &[], stride, counted: 0 };
+            let later = |lead| block.iter().filter(move |place| layout.reaches_past(place, lead));
             for (chunk, first) in (0..vectors).step_by(CHUNK_VECTORS).enumerate() {
-                let matrix = &mut matrix[..CHUNK_VECTORS.min(vectors - first)];
-                instructions.pack_rows(&slots, first, matrix);
-                let (matrix, is_last) = (matrix.as_flattened(), first + CHUNK_VECTORS >= vectors);
-                parent.count(instructions, matrix, chunk, slots.len());
-                let in_block = scan.leads.iter().take_while(|&&lead| later(lead).next().is_some());
-                for (number, (&lead, groups)) in in_block.zip(leads.iter_mut()).enumerate() {
+                let rows = CHUNK_VECTORS.min(vectors - first) * ROWS_PER_VECTOR;
+                on.pack_rows(&slots, first, self.matrix[1..=rows].as_chunks_mut().0);
+                let count = |lists: &RowLists, counts: &mut Vec<Words>| {
+                    counts.resize(counts.len().max(lists.sizes.len() * stride), Words::default());
+                    let groups = Groups { rows: &lists.rows, bounds: lists.bounds(chunk), stride };
+                    on.count_rows(&self.matrix, &groups, chunk > 0, counts);
+                };
+                count(parent, &mut self.parent_counts);
+                let leads = scan.leads.iter().take_while(|&&lead| later(lead).next().is_some());
+                for (number, (&lead, lists)) in leads.zip(&self.lead_lists).enumerate() {
                     // With a single chunk, one buffer serves all leads and stays in the cache.
-                    let is_only = is_last && chunk == 0;
-                    if is_only {
-                        std::mem::swap(&mut groups.counts, &mut spare);
-                    }
-                    groups.count(instructions, matrix, chunk, slots.len());
-                    if is_last {
-                        groups.complete(parent);
-                        later(lead).try_for_each(|place| sum(number, groups, place))?;
-                    }
-                    if is_only {
-                        std::mem::swap(&mut groups.counts, &mut spare);
+                    let counts =
+                        &mut self.lead_counts[if vectors > CHUNK_VECTORS { number } else { 0 }];
+                    count(lists, counts);
+                    if first + CHUNK_VECTORS >= vectors {
+                        let (listed, rest) = counts.split_at_mut(lists.listed * stride);
+                        on.subtract_parts(
+                            &self.parent_counts[..parent.listed * stride],
+                            listed,
+                            rest,
+                        );
+                        let parts = table.columns[scan.columns[lead] as usize].levels();
+                        let counts = StripCounts { sizes: &lists.sizes, parts, counts, ..shape };
+                        later(lead).try_for_each(|place| sum(number, counts, place))?;
                     }
                 }
             }
             if scan.leads.is_empty() {
-                block.iter().try_for_each(|place| sum(0, parent, place))?;
+                let counts = StripCounts { counts: &self.parent_counts, ..shape };
+                block.iter().try_for_each(|place| sum(0, counts, place))?;
             }
         }
         ControlFlow::Continue(())
     }
 
-    fn prepare(&mut self, scan: Scan<'_>) {
-        let Self { table, layout, matrix, buckets, parent, leads, summer } = self;
-        if matrix.is_empty() {
-            let vectors = table.rows().div_ceil(ROWS_PER_VECTOR).min(CHUNK_VECTORS);
-            matrix.resize(vectors, [Words::default(); ROWS_PER_VECTOR]);
-            summer.known = unknown_terms(table, summer.terms);
-        }
-        layout.arrange(table, scan.columns);
-        let keys = scan.parent.keys();
-        parent.lists.sort(keys, scan.parent.entries().unwrap_or(0), buckets);
-        leads.resize_with(leads.len().max(scan.leads.len()), Groups::default);
-        for (groups, &lead) in leads.iter_mut().zip(scan.leads) {
-            groups.lists.split(&parent.lists, keys, table.bit_planes(scan.columns[lead]), buckets);
-        }
-    }
-}
-
-impl Groups {
-    /// Counts the listed groups in one chunk. The first chunk starts them from zero.
-    fn count(&mut self, on: InstructionSet, matrix: &[Words], chunk: usize, slots: usize) {
-        let Self { lists, counts } = self;
-        if chunk == 0 {
-            counts.resize(lists.sizes.len() * slots, Words::default());
-            counts[..lists.listed * slots].fill(Words::default());
-        }
-        on.count_rows(
-            matrix,
-            &lists.rows,
-            lists.bounds(chunk),
-            &mut counts[..lists.listed * slots],
-        );
-    }
-
-    /// Gives the groups without lists what the others leave of the parent's counts.
-    fn complete(&mut self, parent: &Self) {
-        let listed = self.counts.len() - parent.counts.len();
-        let (parts, rest) = self.counts.split_at_mut(listed);
-        rest.copy_from_slice(&parent.counts);
-        vectorised(
-            #[inline(always)]
-            || {
-                for part in parts.chunks_exact(rest.len()) {
-                    for (rest, part) in rest.iter_mut().zip(part) {
-                        *rest = *rest - *part;
-                    }
-                }
-            },
-        );
-    }
-}
-
-impl<'a> Summer<'a> {
-    fn sum<'s>(
-        &mut self,
-        counts: StripCounts<'s>,
-        positions: &'s [u32],
-        with_potentials: bool,
-    ) -> Strip<'s>
-    where
-        'a: 's,
-    {
-        let Self { instructions, terms, known } = self;
-        loop {
-            if let Some([gains, potentials]) =
-                instructions.sum_strip(&counts, known, with_potentials)
-            {
-                return Strip { positions, counts, terms, gains, potentials };
-            }
-            for lane in 0..WIDTH {
-                for_each_count(&counts, terms, lane, |kind, count| {
-                    learn(known, terms, kind, count)
-                });
-            }
-        }
+    fn prepare(&mut self, Scan { parent, columns, leads, .. }: Scan<'_>) {
+        let vectors = self.table.rows().div_ceil(ROWS_PER_VECTOR).min(CHUNK_VECTORS);
+        self.matrix.resize(1 + vectors * ROWS_PER_VECTOR, Words::default());
+        self.layout.arrange(self.table, columns);
+        self.parent_lists.sort(parent.keys(), parent.entries().unwrap_or(0));
+        let room = self.lead_lists.len().max(leads.len());
+        self.lead_lists.resize_with(room, RowLists::default);
+        self.lead_counts.resize_with(room, Vec::new);
+        let mut splits: Vec<_> =
+            leads.iter().map(|&lead| columns[lead]).zip(&mut self.lead_lists).collect();
+        self.parent_lists.split(self.table, &mut splits, &mut self.flags, self.instructions);
     }
 }

@@ -1,6 +1,6 @@
 //! Sixteen counted sets: bounds on their sums, and the exact sums of the few that need them.
 
-use super::coarse_terms::{coarse, fine};
+use super::bounds::{coarse, fine, for_each_count};
 use crate::score::{Gain, Sums, Terms};
 use crate::simd::strip_sums::{LaneSums, StripCounts};
 
@@ -10,8 +10,8 @@ pub(crate) struct Strip<'a> {
     pub(crate) positions: &'a [u32],
     pub(super) counts: StripCounts<'a>,
     pub(super) terms: &'a Terms<'a>,
-    pub(super) gains: LaneSums,
-    pub(super) potentials: LaneSums,
+    /// Bounds on the gains and on the potentials.
+    pub(super) sums: &'a [LaneSums; 2],
 }
 
 impl Strip<'_> {
@@ -21,17 +21,17 @@ impl Strip<'_> {
 
     /// Bounds the sums of all the sets.
     pub(crate) fn highest(&self) -> Sums {
-        Sums { gain: fine(self.gains.highest), potential: fine(self.potentials.highest) }
+        Sums { gain: fine(self.sums[0].highest), potential: fine(self.sums[1].highest) }
     }
 
     pub(crate) fn bound(&self, lane: usize) -> Sums {
-        Sums { gain: fine(self.gains.lanes[lane]), potential: fine(self.potentials.lanes[lane]) }
+        Sums { gain: fine(self.sums[0].lanes[lane]), potential: fine(self.sums[1].lanes[lane]) }
     }
 
     /// How many of the sets may have this potential.
     pub(crate) fn reaching(&self, potential: Gain) -> usize {
         let least = coarse(potential);
-        let lanes = self.potentials.lanes.iter().map(|&lane| u32::from(lane >= least));
+        let lanes = self.sums[1].lanes.iter().map(|&lane| u32::from(lane >= least));
         self.positions.len().min(lanes.sum::<u32>() as usize)
     }
 
@@ -41,32 +41,5 @@ impl Strip<'_> {
             sums += self.terms.pair(kind, count.into());
         });
         sums
-    }
-}
-
-/// Visits the kind and the rows of each group and each cell of one lane's set.
-pub(super) fn for_each_count(
-    strip: &StripCounts<'_>,
-    terms: &Terms<'_>,
-    lane: usize,
-    mut visit: impl FnMut(usize, u32),
-) {
-    let StripCounts { sizes, cells, kind_of_class, counts, stride, counted } = *strip;
-    let parts = (0..sizes.len()).step_by(cells * kind_of_class.len());
-    for cell in parts.flat_map(|part| part..part + cells) {
-        for value in 0..=counted {
-            let mut in_cell = 0;
-            for (class, &kind) in kind_of_class.iter().enumerate() {
-                let group = cell + class * cells;
-                let counts = &counts[group * stride..][..counted];
-                let count = match counts.get(value) {
-                    Some(counts) => counts.0[lane],
-                    None => sizes[group] - counts.iter().map(|counts| counts.0[lane]).sum::<u32>(),
-                };
-                visit(kind as usize, count);
-                in_cell += count;
-            }
-            visit(terms.cell_kind(), in_cell);
-        }
     }
 }

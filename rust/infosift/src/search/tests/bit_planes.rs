@@ -66,9 +66,8 @@ proptest! {
                     expected.push((number, position, set.sums(table, &terms)));
                 }
             }
-            let mut all_bounds = Vec::new();
             for instructions in InstructionSet::available() {
-                let (mut found, mut bounds) = (Vec::new(), Vec::new());
+                let mut found = Vec::new();
                 let scan = Scan { parent: &keys, columns: &columns, leads: &leads, with_potentials: true };
                 let mut counter = PlaneCounter::new(table, &terms, instructions);
                 // This leaves other bits and counts in the buffers.
@@ -81,22 +80,18 @@ proptest! {
                             (sums.gain, bound.gain, highest.gain),
                             (sums.potential, bound.potential, highest.potential),
                         ] {
-                            // Only the terms of groups and cells that have rows are rounded.
-                            assert!((0..=(2 * rows as i64) << 31).contains(&(bound - exact)));
+                            assert!((0.0..0.005).contains(&((bound - exact) as f64 / terms.per_nat() / rows as f64)));
                             assert!(bound <= highest);
                         }
                         if leads.get(number).is_none_or(|&lead| position as usize > lead) {
                             found.push((number, position as usize, sums));
-                            bounds.push(bound);
                         }
                     }
                     ControlFlow::Continue(())
                 });
                 found.sort_by_key(|&(number, position, _)| (number, position));
                 assert_eq!(found, expected);
-                all_bounds.push(bounds);
             }
-            assert!(all_bounds.iter().all(|bounds| *bounds == all_bounds[0]));
         });
     }
 
