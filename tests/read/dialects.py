@@ -53,6 +53,7 @@ def random_file(rng: random.Random) -> Written:
         name: [None if at and rng.random() < 0.1 else kinds[name][0]() for _ in range(height)]
         for at, name in enumerate(names)
     }
+    columns["count"][0] = 7  # With 1.234 and the like alone, nothing would show thousands.
     cells = [[missing if v is None else kinds[n][1](v) for v in columns[n]] for n in names]
     writer = csv.writer(
         text := io.StringIO(),

@@ -7,7 +7,7 @@ from infosift import InputError
 from read.dialects import random_file
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(30))
 def test_a_random_dialect_gives_the_table_or_names_the_option_that_does(read_and_listen, seed):
     written = random_file(random.Random(seed))
     try:

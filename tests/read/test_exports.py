@@ -52,6 +52,9 @@ def column_of(cells):
         ("10:00", time(10), SILENT),
         ("USD 1.50", 1.5, "numbers in 'USD'"),
         ("-R$ 1.234,50", -1234.5, r"numbers in 'R\$'"),
+        ("－１２．５", -12.5, SILENT),
+        ("9 254,211", 9254.211, "decimal=','"),
+        ("12,34,567.5", 1234567.5, SILENT),
         ("1.50 EUR", 1.5, "numbers in 'EUR'"),
     ],
 )
@@ -110,6 +113,10 @@ def test_lists_of_answers_do_not_decide_the_mark_of_prices(read_and_listen, sepa
     table, said = read_and_listen(rows)
     assert table["price"].to_list() == [2.125, 3.5]
     assert re.search("'2.125' .* decimal", said)
+
+
+def test_points_that_may_part_thousands_are_reported(read_and_listen):
+    assert re.search("'3.608' .* decimal", read_and_listen(column_of(["3.608", "692"]))[1])
 
 
 def test_a_point_taken_for_thousands_on_anothers_word_is_reported(read_and_listen):

@@ -48,17 +48,20 @@ def scan_parts(path: Path, reading: Reading) -> pl.LazyFrame:
     found = filter(Path.is_file, sorted(map(Path, glob.glob(pattern, recursive=True))))  # noqa: PTH207
     folders = {file: file.relative_to(root).parts[:-1] for file in found if file.name[0] != "_"}
     hidden = {name for names in folders.values() for name in names if re.match("_[^=]*$", name)}
+    if "_delta_log" in hidden:
+        raise InputError("a Delta table keeps deleted rows too; pass polars.scan_delta(path)")
     for name in sorted(hidden):
         reading.doubt(f"left out the folder {name!r} as a writer's own", "rename it to read it")
     files = [file for file, names in folders.items() if hidden.isdisjoint(names)]
     if not files:
         raise InputError("the folder holds no files" if path.is_dir() else "there is no such file")
     parts: list[pl.LazyFrame] = [scan_file(file, is_part=True) for file in files]
-    schemas = [part.collect_schema().items() for part in parts]
-    kinds = [{(name, t.is_numeric() or t.base_type()) for name, t in s} for s in schemas]
-    for file, kind in zip(files, kinds, strict=True):
-        if odd := dict(kind ^ kinds[0]).keys() - {n for n, t in kind | kinds[0] if t == pl.Null}:
-            what = f"column {min(odd)!r} differs between {files[0].name} and {file.name}"
+    schemas, known = [part.collect_schema() for part in parts], dict[str, object]()
+    for file, schema in zip(files, schemas, strict=True):
+        kinds = {n: t.is_numeric() or t.base_type() for n, t in schema.items() if t != pl.Null}
+        odd = {name for name, kind in kinds.items() if known.setdefault(name, kind) != kind}
+        if odd := odd | (schema.keys() ^ schemas[0].keys()):
+            what = f"column {min(odd)!r} differs between {file.name} and an earlier part"
             raise InputError(f"{what}; write the parts alike, or pass a Polars scan")
     keys = [dict(map(unquote, n.split("=", 1)) for n in folders[f] if "=" in n) for f in files]
     if any(keys):

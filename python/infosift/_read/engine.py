@@ -49,20 +49,16 @@ def with_engine(
             return work(*args, **kwargs)
         except POLARS_FAILURES as error:
             raise InputError(f"the table cannot be read: {first_line(error)}") from error
-    done = subprocess.run(
-        [sys.executable, "-c", _SERVE, *map(str, sys.path)],
-        input=_pickled((work, args, kwargs)),
-        stdout=subprocess.PIPE,
-    )
+    command = [sys.executable, "-c", _SERVE, *map(str, sys.path)]
+    done = subprocess.run(command, input=_pickled((work, args, kwargs)), stdout=subprocess.PIPE)
     if done.returncode != 0:
         raise InfosiftError(
             f"the process that reads for this forked child ended with status {done.returncode}; "
             "read the table before forking"
         )
-    result, failure = pickle.loads(done.stdout)
-    if failure is not None:
-        raise failure
-    return cast(_Result, result)
+    if isinstance(answer := pickle.loads(done.stdout), Exception):
+        raise answer
+    return cast(_Result, answer)
 
 
 def _pickled(request: object) -> bytes:
@@ -97,10 +93,9 @@ def first_line(error: BaseException) -> str:
 def _serve() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     work, args, kwargs = pickle.load(sys.stdin.buffer)
-    answer: tuple[object, Exception | None]
     try:
-        answer = with_engine(work, *args, **kwargs), None
+        answer = with_engine(work, *args, **kwargs)
     except Exception as failure:
-        answer = None, failure
+        answer = failure
     pickle.dump(answer, answers)
     answers.flush()

@@ -11,7 +11,7 @@ from infosift._errors import InputError
 from infosift._read.text.column import Column, factorize
 
 _OFFSET = r"([-+])(\d\d?):?(\d\d)?"
-_ZONE = rf" ?(?:Z|(?:UTC|GMT)?{_OFFSET}|UTC|[A-Z]{{2,3}}[TK]\b|[A-Z][a-z]+/[\w/-]+)"
+_ZONE = rf" ?(?:Z|(?:UTC|GMT)?{_OFFSET}|UTC|[A-Z]{{2,3}}[TK]\b|[A-Z][a-z]+/[A-Za-z_/-]+)"
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm]\b)?"
 _TIME = rf"(?:^|[T ]){_CLOCK}(?:{_ZONE}(?: \(.+\)|\[.+\]| [A-Z]{{3,4}}$)?)?"
 _CLOCK_FORMATS = ("%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f%p", "%I:%M%p")
@@ -42,7 +42,7 @@ _SPELLINGS = (
 _KNOWN = "|".join(spelling for spelling, *_ in _SPELLINGS)
 _SHORT_YEAR = "|".join(spelling for spelling, form, *_ in _SPELLINGS if "%y" in form)
 # These are worth a message even if they cannot be read: "24 février 2019", "2019-W08", "24-Feb".
-_ALIKE = rf"(\w+,? )?\d\d?[-/. ]+(de )?\p{{L}}{{3,10}}[-/., ]+(de )?{_YEAR}|{_MONTH} +\d\d?"
+_ALIKE = rf"([^ ]+, )?\d\d?[-/. ]+(de )?[A-Za-zÀ-я]{{3,}}[-/., ]+(de )?{_YEAR}|{_MONTH} +\d\d?"
 _ALIKE += rf"|\d\d?-{_MONTH}|{_YEAR}[- ]?([QW]\d\d?|{_MONTH})|Q\d[-/ ]{_YEAR}|{_CLOCK}Z?$"
 # A spreadsheet stores a bare time of day as a moment on one of these days.
 _DAY_ZEROS = np.array(["1899-12-31", "1904-01-01"], "M8[D]")
@@ -111,10 +111,10 @@ def _moments(text: pl.Series, day_first: bool) -> pl.Series:
 
 def _days(text: pl.Series, day_first: bool) -> pl.Series:
     fields = text.str.extract_all(rf"\d+|(?i:{_MONTHS})").list.join(" ")
-    fields = fields.str.replace(r"^\w+ \w+$", "$0 1")  # A month starts on its first day.
+    fields = fields.str.replace("^[^ ]+ [^ ]+$", "$0 1")  # A month starts on its first day.
     readings = [pl.when(text == "").then(_DAY_ZEROS[0].item())]
     for spelling, *forms in _SPELLINGS:
-        if (is_so := text.str.contains(f"^{_WEEKDAY}({spelling})$")).any():
+        if (is_so := text.str.contains(f"^{_WEEKDAY}({spelling})$".replace(r"\d", "[0-9]"))).any():
             form = forms[0 if day_first else -1]
             days = fields.str.to_date(form, strict=False)
             if "%y" in form:

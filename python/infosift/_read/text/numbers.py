@@ -11,7 +11,7 @@ from infosift._read.text.column import Column
 
 _CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|HKD|SGD|INR|KRW|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK"
 _CURRENCY = rf"([A-Z]{{0,2}}\p{{Sc}}|{_CODES}) ?"
-_DIGITS = r"[.,]?\d([\d.,'’ ]*\d)?([.,]$)?([eE][-+]?\d+)?|^[-+]?(?i:inf|infinity)$"
+_DIGITS = r"[.,]?\d([\d.,．'’ ]*\d)?([.,]$)?([eE][-+]?\d+)?|^[-+]?(?i:inf|infinity)$"
 # These are worth a message even if they cannot be read: "THB 1.50", "<5", "3 kg" beside "20 g".
 _AMOUNT = (
     rf"^([A-Z][A-Za-z]{{1,2}} |~)?-?\d[\d,]*[.,]\d+\D{{0,6}}$|^([<>≤≥] ?|{_CURRENCY})\d[\d.,]*$"
@@ -24,7 +24,7 @@ _LARGEST_EXACT_WHOLE, _FEW_CODES = 2**53, 20
 
 def survey(column: Column) -> Callable[[Column], pl.Series | None] | None:
     """The reader of a column that looks like numbers. Notes the decimal mark that it shows."""
-    if not column.nearly_all(column.has(rf"^[-+−(]?({_CURRENCY})?[-+−(]?({_DIGITS})|{_AMOUNT}")):
+    if not column.nearly_all(column.has(rf"^[-+−－(]*({_CURRENCY})?[-−(]?({_DIGITS})|{_AMOUNT}")):
         return None
     if len(marks := _possible_marks(column, ".,")) == 1:
         column.reading.shown.add("lists" if column.has(_LIST_OF_ANSWERS).all() else marks[0])
@@ -85,7 +85,7 @@ def _settle_decimal(column: Column) -> str:
 
 
 def _unit(text: pl.Series) -> pl.Series:
-    return text.str.replace(_DIGITS, "").str.strip_chars("-+−() ")
+    return text.str.replace(_DIGITS, "").str.strip_chars("-+−－() ")
 
 
 def _parse(text: pl.Series, mark: str, dtype: type[pl.DataType] = pl.Float64) -> pl.Series:
@@ -95,7 +95,8 @@ def _parse(text: pl.Series, mark: str, dtype: type[pl.DataType] = pl.Float64) ->
         text = text.str.replace(r"(\d[-)]?) ?[^\d\s.,+)-]\D*$", "$1").str.replace(_CURRENCY, "")
         text = text.str.replace(r"^\((.+)\)$|^(.+)-$", "-$1$2")
     other = "," if mark == "." else "."
-    grouped = rf"[1-9]\d{{0,2}}([{other} ']\d{{3}})+|[1-9]\d?([{other}]\d\d)+[{other}]\d{{3}}"
+    groups = r"[1-9](\d?(_\d\d)+|\d?\d?(_\d{3})*)_\d{3}"  # In India by two, and then by three
+    grouped = "|".join(groups.replace("_", f"[{between}]") for between in (other, " ", "'"))
     number = rf"(({grouped}|0|[1-9]\d*)([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?|inf(inity)?"
     text = text.set(~text.str.contains(rf"(?i-u)^[-+]?({number})$"), None)
     return text.str.replace_many({mark: ".", other: "", " ": "", "'": ""}).cast(dtype, strict=False)
