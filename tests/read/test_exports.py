@@ -23,6 +23,7 @@ def column_of(cells):
     [
         ("2019-02", MONTH, SILENT),
         ("2019M02", MONTH, SILENT),
+        ("2019-Q2", date(2019, 4, 1), SILENT),
         ("02/2019", MONTH, SILENT),
         ("February 2019", MONTH, SILENT),
         ("Feb-19", MONTH, "'Feb-19' .* 2019-02-01"),

@@ -63,9 +63,9 @@ def scan_parts(path: Path, reading: Reading) -> pl.LazyFrame:
         if odd := odd | (schema.keys() ^ schemas[0].keys()):
             what = f"column {min(odd)!r} differs between {file.name} and an earlier part"
             raise InputError(f"{what}; write the parts alike, or pass a Polars scan")
-    keys = [dict(map(unquote, n.split("=", 1)) for n in folders[f] if "=" in n) for f in files]
-    if any(keys):
-        text = pl.DataFrame(keys, infer_schema_length=None).write_csv().encode()
+    keys = [dict(re.findall("([^/=]+)=([^/]*)", "/".join(folders[file]))) for file in files]
+    if any(decoded := [{unquote(k): unquote(v) for k, v in one.items()} for one in keys]):
+        text = pl.DataFrame(decoded, infer_schema_length=None).write_csv().encode()
         null = "__HIVE_DEFAULT_PARTITION__"
         typed = pl.read_csv(text, null_values=null, try_parse_dates=True, infer_schema_length=None)
         for at, part in enumerate(parts):

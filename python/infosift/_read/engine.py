@@ -52,10 +52,8 @@ def with_engine(
     command = [sys.executable, "-c", _SERVE, *map(str, sys.path)]
     done = subprocess.run(command, input=_pickled((work, args, kwargs)), stdout=subprocess.PIPE)
     if done.returncode != 0:
-        raise InfosiftError(
-            f"the process that reads for this forked child ended with status {done.returncode}; "
-            "read the table before forking"
-        )
+        what = f"the process that reads for this forked child ended with status {done.returncode}"
+        raise InfosiftError(f"{what}; read the table before forking")
     if isinstance(answer := pickle.loads(done.stdout), Exception):
         raise answer
     return cast(_Result, answer)

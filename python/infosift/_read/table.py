@@ -47,9 +47,10 @@ def open_table(data: Data) -> Table:
         return data
     if isinstance(data, str | os.PathLike):
         data = open_file(data, ReadOptions())
-    if isinstance(data, pl.LazyFrame | pl.DataFrame):
-        is_lazy = isinstance(data, pl.LazyFrame)
-        return Table(data, with_engine(_names, data) if is_lazy else tuple(data.columns))
+    if isinstance(data, pl.LazyFrame):
+        return Table(data, with_engine(_names, data))
+    if isinstance(data, pl.DataFrame):
+        return Table(data, tuple(data.columns))
     names, fetch = from_memory(data)
     return Table(fetch, tuple(name for name in names if not re.match(PANDAS_INDEX, name)))
 

@@ -1,5 +1,7 @@
 """Spreadsheets, from bytes to a grid of text."""
 
+from functools import partial
+
 import fastexcel
 import polars as pl
 
@@ -14,12 +16,9 @@ def read_workbook(content: bytes, reading: Reading) -> pl.DataFrame:
     try:
         grid = _grid(fastexcel.read_excel(content), reading)
     except fastexcel.FastExcelError as error:
-        raise InputError(
-            f"it is a zip archive, or a damaged or protected workbook ({first_line(error)}); "
-            "unpack it, or save it again"
-        ) from error
-    count = TOP_ROWS + (reading.options.header_row or 0)
-    top = [[cell or "" for cell in row] for row in grid.head(count).rows()]
+        what = f"it is a zip archive, or a damaged or protected workbook ({first_line(error)})"
+        raise InputError(f"{what}; unpack it, or save it again") from error
+    top = list(map(list, grid.head(TOP_ROWS + (reading.options.header_row or 0)).rows()))
     header = find_header(top, reading)
     return typed_frame(body_of(grid.slice(header), top[:header], reading), reading)
 
@@ -28,14 +27,12 @@ def _grid(book: fastexcel.ExcelReader, reading: Reading) -> pl.DataFrame:
     names, wanted = book.sheet_names, reading.options.sheet
     if wanted is not None and wanted not in names:
         raise InputError(f"there is no sheet {wanted!r}; it has {', '.join(map(repr, names))}")
-    sheets = [
-        book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-        for name in (names if wanted is None else [wanted])
-    ]
+    load = partial(book.load_sheet, header_row=None, skip_rows=0)
+    sheets = [load(name, dtypes="string") for name in names if wanted in (None, name)]
     sheet = max(sheets, key=lambda one: (one.visible == "visible", one.height * one.width))
     if sum(one.height > 0 for one in sheets) > 1:
         reading.guesses["sheet"] = sheet.name
-    numbers = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float")
+    numbers = load(sheet.name, dtypes="float")
     return pl.DataFrame(list(map(_with_all_digits, sheet.to_polars(), numbers.to_polars())))
 
 

@@ -55,8 +55,8 @@ def _plain_columns(names: list[str], cells: pl.Series, reading: Reading) -> dict
     width, height, typed = len(names), len(cells) // len(names), dict[str, pl.Series]()
     top = cells[np.add.outer(height * np.arange(width), np.arange(min(height, _TOP_ROWS))).ravel()]
     for form, (proof, flaw) in _PLAIN_FORMS.items():
-        fits = top.str.contains(proof).fill_null(False).to_numpy().reshape(width, -1).any(axis=1)
-        fits &= [name not in typed for name in names]
+        is_proof = top.str.contains(proof).fill_null(False).to_numpy().reshape(width, -1)
+        fits = is_proof.any(axis=1) & np.array([name not in typed for name in names])
         if not fits.any() or {form, reading.options.decimal} == {".", ","}:
             continue
         text = cells.set(is_mark := cells.is_in(list(reading.marks)), None)
@@ -65,7 +65,7 @@ def _plain_columns(names: list[str], cells: pl.Series, reading: Reading) -> dict
         fits &= ~is_flawed.to_numpy().reshape(width, -1).any(axis=1)
         reading.marks_met.update(cells.filter(is_mark & pl.Series(fits.repeat(height))).unique())
         reading.shown |= {form} if fits.any() else set()
-        typed |= {names[at]: values.slice(at * height, height) for at in np.flatnonzero(fits)}
+        typed |= {names[at]: values.slice(at * height, height) for at in range(width) if fits[at]}
     if "," in reading.shown and reading.options.decimal is None:
         reading.guesses["decimal"] = ","
     return typed

@@ -15,8 +15,8 @@ _ZONE = rf" ?(?:Z|(?:UTC|GMT)?{_OFFSET}|UTC|[A-Z]{{2,3}}[TK]\b|[A-Z][a-z]+/[A-Za
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm]\b)?"
 _TIME = rf"(?:^|[T ]){_CLOCK}(?:{_ZONE}(?: \(.+\)|\[.+\]| [A-Z]{{3,4}}$)?)?"
 _CLOCK_FORMATS = ("%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f%p", "%I:%M%p")
-_HOURS_AHEAD = {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "WEST": 1, "BST": 1, "AEST": 10}
-_HOURS_AHEAD |= {"AEDT": 11, "IST": 5.5, "JST": 9, "EDT": -4, "EST": -5, "CDT": -5, "CST": -6}
+_HOURS_AHEAD = {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "WEST": 1, "BST": 1, "IST": 5.5}
+_HOURS_AHEAD |= {"AEDT": 11, "AEST": 10, "JST": 9, "EDT": -4, "EST": -5, "CDT": -5, "CST": -6}
 _HOURS_AHEAD |= {"MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _MONTH = rf"(?i:({_MONTHS})(r?uary|ch|il|e|y|ust|t|t?ember|ober)?\.?)"
@@ -34,7 +34,7 @@ _SPELLINGS = (
     (rf"{_MONTH}[-/ ]+{_DAY}[-/, ]+\d{{4}}", "%b %d %Y"),
     (rf"{_MONTH}[-/ ]+{_DAY}[-/, ]+\d\d", "%b %d %y"),
     (rf"\d{{4}}[-/ ]{_MONTH}[-/ ]\d\d?", "%Y %b %d"),
-    (rf"{_YEAR}[-/M](0[1-9]|1[0-2])", "%Y %m %d"),
+    (rf"{_YEAR}([-/]|[- ]?M)(0[1-9]|1[0-2])", "%Y %m %d"),
     (rf"(0?[1-9]|1[0-2])[-/]{_YEAR}", "%m %Y %d"),
     (rf"{_MONTH}[-/, ]*\d{{4}}", "%b %Y %d"),
     (rf"{_MONTH}[-/]\d\d", "%b %y %d"),
@@ -69,15 +69,17 @@ def _read(column: Column) -> pl.Series | None:
     """Dates, times of day, or both in UTC."""
     reading, fits = column.reading, _fits(column)
     if not (orders := [first for first in fits if fits[first].all()]):
-        return column.doubt_strays(max(fits.values(), key=np.sum), "dates")
+        column.doubt_strays(max(fits.values(), key=np.sum), "dates")
+        return None
     read = {first: column.each(_moments, first) for first in fits}
     if len(read) > 1 and (differ := read[True] != read[False]).any():
         if len(orders := [first for first in orders if first in reading.shown]) != 1:
             what = f"{column.place(differ)} may have the day or the month first"
             remedy = "give day_first, or --no-day-first"
-            if column.has(r"^\d\d-\d\d-\d\d$").all():  # These may be codes instead.
-                return reading.doubt(f"{what}, so it is read as text", remedy)
-            raise InputError(f"{what}; {remedy}")
+            if not column.has(r"^\d\d-\d\d-\d\d$").all():  # These may be codes instead.
+                raise InputError(f"{what}; {remedy}")
+            reading.doubt(f"{what}, so it is read as text", remedy)
+            return None
         reading.guesses["day_first"] = orders[0]
     moments, days = read[orders[0]], read[orders[0]].astype("M8[D]")
     is_far = (days < np.datetime64("1970")) | (days >= np.datetime64("2030"))
@@ -110,6 +112,7 @@ def _moments(text: pl.Series, day_first: bool) -> pl.Series:
 
 
 def _days(text: pl.Series, day_first: bool) -> pl.Series:
+    text = text.str.replace_many({f"Q{n + 1}": f"M{3 * n + 1:02}" for n in range(4)})  # Quarters
     fields = text.str.extract_all(rf"\d+|(?i:{_MONTHS})").list.join(" ")
     fields = fields.str.replace("^[^ ]+ [^ ]+$", "$0 1")  # A month starts on its first day.
     readings = [pl.when(text == "").then(_DAY_ZEROS[0].item())]

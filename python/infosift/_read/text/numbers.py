@@ -46,12 +46,12 @@ def _read(column: Column) -> pl.Series | None:
     is_exact, is_whole = (abs(values) < _LARGEST_EXACT_WHOLE).all(), not np.isnan(wholes).any()
     if not (is_exact or is_whole) and column.has(r"^[-+]?\d+$").all():
         return None  # Codes of over 64 bits
-    twins = column.has("[.,][1-9]0$")
-    if not given and twins.any() and column.has(_VERSION).all():
+    if not given and (twins := column.has("[.,][1-9]0$")).any() and column.has(_VERSION).all():
         twins &= np.isin(values, values[column.has("[.,].$")])
         if twins.any():
             what = f"{column.place(twins)} also occurs without its last 0, as versions do"
-            return reading.doubt(f"{what}, so it is read as text", "give decimal to read numbers")
+            reading.doubt(f"{what}, so it is read as text", "give decimal to read numbers")
+            return None
     if mark == "," and not given:
         reading.guesses["decimal"] = mark
     if units[0]:
