@@ -42,11 +42,12 @@ def converter_for(name: str, values: Any) -> Callable[[str, Any], pl.Series]:
 
 
 def as_series(name: str, values: Any) -> pl.Series:
-    convert = converter_for(name, values)
+    convert = None if isinstance(values, pl.Series) else converter_for(name, values)
     try:
-        series = values if isinstance(values, pl.Series) else convert(name, values)
-        is_extension = isinstance(series.dtype, pl.BaseExtension)
-        return (series.alias("").ext.storage() if is_extension else series).alias(name)
+        series: pl.Series = convert(name, values) if convert else values
+        if isinstance(series.dtype, pl.BaseExtension):
+            series = series.alias("").ext.storage()
+        return series if series.name == name else series.alias(name)
     except UnicodeEncodeError as error:
         raise InputError(f"{error.object!r} is not valid text; decode it again") from None
     except (*POLARS_FAILURES, ArithmeticError, NotImplementedError, TypeError, ValueError) as error:

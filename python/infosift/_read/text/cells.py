@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -95,7 +96,7 @@ def _words(column: Column, as_text: bool) -> pl.Series:
                 what = f"{column.place(words == word)} and {first[key]!r} count as different values"
                 column.reading.doubt(what, "respell one if they are the same")
                 break
-    return column.spellings.without(frozenset(missing))[column.codes]
+    return cast(pl.Series, column.spellings.without(frozenset(missing))[column.codes])
 
 
 def _folded(text: pl.Series) -> pl.Series:

@@ -5,14 +5,12 @@ A call to Polars costs as much as a thousand cells, so short columns share their
 
 from collections.abc import Callable, Collection
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
 
 from infosift._read.options import NEARLY_ALL, Reading
-
-_Cached = Callable[..., pl.Series]
 
 
 def factorize(cells: pl.Series) -> tuple[pl.Series, np.ndarray]:
@@ -32,8 +30,8 @@ class Spellings:
             text = text.str.normalize("NFC").str.replace_all("[\xa0\u202f]", " ").str.strip_chars()
         self.codes, is_mark = codes.reshape(width, -1), text.is_in(list(marks))
         self.text, self.is_mark, values = text, is_mark.to_numpy(), text.set(is_mark, "")
-        self.without: _Cached = cache(lambda missing: text.set(text.is_in(list(missing)), None))
-        self.series: _Cached = cache(lambda derive, *arguments: derive(values, *arguments))
+        self.without = cache(lambda missing: text.set(text.is_in(list(missing)), None))
+        self.series = cache(lambda derive, *arguments: derive(values, *arguments))
         self.array = cache(lambda *derivation: self.series(*derivation).to_numpy())
 
 
@@ -55,7 +53,7 @@ class Column:
         return self.each(_matches, pattern)
 
     def in_rows(self, derive: Callable[..., pl.Series], *arguments: object) -> pl.Series:
-        return self.spellings.series(derive, *arguments)[self.codes]
+        return cast(pl.Series, self.spellings.series(derive, *arguments)[self.codes])
 
     def nearly_all(self, chosen: np.ndarray) -> bool:
         """Whether the chosen make up nearly all the values, or nearly all the rows."""
