@@ -7,6 +7,8 @@ use crate::simd::vectorised;
 
 const MOST_BUCKETS: usize = 1 << 14;
 const SAMPLE: usize = 1000;
+/// Up to here, comparing each value with every edge beats looking up its bucket.
+const FEW_EDGES: usize = 16;
 const ROWS_PER_BUCKET: usize = 5;
 /// Added to a small float, this leaves the nearest whole number in its lowest bits.
 const ROUNDER: f64 = (1_u64 << 52) as f64;
@@ -61,9 +63,11 @@ pub(super) struct Quantiles<'a, T> {
 impl<'a, T: Value> Quantiles<'a, T> {
     /// `weights`, if any, has an entry for each value.
     pub(super) fn new(values: &'a [T], weights: Option<&'a [u64]>) -> Self {
-        let step = (values.len() / SAMPLE + 1).max(values.len().min(1024) / 128);
+        let step = (values.len() / SAMPLE + 1).max(values.len().min(1024) / 64);
         let sample = values.iter().step_by(step).map(|value| value.roughly());
-        let (low, high) = inner_range(sample.filter(|value| value.is_finite()).collect());
+        let mut sample: Vec<_> = sample.collect();
+        sample.retain(|value| value.is_finite());
+        let (low, high) = inner_range(sample);
         let last = (values.len() / ROWS_PER_BUCKET).clamp(1, MOST_BUCKETS - 1) as f64;
         let scale = (last / (high / 2.0 - low / 2.0)).min(f64::MAX);
         let mut buckets = vec![0; values.len()];
@@ -126,6 +130,14 @@ impl<'a, T: Value> Quantiles<'a, T> {
 
     /// For each value, the number of `edges` below it.
     pub(super) fn codes<C: Copy>(&self, edges: &[T], code: impl Fn(usize) -> C) -> Vec<C> {
+        if edges.len() <= FEW_EDGES {
+            let mut codes = vec![code(0); self.values.len()];
+            vectorised(
+                #[inline(always)]
+                || count_edges_below(self.values, edges, &mut codes, code),
+            );
+            return codes;
+        }
         // By bucket, the edges below its least value and below its greatest; seldom different.
         let mut ranges = vec![(u32::MAX, 0); self.bucket_count()];
         let mut below = 0;
@@ -175,10 +187,17 @@ impl<'a, T: Value> Quantiles<'a, T> {
         if !chosen.contains(&true) {
             return;
         }
-        let mut rows: Vec<_> = (self.buckets.iter().enumerate())
-            .filter(|(_, bucket)| chosen[usize::from(**bucket)])
-            .map(|(row, _)| (self.values[row], row))
-            .collect();
+        let mut rows = Vec::with_capacity(64);
+        // A mask spares a branch for each row, which would often be mispredicted.
+        for (first, buckets) in (0..).step_by(64).zip(self.buckets.chunks(64)) {
+            let bit = |&bucket: &u16| u64::from(chosen[usize::from(bucket)]);
+            let mut mask = buckets.iter().rev().fold(0, |mask, bucket| 2 * mask + bit(bucket));
+            while mask != 0 {
+                let row = first + mask.trailing_zeros() as usize;
+                rows.push((self.values[row], row));
+                mask &= mask - 1;
+            }
+        }
         sort_by_value(&mut rows, |&(value, _)| value);
         let mut runs = rows.chunk_by(|a, b| a.0 == b.0).peekable();
         let mut rows_up_to = 0;
@@ -199,10 +218,30 @@ impl<'a, T: Value> Quantiles<'a, T> {
     }
 }
 
+#[inline(always)]
+fn count_edges_below<T: Value, C>(
+    values: &[T],
+    edges: &[T],
+    codes: &mut [C],
+    code: impl Fn(usize) -> C,
+) {
+    let (blocks, rest) = values.as_chunks::<16>();
+    for (block, codes) in blocks.iter().zip(codes.as_chunks_mut::<16>().0) {
+        let mut counts = [0; 16];
+        for edge in edges {
+            counts.iter_mut().zip(block).for_each(|(n, value)| *n += usize::from(edge < value));
+        }
+        *codes = counts.map(&code);
+    }
+    for (own, value) in codes.iter_mut().rev().zip(rest.iter().rev()) {
+        *own = code(edges.partition_point(|edge| edge < value));
+    }
+}
+
 /// The range of a sample without its tails. They share the end buckets, so that an outlier does
 /// not crowd the rest into one.
 fn inner_range(mut sample: Vec<f64>) -> (f64, f64) {
-    let (count, tail) = (sample.len(), sample.len().div_ceil(500).min(sample.len() / 100));
+    let (count, tail) = (sample.len(), sample.len().div_ceil(500).min(sample.len() / 50));
     let mut nth = |place: usize| *sample.select_nth_unstable_by(place, f64::total_cmp).1;
     if count == 0 { (0.0, 0.0) } else { (nth(tail) + 0.0, nth(count - 1 - tail) + 0.0) }
 }
