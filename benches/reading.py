@@ -61,6 +61,10 @@ CASES = {
     "wide, four decimals": (partial(reals, 4), {}),
     "wide, four decimals, decimal comma": (partial(reals, 4), DECIMAL_COMMA),
     "wide, one decimal, decimal comma": (partial(reals, 1), DECIMAL_COMMA),
+    "wide, three fixed decimals": (
+        partial(wide, lambda rng: rng.uniform(2, 14, WIDE).round(3)),
+        {"float_precision": 3},
+    ),
     "wide, words": (partial(wide, lambda rng: rng.choice(["AA", "AG", "GG"], WIDE)), {}),
 }
 
@@ -83,6 +87,7 @@ def main() -> None:
             table = make()
             table.write_csv(path, **form)
             has_dates = any(dtype.is_temporal() for dtype in table.dtypes)
+            form = DECIMAL_COMMA if "decimal_comma" in form else {}
             readers = infosift.read_table, partial(pl.read_csv, try_parse_dates=has_dates, **form)
             times = [[seconds(partial(r, path), table) for r in readers] for _ in range(ROUNDS)]
             ours, told = np.min(times, axis=0)

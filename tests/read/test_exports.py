@@ -70,6 +70,8 @@ def test_a_spelling_gives_its_value(read_and_listen, cell, value, message):
     [
         (["01-02-19", "03-04-19"], "day or the month first.*day_first"),
         (["24 février 2019", "3 mars 2019"], "'24 février 2019' .* dates"),
+        (["20190224T101500"], "dates"),
+        (["1.2M", "300K"], "numbers"),
         (["2019-W08", "2019-W09"], "dates"),
         (["2019-02-24 10:00 Atlantis/Poseidonia"], "dates"),
         (["2019-02-28", "2019-02-30"], "'2019-02-30' .*row 3.* dates"),
@@ -149,6 +151,11 @@ def test_quotes_that_pair_up_by_accident_are_reported(read_and_listen):
 def test_years_may_be_a_header(read_and_listen, title, names):
     table, _ = read_and_listen(f"{title}{names}\nChad,1.5,2.5,3\nPeru,4,5.5,6\n")
     assert (table.columns, table.height) == (names.split(","), 2)
+
+
+def test_years_over_words_are_a_header(read_and_listen):
+    table, said = read_and_listen("country,2000,2010\nChad,low,mid\n")
+    assert (table.columns, said) == (["country", "2000", "2010"], "")
 
 
 def test_years_over_years_are_data(read_and_listen):

@@ -24,8 +24,7 @@ _Result = TypeVar("_Result")
 
 POLARS_FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 _LINUX_FORKED_WITHOUT_EXEC = 0x40
-_STALLED_SECONDS = 0.5
-_IDLE_CPU_SECONDS = 0.001
+_STALLED_SECONDS, _IDLE_CPU_SECONDS = 0.5, 0.001
 _SERVE = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
 
 
@@ -78,10 +77,8 @@ def _pickled(request: object) -> bytes:
         if wait([answer], _STALLED_SECONDS).done:
             return answer.result()
         if time.process_time() - used < _IDLE_CPU_SECONDS:
-            raise InfosiftError(
-                "Polars cannot run this LazyFrame in a forked child; pass the DataFrame itself, "
-                "call rechunk() on it before forking, or start processes with 'spawn'"
-            )
+            remedy = "pass the DataFrame itself, rechunk() it before forking, or use 'spawn'"
+            raise InfosiftError(f"Polars cannot run this LazyFrame in a forked child; {remedy}")
 
 
 def first_line(error: BaseException) -> str:

@@ -91,10 +91,8 @@ def read_table(
         >>> infosift.read_table("examples/penguins.csv").shape
         (344, 8)
     """
-    options = ReadOptions(
-        separator, decimal, encoding, header_row, all_rows, missing, day_first, text, sheet
-    )
-    table = open_table(open_file(path, options))
+    options = separator, decimal, encoding, header_row, all_rows, missing, day_first, text, sheet
+    table = open_table(open_file(path, ReadOptions(*options)))
     if isinstance(table.frame, pl.DataFrame):
         return table.frame
     return pl.DataFrame(dict(zip(table.names, table.load(table.names), strict=True)))

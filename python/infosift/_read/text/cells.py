@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import cast
 
 import numpy as np
 import polars as pl
@@ -15,13 +14,16 @@ from infosift._read.text.column import Column, Spellings
 _BLOCK_CELLS, _TOP_ROWS, _FEW_WORDS = 1 << 20, 200, 1000
 # A fraction that is neither a version such as 3.10 nor a whole number such as 1.200.
 _FRACTION = r"[.](0[1-9]|\d{3,}[1-9])$|^-?(0|\d{5,})[.]\d\d[1-9]$|[.]\d*[1-9]\d*e-"
-# What programs write: a pattern that proves the form, and one that rules it out.
-_PLAIN_FORMS = {
-    ".": (_FRACTION, r"^[-+]?(0\d|[nN])"),
-    ",": (_FRACTION.replace("[.]", ","), r"^[-+]?(0\d|[nN]|\d*\.)"),
-    "whole": (r"^-?\d+$", r"^[-+]?0\d"),
-    "moment": (r"^(19[1-9]|2\d\d)\d-\d\d-\d\d[T ]\d\d:\d[1-9]:\d\d(\.\d+)?Z?$", r"^\d{0,3}-"),
-}
+_NO_NUMBER, _MAY_BE_A_VERSION = r"^[-+]?(0\d|[nN])", r"|[.,]\d0$"
+# What programs write: each form, a pattern that proves it, and one that rules it out.
+_PLAIN_FORMS = (
+    (".", _FRACTION, _NO_NUMBER),
+    (",", _FRACTION.replace("[.]", ","), _NO_NUMBER + r"|^[-+]?\d*\."),
+    (".", r"\.\d?[1-9]$", _NO_NUMBER + _MAY_BE_A_VERSION),
+    (",", r"^(-|[2-9]\d|\d{3})\d*,\d?[1-9]$", _NO_NUMBER + _MAY_BE_A_VERSION + r"|\."),
+    ("whole", r"^-?\d+$", _NO_NUMBER),
+    ("moment", r"^(19[1-9]|2\d\d)\d-\d\d-\d\d[T ]\d\d:\d[1-9]:\d\d(\.\d+)?Z?$", r"^\d{0,3}-"),
+)
 
 
 def typed_frame(texts: dict[str, pl.Series], reading: Reading) -> pl.DataFrame:
@@ -55,7 +57,7 @@ def _plain_columns(names: list[str], cells: pl.Series, reading: Reading) -> dict
     """The quick way, for columns that a program wrote."""
     width, height, typed = len(names), len(cells) // len(names), dict[str, pl.Series]()
     top = cells[np.add.outer(height * np.arange(width), np.arange(min(height, _TOP_ROWS))).ravel()]
-    for form, (proof, flaw) in _PLAIN_FORMS.items():
+    for form, proof, flaw in _PLAIN_FORMS:
         is_proof = top.str.contains(proof).fill_null(False).to_numpy().reshape(width, -1)
         fits = is_proof.any(axis=1) & np.array([name not in typed for name in names])
         if not fits.any() or {form, reading.options.decimal} == {".", ","}:
@@ -81,11 +83,11 @@ def _converted(text: pl.Series, form: str) -> pl.Series:
 
 
 def _words(column: Column, as_text: bool) -> pl.Series:
-    missing, count = column.marks | {""}, len(column.values)
+    missing, count = column.reading.marks, len(column.values)
     if column.reading.options.missing is None:
-        are_regions = "NA" in missing and count and column.has("^[A-Z]{2}$").all()  # Namibia
-        missing &= (USUAL_MARKS | RARER_MARKS) - ({"NA"} if are_regions else set())
-    column.reading.marks_met |= missing
+        are_regions = "NA" in column.marks and count and column.has("^[A-Z]{2}$").all()  # Namibia
+        missing = (USUAL_MARKS | RARER_MARKS) - ({"NA"} if are_regions else set())
+    column.reading.marks_met |= column.marks & missing
     if not as_text and 0 < count <= _FEW_WORDS:
         if column.marks <= missing and column.has("^(?i:true|false)$").all():
             return column.in_rows(_truth)
@@ -96,7 +98,7 @@ def _words(column: Column, as_text: bool) -> pl.Series:
                 what = f"{column.place(words == word)} and {first[key]!r} count as different values"
                 column.reading.doubt(what, "respell one if they are the same")
                 break
-    return cast(pl.Series, column.spellings.without(frozenset(missing))[column.codes])
+    return column.cut_from(column.spellings.without(frozenset(missing)))
 
 
 def _folded(text: pl.Series) -> pl.Series:

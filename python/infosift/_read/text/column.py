@@ -5,7 +5,7 @@ A call to Polars costs as much as a thousand cells, so short columns share their
 
 from collections.abc import Callable, Collection
 from functools import cache
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -30,8 +30,9 @@ class Spellings:
             text = text.str.normalize("NFC").str.replace_all("[\xa0\u202f]", " ").str.strip_chars()
         self.codes, is_mark = codes.reshape(width, -1), text.is_in(list(marks))
         self.text, self.is_mark, values = text, is_mark.to_numpy(), text.set(is_mark, "")
-        self.without = cache(lambda missing: text.set(text.is_in(list(missing)), None))
+        self.without = cache(lambda missing: text.set(text.is_in(list(missing)), None)[codes])
         self.series = cache(lambda derive, *arguments: derive(values, *arguments))
+        self.cells = cache(lambda *derivation: self.series(*derivation)[codes])
         self.array = cache(lambda *derivation: self.series(*derivation).to_numpy())
 
 
@@ -40,7 +41,7 @@ class Column:
 
     def __init__(self, name: str, spellings: Spellings, at: int, reading: Reading) -> None:
         self.name, self.spellings, self.reading = name, spellings, reading
-        self.codes = spellings.codes[at]
+        self.codes, self._at = spellings.codes[at], at
         met, counts = np.unique(self.codes, return_counts=True)
         is_mark = spellings.is_mark[met]
         self.values, self._counts = met[~is_mark], counts[~is_mark]
@@ -53,12 +54,16 @@ class Column:
         return self.each(_matches, pattern)
 
     def in_rows(self, derive: Callable[..., pl.Series], *arguments: object) -> pl.Series:
-        return cast(pl.Series, self.spellings.series(derive, *arguments)[self.codes])
+        return self.cut_from(self.spellings.cells(derive, *arguments))
+
+    def cut_from(self, cells: pl.Series) -> pl.Series:
+        return cells.slice(self._at * len(self.codes), len(self.codes))
 
     def nearly_all(self, chosen: np.ndarray) -> bool:
         """Whether the chosen make up nearly all the values, or nearly all the rows."""
-        rows = self._counts[chosen].sum()
-        return bool(rows and max(chosen.mean(), rows / self._counts.sum()) >= NEARLY_ALL)
+        if len(counts := self._counts[chosen]) in (0, len(chosen)):
+            return len(counts) > 0
+        return bool(max(chosen.mean(), counts.sum() / self._counts.sum()) >= NEARLY_ALL)
 
     def place(self, chosen: np.ndarray) -> str:
         """The first of the chosen values, and where it is."""

@@ -28,7 +28,7 @@ _SPELLINGS = (
     (r"\d\d?\. ?\d\d?\. ?\d{4}", "%d %m %Y"),
     (r"\d\d\.\d\d\.\d\d", "%d %m %y"),
     (r"\d\d?[-/]\d\d?[-/]\d{4}", "%d %m %Y", "%m %d %Y"),
-    (r"(\d\d?/\d\d?/|\d\d-\d\d-)\d\d", "%d %m %y", "%m %d %y"),
+    (r"(\d\d?/\d\d?/|\d\d?-\d\d?-)\d\d", "%d %m %y", "%m %d %y"),
     (rf"{_DAY}[-/. ]*{_MONTH}[-/, ]*\d{{4}}", "%d %b %Y"),
     (rf"{_DAY}[-/ ]?{_MONTH}[-/ ]?\d\d", "%d %b %y"),
     (rf"{_MONTH}[-/ ]+{_DAY}[-/, ]+\d{{4}}", "%b %d %Y"),
@@ -44,6 +44,7 @@ _SHORT_YEAR = "|".join(spelling for spelling, form, *_ in _SPELLINGS if "%y" in 
 # These are worth a message even if they cannot be read: "24 février 2019", "2019-W08", "24-Feb".
 _ALIKE = rf"([^ ]+, )?\d\d?[-/. ]+(de )?[A-Za-zÀ-я]{{3,}}[-/., ]+(de )?{_YEAR}|{_MONTH} +\d\d?"
 _ALIKE += rf"|\d\d?-{_MONTH}|{_YEAR}[- ]?([QW]\d\d?|{_MONTH})|Q\d[-/ ]{_YEAR}|{_CLOCK}Z?$"
+_ALIKE += rf"|{_YEAR}(-\d\d-\d\d_|\d{{4}}T)[-\d]+Z?|\d\d \d\d {_YEAR}"
 # A spreadsheet stores a bare time of day as a moment on one of these days.
 _DAY_ZEROS = np.array(["1899-12-31", "1904-01-01"], "M8[D]")
 
@@ -76,14 +77,14 @@ def _read(column: Column) -> pl.Series | None:
         if len(orders := [first for first in orders if first in reading.shown]) != 1:
             what = f"{column.place(differ)} may have the day or the month first"
             remedy = "give day_first, or --no-day-first"
-            if not column.has(r"^\d\d-\d\d-\d\d$").all():  # These may be codes instead.
+            if not column.has(r"^\d\d?-\d\d?-\d\d$").all():  # These may be codes instead.
                 raise InputError(f"{what}; {remedy}")
             reading.doubt(f"{what}, so it is read as text", remedy)
             return None
         reading.guesses["day_first"] = orders[0]
     moments, days = read[orders[0]], read[orders[0]].astype("M8[D]")
     is_far = (days < np.datetime64("1970")) | (days >= np.datetime64("2030"))
-    may_be_a_day = column.has(rf"^(\d\d-\d\d-|{_MONTH}[-/])\d\d($|[T ])")
+    may_be_a_day = column.has(rf"^(\d\d?-\d\d?-|{_MONTH}[-/])\d\d($|[T ])")
     guessed = column.has(f"^{_WEEKDAY}({_SHORT_YEAR})($|[T ,])") & (is_far | may_be_a_day)
     if guessed.any():
         what = f"{column.place(guessed)} is read as {days[guessed][0]}: two-digit years are "

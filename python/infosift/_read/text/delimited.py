@@ -19,7 +19,7 @@ from infosift._read.text.layout import TOP_ROWS, Row, body_of, find_header, is_h
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # NumPy writes the header as a comment, right above the numbers.
-_NUMPY_HEADER = re.compile(rb"((?:#.*\n)*)# (?=[^,;\t\n]+\n[-+\d.e ]+\n|.*\n-?\d\.\d+e[-+]\d)")
+_NUMPY_HEADER = re.compile(rb"((?:#.*\n)*)# (?=[^,;\t\n]+\n[-+\d.e naif]+\n|.*\n-?\d\.\d+e[-+]\d)")
 # Cut at their commas, these would pass for tables.
 _OTHER_FORMATS = {
     rb'[\s\[]*\{\s*"[^"\n]*"\s*:(?![^\n]*\}[\t;|])': "it is JSON; pass polars.read_json's frame",

@@ -17,8 +17,7 @@ from infosift._read.options import ALL_MARKS, Reading
 Row: TypeAlias = list[str]
 
 TOP_ROWS, _TOP_COLUMNS, _PREAMBLE_ROWS, _FOOTER_ROWS = 200, 200, 30, 10
-# The kinds of cell. A header's cells are of an earlier kind than those below them.
-_MISSING, _WORD, _PERIOD, _FIGURE = range(4)
+_MISSING, _WORD, _PERIOD, _FIGURE = range(4)  # The kinds of cell
 _A_PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d){0,2}|\d\d?[-/.]\d\d?[-/.](19|20)?\d\d")
 _A_FIGURE = re.compile(r"[-+−(]?[$€£]?[-.,]?\d[-\d.,:/ \xa0\u202f]*([eE][-+]?\d+)?[%)]?")
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
@@ -63,14 +62,14 @@ def _kind(cell: str) -> int:
 
 
 def _heads(row: Row, below: list[Row], kind: int = _WORD) -> int:
-    """How many cells of this kind stand over a column that is mostly of a later kind."""
+    """How many cells of this kind stand over a column that is mostly of another."""
     columns = zip(row, zip_longest(*below[:_PREAMBLE_ROWS], fillvalue=""), strict=False)
     under = (column for cell, column in columns if _kind(cell) == kind)
-    return sum(median_low([*filter(None, map(_kind, cells))] or [0]) > kind for cells in under)
+    return sum(median_low([*filter(None, map(_kind, cells))] or [kind]) != kind for cells in under)
 
 
 def is_header(row: Row, below: list[Row]) -> bool:
-    """Whether the row has words over figures, or years or dates over other figures."""
+    """Whether the row has words over figures, or years or dates over other values."""
     kinds = Counter(map(_kind, row))
     if kinds[_PERIOD] and not kinds[_FIGURE]:
         return _filled(row) > 1 and 2 * _heads(row, below, _PERIOD) > kinds[_PERIOD]

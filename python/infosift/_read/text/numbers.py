@@ -13,10 +13,8 @@ _CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|HKD|SGD|INR|KRW|BRL|MXN|ZAR|SEK|NO
 _CURRENCY = rf"([A-Z]{{0,2}}\p{{Sc}}|{_CODES}) ?"
 _DIGITS = r"[.,]?\d([\d.,．'’ ]*\d)?([.,]$)?([eE][-+]?\d+)?|^[-+]?(?i:inf|infinity)$"
 # These are worth a message even if they cannot be read: "THB 1.50", "<5", "3 kg" beside "20 g".
-_AMOUNT = (
-    rf"^([A-Z][A-Za-z]{{1,2}} |~)?-?\d[\d,]*[.,]\d+\D{{0,6}}$|^([<>≤≥] ?|{_CURRENCY})\d[\d.,]*$"
-    r"|^\d+( [a-zµ]{1,3}| ?[%\p{Sc}])$"
-)
+_AMOUNT = r"^([A-Z][A-Za-z]{1,2} |~)?-?\d[\d,]*[.,]\d+\D{0,6}$"
+_AMOUNT += rf"|^([<>≤≥] ?|{_CURRENCY})\d[\d.,]*$|^\d+( [a-zµ]{{1,3}}| ?[%kKM\p{{Sc}}])$"
 _VERSION = r"^\d{1,4}([.,](0|[1-9]\d?))?$"
 _LIST_OF_ANSWERS = r"^1?\d(,(1?[1-9]|10))*$"
 _LARGEST_EXACT_WHOLE, _FEW_CODES = 2**53, 20
