@@ -87,9 +87,7 @@ def test_an_awkward_column_is_harmless_unused_and_works_or_is_named(name, tmp_pa
     assert "panic" not in capfd.readouterr().err
     for data in inputs:
         assert infosift.entropy(data, "b") == expected
-        # Polars 1 opens the file, and so keeps it from pyarrow, but cannot load this column.
-        is_lacking = name == "decimal256" and data is inputs[-1] and pl.__version__ < "2"
-        if name in ("interval", "list") or is_lacking:
+        if name in ("interval", "list") or (name == "decimal256" and data is inputs[-1]):
             with pytest.raises(InputError, match=name):
                 infosift.entropy(data, name)
         else:
