@@ -32,7 +32,7 @@ MEASURES = ("overlap", "precision", "recall")
 
 
 def match(planted: Planted, options: dict[str, object]) -> tuple[float, float, float]:
-    if np.ptp(planted.table["y"]) == 0:
+    if len(np.unique(planted.table["y"])) == 1:
         return 0, 0, 0
     found = infosift.discover(planted.table, "y", k=1, threads=1, **options)[0].columns
     shared = len(planted.parents.intersection(found))

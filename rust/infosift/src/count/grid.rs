@@ -40,12 +40,18 @@ impl<C: Count> Grid<C> {
         let entries = prefix.entries().unwrap_or(0);
         let entries = digits.clone().fold(entries, |entries, digit| entries * digit.levels());
         let (counts, prefix) = (&mut self.counts, prefix.keys());
-        counts.clear();
-        counts.resize(entries + Self::SLACK, C::default());
+        let room = (entries + Self::SLACK).max(NARROW_ENTRIES);
+        if counts.len() < room {
+            *counts = vec![C::default(); room];
+        }
+        counts[..entries + Self::SLACK].fill(C::default());
         vectorised(
             #[inline(always)]
             || match entries {
-                ..NARROW_ENTRIES => tally(prefix, digits, &mut self.narrow, counts, weight),
+                // With a place for every narrow key, no index needs a check.
+                ..NARROW_ENTRIES => {
+                    tally(prefix, digits, &mut self.narrow, &mut counts[..NARROW_ENTRIES], weight)
+                }
                 _ => tally(prefix, digits, &mut self.wide, counts, weight),
             },
         );

@@ -1,5 +1,6 @@
 //! Every way to count the cells of a set of columns.
 
+mod atoms;
 mod batch;
 pub(crate) mod bit_planes;
 mod conditional_entropy;
@@ -15,6 +16,7 @@ mod plan;
 mod prefix_cache;
 mod rounded;
 
+pub(crate) use atoms::{AtomTables, AtomTerms, Atoms};
 pub(crate) use conditional_entropy::ConditionalEntropy;
 pub(crate) use contingency::Contingency;
 pub(crate) use counter::Counter;

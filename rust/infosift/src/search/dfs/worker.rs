@@ -1,5 +1,7 @@
 //! Depth-first branch and bound on one thread.
 
+mod by_atoms;
+
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -8,7 +10,7 @@ use std::time::Instant;
 use super::ceiling::Ceilings;
 use super::last_level::{LastLevel, Scorer};
 use super::merge::Merger;
-use crate::count::{Counter, Plan, PrefixCache};
+use crate::count::{Atoms, Counter, Plan, PrefixCache};
 use crate::score::{Bound, Gain, Sums};
 use crate::search::state::{
     Branch, Child, Clock, Listed, MinScore, Scores, SearchContext, SweepLimits, Tally, Threshold,
@@ -21,6 +23,9 @@ pub(crate) struct Worker<'a> {
     pub(crate) threshold: Threshold<'a>,
     counter: Counter<'a>,
     plan: Plan,
+    atoms: Atoms<'a>,
+    /// What atoms have saved less what they cost, in cycles a row.
+    atoms_balance: f64,
     ceilings: Ceilings,
     merger: Merger,
     pub(crate) tally: Tally,
@@ -39,6 +44,8 @@ impl<'a> Worker<'a> {
             threshold: Threshold::new(context),
             counter: Counter::new(context.table, context.terms, context.kernel_tables),
             plan: Plan::default(),
+            atoms: Atoms::default(),
+            atoms_balance: 0.0,
             ceilings: Ceilings::new(),
             merger: Merger::new(context.table),
             tally: Tally::default(),
@@ -79,48 +86,51 @@ impl<'a> Worker<'a> {
         scores: Scores,
         children: &mut Vec<Child>,
     ) -> ControlFlow<()> {
-        let Self { context, prefixes, threshold, counter, plan, tally, clock, .. } = self;
+        let Self { context, prefixes, threshold, counter, plan, atoms, tally, clock, .. } = self;
         let table = context.table;
-        counter.prepare(plan, prefixes, candidates);
+        if !atoms.is_active() {
+            counter.prepare(plan, prefixes, candidates);
+        }
         let prefixes = &*prefixes;
         let (cells, size) = (prefixes.cells(), prefixes.columns().len() + 1);
         let offering = limits.smaller.is_none() || size == limits.size_limit;
         // Large weights make terms slow to compute, and a minimal set is checked against a list.
         let work = table.weight.min(1 << 30) as usize + limits.smaller.map_or(0, <[_]>::len);
         threshold.refresh();
-        counter.children(
-            plan,
-            prefixes,
-            |column, mut sums: Sums, exact: &mut dyn FnMut() -> Sums| {
-                let mut score = threshold.score(sums.gain, cells * table.levels(column));
-                let heeded =
-                    |threshold: &mut Threshold<'_>, score| offering && threshold.heeds(score, size);
-                if scores == Scores::Exact || heeded(threshold, score) {
-                    let columns = [prefixes.columns(), &[column]].concat();
-                    sums = exact();
-                    score = threshold.score(sums.gain, table.cells(&columns));
-                    if heeded(threshold, score) {
-                        offer(context, threshold, limits, Listed::new(table, columns, score));
-                    }
+        let visit = |column, mut sums: Sums, exact: &mut dyn FnMut() -> Sums| {
+            let mut score = threshold.score(sums.gain, cells * table.levels(column));
+            let heeded =
+                |threshold: &mut Threshold<'_>, score| offering && threshold.heeds(score, size);
+            if scores == Scores::Exact || heeded(threshold, score) {
+                let columns = [prefixes.columns(), &[column]].concat();
+                sums = exact();
+                score = threshold.score(sums.gain, table.cells(&columns));
+                if heeded(threshold, score) {
+                    offer(context, threshold, limits, Listed::new(table, columns, score));
                 }
-                let potential = sums.potential;
-                children.push(Child {
-                    gain: sums.gain,
-                    column,
-                    score,
-                    potential,
-                    ceiling: potential,
-                });
-                tally.scored += 1;
-                if clock.is_over_after(work, context) { Break(()) } else { Continue(()) }
-            },
-        )
+            }
+            let potential = sums.potential;
+            children.push(Child { gain: sums.gain, column, score, potential, ceiling: potential });
+            tally.scored += 1;
+            if clock.is_over_after(work, context) { Break(()) } else { Continue(()) }
+        };
+        if atoms.is_active() {
+            atoms.children(candidates, visit)
+        } else {
+            counter.children(plan, prefixes, visit)
+        }
     }
 
     /// Keeps the children that can be part of a larger listed set, strongest first, and bounds
     /// the branch of each.
     pub(crate) fn arrange(&mut self, children: &mut Vec<Child>, limits: &SweepLimits<'_>) {
-        let Self { context, prefixes, threshold, tally, ceilings, .. } = self;
+        self.keep_viable(children);
+        self.sort(children);
+        self.lower_ceilings(children, limits);
+    }
+
+    fn keep_viable(&mut self, children: &mut Vec<Child>) {
+        let Self { context, prefixes, threshold, tally, .. } = self;
         let (table, size) = (context.table, prefixes.columns().len() + 2);
         if size > context.max_size {
             return children.clear();
@@ -134,9 +144,17 @@ impl<'a> Worker<'a> {
         });
         tally.pruned += (scored - children.len()) as u64;
         if children.len() < 2 {
-            return children.clear();
+            children.clear();
         }
-        children.sort_unstable_by_key(|child| (context.place_in_order(child), child.column));
+    }
+
+    fn sort(&self, children: &mut [Child]) {
+        children.sort_unstable_by_key(|child| (self.context.place_in_order(child), child.column));
+    }
+
+    fn lower_ceilings(&mut self, children: &mut [Child], limits: &SweepLimits<'_>) {
+        let Self { context, prefixes, threshold, ceilings, .. } = self;
+        let (table, size, cells) = (context.table, prefixes.columns().len() + 2, prefixes.cells());
         if context.bound == Bound::Ceiling && size <= limits.size_limit {
             let (fewest_levels, most_cells) = reach(context, cells, children);
             let demand = |lead: &Child| {
@@ -160,8 +178,54 @@ impl<'a> Worker<'a> {
     ) {
         self.prefixes.seek(&branch.parent);
         self.clock.take_tick();
-        let _ = self.search_leads(&branch.children, branch.leads.clone(), limits, wanted);
+        let _ = if branch.is_subtree(self.context.given) {
+            let mut children = branch.children.to_vec();
+            self.threshold.refresh();
+            self.keep_viable(&mut children);
+            self.search_subtree(&mut children, limits, wanted)
+        } else {
+            self.search_leads(&branch.children, branch.leads.clone(), limits, wanted)
+        };
         self.threshold.floor = MinScore::NONE;
+    }
+
+    /// Scores the children of one lead, and returns the branch of its sets that remain.
+    pub(crate) fn open(
+        &mut self,
+        branch: &Branch,
+        lead: usize,
+        limits: &SweepLimits<'_>,
+    ) -> Branch {
+        let (siblings, mut children) = (&branch.children, Vec::new());
+        self.prefixes.seek(&branch.parent);
+        self.choose_candidates(siblings[lead], &siblings[lead + 1..], limits);
+        self.prefixes.push(siblings[lead].column);
+        if !self.candidates.is_empty()
+            && self.viable_children(siblings[lead], limits, &mut children).is_break()
+        {
+            return Branch { leads: lead..lead + 1, ..branch.clone() };
+        }
+        self.sort(&mut children);
+        Branch::whole(self.prefixes.columns(), &children)
+    }
+
+    /// Scores the candidates that were chosen for a lead, which is now the current set.
+    fn viable_children(
+        &mut self,
+        lead: Child,
+        limits: &SweepLimits<'_>,
+        children: &mut Vec<Child>,
+    ) -> ControlFlow<()> {
+        let candidates = std::mem::take(&mut self.candidates);
+        let flow = self.score_children(&candidates, limits, Scores::Bounded, children);
+        self.candidates = candidates;
+        flow?;
+        for child in &mut *children {
+            child.potential = child.potential.min(lead.ceiling);
+            child.ceiling = child.potential;
+        }
+        self.keep_viable(children);
+        Continue(())
     }
 
     /// Tallies a branch as if it lay beyond a size limit. Returns whether any of it is viable.
@@ -200,7 +264,8 @@ impl<'a> Worker<'a> {
             };
             self.threshold.floor = floor;
             if let Break(undone) = flow {
-                let (parent, children) = (self.prefixes.columns().into(), children.into());
+                let parent = self.prefixes.columns().into();
+                let children = children.iter().map(|&child| self.tightened(child)).collect();
                 self.left_over.push(Branch { parent, children, leads: undone..leads.end });
                 return Break(());
             }
@@ -235,40 +300,46 @@ impl<'a> Worker<'a> {
         limits: &SweepLimits<'_>,
         wanted: &AtomicBool,
     ) -> ControlFlow<usize> {
-        self.choose_candidates(siblings[lead], &siblings[lead + 1..], limits);
+        self.choose_candidates(self.tightened(siblings[lead]), &siblings[lead + 1..], limits);
+        self.advance_atoms(&siblings[lead..], limits);
         if self.candidates.is_empty() {
             return Continue(());
         }
         self.prefixes.push(siblings[lead].column);
-        let candidates = std::mem::take(&mut self.candidates);
         let mut children = self.spare_children.pop().unwrap_or_default();
         children.clear();
-        let scoring = self.score_children(&candidates, limits, Scores::Bounded, &mut children);
-        self.candidates = candidates;
-        let flow = scoring.map_break(|()| lead);
-        let flow = if flow.is_break() {
-            flow
-        } else {
-            for child in &mut children {
-                child.potential = child.potential.min(siblings[lead].ceiling);
-                child.ceiling = child.potential;
+        let flow = match self.viable_children(siblings[lead], limits, &mut children) {
+            Break(()) => Break(lead),
+            Continue(()) => {
+                self.search_subtree(&mut children, limits, wanted).map_break(|()| lead + 1)
             }
-            self.arrange(&mut children, limits);
-            self.search_subtree(&children, limits, wanted).map_break(|()| lead + 1)
         };
         self.spare_children.push(children);
         self.prefixes.pop();
+        if self.atoms.is_active() {
+            self.atoms.pop();
+        }
         flow
     }
 
-    /// Searches all of the current set's subtree, on merged rows where that pays.
+    /// Searches all of the current set's subtree, by atoms or on merged rows where that pays.
     fn search_subtree(
         &mut self,
-        children: &[Child],
+        children: &mut [Child],
         limits: &SweepLimits<'_>,
         wanted: &AtomicBool,
     ) -> ControlFlow<()> {
         let leads = 0..children.len().saturating_sub(1);
+        if self.atoms.is_active() {
+            return self.search_leads(children, leads, limits, wanted);
+        }
+        self.sort(children);
+        if self.start_atoms(children, limits) {
+            let flow = self.search_leads(children, leads, limits, wanted);
+            self.atoms.stop();
+            return flow;
+        }
+        self.lower_ceilings(children, limits);
         let Some(merged) = self.merger.merge(self.context, &mut self.prefixes, children) else {
             return self.search_leads(children, leads, limits, wanted);
         };
@@ -277,10 +348,12 @@ impl<'a> Worker<'a> {
             let mut worker = Worker::new(&context);
             worker.prefixes.seek(self.prefixes.columns());
             worker.threshold.floor = self.threshold.floor;
+            worker.atoms_balance = self.atoms_balance;
             std::mem::swap(&mut worker.clock, &mut self.clock);
             let flow = worker.search_leads(children, leads, limits, wanted);
             self.merger.book(self.prefixes.columns().len(), worker.tally.scored);
             std::mem::swap(&mut worker.clock, &mut self.clock);
+            self.atoms_balance = worker.atoms_balance;
             self.tally.add(worker.take_tally());
             self.left_over.append(&mut worker.left_over);
             flow

@@ -22,13 +22,20 @@ impl Beam<'_> {
         let limits = SweepLimits::up_to(context.max_size);
         let mut expansions: Vec<_> =
             roots.iter().map(|root| (root.parent.to_vec(), root.children.to_vec())).collect();
+        // Where the beam is the method, a tighter test would change which sets it extends.
+        let levels = self.candidates.iter().map(|&column| context.table.levels(column));
+        let fewest_levels = match self.scores {
+            Scores::Exact => 2.0,
+            Scores::Bounded => levels.fold(f64::INFINITY, f64::min),
+        };
         let mut last_best = f64::NEG_INFINITY;
-        for size in context.given + 1..context.max_size {
+        let parent_size = roots.first().map_or(context.given, |root| root.parent.len());
+        for size in parent_size + 1..context.max_size {
             let mut frontier = Vec::new();
             pool.with_worker(|worker| {
                 worker.threshold.refresh();
                 for (parent, children) in &mut expansions {
-                    let cells = context.table.cells(parent) * 2.0;
+                    let cells = context.table.cells(parent) * fewest_levels;
                     children.retain(|child| {
                         let fewest = cells * context.table.levels(child.column);
                         child.potential >= worker.threshold.demand(size + 1, fewest, f64::INFINITY)

@@ -1,5 +1,6 @@
 //! Checks a request, sets up the context and reads off the result.
 
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use super::sweeps::{Explore, Proof, Schedule};
@@ -175,6 +176,7 @@ impl<'a> Request<'a> {
             objective: &*objective,
             terms: &terms,
             kernel_tables: kernel_tables.as_ref(),
+            atom_tables: &OnceLock::new(),
             empty_set: EmptySet::new(table, &terms),
             order_weights: &Vec::from_iter(table.columns.iter().map(|c| order_weight(c.levels()))),
             top_k: &TopK::new(options.k, kth_best),

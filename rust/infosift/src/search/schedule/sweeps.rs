@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use rayon::prelude::*;
+
 use super::beam::Beam;
 use super::expand::expand;
 use super::local_search::improve;
@@ -10,7 +12,12 @@ use super::worker_pool::WorkerPool;
 use crate::search::state::{Branch, Child, Scores, SearchContext, SweepLimits, Tally};
 
 const WARM_START_WIDTH: usize = 4;
+const SETS_PER_BEAM_SET: usize = if cfg!(test) { 1 } else { 20 };
 const RESCUE_WIDTH: usize = 16;
+/// Rows × candidates², which keeps the pairs that go first to a tenth of a second.
+const MOST_OPENING_WORK: usize = if cfg!(test) { 50_000 } else { 100_000_000 };
+/// Each pair is kept, so a short table counts as this tall.
+const FEWEST_ROWS_CHARGED: usize = 1000;
 /// Shares of the time that is left.
 const FIRST_TRY: f64 = 0.02;
 const RESCUE: f64 = 0.3;
@@ -56,19 +63,24 @@ impl Schedule<'_, '_> {
             Err(proof) => return proof,
         };
         let pause_at = self.after_share(FIRST_TRY);
-        self.beam(&roots, WARM_START_WIDTH, scores, pause_at.filter(|_| !is_tolerant));
+        let opened = if is_tolerant { None } else { self.open_leads(&roots) };
+        if opened.as_ref().is_none_or(|opened| self.is_worth_a_beam(opened)) {
+            let (from, pause_at) =
+                (opened.as_ref().unwrap_or(&roots), pause_at.filter(|_| !is_tolerant));
+            self.beam(from, WARM_START_WIDTH, scores, pause_at);
+        }
+        let branches = opened.unwrap_or_else(|| roots.clone());
         if is_tolerant {
             improve(self.pool, self.candidates);
             self.pool.context.top_k.tolerate(self.tolerance);
         }
-        let left =
-            self.search(roots.clone(), SweepLimits { pause_at, ..SweepLimits::up_to(max_size) });
+        let left = self.search(branches, SweepLimits { pause_at, ..SweepLimits::up_to(max_size) });
         let mut proof = self.account_for(&left);
-        if proof.open.is_some() && given + 2 <= max_size {
+        if proof.open.is_some() && proof.size < given + 2 && given + 2 <= max_size {
             self.sweep_first_codings(&roots);
         }
 
-        let mut size = given + 2;
+        let mut size = (proof.size + 1).max(given + 2);
         while size < max_size && proof.open.is_some() && !self.pool.context.is_over() {
             // Pairs get all the time that they need: nothing else finds a pure interaction.
             let pause_at = if size > given + 2 { self.after_share(SWEEP) } else { None };
@@ -197,10 +209,33 @@ impl Schedule<'_, '_> {
                     worker.arrange(&mut children, limits);
                 }
             });
-            let leads = 0..children.len().saturating_sub(1);
-            Branch { parent: start[..].into(), children: children.into(), leads }
+            Branch::whole(start, &children)
         };
         Ok(self.starts.iter().zip(expansions).map(root).collect())
+    }
+
+    /// Scores all pairs before any larger set, if they are few. They raise the threshold, and
+    /// unlike those that a beam scores, they need not be scored again.
+    fn open_leads(&self, roots: &[Branch]) -> Option<Vec<Branch>> {
+        let SearchContext { table, given, max_size, .. } = *self.pool.context;
+        let [root] = roots else { return None };
+        let is_over = self.pool.context.is_over();
+        let work = root.children.len().pow(2).saturating_mul(table.rows().max(FEWEST_ROWS_CHARGED));
+        if work > MOST_OPENING_WORK || max_size <= given + 2 || is_over {
+            return None;
+        }
+        let limits = SweepLimits::up_to(max_size);
+        let open = |lead| self.pool.with_worker(|worker| worker.open(root, lead, &limits));
+        let mut opened: Vec<_> = root.leads.clone().into_par_iter().map(open).collect();
+        opened.retain(|branch| !branch.leads.is_empty());
+        opened.reverse();
+        Some(opened)
+    }
+
+    /// The search scores a beam's sets again, so they must be few beside those of the next size.
+    fn is_worth_a_beam(&self, branches: &[Branch]) -> bool {
+        let next: usize = branches.iter().map(|branch| branch.leads.len().pow(2) / 2).sum();
+        next > SETS_PER_BEAM_SET * WARM_START_WIDTH * self.candidates.len()
     }
 
     fn beam(&self, roots: &[Branch], width: usize, scores: Scores, pause_at: Option<Instant>) {

@@ -70,9 +70,16 @@ impl<'a> WorkerPool<'a> {
             loop {
                 let mut queue = lock(&sweep.queue);
                 queue.branches.append(&mut worker.left_over);
+                queue.branches.pop_if(|last| last.leads.is_empty());
                 let paused = sweep.limits.pause_at.is_some_and(|at| Instant::now() >= at);
                 let lead = if paused || self.context.is_over() {
                     None
+                } else if queue
+                    .branches
+                    .last()
+                    .is_some_and(|last| last.is_subtree(self.context.given))
+                {
+                    queue.branches.pop()
                 } else {
                     let how_many = |branch: &Branch| leads_to_take(branch, &sweep.limits, threads);
                     Branch::take_leads(&mut queue.branches, how_many)

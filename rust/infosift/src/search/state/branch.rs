@@ -31,6 +31,21 @@ pub(crate) struct Branch {
 }
 
 impl Branch {
+    /// With every child as a lead but the last, which has no later sibling.
+    pub(crate) fn whole(parent: &[u32], children: &[Child]) -> Self {
+        Self {
+            parent: parent.into(),
+            children: children.into(),
+            leads: 0..children.len().saturating_sub(1),
+        }
+    }
+
+    /// Whether it holds all that is below its parent, and that has more than the `given` columns.
+    /// One worker then takes it all, and may share work between the leads.
+    pub(crate) fn is_subtree(&self, given: usize) -> bool {
+        self.parent.len() > given && self.leads.len() + 1 == self.children.len()
+    }
+
     /// Splits off the first few leads of the last branch.
     pub(crate) fn take_leads(
         branches: &mut Vec<Self>,

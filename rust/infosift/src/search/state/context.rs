@@ -1,11 +1,12 @@
 //! What all the workers of one search share.
 
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use super::branch::Child;
 use super::top_k::TopK;
 use crate::base::Control;
-use crate::count::{EmptySet, KernelTables};
+use crate::count::{AtomTables, EmptySet, KernelTables};
 use crate::score::{Bound, Gain, Objective, Terms};
 use crate::table::{MAX_CELLS, Table};
 
@@ -16,6 +17,8 @@ pub(crate) struct SearchContext<'a> {
     pub(crate) objective: &'a dyn Objective,
     pub(crate) terms: &'a Terms<'a>,
     pub(crate) kernel_tables: Option<&'a KernelTables>,
+    /// Made when a subtree is first counted from atoms.
+    pub(crate) atom_tables: &'a OnceLock<AtomTables>,
     pub(crate) empty_set: EmptySet<'a>,
     /// For each column, its [`order_weight`].
     pub(crate) order_weights: &'a [Gain],

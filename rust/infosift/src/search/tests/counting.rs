@@ -6,7 +6,8 @@ use statrs::function::gamma::ln_gamma;
 use super::{Case, cases, close, scores};
 use crate::base::Control;
 use crate::count::{
-    ConditionalEntropy, Counter, KernelTables, Keys, Partition, Renumbering, Visit, can_pair,
+    AtomTables, AtomTerms, Atoms, ConditionalEntropy, Counter, KernelTables, Keys, Partition,
+    Renumbering, Visit, can_pair,
 };
 use crate::score::{Bound, Prior, Score, Sums, Terms};
 use crate::search::assess;
@@ -86,6 +87,53 @@ proptest! {
                 assert!(counter.grid_children(&keys, &candidates, &mut visit).is_continue());
                 drop(visit);
                 assert_eq!(visited, candidates);
+            }
+        });
+    }
+
+    /// Walks down one path, giving up the first few candidates at each step and some others.
+    #[test]
+    fn atoms_agree_with_splitting(
+        seed: u64, rows in 2..600_usize, width in 2..40_u32, given in 0..3_usize, skips: [u8; 6], score in scores(),
+    ) {
+        Case::random(seed, rows, width as usize).with_table(|table| {
+            let objective = score.fit(&table.class_rows, Bound::Ceiling).unwrap();
+            let terms = Terms::new(&*objective, &table.class_rows);
+            let mut columns: Vec<_> = (0..width).filter(|&c| table.levels(c) > 1.0).collect();
+            while !Atoms::can_hold(table, columns.iter().copied()) {
+                columns.pop().unwrap();
+            }
+            let mut candidates = columns.split_off(given.min(columns.len()));
+            let (tables, mut atoms) = (AtomTables::new(table, &terms), Atoms::default());
+            atoms.start(table, AtomTerms { tables: &tables, terms: &terms }, &columns, &candidates);
+            let mut has_gaps = false;
+            for skip in skips.map(usize::from) {
+                let parent = Partition::whole(table, &terms).split_by(table, &columns);
+                let left = parent.clone().split_by(table, &candidates).conditional_entropy(table, &terms);
+                let mut visited = Vec::new();
+                let flow = atoms.children(&candidates, |column, sums: Sums, _: &mut dyn FnMut() -> Sums| {
+                    visited.push((column, sums));
+                    ControlFlow::Continue(())
+                });
+                assert!(flow.is_continue() && visited.iter().map(|(column, _)| column).eq(&candidates));
+                for (column, sums) in visited {
+                    let child = parent.clone().split_by(table, &[column]);
+                    let Sums { gain, potential } = child.sums(table, &terms);
+                    let (ceiling, tightest) = (atoms.ceiling(column), gain + child.conditional_entropy(table, &terms) - left);
+                    assert!(ceiling == tightest || has_gaps && ceiling > tightest - rows as i64);
+                    assert_eq!(sums, Sums { gain, potential: potential.min(ceiling) });
+                }
+                if candidates.len() < skip % 3 + 3 {
+                    break;
+                }
+                candidates.drain(..skip % 3);
+                if skip > 200 {
+                    candidates.remove(1);
+                    has_gaps = true;
+                }
+                atoms.narrow(candidates.iter().copied());
+                atoms.push(candidates[0]);
+                columns.push(candidates.remove(0));
             }
         });
     }

@@ -96,9 +96,8 @@ fn assert_keeps_its_tolerance(found: &Found, case: &Case, options: &Options) {
         assert!(found.upper_bound <= last.score + options.tolerance, "{found:?}");
     }
     for listed in found.dependencies.iter().filter(|_| options.minimal) {
-        // Only a subset that the tolerance may pass over can outscore a listed set.
         let is_minimal = ranking.iter().any(|(_, score)| close(listed.score, *score));
-        assert!(is_minimal || listed.score <= found.upper_bound, "{listed:?} is not minimal");
+        assert!(is_minimal, "{listed:?} is not minimal");
     }
 }
 
