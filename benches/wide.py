@@ -123,7 +123,9 @@ def threads(runs: int) -> None:
             start = time.perf_counter()
             discover(table, size, score="plugin", threads=count)
             times[count] = min(times[count], time.perf_counter() - start)
-        print(f"{rows:,} × {columns:,}, {size}: {times[1]:.2f} s, {times[1] / times[2]:.2f}× on two")
+        print(
+            f"{rows:,} × {columns:,}, {size}: {times[1]:.2f} s, {times[1] / times[2]:.2f}× on two"
+        )
 
 
 def main() -> None:
