@@ -64,6 +64,15 @@ def test_a_blanket_holds_children_and_their_other_parents(frame):
     assert markov_blanket(frame, "a", columns="b").columns == ()
 
 
+def test_a_blanket_is_the_same_in_shuffled_rows(frame):
+    table = frame[:120].round(1)
+    found = markov_blanket(table, "a", level=0.05)
+    assert (
+        found.columns
+        and markov_blanket(table.sample(frac=1, random_state=0), "a", level=0.05) == found
+    )
+
+
 def test_a_blanket_holds_a_pure_interaction():
     bits = np.random.default_rng(0).integers(2, size=(8, 500))
     data = {f"b{i}": column for i, column in enumerate(bits)} | {"y": bits[1] ^ bits[4] ^ bits[6]}

@@ -59,6 +59,30 @@ def test_order_and_scale_change_nothing(estimator):
     assert cmi(scaled, "x", "y", ["z", "level"], estimator=estimator) == found
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_shuffling_the_rows_changes_nothing(seed):
+    data = correlated(150)
+    table = pl.DataFrame(data | {"tied": data["z"].round(1), "cycle": np.arange(150) % 25})
+    table = table.with_columns(gaps=pl.when(pl.col.z > -1).then("y"), word=pl.col.level.cast(str))
+
+    def results(table):
+        sets = [("x", "y", None), ("tied", "gaps", "word"), ("cycle", "word", None)]
+        return [
+            *(cmi(table, *some, estimator=name) for some in sets for name in ESTIMATORS),
+            *(entropy(table, [x, y], given=z) for x, y, z in sets),
+            entropy(table, "tied"),
+        ]
+
+    assert results(table.sample(fraction=1, shuffle=True, seed=seed)) == results(table)
+
+
+def test_swapping_changes_nothing_where_two_rows_mirror_each_other():
+    data = correlated(200)
+    x, y = (data[name].argsort().argsort() for name in "xy")
+    mirrored = {"x": np.r_[x, 300, 301], "y": np.r_[y, 301, 300]}
+    assert cmi(mirrored, "x", "y") == cmi(mirrored, "y", "x")
+
+
 @pytest.mark.parametrize(("spoil", "truth"), [(np.round, 0.183), (lambda v: v.clip(0), 0.153)])
 def test_ties_keep_the_information_and_raw_ties_name_the_column(spoil, truth):
     data = {name: spoil(correlated()[name]) for name in "xy"}

@@ -84,6 +84,8 @@ def markov_blanket(
     categorical, numeric = rule.categorical & set(names), rule.numeric & set(names)
     sample = Sample.load(loaded, names, categorical, numeric, nulls, targets)
     sample.warn_of_doubts()
+    with running(threads, False, "rows") as runner:
+        sample = sample.in_canonical_order(runner)
     coder = Coder.of(names, "auto", categorical, numeric)
 
     def propose(blanket: Sequence[str]) -> Iterator[tuple[str, ...]]:

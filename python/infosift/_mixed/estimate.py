@@ -85,8 +85,8 @@ def cmi(
     """What `x` tells of `y` once `z` is known: the conditional mutual information, in nats.
 
     Each of the three is a column or a list of columns of any kinds, and `z` may be empty.
-    Swapping `x` and `y` changes nothing. The estimate is not clipped, so it can fall a little
-    below 0; ask `ci_test` whether it is more than chance.
+    Swapping `x` and `y` or shuffling the rows changes nothing. The estimate is not clipped, so it
+    can fall a little below 0; ask `ci_test` whether it is more than chance.
 
     Args:
         estimator: "cmih" (Zan et al. 2022), or one of those that it is compared with: "fp"

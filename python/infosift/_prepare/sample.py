@@ -3,12 +3,13 @@
 import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from infosift._base.names import Names, resolve
+from infosift._core import native
 from infosift._core.requests import Array, Arrays, Kind, RawColumn
 from infosift._encode.codes import encode
 from infosift._encode.column import Column, as_column
@@ -56,6 +57,11 @@ class Sample:
 
     def split(self, x: Sequence[str], y: Sequence[str], z: Sequence[str]) -> Arrays:
         return self.pick(x), self.pick(y), self.pick(z)
+
+    def in_canonical_order(self, runner: native.Runner) -> Self:
+        """The rows in an order that is the same however they came."""
+        order = native.row_order(runner, list(self.arrays.values()))
+        return replace(self, arrays={name: array[order] for name, array in self.arrays.items()})
 
     def warn_of_doubts(self) -> None:
         numeric = self.numeric()

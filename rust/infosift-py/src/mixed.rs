@@ -141,6 +141,16 @@ fn cmi(
     Ok((found.value, found.lone_rows))
 }
 
+#[pyfunction]
+fn row_order<'py>(
+    py: Python<'py>,
+    runner: &Runner,
+    columns: Vec<Array<'_>>,
+) -> PyResult<Bound<'py, PyArray1<u32>>> {
+    let columns = variables(&columns)?;
+    Ok(runner.run(py, |_| mixed::row_order(&columns))?.into_pyarray(py))
+}
+
 #[pyclass(frozen, get_all, module = "infosift._native")]
 struct TestOutcome {
     statistic: f64,
@@ -207,6 +217,7 @@ impl PreparedTest {
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(entropy, module)?)?;
     module.add_function(wrap_pyfunction!(cmi, module)?)?;
+    module.add_function(wrap_pyfunction!(row_order, module)?)?;
     module.add_function(wrap_pyfunction!(ci_test, module)?)?;
     module.add_class::<PreparedTest>()?;
     module.add_class::<TestOutcome>()

@@ -33,4 +33,4 @@ mod tests;
 pub use estimate::{EntropyOptions, Estimate, cmi, cmi_typed, entropy, entropy_typed};
 pub use independence::{PreparedTest, TestResult, ci_test, ci_test_typed};
 pub use options::{EstimateOptions, Estimator, Neighbors, Scheme, TestOptions, Transform};
-pub use sample::Variable;
+pub use sample::{Variable, row_order};

@@ -6,7 +6,9 @@ use super::cmih::Term;
 use super::information::Estimate;
 use crate::base::{Control, Error, Stream, require};
 use crate::mixed::options::{NeighborRule, Neighbors};
-use crate::mixed::sample::{Categories, Order, Variable, VariableSet, check, normal_draws};
+use crate::mixed::sample::{
+    Categories, Order, SortedColumn, Variable, VariableSet, check, normal_draws,
+};
 
 /// The options of [`entropy`].
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -57,7 +59,9 @@ pub fn entropy_typed(
     require!(!columns.is_empty(), "columns needs at least one column");
     let rows = check(&[("columns", columns), ("given", given)])?;
     let rule = NeighborRule::new(options.neighbors, NeighborRule::ESTIMATE, rows)?;
-    let (own, given) = (VariableSet::new(columns, rows), VariableSet::new(given, rows));
+    let sorted = SortedColumn::of([columns, given], rows);
+    let [own, given] =
+        sorted.each_ref().map(|set| VariableSet::new(&SortedColumn::variables(set), rows));
 
     let mut streams = (0..).map(|number| Stream::Ties(number).open(options.seed));
     let given_axes: Vec<Vec<f64>> = (given.axes.iter().zip(&mut streams))
@@ -99,17 +103,26 @@ pub fn entropy_typed(
 
 /// Normal draws in the column's order, as neighbours in several axes go astray on skewed ones.
 ///
-/// The draws depend on that order alone, up to its direction. So a column's sign and place change
-/// nothing, and the chain rule holds.
+/// The draws depend on the shape of the column's distribution alone, up to its direction. So the
+/// order of the rows and a column's sign and place change nothing, and the chain rule holds.
 fn normalised(axis: &[f64], seed: u64) -> Vec<f64> {
     let mut present: Vec<f64> = axis.iter().copied().filter(|value| !value.is_nan()).collect();
-    if present[0] > present[1] {
+    let skew = skew(&present);
+    if skew < 0 {
         present.iter_mut().for_each(|value| *value = -*value);
     }
-    let order = Order::new(&present);
-    let mut rng = Stream::Draws((order.fingerprint() >> 32) as usize).open(seed);
-    let mut draws = normal_draws(&order.ranks(&mut rng), &mut rng).into_iter();
+    let mut rng = Stream::Draws(skew.unsigned_abs() as usize).open(seed);
+    let mut draws = normal_draws(&Order::new(&present).ranks(&mut rng), &mut rng).into_iter();
     axis.iter().map(|&v| if v.is_nan() { v } else { draws.next().unwrap_or(v) }).collect()
+}
+
+/// A bounded measure of skew, in whole millionths so that rounding errors do not reach it.
+fn skew(values: &[f64]) -> i32 {
+    let (mut values, count) = (values.to_vec(), values.len());
+    let mut half_of = |rank: usize| *values.select_nth_unstable_by(rank, f64::total_cmp).1 / 2.0;
+    let median = half_of((count - 1) / 2) + half_of(count / 2);
+    let sum: f64 = values.iter().map(|value| (value - median).atan()).sum();
+    (1e6 * sum / count as f64).round() as i32
 }
 
 /// The column without ties and in units of its spread, and the logarithm of that unit.

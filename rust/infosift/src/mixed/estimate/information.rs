@@ -5,7 +5,7 @@ use super::counting::Counting;
 use super::histogram;
 use crate::base::{Control, Error, Fault};
 use crate::mixed::options::{EstimateOptions, Estimator, NeighborRule, Transform};
-use crate::mixed::sample::{Axis, Sample, Sides, Variable};
+use crate::mixed::sample::{Axis, Sample, Sides, SortedColumn, Variable, check};
 
 /// An amount of information.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -19,8 +19,9 @@ pub struct Estimate {
 
 /// Estimates I(X; Y | Z). `z` may be empty.
 ///
-/// Swapping `x` and `y` changes nothing. By default, neither does an increasing function of a
-/// numeric column. The paper's estimate has `Neighbors::Share(0.1)` and `Transform::Raw`.
+/// Swapping `x` and `y` or shuffling the rows changes nothing. By default, neither does an
+/// increasing function of a numeric column. The paper's estimate has `Neighbors::Share(0.1)` and
+/// `Transform::Raw`.
 ///
 /// ```
 /// use infosift::Control;
@@ -56,7 +57,9 @@ pub fn cmi_typed(
     options: &EstimateOptions,
     control: &Control,
 ) -> Result<Estimate, Error> {
-    let sample = Sample::new([x, y, z], Sides::Canonical, options.seed)?;
+    let sorted = SortedColumn::of([x, y, z], check(&[("x", x), ("y", y), ("z", z)])?);
+    let [x, y, z] = sorted.each_ref().map(|set| SortedColumn::variables(set));
+    let sample = Sample::new([&x, &y, &z], Sides::Canonical, options.seed)?;
     let rule = NeighborRule::new(options.neighbors, NeighborRule::ESTIMATE, sample.rows())?;
     control.check()?;
     let value = Measure::new(&sample, options, rule, control)?.observed(sample.rows(), control)?;

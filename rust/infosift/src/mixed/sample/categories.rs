@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use super::order::fingerprint;
+
 /// Dense codes, numbered in order of first appearance so that labels do not matter.
 #[derive(Debug, Clone)]
 pub(crate) struct Categories {
@@ -45,6 +47,11 @@ impl Categories {
             sizes[code as usize] += 1;
         }
         sizes
+    }
+
+    /// A hash that no renaming of the categories changes.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        fingerprint((0..).zip(self.codes.iter().copied()))
     }
 
     /// The number of rows that have a category to themselves.

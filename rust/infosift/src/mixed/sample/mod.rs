@@ -2,9 +2,12 @@
 
 mod categories;
 mod order;
+mod row_order;
 mod variables;
 
 pub(crate) use categories::{Categories, Lists};
 pub(crate) use order::{Order, normal_draws, normal_quantile};
+pub(crate) use row_order::SortedColumn;
+pub use row_order::row_order;
 pub use variables::Variable;
 pub(crate) use variables::{Axis, Sample, Sides, VariableSet, check};

@@ -36,6 +36,15 @@ impl Order {
         quantiles
     }
 
+    /// For each row, the number of distinct values below its own.
+    pub(super) fn dense_ranks(&self) -> Vec<u32> {
+        let mut ranks = vec![0; self.0.len()];
+        for (run, rank) in self.0.chunk_by(|a, b| a.0 == b.0).zip(0..) {
+            run.iter().for_each(|&(_, row)| ranks[row as usize] = rank);
+        }
+        ranks
+    }
+
     /// The ranks from 0, with ties broken at random.
     pub(crate) fn ranks(mut self, rng: &mut impl Rng) -> Vec<u32> {
         for run in self.0.chunk_by_mut(|a, b| a.0 == b.0) {
@@ -52,10 +61,15 @@ impl Order {
 /// A hash of (row, label) pairs in any order.
 pub(crate) fn fingerprint(pairs: impl Iterator<Item = (u32, u32)>) -> u64 {
     pairs.fold(0, |sum: u64, (row, label)| {
-        let pair = (u64::from(row) << 32 | u64::from(label)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let mixed = (pair ^ pair >> 31).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        sum.wrapping_add(mixed ^ mixed >> 29)
+        sum.wrapping_add(mix(u64::from(row) << 32 | u64::from(label)))
     })
+}
+
+/// Spreads each bit over the whole word.
+pub(super) fn mix(word: u64) -> u64 {
+    let word = word.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let word = (word ^ word >> 31).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    word ^ word >> 29
 }
 
 /// Φ⁻¹ of a probability strictly between 0 and 1.

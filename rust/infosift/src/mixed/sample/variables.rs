@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::categories::Categories;
-use super::order::{Order, fingerprint, normal_draws};
+use super::order::{Order, normal_draws};
 use crate::base::{Error, Fault, Stream, require};
 use crate::mixed::options::Transform;
 use crate::table::MAX_ROWS;
@@ -23,8 +23,24 @@ pub enum Variable<'a> {
     Categorical(&'a [u32]),
 }
 
-/// Checks the columns and returns the number of rows.
+/// Checks the columns of one question and returns the number of rows.
 pub(crate) fn check(sets: &[(&str, &[Variable<'_>])]) -> Result<usize, Error> {
+    let rows = check_table(sets)?;
+    let columns = sets.iter().flat_map(|set| set.1);
+    check_width(columns.filter(|column| matches!(column, Variable::Numeric(_))).count())?;
+    Ok(rows)
+}
+
+pub(crate) fn check_width(numeric: usize) -> Result<(), Error> {
+    require!(
+        numeric <= MAX_NUMERIC_COLUMNS,
+        "at most {MAX_NUMERIC_COLUMNS} numeric columns can be used at once, not {numeric}"
+    );
+    Ok(())
+}
+
+/// Checks any number of columns and returns the number of rows.
+pub(crate) fn check_table(sets: &[(&str, &[Variable<'_>])]) -> Result<usize, Error> {
     let (mut rows, mut numeric) = (None, 0);
     for (name, columns) in sets {
         for (position, column) in columns.iter().enumerate() {
@@ -52,10 +68,6 @@ pub(crate) fn check(sets: &[(&str, &[Variable<'_>])]) -> Result<usize, Error> {
         return Err(Fault::TooFewRows { least, rows }.into());
     }
     require!(rows < MAX_ROWS, "a table must have fewer than {MAX_ROWS} rows");
-    require!(
-        numeric <= MAX_NUMERIC_COLUMNS,
-        "at most {MAX_NUMERIC_COLUMNS} numeric columns can be used at once, not {numeric}"
-    );
     Ok(rows)
 }
 
@@ -182,11 +194,7 @@ impl Sample<Axis> {
         }
         let key = |set: &VariableSet<(u64, Order, &[f64])>| {
             let axes: Vec<u64> = set.axes.iter().map(|axis| axis.0).collect();
-            (
-                set.categories.count,
-                axes,
-                fingerprint((0..).zip(set.categories.codes.iter().copied())),
-            )
+            (set.categories.count, axes, set.categories.fingerprint())
         };
         if sides == Sides::Canonical && key(&y) < key(&x) {
             (x, y) = (y, x);
