@@ -13,8 +13,8 @@ import infosift
 SIZES = (500, 1000, 1500, 2000)
 METHODS = {
     name: {"estimator": name.lower(), "neighbors": 0.1, "transform": None}
-    for name in ("CMIh", "FP", "MS", "RAVK", "LH")
-} | {"default": {}}
+    for name in ("CMIh", "FP", "MS", "RAVK")
+} | {"LH": {"estimator": "lh", "transform": None}, "default": {}}
 
 
 def mean_squared_errors(number: int, n: int, runs: int) -> np.ndarray:

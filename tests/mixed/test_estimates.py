@@ -1,5 +1,6 @@
 import json
 import math
+import warnings
 
 import numpy as np
 import polars as pl
@@ -121,6 +122,29 @@ def test_doubts_are_warnings():
         assert math.isfinite(cmi(data | {"twin": -2 * data["z"]}, "x", "y", ["z", "twin"]))
     with pytest.warns(InfosiftWarning, match="200 of 200 rows share"):
         assert cmi(data | {"id": np.arange(200)}, "x", "y", "id", categorical="id") == 0
+
+
+@pytest.mark.parametrize("columns", [10, 20, 50])
+def test_an_estimate_on_many_columns_is_called_unreliable(columns):
+    rng = np.random.default_rng(0)
+    noise = {f"n{number}": rng.normal(size=1000) for number in range(columns)}
+    data = noise | {"label": rng.integers(2, size=1000)}
+    with pytest.warns(InfosiftWarning, match=f"{columns} numeric columns.*unreliable"):
+        assert cmi(data, list(noise), "label") < 0
+    with warnings.catch_warnings(action="error"):
+        assert cmi(data, list(noise)[:3], "label") == pytest.approx(0, abs=0.06)
+
+
+def test_none_is_no_column_and_an_idle_option_is_a_warning():
+    data = correlated(100)
+    assert cmi(data, "x", "y", None) == cmi(data, "x", "y")
+    assert entropy(data, "x", given=None) == entropy(data, "x")
+    assert infosift.ci_test(data, "x", "y", None, permutations=19).z == ()
+    assert infosift.markov_blanket(data, "x", exclude=None, level=0.02).columns == ("y",)
+    with pytest.warns(InfosiftWarning, match="neighbors has no effect"):
+        cmi(data, "x", "y", estimator="lh", neighbors=3)
+    with pytest.warns(InfosiftWarning, match="base has no effect"):
+        infosift.ci_test(data, "x", "y", permutations=19, base=2)
 
 
 @pytest.mark.parametrize("function", [cmi, infosift.ci_test])

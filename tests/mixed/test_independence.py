@@ -93,7 +93,7 @@ def test_an_early_stop_is_a_prefix_of_the_full_test():
     assert (full.null_distribution[:drawn] == early.null_distribution).all()
 
 
-@pytest.mark.filterwarnings("ignore:scheme='glot'")
+@pytest.mark.filterwarnings("ignore:scheme='glot'", "ignore:neighbors has no effect")
 @pytest.mark.parametrize("scheme", ["locat", "loct", "glot"])
 @pytest.mark.parametrize("estimator", ["cmih", "fp", "ms", "ravk", "lh"])
 def test_each_estimator_works_under_each_scheme(estimator, scheme):

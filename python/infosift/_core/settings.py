@@ -7,7 +7,7 @@ from typing import Literal, Self, TypeAlias, get_args
 import numpy as np
 
 from infosift._base.options import one_of, whole_number
-from infosift._errors import InputError
+from infosift._errors import InputError, warn
 
 Estimator: TypeAlias = Literal["cmih", "fp", "ms", "ravk", "lh"]
 Transform: TypeAlias = Literal["auto", "rank"] | None
@@ -41,6 +41,8 @@ class EstimateSettings:
         ):
             raise InputError(f"transform must be 'auto', 'rank' or None, not {transform!r}")
         estimator_name = one_of("estimator", estimator, ESTIMATORS)
+        if estimator_name == "lh" and neighbors is not None:
+            warn("neighbors has no effect with estimator='lh', which is a histogram; leave it out")
         return cls(estimator_name, _neighbors(neighbors), transform, _seed(rng))
 
 

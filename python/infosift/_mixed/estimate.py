@@ -1,5 +1,7 @@
 """`entropy` and `cmi`."""
 
+import math
+
 import numpy as np
 
 from infosift._base.names import Names
@@ -14,6 +16,10 @@ from infosift._prepare.sample import Sample, disjoint_sets
 from infosift._read import Data, open_table
 
 MANY_LONE_ROWS = 0.2
+# Neighbours among d numeric columns are near one another only in about this to the power d rows.
+ROWS_PER_COLUMN = 3.5
+# With no more numeric columns than this, the bias is small beside the noise.
+FEW_NUMERIC_COLUMNS = 5
 # A value is a point mass, not the result of rounding, if it is this much commoner than both of
 # the values beside it.
 POINT_MASS_RATIO = 20
@@ -123,6 +129,12 @@ def cmi(
 
 def _warn_of_doubts(sample: Sample, lone_rows: int) -> None:
     sample.warn_of_doubts()
+    numeric = len(sample.numeric())
+    if numeric > max(FEW_NUMERIC_COLUMNS, math.log(sample.rows, ROWS_PER_COLUMN)):
+        warn(
+            f"{sample.rows:,} rows are too few for {numeric} numeric columns at once, so the "
+            "estimate is unreliable and may lie far below the truth; use fewer columns"
+        )
     if lone_rows > MANY_LONE_ROWS * sample.rows:
         warn(
             f"{lone_rows:,} of {sample.rows:,} rows share their categories with no other row, so "

@@ -87,6 +87,10 @@ def ci_test(
         early_stop=early_stop,
     )
     unit = nats_per_unit(base)
+    if base is not None and settings.refine:
+        warn(
+            "base has no effect unless refine=False, as the statistic is not in nats; leave it out"
+        )
     table = open_table(data)
     x, y, z = disjoint_sets(table, "z", x=x, y=y, z=z)
     sample = Sample.load(table, x + y + z, categorical, numeric, nulls)
