@@ -41,6 +41,14 @@ def test_pgmpy_finds_the_graph(frame, orient_rule):
         test("a", "b", [], significance_level=0.001)
 
 
+def test_pgmpy_can_call_the_test_as_it_calls_its_own(frame):
+    test = pgmpy_test(frame, permutations=99)
+    assert test.is_independent("a", "d", ["c"]) and not test.is_independent("a", "d")
+    assert test.run_test("a", "d", []) == (test.statistic_, 0.01) and test.statistic_ > 3
+    with pytest.raises(ValueError, match="neither may be in Z"):
+        test.run_test("a", "d", ["a"])
+
+
 def test_tigramite_finds_the_lagged_link():
     from tigramite.data_processing import DataFrame
     from tigramite.pcmci import PCMCI
@@ -55,6 +63,9 @@ def test_tigramite_finds_the_lagged_link():
     assert np.argwhere(found["graph"] == "-->").tolist() == [[0, 1, 1]]
     with pytest.raises(ValueError, match="give a number"):
         search.run_pcmci(tau_max=1, pc_alpha=None)
+    for levels in ({"pc_alpha": 0.001}, {"pc_alpha": 0.05, "alpha_level": 0.001}):
+        with pytest.raises(ValueError, match="no p-value can reach"):
+            search.run_pcmci(tau_max=1, **levels)
 
 
 def test_a_blanket_holds_children_and_their_other_parents(frame):

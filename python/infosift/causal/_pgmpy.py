@@ -4,6 +4,7 @@ import threading
 from collections.abc import Hashable, Iterable
 
 from infosift._base.names import resolve
+from infosift._errors import InputError
 from infosift._mixed.tester import Tester, require_reachable
 from infosift._results.ci_test import CITestResult
 
@@ -15,7 +16,7 @@ class PgmpyTest:
         # pgmpy calls from several threads, and each reads the attributes of its own last call.
         self._last: dict[int, CITestResult] = {}
 
-    def __call__(
+    def is_independent(
         self,
         X: Hashable,
         Y: Hashable,
@@ -23,11 +24,22 @@ class PgmpyTest:
         significance_level: float = 0.05,
         **_unused: object,
     ) -> bool:
-        """True means independent."""
         require_reachable("significance_level", significance_level, self._tester.settings)
+        return self.run_test(X, Y, Z)[1] > significance_level
+
+    __call__ = is_independent
+
+    def run_test(self, X: Hashable, Y: Hashable, Z: Iterable[Hashable] = ()) -> tuple[float, float]:
+        """The statistic and the p-value."""
         x, y, z = (resolve(map(str, some), self._names, "pgmpy_test") for some in ([X], [Y], Z))
+        if len({*x, *y, *z}) < len(x + y + z):
+            raise InputError(f"{X!r} and {Y!r} must differ, and neither may be in Z")
         result = self._last[threading.get_ident()] = self._tester.test(x, y, z)
-        return result.pvalue > significance_level
+        return result.statistic, result.pvalue
+
+    @property
+    def statistic_(self) -> float:
+        return self._result().statistic
 
     @property
     def p_value_(self) -> float:

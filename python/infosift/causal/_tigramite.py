@@ -8,7 +8,7 @@ from tigramite.independence_tests.independence_tests_base import CondIndTest
 
 from infosift._core.settings import TestSettings
 from infosift._errors import InputError
-from infosift._mixed.tester import Tester
+from infosift._mixed.tester import Tester, require_reachable
 from infosift.causal._arrays import encode, names_at
 
 
@@ -23,6 +23,35 @@ class TigramiteTest(CondIndTest):  # type: ignore[misc]
         super().__init__(
             significance="shuffle_test", sig_samples=settings.permutations, mask_type=mask_type
         )
+
+    def run_test(
+        self,
+        X: Any,
+        Y: Any,
+        Z: Any = None,
+        tau_max: int = 0,
+        cut_off: str = "2xtau_max",
+        alpha_or_thres: float | None = None,
+    ) -> Any:
+        self._require_reachable(alpha_or_thres)
+        return super().run_test(X, Y, Z, tau_max, cut_off, alpha_or_thres)
+
+    def run_test_raw(
+        self,
+        x: NDArray[Any],
+        y: NDArray[Any],
+        z: NDArray[Any] | None = None,
+        x_type: NDArray[Any] | None = None,
+        y_type: NDArray[Any] | None = None,
+        z_type: NDArray[Any] | None = None,
+        alpha_or_thres: float | None = None,
+    ) -> Any:
+        self._require_reachable(alpha_or_thres)
+        return super().run_test_raw(x, y, z, x_type, y_type, z_type, alpha_or_thres)
+
+    def _require_reachable(self, level: float | None) -> None:
+        if level is not None:
+            require_reachable("pc_alpha or alpha_level", level, self._settings)
 
     def get_dependence_measure(
         self, array: NDArray[Any], xyz: NDArray[Any], data_type: NDArray[Any] | None = None
