@@ -1,13 +1,14 @@
 //! Entropy, conditional mutual information and the independence test.
 
+use infosift::Control;
 use infosift::mixed::{
-    self, EntropyOptions, EstimateOptions, Estimator, Neighbors, Scheme, TestOptions, TestResult,
-    Transform, Variable,
+    self, AnalyticOptions, EntropyOptions, EstimateOptions, Estimator, Method, Neighbors, Rows,
+    Scheme, TestOptions, TestResult, Transform, Variable,
 };
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::errors::InputError;
+use crate::errors::{to_python, unknown};
 use crate::runner::Runner;
 
 #[derive(FromPyObject)]
@@ -47,10 +48,6 @@ fn neighbors(setting: Option<&NeighborSetting>) -> Neighbors {
     }
 }
 
-fn unknown<T>(name: &str) -> PyResult<T> {
-    Err(InputError::new_err(format!("unknown option {name:?}")))
-}
-
 /// Read from the Python dataclass of the same name.
 #[derive(FromPyObject)]
 pub(crate) struct EstimateSettings {
@@ -69,13 +66,13 @@ impl EstimateSettings {
             "ms" => Estimator::Ms,
             "ravk" => Estimator::Ravk,
             "lh" => Estimator::Lh,
-            other => unknown(other)?,
+            other => return Err(unknown("estimator", other)),
         };
         options.transform = match self.transform.as_deref() {
             Some("auto") => Transform::Auto,
             Some("rank") => Transform::Rank,
             None => Transform::Raw,
-            Some(other) => unknown(other)?,
+            Some(other) => return Err(unknown("transform", other)),
         };
         options.neighbors = neighbors(self.neighbors.as_ref());
         options.seed = self.seed;
@@ -91,9 +88,22 @@ pub(crate) struct TestSettings {
     permutations: usize,
     refine: bool,
     early_stop: bool,
+    method: String,
+    series: bool,
 }
 
+/// Each row's unit.
+type Groups<'py> = Option<PyReadonlyArray1<'py, u32>>;
+
 impl TestSettings {
+    fn rows<'a>(&self, groups: &'a Groups<'_>) -> PyResult<Rows<'a>> {
+        Ok(match groups {
+            Some(labels) => Rows::Groups(labels.as_slice()?),
+            None if self.series => Rows::Series,
+            None => Rows::Independent,
+        })
+    }
+
     fn options(&self) -> PyResult<TestOptions> {
         let mut options = TestOptions::default();
         options.estimate = self.estimate.options()?;
@@ -101,7 +111,12 @@ impl TestSettings {
             "locat" => Scheme::LocAt,
             "loct" => Scheme::LocT,
             "glot" => Scheme::GloT,
-            other => unknown(other)?,
+            other => return Err(unknown("scheme", other)),
+        };
+        options.method = match self.method.as_str() {
+            "permutation" => Method::Permutation,
+            "analytic" => Method::Analytic,
+            other => return Err(unknown("method", other)),
         };
         options.permutations = self.permutations;
         options.refine = self.refine;
@@ -159,13 +174,22 @@ struct TestOutcome {
     stopped_early: bool,
     least_pvalue: f64,
     lone_rows: usize,
+    looks_serial: bool,
+    misfit: bool,
 }
 
 impl TestOutcome {
     fn new(py: Python<'_>, result: TestResult) -> Self {
-        let TestResult { statistic, pvalue, stopped_early, least_pvalue, lone_rows, .. } = result;
-        let null_distribution = result.null_distribution.into_pyarray(py).unbind();
-        Self { statistic, pvalue, null_distribution, stopped_early, least_pvalue, lone_rows }
+        Self {
+            statistic: result.statistic,
+            pvalue: result.pvalue,
+            null_distribution: result.null_distribution.into_pyarray(py).unbind(),
+            stopped_early: result.stopped_early,
+            least_pvalue: result.least_pvalue,
+            lone_rows: result.lone_rows,
+            looks_serial: result.looks_serial,
+            misfit: result.misfit,
+        }
     }
 }
 
@@ -175,9 +199,12 @@ fn ci_test(
     runner: &Runner,
     arrays: Arrays<'_>,
     settings: TestSettings,
+    groups: Groups<'_>,
 ) -> PyResult<TestOutcome> {
-    let ([x, y, z], options) = (sample(&arrays)?, settings.options()?);
-    let result = runner.run(py, |control| mixed::ci_test_typed(&x, &y, &z, &options, control))?;
+    let ([x, y, z], options, rows) =
+        (sample(&arrays)?, settings.options()?, settings.rows(&groups)?);
+    let result =
+        runner.run(py, |control| mixed::ci_test_typed(&x, &y, &z, rows, &options, control))?;
     Ok(TestOutcome::new(py, result))
 }
 
@@ -192,10 +219,12 @@ impl PreparedTest {
         runner: &Runner,
         arrays: Arrays<'_>,
         settings: TestSettings,
+        groups: Groups<'_>,
     ) -> PyResult<Self> {
-        let ([x, y, z], options) = (sample(&arrays)?, settings.options()?);
+        let ([x, y, z], options, rows) =
+            (sample(&arrays)?, settings.options()?, settings.rows(&groups)?);
         runner
-            .run(py, |control| mixed::PreparedTest::new_typed(&x, &y, &z, &options, control))
+            .run(py, |control| mixed::PreparedTest::new_typed(&x, &y, &z, rows, &options, control))
             .map(Self)
     }
 
@@ -214,11 +243,46 @@ impl PreparedTest {
     }
 }
 
+#[pyclass(frozen, module = "infosift._native")]
+struct AnalyticTester(mixed::AnalyticTester);
+
+#[pymethods]
+impl AnalyticTester {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        runner: &Runner,
+        columns: Vec<Array<'_>>,
+        settings: TestSettings,
+        groups: Groups<'_>,
+    ) -> PyResult<Self> {
+        let (columns, mut options) = (variables(&columns)?, AnalyticOptions::default());
+        options.rows = settings.rows(&groups)?;
+        runner.run(py, |_| mixed::AnalyticTester::new(&columns, &options)).map(Self)
+    }
+
+    /// Without a runner the test runs on the calling thread, and Ctrl-C waits for its end.
+    fn test(
+        &self,
+        py: Python<'_>,
+        runner: Option<&Runner>,
+        sets: [Vec<usize>; 3],
+    ) -> PyResult<TestOutcome> {
+        let work = |control: &Control| self.0.test(&sets[0], &sets[1], &sets[2], control);
+        let result = match runner {
+            Some(runner) => runner.run(py, work)?,
+            None => py.detach(|| work(&Control::default())).map_err(to_python)?,
+        };
+        Ok(TestOutcome::new(py, result.into()))
+    }
+}
+
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(entropy, module)?)?;
     module.add_function(wrap_pyfunction!(cmi, module)?)?;
     module.add_function(wrap_pyfunction!(row_order, module)?)?;
     module.add_function(wrap_pyfunction!(ci_test, module)?)?;
+    module.add_class::<AnalyticTester>()?;
     module.add_class::<PreparedTest>()?;
     module.add_class::<TestOutcome>()
 }

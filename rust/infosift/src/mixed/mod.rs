@@ -21,16 +21,20 @@
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
+mod analytic;
 mod estimate;
 mod independence;
 mod neighbors;
 mod options;
 mod regression;
+mod rows;
 mod sample;
 #[cfg(test)]
 mod tests;
 
+pub use analytic::{AnalyticOptions, AnalyticResult, AnalyticTester};
 pub use estimate::{EntropyOptions, Estimate, cmi, cmi_typed, entropy, entropy_typed};
-pub use independence::{PreparedTest, TestResult, ci_test, ci_test_typed};
-pub use options::{EstimateOptions, Estimator, Neighbors, Scheme, TestOptions, Transform};
+pub use independence::{PreparedTest, TestResult, ci_test, ci_test_typed, ci_test_with_rows};
+pub use options::{EstimateOptions, Estimator, Method, Neighbors, Scheme, TestOptions, Transform};
+pub use rows::Rows;
 pub use sample::{Variable, row_order};

@@ -4,6 +4,8 @@ use crate::base::{Error, require};
 
 /// The most permutations in one test. Their statistics are all kept.
 const MAX_PERMUTATIONS: usize = 10_000_000;
+/// A larger p-value needs no check for a false alarm.
+pub(crate) const USUAL_LEVEL: f64 = 0.05;
 
 /// An estimator of conditional mutual information.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -63,6 +65,17 @@ pub enum Scheme {
     GloT,
 }
 
+/// Where a test's p-value comes from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// From surrogate tables. It is at least 1 / (permutations + 1).
+    #[default]
+    Permutation,
+    /// From a formula, in time that is linear in the rows. No other option applies.
+    Analytic,
+}
+
 /// The options of an estimate.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
@@ -81,6 +94,8 @@ pub struct EstimateOptions {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct TestOptions {
+    /// Where the p-value comes from.
+    pub method: Method,
     /// How the information in each table is estimated.
     pub estimate: EstimateOptions,
     /// How surrogate tables are made.
@@ -100,6 +115,7 @@ pub struct TestOptions {
 impl Default for TestOptions {
     fn default() -> Self {
         Self {
+            method: Method::default(),
             estimate: EstimateOptions::default(),
             scheme: Scheme::default(),
             permutations: 999,

@@ -2,24 +2,18 @@
 
 use crate::base::{Control, Error, Stream};
 use crate::mixed::regression::{
-    Regression, cosines, dot, legendre, normal_scores, quantiles, remove_component,
+    Predictor, Regression, Scales, Selection, cosines, curves, dot, is_misfit, normal_scores,
+    quantiles, ridge_basis,
 };
+use crate::mixed::rows::{Dependence, looks_serial};
 use crate::mixed::sample::{Axis, Order, Sample, VariableSet};
 
 /// Only the commonest categories have a feature. The estimator still sees all of them.
 const MOST_INDICATORS: usize = 16;
-/// The degree of the polynomials in a column's own ranks.
-const DEGREE: usize = 8;
-/// The polynomial of degree j has j⁴ times this penalty, so that smooth links are found soonest.
-const ROUGHNESS: f64 = 0.002;
-/// The penalty on a column's normal scores and their square, which follow a curve into the tails.
-const TAIL_PENALTY: f64 = 0.03;
 /// The penalty on an indicator, in rows: a level this rare has half the weight of a common one.
 const RARE_LEVEL: f64 = 10.0;
 /// An indicator is left out if a fit with numeric terms leaves fewer rows' worth of it than this.
 const LEAST_UNEXPLAINED_ROWS: f64 = 2.0;
-/// Rounds of refitting with missing values filled by their fit.
-const FILLING_ROUNDS: usize = 12;
 
 /// Q = √Σ (f·g)², over features f of X and g of Y that are free of Z.
 ///
@@ -31,6 +25,8 @@ pub(crate) struct Pooled {
     /// Residuals lie in a space of fewer dimensions than there are rows, where their products
     /// vary more than those of permuted residuals do. This factor makes up for it.
     stretch: f64,
+    /// Whether Z still predicts both sides.
+    pub(crate) misfit: bool,
 }
 
 #[derive(Debug)]
@@ -51,6 +47,11 @@ impl Pooled {
     /// the other's linear terms. A non-linear link seldom runs both ways, so a sum would dilute it.
     pub(crate) fn observed(&self, rows: usize) -> [f64; 4] {
         self.correlations(&(0..rows as u32).collect::<Vec<_>>())
+    }
+
+    /// Whether the rows seem to depend on the rows before them.
+    pub(crate) fn looks_serial(&self) -> bool {
+        looks_serial(&self.x.linear, &self.y.linear)
     }
 
     pub(crate) fn surrogate(&self, permutation: &[u32]) -> [f64; 4] {
@@ -102,9 +103,13 @@ pub(crate) fn refine(
     let Sample { x, y, z } = sample;
     let mut targets: Vec<Vec<f64>> =
         x.axes.iter().chain(&y.axes).map(|axis| normal_scores(&quantiles(axis))).collect();
-    let indexed = targets.len();
     targets.extend(indicators(x).chain(indicators(y)));
-    let regression = Regression::fit(z, targets, indexed, control)?;
+    let scales: Vec<_> = z.axes.iter().map(|axis| Scales::new(&axis.values)).collect();
+    let predictors: Vec<_> = scales.iter().map(Predictor::on_ranks).collect();
+    let mut selection =
+        Selection::new(&z.categories, predictors.iter().collect(), &Dependence::None, control);
+    selection.explain(targets)?;
+    let regression = selection.regression;
 
     // Local permutations keep the strata's means, so only the other terms count.
     let free = |fitted: usize| (z.rows() - fitted).max(1) as f64;
@@ -114,7 +119,7 @@ pub(crate) fn refine(
         if regression.size() > 1 {
             set.axes = set.axes.iter().filter_map(|a| residual(a, &regression, seed)).collect();
         }
-        let unit = |vector| freed(vector, &regression);
+        let unit = |vector| regression.freed(vector);
         let scores = set.axes.iter().map(|axis| normal_scores(&quantiles(axis)));
         let categories = contrasts(set, &regression);
         // cos 2πu and cos 3πu
@@ -125,7 +130,10 @@ pub(crate) fn refine(
             polynomial,
         }
     });
-    Ok(Pooled { x, y, stretch })
+    let quantiles: Vec<&[f64]> = scales.iter().map(|scales| &scales.quantiles[..]).collect();
+    let misfit = (x.linear.first().zip(y.linear.first()))
+        .is_some_and(|(x, y)| is_misfit(x, y, &z.categories, &quantiles));
+    Ok(Pooled { x, y, stretch, misfit })
 }
 
 fn indicators(set: &VariableSet<Axis>) -> impl Iterator<Item = Vec<f64>> {
@@ -152,12 +160,7 @@ fn contrasts(set: &VariableSet<Axis>, regression: &Regression<'_>) -> Vec<Vec<f6
 /// The axis of residuals, or `None` if Z explains the column wholly.
 fn residual(axis: &Axis, regression: &Regression<'_>, seed: u64) -> Option<Axis> {
     let missing: Vec<usize> = (0..axis.values.len()).filter(|&r| axis.values[r].is_nan()).collect();
-    let (mut filled, mut values) = (normal_scores(&quantiles(axis)), Vec::new());
-    for _ in 0..if missing.is_empty() { 1 } else { FILLING_ROUNDS } {
-        values.clone_from(&filled);
-        regression.remove_from(&mut values);
-        missing.iter().for_each(|&row| filled[row] -= values[row]);
-    }
+    let mut values = regression.residual(&normal_scores(&quantiles(axis)), &missing);
     if values.iter().all(|&value| value == 0.0) {
         return None;
     }
@@ -166,43 +169,9 @@ fn residual(axis: &Axis, regression: &Regression<'_>, seed: u64) -> Option<Axis>
     Some(Axis { values, ranks, number: axis.number })
 }
 
-/// What the regression leaves of `vector`, at unit length, unless it leaves nothing.
-fn freed(mut vector: Vec<f64>, regression: &Regression<'_>) -> Option<Vec<f64>> {
-    regression.remove_from(&mut vector);
-    unit_length(vector)
-}
-
-fn unit_length(mut vector: Vec<f64>) -> Option<Vec<f64>> {
-    let factor = dot(&vector, &vector).sqrt().recip();
-    vector.iter_mut().for_each(|value| *value *= factor);
-    factor.is_finite().then_some(vector)
-}
-
 fn polynomial(axis: &Axis, regression: &Regression<'_>) -> Vec<Vec<f64>> {
     let quantiles = quantiles(axis);
-    let scores = normal_scores(&quantiles);
-    let squares = scores.iter().map(|score| score * score).collect();
-    let tails = [(scores, TAIL_PENALTY), (squares, TAIL_PENALTY)];
-    let penalties = (1..).map(|degree| ROUGHNESS * f64::from(degree).powi(4));
-    let terms = legendre(&quantiles, DEGREE).into_iter().zip(penalties).chain(tails);
-    ridge_basis(terms.filter_map(|(f, penalty)| Some((freed(f, regression)?, penalty))).collect())
-}
-
-/// Vectors f for which Σ (f·g)² is the sum of squares of g that a ridge regression explains.
-///
-/// Each term comes with its penalty. Terms that are freed of Z can be nearly collinear, and
-/// their plain correlations would count one direction many times and the others hardly at all.
-fn ridge_basis(terms: Vec<(Vec<f64>, f64)>) -> Vec<Vec<f64>> {
-    let (count, mut basis) = (terms.len(), Vec::<Vec<f64>>::new());
-    for (number, (mut term, penalty)) in terms.into_iter().enumerate() {
-        // A penalty is one more row, in which only its own term is not 0.
-        term.reserve_exact(count);
-        term.extend((0..count).map(|row| if row == number { penalty.sqrt() } else { 0.0 }));
-        basis.iter().for_each(|unit| remove_component(&mut term, unit));
-        basis.extend(unit_length(term));
-    }
-    basis.iter_mut().for_each(|vector| vector.truncate(vector.len() - count));
-    basis
+    regression.freed_ridge(curves(&quantiles, &normal_scores(&quantiles)))
 }
 
 #[cfg(test)]
@@ -213,17 +182,6 @@ mod tests {
     use super::*;
     use crate::mixed::sample::Sides;
     use crate::mixed::tests::{untied_sets, variables};
-
-    #[test]
-    fn a_ridge_basis_explains_what_the_normal_equations_do() {
-        let (a, b, g) = ([1.0, 2.0, -1.0], [1.0, 1.5, -0.5], [0.3, -1.0, 2.0]);
-        let (aa, bb, ab) = (dot(&a, &a) + 0.1, dot(&b, &b) + 0.7, dot(&a, &b));
-        let (ag, bg) = (dot(&a, &g), dot(&b, &g));
-        let expected = (bb * ag * ag - 2.0 * ab * ag * bg + aa * bg * bg) / (aa * bb - ab * ab);
-        let basis = ridge_basis(vec![(a.to_vec(), 0.1), (b.to_vec(), 0.7)]);
-        let found: f64 = basis.iter().map(|f| dot(f, &g).powi(2)).sum();
-        assert!((found - expected).abs() < 1e-12);
-    }
 
     proptest! {
         #![proptest_config(crate::base::seeded::config(40))]

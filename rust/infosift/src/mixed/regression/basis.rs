@@ -1,131 +1,165 @@
 //! The functions of Z from which the regression chooses its terms.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use super::shapes::{cosines, hermite, normal_scores, quantiles};
-use crate::mixed::sample::{Axis, VariableSet};
+use super::algebra::{CHUNK_ROWS, dot_in_lanes};
+use super::predictor::{Predictor, single};
+use super::shapes::hermite;
+use crate::base::{Control, Error};
+use crate::mixed::sample::Categories;
+use crate::simd::vectorised;
 
-/// Cosines of up to this many half-periods over a column's ranks.
-const COSINES: usize = 12;
 /// The slope and the first cosines of two columns are multiplied in pairs.
 const PAIRED_SHAPES: usize = 4;
 /// With more columns than this, only their slopes are paired.
 const MOST_FULLY_PAIRED: usize = 8;
-/// With more columns than this, none are paired.
-const MOST_PAIRED: usize = 40;
 /// The largest strata also get terms of their own.
 const CURVED_STRATA: usize = 12;
-/// The most terms that span all the numeric columns at once.
-const MOST_JOINT_TERMS: usize = 130;
-const HIGHEST_JOINT_DEGREE: usize = 10;
-/// Those terms fade as exp(−a|s|²) in the normal scores s. This is a.
+/// Plain polynomials in all the columns have the highest degree and number of terms within these.
+const PLAIN: Limits = Limits { degree: 3, terms: 900 };
+/// The same for polynomials that fade away from the centre.
+const FADED: Limits = Limits { degree: 10, terms: 130 };
+/// Those fade as exp(−a|s|²) in the slopes s. This is a.
 const FADING: f64 = 0.15;
 
-/// Each term is a product of factors. Products are not stored, so memory is linear in the columns.
-pub(crate) struct Basis {
-    factors: Vec<Vec<f64>>,
-    terms: Vec<Vec<usize>>,
-    /// For each numeric column, the factors that are its slope and then its cosines.
-    shapes: Vec<Range<usize>>,
+struct Limits {
+    degree: usize,
+    terms: usize,
 }
 
-impl Basis {
-    pub(crate) fn new(z: &VariableSet<Axis>) -> Self {
-        let mut basis = Self { factors: Vec::new(), terms: Vec::new(), shapes: Vec::new() };
-        basis.shapes =
-            z.axes.iter().map(|axis| basis.add_cosines(&quantiles(axis), COSINES)).collect();
+impl Limits {
+    fn degree_for(&self, columns: usize) -> usize {
+        let terms = |degree: usize| (1..=degree).fold(1, |count, d| count * (columns + d) / d);
+        (1..=self.degree).take_while(|&degree| terms(degree) <= self.terms).count()
+    }
+}
 
-        // Ranks squeeze the tails, so cosines over the normal scores are offered too.
-        for column in 0..z.axes.len() {
-            let scores = basis.slope(column);
-            let top = scores.iter().fold(0.0, |m: f64, s| m.max(s.abs())) * 1.05;
-            let u: Vec<f64> = scores.iter().map(|s| 0.5 + s / top / 2.0).collect();
-            basis.add_cosines(&u, COSINES);
+/// Each term is a product of factors. Products are not stored, so memory is linear in the columns.
+#[derive(Default)]
+pub(super) struct Basis<'a> {
+    factors: Vec<Cow<'a, [f32]>>,
+    terms: Vec<Vec<usize>>,
+}
+
+impl<'a> Basis<'a> {
+    pub(super) fn new(predictors: &[&'a Predictor], strata: &Categories) -> Self {
+        let mut basis = Self::default();
+        let shapes = |predictor: &&'a Predictor| {
+            basis.offer(predictor.shapes.iter().map(|shape| Cow::Borrowed(&shape[..])))
+        };
+        let paired = if predictors.len() <= MOST_FULLY_PAIRED { PAIRED_SHAPES } else { 1 };
+        let firsts: Vec<_> =
+            predictors.iter().map(shapes).map(|all| all.start..all.start + paired).collect();
+        if paired > 1 {
+            basis.add_pairs(&firsts);
         }
-        basis.add_pairs(z);
-        basis.add_joint_terms();
+        if strata.count > 1 {
+            let largest = strata.largest(CURVED_STRATA).into_iter();
+            for indicator in basis.store(largest.map(|s| single(&strata.indicator(s)).into())) {
+                let shapes = firsts.iter().cloned().flatten();
+                basis.terms.extend(shapes.map(|shape| vec![shape, indicator]));
+            }
+        }
+        basis.add_polynomials(predictors, PLAIN.degree_for(predictors.len()), 0.0);
+        if predictors.len() > 1 {
+            basis.add_polynomials(predictors, FADED.degree_for(predictors.len()), FADING);
+        }
         basis
     }
 
-    pub(crate) fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.terms.len()
     }
 
-    /// The normal scores of a numeric column.
-    pub(crate) fn slope(&self, column: usize) -> &[f64] {
-        &self.factors[self.shapes[column].start]
-    }
-
-    pub(crate) fn write(&self, term: usize, into: &mut Vec<f64>) {
+    pub(super) fn term(&self, term: usize) -> Vec<f64> {
         let factors = &self.terms[term];
-        into.clone_from(&self.factors[factors[0]]);
+        let mut values: Vec<f64> = self.factors[factors[0]].iter().map(|&v| v.into()).collect();
         for &factor in &factors[1..] {
-            into.iter_mut().zip(&self.factors[factor]).for_each(|(value, by)| *value *= by);
+            values.iter_mut().zip(&*self.factors[factor]).for_each(|(v, &by)| *v *= f64::from(by));
         }
+        values
     }
 
-    /// Offers a slope and `count` cosines, and returns their factors.
-    pub(crate) fn add_cosines(&mut self, quantiles: &[f64], count: usize) -> Range<usize> {
-        let added =
-            self.store([normal_scores(quantiles)].into_iter().chain(cosines(quantiles, count)));
+    /// Offers each of these as a term, and returns their numbers as factors.
+    pub(super) fn offer(&mut self, terms: impl Iterator<Item = Cow<'a, [f32]>>) -> Range<usize> {
+        let added = self.store(terms);
         self.terms.extend(added.clone().map(|factor| vec![factor]));
         added
     }
 
-    /// Offers each column's first shapes times those of another, and within each large stratum.
-    fn add_pairs(&mut self, z: &VariableSet<Axis>) {
-        let paired = match z.axes.len() {
-            ..=MOST_FULLY_PAIRED => PAIRED_SHAPES,
-            columns => usize::from(columns <= MOST_PAIRED),
-        };
-        let firsts: Vec<_> = self.shapes.iter().map(|all| all.clone().take(paired)).collect();
+    /// For each term, its squared length and then its dot product with each of `vectors`.
+    pub(super) fn products(
+        &self,
+        vectors: &[Vec<f32>],
+        control: &Control,
+    ) -> Result<Vec<f64>, Error> {
+        let (rows, width) = (vectors[0].len(), vectors.len() + 1);
+        let (mut sums, mut buffer) = (vec![0.0; self.len() * width], [0.0; CHUNK_ROWS]);
+        for start in (0..rows).step_by(CHUNK_ROWS) {
+            control.check()?;
+            let chunk = start..rows.min(start + CHUNK_ROWS);
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (factors, sums) in self.terms.iter().zip(sums.chunks_mut(width)) {
+                        let term = &mut buffer[..chunk.len()];
+                        term.copy_from_slice(&self.factors[factors[0]][chunk.clone()]);
+                        for &factor in &factors[1..] {
+                            for (value, by) in term.iter_mut().zip(&self.factors[factor][start..]) {
+                                *value *= by;
+                            }
+                        }
+                        sums[0] += f64::from(dot_in_lanes::<f32, 16>(term, term));
+                        for (sum, vector) in sums[1..].iter_mut().zip(vectors) {
+                            *sum +=
+                                f64::from(dot_in_lanes::<f32, 16>(term, &vector[chunk.clone()]));
+                        }
+                    }
+                },
+            );
+        }
+        Ok(sums)
+    }
+
+    /// Offers each column's first shapes times those of another.
+    fn add_pairs(&mut self, firsts: &[Range<usize>]) {
         for (a, b) in (0..firsts.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
             for shape in firsts[a].clone() {
                 self.terms.extend(firsts[b].clone().map(|other| vec![shape, other]));
             }
         }
-        if z.categories.count > 1 {
-            let largest = z.categories.largest(CURVED_STRATA).into_iter();
-            for indicator in self.store(largest.map(|stratum| z.categories.indicator(stratum))) {
-                let shapes = firsts.iter().cloned().flatten();
-                self.terms.extend(shapes.map(|shape| vec![shape, indicator]));
-            }
-        }
     }
 
-    /// Offers the leading eigenfunctions of a Gaussian kernel on independent normal scores.
+    /// Offers the products of Hermite's polynomials up to a total degree, times exp(−a|s|²).
     ///
-    /// They are products of Hermite functions. Those up to a total degree span the same space
-    /// however the columns are rotated, so a ridge is followed as well in one direction as another.
-    fn add_joint_terms(&mut self) {
-        let columns = self.shapes.len();
-        let (mut degree, mut count) = (0, 1);
-        while degree < HIGHEST_JOINT_DEGREE {
-            count = count * (columns + degree + 1) / (degree + 1);
-            if count > MOST_JOINT_TERMS {
-                break;
-            }
-            degree += 1;
-        }
-        if columns < 2 || degree < 2 {
+    /// They span the same space however the columns are rotated, so a ridge is followed as well in
+    /// one direction as another. With a > 0 they are the eigenfunctions of a Gaussian kernel.
+    fn add_polynomials(&mut self, predictors: &[&Predictor], degree: usize, fading: f64) {
+        if degree < 2 {
             return;
         }
-        let square = |row: usize| (0..columns).map(|c| self.slope(c)[row].powi(2)).sum::<f64>();
-        let envelope = (0..self.slope(0).len()).map(|row| (-FADING * square(row)).exp()).collect();
+        let square = |row: usize| predictors.iter().map(|p| p.slope[row].powi(2)).sum::<f64>();
+        let envelope = (fading > 0.0).then(|| {
+            (0..predictors[0].slope.len())
+                .map(|row| (-fading * square(row)) as f32)
+                .map(f32::exp)
+                .collect()
+        });
         // Each term, with the degree that it has left to spend on later columns.
-        let mut terms = vec![(Vec::from_iter(self.store([envelope])), degree)];
-        for column in 0..columns {
-            let scaled = self.slope(column).iter().map(|s| s * (1.0 + 4.0 * FADING).sqrt());
-            let polynomials = self.store(hermite(scaled, degree));
+        let mut terms = vec![(Vec::from_iter(self.store(envelope.into_iter())), degree)];
+        for predictor in predictors {
+            let scaled = predictor.slope.iter().map(|s| s * (1.0 + 4.0 * fading).sqrt());
+            let polynomials = self.store(hermite(scaled, degree).iter().map(|p| single(p).into()));
             for (term, left) in terms.clone() {
                 let longer = polynomials.clone().map(|factor| [&term[..], &[factor]].concat());
                 terms.extend(longer.zip((0..left).rev()));
             }
         }
-        self.terms.extend(terms.into_iter().map(|(term, _)| term));
+        self.terms.extend(terms.into_iter().map(|(term, _)| term).filter(|term| !term.is_empty()));
     }
 
-    fn store(&mut self, factors: impl IntoIterator<Item = Vec<f64>>) -> Range<usize> {
+    fn store(&mut self, factors: impl Iterator<Item = Cow<'a, [f32]>>) -> Range<usize> {
         let start = self.factors.len();
         self.factors.extend(factors);
         start..self.factors.len()

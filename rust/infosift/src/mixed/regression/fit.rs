@@ -1,104 +1,95 @@
-//! Removes from columns what Z explains of their means.
-//!
-//! A local permutation is exact only if X has the same distribution at neighbouring Z, and with
-//! several numeric columns neighbours are far apart. Residuals depend far less on Z.
-//!
-//! The fit has an intercept for each stratum and a slope for each numeric column. Further terms
-//! are chosen greedily from a basis of smooth functions. A term that helps any of
-//! the columns is removed from all, so what is left out matters little to both X and Y.
+//! A space of functions of Z, and the projection that removes it from a column.
 
-use super::basis::Basis;
-use crate::base::{Control, Error};
-use crate::mixed::sample::{Axis, Categories, Order, VariableSet};
+use super::algebra::{dot, remove_component, ridge_basis, unit_length};
+use crate::mixed::sample::Categories;
 
-/// The cosines that are offered over a column's fitted values.
-const LINK_COSINES: usize = 6;
-/// The most terms in one round of selection.
-const MOST_TERMS: usize = 80;
-/// A term is chosen if the squares of its two largest t statistics add up to more than this.
-const LEAST_EVIDENCE: f64 = 6.0;
 /// A vector that keeps less than this share of its squared length is taken to be explained.
 const EXPLAINED: f64 = 1e-10;
+/// Rounds of refitting with missing values filled by their fit.
+const FILLING_ROUNDS: usize = 12;
 
-/// Eight sums, so that the loop vectorises.
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a.iter().zip(b) {
-        (0..8).for_each(|lane| sums[lane] += a[lane] * b[lane]);
-    }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
-}
-
-pub(crate) fn remove_component(vector: &mut [f64], unit: &[f64]) {
-    let weight = dot(vector, unit);
-    vector.iter_mut().zip(unit).for_each(|(value, unit)| *value -= weight * unit);
-}
-
-/// A fitted space of functions of Z.
+/// An intercept for each stratum, and some terms in the numeric columns.
 pub(crate) struct Regression<'a> {
     strata: &'a Categories,
     sizes: Vec<usize>,
     /// Orthonormal, and centred in each stratum.
-    chosen: Vec<Vec<f64>>,
+    pub(crate) terms: Vec<Vec<f64>>,
 }
 
 impl<'a> Regression<'a> {
-    /// Chooses the terms that explain any of `targets`, which hold no NaN.
-    ///
-    /// The first `indexed` of them are numeric.
-    pub(crate) fn fit(
-        z: &'a VariableSet<Axis>,
-        mut targets: Vec<Vec<f64>>,
-        indexed: usize,
-        control: &Control,
-    ) -> Result<Self, Error> {
-        let mut fit =
-            Self { strata: &z.categories, sizes: z.categories.sizes(), chosen: Vec::new() };
-        if z.axes.is_empty() {
-            return Ok(fit);
-        }
-        let originals = targets[..indexed].to_vec();
-        targets.iter_mut().for_each(|target| fit.centre(target));
-        let mut basis = Basis::new(z);
-        for column in 0..z.axes.len() {
-            control.check()?;
-            fit.add(basis.slope(column).to_vec(), &mut targets);
-        }
-        fit.select(&basis, &mut targets, control)?;
-
-        // A column is seldom additive in Z on the scale of its ranks. Cosines over its fitted
-        // values stand in for the unknown link.
-        if z.axes.len() > 1 || z.categories.count > 1 {
-            for (original, residual) in originals.iter().zip(&targets) {
-                let fitted: Vec<f64> = original.iter().zip(residual).map(|(a, b)| a - b).collect();
-                basis.add_cosines(&Order::new(&fitted).quantiles(), LINK_COSINES);
-            }
-            fit.select(&basis, &mut targets, control)?;
-        }
-        Ok(fit)
+    pub(crate) fn new(strata: &'a Categories) -> Self {
+        Self { strata, sizes: strata.sizes(), terms: Vec::new() }
     }
 
     /// The number of fitted coefficients.
     pub(crate) fn size(&self) -> usize {
-        self.strata.count + self.chosen.len()
+        self.strata.count + self.terms.len()
     }
 
     pub(crate) fn has_numeric_terms(&self) -> bool {
-        !self.chosen.is_empty()
+        !self.terms.is_empty()
     }
 
     /// Subtracts the fit. A vector that is wholly explained becomes exactly 0.
     pub(crate) fn remove_from(&self, vector: &mut [f64]) {
         let before = dot(vector, vector);
         self.centre(vector);
-        self.chosen.iter().for_each(|unit| remove_component(vector, unit));
+        self.remove_terms_after(0, vector, before);
+    }
+
+    /// The same for a vector that is free of the intercepts and of the first `known` terms.
+    pub(crate) fn remove_rest_from(&self, known: usize, vector: &mut [f64]) {
+        self.remove_terms_after(known, vector, dot(vector, vector));
+    }
+
+    fn remove_terms_after(&self, known: usize, vector: &mut [f64], before: f64) {
+        self.terms[known..].iter().for_each(|unit| remove_component(vector, unit));
         if dot(vector, vector) <= EXPLAINED * before {
             vector.fill(0.0);
         }
     }
 
-    fn centre(&self, vector: &mut [f64]) {
+    /// What the fit leaves of `vector`, at unit length, unless it leaves nothing.
+    pub(crate) fn freed(&self, mut vector: Vec<f64>) -> Option<Vec<f64>> {
+        self.remove_from(&mut vector);
+        unit_length(vector)
+    }
+
+    /// The [`ridge_basis`] of what the fit leaves of these terms.
+    pub(crate) fn freed_ridge(&self, terms: Vec<(Vec<f64>, f64)>) -> Vec<Vec<f64>> {
+        let freed = terms.into_iter().filter_map(|(f, penalty)| Some((self.freed(f)?, penalty)));
+        ridge_basis(freed.collect())
+    }
+
+    /// The residual of a column, nearly as if the `missing` rows had no part in the fit.
+    pub(crate) fn residual(&self, column: &[f64], missing: &[usize]) -> Vec<f64> {
+        let (mut filled, mut values) = (column.to_vec(), Vec::new());
+        for _ in 0..if missing.is_empty() { 1 } else { FILLING_ROUNDS } {
+            values.clone_from(&filled);
+            self.remove_from(&mut values);
+            missing.iter().for_each(|&row| filled[row] -= values[row]);
+        }
+        values
+    }
+
+    /// For each row, the share of its noise that stays in its residual: 1 less its leverage.
+    pub(crate) fn spare_shares(&self) -> Vec<f64> {
+        let by_stratum: Vec<f64> = self.sizes.iter().map(|&size| 1.0 - 1.0 / size as f64).collect();
+        let mut shares: Vec<f64> =
+            self.strata.codes.iter().map(|&stratum| by_stratum[stratum as usize]).collect();
+        for unit in &self.terms {
+            shares.iter_mut().zip(unit).for_each(|(share, value)| *share -= value * value);
+        }
+        shares
+    }
+
+    pub(super) fn centre(&self, vector: &mut [f64]) {
+        if self.strata.count == 1 {
+            let (chunks, rest) = vector.as_chunks::<8>();
+            let sums = chunks.iter().fold([0.0; 8], |a, b| std::array::from_fn(|i| a[i] + b[i]));
+            let mean = sums.iter().chain(rest).sum::<f64>() / vector.len() as f64;
+            return vector.iter_mut().for_each(|value| *value -= mean);
+        }
         let mut means = vec![0.0; self.strata.count];
         for (value, &stratum) in vector.iter().zip(&self.strata.codes) {
             means[stratum as usize] += value;
@@ -109,85 +100,11 @@ impl<'a> Regression<'a> {
         }
     }
 
-    fn spare_rows(&self) -> usize {
+    pub(super) fn spare_rows(&self) -> usize {
         self.strata.codes.len() - self.size()
     }
 
-    fn is_full(&self) -> bool {
-        4 * (self.chosen.len() + 1) > self.spare_rows()
+    pub(super) fn is_full(&self) -> bool {
+        4 * (self.terms.len() + 1) > self.spare_rows()
     }
-
-    /// Adds a term unless it is in the span already or the rows are too few.
-    fn add(&mut self, mut term: Vec<f64>, residuals: &mut [Vec<f64>]) {
-        self.remove_from(&mut term);
-        let length = dot(&term, &term).sqrt();
-        if length > 0.0 && !self.is_full() {
-            term.iter_mut().for_each(|value| *value /= length);
-            residuals.iter_mut().for_each(|residual| remove_component(residual, &term));
-            self.chosen.push(term);
-        }
-    }
-
-    /// Adds the term with the largest t statistics on the residuals, while one stands out.
-    fn select(
-        &mut self,
-        basis: &Basis,
-        residuals: &mut [Vec<f64>],
-        control: &Control,
-    ) -> Result<(), Error> {
-        let mut buffer = Vec::new();
-        let mut candidates = Vec::new();
-        for term in 0..basis.len() {
-            control.check()?;
-            basis.write(term, &mut buffer);
-            let least = 1e-6 * dot(&buffer, &buffer);
-            self.centre(&mut buffer);
-            let products = residuals.iter().map(|residual| dot(&buffer, residual)).collect();
-            let square = dot(&buffer, &buffer);
-            candidates.push(Candidate { term, square, least, products });
-        }
-        let (mut accounted, mut weights) = (0, Vec::new());
-        let mut added = 0;
-        while added < MOST_TERMS && !self.is_full() {
-            for candidate in &mut candidates {
-                control.check()?;
-                basis.write(candidate.term, &mut buffer);
-                for unit in &self.chosen[accounted..] {
-                    let overlap = dot(&buffer, unit);
-                    candidate.square -= overlap * overlap;
-                    let products = candidate.products.iter_mut().zip(&weights);
-                    products.for_each(|(product, weight)| *product -= overlap * weight);
-                }
-            }
-            accounted = self.chosen.len();
-            candidates.retain(|candidate| candidate.square > candidate.least);
-
-            let variances: Vec<f64> =
-                residuals.iter().map(|r| dot(r, r) / self.spare_rows() as f64 + 1e-14).collect();
-            let t_squared = |candidate: &Candidate| {
-                let each = candidate.products.iter().zip(&variances).map(|(p, v)| p * p / v);
-                let (a, b) = each.fold((0.0f64, 0.0f64), |(a, b), t| (a.max(t), b.max(a.min(t))));
-                (a + b) / candidate.square
-            };
-            let best =
-                candidates.iter().map(t_squared).enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
-            let Some((index, _)) = best.filter(|&(_, score)| score > LEAST_EVIDENCE) else { break };
-            let chosen = candidates.remove(index);
-            weights = chosen.products.iter().map(|p| p / chosen.square.sqrt()).collect();
-            basis.write(chosen.term, &mut buffer);
-            self.add(buffer.clone(), residuals);
-            added += 1;
-        }
-        Ok(())
-    }
-}
-
-/// A term, and what is left of it beside the chosen ones.
-struct Candidate {
-    term: usize,
-    square: f64,
-    /// Below this `square`, the term is in the span.
-    least: f64,
-    /// With each residual.
-    products: Vec<f64>,
 }

@@ -1,8 +1,17 @@
 //! Takes out of a column what Z explains of it.
 
+mod algebra;
 mod basis;
 mod fit;
+mod misfit;
+mod predictor;
+mod selection;
 mod shapes;
+mod waves;
 
-pub(crate) use fit::{Regression, dot, remove_component};
-pub(crate) use shapes::{cosines, legendre, normal_scores, quantiles};
+pub(crate) use algebra::{dot, gram, product, ridge_basis};
+pub(crate) use fit::Regression;
+pub(crate) use misfit::is_misfit;
+pub(crate) use predictor::{Predictor, Scales};
+pub(crate) use selection::Selection;
+pub(crate) use shapes::{cosines, curves, normal_scores, quantiles, squashed};

@@ -2,7 +2,15 @@
 
 use std::f64::consts::PI;
 
+use super::algebra::{dot, product};
 use crate::mixed::sample::{Axis, normal_quantile};
+
+/// The degree of the polynomials in a column's own ranks.
+const CURVE_DEGREE: usize = 8;
+/// The polynomial of degree j has j⁴ times this penalty, so that smooth links are found soonest.
+const ROUGHNESS: f64 = 0.002;
+/// The penalty on a column's normal scores and their square, which follow a curve into the tails.
+const TAIL_PENALTY: f64 = 0.03;
 
 /// Each present row's rank as a share strictly between 0 and 1; NaN for the others.
 pub(crate) fn quantiles(axis: &Axis) -> Vec<f64> {
@@ -18,37 +26,53 @@ pub(crate) fn normal_scores(quantiles: &[f64]) -> Vec<f64> {
 
 /// cos πju for j from 1.
 pub(crate) fn cosines(quantiles: &[f64], count: usize) -> Vec<Vec<f64>> {
-    let first = quantiles.iter().map(|u| (PI * u).cos());
-    polynomials(first, count, |_| (2.0, 1.0))
+    chebyshev(quantiles.iter().map(|u| (PI * u).cos()), count)
 }
 
 /// Legendre's polynomials in 2u − 1 from degree 1. They see more of the tails than cosines do.
-pub(crate) fn legendre(quantiles: &[f64], count: usize) -> Vec<Vec<f64>> {
+fn legendre(quantiles: &[f64], count: usize) -> Vec<Vec<f64>> {
     let first = quantiles.iter().map(|u| 2.0 * u - 1.0);
     polynomials(first, count, |j| ((2.0 * j + 1.0) / (j + 1.0), j / (j + 1.0)))
 }
 
 /// Hermite's polynomials from degree 1, orthonormal under the standard normal distribution.
-pub(crate) fn hermite(points: impl ExactSizeIterator<Item = f64>, count: usize) -> Vec<Vec<f64>> {
+pub(super) fn hermite(points: impl Iterator<Item = f64>, count: usize) -> Vec<Vec<f64>> {
     polynomials(points, count, |j| ((j + 1.0).sqrt().recip(), (j / (j + 1.0)).sqrt()))
+}
+
+/// Chebyshev's polynomials from degree 1, of points between −1 and 1.
+pub(super) fn chebyshev(points: impl Iterator<Item = f64>, count: usize) -> Vec<Vec<f64>> {
+    polynomials(points, count, |_| (2.0, 1.0))
+}
+
+/// Maps values with mean 0 smoothly into (−1, 1). The map bends at `width` standard deviations.
+pub(crate) fn squashed(values: &[f64], width: f64) -> Vec<f64> {
+    let bend = width * width * dot(values, values) / values.len() as f64 + f64::MIN_POSITIVE;
+    values.iter().map(|value| value / (bend + value * value).sqrt()).collect()
+}
+
+/// Functions of a column that follow any smooth curve in it, each with its penalty in a ridge.
+pub(crate) fn curves(quantiles: &[f64], scores: &[f64]) -> Vec<(Vec<f64>, f64)> {
+    let tails = [(scores.to_vec(), TAIL_PENALTY), (product(scores, scores), TAIL_PENALTY)];
+    let penalties = (1..).map(|degree| ROUGHNESS * f64::from(degree).powi(4));
+    legendre(quantiles, CURVE_DEGREE).into_iter().zip(penalties).chain(tails).collect()
 }
 
 /// P₁ = t and Pⱼ₊₁ = a t Pⱼ − b Pⱼ₋₁, where `step(j)` is (a, b). Each is 0 where t is missing.
 fn polynomials(
-    points: impl ExactSizeIterator<Item = f64>,
+    points: impl Iterator<Item = f64>,
     count: usize,
     step: impl Fn(f64) -> (f64, f64),
 ) -> Vec<Vec<f64>> {
-    let steps: Vec<_> = (1..=count).map(|j| step(j as f64)).collect();
-    let mut polynomials = vec![vec![0.0; points.len()]; count];
-    for (row, t) in points.enumerate().filter(|(_, t)| !t.is_nan()) {
-        let (mut before, mut value) = (1.0, t);
-        for (polynomial, (a, b)) in polynomials.iter_mut().zip(&steps) {
-            polynomial[row] = value;
-            (before, value) = (value, a * t * value - b * before);
-        }
+    let (constant, first): (Vec<f64>, Vec<f64>) =
+        points.map(|t| if t.is_nan() { (0.0, 0.0) } else { (1.0, t) }).unzip();
+    let mut all = vec![constant, first];
+    for degree in 1..count {
+        let (a, b) = step(degree as f64);
+        let rows = all[1].iter().zip(&all[degree]).zip(&all[degree - 1]);
+        all.push(rows.map(|((t, last), before)| a * t * last - b * before).collect());
     }
-    polynomials
+    all.split_off(1)
 }
 
 #[cfg(test)]

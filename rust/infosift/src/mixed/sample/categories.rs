@@ -49,6 +49,16 @@ impl Categories {
         sizes
     }
 
+    /// The first row of each category, in order.
+    pub(crate) fn first_rows(&self) -> impl Iterator<Item = usize> {
+        let mut next = 0;
+        (0..self.codes.len()).filter(move |&row| {
+            let is_first = self.codes[row] == next;
+            next += u32::from(is_first);
+            is_first
+        })
+    }
+
     /// A hash that no renaming of the categories changes.
     pub(crate) fn fingerprint(&self) -> u64 {
         fingerprint((0..).zip(self.codes.iter().copied()))

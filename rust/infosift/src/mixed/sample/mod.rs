@@ -10,4 +10,6 @@ pub(crate) use order::{Order, normal_draws, normal_quantile};
 pub(crate) use row_order::SortedColumn;
 pub use row_order::row_order;
 pub use variables::Variable;
-pub(crate) use variables::{Axis, Sample, Sides, VariableSet, check};
+pub(crate) use variables::{
+    Axis, Sample, Sides, VariableSet, check, check_table, check_width, varies,
+};

@@ -25,11 +25,21 @@ impl Order {
         fingerprint(runs.flat_map(|(run, place)| run.iter().map(move |&(_, row)| (row, place))))
     }
 
-    /// Each row's middle rank among its ties, as a share strictly between 0 and 1.
+    fn present(&self) -> &[(u64, u32)] {
+        &self.0[..self.0.partition_point(|&(key, _)| key < sort_key(f64::NAN))]
+    }
+
+    /// The rows that have a value, in order.
+    pub(crate) fn present_rows(&self) -> impl Iterator<Item = u32> {
+        self.present().iter().map(|&(_, row)| row)
+    }
+
+    /// Each row's middle rank among its ties, as a share strictly between 0 and 1; NaN if missing.
     pub(crate) fn quantiles(&self) -> Vec<f64> {
-        let (mut quantiles, mut below) = (vec![0.0; self.0.len()], 0);
-        for run in self.0.chunk_by(|a, b| a.0 == b.0) {
-            let share = (below as f64 + (run.len() + 1) as f64 / 2.0) / (self.0.len() + 1) as f64;
+        let (present, mut below) = (self.present(), 0);
+        let mut quantiles = vec![f64::NAN; self.0.len()];
+        for run in present.chunk_by(|a, b| a.0 == b.0) {
+            let share = (below as f64 + (run.len() + 1) as f64 / 2.0) / (present.len() + 1) as f64;
             run.iter().for_each(|&(_, row)| quantiles[row as usize] = share);
             below += run.len();
         }

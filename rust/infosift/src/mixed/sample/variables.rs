@@ -213,7 +213,7 @@ impl Sample<Axis> {
     }
 }
 
-fn varies(values: &[f64]) -> bool {
+pub(crate) fn varies(values: &[f64]) -> bool {
     let mut present = values.iter().filter(|value| !value.is_nan());
     present.next().is_some_and(|first| present.any(|value| value != first))
 }

@@ -67,7 +67,7 @@ proptest! {
         early_stop: bool,
         cut: Index,
     ) {
-        let options = TestOptions { estimate, scheme, permutations: 25, refine, early_stop };
+        let options = TestOptions { estimate, scheme, permutations: 25, refine, early_stop, ..Default::default() };
         let Ok(whole) = test(sets.each_ref(), options) else {
             prop_assert_eq!(estimate.transform, Transform::Raw);
             return Ok(());

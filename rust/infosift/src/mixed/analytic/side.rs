@@ -1,0 +1,113 @@
+//! The features of X or of Y, freed of Z by a regression of their own.
+
+use crate::base::Error;
+use crate::mixed::regression::{Scales, Selection, curves, dot, product, ridge_basis, squashed};
+use crate::mixed::sample::Categories;
+
+/// Only the commonest categories have a feature.
+const MOST_INDICATORS: usize = 32;
+/// Products of columns are features if a side has no more columns than this.
+const MOST_MULTIPLIED: usize = 4;
+/// The penalty on a residual, which only keeps near copies from counting twice.
+const LINEAR_PENALTY: f64 = 0.02;
+/// The penalties on the second, third and fourth power of a residual.
+const POWER_PENALTIES: [f64; 3] = [0.02, 0.3, 0.3];
+/// Those powers level off at about this many standard deviations.
+const POWER_WIDTH: f64 = 2.0;
+/// The regression also fits the curves that have at most this penalty.
+const FITTED_CURVES: f64 = 3.0;
+
+/// Each vector is free of `terms`, and its squared length is its weight in a test.
+#[derive(Debug)]
+pub(super) struct Side {
+    /// The numeric terms of the regression.
+    pub(super) terms: Vec<Vec<f64>>,
+    /// The residuals of the numeric columns.
+    pub(super) residuals: Vec<Vec<f64>>,
+    /// Curves in the numeric columns themselves, and products of columns.
+    pub(super) curves: Vec<Vec<f64>>,
+    /// Powers of the residuals.
+    pub(super) powers: Vec<Vec<f64>>,
+    pub(super) categories: Categories,
+    /// The commonest categories, each with the residual of its indicator, which is not scaled.
+    pub(super) indicators: Vec<(u32, Vec<f64>)>,
+}
+
+impl Side {
+    pub(super) fn new(
+        numeric: &[&Scales],
+        categories: Categories,
+        mut selection: Selection<'_>,
+    ) -> Result<Self, Error> {
+        let count = if categories.count > 2 { MOST_INDICATORS } else { categories.count - 1 };
+        let commonest = categories.largest(count);
+        let indicators: Vec<_> = commonest.iter().map(|&c| categories.indicator(c)).collect();
+        let values: Vec<&[f64]> = numeric.iter().map(|scales| scales.working()).collect();
+        let targets = values.iter().map(|values| values.to_vec()).chain(indicators.clone());
+        selection.explain(targets.collect())?;
+
+        let (mut residuals, mut powers, mut own_curves) = (Vec::new(), Vec::new(), Vec::new());
+        for (scales, values) in numeric.iter().zip(values) {
+            let residual = selection.regression.residual(values, &scales.missing_rows());
+            if dot(&residual, &residual) > 0.0 {
+                let base = squashed(&residual, POWER_WIDTH);
+                let mut power = base.clone();
+                for penalty in POWER_PENALTIES {
+                    power = product(&power, &base);
+                    powers.push((power.clone(), penalty));
+                }
+                residuals.push((residual, LINEAR_PENALTY));
+                own_curves.extend(curves(&scales.quantiles, &scales.scores));
+            }
+        }
+        own_curves.extend(products(numeric, &indicators).map(|f| (f, LINEAR_PENALTY)));
+        // A product of features is biased only if both are fitted badly.
+        let fitted = powers.iter().chain(&own_curves).filter(|term| term.1 <= FITTED_CURVES);
+        selection.explain_features(fitted.map(|term| term.0.clone()).collect())?;
+
+        let regression = selection.regression;
+        let freed = |terms: Vec<(Vec<f64>, f64)>| -> Vec<_> {
+            terms
+                .into_iter()
+                .filter_map(|(f, penalty)| Some((regression.freed(f)?, penalty)))
+                .collect()
+        };
+        let (linear, powers) = (freed(residuals), freed(powers));
+        let count = linear.len();
+        let mut residuals = ridge_basis(linear.into_iter().chain(powers).collect());
+        let mut indicators: Vec<_> = commonest.into_iter().zip(indicators).collect();
+        indicators.iter_mut().for_each(|(_, indicator)| regression.remove_from(indicator));
+        Ok(Self {
+            powers: residuals.split_off(count),
+            residuals,
+            curves: regression.freed_ridge(own_curves),
+            terms: regression.terms,
+            categories,
+            indicators,
+        })
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let lists = [&self.terms, &self.residuals, &self.curves, &self.powers];
+        let vectors = lists.map(Vec::len).iter().sum::<usize>() + self.indicators.len() + 1;
+        vectors * self.categories.codes.len() * size_of::<f64>()
+    }
+}
+
+/// The products of two or more columns, which show a link that no column has alone.
+///
+/// The categories count as one column: the indicator of the commonest.
+fn products(numeric: &[&Scales], indicators: &[Vec<f64>]) -> impl Iterator<Item = Vec<f64>> {
+    let mut all: Vec<(Vec<f64>, bool)> = Vec::new();
+    if (2..=MOST_MULTIPLIED).contains(&(numeric.len() + indicators.len().min(1))) {
+        let centred = indicators.first().map(|indicator| {
+            let share = dot(indicator, indicator) / indicator.len() as f64;
+            indicator.iter().map(|value| value - share).collect()
+        });
+        for factor in numeric.iter().map(|scales| squashed(&scales.scores, 1.0)).chain(centred) {
+            let longer: Vec<_> = all.iter().map(|(f, _)| (product(f, &factor), true)).collect();
+            all.extend(longer.into_iter().chain([(factor, false)]));
+        }
+    }
+    all.into_iter().filter_map(|(values, is_product)| is_product.then_some(values))
+}

@@ -1,0 +1,126 @@
+//! Linear algebra on columns.
+
+use std::iter::Sum;
+use std::ops::{AddAssign, Mul};
+
+use crate::simd::vectorised;
+
+/// Work on many columns goes through this many rows at a time, so that they stay in the cache.
+pub(super) const CHUNK_ROWS: usize = 1024;
+
+/// Sums in `LANES` parts, so that the loop vectorises.
+#[inline(always)]
+pub(super) fn dot_in_lanes<T, const LANES: usize>(a: &[T], b: &[T]) -> T
+where
+    T: Copy + Default + Mul<Output = T> + AddAssign + Sum,
+{
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut sums = [T::default(); LANES];
+    for (a, b) in a.iter().zip(b) {
+        (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+    }
+    let mut sum: T = a_rest.iter().zip(b_rest).map(|(&a, &b)| a * b).sum();
+    sum += sums.into_iter().sum();
+    sum
+}
+
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    vectorised(
+        #[inline(always)]
+        || dot_in_lanes::<f64, 16>(a, b),
+    )
+}
+
+pub(crate) fn product(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a * b).collect()
+}
+
+pub(super) fn remove_component(vector: &mut [f64], unit: &[f64]) {
+    let weight = dot(vector, unit);
+    vectorised(
+        #[inline(always)]
+        || vector.iter_mut().zip(unit).for_each(|(value, unit)| *value -= weight * unit),
+    );
+}
+
+/// `None` for a vector of zeros.
+pub(crate) fn unit_length(mut vector: Vec<f64>) -> Option<Vec<f64>> {
+    let factor = dot(&vector, &vector).sqrt().recip();
+    vector.iter_mut().for_each(|value| *value *= factor);
+    factor.is_finite().then_some(vector)
+}
+
+/// The dot product of each pair of vectors.
+pub(crate) fn gram(vectors: &[Vec<f64>]) -> Vec<Vec<f64>> {
+    let (count, rows) = (vectors.len(), vectors.first().map_or(0, Vec::len));
+    let mut gram = vec![vec![0.0; count]; count];
+    for start in (0..rows).step_by(CHUNK_ROWS) {
+        let chunk = |number: usize| &vectors[number][start..rows.min(start + CHUNK_ROWS)];
+        for (a, b) in (0..count).flat_map(|a| (0..=a).map(move |b| (a, b))) {
+            gram[a][b] += dot(chunk(a), chunk(b));
+            gram[b][a] = gram[a][b];
+        }
+    }
+    gram
+}
+
+/// The coefficients of `target` on `terms`. A term in the span of those before it gets 0.
+pub(super) fn least_squares(terms: &[Vec<f64>], target: &[f64]) -> Vec<f64> {
+    let mut system = gram(terms);
+    let lengths: Vec<f64> = (0..terms.len()).map(|term| system[term][term]).collect();
+    system.iter_mut().zip(terms).for_each(|(row, term)| row.push(dot(term, target)));
+    for (pivot, length) in lengths.into_iter().enumerate() {
+        let left = system[pivot][pivot];
+        let scale = if left > 1e-9 * length { left.recip() } else { 0.0 };
+        let unit: Vec<f64> = system[pivot].iter().map(|value| value * scale).collect();
+        for row in &mut system {
+            let weight = row[pivot];
+            row.iter_mut().zip(&unit).for_each(|(value, unit)| *value -= weight * unit);
+        }
+        system[pivot] = unit;
+    }
+    system.iter().map(|row| row[terms.len()]).collect()
+}
+
+/// Vectors f for which Σ (f·g)² is the sum of squares of g that a ridge regression explains.
+///
+/// Each term comes with its penalty. Terms that are freed of Z can be nearly collinear, and
+/// their plain correlations would count one direction many times and the others hardly at all.
+pub(crate) fn ridge_basis(terms: Vec<(Vec<f64>, f64)>) -> Vec<Vec<f64>> {
+    let (count, mut basis) = (terms.len(), Vec::<Vec<f64>>::new());
+    for (number, (mut term, penalty)) in terms.into_iter().enumerate() {
+        // A penalty is one more row, in which only its own term is not 0.
+        term.reserve_exact(count);
+        term.extend((0..count).map(|row| if row == number { penalty.sqrt() } else { 0.0 }));
+        basis.iter().for_each(|unit| remove_component(&mut term, unit));
+        basis.extend(unit_length(term));
+    }
+    basis.iter_mut().for_each(|vector| vector.truncate(vector.len() - count));
+    basis
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ridge_basis_explains_what_the_normal_equations_do() {
+        let (a, b, g) = ([1.0, 2.0, -1.0], [1.0, 1.5, -0.5], [0.3, -1.0, 2.0]);
+        let (aa, bb, ab) = (dot(&a, &a) + 0.1, dot(&b, &b) + 0.7, dot(&a, &b));
+        let (ag, bg) = (dot(&a, &g), dot(&b, &g));
+        let expected = (bb * ag * ag - 2.0 * ab * ag * bg + aa * bg * bg) / (aa * bb - ab * ab);
+        let basis = ridge_basis(vec![(a.to_vec(), 0.1), (b.to_vec(), 0.7)]);
+        let found: f64 = basis.iter().map(|f| dot(f, &g).powi(2)).sum();
+        assert!((found - expected).abs() < 1e-12);
+    }
+
+    #[test]
+    fn least_squares_recovers_coefficients_and_skips_a_repeated_term() {
+        let wave = |step: f64| (0..2500).map(|row| (step * f64::from(row)).sin() + 0.3).collect();
+        let terms: [Vec<f64>; 3] = [wave(0.1), wave(0.1), wave(0.7)];
+        let target: Vec<f64> = terms[0].iter().zip(&terms[2]).map(|(a, b)| 2.0 * a - b).collect();
+        for (found, expected) in least_squares(&terms, &target).into_iter().zip([2.0, 0.0, -1.0]) {
+            assert!((found - expected).abs() < 1e-10);
+        }
+    }
+}

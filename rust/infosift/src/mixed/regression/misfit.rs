@@ -1,0 +1,33 @@
+//! A check that the regression took out all that X and Y share through Z.
+
+use super::algebra::dot;
+use crate::mixed::sample::Categories;
+
+/// A row's neighbours are this many rows before and after it on a space-filling curve through Z.
+const NEIGHBORS: usize = 3;
+/// The standard errors by which one residual must follow the other's at its neighbours.
+const LEAST_EVIDENCE: f64 = 3.5;
+
+/// Whether a row's residual of X follows the residuals of Y at its neighbours in Z.
+///
+/// A link between X and Y joins only the values of one row, so that is a function of Z which both
+/// fits missed. `quantiles` are those of Z's numeric columns.
+pub(crate) fn is_misfit(x: &[f64], y: &[f64], strata: &Categories, quantiles: &[&[f64]]) -> bool {
+    if quantiles.is_empty() {
+        return false;
+    }
+    // Morton's order: the leading bits of the columns, interleaved.
+    let bits = || (0..16).rev().flat_map(|bit| quantiles.iter().map(move |u| (bit, u))).take(32);
+    let mut keys: Vec<u64> = strata.codes.iter().map(|&stratum| stratum.into()).collect();
+    for (bit, column) in bits() {
+        for (key, u) in keys.iter_mut().zip(*column) {
+            *key = *key << 1 | u64::from((u * 65536.0) as u16 >> bit & 1);
+        }
+    }
+    let mut order: Vec<(u64, usize)> = keys.into_iter().zip(0..).collect();
+    order.sort_unstable();
+    let terms: Vec<f64> = (order.windows(NEIGHBORS + 1))
+        .map(|near| near[1..].iter().map(|b| x[near[0].1] * y[b.1] + y[near[0].1] * x[b.1]).sum())
+        .collect();
+    terms.iter().sum::<f64>() * dot(x, y).signum() > LEAST_EVIDENCE * dot(&terms, &terms).sqrt()
+}

@@ -1,0 +1,128 @@
+//! A numeric column on the scales that the regression uses.
+
+use super::algebra::{dot, product};
+use super::shapes::{cosines, normal_scores};
+use super::waves::phasors;
+use crate::mixed::sample::Order;
+
+/// Cosines of up to this many half-periods over a column's ranks, and over its range.
+const RANK_COSINES: usize = 20;
+const RANGE_COSINES: usize = 12;
+/// Values are light-tailed if they correlate at least this well with their normal scores.
+const LIGHT_TAILS: f64 = 0.88;
+/// Standardised values are cut off here, so that no sum of their powers overflows.
+const FARTHEST: f64 = 1e6;
+/// A normal distribution's central 80% spans this many standard deviations.
+const CENTRAL_SPAN: f64 = 2.563;
+
+/// A column's ranks and values, standardised.
+#[derive(Debug)]
+pub(crate) struct Scales {
+    /// Middle ranks as shares between 0 and 1, and NaN where missing.
+    pub(crate) quantiles: Vec<f64>,
+    /// The normal scores of the quantiles, and 0 where missing.
+    pub(crate) scores: Vec<f64>,
+    /// The values less their median, in units of their central spread; 0 where missing.
+    values: Vec<f64>,
+    /// The rows that have a value, from the least to the greatest.
+    ascending: Vec<u32>,
+    /// A hash of the ranks.
+    pub(crate) fingerprint: u64,
+}
+
+impl Scales {
+    /// `column` must have two different values.
+    pub(crate) fn new(column: &[f64]) -> Self {
+        let order = Order::new(column);
+        let quantiles = order.quantiles();
+        let ascending: Vec<u32> = order.present_rows().collect();
+        // Halves, because differences of finite numbers can overflow.
+        let at = |share: f64| {
+            column[ascending[(share * (ascending.len() - 1) as f64).round() as usize] as usize]
+                / 2.0
+        };
+        let spans = [at(0.9) - at(0.1), at(1.0) - at(0.0)].map(|span| span / CENTRAL_SPAN);
+        let (centre, unit) = (at(0.5), spans.into_iter().find(|&span| span > 0.0).unwrap_or(1.0));
+        let standard = |value: &f64| match (value / 2.0 - centre) / unit {
+            value if value.is_nan() => 0.0,
+            value => value.clamp(-FARTHEST, FARTHEST),
+        };
+        Self {
+            scores: normal_scores(&quantiles),
+            values: column.iter().map(standard).collect(),
+            fingerprint: order.fingerprint(),
+            quantiles,
+            ascending,
+        }
+    }
+
+    /// The values if their tails are light, and else the normal scores.
+    ///
+    /// Ranks would bend a linear relation, and put the same ripple into all columns that follow
+    /// one another closely.
+    pub(crate) fn working(&self) -> &[f64] {
+        let rows = self.values.len() as f64;
+        let moment =
+            |a: &[f64], b: &[f64]| dot(a, b) - a.iter().sum::<f64>() * b.iter().sum::<f64>() / rows;
+        let (values, scores) = (&self.values, &self.scores);
+        let spreads = (moment(values, values) * moment(scores, scores)).sqrt();
+        if moment(values, scores) > LIGHT_TAILS * spreads { values } else { scores }
+    }
+
+    pub(crate) fn missing_rows(&self) -> Vec<usize> {
+        (0..self.quantiles.len()).filter(|&row| self.quantiles[row].is_nan()).collect()
+    }
+}
+
+/// The functions of one column of Z from which terms are built.
+///
+/// Single precision halves their memory and the time to screen them. A rounded function of Z is
+/// still a function of Z.
+#[derive(Debug)]
+pub(crate) struct Predictor {
+    /// The term that every fit has.
+    pub(super) slope: Vec<f64>,
+    /// The slope, then cosines over the ranks, then other curves.
+    pub(super) shapes: Vec<Vec<f32>>,
+    /// The standardised values, along which waves are sought.
+    pub(super) positions: Vec<f32>,
+    pub(super) phasors: [Vec<f32>; 2],
+    pub(super) ascending: Vec<u32>,
+    pub(super) quantiles: Vec<f32>,
+}
+
+impl Predictor {
+    /// For targets that are normal scores.
+    pub(crate) fn on_ranks(scales: &Scales) -> Self {
+        Self::new(scales, &scales.scores, &[])
+    }
+
+    /// For targets on their [working](Scales::working) scale.
+    pub(crate) fn on_values(scales: &Scales) -> Self {
+        let Scales { values, scores, .. } = scales;
+        Self::new(scales, scales.working(), &[scores, values, &product(values, values)])
+    }
+
+    fn new(scales: &Scales, slope: &[f64], others: &[&[f64]]) -> Self {
+        let (least, most) = slope.iter().fold((0.0, 0.0), |(a, b), &s| (s.min(a), s.max(b)));
+        let share = |s: &f64| 0.025 + 0.95 * (s - least) / (most - least);
+        let mut shapes = vec![single(slope)];
+        shapes.extend(cosines(&scales.quantiles, RANK_COSINES).iter().map(|c| single(c)));
+        let shares: Vec<f64> = slope.iter().map(share).collect();
+        shapes.extend(cosines(&shares, RANGE_COSINES).iter().map(|c| single(c)));
+        shapes.extend(others.iter().map(|other| single(other)));
+        let positions = single(&scales.values);
+        Self {
+            slope: slope.to_vec(),
+            shapes,
+            phasors: phasors(&positions),
+            positions,
+            ascending: scales.ascending.clone(),
+            quantiles: single(&scales.quantiles),
+        }
+    }
+}
+
+pub(super) fn single(values: &[f64]) -> Vec<f32> {
+    values.iter().map(|&value| value as f32).collect()
+}

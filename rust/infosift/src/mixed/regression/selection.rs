@@ -1,0 +1,240 @@
+//! Forward selection of the terms of a regression on Z.
+//!
+//! Each round offers new terms that are shaped on the residuals, screens all terms, and chooses
+//! greedily from the best of them. A term that helps any of the targets is removed from all.
+
+use std::borrow::Cow;
+
+use super::algebra::{dot, remove_component};
+use super::basis::Basis;
+use super::fit::Regression;
+use super::predictor::{Predictor, single};
+use super::shapes::{chebyshev, squashed};
+use super::waves::Waves;
+use crate::base::{Control, Error};
+use crate::mixed::rows::Dependence;
+use crate::mixed::sample::Categories;
+
+/// A term is chosen if the squares of its two largest t statistics add up to more than this.
+const LEAST_EVIDENCE: f64 = 6.0;
+/// A round is followed by another if a term had this many times the least evidence.
+const PROMISING: f64 = 2.5;
+/// A term is shortlisted only if it has this share of the least evidence at first sight.
+const SCREENED: f64 = 0.3;
+const SHORTLIST: usize = 24;
+const MOST_ROUNDS: usize = 8;
+/// The most terms that one call adds.
+const MOST_TERMS: usize = 100;
+/// The most terms that one call adds for features, which need not be fitted as closely.
+const MOST_FEATURE_TERMS: usize = 24;
+/// New terms are shaped on this many of the targets.
+const SHAPING_TARGETS: usize = 4;
+/// The polynomials that are offered in a target's fitted values.
+const LINK_DEGREE: usize = 10;
+/// A term that keeps less than this share of its squared length is in the span of those chosen.
+const IN_SPAN: f64 = 1e-6;
+
+/// A regression while its terms are being chosen.
+pub(crate) struct Selection<'a> {
+    pub(crate) regression: Regression<'a>,
+    predictors: Vec<&'a Predictor>,
+    basis: Basis<'a>,
+    /// The terms of the basis that were chosen or turned down.
+    tried: Vec<bool>,
+    dependence: &'a Dependence,
+    control: &'a Control,
+}
+
+/// A term on the shortlist.
+struct Candidate {
+    term: usize,
+    values: Vec<f64>,
+    /// The squared length of what the chosen terms leave of it.
+    square: f64,
+    /// Below this `square`, the term is in their span.
+    least: f64,
+    /// With each residual.
+    products: Vec<f64>,
+}
+
+impl<'a> Selection<'a> {
+    /// Starts from an intercept for each stratum and a slope for each predictor.
+    pub(crate) fn new(
+        strata: &'a Categories,
+        predictors: Vec<&'a Predictor>,
+        dependence: &'a Dependence,
+        control: &'a Control,
+    ) -> Self {
+        let mut regression = Regression::new(strata);
+        for predictor in &predictors {
+            if !regression.is_full() && control.check().is_ok() {
+                regression.terms.extend(regression.freed(predictor.slope.clone()));
+            }
+        }
+        let basis =
+            if predictors.is_empty() { Basis::default() } else { Basis::new(&predictors, strata) };
+        Self { regression, predictors, basis, tried: Vec::new(), dependence, control }
+    }
+
+    /// Adds the terms that explain any of `targets`, which hold no NaN.
+    pub(crate) fn explain(&mut self, targets: Vec<Vec<f64>>) -> Result<(), Error> {
+        if self.predictors.is_empty() || targets.is_empty() {
+            return Ok(());
+        }
+        let originals = targets[..targets.len().min(SHAPING_TARGETS)].to_vec();
+        let mut residuals = self.residuals(targets);
+        let (waves, most) = (Waves::new(&self.predictors), self.regression.size() + MOST_TERMS);
+        for round in 0..MOST_ROUNDS {
+            for (original, residual) in originals.iter().zip(&residuals).filter(|_| round > 0) {
+                self.offer_links(original, residual);
+            }
+            let shaped = self.basis.len();
+            for residual in &residuals[..originals.len()] {
+                let wave = waves.strongest(residual, &self.regression, self.control)?;
+                let step = strongest_step(&self.predictors, residual);
+                self.basis.offer(wave.into_iter().chain(step).map(Cow::Owned));
+            }
+            if !self.select(&mut residuals, shaped, most)? && round > 0 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds terms for functions of the targets, from those that are on offer by now.
+    pub(crate) fn explain_features(&mut self, features: Vec<Vec<f64>>) -> Result<(), Error> {
+        if !self.predictors.is_empty() && !features.is_empty() {
+            let most = self.regression.size() + MOST_FEATURE_TERMS;
+            let mut residuals = self.residuals(features);
+            if self.select(&mut residuals, self.basis.len(), most)? {
+                self.select(&mut residuals, self.basis.len(), most)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn residuals(&self, mut targets: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
+        targets.iter_mut().for_each(|target| self.regression.remove_from(target));
+        targets
+    }
+
+    /// A column is seldom additive in Z. Curves in its fitted values stand in for the unknown link.
+    fn offer_links(&mut self, original: &[f64], residual: &[f64]) {
+        let mean = original.iter().sum::<f64>() / original.len() as f64;
+        let fitted: Vec<f64> = original.iter().zip(residual).map(|(a, b)| a - b - mean).collect();
+        if dot(&fitted, &fitted) > IN_SPAN * dot(residual, residual) {
+            let links = chebyshev(squashed(&fitted, 1.6).into_iter(), LINK_DEGREE);
+            self.basis.offer(links.iter().map(|link| single(link).into()));
+        }
+    }
+
+    /// Chooses from one shortlist until the regression has `most` coefficients, and says whether
+    /// another round is worth its time. The terms from `shaped` on are shortlisted unseen.
+    fn select(
+        &mut self,
+        residuals: &mut [Vec<f64>],
+        shaped: usize,
+        most: usize,
+    ) -> Result<bool, Error> {
+        // The largest of more statistics is larger by chance.
+        let least = LEAST_EVIDENCE + 4.0 * (residuals.len() as f64 / 2.0).ln().max(0.0);
+        let has_room = |fit: &Regression<'_>| fit.size() < most && !fit.is_full();
+        if !has_room(&self.regression) {
+            return Ok(false);
+        }
+        let mut candidates = self.shortlist(residuals, shaped, SCREENED * least)?;
+        let mut promising = false;
+        while has_room(&self.regression) {
+            self.control.check()?;
+            candidates.retain(|candidate| candidate.square > candidate.least);
+            let variances = self.variances(residuals);
+            let scores = candidates.iter().map(|c| evidence(&c.products, &variances) / c.square);
+            let best = scores.enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+            let Some((index, score)) = best.filter(|&(_, score)| score > least) else { break };
+            let chosen = candidates.swap_remove(index);
+            self.tried[chosen.term] = true;
+            let Some(unit) = self.regression.freed(chosen.values) else { continue };
+            let weights: Vec<f64> = residuals.iter().map(|residual| dot(residual, &unit)).collect();
+            let inflated = (variances.iter().zip(&*residuals))
+                .map(|(variance, residual)| variance * self.dependence.inflation(&unit, residual));
+            if evidence(&weights, &inflated.collect::<Vec<_>>()) <= least {
+                continue;
+            }
+            promising |= score > PROMISING * least;
+            residuals.iter_mut().for_each(|residual| remove_component(residual, &unit));
+            for candidate in &mut candidates {
+                let overlap = dot(&candidate.values, &unit);
+                candidate.square -= overlap * overlap;
+                let products = candidate.products.iter_mut().zip(&weights);
+                products.for_each(|(product, weight)| *product -= overlap * weight);
+            }
+            self.regression.terms.push(unit);
+        }
+        Ok(promising)
+    }
+
+    /// The terms that look best before their overlap with the chosen ones is known.
+    fn shortlist(
+        &mut self,
+        residuals: &[Vec<f64>],
+        shaped: usize,
+        least: f64,
+    ) -> Result<Vec<Candidate>, Error> {
+        self.tried.resize(self.basis.len(), false);
+        let variances = self.variances(residuals);
+        let rounded: Vec<Vec<f32>> = residuals.iter().map(|residual| single(residual)).collect();
+        let sums = self.basis.products(&rounded, self.control)?;
+        let scores = sums.chunks(residuals.len() + 1).map(|s| evidence(&s[1..], &variances) / s[0]);
+        let mut best: Vec<(usize, f64)> = (0..shaped).zip(scores).collect();
+        best.retain(|&(term, score)| score > least && score.is_finite() && !self.tried[term]);
+        best.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let terms = best.into_iter().take(SHORTLIST).map(|(term, _)| term);
+        let candidate = |term| {
+            self.control.check()?;
+            let mut values = self.basis.term(term);
+            let least = IN_SPAN * dot(&values, &values);
+            self.regression.centre(&mut values);
+            let overlaps = self.regression.terms.iter().map(|unit| dot(&values, unit).powi(2));
+            let square = dot(&values, &values) - overlaps.sum::<f64>();
+            let products = residuals.iter().map(|residual| dot(&values, residual)).collect();
+            Ok(Candidate { term, values, square, least, products })
+        };
+        terms.chain(shaped..self.basis.len()).map(candidate).collect()
+    }
+
+    fn variances(&self, residuals: &[Vec<f64>]) -> Vec<f64> {
+        let spare = self.regression.spare_rows() as f64;
+        residuals.iter().map(|residual| dot(residual, residual) / spare + 1e-14).collect()
+    }
+}
+
+/// The sum of the two largest squared t statistics of a term of unit length.
+fn evidence(products: &[f64], variances: &[f64]) -> f64 {
+    let each = products.iter().zip(variances).map(|(p, v)| p * p / v);
+    let (a, b) = each.fold((0.0f64, 0.0f64), |(a, b), t| (a.max(t), b.max(a.min(t))));
+    a + b
+}
+
+/// A step and a hinge at the value of any predictor that best splits the residual.
+fn strongest_step(predictors: &[&Predictor], residual: &[f64]) -> Vec<Vec<f32>> {
+    let (mut strongest, mut best) = (0.0, None);
+    for &predictor in predictors {
+        let (rows, mut sum) = (predictor.ascending.len(), 0.0);
+        for (below, pair) in (1..).zip(predictor.ascending.windows(2)) {
+            let [row, next] = [pair[0] as usize, pair[1] as usize];
+            sum += residual[row];
+            let variance = (below * (rows - below)) as f64;
+            if sum * sum > strongest * variance
+                && predictor.quantiles[row] < predictor.quantiles[next]
+            {
+                (strongest, best) = (sum * sum / variance, Some((predictor, row)));
+            }
+        }
+    }
+    best.map_or_else(Vec::new, |(Predictor { quantiles, slope, .. }, row)| {
+        let step: Vec<f32> = quantiles.iter().map(|&u| f32::from(u > quantiles[row])).collect();
+        let hinge =
+            step.iter().zip(slope).map(|(step, s)| step * (s - slope[row]) as f32).collect();
+        vec![step, hinge]
+    })
+}

@@ -1,0 +1,224 @@
+//! Terms sin(w·z + b) along a learned direction w.
+//!
+//! A fixed basis cannot hold a fast wave, or one across many columns. The peak of a periodogram
+//! on a lattice of frequencies gives a first w, and Gauss-Newton steps refine it.
+
+use super::algebra::{CHUNK_ROWS, dot, dot_in_lanes, least_squares};
+use super::fit::Regression;
+use super::predictor::{Predictor, single};
+use crate::base::{Control, Error};
+use crate::simd::vectorised;
+
+/// The lattice's spacing, in radians for each standard deviation. A peak is about as wide.
+const SPACING: f32 = 1.4;
+/// The highest frequency along one column, in spacings.
+const MOST_ALONG_AXIS: i32 = 36;
+/// The longest frequency across 2, 3, … columns, as a squared length in spacings. Each allows a
+/// few hundred frequencies. With more columns than are listed, waves run along one column only.
+const RADII: [i32; 11] = [40, 20, 12, 8, 6, 5, 4, 3, 3, 3, 3];
+/// A peak counts if its χ² passes the usual height of the highest one by this much.
+const LEAST_EXCESS: f64 = 10.0;
+const MOST_STEPS: usize = 6;
+/// Refining ends with a step shorter than this. The term's derivatives take up the rest.
+const SHORT_STEP: f64 = 0.03;
+/// A row farther out than this, in standard deviations, steers the direction no more than one here.
+const FARTHEST_LEVER: f32 = 4.0;
+
+/// The cosine and sine of one spacing at each position.
+pub(super) fn phasors(positions: &[f32]) -> [Vec<f32>; 2] {
+    let (sines, cosines) = positions.iter().map(|position| (SPACING * position).sin_cos()).unzip();
+    [cosines, sines]
+}
+
+/// A frequency, as one spacing along `column` from the last frequency of the depth before.
+struct Node {
+    depth: usize,
+    column: usize,
+    sign: f32,
+}
+
+pub(super) struct Waves<'a> {
+    predictors: Vec<&'a Predictor>,
+    /// In depth-first order, with only one of w and −w.
+    lattice: Vec<Node>,
+}
+
+impl<'a> Waves<'a> {
+    pub(super) fn new(predictors: &[&'a Predictor]) -> Self {
+        let mut waves = Self { predictors: predictors.to_vec(), lattice: Vec::new() };
+        let radius = RADII.get(predictors.len().wrapping_sub(2)).copied().unwrap_or(0);
+        waves.grow(0, 0, radius);
+        waves
+    }
+
+    /// Lists the frequencies that add columns from `first` on, within a squared length of `room`.
+    fn grow(&mut self, depth: usize, first: usize, room: i32) {
+        let (signs, most): (&[f32], _) = if depth == 0 {
+            (&[1.0], MOST_ALONG_AXIS)
+        } else {
+            (&[1.0, -1.0], room.max(0).isqrt())
+        };
+        for column in first..self.predictors.len() {
+            for (&sign, count) in signs.iter().flat_map(|s| (1..=most).map(move |c| (s, c))) {
+                self.lattice.push(Node { depth: depth + count as usize - 1, column, sign });
+                self.grow(depth + count as usize, column + 1, room - count * count);
+            }
+        }
+    }
+
+    /// The terms of the strongest wave in a residual, or none if no wave stands out.
+    pub(super) fn strongest(
+        &self,
+        residual: &[f64],
+        regression: &Regression<'_>,
+        control: &Control,
+    ) -> Result<Vec<Vec<f32>>, Error> {
+        let powers = self.periodogram(&single(residual), control)?;
+        let least = (powers.len() as f64).ln() + LEAST_EXCESS / 2.0;
+        let peak = powers.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
+        let Some((peak, _)) = peak.filter(|&(_, power)| power > least * dot(residual, residual))
+        else {
+            return Ok(Vec::new());
+        };
+        let mut frequency = self.frequency(peak);
+        // Among many columns, a wave runs along one, and the others' derivatives would be noise.
+        let crosses = self.predictors.len() <= RADII.len() + 1;
+        let columns: Vec<usize> =
+            (0..frequency.len()).filter(|&column| crosses || frequency[column] != 0.0).collect();
+        let freed = |terms: &[Vec<f32>]| -> Vec<Vec<f64>> {
+            let widen = |term: &Vec<f32>| term.iter().map(|&v| f64::from(v)).collect::<Vec<_>>();
+            let mut terms: Vec<_> = terms.iter().map(widen).collect();
+            terms.iter_mut().for_each(|term| regression.remove_from(term));
+            terms
+        };
+        let (mut terms, mut last_step) = (Vec::new(), f64::INFINITY);
+        for _ in 0..MOST_STEPS {
+            control.check()?;
+            terms = self.wave(&frequency).to_vec();
+            let mut regressors = freed(&terms);
+            let amplitudes = least_squares(&regressors, residual);
+            terms.extend(self.derivatives(&terms, &amplitudes, &columns));
+            if last_step < SHORT_STEP {
+                break;
+            }
+            regressors.extend(freed(&terms[2..]));
+            let step = &least_squares(&regressors, residual)[2..];
+            last_step = dot(step, step).sqrt();
+            for (&column, step) in columns.iter().zip(step) {
+                frequency[column] += (step / last_step.max(1.0)) as f32;
+            }
+        }
+        terms.extend(harmonics(&terms[0], &terms[1]));
+        Ok(terms)
+    }
+
+    /// |Σ r exp(i w·z)|² for each w of the lattice.
+    fn periodogram(&self, residual: &[f32], control: &Control) -> Result<Vec<f64>, Error> {
+        const ROWS: usize = CHUNK_ROWS / 2;
+        let mut sums = vec![[0.0; 2]; self.lattice.len()];
+        let deepest = self.lattice.iter().map(|node| node.depth).max().unwrap_or(0);
+        let (mut path, ones) = (vec![[[0.0; ROWS]; 2]; deepest + 2], [1.0; ROWS]);
+        for (start, chunk) in (0..).step_by(ROWS).zip(residual.chunks(ROWS)) {
+            control.check()?;
+            let rows = chunk.len();
+            path[0][0][..rows].copy_from_slice(chunk);
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (node, sum) in self.lattice.iter().zip(&mut sums) {
+                        let [cos, sin] = &self.predictors[node.column].phasors;
+                        let (cos, sin) = (&cos[start..][..rows], &sin[start..][..rows]);
+                        let (before, after) = path.split_at_mut(node.depth + 1);
+                        let ([a, b], [real, imaginary]) = (&before[node.depth], &mut after[0]);
+                        for row in 0..rows.min(ROWS) {
+                            let sin = node.sign * sin[row];
+                            real[row] = a[row] * cos[row] - b[row] * sin;
+                            imaginary[row] = a[row] * sin + b[row] * cos[row];
+                        }
+                        sum[0] += f64::from(dot_in_lanes::<f32, 16>(&real[..rows], &ones[..rows]));
+                        sum[1] +=
+                            f64::from(dot_in_lanes::<f32, 16>(&imaginary[..rows], &ones[..rows]));
+                    }
+                },
+            );
+        }
+        Ok(sums.into_iter().map(|[a, b]| a * a + b * b).collect())
+    }
+
+    fn frequency(&self, node: usize) -> Vec<f32> {
+        let (mut frequency, mut depth) = (vec![0.0; self.predictors.len()], usize::MAX);
+        for node in self.lattice[..=node].iter().rev() {
+            if node.depth < depth {
+                frequency[node.column] += node.sign * SPACING;
+                depth = node.depth;
+            }
+        }
+        frequency
+    }
+
+    /// cos w·z and sin w·z.
+    fn wave(&self, frequency: &[f32]) -> [Vec<f32>; 2] {
+        let mut phases = vec![0.0; self.predictors[0].positions.len()];
+        for (predictor, w) in self.predictors.iter().zip(frequency).filter(|(_, w)| **w != 0.0) {
+            phases.iter_mut().zip(&predictor.positions).for_each(|(phase, z)| *phase += w * z);
+        }
+        let (sines, cosines) = phases.into_iter().map(f32::sin_cos).unzip();
+        [cosines, sines]
+    }
+
+    /// Of the wave with these amplitudes, by its frequency along each of `columns`.
+    fn derivatives(
+        &self,
+        wave: &[Vec<f32>],
+        amplitudes: &[f64],
+        columns: &[usize],
+    ) -> Vec<Vec<f32>> {
+        let (a, b) = (amplitudes[0] as f32, amplitudes[1] as f32);
+        let by_column = |&column: &usize| {
+            let rows = self.predictors[column].positions.iter().zip(&wave[0]).zip(&wave[1]);
+            rows.map(|((z, cos), sin)| {
+                z.clamp(-FARTHEST_LEVER, FARTHEST_LEVER) * (b * cos - a * sin)
+            })
+            .collect()
+        };
+        columns.iter().map(by_column).collect()
+    }
+}
+
+/// The waves of twice and three times the frequency, for shapes that repeat but are no sine.
+fn harmonics(cos: &[f32], sin: &[f32]) -> [Vec<f32>; 4] {
+    let each = |f: fn(f32, f32) -> f32| cos.iter().zip(sin).map(|(&c, &s)| f(c, s)).collect();
+    [
+        each(|c, s| c * c - s * s),
+        each(|c, s| 2.0 * c * s),
+        each(|c, _| c * (4.0 * c * c - 3.0)),
+        each(|_, s| s * (3.0 - 4.0 * s * s)),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mixed::regression::Scales;
+
+    #[test]
+    fn the_periodogram_equals_its_definition_at_distinct_frequencies() {
+        let column =
+            |step: f64| (0..700).map(|i| (step * f64::from(i * i)).sin()).collect::<Vec<_>>();
+        let predictors =
+            [1.0, 1.3, 1.7].map(|step| Predictor::on_ranks(&Scales::new(&column(step))));
+        let (waves, residual) = (Waves::new(&predictors.each_ref()), single(&column(2.3)));
+        let mut seen = std::collections::HashSet::new();
+        let powers = waves.periodogram(&residual, &Control::default()).unwrap();
+        for (node, power) in powers.into_iter().enumerate() {
+            let frequency = waves.frequency(node);
+            let sums = waves.wave(&frequency).map(|term| dot_in_lanes::<f32, 1>(&term, &residual));
+            assert!((power.sqrt() - f64::from(sums[0].hypot(sums[1]))).abs() < 0.01);
+            for sign in [1.0, -1.0] {
+                let point = frequency.iter().map(|w| (sign * w / SPACING).round() as i32);
+                assert!(seen.insert(point.collect::<Vec<_>>()));
+            }
+        }
+        assert!(seen.contains(&vec![-2, 0, 4]) && seen.contains(&vec![0, MOST_ALONG_AXIS, 0]));
+    }
+}

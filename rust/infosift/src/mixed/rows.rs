@@ -1,0 +1,208 @@
+//! Rows that depend on one another: repeated measures, and series.
+
+use rand::Rng;
+use rand::seq::SliceRandom;
+
+use super::regression::dot;
+use super::sample::Categories;
+use crate::base::{Error, require};
+
+/// Each lag up to this one is examined, so that a weekly or monthly rhythm is seen.
+const DENSE_LAGS: usize = 12;
+/// Two series remember a lag if the product of their autocorrelations, times the rows, passes this.
+const LEAST_MEMORY: f64 = 5.0;
+/// A product of autocorrelations below this is too small to matter, however many the rows.
+const NEGLIGIBLE_MEMORY: f64 = 0.002;
+/// A window of Bartlett's kernel moves on by this part of its length at a time.
+const STEPS_PER_WINDOW: usize = 4;
+/// A series is cut into at least this many blocks.
+const LEAST_BLOCKS: usize = 5;
+/// Rows look serial if the product of two autocorrelations passes this. It doubles false alarms.
+const SERIAL: f64 = 0.15;
+/// A link of this many standard errors, with the autocorrelation allowed for, is beyond doubt.
+const BEYOND_DOUBT: f64 = 4.0;
+
+/// How the rows of a table depend on one another.
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub enum Rows<'a> {
+    /// They do not.
+    #[default]
+    Independent,
+    /// A label for each row's unit, such as its patient. Units are independent of one another.
+    Groups(&'a [u32]),
+    /// They are a stationary series in time order.
+    Series,
+}
+
+/// [`Rows`], checked and owned.
+#[derive(Debug, Clone)]
+pub(crate) enum Dependence {
+    None,
+    Groups(Categories),
+    Series,
+}
+
+impl Dependence {
+    pub(crate) fn new(dependence: Rows<'_>, rows: usize) -> Result<Self, Error> {
+        Ok(match dependence {
+            Rows::Independent => Self::None,
+            Rows::Series => Self::Series,
+            Rows::Groups(labels) => {
+                let found = labels.len();
+                require!(found == rows, "groups has {found} rows where {rows} are expected");
+                let units = Categories::single(rows).split(labels);
+                require!(units.count > 1, "groups must have at least two units");
+                if units.count == rows { Self::None } else { Self::Groups(units) }
+            }
+        })
+    }
+
+    /// The dependence that matters to products of a vector of `x` and one of `y`, all of mean 0.
+    pub(crate) fn blocks(&self, x: &[&[f64]], y: &[&[f64]]) -> Option<Blocks<'_>> {
+        match self {
+            Self::None => None,
+            Self::Groups(units) => Some(Blocks::Units(units)),
+            Self::Series => Some(memory(x, y)).filter(|&lag| lag > 0).map(Blocks::Lags),
+        }
+    }
+
+    /// The variance of a·b for unrelated a and b, over what it would be in independent rows.
+    pub(crate) fn inflation(&self, a: &[f64], b: &[f64]) -> f64 {
+        self.blocks(&[a], &[b]).map_or(1.0, |blocks| {
+            inflation(&blocks.autocorrelations(a), &blocks.autocorrelations(b))
+        })
+    }
+}
+
+/// Which rows depend on one another.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Blocks<'a> {
+    /// Those of one unit.
+    Units(&'a Categories),
+    /// Those up to this many rows apart.
+    Lags(usize),
+}
+
+impl Blocks<'_> {
+    /// The correlations among a vector's rows, weighted for [`inflation`].
+    pub(crate) fn autocorrelations(&self, vector: &[f64]) -> Vec<f64> {
+        let rows = vector.len();
+        match *self {
+            Self::Units(units) => {
+                let pairs: f64 = units.sizes().into_iter().map(|m| (m * (m - 1)) as f64).sum();
+                let sums = unit_sums(units, vector.iter().copied());
+                let within = dot(&sums, &sums) / dot(vector, vector) - 1.0;
+                vec![within.max(0.0) * (rows as f64 / pairs).sqrt()]
+            }
+            Self::Lags(last) => (lags(rows).take_while(|&(lag, _)| lag <= last))
+                .map(|(lag, width)| autocorrelation(vector, lag) * (2.0 * width as f64).sqrt())
+                .collect(),
+        }
+    }
+
+    /// Sums whose dot products estimate the covariances of the vectors' totals: Liang and Zeger's
+    /// for units, Newey and West's for a series.
+    pub(crate) fn sums(&self, vector: &[f64]) -> Vec<f64> {
+        let rows = vector.len();
+        let mean = vector.iter().sum::<f64>() / rows as f64;
+        let (mut sums, overlap, share) = match *self {
+            Self::Units(units) => {
+                (unit_sums(units, vector.iter().map(|v| v - mean)), 1, 1.0 / units.count as f64)
+            }
+            Self::Lags(last) => {
+                let step = (2 * last).min(rows / LEAST_BLOCKS).div_ceil(STEPS_PER_WINDOW).max(1);
+                let mut steps = vec![0.0; STEPS_PER_WINDOW - 1];
+                steps.extend(vector.chunks(step).map(|s| s.iter().map(|v| v - mean).sum::<f64>()));
+                steps.extend([0.0; STEPS_PER_WINDOW - 1]);
+                let windows = steps.windows(STEPS_PER_WINDOW).map(|w| w.iter().sum()).collect();
+                (windows, STEPS_PER_WINDOW, (STEPS_PER_WINDOW * step) as f64 / rows as f64)
+            }
+        };
+        // Each sum lost its share of the variance with the mean.
+        let scale = (overlap as f64 * (1.0 - share.min(0.5))).sqrt().recip();
+        sums.iter_mut().for_each(|sum| *sum *= scale);
+        sums
+    }
+
+    /// For each row, the row whose X it takes when whole units or blocks trade places.
+    pub(crate) fn permutation(&self, rows: usize, rng: &mut impl Rng) -> Vec<u32> {
+        match *self {
+            Self::Units(units) => {
+                let cells = units.cells();
+                let mut moved: Vec<Vec<u32>> = cells.iter().map(<[u32]>::to_vec).collect();
+                moved.shuffle(rng);
+                moved.iter_mut().for_each(|unit| unit.shuffle(rng));
+                let mut permutation = vec![0; rows];
+                for (&row, source) in cells.rows.iter().zip(moved.concat()) {
+                    permutation[row as usize] = source;
+                }
+                permutation
+            }
+            Self::Lags(last) => {
+                let mut order: Vec<u32> = (0..rows as u32).collect();
+                order.rotate_left(rng.random_range(0..rows as u32) as usize);
+                let length = (4 * last).min(rows / LEAST_BLOCKS).max(1);
+                let mut blocks: Vec<&[u32]> = order.chunks(length).collect();
+                blocks.shuffle(rng);
+                blocks.concat()
+            }
+        }
+    }
+}
+
+/// Bartlett's formula for [`Dependence::inflation`], from two vectors' autocorrelations.
+pub(crate) fn inflation(a: &[f64], b: &[f64]) -> f64 {
+    1.0 + dot(a, b).max(0.0)
+}
+
+/// Whether residuals of both X and Y follow the row before so closely that a test is in doubt.
+pub(crate) fn looks_serial(x: &[impl AsRef<[f64]>], y: &[impl AsRef<[f64]>]) -> bool {
+    fn slowest(side: &[impl AsRef<[f64]>]) -> Option<(f64, &[f64])> {
+        let each = side.iter().map(|vector| (autocorrelation(vector.as_ref(), 1), vector.as_ref()));
+        each.max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+    let (Some((a, x)), Some((b, y))) = (slowest(x), slowest(y)) else { return false };
+    let rows = x.len() as f64;
+    let chi_square = rows * dot(x, y).powi(2) / (dot(x, x) * dot(y, y));
+    // A table that is sorted by one of two linked columns looks serial too.
+    let is_in_doubt = chi_square * (1.0 - a * b) / (1.0 + a * b) < BEYOND_DOUBT.powi(2);
+    a * b > SERIAL && a.min(b) > 3.0 / rows.sqrt() && is_in_doubt
+}
+
+/// The longest lag that both sides remember.
+fn memory(x: &[&[f64]], y: &[&[f64]]) -> usize {
+    let rows = x.first().map_or(0, |vector| vector.len());
+    let least = (LEAST_MEMORY / rows as f64).max(NEGLIGIBLE_MEMORY);
+    let mut last = 0;
+    for (lag, _) in lags(rows) {
+        let strongest = |side: &[&[f64]]| {
+            side.iter().map(|vector| autocorrelation(vector, lag).abs()).fold(0.0, f64::max)
+        };
+        if strongest(x) * strongest(y) > least {
+            last = lag;
+        } else if lag >= DENSE_LAGS.max(2 * last) {
+            break;
+        }
+    }
+    last
+}
+
+/// Lags that thin out as they grow, each with the number of lags that it stands for.
+fn lags(rows: usize) -> impl Iterator<Item = (usize, usize)> {
+    let width = |lag: usize| if lag < DENSE_LAGS { 1 } else { lag / 6 };
+    std::iter::successors(Some(1), move |&lag| Some(lag + width(lag)))
+        .take_while(move |&lag| lag <= rows / LEAST_BLOCKS)
+        .map(move |lag| (lag, width(lag)))
+}
+
+fn autocorrelation(vector: &[f64], lag: usize) -> f64 {
+    let rows = vector.len() - lag;
+    dot(&vector[..rows], &vector[lag..]) / (dot(vector, vector) + f64::MIN_POSITIVE)
+}
+
+fn unit_sums(units: &Categories, values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut sums = vec![0.0; units.count];
+    values.zip(&units.codes).for_each(|(value, &unit)| sums[unit as usize] += value);
+    sums
+}
