@@ -6,7 +6,7 @@ from typing import Any
 from infosift._cli import flags, mixed_flags
 from infosift._cli.output import Output
 from infosift._core.cluster import connected
-from infosift._core.settings import SCHEMES
+from infosift._core.settings import SCHEMES, TEST_METHODS
 from infosift._mixed import ci_test
 from infosift._read import Data
 from infosift._results.ci_test import FIELDS
@@ -14,6 +14,11 @@ from infosift._results.ci_test import FIELDS
 
 def add_arguments(parser: ArgumentParser) -> None:
     mixed_flags.add_common(parser)
+    parser.add_argument(
+        "--method", choices=TEST_METHODS, help="analytic is far faster (default: permutation)"
+    )
+    parser.add_argument("--groups", metavar="NAME", help="a column that names each row's unit")
+    parser.add_argument("--series", action="store_true", help="the rows are in time order")
     parser.add_argument("--scheme", choices=SCHEMES, help="default: locat")
     parser.add_argument("--permutations", type=int, metavar="B", help="default: 999")
     parser.add_argument(

@@ -12,10 +12,12 @@ from infosift._errors import InputError, warn
 Estimator: TypeAlias = Literal["cmih", "fp", "ms", "ravk", "lh"]
 Transform: TypeAlias = Literal["auto", "rank"] | None
 Scheme: TypeAlias = Literal["locat", "loct", "glot"]
+TestMethod: TypeAlias = Literal["permutation", "analytic"]
 Rng: TypeAlias = int | np.random.Generator
 
 ESTIMATORS: tuple[str, ...] = get_args(Estimator)
 SCHEMES: tuple[str, ...] = get_args(Scheme)
+TEST_METHODS: tuple[str, ...] = get_args(TestMethod)
 PERMUTATIONS = 999
 MAX_PERMUTATIONS = 10_000_000
 _SEEDS = 2**64
@@ -41,8 +43,8 @@ class EstimateSettings:
         ):
             raise InputError(f"transform must be 'auto', 'rank' or None, not {transform!r}")
         estimator_name = one_of("estimator", estimator, ESTIMATORS)
-        if estimator_name == "lh" and neighbors is not None:
-            warn("neighbors has no effect with estimator='lh', which is a histogram; leave it out")
+        if estimator_name == "lh":
+            warn_of_idle_options("estimator='lh'", neighbors=neighbors is not None)
         return cls(estimator_name, _neighbors(neighbors), transform, _seed(rng))
 
 
@@ -53,6 +55,8 @@ class TestSettings:
     permutations: int
     refine: bool
     early_stop: bool
+    method: str = "permutation"
+    series: bool = False
 
     @classmethod
     def of(
@@ -63,6 +67,8 @@ class TestSettings:
         permutations: int = PERMUTATIONS,
         refine: bool = True,
         early_stop: bool = False,
+        method: TestMethod = "permutation",
+        series: bool = False,
     ) -> Self:
         return cls(
             estimate,
@@ -70,7 +76,22 @@ class TestSettings:
             whole_number("permutations", permutations, most=MAX_PERMUTATIONS),
             _switch("refine", refine),
             _switch("early_stop", early_stop),
+            one_of("method", method, TEST_METHODS),
+            _switch("series", series),
         )
+
+    @property
+    def is_analytic(self) -> bool:
+        return self.method == "analytic"
+
+    @property
+    def least_pvalue(self) -> float:
+        return 0.0 if self.is_analytic else 1 / (self.permutations + 1)
+
+
+def warn_of_idle_options(setting: str, **are_given: bool) -> None:
+    for option in filter(are_given.get, are_given):
+        warn(f"{option} has no effect with {setting}; leave it out")
 
 
 def _switch(name: str, value: object) -> bool:

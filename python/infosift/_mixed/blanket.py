@@ -3,21 +3,22 @@
 import functools
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from infosift._base.names import Names, resolve
 from infosift._base.options import probability, whole_number
 from infosift._core.requests import Query
 from infosift._core.running import running
-from infosift._core.settings import Rng
+from infosift._core.settings import Rng, TestMethod
 from infosift._encode.coder import Coder
 from infosift._encode.kinds import KindRule
 from infosift._encode.nulls import Nulls
 from infosift._errors import ConstantCandidatesError, InputError, warn
 from infosift._mixed.selection import Selection, without
-from infosift._mixed.tester import Tester, require_reachable, stopping_early
+from infosift._mixed.tester import Tester, require_reachable, search_settings
 from infosift._prepare.problem import prepare
 from infosift._prepare.roles import Roles
-from infosift._prepare.sample import Sample, disjoint_sets
+from infosift._prepare.sample import Sample, check_groups, disjoint_sets
 from infosift._read import Data, open_table
 from infosift._results.blanket import Blanket
 from infosift._search.run import run_search
@@ -36,6 +37,9 @@ def markov_blanket(
     columns: Names | None = None,
     exclude: Names = (),
     interactions: int = 3,
+    method: TestMethod = "permutation",
+    groups: str | None = None,
+    series: bool = False,
     permutations: int | None = None,
     rng: Rng = 0,
     categorical: Names = (),
@@ -55,6 +59,7 @@ def markov_blanket(
         columns: The candidates; by default all other columns.
         exclude: Columns that are no candidates.
         interactions: The most new columns that one proposal may hold.
+        method, groups, series: As in `ci_test`. "analytic" is far faster, and allows any level.
         permutations: For each test; by default 4 / level − 1.
 
     The other options are those of `cmi`. Rows with a missing target are left out.
@@ -67,25 +72,27 @@ def markov_blanket(
     """
     level = probability("level", level)
     interactions = whole_number("interactions", interactions)
-    if permutations is None:
-        permutations = math.ceil(4 / max(level, 1e-6)) - 1
-    settings = stopping_early(permutations, rng)
+    enough = math.ceil(4 / max(level, 1e-6)) - 1
+    settings = search_settings(method, permutations, rng, series, default=enough)
     require_reachable("level", level, settings)
     table = open_table(data)
     (targets,) = disjoint_sets(table, "", target=target)
+    check_groups(groups, settings.series, targets + resolve(columns, table.names, "columns"))
+    units = resolve(groups, table.names, "groups")
     allowed = set(table.names if columns is None else resolve(columns, table.names, "columns"))
-    allowed -= {*targets, *resolve(exclude, table.names, "exclude")}
+    allowed -= {*targets, *units, *resolve(exclude, table.names, "exclude")}
     candidates = [name for name in table.names if name in allowed]
     if not candidates:
         raise InputError("there is no candidate column beside the target")
     names = [*targets, *candidates]
-    loaded = open_table(dict(zip(names, table.load(names), strict=True)))
+    in_use = [*names, *units]
+    loaded = open_table(dict(zip(in_use, table.load(in_use), strict=True)))
     rule = KindRule.of(table.names, categorical, numeric)
     categorical, numeric = rule.categorical & set(names), rule.numeric & set(names)
-    sample = Sample.load(loaded, names, categorical, numeric, nulls, targets)
-    sample.warn_of_doubts()
+    as_given = Sample.load(loaded, names, categorical, numeric, nulls, targets, groups)
+    as_given.warn_of_doubts()
     with running(threads, False, "rows") as runner:
-        sample = sample.in_canonical_order(runner)
+        sample = as_given if settings.series else as_given.in_canonical_order(runner)
     coder = Coder.of(names, "auto", categorical, numeric)
 
     def propose(blanket: Sequence[str]) -> Iterator[tuple[str, ...]]:
@@ -97,7 +104,9 @@ def markov_blanket(
 
     @functools.cache
     def search(given: tuple[str, ...]) -> list[tuple[str, ...]]:
-        problem = prepare(loaded, Roles.of(names, targets, given=given), coder, nulls)
+        problem = prepare(
+            loaded, Roles.of(in_use, targets, given=given, groups=groups), coder, nulls
+        )
         size, keep = min(len(given) + interactions, len(candidates)), [*categorical, *numeric]
         query = Query(k=PROPOSALS, keep=keep, max_size=size, seconds=SEARCH_SECONDS)
         try:
@@ -115,4 +124,9 @@ def markov_blanket(
     tester = Tester(sample, settings, threads, progress)
     chosen = Selection(tester, targets, level).run(candidates, propose)
     tests = {name: tester.test([name], targets, without(name, chosen)) for name in chosen}
+    if groups is None and not settings.series:
+        # Only in the caller's order can the rows look serial, of which these quick tests warn.
+        in_order = Tester(as_given, replace(settings, method="analytic"), threads)
+        for name in chosen:
+            in_order.statistic([name], targets, without(name, chosen))
     return Blanket(targets, tuple(chosen), tests, level, sample.rows)

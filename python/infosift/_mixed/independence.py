@@ -11,19 +11,19 @@ from infosift._core.settings import (
     Estimator,
     Rng,
     Scheme,
+    TestMethod,
     TestSettings,
     Transform,
+    warn_of_idle_options,
 )
 from infosift._encode.nulls import Nulls
 from infosift._errors import warn
 from infosift._mixed.cluster import run_on_cluster
+from infosift._mixed.doubts import warn_of_little_power, warn_of_misfit, warn_of_serial_rows
 from infosift._mixed.tester import result_of
-from infosift._prepare.sample import Sample, disjoint_sets
+from infosift._prepare.sample import Sample, check_groups, disjoint_sets
 from infosift._read import Data, open_table
 from infosift._results.ci_test import CITestResult
-
-USUAL_LEVEL = 0.05
-MOSTLY_LONE_ROWS = 0.5
 
 
 def ci_test(
@@ -32,6 +32,9 @@ def ci_test(
     y: Names,
     z: Names = (),
     *,
+    method: TestMethod = "permutation",
+    groups: str | None = None,
+    series: bool = False,
     scheme: Scheme = "locat",
     permutations: int = PERMUTATIONS,
     refine: bool = True,
@@ -48,12 +51,19 @@ def ci_test(
     progress: bool | None = None,
     client: Client | None = None,
 ) -> CITestResult:
-    """Tests whether `x` and `y` are independent once `z` is known, by local permutations.
+    """Tests whether `x` and `y` are independent once `z` is known.
 
-    A small `pvalue` says that they are not. The level is exact when `z` is empty or all
-    categorical, and approximate when it has a numeric column.
+    A small `pvalue` says that they are not. With permutations and independent rows, the level is
+    exact when `z` is empty or all categorical. Otherwise it is approximate.
 
     Args:
+        method: "permutation" compares the table with shuffled copies. "analytic" takes the p-value
+            from a formula: it is far faster, and its p-values can be far below 0.001. Its statistic
+            is the p-value as a normal score, and the options from `scheme` to `client` do not
+            apply.
+        groups: A column that names each row's unit, such as a patient who was measured many times.
+            Evidence is then counted by unit. Rows that lack a unit count as one unit.
+        series: The rows are a series in time order, with no trend but for what `z` explains.
         scheme: Which rows may trade values (Zan et al. 2022). "locat": the five nearest in `z`
             that have the same categories. "loct": the same, but any row if there are fewer than
             five. "glot": any row, which is valid only without `z`.
@@ -78,6 +88,8 @@ def ci_test(
         0.001
         >>> infosift.ci_test(penguins, "body_mass_g", "island", "species").pvalue > 0.05
         True
+        >>> infosift.ci_test(penguins, "body_mass_g", "island", method="analytic").pvalue < 1e-20
+        True
     """
     settings = TestSettings.of(
         EstimateSettings.of(estimator, neighbors, transform, rng),
@@ -85,51 +97,46 @@ def ci_test(
         permutations=permutations,
         refine=refine,
         early_stop=early_stop,
+        method=method,
+        series=series,
     )
     unit = nats_per_unit(base)
-    if base is not None and settings.refine:
-        warn(
-            "base has no effect unless refine=False, as the statistic is not in nats; leave it out"
+    if settings.is_analytic:
+        warn_of_idle_options(
+            "method='analytic'",
+            scheme=scheme != "locat",
+            permutations=permutations != PERMUTATIONS,
+            refine=not refine,
+            early_stop=early_stop,
+            client=client is not None,
         )
+    if settings.is_analytic or groups is not None:
+        warn_of_idle_options(
+            "method='analytic'" if settings.is_analytic else "groups",
+            scheme=scheme != "locat" and not settings.is_analytic,
+            estimator=estimator != "cmih",
+            neighbors=neighbors is not None,
+            transform=transform != "auto",
+        )
+    in_nats = not settings.refine and not settings.is_analytic
+    warn_of_idle_options("a statistic that is not in nats", base=base is not None and not in_nats)
     table = open_table(data)
     x, y, z = disjoint_sets(table, "z", x=x, y=y, z=z)
-    sample = Sample.load(table, x + y + z, categorical, numeric, nulls)
-    with (
-        running(threads, progress, "permutations", settings.permutations) as runner,
-        sample.naming_the_raw_column(),
-    ):
-        arrays = sample.split(x, y, z)
-        if client is None:
-            outcome = native.ci_test(runner, arrays, settings)
+    check_groups(groups, settings.series, x + y)
+    sample = Sample.load(table, x + y + z, categorical, numeric, nulls, groups=groups)
+    work = ("tests", 1) if settings.is_analytic else ("permutations", settings.permutations)
+    with running(threads, progress, *work) as runner, sample.naming_the_raw_column():
+        question = sample.split(x, y, z), settings, sample.units
+        if client is None or settings.is_analytic:
+            outcome = native.ci_test(runner, *question)
         else:
-            outcome = run_on_cluster(client, runner, arrays, settings)
-    _warn_of_doubts(outcome, sample, settings, z)
-    return result_of(outcome, sample, (x, y, z), settings, unit)
-
-
-def _warn_of_doubts(
-    outcome: native.TestOutcome, sample: Sample, settings: TestSettings, z: tuple[str, ...]
-) -> None:
+            outcome = run_on_cluster(client, runner, *question)
     sample.warn_of_doubts()
-    if settings.scheme == "glot" and z:
+    if settings.scheme == "glot" and z and not settings.is_analytic:
         warn("scheme='glot' ignores z as it permutes, so its p-value is not valid; use 'locat'")
-    if 1 / (settings.permutations + 1) > USUAL_LEVEL:
-        warn(
-            f"the test cannot reject at {USUAL_LEVEL}: with {settings.permutations} permutations "
-            f"the p-value is at least {1 / (settings.permutations + 1):.2g}; use more"
-        )
-    elif outcome.least_pvalue == 1:
-        warn(
-            "the test cannot reject: there is nothing to permute, as x or y is constant or "
-            "determined by z"
-        )
-    elif outcome.least_pvalue > USUAL_LEVEL and not outcome.stopped_early:
-        warn(
-            f"the test cannot reject at {USUAL_LEVEL}: the rows can be permuted in so few ways "
-            f"that the p-value is at least about {outcome.least_pvalue:.2g}"
-        )
-    elif outcome.lone_rows > MOSTLY_LONE_ROWS * sample.rows:
-        warn(
-            f"{outcome.lone_rows:,} of {sample.rows:,} rows share their categories of z with no "
-            "other row and carry no evidence; merge rare categories or use fewer columns"
-        )
+    warn_of_little_power(outcome, settings, sample.rows)
+    if outcome.looks_serial:
+        warn_of_serial_rows(x, y)
+    elif outcome.misfit:
+        warn_of_misfit()
+    return result_of(outcome, sample, (x, y, z), settings, unit if in_nats else 1.0)

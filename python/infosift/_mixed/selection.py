@@ -8,6 +8,8 @@ from infosift._mixed.tester import Tester
 
 # A statistic this high is added without its permutations, which the shrinking runs anyway.
 OVERWHELMING = 8.0
+# The same for an analytic test, whose statistic is a normal score. This is p = 2e-9.
+OVERWHELMING_SCORE = 6.0
 # A statistic below this has no hope of a small p-value.
 HOPELESS = 1.5
 
@@ -22,6 +24,11 @@ class Selection:
     targets: tuple[str, ...]
     level: float
 
+    @property
+    def _overwhelming(self) -> float:
+        is_score = self.tester.settings.is_analytic or self.tester.sample.units is not None
+        return OVERWHELMING_SCORE if is_score else OVERWHELMING
+
     def run(
         self,
         candidates: Sequence[str],
@@ -33,7 +40,7 @@ class Selection:
         while True:
             for proposal in self._dependent(propose(blanket), blanket):
                 grown = [name for name in candidates if name in {*blanket, *proposal}]
-                shrunk = self._shrink(grown, OVERWHELMING)
+                shrunk = self._shrink(grown, self._overwhelming)
                 if frozenset(shrunk) not in seen:
                     break
             else:
@@ -54,7 +61,7 @@ class Selection:
             }
             for proposal in sorted(statistics, key=statistics.__getitem__, reverse=True):
                 # A set was picked from very many, so passing one test is not enough.
-                if statistics[proposal] > OVERWHELMING or (
+                if statistics[proposal] > self._overwhelming or (
                     size == 1
                     and statistics[proposal] > HOPELESS
                     and self.tester.test(proposal, self.targets, blanket).pvalue <= self.level

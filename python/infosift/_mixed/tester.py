@@ -2,25 +2,53 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from threading import Event
 
 from infosift._core import native
 from infosift._core.running import running
-from infosift._core.settings import EstimateSettings, Rng, TestSettings
+from infosift._core.settings import (
+    PERMUTATIONS,
+    EstimateSettings,
+    Rng,
+    TestMethod,
+    TestSettings,
+    warn_of_idle_options,
+)
 from infosift._errors import InputError
+from infosift._mixed.doubts import warn_of_serial_rows
 from infosift._prepare.sample import Sample
 from infosift._results.ci_test import CITestResult
 
+# An analytic test of no more cells than this ends too soon to need threads that heed Ctrl-C.
+FEW_CELLS = 20_000
 
-def stopping_early(permutations: int, rng: Rng) -> TestSettings:
-    """The default test as a search wants it: most of its tests end far from significance."""
-    return TestSettings.of(EstimateSettings.of(rng=rng), permutations=permutations, early_stop=True)
+
+def search_settings(
+    method: TestMethod,
+    permutations: int | None,
+    rng: Rng,
+    series: bool,
+    default: int = PERMUTATIONS,
+) -> TestSettings:
+    """The test as a search wants it: most of its tests end far from significance, so stop early."""
+    settings = TestSettings.of(
+        EstimateSettings.of(rng=rng),
+        permutations=default if permutations is None else permutations,
+        early_stop=True,
+        method=method,
+        series=series,
+    )
+    if settings.is_analytic:
+        warn_of_idle_options("method='analytic'", permutations=settings.permutations != default)
+    return settings
 
 
 def require_reachable(option: str, level: float, settings: TestSettings) -> None:
-    if 1 / (settings.permutations + 1) > level:
+    if settings.least_pvalue > level:
         raise InputError(
             f"with {settings.permutations:,} permutations no p-value can reach {option}={level:g}, "
-            "so everything would look independent; raise one or the other"
+            "so everything would look independent; raise one or the other, or use method='analytic'"
         )
 
 
@@ -29,15 +57,15 @@ def result_of(
     sample: Sample,
     sets: Sequence[Sequence[str]],
     settings: TestSettings,
-    nats_per_unit: float = 1.0,
+    unit: float = 1.0,
 ) -> CITestResult:
     x, y, z = map(tuple, sets)
-    unit = 1.0 if settings.refine else nats_per_unit
     null = outcome.null_distribution / unit
     null.flags.writeable = False
     kinds = {name: sample.kind(name) for name in x + y + z}
-    statistic, early = outcome.statistic / unit, outcome.stopped_early
-    return CITestResult(x, y, z, statistic, outcome.pvalue, null, early, sample.rows, kinds)
+    found = outcome.statistic / unit, outcome.pvalue, null, outcome.stopped_early
+    asked = settings.method, sample.groups, settings.series
+    return CITestResult(x, y, z, *found, sample.rows, kinds, *asked)
 
 
 @dataclass(frozen=True)
@@ -49,6 +77,7 @@ class Tester:
     threads: int | None
     progress: bool | None = False
     _known: dict[object, native.TestOutcome] = field(default_factory=dict, repr=False)
+    _warned: Event = field(default_factory=Event, repr=False)
 
     def test(self, x: Iterable[str], y: Iterable[str], z: Iterable[str]) -> CITestResult:
         sets = tuple(x), tuple(y), tuple(z)
@@ -57,7 +86,10 @@ class Tester:
     def statistic(self, x: Iterable[str], y: Iterable[str], z: Iterable[str]) -> float:
         """The test's statistic alone, for a small part of its cost."""
         sets = tuple(x), tuple(y), tuple(z)
-        return self._run(sets, replace(self.settings, permutations=1)).statistic
+        least = (
+            self.settings if self.settings.is_analytic else replace(self.settings, permutations=1)
+        )
+        return self._run(sets, least).statistic
 
     def information(self, x: Iterable[str], y: Iterable[str], z: Iterable[str]) -> float:
         arrays = self.sample.split(tuple(x), tuple(y), tuple(z))
@@ -68,9 +100,31 @@ class Tester:
         x, y, z = map(frozenset, sets)
         question = frozenset((x, y)), z, settings.permutations
         if question not in self._known:
-            with running(self.threads, self.progress, "permutations") as runner:
-                self._known[question] = native.ci_test(runner, self.sample.split(*sets), settings)
+            outcome = self._known[question] = self._compute(sets, settings)
+            if outcome.looks_serial and not self._warned.is_set():
+                self._warned.set()
+                warn_of_serial_rows(sets[0], sets[1])
         return self._known[question]
+
+    def _compute(self, sets: Sequence[Sequence[str]], settings: TestSettings) -> native.TestOutcome:
+        if not settings.is_analytic:
+            with running(self.threads, self.progress, "permutations") as runner:
+                return native.ci_test(runner, self.sample.split(*sets), settings, self.sample.units)
+        positions = [[self._positions[name] for name in names] for names in sets]
+        if self.sample.rows * sum(map(len, sets)) <= FEW_CELLS:
+            return self._analytic.test(None, positions)
+        with running(1, False, "tests") as runner:
+            return self._analytic.test(runner, positions)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.sample.arrays)}
+
+    @cached_property
+    def _analytic(self) -> native.AnalyticTester:
+        columns = list(self.sample.arrays.values())
+        with running(self.threads, False, "columns") as runner:
+            return native.AnalyticTester(runner, columns, self.settings, self.sample.units)
 
     def __reduce__(self) -> tuple[type["Tester"], tuple[object, ...]]:
         """Copies start with no answers, which cannot be pickled."""

@@ -19,6 +19,7 @@ from infosift._errors import DistantValuesError, InputError, TiedValuesError, wa
 from infosift._read import Table
 
 FEW_ROWS = 20
+FEW_UNITS = 10
 _GLANCE = 32
 
 
@@ -27,6 +28,9 @@ class Sample:
     """Numbers are floats, with NaN where missing. Categories are 32-bit labels."""
 
     arrays: Mapping[str, Array]
+    # The name of the column that gives each row's unit, and its labels.
+    groups: str | None = None
+    units: Array | None = None
 
     @classmethod
     def load(
@@ -37,10 +41,13 @@ class Sample:
         numeric: Names = (),
         nulls: Nulls = "category",
         required: Collection[str] = (),
+        groups: str | None = None,
     ) -> Self:
         rule = KindRule.of(table.names, categorical, numeric)
-        columns = usable_rows([as_column(s) for s in table.load(names)], nulls, required)
-        return cls({column.name: _array(column, rule.kind(column)) for column in columns})
+        loaded = table.load(list(dict.fromkeys([*names, *resolve(groups, table.names, "groups")])))
+        columns = {c.name: c for c in usable_rows(list(map(as_column, loaded)), nulls, required)}
+        arrays = {name: _array(columns[name], rule.kind(columns[name])) for name in names}
+        return cls(arrays, groups, None if groups is None else _units(columns[groups]))
 
     @property
     def rows(self) -> int:
@@ -60,13 +67,17 @@ class Sample:
 
     def in_canonical_order(self, runner: native.Runner) -> Self:
         """The rows in an order that is the same however they came."""
-        order = native.row_order(runner, list(self.arrays.values()))
-        return replace(self, arrays={name: array[order] for name, array in self.arrays.items()})
+        units = [] if self.units is None else [self.units]
+        order = native.row_order(runner, [*self.arrays.values(), *units])
+        arrays = {name: array[order] for name, array in self.arrays.items()}
+        return replace(self, arrays=arrays, units=units[0][order] if units else None)
 
     def warn_of_doubts(self) -> None:
         numeric = self.numeric()
         if numeric and self.rows < FEW_ROWS:
             warn(f"{self.rows} rows are too few to say much about numeric columns")
+        if self.units is not None and (count := int(self.units.max()) + 1) < FEW_UNITS:
+            warn(f"column {self.groups!r} has only {count} units, so a test can find little")
         glances = {name: _glance(self.arrays[name]) for name in numeric}
         for a, b in itertools.combinations(numeric, 2):
             if glances[a] == glances[b] and _in_step(self.arrays[a], self.arrays[b]):
@@ -97,6 +108,26 @@ def disjoint_sets(table: Table, optional: str, **sets: Names) -> list[tuple[str,
         if both := set(resolved[a]) & set(resolved[b]):
             raise InputError(f"column {min(both)!r} is in both {a} and {b}; keep it in one")
     return list(resolved.values())
+
+
+def check_groups(groups: str | None, series: bool, tested: Collection[str]) -> None:
+    if groups is None:
+        return
+    if not isinstance(groups, str):
+        raise InputError("groups must be the name of a column; add the groups to the table")
+    if series:
+        raise InputError(
+            "choose groups or series, not both; groups alone allows for any order within a unit"
+        )
+    if groups in tested:
+        raise InputError(f"column {groups!r} is the groups, so it cannot be tested too")
+
+
+def _units(column: Column) -> Array:
+    units = _array(column, "categorical")
+    if not units.any():
+        raise InputError(f"column {column.name!r} has one value, but groups needs several units")
+    return units
 
 
 def _array(column: Column, kind: Kind | None) -> Array:

@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from infosift._core.requests import Kind
+from infosift._errors import InputError
 from infosift._present.charts import null_histogram
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
@@ -24,7 +25,8 @@ class CITestResult(Result):
     """The outcome of a test of whether `x` and `y` are independent given `z`.
 
     `null_distribution` holds the statistic of each permuted table. `stopped_early` says that
-    `early_stop` cut it short. `kinds` and `rows` tell how the table was read.
+    `early_stop` cut it short; an analytic test has none. `kinds` and `rows` tell how the table
+    was read, and `method`, `groups` and `series` are as in the call.
 
     Examples:
         >>> import infosift
@@ -42,6 +44,9 @@ class CITestResult(Result):
     stopped_early: bool
     rows: int
     kinds: dict[str, Kind]
+    method: str = "permutation"
+    groups: str | None = None
+    series: bool = False
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, CITestResult) and self._plain() == other._plain()
@@ -64,16 +69,23 @@ class CITestResult(Result):
 
     def plot(self) -> "alt.LayerChart":
         """An Altair histogram of the null distribution, with a line at the observed statistic."""
+        if self.method == "analytic":
+            raise InputError(
+                "an analytic test has no permutations to plot; use method='permutation'"
+            )
         return null_histogram(self.null_distribution, self.statistic, self._summaries()[0].headline)
 
     def _summaries(self) -> list[Summary]:
         given = f" given {', '.join(self.z)}" if self.z else ""
         early = ", stopped early" if self.stopped_early else ""
+        drawn = f"{len(self.null_distribution):,} permutations{early}"
+        source = "analytic" if self.method == "analytic" else drawn
+        order = " in time order" if self.series else ""
+        units = "" if self.groups is None else f" grouped by {self.groups}"
         lines = [
             f"Independence of {', '.join(self.x)} from {', '.join(self.y)}{given}: "
             f"p = {self.pvalue:.3g}",
-            f"statistic {self.statistic:.4g}, {len(self.null_distribution):,} permutations{early}, "
-            f"{self.rows:,} rows",
+            f"statistic {self.statistic:.4g}, {source}, {self.rows:,} rows{order}{units}",
         ]
         for kind in ("numeric", "categorical"):
             if names := [name for name in self.kinds if self.kinds[name] == kind]:

@@ -1,7 +1,8 @@
 """`ci_test` for causal-learn, pgmpy and tigramite.
 
-Each function returns what its library takes as a test. The default test is used, with an early
-stop. No p-value is below 1 / (permutations + 1), so the library's level must be at least that.
+Each function returns what its library takes as a test. `method`, `groups` and `series` are as in
+`ci_test`, and `method="analytic"` is by far the faster. Permutations stop early, and give no
+p-value below 1 / (permutations + 1), so the library's level must be at least that.
 """
 
 from collections.abc import Iterable
@@ -9,10 +10,10 @@ from typing import Any
 
 from infosift._base.extras import require
 from infosift._base.names import Names
-from infosift._core.settings import PERMUTATIONS, Rng
+from infosift._core.settings import PERMUTATIONS, Rng, TestMethod
 from infosift._encode.nulls import Nulls
-from infosift._mixed.tester import Tester, stopping_early
-from infosift._prepare.sample import Sample
+from infosift._mixed.tester import Tester, search_settings
+from infosift._prepare.sample import Sample, check_groups
 from infosift._read import Data, open_table
 from infosift.causal._pgmpy import PgmpyTest
 
@@ -21,6 +22,8 @@ __all__ = ["causal_learn_test", "pgmpy_test", "tigramite_test"]
 
 def causal_learn_test(
     *,
+    method: TestMethod = "permutation",
+    series: bool = False,
     permutations: int = PERMUTATIONS,
     rng: Rng = 0,
     categorical: Iterable[int] = (),
@@ -43,12 +46,17 @@ def causal_learn_test(
     require("causallearn", extra="causal-learn")
     from infosift.causal._causal_learn import register
 
-    return register(stopping_early(permutations, rng), categorical, numeric, threads)
+    return register(
+        search_settings(method, permutations, rng, series), categorical, numeric, threads
+    )
 
 
 def pgmpy_test(
     data: Data,
     *,
+    method: TestMethod = "permutation",
+    groups: str | None = None,
+    series: bool = False,
     permutations: int = PERMUTATIONS,
     rng: Rng = 0,
     categorical: Names = (),
@@ -59,7 +67,7 @@ def pgmpy_test(
     """The test on `data`, as the callable that pgmpy takes.
 
     `PC(ci_test=pgmpy_test(frame)).fit(frame)`. pgmpy hands a test only the names of columns, so
-    `data` must be the table that is fitted.
+    `data` must be the table that is fitted, but for the column of `groups`.
 
     Examples:
         >>> import infosift
@@ -67,15 +75,19 @@ def pgmpy_test(
         >>> is_independent("species", "island", [], significance_level=0.01)
         False
     """
-    settings = stopping_early(permutations, rng)
+    settings = search_settings(method, permutations, rng, series)
     table = open_table(data)
-    sample = Sample.load(table, table.names, categorical, numeric, nulls)
+    check_groups(groups, settings.series, ())
+    names = [name for name in table.names if name != groups]
+    sample = Sample.load(table, names, categorical, numeric, nulls, groups=groups)
     sample.warn_of_doubts()
     return PgmpyTest(Tester(sample, settings, threads))
 
 
 def tigramite_test(
     *,
+    method: TestMethod = "permutation",
+    series: bool = True,
     permutations: int = PERMUTATIONS,
     rng: Rng = 0,
     mask_type: str | None = None,
@@ -85,6 +97,7 @@ def tigramite_test(
 
     `PCMCI(dataframe, tigramite_test())`. Kinds follow the dataframe's `data_type` if it has one,
     and are guessed otherwise. `mask_type` is tigramite's. Give `run_pcmci` a number as `pc_alpha`.
+    The test allows for autocorrelation that the conditions leave, unless `series` is False.
 
     Examples:
         >>> import infosift
@@ -96,4 +109,4 @@ def tigramite_test(
     require("tigramite", extra="tigramite")
     from infosift.causal._tigramite import TigramiteTest
 
-    return TigramiteTest(stopping_early(permutations, rng), mask_type, threads)
+    return TigramiteTest(search_settings(method, permutations, rng, series), mask_type, threads)

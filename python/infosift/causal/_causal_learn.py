@@ -51,6 +51,7 @@ def register(
 ) -> str:
     kinds = names_at(categorical), names_at(numeric)
     options = {"settings": settings, "kinds": kinds, "threads": threads}
-    name = f"infosift{(settings.permutations, settings.estimate.seed, *kinds, threads)}"
+    chosen = settings.method, settings.series, settings.permutations, settings.estimate.seed
+    name = f"infosift{(*chosen, *kinds, threads)}"
     register_ci_test(name, type(CausalLearnTest.__name__, (CausalLearnTest,), options))
     return name
