@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 from generators import scenario, true_information
 from matplotlib.figure import Figure
-from records import OUT, print_header, print_row
+from records import OUT, Records, print_header, print_row
 
 import infosift
 
@@ -17,14 +17,16 @@ METHODS = {
 } | {"LH": {"estimator": "lh", "transform": None}, "default": {}}
 
 
-def mean_squared_errors(number: int, n: int, runs: int) -> np.ndarray:
-    tables = (scenario(number, np.random.default_rng([number, n, run]), n) for run in range(runs))
+def estimate(number: int, n: int, run: int, method: str) -> float:
+    table = scenario(number, np.random.default_rng([number, n, run]), n)
+    options = METHODS[method] | table.kinds
+    return infosift.cmi(table.columns, "x", "y", table.z, threads=1, **options)
+
+
+def mean_squared_errors(records: Records, number: int, n: int, runs: int) -> np.ndarray:
     estimates = [
-        [
-            infosift.cmi(t.columns, "x", "y", t.z, threads=1, **t.kinds, **o)
-            for o in METHODS.values()
-        ]
-        for t in tables
+        [records.get(f"{number}/{n}/{run}/{m}", estimate, number, n, run, m) for m in METHODS]
+        for run in range(runs)
     ]
     return np.mean((np.array(estimates) - true_information(number)) ** 2, axis=0)
 
@@ -32,13 +34,15 @@ def mean_squared_errors(number: int, n: int, runs: int) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=100)
-    runs = parser.parse_args().runs
+    parser.add_argument("--resume", action="store_true", help="keep the runs already made")
+    given = parser.parse_args()
+    records = Records("paper-estimators", resume=given.resume)
     warnings.simplefilter("ignore")
 
     figure = Figure(figsize=(9, 7), layout="constrained")
     print_header(f"RMSE at n = {SIZES[-1]}", *METHODS)
     for number, axes in enumerate(figure.subplots(3, 3, sharex=True).flat, start=1):
-        errors = np.array([mean_squared_errors(number, n, runs) for n in SIZES])
+        errors = np.array([mean_squared_errors(records, number, n, given.runs) for n in SIZES])
         print_row(number, *(f"{error:.3f}" for error in np.sqrt(errors[-1])))
         axes.semilogy(SIZES, errors, marker=".", label=list(METHODS))
         axes.set_title(f"scenario {number}")

@@ -6,35 +6,38 @@ import warnings
 import numpy as np
 from generators import PAPER_CASES, draw
 from matplotlib.figure import Figure
-from records import OUT, print_header, print_row
+from records import OUT, Records, print_header, print_row
 
 import infosift
 
+PERMUTATIONS = 1000
 METHODS = {
     f"{name} {scheme}": {"scheme": scheme.lower(), "refine": False, **options}
     for name, options in (("CMIh", {}), ("MS", {"estimator": "ms", "transform": None}))
     for scheme in ("LocT", "LocAT", "GloT")
-} | {"default": {}}
+} | {"default": {}, "analytic": {"method": "analytic"}}
 
 
-def rejects(case: str, run: int, **options: object) -> bool:
+def rejects(case: str, run: int, method: str) -> bool:
     table = draw(case, run)
-    options |= table.kinds | {"rng": run, "early_stop": True, "threads": 1}
+    options = METHODS[method] | table.kinds | {"rng": run, "threads": 1}
+    if method != "analytic":
+        options |= {"permutations": PERMUTATIONS, "early_stop": True}
     return infosift.ci_test(table.columns, "x", "y", table.z, **options).pvalue <= 0.05
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=10)
-    parser.add_argument("--permutations", type=int, default=999)
+    parser.add_argument("--resume", action="store_true", help="keep the runs already made")
     given = parser.parse_args()
     warnings.simplefilter("ignore")
 
-    rates = []
+    rates, records = [], Records("paper-tests", resume=given.resume)
     print_header("case", *METHODS)
     for case in PAPER_CASES:
         outcomes = [
-            [rejects(case, run, permutations=given.permutations, **o) for o in METHODS.values()]
+            [records.get(f"{case}/{run}/{name}", rejects, case, run, name) for name in METHODS]
             for run in range(given.runs)
         ]
         rates.append(np.mean(outcomes, axis=0))

@@ -113,6 +113,8 @@ NULLS: dict[str, Case] = {
 HARD_NULLS: dict[str, Case] = {
     "sin 10z": partial(shared, lambda z: np.sin(10 * z[0]), 1),
     "sin of a sum of 5": partial(shared, lambda z: np.sin(z.sum(axis=0)), 5),
+    "faint curves in 3": partial(shared, lambda z: 0.1 * (np.sin(2 * z[0]) + abs(z[1] * z[2])), 3),
+    "faint ridge in 5": partial(shared, lambda z: 0.3 * abs(z.sum(axis=0)) / 5**0.5, 5),
     "product of 3": partial(shared, lambda z: z.prod(axis=0), 3),
 }
 DEPENDENT_ROWS: dict[str, Case] = {

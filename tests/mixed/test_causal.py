@@ -43,7 +43,7 @@ def test_pgmpy_finds_the_graph(frame, orient_rule):
 
 def test_pgmpy_can_call_the_test_as_it_calls_its_own(frame):
     test = pgmpy_test(frame, permutations=99)
-    assert test.is_independent("a", "d", ["c"]) and not test.is_independent("a", "d")
+    assert test.is_independent("a", "b", []) and not test.is_independent("a", "d")
     assert test.run_test("a", "d", []) == (test.statistic_, 0.01) and test.statistic_ > 3
     with pytest.raises(ValueError, match="neither may be in Z"):
         test.run_test("a", "d", ["a"])

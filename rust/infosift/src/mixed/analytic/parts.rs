@@ -3,7 +3,7 @@
 use rand::Rng;
 
 use super::contingency;
-use super::quadratic::{Design, Feature, Modifier, Product, weight};
+use super::quadratic::{Design, Feature, Modifier, Product};
 use super::side::Side;
 use super::tails::{cauchy_combination, normal_score};
 use crate::base::{Control, Error};
@@ -12,15 +12,15 @@ use crate::mixed::rows::{Blocks, Dependence, looks_serial};
 use crate::mixed::sample::Categories;
 
 // The shares of the level. A part that has no products leaves its share to the others.
-const LINEAR_SHARE: f64 = 0.44;
-const CURVE_SHARE: f64 = 0.11;
-const POWER_SHARE: f64 = 0.07;
-const SPREAD_SHARE: f64 = 0.1;
-const MODIFIED_SHARE: f64 = 0.1;
-const COUNTS_SHARE: f64 = 0.44;
+const LINEAR_SHARE: f64 = 0.66;
+const CURVE_SHARE: f64 = 0.08;
+const POWER_SHARE: f64 = 0.03;
+const SPREAD_SHARE: f64 = 0.06;
+const MODIFIED_SHARE: f64 = 0.06;
+const COUNTS_SHARE: f64 = 0.66;
 
 /// A part keeps this many of its heaviest products, as its time grows with their square.
-const MOST_LINEAR_PRODUCTS: usize = 100;
+const MOST_LINEAR_PRODUCTS: usize = 64;
 const MOST_PRODUCTS: usize = 32;
 /// A category with this many rows in doubt has half the weight of a common one.
 const RARE_LEVEL: f64 = 5.0;
@@ -29,6 +29,8 @@ const RARE_LEVEL: f64 = 5.0;
 const LEAST_UNEXPLAINED_ROWS: f64 = 2.0;
 /// A link may differ in each of this many of the largest strata, and with as many numeric columns.
 const MOST_MODIFIERS: usize = 16;
+/// The link between this many of each side's linear features may be modified.
+const MOST_MODIFIED: usize = 4;
 /// The weight of a square or a product of Z's columns as a modifier, where a column has 1.
 const SECOND_ORDER: f64 = 0.4;
 
@@ -46,8 +48,14 @@ impl Features {
         let feature = |values: &Vec<f64>| {
             let mut values = values.clone();
             regression.remove_rest_from(known, &mut values);
-            let weight = dot(&values, &values);
-            Feature { values, weight, variances: None, autocorrelations: Vec::new() }
+            let square = dot(&values, &values);
+            Feature {
+                values,
+                weight: square,
+                square,
+                variances: None,
+                autocorrelations: Vec::new(),
+            }
         };
         let all = |vectors: &[Vec<f64>]| -> Vec<_> {
             vectors.iter().map(feature).filter(|feature| feature.weight > 0.0).collect()
@@ -60,10 +68,12 @@ impl Features {
                     let chance = (f64::from(code == category) - left).clamp(0.0, 1.0);
                     chance * (1.0 - chance)
                 });
-            let unexplained = feature.weight;
-            feature.variances = Some(variances.collect());
-            feature.weight = unexplained / (unexplained + RARE_LEVEL);
-            (unexplained > least).then_some(feature)
+            let mut shares: Vec<f64> = variances.collect();
+            let scale = (shares.iter().sum::<f64>() + f64::MIN_POSITIVE).recip();
+            shares.iter_mut().for_each(|share| *share *= scale);
+            feature.variances = Some(shares);
+            feature.weight = feature.square / (feature.square + RARE_LEVEL);
+            (feature.square > least).then_some(feature)
         });
         let mut linear = all(&side.residuals);
         linear.extend(indicators);
@@ -92,6 +102,7 @@ pub(crate) struct Residuals {
     y: Features,
     modifiers: Vec<Modifier>,
     spare_shares: Vec<f64>,
+    slow_coefficients: f64,
     /// The p-value of the test on counts, where that applies.
     ln_counts: Option<f64>,
     dependence: Dependence,
@@ -115,6 +126,7 @@ impl Residuals {
             y: Features::new(y, &regression, 0),
             modifiers: Vec::new(),
             spare_shares: regression.spare_shares(),
+            slow_coefficients: strata.count as f64 + 1.0,
             ln_counts: None,
             dependence: dependence.clone(),
         };
@@ -122,6 +134,14 @@ impl Residuals {
         if let Some(blocks) = blocks {
             found.x.note_autocorrelations(blocks);
             found.y.note_autocorrelations(blocks);
+            if let Some(Feature { autocorrelations: slow, .. }) = found.y.linear.first() {
+                let likeness = |term: &Vec<f64>| {
+                    dot(&blocks.autocorrelations(term), slow)
+                        / (dot(slow, slow) + f64::MIN_POSITIVE)
+                };
+                found.slow_coefficients +=
+                    regression.terms.iter().map(|term| likeness(term).clamp(0.0, 1.0)).sum::<f64>();
+            }
         }
         let has_numbers =
             !(numeric_z.is_empty() && x.residuals.is_empty() && y.residuals.is_empty());
@@ -160,7 +180,11 @@ impl Residuals {
     }
 
     pub(super) fn ln_pvalue(&self, control: &Control) -> Result<f64, Error> {
-        self.test(&self.x, &Design::new(&self.spare_shares, self.blocks()), control)
+        self.test(
+            &self.x,
+            &Design::new(&self.spare_shares, self.blocks(), self.slow_coefficients),
+            control,
+        )
     }
 
     pub(crate) fn statistic(&self, control: &Control) -> Result<f64, Error> {
@@ -180,7 +204,7 @@ impl Residuals {
             x.note_autocorrelations(blocks);
         }
         // The moved rows had no part in the fit.
-        let design = Design::new(&vec![1.0 - 1.0 / rows as f64; rows], self.blocks());
+        let design = Design::new(&vec![1.0 - 1.0 / rows as f64; rows], self.blocks(), 2.0);
         self.test(&x, &design, control).map(normal_score)
     }
 
@@ -193,23 +217,21 @@ impl Residuals {
             return Ok(0.0);
         }
         let y = &self.y;
-        let linear = heaviest(pairs(&x.linear, &y.linear), MOST_LINEAR_PRODUCTS);
-        let modified = (linear.iter())
-            .flat_map(|&(x, y, _)| self.modifiers.iter().map(move |by| (x, y, Some(by))));
-        let part = |share, x, y| (share, heaviest(pairs(x, y), MOST_PRODUCTS));
-        let parts = [
-            (MODIFIED_SHARE, heaviest(modified, MOST_PRODUCTS)),
-            (LINEAR_SHARE, linear),
-            part(CURVE_SHARE, &x.curves, &y.linear),
-            part(CURVE_SHARE, &x.linear, &y.curves),
-            part(POWER_SHARE, &x.powers, &y.linear),
-            part(POWER_SHARE, &x.linear, &y.powers),
-            part(SPREAD_SHARE, &x.powers, &y.powers),
-        ];
+        let [a, b] = [x, y].map(|side| &side.linear[..side.linear.len().min(MOST_MODIFIED)]);
+        let modified =
+            pairs(a, b).flat_map(|(x, y, _)| self.modifiers.iter().map(move |by| (x, y, Some(by))));
         let mut found = Vec::from_iter(self.ln_counts.map(|ln| (COUNTS_SHARE, ln)));
-        for (share, products) in parts {
+        found.extend(design.test(modified, MOST_PRODUCTS).map(|ln| (MODIFIED_SHARE, ln)));
+        for (share, x, y, most) in [
+            (LINEAR_SHARE, &x.linear, &y.linear, MOST_LINEAR_PRODUCTS),
+            (CURVE_SHARE, &x.curves, &y.linear, MOST_PRODUCTS),
+            (CURVE_SHARE, &x.linear, &y.curves, MOST_PRODUCTS),
+            (POWER_SHARE, &x.powers, &y.linear, MOST_PRODUCTS),
+            (POWER_SHARE, &x.linear, &y.powers, MOST_PRODUCTS),
+            (SPREAD_SHARE, &x.powers, &y.powers, MOST_PRODUCTS),
+        ] {
             control.check()?;
-            found.extend(design.test(&products).map(|ln| (share, ln)));
+            found.extend(design.test(pairs(x, y), most).map(|ln| (share, ln)));
         }
         Ok(cauchy_combination(&found))
     }
@@ -217,13 +239,6 @@ impl Residuals {
 
 fn pairs<'a>(x: &'a [Feature], y: &'a [Feature]) -> impl Iterator<Item = Product<'a>> {
     x.iter().flat_map(move |x| y.iter().map(move |y| (x, y, None)))
-}
-
-fn heaviest<'a>(products: impl Iterator<Item = Product<'a>>, most: usize) -> Vec<Product<'a>> {
-    let mut products: Vec<_> = products.collect();
-    products.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-    products.truncate(most);
-    products
 }
 
 /// The functions of Z with which the sign of a link may turn.

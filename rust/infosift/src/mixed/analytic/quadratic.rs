@@ -9,6 +9,9 @@ use crate::mixed::rows::{Blocks, inflation};
 /// Two rare events that never met give products that hardly vary, and would look dependent. With
 /// this share, the statistic agrees to second order with the likelihood ratio of a Poisson count.
 const RAISED: f64 = 2.0 / 3.0;
+/// A product with this much expected variance has half its weight if both sides are indicators.
+/// That variance is about the number of rows in which they meet, and a few such rows say little.
+const RARE_MEETINGS: f64 = 2.0;
 /// Dependent rows leave at least this share of their evidence to the residuals.
 const LEAST_SPARE_EVIDENCE: f64 = 0.25;
 
@@ -17,7 +20,9 @@ const LEAST_SPARE_EVIDENCE: f64 = 0.25;
 pub(super) struct Feature {
     pub(super) values: Vec<f64>,
     pub(super) weight: f64,
-    /// For an indicator, its variance in each row. Others are expected to vary evenly.
+    /// The sum of the squared values.
+    pub(super) square: f64,
+    /// For an indicator, each row's share of its variance. Others are expected to vary evenly.
     pub(super) variances: Option<Vec<f64>>,
     /// Empty if the rows are independent.
     pub(super) autocorrelations: Vec<f64>,
@@ -29,42 +34,51 @@ pub(super) type Modifier = (Vec<f64>, f64);
 /// A feature of X, one of Y, and perhaps a function of Z.
 pub(super) type Product<'a> = (&'a Feature, &'a Feature, Option<&'a Modifier>);
 
-pub(super) fn weight((x, y, modifier): &Product<'_>) -> f64 {
-    x.weight * y.weight * modifier.map_or(1.0, |modifier| modifier.1)
-}
-
 /// What the regression and the order of the rows do to the variance of a sum of products.
 pub(super) struct Design<'a> {
-    /// The variance of a residual in each row, scaled to sum to 1.
-    even: Vec<f64>,
     /// 1 / √(1 − leverage), which makes up for the fit as in the HC2 covariance.
     stretch: Vec<f64>,
-    coefficients: usize,
+    /// The rows less the coefficients.
+    spare_rows: f64,
     blocks: Option<Blocks<'a>>,
+    /// The coefficients whose terms vary as slowly as the residuals. Each uses up a block of rows.
+    slow_coefficients: f64,
 }
 
 impl<'a> Design<'a> {
-    pub(super) fn new(spare_shares: &[f64], blocks: Option<Blocks<'a>>) -> Self {
-        let spare: f64 = spare_shares.iter().sum();
+    pub(super) fn new(
+        spare_shares: &[f64],
+        blocks: Option<Blocks<'a>>,
+        slow_coefficients: f64,
+    ) -> Self {
+        let stretch =
+            |&share: &f64| if share > 1e-9 { share.max(0.01).sqrt().recip() } else { 0.0 };
         Self {
-            even: spare_shares.iter().map(|share| share.max(0.0) / spare).collect(),
-            stretch: spare_shares.iter().map(|share| share.max(0.01).sqrt().recip()).collect(),
-            coefficients: (spare_shares.len() as f64 - spare).round() as usize,
+            stretch: spare_shares.iter().map(stretch).collect(),
+            spare_rows: spare_shares.iter().sum::<f64>().max(1.0),
             blocks,
+            slow_coefficients,
         }
     }
 
-    /// ln p for the hypothesis that all these products have mean 0, unless all are 0.
-    pub(super) fn test(&self, products: &[Product<'_>]) -> Option<f64> {
+    /// ln p for the hypothesis that the `most` heaviest products have mean 0, unless all are 0.
+    pub(super) fn test<'p>(
+        &self,
+        products: impl Iterator<Item = Product<'p>>,
+        most: usize,
+    ) -> Option<f64> {
+        let mut products: Vec<_> =
+            products.map(|factors| (factors, self.weight(&factors))).collect();
+        products.sort_by(|a, b| b.1.total_cmp(&a.1));
         let (mut statistic, mut scaled, mut weights) = (0.0, Vec::new(), Vec::new());
-        for factors in products {
-            let (sum, mut terms, variance) = self.sum(factors);
+        for (factors, weight) in products.into_iter().take(most) {
+            let (sum, mut terms, variance) = self.sum(&factors);
             if variance > 0.0 {
-                let scale = (weight(factors) / variance).sqrt();
+                let scale = (weight / variance).sqrt();
                 terms.iter_mut().for_each(|term| *term *= scale);
                 statistic += (sum * scale).powi(2);
                 scaled.push(terms);
-                weights.push(weight(factors));
+                weights.push(weight);
             }
         }
         let mut covariance = gram(&scaled);
@@ -76,7 +90,17 @@ impl<'a> Design<'a> {
             cubes += row.iter().zip(&covariance).map(|(c, other)| c * dot(row, other)).sum::<f64>();
         }
         let excess = statistic - weights.iter().sum::<f64>();
-        (squares > 0.0).then(|| ln_tail(excess, 2.0 * squares, 8.0 * cubes))
+        (cubes > 0.0).then(|| ln_tail(excess, 2.0 * squares, 8.0 * cubes))
+    }
+
+    fn weight(&self, &(x, y, modifier): &Product<'_>) -> f64 {
+        let meetings = x
+            .variances
+            .as_ref()
+            .zip(y.variances.as_ref())
+            .map(|(a, b)| dot(a, b) * x.square * y.square);
+        let evidence = meetings.map_or(1.0, |meetings| meetings / (meetings + RARE_MEETINGS));
+        evidence * x.weight * y.weight * modifier.map_or(1.0, |modifier| modifier.1)
     }
 
     /// The sum of a product, terms whose dot products estimate covariances, and its variance.
@@ -88,33 +112,32 @@ impl<'a> Design<'a> {
         let Some(blocks) = self.blocks else {
             let mean = sum / rows;
             let rows = x.values.iter().zip(y_values).zip(&self.stretch);
-            // A row that the fit explains wholly has no product, and no part in the mean.
-            let centred = |product: f64| if product == 0.0 { 0.0 } else { product - mean };
-            let terms: Vec<f64> = rows.map(|((x, y), stretch)| centred(x * y) * stretch).collect();
+            let terms: Vec<f64> = rows.map(|((x, y), stretch)| (x * y - mean) * stretch).collect();
             let found = dot(&terms, &terms);
             return (sum, terms, found + RAISED * (expected - found).max(0.0));
         };
         let terms = blocks.sums(&product(&x.values, y_values));
         let inflation = inflation(&x.autocorrelations, &y.autocorrelations);
-        // Each coefficient, and each side's autocorrelation, uses up a whole block of rows.
-        let spare = 1.0 - (self.coefficients + 2) as f64 * (inflation - 1.0) / rows;
+        let spare = 1.0 - self.slow_coefficients * (inflation - 1.0) / rows;
         let variance = dot(&terms, &terms).max(expected * inflation);
         (sum, terms, variance / spare.max(LEAST_SPARE_EVIDENCE))
     }
 
     /// The variance of the sum in independent rows, from each feature's own variances.
     fn expected_variance(&self, x: &Feature, y: &Feature, modifier: Option<&Modifier>) -> f64 {
-        let scale =
-            |f: &Feature| f.variances.as_ref().map_or_else(|| dot(&f.values, &f.values), |_| 1.0);
-        let sum = match (&x.variances, &y.variances, modifier) {
-            (None, None, None) => 1.0 / (self.even.len() - self.coefficients) as f64,
-            (x, y, _) => {
-                let modified = modifier.map(|(values, _)| product(values, &self.stretch));
+        let modifier = modifier.map(|(values, _)| values);
+        let overlap = match (&x.variances, &y.variances, modifier) {
+            (Some(a), Some(b), _) => {
+                let modified = modifier.map(|by| product(by, &self.stretch));
                 let stretch = modified.as_ref().unwrap_or(&self.stretch);
-                let [x, y] = [x, y].map(|v| product(v.as_ref().unwrap_or(&self.even), stretch));
-                dot(&x, &y)
+                dot(&product(a, stretch), &product(b, stretch))
             }
+            (Some(shares), _, Some(by)) | (_, Some(shares), Some(by)) => {
+                dot(&product(shares, by), by) / self.spare_rows
+            }
+            (None, None, Some(by)) => dot(by, by) / by.len() as f64 / self.spare_rows,
+            (_, _, None) => self.spare_rows.recip(),
         };
-        sum * scale(x) * scale(y)
+        overlap * x.square * y.square
     }
 }

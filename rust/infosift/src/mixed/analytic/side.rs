@@ -14,8 +14,10 @@ const LINEAR_PENALTY: f64 = 0.02;
 const POWER_PENALTIES: [f64; 3] = [0.02, 0.3, 0.3];
 /// Those powers level off at about this many standard deviations.
 const POWER_WIDTH: f64 = 2.0;
-/// The regression also fits the curves that have at most this penalty.
-const FITTED_CURVES: f64 = 3.0;
+/// The penalty on rough [`curves`].
+const ROUGHNESS: f64 = 0.0002;
+/// The regression also fits these of a column's curves, whose terms then serve the others.
+const FITTED_CURVES: [usize; 3] = [1, 2, 4];
 
 /// Each vector is free of `terms`, and its squared length is its weight in a test.
 #[derive(Debug)]
@@ -47,6 +49,8 @@ impl Side {
         selection.explain(targets.collect())?;
 
         let (mut residuals, mut powers, mut own_curves) = (Vec::new(), Vec::new(), Vec::new());
+        // A product of features is biased only if both are fitted badly.
+        let mut fitted = Vec::new();
         for (scales, values) in numeric.iter().zip(values) {
             let residual = selection.regression.residual(values, &scales.missing_rows());
             if dot(&residual, &residual) > 0.0 {
@@ -57,13 +61,17 @@ impl Side {
                     powers.push((power.clone(), penalty));
                 }
                 residuals.push((residual, LINEAR_PENALTY));
-                own_curves.extend(curves(&scales.quantiles, &scales.scores));
+                let curves = curves(&scales.quantiles, &scales.scores, ROUGHNESS);
+                fitted.push(product(&base, &base));
+                fitted.extend(FITTED_CURVES.map(|curve| curves[curve].0.clone()));
+                own_curves.extend(curves);
             }
         }
-        own_curves.extend(products(numeric, &indicators).map(|f| (f, LINEAR_PENALTY)));
-        // A product of features is biased only if both are fitted badly.
-        let fitted = powers.iter().chain(&own_curves).filter(|term| term.1 <= FITTED_CURVES);
-        selection.explain_features(fitted.map(|term| term.0.clone()).collect())?;
+        for values in products(numeric, &indicators) {
+            fitted.push(values.clone());
+            own_curves.push((values, LINEAR_PENALTY));
+        }
+        selection.explain_features(fitted)?;
 
         let regression = selection.regression;
         let freed = |terms: Vec<(Vec<f64>, f64)>| -> Vec<_> {

@@ -11,7 +11,7 @@ const LN_TINY: f64 = -650.0;
 /// A χ² with more degrees of freedom is as good as normal.
 const MOST_DEGREES: f64 = 1e5;
 /// In Cauchy's combination, a p-value nearer to 1 than this would outweigh any small one.
-const LARGEST_COMBINED: f64 = 0.97;
+const LARGEST_COMBINED: f64 = 0.93;
 
 /// ln P(T − E T ≥ `excess`), from a χ² that is moved and scaled to T's second and third cumulants.
 pub(super) fn ln_tail(excess: f64, variance: f64, third: f64) -> f64 {

@@ -10,6 +10,8 @@ use crate::mixed::sample::{Axis, Order, Sample, VariableSet};
 
 /// Only the commonest categories have a feature. The estimator still sees all of them.
 const MOST_INDICATORS: usize = 16;
+/// The penalty on rough [`curves`].
+const ROUGHNESS: f64 = 0.002;
 /// The penalty on an indicator, in rows: a level this rare has half the weight of a common one.
 const RARE_LEVEL: f64 = 10.0;
 /// An indicator is left out if a fit with numeric terms leaves fewer rows' worth of it than this.
@@ -171,7 +173,7 @@ fn residual(axis: &Axis, regression: &Regression<'_>, seed: u64) -> Option<Axis>
 
 fn polynomial(axis: &Axis, regression: &Regression<'_>) -> Vec<Vec<f64>> {
     let quantiles = quantiles(axis);
-    regression.freed_ridge(curves(&quantiles, &normal_scores(&quantiles)))
+    regression.freed_ridge(curves(&quantiles, &normal_scores(&quantiles), ROUGHNESS))
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use crate::simd::vectorised;
 /// Work on many columns goes through this many rows at a time, so that they stay in the cache.
 pub(super) const CHUNK_ROWS: usize = 1024;
 
-/// Sums in `LANES` parts, so that the loop vectorises.
+/// Sums in `LANES` parts, a power of two, so that the loop vectorises.
 #[inline(always)]
 pub(super) fn dot_in_lanes<T, const LANES: usize>(a: &[T], b: &[T]) -> T
 where
@@ -19,9 +19,13 @@ where
     for (a, b) in a.iter().zip(b) {
         (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]);
     }
-    let mut sum: T = a_rest.iter().zip(b_rest).map(|(&a, &b)| a * b).sum();
-    sum += sums.into_iter().sum();
-    sum
+    // Adding halves keeps the chain of additions short.
+    for width in (0..LANES.ilog2()).rev().map(|power| 1 << power) {
+        let (low, high) = sums.split_at_mut(width);
+        low.iter_mut().zip(high).for_each(|(low, high)| *low += *high);
+    }
+    sums[0] += a_rest.iter().zip(b_rest).map(|(&a, &b)| a * b).sum();
+    sums[0]
 }
 
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {

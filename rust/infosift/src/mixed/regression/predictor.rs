@@ -26,6 +26,7 @@ pub(crate) struct Scales {
     values: Vec<f64>,
     /// The rows that have a value, from the least to the greatest.
     ascending: Vec<u32>,
+    has_light_tails: bool,
     /// A hash of the ranks.
     pub(crate) fingerprint: u64,
 }
@@ -47,9 +48,12 @@ impl Scales {
             value if value.is_nan() => 0.0,
             value => value.clamp(-FARTHEST, FARTHEST),
         };
+        let (values, scores): (Vec<f64>, _) =
+            (column.iter().map(standard).collect(), normal_scores(&quantiles));
         Self {
-            scores: normal_scores(&quantiles),
-            values: column.iter().map(standard).collect(),
+            has_light_tails: correlation(&values, &scores) > LIGHT_TAILS,
+            scores,
+            values,
             fingerprint: order.fingerprint(),
             quantiles,
             ascending,
@@ -61,12 +65,7 @@ impl Scales {
     /// Ranks would bend a linear relation, and put the same ripple into all columns that follow
     /// one another closely.
     pub(crate) fn working(&self) -> &[f64] {
-        let rows = self.values.len() as f64;
-        let moment =
-            |a: &[f64], b: &[f64]| dot(a, b) - a.iter().sum::<f64>() * b.iter().sum::<f64>() / rows;
-        let (values, scores) = (&self.values, &self.scores);
-        let spreads = (moment(values, values) * moment(scores, scores)).sqrt();
-        if moment(values, scores) > LIGHT_TAILS * spreads { values } else { scores }
+        if self.has_light_tails { &self.values } else { &self.scores }
     }
 
     pub(crate) fn missing_rows(&self) -> Vec<usize> {
@@ -121,6 +120,13 @@ impl Predictor {
             quantiles: single(&scales.quantiles),
         }
     }
+}
+
+fn correlation(a: &[f64], b: &[f64]) -> f64 {
+    let [mean_a, mean_b] = [a, b].map(|v| v.iter().sum::<f64>() / v.len() as f64);
+    let moment = |a: &[f64], b: &[f64], means: f64| dot(a, b) / a.len() as f64 - means;
+    moment(a, b, mean_a * mean_b)
+        / (moment(a, a, mean_a * mean_a) * moment(b, b, mean_b * mean_b)).sqrt()
 }
 
 pub(super) fn single(values: &[f64]) -> Vec<f32> {

@@ -15,20 +15,22 @@ use crate::base::{Control, Error};
 use crate::mixed::rows::Dependence;
 use crate::mixed::sample::Categories;
 
-/// A term is chosen if the squares of its two largest t statistics add up to more than this.
-const LEAST_EVIDENCE: f64 = 6.0;
+/// The k-th of m terms needs evidence of 2 ln(m / k) less this, as in Benjamini and Hochberg's rule.
+/// Each term that is chosen by chance takes a little of a true link with it.
+const LENIENCE: f64 = 2.0;
+const LEAST_EVIDENCE: f64 = 5.0;
 /// A round is followed by another if a term had this many times the least evidence.
-const PROMISING: f64 = 2.5;
+const PROMISING: f64 = 2.0;
 /// A term is shortlisted only if it has this share of the least evidence at first sight.
 const SCREENED: f64 = 0.3;
-const SHORTLIST: usize = 24;
+const SHORTLIST: usize = 16;
 const MOST_ROUNDS: usize = 8;
 /// The most terms that one call adds.
 const MOST_TERMS: usize = 100;
 /// The most terms that one call adds for features, which need not be fitted as closely.
-const MOST_FEATURE_TERMS: usize = 24;
+const MOST_FEATURE_TERMS: usize = 12;
 /// New terms are shaped on this many of the targets.
-const SHAPING_TARGETS: usize = 4;
+const SHAPING_TARGETS: usize = 3;
 /// The polynomials that are offered in a target's fitted values.
 const LINK_DEGREE: usize = 10;
 /// A term that keeps less than this share of its squared length is in the span of those chosen.
@@ -84,8 +86,10 @@ impl<'a> Selection<'a> {
         let originals = targets[..targets.len().min(SHAPING_TARGETS)].to_vec();
         let mut residuals = self.residuals(targets);
         let (waves, most) = (Waves::new(&self.predictors), self.regression.size() + MOST_TERMS);
-        for round in 0..MOST_ROUNDS {
-            for (original, residual) in originals.iter().zip(&residuals).filter(|_| round > 0) {
+        for _ in 0..MOST_ROUNDS {
+            // The fitted values of one slope are that column itself, whose curves are on offer.
+            let has_index = self.regression.size() > 2;
+            for (original, residual) in originals.iter().zip(&residuals).filter(|_| has_index) {
                 self.offer_links(original, residual);
             }
             let shaped = self.basis.len();
@@ -94,7 +98,7 @@ impl<'a> Selection<'a> {
                 let step = strongest_step(&self.predictors, residual);
                 self.basis.offer(wave.into_iter().chain(step).map(Cow::Owned));
             }
-            if !self.select(&mut residuals, shaped, most)? && round > 0 {
+            if !self.select(&mut residuals, shaped, most)? {
                 break;
             }
         }
@@ -106,9 +110,7 @@ impl<'a> Selection<'a> {
         if !self.predictors.is_empty() && !features.is_empty() {
             let most = self.regression.size() + MOST_FEATURE_TERMS;
             let mut residuals = self.residuals(features);
-            if self.select(&mut residuals, self.basis.len(), most)? {
-                self.select(&mut residuals, self.basis.len(), most)?;
-            }
+            self.select(&mut residuals, self.basis.len(), most)?;
         }
         Ok(())
     }
@@ -122,7 +124,8 @@ impl<'a> Selection<'a> {
     fn offer_links(&mut self, original: &[f64], residual: &[f64]) {
         let mean = original.iter().sum::<f64>() / original.len() as f64;
         let fitted: Vec<f64> = original.iter().zip(residual).map(|(a, b)| a - b - mean).collect();
-        if dot(&fitted, &fitted) > IN_SPAN * dot(residual, residual) {
+        let noise = dot(residual, residual) / self.regression.spare_rows().max(1) as f64;
+        if dot(&fitted, &fitted) > 2.0 * LEAST_EVIDENCE * noise {
             let links = chebyshev(squashed(&fitted, 1.6).into_iter(), LINK_DEGREE);
             self.basis.offer(links.iter().map(|link| single(link).into()));
         }
@@ -136,18 +139,18 @@ impl<'a> Selection<'a> {
         shaped: usize,
         most: usize,
     ) -> Result<bool, Error> {
-        // The largest of more statistics is larger by chance.
-        let least = LEAST_EVIDENCE + 4.0 * (residuals.len() as f64 / 2.0).ln().max(0.0);
         let has_room = |fit: &Regression<'_>| fit.size() < most && !fit.is_full();
         if !has_room(&self.regression) {
             return Ok(false);
         }
-        let mut candidates = self.shortlist(residuals, shaped, SCREENED * least)?;
+        let mut candidates =
+            self.shortlist(residuals, shaped, SCREENED * self.least_evidence(residuals.len()))?;
         let mut promising = false;
         while has_room(&self.regression) {
             self.control.check()?;
             candidates.retain(|candidate| candidate.square > candidate.least);
-            let variances = self.variances(residuals);
+            let (variances, least) =
+                (self.variances(residuals), self.least_evidence(residuals.len()));
             let scores = candidates.iter().map(|c| evidence(&c.products, &variances) / c.square);
             let best = scores.enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
             let Some((index, score)) = best.filter(|&(_, score)| score > least) else { break };
@@ -200,6 +203,14 @@ impl<'a> Selection<'a> {
             Ok(Candidate { term, values, square, least, products })
         };
         terms.chain(shaped..self.basis.len()).map(candidate).collect()
+    }
+
+    /// A term is chosen if the squares of its two largest t statistics add up to more than this.
+    fn least_evidence(&self, targets: usize) -> f64 {
+        let chosen = self.regression.terms.len().saturating_sub(self.predictors.len());
+        let for_one = 2.0 * (self.basis.len() as f64 / (chosen + 1) as f64).ln() - LENIENCE;
+        // The largest of more statistics are larger by chance.
+        for_one.max(LEAST_EVIDENCE) + 4.0 * (targets as f64).ln()
     }
 
     fn variances(&self, residuals: &[Vec<f64>]) -> Vec<f64> {

@@ -7,8 +7,6 @@ use crate::mixed::sample::{Axis, normal_quantile};
 
 /// The degree of the polynomials in a column's own ranks.
 const CURVE_DEGREE: usize = 8;
-/// The polynomial of degree j has j⁴ times this penalty, so that smooth links are found soonest.
-const ROUGHNESS: f64 = 0.002;
 /// The penalty on a column's normal scores and their square, which follow a curve into the tails.
 const TAIL_PENALTY: f64 = 0.03;
 
@@ -52,9 +50,11 @@ pub(crate) fn squashed(values: &[f64], width: f64) -> Vec<f64> {
 }
 
 /// Functions of a column that follow any smooth curve in it, each with its penalty in a ridge.
-pub(crate) fn curves(quantiles: &[f64], scores: &[f64]) -> Vec<(Vec<f64>, f64)> {
+///
+/// The polynomial of degree j has j⁴ times `roughness`, so that smooth links are found soonest.
+pub(crate) fn curves(quantiles: &[f64], scores: &[f64], roughness: f64) -> Vec<(Vec<f64>, f64)> {
     let tails = [(scores.to_vec(), TAIL_PENALTY), (product(scores, scores), TAIL_PENALTY)];
-    let penalties = (1..).map(|degree| ROUGHNESS * f64::from(degree).powi(4));
+    let penalties = (1..).map(|degree| roughness * f64::from(degree).powi(4));
     legendre(quantiles, CURVE_DEGREE).into_iter().zip(penalties).chain(tails).collect()
 }
 

@@ -3,7 +3,7 @@
 //! A fixed basis cannot hold a fast wave, or one across many columns. The peak of a periodogram
 //! on a lattice of frequencies gives a first w, and Gauss-Newton steps refine it.
 
-use super::algebra::{CHUNK_ROWS, dot, dot_in_lanes, least_squares};
+use super::algebra::{CHUNK_ROWS, dot, dot_in_lanes, least_squares, product, unit_length};
 use super::fit::Regression;
 use super::predictor::{Predictor, single};
 use crate::base::{Control, Error};
@@ -18,7 +18,8 @@ const MOST_ALONG_AXIS: i32 = 36;
 const RADII: [i32; 11] = [40, 20, 12, 8, 6, 5, 4, 3, 3, 3, 3];
 /// A peak counts if its χ² passes the usual height of the highest one by this much.
 const LEAST_EXCESS: f64 = 10.0;
-const MOST_STEPS: usize = 6;
+const POWER_ITERATIONS: usize = 12;
+const MOST_STEPS: usize = 5;
 /// Refining ends with a step shorter than this. The term's derivatives take up the rest.
 const SHORT_STEP: f64 = 0.03;
 /// A row farther out than this, in standard deviations, steers the direction no more than one here.
@@ -76,13 +77,14 @@ impl<'a> Waves<'a> {
         let powers = self.periodogram(&single(residual), control)?;
         let least = (powers.len() as f64).ln() + LEAST_EXCESS / 2.0;
         let peak = powers.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
-        let Some((peak, _)) = peak.filter(|&(_, power)| power > least * dot(residual, residual))
+        let peak = peak.filter(|&(_, power)| power > least * dot(residual, residual));
+        // Among many columns, a wave runs along one, and the others' derivatives would be noise.
+        let crosses = self.predictors.len() <= RADII.len() + 1;
+        let start = peak.map(|(node, _)| self.frequency(node));
+        let Some(mut frequency) = start.or_else(|| crosses.then(|| self.slow_wave(residual))?)
         else {
             return Ok(Vec::new());
         };
-        let mut frequency = self.frequency(peak);
-        // Among many columns, a wave runs along one, and the others' derivatives would be noise.
-        let crosses = self.predictors.len() <= RADII.len() + 1;
         let columns: Vec<usize> =
             (0..frequency.len()).filter(|&column| crosses || frequency[column] != 0.0).collect();
         let freed = |terms: &[Vec<f32>]| -> Vec<Vec<f64>> {
@@ -112,9 +114,38 @@ impl<'a> Waves<'a> {
         Ok(terms)
     }
 
+    /// A frequency along the direction in which the residual is most curved, if one stands out.
+    ///
+    /// The lattice is too coarse for one bend across many columns. This is the principal Hessian
+    /// direction of Li (1992): the leading eigenvector of Σ r z z'.
+    fn slow_wave(&self, residual: &[f64]) -> Option<Vec<f32>> {
+        let count = Some(self.predictors.len()).filter(|&count| count > 2)?;
+        let lever = |z: &f32| f64::from(z.clamp(-FARTHEST_LEVER, FARTHEST_LEVER));
+        let levers: Vec<Vec<f64>> =
+            self.predictors.iter().map(|p| p.positions.iter().map(lever).collect()).collect();
+        let times =
+            |vectors: &[Vec<f64>], by: &[f64]| Vec::from_iter(vectors.iter().map(|v| dot(v, by)));
+        let hessian: Vec<_> =
+            levers.iter().map(|z| times(&levers, &product(z, residual))).collect();
+        let mut direction = hessian.iter().max_by(|a, b| dot(a, a).total_cmp(&dot(b, b)))?.clone();
+        for _ in 0..POWER_ITERATIONS {
+            direction = unit_length(times(&hessian, &direction))?;
+        }
+        let index =
+            |row: usize| levers.iter().zip(&direction).map(|(z, w)| z[row] * w).sum::<f64>();
+        let squares: Vec<f64> = (0..residual.len()).map(|row| index(row).powi(2)).collect();
+        let rows = residual.len() as f64;
+        let mean = squares.iter().sum::<f64>() / rows;
+        let variance = dot(&squares, &squares) / rows - mean * mean;
+        let chi_square = dot(&squares, residual).powi(2) / (variance * dot(residual, residual));
+        (chi_square > LEAST_EXCESS + 2.0 * count as f64)
+            .then(|| direction.iter().map(|w| (w / mean.sqrt()) as f32).collect())
+    }
+
     /// |Σ r exp(i w·z)|² for each w of the lattice.
     fn periodogram(&self, residual: &[f32], control: &Control) -> Result<Vec<f64>, Error> {
-        const ROWS: usize = CHUNK_ROWS / 2;
+        // Rows of a power of two would crowd into the same sets of the cache.
+        const ROWS: usize = CHUNK_ROWS / 2 + 16;
         let mut sums = vec![[0.0; 2]; self.lattice.len()];
         let deepest = self.lattice.iter().map(|node| node.depth).max().unwrap_or(0);
         let (mut path, ones) = (vec![[[0.0; ROWS]; 2]; deepest + 2], [1.0; ROWS]);
