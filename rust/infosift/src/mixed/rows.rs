@@ -206,3 +206,38 @@ fn unit_sums(units: &Categories, values: impl Iterator<Item = f64>) -> Vec<f64> 
     values.zip(&units.codes).for_each(|(value, &unit)| sums[unit as usize] += value);
     sums
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Stream;
+
+    #[test]
+    fn a_permutation_keeps_units_and_blocks_whole() {
+        let mut rng = Stream::Surrogate(0).open(0);
+        let units = Categories::single(60).split(&Vec::from_iter((0..60).map(|row| row % 6)));
+        let by_unit = Blocks::Units(&units).permutation(60, &mut rng);
+        assert!((6..60).all(|row| by_unit[row] % 6 == by_unit[row - 6] % 6));
+        let by_block = Blocks::Lags(3).permutation(60, &mut rng);
+        assert!(by_block.chunks(12).all(|block| block.windows(2).all(|p| p[1] == (p[0] + 1) % 60)));
+        for mut permutation in [by_unit, by_block] {
+            assert!(!permutation.is_sorted());
+            permutation.sort_unstable();
+            assert!(permutation.into_iter().eq(0..60));
+        }
+    }
+
+    #[test]
+    fn the_inflation_of_two_autoregressions_is_bartletts() {
+        let mut rng = Stream::Surrogate(0).open(0);
+        let mut series = |memory: f64| {
+            let steps = std::iter::successors(Some(0.0), |last| {
+                Some(memory * last + rng.random::<f64>() - 0.5)
+            });
+            steps.take(50_000).collect::<Vec<f64>>()
+        };
+        let found = Dependence::Series.inflation(&series(0.9), &series(0.95));
+        assert!((found / ((1.0 + 0.855) / (1.0 - 0.855)) - 1.0).abs() < 0.1, "{found}");
+        assert_eq!(Dependence::Series.inflation(&series(0.0), &series(0.0)), 1.0);
+    }
+}

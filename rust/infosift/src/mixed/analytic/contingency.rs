@@ -9,7 +9,9 @@ use super::tails::ln_tail;
 use crate::mixed::sample::Categories;
 
 /// Added to a category's size in its weight, so that two rare ones do not decide the test.
-const RARE_ROWS: f64 = 3.0;
+const RARE_ROWS: f64 = 5.0;
+/// The skew from rare cells is added this many times more, as their tail is longer than a χ²'s.
+const SPARSE_SKEW: f64 = 3.0;
 /// For each way in which two pairs can overlap: the rows that they span, and their arrangements.
 const TWO_PAIRS: [(usize, f64); 3] = [(2, 2.0), (3, 4.0), (4, 1.0)];
 const THREE_PAIRS: [(usize, f64); 8] =
@@ -17,12 +19,13 @@ const THREE_PAIRS: [(usize, f64); 8] =
 
 /// ln p for X and Y given the strata, or `None` if shuffling within them changes nothing.
 pub(super) fn test(x: &Categories, y: &Categories, strata: &Categories) -> Option<f64> {
-    let [excess, variance, third] = moments(x, y, strata);
-    (variance > 1e-9).then(|| ln_tail(excess, variance, third))
+    let [excess, variance, third, sparse] = moments(x, y, strata);
+    (variance > 1e-9).then(|| ln_tail(excess, variance, third + SPARSE_SKEW * sparse.max(0.0)))
 }
 
-/// Σ nT over the strata less its mean, and its second and third cumulants.
-fn moments(x: &Categories, y: &Categories, strata: &Categories) -> [f64; 3] {
+/// Σ nT over the strata less its mean, its second and third cumulants, and the part of the third
+/// that single pairs of rows make, which vanishes in a dense table.
+fn moments(x: &Categories, y: &Categories, strata: &Categories) -> [f64; 4] {
     let (x, y) = (strata.split(&x.codes), strata.split(&y.codes));
     let cells = x.split(&y.codes);
     let (x_sizes, y_sizes) = (x.sizes(), y.sizes());
@@ -39,7 +42,7 @@ fn moments(x: &Categories, y: &Categories, strata: &Categories) -> [f64; 3] {
         }
         margins
     };
-    let mut total = [0.0; 3];
+    let mut total = [0.0; 4];
     for ((x, y), observed) in margins(&x, &x_sizes).iter().zip(&margins(&y, &y_sizes)).zip(observed)
     {
         if x.len() > 1 && y.len() > 1 {
@@ -51,6 +54,7 @@ fn moments(x: &Categories, y: &Categories, strata: &Categories) -> [f64; 3] {
             total[0] += n * (observed - a.mean * b.mean * falling(n, 2));
             total[1] += n * n * mean(&TWO_PAIRS, &a.two, &b.two);
             total[2] += n * n * n * mean(&THREE_PAIRS, &a.three, &b.three);
+            total[3] += n * n * n * mean(&THREE_PAIRS[..1], &a.three, &b.three);
         }
     }
     total

@@ -11,13 +11,14 @@ use crate::mixed::regression::{Regression, Scales, dot, is_misfit, product};
 use crate::mixed::rows::{Blocks, Dependence, looks_serial};
 use crate::mixed::sample::Categories;
 
-// The shares of the level. A part that has no products leaves its share to the others.
-const LINEAR_SHARE: f64 = 0.66;
-const CURVE_SHARE: f64 = 0.08;
-const POWER_SHARE: f64 = 0.03;
-const SPREAD_SHARE: f64 = 0.06;
-const MODIFIED_SHARE: f64 = 0.06;
-const COUNTS_SHARE: f64 = 0.66;
+// The shares of the level. A part that has no products leaves its share to the others. The
+// other parts see links that the linear one cannot, and those they see with little of the level.
+const LINEAR_SHARE: f64 = 0.74;
+const CURVE_SHARE: f64 = 0.065;
+const POWER_SHARE: f64 = 0.02;
+const SPREAD_SHARE: f64 = 0.045;
+const MODIFIED_SHARE: f64 = 0.045;
+const COUNTS_SHARE: f64 = 0.74;
 
 /// A part keeps this many of its heaviest products, as its time grows with their square.
 const MOST_LINEAR_PRODUCTS: usize = 64;
@@ -45,36 +46,36 @@ struct Features {
 impl Features {
     /// `side` is free of the first `known` terms of `regression` already.
     fn new(side: &Side, regression: &Regression<'_>, known: usize) -> Self {
-        let feature = |values: &Vec<f64>| {
-            let mut values = values.clone();
-            regression.remove_rest_from(known, &mut values);
-            let square = dot(&values, &values);
-            Feature {
-                values,
-                weight: square,
-                square,
-                variances: None,
-                autocorrelations: Vec::new(),
-            }
+        let freed = |vectors: &[Vec<f64>]| {
+            let mut vectors = vectors.to_vec();
+            regression.remove_rest_from(known, &mut vectors);
+            vectors.into_iter().map(|values| {
+                let square = dot(&values, &values);
+                Feature {
+                    values,
+                    weight: square,
+                    square,
+                    variances: None,
+                    autocorrelations: Vec::new(),
+                }
+            })
         };
-        let all = |vectors: &[Vec<f64>]| -> Vec<_> {
-            vectors.iter().map(feature).filter(|feature| feature.weight > 0.0).collect()
-        };
+        let all = |vectors| Vec::from_iter(freed(vectors).filter(|feature| feature.square > 0.0));
         let least = if regression.has_numeric_terms() { LEAST_UNEXPLAINED_ROWS } else { 0.0 };
-        let indicators = side.indicators.iter().filter_map(|(category, residual)| {
-            let mut feature = feature(residual);
-            let variances =
-                feature.values.iter().zip(&side.categories.codes).map(|(left, code)| {
-                    let chance = (f64::from(code == category) - left).clamp(0.0, 1.0);
-                    chance * (1.0 - chance)
-                });
-            let mut shares: Vec<f64> = variances.collect();
-            let scale = (shares.iter().sum::<f64>() + f64::MIN_POSITIVE).recip();
-            shares.iter_mut().for_each(|share| *share *= scale);
-            feature.variances = Some(shares);
-            feature.weight = feature.square / (feature.square + RARE_LEVEL);
-            (feature.square > least).then_some(feature)
-        });
+        let indicators =
+            freed(&side.indicators).zip(&side.commonest).filter_map(|(mut feature, category)| {
+                let variances =
+                    feature.values.iter().zip(&side.categories.codes).map(|(left, code)| {
+                        let chance = (f64::from(code == category) - left).clamp(0.0, 1.0);
+                        chance * (1.0 - chance)
+                    });
+                let mut shares: Vec<f64> = variances.collect();
+                let scale = (shares.iter().sum::<f64>() + f64::MIN_POSITIVE).recip();
+                shares.iter_mut().for_each(|share| *share *= scale);
+                feature.variances = Some(shares);
+                feature.weight = feature.square / (feature.square + RARE_LEVEL);
+                (feature.square > least).then_some(feature)
+            });
         let mut linear = all(&side.residuals);
         linear.extend(indicators);
         Self { linear, curves: all(&side.curves), powers: all(&side.powers) }
@@ -118,8 +119,9 @@ impl Residuals {
         let (x, y) = if y.terms.len() > x.terms.len() { (y, x) } else { (x, y) };
         let mut regression = Regression::new(strata);
         regression.terms.clone_from(&x.terms);
-        for term in &y.terms {
-            regression.terms.extend(regression.freed(term.clone()));
+        // Both sides start from the same slopes.
+        for term in y.terms.iter().filter(|term| !x.terms.contains(term)) {
+            regression.terms.extend(regression.orthonormal(term.clone()));
         }
         let mut found = Self {
             x: Features::new(x, &regression, x.terms.len()),

@@ -141,3 +141,45 @@ impl<'a> Design<'a> {
         overlap * x.square * y.square
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use statrs::function::erf::erfc;
+
+    use super::*;
+    use crate::mixed::sample::Categories;
+
+    fn feature(step: f64) -> Feature {
+        let values: Vec<f64> =
+            (0..60).map(|row| (step * f64::from(row / 2).powi(2)).sin()).collect();
+        let square = dot(&values, &values);
+        Feature { values, weight: 0.7, square, variances: None, autocorrelations: vec![0.5] }
+    }
+
+    #[test]
+    fn one_product_is_a_z_test_by_row_or_by_unit() {
+        let (x, y) = (feature(1.0), feature(1.001));
+        let products = product(&x.values, &y.values);
+        let (sum, expected) = (products.iter().sum::<f64>(), x.square * y.square / 54.0);
+        let squares = |size: usize| -> f64 {
+            products
+                .chunks(size)
+                .map(|unit| unit.iter().map(|p| p - sum / 60.0).sum::<f64>().powi(2))
+                .sum()
+        };
+        let by_row = (squares(1) / 0.9).max((squares(1) / 0.9 + 2.0 * expected) / 3.0);
+        let by_unit = (squares(6) * 10.0 / 9.0).max(1.25 * expected) / (1.0 - 3.0 * 0.25 / 60.0);
+        let units = Categories::single(60).split(&Vec::from_iter((0..60).map(|row| row / 6)));
+        for (blocks, variance) in [(None, by_row), (Some(Blocks::Units(&units)), by_unit)] {
+            let design = Design::new(&[0.9; 60], blocks, 3.0);
+            let expected = erfc(sum.abs() / (2.0 * variance).sqrt()).ln();
+            let once = design.test([(&x, &y, None)].into_iter(), 9).unwrap();
+            assert!(expected < -3.0 && (once - expected).abs() < 1e-6, "{once} {expected}");
+        }
+        // A modifier that is 2 everywhere doubles both the sum and its spread.
+        let (design, twice) = (Design::new(&[0.9; 60], None, 0.0), (vec![2.0; 60], 0.3));
+        let [plain, modified] =
+            [None, Some(&twice)].map(|by| design.test([(&x, &y, by)].into_iter(), 9).unwrap());
+        assert!((plain - modified).abs() < 1e-9);
+    }
+}

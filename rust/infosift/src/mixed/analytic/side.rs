@@ -31,8 +31,9 @@ pub(super) struct Side {
     /// Powers of the residuals.
     pub(super) powers: Vec<Vec<f64>>,
     pub(super) categories: Categories,
-    /// The commonest categories, each with the residual of its indicator, which is not scaled.
-    pub(super) indicators: Vec<(u32, Vec<f64>)>,
+    pub(super) commonest: Vec<u32>,
+    /// The residuals of those categories' indicators, which are not scaled.
+    pub(super) indicators: Vec<Vec<f64>>,
 }
 
 impl Side {
@@ -43,7 +44,7 @@ impl Side {
     ) -> Result<Self, Error> {
         let count = if categories.count > 2 { MOST_INDICATORS } else { categories.count - 1 };
         let commonest = categories.largest(count);
-        let indicators: Vec<_> = commonest.iter().map(|&c| categories.indicator(c)).collect();
+        let mut indicators: Vec<_> = commonest.iter().map(|&c| categories.indicator(c)).collect();
         let values: Vec<&[f64]> = numeric.iter().map(|scales| scales.working()).collect();
         let targets = values.iter().map(|values| values.to_vec()).chain(indicators.clone());
         selection.explain(targets.collect())?;
@@ -74,23 +75,17 @@ impl Side {
         selection.explain_features(fitted)?;
 
         let regression = selection.regression;
-        let freed = |terms: Vec<(Vec<f64>, f64)>| -> Vec<_> {
-            terms
-                .into_iter()
-                .filter_map(|(f, penalty)| Some((regression.freed(f)?, penalty)))
-                .collect()
-        };
-        let (linear, powers) = (freed(residuals), freed(powers));
+        let (linear, powers) = (regression.freed_terms(residuals), regression.freed_terms(powers));
         let count = linear.len();
         let mut residuals = ridge_basis(linear.into_iter().chain(powers).collect());
-        let mut indicators: Vec<_> = commonest.into_iter().zip(indicators).collect();
-        indicators.iter_mut().for_each(|(_, indicator)| regression.remove_from(indicator));
+        regression.remove_from(&mut indicators);
         Ok(Self {
             powers: residuals.split_off(count),
             residuals,
-            curves: regression.freed_ridge(own_curves),
+            curves: ridge_basis(regression.freed_terms(own_curves)),
             terms: regression.terms,
             categories,
+            commonest,
             indicators,
         })
     }

@@ -152,8 +152,8 @@ fn indicators(set: &VariableSet<Axis>) -> impl Iterator<Item = Vec<f64>> {
 /// that ripple and a permutation breaks it, so at full weight it would look like a dependence.
 fn contrasts(set: &VariableSet<Axis>, regression: &Regression<'_>) -> Vec<Vec<f64>> {
     let least = if regression.has_numeric_terms() { LEAST_UNEXPLAINED_ROWS } else { 0.0 };
-    let terms = indicators(set).filter_map(|mut category| {
-        regression.remove_from(&mut category);
+    let terms = indicators(set).filter_map(|category| {
+        let category = regression.left_of(category);
         (dot(&category, &category) > least).then_some((category, RARE_LEVEL))
     });
     ridge_basis(terms.collect())
@@ -173,7 +173,7 @@ fn residual(axis: &Axis, regression: &Regression<'_>, seed: u64) -> Option<Axis>
 
 fn polynomial(axis: &Axis, regression: &Regression<'_>) -> Vec<Vec<f64>> {
     let quantiles = quantiles(axis);
-    regression.freed_ridge(curves(&quantiles, &normal_scores(&quantiles), ROUGHNESS))
+    ridge_basis(regression.freed_terms(curves(&quantiles, &normal_scores(&quantiles), ROUGHNESS)))
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Linear algebra on columns.
 
 use std::iter::Sum;
-use std::ops::{AddAssign, Mul};
+use std::ops::{AddAssign, Mul, Range};
 
 use crate::simd::vectorised;
 
@@ -39,16 +39,56 @@ pub(crate) fn product(a: &[f64], b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a * b).collect()
 }
 
-pub(super) fn remove_component(vector: &mut [f64], unit: &[f64]) {
-    let weight = dot(vector, unit);
+fn chunks(rows: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..rows).step_by(CHUNK_ROWS).map(move |start| start..rows.min(start + CHUNK_ROWS))
+}
+
+/// For each of `vectors`, its dot product with each of `others`.
+pub(super) fn overlaps(vectors: &[Vec<f64>], others: &[Vec<f64>]) -> Vec<Vec<f64>> {
+    let mut sums = vec![vec![0.0; others.len()]; vectors.len()];
+    for chunk in chunks(others.first().map_or(0, Vec::len)) {
+        for (vector, sums) in vectors.iter().zip(&mut sums) {
+            for (other, sum) in others.iter().zip(sums) {
+                *sum += dot(&vector[chunk.clone()], &other[chunk.clone()]);
+            }
+        }
+    }
+    sums
+}
+
+/// Takes the span of orthonormal `units` out of each vector.
+pub(super) fn remove_span(vectors: &mut [Vec<f64>], units: &[Vec<f64>]) {
+    let weights = overlaps(vectors, units);
+    for chunk in chunks(units.first().map_or(0, Vec::len)) {
+        for (vector, weights) in vectors.iter_mut().zip(&weights) {
+            subtract(&mut vector[chunk.clone()], units, weights, chunk.start);
+        }
+    }
+}
+
+/// Subtracts weighted `terms`, from their row `start` on.
+fn subtract(chunk: &mut [f64], terms: &[Vec<f64>], weights: &[f64], start: usize) {
     vectorised(
         #[inline(always)]
-        || vector.iter_mut().zip(unit).for_each(|(value, unit)| *value -= weight * unit),
+        || {
+            // Four at a time save three in four of the stores.
+            let ((fours, terms), (by, weights)) =
+                (terms.as_chunks::<4>(), weights.as_chunks::<4>());
+            for (four, by) in fours.iter().zip(by) {
+                let [a, b, c, d] = four.each_ref().map(|term| &term[start..][..chunk.len()]);
+                for ((((value, a), b), c), d) in chunk.iter_mut().zip(a).zip(b).zip(c).zip(d) {
+                    *value -= (by[0] * a + by[1] * b) + (by[2] * c + by[3] * d);
+                }
+            }
+            for (term, weight) in terms.iter().zip(weights) {
+                chunk.iter_mut().zip(&term[start..]).for_each(|(value, t)| *value -= weight * t);
+            }
+        },
     );
 }
 
 /// `None` for a vector of zeros.
-pub(crate) fn unit_length(mut vector: Vec<f64>) -> Option<Vec<f64>> {
+pub(super) fn unit_length(mut vector: Vec<f64>) -> Option<Vec<f64>> {
     let factor = dot(&vector, &vector).sqrt().recip();
     vector.iter_mut().for_each(|value| *value *= factor);
     factor.is_finite().then_some(vector)
@@ -58,8 +98,8 @@ pub(crate) fn unit_length(mut vector: Vec<f64>) -> Option<Vec<f64>> {
 pub(crate) fn gram(vectors: &[Vec<f64>]) -> Vec<Vec<f64>> {
     let (count, rows) = (vectors.len(), vectors.first().map_or(0, Vec::len));
     let mut gram = vec![vec![0.0; count]; count];
-    for start in (0..rows).step_by(CHUNK_ROWS) {
-        let chunk = |number: usize| &vectors[number][start..rows.min(start + CHUNK_ROWS)];
+    for rows in chunks(rows) {
+        let chunk = |number: usize| &vectors[number][rows.clone()];
         for (a, b) in (0..count).flat_map(|a| (0..=a).map(move |b| (a, b))) {
             gram[a][b] += dot(chunk(a), chunk(b));
             gram[b][a] = gram[a][b];
@@ -88,18 +128,27 @@ pub(super) fn least_squares(terms: &[Vec<f64>], target: &[f64]) -> Vec<f64> {
 
 /// Vectors f for which Σ (f·g)² is the sum of squares of g that a ridge regression explains.
 ///
-/// Each term comes with its penalty. Terms that are freed of Z can be nearly collinear, and
+/// Each term comes with a penalty above 0. Terms that are freed of Z can be nearly collinear, and
 /// their plain correlations would count one direction many times and the others hardly at all.
 pub(crate) fn ridge_basis(terms: Vec<(Vec<f64>, f64)>) -> Vec<Vec<f64>> {
-    let (count, mut basis) = (terms.len(), Vec::<Vec<f64>>::new());
-    for (number, (mut term, penalty)) in terms.into_iter().enumerate() {
-        // A penalty is one more row, in which only its own term is not 0.
-        term.reserve_exact(count);
-        term.extend((0..count).map(|row| if row == number { penalty.sqrt() } else { 0.0 }));
-        basis.iter().for_each(|unit| remove_component(&mut term, unit));
-        basis.extend(unit_length(term));
+    let (mut basis, penalties): (Vec<_>, Vec<_>) = terms.into_iter().unzip();
+    // The terms times L⁻ᵀ, where LLᵀ is their Gram matrix with the penalties on its diagonal.
+    let mut factor = gram(&basis);
+    for (a, penalty) in penalties.into_iter().enumerate() {
+        factor[a][a] += penalty;
+        for b in 0..=a {
+            let left = factor[a][b] - dot(&factor[a][..b], &factor[b][..b]);
+            factor[a][b] = if a == b { left.sqrt() } else { left / factor[b][b] };
+        }
     }
-    basis.iter_mut().for_each(|vector| vector.truncate(vector.len() - count));
+    for rows in chunks(basis.first().map_or(0, Vec::len)) {
+        for (number, weights) in factor.iter().enumerate() {
+            let (earlier, later) = basis.split_at_mut(number);
+            let (chunk, scale) = (&mut later[0][rows.clone()], weights[number].recip());
+            subtract(chunk, earlier, &weights[..number], rows.start);
+            chunk.iter_mut().for_each(|value| *value *= scale);
+        }
+    }
     basis
 }
 

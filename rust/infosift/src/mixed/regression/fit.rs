@@ -1,6 +1,6 @@
 //! A space of functions of Z, and the projection that removes it from a column.
 
-use super::algebra::{dot, remove_component, ridge_basis, unit_length};
+use super::algebra::{dot, remove_span, unit_length};
 use crate::mixed::sample::Categories;
 
 /// A vector that keeps less than this share of its squared length is taken to be explained.
@@ -30,43 +30,66 @@ impl<'a> Regression<'a> {
         !self.terms.is_empty()
     }
 
-    /// Subtracts the fit. A vector that is wholly explained becomes exactly 0.
-    pub(crate) fn remove_from(&self, vector: &mut [f64]) {
-        let before = dot(vector, vector);
-        self.centre(vector);
-        self.remove_terms_after(0, vector, before);
+    /// Subtracts the fit from each vector. One that is wholly explained becomes exactly 0.
+    pub(crate) fn remove_from(&self, vectors: &mut [Vec<f64>]) {
+        let squares = vectors.iter_mut().map(|vector| {
+            let square = dot(vector, vector);
+            self.centre(vector);
+            square
+        });
+        let squares = squares.collect();
+        self.remove_terms_after(0, vectors, squares);
     }
 
-    /// The same for a vector that is free of the intercepts and of the first `known` terms.
-    pub(crate) fn remove_rest_from(&self, known: usize, vector: &mut [f64]) {
-        self.remove_terms_after(known, vector, dot(vector, vector));
-    }
-
-    fn remove_terms_after(&self, known: usize, vector: &mut [f64], before: f64) {
-        self.terms[known..].iter().for_each(|unit| remove_component(vector, unit));
-        if dot(vector, vector) <= EXPLAINED * before {
-            vector.fill(0.0);
+    /// The same for vectors that are free of the intercepts and of the first `known` terms.
+    pub(crate) fn remove_rest_from(&self, known: usize, vectors: &mut [Vec<f64>]) {
+        if known < self.terms.len() {
+            self.remove_terms_after(known, vectors, vectors.iter().map(|v| dot(v, v)).collect());
         }
     }
 
-    /// What the fit leaves of `vector`, at unit length, unless it leaves nothing.
-    pub(crate) fn freed(&self, mut vector: Vec<f64>) -> Option<Vec<f64>> {
-        self.remove_from(&mut vector);
-        unit_length(vector)
+    fn remove_terms_after(&self, known: usize, vectors: &mut [Vec<f64>], squares: Vec<f64>) {
+        remove_span(vectors, &self.terms[known..]);
+        for (vector, before) in vectors.iter_mut().zip(squares) {
+            if dot(vector, vector) <= EXPLAINED * before {
+                vector.fill(0.0);
+            }
+        }
     }
 
-    /// The [`ridge_basis`] of what the fit leaves of these terms.
-    pub(crate) fn freed_ridge(&self, terms: Vec<(Vec<f64>, f64)>) -> Vec<Vec<f64>> {
-        let freed = terms.into_iter().filter_map(|(f, penalty)| Some((self.freed(f)?, penalty)));
-        ridge_basis(freed.collect())
+    /// What the fit leaves of `vector`.
+    pub(crate) fn left_of(&self, mut vector: Vec<f64>) -> Vec<f64> {
+        self.remove_from(std::slice::from_mut(&mut vector));
+        vector
+    }
+
+    /// The same at unit length, unless nothing is left.
+    pub(crate) fn freed(&self, vector: Vec<f64>) -> Option<Vec<f64>> {
+        unit_length(self.left_of(vector))
+    }
+
+    /// Each term [freed](Self::freed), with its penalty.
+    pub(crate) fn freed_terms(&self, terms: Vec<(Vec<f64>, f64)>) -> Vec<(Vec<f64>, f64)> {
+        let (mut vectors, penalties): (Vec<_>, Vec<_>) = terms.into_iter().unzip();
+        self.remove_from(&mut vectors);
+        let each = vectors.into_iter().zip(penalties);
+        each.filter_map(|(vector, penalty)| Some((unit_length(vector)?, penalty))).collect()
+    }
+
+    /// What is left of `term` at unit length, fit to join the terms.
+    ///
+    /// A second pass removes what rounding left, which would grow from one term to the next.
+    pub(crate) fn orthonormal(&self, term: Vec<f64>) -> Option<Vec<f64>> {
+        let before = dot(&term, &term);
+        let left = self.left_of(term);
+        if dot(&left, &left) < 0.01 * before { self.freed(left) } else { unit_length(left) }
     }
 
     /// The residual of a column, nearly as if the `missing` rows had no part in the fit.
     pub(crate) fn residual(&self, column: &[f64], missing: &[usize]) -> Vec<f64> {
         let (mut filled, mut values) = (column.to_vec(), Vec::new());
         for _ in 0..if missing.is_empty() { 1 } else { FILLING_ROUNDS } {
-            values.clone_from(&filled);
-            self.remove_from(&mut values);
+            values = self.left_of(filled.clone());
             missing.iter().for_each(|&row| filled[row] -= values[row]);
         }
         values

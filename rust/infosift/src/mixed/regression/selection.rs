@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::algebra::{dot, remove_component};
+use super::algebra::{dot, overlaps, remove_span};
 use super::basis::Basis;
 use super::fit::Regression;
 use super::predictor::{Predictor, single};
@@ -70,7 +70,7 @@ impl<'a> Selection<'a> {
         let mut regression = Regression::new(strata);
         for predictor in &predictors {
             if !regression.is_full() && control.check().is_ok() {
-                regression.terms.extend(regression.freed(predictor.slope.clone()));
+                regression.terms.extend(regression.orthonormal(predictor.slope.clone()));
             }
         }
         let basis =
@@ -116,7 +116,7 @@ impl<'a> Selection<'a> {
     }
 
     fn residuals(&self, mut targets: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
-        targets.iter_mut().for_each(|target| self.regression.remove_from(target));
+        self.regression.remove_from(&mut targets);
         targets
     }
 
@@ -156,7 +156,7 @@ impl<'a> Selection<'a> {
             let Some((index, score)) = best.filter(|&(_, score)| score > least) else { break };
             let chosen = candidates.swap_remove(index);
             self.tried[chosen.term] = true;
-            let Some(unit) = self.regression.freed(chosen.values) else { continue };
+            let Some(unit) = self.regression.orthonormal(chosen.values) else { continue };
             let weights: Vec<f64> = residuals.iter().map(|residual| dot(residual, &unit)).collect();
             let inflated = (variances.iter().zip(&*residuals))
                 .map(|(variance, residual)| variance * self.dependence.inflation(&unit, residual));
@@ -164,7 +164,7 @@ impl<'a> Selection<'a> {
                 continue;
             }
             promising |= score > PROMISING * least;
-            residuals.iter_mut().for_each(|residual| remove_component(residual, &unit));
+            remove_span(residuals, std::slice::from_ref(&unit));
             for candidate in &mut candidates {
                 let overlap = dot(&candidate.values, &unit);
                 candidate.square -= overlap * overlap;
@@ -192,17 +192,24 @@ impl<'a> Selection<'a> {
         best.retain(|&(term, score)| score > least && score.is_finite() && !self.tried[term]);
         best.sort_by(|a, b| b.1.total_cmp(&a.1));
         let terms = best.into_iter().take(SHORTLIST).map(|(term, _)| term);
-        let candidate = |term| {
+        let terms: Vec<usize> = terms.chain(shaped..self.basis.len()).collect();
+        let (mut vectors, mut least) = (Vec::new(), Vec::new());
+        for &term in &terms {
             self.control.check()?;
             let mut values = self.basis.term(term);
-            let least = IN_SPAN * dot(&values, &values);
+            least.push(IN_SPAN * dot(&values, &values));
             self.regression.centre(&mut values);
-            let overlaps = self.regression.terms.iter().map(|unit| dot(&values, unit).powi(2));
-            let square = dot(&values, &values) - overlaps.sum::<f64>();
-            let products = residuals.iter().map(|residual| dot(&values, residual)).collect();
-            Ok(Candidate { term, values, square, least, products })
-        };
-        terms.chain(shaped..self.basis.len()).map(candidate).collect()
+            vectors.push(values);
+        }
+        let sums = overlaps(&vectors, &self.regression.terms)
+            .into_iter()
+            .zip(overlaps(&vectors, residuals));
+        let each = terms.into_iter().zip(vectors).zip(least).zip(sums);
+        let candidates = each.map(|(((term, values), least), (chosen, products))| {
+            let square = dot(&values, &values) - dot(&chosen, &chosen);
+            Candidate { term, values, square, least, products }
+        });
+        Ok(candidates.collect())
     }
 
     /// A term is chosen if the squares of its two largest t statistics add up to more than this.

@@ -90,7 +90,7 @@ impl<'a> Waves<'a> {
         let freed = |terms: &[Vec<f32>]| -> Vec<Vec<f64>> {
             let widen = |term: &Vec<f32>| term.iter().map(|&v| f64::from(v)).collect::<Vec<_>>();
             let mut terms: Vec<_> = terms.iter().map(widen).collect();
-            terms.iter_mut().for_each(|term| regression.remove_from(term));
+            regression.remove_from(&mut terms);
             terms
         };
         let (mut terms, mut last_step) = (Vec::new(), f64::INFINITY);

@@ -49,13 +49,13 @@ proptest! {
     }
 
     #[test]
-    fn the_default_test_sees_only_order_and_neither_side(sets in untied_sets(120)) {
+    fn the_default_test_sees_only_the_order_of_x_and_y_and_neither_side(sets in untied_sets(120)) {
         let options = TestOptions { permutations: 9, ..Default::default() };
-        let [x, y, z] = sets.clone().map(|(labels, mut axes)| {
+        let [x, y, _] = sets.clone().map(|(labels, mut axes)| {
             axes.iter_mut().flatten().for_each(|value| *value = (*value / 9.0).exp());
             (labels.iter().map(|label| 99 - label).collect(), axes)
         });
-        prop_assert_eq!(test([&y, &x, &z], options)?, test(sets.each_ref(), options)?);
+        prop_assert_eq!(test([&y, &x, &sets[2]], options)?, test(sets.each_ref(), options)?);
     }
 
     #[test]

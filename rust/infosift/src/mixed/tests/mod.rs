@@ -1,5 +1,6 @@
 //! Tests of each fast path against its definition.
 
+mod analytic;
 mod estimates;
 mod independence;
 mod neighbors;
