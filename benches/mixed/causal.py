@@ -19,7 +19,16 @@ from infosift.causal import causal_learn_test
 LEVEL = 0.01
 # The test was designed on graphs with seeds from 100 to 2,999, so those may not judge it.
 SEEDS = (*range(100), *range(3000, 3100))
-METHODS = ("infosift", "quick-kci", "fisherz", "pgmpy", "kci", "blanket")
+METHODS = (
+    "infosift",
+    "quick-kci",
+    "fisherz",
+    "pgmpy",
+    "kci",
+    "blanket",
+    "analytic",
+    "analytic-blanket",
+)
 
 
 def skeleton(method: str, graph: Graph) -> set[frozenset[str]]:
@@ -29,8 +38,8 @@ def skeleton(method: str, graph: Graph) -> set[frozenset[str]]:
         search = PC(significance_level=LEVEL, variant="stable", n_jobs=1, show_progress=False)
         return {frozenset(edge) for edge in search.fit(frame).skeleton_.edges}
     register_ci_test("quick-kci", QuickKci)
-    ours = causal_learn_test(threads=1)
-    test = ours if method == "infosift" else method
+    ours = {"infosift": "permutation", "analytic": "analytic"}
+    test = causal_learn_test(method=ours[method], threads=1) if method in ours else method
     links = pc(frame.to_numpy(float), LEVEL, test, show_progress=False).G.graph
     return {frozenset(frame.columns[pair]) for pair in np.argwhere(links)}
 
@@ -39,8 +48,9 @@ def run_once(method: str, seed: int) -> tuple[float, float]:
     """The F1 and the CPU seconds. A blanket's F1 is the mean over the graph's nodes."""
     graph = random_graph(seed)
     started = time.process_time()
-    if method == "blanket":
-        found = {n: infosift.markov_blanket(graph.columns, n, threads=1) for n in graph.columns}
+    if method.endswith("blanket"):
+        options = {"method": "permutation" if method == "blanket" else "analytic", "threads": 1}
+        found = {n: infosift.markov_blanket(graph.columns, n, **options) for n in graph.columns}
         score = np.mean([f1(set(found[node].columns), graph.blanket(node)) for node in found])
     else:
         score = f1(skeleton(method, graph), graph.skeleton())

@@ -211,7 +211,7 @@ HARDER_CASES: dict[str, Case] = {
 }
 
 
-def draw(case: str, run: int, n: int = 500) -> Draw:
+def draw(case: str, run: int, n: int = 500, cases: dict[str, Case] | None = None) -> Draw:
     """The same case, run and size always give the same table."""
     rng = np.random.default_rng([run, *case.encode()])
-    return (PAPER_CASES | HARDER_CASES)[case](rng, n)
+    return (cases or PAPER_CASES | HARDER_CASES)[case](rng, n)

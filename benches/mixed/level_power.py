@@ -1,63 +1,91 @@
-"""Rejection rates at 0.05 of the default test, KCI and RCIT, on the same draws of 500 rows."""
+"""Rejection rates of both methods and of their peers, on the same draws of 500 rows."""
 
 import argparse
 import time
 import warnings
 
+import fresh
 import numpy as np
-from generators import HARDER_CASES, PAPER_CASES, draw
+import stress
+from generators import HARDER_CASES, PAPER_CASES, Case, Draw, draw
 from records import Records, print_header, print_row
 
 import infosift
 
-LEVEL = 0.05
-OPTIONS = {"permutations": 99, "early_stop": True, "threads": 1}
-METHODS = ("infosift", "kci", "rcit")
+OURS = {
+    "analytic": {"method": "analytic"},
+    "permutation": {"permutations": 99, "early_stop": True},
+}
+PEERS = ("kci", "rcit", "fisherz")
 
 
-def run_once(method: str, case: str, run: int) -> tuple[float, float]:
+def starting_with(*words: str) -> dict[str, Case]:
+    both = PAPER_CASES | HARDER_CASES
+    return {name: case for name, case in both.items() if name.startswith(words)}
+
+
+TABLES = {
+    "nulls": starting_with("chain", "fork ") | stress.NULLS | fresh.NULLS,
+    "forks": starting_with("fork,"),
+    "hard": stress.HARD_NULLS | fresh.HARD_NULLS,
+    "dependent": stress.DEPENDENT_ROWS | fresh.DEPENDENT_ROWS,
+    "linear": stress.LINEAR_LINKS,
+    "curved": stress.CURVED_LINKS | fresh.CURVED_LINKS,
+    "colliders": starting_with("collider"),
+}
+
+
+def our_pvalue(method: str, table: Draw, is_series: bool, run: int) -> float:
+    rows = {"groups": "unit"} if "unit" in table.columns else {"series": True} if is_series else {}
+    options = OURS[method] | table.kinds | rows | {"rng": run, "threads": 1}
+    return infosift.ci_test(table.columns, "x", "y", table.z, **options).pvalue
+
+
+def peer_pvalue(method: str, table: Draw, run: int) -> float:
+    from causallearn.utils.cit import CIT
+    from quick_kci import QuickKci
+
+    np.random.seed(run)  # noqa: NPY002 (RCIT draws from the global state)
+    is_quick = method == "kci" and len(table.z) == 1
+    test = QuickKci(table.matrix()) if is_quick else CIT(table.matrix(), method)
+    return float(test(0, 1, list(range(2, 2 + len(table.z)))))
+
+
+def run_once(method: str, cases: dict[str, Case], case: str, run: int) -> tuple[float, float]:
     """The p-value and the CPU seconds."""
-    table = draw(case, run)
-    if method == "infosift":
-        started = time.process_time()
-        pvalue = infosift.ci_test(
-            table.columns, "x", "y", table.z, rng=run, **OPTIONS, **table.kinds
-        ).pvalue
+    table, started = draw(case, run, cases=cases), time.process_time()
+    if method in OURS:
+        pvalue = our_pvalue(method, table, case.startswith("series"), run)
     else:
-        from causallearn.utils.cit import CIT
-
-        np.random.seed(run)  # noqa: NPY002 (RCIT draws from the global state)
-        started = time.process_time()
-        pvalue = CIT(table.matrix(), method)(0, 1, list(range(2, len(table.columns))))
-    return float(pvalue), time.process_time() - started
+        pvalue = peer_pvalue(method, table, run)
+    return pvalue, time.process_time() - started
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
-    parser.add_argument("--runs", type=int, default=500)
-    parser.add_argument("--peer-runs", type=int, default=100, help="the first draws of each case")
+    parser.add_argument("table", choices=TABLES)
+    parser.add_argument("--methods", nargs="+", choices=[*OURS, *PEERS], default=list(OURS))
+    parser.add_argument("--runs", type=int, nargs="+", default=[1000], help="for all, or for each")
     parser.add_argument("--resume", action="store_true", help="keep the runs already made")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
 
-    records = {name: Records(f"level-{name}", resume=options.resume) for name in options.methods}
-    seconds: dict[str, list[float]] = {name: [] for name in options.methods}
-    print_header("case", *options.methods)
-    for case in PAPER_CASES | HARDER_CASES:
-        cells = []
-        for method in options.methods:
-            runs = range(options.runs if method == "infosift" else options.peer_runs)
-            found = np.array(
-                [records[method].get(f"{case}/{run}", run_once, method, case, run) for run in runs]
-            )
-            seconds[method].extend(found[:, 1])
-            rejected = found[:, 0] <= LEVEL
-            cells.append(f"{rejected.mean():.3f}")
-            if len(runs) > options.peer_runs:
-                cells[-1] += f" ({rejected[: options.peer_runs].mean():.2f})"
-        print_row(case, *cells)
-    print_row("mean CPU seconds", *(f"{np.mean(spent):.3f}" for spent in seconds.values()))
+    cases, runs = TABLES[options.table], np.resize(options.runs, len(options.methods))
+    columns = {}
+    for method, count in zip(options.methods, runs, strict=True):
+        records = Records(f"{options.table}-{method}", resume=options.resume)
+        found = [
+            [records.get(f"{c}/{run}", run_once, method, cases, c, run) for run in range(count)]
+            for c in cases
+        ]
+        pvalues, seconds = np.moveaxis(found, 2, 0)
+        for level in (0.05, 0.001) if method == "analytic" else (0.05,):
+            rates = (pvalues <= level).mean(axis=1)
+            cells = [f"{rate:.3f}" for rate in (*rates, rates.mean())]
+            columns[f"{method} at {level}"] = [*cells, f"{1000 * np.median(seconds):.1f}"]
+    print_header("case", *columns)
+    for row in zip([*cases, "mean", "median CPU ms"], *columns.values(), strict=True):
+        print_row(*row)
 
 
 if __name__ == "__main__":

@@ -73,25 +73,31 @@ def two_threads() -> None:
     print(f"a test of 2,000 rows: {one:.3f} s on one thread, {two:.3f} s on two: {one / two:.2f}×")
 
 
+GROWING = {
+    "analytic": partial(infosift.ci_test, method="analytic"),
+    "cmi": infosift.cmi,
+    "one permutation": partial(infosift.ci_test, permutations=1),
+}
+
+
 def measure_growth(name: str, n: int) -> tuple[float, float]:
     """CPU seconds, and the megabytes by which the call raises the peak (on Linux)."""
     warnings.simplefilter("ignore")
-    options = {"permutations": 1} if name == "ci_test" else {}
-    call = partial(getattr(infosift, name), x="x", y="y", z="z0", threads=1, **options)
+    call = partial(GROWING[name], x="x", y="y", z="z0", threads=1)
     call(draw("weak linear ttt", 0, 100).columns)
     columns = draw("weak linear ttt", 0, n).columns
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    seconds = timed(partial(call, columns))
+    seconds = np.median([timed(partial(call, columns)) for _ in range(max(1, 30_000 // n))])
     return seconds, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024
 
 
 def growth() -> None:
     print_header("call", "n", "CPU s", "MB")
     with get_context("forkserver").Pool(1, maxtasksperchild=1) as pool:
-        for name in ("cmi", "ci_test"):
-            for n in (20_000, 200_000):
+        for name in GROWING:
+            for n in (1000, 10_000, 100_000):
                 seconds, megabytes = pool.apply(measure_growth, (name, n))
-                print_row(name, n, f"{seconds:.3f}", f"{megabytes:.1f}")
+                print_row(name, n, f"{seconds:.3g}", f"{megabytes:.1f}")
 
 
 PARTS = {

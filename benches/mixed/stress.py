@@ -1,6 +1,6 @@
 """Tables that strain a test's level, and links of many forms for its power.
 
-The cases here were fixed before the analytic test was tuned, and were looked at while it was.
+The analytic test was tuned on other draws of these cases.
 """
 
 from collections.abc import Callable

@@ -68,6 +68,32 @@ def test_tigramite_finds_the_lagged_link():
             search.run_pcmci(tau_max=1, **levels)
 
 
+def test_each_library_takes_the_analytic_test_at_any_level(frame):
+    from causallearn.search.ConstraintBased.PC import pc
+    from pgmpy.causal_discovery import PC
+    from tigramite.data_processing import DataFrame
+    from tigramite.pcmci import PCMCI
+
+    found = pc(frame.to_numpy(), 1e-4, causal_learn_test(method="analytic"), show_progress=False)
+    assert set(found.find_fully_directed()) == {(0, 2), (1, 2), (2, 3)}
+    assert pickle.loads(pickle.dumps(found.test))(0, 2) == found.test(0, 2) < 1e-10
+    test = pgmpy_test(frame, method="analytic")
+    search = PC(ci_test=test, significance_level=1e-4, show_progress=False).fit(frame)
+    assert set(search.causal_graph_.edges) == {("a", "c"), ("b", "c"), ("c", "d")}
+    series = DataFrame(np.column_stack([frame["a"][1:], frame["c"][:-1]]))
+    search = PCMCI(series, tigramite_test(method="analytic"))
+    links = search.run_pcmci(tau_max=1, pc_alpha=1e-4, alpha_level=1e-6)["graph"]
+    assert np.argwhere(links == "-->").tolist() == [[0, 1, 1]]
+
+
+def test_an_analytic_blanket_holds_spouses_and_interactions(frame):
+    found = markov_blanket(frame, "a", method="analytic", level=1e-7)
+    assert found.columns == ("b", "c") and found.tests["c"].pvalue < 1e-20
+    z = np.random.default_rng(0).normal(size=(5, 500))
+    data = dict(zip("abcde", z, strict=True)) | {"y": z[1] * z[3] > 0}
+    assert markov_blanket(data, "y", method="analytic", level=0.001).columns == ("b", "d")
+
+
 def test_a_blanket_holds_children_and_their_other_parents(frame):
     found = markov_blanket(frame, "a")
     assert found.columns == ("b", "c")

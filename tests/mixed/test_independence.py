@@ -62,15 +62,24 @@ def test_the_level_holds_when_the_extremes_of_z_have_rare_categories(grade, cate
     assert sum(pvalue(seed) <= 0.05 for seed in range(150)) <= 11
 
 
-def test_the_level_holds_on_a_ridge_across_three_columns():
-    def pvalue(seed):
-        rng = np.random.default_rng(seed)
-        z = rng.normal(size=(3, 400))
-        x, y = rng.normal(np.cos(np.array([1.2, -0.8, 0.9]) @ z), 0.5, (2, 400))
-        data = {"x": x, "y": y} | dict(zip("abc", z, strict=True))
-        return ci_test(data, "x", "y", list("abc"), permutations=39, threads=1).pvalue
+@pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
+@pytest.mark.parametrize("frequency", [[1.2, -0.8, 0.9], [10.0]])
+def test_the_level_holds_on_a_wave(frequency):
+    def false_alarms(draws, **options):
+        count = 0
+        for seed in range(draws):
+            rng = np.random.default_rng(seed)
+            z = rng.normal(size=(len(frequency), 200))
+            x, y = rng.normal(np.cos(frequency @ z), 0.5, (2, 200))
+            known = dict(zip("abc", z, strict=False))
+            options |= {"permutations": 19, "rng": seed, "threads": 1}
+            count += ci_test({"x": x, "y": y} | known, "x", "y", known, **options).pvalue <= 0.05
+        return count
 
-    assert sum(pvalue(seed) <= 0.05 for seed in range(30)) <= 4
+    # A true rate of 0.05 passes 98 times in 100, and one of 0.13 passes 7 times.
+    assert false_alarms(150) <= 13
+    if len(frequency) > 1:
+        assert false_alarms(30, refine=False) > 6
 
 
 def test_a_curve_is_found_in_a_column_that_moves_with_z():

@@ -1,0 +1,144 @@
+import json
+import pickle
+import warnings
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from infosift import InfosiftWarning, InputError, ci_test
+from infosift._cli import main
+
+
+def analytic(x, y, *z, **options):
+    known = {f"z{number}": column for number, column in enumerate(z)}
+    return ci_test({"x": x, "y": y} | known, "x", "y", known, method="analytic", **options)
+
+
+def rejections(case, draws, level=0.05):
+    with warnings.catch_warnings(action="ignore", category=InfosiftWarning):
+        tables = (case(np.random.default_rng(seed)) for seed in range(draws))
+        return sum(analytic(*table, threads=1).pvalue <= level for table in tables)
+
+
+def shared(signal, columns=1, noise=0.5):
+    def case(rng):
+        z = rng.normal(size=(columns, 300))
+        return *rng.normal(signal(z), noise, (2, 300)), *z
+
+    return case
+
+
+def thin_strata(rng):
+    z = rng.integers(80, size=300)
+    return *rng.binomial(3, rng.random(80)[z], (2, 300)), z.astype(str)
+
+
+def rare_events(rng):
+    z = rng.normal(size=300)
+    return *(rng.logistic(z, size=(2, 300)) > 3), z
+
+
+def unequal_spread(rng):
+    z = rng.normal(size=300)
+    return *(np.exp(z) * rng.standard_t(3, (2, 300))), z
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        shared(lambda z: np.sin(10 * z[0])),
+        shared(lambda z: np.sin(1.5 * z.sum(axis=0)), 4),
+        shared(lambda z: z.prod(axis=0), 3),
+        shared(lambda z: np.sign(z[0] - 0.3), noise=0.1),
+        shared(lambda z: z[0], noise=0.001),
+        thin_strata,
+        rare_events,
+        unequal_spread,
+    ],
+)
+def test_the_level_holds(case):
+    assert rejections(case, 80) <= 9
+
+
+def linked(link):
+    def case(rng):
+        z, x, noise = rng.normal(size=(3, 300))
+        return z + x, z + link(x, z, noise), z
+
+    return case
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        lambda x, z, noise: noise + 0.35 * x,
+        lambda x, z, noise: noise + 0.3 * x**2,
+        lambda x, z, noise: noise + 0.7 * np.cos(2 * (x + z)),
+        lambda x, z, noise: noise + 0.5 * x * z,
+        lambda x, z, noise: noise * x,
+    ],
+)
+def test_each_form_of_link_is_found(link):
+    assert rejections(linked(link), 10, level=0.001) >= 9
+
+
+def test_small_pvalues_are_near_those_of_the_classical_tests():
+    x, noise = np.random.default_rng(0).normal(size=(2, 4000))
+    y = noise + 0.13 * x
+    signs = stats.contingency.crosstab(x > 0, y > 0).count
+    for found, classical in [
+        (analytic(x, y), stats.pearsonr(x, y)),
+        (analytic(x > 0, y > 0), stats.chi2_contingency(signs, correction=False)),
+    ]:
+        assert classical.pvalue < 1e-5
+        assert np.log(found.pvalue) == pytest.approx(np.log(classical.pvalue), rel=0.1)
+        assert 2 * stats.norm.sf(found.statistic) == pytest.approx(found.pvalue)
+    assert analytic(x > 0, x > 0.01).statistic > analytic(x > 0, x > 0.2).statistic > 40
+
+
+def test_a_link_that_needs_several_columns_is_found():
+    a, b, c, noise = np.random.default_rng(0).normal(size=(4, 400))
+    data = {"a": a, "b": b, "sign": c > 0, "y": np.sign(a * b) * np.sign(c) + noise}
+    assert ci_test(data, ["a", "b", "sign"], "y", method="analytic").pvalue < 1e-10
+    assert ci_test(data, ["a", "b"], "y", method="analytic").pvalue > 0.01
+
+
+def test_order_scale_and_threads_change_nothing():
+    x, y, a, b = shared(lambda z: z[0] * z[1], 2)(np.random.default_rng(0))
+    x[::7], level = np.nan, np.arange(300) % 3
+    found = analytic(x, y, a, b, level)
+    assert analytic(y, x, level, b, a, threads=1).pvalue == found.pvalue
+    assert analytic(x * 1e200, y + 50, a / 1e9, b, level).pvalue == pytest.approx(
+        found.pvalue, 1e-3
+    )
+    backwards = (column[::-1] for column in (x, y, a, b, level))
+    assert analytic(*backwards).pvalue == pytest.approx(found.pvalue, 1e-3)
+
+
+def test_doubts_are_warnings():
+    x, y, z = np.random.default_rng(0).normal(size=(3, 2000))
+    for nothing in (np.zeros(2000), 3 * z + 1):
+        with pytest.warns(InfosiftWarning) as caught:
+            assert analytic(nothing, y, z).pvalue == 1
+        assert "nothing to test" in str(caught[-1].message)
+    with pytest.warns(InfosiftWarning, match="permutations has no effect"):
+        analytic(x, y, permutations=99)
+    chirp = np.sin(20 * z**2)
+    with pytest.warns(InfosiftWarning, match="z still predicts both"):
+        analytic(chirp + x / 2, chirp + y / 2, z)
+    with warnings.catch_warnings(action="error"):
+        assert analytic(z + x, z + x + y, z).pvalue < 1e-50
+    with pytest.raises(InputError, match="method must be"):
+        ci_test({"x": x, "y": y}, "x", "y", method="fisher")
+
+
+def test_the_result_and_the_command_name_the_method(penguins_csv, capsys):
+    found = ci_test(penguins_csv, "sex", "body_mass_g", "species", method="analytic", series=True)
+    assert "analytic, 344 rows in time order" in str(found)
+    assert pickle.loads(pickle.dumps(found)) == found
+    flags = ["-x", "sex", "-y", "body_mass_g", "-z", "species", "--method", "analytic", "--series"]
+    assert main(["test", str(penguins_csv), *flags, "--format", "json"]) == 0
+    assert json.loads(capsys.readouterr().out) == json.loads(found.to_json())
+    with pytest.raises(InputError, match="no permutations to plot"):
+        found.plot()
