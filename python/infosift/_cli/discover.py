@@ -1,7 +1,6 @@
 """Find the sets of columns that best determine a target."""
 
-from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable
+from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +25,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     search_flags.add_target(parser)
     add("-k", "--k", type=int, help="the length of the list (default: 10)")
     add("--score", choices=SCORES, help="default: smi")
-    add("--alpha", type=_number_or("auto", "auto"), help="smoothing: a number, or auto (default)")
+    add(
+        "--alpha",
+        type=flags.number_or("auto", "auto"),
+        help="smoothing: a number, or auto (default)",
+    )
     add("--prior", choices=PRIORS, help="default: uniform with a number, marginal with auto")
     add("--level", type=float, help="for the chi2 score (default: 0.95)")
     flags.add_names(parser, "--columns", help="search only these columns")
@@ -40,25 +43,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--tolerance", type=float, help="by how much an unlisted set may beat the last (default: 0)"
     )
-    add(
-        "--time-limit",
-        type=_number_or("none", None),
-        metavar="SECONDS",
-        help="or none (default: 60)",
-    )
+    flags.add_time_limit(parser)
     flags.add_base(parser)
     flags.add_scheduler(parser)
     search_flags.add_common(parser)
-
-
-def _number_or(word: str, meaning: str | None) -> Callable[[str], float | str | None]:
-    def parse(text: str) -> float | str | None:
-        try:
-            return meaning if text.lower() == word else float(text)
-        except ValueError:
-            raise ArgumentTypeError(f"takes a number or {word}, not {text!r}") from None
-
-    return parse
 
 
 def run(data: Data, report: Path | None = None, **options: Any) -> Output:

@@ -1,6 +1,7 @@
 """The flags that several commands share. Each is named after the keyword that it sets."""
 
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
@@ -33,6 +34,25 @@ def add_nulls(parser: ArgumentParser) -> None:
 
 def add_base(parser: ArgumentParser) -> None:
     parser.add_argument("--base", type=float, help="base of logarithms: 2 for bits (default: nats)")
+
+
+def number_or(word: str, meaning: str | None) -> Callable[[str], float | str | None]:
+    def parse(text: str) -> float | str | None:
+        try:
+            return meaning if text.lower() == word else float(text)
+        except ValueError:
+            raise ArgumentTypeError(f"takes a number or {word}, not {text!r}") from None
+
+    return parse
+
+
+def add_time_limit(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--time-limit",
+        type=number_or("none", None),
+        metavar="SECONDS",
+        help="or none (default: 60)",
+    )
 
 
 def add_threads(parser: ArgumentParser) -> None:

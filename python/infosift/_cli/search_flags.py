@@ -29,6 +29,10 @@ def add_common(parser: ArgumentParser) -> None:
     parser.add_argument("--weights", metavar="NAME", help="a column that counts rows")
     flags.add_threads(parser)
     flags.add_progress(parser)
+    add_report(parser)
+
+
+def add_report(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--report", type=_report_path, metavar="OUT.html", help="also write a page to this file"
     )

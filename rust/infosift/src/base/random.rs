@@ -11,6 +11,7 @@ pub(crate) enum Stream {
     Ties(usize),
     ResidualTies(usize),
     Draws(usize),
+    Orders,
 }
 
 impl Stream {
@@ -21,6 +22,7 @@ impl Stream {
             Self::Ties(number) => (2, number),
             Self::ResidualTies(number) => (3, number),
             Self::Draws(number) => (4, number),
+            Self::Orders => (16, 0),
         };
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream(kind << 56 | number as u64);

@@ -30,9 +30,9 @@ pub struct NamedColumn<'a> {
     pub(crate) name: String,
     pub(super) values: Values<'a>,
     mask: Option<Cow<'a, [bool]>>,
-    pub(super) kind: Option<Kind>,
+    pub(crate) kind: Option<Kind>,
     pub(crate) bins: Bins,
-    pub(super) are_times: bool,
+    pub(crate) are_times: bool,
 }
 
 impl<'a> NamedColumn<'a> {
@@ -104,7 +104,7 @@ impl<'a> NamedColumn<'a> {
         }
     }
 
-    fn take(&self, rows: &[u32]) -> NamedColumn<'static> {
+    pub(crate) fn take(&self, rows: &[u32]) -> NamedColumn<'static> {
         NamedColumn {
             name: self.name.clone(),
             values: self.values.take(rows),
