@@ -1,0 +1,115 @@
+"""Skeleton F1, structural distance and CPU time of learn_graph and of its peers."""
+
+import argparse
+import logging
+import signal
+import time
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from graph_peers import PEERS
+from graphs import (
+    Arrows,
+    Graph,
+    f1,
+    linear_graph,
+    network,
+    neural_graph,
+    random_graph,
+    sachs,
+    stepped_graph,
+    structural_distance,
+    with_gaps,
+)
+from records import Records, print_header, print_row
+
+import infosift
+
+# The search was designed on seeds below 1,000, so those may not judge it.
+FIRST_SEED = 5000
+OURS = ("score", "pc")
+FOR_CATEGORIES = (*OURS, "pc-chisq", "boss", "pgmpy-hc", "ges")
+FOR_NUMBERS = (*OURS, "pc-fisherz", "pc-rcit", "boss", "ges", "pgmpy-hc")
+
+
+class CutOff(BaseException):
+    """Not an Exception, which a peer might catch."""
+
+
+def cases(sachs_folder: Path | None) -> dict[str, tuple[Callable[[int], Graph], int, tuple]]:
+    """For each name: the table of a seed, the number of draws and the methods."""
+    networks = {"asia": 10, "child": 5, "alarm": 3, "insurance": 3}
+    return {
+        **{name: (partial(network, name), n, FOR_CATEGORIES) for name, n in networks.items()},
+        **({"sachs": (lambda _: sachs(sachs_folder), 1, FOR_NUMBERS)} if sachs_folder else {}),
+        "mixed": (random_graph, 10, FOR_NUMBERS),
+        "neural": (neural_graph, 10, ("score", "pc", "pc-fisherz", "boss")),
+        "wide": (partial(random_graph, n=10_000, nodes=100), 1, ("score", "pc-fisherz")),
+        "linear": (linear_graph, 5, ("score", "pc-fisherz", "boss")),
+        "gaps": (lambda seed: with_gaps(random_graph(seed), seed), 10, ("score",)),
+        # These two played no part in the design.
+        "stepped": (stepped_graph, 5, FOR_NUMBERS),
+        "water": (partial(network, "water"), 1, ("score", "pc-chisq", "boss")),
+    }
+
+
+def ours(method: str, graph: Graph) -> Arrows:
+    found = infosift.learn_graph(graph.columns, method=method, threads=1, time_limit=None)
+    arrows = {(edge.source, edge.target) for edge in found.edges}
+    return arrows | {(edge.target, edge.source) for edge in found.edges if not edge.directed}
+
+
+def run_once(method: str, graph: Graph, cut_off: float) -> tuple[float, int, float] | None:
+    """The F1, the distance and the CPU seconds, unless those pass the cut-off."""
+    started = time.process_time()
+    signal.setitimer(signal.ITIMER_PROF, cut_off)
+    try:
+        found = ours(method, graph) if method in OURS else PEERS[method](graph)
+    except CutOff:
+        return None
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+    seconds = time.process_time() - started
+    distance = structural_distance(found, graph.equivalence_class())
+    return f1(set(map(frozenset, found)), graph.skeleton()), distance, seconds
+
+
+def interrupt(*_: object) -> None:
+    raise CutOff
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cases", nargs="+")
+    parser.add_argument("--methods", nargs="+", choices=(*OURS, *PEERS))
+    parser.add_argument("--sachs", type=Path, help="the folder of the Sachs data and graph")
+    parser.add_argument("--cut-off", type=float, default=25, help="CPU seconds for one table")
+    parser.add_argument("--resume", action="store_true", help="keep the peers' runs already made")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    signal.signal(signal.SIGPROF, interrupt)
+
+    print_header("table", "method", "F1", "distance", "CPU s")
+    for case, (draw, draws, methods) in cases(options.sachs).items():
+        if case not in (options.cases or [case]):
+            continue
+        graphs = {str(seed): draw(seed) for seed in range(FIRST_SEED, FIRST_SEED + draws)}
+        for method in (m for m in methods if m in (options.methods or methods)):
+            resume = options.resume and method not in OURS
+            records, runs = Records(f"graph-{case}-{method}", resume=resume), []
+            for seed, graph in graphs.items():
+                runs.append(records.get(seed, run_once, method, graph, options.cut_off))
+                if runs[-1] is None:
+                    print_row(case, method, "", "", f"over {options.cut_off:g}")
+                    break
+            else:
+                score, distance, seconds = np.mean(runs, axis=0)
+                print_row(case, method, f"{score:.3f}", f"{distance:.1f}", f"{seconds:.3g}")
+
+
+if __name__ == "__main__":
+    main()
