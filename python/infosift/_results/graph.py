@@ -1,0 +1,209 @@
+"""What `learn_graph` returns."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from infosift._base.extras import require
+from infosift._base.words import counted, listed
+from infosift._present.graph.chart import chart
+from infosift._present.graph.dot import dot_text
+from infosift._present.graph.layout import Link, lay_out
+from infosift._present.graph.svg import svg
+from infosift._present.json import json_text
+from infosift._present.page import page
+from infosift._present.summary import Summary
+from infosift._results.result import Result
+
+if TYPE_CHECKING:
+    import altair as alt
+    import networkx as nx
+
+FIELDS = ("source", "target", "directed", "pvalue")
+EDGES_SHOWN = 50
+# A notebook draws no larger graph unasked, as the picture would be slow and unreadable.
+EDGES_DRAWN = 200
+_LEAST_PVALUE_SHOWN = 1e-16
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A direct dependence between two columns.
+
+    If it is not `directed`, the data fit both directions, and `source` is merely the earlier
+    column of the table. `pvalue` is that of the analytic test of the two columns given the
+    effect's other parents, in one graph that fits. The search chose the edge on the same rows, so
+    it flatters. It is None if the time limit passed first.
+
+    Examples:
+        >>> import infosift
+        >>> edge = infosift.learn_graph({"n": [1, 2, 3, 4] * 20, "odd": [1, 0] * 40}).edges[0]
+        >>> edge.source, edge.target, edge.directed, edge.pvalue < 0.001
+        ('n', 'odd', False, True)
+    """
+
+    source: str
+    target: str
+    directed: bool
+    pvalue: float | None
+
+
+@dataclass(frozen=True, repr=False)
+class Graph(Result):
+    """What the acyclic graphs that fit a table best have in common.
+
+    Attributes:
+        edges: In the table's order of their sources, then of their targets.
+        kinds: Whether each column of the graph was taken as "categorical" or "numeric".
+        set_aside: For each constant, duplicated or identifier column, why it is left out.
+        interchangeable: Groups that depend on each other only jointly, as in an XOR of fair coins,
+            where any member could be the effect. The arrows point to the last.
+        pooled: Columns with so many categories that the score took the rarer ones as one.
+        method: As given.
+        rows: The number of rows used.
+        complete: False if the time limit cut the search or its tests short.
+
+    Examples:
+        >>> import infosift
+        >>> graph = infosift.learn_graph({"n": [1, 2, 3, 4] * 20, "odd": [1, 0] * 40})
+        >>> graph.nodes, len(graph.edges), graph.complete
+        (('n', 'odd'), 1, True)
+    """
+
+    edges: tuple[Edge, ...]
+    kinds: dict[str, str]
+    set_aside: dict[str, str]
+    interchangeable: tuple[tuple[str, ...], ...]
+    pooled: tuple[str, ...]
+    method: str
+    rows: int
+    complete: bool
+
+    @property
+    def nodes(self) -> tuple[str, ...]:
+        """The columns of the graph in the table's order, with or without an edge."""
+        return tuple(self.kinds)
+
+    def to_polars(self) -> pl.DataFrame:
+        """One row an edge, with `source`, `target`, `directed` and `pvalue`."""
+        schema = list(zip(FIELDS, (pl.String, pl.String, pl.Boolean, pl.Float64), strict=True))
+        return pl.DataFrame(edge_rows(self), schema=schema, orient="row")
+
+    def to_json(self) -> str:
+        """An object with every field, `nodes`, and the printed `notes`."""
+        derived = {"edges": list(map(vars, self.edges)), "nodes": self.nodes, "notes": _notes(self)}
+        return json_text(vars(self) | derived)
+
+    def to_dot(self) -> str:
+        """The graph in Graphviz's language. An edge with no direction has `dir=none`."""
+        return dot_text(self.nodes, _links(self))
+
+    def to_networkx(self) -> "nx.DiGraph[str]":
+        """A `DiGraph`, in which an edge with no direction is there both ways round.
+
+        Edges have the attributes `directed` and `pvalue`, and nodes have `kind`.
+        """
+        graph: nx.DiGraph[str] = require("networkx", extra="networkx").DiGraph()
+        graph.add_nodes_from((name, {"kind": kind}) for name, kind in self.kinds.items())
+        for source, target, directed, pvalue in edge_rows(self):
+            arrows = [(source, target)] if directed else [(source, target), (target, source)]
+            graph.add_edges_from(arrows, directed=directed, pvalue=pvalue)
+        return graph
+
+    def to_html(self) -> str:
+        """A report with the picture and every edge: one page that needs no other file."""
+        drawn = summarise(self, len(self.edges), drawn=True)
+        return page("infosift: a causal graph", [("Direct dependences", drawn)])
+
+    def plot(self) -> "alt.LayerChart":
+        """An Altair chart, with causes to the left of their effects."""
+        return chart(lay_out(self.nodes, _links(self)), _headline(self))
+
+    def _summaries(self) -> list[Summary]:
+        return [summarise(self, EDGES_SHOWN)]
+
+    def _repr_html_(self) -> str:
+        return summarise(self, EDGES_SHOWN, drawn=True).html()
+
+
+@dataclass(frozen=True)
+class _Illustrated(Summary):
+    picture: str = ""
+
+    def html(self) -> str:
+        return f'<div style="overflow-x:auto">{self.picture}</div>{super().html()}'
+
+
+def edge_rows(graph: Graph) -> list[tuple[str, str, bool, float | None]]:
+    return [(edge.source, edge.target, edge.directed, edge.pvalue) for edge in graph.edges]
+
+
+def summarise(graph: Graph, most: int, *, drawn: bool = False) -> Summary:
+    rows = [
+        [source, "->" if directed else "--", target, _pvalue_text(pvalue)]
+        for source, target, directed, pvalue in edge_rows(graph)[:most]
+    ]
+    notes, picture = _notes(graph), ""
+    if len(graph.edges) > most:
+        notes.insert(0, f"… and {len(graph.edges) - most:,} more; to_polars() has them all.")
+    if drawn and len(graph.edges) > EDGES_DRAWN:
+        notes.append("The graph is too large to draw here; use plot() or to_dot().")
+    elif drawn:
+        picture = svg(lay_out(graph.nodes, _links(graph)), _headline(graph))
+    header = ("source", "", "target", "p-value")
+    return _Illustrated(_headline(graph), header, rows, "<<<>", notes, picture=picture)
+
+
+def doubts(graph: Graph) -> list[str]:
+    """What is both warned of and printed."""
+    found = []
+    if graph.set_aside:
+        reasons = listed([f"{name!r} {why}" for name, why in graph.set_aside.items()])
+        found.append(f"left out of the graph: {reasons}")
+    if graph.pooled:
+        found.append(
+            f"the score took the rarer categories of {listed(list(map(repr, graph.pooled)))} as "
+            "one, so it may miss their edges; merge categories, or use method='pc'"
+        )
+    if not graph.complete:
+        found.append(
+            "the search stopped at its time limit, so edges may be missing, extra or without a "
+            "p-value; raise time_limit, or choose fewer columns"
+        )
+    return found
+
+
+def _links(graph: Graph) -> list[Link]:
+    return [
+        Link(source, target, directed, f"p-value {_pvalue_text(pvalue)}")
+        for source, target, directed, pvalue in edge_rows(graph)
+    ]
+
+
+def _headline(graph: Graph) -> str:
+    edges = counted(len(graph.edges), "edge") if graph.edges else "No edge"
+    how = "PC" if graph.method == "pc" else "score"
+    return f"{edges} among {len(graph.kinds):,} columns, by {how}, from {graph.rows:,} rows"
+
+
+def _notes(graph: Graph) -> list[str]:
+    notes = []
+    joined = {name for edge in graph.edges for name in (edge.source, edge.target)}
+    if joined and (alone := [name for name in graph.nodes if name not in joined]):
+        notes.append(f"With no edge: {listed(alone)}.")
+    if not all(edge.directed for edge in graph.edges):
+        notes.append("An edge with no arrow fits the data either way round; tiers can decide it.")
+    notes += [
+        f"{listed(group)} depend on each other only jointly, and any of them could be the effect. "
+        "The arrows point to the last; tiers can decide it."
+        for group in graph.interchangeable
+    ]
+    notes += [f"{doubt[0].upper()}{doubt[1:]}." for doubt in doubts(graph)]
+    return [*notes, "Hidden causes are assumed absent."]
+
+
+def _pvalue_text(pvalue: float | None) -> str:
+    if pvalue is None:
+        return "not tested"
+    return f"{pvalue:.2g}" if pvalue >= _LEAST_PVALUE_SHOWN else f"< {_LEAST_PVALUE_SHOWN:g}"

@@ -1,0 +1,165 @@
+//! Chooses the score and the candidates, and searches until nothing more changes.
+
+use rand::Rng;
+use rayon::prelude::*;
+
+use super::boss::Boss;
+use super::checks::refuted;
+use super::interactions::{propose, settle_ties};
+use super::parents::Scorer;
+use crate::base::{Error, Stream};
+use crate::graph::budget::Budget;
+use crate::graph::edge_tests::EdgeTests;
+use crate::graph::nodes::Node;
+use crate::graph::score::{BasisBic, Bdeu, LocalScore};
+use crate::graph::structure::{Dag, Knowledge};
+
+/// The most times that the search is resumed with new candidates, costs or test results.
+const MOST_ROUNDS: usize = 8;
+/// Without it an edge among a few columns would be free, and chance would often add one.
+const LEAST_EDGE_COST: f64 = 1.5;
+const RESTARTS_A_NODE: usize = 5;
+const MOST_RESTARTS: usize = 600;
+/// How many nodes a child is offered at first, and how many more for each set that is given later.
+const FIRST_CANDIDATES: usize = 12;
+const LATER_CANDIDATES: usize = 3;
+
+#[derive(Default)]
+pub(crate) struct Scored {
+    pub(crate) dag: Dag,
+    pub(crate) interchangeable: Vec<Vec<usize>>,
+    pub(crate) pooled: Vec<usize>,
+    /// Whether a step used up its share of the time.
+    pub(crate) was_hurried: bool,
+}
+
+pub(crate) fn by_score(
+    nodes: &[Node<'_>],
+    knowledge: &Knowledge,
+    tests: &EdgeTests<'_>,
+    seed: u64,
+    budget: Budget<'_>,
+) -> Result<Scored, Error> {
+    let columns: Vec<_> = nodes.iter().map(Node::column).collect::<Result<_, _>>()?;
+    let counts = Bdeu::new(&columns)?;
+    let early = budget.share(0.5);
+    let mut basis = nodes.iter().any(Node::is_numeric).then(|| BasisBic::new(nodes, early));
+    let visible: Vec<_> = (0..nodes.len())
+        .into_par_iter()
+        .map(|child| helpful(either(&basis, &counts), child, &[], nodes.len(), 0.0, early))
+        .collect();
+    let codes: Vec<_> = nodes.iter().map(|node| &node.codes[..]).collect();
+    let mut interactions = propose(&codes, &counts, &visible, early)?;
+    if let Some(basis) = &mut basis {
+        for (child, sets) in interactions.iter_mut().enumerate() {
+            sets.retain(|set| has_idle_member(basis, child, set));
+        }
+        basis.add_interactions(&interactions, early);
+    }
+    let was_hurried = early.is_spent() || basis.as_ref().is_some_and(|basis| basis.was_hurried);
+
+    let score = either(&basis, &counts);
+    let edge_cost = edge_cost(nodes.len(), nodes.len());
+    let mut boss = Boss::new(Scorer { score, edge_cost, budget }, knowledge);
+    for child in 0..nodes.len() {
+        for &other in visible[child].iter().take(FIRST_CANDIDATES) {
+            offer_both_ways(&mut boss, child, other);
+        }
+        for set in &interactions[child] {
+            boss.offer(child, set);
+        }
+    }
+    let rng = &mut Stream::Orders.open(seed);
+    settle(&mut boss, 0, rng);
+    let mut dag = settle(&mut boss, MOST_RESTARTS.min(RESTARTS_A_NODE * nodes.len()), rng);
+    // BDeu can express any dependence among complete columns, so it needs no second opinion.
+    let may_mislead = basis.is_some() || nodes.iter().any(|node| !node.missing.is_empty());
+    for _ in 0..if may_mislead { MOST_ROUNDS } else { 0 } {
+        let refuted = refuted(&dag, &interactions, knowledge, tests)?;
+        if refuted.is_empty() {
+            break;
+        }
+        refuted.into_iter().for_each(|(a, b)| boss.separate(a, b));
+        dag = settle(&mut boss, nodes.len(), rng);
+    }
+    let interchangeable = settle_ties(&mut dag, &interactions, score, knowledge);
+    let pooled = basis.as_ref().map_or(Vec::new(), BasisBic::pooled);
+    Ok(Scored { dag, interchangeable, pooled, was_hurried })
+}
+
+fn either<'a>(basis: &'a Option<BasisBic<'_>>, counts: &'a Bdeu<'_>) -> &'a dyn LocalScore {
+    basis.as_ref().map_or(counts, |basis| basis)
+}
+
+/// The nodes that would add more than `least` to a child's score as one more parent, best first.
+fn helpful(
+    score: &dyn LocalScore,
+    child: usize,
+    parents: &[usize],
+    nodes: usize,
+    least: f64,
+    budget: Budget<'_>,
+) -> Vec<usize> {
+    if budget.is_spent() {
+        return Vec::new();
+    }
+    let others: Vec<_> = (0..nodes).filter(|n| *n != child && !parents.contains(n)).collect();
+    let mut gains: Vec<_> = score.gains(child, parents, &others).into_iter().zip(others).collect();
+    gains.retain(|&(gain, _)| gain > least);
+    gains.sort_by(|a, b| b.0.total_cmp(&a.0));
+    gains.into_iter().map(|(_, node)| node).collect()
+}
+
+/// Whether a score that knows of no interaction would do as well without some member of the set.
+fn has_idle_member(score: &dyn LocalScore, child: usize, set: &[usize]) -> bool {
+    set.iter().any(|&member| {
+        let rest: Vec<_> = set.iter().copied().filter(|&node| node != member).collect();
+        score.gains(child, &rest, &[member])[0] < 0.0
+    })
+}
+
+fn offer_both_ways(boss: &mut Boss<'_>, a: usize, b: usize) -> bool {
+    boss.offer(a, &[b]) | boss.offer(b, &[a])
+}
+
+/// Minus the log prior odds of the last of so many edges, if every number of edges is equally
+/// likely. The first edge is dear, as chance has a try in every pair; later ones are cheaper.
+fn edge_cost(nodes: usize, edges: usize) -> f64 {
+    let (pairs, edges) = (nodes * (nodes - 1) / 2, edges.max(1));
+    ((pairs + 1).saturating_sub(edges) as f64 / edges as f64).ln().max(LEAST_EDGE_COST)
+}
+
+/// Searches, and again while the graph suggests new candidates or another cost for an edge.
+fn settle(boss: &mut Boss<'_>, restarts: usize, rng: &mut impl Rng) -> Dag {
+    for round in 0..MOST_ROUNDS {
+        boss.search(if round == 0 { restarts } else { 0 }, rng);
+        let (dag, _) = boss.graph();
+        let Scorer { score, edge_cost: before, budget } = boss.scorer;
+        let wanted = |child: usize| {
+            let children = (0..dag.len()).filter(|&node| dag[node].contains(&child));
+            // A child's other parents matter once that child is given.
+            let mut given: Vec<_> =
+                children.map(|node| [&dag[child][..], &[node]].concat()).collect();
+            given.push(dag[child].clone());
+            let helpful =
+                |given: &Vec<usize>| helpful(score, child, given, dag.len(), before, budget);
+            given
+                .iter()
+                .flat_map(|given| helpful(given).into_iter().take(LATER_CANDIDATES))
+                .collect()
+        };
+        let wanted: Vec<Vec<usize>> = (0..dag.len()).into_par_iter().map(wanted).collect();
+        if budget.is_spent() {
+            return dag;
+        }
+        boss.scorer.edge_cost = edge_cost(dag.len(), dag.iter().map(Vec::len).sum());
+        let mut changed = (boss.scorer.edge_cost - before).abs() > 0.25;
+        for (child, others) in wanted.iter().enumerate() {
+            others.iter().for_each(|&other| changed |= offer_both_ways(boss, child, other));
+        }
+        if !changed {
+            break;
+        }
+    }
+    boss.graph().0
+}

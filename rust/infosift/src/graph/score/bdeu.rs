@@ -1,0 +1,107 @@
+//! The BDeu score of categorical columns (Heckerman, Geiger and Chickering 1995).
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+use statrs::function::gamma::ln_gamma;
+
+use super::local::LocalScore;
+use crate::base::Error;
+use crate::count::Contingency;
+use crate::table::{Column, Table};
+
+/// The rows that the prior is worth, spread evenly over a set's cells.
+pub(crate) const PRIOR_ROWS: f64 = 4.0;
+/// Work on fewer values than this is not worth handing to another thread.
+const LEAST_VALUES_A_JOB: usize = 50_000;
+/// The rows × sets that a search may spend on restarts.
+const RESTART_WORK: usize = 500_000_000;
+/// A set costs about as much as this many rows, however short the table.
+const SET_OVERHEAD_ROWS: usize = 5000;
+const MOST_SETS_KEPT: usize = 2_000_000;
+/// Sums are in whole multiples of this, so that they are the same whichever child counts a set.
+const UNIT: f64 = 1.0 / (1_u64 << 26) as f64;
+
+/// The probability of the counts when every table of probabilities has a flat Dirichlet prior.
+///
+/// A family's score is the evidence of all its columns less that of the parents. Many families
+/// share those two sets, so each set's evidence is kept.
+pub(crate) struct Bdeu<'a> {
+    /// One for each child.
+    tables: Vec<Table<'a>>,
+    evidence: Mutex<HashMap<Vec<u32>, i64>>,
+}
+
+impl<'a> Bdeu<'a> {
+    pub(crate) fn new(columns: &'a [Column<'a>]) -> Result<Self, Error> {
+        let tables = columns.iter().map(|&child| Table::new(columns, child));
+        Ok(Self { tables: tables.collect::<Result<_, _>>()?, evidence: Mutex::default() })
+    }
+
+    fn family(&self, child: usize, parents: &[usize], counter: &mut Option<Contingency>) -> f64 {
+        let mut sets = [&[][..], &[child]]
+            .map(|own| Vec::from_iter(parents.iter().chain(own).map(|&node| node as u32)));
+        sets.iter_mut().for_each(|set| set.sort_unstable());
+        let lock = || self.evidence.lock().unwrap_or_else(PoisonError::into_inner);
+        if let [Some(without), Some(with)] = sets.each_ref().map(|set| lock().get(set).copied()) {
+            return (with - without) as f64 * UNIT;
+        }
+        let table = &self.tables[child];
+        let terms = sets.each_ref().map(|set| Rising::new(PRIOR_ROWS / table.cells(set)));
+        let mut sums = [0; 2];
+        let counter = counter.get_or_insert_with(|| Contingency::new(table));
+        counter.counts(table, &sets[0], |class: Option<usize>, counts: &[u64]| {
+            let which = usize::from(class.is_some());
+            sums[which] += counts.iter().map(|&count| terms[which].of(count)).sum::<i64>();
+        });
+        let mut kept = lock();
+        if kept.len() > MOST_SETS_KEPT {
+            kept.clear();
+        }
+        kept.extend(sets.into_iter().zip(sums));
+        (sums[1] - sums[0]) as f64 * UNIT
+    }
+}
+
+impl LocalScore for Bdeu<'_> {
+    fn scores(&self, child: usize, sets: &[Vec<usize>]) -> Vec<f64> {
+        (sets.par_iter().with_min_len(LEAST_VALUES_A_JOB.div_ceil(self.tables[child].rows())))
+            .map_init(|| None, |counter, set| self.family(child, set, counter))
+            .collect()
+    }
+
+    fn affordable_sets(&self) -> usize {
+        RESTART_WORK / self.tables[0].rows().max(SET_OVERHEAD_ROWS)
+    }
+}
+
+/// Logarithms of the rising factorial a (a + 1) … (a + count − 1), in units.
+struct Rising {
+    start: f64,
+    ln_gamma: f64,
+    /// For the smallest counts, which are the commonest.
+    first: [i64; 8],
+}
+
+impl Rising {
+    fn new(start: f64) -> Self {
+        let (mut first, mut product) = ([0; 8], 1.0);
+        for (count, logarithm) in first.iter_mut().enumerate().skip(1) {
+            product *= start + (count - 1) as f64;
+            *logarithm = (product.ln() / UNIT).round() as i64;
+        }
+        Self { start, ln_gamma: ln_gamma(start), first }
+    }
+
+    fn of(&self, count: u64) -> i64 {
+        self.first.get(count as usize).copied().unwrap_or_else(|| {
+            // Stirling's series, good to 1e-9 from 8 on, with a third of ln_gamma's work.
+            let x = self.start + count as f64;
+            let (inverse, square) = (x.recip(), (x * x).recip());
+            let tail = inverse * (1.0 / 12.0 - square * (1.0 / 360.0 - square / 1260.0));
+            let whole = (x - 0.5) * x.ln() - x + statrs::consts::LN_SQRT_2PI + tail;
+            ((whole - self.ln_gamma) / UNIT + 0.5) as i64
+        })
+    }
+}

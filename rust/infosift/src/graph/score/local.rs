@@ -1,0 +1,22 @@
+//! What a search needs of a score.
+
+/// A graph's score is the sum of its nodes' scores. Each is the logarithm of a probability of the
+/// node's column given its parents, up to a constant for the node.
+pub(crate) trait LocalScore: Sync {
+    /// The child's score under each set of parents. Sets that begin alike should be adjacent.
+    fn scores(&self, child: usize, sets: &[Vec<usize>]) -> Vec<f64>;
+
+    /// How many sets a search may score in restarts, which is about a second's work.
+    fn affordable_sets(&self) -> usize;
+
+    fn score(&self, child: usize, parents: &[usize]) -> f64 {
+        self.scores(child, &[parents.to_vec()])[0]
+    }
+
+    /// How much each of `others` would add to the score under `parents`.
+    fn gains(&self, child: usize, parents: &[usize], others: &[usize]) -> Vec<f64> {
+        let sets: Vec<_> = others.iter().map(|&other| [parents, &[other]].concat()).collect();
+        let before = self.score(child, parents);
+        self.scores(child, &sets).into_iter().map(|score| score - before).collect()
+    }
+}

@@ -1,0 +1,23 @@
+//! Directed acyclic graphs.
+
+use std::collections::BTreeSet;
+
+/// Each node's parents, in rising order.
+pub(crate) type Dag = Vec<Vec<usize>>;
+
+/// Each (parent, child).
+pub(crate) fn arrows(dag: &Dag) -> impl Iterator<Item = (usize, usize)> + '_ {
+    (0..dag.len()).flat_map(|child| dag[child].iter().map(move |&parent| (parent, child)))
+}
+
+/// Whether arrows lead from `ancestor` to `node`, or they are the same.
+pub(crate) fn is_ancestor<P>(parents: &[P], ancestor: usize, node: usize) -> bool
+where
+    for<'p> &'p P: IntoIterator<Item = &'p usize>,
+{
+    let (mut seen, mut stack) = (BTreeSet::from([node]), vec![node]);
+    while let Some(node) = stack.pop() {
+        stack.extend((&parents[node]).into_iter().filter(|&&parent| seen.insert(parent)));
+    }
+    seen.contains(&ancestor)
+}

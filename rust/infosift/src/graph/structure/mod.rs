@@ -1,0 +1,9 @@
+//! Graphs and what is known of them, with no data in sight.
+
+mod dag;
+mod knowledge;
+mod pdag;
+
+pub(crate) use dag::{Dag, arrows, is_ancestor};
+pub(crate) use knowledge::Knowledge;
+pub(crate) use pdag::Pdag;

@@ -1,0 +1,77 @@
+use std::collections::HashMap;
+
+use super::{rng, sample, table};
+use crate::base::Control;
+use crate::graph::budget::Budget;
+use crate::graph::nodes::{Node, usable};
+use crate::graph::score::{BasisBic, Bdeu, LocalScore, PRIOR_ROWS, remove_component};
+use crate::mixed::{dot, normal_scores};
+
+fn sets() -> [Vec<usize>; 5] {
+    [vec![], vec![1], vec![1, 2, 3], vec![1, 3], vec![4, 2, 1, 3]]
+}
+
+#[test]
+fn bdeu_is_the_probability_of_predicting_the_rows_in_turn() {
+    for (seed, rows) in [(0, 30), (1, 300), (2, 3000)] {
+        let columns = sample(5, rows, 5, &mut rng(seed));
+        let table = table(&columns);
+        let (nodes, _) = usable(&table, &Control::default()).unwrap();
+        let coded: Vec<_> = nodes.iter().map(|node| node.column().unwrap()).collect();
+        for (parents, score) in sets().iter().zip(Bdeu::new(&coded).unwrap().scores(0, &sets())) {
+            let prior =
+                PRIOR_ROWS / parents.iter().map(|&p| nodes[p].levels as f64).product::<f64>();
+            let (mut seen, mut expected) = (HashMap::new(), 0.0);
+            for (row, &class) in nodes[0].codes.iter().enumerate() {
+                let cell: Vec<_> = parents.iter().map(|&p| nodes[p].codes[row]).collect();
+                let weights = vec![prior / nodes[0].levels as f64; nodes[0].levels];
+                let weights = seen.entry(cell).or_insert(weights);
+                expected += (weights[class as usize] / weights.iter().sum::<f64>()).ln();
+                weights[class as usize] += 1.0;
+            }
+            assert!((score - expected).abs() < 1e-5, "{score} is not {expected}");
+        }
+    }
+}
+
+#[test]
+fn on_straight_links_the_basis_score_is_the_bic_of_least_squares() {
+    let (columns, control) = (sample(5, 400, 0, &mut rng(3)), Control::default());
+    let table = table(&columns);
+    let (nodes, _) = usable(&table, &control).unwrap();
+    let scores = BasisBic::new(&nodes, Budget::new(&control, None)).scores(0, &sets());
+    let unexplained = |parents: &[usize]| {
+        let mut units = vec![vec![0.05; 400]];
+        let mut length = 0.0;
+        for node in parents.iter().chain(&[0]) {
+            let mut values = normal_scores(&nodes[*node].quantiles);
+            units.iter().for_each(|unit| remove_component(&mut values, unit));
+            length = dot(&values, &values).sqrt();
+            units.push(values.iter().map(|value| value / length).collect());
+        }
+        length
+    };
+    for (parents, score) in sets().iter().zip(scores) {
+        let fit = -400.0 * (unexplained(parents) / unexplained(&[])).ln();
+        let expected = fit - parents.len() as f64 * 400_f64.ln() / 2.0;
+        assert!((score - expected).abs() < 0.05, "{score} is not {expected}");
+    }
+}
+
+#[test]
+fn turning_a_covered_edge_changes_no_score() {
+    for seed in 0..10 {
+        let (mut columns, control) = (sample(4, 500, 2, &mut rng(seed)), Control::default());
+        columns[3].iter_mut().for_each(|value| *value = (*value - 0.3).powi(2));
+        let table = table(&columns);
+        let (nodes, _) = usable(&table, &control).unwrap();
+        let coded: Vec<_> = nodes.iter().map(Node::column).map(Result::unwrap).collect();
+        let basis = BasisBic::new(&nodes, Budget::new(&control, None));
+        for score in [&basis as &dyn LocalScore, &Bdeu::new(&coded).unwrap()] {
+            for (a, b, shared) in [(0, 3, [1, 2]), (2, 3, [0, 1]), (0, 1, [2, 3])] {
+                let [forth, back] = [(a, b), (b, a)].map(|(a, b)| score.gains(b, &shared, &[a])[0]);
+                assert!((forth - back).abs() < 1e-6, "{forth} is not {back}");
+            }
+        }
+    }
+}

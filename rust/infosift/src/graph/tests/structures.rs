@@ -1,0 +1,87 @@
+use std::collections::BTreeSet;
+
+use rand::Rng;
+
+use super::{NAMES, random_dag, rng};
+use crate::base::Error;
+use crate::graph::Options;
+use crate::graph::edge_tests::{Independence, Outcome};
+use crate::graph::pc::pc;
+use crate::graph::structure::{Dag, Knowledge, Pdag, arrows, is_ancestor};
+
+/// Forbids and requires a few arrows, in agreement with the graph.
+fn knowledge_of(dag: &Dag, chance: f64, rng: &mut impl Rng) -> Knowledge {
+    let mut options = Options::default();
+    for (a, b) in arrows(dag).map(|(a, b)| (NAMES[a].to_owned(), NAMES[b].to_owned())) {
+        options.forbidden.extend(rng.random_bool(chance).then(|| (b.clone(), a.clone())));
+        options.required.extend(rng.random_bool(chance).then_some((a, b)));
+    }
+    Knowledge::new(&NAMES[..dag.len()], &[], &options).unwrap()
+}
+
+fn colliders(dag: &Dag) -> BTreeSet<(usize, usize, usize)> {
+    let pairs =
+        arrows(dag).flat_map(|(a, middle)| dag[middle].iter().map(move |&b| (a, middle, b)));
+    pairs.filter(|&(a, _, b)| a < b && !dag[a].contains(&b) && !dag[b].contains(&a)).collect()
+}
+
+/// Every way to turn the edges that keeps the colliders, makes no cycle and is allowed.
+fn equivalents(dag: &Dag, knowledge: &Knowledge) -> Vec<Dag> {
+    let edges = Vec::from_iter(arrows(dag));
+    let turned = |mask: usize| {
+        let mut other = vec![Vec::new(); dag.len()];
+        for (at, &(a, b)) in edges.iter().enumerate() {
+            if mask >> at & 1 == 1 { other[a].push(b) } else { other[b].push(a) }
+        }
+        other.iter_mut().for_each(|parents| parents.sort_unstable());
+        other
+    };
+    let is_valid = |other: &Dag| {
+        arrows(other).all(|(a, b)| knowledge.allows(a, b) && !is_ancestor(other, b, a))
+            && colliders(other) == colliders(dag)
+    };
+    (0..1 << edges.len()).map(turned).filter(is_valid).collect()
+}
+
+#[test]
+fn an_edge_is_an_arrow_when_all_equivalent_graphs_agree() {
+    for seed in 0..300 {
+        let rng = &mut rng(seed);
+        let (dag, _) = random_dag(5, 0.6, rng);
+        let knowledge = knowledge_of(&dag, 0.1, rng);
+        let (class, all) = (Pdag::class_of(&dag, &knowledge), equivalents(&dag, &knowledge));
+        for (a, b) in arrows(&dag) {
+            let is_fixed = all.iter().all(|other| other[b].contains(&a));
+            assert_eq!((class.has_arrow(a, b), class.has_arrow(b, a)), (is_fixed, false), "{seed}");
+        }
+        assert!(all.contains(&class.extension(seed as usize % 5)), "{seed}");
+    }
+}
+
+/// Answers from a graph: are the two nodes apart in the moral graph of the ancestors?
+struct Separation<'a>(&'a Dag);
+
+impl Independence for Separation<'_> {
+    fn test(&self, a: usize, b: usize, given: &[usize]) -> Result<Option<Outcome>, Error> {
+        let (dag, asked) = (self.0, [given, &[a, b]].concat());
+        let mut moral = vec![Vec::new(); dag.len()];
+        for child in (0..dag.len()).filter(|&n| asked.iter().any(|&m| is_ancestor(dag, n, m))) {
+            let mut family = [&dag[child][..], &[child]].concat();
+            family.retain(|node| !given.contains(node));
+            family.iter().for_each(|&node| moral[node].extend(&family));
+        }
+        let pvalue = if is_ancestor::<Vec<usize>>(&moral, a, b) { 1e-9 } else { 0.5 };
+        Ok(Some(Outcome { pvalue, strength: -pvalue, is_informative: true }))
+    }
+}
+
+#[test]
+fn pc_with_a_faultless_test_finds_the_class() {
+    for seed in 0..200 {
+        let rng = &mut rng(seed);
+        let (dag, _) = random_dag(7, 0.4, rng);
+        let knowledge = knowledge_of(&dag, if seed % 2 == 0 { 0.0 } else { 0.1 }, rng);
+        let found = pc(0.01, &knowledge, &Separation(&dag)).unwrap();
+        assert_eq!(found, Pdag::class_of(&dag, &knowledge), "{seed}");
+    }
+}
