@@ -4,6 +4,7 @@ from infosift import _old_modules as _old_modules
 from infosift import _polars as _polars
 from infosift import causal
 from infosift._errors import InfosiftError, InfosiftWarning, InputError
+from infosift._graph import learn_graph
 from infosift._mixed import ci_test, cmi, entropy, markov_blanket
 from infosift._profile import profile
 from infosift._read import read_table
@@ -12,6 +13,7 @@ from infosift._results.ci_test import CITestResult
 from infosift._results.dependency import Dependency
 from infosift._results.discovery import Discovery
 from infosift._results.explanation import Explanation
+from infosift._results.graph import Edge, Graph
 from infosift._results.profile import Key, Profile, Rule
 from infosift._search import discover, evaluate, explain
 
@@ -20,7 +22,9 @@ __all__ = [
     "CITestResult",
     "Dependency",
     "Discovery",
+    "Edge",
     "Explanation",
+    "Graph",
     "InfosiftError",
     "InfosiftWarning",
     "InputError",
@@ -34,6 +38,7 @@ __all__ = [
     "entropy",
     "evaluate",
     "explain",
+    "learn_graph",
     "markov_blanket",
     "profile",
     "read_table",

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from infosift._core.cluster import Tasks
+from infosift._core.graph import GraphRequest, LearnedGraph
 from infosift._core.requests import (
     Array,
     Arrays,
@@ -27,6 +28,7 @@ __all__ = [
     "discover",
     "encode",
     "entropy",
+    "learn_graph",
     "profile",
     "search_job",
 ]
@@ -81,6 +83,7 @@ def row_order(runner: Runner, columns: list[Array]) -> NDArray[np.uint32]: ...
 def ci_test(
     runner: Runner, arrays: Arrays, settings: TestSettings, groups: Array | None
 ) -> TestOutcome: ...
+def learn_graph(runner: Runner, table: RawTable, request: GraphRequest) -> LearnedGraph: ...
 def profile(runner: Runner, request: ProfileRequest, share: tuple[int, int]) -> Share: ...
 def encode(table: RawTable, is_target: bool) -> tuple[Kind, CodeArray, int, list[float] | None]: ...
 def discover(

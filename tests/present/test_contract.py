@@ -23,6 +23,7 @@ CALLS = {
     "Dependency": lambda: infosift.evaluate(TABLE, MARKUP, "y"),
     "Discovery": lambda: infosift.discover(TABLE, "y"),
     "Explanation": lambda: infosift.explain(TABLE, MARKUP, "y"),
+    "Graph": lambda: infosift.learn_graph(TABLE),
     "Profile": lambda: infosift.profile(TABLE),
 }
 

@@ -45,7 +45,7 @@ class EstimateSettings:
         estimator_name = one_of("estimator", estimator, ESTIMATORS)
         if estimator_name == "lh":
             warn_of_idle_options("estimator='lh'", neighbors=neighbors is not None)
-        return cls(estimator_name, _neighbors(neighbors), transform, _seed(rng))
+        return cls(estimator_name, _neighbors(neighbors), transform, seed_of(rng))
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def _neighbors(neighbors: object) -> int | float | None:
     )
 
 
-def _seed(rng: object) -> int:
+def seed_of(rng: object) -> int:
     if isinstance(rng, np.random.Generator):
         return int(rng.integers(_SEEDS, dtype=np.uint64))
     if isinstance(rng, Integral) and not isinstance(rng, bool) and int(rng) >= 0:

@@ -6,6 +6,7 @@ from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 import polars as pl
 
+from infosift._graph import learn_graph
 from infosift._mixed import ci_test, cmi, entropy, markov_blanket
 from infosift._profile import profile
 from infosift._read import Data
@@ -48,3 +49,4 @@ class Sift:
     cmi = _Method(cmi)
     ci_test = _Method(ci_test)
     markov_blanket = _Method(markov_blanket)
+    learn_graph = _Method(learn_graph)

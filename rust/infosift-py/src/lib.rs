@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 mod coding;
 mod columns;
 mod errors;
+mod graph;
 mod mixed;
 mod profile;
 mod runner;
@@ -18,6 +19,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(coding::encode, module)?)?;
     module.add_function(wrap_pyfunction!(search::discover, module)?)?;
     module.add_function(wrap_pyfunction!(search::search_job, module)?)?;
+    module.add_function(wrap_pyfunction!(graph::learn_graph, module)?)?;
     mixed::register(module)?;
     Ok(())
 }

@@ -45,6 +45,7 @@ mod base;
 #[doc(hidden)]
 pub mod coding;
 mod count;
+pub mod graph;
 mod math;
 pub mod mixed;
 pub mod profile;
