@@ -77,6 +77,21 @@ def run_once(method: str, graph: Graph, cut_off: float) -> tuple[float, int, flo
     return f1(set(map(frozenset, found)), graph.skeleton()), distance, seconds
 
 
+def print_noise() -> None:
+    """How many of 100 tables of 10 unrelated columns and 500 rows get an empty graph."""
+    print_header("columns", *OURS)
+    for kind, numbers in {"numbers": 10, "mixed": 5, "categories": 0}.items():
+        empty = dict.fromkeys(OURS, 0)
+        for rng in map(np.random.default_rng, range(FIRST_SEED, FIRST_SEED + 100)):
+            shares = (rng.dirichlet([2] * rng.integers(2, 6)) for _ in range(10 - numbers))
+            columns = [rng.choice(len(p), 500, p=p) for p in shares]
+            columns += list(rng.standard_t(3, (numbers, 500)))
+            graph = Graph({f"v{at}": column for at, column in enumerate(columns)}, [], {})
+            for method in OURS:
+                empty[method] += not ours(method, graph)
+        print_row(kind, *empty.values())
+
+
 def interrupt(*_: object) -> None:
     raise CutOff
 
@@ -88,10 +103,14 @@ def main() -> None:
     parser.add_argument("--sachs", type=Path, help="the folder of the Sachs data and graph")
     parser.add_argument("--cut-off", type=float, default=25, help="CPU seconds for one table")
     parser.add_argument("--resume", action="store_true", help="keep the peers' runs already made")
+    parser.add_argument("--noise", action="store_true", help="count empty graphs on noise instead")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     signal.signal(signal.SIGPROF, interrupt)
+    if options.noise:
+        print_noise()
+        return
 
     print_header("table", "method", "F1", "distance", "CPU s")
     for case, (draw, draws, methods) in cases(options.sachs).items():
