@@ -4,6 +4,8 @@
 //! each of the lane's 32 bits, a *slot*, to one value. Carry-save adders sum a row in about two
 //! logic operations (Harley and Seal's method), and keep the sums as a vector for each binary digit.
 
+use std::ops::Range;
+
 use super::vector::{InstructionSet, Vector, WIDTH, Words, on_vectors};
 
 /// The bits of a lane.
@@ -20,8 +22,8 @@ pub(crate) struct Groups<'a> {
     pub(crate) rows: &'a [u32],
     /// In vectors: where each list begins, and where the last ends.
     pub(crate) bounds: &'a [u32],
-    /// The slots in use, and so the counts of each group.
-    pub(crate) stride: usize,
+    /// The slots to count. Each group has a place for these and all before them.
+    pub(crate) slots: Range<usize>,
 }
 
 /// Lists as in [`Groups`], but from the first bound on, with the flags of each row. Those that have
@@ -57,7 +59,8 @@ impl InstructionSet {
 
     on_vectors! {
         /// Starts `rest` with what is left of `whole` without the parts, each of which is as long.
-        fn subtract_parts(whole: &[Words], parts: &[Words], rest: &mut [Words])
+        /// Of the places of each group, only `slots` are set.
+        fn subtract_parts(whole: &[Words], parts: &[Words], rest: &mut [Words], slots: Range<usize>)
     }
 }
 
@@ -142,8 +145,23 @@ fn filter_rows<V: Vector>(
     for (list, size) in bounds.windows(2).zip(sizes) {
         let list = (list[0] - bounds[0]) as usize..(list[1] - bounds[0]) as usize;
         let mut end = start;
-        for (&rows, &flags) in rows[list.clone()].iter().zip(&flags[list]) {
-            let room = &mut kept[end..end + WIDTH].as_chunks_mut().0[0];
+        let (rows, more_rows) = rows[list.clone()].as_chunks::<4>();
+        let (flags, more_flags) = flags[list].as_chunks::<4>();
+        // Copying four first lets their loads go ahead of the stores, whose places come late.
+        for (&rows, &flags) in rows.iter().zip(flags) {
+            let mut loaded = [(V::splat(0), V::splat(0)); 4];
+            for (at, loaded) in loaded.iter_mut().enumerate() {
+                *loaded = (V::load(&Words(rows[at])), V::load(&Words(flags[at])));
+            }
+            let room = &mut kept[end..end + 4 * WIDTH];
+            let mut taken = 0;
+            for (rows, flags) in loaded {
+                taken += rows.keep(flags, flag, &mut room[taken..][..WIDTH].as_chunks_mut().0[0]);
+            }
+            end += taken;
+        }
+        for (&rows, &flags) in more_rows.iter().zip(more_flags) {
+            let room = &mut kept[end..][..WIDTH].as_chunks_mut().0[0];
             end += V::load(&Words(rows)).keep(V::load(&Words(flags)), flag, room);
         }
         kept[end..end + WIDTH].fill(0);
@@ -155,17 +173,16 @@ fn filter_rows<V: Vector>(
 
 #[inline(always)]
 fn count_rows<V: Vector>(matrix: &[Words], groups: &Groups<'_>, raise: bool, counts: &mut [Words]) {
-    let (rows, stride) = (groups.rows.as_chunks().0, groups.stride);
+    let (rows, stride) = (groups.rows.as_chunks().0, groups.slots.end);
     for (group, list) in groups.bounds.windows(2).enumerate() {
         let mut digits = sum_rows::<V>(matrix, &rows[list[0] as usize..list[1] as usize]);
         transpose_bits(&mut digits);
         let counts = &mut counts[group * stride..][..stride];
         // Each half of a lane now holds the count of one slot.
-        for (half, counts) in counts.chunks_mut(16).enumerate() {
-            for (count, both) in counts.iter_mut().zip(&digits) {
-                let new = if half == 0 { both.and(V::splat(0xFFFF)) } else { both.shift_right(16) };
-                *count = if raise { V::load(count).add(new) } else { new }.words();
-            }
+        for (slot, count) in counts.iter_mut().enumerate().skip(groups.slots.start) {
+            let both = digits[slot % 16];
+            let new = if slot < 16 { both.and(V::splat(0xFFFF)) } else { both.shift_right(16) };
+            *count = if raise { V::load(count).add(new) } else { new }.words();
         }
     }
 }
@@ -204,13 +221,27 @@ fn sum_rows<V: Vector>(matrix: &[Words], rows: &[[u32; 16]]) -> [V; 16] {
 }
 
 #[inline(always)]
-fn subtract_parts<V: Vector>(whole: &[Words], parts: &[Words], rest: &mut [Words]) {
-    for (at, (rest, total)) in rest.iter_mut().zip(whole).enumerate() {
-        let (mut left, mut at) = (V::load(total), at);
-        while let Some(part) = parts.get(at) {
-            (left, at) = (left.sub(V::load(part)), at + whole.len());
+fn subtract_parts<V: Vector>(
+    whole: &[Words],
+    parts: &[Words],
+    rest: &mut [Words],
+    slots: Range<usize>,
+) {
+    let mut group = 0;
+    while group < whole.len() {
+        let span = group + slots.start..group + slots.end;
+        let (rest, first) = (&mut rest[span.clone()], &parts[span.clone()]);
+        for ((rest, total), part) in rest.iter_mut().zip(&whole[span.clone()]).zip(first) {
+            *rest = V::load(total).sub(V::load(part)).words();
         }
-        *rest = left.words();
+        let mut start = span.start + whole.len();
+        while let Some(part) = parts.get(start..start + slots.len()) {
+            for (rest, part) in rest.iter_mut().zip(part) {
+                *rest = V::load(rest).sub(V::load(part)).words();
+            }
+            start += whole.len();
+        }
+        group += slots.end;
     }
 }
 
@@ -255,7 +286,7 @@ mod tests {
             let expected: [_; SLOTS] = from_fn(|slot| Words(from_fn(|lane| 1 + ones(slot, lane))));
             for instructions in InstructionSet::available() {
                 let mut counts = [Words([1; WIDTH]); SLOTS];
-                let groups = Groups { rows: &rows, bounds: &[0, length / 16], stride: SLOTS };
+                let groups = Groups { rows: &rows, bounds: &[0, length / 16], slots: 0..SLOTS };
                 instructions.count_rows(&matrix, &groups, true, &mut counts);
                 assert_eq!(counts, expected, "{instructions:?} on {length} rows");
             }

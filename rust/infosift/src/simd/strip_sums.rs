@@ -6,10 +6,10 @@
 use super::vector::{InstructionSet, Vector, WIDTH, Words, on_vectors};
 
 /// The minimax polynomial for log₂ on 1 to 2, highest power first.
-const LOG_POLYNOMIAL: [f32; 6] =
-    [0.044_873_77, -0.416_564_76, 1.631_151_6, -3.550_796_5, 5.091_713, -2.800_364_5];
+const LOG_POLYNOMIAL: [f32; 5] =
+    [-0.081_615_99, 0.645_142_8, -2.120_674_6, 4.070_089, -2.512_853_4];
 /// The most that a logarithm is off, but for the rounding of its last digit.
-pub(crate) const LOG_ERROR: f64 = 2.5e-5;
+pub(crate) const LOG_ERROR: f64 = 1e-4;
 
 /// The tables of one set with each of sixteen columns added.
 ///

@@ -21,7 +21,7 @@ pub(super) struct RowLists {
     pub(super) sizes: Vec<u32>,
 }
 
-/// Working space for [`RowLists::split`]: for each row, a bit for each value of a few columns.
+/// Working space: for each row, a bit for each group or for each value of a few columns.
 #[derive(Default)]
 pub(super) struct Flags {
     by_row: Vec<u32>,
@@ -42,24 +42,58 @@ impl RowLists {
     }
 
     /// Lists all rows by their keys, which are below `groups`.
-    pub(super) fn sort(&mut self, keys: &[u16], groups: usize) {
+    pub(super) fn sort(
+        &mut self,
+        keys: &[u16],
+        groups: usize,
+        flags: &mut Flags,
+        on: InstructionSet,
+    ) {
         self.clear(groups);
-        self.rows.clear();
-        let (mut cursors, mut end) = (vec![0_usize; groups], 0);
         for keys in keys.chunks(CHUNK_ROWS) {
-            cursors.fill(0);
-            keys.iter().for_each(|&key| cursors[usize::from(key)] += 1);
-            for (cursor, size) in cursors.iter_mut().zip(&mut self.sizes) {
-                *size += *cursor as u32;
-                end += std::mem::replace(cursor, end).next_multiple_of(WIDTH);
-                self.bounds.push((end / WIDTH) as u32);
-            }
-            self.rows.resize(end, 0);
-            for (row, &key) in (1..).zip(keys) {
-                self.rows[cursors[usize::from(key)]] = row;
-                cursors[usize::from(key)] += 1;
-            }
+            if groups <= SLOTS { self.filter_chunk(keys, flags, on) } else { self.sort_chunk(keys) }
         }
+    }
+
+    /// One pass of vectors for each of a few groups is faster than moving rows one by one.
+    fn filter_chunk(&mut self, keys: &[u16], flags: &mut Flags, on: InstructionSet) {
+        let (Flags { by_row: flags, as_listed: rows }, room) =
+            (flags, keys.len().next_multiple_of(WIDTH));
+        flags.clear();
+        flags.extend(keys.iter().map(|&key| 1 << key));
+        flags.resize(room, 0);
+        rows.clear();
+        rows.extend(1..room as u32 + 1);
+        let bounds = &[0, (room / WIDTH) as u32];
+        for group in 0..self.listed {
+            self.append(&RowFilter { rows, flags, bounds, flag: 1 << group }, group, on);
+        }
+    }
+
+    fn sort_chunk(&mut self, keys: &[u16]) {
+        let (mut cursors, mut end) = (vec![0_usize; self.listed], self.end());
+        keys.iter().for_each(|&key| cursors[usize::from(key)] += 1);
+        self.rows.truncate(end);
+        for (cursor, size) in cursors.iter_mut().zip(&mut self.sizes) {
+            *size += *cursor as u32;
+            end += std::mem::replace(cursor, end).next_multiple_of(WIDTH);
+            self.bounds.push((end / WIDTH) as u32);
+        }
+        self.rows.resize(end, 0);
+        for (row, &key) in (1..).zip(keys) {
+            self.rows[cursors[usize::from(key)]] = row;
+            cursors[usize::from(key)] += 1;
+        }
+    }
+
+    fn end(&self) -> usize {
+        self.bounds[self.bounds.len() - 1] as usize * WIDTH
+    }
+
+    /// Lists the rows that pass, for the groups from `first_group` on.
+    fn append(&mut self, filter: &RowFilter<'_>, first_group: usize, on: InstructionSet) {
+        self.rows.resize(self.rows.len().max(self.end() + filter.rows.len() + WIDTH), 0);
+        on.filter_rows(filter, &mut self.rows, &mut self.bounds, &mut self.sizes[first_group..]);
     }
 
     /// Splits these groups by each column. Its lists get a part for each value but the commonest,
@@ -108,15 +142,12 @@ impl RowLists {
         let rows = &self.rows[bounds[0] as usize * WIDTH..bounds[self.listed] as usize * WIDTH];
         let flags = flags.of(table, batch.iter().map(|(column, _)| *column), chunk, rows);
         let mut first_bit = 0;
-        for (column, Self { rows: kept, bounds: ends, sizes, .. }) in batch {
+        for (column, lists) in batch {
             let (levels, commonest) =
                 (table.columns[*column as usize].levels(), table.bit_planes(*column).commonest);
-            let values = (0..levels).filter(|&value| value != commonest);
-            for (value, sizes) in values.zip(sizes.chunks_exact_mut(self.listed)) {
-                let room = ends[ends.len() - 1] as usize * WIDTH + rows.len() + WIDTH;
-                kept.resize(kept.len().max(room), 0);
+            for (part, value) in (0..levels).filter(|&value| value != commonest).enumerate() {
                 let filter = RowFilter { rows, flags, bounds, flag: 1 << (first_bit + value) };
-                on.filter_rows(&filter, kept, ends, sizes);
+                lists.append(&filter, part * self.listed, on);
             }
             first_bit += levels;
         }

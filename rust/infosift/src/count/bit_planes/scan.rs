@@ -103,24 +103,32 @@ impl<'a> PlaneCounter<'a> {
             for (chunk, first) in (0..vectors).step_by(CHUNK_VECTORS).enumerate() {
                 let rows = CHUNK_VECTORS.min(vectors - first) * ROWS_PER_VECTOR;
                 on.pack_rows(&slots, first, self.matrix[1..=rows].as_chunks_mut().0);
-                let count = |lists: &RowLists, counts: &mut Vec<Words>| {
+                let count = |lists: &RowLists, first_slot, counts: &mut Vec<Words>| {
                     counts.resize(counts.len().max(lists.sizes.len() * stride), Words::default());
-                    let groups = Groups { rows: &lists.rows, bounds: lists.bounds(chunk), stride };
+                    let groups = Groups {
+                        rows: &lists.rows,
+                        bounds: lists.bounds(chunk),
+                        slots: first_slot..stride,
+                    };
                     on.count_rows(&self.matrix, &groups, chunk > 0, counts);
                 };
-                count(parent, &mut self.parent_counts);
-                let leads = scan.leads.iter().take_while(|&&lead| later(lead).next().is_some());
-                for (number, (&lead, lists)) in leads.zip(&self.lead_lists).enumerate() {
+                count(parent, 0, &mut self.parent_counts);
+                for (number, (&lead, lists)) in scan.leads.iter().zip(&self.lead_lists).enumerate()
+                {
+                    let Some(first_slot) = later(lead).map(|place| place.slots.start).next() else {
+                        break;
+                    };
                     // With a single chunk, one buffer serves all leads and stays in the cache.
                     let counts =
                         &mut self.lead_counts[if vectors > CHUNK_VECTORS { number } else { 0 }];
-                    count(lists, counts);
+                    count(lists, first_slot, counts);
                     if first + CHUNK_VECTORS >= vectors {
                         let (listed, rest) = counts.split_at_mut(lists.listed * stride);
                         on.subtract_parts(
                             &self.parent_counts[..parent.listed * stride],
                             listed,
                             rest,
+                            first_slot..stride,
                         );
                         let parts = table.columns[scan.columns[lead] as usize].levels();
                         let counts = StripCounts { sizes: &lists.sizes, parts, counts, ..shape };
@@ -140,7 +148,12 @@ impl<'a> PlaneCounter<'a> {
         let vectors = self.table.rows().div_ceil(ROWS_PER_VECTOR).min(CHUNK_VECTORS);
         self.matrix.resize(1 + vectors * ROWS_PER_VECTOR, Words::default());
         self.layout.arrange(self.table, columns);
-        self.parent_lists.sort(parent.keys(), parent.entries().unwrap_or(0));
+        self.parent_lists.sort(
+            parent.keys(),
+            parent.entries().unwrap_or(0),
+            &mut self.flags,
+            self.instructions,
+        );
         let room = self.lead_lists.len().max(leads.len());
         self.lead_lists.resize_with(room, RowLists::default);
         self.lead_counts.resize_with(room, Vec::new);
