@@ -13,6 +13,9 @@ pub(crate) const SLOTS: usize = 32;
 /// The rows of a bit plane that one vector holds.
 pub(crate) const ROWS_PER_VECTOR: usize = WIDTH * SLOTS;
 
+/// Planes that are intersected have a multiple of this many words.
+pub(crate) const WORDS_AT_ONCE: usize = 8;
+
 /// The bit plane of each lane. One that has ended counts as zeros.
 pub(crate) type Slot<'a> = [&'a [Words]; WIDTH];
 
@@ -39,6 +42,16 @@ impl InstructionSet {
     on_vectors! {
         /// Fills `matrix` with rows of the planes, from their vector number `first` on.
         fn pack_rows(slots: &[Slot<'_>], first: usize, matrix: &mut [[Words; ROWS_PER_VECTOR]])
+    }
+
+    on_vectors! {
+        /// Appends one list of rows to the plane of each slot, 32 rows to a lane.
+        fn unpack_rows(matrix: &[Words], rows: &[u32], planes: &mut [Vec<Words>])
+    }
+
+    on_vectors! {
+        /// Raises each lane of `count` by the ones that its plane has in common with `mask`.
+        fn count_common(planes: &[Words], mask: &[u32], count: &mut Words)
     }
 
     on_vectors! {
@@ -101,6 +114,54 @@ fn pack_rows<V: Vector>(slots: &[Slot<'_>], first: usize, matrix: &mut [[Words; 
 }
 
 #[inline(always)]
+fn unpack_rows<V: Vector>(matrix: &[Words], rows: &[u32], planes: &mut [Vec<Words>]) {
+    for rows in rows.as_chunks::<16>().0.chunks(2) {
+        let (low, high) = (&rows[0], rows.get(1).unwrap_or(&[0; 16]));
+        for (half, planes) in planes.chunks_mut(16).enumerate() {
+            let mut square = [V::splat(0); 16];
+            for (at, both) in square.iter_mut().enumerate() {
+                let (low, high) = (&matrix[low[at] as usize], &matrix[high[at] as usize]);
+                let (first, second) = swap_bits(V::load(low), V::load(high), 16);
+                *both = if half == 0 { first } else { second };
+            }
+            transpose_bits(&mut square);
+            for (plane, words) in planes.iter_mut().zip(&square) {
+                plane.push(words.words());
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn count_common<V: Vector>(planes: &[Words], mask: &[u32], count: &mut Words) {
+    #[inline(always)]
+    fn add_four<V: Vector>(digits: &mut [V; 3], planes: &[Words], mask: &[u32]) -> V {
+        let mut twos = [V::splat(0); 2];
+        for (at, carry) in twos.iter_mut().enumerate() {
+            let one = [V::load(&planes[2 * at]), V::splat(mask[2 * at])];
+            let other = [V::load(&planes[2 * at + 1]), V::splat(mask[2 * at + 1])];
+            (digits[0], *carry) = digits[0].add_common_bits(one, other);
+        }
+        let fours;
+        (digits[1], fours) = digits[1].add_bits(twos[0], twos[1]);
+        fours
+    }
+    let (mut digits, mut total) = ([V::splat(0); 3], V::splat(0));
+    let masks = mask.as_chunks::<WORDS_AT_ONCE>().0;
+    for (planes, mask) in planes.as_chunks::<WORDS_AT_ONCE>().0.iter().zip(masks) {
+        let one = add_four(&mut digits, &planes[..4], &mask[..4]);
+        let other = add_four(&mut digits, &planes[4..], &mask[4..]);
+        let eights;
+        (digits[2], eights) = digits[2].add_bits(one, other);
+        total = total.add(eights.count_ones());
+    }
+    for digit in [digits[2], digits[1], digits[0]] {
+        total = total.add(total).add(digit.count_ones());
+    }
+    *count = V::load(count).add(total).words();
+}
+
+#[inline(always)]
 fn shuffled<V: Vector>(square: [V; WIDTH]) -> [V; WIDTH] {
     let mut next = square;
     for at in 0..WIDTH / 2 {
@@ -147,8 +208,8 @@ fn filter_rows<V: Vector>(
         let mut end = start;
         let (rows, more_rows) = rows[list.clone()].as_chunks::<4>();
         let (flags, more_flags) = flags[list].as_chunks::<4>();
-        // Copying four first lets their loads go ahead of the stores, whose places come late.
-        for (&rows, &flags) in rows.iter().zip(flags) {
+        // Some processors hold a load back until the places of earlier stores are known.
+        for (rows, flags) in rows.iter().zip(flags) {
             let mut loaded = [(V::splat(0), V::splat(0)); 4];
             for (at, loaded) in loaded.iter_mut().enumerate() {
                 *loaded = (V::load(&Words(rows[at])), V::load(&Words(flags[at])));

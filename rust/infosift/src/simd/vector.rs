@@ -26,8 +26,10 @@ impl InstructionSet {
     pub(crate) fn available() -> impl Iterator<Item = Self> {
         let all = [
             #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
-            (is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("popcnt"))
-                .then_some(Instructions::Avx512),
+            (is_x86_feature_detected!("avx512f")
+                && is_x86_feature_detected!("avx512bw")
+                && is_x86_feature_detected!("popcnt"))
+            .then_some(Instructions::Avx512),
             #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
             (is_x86_feature_detected!("avx2")
                 && is_x86_feature_detected!("fma")
@@ -62,7 +64,7 @@ macro_rules! on_vectors {
                 }
                 #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
                 Instructions::Avx512 => {
-                    #[target_feature(enable = "avx512f,popcnt")]
+                    #[target_feature(enable = "avx512f,avx512bw,popcnt")]
                     fn compiled($($argument: $type),*) $(-> $result)? {
                         $name::<vector::x86::Avx512>($($argument),*)
                     }
@@ -84,6 +86,7 @@ pub(super) trait Vector: Copy {
     fn add(self, other: Self) -> Self;
     fn sub(self, other: Self) -> Self;
     fn min(self, other: Self) -> Self;
+    fn count_ones(self) -> Self;
     fn shift_left(self, bits: u32) -> Self;
     fn shift_right(self, bits: u32) -> Self;
     /// The lanes of both in turn.
@@ -117,6 +120,12 @@ pub(super) trait Vector: Copy {
     fn add_bits(self, one: Self, other: Self) -> (Self, Self) {
         let odd = one.xor(other);
         (self.xor(odd), odd.select(self, one))
+    }
+
+    /// The same for the bits that each pair has in common.
+    #[inline(always)]
+    fn add_common_bits(self, one: [Self; 2], other: [Self; 2]) -> (Self, Self) {
+        self.add_bits(one[0].and(one[1]), other[0].and(other[1]))
     }
 }
 
@@ -152,6 +161,11 @@ impl Vector for Words {
     #[inline(always)]
     fn words(self) -> Words {
         self
+    }
+
+    #[inline(always)]
+    fn count_ones(self) -> Self {
+        self.with(self, |word, _| word.count_ones())
     }
 
     #[inline(always)]
@@ -265,10 +279,14 @@ pub(super) mod x86 {
 
     impl Avx2 {
         avx2!(left_by: _mm256_sllv_epi32, right_by: _mm256_srlv_epi32);
+        avx2!(bytes_at: _mm256_shuffle_epi8);
+        avx2!(sum_bytes: _mm256_maddubs_epi16, sum_halves: _mm256_madd_epi16);
     }
 
     impl Avx512 {
         avx512!(left_by: _mm512_sllv_epi32, right_by: _mm512_srlv_epi32);
+        avx512!(bytes_at: _mm512_shuffle_epi8);
+        avx512!(sum_bytes: _mm512_maddubs_epi16, sum_halves: _mm512_madd_epi16);
     }
 
     /// Defines methods on floats, whose intrinsics take each argument as the type in brackets.
@@ -298,6 +316,12 @@ pub(super) mod x86 {
         };
     }
 
+    /// A byte for each number below sixteen, once for each 128 bits.
+    const ONES_IN_NIBBLE: Words = {
+        let [a, b, c] = [0x0201_0100, 0x0302_0201, 0x0403_0302];
+        Words([a, b, b, c, a, b, b, c, a, b, b, c, a, b, b, c])
+    };
+
     /// For each byte, the places of its ones, one to a byte.
     static PLACES: [u64; 256] = {
         let (mut places, mut byte) = ([0; 256], 1_usize);
@@ -308,7 +332,7 @@ pub(super) mod x86 {
         places
     };
 
-    macro_rules! shifts {
+    macro_rules! shifts_and_counts {
         () => {
             #[inline(always)]
             fn shift_left(self, bits: u32) -> Self {
@@ -319,12 +343,20 @@ pub(super) mod x86 {
             fn shift_right(self, bits: u32) -> Self {
                 self.right_by(Self::splat(bits))
             }
+
+            #[inline(always)]
+            fn count_ones(self) -> Self {
+                let (table, nibbles) = (Self::load(&ONES_IN_NIBBLE), Self::splat(0x0F0F_0F0F));
+                let low = table.bytes_at(self.and(nibbles));
+                let bytes = low.add(table.bytes_at(self.shift_right(4).and(nibbles)));
+                bytes.sum_bytes(Self::splat(0x0101_0101)).sum_halves(Self::splat(0x0001_0001))
+            }
         };
     }
 
     impl Vector for Avx2 {
         plain_data!();
-        shifts!();
+        shifts_and_counts!();
         avx2!(and: _mm256_and_si256, xor: _mm256_xor_si256, min: _mm256_min_epu32);
         avx2!(add: _mm256_add_epi32, sub: _mm256_sub_epi32);
         floats!(halves; to_float(): _mm256_cvtepi32_ps[__m256i], to_integer(): _mm256_cvttps_epi32[__m256]);
@@ -382,7 +414,7 @@ pub(super) mod x86 {
 
     impl Vector for Avx512 {
         plain_data!();
-        shifts!();
+        shifts_and_counts!();
         avx512!(and: _mm512_and_si512, xor: _mm512_xor_si512, min: _mm512_min_epu32);
         avx512!(add: _mm512_add_epi32, sub: _mm512_sub_epi32);
         floats!(whole; to_float(): _mm512_cvtepi32_ps[__m512i], to_integer(): _mm512_cvttps_epi32[__m512]);
@@ -422,6 +454,16 @@ pub(super) mod x86 {
         fn select(self, set: Self, clear: Self) -> Self {
             // SAFETY: this type is used only where AVX-512 was detected.
             unsafe { Self(_mm512_ternarylogic_epi32::<0xCA>(self.0, set.0, clear.0)) }
+        }
+
+        #[inline(always)]
+        fn add_common_bits(self, one: [Self; 2], other: [Self; 2]) -> (Self, Self) {
+            // SAFETY: this type is used only where AVX-512 was detected.
+            unsafe {
+                let odd = _mm512_ternarylogic_epi32::<0x78>(self.0, one[0].0, one[1].0);
+                let low = _mm512_ternarylogic_epi32::<0x78>(odd, other[0].0, other[1].0);
+                (Self(low), Self(_mm512_ternarylogic_epi32::<0x74>(self.0, odd, low)))
+            }
         }
 
         #[inline(always)]

@@ -1,26 +1,35 @@
-//! Says where bit planes are the cheapest way to count. The costs are rough measurements, in cycles.
+//! Says where bit planes are the cheapest way to count.
+//!
+//! The costs are rough measurements in nanoseconds, with AVX-512 on a slow processor.
 
+use super::intersections::CHUNKS_PER_SPAN;
 use super::row_lists::CHUNK_ROWS;
-use super::scan::Scan;
+use super::sets::Scan;
 use crate::count::keys::Keys;
 use crate::simd::WIDTH;
 use crate::simd::bit_matrix::SLOTS;
 use crate::table::{MOST_PLANE_LEVELS, Table};
 
-/// For each row: listing it for the parent or for a lead, and packing or adding it in one block.
-const SORT: f64 = 6.0;
-const SPLIT: f64 = 4.0;
-const PACK: f64 = 12.0;
-const ADD: f64 = 2.5;
+/// For each row: packing, adding or unpacking it in one block.
+const PACK: f64 = 11.0;
+const ADD: f64 = 3.0;
+const UNPACK: f64 = 7.0;
+/// For each row: flagging it for a lead, filtering it by one flag, and sorting it by its key.
+const FLAG: f64 = 0.6;
+const FILTER: f64 = 0.35;
+const SORT: f64 = 12.0;
 /// Reading off the counts of one group, in one chunk and block.
-const READ_OFF: f64 = 200.0;
-/// Looking up one term for a strip.
-const LOOK_UP: f64 = 14.0;
+const READ_OFF: f64 = 150.0;
+/// Intersecting two planes: for each 32 rows, and for each group.
+const WORD: f64 = 2.0;
+const INTERSECTION: f64 = 45.0;
+/// One term for a strip.
+const TERM: f64 = 8.0;
 
 /// The other ways: for a row and a value, for a row at most, for an entry of a table, for a set.
-const OTHER_VALUE: f64 = 0.1;
-const OTHER_ROW: f64 = 1.0;
-const OTHER_ENTRY: f64 = 0.3;
+const OTHER_VALUE: f64 = 0.18;
+const OTHER_ROW: f64 = 1.2;
+const OTHER_ENTRY: f64 = 0.4;
 const OTHER_SET: f64 = 100.0;
 
 /// With fewer columns, or fewer rows in a group, the costs are not worth working out.
@@ -66,37 +75,75 @@ pub(crate) fn leads_at_once(
 
 /// Whether the scan beats the other ways. Here, columns without planes are passed over.
 pub(crate) fn planes_pay(table: &Table<'_>, scan: Scan<'_>) -> bool {
-    let mut by_levels = [0_usize; MOST_PLANE_LEVELS + 1];
-    for &column in scan.columns.iter().filter(|&&column| has_planes(table, column)) {
-        by_levels[table.columns[column as usize].levels()] += 1;
+    let costs = Costs::of(table, scan);
+    costs.shared + costs.adding.min(costs.intersecting) < costs.other_ways || is_forced(table)
+}
+
+/// Whether the leads are better counted by intersecting planes than by adding rows.
+pub(super) fn intersections_pay(table: &Table<'_>, scan: Scan<'_>) -> bool {
+    if cfg!(test) {
+        return scan.columns.len().is_multiple_of(2);
     }
-    let (rows, groups) = (table.rows() as f64, scan.parent.entries().unwrap_or(0) as f64);
-    let (mut slots, mut strip_values, mut values, mut other_counting) = (0, 0.0, 0.0, 0.0);
-    for (levels, &columns) in by_levels.iter().enumerate().skip(2) {
-        slots += columns.div_ceil(WIDTH) * (levels - 1);
-        strip_values += (columns.div_ceil(WIDTH) * levels) as f64;
-        values += (columns * levels) as f64;
-        let per_row = OTHER_ROW.min(OTHER_VALUE * levels as f64);
-        other_counting += columns as f64 * (rows * per_row + OTHER_SET);
+    let costs = Costs::of(table, scan);
+    costs.intersecting < costs.adding
+}
+
+struct Costs {
+    /// Counting the parent, and summing all terms.
+    shared: f64,
+    /// The two ways to count the leads.
+    adding: f64,
+    intersecting: f64,
+    other_ways: f64,
+}
+
+impl Costs {
+    fn of(table: &Table<'_>, scan: Scan<'_>) -> Self {
+        let mut by_levels = [0_usize; MOST_PLANE_LEVELS + 1];
+        for &column in scan.columns.iter().filter(|&&column| has_planes(table, column)) {
+            by_levels[table.columns[column as usize].levels()] += 1;
+        }
+        let (rows, groups) = (table.rows() as f64, scan.parent.entries().unwrap_or(0) as f64);
+        let (mut slots, mut strip_values, mut values, mut other_counting) = (0.0, 0.0, 0.0, 0.0);
+        for (levels, &columns) in by_levels.iter().enumerate().skip(2) {
+            let (levels, strips) = (levels as f64, columns.div_ceil(WIDTH) as f64);
+            slots += strips * (levels - 1.0);
+            strip_values += strips * levels;
+            values += columns as f64 * levels;
+            other_counting +=
+                columns as f64 * (rows * OTHER_ROW.min(OTHER_VALUE * levels) + OTHER_SET);
+        }
+        let (blocks, chunks) = ((slots / SLOTS as f64).ceil(), (rows / CHUNK_ROWS as f64).ceil());
+        let spans = (chunks / CHUNKS_PER_SPAN as f64).ceil();
+        let terms = 1.0 + f64::from(scan.with_potentials) + 1.0 / table.target.levels() as f64;
+        let adding = |rows: f64, groups: f64| blocks * (rows * ADD + groups * chunks * READ_OFF);
+        let summing = |groups: f64| groups * strip_values * terms * TERM;
+        let other_ways = |groups: f64| other_counting + groups * values * OTHER_ENTRY;
+
+        let mut costs = Self {
+            shared: rows * (SORT.min(groups * FILTER) + blocks * PACK) + adding(rows, groups),
+            adding: 0.0,
+            intersecting: if blocks > 1.0 { f64::INFINITY } else { rows * UNPACK },
+            other_ways: 0.0,
+        };
+        if scan.leads.is_empty() {
+            costs.shared += summing(groups);
+            costs.other_ways = other_ways(groups);
+        }
+        for &lead in scan.leads {
+            let levels = table.levels(scan.columns[lead]);
+            let (planes, later) =
+                (levels - 1.0, 1.0 - (lead + 1) as f64 / scan.columns.len() as f64);
+            // A guess at the rows that do not have the commonest value.
+            let listed = 0.75 * rows * planes / levels;
+            // On average half a strip holds earlier columns.
+            let wanted = later + 0.5 * (WIDTH as f64 / scan.columns.len() as f64).min(1.0);
+            costs.shared += wanted * summing(groups * levels);
+            costs.adding += rows * (FLAG + planes * FILTER) + adding(listed, groups * planes);
+            costs.intersecting += (planes * (wanted * slots + 1.0))
+                * (rows / SLOTS as f64 * WORD + groups * spans * INTERSECTION);
+            costs.other_ways += later * other_ways(groups * levels) + rows * OTHER_ROW;
+        }
+        costs
     }
-    let (blocks, chunks) = (slots.div_ceil(SLOTS) as f64, table.rows().div_ceil(CHUNK_ROWS) as f64);
-    let terms = 1.0 + f64::from(scan.with_potentials) + 1.0 / table.target.levels() as f64;
-    let adding = |rows: f64, groups: f64| blocks * (rows * ADD + groups * chunks * READ_OFF);
-    let saving = |groups: f64| {
-        other_counting + groups * (values * OTHER_ENTRY - strip_values * terms * LOOK_UP)
-    };
-    let saving_on_lead = |&lead: &usize| {
-        let levels = table.levels(scan.columns[lead]);
-        let later = 1.0 - (lead + 1) as f64 / scan.columns.len() as f64;
-        // A guess at the rows that do not have the commonest value.
-        let listed = rows * 0.75 * (1.0 - 1.0 / levels);
-        later * saving(groups * levels) + rows * OTHER_ROW
-            - listed * SPLIT
-            - adding(listed, groups * (levels - 1.0))
-    };
-    let saved = match scan.leads {
-        [] => saving(groups),
-        leads => leads.iter().map(saving_on_lead).sum(),
-    };
-    saved > rows * (SORT + blocks * PACK) + adding(rows, groups) || is_forced(table)
 }

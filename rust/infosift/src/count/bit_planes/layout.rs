@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::intersections::LeadPlace;
 use crate::simd::WIDTH;
 use crate::simd::bit_matrix::{SLOTS, Slot};
 use crate::table::Table;
@@ -51,6 +52,22 @@ impl Layout {
     /// Whether the strip has a column beyond this position.
     pub(super) fn reaches_past(&self, strip: &StripPlace, position: usize) -> bool {
         self.positions[strip.members.end - 1] as usize > position
+    }
+
+    /// The slots of a block from the first strip on that has a column beyond this position.
+    pub(super) fn wanted(&self, block: &[StripPlace], position: usize) -> Range<usize> {
+        let end = block[block.len() - 1].slots.end;
+        let first = block.iter().find(|strip| self.reaches_past(strip, position));
+        first.map_or(end, |strip| strip.slots.start)..end
+    }
+
+    /// Where the column at this position lies, if all columns are in one block.
+    pub(super) fn place(&self, position: usize) -> Option<LeadPlace> {
+        self.strips.iter().find_map(|strip| {
+            let lane = self.positions(strip).binary_search(&(position as u32)).ok()?;
+            let wanted = self.wanted(&self.strips, position);
+            Some(LeadPlace { slots: strip.slots.clone(), lane, wanted })
+        })
     }
 
     pub(super) fn slots<'t>(

@@ -6,11 +6,14 @@
 
 mod bounds;
 mod cost;
+mod intersections;
 mod layout;
 mod row_lists;
 mod scan;
+mod sets;
 mod strip;
 
 pub(crate) use cost::{MOST_LEADS, has_planes, leads_at_once, planes_may_pay, planes_pay};
-pub(crate) use scan::{PlaneCounter, Scan};
+pub(crate) use scan::PlaneCounter;
+pub(crate) use sets::Scan;
 pub(crate) use strip::Strip;

@@ -1,7 +1,9 @@
 //! The rows of each group of a set, in chunks whose matrix of bits stays in the cache.
 
-use crate::simd::bit_matrix::{ROWS_PER_VECTOR, RowFilter, SLOTS};
-use crate::simd::{InstructionSet, WIDTH, vectorised};
+use std::ops::Range;
+
+use crate::simd::bit_matrix::{Groups, ROWS_PER_VECTOR, RowFilter, SLOTS};
+use crate::simd::{InstructionSet, WIDTH, Words, vectorised};
 use crate::table::{Code, Table, with_codes};
 
 /// The matrix of a chunk takes 64 bytes a row, and should fit the second-level cache.
@@ -31,6 +33,20 @@ pub(super) struct Flags {
 impl RowLists {
     pub(super) fn bounds(&self, chunk: usize) -> &[u32] {
         &self.bounds[chunk * self.listed..][..=self.listed]
+    }
+
+    /// Counts these slots of one chunk for each listed group. The first chunk starts from zero.
+    pub(super) fn count(
+        &self,
+        on: InstructionSet,
+        matrix: &[Words],
+        chunk: usize,
+        slots: Range<usize>,
+        counts: &mut Vec<Words>,
+    ) {
+        counts.resize(counts.len().max(self.sizes.len() * slots.end), Words::default());
+        let groups = Groups { rows: &self.rows, bounds: self.bounds(chunk), slots };
+        on.count_rows(matrix, &groups, chunk > 0, counts);
     }
 
     fn clear(&mut self, listed: usize) {
@@ -120,13 +136,23 @@ impl RowLists {
             for chunk in 0..table.rows().div_ceil(CHUNK_ROWS) {
                 self.split_chunk(table, chunk, batch, flags, on);
             }
-            for (_, lists) in batch {
-                let mut left = self.sizes.clone();
-                for part in lists.sizes.chunks_exact(self.listed) {
-                    left.iter_mut().zip(part).for_each(|(left, size)| *left -= size);
-                }
-                lists.sizes.append(&mut left);
-            }
+            batch.iter_mut().for_each(|(_, lists)| lists.add_last_part(self));
+        }
+    }
+
+    /// Becomes a split of `parent` that has no lists, from the sizes of all parts but the last.
+    pub(super) fn set_sizes(&mut self, parent: &Self, sizes: impl Iterator<Item = u32>) {
+        self.clear(0);
+        self.sizes.extend(sizes);
+        self.listed = self.sizes.len();
+        self.add_last_part(parent);
+    }
+
+    fn add_last_part(&mut self, parent: &Self) {
+        self.sizes.extend(&parent.sizes);
+        let (parts, last) = self.sizes.split_at_mut(self.listed);
+        for part in parts.chunks_exact(parent.listed) {
+            last.iter_mut().zip(part).for_each(|(left, size)| *left -= size);
         }
     }
 

@@ -3,29 +3,19 @@
 use std::ops::ControlFlow;
 
 use super::bounds::Bounder;
+use super::cost::intersections_pay;
+use super::intersections::{CHUNKS_PER_SPAN, Intersections, LeadPlace};
 use super::layout::{Layout, StripPlace};
-use super::row_lists::{CHUNK_VECTORS, Flags, RowLists};
+use super::row_lists::{CHUNK_ROWS, CHUNK_VECTORS, Flags, RowLists};
+use super::sets::Scan;
 use super::strip::Strip;
 use crate::count::keys::Keys;
 use crate::count::rounded::Visit;
 use crate::score::Terms;
-use crate::simd::bit_matrix::{Groups, ROWS_PER_VECTOR};
+use crate::simd::bit_matrix::{ROWS_PER_VECTOR, Slot};
 use crate::simd::strip_sums::{LaneSums, StripCounts};
 use crate::simd::{InstructionSet, Words};
 use crate::table::Table;
-
-/// The sets to count.
-#[derive(Clone, Copy)]
-pub(crate) struct Scan<'a> {
-    pub(crate) parent: &'a Keys,
-    /// All of them have planes.
-    pub(crate) columns: &'a [u32],
-    /// Rising positions among the columns. Each is added to the parent together with each later
-    /// column. Without leads, each column is added alone.
-    pub(crate) leads: &'a [usize],
-    /// Without this, the bounds on the potentials mean nothing.
-    pub(crate) with_potentials: bool,
-}
 
 /// One worker's buffers for counting by bit planes.
 pub(crate) struct PlaneCounter<'a> {
@@ -37,6 +27,7 @@ pub(crate) struct PlaneCounter<'a> {
     /// A row of zeros, and then the rows of one block and chunk.
     matrix: Vec<Words>,
     flags: Flags,
+    intersections: Intersections,
     parent_lists: RowLists,
     lead_lists: Vec<RowLists>,
     /// Each group's count in each slot of one block.
@@ -54,6 +45,7 @@ impl<'a> PlaneCounter<'a> {
             layout: Layout::default(),
             matrix: Vec::new(),
             flags: Flags::default(),
+            intersections: Intersections::default(),
             parent_lists: RowLists::default(),
             lead_lists: Vec::new(),
             parent_counts: Vec::new(),
@@ -81,84 +73,133 @@ impl<'a> PlaneCounter<'a> {
         scan: Scan<'_>,
         mut visit: impl FnMut(usize, &Strip<'_>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        self.prepare(scan);
-        let (table, terms, on, layout) = (self.table, self.terms, self.instructions, &self.layout);
-        let bounder = self.bounder.get_or_insert_with(|| Bounder::new(table, terms, on));
-        let (parent, classes) = (&self.parent_lists, table.target.levels());
-        let (cells, mut sums) = (parent.listed / classes, [LaneSums::default(); 2]);
-        let mut sum = |number, counts: StripCounts<'_>, place: &StripPlace| {
-            let (counted, positions) = (place.slots.len(), layout.positions(place));
-            let counts =
-                StripCounts { counts: &counts.counts[place.slots.start..], counted, ..counts };
-            bounder.bound(&counts, &mut sums[..1 + usize::from(scan.with_potentials)]);
-            visit(number, &Strip { positions, counts, terms, sums: &sums })
-        };
-        let vectors = table.rows().div_ceil(ROWS_PER_VECTOR);
-        for block in layout.blocks() {
-            let slots = layout.slots(block, table, scan.columns);
-            let (stride, sizes) = (slots.len(), &parent.sizes[..]);
-            let shape =
-                StripCounts { sizes, parts: 1, classes, cells, counts: &[], stride, counted: 0 };
-            let later = |lead| block.iter().filter(move |place| layout.reaches_past(place, lead));
-            for (chunk, first) in (0..vectors).step_by(CHUNK_VECTORS).enumerate() {
-                let rows = CHUNK_VECTORS.min(vectors - first) * ROWS_PER_VECTOR;
-                on.pack_rows(&slots, first, self.matrix[1..=rows].as_chunks_mut().0);
-                let count = |lists: &RowLists, first_slot, counts: &mut Vec<Words>| {
-                    counts.resize(counts.len().max(lists.sizes.len() * stride), Words::default());
-                    let groups = Groups {
-                        rows: &lists.rows,
-                        bounds: lists.bounds(chunk),
-                        slots: first_slot..stride,
-                    };
-                    on.count_rows(&self.matrix, &groups, chunk > 0, counts);
-                };
-                count(parent, 0, &mut self.parent_counts);
-                for (number, (&lead, lists)) in scan.leads.iter().zip(&self.lead_lists).enumerate()
-                {
-                    let Some(first_slot) = later(lead).map(|place| place.slots.start).next() else {
+        let mut layout = std::mem::take(&mut self.layout);
+        layout.arrange(self.table, scan.columns);
+        let intersected = self.prepare(scan, &layout);
+        let chunks = self.table.rows().div_ceil(CHUNK_ROWS);
+        for strips in layout.blocks() {
+            let slots = layout.slots(strips, self.table, scan.columns);
+            let block = Block { scan, layout: &layout, strips, stride: slots.len() };
+            for chunk in 0..chunks {
+                self.count_parent(&slots, chunk);
+                let is_last = chunk + 1 == chunks;
+                if !intersected.is_empty() {
+                    self.intersect(&intersected, block.stride, chunk, is_last);
+                }
+                for (number, &lead) in scan.leads.iter().enumerate() {
+                    let wanted = layout.wanted(strips, lead);
+                    if wanted.is_empty() {
                         break;
-                    };
+                    }
                     // With a single chunk, one buffer serves all leads and stays in the cache.
-                    let counts =
-                        &mut self.lead_counts[if vectors > CHUNK_VECTORS { number } else { 0 }];
-                    count(lists, first_slot, counts);
-                    if first + CHUNK_VECTORS >= vectors {
-                        let (listed, rest) = counts.split_at_mut(lists.listed * stride);
-                        on.subtract_parts(
-                            &self.parent_counts[..parent.listed * stride],
-                            listed,
-                            rest,
-                            first_slot..stride,
-                        );
-                        let parts = table.columns[scan.columns[lead] as usize].levels();
-                        let counts = StripCounts { sizes: &lists.sizes, parts, counts, ..shape };
-                        later(lead).try_for_each(|place| sum(number, counts, place))?;
+                    let buffer = if chunks == 1 && intersected.is_empty() { 0 } else { number };
+                    if intersected.is_empty() {
+                        let (lists, counts) =
+                            (&self.lead_lists[number], &mut self.lead_counts[buffer]);
+                        lists.count(self.instructions, &self.matrix, chunk, wanted, counts);
+                    }
+                    if is_last {
+                        self.visit_strips(block, Some((number, buffer)), &mut visit)?;
                     }
                 }
             }
             if scan.leads.is_empty() {
-                let counts = StripCounts { counts: &self.parent_counts, ..shape };
-                block.iter().try_for_each(|place| sum(0, counts, place))?;
+                self.visit_strips(block, None, &mut visit)?;
+            }
+        }
+        self.layout = layout;
+        ControlFlow::Continue(())
+    }
+
+    /// Lists the rows of the parent and of the leads. If the leads are to be intersected, they
+    /// need no lists, and their places are returned.
+    fn prepare(&mut self, scan: Scan<'_>, layout: &Layout) -> Vec<LeadPlace> {
+        let (Scan { parent, columns, leads, .. }, table, on) =
+            (scan, self.table, self.instructions);
+        let rows = table.rows().next_multiple_of(ROWS_PER_VECTOR).min(CHUNK_ROWS);
+        self.matrix.resize(1 + rows, Words::default());
+        self.parent_lists.sort(parent.keys(), parent.entries().unwrap_or(0), &mut self.flags, on);
+        let room = self.lead_lists.len().max(leads.len());
+        self.lead_lists.resize_with(room, RowLists::default);
+        self.lead_counts.resize_with(room, Vec::new);
+        if layout.blocks().nth(1).is_none() && intersections_pay(table, scan) {
+            return leads.iter().filter_map(|&lead| layout.place(lead)).collect();
+        }
+        let mut splits: Vec<_> =
+            leads.iter().map(|&lead| columns[lead]).zip(&mut self.lead_lists).collect();
+        self.parent_lists.split(table, &mut splits, &mut self.flags, on);
+        Vec::new()
+    }
+
+    /// Packs one chunk of a block, and adds it to the parent's counts.
+    fn count_parent(&mut self, slots: &[Slot<'_>], chunk: usize) {
+        let (on, rows) =
+            (self.instructions, CHUNK_ROWS.min(self.table.rows() - chunk * CHUNK_ROWS));
+        let matrix = self.matrix[1..=rows.next_multiple_of(ROWS_PER_VECTOR)].as_chunks_mut().0;
+        on.pack_rows(slots, chunk * CHUNK_VECTORS, matrix);
+        self.parent_lists.count(on, &self.matrix, chunk, 0..slots.len(), &mut self.parent_counts);
+    }
+
+    fn intersect(&mut self, leads: &[LeadPlace], stride: usize, chunk: usize, is_last: bool) {
+        let Self { instructions: on, parent_lists: parent, parent_counts, lead_counts, .. } = self;
+        if chunk == 0 {
+            for (lead, counts) in leads.iter().zip(&mut *lead_counts) {
+                counts.clear();
+                counts.resize((lead.slots.len() + 1) * parent.listed * stride, Words::default());
+            }
+        }
+        self.intersections.append(*on, (&self.matrix, stride), parent, chunk);
+        if is_last || (chunk + 1).is_multiple_of(CHUNKS_PER_SPAN) {
+            self.intersections.count(*on, stride, leads, lead_counts);
+        }
+        for (lead, lists) in leads.iter().zip(&mut self.lead_lists).filter(|_| is_last) {
+            let places = |slot| (0..parent.listed).map(move |group| group * stride + slot);
+            let places = lead.slots.clone().flat_map(places);
+            lists.set_sizes(parent, places.map(|at| parent_counts[at].0[lead.lane]));
+        }
+    }
+
+    /// Bounds the children of the parent, or of the lead with this number and buffer.
+    #[inline]
+    fn visit_strips(
+        &mut self,
+        Block { scan, layout, strips, stride }: Block<'_>,
+        lead: Option<(usize, usize)>,
+        visit: &mut impl FnMut(usize, &Strip<'_>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let (table, terms, on, parent) =
+            (self.table, self.terms, self.instructions, &self.parent_lists);
+        let (mut sizes, mut counts, mut parts) = (&parent.sizes[..], &self.parent_counts[..], 1);
+        if let Some((number, buffer)) = lead {
+            let (lists, position) = (&self.lead_lists[number], scan.leads[number]);
+            let (listed, rest) = self.lead_counts[buffer].split_at_mut(lists.listed * stride);
+            let wanted = layout.wanted(strips, position);
+            on.subtract_parts(&counts[..parent.listed * stride], listed, rest, wanted);
+            (sizes, counts) = (&lists.sizes, &self.lead_counts[buffer]);
+            parts = table.columns[scan.columns[position] as usize].levels();
+        }
+        let bounder = self.bounder.get_or_insert_with(|| Bounder::new(table, terms, on));
+        let (classes, mut sums) = (table.target.levels(), [LaneSums::default(); 2]);
+        let cells = parent.listed / classes;
+        for place in strips {
+            if lead.is_none_or(|(number, _)| layout.reaches_past(place, scan.leads[number])) {
+                let (counts, counted) = (&counts[place.slots.start..], place.slots.len());
+                let counts = StripCounts { sizes, parts, classes, cells, counts, stride, counted };
+                bounder.bound(&counts, &mut sums[..1 + usize::from(scan.with_potentials)]);
+                let strip =
+                    Strip { positions: layout.positions(place), counts, terms, sums: &sums };
+                visit(lead.map_or(0, |(number, _)| number), &strip)?;
             }
         }
         ControlFlow::Continue(())
     }
+}
 
-    fn prepare(&mut self, Scan { parent, columns, leads, .. }: Scan<'_>) {
-        let vectors = self.table.rows().div_ceil(ROWS_PER_VECTOR).min(CHUNK_VECTORS);
-        self.matrix.resize(1 + vectors * ROWS_PER_VECTOR, Words::default());
-        self.layout.arrange(self.table, columns);
-        self.parent_lists.sort(
-            parent.keys(),
-            parent.entries().unwrap_or(0),
-            &mut self.flags,
-            self.instructions,
-        );
-        let room = self.lead_lists.len().max(leads.len());
-        self.lead_lists.resize_with(room, RowLists::default);
-        self.lead_counts.resize_with(room, Vec::new);
-        let mut splits: Vec<_> =
-            leads.iter().map(|&lead| columns[lead]).zip(&mut self.lead_lists).collect();
-        self.parent_lists.split(self.table, &mut splits, &mut self.flags, self.instructions);
-    }
+#[derive(Clone, Copy)]
+struct Block<'a> {
+    scan: Scan<'a>,
+    layout: &'a Layout,
+    strips: &'a [StripPlace],
+    /// The slots in use.
+    stride: usize,
 }

@@ -37,12 +37,12 @@ fn run(case: &Case, options: &Options, threads: usize) -> Found {
 }
 
 proptest! {
-    #![proptest_config(crate::base::seeded::config(24))]
+    #![proptest_config(crate::base::seeded::config(32))]
 
     #[test]
     fn every_instruction_set_agrees_with_splitting(
-        seed: u64, rows in 2..1300_usize, width in 3..70_usize, depth in 0..2_usize, compact: bool,
-        leads in prop::collection::btree_set(0..70_usize, 0..4), score in scores(),
+        seed: u64, rows in 2..1300_usize, width in prop_oneof![3..16_usize, 16..70_usize], depth in 0..2_usize, compact: bool,
+        leads in prop::collection::btree_set(prop_oneof![0..8_usize, 8..70_usize], 0..4), score in scores(),
     ) {
         wide(seed, rows, width).with_table(|table| {
             let objective = score.fit(&table.class_rows, Bound::Ceiling).unwrap();

@@ -1,0 +1,16 @@
+//! What a scan by bit planes is asked to count.
+
+use crate::count::keys::Keys;
+
+/// The sets to count.
+#[derive(Clone, Copy)]
+pub(crate) struct Scan<'a> {
+    pub(crate) parent: &'a Keys,
+    /// All of them have planes.
+    pub(crate) columns: &'a [u32],
+    /// Rising positions among the columns. Each is added to the parent together with each later
+    /// column. Without leads, each column is added alone.
+    pub(crate) leads: &'a [usize],
+    /// Without this, the bounds on the potentials mean nothing.
+    pub(crate) with_potentials: bool,
+}
