@@ -91,8 +91,12 @@ def peer(programs: list[Path], runs: int) -> None:
         table = variants(rows, columns, size)
         with tempfile.TemporaryDirectory() as folder:
             files = write_plink(table, Path(folder))
-            theirs, scores = min(fastest(partial(fiuncho, p, files, size), runs) for p in programs)
-        ours, found = fastest(partial(discover, table, size, score="plugin"), runs)
+            jobs = [partial(fiuncho, program, files, size) for program in programs]
+            (theirs, scores), best = min((fastest(job, 1), at) for at, job in enumerate(jobs))
+            ours, found = fastest(partial(discover, table, size, score="plugin"), 1)
+            for _ in range(runs - 1):
+                theirs = min(theirs, fastest(jobs[best], 1)[0])
+                ours = min(ours, fastest(partial(discover, table, size, score="plugin"), 1)[0])
         np.testing.assert_allclose([each.score for each in found], scores, atol=1e-5)
         ratios.append(theirs / ours)
         print(f"| {rows:,} × {columns:,}, {size} | {theirs:.2f} | {ours:.3f} | {ratios[-1]:.1f}× |")
@@ -106,6 +110,23 @@ def growth(runs: int) -> None:
         times = [fastest(partial(discover, table, n, score="plugin"), runs)[0] for n in (1, 2)]
         work = rows * math.comb(columns, 2)
         print(f"| {rows:,} × {columns:,} | {work:.0e} | {times[0]:.2f} | {times[1]:.2f} |")
+
+
+def kinds(runs: int) -> None:
+    """Other scores, values and classes, in nanoseconds a pair with the whole call included."""
+    rng, table = np.random.default_rng(0), variants(2048, 800, 2)
+    cases: dict[str, tuple[NDArray[np.int8], dict[str, Any]]] = {
+        "plugin": (table, {"score": "plugin"}),
+        "smi, α = 1": (table, {"alpha": 1}),
+        "smi, α chosen": (table, {}),
+        "rfi": (table, {"score": "rfi"}),
+    }
+    for values, classes in [(2, 2), (3, 6), (6, 2), (12, 2)]:
+        even = rng.integers(0, [values] * 800 + [classes], table.shape).astype(np.int8)
+        cases[f"plugin, {values} values, {classes} classes"] = (even, {"score": "plugin"})
+    for name, (data, options) in cases.items():
+        seconds, _ = fastest(partial(discover, data, 2, bins=None, **options), runs)
+        print(f"| {name} | {seconds / math.comb(800, 2) * 1e9:,.0f} |")
 
 
 def memory() -> None:
@@ -130,7 +151,7 @@ def threads(runs: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["peer", "growth", "memory", "threads"])
+    parser.add_argument("part", choices=["peer", "growth", "kinds", "memory", "threads"])
     parser.add_argument("fiuncho", nargs="*", type=Path)
     parser.add_argument("--runs", type=int, default=3)
     args = parser.parse_args()
@@ -140,6 +161,7 @@ def main() -> None:
     parts: dict[str, Callable[[], None]] = {
         "peer": partial(peer, args.fiuncho, args.runs),
         "growth": partial(growth, args.runs),
+        "kinds": partial(kinds, args.runs),
         "memory": memory,
         "threads": partial(threads, args.runs),
     }

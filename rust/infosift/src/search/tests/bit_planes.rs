@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::oracle::levels;
 use super::{Case, close, dense, scores};
-use crate::base::Control;
+use crate::base::{Control, Error};
 use crate::count::bit_planes::{PlaneCounter, Scan};
 use crate::count::{Keys, Partition, Renumbering};
 use crate::score::{Bound, Score, Terms};
@@ -129,4 +129,20 @@ proptest! {
         let weighted = Case { weights: Some(vec![1; 3 * thirds]), ..case.clone() };
         prop_assert_eq!(run(&case, &options, 2).dependencies, run(&weighted, &options, 1).dependencies);
     }
+}
+
+#[test]
+fn cancelling_stops_a_scan() {
+    let (case, control) = (wide(1, 600, 500), Control::default());
+    let options = Options { score: Score::Plugin, max_size: Some(3), ..Options::default() };
+    std::thread::scope(|scope| {
+        let running = scope.spawn(|| case.with_table(|table| search(table, &options, &control)));
+        while control.done() < 50_000 && !running.is_finished() {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        control.cancel();
+        assert_eq!(running.join().unwrap(), Err(Error::Cancelled));
+    });
+    // There are 20 million triples.
+    assert!(control.done() < 10_000_000);
 }
