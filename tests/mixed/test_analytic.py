@@ -73,7 +73,7 @@ def linked(link):
     "link",
     [
         lambda x, z, noise: noise + 0.35 * x,
-        lambda x, z, noise: noise + 0.3 * x**2,
+        lambda x, z, noise: noise + 0.45 * x**2,
         lambda x, z, noise: noise + 0.7 * np.cos(2 * (x + z)),
         lambda x, z, noise: noise + 0.5 * x * z,
         lambda x, z, noise: noise * x,

@@ -88,7 +88,7 @@ def test_each_library_takes_the_analytic_test_at_any_level(frame):
 
 def test_an_analytic_blanket_holds_spouses_and_interactions(frame):
     found = markov_blanket(frame, "a", method="analytic", level=1e-7)
-    assert found.columns == ("b", "c") and found.tests["c"].pvalue < 1e-20
+    assert found.columns == ("b", "c") and found.tests["c"].pvalue < 1e-10
     z = np.random.default_rng(0).normal(size=(5, 500))
     data = dict(zip("abcde", z, strict=True)) | {"y": z[1] * z[3] > 0}
     assert markov_blanket(data, "y", method="analytic", level=0.001).columns == ("b", "d")

@@ -121,7 +121,7 @@ def markov_blanket(
             )
         return [tuple(some) for some, *_ in found["sets"]]
 
-    tester = Tester(sample, settings, threads, progress)
+    tester = Tester(sample, settings, threads, progress, is_in_order=settings.series)
     chosen = Selection(tester, targets, level).run(candidates, propose)
     tests = {name: tester.test([name], targets, without(name, chosen)) for name in chosen}
     if groups is None and not settings.series:

@@ -76,6 +76,8 @@ class Tester:
     settings: TestSettings
     threads: int | None
     progress: bool | None = False
+    # False if the rows were sorted, which can make any table look serial.
+    is_in_order: bool = True
     _known: dict[object, native.TestOutcome] = field(default_factory=dict, repr=False)
     _warned: Event = field(default_factory=Event, repr=False)
 
@@ -101,7 +103,7 @@ class Tester:
         question = frozenset((x, y)), z, settings.permutations
         if question not in self._known:
             outcome = self._known[question] = self._compute(sets, settings)
-            if outcome.looks_serial and not self._warned.is_set():
+            if outcome.looks_serial and self.is_in_order and not self._warned.is_set():
                 self._warned.set()
                 warn_of_serial_rows(sets[0], sets[1])
         return self._known[question]
@@ -128,4 +130,4 @@ class Tester:
 
     def __reduce__(self) -> tuple[type["Tester"], tuple[object, ...]]:
         """Copies start with no answers, which cannot be pickled."""
-        return Tester, (self.sample, self.settings, self.threads, self.progress)
+        return Tester, (self.sample, self.settings, self.threads, self.progress, self.is_in_order)

@@ -109,7 +109,8 @@ pub(crate) fn refine(
     let scales: Vec<_> = z.axes.iter().map(|axis| Scales::new(&axis.values)).collect();
     let predictors: Vec<_> = scales.iter().map(Predictor::on_ranks).collect();
     let mut selection =
-        Selection::new(&z.categories, predictors.iter().collect(), &Dependence::None, control);
+        Selection::new(&z.categories, predictors.iter().collect(), &Dependence::None, control)
+            .thorough();
     selection.explain(targets)?;
     let regression = selection.regression;
 

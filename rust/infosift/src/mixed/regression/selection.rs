@@ -35,6 +35,9 @@ const SHAPING_TARGETS: usize = 3;
 const LINK_DEGREE: usize = 10;
 /// A term that keeps less than this share of its squared length is in the span of those chosen.
 const IN_SPAN: f64 = 1e-6;
+/// The evidence that each term needs in a [thorough](Selection::thorough) selection.
+const THOROUGH_EVIDENCE: f64 = 6.0;
+const THOROUGH_SHORTLIST: usize = 64;
 
 /// A regression while its terms are being chosen.
 pub(crate) struct Selection<'a> {
@@ -43,6 +46,7 @@ pub(crate) struct Selection<'a> {
     basis: Basis<'a>,
     /// The terms of the basis that were chosen or turned down.
     tried: Vec<bool>,
+    is_thorough: bool,
     dependence: &'a Dependence,
     control: &'a Control,
 }
@@ -75,7 +79,21 @@ impl<'a> Selection<'a> {
         }
         let basis =
             if predictors.is_empty() { Basis::default() } else { Basis::new(&predictors, strata) };
-        Self { regression, predictors, basis, tried: Vec::new(), dependence, control }
+        Self {
+            regression,
+            predictors,
+            basis,
+            tried: Vec::new(),
+            is_thorough: false,
+            dependence,
+            control,
+        }
+    }
+
+    /// Weighs more terms and takes weaker ones. That suits a permutation test, in which the fit is
+    /// a small part of the time, and any shared remainder is read as a link by one of its parts.
+    pub(crate) fn thorough(self) -> Self {
+        Self { is_thorough: true, ..self }
     }
 
     /// Adds the terms that explain any of `targets`, which hold no NaN.
@@ -189,9 +207,12 @@ impl<'a> Selection<'a> {
         let sums = self.basis.products(&rounded, self.control)?;
         let scores = sums.chunks(residuals.len() + 1).map(|s| evidence(&s[1..], &variances) / s[0]);
         let mut best: Vec<(usize, f64)> = (0..shaped).zip(scores).collect();
-        best.retain(|&(term, score)| score > least && score.is_finite() && !self.tried[term]);
+        best.retain(|&(term, score)| {
+            (score > least || self.is_thorough) && score.is_finite() && !self.tried[term]
+        });
         best.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let terms = best.into_iter().take(SHORTLIST).map(|(term, _)| term);
+        let length = if self.is_thorough { THOROUGH_SHORTLIST } else { SHORTLIST };
+        let terms = best.into_iter().take(length).map(|(term, _)| term);
         let terms: Vec<usize> = terms.chain(shaped..self.basis.len()).collect();
         let (mut vectors, mut least) = (Vec::new(), Vec::new());
         for &term in &terms {
@@ -214,6 +235,9 @@ impl<'a> Selection<'a> {
 
     /// A term is chosen if the squares of its two largest t statistics add up to more than this.
     fn least_evidence(&self, targets: usize) -> f64 {
+        if self.is_thorough {
+            return THOROUGH_EVIDENCE;
+        }
         let chosen = self.regression.terms.len().saturating_sub(self.predictors.len());
         let for_one = 2.0 * (self.basis.len() as f64 / (chosen + 1) as f64).ln() - LENIENCE;
         // The largest of more statistics are larger by chance.
