@@ -1,0 +1,124 @@
+"""`select` on tables whose truth is known: an XOR, pure noise, leaks, and a million rows."""
+
+import argparse
+import resource
+import time
+import warnings
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+import infosift
+import selection_peers as peers
+from selection_scores import scores
+from selection_tables import SEEN, UNSEEN, Fold, folds
+
+PLANTED = [f"x{at}" for at in range(0, 200, 25)]
+
+
+def select(table: object, **options: object) -> infosift.Selection:
+    return infosift.select(table, "y", threads=1, time_limit=None, **options)
+
+
+def xor_fold(seed: int, rows: int = 2000) -> Fold:
+    """Odd columns are coins. The signs of three columns act together, and five others add up."""
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(2 * rows, 200))
+    values[:, 1::2] = np.sign(values[:, 1::2])
+    x = pd.DataFrame(values).add_prefix("x")
+    log_odds = 1.5 * np.sign(x[PLANTED[:3]]).prod(axis=1) + 0.35 * x[PLANTED[3:]].sum(axis=1)
+    y = (log_odds > rng.logistic(size=2 * rows)).astype(int)
+    return Fold(f"xor-{seed}", x[:rows], y[:rows], x[rows:], y[rows:])
+
+
+def xor() -> None:
+    tables = [xor_fold(seed) for seed in range(10)]
+    kept = [set(select(fold.x.assign(y=fold.y)).columns) for fold in tables]
+    print("planted columns found:", [len(columns & {*PLANTED}) for columns in kept])
+    print("other columns kept:", [len(columns - {*PLANTED}) for columns in kept])
+    fold = tables[0]
+    ways = {"select": kept[0], "Boruta": peers.choice(peers.boruta, fold)[0], "all": fold.x.columns}
+    for name, columns in ways.items():
+        print(name, len(columns), len({*columns} & {*PLANTED}), np.round(scores(fold, columns), 3))
+
+
+def noise() -> None:
+    """The target is in turn two classes, a rare class, five classes, normal and log-normal."""
+    empty: Counter[str] = Counter()
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        rows = (100, 300, 600)[seed % 3]
+        targets = [rng.random(rows) < share for share in (0.5, 0.1)]
+        targets += [rng.integers(0, 5, rows), rng.normal(size=rows), rng.lognormal(size=rows)]
+        columns = {f"n{at}": rng.normal(size=rows) for at in range(10)}
+        columns |= {f"c{at}": rng.integers(0, at, rows).astype(str) for at in range(2, 12)}
+        table = pl.DataFrame(columns | {"y": targets[seed % 5]})
+        unit = np.repeat(np.arange(rows), 5 if seed % 2 else rng.integers(1, 10, rows))
+        empty["plain"] += not select(table).columns
+        repeated = table[unit].with_columns(unit=unit)
+        empty["repeated, with groups"] += not select(repeated, groups="unit").columns
+    print("runs of 100 that keep nothing:", dict(empty))
+
+
+def planted_leaks(fold: Fold, rng: np.random.Generator) -> dict[str, dict[str, np.ndarray]]:
+    """Each but the identifier is wrong in about 2% of the rows if the target has classes."""
+    y, rows = fold.y.to_numpy(), len(fold.y)
+    if fold.has_classes:
+        copy = np.where(rng.random(rows) < 0.02, rng.permutation(y), y)
+        flag = copy == np.bincount(y).argmax()
+    else:
+        copy, flag = y + rng.normal(0, 0.1 * y.std(), rows), y > np.median(y)
+    due, gap = rng.lognormal(5, 1, rows).round(2), rng.uniform(1, 9, rows).round(2)
+    return {
+        "copy": {"a": copy},
+        "missing": {"a": np.where(flag, np.nan, due)},
+        "identifier": {"a": np.argsort(np.lexsort([rng.random(rows), y]))},
+        "equal": {"a": due, "b": np.where(flag, due, due - gap)},
+        "larger": {"a": due, "b": due + np.where(flag, gap, -gap)},
+    }
+
+
+def leaks() -> None:
+    named: Counter[str] = Counter()
+    for name in SEEN | UNSEEN:
+        fold = next(folds(name))
+        table = fold.x.assign(y=fold.y)
+        if suspects := select(table, max_size=1).suspects:
+            print(f"{name} as it is:", suspects)
+        cases = {
+            kind: (table.assign(**columns), tuple(columns))
+            for kind, columns in planted_leaks(fold, np.random.default_rng(0)).items()
+        }
+        for kind, (leaky, columns) in (cases | {"row order": (table.sort_values("y"), ())}).items():
+            suspects = select(leaky, max_size=1).suspects
+            is_named = any(s.columns == columns and kind in s.reason for s in suspects)
+            named[kind] += is_named
+            if not is_named:
+                print(f"{name}: missed {kind}", suspects)
+    print(f"named, of {len(SEEN | UNSEEN)}:", dict(named))
+
+
+def scale(rows: int = 1_000_000) -> None:
+    """Ten of 100 float columns add up, and three others form an XOR."""
+    rng = np.random.default_rng(0)
+    x = {f"x{at}": rng.normal(size=rows) for at in range(100)}
+    log_odds = sum(x[f"x{at}"] / (at + 1) for at in range(10))
+    log_odds += np.sign(x["x20"] * x["x50"] * x["x80"])
+    table = pl.DataFrame(x | {"y": log_odds > rng.logistic(size=rows)})
+    before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
+    kept = select(table)
+    seconds = time.process_time() - start
+    extra = 1024 * (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+    print(
+        kept, f"{seconds:.1f} CPU s", f"{extra / table.estimated_size():.2f} tables more", sep="\n"
+    )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (xor, noise, leaks, scale)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    warnings.simplefilter("ignore")
+    parts[parser.parse_args().part]()
