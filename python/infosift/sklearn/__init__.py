@@ -4,6 +4,7 @@ from infosift._base.extras import require
 
 require("sklearn", extra="sklearn")
 
+from infosift.sklearn._additive import AdditiveSelector  # noqa: E402
 from infosift.sklearn._dependency import DependencySelector, dependency_scores  # noqa: E402
 
-__all__ = ["DependencySelector", "dependency_scores"]
+__all__ = ["AdditiveSelector", "DependencySelector", "dependency_scores"]

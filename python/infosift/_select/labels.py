@@ -1,0 +1,36 @@
+"""Numbers the labels of all text columns together, so that the core can compare them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from infosift._encode.column import Column
+
+
+def with_shared_labels(columns: Sequence[Column]) -> list[Column]:
+    """Equal labels get one value in every column, and values are in the order of their labels."""
+    texts = (c for c in columns if c.source.dtype in (pl.String, pl.Categorical, pl.Enum))
+    own = {column.name: _labels_by_value(column) for column in texts}
+    everywhere = sorted({label for labels in own.values() for label in labels.values()})
+    rank = {label: position for position, label in enumerate(everywhere)}
+
+    def renumbered(column: Column) -> Column:
+        labels = own[column.name]
+        shared = np.zeros(int(column.values.max()) + 1, np.min_scalar_type(len(rank)))
+        shared[list(labels)] = [rank[label] for label in labels.values()]
+        return replace(column, values=shared[column.values])
+
+    return [renumbered(column) if own.get(column.name) else column for column in columns]
+
+
+def _labels_by_value(column: Column) -> dict[int, str]:
+    rows = np.arange(len(column)) if column.missing is None else np.flatnonzero(~column.missing)
+    if len(rows) == 0:
+        return {}
+    row_of = np.full(int(column.values.max()) + 1, -1)
+    row_of[column.present()] = rows if column.source_rows is None else column.source_rows[rows]
+    values = np.flatnonzero(row_of >= 0)
+    labels = column.source.alias("").gather(row_of[values]).to_list()
+    return dict(zip(values.tolist(), labels, strict=True))

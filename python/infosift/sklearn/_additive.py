@@ -1,0 +1,100 @@
+"""The selector that rests on `select`."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+import polars as pl
+
+from infosift._base.words import listed
+from infosift._core.requests import Kind
+from infosift._errors import warn
+from infosift._read.series import as_series
+from infosift._select import select
+from infosift.sklearn._inputs import Columns, Inputs
+from infosift.sklearn._selector import Selector
+
+
+class AdditiveSelector(Selector):
+    """Keeps every column that adds something to a model of the target, alone or with others.
+
+    The columns are those of `infosift.select`. They may hold text, categories, dates and missing
+    values. Fitted on a frame, it returns frames; given a sparse matrix, it returns one.
+
+    Args:
+        n: The number of columns to keep. By default, the evidence decides.
+        categorical, numeric: Names or positions of columns whose kind is not to be guessed.
+        target_kind: "categorical" for class labels that are over 20 different numbers, and
+            "numeric" for amounts that take at most 20 values.
+        random_state: `select`'s `rng`, which matters only with `resamples`.
+        max_size, resamples, time_limit, threads: As for `select`.
+
+    Attributes:
+        selection_: The whole result. An array's columns are named `x0`, `x1`, ….
+        support_: For each column, whether it is kept.
+
+    Examples:
+        >>> import numpy as np
+        >>> from infosift.sklearn import AdditiveSelector
+        >>> X = np.random.default_rng(0).normal(size=(500, 20))
+        >>> y = X[:, 0] + X[:, 1] * X[:, 2] + np.random.default_rng(1).normal(size=500)
+        >>> AdditiveSelector().fit(X, y).get_feature_names_out().tolist()
+        ['x0', 'x1', 'x2']
+    """
+
+    def __init__(
+        self,
+        n: int | None = None,
+        *,
+        max_size: int = 3,
+        categorical: Columns = (),
+        numeric: Columns = (),
+        target_kind: Kind | Literal["auto"] = "auto",
+        resamples: int = 0,
+        random_state: int | np.random.Generator = 0,
+        time_limit: float | None = 60,
+        threads: int | None = None,
+    ) -> None:
+        self.n = n
+        self.max_size = max_size
+        self.categorical = categorical
+        self.numeric = numeric
+        self.target_kind = target_kind
+        self.resamples = resamples
+        self.random_state = random_state
+        self.time_limit = time_limit
+        self.threads = threads
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Selects among the columns of `X`.
+
+        `sample_weight` and `groups` hold a value for each row, and mean what `weights` and
+        `groups` do in `select`.
+        """
+        inputs, weights = Inputs(self._checked_for_fit(X, y), y), None
+        if sample_weight is not None:
+            weights = inputs.add(pl.Series("sample_weight", inputs.checked_weights(sample_weight)))
+        kept = select(
+            inputs.columns,
+            inputs.targets,
+            n=self.n,
+            max_size=self.max_size,
+            groups=None if groups is None else inputs.add(as_series("groups", groups)),
+            weights=weights,
+            resamples=self.resamples,
+            rng=self.random_state or 0,
+            time_limit=self.time_limit,
+            threads=self.threads,
+            progress=False,
+            **inputs.kinds(self.categorical, self.numeric, self.target_kind),
+        )
+        if not kept.columns:
+            warn("no column stands out from chance, so none is kept; set n to keep the best anyway")
+        suspected = {name for suspect in kept.suspects for name in suspect.columns}
+        if leaks := [repr(name) for name in kept.columns if name in suspected]:
+            warn(
+                f"kept, but suspected of leaking the target: {listed(leaks)}; "
+                "selection_.suspects has the reasons"
+            )
+        self.selection_ = kept
+        self.support_ = np.isin(inputs.names, kept.columns)
+        return self

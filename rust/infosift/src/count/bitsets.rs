@@ -1,0 +1,89 @@
+//! Sums small integers over the rows of a cell by counting bits, 64 rows at a time.
+
+use crate::simd::{Kernels, vectorised};
+
+/// The largest value that [`BitPlanes`] hold.
+pub(crate) const LARGEST_VALUE: u8 = 7;
+
+/// The rows of a cell, and the sum of their values.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Tally {
+    pub(crate) rows: u32,
+    pub(crate) sum: u32,
+}
+
+/// A set of rows, each with a value of three bits: one bitset for the rows and one for each bit.
+#[derive(Default)]
+pub(crate) struct BitPlanes(Vec<[u64; 4]>);
+
+impl BitPlanes {
+    pub(crate) fn new(values: impl ExactSizeIterator<Item = u8>) -> Self {
+        let mut words = vec![[0; 4]; values.len().div_ceil(64)];
+        for (row, value) in values.enumerate() {
+            let bits = u64::from(value) << 1 | 1;
+            for (plane, word) in words[row / 64].iter_mut().enumerate() {
+                *word |= (bits >> plane & 1) << (row % 64);
+            }
+        }
+        Self(words)
+    }
+
+    /// Becomes the rows of `whole` that are in `set`.
+    pub(crate) fn restrict(&mut self, whole: &Self, set: &[u64]) {
+        self.0.clear();
+        self.0.extend(whole.0.iter().zip(set).map(|(planes, word)| planes.map(|p| p & word)));
+    }
+
+    /// Tallies the rows in each of some bitsets, which lie end to end.
+    pub(crate) fn tally(&self, sets: &[u64], kernels: Option<Kernels>, tallies: &mut [Tally]) {
+        let sets = sets.chunks_exact(self.0.len());
+        vectorised(
+            #[inline(always)]
+            || {
+                for (tally, set) in tallies.iter_mut().zip(sets) {
+                    let [rows, ones, twos, fours] = match kernels {
+                        Some(kernels) => kernels.count_shared(&self.0, set),
+                        None => self.count_shared(set),
+                    };
+                    *tally = Tally { rows: rows as u32, sum: (ones + 2 * twos + 4 * fours) as u32 };
+                }
+            },
+        );
+    }
+
+    fn count_shared(&self, set: &[u64]) -> [u64; 4] {
+        self.0.iter().zip(set).fold([0; 4], |counts, (planes, word)| {
+            std::array::from_fn(|at| counts[at] + u64::from((planes[at] & word).count_ones()))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::seeded;
+
+    proptest! {
+        #![proptest_config(seeded::config(30))]
+
+        #[test]
+        fn both_kernels_sum_as_a_loop_does(
+            rows in vec((0..=LARGEST_VALUE, prop::bool::weighted(0.99)), 1..5000),
+        ) {
+            let planes = BitPlanes::new(rows.iter().map(|row| row.0));
+            let (mut set, mut expected) = (vec![0; rows.len().div_ceil(64)], Tally::default());
+            for (at, &(value, _)) in rows.iter().enumerate().filter(|(_, row)| row.1) {
+                set[at / 64] |= 1 << (at % 64);
+                expected = Tally { rows: expected.rows + 1, sum: expected.sum + u32::from(value) };
+            }
+            for kernels in [None, Kernels::detect()] {
+                let mut found = [Tally::default()];
+                planes.tally(&set, kernels, &mut found);
+                prop_assert_eq!(found[0], expected);
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! A candidate column, and the coarser ways to group its values.
+
+use std::f64::consts::SQRT_2;
+
+use statrs::function::erf::erf_inv;
+
+use crate::table::{Code, Column, with_codes};
+
+/// The coarser resolutions have at most 2, 4, 8, 16 and 32 cells, and one for missing values.
+const DEPTHS: u32 = 5;
+
+/// A grouping of a column's codes into cells.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Resolution {
+    pub(crate) cell_of: Vec<u32>,
+    pub(crate) cells: usize,
+}
+
+pub(crate) struct Feature<'a> {
+    pub(crate) column: Column<'a>,
+    /// The codes below this are in the order of their values. If there are any, one more code may
+    /// stand for missing values.
+    pub(crate) ordered: usize,
+    /// The sum of the weights.
+    pub(crate) rows: f64,
+    /// For each ordered code, the normal quantile of its middle rank.
+    pub(crate) normal_scores: Vec<f64>,
+    /// From the coarsest to the column's own codes.
+    pub(crate) resolutions: Vec<Resolution>,
+}
+
+impl<'a> Feature<'a> {
+    pub(crate) fn new(column: Column<'a>, ordered: usize, weights: &[f32]) -> Self {
+        let mut rows = vec![0.0; column.levels()];
+        with_codes!(column, |codes| for (code, &weight) in codes.iter().zip(weights) {
+            rows[code.index()] += f64::from(weight);
+        });
+        let groupable = if ordered > 0 { ordered } else { rows.len() };
+        let coarser = (1..=DEPTHS).take_while(|depth| 1 << depth < groupable);
+        let mut resolutions: Vec<_> = match ordered {
+            0 => coarser.map(|depth| commonest(&rows, 1 << depth)).collect(),
+            _ => coarser.map(|depth| halved(&rows, ordered, depth)).collect(),
+        };
+        resolutions
+            .push(Resolution { cell_of: (0..rows.len() as u32).collect(), cells: rows.len() });
+        Self {
+            column,
+            ordered,
+            rows: rows.iter().sum(),
+            normal_scores: normal_scores(&rows[..ordered]),
+            resolutions,
+        }
+    }
+
+    /// The finest resolution with at most 2^`depth` cells for the values that are not missing.
+    pub(crate) fn at_depth(&self, depth: usize) -> &Resolution {
+        &self.resolutions[depth.min(self.resolutions.len()) - 1]
+    }
+}
+
+/// A cell for each of the commonest categories, and the last for all the others.
+fn commonest(rows: &[f64], cells: usize) -> Resolution {
+    let mut codes: Vec<_> = (0..rows.len()).collect();
+    codes.sort_by(|&a, &b| rows[b].total_cmp(&rows[a]));
+    let mut cell_of = vec![0; rows.len()];
+    for (rank, code) in codes.into_iter().enumerate() {
+        cell_of[code] = rank.min(cells - 1) as u32;
+    }
+    Resolution { cell_of, cells }
+}
+
+/// Cuts the ordered codes nearest to their median, and each part again, `depth` times in all.
+fn halved(rows: &[f64], ordered: usize, depth: u32) -> Resolution {
+    let mut bounds = vec![0, ordered, rows.len()];
+    for _ in 0..depth {
+        let medians = bounds.windows(2).filter_map(|part| {
+            let rows = &rows[part[0]..part[1]];
+            let mut excess = rows.iter().sum::<f64>() / 2.0;
+            let imbalance = rows.split_last()?.1.iter().map(|rows| {
+                excess -= rows;
+                excess.abs()
+            });
+            Some((part[0] + 1..).zip(imbalance).min_by(|a, b| a.1.total_cmp(&b.1))?.0)
+        });
+        bounds.extend(medians.collect::<Vec<_>>());
+        bounds.sort_unstable();
+        bounds.dedup();
+    }
+    let cell_of = (0..rows.len()).map(|code| bounds.partition_point(|&b| b <= code) as u32 - 1);
+    Resolution { cell_of: cell_of.collect(), cells: bounds.len() - 1 }
+}
+
+fn normal_scores(rows: &[f64]) -> Vec<f64> {
+    let (total, mut below) = (rows.iter().sum::<f64>().max(f64::MIN_POSITIVE), 0.0);
+    let score = |rows: &f64| {
+        below += rows;
+        SQRT_2 * erf_inv(((2.0 * below - rows) / total - 1.0).clamp(-0.99, 0.99))
+    };
+    rows.iter().map(score).collect()
+}

@@ -1,0 +1,63 @@
+//! The target in the form that is fitted.
+
+use crate::table::{Code, Column, with_codes};
+
+/// Time and memory grow with the classes, so any more are merged into this many.
+const MOST_CLASSES: usize = 32;
+
+pub(crate) enum Response {
+    /// Each row's class, and the number of classes.
+    Classes(Vec<u8>, usize),
+    /// Numbers near zero, of a size near one.
+    Numbers(Vec<f32>),
+}
+
+impl Response {
+    pub(crate) fn classes(column: Column<'_>) -> Self {
+        let class = |code: usize| (code % MOST_CLASSES) as u8;
+        let classes = with_codes!(column, |codes| codes.iter().map(|c| class(c.index())).collect());
+        Self::Classes(classes, column.levels().min(MOST_CLASSES))
+    }
+
+    /// Values far beyond the middle nine tenths are drawn in on a log scale, so that a few outliers
+    /// do not decide the selection. The values are finite, and not all equal.
+    pub(crate) fn numbers(values: &[f64], weights: &[f32]) -> Self {
+        let mut sorted: Vec<_> = values.iter().map(|v| v / 2.0).zip(weights).collect();
+        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let total: f64 = weights.iter().copied().map(f64::from).sum();
+        let quantile = |share: f64| {
+            let mut left = share * total;
+            let reached = sorted.iter().find(|(_, weight)| {
+                left -= f64::from(**weight);
+                left <= 0.0
+            });
+            reached.unwrap_or(&sorted[sorted.len() - 1]).0
+        };
+        let ranges = [0.05, 0.01, 0.001].map(|tail| (quantile(tail), quantile(1.0 - tail)));
+        let (low, high) = (ranges.into_iter().find(|(low, high)| low < high))
+            .unwrap_or((sorted[0].0, sorted[sorted.len() - 1].0));
+        let (middle, width) = (low / 2.0 + high / 2.0, (high - low).max(f64::MIN_POSITIVE));
+        let tamed = |value: &f64| {
+            let z = ((value / 2.0 - middle) / width).clamp(-1e6, 1e6);
+            (if z.abs() > 1.0 { (1.0 + z.abs().ln() / 2.0).copysign(z) } else { z }) as f32
+        };
+        Self::Numbers(values.iter().map(tamed).collect())
+    }
+
+    /// The number of predictions for each row. Two classes need only one.
+    pub(crate) fn outputs(&self) -> usize {
+        match *self {
+            Self::Classes(_, classes @ 3..) => classes,
+            _ => 1,
+        }
+    }
+
+    /// What a perfect prediction would be.
+    #[inline(always)]
+    pub(crate) fn observed(&self, row: usize, output: usize) -> f32 {
+        match self {
+            Self::Classes(classes, _) => f32::from(u8::from(usize::from(classes[row]) == output)),
+            Self::Numbers(values) => values[row],
+        }
+    }
+}

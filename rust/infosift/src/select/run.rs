@@ -1,0 +1,84 @@
+//! Codes the table, selects, checks the selection, and names the result.
+
+use rayon::prelude::*;
+
+use super::boosting::{Boosting, Entry};
+use super::deadline::Deadline;
+use super::model::{Feature, Residuals, Units};
+use super::options::SelectOptions;
+use super::problem::Problem;
+use super::selection::{Selection, Term};
+use super::stability::{stability, stand_ins};
+use super::suspects::suspects;
+use crate::base::{Control, Error, require};
+use crate::coding::NamedTable;
+
+const LARGEST_TERM: usize = 3;
+/// The shares of the time that is left for the suspects, and then for the selection itself.
+const SUSPECTS_SHARE: f64 = 0.2;
+const SELECTION_SHARE: f64 = 0.95;
+
+/// Finds the columns that a model of `target` needs, as the Python package does.
+///
+/// All other columns are candidates, but for the groups and the weights. Rows without a target are
+/// left out. The [module](super) has an example.
+///
+/// # Errors
+/// If a name is unknown, the target is constant or has one row to a class, no candidate is usable,
+/// an option is out of range, or the call is cancelled.
+pub fn select(
+    table: &NamedTable<'_>,
+    target: &str,
+    options: &SelectOptions,
+    control: &Control,
+) -> Result<Selection, Error> {
+    require!(options.n != Some(0), "n must be at least 1");
+    require!((1..=LARGEST_TERM).contains(&options.max_size), "max_size must be 1, 2 or 3");
+    let deadline = Deadline::after(options.time_limit, control);
+    let problem = &Problem::new(table, target, options, control)?;
+    let features: Vec<_> = (problem.candidates.par_iter())
+        .map(|c| Feature::new(c.coding.column(), c.ordered, &problem.weights))
+        .collect();
+    let units = (problem.groups.as_ref())
+        .map(|groups| Units::new(groups.column(), &problem.weights, &features));
+
+    let for_suspects = deadline.share(SUSPECTS_SHARE);
+    let suspects = suspects(problem, for_suspects);
+    let suspects_timed_out = for_suspects.is_over();
+
+    let choose = |weights: &[f32], deadline: Deadline<'_>| {
+        let residuals = Residuals::new(&problem.response, weights, units.as_ref());
+        Boosting::new(&features, residuals, deadline).choose(options.max_size, options.n)
+    };
+    let choice = choose(&problem.weights, deadline.share(SELECTION_SHARE));
+    let stand_ins = stand_ins(problem, &features, &choice.columns, deadline);
+    let (stability, resamples) = stability(problem, options, deadline, choose);
+    control.check()?;
+
+    let term = |entry: Entry| Term {
+        columns: problem.names(&entry.set),
+        gain: entry.gain,
+        evidence: entry.evidence,
+        proven: entry.proven,
+    };
+    Ok(Selection {
+        target: target.into(),
+        columns: problem.names(&choice.columns),
+        terms: choice.terms.into_iter().map(term).collect(),
+        stability,
+        resamples,
+        stand_ins,
+        suspects,
+        proven_size: choice.proven_size,
+        timed_out: suspects_timed_out
+            || choice.proven_size < options.max_size
+            || resamples < options.resamples
+            || deadline.is_over(),
+        rows: problem.rows,
+        repeated_share: problem.repeated_share,
+        scanned_rows: choice.scanned_rows,
+        kinds: problem.kinds.clone(),
+        constant: problem.constant.clone(),
+        id_like: problem.identifiers.iter().map(|column| column.name.clone()).collect(),
+    })
+}

@@ -1,0 +1,125 @@
+//! What [`select`](super::select) answers.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::coding::Kind;
+
+/// The columns that a model of the target needs, and why. It displays as a table.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Selection {
+    /// The target's name.
+    pub target: String,
+    /// The kept columns, the most useful first.
+    pub columns: Vec<String>,
+    /// The tables of the sum that lie within the kept columns, the greatest gain first.
+    pub terms: Vec<Term>,
+    /// For each candidate, the share of the resamples that kept it. Empty without resamples.
+    pub stability: Vec<(String, f64)>,
+    /// The number of resamples that finished in time.
+    pub resamples: usize,
+    /// For each kept column that has any, the others that tell most of what it does, best first.
+    pub stand_ins: Vec<(String, Vec<String>)>,
+    /// What predicts the target too well. Suspects are kept or not like any other column.
+    pub suspects: Vec<Suspect>,
+    /// Every set of up to this many columns was scored on what the terms leave unexplained.
+    pub proven_size: usize,
+    /// Some step stopped at the time limit.
+    pub timed_out: bool,
+    /// The number of rows in use, as whole weights count them.
+    pub rows: u64,
+    /// About the share of rows that repeat another, if that is far above chance and there are no
+    /// groups. The evidence is then too high.
+    pub repeated_share: Option<f64>,
+    /// The fewest rows on which pairs or triples were ranked, if that was only a sample.
+    pub scanned_rows: Option<usize>,
+    /// The kind of the target, and then of each candidate.
+    pub kinds: Vec<(String, Kind)>,
+    /// The candidates that were left out because they have one value.
+    pub constant: Vec<String>,
+    /// The candidates that were left out because almost every row has a label of its own.
+    pub id_like: Vec<String>,
+}
+
+/// One table of the sum that explains the target.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Term {
+    /// One to three names, in table order.
+    pub columns: Vec<String>,
+    /// The share of the loss that it removes: of the log loss for classes, and of the squared error
+    /// for a numeric target.
+    pub gain: f64,
+    /// The log odds against chance when it entered, allowing for the sets tried.
+    pub evidence: f64,
+    /// False if it was added only to reach the number of columns asked for.
+    pub proven: bool,
+}
+
+/// Something that predicts the target so well that it may not be known when a model is used.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Suspect {
+    /// One name, two for a comparison, or none for the order of the rows.
+    pub columns: Vec<String>,
+    /// How it gives the target away.
+    pub leak: Leak,
+    /// The share of the target's variation that it explains, or of one class's.
+    pub explained: f64,
+}
+
+/// A way to give the target away. It displays as a reason.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
+#[non_exhaustive]
+pub enum Leak {
+    /// The column is nearly a copy of the target, or a recoding.
+    Copy,
+    /// Whether the column is missing tells the target.
+    Missing,
+    /// An identifier tells the target.
+    Identifier,
+    /// A row's position tells the target.
+    RowOrder,
+    /// Whether two columns are equal tells the target.
+    Equality,
+    /// Which of two columns is larger tells the target.
+    Order,
+}
+
+impl Display for Leak {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Copy => "it is nearly a copy of the target",
+            Self::Missing => "its pattern of missing values gives the target away",
+            Self::Identifier => "it is an identifier that carries the target",
+            Self::RowOrder => "the row order carries the target",
+            Self::Equality => "whether they are equal gives the target away",
+            Self::Order => "their order, which of them is larger, gives the target away",
+        })
+    }
+}
+
+impl Display for Selection {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let names = Vec::from_iter(self.terms.iter().map(|term| term.columns.join(", ")));
+        let width = names.iter().map(|name| name.chars().count()).fold(7, usize::max);
+        writeln!(f, "Columns kept for {}: {}\n", self.target, self.columns.len())?;
+        writeln!(f, "{:width$}    gain  evidence", "columns")?;
+        for (name, Term { gain, evidence, proven, .. }) in names.iter().zip(&self.terms) {
+            let mark = if *proven { "" } else { "  unproven" };
+            writeln!(f, "{name:width$}  {:5.1}%  {evidence:8.1}{mark}", 100.0 * gain)?;
+        }
+        write!(f, "\nThe largest sets that were all scored have size {}.", self.proven_size)?;
+        (self.suspects.iter()).try_for_each(|Suspect { columns, leak, .. }| {
+            write!(f, "\nSuspect [{}]: {leak}.", columns.join(", "))
+        })
+    }
+}

@@ -1,0 +1,105 @@
+//! How far a selection would change with other rows, and which columns could replace a kept one.
+
+use rand::Rng;
+use rayon::prelude::*;
+
+use super::association::{Outcome, STAND_IN_SHARE};
+use super::boosting::Choice;
+use super::deadline::Deadline;
+use super::model::Feature;
+use super::options::SelectOptions;
+use super::problem::Problem;
+use super::scan::is_sampled;
+use crate::base::Stream;
+use crate::table::{Code, with_codes};
+
+const STAND_IN_EVIDENCE: f64 = 7.0;
+/// Stand-ins are sought on as many rows as this many values allow, within the two limits.
+const VALUES_COMPARED: f64 = 1e8;
+const ROWS_COMPARED: (f64, f64) = (1000.0, 20_000.0);
+
+/// Each candidate's share of the half-samples that keep it, and the number that finished in time.
+pub(super) fn stability(
+    problem: &Problem<'_>,
+    options: &SelectOptions,
+    deadline: Deadline<'_>,
+    choose: impl Fn(&[f32], Deadline<'_>) -> Choice + Sync,
+) -> (Vec<(String, f64)>, usize) {
+    let (mut times_kept, mut finished) = (vec![0.0; problem.candidates.len()], 0);
+    // One to a thread at a time, which bounds the memory.
+    let threads = rayon::current_num_threads();
+    for first in (0..options.resamples).step_by(threads).take_while(|_| !deadline.is_over()) {
+        let numbers = (first..options.resamples.min(first + threads)).into_par_iter();
+        let choices = numbers.map(|at| choose(&half_sample(problem, options.seed, at), deadline));
+        for choice in choices.collect::<Vec<_>>() {
+            if choice.proven_size == options.max_size {
+                choice.columns.iter().for_each(|&at| times_kept[at] += 1.0);
+                finished += 1;
+            }
+        }
+    }
+    let names = problem.candidates.iter().map(|candidate| candidate.raw.name.clone());
+    let shares = times_kept.into_iter().map(|times| times / finished as f64);
+    (names.zip(shares).filter(|_| finished > 0).collect(), finished)
+}
+
+/// The weights after a coin is tossed for each unit, or else for each row that a weight counts.
+fn half_sample(problem: &Problem<'_>, seed: u64, number: usize) -> Vec<f32> {
+    let mut rng = Stream::HalfSample(number).open(seed);
+    let weights = problem.weights.iter();
+    if let Some(groups) = &problem.groups {
+        let heads: Vec<bool> = (0..groups.levels).map(|_| rng.random()).collect();
+        return with_codes!(groups.column(), |units| {
+            weights.zip(units).map(|(&w, unit)| if heads[unit.index()] { w } else { 0.0 }).collect()
+        });
+    }
+    let thinned = |&weight: &f32| {
+        let rows = if problem.are_counts { weight } else { 1.0 };
+        // Beyond 64 rows, 64 coins are scaled to the variance of them all.
+        let coins = rows.min(64.0);
+        let heads = (rng.random::<u64>() >> (64 - coins as u32)).count_ones() as f32;
+        weight * (0.5 + (heads - coins / 2.0) / (coins * rows).sqrt())
+    };
+    weights.map(thinned).collect()
+}
+
+/// For each kept column that has any, the others from which it can nearly be told, best first.
+pub(super) fn stand_ins(
+    problem: &Problem<'_>,
+    features: &[Feature<'_>],
+    kept: &[usize],
+    deadline: Deadline<'_>,
+) -> Vec<(String, Vec<String>)> {
+    let all_rows = problem.weights.len();
+    let pairs = (kept.len() * features.len()) as f64;
+    let stands_for =
+        all_rows as f64 / (VALUES_COMPARED / pairs).clamp(ROWS_COMPARED.0, ROWS_COMPARED.1);
+    let rows: Vec<_> = (0..all_rows).filter(|&row| is_sampled(row, stands_for)).collect();
+    let weights: Vec<_> = rows.iter().map(|&row| problem.weights[row]).collect();
+    let units = problem.units().min(weights.iter().copied().map(f64::from).sum());
+    let codes = |at: usize| -> Vec<u32> {
+        with_codes!(features[at].column, |codes| {
+            rows.iter().map(|&row| codes[row].index() as u32).collect()
+        })
+    };
+    let outcome = |&at: &usize| Outcome::of(&features[at], rows.iter().copied(), &weights);
+    let outcomes: Vec<_> = kept.iter().map(outcome).collect();
+    let needed = pairs.ln() + STAND_IN_EVIDENCE;
+    let replaced_by = |other: usize| {
+        let (codes, cells) = (codes(other), features[other].column.levels());
+        let shares = outcomes.iter().enumerate().filter_map(|(place, outcome)| {
+            let found = outcome.association(&codes, cells, &weights, units);
+            (kept[place] != other && found.overall >= STAND_IN_SHARE && found.evidence >= needed)
+                .then_some((place, found.overall, other))
+        });
+        shares.take_while(|_| !deadline.is_over()).collect::<Vec<_>>()
+    };
+    let others = (0..features.len()).into_par_iter().filter(|_| !deadline.is_over());
+    let mut found: Vec<_> = others.flat_map_iter(replaced_by).collect();
+    found.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+    let named = |found: &[(usize, f64, usize)]| {
+        let others = Vec::from_iter(found.iter().map(|found| found.2));
+        (problem.candidates[kept[found[0].0]].raw.name.clone(), problem.names(&others))
+    };
+    found.chunk_by(|a, b| a.0 == b.0).map(named).collect()
+}

@@ -1,0 +1,133 @@
+//! Finds two columns whose equality or order gives the target away, as when paid = due.
+//!
+//! Every pair is compared on a few rows that are sorted by the target. A comparison that tells the
+//! target seldom changes from one of those rows to the next. The best are then checked on all rows.
+
+use rayon::prelude::*;
+
+use super::{CLEAN_CUT, Target};
+use crate::coding::NamedColumn;
+use crate::select::association::{Association, Outcome};
+use crate::select::deadline::Deadline;
+use crate::select::selection::{Leak, Suspect};
+use crate::simd::vectorised;
+
+const GLANCE: usize = u128::BITS as usize;
+const PAIRS_CHECKED: usize = 24;
+/// The standard deviations by which a comparison must change less often than by chance.
+const LEAST_SURPRISE: f64 = 2.5;
+const SHARE_OF_TWO_CLASSES: f64 = 0.75;
+/// With many classes there are many tries, and two flags are as likely an honest interaction.
+const SHARE_OTHERWISE: f64 = 0.9;
+
+struct Glanced<'a> {
+    raw: &'a NamedColumn<'a>,
+    levels: usize,
+    alone: Association,
+    values: Vec<f64>,
+}
+
+/// Each column comes with its number of values, and with what it explains alone.
+pub(super) fn suspects<'a>(
+    columns: impl Iterator<Item = (&'a NamedColumn<'a>, usize, Association)>,
+    target: &Target<'_>,
+    deadline: Deadline<'_>,
+) -> Vec<Suspect> {
+    let rows = rows_by_target(&target.outcome);
+    let glance = |(raw, levels, alone): (&'a NamedColumn<'a>, _, _)| Glanced {
+        raw,
+        levels,
+        alone,
+        values: raw.floats(Some(&rows)),
+    };
+    let columns: Vec<_> = columns.map(glance).collect();
+    let best = |mut pairs: Vec<(f64, usize, usize)>| {
+        pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+        pairs.truncate(PAIRS_CHECKED);
+        pairs
+    };
+    let with_later = |first: usize| {
+        let later = (first + 1..columns.len()).map(|second| (first, second));
+        let pairs = later.map(|(a, b)| (surprise(&columns[a], &columns[b]), a, b));
+        best(pairs.filter(|pair| pair.0 >= LEAST_SURPRISE).collect())
+    };
+    let firsts = (0..columns.len()).into_par_iter().filter(|_| !deadline.is_over());
+    let pairs = best(firsts.flat_map_iter(with_later).collect());
+    let tries = (columns.len() as f64).powi(2);
+    let in_time = pairs.into_par_iter().filter(|_| !deadline.is_over());
+    in_time.filter_map(|(_, a, b)| check(&columns[a], &columns[b], target, tries)).collect()
+}
+
+/// As many rows of each class, or rows evenly spread over the ranks.
+fn rows_by_target(outcome: &Outcome) -> Vec<u32> {
+    let (key, classes): (Vec<f32>, _) = match outcome {
+        Outcome::Classes(class_of, classes) => {
+            (class_of.iter().map(|&class| class.into()).collect(), *classes)
+        }
+        Outcome::Ranks(ranks) => (ranks.clone(), 1),
+    };
+    let mut rows: Vec<_> = (0..key.len() as u32).collect();
+    rows.sort_by(|&a, &b| key[a as usize].total_cmp(&key[b as usize]));
+    let parts = rows.chunk_by(|&a, &b| classes == 1 || key[a as usize] == key[b as usize]);
+    let spread = |part: &[u32]| {
+        let taken = part.len().min(GLANCE / classes);
+        Vec::from_iter((0..taken).map(|at| part[at * part.len() / taken]))
+    };
+    parts.flat_map(spread).collect()
+}
+
+/// The runs test of Wald and Wolfowitz, for the comparison that does best in it.
+fn surprise(a: &Glanced<'_>, b: &Glanced<'_>) -> f64 {
+    if a.raw.holds_labels() != b.raw.holds_labels() {
+        return 0.0;
+    }
+    let outcomes = vectorised(
+        #[inline(always)]
+        || {
+            let halves = a.values.chunks(64).zip(b.values.chunks(64)).rev();
+            halves.fold([0_u128; 3], |all, (a, b)| {
+                let [mut equal, mut less, mut more] = [0_u64; 3];
+                for (at, (a, b)) in a.iter().zip(b).enumerate() {
+                    equal |= u64::from(a == b) << at;
+                    less |= u64::from(a < b) << at;
+                    more |= u64::from(a > b) << at;
+                }
+                std::array::from_fn(|at| all[at] << 64 | u128::from([equal, less, more][at]))
+            })
+        },
+    );
+    let rows = a.values.len();
+    let of_bits = |&bits: &u128| {
+        let changes = ((bits ^ bits >> 1) & (u128::MAX >> (GLANCE + 1 - rows))).count_ones();
+        let (ones, rows) = (f64::from(bits.count_ones()), rows as f64);
+        let expected = 2.0 * ones * (rows - ones) / rows;
+        // The 1 keeps a comparison that almost never holds from standing out.
+        (expected - f64::from(changes)) / (expected * expected / rows + 1.0).sqrt()
+    };
+    outcomes[..if a.raw.holds_labels() { 1 } else { 3 }].iter().map(of_bits).fold(0.0, f64::max)
+}
+
+fn check(a: &Glanced<'_>, b: &Glanced<'_>, target: &Target<'_>, tries: f64) -> Option<Suspect> {
+    let (first, second) = (a.raw.floats(None), b.raw.floats(None));
+    let explained = |cell: fn(f64, f64) -> u8| {
+        let cells: Vec<_> = first.iter().zip(&second).map(|(&a, &b)| cell(a, b)).collect();
+        let found = target.by(&cells, 4, tries);
+        let (share, needed) = match target.classes() {
+            Some(2) if a.levels.max(b.levels) > 2 => (found.overall, SHARE_OF_TWO_CLASSES),
+            Some(_) => (found.sharpest, SHARE_OTHERWISE),
+            None => (found.sharpest, CLEAN_CUT),
+        };
+        // A strong column beside a nearly constant one passes for a comparison.
+        let alone = a.alone.sharpest.max(b.alone.sharpest);
+        (share >= needed && 1.0 - share <= (1.0 - alone) / 2.0)
+            .then_some(if target.classes().is_some() { share } else { found.overall })
+    };
+    let by_order =
+        || explained(|a, b| a.partial_cmp(&b).map_or(3, |order| (order as i8 + 1) as u8));
+    let (leak, explained) = match explained(|a, b| u8::from(a == b)) {
+        Some(share) => (Leak::Equality, share),
+        None if a.raw.holds_labels() => return None,
+        None => (Leak::Order, by_order()?),
+    };
+    Some(Suspect { columns: vec![a.raw.name.clone(), b.raw.name.clone()], leak, explained })
+}

@@ -1,0 +1,141 @@
+//! Finds what predicts the target too well.
+
+mod comparisons;
+
+use rayon::prelude::*;
+
+use super::association::{Association, Outcome, ranks};
+use super::deadline::Deadline;
+use super::model::Response;
+use super::problem::{Candidate, Problem};
+use super::selection::{Leak, Suspect};
+use crate::coding::NamedColumn;
+use crate::table::{Code, with_codes};
+
+/// The log odds that a suspect needs, after allowing for the number tried.
+const EVIDENCE: f64 = 5.0;
+
+// The share of the target's variation that makes each kind a suspect. Good honest columns explain
+// much, so a copy must explain nearly all; an identifier should explain nothing.
+const COPY_OF_CLASSES: f64 = 0.9;
+const COPY_OF_NUMBERS: f64 = 0.95;
+/// For a column with as many values as the target has classes: a copy with one error in 16.
+const RELABELLING: f64 = 0.75;
+const MISSING: f64 = 0.4;
+const IDENTIFIER: f64 = 0.1;
+const ROW_ORDER: f64 = 0.3;
+/// Cells that split a numeric target this sharply were cut from it.
+const CLEAN_CUT: f64 = 0.995;
+/// Gaps that give away this share of a class, with no exception.
+const ISOLATED_BY_GAPS: f64 = 0.1;
+const MOSTLY_CUT_BY_GAPS: f64 = 0.8;
+
+const MOST_STRETCHES: f64 = 64.0;
+const UNITS_PER_STRETCH: f64 = 10.0;
+
+/// The target, to hold cells against.
+struct Target<'a> {
+    outcome: Outcome,
+    weights: &'a [f32],
+    units: f64,
+}
+
+impl Target<'_> {
+    /// Nothing, unless the evidence survives this many tries.
+    fn by<C: Code>(&self, cell_of_row: &[C], cells: usize, tries: f64) -> Association {
+        let found = self.outcome.association(cell_of_row, cells, self.weights, self.units);
+        if found.evidence >= EVIDENCE + tries.ln() { found } else { Association::default() }
+    }
+
+    /// The share that is explained by where a value lies among all, in equal stretches.
+    fn by_position(&self, values: &[f64]) -> f64 {
+        let stretches = (self.units / UNITS_PER_STRETCH).clamp(2.0, MOST_STRETCHES).floor();
+        let stretch = |rank: f32| (f64::from(rank) * stretches).min(stretches - 1.0) as u8;
+        let cells: Vec<_> = ranks(values, self.weights).into_iter().map(stretch).collect();
+        self.by(&cells, stretches as usize, 1.0).overall
+    }
+
+    fn classes(&self) -> Option<usize> {
+        match self.outcome {
+            Outcome::Classes(_, classes) => Some(classes),
+            Outcome::Ranks(_) => None,
+        }
+    }
+}
+
+/// The suspects, those that explain most first.
+pub(super) fn suspects(problem: &Problem<'_>, deadline: Deadline<'_>) -> Vec<Suspect> {
+    let outcome = match &problem.response {
+        Response::Classes(class_of, classes) => Outcome::Classes(class_of.clone(), *classes),
+        Response::Numbers(_) => Outcome::ranks(&problem.target.floats(None), &problem.weights),
+    };
+    let target = &Target { outcome, weights: &problem.weights, units: problem.units() };
+    let tries = problem.candidates.len() as f64;
+    let check = |candidate| match deadline.is_over() {
+        true => (Association::default(), None),
+        false => check(candidate, target, tries),
+    };
+    let (alone, found): (Vec<_>, Vec<_>) = problem.candidates.par_iter().map(check).unzip();
+
+    let innocent = (problem.candidates.iter().zip(alone).zip(&found))
+        .filter(|(_, suspect)| suspect.is_none())
+        .map(|((candidate, alone), _)| (&candidate.raw, candidate.coding.levels, alone));
+    let labels = problem.identifiers.iter().map(|raw| (raw, usize::MAX, Association::default()));
+    let mut suspects = comparisons::suspects(innocent.chain(labels), target, deadline);
+    suspects.extend(found.into_iter().flatten());
+    let in_time = problem.identifiers.iter().take_while(|_| !deadline.is_over());
+    suspects.extend(in_time.filter_map(|column| identifier(column, target)));
+    // Rows that were counted into a table are in the order of that count.
+    if !problem.are_counts || problem.weights.iter().all(|&weight| weight == 1.0) {
+        let positions = Vec::from_iter((0..problem.weights.len()).map(|row| row as f64));
+        let explained = target.by_position(&positions);
+        let suspect = Suspect { columns: Vec::new(), leak: Leak::RowOrder, explained };
+        suspects.extend((explained >= ROW_ORDER).then_some(suspect));
+    }
+    suspects.sort_by(|a, b| b.explained.total_cmp(&a.explained));
+    suspects
+}
+
+/// What a column explains alone, and the plainest reason to suspect it.
+fn check(
+    candidate: &Candidate<'_>,
+    target: &Target<'_>,
+    tries: f64,
+) -> (Association, Option<Suspect>) {
+    let (column, levels) = (candidate.coding.column(), candidate.coding.levels);
+    let alone = with_codes!(column, |codes| target.by(codes, levels, tries));
+    let named =
+        |leak, explained| Suspect { columns: vec![candidate.raw.name.clone()], leak, explained };
+
+    let gaps = candidate.has_missing.then(|| {
+        let is_missing: Vec<_> = with_codes!(column, |codes| {
+            codes.iter().map(|code| u8::from(code.index() == levels - 1)).collect()
+        });
+        target.by(&is_missing, 2, tries)
+    });
+    let by_gaps = gaps.and_then(|gaps| match target.classes() {
+        Some(_) => (gaps.sharpest >= MISSING || gaps.isolated >= ISOLATED_BY_GAPS)
+            .then_some(gaps.sharpest.max(gaps.overall)),
+        None => {
+            (gaps.overall >= MISSING || gaps.sharpest >= MOSTLY_CUT_BY_GAPS).then_some(gaps.overall)
+        }
+    });
+    let is_copy = match target.classes() {
+        Some(classes) if levels == classes => alone.overall >= RELABELLING,
+        Some(_) => alone.overall >= COPY_OF_CLASSES,
+        None => {
+            alone.overall >= COPY_OF_NUMBERS
+                || (alone.sharpest >= CLEAN_CUT && alone.overall >= MISSING)
+        }
+    };
+    let suspect = (by_gaps.map(|explained| named(Leak::Missing, explained)))
+        .or_else(|| candidate.id_like.then(|| identifier(&candidate.raw, target)).flatten())
+        .or_else(|| is_copy.then(|| named(Leak::Copy, alone.overall)));
+    (alone, suspect)
+}
+
+fn identifier(column: &NamedColumn<'_>, target: &Target<'_>) -> Option<Suspect> {
+    let (columns, explained) =
+        (vec![column.name.clone()], target.by_position(&column.floats(None)));
+    (explained >= IDENTIFIER).then_some(Suspect { columns, leak: Leak::Identifier, explained })
+}

@@ -1,0 +1,67 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from infosift import select
+
+ROWS = 800
+
+
+def honest(classes):
+    rng = np.random.default_rng(0)
+    x = {f"x{at}": rng.normal(size=ROWS) for at in range(6)}
+    y = x["x0"] + x["x1"] + rng.normal(size=ROWS)
+    if classes:
+        y = np.digitize(y, np.quantile(y, np.arange(1, classes) / classes))
+    return rng, x | {"id": rng.permutation(ROWS), "y": y}
+
+
+def leaks(rng, y):
+    """The columns of each leak, and a word of its reason."""
+    is_top, due = (
+        y > np.quantile(y, 0.49) if y.dtype.kind == "f" else y == y.max(),
+        rng.random(ROWS),
+    )
+    rank = np.argsort(np.lexsort([rng.random(ROWS), y]))
+    home = rng.integers(0, 300, ROWS)
+    return {
+        "copy": ({"a": np.where(rng.random(ROWS) < 0.01, rng.permutation(y), y)}, "copy"),
+        "recoding": ({"a": np.exp(-y)}, "copy"),
+        "gaps": ({"a": np.where(is_top, np.nan, due)}, "missing"),
+        "number": ({"a": rank + 1000}, "identifier"),
+        "label": ({"a": [f"case {number:04}" for number in rank]}, "identifier"),
+        "equal": ({"a": due, "b": np.where(is_top, due, due + rng.normal(0, 0.01, ROWS))}, "equal"),
+        "equal text": (
+            {"a": home.astype(str), "b": np.where(is_top, home, home + 1).astype(str)},
+            "equal",
+        ),
+        "larger": (
+            {"a": due, "b": due + np.where(is_top, 1, -1) * rng.random(ROWS) / 99},
+            "larger",
+        ),
+    }
+
+
+@pytest.mark.parametrize("classes", [2, 3, None])
+def test_each_leak_is_named_and_an_honest_table_has_none(classes):
+    rng, table = honest(classes)
+    assert select(table, "y", max_size=1).suspects == ()
+    for kind, (columns, word) in leaks(rng, table["y"]).items():
+        found = select(table | columns, "y", max_size=1).suspects
+        assert [(s.columns, word in s.reason) for s in found] == [(tuple(columns), True)], kind
+    (suspect,) = select(pl.DataFrame(table).sort("y"), "y", max_size=1).suspects
+    assert (suspect.columns, suspect.reason) == ((), "the row order carries the target")
+
+
+def test_a_suspect_is_not_removed():
+    _, table = honest(2)
+    kept = select(table | {"copy": table["y"]}, "y")
+    assert kept.columns == kept.suspects[0].columns == ("copy",)
+    assert "Suspected leaks" in str(kept)
+
+
+def test_a_value_that_only_some_rows_of_one_class_have_is_a_suspect():
+    rng, table = honest(2)
+    refund = np.where(table["y"] * rng.random(ROWS) > 0.75, rng.random(ROWS), np.nan)
+    (suspect,) = select(table | {"refund": refund}, "y", max_size=1).suspects
+    assert suspect.columns == ("refund",)
