@@ -15,7 +15,9 @@ from infosift._results.discovery import Discovery
 from infosift._results.explanation import Explanation
 from infosift._results.graph import Edge, Graph
 from infosift._results.profile import Key, Profile, Rule
+from infosift._results.selection import Selection, Suspect, Term
 from infosift._search import discover, evaluate, explain
+from infosift._select import select
 
 __all__ = [
     "Blanket",
@@ -31,6 +33,9 @@ __all__ = [
     "Key",
     "Profile",
     "Rule",
+    "Selection",
+    "Suspect",
+    "Term",
     "causal",
     "ci_test",
     "cmi",
@@ -42,4 +47,5 @@ __all__ = [
     "markov_blanket",
     "profile",
     "read_table",
+    "select",
 ]

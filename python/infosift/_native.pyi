@@ -17,6 +17,7 @@ from infosift._core.requests import (
     RawTable,
     Share,
 )
+from infosift._core.selecting import Selected, SelectQuery
 from infosift._core.settings import EstimateSettings, TestSettings
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "learn_graph",
     "profile",
     "search_job",
+    "select",
 ]
 
 @final
@@ -93,3 +95,4 @@ def discover(
     connect: Callable[[bytes], Tasks[bytes]] | None = None,
 ) -> Found: ...
 def search_job(runner: Runner, shared: bytes, job: bytes) -> bytes: ...
+def select(runner: Runner, table: RawTable, query: SelectQuery) -> Selected: ...

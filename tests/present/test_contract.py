@@ -25,6 +25,7 @@ CALLS = {
     "Explanation": lambda: infosift.explain(TABLE, MARKUP, "y"),
     "Graph": lambda: infosift.learn_graph(TABLE),
     "Profile": lambda: infosift.profile(TABLE),
+    "Selection": lambda: infosift.select(TABLE, "y", resamples=2),
 }
 
 

@@ -20,7 +20,7 @@ from infosift._cli.output import write
 from infosift._errors import InfosiftError, InfosiftWarning
 from infosift._present.text import printable
 
-COMMANDS = ("cmi", "discover", "explain", "graph", "profile", "test")
+COMMANDS = ("cmi", "discover", "explain", "graph", "profile", "select", "test")
 
 BAD_INPUT = 2
 INTERRUPTED = 130

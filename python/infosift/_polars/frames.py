@@ -11,6 +11,7 @@ from infosift._mixed import ci_test, cmi, entropy, markov_blanket
 from infosift._profile import profile
 from infosift._read import Data
 from infosift._search import discover, evaluate, explain
+from infosift._select import select
 
 _Options = ParamSpec("_Options")
 _Result = TypeVar("_Result")
@@ -44,6 +45,7 @@ class Sift:
     discover = _Method(discover)
     evaluate = _Method(evaluate)
     explain = _Method(explain)
+    select = _Method(select)
     profile = _Method(profile)
     entropy = _Method(entropy)
     cmi = _Method(cmi)

@@ -82,12 +82,7 @@ def voice_doubts(query: Query, found: Found) -> None:
             f"columns {twins[0]!r} and {twins[1]!r} split the rows alike, so their sets tie; "
             "exclude one of them"
         )
-    if share := found["repeated_share"]:
-        warn(
-            f"about {share:.0%} of the rows repeat another, far more than the columns' own "
-            "frequencies explain; if they are copies, the evidence is too high, so drop them or "
-            "name each row's unit with groups="
-        )
+    warn_of_repeats(found["repeated_share"])
     if found["timed_out"]:
         warn(
             f"the search stopped at its time limit of {query.seconds:g} s, so the list is the "
@@ -98,4 +93,13 @@ def voice_doubts(query: Query, found: Found) -> None:
         warn(
             f"the choice of alpha stopped at its share of the time limit of {query.seconds:g} s, "
             f"so another run may not choose {found['alpha']:g}; raise time_limit, or set alpha"
+        )
+
+
+def warn_of_repeats(share: float | None) -> None:
+    if share:
+        warn(
+            f"about {share:.0%} of the rows repeat another, far more than the columns' own "
+            "frequencies explain; if they are copies, the evidence is too high, so drop them or "
+            "name each row's unit with groups="
         )

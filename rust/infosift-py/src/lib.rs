@@ -10,6 +10,7 @@ mod mixed;
 mod profile;
 mod runner;
 mod search;
+mod select;
 mod transport;
 
 #[pymodule]
@@ -21,5 +22,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(search::search_job, module)?)?;
     module.add_function(wrap_pyfunction!(graph::learn_graph, module)?)?;
     mixed::register(module)?;
+    module.add_function(wrap_pyfunction!(select::select, module)?)?;
     Ok(())
 }

@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | Which sets of columns best determine a target? | [`search::discover`] | A [`NamedTable`] |
 //! | The same, on your own bins and at your own α? | [`search::search`] | [`Column`]s |
+//! | Which columns does a model of a target need? | [`select::select`] | A [`NamedTable`] |
 //! | Which columns nearly determine which others? | [`profile::profile`] | [`Column`]s |
 //! | How much do X and Y share, given Z? | [`mixed::cmi`] | [`mixed::Variable`]s |
 //! | Are X and Y independent given Z? | [`mixed::ci_test`] | [`mixed::Variable`]s |
@@ -51,6 +52,7 @@ pub mod mixed;
 pub mod profile;
 mod score;
 pub mod search;
+pub mod select;
 mod simd;
 mod table;
 

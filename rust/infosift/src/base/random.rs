@@ -12,6 +12,7 @@ pub(crate) enum Stream {
     ResidualTies(usize),
     Draws(usize),
     Orders,
+    HalfSample(usize),
 }
 
 impl Stream {
@@ -23,6 +24,7 @@ impl Stream {
             Self::ResidualTies(number) => (3, number),
             Self::Draws(number) => (4, number),
             Self::Orders => (16, 0),
+            Self::HalfSample(number) => (17, number),
         };
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream(kind << 56 | number as u64);

@@ -3,6 +3,7 @@
 mod atoms;
 mod batch;
 pub(crate) mod bit_planes;
+mod bitsets;
 mod conditional_entropy;
 mod contingency;
 mod counter;
@@ -15,8 +16,10 @@ mod partition;
 mod plan;
 mod prefix_cache;
 mod rounded;
+mod sums;
 
 pub(crate) use atoms::{AtomTables, AtomTerms, Atoms};
+pub(crate) use bitsets::{BitPlanes, LARGEST_VALUE, Tally};
 pub(crate) use conditional_entropy::ConditionalEntropy;
 pub(crate) use contingency::Contingency;
 pub(crate) use counter::Counter;
@@ -24,5 +27,6 @@ pub(crate) use partition::Partition;
 pub(crate) use plan::Plan;
 pub(crate) use prefix_cache::{EmptySet, PrefixCache};
 pub(crate) use rounded::KernelTables;
+pub(crate) use sums::sum_by_cell;
 #[cfg(test)]
 pub(crate) use {keys::Keys, keys::Renumbering, plan::can_pair, rounded::Visit};

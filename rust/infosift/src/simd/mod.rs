@@ -23,6 +23,7 @@ pub(crate) mod bit_matrix;
 mod kernels;
 pub(crate) mod lanes;
 pub(crate) mod planes;
+mod popcount;
 pub(crate) mod ranks;
 pub(crate) mod strip_sums;
 mod vector;
