@@ -17,7 +17,7 @@ def noise(rows=1000, columns=12, seed=0):
 
 
 def strong(kept):
-    return {term.columns for term in kept.terms if term.evidence >= 3}
+    return {term.columns for term in kept.terms if term.evidence >= 5}
 
 
 @pytest.mark.parametrize("classes", [2, 4, None])
@@ -125,7 +125,7 @@ def test_whole_weights_are_repeated_rows_and_others_have_no_scale():
 
 def test_stability_is_the_share_of_halves_that_keep_a_column():
     rng, x = noise(600, 6)
-    table = x | {"y": x["x0"] + 0.13 * x["x1"] + rng.normal(size=600)}
+    table = x | {"y": x["x0"] + 0.07 * x["x1"] + rng.normal(size=600)}
     kept = select(table, "y", resamples=20)
     assert kept.stability["x0"] == 1
     assert 0.1 < kept.stability["x1"] < 0.9

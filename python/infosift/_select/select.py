@@ -121,7 +121,8 @@ def select(
 
 def _doubts(query: SelectQuery, found: Selected) -> Iterator[str]:
     if query.n is not None and len(found["columns"]) < query.n:
-        yield f"n is more than the {counted(len(found['columns']), 'usable column')}, so all are kept"
+        usable = counted(len(found["columns"]), "usable column")
+        yield f"n is more than the {usable}, so all are kept"
     if found["timed_out"]:
         done = f"covered sets of up to {counted(found['proven_size'], 'column')}"
         done += f" and {found['resamples']} of the resamples" if query.resamples else ""

@@ -23,7 +23,7 @@ class DependencySelector(Selector):
 
     The set is the first that `infosift.discover` lists, so the data decide its size. Columns may
     hold text, categories, dates and missing values. Fitted on a frame, it returns frames; given a
-    sparse matrix, it returns one.
+    sparse matrix, it returns one. A model usually wants more columns: see `AdditiveSelector`.
 
     Args:
         n_sets: Keeps the columns of this many of the best sets, for a larger selection.

@@ -2,7 +2,7 @@
 
 use crate::simd::{Kernels, vectorised};
 
-/// The largest value that [`BitPlanes`] hold.
+/// The largest value that [`BitSlices`] hold.
 pub(crate) const LARGEST_VALUE: u8 = 7;
 
 /// The rows of a cell, and the sum of their values.
@@ -14,9 +14,9 @@ pub(crate) struct Tally {
 
 /// A set of rows, each with a value of three bits: one bitset for the rows and one for each bit.
 #[derive(Default)]
-pub(crate) struct BitPlanes(Vec<[u64; 4]>);
+pub(crate) struct BitSlices(Vec<[u64; 4]>);
 
-impl BitPlanes {
+impl BitSlices {
     pub(crate) fn new(values: impl ExactSizeIterator<Item = u8>) -> Self {
         let mut words = vec![[0; 4]; values.len().div_ceil(64)];
         for (row, value) in values.enumerate() {
@@ -73,7 +73,7 @@ mod tests {
         fn both_kernels_sum_as_a_loop_does(
             rows in vec((0..=LARGEST_VALUE, prop::bool::weighted(0.99)), 1..5000),
         ) {
-            let planes = BitPlanes::new(rows.iter().map(|row| row.0));
+            let planes = BitSlices::new(rows.iter().map(|row| row.0));
             let (mut set, mut expected) = (vec![0; rows.len().div_ceil(64)], Tally::default());
             for (at, &(value, _)) in rows.iter().enumerate().filter(|(_, row)| row.1) {
                 set[at / 64] |= 1 << (at % 64);

@@ -12,7 +12,7 @@ use statrs::function::factorial::binomial;
 
 use super::deadline::Deadline;
 use super::model::{ChiSquare, Feature, Residuals, Resolution, Response};
-use crate::count::{BitPlanes, LARGEST_VALUE, Tally};
+use crate::count::{BitSlices, LARGEST_VALUE, Tally};
 use crate::simd::Kernels;
 use crate::table::{Code, with_codes};
 
@@ -145,7 +145,7 @@ impl Scan {
     ) -> Finalists {
         let outputs = self.rounded(residuals);
         let planes: Vec<_> =
-            outputs.iter().map(|output| BitPlanes::new(output.values.iter().copied())).collect();
+            outputs.iter().map(|output| BitSlices::new(output.values.iter().copied())).collect();
         let shares: f32 = outputs.iter().map(|output| output.share).sum();
         let columns = is_kept.len();
         let (started, scored) = (Instant::now(), AtomicU64::new(0));
@@ -228,15 +228,15 @@ struct Worker<'a> {
     outputs: &'a [Rounded],
     kernels: Option<Kernels>,
     /// For each cell of the first column and each output: its rows, and their tally in every bitset.
-    in_first: Vec<(BitPlanes, Vec<Tally>)>,
-    in_both: (BitPlanes, Vec<Tally>),
+    in_first: Vec<(BitSlices, Vec<Tally>)>,
+    in_both: (BitSlices, Vec<Tally>),
     rest: Vec<Tally>,
     /// For each last column, the statistic and the smoothed number of cells.
     scores: Vec<[f32; 2]>,
 }
 
 impl<'a> Worker<'a> {
-    fn new(scan: &'a Scan, outputs: &'a [Rounded], planes: &[BitPlanes], first: usize) -> Self {
+    fn new(scan: &'a Scan, outputs: &'a [Rounded], planes: &[BitSlices], first: usize) -> Self {
         let (kernels, columns) = (Kernels::detect(), scan.starts.len() - 1);
         let (next, empty) =
             (scan.starts[first + 1], vec![Tally::default(); scan.starts[columns] + 1]);
@@ -248,13 +248,13 @@ impl<'a> Worker<'a> {
         let mut in_first = Vec::new();
         for cell in cells.chain([&last_cell[..]]) {
             for all_rows in planes {
-                let (mut rows, mut tallies) = (BitPlanes::default(), empty.clone());
+                let (mut rows, mut tallies) = (BitSlices::default(), empty.clone());
                 rows.restrict(all_rows, cell);
                 rows.tally(scan.bitsets_from(next), kernels, &mut tallies[next..]);
                 in_first.push((rows, tallies));
             }
         }
-        let (in_both, scores) = ((BitPlanes::default(), empty.clone()), vec![[0.0; 2]; columns]);
+        let (in_both, scores) = ((BitSlices::default(), empty.clone()), vec![[0.0; 2]; columns]);
         Self { scan, outputs, kernels, in_first, in_both, rest: empty, scores }
     }
 
