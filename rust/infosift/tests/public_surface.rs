@@ -214,3 +214,28 @@ fn mixed_is_unchanged() {
     assert_eq!((estimator, neighbors), (Estimator::Cmih, Neighbors::Auto));
     assert_eq!((transform, seed), (Transform::Auto, 0));
 }
+
+#[test]
+fn select_is_unchanged() {
+    use infosift::select::{Leak, SelectOptions, Selection, Suspect, Term, select};
+    use infosift::{Kind, NamedTable};
+
+    let _: fn(&NamedTable<'_>, &str, &SelectOptions, &Control) -> Answer<Selection> = select;
+    let SelectOptions { n, max_size, groups, weights, resamples, seed, time_limit, .. } =
+        SelectOptions::default();
+    assert_eq!((n, max_size, resamples, seed), (None::<usize>, 3_usize, 0_usize, 0_u64));
+    assert_eq!((groups, weights), (None::<String>, None::<String>));
+    assert_eq!(time_limit, Some(Duration::from_secs(60)));
+    fields!(Selection {
+        target: String, columns: Vec<String>, terms: Vec<Term>, stability: Vec<(String, f64)>,
+        resamples: usize, stand_ins: Vec<(String, Vec<String>)>, suspects: Vec<Suspect>,
+        proven_size: usize, timed_out: bool, rows: u64, repeated_share: Option<f64>,
+        scanned_rows: Option<usize>, kinds: Vec<(String, Kind)>, constant: Vec<String>,
+        id_like: Vec<String>,
+    });
+    fields!(Term { columns: Vec<String>, gain: f64, evidence: f64, proven: bool });
+    fields!(Suspect { columns: Vec<String>, leak: Leak, explained: f64 });
+    let _ =
+        [Leak::Copy, Leak::Missing, Leak::Identifier, Leak::RowOrder, Leak::Equality, Leak::Order];
+    implement!([Clone + PartialEq]: SelectOptions, Selection, Term, Suspect, Leak);
+}

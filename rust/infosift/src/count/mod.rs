@@ -19,7 +19,7 @@ mod rounded;
 mod sums;
 
 pub(crate) use atoms::{AtomTables, AtomTerms, Atoms};
-pub(crate) use bitsets::{BitPlanes, LARGEST_VALUE, Tally};
+pub(crate) use bitsets::{BitSlices, LARGEST_VALUE, Tally};
 pub(crate) use conditional_entropy::ConditionalEntropy;
 pub(crate) use contingency::Contingency;
 pub(crate) use counter::Counter;
