@@ -5,21 +5,25 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::gaps::Gaps;
 use super::options::{Key, Options, Profile, Rule};
 use super::partition::{StrippedPartition, Tally};
 use super::target::{Determinant, TOLERANCE, Target};
 use crate::base::{Control, Error, require};
-use crate::table::Column;
+use crate::table::{Column, level_rows};
 
 const MAX_RULES_TRIED: f64 = 1e10;
 const MAX_FINDINGS: usize = 5_000_000;
 /// A set is a key if at most one row in this many repeats another.
 const ROWS_PER_KEY_REPEAT: usize = 20;
+/// Columns are a key by design if this many more pairs of rows, and twice as many, would agree on
+/// them were they unrelated.
+const PAIRS_BEYOND_CHANCE: f64 = 5.0;
 
 /// What a set means for its supersets. Sets that mean nothing to them are not kept.
 enum Finding {
-    Key { repeats: usize },
-    Scores(Vec<Scored>),
+    Key { repeats: usize, pairs: f64 },
+    Scores { scores: Vec<Scored>, repeats: usize },
 }
 
 struct Scored {
@@ -36,6 +40,8 @@ struct Search<'a> {
     most_levels: usize,
     /// By position; `None` for constants and keys.
     targets: Vec<Option<Target<'a>>>,
+    /// By position; `None` for columns that lack nothing.
+    gaps: Vec<Option<Gaps>>,
     /// The positions of the columns that may be in a set.
     varying: Vec<usize>,
     smaller: HashMap<Vec<usize>, Finding>,
@@ -64,22 +70,28 @@ pub(super) fn search(
         let is_key = is_key(column.rows() - column.levels(), column.rows());
         Ok(if is_key { None } else { Target::new(*column, missing, options.measure) })
     });
+    let gaps = (0..columns.len()).map(|position| {
+        let missing = options.missing.get(position).copied().flatten();
+        missing.map(|code| Gaps::new(&columns[position], code))
+    });
     let mut search = Search {
         columns,
         options,
         control,
         most_levels: columns.iter().map(Column::levels).max().unwrap_or(0),
         targets: targets.collect::<Result<_, Error>>()?,
+        gaps: gaps.collect(),
         varying,
         smaller: HashMap::new(),
         findings: AtomicUsize::new(0),
     };
+    let collisions: Vec<f64> = (0..columns.len()).map(|c| search.collision_chance(c)).collect();
     let mut profile = Profile { constants, ..Profile::default() };
     for level in levels {
         let mut found = search.run(level)?;
         found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         for (set, finding) in found.iter().filter(|(set, _)| search.owns(set)) {
-            profile.add(set, finding);
+            search.record(set, finding, &collisions, &mut profile);
         }
         if !level.is_last {
             search.smaller.extend(found);
@@ -116,6 +128,39 @@ impl Search<'_> {
         set.iter().sum::<usize>() % shares == index
     }
 
+    /// The code whose rows a rule leaves out when the column is on its left.
+    fn skipped_code(&self, column: usize) -> Option<usize> {
+        let missing = self.options.missing.get(column).copied().flatten();
+        missing.filter(|_| self.options.skip_missing).map(|code| code as usize)
+    }
+
+    /// The rows that are left out of the rules with `set` on their left.
+    fn skipped_rows<'s>(&'s self, set: &'s [usize]) -> impl Iterator<Item = &'s Gaps> {
+        set.iter().filter(|_| self.options.skip_missing).filter_map(|&c| self.gaps[c].as_ref())
+    }
+
+    fn rows_outside(&self, gaps: Option<&Gaps>) -> usize {
+        self.columns[0].rows() - gaps.map_or(0, Gaps::count)
+    }
+
+    fn split(&self, cells: &StrippedPartition, by: usize, tally: &mut Tally) -> StrippedPartition {
+        let column = &self.columns[by];
+        match self.skipped_code(by) {
+            Some(code) => cells.without(column, code).split(column, tally),
+            None => cells.split(column, tally),
+        }
+    }
+
+    /// The chance that two rows agree on a column.
+    fn collision_chance(&self, column: usize) -> f64 {
+        let mut counts = level_rows(self.columns[column], None);
+        if let Some(code) = self.skipped_code(column) {
+            counts.remove(code);
+        }
+        let pairs = |rows: u64| rows as f64 * (rows as f64 - 1.0);
+        counts.iter().map(|&count| pairs(count)).sum::<f64>() / pairs(counts.iter().sum()).max(1.0)
+    }
+
     fn run(&self, level: Level) -> Result<Vec<(Vec<usize>, Finding)>, Error> {
         let whole = StrippedPartition::whole(self.columns[0].rows());
         self.extend(&[], &whole, &self.varying, level)
@@ -133,7 +178,7 @@ impl Search<'_> {
         let branch = |tally: &mut Tally, next: usize| {
             self.control.check()?;
             let set = [prefix, &[candidates[next]]].concat();
-            let split = |tally: &mut Tally| cells.split(&self.columns[candidates[next]], tally);
+            let split = |tally: &mut Tally| self.split(cells, candidates[next], tally);
             if still_needed > 0 {
                 if matches!(self.smaller.get(&set), Some(Finding::Key { .. })) {
                     return Ok(Vec::new());
@@ -145,7 +190,7 @@ impl Search<'_> {
             }
             self.control.advance(1);
             let Some(bars) = self.bars(&set) else { return Ok(Vec::new()) };
-            let finding = self.examine(split(tally), &bars, level, tally)?;
+            let finding = self.examine(&set, split(tally), &bars, level, tally)?;
             Ok(Vec::from_iter(finding.map(|finding| (set, finding))))
         };
         (0..candidates.len() - still_needed)
@@ -177,7 +222,7 @@ impl Search<'_> {
             subset.extend((0..set.len()).filter(|i| chosen >> i & 1 == 1).map(|i| set[i]));
             match self.smaller.get(&subset) {
                 Some(Finding::Key { .. }) => return None,
-                Some(Finding::Scores(scores)) => {
+                Some(Finding::Scores { scores, .. }) => {
                     for &Scored { target, score, violations } in scores {
                         let bar = if violations.is_some() { f64::INFINITY } else { halfway(score) };
                         bars[target] = bars[target].max(bar);
@@ -191,17 +236,19 @@ impl Search<'_> {
 
     fn examine(
         &self,
+        set: &[usize],
         cells: StrippedPartition,
         bars: &[f64],
         level: Level,
         tally: &mut Tally,
     ) -> Result<Option<Finding>, Error> {
         let repeats = cells.repeats();
-        if is_key(repeats, self.columns[0].rows()) {
+        let gaps = Gaps::union(self.skipped_rows(set));
+        if is_key(repeats, self.rows_outside(gaps.as_ref())) {
             self.count_findings(1)?;
-            return Ok(Some(Finding::Key { repeats }));
+            return Ok(Some(Finding::Key { repeats, pairs: cells.pairs() }));
         }
-        let determinant = Determinant::new(cells);
+        let determinant = Determinant::new(cells, gaps);
         // A lower score than this raises no superset's bar above `min_score`.
         let worth_keeping = 2.0 * self.options.min_score - 1.0;
         let mut scores = Vec::new();
@@ -216,7 +263,7 @@ impl Search<'_> {
             }
         }
         self.count_findings(scores.len())?;
-        Ok((!scores.is_empty()).then_some(Finding::Scores(scores)))
+        Ok((!scores.is_empty()).then_some(Finding::Scores { scores, repeats }))
     }
 
     fn count_findings(&self, more: usize) -> Result<(), Error> {
@@ -227,18 +274,23 @@ impl Search<'_> {
         );
         Ok(())
     }
-}
 
-impl Profile {
-    fn add(&mut self, set: &[usize], finding: &Finding) {
+    fn record(&self, set: &[usize], finding: &Finding, collisions: &[f64], profile: &mut Profile) {
         match finding {
-            &Finding::Key { repeats } => self.keys.push(Key { columns: set.to_vec(), repeats }),
-            Finding::Scores(scores) => {
-                self.rules.extend(scores.iter().filter_map(
-                    |&Scored { target, score, violations }| {
-                        Some(Rule { columns: set.to_vec(), target, score, violations: violations? })
-                    },
-                ));
+            &Finding::Key { repeats, pairs } => {
+                let rows = self.rows_outside(Gaps::union(self.skipped_rows(set)).as_ref()) as f64;
+                let chance: f64 = set.iter().map(|&column| collisions[column]).product();
+                let expected = rows * (rows - 1.0) / 2.0 * chance;
+                let by_chance = set.len() > 1 && expected < 2.0 * pairs + PAIRS_BEYOND_CHANCE;
+                profile.keys.push(Key { columns: set.to_vec(), repeats, by_chance });
+            }
+            &Finding::Scores { ref scores, repeats } => {
+                for &Scored { target, score, violations } in scores {
+                    let Some(violations) = violations else { continue };
+                    let gaps = Gaps::union(self.skipped_rows(set).chain(&self.gaps[target]));
+                    let (columns, rows) = (set.to_vec(), self.rows_outside(gaps.as_ref()));
+                    profile.rules.push(Rule { columns, target, score, violations, rows, repeats });
+                }
             }
         }
     }

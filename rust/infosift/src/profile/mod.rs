@@ -16,6 +16,8 @@
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
+mod cover;
+mod gaps;
 mod lattice;
 mod measure;
 mod options;
@@ -24,6 +26,8 @@ mod target;
 #[cfg(test)]
 mod tests;
 
+#[doc(hidden)]
+pub use cover::{Cover, minimal_cover};
 pub use measure::Measure;
 pub use options::{Key, Options, Profile, Rule};
 

@@ -17,6 +17,9 @@ pub struct Options {
     /// For each column, the code that stands for a missing value, if any. Rows with that code do
     /// not count where the column is the target. The default, an empty list, means none.
     pub missing: Vec<Option<u32>>,
+    /// Whether a rule also leaves out the rows that lack one of the columns on its left. By
+    /// default, a missing value there is a value like any other.
+    pub skip_missing: bool,
     /// `(i, n)` does only the i-th of n shares of the work, counting from 0. Each rule and key
     /// turns up in exactly one share. The default is `(0, 1)`.
     pub share: (usize, usize),
@@ -29,6 +32,7 @@ impl Default for Options {
             max_size: 2,
             min_score: 0.75,
             missing: Vec::new(),
+            skip_missing: false,
             share: (0, 1),
         }
     }
@@ -58,6 +62,18 @@ pub struct Rule {
     pub score: f64,
     /// The fewest rows to delete for the rule to hold exactly.
     pub violations: usize,
+    /// The rows on which it was scored: all but those left out for a missing value.
+    pub rows: usize,
+    /// The rows that share their left side with an earlier row, and so could break the rule.
+    pub(crate) repeats: usize,
+}
+
+impl Rule {
+    /// A rule that was found elsewhere, for [`minimal_cover`](super::minimal_cover).
+    #[doc(hidden)]
+    pub fn new(columns: Vec<usize>, target: usize, score: f64) -> Self {
+        Self { columns, target, score, violations: 0, rows: 0, repeats: 0 }
+    }
 }
 
 /// Columns that tell nearly all rows apart, and so would seem to determine everything.
@@ -68,6 +84,9 @@ pub struct Key {
     pub columns: Vec<usize>,
     /// The rows that repeat an earlier row's values: at most one in twenty.
     pub repeats: usize,
+    /// Whether unrelated columns with as many values would tell the rows apart about as well.
+    /// Never so for a single column.
+    pub by_chance: bool,
 }
 
 impl Options {

@@ -61,6 +61,11 @@ impl StrippedPartition {
         self.rows.len() - self.sizes.len()
     }
 
+    /// The pairs of rows that share a cell.
+    pub(super) fn pairs(&self) -> f64 {
+        self.sizes.iter().map(|&size| f64::from(size) * f64::from(size - 1) / 2.0).sum()
+    }
+
     /// Each size of cell in ascending order, with the number of cells that have it.
     pub(super) fn size_counts(&self) -> Vec<(u32, u32)> {
         let largest = self.sizes.iter().max().map_or(0, |&size| size as usize);

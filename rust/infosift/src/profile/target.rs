@@ -2,6 +2,7 @@
 
 use std::mem::take;
 
+use super::gaps::Gaps;
 use super::measure::Measure;
 use super::partition::{StrippedPartition, Tally};
 use crate::math::Hypergeometric;
@@ -17,6 +18,8 @@ pub(super) struct Target<'a> {
     column: Column<'a>,
     missing: Option<usize>,
     measure: Measure,
+    /// Those where it is present.
+    rows: f64,
     entropy: f64,
     /// The chance that two different rows are of different classes.
     disagreement: f64,
@@ -27,13 +30,16 @@ pub(super) struct Target<'a> {
 
 /// The cells of one column set, with the summary that every target reads.
 pub(super) struct Determinant {
+    /// The rows left out for lacking one of the set's columns, after their number.
+    gaps: Option<(usize, Gaps)>,
     cells: StrippedPartition,
     size_counts: Vec<(u32, u32)>,
 }
 
 impl Determinant {
-    pub(super) fn new(cells: StrippedPartition) -> Self {
-        Self { size_counts: cells.size_counts(), cells }
+    pub(super) fn new(cells: StrippedPartition, gaps: Option<Gaps>) -> Self {
+        let gaps = gaps.map(|gaps| (gaps.count(), gaps));
+        Self { gaps, size_counts: cells.size_counts(), cells }
     }
 
     fn sum_over_cells(&self, term: impl Fn(u32) -> f64) -> f64 {
@@ -46,9 +52,28 @@ impl<'a> Target<'a> {
         let missing = missing.map(|code| code as usize);
         let mut counts = vec![0_u64; column.levels()];
         with_codes!(column, |codes| codes.iter().for_each(|code| counts[code.index()] += 1));
+        Self::from_counts(column, missing, measure, counts)
+    }
+
+    /// The same column on the rows outside `gaps`, where its classes may have other shares.
+    fn outside(&self, gaps: &Gaps) -> Option<Self> {
+        let mut counts = vec![0_u64; self.column.levels()];
+        with_codes!(self.column, |codes| for (row, code) in codes.iter().enumerate() {
+            counts[code.index()] += u64::from(!gaps.contains(row));
+        });
+        Self::from_counts(self.column, self.missing, self.measure, counts)
+    }
+
+    fn from_counts(
+        column: Column<'a>,
+        missing: Option<usize>,
+        measure: Measure,
+        mut counts: Vec<u64>,
+    ) -> Option<Self> {
         if let Some(code) = missing {
             counts.remove(code);
         }
+        counts.retain(|&count| count > 0);
         if counts.len() < 2 {
             return None;
         }
@@ -58,6 +83,7 @@ impl<'a> Target<'a> {
             column,
             missing,
             measure,
+            rows,
             entropy: loss(Measure::Rfi) / rows,
             disagreement: loss(Measure::Mu) / (rows - 1.0),
             free_score: (measure == Measure::G3).then(|| 1.0 - loss(Measure::G3) / (rows - 1.0)),
@@ -73,25 +99,31 @@ impl<'a> Target<'a> {
         least_breaks: f64,
         tally: &mut Tally,
     ) -> Option<f64> {
-        let could_fail =
-            |cells: &StrippedPartition| cells.repeats() as f64 * self.disagreement >= least_breaks;
-        if !could_fail(&determinant.cells) {
+        // Leaving rows out raises the entropy and the disagreement by at most this factor.
+        let left_out = determinant.gaps.as_ref().map_or(0.0, |&(count, _)| count as f64);
+        let growth = (self.rows - 1.0) / (self.rows - left_out - 1.0).max(1.0);
+        if (determinant.cells.repeats() as f64) * self.disagreement * growth < least_breaks {
             return None;
         }
         // Scores are clipped at 0, so no loss is too large for a bar of 0.
         let shortfall = if bar > TOLERANCE { 1.0 - bar + 2.0 * TOLERANCE } else { f64::INFINITY };
-        let budget = shortfall * self.baseline_bound(determinant);
+        let budget = shortfall * self.baseline_bound(determinant, growth);
         let loss = self.loss(self.measure, &determinant.cells, budget, tally)?;
 
+        let covered = match &determinant.gaps {
+            Some((_, gaps)) => Some(self.outside(gaps)?),
+            None => None,
+        };
+        let target = covered.as_ref().unwrap_or(self);
         let present = self
             .missing
-            .map(|code| Determinant::new(determinant.cells.without(&self.column, code)));
+            .map(|code| Determinant::new(determinant.cells.without(&self.column, code), None));
         let determinant = present.as_ref().unwrap_or(determinant);
-        if !could_fail(&determinant.cells) {
+        if determinant.cells.repeats() as f64 * target.disagreement < least_breaks {
             return None;
         }
         let score =
-            if loss > 0.0 { (1.0 - loss / self.baseline(determinant)).max(0.0) } else { 1.0 };
+            if loss > 0.0 { (1.0 - loss / target.baseline(determinant)).max(0.0) } else { 1.0 };
         let score = (score * SCORE_STEPS).round() / SCORE_STEPS;
         (score >= bar - TOLERANCE).then_some(score)
     }
@@ -114,12 +146,16 @@ impl<'a> Target<'a> {
     }
 
     /// At least the baseline, with or without the missing rows, and far cheaper for RFI′⁺.
-    fn baseline_bound(&self, determinant: &Determinant) -> f64 {
+    fn baseline_bound(&self, determinant: &Determinant, growth: f64) -> f64 {
         match self.measure {
             // Entropy is concave, so a random cell has on average no more than the whole column.
-            Measure::Rfi => determinant
-                .sum_over_cells(|size| f64::from(size) * f64::from(size).ln().min(self.entropy)),
-            Measure::Mu | Measure::G3 => self.baseline(determinant),
+            Measure::Rfi => determinant.sum_over_cells(|size| {
+                f64::from(size) * f64::from(size).ln().min(self.entropy * growth)
+            }),
+            Measure::Mu => {
+                determinant.cells.repeats() as f64 * (self.disagreement * growth).min(1.0)
+            }
+            Measure::G3 => self.baseline(determinant),
         }
     }
 

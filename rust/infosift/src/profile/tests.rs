@@ -18,6 +18,10 @@ fn choose(n: f64, k: f64) -> f64 {
     (0..k as u32).map(f64::from).map(|i| (n - i).max(0.0) / (k - i)).product()
 }
 
+fn is_covered(table: &Table, set: &[usize], row: usize, options: &Options) -> bool {
+    !options.skip_missing || set.iter().all(|&c| Some(table[c][row]) != options.missing[c])
+}
+
 /// The class counts in each cell of a set, and overall, on the rows where the target is present.
 struct Crosstab {
     cells: Vec<Vec<f64>>,
@@ -26,10 +30,10 @@ struct Crosstab {
 }
 
 impl Crosstab {
-    fn new(table: &Table, set: &[usize], target: usize, missing: Option<u32>) -> Self {
+    fn new(table: &Table, set: &[usize], target: usize, options: &Options) -> Self {
         let mut cells = BTreeMap::<Vec<u32>, Vec<u32>>::new();
         for (row, &class) in table[target].iter().enumerate() {
-            if Some(class) != missing {
+            if Some(class) != options.missing[target] && is_covered(table, set, row, options) {
                 cells.entry(set.iter().map(|&c| table[c][row]).collect()).or_default().push(class);
             }
         }
@@ -48,6 +52,10 @@ impl Crosstab {
 
     fn target_pdep(&self) -> f64 {
         self.classes.iter().map(|count| (count / self.rows).powi(2)).sum()
+    }
+
+    fn breaks(&self) -> f64 {
+        self.repeats() * (1.0 - self.target_pdep()) * self.rows / (self.rows - 1.0)
     }
 
     fn score(&self, measure: Measure) -> f64 {
@@ -97,18 +105,28 @@ fn by_definition(table: &Table, options: &Options) -> Profile {
         if found.keys.iter().any(|key| within(&key.columns, set)) {
             continue;
         }
-        if repeats(set) * 20 <= rows {
-            found.keys.push(Key { columns: set.clone(), repeats: repeats(set) });
+        let cells = |set: &[usize]| {
+            let covered = (0..rows).filter(|&row| is_covered(table, set, row, options));
+            counts(covered.map(|row| Vec::from_iter(set.iter().map(|&c| table[c][row]))))
+        };
+        let covered = |set: &[usize]| cells(set).iter().sum::<f64>();
+        let own_repeats = covered(set) as usize - cells(set).len();
+        if own_repeats * 20 <= covered(set) as usize {
+            let pairs = |set: &[usize]| cells(set).iter().map(|&n| choose(n, 2.0)).sum::<f64>();
+            let chance = |&c: &usize| pairs(&[c]) / choose(covered(&[c]), 2.0).max(1.0);
+            let expected = choose(covered(set), 2.0) * set.iter().map(chance).product::<f64>();
+            let by_chance = set.len() > 1 && expected < 2.0 * pairs(set) + 5.0;
+            found.keys.push(Key { columns: set.clone(), repeats: own_repeats, by_chance });
             continue;
         }
-        let no_larger = sets.iter().filter(|other| other.len() <= set.len());
-        let tried: usize = no_larger.map(|other| varying.len() - other.len()).sum();
+        let least_breaks = |set: &[usize]| {
+            let no_larger = sets.iter().filter(|other| other.len() <= set.len());
+            (no_larger.map(|other| varying.len() - other.len()).sum::<usize>() as f64).ln()
+        };
         for &target in varying.iter().filter(|&&c| !set.contains(&c) && repeats(&[c]) * 20 > rows) {
-            let crosstab =
-                |set: &[usize]| Crosstab::new(table, set, target, options.missing[target]);
+            let crosstab = |set: &[usize]| Crosstab::new(table, set, target, options);
             let own = crosstab(set);
-            let breaks = own.repeats() * (1.0 - own.target_pdep()) * own.rows / (own.rows - 1.0);
-            if own.classes.len() < 2 || breaks < (tried as f64).ln() {
+            if own.classes.len() < 2 || own.breaks() < least_breaks(set) {
                 continue;
             }
             let score = own.score(options.measure);
@@ -117,12 +135,22 @@ fn by_definition(table: &Table, options: &Options) -> Profile {
                 sets.iter().map(Vec::as_slice).filter(|s| s != set && within(s, set)).chain(empty);
             if score >= options.min_score - 1e-11
                 && subsets.all(|s| {
-                    1.0 - score <= (1.0 - crosstab(s).score(options.measure)) / 2.0 + 1e-11
+                    // A subset that could not have failed on its own rows sets no bar.
+                    let could_fail = s.is_empty() || crosstab(s).breaks() >= least_breaks(s);
+                    let theirs = if could_fail { crosstab(s).score(options.measure) } else { 0.0 };
+                    1.0 - score <= (1.0 - theirs) / 2.0 + 1e-11
                 })
                 && !found.rules.iter().any(|r| r.target == target && within(&r.columns, set))
             {
                 let violations = own.violations() as usize;
-                found.rules.push(Rule { columns: set.clone(), target, score, violations });
+                found.rules.push(Rule {
+                    columns: set.clone(),
+                    target,
+                    score,
+                    violations,
+                    rows: own.rows as usize,
+                    repeats: own_repeats,
+                });
             }
         }
     }
@@ -157,10 +185,21 @@ fn tables() -> impl Strategy<Value = Table> {
 fn cases() -> impl Strategy<Value = (Table, Options)> {
     let measure = prop::sample::select(&[Measure::Rfi, Measure::Mu, Measure::G3][..]);
     let min_score = prop::sample::select(&[0.0, 0.3, 0.5, 0.6, 0.75, 0.9, 1.0][..]);
-    (tables(), measure, 1..8_usize, min_score, prop::collection::vec(prop::bool::weighted(0.3), 6))
+    (tables(), measure, 1..8_usize, min_score, prop::collection::vec(prop::bool::weighted(0.3), 7))
         .prop_map(|(table, measure, max_size, min_score, has_gaps)| {
             let missing = has_gaps[..table.len()].iter().map(|gaps| gaps.then_some(0)).collect();
-            (table, Options { measure, max_size, min_score, missing, ..Options::default() })
+            let skip_missing = has_gaps[6];
+            (
+                table,
+                Options {
+                    measure,
+                    max_size,
+                    min_score,
+                    missing,
+                    skip_missing,
+                    ..Options::default()
+                },
+            )
         })
 }
 
@@ -192,6 +231,30 @@ proptest! {
     }
 
     #[test]
+    fn every_rule_follows_from_the_cover_and_none_of_it_from_the_rest((table, options) in cases()) {
+        let rules = run(&table, &Options { min_score: 0.9, ..options }).unwrap().rules;
+        let cover = minimal_cover(&rules);
+        let follows = |rule: &Rule, left_out: Option<usize>| {
+            let mut known = rule.columns.clone();
+            for _ in 0..table.len() {
+                for entity in &cover.entities {
+                    if entity.iter().any(|column| known.contains(column)) {
+                        known.extend(entity);
+                    }
+                }
+                for other in cover.rules.iter().filter(|&&i| Some(i) != left_out).map(|&i| &rules[i]) {
+                    if other.columns.iter().all(|column| known.contains(column)) {
+                        known.push(other.target);
+                    }
+                }
+            }
+            known.contains(&rule.target)
+        };
+        prop_assert!(rules.iter().all(|rule| follows(rule, None)));
+        prop_assert!(cover.rules.iter().all(|&index| !follows(&rules[index], Some(index))));
+    }
+
+    #[test]
     fn shares_add_up_to_the_whole((table, options) in cases(), shares in 1..5_usize) {
         let mut joined = Profile::default();
         for index in 0..shares {
@@ -202,6 +265,16 @@ proptest! {
         }
         prop_assert_eq!(by_position(joined), by_position(run(&table, &options).unwrap()));
     }
+}
+
+#[test]
+fn loose_rules_hide_no_tight_one() {
+    let chain = |score| {
+        let rules = [(0, 2, 1.0), (0, 1, score), (1, 2, score)];
+        minimal_cover(&rules.map(|(from, to, score)| Rule::new(vec![from], to, score))).rules
+    };
+    assert_eq!(chain(0.95), [1, 2]);
+    assert_eq!(chain(0.8), [0, 1, 2]);
 }
 
 #[test]

@@ -1,0 +1,141 @@
+//! A short list of rules from which the others follow.
+
+use std::collections::VecDeque;
+
+use super::options::Rule;
+
+/// A rule follows only from rules that score at most this much less, so that a chain of loose
+/// rules hides no tight one.
+const SLACK: f64 = 0.1;
+/// The most by which the scores of the two rules between members of an entity may differ.
+const MOST_ASYMMETRY: f64 = 0.02;
+/// Each rule is tested against all that are kept, so past this many the weakest go untested.
+const MOST_TESTED: usize = 5_000;
+
+/// What is left of a list of rules when each fact is stated once.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Cover {
+    /// Groups of columns of which each determines all the others, in ascending order.
+    pub entities: Vec<Vec<usize>>,
+    /// The positions of the rules that are kept, in ascending order. None lies within an entity.
+    pub rules: Vec<usize>,
+}
+
+/// The entities among `rules`, which come best first, and the rules that do not follow from those
+/// entities and the other rules by transitivity.
+pub fn minimal_cover(rules: &[Rule]) -> Cover {
+    let width = rules.iter().flat_map(|rule| rule.columns.iter().chain([&rule.target])).max();
+    let entity = entity_of_each(rules, width.map_or(0, |&last| last + 1));
+    let mut entities = vec![Vec::new(); entity.len()];
+    entity.iter().enumerate().for_each(|(column, &first)| entities[first].push(column));
+    entities.retain(|members| members.len() > 1);
+
+    let mut graph = Graph { entity, rules, by_column: Vec::new() };
+    graph.by_column.resize(graph.entity.len(), Vec::new());
+    // Strong rules go in first. Then each is tested again, as a later one may have bridged it.
+    let mut kept = Vec::new();
+    for index in 0..rules.len() {
+        if graph.is_within_entity(index) {
+            continue;
+        }
+        if kept.len() >= MOST_TESTED {
+            kept.push(index);
+        } else if !graph.implies(index) {
+            graph.insert(index);
+            kept.push(index);
+        }
+    }
+    for position in (0..kept.len().min(MOST_TESTED)).rev() {
+        if graph.implies(kept[position]) {
+            graph.remove(kept.remove(position));
+        }
+    }
+    Cover { entities, rules: kept }
+}
+
+/// For each column, the first column of its entity. Every two members determine each other.
+fn entity_of_each(rules: &[Rule], width: usize) -> Vec<usize> {
+    let mut targets = vec![Vec::new(); width];
+    for rule in rules.iter().filter(|rule| rule.columns.len() == 1) {
+        targets[rule.columns[0]].push((rule.target, rule.score));
+    }
+    targets.iter_mut().for_each(|targets| targets.sort_by_key(|&(target, _)| target));
+    let score = |from: usize, to: usize| {
+        let found = targets[from].binary_search_by_key(&to, |&(target, _)| target);
+        found.ok().map(|position| targets[from][position].1)
+    };
+    // A column that determines another clearly worse than it is determined is coarser than it.
+    let are_alike = |a: usize, b: usize| match (score(a, b), score(b, a)) {
+        (Some(forth), Some(back)) => {
+            forth.min(back) >= 1.0 - SLACK && (forth - back).abs() <= MOST_ASYMMETRY
+        }
+        _ => false,
+    };
+    let mut entity: Vec<usize> = (0..width).collect();
+    for first in 0..width {
+        if entity[first] != first {
+            continue;
+        }
+        let mut members = vec![first];
+        for &(other, _) in targets[first].iter().filter(|&&(other, _)| other > first) {
+            if entity[other] == other && members.iter().all(|&member| are_alike(member, other)) {
+                entity[other] = first;
+                members.push(other);
+            }
+        }
+    }
+    entity
+}
+
+/// The rules kept so far, with each column standing for its entity.
+struct Graph<'a> {
+    entity: Vec<usize>,
+    rules: &'a [Rule],
+    by_column: Vec<Vec<usize>>,
+}
+
+impl Graph<'_> {
+    fn left(&self, index: usize) -> Vec<usize> {
+        self.rules[index].columns.iter().map(|&column| self.entity[column]).collect()
+    }
+
+    fn is_within_entity(&self, index: usize) -> bool {
+        self.left(index).contains(&self.entity[self.rules[index].target])
+    }
+
+    fn insert(&mut self, index: usize) {
+        self.left(index).into_iter().for_each(|column| self.by_column[column].push(index));
+    }
+
+    fn remove(&mut self, index: usize) {
+        for column in self.left(index) {
+            self.by_column[column].retain(|&other| other != index);
+        }
+    }
+
+    /// Whether the other rules lead from this one's columns to its target.
+    fn implies(&self, index: usize) -> bool {
+        let rule = &self.rules[index];
+        let mut reached = vec![false; self.entity.len()];
+        let mut queue = VecDeque::from(self.left(index));
+        queue.iter().for_each(|&column| reached[column] = true);
+        while let Some(column) = queue.pop_front() {
+            for &other in self.by_column[column].iter().filter(|&&other| other != index) {
+                let step = &self.rules[other];
+                let target = self.entity[step.target];
+                if !reached[target]
+                    && step.score >= rule.score - SLACK
+                    && step.columns.iter().all(|&column| reached[self.entity[column]])
+                {
+                    if target == self.entity[rule.target] {
+                        return true;
+                    }
+                    reached[target] = true;
+                    queue.push_back(target);
+                }
+            }
+        }
+        false
+    }
+}
