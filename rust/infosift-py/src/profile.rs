@@ -16,12 +16,13 @@ pub(crate) struct Request<'py> {
     measure: String,
     max_size: usize,
     min_score: f64,
+    skip_missing: bool,
 }
 
-/// Columns, target, score and violations.
-type Rule = (Vec<usize>, usize, f64, usize);
-/// Columns and repeats.
-type Key = (Vec<usize>, usize);
+/// Columns, target, score, violations and rows.
+type Rule = (Vec<usize>, usize, f64, usize, usize);
+/// Columns, repeats, and whether it is by chance.
+type Key = (Vec<usize>, usize, bool);
 
 /// The rules, keys and constants of one share of the work.
 #[pyfunction]
@@ -41,12 +42,29 @@ pub(crate) fn profile(
     options.max_size = request.max_size;
     options.min_score = request.min_score;
     options.missing = request.missing;
+    options.skip_missing = request.skip_missing;
     options.share = share;
     let columns = columns(&request.codes)?;
     let found = runner.run(py, |control| core::profile(&columns, &options, control))?;
     Ok((
-        found.rules.into_iter().map(|r| (r.columns, r.target, r.score, r.violations)).collect(),
-        found.keys.into_iter().map(|key| (key.columns, key.repeats)).collect(),
+        found
+            .rules
+            .into_iter()
+            .map(|r| (r.columns, r.target, r.score, r.violations, r.rows))
+            .collect(),
+        found.keys.into_iter().map(|key| (key.columns, key.repeats, key.by_chance)).collect(),
         found.constants,
     ))
+}
+
+/// The entities among rules that come best first, and the positions of the rules to keep.
+#[pyfunction]
+pub(crate) fn minimal_cover(
+    py: Python<'_>,
+    rules: Vec<(Vec<usize>, usize, f64)>,
+) -> (Vec<Vec<usize>>, Vec<usize>) {
+    let rules = rules.into_iter().map(|(columns, to, score)| core::Rule::new(columns, to, score));
+    let rules = Vec::from_iter(rules);
+    let cover = py.detach(|| core::minimal_cover(&rules));
+    (cover.entities, cover.rules)
 }

@@ -1,0 +1,200 @@
+//! Shares the blame for the rules that a row breaks among its cells.
+
+use rayon::prelude::*;
+
+use super::findings::{Cause, Finding, Suggestion};
+use super::judge::Judgement;
+use super::rule::{EVEN, Origin, Rule, Verdict};
+use super::table::WorkingColumn;
+use crate::base::{Control, Error};
+
+/// A rule that is less likely than this to be broken by an error is not looked into.
+const LEAST_PROBABILITY: f64 = 0.05;
+/// A key is taken to be wrong this much less often than what it determines. Often no data could
+/// tell, and only the target has a repair.
+const KEY_ODDS: f64 = 0.04;
+/// The odds of one wrong cell against two.
+const ODDS_PER_CHANGE: f64 = 100.0;
+/// A rule that holds cannot clear a cell beyond this, as its other cells may be wrong too.
+const LEAST_CHANCE: f64 = 1e-3;
+/// Two cells are equally likely if each has this much of the blame.
+const TIE: f64 = 0.35;
+/// Columns' rates of errors are compared as if each had this many more.
+const PRIOR_ERRORS: f64 = 10.0;
+
+/// The cells that the rules blame.
+pub(super) fn blame(
+    table: &[WorkingColumn<'_>],
+    rules: &[Rule],
+    control: &Control,
+) -> Result<Vec<Finding>, Error> {
+    let mut witnesses = vec![Vec::new(); table.len()];
+    for rule in rules {
+        witnesses[rule.target].push(rule);
+        // A pair may hold whatever one of its columns is, so it vouches for neither.
+        if let [only] = rule.columns[..] {
+            witnesses[only].push(rule);
+        }
+    }
+    let mut breaches: Vec<(u32, u32)> = (rules.par_iter().enumerate())
+        .filter(|_| control.check().is_ok())
+        .flat_map_iter(|(position, rule)| {
+            let rows = rule.suspects(table, LEAST_PROBABILITY);
+            rows.into_iter().map(move |row| (row, position as u32))
+        })
+        .collect();
+    breaches.par_sort_unstable();
+    let mut findings: Vec<_> = (breaches.par_chunk_by(|a, b| a.0 == b.0))
+        .filter(|_| control.check().is_ok())
+        .flat_map_iter(|breaches| {
+            let row = breaches[0].0 as usize;
+            let broken = breaches.iter().filter_map(|&(_, position)| {
+                let (position, rule) = (position as usize, &rules[position as usize]);
+                let Verdict::Broken(judgement) = rule.verdict(table, row) else { return None };
+                Some(Breach { position, rule, judgement })
+            });
+            Row { table, witnesses: &witnesses, row, breaches: broken.collect() }.findings()
+        })
+        .collect();
+    for (position, rule) in rules.iter().enumerate() {
+        findings.extend(rule.tied_rows(table).into_iter().map(|(row, other)| {
+            let rows = rule.groups[other.group as usize].rows;
+            let cause = Cause::Target { rule: position, agreeing: other.rows, rows };
+            let suggestion = Some(Suggestion::Code(other.value));
+            let finding = Finding::new((row, rule.target), EVEN, suggestion, cause);
+            Finding { rival: Some(rule.target), ..finding }
+        }));
+    }
+    control.check().map(|()| findings)
+}
+
+struct Breach<'a> {
+    position: usize,
+    rule: &'a Rule,
+    judgement: Judgement,
+}
+
+impl Breach<'_> {
+    /// The cells that could explain it, the target first. A wrong key makes no new value.
+    fn suspects(&self) -> impl Iterator<Item = usize> {
+        let key_may_be_wrong = self.judgement.is_valid && !self.judgement.is_typo;
+        let key = self.rule.columns.iter().filter(move |_| key_may_be_wrong);
+        std::iter::once(self.rule.target).chain(key.copied())
+    }
+}
+
+/// The case against one cell.
+struct Suspect {
+    column: usize,
+    /// How many other cells would have to change in its place.
+    conflicts: f64,
+    /// Its odds before the rules that hold are heard.
+    prior: f64,
+    /// The chance that those would hold, were it wrong.
+    chance: f64,
+}
+
+struct Row<'a> {
+    table: &'a [WorkingColumn<'a>],
+    witnesses: &'a [Vec<&'a Rule>],
+    row: usize,
+    breaches: Vec<Breach<'a>>,
+}
+
+impl Row<'_> {
+    /// Rules are not independent witnesses, so each cell keeps only its strongest.
+    fn findings(&self) -> Vec<Finding> {
+        let mut columns = Vec::from_iter(self.breaches.iter().flat_map(Breach::suspects));
+        columns.sort_unstable();
+        columns.dedup();
+        let suspects = Vec::from_iter(columns.iter().map(|&column| self.suspect(column)));
+        let mut findings = Vec::new();
+        for breach in &self.breaches {
+            let own = breach.suspects().map(|c| &suspects[columns.partition_point(|&o| o < c)]);
+            findings.extend(self.share(breach, &Vec::from_iter(own)));
+        }
+        findings
+            .sort_by(|a, b| a.column.cmp(&b.column).then(b.probability.total_cmp(&a.probability)));
+        let by_cell = findings.chunk_by(|a, b| a.column == b.column);
+        by_cell
+            .map(|all| {
+                let with_repair = all.iter().find(|finding| finding.suggestion.is_some());
+                let Finding { probability, rival, .. } = all[0];
+                Finding { probability, rival, ..with_repair.unwrap_or(&all[0]).clone() }
+            })
+            .collect()
+    }
+
+    fn suspect(&self, column: usize) -> Suspect {
+        let own = || self.breaches.iter().filter(move |one| one.suspects().any(|c| c == column));
+        let as_target = || own().filter(|breach| breach.rule.target == column);
+        let mut others = Vec::from_iter(own().map(|Breach { rule, judgement, .. }| {
+            let other = if rule.target == column { rule.columns[0] } else { rule.target };
+            (other, judgement.probability)
+        }));
+        others.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+        others.dedup_by_key(|other| other.0);
+
+        // A typo that was made twice keeps the rules that have it on their left.
+        let is_typo = as_target().any(|breach| breach.judgement.is_typo);
+        let witnesses = self.witnesses[column].iter();
+        let chances = witnesses.filter(|rule| !is_typo || rule.target == column).map(|rule| {
+            match rule.verdict(self.table, self.row) {
+                Verdict::Kept(chance) => chance.max(LEAST_CHANCE),
+                _ => 1.0,
+            }
+        });
+        let strongest = as_target().map(|breach| breach.judgement.probability).fold(0.0, f64::max);
+        Suspect {
+            column,
+            conflicts: others.iter().map(|other| other.1).sum(),
+            prior: strongest.max(KEY_ODDS) * (self.table[column].blamed as f64 + PRIOR_ERRORS),
+            chance: chances.fold(1.0, f64::min),
+        }
+    }
+
+    /// A finding for each suspect of a breach.
+    fn share(&self, breach: &Breach<'_>, suspects: &[&Suspect]) -> Vec<Finding> {
+        let most = suspects.iter().map(|suspect| suspect.conflicts).fold(0.0, f64::max);
+        let before = |one: &Suspect| one.prior * ODDS_PER_CHANGE.powf(one.conflicts - most);
+        let after = Vec::from_iter(suspects.iter().map(|&one| before(one) * one.chance));
+        let total: f64 = after.iter().sum();
+        let mut probability = breach.judgement.probability;
+        let is_doubted = breach.rule.origin == Origin::Found;
+        if is_doubted {
+            // If other rules vouch for every suspect, the exception is real.
+            let cleared = total / suspects.iter().map(|&one| before(one)).sum::<f64>();
+            probability *= cleared / (probability * cleared + 1.0 - probability);
+        }
+        let shares = Vec::from_iter(after.iter().map(|odds| odds / total));
+        let tied = Vec::from_iter((0..shares.len()).filter(|&one| shares[one] >= TIE));
+        let largest = shares.iter().copied().fold(0.0, f64::max);
+        let findings = suspects.iter().zip(&shares).enumerate().map(|(own, (suspect, &share))| {
+            let mut finding = self.finding(breach, suspect.column, probability * share);
+            if let ([a, b], true) = (&tied[..], share >= TIE && probability >= 0.8) {
+                finding.rival = Some(suspects[a + b - own].column);
+                finding.probability = EVEN;
+            } else if !is_doubted && share == largest {
+                // The breach of a confirmed rule must show, however thinly its blame is spread.
+                finding.probability = finding.probability.max(EVEN);
+                finding.rival = (probability == EVEN).then_some(suspect.column);
+            }
+            finding
+        });
+        findings.collect()
+    }
+
+    fn finding(&self, breach: &Breach<'_>, column: usize, probability: f64) -> Finding {
+        let group = breach.rule.group_of(self.table, self.row).expect("a breach has a key");
+        let (group, rule) = (breach.rule.groups[group as usize], breach.position);
+        let (suggestion, cause) = if !breach.judgement.has_repair {
+            (None, Cause::Shape { usual: group.mode })
+        } else if column == breach.rule.target {
+            let cause = Cause::Target { rule, agreeing: group.agreeing, rows: group.rows };
+            (Some(Suggestion::Code(group.mode)), cause)
+        } else {
+            (None, Cause::Key { rule, expected: group.mode })
+        };
+        Finding::new((self.row, column), probability, suggestion, cause)
+    }
+}

@@ -1,0 +1,92 @@
+//! Gives a cell that lacks a value the one that the best rule expects.
+//!
+//! A likely value is not enough, or every table with gaps would be full of errors. The value must
+//! belong to the row's key: the rule is all but exact, or its rows agree far beyond chance.
+
+use super::findings::{Cause, Finding, Suggestion};
+use super::groups::Group;
+use super::rule::{Origin, Rule};
+use super::table::WorkingColumn;
+
+/// An exact rule has at most this share of the disagreement that chance would give.
+const EXACT: f64 = 0.02;
+/// The rows of a loose rule must agree this many times as often as by chance, and this often.
+const LOOSE: (f64, f64) = (10.0, 0.4);
+/// Loose rules are not used if more than this share of the gaps are those of keys without any value.
+const MOST_UNKNOWN: f64 = 0.25;
+/// Where a group has more than this many gaps for each value, the gaps are the rule.
+const GAPS_PER_VALUE: f64 = 3.0;
+/// What is left of the probability of a value that is only likely.
+const GUESS: f64 = 0.4;
+
+/// Of `rules`, the one that is surest of a row's target: its position, group and confidence.
+pub(super) fn best_guess<'a>(
+    table: &[WorkingColumn<'_>],
+    rules: impl Iterator<Item = (usize, &'a Rule)>,
+    row: usize,
+) -> Option<(usize, Group, f64)> {
+    let guesses = rules.filter_map(|(position, rule)| {
+        let group = rule.groups[rule.group_of(table, row)? as usize];
+        (group.rows > 0).then(|| (position, group, rule.confidence(group)))
+    });
+    guesses.reduce(|best, other| if other.2 > best.2 { other } else { best })
+}
+
+/// A rule of the column, with the gaps in each of its groups.
+struct Source<'a> {
+    position: usize,
+    rule: &'a Rule,
+    gaps: Vec<u32>,
+    is_exact: bool,
+}
+
+impl Source<'_> {
+    /// The values and the gaps in a row's group.
+    fn counts(&self, table: &[WorkingColumn<'_>], row: usize) -> Option<(u32, u32)> {
+        let group = self.rule.group_of(table, row)? as usize;
+        Some((self.rule.groups[group].rows, self.gaps[group]))
+    }
+}
+
+/// A finding for each gap in a column that some rule covers.
+pub(super) fn fill(table: &[WorkingColumn<'_>], rules: &[Rule], column: usize) -> Vec<Finding> {
+    let rows = 0..table[column].codes.len();
+    let gaps = Vec::from_iter(rows.filter(|&row| table[column].is_gap(row)));
+    let chance = table[column].agreement_by_chance();
+    let own = rules.iter().enumerate().filter(|(_, r)| r.target == column && !gaps.is_empty());
+    let sources = Vec::from_iter(own.map(|(position, rule)| {
+        let mut counts = vec![0; rule.groups.len()];
+        for group in gaps.iter().filter_map(|&row| rule.group_of(table, row)) {
+            counts[group as usize] += 1;
+        }
+        let is_exact = rule.disagreement <= EXACT * (1.0 - chance);
+        Source { position, rule, gaps: counts, is_exact }
+    }));
+    // If a key that settles the value has none in any of its rows, no other key will do.
+    let is_unknown = |row: usize| {
+        let mut exact = sources.iter().filter(|source| source.is_exact);
+        exact.any(|source| matches!(source.counts(table, row), Some((0, 2..))))
+    };
+    let unknown = gaps.iter().filter(|&&row| is_unknown(row)).count();
+    let are_scattered = unknown as f64 <= MOST_UNKNOWN * gaps.len() as f64;
+
+    let findings = gaps.iter().filter_map(|&row| {
+        let is_unknown = is_unknown(row);
+        let is_sound = |source: &&Source<'_>| {
+            let Some((values, gaps)) = source.counts(table, row) else { return false };
+            let is_telling = source.rule.agreement >= LOOSE.1.max(LOOSE.0 * chance);
+            source.rule.origin != Origin::Found
+                || !is_unknown
+                    && (source.is_exact || is_telling && are_scattered)
+                    && f64::from(gaps) <= GAPS_PER_VALUE * f64::from(values)
+        };
+        let sound = sources.iter().filter(is_sound).map(|source| (source.position, source.rule));
+        let all = sources.iter().map(|source| (source.position, source.rule));
+        let (rule, Group { rows, mode, agreeing }, probability) = best_guess(table, sound, row)
+            .map(|(rule, group, confidence)| (rule, group, confidence.max(0.5)))
+            .or_else(|| best_guess(table, all, row).map(|(r, g, sure)| (r, g, GUESS * sure)))?;
+        let cause = Cause::Gap { rule, agreeing, rows };
+        Some(Finding::new((row, column), probability, Some(Suggestion::Code(mode)), cause))
+    });
+    findings.collect()
+}

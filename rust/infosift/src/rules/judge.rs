@@ -1,0 +1,89 @@
+//! Sorts a rule's exceptions into typos and other values, and says how likely each is an error.
+
+use super::groups::{Group, Minority};
+use super::mixture::{Exception, Prior, error_probabilities};
+use super::table::WorkingColumn;
+use super::text::is_near;
+
+const TYPOS: Prior = Prior { real: 0.02, doubtful_rate: 0.3, doubtful_real_share: 0.1 };
+const OTHER_VALUES: Prior = Prior { real: 0.05, doubtful_rate: 0.2, doubtful_real_share: 0.03 };
+const LEAST_VARIATION: f64 = 0.2;
+/// A mode speaks for its group with full force from this share of the other rows.
+const CLEAR_MAJORITY: f64 = 0.75;
+
+/// What to make of a value that is not its group's mode.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Judgement {
+    /// That some cell of the rule is wrong.
+    pub(super) probability: f64,
+    /// Whether the value is new, and either spelled like the mode or of an odd form.
+    pub(super) is_typo: bool,
+    /// Whether other keys lead to this value, so that the key could be the wrong cell.
+    pub(super) is_valid: bool,
+    /// False for a value of an odd form in a group that is too mixed to say what it should be.
+    pub(super) has_repair: bool,
+}
+
+impl Judgement {
+    /// For a value that a stored rule allows, or does not.
+    pub(super) fn stored(probability: f64) -> Self {
+        Self { probability, is_typo: false, is_valid: true, has_repair: true }
+    }
+}
+
+/// Typos and other wrong values have rates of their own, so each kind gets its own mixture.
+pub(super) fn judge(
+    target: &WorkingColumn<'_>,
+    groups: &[Group],
+    minorities: &[Minority],
+) -> Vec<Judgement> {
+    let mut as_mode = vec![0; target.counts.len()];
+    for group in groups.iter().filter(|group| group.agreeing > 1) {
+        as_mode[group.mode as usize] += group.agreeing;
+    }
+    let usual_values = as_mode.iter().filter(|&&rows| rows > 0).count();
+    let majority = |minority: &Minority| {
+        let group = groups[minority.group as usize];
+        (f64::from(group.agreeing) / f64::from(group.rows - minority.rows) / CLEAR_MAJORITY)
+            .min(1.0)
+    };
+    // A few exceptions are enough to void a rule whose target seldom varies anyway.
+    let variation = (1.0 - target.agreement_by_chance()).max(LEAST_VARIATION);
+    let doubtful_rate = OTHER_VALUES.doubtful_rate * variation;
+    let other_values = Prior { doubtful_rate, ..OTHER_VALUES };
+    let mut judgements = Vec::with_capacity(minorities.len());
+    let mut kinds = [(other_values, Vec::new(), Vec::new()), (TYPOS, Vec::new(), Vec::new())];
+    for (position, &Minority { group, value, rows }) in minorities.iter().enumerate() {
+        let mode = groups[group as usize].mode;
+        let is_usual = 4 * u64::from(as_mode[value as usize]) > u64::from(target.count(value));
+        let texts = target.label(value).zip(target.label(mode));
+        let texts = texts.filter(|_| !is_usual && target.count(mode) / 2 >= target.count(value));
+        let is_clear = majority(&minorities[position]) >= 1.0;
+        let letters_per_edit = if is_clear { 2 } else { 4 };
+        let is_near = texts.is_some_and(|(own, usual)| is_near(own, usual, letters_per_edit));
+        let is_odd = target.is_malformed(value) && !target.is_malformed(mode);
+        let misspelled = texts.filter(|_| is_near || is_odd);
+        let chance = match misspelled {
+            Some((_, usual)) => 1.0 / usual.len().clamp(2, 10) as f64,
+            // The wrong value may be copied from another row, or picked from a list.
+            None => (target.share(value) / (1.0 - target.share(mode)))
+                .max(1.0 / (usual_values.max(2) - 1) as f64),
+        };
+        let (_, positions, exceptions) = &mut kinds[usize::from(misspelled.is_some())];
+        positions.push(position);
+        exceptions.push(Exception { group, rows, chance });
+        let is_valid = as_mode[value as usize] > 0 || target.count(value) > rows;
+        let is_typo = misspelled.is_some();
+        let has_repair = !is_typo || is_near || is_clear && groups[group as usize].agreeing > 1;
+        judgements.push(Judgement { probability: 0.0, is_typo, is_valid, has_repair });
+    }
+    for (prior, positions, exceptions) in kinds {
+        let probabilities = error_probabilities(groups, &exceptions, prior);
+        for (position, probability) in positions.into_iter().zip(probabilities) {
+            let judgement = &mut judgements[position];
+            let force = if judgement.is_typo { 1.0 } else { majority(&minorities[position]) };
+            judgement.probability = probability * force * force;
+        }
+    }
+    judgements
+}

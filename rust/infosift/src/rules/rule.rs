@@ -1,0 +1,264 @@
+//! A rule with the value that it expects of each group, and its verdict on a row.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use super::groups::{Group, Minority, group_rows, tabulate};
+use super::judge::{Judgement, judge};
+use super::table::{MISSING, WorkingColumn};
+
+/// No evidence makes an error more certain than this.
+const CERTAIN: f64 = 0.999;
+/// The probability of each of two things that are equally likely to be wrong.
+pub(super) const EVEN: f64 = 0.5;
+const ODDS_PER_WITNESS: f64 = 10.0;
+/// A group's share of agreeing rows is drawn towards the rule's, as if by this many more rows.
+const PRIOR_ROWS: f64 = 2.0;
+
+/// Where a rule and its expected values come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    Found,
+    /// The user vouches for the rule, and the table gives its values.
+    Confirmed,
+    /// The user gives both.
+    Stored,
+}
+
+pub(super) struct Rule {
+    pub(super) columns: Vec<usize>,
+    pub(super) target: usize,
+    pub(super) origin: Origin,
+    /// Each row's group. It is empty if that is the code of the one column on the left.
+    group_of_row: Vec<u32>,
+    pub(super) groups: Vec<Group>,
+    /// In order of group and value, each with its judgement.
+    minorities: Vec<(Minority, Judgement)>,
+    /// The share of rows that differ from the mode of their group, the first of each aside.
+    pub(super) disagreement: f64,
+    /// The share that do not, had one more row differed.
+    pub(super) agreement: f64,
+}
+
+pub(super) enum Verdict {
+    /// The row lacks a value, or no other row bears on it.
+    Silent,
+    /// A wrong cell would have kept the rule with this chance.
+    Kept(f64),
+    Broken(Judgement),
+}
+
+impl Rule {
+    /// A rule to be fitted.
+    pub(super) fn new(
+        table: &[WorkingColumn<'_>],
+        columns: Vec<usize>,
+        target: usize,
+        origin: Origin,
+    ) -> Self {
+        let keys = columns.iter().map(|&c| (&table[c].codes[..], table[c].given.levels));
+        let (group_of_row, count) = match Vec::from_iter(keys)[..] {
+            [(_, levels)] => (Vec::new(), levels),
+            ref keys => group_rows(keys),
+        };
+        let (groups, minorities) = (vec![Group::EMPTY; count], Vec::new());
+        Self {
+            columns,
+            target,
+            origin,
+            group_of_row,
+            groups,
+            minorities,
+            disagreement: 0.0,
+            agreement: 1.0,
+        }
+    }
+
+    /// `stored` holds the codes of each column of the key, and then those of the target.
+    pub(super) fn stored(
+        table: &[WorkingColumn<'_>],
+        columns: Vec<usize>,
+        target: usize,
+        stored: &[&[u32]],
+    ) -> Self {
+        let joined = columns.iter().zip(stored).map(|(&c, own)| [&table[c].codes, *own].concat());
+        let joined = Vec::from_iter(joined);
+        let keys = joined.iter().zip(&columns).map(|(all, &c)| (&all[..], table[c].given.levels));
+        let (mut group_of_row, count) = group_rows(&Vec::from_iter(keys));
+        let stored_groups = group_of_row.split_off(table[target].codes.len());
+        let (mut groups, mut minorities) = (vec![Group::EMPTY; count], Vec::new());
+        let allowed = Judgement::stored(0.0);
+        for (group, &value) in stored_groups.into_iter().zip(stored[columns.len()]) {
+            match &mut groups[group as usize] {
+                first if first.rows == 0 => *first = Group { rows: 1, mode: value, agreeing: 1 },
+                _ => minorities.push((Minority { group, value, rows: 1 }, allowed)),
+            }
+        }
+        minorities.sort_by_key(|(minority, _)| (minority.group, minority.value));
+        let origin = Origin::Stored;
+        Self {
+            columns,
+            target,
+            origin,
+            group_of_row,
+            groups,
+            minorities,
+            disagreement: 0.0,
+            agreement: CERTAIN,
+        }
+    }
+
+    /// The group of a row, unless it lacks a cell of the key.
+    #[inline]
+    pub(super) fn group_of(&self, table: &[WorkingColumn<'_>], row: usize) -> Option<u32> {
+        let group = match self.columns[..] {
+            [only] => table[only].codes[row],
+            _ if self.columns.iter().any(|&c| table[c].codes[row] == MISSING) => MISSING,
+            _ => self.group_of_row[row],
+        };
+        (group != MISSING).then_some(group)
+    }
+
+    /// The row, group and target of each row that has all the rule's cells.
+    pub(super) fn cells(
+        &self,
+        table: &[WorkingColumn<'_>],
+    ) -> impl Iterator<Item = (usize, u32, u32)> + Clone {
+        let values = table[self.target].codes.iter().enumerate();
+        (values.filter(|&(_, &value)| value != MISSING))
+            .filter_map(move |(row, &value)| Some((row, self.group_of(table, row)?, value)))
+    }
+
+    /// Counts the groups, and judges the exceptions.
+    pub(super) fn fit(&mut self, table: &[WorkingColumn<'_>]) {
+        if self.origin == Origin::Stored {
+            return;
+        }
+        let target = &table[self.target];
+        let cells = self.cells(table).map(|(_, group, value)| (group, value));
+        let (groups, minorities) = tabulate(cells, self.groups.len(), &target.counts);
+        let repeats = |count: fn(&Group) -> u32| {
+            groups.iter().map(|group| f64::from(count(group).saturating_sub(1))).sum::<f64>()
+        };
+        let (agreeing, rows) = (repeats(|group| group.agreeing), repeats(|group| group.rows));
+        self.disagreement = (rows - agreeing) / rows.max(1.0);
+        self.agreement = agreeing / (rows + 1.0);
+        let mut judgements = judge(target, &groups, &minorities);
+        for (minority, judgement) in minorities.iter().zip(&mut judgements) {
+            let agreeing = groups[minority.group as usize].agreeing;
+            let is_tie = minority.rows == agreeing;
+            if is_tie && !judgement.is_typo {
+                judgement.probability = 0.0;
+            }
+            if self.origin == Origin::Confirmed {
+                // One of the two values is wrong, and each row of a lead is a witness.
+                let lead = (agreeing - minority.rows) as f64 / f64::from(minority.rows).sqrt();
+                judgement.has_repair = true;
+                let odds = ODDS_PER_WITNESS.powf(lead);
+                judgement.probability = judgement.probability.max(1.0 - 1.0 / (1.0 + odds));
+            }
+            judgement.probability = judgement.probability.min(CERTAIN);
+        }
+        self.minorities = minorities.into_iter().zip(judgements).collect();
+        self.groups = groups;
+    }
+
+    /// The chance that one more row of the group would hold its mode.
+    pub(super) fn confidence(&self, group: Group) -> f64 {
+        (f64::from(group.agreeing) + PRIOR_ROWS * self.agreement)
+            / (f64::from(group.rows) + PRIOR_ROWS)
+    }
+
+    pub(super) fn verdict(&self, table: &[WorkingColumn<'_>], row: usize) -> Verdict {
+        let value = table[self.target].codes[row];
+        let Some(position) = self.group_of(table, row) else { return Verdict::Silent };
+        let group = self.groups[position as usize];
+        if value == MISSING || group.rows == 0 {
+            return Verdict::Silent;
+        }
+        if value != group.mode {
+            return match self.judgement(position, value) {
+                Judgement { probability: 0.0, .. } if self.origin == Origin::Stored => {
+                    Verdict::Kept(0.0)
+                }
+                judgement => Verdict::Broken(judgement),
+            };
+        }
+        match self.origin {
+            Origin::Stored => Verdict::Kept(0.0),
+            _ if group.agreeing < 2 => Verdict::Silent,
+            _ => Verdict::Kept((table[self.target].share(value) / self.confidence(group)).min(1.0)),
+        }
+    }
+
+    fn judgement(&self, group: u32, value: u32) -> Judgement {
+        let found = (self.minorities)
+            .binary_search_by_key(&(group, value), |(other, _)| (other.group, other.value));
+        found.map_or(Judgement::stored(CERTAIN), |position| self.minorities[position].1)
+    }
+
+    /// The rows that break the rule by an error with at least this probability.
+    pub(super) fn suspects(&self, table: &[WorkingColumn<'_>], least: f64) -> Vec<u32> {
+        let is_likely = |judgement: Judgement| judgement.probability >= least;
+        if self.origin != Origin::Stored && !self.minorities.iter().any(|one| is_likely(one.1)) {
+            return Vec::new();
+        }
+        let suspects = self.cells(table).filter(|&(_, group, value)| {
+            let mode = self.groups[group as usize].mode;
+            mode != value && mode != MISSING && is_likely(self.judgement(group, value))
+        });
+        suspects.map(|(row, ..)| row as u32).collect()
+    }
+
+    /// Under a confirmed rule, each row that holds its group's mode though another value is as
+    /// likely, with the rows of that value.
+    pub(super) fn tied_rows(&self, table: &[WorkingColumn<'_>]) -> Vec<(usize, Minority)> {
+        if self.origin != Origin::Confirmed {
+            return Vec::new();
+        }
+        let ties = self.minorities.iter().filter(|one| one.1.probability == EVEN);
+        let ties = HashMap::<_, _>::from_iter(ties.map(|one| (one.0.group, one.0)));
+        let modes =
+            self.cells(table).filter(|&(_, g, value)| self.groups[g as usize].mode == value);
+        modes.filter_map(|(row, group, _)| Some((row, *ties.get(&group)?))).collect()
+    }
+
+    /// The rows that break the rule, though they seem right.
+    pub(super) fn real_exceptions(&self) -> impl Iterator<Item = Minority> {
+        self.minorities.iter().filter(|one| one.1.probability < 0.5).map(|one| one.0)
+    }
+
+    /// A row for each group and each value that it may have, the mode first. Under a confirmed
+    /// rule, another value is allowed only if it is as common.
+    pub(super) fn examples(&self, table: &[WorkingColumn<'_>]) -> Vec<u32> {
+        let (mut has_mode, mut others) = (vec![false; self.groups.len()], HashSet::new());
+        let mut examples = Vec::new();
+        for (row, group, value) in self.cells(table) {
+            let is_mode = value == self.groups[group as usize].mode;
+            let is_new = if is_mode {
+                !std::mem::replace(&mut has_mode[group as usize], true)
+            } else {
+                self.judgement(group, value).probability <= EVEN && others.insert((group, value))
+            };
+            if is_new {
+                examples.push((group, Reverse(is_mode), row as u32));
+            }
+        }
+        examples.sort_unstable();
+        examples.into_iter().map(|(.., row)| row).collect()
+    }
+
+    /// The first row of each key that has no expected value, and the number of its rows.
+    pub(super) fn unseen(&self, table: &[WorkingColumn<'_>]) -> Vec<(u32, u32)> {
+        let mut unseen = vec![(0, 0); self.groups.len()];
+        for row in (0..table[self.target].codes.len()).rev() {
+            if let Some(group) = self.group_of(table, row).map(|group| group as usize) {
+                unseen[group] =
+                    (row as u32, unseen[group].1 + u32::from(self.groups[group].rows == 0));
+            }
+        }
+        unseen.retain(|&(_, rows)| rows > 0);
+        unseen.sort_unstable();
+        unseen
+    }
+}

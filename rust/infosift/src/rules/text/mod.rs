@@ -1,0 +1,12 @@
+//! What the text of a value says about it, whatever else its row holds.
+
+mod distance;
+mod form;
+mod spelling;
+mod units;
+
+#[cfg(test)]
+pub(super) use distance::edits_within;
+pub(super) use distance::is_near;
+pub(super) use form::{faults_of_form, is_blank};
+pub(super) use spelling::{NearSpelling, near_spellings};

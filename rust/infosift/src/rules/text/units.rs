@@ -1,0 +1,157 @@
+//! Numbers that are written with a unit.
+
+use std::collections::BTreeMap;
+
+/// A column holds quantities if this share of its rows do.
+const MOSTLY: f64 = 0.9;
+/// A column's unit is consistent if this share of its rows spell it in one way.
+const CONSISTENT: f64 = 0.8;
+/// Two spellings mean one unit only if their median numbers differ by less than this factor.
+const SAME_SCALE: f64 = 2.0;
+/// A double holds this many digits. More are the noise of its conversion to text.
+const DIGITS: usize = 15;
+
+/// A number as it is written, and what follows it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Quantity<'a> {
+    written: &'a str,
+    number: f64,
+    /// Empty for a bare number.
+    pub(super) unit: &'a str,
+}
+
+impl<'a> Quantity<'a> {
+    pub(super) fn parse(text: &'a str) -> Option<Self> {
+        let text = text.trim();
+        if let Some(number) = text.parse().ok().filter(|number: &f64| number.is_finite()) {
+            return Some(Self { written: text, number, unit: "" });
+        }
+        let (written, unit) = text.split_at(text.find(|c| !"+-.0123456789".contains(c))?);
+        let unit = unit.trim_start();
+        let is_unit = unit.starts_with(|c: char| c.is_alphabetic() || "%°€$£".contains(c))
+            && !unit.contains(|c: char| c.is_ascii_digit());
+        is_unit.then_some(Self { written, number: written.parse().ok()?, unit })
+    }
+
+    /// The number alone.
+    pub(super) fn bare(&self) -> String {
+        match self.written.split_once('.') {
+            Some((whole, "0")) if !whole.is_empty() => whole.into(),
+            Some((_, fraction)) if fraction.len() > DIGITS => {
+                let rounded = format!("{:.*e}", DIGITS - 1, self.number);
+                rounded.parse().unwrap_or(self.number).to_string()
+            }
+            _ => self.written.into(),
+        }
+    }
+
+    /// "1 day" and "2 days" spell their unit alike.
+    fn spelling(&self) -> &'a str {
+        self.unit.strip_suffix('s').filter(|singular| singular.len() > 2).unwrap_or(self.unit)
+    }
+}
+
+/// What is wrong with the units of a column.
+pub(super) struct UnitFaults<'a> {
+    /// Whether bare numbers are the rule. If not, one unit is spelled in several ways.
+    pub(super) are_stray: bool,
+    /// The spellings at fault, each with whether dropping it keeps the number's meaning.
+    spellings: BTreeMap<&'a str, bool>,
+}
+
+impl<'a> UnitFaults<'a> {
+    /// `quantities` come with their rows, and `rows` counts the column's other values too.
+    pub(super) fn find(quantities: &[(Quantity<'a>, u32)], rows: f64) -> Option<Self> {
+        let mut numbers = BTreeMap::<_, Vec<_>>::new();
+        for (quantity, rows) in quantities {
+            numbers.entry(quantity.spelling()).or_default().push((quantity.number.abs(), *rows));
+        }
+        let all = Vec::from_iter(numbers.into_iter().map(Spelling::new));
+        let total: f64 = all.iter().map(|spelling| spelling.rows).sum();
+        let main = all.iter().max_by(|a, b| a.rows.total_cmp(&b.rows))?;
+        let are_stray = main.unit.is_empty();
+        let at_fault = Vec::from_iter(all.iter().filter(|other| {
+            // A letter after a number is as often part of a code, as in "12B".
+            let is_letter = other.unit.len() == 1 && other.unit != "%";
+            !other.unit.is_empty()
+                && !is_letter
+                && (are_stray || mean_one_unit(main.unit, other.unit))
+        }));
+        let is_one_unit = |usual: &Spelling<'_>| {
+            let alike =
+                all.iter().filter(|o| o.unit.is_empty() || mean_one_unit(usual.unit, o.unit));
+            alike.map(|other| other.rows).sum::<f64>() >= MOSTLY * total
+        };
+        let usual = at_fault.iter().max_by(|a, b| a.rows.total_cmp(&b.rows))?;
+        let is_mixed = are_stray || at_fault.len() > 1 && main.rows < CONSISTENT * total;
+        let spellings = at_fault.iter().map(|other| {
+            let (low, high) = (main.median.min(other.median), main.median.max(other.median));
+            (other.unit, high <= SAME_SCALE * low || mean_one_unit(main.unit, other.unit))
+        });
+        (total >= MOSTLY * rows && is_mixed && is_one_unit(usual))
+            .then(|| Self { are_stray, spellings: spellings.collect() })
+    }
+
+    /// For a quantity at fault, whether its unit can be dropped.
+    pub(super) fn of(&self, quantity: &Quantity<'_>) -> Option<bool> {
+        self.spellings.get(quantity.spelling()).copied()
+    }
+}
+
+struct Spelling<'a> {
+    unit: &'a str,
+    rows: f64,
+    median: f64,
+}
+
+impl<'a> Spelling<'a> {
+    fn new((unit, mut numbers): (&'a str, Vec<(f64, u32)>)) -> Self {
+        numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let rows: f64 = numbers.iter().map(|&(_, rows)| f64::from(rows)).sum();
+        let mut below = 0.0;
+        let middle = numbers.iter().find(|&&(_, own)| {
+            below += f64::from(own);
+            2.0 * below >= rows
+        });
+        Self { unit, rows, median: middle.map_or(0.0, |middle| middle.0) }
+    }
+}
+
+/// The usual names of units. Those on one line mean the same.
+const NAMES: &[&[&str]] = &[
+    &["%", "pct", "percent"],
+    &["mg", "milligram"],
+    &["g", "gr", "gram"],
+    &["kg", "kilo", "kilogram"],
+    &["oz", "ounce"],
+    &["lb", "pound"],
+    &["mm", "millimeter", "millimetre"],
+    &["cm", "centimeter", "centimetre"],
+    &["m", "meter", "metre"],
+    &["km", "kilometer", "kilometre"],
+    &["in", "inch", "inche"],
+    &["ft", "foot", "feet"],
+    &["mi", "mile"],
+    &["ml", "milliliter", "millilitre"],
+    &["l", "liter", "litre"],
+    &["s", "sec", "second"],
+    &["min", "minute"],
+    &["h", "hr", "hour"],
+    &["d", "day"],
+    &["y", "yr", "year"],
+    &["€", "eur", "euro"],
+    &["$", "usd", "dollar"],
+    &["£", "gbp"],
+];
+
+/// Whether the first words name one known unit, or are the same but for a full stop.
+fn mean_one_unit(a: &str, b: &str) -> bool {
+    let known = |word: &str| {
+        let word = word.to_lowercase();
+        let singular = word.strip_suffix('s').filter(|rest| rest.len() > 1).unwrap_or(&word);
+        NAMES.iter().position(|names| names.contains(&singular))
+    };
+    let [first, second] = [a, b].map(|unit| unit.split([' ', '.']).next().unwrap_or(unit));
+    a.trim_end_matches('.') == b.trim_end_matches('.')
+        || known(first).is_some_and(|line| known(second) == Some(line))
+}
