@@ -9,6 +9,7 @@ from infosift._core.graph import GraphRequest, LearnedGraph
 from infosift._core.requests import (
     Array,
     Arrays,
+    CellFinding,
     CodeArray,
     Found,
     Kind,
@@ -16,6 +17,7 @@ from infosift._core.requests import (
     Query,
     RawTable,
     Share,
+    UsedRule,
 )
 from infosift._core.selecting import Selected, SelectQuery
 from infosift._core.settings import EstimateSettings, TestSettings
@@ -29,7 +31,9 @@ __all__ = [
     "discover",
     "encode",
     "entropy",
+    "find_errors",
     "learn_graph",
+    "minimal_cover",
     "profile",
     "search_job",
     "select",
@@ -86,6 +90,16 @@ def ci_test(
     runner: Runner, arrays: Arrays, settings: TestSettings, groups: Array | None
 ) -> TestOutcome: ...
 def learn_graph(runner: Runner, table: RawTable, request: GraphRequest) -> LearnedGraph: ...
+def find_errors(
+    runner: Runner,
+    columns: list[tuple[NDArray[np.uint32], int, list[str]]],
+    confirmed: list[tuple[list[int], int, list[NDArray[np.uint32]] | None]],
+    search: bool,
+    min_probability: float,
+) -> tuple[list[CellFinding], list[UsedRule]]: ...
+def minimal_cover(
+    rules: list[tuple[list[int], int, float]],
+) -> tuple[list[list[int]], list[int]]: ...
 def profile(runner: Runner, request: ProfileRequest, share: tuple[int, int]) -> Share: ...
 def encode(table: RawTable, is_target: bool) -> tuple[Kind, CodeArray, int, list[float] | None]: ...
 def discover(

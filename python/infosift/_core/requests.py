@@ -13,10 +13,16 @@ Weights: TypeAlias = NDArray[np.uint64]
 # Numbers, or the labels of categories.
 Array: TypeAlias = NDArray[np.float64] | NDArray[np.uint32]
 Arrays: TypeAlias = tuple[list[Array], list[Array], list[Array]]
-# Columns, target, score and violations; columns and repeats; constants. All by position.
+# Rules (columns, target, score, violations, rows), keys (columns, repeats, by chance), constants.
 Share: TypeAlias = tuple[
-    list[tuple[list[int], int, float, int]], list[tuple[list[int], int]], list[int]
+    list[tuple[list[int], int, float, int, int]], list[tuple[list[int], int, bool]], list[int]
 ]
+# Row, column, probability, a code or text to suggest, the cause's name and numbers, rival column.
+CellFinding: TypeAlias = tuple[
+    int, int, float, int | str | None, str, tuple[int, int, int], int | None
+]
+# Columns, target, the rows that show its values, and each unseen key's first row and count.
+UsedRule: TypeAlias = tuple[list[int], int, list[int] | None, list[tuple[int, int]]]
 
 
 class RawColumn(NamedTuple):
@@ -93,3 +99,4 @@ class ProfileRequest:
     measure: str
     max_size: int
     min_score: float
+    skip_missing: bool = False

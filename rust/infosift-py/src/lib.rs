@@ -8,6 +8,7 @@ mod errors;
 mod graph;
 mod mixed;
 mod profile;
+mod rules;
 mod runner;
 mod search;
 mod select;
@@ -17,6 +18,8 @@ mod transport;
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<runner::Runner>()?;
     module.add_function(wrap_pyfunction!(profile::profile, module)?)?;
+    module.add_function(wrap_pyfunction!(profile::minimal_cover, module)?)?;
+    module.add_function(wrap_pyfunction!(rules::find_errors, module)?)?;
     module.add_function(wrap_pyfunction!(coding::encode, module)?)?;
     module.add_function(wrap_pyfunction!(search::discover, module)?)?;
     module.add_function(wrap_pyfunction!(search::search_job, module)?)?;

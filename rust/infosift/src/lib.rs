@@ -50,6 +50,8 @@ pub mod graph;
 mod math;
 pub mod mixed;
 pub mod profile;
+#[doc(hidden)]
+pub mod rules;
 mod score;
 pub mod search;
 pub mod select;
