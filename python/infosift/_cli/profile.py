@@ -6,9 +6,9 @@ from typing import Any
 from infosift._cli import flags
 from infosift._cli.output import Output
 from infosift._core.cluster import connected
-from infosift._profile import profile
+from infosift._profile.find import NULL_POLICIES, profile
 from infosift._read import Data
-from infosift._results.profile import FIELDS, MEASURES, summarise
+from infosift._results.profile import FIELDS, MEASURES, rule_table, summarise
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,7 +21,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     flags.add_names(parser, "--columns", help="profile only these columns")
     flags.add_names(parser, "--exclude", help="leave these columns out")
-    flags.add_nulls(parser)
+    parser.add_argument(
+        "--nulls",
+        choices=NULL_POLICIES,
+        help="missing values are a category (default), are skipped rule by rule, drop their rows, "
+        "or are an error",
+    )
     flags.add_scheduler(parser)
     flags.add_threads(parser)
     flags.add_progress(parser)
@@ -31,4 +36,11 @@ def run(data: Data, **options: Any) -> Output:
     with connected(options.pop("scheduler", None)) as client:
         found = profile(data, client=client, **options)
     rows = ((", ".join(rule.columns), rule.target, rule.score, rule.violations) for rule in found)
-    return Output(lambda: summarise(found, len(found)).text(), FIELDS, rows, found.to_json)
+
+    def text() -> str:
+        parts = [summarise(found, len(found) + len(found.keys))]
+        if len(found.cover) < len(found):
+            parts.append(rule_table("All the rules", found))
+        return "\n\n".join(part.text() for part in parts)
+
+    return Output(text, FIELDS, rows, found.to_json)

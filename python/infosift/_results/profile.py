@@ -1,7 +1,8 @@
 """What `profile` returns."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -9,6 +10,7 @@ from infosift._base.words import counted, listed
 from infosift._present.charts import rule_matrix
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
+from infosift._present.words import percent
 from infosift._results.result import Ranking
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ MEASURES = {"rfi": "RFI′⁺", "mu": "μ⁺", "g3": "g₃′"}
 FIELDS = ("columns", "target", "score", "violations")
 RULES_SHOWN = 50
 KEYS_SHOWN = 3
+REPEATS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Rule:
     """Rows that agree on `columns` mostly agree on `target`.
 
     `score` runs from 0 to 1. `violations` is the fewest rows to delete for the rule to hold.
+    `coverage` is the share of rows that it rests on: all but those left out for a missing value.
 
     Examples:
         >>> import infosift
@@ -37,11 +41,15 @@ class Rule:
     target: str
     score: float
     violations: int
+    coverage: float = field(default=1.0, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
 class Key:
     """Columns that tell all rows apart, but for `repeats` rows: at most 5% of the table.
+
+    `by_chance` says that unrelated columns with as many values would do about as well. For a key
+    of one column, `repeated_rows` has the rows, from 0, of each value that occurs more than once.
 
     Examples:
         >>> import infosift
@@ -51,11 +59,19 @@ class Key:
 
     columns: tuple[str, ...]
     repeats: int
+    by_chance: bool = field(default=False, repr=False, compare=False)
+    repeated_rows: tuple[tuple[int, ...], ...] = field(default=(), repr=False, compare=False)
 
 
 @dataclass(frozen=True, repr=False)
 class Profile(Ranking[Rule]):
     """The rules of a table, best first, with its minimal keys and its constant columns.
+
+    Attributes:
+        entities: Groups of columns of which each determines all the others.
+        cover: The rules that do not follow from the entities and the rest of the cover.
+        empty: The `constants` that have no value at all.
+        nearly_constant: The other columns in which 99% of the values, or more, are the same.
 
     Examples:
         >>> import infosift
@@ -70,6 +86,19 @@ class Profile(Ranking[Rule]):
     measure: str
     min_score: float
     rows: int
+    cover: tuple[Rule, ...] = field(default=(), compare=False)
+    entities: tuple[tuple[str, ...], ...] = field(default=(), compare=False)
+    empty: tuple[str, ...] = field(default=(), compare=False)
+    nearly_constant: tuple[str, ...] = field(default=(), compare=False)
+
+    def __post_init__(self) -> None:
+        # A profile that was made or pickled without a cover is its own.
+        if not self.cover and not self.entities:
+            object.__setattr__(self, "cover", self.dependencies)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
 
     def to_polars(self) -> pl.DataFrame:
         """One row a rule, with `columns`, `target`, `score` and `violations`."""
@@ -79,7 +108,8 @@ class Profile(Ranking[Rule]):
 
     def to_json(self) -> str:
         """An object with every field."""
-        nested = {"dependencies": list(map(vars, self)), "keys": list(map(vars, self.keys))}
+        lists = {"dependencies": self.dependencies, "keys": self.keys, "cover": self.cover}
+        nested = {name: list(map(vars, items)) for name, items in lists.items()}
         return json_text(vars(self) | nested)
 
     def plot(self) -> "alt.LayerChart":
@@ -88,31 +118,54 @@ class Profile(Ranking[Rule]):
             (", ".join(rule.columns), rule.target, rule.score, score_text(rule), rule.violations)
             for rule in self[:RULES_SHOWN]
         ]
-        return rule_matrix(cells, summarise(self, 0).headline, self.min_score)
+        return rule_matrix(cells, _headline(self), self.min_score)
 
     def _summaries(self) -> list[Summary]:
         return [summarise(self, RULES_SHOWN)]
 
 
 def summarise(found: Profile, most: int) -> Summary:
-    rules = counted(len(found), "rule") if found else "No rule"
-    bar = f"{MEASURES[found.measure]} ≥ {found.min_score:g}"
+    """The cover, and what there is to say of single columns."""
+    headline, notes = _headline(found), []
+    if len(found.cover) < len(found):
+        parts = [counted(len(found.cover), "rule")] if found.cover else []
+        if count := len(found.entities):
+            parts.append("1 entity" if count == 1 else f"{count:,} entities")
+        headline += f", which follow from {listed(parts)}"
+    if len(found.cover) > most:
+        notes.append(f"… and {len(found.cover) - most:,} more; to_polars() has them all.")
+    notes += [f"Entity: {' ↔ '.join(entity)}" for entity in found.entities[:most]]
+    if keys := [key for key in found.keys if not key.by_chance]:
+        # Pairs that are nearly keys are many, and mostly so by accident.
+        keys.sort(key=lambda key: len(key.columns) > 1 and key.repeats > 0)
+        notes.append(f"Keys: {listed(list(map(_key_text, keys)), most=KEYS_SHOWN)}")
+    notes += [_repeats_text(key) for key in found.keys if key.repeated_rows][:most]
+    if by_chance := [" + ".join(key.columns) for key in found.keys if key.by_chance]:
+        notes.append(f"Unique together by chance: {listed(by_chance, most=KEYS_SHOWN)}")
+    by_label = {
+        "Constants": [name for name in found.constants if name not in found.empty],
+        "Nearly constant": list(found.nearly_constant),
+        "Empty": list(found.empty),
+    }
+    notes += [f"{label}: {listed(names)}" for label, names in by_label.items() if names]
+    return rule_table(headline, found.cover[:most], notes)
+
+
+def rule_table(headline: str, rules: Sequence[Rule], notes: Sequence[str] = ()) -> Summary:
     rows = [
         [", ".join(rule.columns), rule.target, score_text(rule), f"{rule.violations:,}"]
-        for rule in found[:most]
+        for rule in rules
     ]
-    notes = []
-    if len(found) > most:
-        notes.append(f"… and {len(found) - most:,} more; to_polars() has them all.")
-    if found.keys:
-        # Pairs that are nearly keys are many, and mostly so by accident.
-        keys = sorted(found.keys, key=lambda key: len(key.columns) > 1 and key.repeats > 0)
-        notes.append(f"Keys: {listed(list(map(_key_text, keys)), most=KEYS_SHOWN)}")
-    if found.constants:
-        notes.append(f"Constants: {listed(found.constants)}")
-    return Summary(
-        f"{rules} with {bar} in {counted(found.rows, 'row')}", FIELDS, rows, "<<>>", notes
-    )
+    if all(rule.coverage == 1 for rule in rules):
+        return Summary(headline, FIELDS, rows, "<<>>", notes)
+    rows = [[*row, percent(rule.coverage)] for row, rule in zip(rows, rules, strict=True)]
+    return Summary(headline, (*FIELDS, "coverage"), rows, "<<>>>", notes)
+
+
+def _headline(found: Profile) -> str:
+    rules = counted(len(found), "rule") if found else "No rule"
+    bar = f"{MEASURES[found.measure]} ≥ {found.min_score:g}"
+    return f"{rules} with {bar} in {counted(found.rows, 'row')}"
 
 
 def score_text(rule: Rule) -> str:
@@ -123,3 +176,10 @@ def score_text(rule: Rule) -> str:
 def _key_text(key: Key) -> str:
     columns = " + ".join(key.columns)
     return f"{columns} (but for {counted(key.repeats, 'row')})" if key.repeats else columns
+
+
+def _repeats_text(key: Key) -> str:
+    groups = [
+        " = ".join(map(str, rows[:5])) + " = …" * (len(rows) > 5) for rows in key.repeated_rows
+    ]
+    return f"Rows with the same {key.columns[0]}: {listed(groups, most=REPEATS_SHOWN)}"
