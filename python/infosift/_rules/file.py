@@ -1,0 +1,135 @@
+"""The stored format of a rule set. docs/errors.md specifies it."""
+
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeGuard
+
+import polars as pl
+
+from infosift._base.words import listed
+from infosift._errors import InputError
+from infosift._rules.json_values import TYPES, from_json_values, to_json_values
+from infosift._rules.rule import KnownRule
+
+FORMAT = "infosift-rules"
+VERSION = 1
+MAX_BYTES = 128 << 20
+
+_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def rules_text(rules: Sequence[KnownRule]) -> str:
+    """Each key has a line of its own, for people to edit and for version control to compare."""
+    body = ",".join(map(_rule_text, rules))
+    return f'{{\n  "format": "{FORMAT}",\n  "version": {VERSION},\n  "rules": [{body}\n  ]\n}}\n'
+
+
+def _rule_text(rule: KnownRule) -> str:
+    types, values = zip(*map(to_json_values, rule.stored()), strict=True)
+    lines = ",".join(f"\n        {_json(row)}" for row in zip(*values, strict=True))
+    return f"""
+    {{
+      "columns": {_json(rule.columns)},
+      "target": {_json(rule.target)},
+      "types": {_json(types)},
+      "values": [{lines}
+      ]
+    }}"""
+
+
+def write_rules(rules: Sequence[KnownRule], path: str | os.PathLike[str]) -> None:
+    """A reader sees the old file or the new one, never a part of either."""
+    content, destination = rules_text(rules).encode(), _as_path(path).resolve()
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path}: the rules need over {MAX_BYTES >> 20} MB; fit fewer of them")
+    if destination.exists() and not destination.is_file():
+        raise InputError(f"{path}: not a plain file; give the path of one")
+    draft = destination.with_name(f".infosift-{secrets.token_hex(8)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            with suppress(FileNotFoundError):
+                shutil.copymode(destination, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(destination)
+    except OSError as error:
+        raise InputError(f"{path}: the rules cannot be saved: {error.strerror}") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def read_rules(path: str | os.PathLike[str]) -> tuple[KnownRule, ...]:
+    source = _as_path(path)
+    try:
+        with source.open("rb") as file:
+            is_oversized = source.stat().st_size > MAX_BYTES
+            content = b"" if is_oversized else file.read(MAX_BYTES + 1)
+        if is_oversized or len(content) > MAX_BYTES:
+            raise ValueError(f"a file of rules may have at most {MAX_BYTES >> 20} MB")
+        return _parse(content)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError(f"path must be a file's path, not {path!r}")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's version can raise)
+
+
+def _parse(content: bytes) -> tuple[KnownRule, ...]:
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"the file is damaged, or is not JSON: {error}") from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise ValueError(f'not a file of rules, which has "format": "{FORMAT}"')
+    version = document.get("version")
+    if type(version) is not int or version < 1:
+        raise ValueError('the file is damaged: "version" must be a whole number from 1')
+    if version > VERSION:
+        raise ValueError(
+            f"the rules are in version {version} of the format, and this infosift reads up to "
+            f"version {VERSION}; upgrade infosift"
+        )
+    if not isinstance(document.get("rules"), list):
+        raise ValueError('the file is damaged: "rules" must be a list')
+    rules = []
+    for number, entry in enumerate(document["rules"], 1):
+        try:
+            rules.append(_parse_rule(entry if isinstance(entry, dict) else {}))
+        except ValueError as error:
+            raise ValueError(f"rule {number} is damaged: {error}") from None
+    return tuple(rules)
+
+
+def _parse_rule(entry: dict[str, Any]) -> KnownRule:
+    columns, target, types, rows = map(entry.get, ("columns", "target", "types", "values"))
+    if not (_is_list_of(str, columns) and columns and isinstance(target, str)):
+        raise ValueError('"columns" must be a list of names, and "target" a name')
+    names = [name.encode().decode() for name in (*columns, target)]
+    if len(set(names)) < len(names):
+        raise ValueError("a column is named twice")
+    if not (_is_list_of(str, types) and len(types) == len(names) and set(types) <= set(TYPES)):
+        choices = listed(list(TYPES), last="or", most=len(TYPES))
+        raise ValueError(f'"types" must give each column and the target one of {choices}')
+    if not (_is_list_of(list, rows) and all(len(row) == len(names) for row in rows)):
+        raise ValueError(f'"values" must be a list of lists, each of {len(names)} values')
+    series = {}
+    for position, (name, type_name) in enumerate(zip(names, types, strict=True)):
+        try:
+            series[name] = from_json_values(type_name, [row[position] for row in rows])
+        except ValueError as error:
+            raise ValueError(f"in column {name!r}, {error}") from None
+    return KnownRule(tuple(columns), target, pl.DataFrame(series))
+
+
+def _is_list_of(kind: type, value: object) -> TypeGuard[list[Any]]:
+    return isinstance(value, list) and all(isinstance(item, kind) for item in value)
