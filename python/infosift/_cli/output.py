@@ -12,13 +12,14 @@ from infosift._present.csv import csv_text
 class Output:
     """One result in each format: `text` for people, `header` and `rows` for CSV, and `json`.
 
-    Only the format that is wanted is computed.
+    Only the format that is wanted is computed. The command exits with `status`.
     """
 
     text: Callable[[], str]
     header: Sequence[str]
     rows: Iterable[Sequence[object]]
     json: Callable[[], str]
+    status: int = 0
 
 
 def write(output: Output, output_format: str) -> None:

@@ -21,6 +21,11 @@ table ~ p { font-size: 0.9rem; opacity: 0.8; }
 
 def page(title: str, sections: Iterable[tuple[str, Summary]]) -> str:
     body = "\n".join(f"<h2>{html_text(name)}</h2>{summary.html()}" for name, summary in sections)
+    return document(title, body)
+
+
+def document(title: str, body: str, style: str = "") -> str:
+    """`body` is HTML in which all text is escaped already."""
     return f"""<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -28,7 +33,7 @@ def page(title: str, sections: Iterable[tuple[str, Summary]]) -> str:
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>{html_text(title)}</title>
-<style>{_STYLE}</style>
+<style>{_STYLE}{style}</style>
 </head>
 <body>
 <h1>{html_text(title)}</h1>

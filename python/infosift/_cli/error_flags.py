@@ -1,0 +1,32 @@
+"""The flags and the output that `errors` and `check` share."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from infosift._cli import flags
+from infosift._cli.output import Output
+from infosift._results.errors import CELL_TYPES, Errors, summarise
+from infosift._rules import RuleSet
+
+
+def add_common(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--min-probability",
+        type=float,
+        metavar="P",
+        help="least probability that a listed cell is wrong (default: 0.5)",
+    )
+    parser.add_argument(
+        "--report", type=Path, metavar="PATH", help="write an HTML page of the marked rows"
+    )
+    flags.add_threads(parser)
+    flags.add_progress(parser)
+
+
+def output(errors: Errors[RuleSet], report: Path | None) -> Output:
+    if report is not None:
+        report.write_text(errors.to_html(), encoding="utf-8")
+    rows = errors.to_polars().iter_rows()
+    return Output(
+        lambda: summarise(errors, len(errors)).text(), list(CELL_TYPES), rows, errors.to_json
+    )

@@ -1,0 +1,72 @@
+"""A report of wrong cells, each marked within its row."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from infosift._base.words import counted
+from infosift._present.html import html_paragraph, html_text
+from infosift._present.page import document
+from infosift._present.summary import Summary
+from infosift._present.words import MISSING
+
+_SURE = 0.9
+_LONGEST = 200
+_STYLE = """
+body { max-width: none; margin: 1.5rem; }
+.rows { max-height: 85vh; overflow: auto; }
+.rows table { margin: 0; font-size: 0.9rem; }
+.rows th, .rows td { text-align: left; vertical-align: top; }
+.rows thead th { position: sticky; top: 0; z-index: 1; background: Canvas; white-space: nowrap; }
+.rows tbody th { position: sticky; left: 0; background: Canvas; border-bottom-width: 1px; }
+.rows td span { display: block; max-width: 14rem; overflow: hidden; text-overflow: ellipsis; }
+.rows td span { white-space: pre; }
+.sure { background: #e4575640; }
+.unsure { background: #f2b70140; }
+del, ins, small { display: block; overflow-wrap: anywhere; white-space: pre-wrap; }
+ins { font-weight: 600; text-decoration: none; }
+small { min-width: 13rem; opacity: 0.8; }
+"""
+
+
+@dataclass(frozen=True)
+class Mark:
+    suggestion: str | None
+    probability: float
+    reason: str
+
+
+def marked_rows_page(
+    overview: Summary,
+    context: Mapping[str, Sequence[str | None]],
+    marks: Mapping[int, Mapping[str, Mark]],
+    rows_with_marks: int,
+) -> str:
+    """`context` has each column's text in the rows of `marks`, in their order."""
+    head = "".join(f"<th>{html_text(name)}</th>" for name in ("row", *context))
+    body = "\n".join(
+        f"<tr><th>{row}</th>"
+        + "".join(_cell(texts[position], own.get(name)) for name, texts in context.items())
+        + "</tr>"
+        for position, (row, own) in enumerate(marks.items())
+    )
+    legend = (
+        f"{len(marks):,} of {counted(rows_with_marks, 'row')} with marks, likeliest first. Rows "
+        f"count from 0. Red cells have a probability of {_SURE} or more, and yellow ones less. "
+        "A suggestion is in bold."
+    )
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>\n{body}\n</tbody></table>"
+    rows = f'<h2>The rows</h2>{html_paragraph(legend)}<div class="rows">{table}</div>'
+    return document("infosift: wrong cells", overview.html() + (rows if marks else ""), _STYLE)
+
+
+def _cell(text: str | None, mark: Mark | None) -> str:
+    if mark is None:
+        return f'<td><span title="{_cut(text or "")}">{_cut(text or "")}</span></td>'
+    new = "" if mark.suggestion is None else f"<ins>{_cut(mark.suggestion or MISSING)}</ins>"
+    why = f"<small>{mark.probability:.2f}: {html_text(mark.reason)}</small>"
+    kind = "sure" if mark.probability >= _SURE else "unsure"
+    return f'<td class="{kind}"><del>{_cut(text or MISSING)}</del>{new}{why}</td>'
+
+
+def _cut(text: str) -> str:
+    return html_text(text[:_LONGEST] + "…" * (len(text) > _LONGEST))

@@ -1,0 +1,164 @@
+"""What `find_errors` and `RuleSet.check` return."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import polars as pl
+
+from infosift._base.names import resolve
+from infosift._base.options import real_number
+from infosift._base.words import counted, listed
+from infosift._errors import InputError
+from infosift._present.json import json_text
+from infosift._present.marked_rows import Mark, marked_rows_page
+from infosift._present.summary import Summary
+from infosift._present.words import MISSING
+from infosift._read import Data, open_table
+from infosift._results.repairs import Repairs
+from infosift._results.result import Result
+
+_Rules = TypeVar("_Rules")
+
+CELL_TYPES: dict[str, pl.DataType] = {
+    "row": pl.Int64(),
+    "column": pl.String(),
+    "value": pl.String(),
+    "suggestion": pl.String(),
+    "probability": pl.Float64(),
+    "reason": pl.String(),
+}
+UNSEEN_TYPES: dict[str, pl.DataType] = {
+    "columns": pl.List(pl.String),
+    "key": pl.List(pl.String),
+    "first_row": pl.Int64(),
+    "rows": pl.Int64(),
+}
+CELLS_SHOWN = 20
+KEYS_SHOWN = 3
+ROWS_IN_REPORT = 500
+_LONGEST_SHOWN = 40
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Errors(Result, Generic[_Rules]):
+    """The cells that are likely to be wrong. `len` counts them, and `to_polars` lists them.
+
+    Attributes:
+        rules: The `RuleSet` that was used, less any rules too loose to check another table.
+        unseen: The keys for which stored rules have no value: their `columns`, the `key` as text,
+            its `first_row` and the number of its `rows`.
+        rows: The number of rows that were looked at.
+        min_probability: The least probability of a cell that is listed.
+
+    Examples:
+        >>> import infosift
+        >>> rules = infosift.RuleSet.fit({"zip": [3011], "city": ["Bern"]}, [("zip", "city")])
+        >>> batch = {"zip": [3011, 8010], "city": ["Genf", "Graz"]}
+        >>> errors = rules.check(batch)
+        >>> len(errors), errors.unseen["key"].to_list()
+        (1, [['8010']])
+        >>> errors.apply(batch)["city"].to_list()
+        ['Bern', 'Graz']
+    """
+
+    rules: _Rules
+    unseen: pl.DataFrame
+    rows: int
+    min_probability: float
+    _cells: pl.DataFrame
+    _repairs: dict[str, Repairs]
+    # The text of every column, in the first rows that `_cells` names.
+    _context: dict[str, list[str | None]]
+
+    def __len__(self) -> int:
+        return self._cells.height
+
+    def to_polars(self) -> pl.DataFrame:
+        """One row a cell: `row`, `column`, `value`, `suggestion`, `probability` and `reason`.
+
+        Rows count from 0, and values are text. A suggestion is null where none is known, and
+        empty where the cell should be missing.
+        """
+        return self._cells.clone()
+
+    def to_json(self) -> str:
+        """An object with the `cells` and every field. Its `rules` leave out the stored values."""
+        rules: Any = self.rules
+        return json_text(
+            {
+                "cells": self._cells.to_dicts(),
+                "unseen": self.unseen.to_dicts(),
+                "rules": [{"columns": columns, "target": target} for columns, target in rules],
+                "rows": self.rows,
+                "min_probability": self.min_probability,
+            }
+        )
+
+    def to_html(self) -> str:
+        """A page that shows the marked cells in their rows, for the 500 likeliest rows."""
+        marks: dict[int, dict[str, Mark]] = {}
+        for row, column, _, suggestion, probability, reason in self._cells.iter_rows():
+            if row in marks or len(marks) < ROWS_IN_REPORT:
+                marks.setdefault(row, {})[column] = Mark(suggestion, probability, reason)
+        counts = Counter(self._cells["column"])
+        rows = [[name, f"{count:,}"] for name, count in counts.most_common()]
+        overview = Summary(_headline(self), ("column", "cells"), rows, "<>", _unseen_notes(self))
+        return marked_rows_page(overview, self._context, marks, len(set(self._cells["row"])))
+
+    def apply(self, data: Data, min_probability: float = 0.9) -> pl.DataFrame:
+        """A copy of the table with the suggestions written in. Each column keeps its type.
+
+        A cell stays as it is if it has no suggestion, or if another is as likely to be wrong.
+
+        Args:
+            data: The table in which the errors were found.
+            min_probability: The least probability of a cell that is changed.
+        """
+        least = real_number("min_probability", min_probability, most=1)
+        table = open_table(data)
+        resolve(self._repairs, table.names, "data")
+        columns = {series.name: series for series in table.load(table.names)}
+        if columns and (height := len(columns[table.names[0]])) != self.rows:
+            raise InputError(
+                f"the table has {counted(height, 'row')}, not {self.rows:,}; "
+                "apply the errors to the table in which they were found"
+            )
+        for name, repairs in self._repairs.items():
+            columns[name] = repairs.applied(columns[name], least)
+        return pl.DataFrame(columns)
+
+    def _summaries(self) -> list[Summary]:
+        return [summarise(self, CELLS_SHOWN)]
+
+
+def summarise(errors: Errors[Any], most: int) -> Summary:
+    rows = [
+        [str(row), column, _shown(value), "" if new is None else _shown(new), f"{p:.2f}", reason]
+        for row, column, value, new, p, reason in errors._cells[:most].iter_rows()
+    ]
+    more = len(errors) - len(rows)
+    notes = [f"… and {more:,} more; to_polars() has them all."] if more else []
+    return Summary(
+        _headline(errors), list(CELL_TYPES), rows, "><<<><", notes + _unseen_notes(errors)
+    )
+
+
+def _headline(errors: Errors[Any]) -> str:
+    cells = counted(len(errors), "cell") if len(errors) else "No cell"
+    bar = f"a probability of {errors.min_probability:g} or more"
+    return f"{cells} with {bar} of being wrong, in {counted(errors.rows, 'row')}"
+
+
+def _unseen_notes(errors: Errors[Any]) -> list[str]:
+    keys = [
+        " + ".join(f"{name} '{_shown(value)}'" for name, value in zip(columns, key, strict=True))
+        for columns, key, *_ in errors.unseen.iter_rows()
+    ]
+    return [f"Keys not seen before: {listed(keys, most=KEYS_SHOWN)}"] if keys else []
+
+
+def _shown(text: str | None) -> str:
+    if not text:
+        return MISSING
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - 1]}…"

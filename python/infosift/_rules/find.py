@@ -1,0 +1,77 @@
+"""`find_errors`: from a table to its wrong cells."""
+
+from infosift._base.names import Names, resolve
+from infosift._base.options import real_number
+from infosift._errors import InputError
+from infosift._read import Data, open_table
+from infosift._results.errors import Errors
+from infosift._rules.rule import RulePairs, parse_rules
+from infosift._rules.rule_set import RuleSet, stored_rules
+from infosift._rules.run import Run
+
+
+def find_errors(
+    data: Data,
+    *,
+    rules: RuleSet | RulePairs | None = None,
+    columns: Names | None = None,
+    exclude: Names = (),
+    min_probability: float = 0.5,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Errors[RuleSet]:
+    """Find the cells that are likely to be wrong, with the value that each should have.
+
+    No labels are needed. The evidence is the rules that the table nearly obeys, such as
+    zip → city, rare spellings of common values, and form: placeholders, stray units, rare shapes
+    and broken characters. A missing cell is reported if a rule can fill it. Nothing is changed
+    until you call `apply`.
+
+    Args:
+        data: A frame, a dict of columns, a 2-D array or a file path.
+        rules: Rules that you vouch for, beside those that are found: pairs of columns and target,
+            or a `RuleSet`, whose stored values then count. Each exception to one is an error.
+        columns: The columns to look at; by default, all. Those of `rules` are always among them.
+        exclude: Columns to leave out.
+        min_probability: The least probability that a reported cell is wrong.
+        threads: By default, the cores that the process may use. The result does not depend on it.
+        progress: Whether to show progress; by default, on a terminal or in a notebook.
+
+    Returns:
+        The cells, likeliest first, and the `rules` that can check a later batch.
+
+    Examples:
+        >>> import infosift
+        >>> table = {"zip": [1, 2, 3, 4] * 20, "city": ["Bern", "Bern", "Graz", "Oslo"] * 20}
+        >>> table["city"][7] = "Olso"
+        >>> infosift.find_errors(table).to_polars().row(0)[:4]
+        (7, 'city', 'Olso', 'Oslo')
+    """
+    min_probability = real_number("min_probability", min_probability, most=1)
+    table = open_table(data)
+    if isinstance(rules, RuleSet):
+        known = stored_rules(rules, table.names)
+    else:
+        known = parse_rules(() if rules is None else rules, table.names)
+    in_rules = {name for rule in known for name in rule.names}
+    excluded = set(resolve(exclude, table.names, "exclude"))
+    if clash := in_rules & excluded:
+        raise InputError(f"column {min(clash)!r} is both in a rule and excluded; choose one")
+    chosen = set(table.names if columns is None else resolve(columns, table.names, "columns"))
+    chosen = (chosen | in_rules) - excluded
+    names = [name for name in table.names if name in chosen]
+    if not names:
+        raise InputError("there are no columns to look at")
+    run = Run.of(
+        table,
+        names,
+        known,
+        search=True,
+        min_probability=min_probability,
+        threads=threads,
+        progress=progress,
+    )
+    errors = run.errors(RuleSet(run.rules_with_values()))
+    if errors.rows == 0:
+        raise InputError("the table has no rows")
+    return errors
