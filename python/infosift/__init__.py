@@ -12,10 +12,12 @@ from infosift._results.blanket import Blanket
 from infosift._results.ci_test import CITestResult
 from infosift._results.dependency import Dependency
 from infosift._results.discovery import Discovery
+from infosift._results.errors import Errors
 from infosift._results.explanation import Explanation
 from infosift._results.graph import Edge, Graph
 from infosift._results.profile import Key, Profile, Rule
 from infosift._results.selection import Selection, Suspect, Term
+from infosift._rules import RuleSet, find_errors
 from infosift._search import discover, evaluate, explain
 from infosift._select import select
 
@@ -25,6 +27,7 @@ __all__ = [
     "Dependency",
     "Discovery",
     "Edge",
+    "Errors",
     "Explanation",
     "Graph",
     "InfosiftError",
@@ -36,6 +39,7 @@ __all__ = [
     "Selection",
     "Suspect",
     "Term",
+    "RuleSet",
     "causal",
     "ci_test",
     "cmi",
@@ -44,6 +48,7 @@ __all__ = [
     "evaluate",
     "explain",
     "learn_graph",
+    "find_errors",
     "markov_blanket",
     "profile",
     "read_table",

@@ -22,10 +22,12 @@ CALLS = {
     "CITestResult": lambda: infosift.ci_test(TABLE, MARKUP, "y", permutations=39),
     "Dependency": lambda: infosift.evaluate(TABLE, MARKUP, "y"),
     "Discovery": lambda: infosift.discover(TABLE, "y"),
+    "Errors": lambda: infosift.find_errors(TABLE),
     "Explanation": lambda: infosift.explain(TABLE, MARKUP, "y"),
     "Graph": lambda: infosift.learn_graph(TABLE),
     "Profile": lambda: infosift.profile(TABLE),
     "Selection": lambda: infosift.select(TABLE, "y", resamples=2),
+    "RuleSet": lambda: infosift.RuleSet.fit(TABLE, [(MARKUP, "y")]),
 }
 
 

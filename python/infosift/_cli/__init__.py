@@ -16,11 +16,11 @@ from importlib.metadata import version
 from typing import Any, NoReturn
 
 from infosift._cli import flags
-from infosift._cli.output import write
+from infosift._cli.output import Output, write
 from infosift._errors import InfosiftError, InfosiftWarning
 from infosift._present.text import printable
 
-COMMANDS = ("cmi", "discover", "explain", "graph", "profile", "select", "test")
+COMMANDS = ("check", "cmi", "discover", "errors", "explain", "graph", "profile", "select", "test")
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -70,7 +70,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.simplefilter("always", InfosiftWarning)
             warnings.showwarning = _show_warning
             run, output_format = options.pop("run"), options.pop("format")
-            write(run(flags.pop_data(options), **options), output_format)
+            output: Output = run(flags.pop_data(options), **options)
+            write(output, output_format)
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
@@ -80,7 +81,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (InfosiftError, OSError) as error:
         _tell("error", str(error))
         return BAD_INPUT
-    return 0
+    return output.status
 
 
 def _show_warning(message: Warning | str, *_where: Any, **_more: Any) -> None:

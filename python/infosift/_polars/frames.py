@@ -10,6 +10,7 @@ from infosift._graph import learn_graph
 from infosift._mixed import ci_test, cmi, entropy, markov_blanket
 from infosift._profile import profile
 from infosift._read import Data
+from infosift._rules import find_errors
 from infosift._search import discover, evaluate, explain
 from infosift._select import select
 
@@ -47,6 +48,7 @@ class Sift:
     explain = _Method(explain)
     select = _Method(select)
     profile = _Method(profile)
+    find_errors = _Method(find_errors)
     entropy = _Method(entropy)
     cmi = _Method(cmi)
     ci_test = _Method(ci_test)
