@@ -21,12 +21,15 @@ from flights import Run, alone, flights, measured
 
 RATE = 0.02
 ROWS_PER_KEY = 5
-# The method was fixed on the first list of each pair, before it was run on the second.
+# The method was designed on "design", amended after one run on "trial", and then run on "unseen".
 SPOILT = {
     "design": ["flights", "ggplot2/mpg", "causaldata/gapminder", "mlmRev/star", "plm/Produc"],
     "unseen": [
+        *("dragracer/rpdr_contep", "gt/pizzaplace", "mlmRev/Chem97", "mlmRev/egsingle"),
+        *("plm/Males", "ratdat/complete", "stevedata/gss_wages"),
+    ],
+    "trial": [
         "dslabs/movielens",
-        "dslabs/us_contagious_diseases",
         "lme4/InstEval",
         "mosaicData/Birthdays",
         "openintro/loans_full_schema",
@@ -42,6 +45,12 @@ CLEAN = {
     ],
     "unseen": [
         *SPOILT["unseen"],
+        *("modeldata/credit_data", "modeldata/hpc_data", "openintro/yrbss", "ISLR/Hitters"),
+        *("AER/CreditCard", "survival/flchain", "wooldridge/wage2"),
+    ],
+    "trial": [
+        *SPOILT["trial"],
+        "dslabs/us_contagious_diseases",
         *("dplyr/storms", "ggplot2/txhousing", "ggplot2/midwest", "AER/CPS1988", "ISLR/Wage"),
         *("carData/Salaries", "openintro/email", "modeldata/attrition", "modeldata/ames"),
         "MASS/Cars93",
@@ -214,7 +223,7 @@ def main() -> None:
     jobs = {job.__name__: job for job in (labelled, spoilt, clean, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
-    parser.add_argument("on", help="a folder; design or unseen; or how many times the rows")
+    parser.add_argument("on", help="a folder; design, trial or unseen; or how many times the rows")
     arguments = parser.parse_args()
     jobs[arguments.job](arguments.on)
 

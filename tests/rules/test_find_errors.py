@@ -232,3 +232,19 @@ def test_the_command_keeps_text_as_text(tmp_path, capsys):
     for flags in (["--rules", saved], ["--rule", "zip", name]):
         assert main(["errors", file, "--format", "json", *flags]) == 0
         assert json.loads(capsys.readouterr().out)["cells"][0]["probability"] > 0.95
+
+
+def test_the_rare_values_of_a_nearly_constant_column_break_no_rule():
+    rows = np.arange(2000)
+    area = np.where(rows < 1000, rows % 20, rows)
+    pool = (rows >= 1988) | (rows < 3)
+    assert len(infosift.find_errors({"area": area, "pool": pool})) == 0
+
+
+def test_a_loose_rule_fills_gaps_only_in_a_column_that_is_mostly_there():
+    rng = np.random.default_rng(0)
+    key, is_gap = np.arange(4000) % 50, rng.random(4000)
+    value = np.where(rng.random(4000) < 0.8, key, key + 50).astype(float)
+    for share, reported in [(0.1, (is_gap < 0.1).sum()), (0.6, 0)]:
+        errors = infosift.find_errors({"key": key, "y": np.where(is_gap < share, np.nan, value)})
+        assert errors.to_polars()["value"].null_count() == reported

@@ -13,7 +13,7 @@ _SURE = 0.9
 _LONGEST = 200
 _STYLE = """
 body { max-width: none; margin: 1.5rem; }
-.rows { max-height: 85vh; overflow: auto; }
+.rows { max-height: calc(100vh - 13rem); min-height: 20rem; overflow: auto; }
 .rows table { margin: 0; font-size: 0.9rem; }
 .rows th, .rows td { text-align: left; vertical-align: top; }
 .rows thead th { position: sticky; top: 0; z-index: 1; background: Canvas; white-space: nowrap; }
@@ -22,9 +22,10 @@ body { max-width: none; margin: 1.5rem; }
 .rows td span { white-space: pre; }
 .sure { background: #e4575640; }
 .unsure { background: #f2b70140; }
-del, ins, small { display: block; overflow-wrap: anywhere; white-space: pre-wrap; }
+del, ins, small { display: block; white-space: pre-wrap; }
+del, ins { width: max-content; max-width: 14rem; overflow-wrap: anywhere; }
 ins { font-weight: 600; text-decoration: none; }
-small { min-width: 13rem; opacity: 0.8; }
+small { width: 22rem; overflow-wrap: anywhere; }
 """
 
 
@@ -42,9 +43,9 @@ def marked_rows_page(
     rows_with_marks: int,
 ) -> str:
     """`context` has each column's text in the rows of `marks`, in their order."""
-    head = "".join(f"<th>{html_text(name)}</th>" for name in ("row", *context))
+    head = "".join(f"<th>{html_text(name)}</th>" for name in ("row", "why", *context))
     body = "\n".join(
-        f"<tr><th>{row}</th>"
+        f'<tr><th>{row}</th><td class="why">{"".join(map(_why, own, own.values()))}</td>'
         + "".join(_cell(texts[position], own.get(name)) for name, texts in context.items())
         + "</tr>"
         for position, (row, own) in enumerate(marks.items())
@@ -55,7 +56,7 @@ def marked_rows_page(
         "A suggestion is in bold."
     )
     table = f"<table><thead><tr>{head}</tr></thead><tbody>\n{body}\n</tbody></table>"
-    rows = f'<h2>The rows</h2>{html_paragraph(legend)}<div class="rows">{table}</div>'
+    rows = f'{html_paragraph(legend)}<div class="rows">{table}</div>'
     return document("infosift: wrong cells", overview.html() + (rows if marks else ""), _STYLE)
 
 
@@ -63,9 +64,18 @@ def _cell(text: str | None, mark: Mark | None) -> str:
     if mark is None:
         return f'<td><span title="{_cut(text or "")}">{_cut(text or "")}</span></td>'
     new = "" if mark.suggestion is None else f"<ins>{_cut(mark.suggestion or MISSING)}</ins>"
-    why = f"<small>{mark.probability:.2f}: {html_text(mark.reason)}</small>"
     kind = "sure" if mark.probability >= _SURE else "unsure"
-    return f'<td class="{kind}"><del>{_cut(text or MISSING)}</del>{new}{why}</td>'
+    return f'<td class="{kind}"><del>{_cut(text or MISSING)}</del>{new}</td>'
+
+
+def _why(name: str, mark: Mark) -> str:
+    chance = probability_text(mark.probability)
+    return f"<small><b>{html_text(name)}</b> ({chance}): {html_text(mark.reason)}</small>"
+
+
+def probability_text(probability: float) -> str:
+    """Nothing reads as certain."""
+    return f"{min(probability, 0.99):.2f}"
 
 
 def _cut(text: str) -> str:

@@ -11,7 +11,7 @@ from infosift._base.options import real_number
 from infosift._base.words import counted, listed
 from infosift._errors import InputError
 from infosift._present.json import json_text
-from infosift._present.marked_rows import Mark, marked_rows_page
+from infosift._present.marked_rows import Mark, marked_rows_page, probability_text
 from infosift._present.summary import Summary
 from infosift._present.words import MISSING
 from infosift._read import Data, open_table
@@ -37,6 +37,7 @@ UNSEEN_TYPES: dict[str, pl.DataType] = {
 CELLS_SHOWN = 20
 KEYS_SHOWN = 3
 ROWS_IN_REPORT = 500
+COLUMNS_IN_REPORT = 30
 _LONGEST_SHOWN = 40
 
 
@@ -102,8 +103,9 @@ class Errors(Result, Generic[_Rules]):
             if row in marks or len(marks) < ROWS_IN_REPORT:
                 marks.setdefault(row, {})[column] = Mark(suggestion, probability, reason)
         counts = Counter(self._cells["column"])
-        rows = [[name, f"{count:,}"] for name, count in counts.most_common()]
-        overview = Summary(_headline(self), ("column", "cells"), rows, "<>", _unseen_notes(self))
+        by_column = [f"{name} ({count:,})" for name, count in counts.most_common()]
+        notes = [f"By column: {listed(by_column, most=COLUMNS_IN_REPORT)}"] if counts else []
+        overview = Summary(_headline(self), notes=notes + _unseen_notes(self))
         return marked_rows_page(overview, self._context, marks, len(set(self._cells["row"])))
 
     def apply(self, data: Data, min_probability: float = 0.9) -> pl.DataFrame:
@@ -134,8 +136,8 @@ class Errors(Result, Generic[_Rules]):
 
 def summarise(errors: Errors[Any], most: int) -> Summary:
     rows = [
-        [str(row), column, _shown(value), "" if new is None else _shown(new), f"{p:.2f}", reason]
-        for row, column, value, new, p, reason in errors._cells[:most].iter_rows()
+        [str(row), name, _shown(old), "" if new is None else _shown(new), probability_text(p), why]
+        for row, name, old, new, p, why in errors._cells[:most].iter_rows()
     ]
     more = len(errors) - len(rows)
     notes = [f"… and {more:,} more; to_polars() has them all."] if more else []

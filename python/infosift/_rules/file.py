@@ -112,15 +112,15 @@ def _parse(content: bytes) -> tuple[KnownRule, ...]:
 
 def _parse_rule(entry: dict[str, Any]) -> KnownRule:
     columns, target, types, rows = map(entry.get, ("columns", "target", "types", "values"))
-    if not (_is_list_of(str, columns) and columns and isinstance(target, str)):
+    if not (_is_list_of(columns, str) and columns and isinstance(target, str)):
         raise ValueError('"columns" must be a list of names, and "target" a name')
     names = [name.encode().decode() for name in (*columns, target)]
     if len(set(names)) < len(names):
         raise ValueError("a column is named twice")
-    if not (_is_list_of(str, types) and len(types) == len(names) and set(types) <= set(TYPES)):
+    if not (_is_list_of(types, str) and len(types) == len(names) and set(types) <= set(TYPES)):
         choices = listed(list(TYPES), last="or", most=len(TYPES))
         raise ValueError(f'"types" must give each column and the target one of {choices}')
-    if not (_is_list_of(list, rows) and all(len(row) == len(names) for row in rows)):
+    if not (_is_list_of(rows, list) and all(len(row) == len(names) for row in rows)):
         raise ValueError(f'"values" must be a list of lists, each of {len(names)} values')
     series = {}
     for position, (name, type_name) in enumerate(zip(names, types, strict=True)):
@@ -131,5 +131,5 @@ def _parse_rule(entry: dict[str, Any]) -> KnownRule:
     return KnownRule(tuple(columns), target, pl.DataFrame(series))
 
 
-def _is_list_of(kind: type, value: object) -> TypeGuard[list[Any]]:
+def _is_list_of(value: object, kind: type) -> TypeGuard[list[Any]]:
     return isinstance(value, list) and all(isinstance(item, kind) for item in value)

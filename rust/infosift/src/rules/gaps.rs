@@ -68,7 +68,9 @@ pub(super) fn fill(table: &[WorkingColumn<'_>], rules: &[Rule], column: usize) -
         exact.any(|source| matches!(source.counts(table, row), Some((0, 2..))))
     };
     let unknown = gaps.iter().filter(|&&row| is_unknown(row)).count();
-    let are_scattered = unknown as f64 <= MOST_UNKNOWN * gaps.len() as f64;
+    // In a column that is mostly missing, a gap tends to mean "does not apply".
+    let are_scattered =
+        unknown as f64 <= MOST_UNKNOWN * gaps.len() as f64 && gaps.len() < table[column].present;
 
     let findings = gaps.iter().filter_map(|&row| {
         let is_unknown = is_unknown(row);

@@ -8,6 +8,7 @@ use super::text::is_near;
 const TYPOS: Prior = Prior { real: 0.02, doubtful_rate: 0.3, doubtful_real_share: 0.1 };
 const OTHER_VALUES: Prior = Prior { real: 0.05, doubtful_rate: 0.2, doubtful_real_share: 0.03 };
 const LEAST_VARIATION: f64 = 0.2;
+const ENOUGH_REPEATS: usize = 20;
 /// A mode speaks for its group with full force from this share of the other rows.
 const CLEAR_MAJORITY: f64 = 0.75;
 
@@ -42,6 +43,7 @@ pub(super) fn judge(
         as_mode[group.mode as usize] += group.agreeing;
     }
     let usual_values = as_mode.iter().filter(|&&rows| rows > 0).count();
+    let support = support(&as_mode, groups, minorities);
     let majority = |minority: &Minority| {
         let group = groups[minority.group as usize];
         (f64::from(group.agreeing) / f64::from(group.rows - minority.rows) / CLEAR_MAJORITY)
@@ -81,9 +83,19 @@ pub(super) fn judge(
         let probabilities = error_probabilities(groups, &exceptions, prior);
         for (position, probability) in positions.into_iter().zip(probabilities) {
             let judgement = &mut judgements[position];
-            let force = if judgement.is_typo { 1.0 } else { majority(&minorities[position]) };
-            judgement.probability = probability * force * force;
+            let force = support * majority(&minorities[position]).powi(2);
+            judgement.probability = probability * if judgement.is_typo { 1.0 } else { force };
         }
     }
     judgements
+}
+
+/// Any key seems to determine a target that is nearly constant. A rule shows that it is more than
+/// that by the rows that repeat another mode than the commonest. From 0 to 1.
+fn support(as_mode: &[u32], groups: &[Group], minorities: &[Minority]) -> f64 {
+    let commonest = (0..as_mode.len() as u32).max_by_key(|&value| as_mode[value as usize]);
+    let others = groups.iter().filter(|group| Some(group.mode) != commonest);
+    let repeats: f64 = others.map(|group| f64::from(group.agreeing.saturating_sub(1))).sum();
+    let needed = (1 + minorities.len()).min(ENOUGH_REPEATS) as f64;
+    repeats.powi(2) / (repeats.powi(2) + needed.powi(2))
 }

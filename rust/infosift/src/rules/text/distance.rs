@@ -1,7 +1,8 @@
 //! How far apart two spellings are.
 
-/// Longer texts are never near, as comparing them takes time by the square of their length.
+/// Comparing two texts takes time by their length and by the edits allowed, so both are capped.
 pub(super) const LONGEST: usize = 400;
+const MOST_EDITS: usize = 16;
 /// Texts shorter than this are compared without allocating.
 const SHORT: usize = 16;
 
@@ -16,7 +17,7 @@ pub(in crate::rules) fn is_near(a: &str, b: &str, letters_per_edit: usize) -> bo
         return false;
     }
     let (a, b) = (folded(a), folded(b));
-    let most = a.len().max(b.len()) / letters_per_edit;
+    let most = (a.len().max(b.len()) / letters_per_edit).min(MOST_EDITS);
     !differ_in_digits_alone(&a, &b) && edits_within(&a, &b, most).is_some()
 }
 
