@@ -116,7 +116,7 @@ def commands():
 
 
 def flag_line(action):
-    values = {None: "ONE", 0: "", "?": "[ONE]", "+": "MANY", "*": "[MANY]"}[action.nargs]
+    values = {None: "ONE", 0: "", 2: "TWO", "?": "[ONE]", "+": "MANY", "*": "[MANY]"}[action.nargs]
     if action.choices:
         values = "|".join(action.choices)
     has_default = action.default not in (None, argparse.SUPPRESS)

@@ -7,10 +7,7 @@ pub(crate) struct Kernels(());
 impl Kernels {
     pub(crate) fn detect() -> Option<Self> {
         #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
-        if is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("popcnt")
-        {
+        if detected!("avx2") && detected!("bmi1") && detected!("popcnt") {
             return Some(Self(()));
         }
         None

@@ -8,6 +8,17 @@
     allow(dead_code, unused_variables)
 )]
 
+/// Whether the processor has a feature. `scripts/test-portable` makes tests see none.
+#[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
+macro_rules! detected {
+    ($feature:tt) => {
+        (!(cfg!(test) && *crate::simd::TESTING_PORTABLE) && is_x86_feature_detected!($feature))
+    };
+}
+
+static TESTING_PORTABLE: std::sync::LazyLock<bool> =
+    std::sync::LazyLock::new(|| std::env::var_os("INFOSIFT_TEST_PORTABLE").is_some());
+
 /// The body of a method of [`Kernels`].
 macro_rules! on_kernels {
     ($call:expr) => {{
@@ -36,7 +47,7 @@ pub(crate) use vector::{InstructionSet, WIDTH, Words};
 #[inline(always)]
 pub(crate) fn vectorised<T>(job: impl FnOnce() -> T) -> T {
     #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
-    if is_x86_feature_detected!("avx2") {
+    if detected!("avx2") {
         #[target_feature(enable = "avx2")]
         fn with_avx2<T>(job: impl FnOnce() -> T) -> T {
             job()

@@ -67,7 +67,7 @@ impl<T: Rank> Scan<'_, T> {
             scratch.resize(count, Distances::default());
         }
         #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
-        if is_x86_feature_detected!("avx2") {
+        if detected!("avx2") {
             // SAFETY: the CPU has AVX2, which is all that the function asks for.
             return unsafe { avx2::radii(self, &mut scratch[..count]) };
         }

@@ -26,15 +26,11 @@ impl InstructionSet {
     pub(crate) fn available() -> impl Iterator<Item = Self> {
         let all = [
             #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
-            (is_x86_feature_detected!("avx512f")
-                && is_x86_feature_detected!("avx512bw")
-                && is_x86_feature_detected!("popcnt"))
-            .then_some(Instructions::Avx512),
+            (detected!("avx512f") && detected!("avx512bw") && detected!("popcnt"))
+                .then_some(Instructions::Avx512),
             #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
-            (is_x86_feature_detected!("avx2")
-                && is_x86_feature_detected!("fma")
-                && is_x86_feature_detected!("popcnt"))
-            .then_some(Instructions::Avx2),
+            (detected!("avx2") && detected!("fma") && detected!("popcnt"))
+                .then_some(Instructions::Avx2),
             Some(Instructions::Portable),
         ];
         all.into_iter().flatten().map(Self)
