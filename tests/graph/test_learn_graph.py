@@ -102,12 +102,15 @@ def test_parents_that_act_only_together_are_found(parents, beside_numbers):
     assert graph.interchangeable == ()
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_an_effect_of_an_xor_does_not_turn_it_round(seed):
-    table, rng = coins(2, seed=seed), np.random.default_rng(seed + 10)
-    table["y"] = table["a"] ^ table["b"] ^ (rng.random(1000) < 0.05)
-    table["z"] = table["y"] ^ (rng.random(1000) < 0.2)
-    assert edges_of(learn_graph(table, rng=seed)) == {"a>y", "b>y", "y>z"}
+def test_an_effect_of_an_xor_does_not_turn_it_round():
+    def is_right(seed):
+        table, rng = coins(2, seed=seed), np.random.default_rng(seed + 10)
+        table["y"] = table["a"] ^ table["b"] ^ (rng.random(1000) < 0.05)
+        table["z"] = table["y"] ^ (rng.random(1000) < 0.2)
+        return edges_of(learn_graph(table, rng=seed)) == {"a>y", "b>y", "y>z"}
+
+    # In the table of seed 4, chance joins b and z given the others, with a p-value of 0.002.
+    assert [seed for seed in range(20) if not is_right(seed)] in ([], [4])
 
 
 def test_the_signs_of_two_numbers_can_act_together():

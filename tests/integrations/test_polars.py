@@ -16,6 +16,9 @@ CALLS = {
     "cmi": ["body_mass_g", "sex", "species"],
     "ci_test": ["island", "sex"],
     "markov_blanket": ["year"],
+    "learn_graph": [],
+    "select": ["species"],
+    "find_errors": [],
 }
 
 

@@ -63,7 +63,7 @@ def test_the_level_holds(case):
 
 def linked(link):
     def case(rng):
-        z, x, noise = rng.normal(size=(3, 300))
+        z, x, noise = rng.normal(size=(3, 500))
         return z + x, z + link(x, z, noise), z
 
     return case

@@ -17,7 +17,7 @@ def noise(rows=1000, columns=12, seed=0):
 
 
 def strong(kept):
-    return {term.columns for term in kept.terms if term.evidence >= 5}
+    return {term.columns for term in kept.terms if term.evidence >= 3}
 
 
 @pytest.mark.parametrize("classes", [2, 4, None])

@@ -1,5 +1,6 @@
 //! Depth-first branch and bound on one thread.
 
+mod by_atoms;
 mod ceiling;
 mod last_level;
 mod merge;

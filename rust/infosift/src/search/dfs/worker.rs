@@ -1,16 +1,15 @@
 //! Depth-first branch and bound on one thread.
 
-mod by_atoms;
-
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
+use super::by_atoms::{ByAtoms, Lead};
 use super::ceiling::Ceilings;
 use super::last_level::{LastLevel, Scorer};
 use super::merge::Merger;
-use crate::count::{Atoms, Counter, Plan, PrefixCache};
+use crate::count::{Counter, Plan, PrefixCache};
 use crate::score::{Bound, Gain, Sums};
 use crate::search::state::{
     Branch, Child, Clock, Listed, MinScore, Scores, SearchContext, SweepLimits, Tally, Threshold,
@@ -23,9 +22,7 @@ pub(crate) struct Worker<'a> {
     pub(crate) threshold: Threshold<'a>,
     counter: Counter<'a>,
     plan: Plan,
-    atoms: Atoms<'a>,
-    /// What atoms have saved less what they cost, in cycles a row.
-    atoms_balance: f64,
+    by_atoms: ByAtoms<'a>,
     ceilings: Ceilings,
     merger: Merger,
     pub(crate) tally: Tally,
@@ -44,8 +41,7 @@ impl<'a> Worker<'a> {
             threshold: Threshold::new(context),
             counter: Counter::new(context.table, context.terms, context.kernel_tables),
             plan: Plan::default(),
-            atoms: Atoms::default(),
-            atoms_balance: 0.0,
+            by_atoms: ByAtoms::default(),
             ceilings: Ceilings::new(),
             merger: Merger::new(context.table),
             tally: Tally::default(),
@@ -86,8 +82,8 @@ impl<'a> Worker<'a> {
         scores: Scores,
         children: &mut Vec<Child>,
     ) -> ControlFlow<()> {
-        let Self { context, prefixes, threshold, counter, plan, atoms, tally, clock, .. } = self;
-        let table = context.table;
+        let Self { context, prefixes, threshold, counter, plan, by_atoms, tally, clock, .. } = self;
+        let (table, atoms) = (context.table, &mut by_atoms.atoms);
         if !atoms.is_active() {
             counter.prepare(plan, prefixes, candidates);
         }
@@ -265,7 +261,8 @@ impl<'a> Worker<'a> {
             self.threshold.floor = floor;
             if let Break(undone) = flow {
                 let parent = self.prefixes.columns().into();
-                let children = children.iter().map(|&child| self.tightened(child)).collect();
+                let children =
+                    children.iter().map(|&child| self.by_atoms.tightened(child)).collect();
                 self.left_over.push(Branch { parent, children, leads: undone..leads.end });
                 return Break(());
             }
@@ -300,8 +297,15 @@ impl<'a> Worker<'a> {
         limits: &SweepLimits<'_>,
         wanted: &AtomicBool,
     ) -> ControlFlow<usize> {
-        self.choose_candidates(self.tightened(siblings[lead]), &siblings[lead + 1..], limits);
-        self.advance_atoms(&siblings[lead..], limits);
+        self.choose_candidates(
+            self.by_atoms.tightened(siblings[lead]),
+            &siblings[lead + 1..],
+            limits,
+        );
+        let Self { context, prefixes, threshold, by_atoms, tally, candidates, .. } = self;
+        let (chosen, remaining) = (candidates.len(), &siblings[lead..]);
+        by_atoms.advance(Lead { context, prefixes, remaining, candidates }, threshold, limits);
+        tally.pruned += (chosen - candidates.len()) as u64;
         if self.candidates.is_empty() {
             return Continue(());
         }
@@ -316,8 +320,8 @@ impl<'a> Worker<'a> {
         };
         self.spare_children.push(children);
         self.prefixes.pop();
-        if self.atoms.is_active() {
-            self.atoms.pop();
+        if self.by_atoms.atoms.is_active() {
+            self.by_atoms.atoms.pop();
         }
         flow
     }
@@ -330,13 +334,13 @@ impl<'a> Worker<'a> {
         wanted: &AtomicBool,
     ) -> ControlFlow<()> {
         let leads = 0..children.len().saturating_sub(1);
-        if self.atoms.is_active() {
+        if self.by_atoms.atoms.is_active() {
             return self.search_leads(children, leads, limits, wanted);
         }
         self.sort(children);
-        if self.start_atoms(children, limits) {
+        if self.by_atoms.start(self.context, self.prefixes.columns(), children, limits) {
             let flow = self.search_leads(children, leads, limits, wanted);
-            self.atoms.stop();
+            self.by_atoms.atoms.stop();
             return flow;
         }
         self.lower_ceilings(children, limits);
@@ -348,12 +352,12 @@ impl<'a> Worker<'a> {
             let mut worker = Worker::new(&context);
             worker.prefixes.seek(self.prefixes.columns());
             worker.threshold.floor = self.threshold.floor;
-            worker.atoms_balance = self.atoms_balance;
+            worker.by_atoms.balance = self.by_atoms.balance;
             std::mem::swap(&mut worker.clock, &mut self.clock);
             let flow = worker.search_leads(children, leads, limits, wanted);
             self.merger.book(self.prefixes.columns().len(), worker.tally.scored);
             std::mem::swap(&mut worker.clock, &mut self.clock);
-            self.atoms_balance = worker.atoms_balance;
+            self.by_atoms.balance = worker.by_atoms.balance;
             self.tally.add(worker.take_tally());
             self.left_over.append(&mut worker.left_over);
             flow
