@@ -248,3 +248,15 @@ def test_a_loose_rule_fills_gaps_only_in_a_column_that_is_mostly_there():
     for share, reported in [(0.1, (is_gap < 0.1).sum()), (0.6, 0)]:
         errors = infosift.find_errors({"key": key, "y": np.where(is_gap < share, np.nan, value)})
         assert errors.to_polars()["value"].null_count() == reported
+
+
+@pytest.mark.parametrize(
+    ("unit", "odd"),
+    [
+        *((" mg", odd) for odd in ("12 g", "13 kg", "14 ml", "12 mcg", "1.6 mg", "-15 mg")),
+        *(("", odd) for odd in ("11 million", "13 dozen", "12 or more")),
+    ],
+)
+def test_another_amount_is_never_repaired(unit, odd):
+    table = {"dose": [odd, *(f"{10 + row % 7}{unit}" for row in range(400))]}
+    assert infosift.find_errors(table).apply(table, 0.5)["dose"][0] == odd

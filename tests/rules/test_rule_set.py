@@ -1,5 +1,7 @@
 import json
 import sqlite3
+from datetime import date, datetime
+from decimal import Decimal
 
 import duckdb
 import polars as pl
@@ -120,3 +122,56 @@ def test_the_command_exits_with_1_on_a_violation(tmp_path, capsys):
     batch.write_text("zip,town\n3011,Bern\n")
     assert main(["check", str(batch), "--rules", str(saved)]) == 2
     assert "no column 'city'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("known", "batch", "wrong"),
+    [
+        ({"k": ["NA", "DE"], "v": ["Namibia", "Germany"]}, "NA,Germany", ["Germany"]),
+        ({"k": ["a", "b"], "v": ["NA", "DE"]}, "a,NA", []),
+        ({"k": ["a", "b"], "v": ["02134", "90210"]}, "a,2134", ["2134"]),
+        ({"k": ["a", "b"], "v": ["1.10", "2.0b"]}, "a,1.1", ["1.1"]),
+        ({"k": ["1E3", "X7"], "v": ["a", "b"]}, "1E3,z", ["z"]),
+        ({"k": ["a", "b"], "v": ["13/04/2020", "open"]}, "a,13/04/2020", []),
+        ({"k": ["a", "b"], "v": [1, 2]}, "a,1.0\nb,x", ["x"]),
+        ({"k": ["a", "b"], "v": [1.5, 2.5]}, 'a,"1,5"\nb,x', ["x"]),
+        ({"k": ["a", "b"], "v": [Decimal("1.10")] * 2}, "a,1.1\na,1.104\nb,x", ["1.104", "x"]),
+        ({"k": ["a", "b"], "v": [date(2020, 4, 3)] * 2}, "a,04/03/2020\nb,soon", ["soon"]),
+        ({"k": ["a", "b"], "v": [datetime(2020, 4, 3, 9)] * 2}, "a,2020-04-03 9:00\nb,x", ["x"]),
+    ],
+)
+def test_a_file_is_read_as_the_types_of_the_rules(tmp_path, capsys, known, batch, wrong):
+    rules, saved, path = RuleSet.fit(known, [("k", "v")]), tmp_path / "r.json", tmp_path / "b.csv"
+    rules.save(saved)
+    path.write_text(f"k,v\n{batch}\n")
+    assert sorted(rules.check(path).to_polars()["value"]) == wrong
+    assert main(["check", str(path), "--rules", str(saved)]) == bool(wrong)
+
+
+def test_a_value_beyond_the_common_type_is_named():
+    rules = RuleSet.fit({"k": [10**18], "v": ["a"]}, [("k", "v")])
+    with pytest.raises(infosift.InputError, match="'k' holds Decimal"):
+        rules.check({"k": pl.Series([1], dtype=pl.Decimal(38, 30)), "v": ["a"]})
+
+
+def test_a_gap_is_not_filled_from_a_wrong_key():
+    known = {"z": [1, 2], "c": ["a", "b"], "s": ["x", "y"]}
+    batch = {"z": [1, 1, 1], "c": ["b", "a", "b"], "s": ["y", "y", None]}
+    errors = RuleSet.fit(known, [("z", "c"), ("c", "s")]).check(batch)
+    assert errors.apply(batch).row(2) == (1, "a", None)
+
+
+def test_a_check_of_nothing_says_so():
+    with pytest.warns(infosift.InfosiftWarning, match="no rules"):
+        infosift.find_errors({"a": [1, 2]}).rules.check({"a": [1]})
+    with pytest.warns(infosift.InfosiftWarning, match="'zip' has no values"):
+        RULES.check({"zip": [None], "city": ["Bern"]})
+
+
+def test_the_command_keeps_its_input_and_negative_numbers(tmp_path, capsys):
+    path = tmp_path / "table.csv"
+    path.write_text(content := "k,v\n" + "a,-4\n" * 9 + "a,-77\n")
+    assert main(["errors", str(path), "--report", str(path)]) == 2
+    assert path.read_text() == content
+    assert main(["errors", str(path), "--rule", "k", "v", "--format", "csv"]) == 0
+    assert "9,v,-77,-4," in capsys.readouterr().out

@@ -10,19 +10,23 @@ import argparse
 import importlib
 import os
 import sys
+import traceback
 import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
+from itertools import product
+from pathlib import Path
 from typing import Any, NoReturn
 
 from infosift._cli import flags
 from infosift._cli.output import Output, write
-from infosift._errors import InfosiftError, InfosiftWarning
+from infosift._errors import InfosiftError, InfosiftWarning, InputError
 from infosift._present.text import printable
 
 COMMANDS = ("check", "cmi", "discover", "errors", "explain", "graph", "profile", "select", "test")
 
 BAD_INPUT = 2
+FAULT = 70
 INTERRUPTED = 130
 CLOSED_PIPE = 141
 
@@ -70,7 +74,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.simplefilter("always", InfosiftWarning)
             warnings.showwarning = _show_warning
             run, output_format = options.pop("run"), options.pop("format")
-            output: Output = run(flags.pop_data(options), **options)
+            _refuse_to_overwrite_inputs(options)
+            output: Output = run(flags.pop_file(options), **options)
             write(output, output_format)
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -81,7 +86,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (InfosiftError, OSError) as error:
         _tell("error", str(error))
         return BAD_INPUT
+    except Exception:
+        # Python's own status would be 1, which `check` gives for a violation.
+        traceback.print_exc()
+        return FAULT
     return output.status
+
+
+def _refuse_to_overwrite_inputs(options: dict[str, Any]) -> None:
+    for written, read in product(("report", "dot", "save_rules"), ("file", "rules")):
+        paths = [Path(options[name]) for name in (written, read) if name in options]
+        is_update = (written, read) == ("save_rules", "rules")
+        if paths[1:] and not is_update and all(map(Path.exists, paths)) and Path.samefile(*paths):
+            raise InputError(f"{paths[0]} is an input, and would be overwritten; name another file")
 
 
 def _show_warning(message: Warning | str, *_where: Any, **_more: Any) -> None:

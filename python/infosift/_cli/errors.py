@@ -6,6 +6,7 @@ from typing import Any
 
 from infosift._cli import error_flags, flags
 from infosift._cli.output import Output
+from infosift._errors import warn
 from infosift._read import Data
 from infosift._rules import RuleSet, find_errors
 
@@ -38,4 +39,6 @@ def run(
     errors = find_errors(data, **options)
     if save_rules is not None:
         errors.rules.save(save_rules)
+        if not errors.rules:
+            warn("no rule was firm enough to save; name those that must hold with --rule")
     return error_flags.output(errors, report)

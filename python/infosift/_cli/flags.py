@@ -6,8 +6,7 @@ from dataclasses import fields
 from typing import Any
 
 from infosift._encode.nulls import NULL_POLICIES
-from infosift._read import Data
-from infosift._read.files import open_file
+from infosift._read.files import File
 from infosift._read.options import ReadOptions
 
 
@@ -100,9 +99,7 @@ def _unescape_tab(separator: str) -> str:
     return "\t" if separator == "\\t" else separator
 
 
-def pop_data(options: dict[str, Any]) -> Data:
-    """Takes the file and its reading flags out of the options, and opens it."""
+def pop_file(options: dict[str, Any]) -> File:
+    """Takes the file and its reading flags out of the options."""
     given = [field.name for field in fields(ReadOptions) if field.name in options]
-    return open_file(
-        options.pop("file"), ReadOptions(**{name: options.pop(name) for name in given})
-    )
+    return File(options.pop("file"), ReadOptions(**{name: options.pop(name) for name in given}))

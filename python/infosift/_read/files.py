@@ -6,12 +6,12 @@ import os
 import sys
 import zlib
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from infosift._errors import InputError, warn
 from infosift._read.columnar import ARROW, ARROW_STREAM, PARQUET, scan_file, scan_parts
 from infosift._read.engine import with_engine
-from infosift._read.options import Reading, ReadOptions
+from infosift._read.options import KnownText, Reading, ReadOptions
 from infosift._read.text.delimited import read_delimited
 from infosift._read.workbook import read_workbook
 
@@ -20,8 +20,14 @@ _GZIP, _WORKBOOKS = b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_COMPRESSIONS = (b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 
 
-def open_file(path: str | os.PathLike[str], options: ReadOptions) -> Any:
+class File(NamedTuple):
+    path: str | os.PathLike[str]
+    options: ReadOptions = ReadOptions()
+
+
+def open_file(file: File, known_text: KnownText) -> Any:
     """A table for `open_table`. Parquet and Arrow on disk are only scanned; all else is read."""
+    path, options = file
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"path must be a file's path, not {type(path).__name__}")
     name = "standard input" if path == "-" else os.fspath(path)
@@ -32,7 +38,7 @@ def open_file(path: str | os.PathLike[str], options: ReadOptions) -> Any:
 
     try:
         source = _read_whole(sys.stdin.buffer) if path == "-" else _locate(Path(path))
-        frame, reading = with_engine(_read, source, Reading(options))
+        frame, reading = with_engine(_read, source, Reading(options, known_text))
     except (InputError, OSError) as error:
         cause = getattr(error, "strerror", None) or error
         if "://" in name:

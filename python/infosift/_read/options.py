@@ -1,7 +1,8 @@
 """What the user says about a file, and what is guessed in the place of the rest."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -18,6 +19,9 @@ RARER_MARKS = {"?", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", 
 # Among words the rest may be answers, so they count only among numbers and dates.
 ALL_MARKS = USUAL_MARKS | RARER_MARKS | {"-", "--", "–", "—", ".", "..", "na", "n.a.", "N.A."}
 ALL_MARKS |= {"NAN", "None", "none", "Null", "missing", "Missing", "unknown", "Unknown"}
+
+# Columns that are known to hold text, each with values that are no marks, whatever they look like.
+KnownText: TypeAlias = Mapping[str, Set[str]]
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,8 @@ class ReadOptions:
 class Reading:
     """One file being read. `guesses` holds options, where they differ from a plain file's."""
 
-    def __init__(self, options: ReadOptions) -> None:
+    def __init__(self, options: ReadOptions, known_text: KnownText) -> None:
+        self.known_text = known_text
         self.options, self.guesses, self.doubts = options, dict[str, object](), list[str]()
         self.separator, self.row_numbers = options.separator, np.arange(0)
         self.marks = ALL_MARKS if options.missing is None else {"", *options.missing}

@@ -13,9 +13,9 @@ from infosift._base.words import listed
 from infosift._errors import InputError
 from infosift._read.columnar import PANDAS_INDEX
 from infosift._read.engine import with_engine
-from infosift._read.files import open_file
+from infosift._read.files import File, open_file
 from infosift._read.memory import Fetch, from_memory
-from infosift._read.options import ReadOptions
+from infosift._read.options import KnownText, ReadOptions
 from infosift._read.series import as_series
 
 # pandas and pyarrow are optional, so their types cannot be named here.
@@ -42,11 +42,11 @@ class Table:
         return [loaded[name] for name in names]
 
 
-def open_table(data: Data) -> Table:
+def open_table(data: Data, known_text: KnownText | None = None) -> Table:
     if isinstance(data, Table):
         return data
-    if isinstance(data, str | os.PathLike):
-        data = open_file(data, ReadOptions())
+    if isinstance(data, str | os.PathLike | File):
+        data = open_file(data if isinstance(data, File) else File(data), known_text or {})
     if isinstance(data, pl.LazyFrame):
         return Table(data, with_engine(_names, data))
     if isinstance(data, pl.DataFrame):
@@ -92,7 +92,7 @@ def read_table(
         (344, 8)
     """
     options = separator, decimal, encoding, header_row, all_rows, missing, day_first, text, sheet
-    table = open_table(open_file(path, ReadOptions(*options)))
+    table = open_table(File(path, ReadOptions(*options)))
     if isinstance(table.frame, pl.DataFrame):
         return table.frame
     return pl.DataFrame(dict(zip(table.names, table.load(table.names), strict=True)))

@@ -111,7 +111,8 @@ class Errors(Result, Generic[_Rules]):
     def apply(self, data: Data, min_probability: float = 0.9) -> pl.DataFrame:
         """A copy of the table with the suggestions written in. Each column keeps its type.
 
-        A cell stays as it is if it has no suggestion, or if another is as likely to be wrong.
+        A cell stays as it is if it is not listed, if it has no suggestion, or if another is as
+        likely to be wrong. The copy is a Polars frame, and so has no pandas index.
 
         Args:
             data: The table in which the errors were found.
@@ -163,4 +164,5 @@ def _unseen_notes(errors: Errors[Any]) -> list[str]:
 def _shown(text: str | None) -> str:
     if not text:
         return MISSING
+    text = text if text == text.strip() else f"'{text}'"
     return text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - 1]}…"

@@ -1,6 +1,7 @@
 """Gives a table's column and the stored values of the same name one set of codes."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,10 +12,11 @@ from numpy.typing import NDArray
 from infosift._encode.codes import categories
 from infosift._encode.column import as_column
 from infosift._errors import InputError
+from infosift._read.text.dates import parse_moments
 from infosift._results.repairs import as_text, is_text
+from infosift._rules.json_values import TIME_UNITS
 
 MISSING = np.iinfo(np.uint32).max
-_UNITS = ("ms", "us", "ns")
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,16 @@ def _comparable(parts: list[pl.Series]) -> list[pl.Series]:
     types = list(dict.fromkeys(part.dtype for part in parts if part.null_count() < len(part)))
     others = [dtype for dtype in types if dtype != pl.String]
     common = _common_type(others) if others else pl.String()
-    if common is None or (len(others) < len(types) and not _is_written_plainly(common)):
-        raise InputError(
-            f"column {name!r} holds {parts[0].dtype} values, which cannot be compared with the "
-            f"{types[-1]} values of the rules; cast it, or fit the rules again"
-        )
-    if len(others) < len(types):
-        return [_as_text_of(part, common) for part in parts]
-    return [_cast(part, common) for part in parts]
+    has_text = len(others) < len(types)
+    with suppress(pl.exceptions.InvalidOperationError):  # A value does not fit the common type.
+        if common is not None and not has_text:
+            return [_cast(part, common) for part in parts]
+        if common is not None and _is_written_plainly(common):
+            return _as_texts(parts, common)
+    raise InputError(
+        f"column {name!r} holds {parts[0].dtype} values, which cannot be compared with the "
+        f"{types[-1]} values of the rules; cast it, or fit the rules again"
+    )
 
 
 def _common_type(types: list[pl.DataType]) -> pl.DataType | None:
@@ -76,15 +80,16 @@ def _common_type(types: list[pl.DataType]) -> pl.DataType | None:
     if all(dtype.is_integer() or dtype.is_decimal() for dtype in types):
         return pl.Decimal(38, max(getattr(dtype, "scale", 0) for dtype in types))
     if all(dtype.is_numeric() for dtype in types):
-        return pl.Float32() if pl.Float32 in types else pl.Float64()
+        is_short = all(t.is_float() for t in types) and (pl.Float32 in types or pl.Float16 in types)
+        return pl.Float32() if is_short else pl.Float64()
     kinds = {(dtype.base_type(), getattr(dtype, "time_zone", None) is None) for dtype in types}
     if len(kinds) == 1 and types[0] in (pl.Datetime, pl.Duration):
-        return max(types, key=lambda dtype: _UNITS.index(getattr(dtype, "time_unit", "ns")))
+        return max(types, key=lambda dtype: TIME_UNITS.index(getattr(dtype, "time_unit", "ns")))
     return None
 
 
 def _is_written_plainly(dtype: pl.DataType) -> bool:
-    return dtype.is_numeric() or dtype in (pl.String, pl.Boolean, pl.Date)
+    return dtype.is_numeric() or dtype in (pl.String, pl.Boolean, pl.Date, pl.Datetime)
 
 
 def _cast(part: pl.Series, dtype: pl.DataType) -> pl.Series:
@@ -93,15 +98,43 @@ def _cast(part: pl.Series, dtype: pl.DataType) -> pl.Series:
     return part.cast(dtype)
 
 
-def _as_text_of(part: pl.Series, dtype: pl.DataType) -> pl.Series:
-    """Text that reads as a number is spelled as that number is, so "01234" equals 1234."""
-    if part.dtype != pl.String:
-        return as_text(_cast(part, dtype))
+def _as_texts(parts: list[pl.Series], dtype: pl.DataType) -> list[pl.Series]:
+    """Text that reads as a value of the type is spelled as that is, so "01234" equals 1234."""
+    typed = {
+        at: as_text(_cast(part, dtype))
+        for at, part in enumerate(parts)
+        if part.dtype != pl.String or part.null_count() == len(part)
+    }
+    known = pl.concat(typed.values()).implode()
+
+    def respelled(text: pl.Series) -> pl.Series:
+        readings = map(as_text, _readings(text, dtype))
+        best = max(readings, key=lambda one: (one.count(), one.is_in(known).sum()))
+        return best.zip_with(best.is_not_null(), text)
+
+    return [typed[at] if at in typed else respelled(part) for at, part in enumerate(parts)]
+
+
+def _readings(text: pl.Series, dtype: pl.DataType) -> list[pl.Series]:
+    """The values with either decimal mark or day order. Null stands for text that is none."""
     if dtype == pl.Boolean:
-        spellings = {text: text and text.lower() for text in set(part)}
-        plain = [spellings[text] if spellings[text] in ("true", "false") else text for text in part]
-        return pl.Series(plain, dtype=pl.String)
-    if not dtype.is_numeric():
-        return part
-    numbers = as_text(part.cast(dtype, strict=False))
-    return pl.Series([new or old for new, old in zip(numbers, part, strict=True)], dtype=pl.String)
+        lower = text.str.to_lowercase()
+        return [lower.set(~lower.is_in(["true", "false"]), None)]
+    if dtype.is_numeric():
+        return [_numbers(text.str.replace(mark, ".", literal=True), dtype) for mark in ".,"]
+    moments = [parse_moments(text.fill_null(""), day_first) for day_first in (True, False)]
+    if dtype == pl.Date:
+        return [_if_equal(one.cast(dtype), one) for one in moments]
+    return [_if_equal(one.cast(dtype, strict=False), one) for one in moments]
+
+
+def _numbers(text: pl.Series, dtype: pl.DataType) -> pl.Series:
+    if dtype.is_float():
+        return text.cast(dtype, strict=False)
+    short = text.str.replace(r"\.0*$", "")
+    return _if_equal(short.cast(dtype, strict=False), text.cast(pl.Float64, strict=False))
+
+
+def _if_equal(cast: pl.Series, read: pl.Series) -> pl.Series:
+    """A cast may round."""
+    return cast.set((cast.cast(read.dtype) != read).fill_null(True), None)

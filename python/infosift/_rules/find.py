@@ -6,7 +6,7 @@ from infosift._errors import InputError
 from infosift._read import Data, open_table
 from infosift._results.errors import Errors
 from infosift._rules.rule import RulePairs, parse_rules
-from infosift._rules.rule_set import RuleSet, stored_rules
+from infosift._rules.rule_set import RuleSet, open_for
 from infosift._rules.run import Run
 
 
@@ -48,10 +48,10 @@ def find_errors(
         (7, 'city', 'Olso', 'Oslo')
     """
     min_probability = real_number("min_probability", min_probability, most=1)
-    table = open_table(data)
     if isinstance(rules, RuleSet):
-        known = stored_rules(rules, table.names)
+        table, known = open_for(rules, data)
     else:
+        table = open_table(data)
         known = parse_rules(() if rules is None else rules, table.names)
     in_rules = {name for rule in known for name in rule.names}
     excluded = set(resolve(exclude, table.names, "exclude"))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-_UNITS = ("ms", "us", "ns")
+TIME_UNITS = ("ms", "us", "ns")
 _CLOCK = r"\d\d:\d\d(:\d\d(\.\d{1,9})?)?"
 _DAY = r"-?\d{3,7}-\d\d-\d\d"
 _EPOCH = "1970-01-01T"
@@ -23,9 +23,9 @@ TYPES: dict[str, pl.DataType] = {
     "binary": pl.Binary(),
     "date": pl.Date(),
     "time": pl.Time(),
-    **{f"datetime[{unit}]": pl.Datetime(unit) for unit in _UNITS},  # type: ignore[arg-type]
-    **{f"datetime[{unit}, UTC]": pl.Datetime(unit, "UTC") for unit in _UNITS},  # type: ignore[arg-type]
-    **{f"duration[{unit}]": pl.Duration(unit) for unit in _UNITS},  # type: ignore[arg-type]
+    **{f"datetime[{unit}]": pl.Datetime(unit) for unit in TIME_UNITS},  # type: ignore[arg-type]
+    **{f"datetime[{unit}, UTC]": pl.Datetime(unit, "UTC") for unit in TIME_UNITS},  # type: ignore[arg-type]
+    **{f"duration[{unit}]": pl.Duration(unit) for unit in TIME_UNITS},  # type: ignore[arg-type]
 }
 
 

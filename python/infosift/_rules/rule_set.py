@@ -1,6 +1,7 @@
 """Rules with their expected values, which outlive the table that they came from."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -10,11 +11,13 @@ import polars as pl
 from infosift._base.names import resolve
 from infosift._base.options import real_number
 from infosift._base.words import counted
-from infosift._errors import InputError
+from infosift._errors import InputError, warn
 from infosift._present.summary import Summary
-from infosift._read import Data, open_table
+from infosift._read import Data, Table, open_table
+from infosift._read.options import ALL_MARKS
 from infosift._results.errors import Errors
 from infosift._results.result import Result
+from infosift._rules.coding import MISSING
 from infosift._rules.file import read_rules, rules_text, write_rules
 from infosift._rules.rule import KnownRule, RulePairs, parse_rules
 from infosift._rules.run import Run
@@ -38,6 +41,10 @@ class RuleSet(Result):
     """
 
     _rules: tuple[KnownRule, ...]
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(rule, KnownRule) for rule in self._rules):
+            raise InputError("make a RuleSet with RuleSet.fit(data, rules) or RuleSet.load(path)")
 
     @classmethod
     def fit(
@@ -101,8 +108,7 @@ class RuleSet(Result):
             progress: Whether to show progress; by default, on a terminal or in a notebook.
         """
         min_probability = real_number("min_probability", min_probability, most=1)
-        table = open_table(batch)
-        known = stored_rules(self, table.names)
+        table, known = open_for(self, batch)
         run = Run.of(
             table,
             _names_in(known, table.names) or table.names[:1],
@@ -112,6 +118,11 @@ class RuleSet(Result):
             threads=threads,
             progress=progress,
         )
+        if not known:
+            warn("the set has no rules, so nothing was checked; make one with RuleSet.fit")
+        for name in dict.fromkeys(name for rule in known for name in rule.columns):
+            if (codes := run.columns[name].parts[0]).size and (codes == MISSING).all():
+                warn(f"column {name!r} has no values, so its rules checked nothing; fill it in")
         return run.errors(self)
 
     def to_sql(self, table: str | Sequence[str]) -> list[str]:
@@ -155,11 +166,16 @@ class RuleSet(Result):
         return [Summary(counted(len(self), "rule"), frame.columns, rows, "<<>", notes)]
 
 
-def stored_rules(rules: RuleSet, names: Sequence[str]) -> list[KnownRule]:
-    """The rules, if a table of these columns has all that they need."""
+def open_for(rules: RuleSet, data: Data) -> tuple[Table, list[KnownRule]]:
+    """A table that has all the rules' columns. In a file, what they hold as text stays text."""
+    known_text = defaultdict[str, set[str]](set)
+    for series in (series for rule in rules._rules for series in rule.stored()):
+        if series.dtype == pl.String:
+            known_text[series.name].update(series.filter(series.is_in(list(ALL_MARKS))))
+    table = open_table(data, known_text)
     for rule in rules._rules:
-        resolve(rule.names, names, f"the rule {rule}")
-    return list(rules._rules)
+        resolve(rule.names, table.names, f"the rule {rule}")
+    return table, list(rules._rules)
 
 
 def _names_in(rules: Sequence[KnownRule], names: Sequence[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from infosift._errors import InputError
 from infosift._results.repairs import is_text
 
 
@@ -11,8 +12,10 @@ def as_stored(series: pl.Series) -> pl.Series:
     if is_text(series) or dtype == pl.Null:
         series = series.cast(pl.String)
     elif dtype.is_integer():
-        narrow = series.cast(pl.Int64, strict=False)
-        series = series.cast(pl.Int128) if narrow.has_nulls() else narrow
+        narrow, wide = (series.cast(kind, strict=False) for kind in (pl.Int64, pl.Int128))
+        if wide.has_nulls():
+            raise InputError(f"column {name!r} holds integers of over 127 bits; cast it to text")
+        series = wide if narrow.has_nulls() else narrow
     elif dtype.is_float() and dtype != pl.Float64:
         # By way of text, 0.1 stays 0.1.
         series = series.cast(pl.Float32).cast(pl.String).cast(pl.Float64)

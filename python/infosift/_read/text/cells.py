@@ -28,6 +28,7 @@ _PLAIN_FORMS = (
 
 def typed_frame(texts: dict[str, pl.Series], reading: Reading) -> pl.DataFrame:
     as_text, typed = set(resolve(reading.options.text, list(texts), "text")), {}
+    as_text.update(reading.known_text)
     for names, cells in _blocks({n: text for n, text in texts.items() if n not in as_text}):
         typed.update(_plain_columns(names, cells, reading))
     columns: list[Column] = []
@@ -87,6 +88,7 @@ def _words(column: Column, as_text: bool) -> pl.Series:
     if column.reading.options.missing is None:
         are_regions = "NA" in column.marks and count and column.has("^[A-Z]{2}$").all()  # Namibia
         missing = (USUAL_MARKS | RARER_MARKS) - ({"NA"} if are_regions else set())
+    missing = missing - column.reading.known_text.get(column.name, set())
     column.reading.marks_met |= column.marks & missing
     if not as_text and 0 < count <= _FEW_WORDS:
         if column.marks <= missing and column.has("^(?i:true|false)$").all():

@@ -63,7 +63,7 @@ def _fits(column: Column) -> dict[bool, np.ndarray]:
     given, is_clock = column.reading.options.day_first, column.has(f"^{_CLOCK}")
     is_usual = is_clock == (is_clock.mean() > 0.5)
     orders = [True, False] if given is None else [bool(given)]
-    return {first: is_usual & ~np.isnat(column.each(_moments, first)) for first in orders}
+    return {first: is_usual & ~np.isnat(column.each(parse_moments, first)) for first in orders}
 
 
 def _read(column: Column) -> pl.Series | None:
@@ -72,7 +72,7 @@ def _read(column: Column) -> pl.Series | None:
     if not (orders := [first for first in fits if fits[first].all()]):
         column.doubt_strays(max(fits.values(), key=np.sum), "dates")
         return None
-    read = {first: column.each(_moments, first) for first in fits}
+    read = {first: column.each(parse_moments, first) for first in fits}
     if len(read) > 1 and (differ := read[True] != read[False]).any():
         if len(orders := [first for first in orders if first in reading.shown]) != 1:
             what = f"{column.place(differ)} may have the day or the month first"
@@ -92,13 +92,13 @@ def _read(column: Column) -> pl.Series | None:
     if (guessed := column.has(rf"{_CLOCK} ?[A-Z]{{2,3}}[TK]\b") & ~column.has("GMT")).any():
         what = f"{column.place(guessed)} is read as {moments[guessed][0].item()} UTC"
         reading.doubt(what, "if its zone is another of that name, write the offset instead")
-    values = column.in_rows(_moments, orders[0])
+    values = column.in_rows(parse_moments, orders[0])
     if np.isin(days, _DAY_ZEROS).all() and column.has(_CLOCK).all():
         return values.dt.time()
     return values.cast(pl.Date) if (days == moments).all() else values
 
 
-def _moments(text: pl.Series, day_first: bool) -> pl.Series:
+def parse_moments(text: pl.Series, day_first: bool) -> pl.Series:
     text = text.str.replace(r"(\d{4}):", "$1 ")  # As SAS and web servers write
     days, day_of = factorize(text.str.replace(_TIME, "").str.strip_suffix(","))
     times, time_of = factorize(text.str.extract(_TIME, 0).fill_null("0:00"))

@@ -1,5 +1,7 @@
 //! Runs the steps in order, and keeps the strongest finding for each cell.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 
 use super::blame::blame;
@@ -77,9 +79,17 @@ pub fn find_errors(
     let passes = if options.search { PASSES } else { 1 };
     findings.extend(blame_in_passes(&mut table, &mut rules, passes, control)?);
 
+    let sure = findings.iter().filter(|finding| finding.probability >= SET_ASIDE);
+    let sure = HashSet::<_>::from_iter(sure.map(|finding| (finding.row, finding.column)));
+    let rests_on_wrong_key = |gap: &Finding| {
+        matches!(gap.cause, Cause::Gap { rule, .. }
+            if rules[rule].columns.iter().any(|&key| sure.contains(&(gap.row, key))))
+    };
+
     let by_column = (0..table.len()).into_par_iter().map(|column| {
         control.check()?;
         let mut found = fill(&table, &rules, column);
+        found.iter_mut().filter(|gap| rests_on_wrong_key(gap)).for_each(|gap| gap.probability = 0.5);
         if options.search {
             found.extend(typos(&table, &rules, column, control)?);
             discount(&table, &rules, &mut found);

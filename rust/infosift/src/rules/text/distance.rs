@@ -1,5 +1,7 @@
 //! How far apart two spellings are.
 
+use super::units::Quantity;
+
 /// Comparing two texts takes time by their length and by the edits allowed, so both are capped.
 pub(super) const LONGEST: usize = 400;
 const MOST_EDITS: usize = 16;
@@ -18,11 +20,18 @@ pub(in crate::rules) fn is_near(a: &str, b: &str, letters_per_edit: usize) -> bo
     }
     let (a, b) = (folded(a), folded(b));
     let most = (a.len().max(b.len()) / letters_per_edit).min(MOST_EDITS);
-    !differ_in_digits_alone(&a, &b) && edits_within(&a, &b, most).is_some()
+    edits_within(&a, &b, most).is_some() && !differ_in_meaning(&a, &b)
+}
+
+/// Whether two texts mean different things, however alike they look.
+pub(super) fn differ_in_meaning(a: &[char], b: &[char]) -> bool {
+    let texts = [a, b].map(String::from_iter);
+    let quantities = Quantity::parse(&texts[0]).zip(Quantity::parse(&texts[1]));
+    differ_in_digits_alone(a, b) || quantities.is_some_and(|(a, b)| a.is_unlike(&b))
 }
 
 /// "Room 12" is no slip for "Room 13", nor "-1.5" for "15".
-pub(super) fn differ_in_digits_alone(a: &[char], b: &[char]) -> bool {
+fn differ_in_digits_alone(a: &[char], b: &[char]) -> bool {
     fn rest(text: &[char]) -> impl Iterator<Item = &char> {
         text.iter().filter(|c| !c.is_ascii_digit() && !matches!(c, '.' | '-'))
     }

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::distance::{LONGEST, differ_in_digits_alone, edits_within, folded};
+use super::distance::{LONGEST, differ_in_meaning, edits_within, folded};
 use crate::base::{Control, Error};
 use crate::rules::table::{MISSING, WorkingColumn};
 
@@ -134,7 +134,7 @@ fn nearest(word: &Word, others: &[Word]) -> Neighbours {
         }
         let Some(edits) = edits_within(&word.chars, &other.chars, near.edits) else { continue };
         if 2 * edits > word.chars.len().max(other.chars.len())
-            || differ_in_digits_alone(&word.chars, &other.chars)
+            || differ_in_meaning(&word.chars, &other.chars)
         {
             continue;
         }

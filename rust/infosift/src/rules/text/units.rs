@@ -45,6 +45,19 @@ impl<'a> Quantity<'a> {
         }
     }
 
+    /// "1.6 mg" is another amount than "16 mg", and so is "16 g". "1x mg" may be a slip for it.
+    pub(super) fn is_unlike(&self, other: &Self) -> bool {
+        let is_sound = |unit: &str| {
+            known(unit).is_some()
+                || (1..=3).contains(&unit.len()) && unit.chars().all(char::is_alphabetic)
+        };
+        if mean_one_unit(self.unit, other.unit) {
+            self.number != other.number
+        } else {
+            is_sound(self.unit) && is_sound(other.unit)
+        }
+    }
+
     /// "1 day" and "2 days" spell their unit alike.
     fn spelling(&self) -> &'a str {
         self.unit.strip_suffix('s').filter(|singular| singular.len() > 2).unwrap_or(self.unit)
@@ -86,7 +99,9 @@ impl<'a> UnitFaults<'a> {
         let is_mixed = are_stray || at_fault.len() > 1 && main.rows < CONSISTENT * total;
         let spellings = at_fault.iter().map(|other| {
             let (low, high) = (main.median.min(other.median), main.median.max(other.median));
-            (other.unit, high <= SAME_SCALE * low || mean_one_unit(main.unit, other.unit))
+            // Other words, as in "11 million", may change the number.
+            let fits = known(other.unit).is_some() && high <= SAME_SCALE * low;
+            (other.unit, fits || mean_one_unit(main.unit, other.unit))
         });
         (total >= MOSTLY * rows && is_mixed && is_one_unit(usual))
             .then(|| Self { are_stray, spellings: spellings.collect() })
@@ -144,14 +159,15 @@ const NAMES: &[&[&str]] = &[
     &["£", "gbp"],
 ];
 
+/// The line of `NAMES` that holds the first word.
+fn known(unit: &str) -> Option<usize> {
+    let word = unit.split([' ', '.']).next().unwrap_or(unit).to_lowercase();
+    let singular = word.strip_suffix('s').filter(|rest| rest.len() > 1).unwrap_or(&word);
+    NAMES.iter().position(|names| names.contains(&singular))
+}
+
 /// Whether the first words name one known unit, or are the same but for a full stop.
 fn mean_one_unit(a: &str, b: &str) -> bool {
-    let known = |word: &str| {
-        let word = word.to_lowercase();
-        let singular = word.strip_suffix('s').filter(|rest| rest.len() > 1).unwrap_or(&word);
-        NAMES.iter().position(|names| names.contains(&singular))
-    };
-    let [first, second] = [a, b].map(|unit| unit.split([' ', '.']).next().unwrap_or(unit));
     a.trim_end_matches('.') == b.trim_end_matches('.')
-        || known(first).is_some_and(|line| known(second) == Some(line))
+        || known(a).is_some_and(|line| known(b) == Some(line))
 }
