@@ -248,3 +248,21 @@ def test_progress_is_told_and_an_interrupt_stops_the_search(method, monkeypatch)
 
 def test_the_namespace_gives_the_same_graph():
     assert pl.LazyFrame(chain()).sift.learn_graph() == learn_graph(chain(), threads=1)
+
+
+def test_rows_that_are_not_independent_get_a_warning():
+    rng = np.random.default_rng(0)
+    with pytest.warns(InfosiftWarning, match="of the rows repeat another"):
+        graph = learn_graph(np.tile(rng.normal(size=(50, 6)), (10, 1)))
+    assert all(edge.pvalue is None or edge.pvalue < 1 for edge in graph.edges)
+    assert graph.complete
+    with pytest.warns(InfosiftWarning, match="each follow the row before"):
+        learn_graph(rng.normal(size=(500, 4)).cumsum(axis=0))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_member_of_an_xor_could_be_its_effect_beside_a_number_too(seed):
+    rng = np.random.default_rng(seed)
+    u, v, w = rng.integers(2, size=(3, 400))
+    graph = learn_graph({"u": u, "v": v, "w": w, "x": u ^ v ^ w, "a": rng.normal(size=400)})
+    assert graph.interchangeable == (("u", "v", "w", "x"),)

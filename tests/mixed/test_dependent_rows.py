@@ -92,3 +92,15 @@ def test_searches_count_evidence_by_unit():
     test = pgmpy_test(data, method="analytic", groups="unit")
     expected = ci_test(data, "x", "y", "z", method="analytic", groups="unit")
     assert test.run_test("x", "y", ["z"]) == (expected.statistic, expected.pvalue)
+
+
+@pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
+@pytest.mark.parametrize("units", [2, 3, 5])
+def test_a_few_units_with_slopes_of_their_own_give_no_extreme_p_value(units):
+    pvalues, unit = [], np.arange(units).repeat(100)
+    for rng in map(np.random.default_rng, range(100)):
+        x = rng.choice([-1, 1], len(unit))
+        table = {"unit": unit, "x": x, "y": rng.normal(rng.normal(size=units)[unit] * x)}
+        pvalues.append(ci_test(table, "x", "y", method="analytic", groups="unit").pvalue)
+    assert min(pvalues) > 1e-4
+    assert np.mean(np.less(pvalues, 0.05)) <= 0.1

@@ -70,3 +70,11 @@ def test_a_path_that_cannot_be_read_is_named(tmp_path):
     TABLE.write_parquet(tmp_path / "a.parquet")
     with pytest.raises(ValueError, match="take no options"):
         infosift.read_table(tmp_path / "a.parquet", separator=";")
+
+
+@pytest.mark.parametrize("keys", [["3.1", "3.10"], ["01001", "1001"], ["01-02-2024", "01-03-2024"]])
+def test_the_keys_of_folders_are_neither_merged_nor_guessed(tmp_path, keys):
+    for key in keys:
+        (folder := tmp_path / f"key={key}").mkdir()
+        pl.DataFrame({"a": [1]}).write_parquet(folder / "part.parquet")
+    assert infosift.read_table(tmp_path)["key"].to_list() == keys

@@ -222,3 +222,40 @@ def test_columns_read_together_do_not_sway_each_other(read_and_listen, monkeypat
     lines = [",".join(cells[at] for cells in columns.values()) for at in (0, 1)]
     table, _ = read_and_listen("\n".join([",".join(columns), *[lines[0]] * 300, lines[1]]))
     assert table[[0, -1]].rows() == [tuple(c[at] for c in columns.values()) for at in (2, 3)]
+
+
+@pytest.mark.parametrize(
+    ("content", "last", "message"),
+    [
+        ('id\tw\tn\n1\t"big nail\t2\n2\tnail 5"\t3\n3\tx\t4\n', [3, 4], "seems to hold whole rows"),
+        ('id\tw\n1\t"big" nail\n2\tbig nail\n', ['"big" nail', "big nail"], "count as letters"),
+        ('ans,price\n"1,2",2.125\n"1,3",3.250\n"2,3",4\n', [2.125, 3.25, 4], "'price'"),
+        ('ans,price\n"1,25",2.125\n"0,1",3.250\n"2,3",4\n', [2.125, 3.25, 4], "'price'"),
+        ('ans,n\n"1,2","1,200"\n"1,3","3,450"\n"2,3",900\n', [1200, 3450, 900], "decimal"),
+        ("b,a\nx,1.125\ny,2\nz,3.375\n", [1.125, 2, 3.375], SILENT),
+        ("a,v\nx,1.1\nx,1.10\nx,1.100\n", ["1.1", "1.10", "1.100"], "as versions do"),
+        ('"a","b"\n"1",1.5,"x"\n"2",2.5,"z"\n', ["x", "z"], "first field of each row"),
+        ("a,region\n1,NA\n2,EMEA\n3,APAC\n", ["NA", "EMEA", "APAC"], SILENT),
+        ("3,4,yes\n1,7,no\n5,2,yes\n", ["no", "yes"], "header_row=1"),
+        *((column_of([cell]), ["x"], "does not fit") for cell in ("2019-2", "Feb '19", "1.5D+03")),
+        (column_of(f"24.03.{day:02}" for day in range(1, 13)), ["x"] * 12, "taken to come last"),
+    ],
+)
+def test_a_doubtful_file_is_read_rightly_or_with_a_message(read_and_listen, content, last, message):
+    table, said = read_and_listen(content)
+    assert table[:, -1].to_list() == last
+    assert re.search(message, said)
+
+
+def test_dotted_dates_say_that_they_ignore_day_first(read_and_listen):
+    assert "has its day first" in read_and_listen("a\n03.04.2024\n", day_first=False)[1]
+
+
+@pytest.mark.parametrize("options", [{}, {"decimal": ","}])
+def test_the_numbers_of_a_workbook_keep_their_values(read_and_listen, options):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["typed", "21,5", "33,25", "0,75"])
+        sheet.write_column(0, 1, ["stored", 2.125, 3.375, 4])
+    table, _ = read_and_listen(file.getvalue(), **options)
+    assert table.rows() == [(21.5, 2.125), (33.25, 3.375), (0.75, 4)]

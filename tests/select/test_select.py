@@ -181,3 +181,30 @@ def test_the_command_mirrors_the_function(penguins_csv, capsys):
     assert json.loads(capsys.readouterr().out) == json.loads(kept.to_json())
     assert main([*line, "table"]) == 0
     assert capsys.readouterr().out == f"{kept}\n"
+
+
+def test_many_classes_are_merged_without_hiding_a_column():
+    rng = np.random.default_rng(0)
+    a, b, x = rng.integers(2, size=3000), rng.integers(32, size=3000), rng.normal(size=3000)
+    kept = select({"a": a, "b": b, "y": [f"{i}-{j:02}" for i, j in zip(a, b, strict=True)]}, "y")
+    assert sorted(kept.columns) == ["a", "b"]
+    assert "64 classes were merged" in str(kept)
+    y = np.where(x > 0, "c00", "c32")
+    y[::25] = [f"c{1 + at % 31:02}" for at in range(120)]
+    assert select({"x": x, "y": y}, "y").columns == ("x",)
+
+
+def test_a_lone_row_in_the_other_class_and_a_dominant_weight_are_named():
+    _, table = noise(600, 2)
+    with pytest.raises(InputError, match="'y' has one row to a class"):
+        select(table | {"y": np.arange(600) == 3}, "y")
+    with pytest.raises(InputError, match="'w' is so uneven"):
+        select(table | {"w": np.r_[1e4 + 0.5, np.ones(599)]}, "x0", weights="w")
+
+
+@pytest.mark.parametrize("unit", ["ms", "ns"])
+def test_a_date_is_compared_with_a_timestamp(unit):
+    rng = np.random.default_rng(0)
+    due, late = rng.integers(0, 900, 600).astype("datetime64[D]"), rng.random(600) < 0.5
+    table = {"due": due, "paid": (due + 3 * late).astype(f"datetime64[{unit}]"), "late": late}
+    assert [suspect.columns for suspect in select(table, "late").suspects] == [("due", "paid")]

@@ -24,4 +24,6 @@ class LearnedGraph(TypedDict):
     set_aside: list[tuple[str, str]]
     interchangeable: list[list[str]]
     pooled: list[str]
+    repeated_share: float | None
+    serial: list[str]
     complete: bool

@@ -35,6 +35,7 @@ class Selected(TypedDict):
     timed_out: bool
     rows: int
     scanned_rows: int | None
+    merged_classes: int | None
     repeated_share: float | None
     kinds: list[tuple[str, Kind]]
     constant: list[str]

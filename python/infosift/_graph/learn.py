@@ -1,6 +1,7 @@
 """`learn_graph`: from a table to its causal graph."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -8,10 +9,10 @@ import numpy as np
 from infosift._base.names import Names, resolve
 from infosift._base.options import one_of, probability, seconds
 from infosift._core import native
-from infosift._core.graph import GraphRequest
+from infosift._core.graph import GraphRequest, LearnedGraph
 from infosift._core.requests import RawTable
 from infosift._core.running import running
-from infosift._core.settings import seed_of
+from infosift._core.settings import seed_of, warn_of_idle_options
 from infosift._encode.coder import Coder
 from infosift._encode.column import as_column
 from infosift._encode.nulls import Nulls, usable_rows
@@ -21,6 +22,7 @@ from infosift._read import Data, open_table
 from infosift._results.graph import Edge, Graph, doubts
 
 METHODS = ("score", "pc")
+LEVEL = 0.01
 
 
 def learn_graph(
@@ -32,7 +34,7 @@ def learn_graph(
     tiers: Iterable[Names] | None = None,
     forbidden: Iterable[Sequence[str]] = (),
     required: Iterable[Sequence[str]] = (),
-    level: float = 0.01,
+    level: float = LEVEL,
     categorical: Names = (),
     numeric: Names = (),
     nulls: Nulls = "category",
@@ -81,6 +83,7 @@ def learn_graph(
     """
     one_of("method", method, METHODS)
     level = probability("level", level)
+    warn_of_idle_options("method='score'", level=method == "score" and level != LEVEL)
     table = open_table(data)
     coder = Coder.of(table.names, "auto", categorical, numeric)
     chosen = set(table.names if columns is None else resolve(columns, table.names, "columns"))
@@ -111,6 +114,20 @@ def learn_graph(
         rows=len(loaded[0]),
         complete=found["complete"],
     )
-    for doubt in doubts(graph):
+    for doubt in chain(doubts(graph), _doubts_of_rows(graph, found)):
         warn(doubt)
     return graph
+
+
+def _doubts_of_rows(graph: Graph, found: LearnedGraph) -> Iterator[str]:
+    if share := found["repeated_share"]:
+        yield (
+            f"about {share:.0%} of the rows repeat another, far more than the columns' own "
+            "frequencies explain; if they are copies, they make false edges, so drop them"
+        )
+    serial = set(found["serial"])
+    if edge := next((e for e in graph.edges if serial.issuperset((e.source, e.target))), None):
+        yield (
+            f"{edge.source!r} and {edge.target!r} each follow the row before; if the rows are in "
+            "time order, their edge may be false, so take differences or use tigramite_test"
+        )

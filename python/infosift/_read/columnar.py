@@ -3,6 +3,7 @@
 import glob
 import io
 import re
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -66,8 +67,15 @@ def scan_parts(path: Path, reading: Reading) -> pl.LazyFrame:
     keys = [dict(re.findall("([^/=]+)=([^/]*)", "/".join(folders[file]))) for file in files]
     if any(decoded := [{unquote(k): unquote(v) for k, v in one.items()} for one in keys]):
         text = pl.DataFrame(decoded, infer_schema_length=None).write_csv().encode()
-        null = "__HIVE_DEFAULT_PARTITION__"
-        typed = pl.read_csv(text, null_values=null, try_parse_dates=True, infer_schema_length=None)
+        read = partial(pl.read_csv, text, null_values="__HIVE_DEFAULT_PARTITION__")
+        guessed = read(try_parse_dates=True, infer_schema_length=None)
+        typed = list(map(_if_faithful, guessed, read(infer_schema=False)))
         for at, part in enumerate(parts):
             parts[at] = part.with_columns(pl.lit(k[at], k.dtype).alias(k.name) for k in typed)
     return pl.concat(parts, how="diagonal_relaxed")
+
+
+def _if_faithful(key: pl.Series, text: pl.Series) -> pl.Series:
+    """Text, if a type would merge 3.1 with 3.10, or guess whether the day comes first."""
+    is_guess = key.dtype.is_temporal() and text.str.contains(r"^\d\d?[-/.]").any()
+    return text if is_guess or key.n_unique() < text.n_unique() else key

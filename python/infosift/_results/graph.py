@@ -1,6 +1,6 @@
 """What `learn_graph` returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -34,7 +34,8 @@ class Edge:
     If it is not `directed`, the data fit both directions, and `source` is merely the earlier
     column of the table. `pvalue` is that of the analytic test of the two columns given the
     effect's other parents, in one graph that fits. The search chose the edge on the same rows, so
-    it flatters. It is None if the time limit passed first.
+    it flatters. It is None if the time limit passed first, or if those parents leave nothing to
+    test: they determine one of the two, or few rows agree on them.
 
     Examples:
         >>> import infosift
@@ -72,8 +73,8 @@ class Graph(Result):
     """
 
     edges: tuple[Edge, ...]
-    kinds: dict[str, str]
-    set_aside: dict[str, str]
+    kinds: dict[str, str] = field(hash=False)
+    set_aside: dict[str, str] = field(hash=False)
     interchangeable: tuple[tuple[str, ...], ...]
     pooled: tuple[str, ...]
     method: str
@@ -195,7 +196,7 @@ def _notes(graph: Graph) -> list[str]:
     if not all(edge.directed for edge in graph.edges):
         notes.append("An edge with no arrow fits the data either way round; tiers can decide it.")
     notes += [
-        f"{listed(group)} depend on each other only jointly, and any of them could be the effect. "
+        f"{listed(group)} are in a link that is only joint, and any of them could be the effect. "
         "The arrows point to the last; tiers can decide it."
         for group in graph.interchangeable
     ]

@@ -8,6 +8,8 @@ import polars as pl
 
 from infosift._encode.column import Column
 
+_TIMES = (pl.Date, pl.Datetime, pl.Duration)
+
 
 def with_shared_labels(columns: Sequence[Column]) -> list[Column]:
     """Equal labels get one value in every column, and values are in the order of their labels."""
@@ -23,6 +25,20 @@ def with_shared_labels(columns: Sequence[Column]) -> list[Column]:
         return replace(column, values=shared[column.values])
 
     return [renumbered(column) if own.get(column.name) else column for column in columns]
+
+
+def in_shared_units(loaded: Sequence[pl.Series]) -> list[pl.Series]:
+    """Dates and times of several types in microseconds, so that equal moments are equal numbers."""
+    if len({series.dtype for series in loaded if series.dtype in _TIMES}) < 2:
+        return list(loaded)
+
+    def converted(series: pl.Series) -> pl.Series:
+        zone = getattr(series.dtype, "time_zone", None)
+        unit = pl.Duration("us") if series.dtype == pl.Duration else pl.Datetime("us", zone)
+        new = series.alias("").cast(unit, strict=False).alias(series.name)
+        return new if new.n_unique() == series.n_unique() else series
+
+    return [converted(series) if series.dtype in _TIMES else series for series in loaded]
 
 
 def _labels_by_value(column: Column) -> dict[int, str]:

@@ -20,7 +20,7 @@ from infosift._prepare.roles import MAX_COLUMNS, Roles
 from infosift._read import Data, open_table
 from infosift._results.selection import Selection, Suspect, Term
 from infosift._search.report import warn_of_repeats
-from infosift._select.labels import with_shared_labels
+from infosift._select.labels import in_shared_units, with_shared_labels
 
 LARGEST_TERM = 3
 MAX_RESAMPLES = 10_000
@@ -96,7 +96,8 @@ def select(
     )
     coder = Coder.of(table.names, "auto", categorical, numeric)
     with running(threads, progress, "sets scored") as runner:
-        used = usable_rows(list(map(as_column, table.load(roles.in_use))), nulls, roles.targets)
+        loaded = in_shared_units(table.load(roles.in_use))
+        used = usable_rows(list(map(as_column, loaded)), nulls, roles.targets)
         found = native.select(
             runner, RawTable(list(map(coder.raw, with_shared_labels(used)))), query
         )
@@ -135,6 +136,8 @@ def _doubts(query: SelectQuery, found: Selected) -> Iterator[str]:
 def _notes(found: Selected) -> Iterator[str]:
     if rows := found["scanned_rows"]:
         yield f"Sets of several columns were ranked on {rows:,} rows, and the best scored on all."
+    if classes := found["merged_classes"]:
+        yield f"The target's {classes:,} classes were merged into 32; the commonest stay apart."
     if names := found["constant"]:
         yield f"Constant, so left out: {listed(list(map(repr, names)))}."
     if names := found["id_like"]:

@@ -81,7 +81,7 @@ class AdditiveSelector(Selector):
             groups=None if groups is None else inputs.add(as_series("groups", groups)),
             weights=weights,
             resamples=self.resamples,
-            rng=self.random_state or 0,
+            rng=_seed(self.random_state),
             time_limit=self.time_limit,
             threads=self.threads,
             progress=False,
@@ -98,3 +98,7 @@ class AdditiveSelector(Selector):
         self.selection_ = kept
         self.support_ = np.isin(inputs.names, kept.columns)
         return self
+
+
+def _seed(state: Any) -> Any:
+    return int(state.randint(2**31)) if isinstance(state, np.random.RandomState) else state or 0

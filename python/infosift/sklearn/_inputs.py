@@ -38,7 +38,8 @@ def checked(X: Any, *, least_rows: int, estimator: object = None) -> Any:
         return X
     is_list = isinstance(X, list | tuple) and len(X) > 0
     is_stream = hasattr(X, "__arrow_c_stream__") and not hasattr(X, "dtype")
-    if is_stream or (is_list and isinstance(X[0], Mapping)):
+    is_dataset = is_instance(X, "pyarrow.dataset", "Dataset")
+    if is_stream or is_dataset or (is_list and isinstance(X[0], Mapping)):
         table = open_table(X)
         return pl.DataFrame(dict(zip(table.names, table.load(table.names), strict=True)))
     if is_list:

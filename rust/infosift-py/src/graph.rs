@@ -26,6 +26,8 @@ pub(crate) struct LearnedGraph {
     set_aside: Vec<(String, String)>,
     interchangeable: Vec<Vec<String>>,
     pooled: Vec<String>,
+    repeated_share: Option<f64>,
+    serial: Vec<String>,
     complete: bool,
 }
 
@@ -52,6 +54,8 @@ pub(crate) fn learn_graph(
         set_aside: graph.set_aside.into_iter().map(|(name, why)| (name, why.to_string())).collect(),
         interchangeable: graph.interchangeable,
         pooled: graph.pooled,
+        repeated_share: graph.repeated_share,
+        serial: graph.serial,
         complete: graph.complete,
     })
 }

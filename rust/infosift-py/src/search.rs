@@ -73,12 +73,17 @@ impl Query {
 /// A binned column's name, and its number of bins.
 type Binning = (String, usize);
 
+/// Its columns, their bins, and its score, explained share and evidence.
+type FoundSet = (Vec<String>, Vec<Binning>, f64, f64, f64);
+/// As the `columns` of a Python `Found` have it.
+type CodedColumn = (String, &'static str, usize, Vec<usize>, bool, Option<&'static str>);
+
 /// A Python `Found`.
 #[derive(IntoPyObject)]
 pub(crate) struct Found {
-    sets: Vec<(Vec<String>, Vec<Binning>, f64, f64, f64)>,
+    sets: Vec<FoundSet>,
     edges: HashMap<Binning, Vec<Cut>>,
-    columns: Vec<(String, &'static str, usize, Vec<usize>, bool, Option<&'static str>)>,
+    columns: Vec<CodedColumn>,
     alpha: Option<f64>,
     exact: bool,
     proven_size: usize,

@@ -15,6 +15,8 @@ _BLOCK_CELLS, _TOP_ROWS, _FEW_WORDS = 1 << 20, 200, 1000
 # A fraction that is neither a version such as 3.10 nor a whole number such as 1.200.
 _FRACTION = r"[.](0[1-9]|\d{3,}[1-9])$|^-?(0|\d{5,})[.]\d\d[1-9]$|[.]\d*[1-9]\d*e-"
 _NO_NUMBER, _MAY_BE_A_VERSION = r"^[-+]?(0\d|[nN])", r"|[.,]\d0$"
+# Among these, NA is Namibia or North America.
+_REGION = "^([A-Z]{2}|EMEA|APAC|APJ|LATAM|MEA|ANZ)$"
 # What programs write: each form, a pattern that proves it, and one that rules it out.
 _PLAIN_FORMS = (
     (".", _FRACTION, _NO_NUMBER),
@@ -86,7 +88,7 @@ def _converted(text: pl.Series, form: str) -> pl.Series:
 def _words(column: Column, as_text: bool) -> pl.Series:
     missing, count = column.reading.marks, len(column.values)
     if column.reading.options.missing is None:
-        are_regions = "NA" in column.marks and count and column.has("^[A-Z]{2}$").all()  # Namibia
+        are_regions = "NA" in column.marks and count and column.has(_REGION).all()
         missing = (USUAL_MARKS | RARER_MARKS) - ({"NA"} if are_regions else set())
     missing = missing - column.reading.known_text.get(column.name, set())
     column.reading.marks_met |= column.marks & missing

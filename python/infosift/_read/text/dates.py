@@ -45,6 +45,7 @@ _SHORT_YEAR = "|".join(spelling for spelling, form, *_ in _SPELLINGS if "%y" in 
 _ALIKE = rf"([^ ]+, )?\d\d?[-/. ]+(de )?[A-Za-zÀ-я]{{3,}}[-/., ]+(de )?{_YEAR}|{_MONTH} +\d\d?"
 _ALIKE += rf"|\d\d?-{_MONTH}|{_YEAR}[- ]?([QW]\d\d?|{_MONTH})|Q\d[-/ ]{_YEAR}|{_CLOCK}Z?$"
 _ALIKE += rf"|{_YEAR}(-\d\d-\d\d_|\d{{4}}T)[-\d]+Z?|\d\d \d\d {_YEAR}"
+_ALIKE += rf"|{_YEAR}-(\d|\d\d-\d\d{_OFFSET})$|{_MONTH} '\d\d"
 # A spreadsheet stores a bare time of day as a moment on one of these days.
 _DAY_ZEROS = np.array(["1899-12-31", "1904-01-01"], "M8[D]")
 
@@ -85,6 +86,8 @@ def _read(column: Column) -> pl.Series | None:
     moments, days = read[orders[0]], read[orders[0]].astype("M8[D]")
     is_far = (days < np.datetime64("1970")) | (days >= np.datetime64("2030"))
     may_be_a_day = column.has(rf"^(\d\d?-\d\d?-|{_MONTH}[-/])\d\d($|[T ])")
+    years, months = days.astype("M8[Y]"), days.astype("M8[M]")
+    is_far |= len(np.unique(years)) > max(len(np.unique(days - months)), 9)  # They may be days.
     guessed = column.has(f"^{_WEEKDAY}({_SHORT_YEAR})($|[T ,])") & (is_far | may_be_a_day)
     if guessed.any():
         what = f"{column.place(guessed)} is read as {days[guessed][0]}: two-digit years are "
@@ -92,6 +95,9 @@ def _read(column: Column) -> pl.Series | None:
     if (guessed := column.has(rf"{_CLOCK} ?[A-Z]{{2,3}}[TK]\b") & ~column.has("GMT")).any():
         what = f"{column.place(guessed)} is read as {moments[guessed][0].item()} UTC"
         reading.doubt(what, "if its zone is another of that name, write the offset instead")
+    if reading.options.day_first is False and (dotted := column.has(r"^\d\d?\.\s?\d")).any():
+        what = f"{column.place(dotted)} has its day first, as all dates with points do"
+        reading.doubt(what, "if not, write them with slashes")
     values = column.in_rows(parse_moments, orders[0])
     if np.isin(days, _DAY_ZEROS).all() and column.has(_CLOCK).all():
         return values.dt.time()

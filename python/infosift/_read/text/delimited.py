@@ -58,7 +58,8 @@ def read_delimited(content: bytes, reading: Reading) -> pl.DataFrame:
     width, below = max(map(len, above[-1:] or top)), list(filter(None, top[len(above) :]))
     # R starts each row with a name of its own, which the header leaves out.
     named = {row[0] for row in below if len(row) == width + 1}
-    if text.separator in " \t" and len(named) == len(below) and any(row[-1] for row in below):
+    may_be_r = text.separator in " \t" or content.startswith(b'"')
+    if may_be_r and len(named) == len(below) and any(row[-1] for row in below):
         reading.doubt("left out the first field of each row as its name", "head it to keep it")
         width += 1
     if (grid := _grid_by_polars(text, above, width)) is None:
@@ -108,13 +109,14 @@ def _separator(content: bytes, reading: Reading) -> str:
 
 def _checked_for_stray_quotes(text: _Text, reading: Reading) -> _Text:
     """A quote that opens a field by mistake would swallow the rows up to the next quote."""
-    if b'"' not in text.content or b"\n" not in _between_quotes(text.content):
+    if b'"' not in text.content or not _may_have_stray_quotes(text):
         return text
     number, suspects = 0, []
     try:
         for number, row in enumerate(text.rows(strict=True), 1):
-            for lines in (cell.split("\n") for cell in row if "\n" in cell and row[1:]):
-                if lines[2:] and lines[1].count(text.separator) + 1 == len(row):
+            for at, cell in enumerate(row if row[1:] else ()):
+                ends = [line.count(text.separator) for line in cell.split("\n")] * ("\n" in cell)
+                if len(row) - 1 in ends[1:-1][:1] or ends == [len(row) - 1 - at, at]:
                     suspects.append(f"a quoted value in row {number:,} seems to hold whole rows")
     except _csv.Error:
         what = f"a quote opens in row {number + 1:,} and is never closed, or is closed mid-field"
@@ -125,6 +127,15 @@ def _checked_for_stray_quotes(text: _Text, reading: Reading) -> _Text:
     if suspects:
         reading.doubt(suspects[0], "if so, remove the quote")
     return text
+
+
+def _may_have_stray_quotes(text: _Text) -> bool:
+    """Whether quotes span lines, or one closes before its field ends."""
+    codes = np.frombuffer(text.content + b"\n\n", np.uint8)
+    closing = np.flatnonzero(codes == ord('"'))[1::2]
+    after = codes[closing + 1 + (codes[closing + 1] == ord(" ")) * (text.separator != " ")]
+    is_end = np.isin(after, list(f'{text.separator}" \n'.encode()))
+    return not is_end.all() or b"\n" in _between_quotes(text.content)
 
 
 def _between_quotes(content: bytes) -> bytes:

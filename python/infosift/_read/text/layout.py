@@ -36,9 +36,12 @@ def find_header(top: list[Row], reading: Reading) -> int:
     rows = [row[:_TOP_COLUMNS] if _filled(row) > _TOP_COLUMNS else row for row in rows]
     fullest = max((_filled(row) for row in rows if not _is_comment(row)), default=1)
     at = next((i for i in used if not _is_preamble(rows[i], rows[i + 1 :], fullest)), used[0])
-    if _is_data(rows[at], rows[at + 1 :]):
+    row, below = rows[at], rows[at + 1 :]
+    figures = [cell for cell in row if _kind(cell) > _WORD]
+    may_be_data = figures and not (_heads(row, below) or is_header(row, below))
+    if may_be_data and not _count_up(figures):
         at = -1 if at == used[0] else used[0]
-    if at != used[0]:
+    if at != used[0] or (may_be_data and len(figures) < 4):
         reading.guesses["header_row"] = at + 1
     return at + 1
 
@@ -98,12 +101,10 @@ def _is_preamble(row: Row, below: list[Row], fullest: int) -> bool:
     return False
 
 
-def _is_data(row: Row, below: list[Row]) -> bool:
+def _count_up(figures: Row) -> bool:
     """Figures that count up are names, such as the numbers of columns or wavelengths."""
-    figures = [cell for cell in row if _kind(cell) > _WORD]
     steps = set(np.diff([float(cell) if cell.isdecimal() else np.nan for cell in figures]))
-    counts_up = steps == {1} or (len(figures) > 4 and len(steps) == 1 and min(steps) > 0)
-    return bool(figures) and not (counts_up or _heads(row, below) or is_header(row, below))
+    return steps == {1} or (len(figures) > 4 and len(steps) == 1 and min(steps) > 0)
 
 
 def body_of(grid: pl.DataFrame, above: list[Row], reading: Reading) -> dict[str, pl.Series]:

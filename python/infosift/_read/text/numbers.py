@@ -13,9 +13,9 @@ _CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|HKD|SGD|INR|KRW|BRL|MXN|ZAR|SEK|NO
 _CURRENCY = rf"([A-Z]{{0,2}}\p{{Sc}}|{_CODES}) ?"
 _DIGITS = r"[.,]?\d([\d.,．'’ ]*\d)?([.,]$)?([eE][-+]?\d+)?|^[-+]?(?i:inf|infinity)$"
 # These are worth a message even if they cannot be read: "THB 1.50", "<5", "3 kg" beside "20 g".
-_AMOUNT = r"^([A-Z][A-Za-z]{1,2} |~)?-?\d[\d,]*[.,]\d+\D{0,6}$"
+_AMOUNT = r"^([A-Z][A-Za-z]{1,2} |~)?-?\d[\d,]*[.,]\d+(\D{0,6}|D[-+]\d+| [a-z]+[23])$"
 _AMOUNT += rf"|^([<>≤≥] ?|{_CURRENCY})\d[\d.,]*$|^\d+( [a-zµ]{{1,3}}| ?[%kKM\p{{Sc}}])$"
-_VERSION = r"^\d{1,4}([.,](0|[1-9]\d?))?$"
+_VERSION = r"^\d{1,4}([.,](0|[1-9]\d?\d?))?$"
 _LIST_OF_ANSWERS = r"^1?\d(,(1?[1-9]|10))*$"
 _LARGEST_EXACT_WHOLE, _FEW_CODES = 2**53, 20
 
@@ -69,13 +69,17 @@ def _settle_decimal(column: Column) -> str:
     has_comma, has_wholes = column.has(",").any(), column.has(r"^-?\d+$").any()
     # Whoever writes 1.200 for a fraction would also write 7.000.
     seems_grouped = has_wholes and column.has("[.,]..0$").any()
-    marks = [m for m in ".," if m in shown or (m == "," and "lists" in shown and seems_grouped)]
+    is_european = separator == ";" and "lists" in shown and seems_grouped
+    marks = [mark for mark in ".," if mark in shown or (mark == "," and is_european)]
+    # A workbook's own numbers have a point, and so have those that commas separate.
+    marks = ["."] if separator in (",", None) and not has_comma else marks
     is_plain = separator == "," and not marks if has_comma else separator != ";" or shown
     if len(marks) != 1 and not is_plain:
         what = f"{column.place(column.has('[.,]'))} may have a decimal mark or one for thousands"
         raise InputError(f"{what}; give decimal")
     mark, is_doubtful = "," if marks == [","] else ".", shown - {"."} or (has_wholes and not shown)
-    if is_doubtful and not has_comma and not (mark == "," and seems_grouped):
+    is_usual = separator == ";" and seems_grouped if mark == "," else separator == "," and not shown
+    if is_doubtful and not has_comma and not is_usual:
         role = "a mark between thousands" if mark == "," else "a decimal mark"
         what = f"{column.place(column.has('[.]'))} is read with its point as {role}"
         column.reading.doubt(what, "give decimal to change that")

@@ -13,6 +13,7 @@ pub(crate) enum Stream {
     Draws(usize),
     Orders,
     HalfSample(usize),
+    Classes,
 }
 
 impl Stream {
@@ -25,6 +26,7 @@ impl Stream {
             Self::Draws(number) => (4, number),
             Self::Orders => (16, 0),
             Self::HalfSample(number) => (17, number),
+            Self::Classes => (18, 0),
         };
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream(kind << 56 | number as u64);

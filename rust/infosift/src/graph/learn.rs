@@ -33,7 +33,7 @@ pub fn learn_graph(
 ) -> Result<Graph, Error> {
     let budget = Budget::new(control, options.time_limit);
     check(table, options)?;
-    let (nodes, set_aside) = usable(table, control)?;
+    let (nodes, set_aside, repeated_share) = usable(table, control)?;
     require!(nodes.len() >= 2, "{}", too_few_nodes(&set_aside));
     let names: Vec<_> = nodes.iter().map(|node| node.name).collect();
     let knowledge = Knowledge::new(&names, &set_aside, options)?;
@@ -53,18 +53,26 @@ pub fn learn_graph(
     };
     let was_hurried = found.was_hurried || searching.is_spent();
     tests.budget = budget;
-    let edges = edges(&found.dag, &class, &names, &tests)?;
+    let (edges, tested): (_, Vec<_>) =
+        edges(&found.dag, &class, &names, &tests)?.into_iter().unzip();
+    let are_all_tested = tested.into_iter().all(|was_tested| was_tested);
     control.check()?;
 
     let named = |nodes: &Vec<usize>| nodes.iter().map(|&node| names[node].to_owned()).collect();
     let kind = |node: &Node<'_>| if node.is_numeric() { Kind::Numeric } else { Kind::Categorical };
     Ok(Graph {
         nodes: nodes.iter().map(|node| (node.name.to_owned(), kind(node))).collect(),
-        complete: !was_hurried && edges.iter().all(|edge| edge.pvalue.is_some()),
+        complete: !was_hurried && are_all_tested,
         edges,
         set_aside,
         interchangeable: found.interchangeable.iter().map(named).collect(),
         pooled: named(&found.pooled),
+        repeated_share,
+        serial: nodes
+            .iter()
+            .filter(|node| node.drifts())
+            .map(|node| node.name.to_owned())
+            .collect(),
     })
 }
 
@@ -89,12 +97,13 @@ fn too_few_nodes(set_aside: &SetAside) -> String {
     format!("a graph needs at least two columns that vary and differ{}", String::from_iter(reasons))
 }
 
+/// Each edge, and whether there was time to test it.
 fn edges(
     dag: &Dag,
     class: &Pdag,
     names: &[&str],
     tests: &impl Independence,
-) -> Result<Vec<Edge>, Error> {
+) -> Result<Vec<(Edge, bool)>, Error> {
     let ends =
         |&(a, b): &(usize, usize)| if class.has_arrow(a, b) || a < b { (a, b) } else { (b, a) };
     let mut arrows = Vec::from_iter(arrows(dag));
@@ -102,12 +111,14 @@ fn edges(
     let edge = |arrow @ &(parent, child): &(usize, usize)| {
         let others: Vec<_> = dag[child].iter().copied().filter(|&other| other != parent).collect();
         let (source, target) = ends(arrow);
-        Ok(Edge {
+        let outcome = tests.test(parent, child, &others)?;
+        let edge = Edge {
             source: names[source].to_owned(),
             target: names[target].to_owned(),
             directed: class.has_arrow(parent, child),
-            pvalue: tests.test(parent, child, &others)?.map(|outcome| outcome.pvalue),
-        })
+            pvalue: outcome.filter(|found| found.is_informative).map(|found| found.pvalue),
+        };
+        Ok((edge, outcome.is_some()))
     };
     arrows.par_iter().map(edge).collect()
 }

@@ -6,12 +6,14 @@ use rayon::prelude::*;
 
 use super::result::Unusable;
 use crate::base::{Control, Error, require};
-use crate::coding::{Feature, Kind, NamedColumn, NamedTable};
+use crate::coding::{Feature, Kind, NamedColumn, NamedTable, repeated_share};
 use crate::mixed::{Order, Variable};
 use crate::table::{Code, Column, with_codes};
 
 /// With fewer rows, two columns may well agree, or one never repeat, by chance.
 const LEAST_ROWS_TO_JUDGE: usize = 20;
+/// A table that is sorted by a related column seldom gives a higher autocorrelation.
+const DRIFT: f64 = 0.8;
 
 pub(crate) struct Node<'a> {
     pub(crate) name: &'a str,
@@ -66,6 +68,15 @@ impl<'a> Node<'a> {
         !self.quantiles.is_empty()
     }
 
+    /// Whether it holds numbers that follow the row before, and are not merely sorted.
+    pub(crate) fn drifts(&self) -> bool {
+        let ranks = Vec::from_iter(self.quantiles.iter().filter(|u| !u.is_nan()).map(|u| u - 0.5));
+        let is_sorted = ranks.is_sorted() || ranks.iter().rev().is_sorted();
+        let following: f64 = ranks.windows(2).map(|pair| pair[0] * pair[1]).sum();
+        let variation: f64 = ranks.iter().map(|rank| rank * rank).sum();
+        ranks.len() >= LEAST_ROWS_TO_JUDGE && !is_sorted && following > DRIFT * variation
+    }
+
     pub(crate) fn column(&self) -> Result<Column<'_>, Error> {
         Column::new(&self.codes)
     }
@@ -89,11 +100,13 @@ impl<'a> Node<'a> {
 pub(crate) type SetAside = Vec<(String, Unusable)>;
 
 /// Parts the columns into nodes and those set aside. Of two duplicates the first stays.
+/// Last comes the [`repeated_share`] of the rows.
 pub(crate) fn usable<'a>(
     table: &'a NamedTable<'_>,
     control: &Control,
-) -> Result<(Vec<Node<'a>>, SetAside), Error> {
+) -> Result<(Vec<Node<'a>>, SetAside, Option<f64>), Error> {
     let features = Feature::all(table, &vec![false; table.columns.len()], control)?;
+    let repeated_share = repeated_share(table, &features);
     let columns: Vec<_> = (table.columns.par_iter().zip(features))
         .map(|(column, feature)| control.check().and_then(|()| Node::new(column, &feature)))
         .collect();
@@ -114,7 +127,7 @@ pub(crate) fn usable<'a>(
             None => nodes.push(column),
         }
     }
-    Ok((nodes, set_aside))
+    Ok((nodes, set_aside, repeated_share))
 }
 
 /// Whether the values are consecutive whole numbers, in any order.

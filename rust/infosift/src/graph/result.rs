@@ -16,7 +16,7 @@ pub struct Edge {
     /// Whether the data or the options decide the direction.
     pub directed: bool,
     /// Of the test of the two columns given the target's other parents, in one acyclic graph of
-    /// the class. `None` if the time limit passed first.
+    /// the class. `None` if the time limit passed first, or those parents leave nothing to test.
     pub pvalue: Option<f64>,
 }
 
@@ -59,6 +59,10 @@ pub struct Graph {
     pub interchangeable: Vec<Vec<String>>,
     /// Columns with so many categories that the score saw the rarer ones as one.
     pub pooled: Vec<String>,
+    /// About the share of rows that repeat another, if it is large and far above chance.
+    pub repeated_share: Option<f64>,
+    /// The numeric columns that follow the row before. Two such columns often get a false edge.
+    pub serial: Vec<String>,
     /// False if the time limit cut the search or its tests short.
     pub complete: bool,
 }

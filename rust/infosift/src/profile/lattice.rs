@@ -276,15 +276,15 @@ impl Search<'_> {
     }
 
     fn record(&self, set: &[usize], finding: &Finding, collisions: &[f64], profile: &mut Profile) {
-        match finding {
-            &Finding::Key { repeats, pairs } => {
+        match *finding {
+            Finding::Key { repeats, pairs } => {
                 let rows = self.rows_outside(Gaps::union(self.skipped_rows(set)).as_ref()) as f64;
                 let chance: f64 = set.iter().map(|&column| collisions[column]).product();
                 let expected = rows * (rows - 1.0) / 2.0 * chance;
                 let by_chance = set.len() > 1 && expected < 2.0 * pairs + PAIRS_BEYOND_CHANCE;
                 profile.keys.push(Key { columns: set.to_vec(), repeats, by_chance });
             }
-            &Finding::Scores { ref scores, repeats } => {
+            Finding::Scores { ref scores, repeats } => {
                 for &Scored { target, score, violations } in scores {
                     let Some(violations) = violations else { continue };
                     let gaps = Gaps::union(self.skipped_rows(set).chain(&self.gaps[target]));

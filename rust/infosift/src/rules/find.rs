@@ -89,7 +89,10 @@ pub fn find_errors(
     let by_column = (0..table.len()).into_par_iter().map(|column| {
         control.check()?;
         let mut found = fill(&table, &rules, column);
-        found.iter_mut().filter(|gap| rests_on_wrong_key(gap)).for_each(|gap| gap.probability = 0.5);
+        found
+            .iter_mut()
+            .filter(|gap| rests_on_wrong_key(gap))
+            .for_each(|gap| gap.probability = 0.5);
         if options.search {
             found.extend(typos(&table, &rules, column, control)?);
             discount(&table, &rules, &mut found);
@@ -245,11 +248,11 @@ fn complete(finding: &mut Finding, table: &[WorkingColumn<'_>], rules: &[Rule]) 
         return;
     }
     let own = rules.iter().enumerate().filter(|(_, rule)| rule.target == finding.column);
-    if let Some((_, Group { mode, .. }, confidence)) = best_guess(table, own, finding.row) {
-        if confidence >= LEAST_CONFIDENCE && mode != table[finding.column].given.codes[finding.row]
-        {
-            finding.suggestion = Some(Suggestion::Code(mode));
-        }
+    if let Some((_, Group { mode, .. }, confidence)) = best_guess(table, own, finding.row)
+        && confidence >= LEAST_CONFIDENCE
+        && mode != table[finding.column].given.codes[finding.row]
+    {
+        finding.suggestion = Some(Suggestion::Code(mode));
     }
 }
 

@@ -1,6 +1,6 @@
 //! From a named table to the target, weights and coded candidates that a selection runs on.
 
-use super::model::Response;
+use super::model::{MOST_CLASSES, Response, class_totals};
 use super::options::SelectOptions;
 use crate::base::{Control, Error, Fault, require};
 use crate::coding::{Bins, Coding, Feature, Kind, NamedColumn, NamedTable, repeated_share};
@@ -23,6 +23,7 @@ pub(super) struct Candidate<'a> {
 pub(super) struct Problem<'a> {
     pub(super) target: NamedColumn<'a>,
     pub(super) response: Response,
+    pub(super) merged_classes: Option<usize>,
     pub(super) candidates: Vec<Candidate<'a>>,
     /// Labels that almost all differ. No table can learn from them, but they may be suspects.
     pub(super) identifiers: Vec<NamedColumn<'a>>,
@@ -73,6 +74,11 @@ impl<'a> Problem<'a> {
         let weights = if are_counts { weights } else { at_effective_size(weights) };
         let total: f64 = weights.iter().sum();
         require!(total <= MOST_WEIGHT, "the weights may add up to at most {MOST_WEIGHT}");
+        require!(
+            total >= LEAST_ROWS.min(weights.len()) as f64 - 0.5 || are_counts,
+            "weights: column {:?} is so uneven that the rows count as {total:.1}; cap the largest",
+            options.weights.as_deref().unwrap_or_default()
+        );
         if total < LEAST_ROWS as f64 {
             return Err(Fault::TooFewRows { least: LEAST_ROWS, rows: total as usize }.into());
         }
@@ -116,6 +122,8 @@ impl<'a> Problem<'a> {
         Ok(Self {
             target,
             response,
+            merged_classes: Some(feature.codings[0].levels)
+                .filter(|&classes| feature.kind != Kind::Numeric && classes > MOST_CLASSES),
             candidates,
             identifiers,
             constant,
@@ -224,5 +232,11 @@ fn response(
         classes.levels(),
         values.len()
     );
-    Ok(Response::classes(classes))
+    let sizes = class_totals(classes, weights.iter().map(|&weight| f64::from(weight).max(1.0)));
+    require!(
+        sizes.iter().filter(|&&size| size >= 2.0).count() > 1,
+        "the target {name:?} has one row to a class in all classes but one, and nothing can be \
+         learnt from that; add rows of the rarer classes"
+    );
+    Ok(Response::classes(classes, weights))
 }

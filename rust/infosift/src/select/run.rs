@@ -77,6 +77,7 @@ pub fn select(
         rows: problem.rows,
         repeated_share: problem.repeated_share,
         scanned_rows: choice.scanned_rows,
+        merged_classes: problem.merged_classes,
         kinds: problem.kinds.clone(),
         constant: problem.constant.clone(),
         id_like: problem.identifiers.iter().map(|column| column.name.clone()).collect(),

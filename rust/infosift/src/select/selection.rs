@@ -34,6 +34,8 @@ pub struct Selection {
     pub repeated_share: Option<f64>,
     /// The fewest rows on which pairs or triples were ranked, if that was only a sample.
     pub scanned_rows: Option<usize>,
+    /// The number of the target's classes, if it is so high that some were merged.
+    pub merged_classes: Option<usize>,
     /// The kind of the target, and then of each candidate.
     pub kinds: Vec<(String, Kind)>,
     /// The candidates that were left out because they have one value.

@@ -63,7 +63,7 @@ proptest! {
         let target = random_codes(rng, rows, if classes == 1 { 30 } else { classes });
         let response = match classes {
             1 => Response::numbers(&Vec::from_iter(target.into_iter().map(f64::from)), &weights),
-            _ => Response::classes(Column::new(&target).unwrap()),
+            _ => Response::classes(Column::new(&target).unwrap(), &[]),
         };
         let mut residuals = Residuals::new(&response, &weights, None);
         Fit::best(&features, &[0], &residuals).apply(&features, &[0], 1.0, &mut residuals);

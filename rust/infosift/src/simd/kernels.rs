@@ -7,7 +7,7 @@ pub(crate) struct Kernels(());
 impl Kernels {
     pub(crate) fn detect() -> Option<Self> {
         #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
-        if detected!("avx2") && detected!("bmi1") && detected!("popcnt") {
+        if detected!("avx2", "bmi1", "popcnt") {
             return Some(Self(()));
         }
         None

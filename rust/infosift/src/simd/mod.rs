@@ -8,11 +8,12 @@
     allow(dead_code, unused_variables)
 )]
 
-/// Whether the processor has a feature. `scripts/test-portable` makes tests see none.
+/// Whether the processor has these features. `scripts/test-portable` makes tests see none.
 #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
 macro_rules! detected {
-    ($feature:tt) => {
-        (!(cfg!(test) && *crate::simd::TESTING_PORTABLE) && is_x86_feature_detected!($feature))
+    ($($feature:tt),+) => {
+        !(cfg!(test) && *crate::simd::TESTING_PORTABLE)
+            && [$(is_x86_feature_detected!($feature)),+].into_iter().all(|is_there| is_there)
     };
 }
 

@@ -26,11 +26,9 @@ impl InstructionSet {
     pub(crate) fn available() -> impl Iterator<Item = Self> {
         let all = [
             #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
-            (detected!("avx512f") && detected!("avx512bw") && detected!("popcnt"))
-                .then_some(Instructions::Avx512),
+            detected!("avx512f", "avx512bw", "popcnt").then_some(Instructions::Avx512),
             #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
-            (detected!("avx2") && detected!("fma") && detected!("popcnt"))
-                .then_some(Instructions::Avx2),
+            detected!("avx2", "fma", "popcnt").then_some(Instructions::Avx2),
             Some(Instructions::Portable),
         ];
         all.into_iter().flatten().map(Self)

@@ -82,7 +82,11 @@ pub(crate) fn by_score(
         refuted.into_iter().for_each(|(a, b)| boss.separate(a, b));
         dag = settle(&mut boss, nodes.len(), rng);
     }
-    let interchangeable = settle_ties(&mut dag, &interactions, score, knowledge);
+    // Among categories the counts are exact, where the features only come near.
+    let judge = |changed: &[usize]| -> &dyn LocalScore {
+        if changed.iter().any(|&node| nodes[node].is_numeric()) { score } else { &counts }
+    };
+    let interchangeable = settle_ties(&mut dag, &interactions, judge, knowledge);
     let pooled = basis.as_ref().map_or(Vec::new(), BasisBic::pooled);
     Ok(Scored { dag, interchangeable, pooled, was_hurried })
 }

@@ -59,10 +59,12 @@ pub(crate) fn propose(
 
 /// Finds the groups in which another member would do as well as the effect of the rest, as in an
 /// XOR of fair coins. Makes each group's last member the effect, so that chance does not choose.
-pub(crate) fn settle_ties(
+///
+/// `judge` gives the score for families of these nodes.
+pub(crate) fn settle_ties<'a>(
     dag: &mut Dag,
     interactions: &Interactions,
-    score: &dyn LocalScore,
+    judge: impl Fn(&[usize]) -> &'a dyn LocalScore,
     knowledge: &Knowledge,
 ) -> Vec<Vec<usize>> {
     let mut groups = Vec::new();
@@ -85,6 +87,9 @@ pub(crate) fn settle_ties(
                 turned[effect].extend(causes);
                 turned[effect].sort_unstable();
                 let changed = (0..dag.len()).filter(|&node| dag[node] != turned[node]);
+                let families =
+                    changed.clone().flat_map(|n| [&dag[n][..], &turned[n], &[n]].concat());
+                let score = judge(&Vec::from_iter(families));
                 let loss: f64 =
                     changed.map(|n| score.score(n, &dag[n]) - score.score(n, &turned[n])).sum();
                 let is_respected = knowledge.is_respected_by(&turned);

@@ -37,7 +37,7 @@ fn the_search_over_orders_reaches_the_best_of_all_graphs() {
     for seed in 0..20 {
         let columns = sample(6, 300, 2, &mut rng(seed));
         let table = table(&columns);
-        let (nodes, _) = usable(&table, &control).unwrap();
+        let (nodes, ..) = usable(&table, &control).unwrap();
         let score = BasisBic::new(&nodes, budget);
         let mut boss = Boss::new(Scorer { score: &score, edge_cost: 0.0, budget }, &knowledge);
         for (child, parent) in (0..36).map(|pair| (pair / 6, pair % 6)).filter(|(a, b)| a != b) {

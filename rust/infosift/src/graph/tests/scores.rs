@@ -16,7 +16,7 @@ fn bdeu_is_the_probability_of_predicting_the_rows_in_turn() {
     for (seed, rows) in [(0, 30), (1, 300), (2, 3000)] {
         let columns = sample(5, rows, 5, &mut rng(seed));
         let table = table(&columns);
-        let (nodes, _) = usable(&table, &Control::default()).unwrap();
+        let (nodes, ..) = usable(&table, &Control::default()).unwrap();
         let coded: Vec<_> = nodes.iter().map(|node| node.column().unwrap()).collect();
         for (parents, score) in sets().iter().zip(Bdeu::new(&coded).unwrap().scores(0, &sets())) {
             let prior =
@@ -38,7 +38,7 @@ fn bdeu_is_the_probability_of_predicting_the_rows_in_turn() {
 fn on_straight_links_the_basis_score_is_the_bic_of_least_squares() {
     let (columns, control) = (sample(5, 400, 0, &mut rng(3)), Control::default());
     let table = table(&columns);
-    let (nodes, _) = usable(&table, &control).unwrap();
+    let (nodes, ..) = usable(&table, &control).unwrap();
     let scores = BasisBic::new(&nodes, Budget::new(&control, None)).scores(0, &sets());
     let unexplained = |parents: &[usize]| {
         let mut units = vec![vec![0.05; 400]];
@@ -64,7 +64,7 @@ fn turning_a_covered_edge_changes_no_score() {
         let (mut columns, control) = (sample(4, 500, 2, &mut rng(seed)), Control::default());
         columns[3].iter_mut().for_each(|value| *value = (*value - 0.3).powi(2));
         let table = table(&columns);
-        let (nodes, _) = usable(&table, &control).unwrap();
+        let (nodes, ..) = usable(&table, &control).unwrap();
         let coded: Vec<_> = nodes.iter().map(Node::column).map(Result::unwrap).collect();
         let basis = BasisBic::new(&nodes, Budget::new(&control, None));
         for score in [&basis as &dyn LocalScore, &Bdeu::new(&coded).unwrap()] {

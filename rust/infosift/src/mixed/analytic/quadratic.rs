@@ -76,7 +76,7 @@ impl<'a> Design<'a> {
             if variance > 0.0 {
                 let scale = (weight / variance).sqrt();
                 terms.iter_mut().for_each(|term| *term *= scale);
-                statistic += (sum * scale).powi(2);
+                statistic += weight * self.as_normal(sum * sum / variance);
                 scaled.push(terms);
                 weights.push(weight);
             }
@@ -91,6 +91,15 @@ impl<'a> Design<'a> {
         }
         let excess = statistic - weights.iter().sum::<f64>();
         (cubes > 0.0).then(|| ln_tail(excess, 2.0 * squares, 8.0 * cubes))
+    }
+
+    /// A variance from a few units is uncertain, so a squared score is Student's and not normal.
+    /// This is Wallace's (1959) normal score of the same tail.
+    fn as_normal(&self, square: f64) -> f64 {
+        let Some(Blocks::Units(units)) = self.blocks else { return square };
+        let freedom = (units.count - 1) as f64;
+        let correction = (8.0 * freedom + 1.0) / (8.0 * freedom + 3.0);
+        correction * correction * freedom * (square / freedom).ln_1p()
     }
 
     fn weight(&self, &(x, y, modifier): &Product<'_>) -> f64 {
@@ -144,6 +153,7 @@ impl<'a> Design<'a> {
 
 #[cfg(test)]
 mod tests {
+    use statrs::distribution::{ContinuousCDF, StudentsT};
     use statrs::function::erf::erfc;
 
     use super::*;
@@ -157,7 +167,7 @@ mod tests {
     }
 
     #[test]
-    fn one_product_is_a_z_test_by_row_or_by_unit() {
+    fn one_product_is_a_z_test_by_row_and_a_t_test_by_unit() {
         let (x, y) = (feature(1.0), feature(1.001));
         let products = product(&x.values, &y.values);
         let (sum, expected) = (products.iter().sum::<f64>(), x.square * y.square / 54.0);
@@ -170,11 +180,14 @@ mod tests {
         let by_row = (squares(1) / 0.9).max((squares(1) / 0.9 + 2.0 * expected) / 3.0);
         let by_unit = (squares(6) * 10.0 / 9.0).max(1.25 * expected) / (1.0 - 3.0 * 0.25 / 60.0);
         let units = Categories::single(60).split(&Vec::from_iter((0..60).map(|row| row / 6)));
-        for (blocks, variance) in [(None, by_row), (Some(Blocks::Units(&units)), by_unit)] {
+        let normal = erfc(sum.abs() / (2.0 * by_row).sqrt());
+        let student = 2.0 * StudentsT::new(0.0, 1.0, 9.0).unwrap().sf(sum.abs() / by_unit.sqrt());
+        for (blocks, p, within) in
+            [(None, normal, 1e-6), (Some(Blocks::Units(&units)), student, 0.05)]
+        {
             let design = Design::new(&[0.9; 60], blocks, 3.0);
-            let expected = erfc(sum.abs() / (2.0 * variance).sqrt()).ln();
             let once = design.test([(&x, &y, None)].into_iter(), 9).unwrap();
-            assert!(expected < -3.0 && (once - expected).abs() < 1e-6, "{once} {expected}");
+            assert!(p < 0.05 && (once - p.ln()).abs() < within, "{once} {p}");
         }
         // A modifier that is 2 everywhere doubles both the sum and its spread.
         let (design, twice) = (Design::new(&[0.9; 60], None, 0.0), (vec![2.0; 60], 0.3));

@@ -61,8 +61,9 @@ proptest! {
             for number in 0..leads.len().max(1) {
                 let lead = leads.get(number).map(|&lead| columns[lead]);
                 let base = parent.clone().split_by(table, lead.as_slice());
-                for position in leads.get(number).map_or(0, |lead| lead + 1)..columns.len() {
-                    let set = base.clone().split_by(table, &[columns[position]]);
+                let first = leads.get(number).map_or(0, |lead| lead + 1);
+                for (position, &column) in columns.iter().enumerate().skip(first) {
+                    let set = base.clone().split_by(table, &[column]);
                     expected.push((number, position, set.sums(table, &terms)));
                 }
             }

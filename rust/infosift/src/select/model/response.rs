@@ -1,9 +1,12 @@
 //! The target in the form that is fitted.
 
+use rand::seq::SliceRandom;
+
+use crate::base::Stream;
 use crate::table::{Code, Column, with_codes};
 
 /// Time and memory grow with the classes, so any more are merged into this many.
-const MOST_CLASSES: usize = 32;
+pub(crate) const MOST_CLASSES: usize = 32;
 
 pub(crate) enum Response {
     /// Each row's class, and the number of classes.
@@ -13,8 +16,23 @@ pub(crate) enum Response {
 }
 
 impl Response {
-    pub(crate) fn classes(column: Column<'_>) -> Self {
-        let class = |code: usize| (code % MOST_CLASSES) as u8;
+    /// Each class in turn, from the heaviest, joins the lightest of the merged ones. Ties are
+    /// scattered, as labels in order often follow a column that merging would then hide.
+    pub(crate) fn classes(column: Column<'_>, weights: &[f32]) -> Self {
+        let mut merged = Vec::from_iter(0..column.levels());
+        if merged.len() > MOST_CLASSES {
+            let totals = class_totals(column, weights.iter().map(|&weight| weight.into()));
+            let mut order = merged.clone();
+            order.shuffle(&mut Stream::Classes.open(0));
+            order.sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
+            let mut loads = [0.0_f64; MOST_CLASSES];
+            for class in order {
+                let lightest = (0..MOST_CLASSES).min_by(|&a, &b| loads[a].total_cmp(&loads[b]));
+                merged[class] = lightest.unwrap_or(0);
+                loads[merged[class]] += totals[class];
+            }
+        }
+        let class = |code: usize| merged[code] as u8;
         let classes = with_codes!(column, |codes| codes.iter().map(|c| class(c.index())).collect());
         Self::Classes(classes, column.levels().min(MOST_CLASSES))
     }
@@ -60,4 +78,13 @@ impl Response {
             Self::Numbers(values) => values[row],
         }
     }
+}
+
+pub(crate) fn class_totals(column: Column<'_>, weights: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut totals = vec![0.0; column.levels()];
+    with_codes!(column, |codes| codes
+        .iter()
+        .zip(weights)
+        .for_each(|(c, w)| totals[c.index()] += w));
+    totals
 }
