@@ -116,7 +116,8 @@ def _checked_for_stray_quotes(text: _Text, reading: Reading) -> _Text:
         for number, row in enumerate(text.rows(strict=True), 1):
             for at, cell in enumerate(row if row[1:] else ()):
                 ends = [line.count(text.separator) for line in cell.split("\n")] * ("\n" in cell)
-                if len(row) - 1 in ends[1:-1][:1] or ends == [len(row) - 1 - at, at]:
+                joins_two = row[2:] and ends == [len(row) - 1 - at, at]
+                if joins_two or len(row) - 1 in ends[1:-1][:1]:
                     suspects.append(f"a quoted value in row {number:,} seems to hold whole rows")
     except _csv.Error:
         what = f"a quote opens in row {number + 1:,} and is never closed, or is closed mid-field"

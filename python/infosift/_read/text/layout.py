@@ -41,7 +41,7 @@ def find_header(top: list[Row], reading: Reading) -> int:
     may_be_data = figures and not (_heads(row, below) or is_header(row, below))
     if may_be_data and not _count_up(figures):
         at = -1 if at == used[0] else used[0]
-    if at != used[0] or (may_be_data and len(figures) < 4):
+    if at != used[0] or (may_be_data and len(figures) < 3):
         reading.guesses["header_row"] = at + 1
     return at + 1
 
