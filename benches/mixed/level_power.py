@@ -45,6 +45,8 @@ def peer_pvalue(method: str, table: Draw, run: int) -> float:
     from causallearn.utils.cit import CIT
     from quick_kci import QuickKci
 
+    if np.isnan(table.matrix()).any():  # The peers refuse missing values.
+        return np.nan
     np.random.seed(run)  # noqa: NPY002 (RCIT draws from the global state)
     is_quick = method == "kci" and len(table.z) == 1
     test = QuickKci(table.matrix()) if is_quick else CIT(table.matrix(), method)
@@ -80,8 +82,8 @@ def main() -> None:
         ]
         pvalues, seconds = np.moveaxis(found, 2, 0)
         for level in (0.05, 0.001) if method == "analytic" else (0.05,):
-            rates = (pvalues <= level).mean(axis=1)
-            cells = [f"{rate:.3f}" for rate in (*rates, rates.mean())]
+            rates = np.where(np.isnan(pvalues), np.nan, pvalues <= level).mean(axis=1)
+            cells = [f"{rate:.3f}" for rate in (*rates, np.nanmean(rates))]
             columns[f"{method} at {level}"] = [*cells, f"{1000 * np.median(seconds):.1f}"]
     print_header("case", *columns)
     for row in zip([*cases, "mean", "median CPU ms"], *columns.values(), strict=True):

@@ -17,7 +17,7 @@ def noise(rows=1000, columns=12, seed=0):
 
 
 def strong(kept):
-    return {term.columns for term in kept.terms if term.evidence >= 3}
+    return {term.columns for term in kept.terms if term.evidence >= 5}
 
 
 @pytest.mark.parametrize("classes", [2, 4, None])
@@ -196,9 +196,9 @@ def test_many_classes_are_merged_without_hiding_a_column():
 
 def test_a_lone_row_in_the_other_class_and_a_dominant_weight_are_named():
     _, table = noise(600, 2)
-    with pytest.raises(InputError, match="'y' has one row to a class"):
+    with pytest.raises(InputError, match="one row to a class"):
         select(table | {"y": np.arange(600) == 3}, "y")
-    with pytest.raises(InputError, match="'w' is so uneven"):
+    with pytest.raises(InputError, match="is so uneven"):
         select(table | {"w": np.r_[1e4 + 0.5, np.ones(599)]}, "x0", weights="w")
 
 

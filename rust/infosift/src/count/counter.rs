@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::batch::Batch;
 use super::bit_planes::PlaneCounter;
-use super::dense::{self, Dense, Parent};
+use super::dense::{Dense, Parent};
 use super::histogram::Histogram;
 use super::keys::Keys;
 use super::lanes::{LaneCounter, Scan};
@@ -67,8 +67,7 @@ impl<'a> Counter<'a> {
     ) {
         let packed = self.packed;
         prefixes.make_keys();
-        let is_rounded = self.kernel_tables.is_some() && dense::is_short(self.table);
-        plan.choose(self.table, packed, is_rounded, prefixes.keys(), candidates);
+        plan.choose(self.table, packed, self.kernel_tables.is_some(), prefixes.keys(), candidates);
         if plan.compact {
             prefixes.compact_keys();
         }

@@ -21,8 +21,10 @@ const ROWS_PER_JOINT_ENTRY: usize = 8;
 /// The kernel takes counts as signed 16-bit numbers.
 const MOST_SHORT_ROWS: u64 = if cfg!(test) { 2000 } else { i16::MAX as u64 };
 
-pub(super) fn is_short(table: &Table<'_>) -> bool {
+/// Whether every cell of a set with this column has a short count.
+pub(super) fn is_short(table: &Table<'_>, column: u32) -> bool {
     table.weight <= MOST_SHORT_ROWS
+        || table.weights.is_none() && table.commonest_rows(column) as u64 <= MOST_SHORT_ROWS
 }
 
 pub(super) fn most_joint_entries(rows: usize) -> usize {
@@ -61,7 +63,6 @@ impl Dense {
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
         let table = parent.table;
-        let kernel_tables = kernel_tables.filter(|_| is_short(table));
         while !candidates.is_empty() {
             let mut entries = parent.keys.entries().unwrap_or(0);
             let fits = |&&column: &&u32| {
@@ -71,7 +72,9 @@ impl Dense {
             let fitting = candidates.iter().take_while(fits).count();
             let joint = candidates.split_off(..fitting.max(1)).unwrap_or_default();
             match (table.weights, kernel_tables) {
-                (_, Some(tables)) if fitting == 0 => self.rounded(parent, tables, joint[0], visit),
+                (_, Some(tables)) if fitting == 0 && is_short(table, joint[0]) => {
+                    self.rounded(parent, tables, joint[0], visit)
+                }
                 (Some(weights), _) => self.weighted.exact(parent, joint, |row| weights[row], visit),
                 _ => self.plain.exact(parent, joint, |_| 1, visit),
             }?;

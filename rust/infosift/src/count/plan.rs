@@ -2,7 +2,7 @@
 
 use super::batch::lanes_for;
 use super::bit_planes::{Scan, has_planes, planes_may_pay, planes_pay};
-use super::dense::most_joint_entries;
+use super::dense::{is_short, most_joint_entries};
 use super::keys::Keys;
 use crate::simd::lanes::LANES;
 use crate::table::{Field, Packed, Table};
@@ -38,12 +38,12 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// `packed` is there if the lanes can be used, and `is_rounded` if a grid's terms can be.
+    /// `packed` is there if the lanes can be used, and `can_round` says if short grids' terms can be.
     pub(super) fn choose(
         &mut self,
         table: &Table<'_>,
         packed: Option<&Packed>,
-        is_rounded: bool,
+        can_round: bool,
         parent: &Keys,
         candidates: &[u32],
     ) {
@@ -60,14 +60,17 @@ impl Plan {
         }
         let Some(entries) = parent.entries() else { return self.by_partition.extend(candidates) };
         let (rows, entries) = (table.rows() as f64, entries as f64);
-        let per_entry = if is_rounded { ROUNDED_ENTRY } else { EXACT_ENTRY } / rows;
+        let per_entry = |column: u32| match can_round && is_short(table, column) {
+            true => ROUNDED_ENTRY / rows,
+            false => EXACT_ENTRY / rows,
+        };
 
         // A guess: some cells are empty, and the others hold a few rows each.
         let compacted = 0.5 * entries.min(0.4 * rows * table.target.levels() as f64);
         let compaction = COMPACTION + COMPACTED_ENTRY * entries / rows;
-        let all_levels: f64 = candidates.iter().map(|&column| table.levels(column)).sum();
-        let compact =
-            !parent.is_compact() && (entries - compacted) * all_levels * per_entry > compaction;
+        let per_parent_entry: f64 =
+            candidates.iter().map(|&c| table.levels(c) * per_entry(c)).sum();
+        let compact = !parent.is_compact() && (entries - compacted) * per_parent_entry > compaction;
         let (likely_entries, compaction) =
             if compact { (compacted, compaction) } else { (entries, 0.0) };
 
@@ -82,7 +85,7 @@ impl Plan {
             let is_joint = joint_room > levels * levels;
             let limits = if is_joint { GRID_PASS / joint_room.log(levels) } else { GRID_PASS };
             let grid = if entries * levels <= MOST_GRID_ENTRIES {
-                limits + per_table + per_entry * likely_entries * levels
+                limits + per_table + per_entry(column) * likely_entries * levels
             } else {
                 f64::INFINITY
             };

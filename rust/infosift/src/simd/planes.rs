@@ -6,7 +6,7 @@ use super::kernels::Kernels;
 use super::lanes::SmallTerms;
 
 /// A table of counts: a *plane* of `cells` entries for each class, and then 32 more of any value.
-/// The planes hold fewer than 2¹⁵ rows in all.
+/// Each cell holds fewer than 2¹⁵ rows over all the planes.
 pub(crate) struct Planes<'a> {
     pub(crate) counts: &'a [u16],
     pub(crate) cells: usize,

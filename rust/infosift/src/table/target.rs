@@ -132,6 +132,13 @@ impl<'a> Table<'a> {
             .get_or_init(|| BitPlanes::new(self.columns[column as usize]))
     }
 
+    /// The rows that hold a column's commonest value, weights aside.
+    pub(crate) fn commonest_rows(&self, column: u32) -> usize {
+        let (starts, rows) = (self.level_starts(column), self.rows() as u32);
+        let ends = starts.iter().skip(1).chain([&rows]);
+        starts.iter().zip(ends).map(|(start, end)| end - start).max().unwrap_or(0) as usize
+    }
+
     /// Where each level of a column would begin if all rows were sorted by it.
     pub(crate) fn level_starts(&self, column: u32) -> &[u32] {
         self.level_starts[column as usize]

@@ -19,12 +19,16 @@ use crate::search::state::{Child, SearchContext};
 const FEWEST_CHILDREN: usize = 4;
 /// With more rows than this, the splits of one parent could overrun the time limit.
 const ROWS_WORTH_A_CLOCK: usize = 10_000;
+/// A split visits the rows out of order. For each this many that it moves, it misses the cache
+/// enough to take as long as counting one more set, up to a limit.
+const ROWS_PER_EXTRA_SET: usize = 15_000;
+const MOST_EXTRA_SETS: usize = 60;
 
 pub(crate) struct Ceilings {
     conditional_entropy: ConditionalEntropy,
     /// For each child: its demand, and the highest up to it.
     demands: Vec<(Gain, Gain)>,
-    /// In columns added.
+    /// In sets counted.
     payoffs: PayoffTracker,
 }
 
@@ -67,7 +71,9 @@ impl Ceilings {
             self.conditional_entropy.split(&table.minority(child.column), table, &terms.xlogx);
             ceiling = headroom - self.conditional_entropy.value();
             let is_cut = ceiling < demand && child.ceiling >= demand;
-            saved += if is_cut { later.min(10).pow(2) as i32 / 2 } else { 0 } - 1;
+            let moved = if is_tall { table.rows() - table.commonest_rows(child.column) } else { 0 };
+            saved += if is_cut { later.min(10).pow(2) as i32 / 2 } else { 0 };
+            saved -= 1 + (moved / ROWS_PER_EXTRA_SET).min(MOST_EXTRA_SETS) as i32;
             child.ceiling = child.ceiling.min(ceiling);
         }
         self.payoffs.book(size, saved);

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::{CLEAN_CUT, Target};
+use super::target::{CLEAN_CUT, Target};
 use crate::coding::NamedColumn;
 use crate::select::association::{Association, Outcome};
 use crate::select::deadline::Deadline;

@@ -1,19 +1,18 @@
 //! Finds what predicts the target too well.
 
 mod comparisons;
+mod target;
 
 use rayon::prelude::*;
 
-use super::association::{Association, Outcome, ranks};
+use self::target::{CLEAN_CUT, Target};
+use super::association::{Association, Outcome};
 use super::deadline::Deadline;
 use super::model::Response;
 use super::problem::{Candidate, Problem};
 use super::selection::{Leak, Suspect};
 use crate::coding::NamedColumn;
 use crate::table::{Code, with_codes};
-
-/// The log odds that a suspect needs, after allowing for the number tried.
-const EVIDENCE: f64 = 5.0;
 
 // The share of the target's variation that makes each kind a suspect. Good honest columns explain
 // much, so a copy must explain nearly all; an identifier should explain nothing.
@@ -24,44 +23,9 @@ const RELABELLING: f64 = 0.75;
 const MISSING: f64 = 0.4;
 const IDENTIFIER: f64 = 0.1;
 const ROW_ORDER: f64 = 0.3;
-/// Cells that split a numeric target this sharply were cut from it.
-const CLEAN_CUT: f64 = 0.995;
 /// Gaps that give away this share of a class, with no exception.
 const ISOLATED_BY_GAPS: f64 = 0.1;
 const MOSTLY_CUT_BY_GAPS: f64 = 0.8;
-
-const MOST_STRETCHES: f64 = 64.0;
-const UNITS_PER_STRETCH: f64 = 10.0;
-
-/// The target, to hold cells against.
-struct Target<'a> {
-    outcome: Outcome,
-    weights: &'a [f32],
-    units: f64,
-}
-
-impl Target<'_> {
-    /// Nothing, unless the evidence survives this many tries.
-    fn by<C: Code>(&self, cell_of_row: &[C], cells: usize, tries: f64) -> Association {
-        let found = self.outcome.association(cell_of_row, cells, self.weights, self.units);
-        if found.evidence >= EVIDENCE + tries.ln() { found } else { Association::default() }
-    }
-
-    /// The share that is explained by where a value lies among all, in equal stretches.
-    fn by_position(&self, values: &[f64]) -> f64 {
-        let stretches = (self.units / UNITS_PER_STRETCH).clamp(2.0, MOST_STRETCHES).floor();
-        let stretch = |rank: f32| (f64::from(rank) * stretches).min(stretches - 1.0) as u8;
-        let cells: Vec<_> = ranks(values, self.weights).into_iter().map(stretch).collect();
-        self.by(&cells, stretches as usize, 1.0).overall
-    }
-
-    fn classes(&self) -> Option<usize> {
-        match self.outcome {
-            Outcome::Classes(_, classes) => Some(classes),
-            Outcome::Ranks(_) => None,
-        }
-    }
-}
 
 /// The suspects, those that explain most first.
 pub(super) fn suspects(problem: &Problem<'_>, deadline: Deadline<'_>) -> Vec<Suspect> {
