@@ -61,7 +61,7 @@ class Reading:
     """One file being read. `guesses` holds options, where they differ from a plain file's."""
 
     def __init__(self, options: ReadOptions, known_text: KnownText) -> None:
-        self.known_text = known_text
+        self.known_text, self.is_plain_csv = known_text, False
         self.options, self.guesses, self.doubts = options, dict[str, object](), list[str]()
         self.separator, self.row_numbers = options.separator, np.arange(0)
         self.marks = ALL_MARKS if options.missing is None else {"", *options.missing}

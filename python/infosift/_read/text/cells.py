@@ -26,6 +26,8 @@ _PLAIN_FORMS = (
     ("whole", r"^-?\d+$", _NO_NUMBER),
     ("moment", r"^(19[1-9]|2\d\d)\d-\d\d-\d\d[T ]\d\d:\d[1-9]:\d\d(\.\d+)?Z?$", r"^\d{0,3}-"),
 )
+# Where no value holds a comma and commas separate, 1.125 is a fraction.
+_THREE_PLACES = (".", r"\.\d\d[1-9]$", _NO_NUMBER + _MAY_BE_A_VERSION)
 
 
 def typed_frame(texts: dict[str, pl.Series], reading: Reading) -> pl.DataFrame:
@@ -60,16 +62,23 @@ def _plain_columns(names: list[str], cells: pl.Series, reading: Reading) -> dict
     """The quick way, for columns that a program wrote."""
     width, height, typed = len(names), len(cells) // len(names), dict[str, pl.Series]()
     top = cells[np.add.outer(height * np.arange(width), np.arange(min(height, _TOP_ROWS))).ravel()]
-    for form, proof, flaw in _PLAIN_FORMS:
+    for form, proof, flaw in _PLAIN_FORMS + (_THREE_PLACES,) * reading.is_plain_csv:
         is_proof = top.str.contains(proof).fill_null(False).to_numpy().reshape(width, -1)
         fits = is_proof.any(axis=1) & np.array([name not in typed for name in names])
         if not fits.any() or {form, reading.options.decimal} == {".", ","}:
             continue
-        text = cells.set(is_mark := cells.is_in(list(reading.marks)), None)
-        values = _converted(text, form)
-        is_flawed = text.is_not_null() & (values.is_null() | text.str.contains(flaw))
+        values = _converted(cells, form)
+        is_flawed = cells.is_not_null() & (values.is_null() | cells.str.contains(flaw))
+        # Each of the usual marks looks flawed, so most columns need no search for them.
+        has_marks = is_flawed.any() or reading.options.missing is not None
+        if has_marks:
+            is_mark = cells.is_in(list(reading.marks)).fill_null(False)
+            values, is_flawed = values.set(is_mark, None), is_flawed & ~is_mark
         fits &= ~is_flawed.to_numpy().reshape(width, -1).any(axis=1)
-        reading.marks_met.update(cells.filter(is_mark & pl.Series(fits.repeat(height))).unique())
+        if has_marks:
+            reading.marks_met.update(
+                cells.filter(is_mark & pl.Series(fits.repeat(height))).unique()
+            )
         reading.shown |= {form} if fits.any() else set()
         typed |= {names[at]: values.slice(at * height, height) for at in range(width) if fits[at]}
     if "," in reading.shown and reading.options.decimal is None:

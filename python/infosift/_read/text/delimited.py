@@ -52,6 +52,7 @@ def read_delimited(content: bytes, reading: Reading) -> pl.DataFrame:
     if comment := _NUMPY_HEADER.match(content):
         content = comment[1] + content[comment.end() :]
     reading.separator = reading.separator or _separator(content, reading)
+    reading.is_plain_csv = reading.separator == "," and b'"' not in content
     text = _checked_for_stray_quotes(_Text(content, reading.separator), reading)
     top = text.top(reading.options.header_row or 0)
     above = top[: find_header(top, reading)]

@@ -132,7 +132,8 @@ def body_of(grid: pl.DataFrame, above: list[Row], reading: Reading) -> dict[str,
 def _rows_equal_to(grid: pl.DataFrame, row: Row) -> Any:
     at = np.arange(grid.height)
     for column, text in zip(grid[:, :10], row, strict=False):
-        at = at[(column[at].str.strip_chars() == text).fill_null(not text).to_numpy()]
+        cells = column[at] if len(at) < grid.height else column
+        at = at[(cells.str.strip_chars() == text).fill_null(not text).to_numpy()]
     return at[[_stripped(cells) == row for cells in grid[at].iter_rows()]] if len(at) else at
 
 
