@@ -26,8 +26,8 @@ _PLAIN_FORMS = (
     ("whole", r"^-?\d+$", _NO_NUMBER),
     ("moment", r"^(19[1-9]|2\d\d)\d-\d\d-\d\d[T ]\d\d:\d[1-9]:\d\d(\.\d+)?Z?$", r"^\d{0,3}-"),
 )
-# Where no value holds a comma and commas separate, 1.125 is a fraction.
-_THREE_PLACES = (".", r"\.\d\d[1-9]$", _NO_NUMBER + _MAY_BE_A_VERSION)
+# In a plain CSV 1.125 is a fraction, unless whole numbers beside it raise a doubt.
+_THREE_PLACES = (".", r"\.\d\d[1-9]$", _NO_NUMBER + _MAY_BE_A_VERSION + r"|^[-+]?\d+$")
 
 
 def typed_frame(texts: dict[str, pl.Series], reading: Reading) -> pl.DataFrame:

@@ -31,6 +31,8 @@ def survey(column: Column) -> Callable[[Column], pl.Series | None] | None:
 
 def _read(column: Column) -> pl.Series | None:
     reading, given, units = column.reading, column.reading.options.decimal, column.each(_unit)
+    if " " in units[0] and not units[0].islower():  # "5 Elm Rd" is no amount.
+        return None
     if not (marks := _possible_marks(column, given or ".,")) or (units != units[0]).any():
         fits = max((~np.isnan(column.each(_parse, mark)) for mark in given or ".,"), key=np.sum)
         fits &= units == Counter(units).most_common(1)[0][0]
@@ -78,8 +80,7 @@ def _settle_decimal(column: Column) -> str:
         what = f"{column.place(column.has('[.,]'))} may have a decimal mark or one for thousands"
         raise InputError(f"{what}; give decimal")
     mark, is_doubtful = "," if marks == [","] else ".", shown - {"."} or (has_wholes and not shown)
-    is_usual = separator == ";" and seems_grouped if mark == "," else separator == "," and not shown
-    if is_doubtful and not has_comma and not is_usual:
+    if is_doubtful and not has_comma and not (mark == "," and separator == ";" and seems_grouped):
         role = "a mark between thousands" if mark == "," else "a decimal mark"
         what = f"{column.place(column.has('[.]'))} is read with its point as {role}"
         column.reading.doubt(what, "give decimal to change that")
