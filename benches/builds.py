@@ -15,28 +15,29 @@ import sys
 import tempfile
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 import infosift
 
+SETTINGS = {"k": 100, "alpha": 1, "bins": None, "threads": 1, "time_limit": None}
 
-def serve() -> None:
+
+def serve(score: str) -> None:
     """Answers each path with the CPU seconds of one call, the sets scored and the list."""
     warnings.simplefilter("ignore", infosift.InfosiftWarning)
     for line in sys.stdin:
         frame = pl.read_csv(line.strip())
         start = time.process_time()
-        found = infosift.discover(
-            frame, frame.columns[-1], k=100, alpha=1, bins=None, threads=1, time_limit=None
-        )
+        found = infosift.discover(frame, frame.columns[-1], score=score, **SETTINGS)
         seconds = time.process_time() - start
         print(json.dumps([seconds, found.stats.scored, [d.columns for d in found]]), flush=True)
 
 
-def start_server(environment: dict[str, str]) -> "subprocess.Popen[str]":
-    command, pipe = [sys.executable, "-c", "import builds; builds.serve()"], subprocess.PIPE
+def start_server(score: str, environment: dict[str, str]) -> "subprocess.Popen[str]":
+    command, pipe = [sys.executable, "-c", f"import builds; builds.serve({score!r})"], subprocess.PIPE
     here, environment = Path(__file__).parent, os.environ | environment
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=here, env=environment)
 
@@ -61,10 +62,12 @@ def main() -> None:
     parser.add_argument("other", type=Path, help="the folder that holds the other build's package")
     parser.add_argument("tables", type=Path, nargs="+")
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--score", default="smi")
     parser.add_argument("--authors", type=Path, help="their mine-smi")
     options, ratios = parser.parse_args(), []
     print("| Table | Other, ms | This, ms | Ratio | Sets, other | Sets, this | Authors |")
-    with start_server({"PYTHONPATH": str(options.other.resolve())}) as one, start_server({}) as two:
+    start = partial(start_server, options.score)
+    with start({"PYTHONPATH": str(options.other.resolve())}) as one, start({}) as two:
         for path in options.tables:
             rounds = [(ask(one, path), ask(two, path)) for _ in range(options.rounds)]
             other, this = map(min, zip(*rounds, strict=True))

@@ -9,6 +9,7 @@ use super::beam::Beam;
 use super::expand::expand;
 use super::local_search::improve;
 use super::worker_pool::WorkerPool;
+use crate::score::Score;
 use crate::search::state::{Branch, Child, Scores, SearchContext, SweepLimits, Tally};
 
 const WARM_START_WIDTH: usize = 4;
@@ -44,6 +45,7 @@ pub(crate) struct Schedule<'a, 'e> {
     pub(crate) starts: &'a [Vec<u32>],
     /// Sorted, and without the given variables.
     pub(crate) candidates: &'a [u32],
+    pub(crate) score: Score,
     pub(crate) tolerance: f64,
     pub(crate) tally: &'a mut Tally,
     pub(crate) explore: &'a Explore<'a>,
@@ -233,9 +235,11 @@ impl Schedule<'_, '_> {
     }
 
     /// The search scores a beam's sets again, so they must be few beside those of the next size.
+    /// The bound of `rfi` rules out so few small sets that its search always goes far beyond that.
     fn is_worth_a_beam(&self, branches: &[Branch]) -> bool {
         let next: usize = branches.iter().map(|branch| branch.leads.len().pow(2) / 2).sum();
-        next > SETS_PER_BEAM_SET * WARM_START_WIDTH * self.candidates.len()
+        self.score == Score::Rfi
+            || next > SETS_PER_BEAM_SET * WARM_START_WIDTH * self.candidates.len()
     }
 
     fn beam(&self, roots: &[Branch], width: usize, scores: Scores, pause_at: Option<Instant>) {
