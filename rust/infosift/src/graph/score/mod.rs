@@ -7,6 +7,8 @@ mod gaussian;
 mod local;
 
 pub(crate) use bdeu::Bdeu;
+#[cfg(test)]
+pub(crate) use embedding::embed;
 pub(crate) use gaussian::BasisBic;
 pub(crate) use local::LocalScore;
 #[cfg(test)]

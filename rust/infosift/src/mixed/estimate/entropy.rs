@@ -112,8 +112,20 @@ fn normalised(axis: &[f64], seed: u64) -> Vec<f64> {
         present.iter_mut().for_each(|value| *value = -*value);
     }
     let mut rng = Stream::Draws(skew.unsigned_abs() as usize).open(seed);
-    let mut draws = normal_draws(&Order::new(&present).ranks(&mut rng), &mut rng).into_iter();
+    let ranks = Order::new(&present).ranks(&mut rng);
+    let draws =
+        if skew == 0 { mirrored_draws(&ranks, &mut rng) } else { normal_draws(&ranks, &mut rng) };
+    let mut draws = draws.into_iter();
     axis.iter().map(|&v| if v.is_nan() { v } else { draws.next().unwrap_or(v) }).collect()
+}
+
+/// A symmetric column has no direction to take, so its draws must be symmetric too.
+fn mirrored_draws(ranks: &[u32], rng: &mut impl Rng) -> Vec<f64> {
+    let half = normal_draws(&Vec::from_iter(0..ranks.len() as u32 / 2), rng);
+    let mut sorted = Vec::from_iter(half.into_iter().flat_map(|draw| [draw, -draw]));
+    sorted.resize(ranks.len(), 0.0);
+    sorted.sort_unstable_by(f64::total_cmp);
+    ranks.iter().map(|&rank| sorted[rank as usize]).collect()
 }
 
 /// A bounded measure of skew, in whole millionths so that rounding errors do not reach it.
