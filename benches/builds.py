@@ -37,7 +37,10 @@ def serve(score: str) -> None:
 
 
 def start_server(score: str, environment: dict[str, str]) -> "subprocess.Popen[str]":
-    command, pipe = [sys.executable, "-c", f"import builds; builds.serve({score!r})"], subprocess.PIPE
+    command, pipe = (
+        [sys.executable, "-c", f"import builds; builds.serve({score!r})"],
+        subprocess.PIPE,
+    )
     here, environment = Path(__file__).parent, os.environ | environment
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=here, env=environment)
 

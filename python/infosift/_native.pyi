@@ -23,6 +23,7 @@ from infosift._core.selecting import Selected, SelectQuery
 from infosift._core.settings import EstimateSettings, TestSettings
 
 __all__ = [
+    "AnalyticTester",
     "PreparedTest",
     "Runner",
     "TestOutcome",
@@ -35,6 +36,7 @@ __all__ = [
     "learn_graph",
     "minimal_cover",
     "profile",
+    "row_order",
     "search_job",
     "select",
 ]

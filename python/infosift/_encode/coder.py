@@ -22,7 +22,7 @@ MAX_BINS = 1_000_000
 class Coder:
     kinds: KindRule
     bins: Literal["auto"] | int | None = "auto"
-    bins_by_name: Mapping[str, int | Sequence[Any]] = field(default_factory=dict)
+    bins_by_name: Mapping[str, int | list[Any]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, known: Sequence[str], bins: Bins, categorical: Names, numeric: Names) -> Self:
@@ -50,18 +50,21 @@ class Coder:
             (self.kinds.categorical - own) | (own - binned), (self.kinds.numeric - own) | binned
         )
         by_name = {name: bins for name, bins in self.bins_by_name.items() if name not in own}
-        return replace(self, kinds=kinds, bins_by_name=by_name | {n: edges[n] for n in binned})
+        return replace(self, kinds=kinds, bins_by_name=by_name | {n: [*edges[n]] for n in binned})
 
     def raw(self, column: Column) -> RawColumn:
-        kind, bins = self.kinds.kind(column), self.bins_by_name.get(column.name, self.bins)
-        if bins is not None and not isinstance(bins, (str, int)):
+        kind = self.kinds.kind(column)
+        bins: Literal["auto"] | int | list[Any] | None = self.bins_by_name.get(
+            column.name, self.bins
+        )
+        if isinstance(bins, list):
             bins = physical_edges(column, bins)
         is_whole = column.values.dtype.kind != "f"
         are_times = is_whole and (column.holds_ranks or column.source.dtype.is_temporal())
         return RawColumn(column.name, column.values, column.missing, kind, bins, are_times)
 
 
-def _count_or_edges(name: str, bins: int | Iterable[Any]) -> int | Sequence[Any]:
+def _count_or_edges(name: str, bins: int | Iterable[Any]) -> int | list[Any]:
     if isinstance(bins, Iterable) and not isinstance(bins, str):
         return list(bins)
     return whole_number(f"bins for column {name!r}", bins, least=2, most=MAX_BINS)

@@ -1,6 +1,7 @@
 """Shrinks a lazy table too large to load into its distinct coded rows, with their counts."""
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -95,7 +96,7 @@ def _distinct_rows(
 
 def _usable_rows(table: Table, roles: Roles, nulls: Nulls) -> pl.LazyFrame:
     """Its columns are numbered, as Polars takes some names for patterns."""
-    names, frame = [*roles.targets, *roles.candidates], table.frame.lazy()
+    names, frame = [*roles.targets, *roles.candidates], cast(pl.LazyFrame, table.frame)
     position = {name: pl.nth(at) for at, name in enumerate(table.names)}
     weight = pl.lit(1)
     if roles.weights is not None:

@@ -107,7 +107,7 @@ def select(
     return Selection(
         columns=tuple(found["columns"]),
         target=query.target,
-        terms=tuple(Term(tuple(names), *rest) for names, *rest in found["terms"]),
+        terms=tuple(Term(tuple(term[0]), *term[1:]) for term in found["terms"]),
         stability=dict(found["stability"]),
         stand_ins={name: tuple(others) for name, others in found["stand_ins"]},
         suspects=tuple(

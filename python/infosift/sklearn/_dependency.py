@@ -165,4 +165,4 @@ def _as_counts(weights: NDArray[np.float64]) -> NDArray[np.float64]:
             f"the search counts whole rows, so sample_weight was scaled and rounded to counts "
             f"that add up to {counts.sum():,.0f}; pass whole numbers to choose the counts yourself"
         )
-    return counts
+    return np.asarray(counts)

@@ -7,9 +7,7 @@ mod gaussian;
 mod local;
 
 pub(crate) use bdeu::Bdeu;
-#[cfg(test)]
-pub(crate) use embedding::embed;
 pub(crate) use gaussian::BasisBic;
 pub(crate) use local::LocalScore;
 #[cfg(test)]
-pub(crate) use {bdeu::PRIOR_ROWS, features::remove_component};
+pub(crate) use {bdeu::PRIOR_ROWS, embedding::embed, features::remove_component};
