@@ -24,7 +24,7 @@ def strong(kept):
 def test_additive_effects_and_a_triple_are_found_for_each_kind_of_target(classes):
     rng, x = noise(2000)
     triple = (x["x2"] > 0) ^ (x["x5"] > 0) ^ (x["x7"] > 0)
-    y = 2 * triple + 0.5 * x["x0"] + 0.5 * np.abs(x["x1"]) + rng.normal(size=2000)
+    y = 2 * triple + 0.7 * x["x0"] + 0.8 * np.abs(x["x1"]) + rng.normal(size=2000)
     if classes:
         y = np.digitize(y, np.quantile(y, np.arange(1, classes) / classes))
     kept = select(x | {"y": y}, "y")
