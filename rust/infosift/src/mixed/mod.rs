@@ -21,6 +21,7 @@
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
+mod algebra;
 mod analytic;
 mod estimate;
 mod independence;

@@ -3,7 +3,7 @@
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::regression::dot;
+use super::algebra::dot;
 use super::sample::Categories;
 use crate::base::{Error, require};
 

@@ -4,9 +4,11 @@ mod local;
 mod permutation;
 mod permutation_test;
 mod refine;
+mod result;
 mod test;
 
 #[cfg(test)]
 pub(crate) use permutation::Permuter;
 pub use permutation_test::PreparedTest;
-pub use test::{TestResult, ci_test, ci_test_typed, ci_test_with_rows};
+pub use result::TestResult;
+pub use test::{ci_test, ci_test_typed, ci_test_with_rows};

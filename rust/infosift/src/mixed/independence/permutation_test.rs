@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::local::LocalStatistic;
-use super::test::TestResult;
+use super::result::TestResult;
 use crate::base::{Control, Error, Stream, require};
 use crate::mixed::analytic::{AnalyticTester, Residuals};
 use crate::mixed::options::{Method, TestOptions, USUAL_LEVEL};

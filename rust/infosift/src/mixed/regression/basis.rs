@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::algebra::{CHUNK_ROWS, dot_in_lanes};
 use super::predictor::{Predictor, single};
 use super::shapes::hermite;
 use crate::base::{Control, Error};
+use crate::mixed::algebra::{CHUNK_ROWS, dot_in_lanes};
 use crate::mixed::sample::Categories;
 use crate::simd::vectorised;
 

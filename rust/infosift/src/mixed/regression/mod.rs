@@ -1,6 +1,5 @@
 //! Takes out of a column what Z explains of it.
 
-mod algebra;
 mod basis;
 mod fit;
 mod misfit;
@@ -9,7 +8,7 @@ mod selection;
 mod shapes;
 mod waves;
 
-pub(crate) use algebra::{dot, gram, product, ridge_basis};
+pub(crate) use super::algebra::{dot, gram, product, ridge_basis};
 pub(crate) use fit::Regression;
 pub(crate) use misfit::is_misfit;
 pub(crate) use predictor::{Predictor, Scales};

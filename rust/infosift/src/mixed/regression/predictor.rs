@@ -1,8 +1,7 @@
 //! A numeric column on the scales that the regression uses.
 
-use super::algebra::{dot, product};
 use super::shapes::{cosines, normal_scores};
-use super::waves::phasors;
+use crate::mixed::algebra::{dot, product};
 use crate::mixed::sample::Order;
 
 /// Cosines of up to this many half-periods over a column's ranks, and over its range.
@@ -14,6 +13,9 @@ const LIGHT_TAILS: f64 = 0.88;
 const FARTHEST: f64 = 1e6;
 /// A normal distribution's central 80% spans this many standard deviations.
 const CENTRAL_SPAN: f64 = 2.563;
+/// The spacing of the frequencies of waves, in radians for each standard deviation. A peak of a
+/// periodogram is about as wide.
+pub(super) const SPACING: f32 = 1.4;
 
 /// A column's ranks and values, standardised.
 #[derive(Debug)]
@@ -127,6 +129,12 @@ fn correlation(a: &[f64], b: &[f64]) -> f64 {
     let moment = |a: &[f64], b: &[f64], means: f64| dot(a, b) / a.len() as f64 - means;
     moment(a, b, mean_a * mean_b)
         / (moment(a, a, mean_a * mean_a) * moment(b, b, mean_b * mean_b)).sqrt()
+}
+
+/// The cosine and sine of one spacing at each position.
+fn phasors(positions: &[f32]) -> [Vec<f32>; 2] {
+    let (sines, cosines) = positions.iter().map(|position| (SPACING * position).sin_cos()).unzip();
+    [cosines, sines]
 }
 
 pub(super) fn single(values: &[f64]) -> Vec<f32> {

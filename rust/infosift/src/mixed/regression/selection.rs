@@ -5,13 +5,13 @@
 
 use std::borrow::Cow;
 
-use super::algebra::{dot, overlaps, remove_span};
 use super::basis::Basis;
 use super::fit::Regression;
 use super::predictor::{Predictor, single};
 use super::shapes::{chebyshev, squashed};
 use super::waves::Waves;
 use crate::base::{Control, Error};
+use crate::mixed::algebra::{dot, overlaps, remove_span};
 use crate::mixed::rows::Dependence;
 use crate::mixed::sample::Categories;
 

@@ -3,14 +3,12 @@
 //! A fixed basis cannot hold a fast wave, or one across many columns. The peak of a periodogram
 //! on a lattice of frequencies gives a first w, and Gauss-Newton steps refine it.
 
-use super::algebra::{CHUNK_ROWS, dot, dot_in_lanes, least_squares, product, unit_length};
 use super::fit::Regression;
-use super::predictor::{Predictor, single};
+use super::predictor::{Predictor, SPACING, single};
 use crate::base::{Control, Error};
+use crate::mixed::algebra::{CHUNK_ROWS, dot, dot_in_lanes, least_squares, product, unit_length};
 use crate::simd::vectorised;
 
-/// The lattice's spacing, in radians for each standard deviation. A peak is about as wide.
-const SPACING: f32 = 1.4;
 /// The highest frequency along one column, in spacings.
 const MOST_ALONG_AXIS: i32 = 36;
 /// The longest frequency across 2, 3, … columns, as a squared length in spacings. Each allows a
@@ -24,12 +22,6 @@ const MOST_STEPS: usize = 5;
 const SHORT_STEP: f64 = 0.03;
 /// A row farther out than this, in standard deviations, steers the direction no more than one here.
 const FARTHEST_LEVER: f32 = 4.0;
-
-/// The cosine and sine of one spacing at each position.
-pub(super) fn phasors(positions: &[f32]) -> [Vec<f32>; 2] {
-    let (sines, cosines) = positions.iter().map(|position| (SPACING * position).sin_cos()).unzip();
-    [cosines, sines]
-}
 
 /// A frequency, as one spacing along `column` from the last frequency of the depth before.
 struct Node {
