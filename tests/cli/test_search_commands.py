@@ -86,7 +86,6 @@ def test_the_report_needs_no_other_file(run, tmp_path, line):
         ("discover --target sex -k 0", "k must be"),
         ("discover --target sex --alpha much", "a number or auto"),
         ("discover --target sex --bins few", "--bins takes"),
-        ("discover --target sex --report data.csv", "must end in .html"),
         ("discover --target sex --report absent/out.html", "no folder"),
         ("explain --target sex --columns sex", "is the target"),
     ],

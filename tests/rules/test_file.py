@@ -50,13 +50,13 @@ def test_a_failed_save_leaves_the_old_file_and_no_other(tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     path, rules = tmp_path / "rules.json", RuleSet.load(FIXTURE)
-    path.write_text("old")
+    path.write_text(old := document())
     path.chmod(0o640)
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full_disk)
         with pytest.raises(infosift.InputError, match="No space left"):
             rules.save(path)
-    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], old)
     rules.save(path)
     assert (RuleSet.load(path), path.stat().st_mode & 0o777) == (rules, 0o640)
     with pytest.raises(infosift.InputError, match="not a plain file"):

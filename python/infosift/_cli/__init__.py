@@ -3,7 +3,8 @@
 A command is a module of this package, listed in `COMMANDS`, with a one-line docstring (its help),
 `add_arguments(parser)` and `run(data, **options) -> Output`. `options` holds only the flags that
 were typed, so each default lives once, in the Python function. The file, the flags that say how
-to read it and `--format` are handled here.
+to read it and `--format` are handled here. A flag that names a file is declared with
+`flags.add_input` or `flags.add_output`, so that every output is checked before the command runs.
 """
 
 import argparse
@@ -14,13 +15,11 @@ import traceback
 import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
-from itertools import product
-from pathlib import Path
 from typing import Any, NoReturn
 
 from infosift._cli import flags
 from infosift._cli.output import Output, write
-from infosift._errors import InfosiftError, InfosiftWarning, InputError
+from infosift._errors import InfosiftError, InfosiftWarning
 from infosift._present.text import printable
 
 COMMANDS = ("check", "cmi", "discover", "errors", "explain", "graph", "profile", "select", "test")
@@ -74,7 +73,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.simplefilter("always", InfosiftWarning)
             warnings.showwarning = _show_warning
             run, output_format = options.pop("run"), options.pop("format")
-            _refuse_to_overwrite_inputs(options)
+            flags.check_outputs(options)
             output: Output = run(flags.pop_file(options), **options)
             write(output, output_format)
     except KeyboardInterrupt:
@@ -86,19 +85,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (InfosiftError, OSError) as error:
         _tell("error", str(error))
         return BAD_INPUT
-    except Exception:
-        # Python's own status would be 1, which `check` gives for a violation.
+    except SystemExit:
+        raise
+    except BaseException:
+        # A panic is no Exception. Python's own status would be 1, which means a violation.
         traceback.print_exc()
         return FAULT
     return output.status
-
-
-def _refuse_to_overwrite_inputs(options: dict[str, Any]) -> None:
-    for written, read in product(("report", "dot", "save_rules"), ("file", "rules")):
-        paths = [Path(options[name]) for name in (written, read) if name in options]
-        is_update = (written, read) == ("save_rules", "rules")
-        if paths[1:] and not is_update and all(map(Path.exists, paths)) and Path.samefile(*paths):
-            raise InputError(f"{paths[0]} is an input, and would be overwritten; name another file")
 
 
 def _show_warning(message: Warning | str, *_where: Any, **_more: Any) -> None:

@@ -1,9 +1,9 @@
 """Find the sets of columns that best determine a target."""
 
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
+from infosift._base.destination import Destination
 from infosift._base.words import listed
 from infosift._cli import flags, search_flags
 from infosift._cli.explain import CELLS_IN_REPORT, ROWS_IN_REPORT
@@ -49,13 +49,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     search_flags.add_common(parser)
 
 
-def run(data: Data, report: Path | None = None, **options: Any) -> Output:
+def run(data: Data, report: Destination | None = None, **options: Any) -> Output:
     options["bins"] = search_flags.parse_bins(options.get("bins"))
     table = open_table(data)
     with connected(options.pop("scheduler", None)) as client:
         found = discover(table, client=client, **options)
     if report is not None:
-        report.write_text(_report(table, found, options), encoding="utf-8")
+        report.write(_report(table, found, options))
     rows = ((", ".join(d.columns), d.score, d.explained, d.evidence) for d in found)
     return Output(summarise(found, len(found)).text, FIELDS, rows, found.to_json)
 

@@ -3,8 +3,8 @@
 import re
 from argparse import ArgumentParser
 from decimal import Decimal
-from pathlib import Path
 
+from infosift._base.destination import Destination
 from infosift._cli import flags
 from infosift._cli.output import Output
 from infosift._results.errors import CELL_TYPES, Errors, summarise
@@ -18,16 +18,14 @@ def add_common(parser: ArgumentParser) -> None:
         metavar="P",
         help="least probability that a listed cell is wrong (default: 0.5)",
     )
-    parser.add_argument(
-        "--report", type=Path, metavar="PATH", help="write an HTML page of the marked rows"
-    )
+    flags.add_report(parser, help="write an HTML page of the marked rows")
     flags.add_threads(parser)
     flags.add_progress(parser)
 
 
-def output(errors: Errors[RuleSet], report: Path | None) -> Output:
+def output(errors: Errors[RuleSet], report: Destination | None) -> Output:
     if report is not None:
-        report.write_text(errors.to_html(), encoding="utf-8")
+        report.write(errors.to_html())
     rows = (tuple(map(_as_signed, row)) for row in errors.to_polars().iter_rows())
     return Output(
         lambda: summarise(errors, len(errors)).text(), list(CELL_TYPES), rows, errors.to_json

@@ -1,9 +1,9 @@
 """Show the rule that some columns give for a target, and the rows that break it."""
 
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
+from infosift._base.destination import Destination
 from infosift._base.words import listed
 from infosift._cli import flags, search_flags
 from infosift._cli.output import Output
@@ -25,12 +25,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     search_flags.add_common(parser)
 
 
-def run(data: Data, report: Path | None = None, exceptions: bool = False, **options: Any) -> Output:
+def run(
+    data: Data, report: Destination | None = None, exceptions: bool = False, **options: Any
+) -> Output:
     options["bins"] = search_flags.parse_bins(options.get("bins"))
     explanation = explain(data, **options)
     if report is not None:
         parts = sections(explanation, CELLS_IN_REPORT, ROWS_IN_REPORT)
-        report.write_text(page(f"infosift: {listed(explanation.target)}", parts), encoding="utf-8")
+        report.write(page(f"infosift: {listed(explanation.target)}", parts))
     frame = explanation.exceptions if exceptions else explanation.cells
 
     def text() -> str:

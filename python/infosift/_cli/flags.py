@@ -1,11 +1,14 @@
 """The flags that several commands share. Each is named after the keyword that it sets."""
 
-from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, _ActionsContainer
 from collections.abc import Callable
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
+from infosift._base.destination import Destination, FileKind, as_path, check_apart
 from infosift._encode.nulls import NULL_POLICIES
+from infosift._present.page import PAGE
 from infosift._read.files import File
 from infosift._read.options import ReadOptions
 
@@ -16,6 +19,29 @@ def add_names(parser: ArgumentParser, *flags: str, help: str, required: bool = F
     parser.add_argument(
         *flags, nargs="+", action="extend", metavar="NAME", help=help, required=required
     )
+
+
+def add_input(parser: _ActionsContainer, flag: str, *, help: str, required: bool = False) -> None:
+    """A flag that names a file to read. Its value is a `Path`."""
+    help += " (required)" if required else ""
+    parser.add_argument(flag, type=as_path, metavar="PATH", help=help, required=required)
+
+
+def add_output(parser: ArgumentParser, flag: str, kind: FileKind, *, help: str) -> None:
+    """A flag that names a file to write. Its value is a `Destination`."""
+    parser.add_argument(
+        flag, type=lambda text: Destination(as_path(text), kind), metavar="PATH", help=help
+    )
+
+
+def add_report(parser: ArgumentParser, help: str = "also write an HTML page to this file") -> None:
+    add_output(parser, "--report", PAGE, help=help)
+
+
+def check_outputs(options: dict[str, Any]) -> None:
+    outputs = [value for value in options.values() if isinstance(value, Destination)]
+    inputs = [value for value in options.values() if isinstance(value, Path)]
+    check_apart(outputs, [as_path(options["file"]), *inputs])
 
 
 def add_kinds(parser: ArgumentParser) -> None:

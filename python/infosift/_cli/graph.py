@@ -1,12 +1,13 @@
 """Learn which columns depend on each other directly, and which way."""
 
-from argparse import ArgumentParser, ArgumentTypeError
-from pathlib import Path
+from argparse import ArgumentParser
 from typing import Any
 
-from infosift._cli import flags, search_flags
+from infosift._base.destination import Destination
+from infosift._cli import flags
 from infosift._cli.output import Output
 from infosift._graph import METHODS, learn_graph
+from infosift._present.graph.dot import DOT
 from infosift._read import Data
 from infosift._results.graph import FIELDS, edge_rows, summarise
 
@@ -28,22 +29,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     flags.add_nulls(parser)
     flags.add_threads(parser)
     flags.add_progress(parser)
-    search_flags.add_report(parser)
-    add("--dot", type=_dot_path, metavar="OUT.dot", help="also write the graph for Graphviz")
+    flags.add_report(parser)
+    flags.add_output(parser, "--dot", DOT, help="also write the graph for Graphviz")
 
 
-def _dot_path(text: str) -> Path:
-    """Checked before the search. The suffix keeps a slip from overwriting the data."""
-    path = Path(text)
-    if path.suffix.lower() not in (".dot", ".gv") or not path.parent.is_dir():
-        raise ArgumentTypeError(f"takes a .dot or .gv file in a folder that exists, not {text!r}")
-    return path
-
-
-def run(data: Data, report: Path | None = None, dot: Path | None = None, **options: Any) -> Output:
+def run(
+    data: Data, report: Destination | None = None, dot: Destination | None = None, **options: Any
+) -> Output:
     graph = learn_graph(data, **options)
     if report is not None:
-        report.write_text(graph.to_html(), encoding="utf-8")
+        report.write(graph.to_html())
     if dot is not None:
-        dot.write_text(graph.to_dot(), encoding="utf-8")
+        dot.write(graph.to_dot())
     return Output(summarise(graph, len(graph.edges)).text, FIELDS, edge_rows(graph), graph.to_json)

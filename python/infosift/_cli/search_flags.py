@@ -1,9 +1,8 @@
 """The flags that `discover` and `explain` share."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from contextlib import suppress
 from datetime import datetime, time
-from pathlib import Path
 from typing import Any
 
 from infosift._cli import flags
@@ -29,23 +28,7 @@ def add_common(parser: ArgumentParser) -> None:
     parser.add_argument("--weights", metavar="NAME", help="a column that counts rows")
     flags.add_threads(parser)
     flags.add_progress(parser)
-    add_report(parser)
-
-
-def add_report(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--report", type=_report_path, metavar="OUT.html", help="also write a page to this file"
-    )
-
-
-def _report_path(text: str) -> Path:
-    """Checked before the search. The suffix keeps a slip from overwriting the data."""
-    path = Path(text)
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise ArgumentTypeError(f"{text!r} must end in .html")
-    if not path.parent.is_dir():
-        raise ArgumentTypeError(f"there is no folder {str(path.parent)!r}")
-    return path
+    flags.add_report(parser)
 
 
 def parse_bins(words: list[str] | None) -> Bins:

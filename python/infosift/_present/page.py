@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 
+from infosift._base.destination import FileKind, starts_with
 from infosift._present.html import html_text
 from infosift._present.summary import Summary
+
+PAGE = FileKind("an HTML page", starts_with(rb"(?i)(\xef\xbb\xbf)?\s*<!doctype html"))
 
 _STYLE = """
 :root { color-scheme: light dark; }

@@ -2,15 +2,13 @@
 
 import json
 import os
-import secrets
-import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeGuard
 
 import polars as pl
 
+from infosift._base.destination import Destination, FileKind, as_path, starts_with
 from infosift._base.words import listed
 from infosift._errors import InputError
 from infosift._rules.json_values import TYPES, from_json_values, to_json_values
@@ -43,30 +41,47 @@ def _rule_text(rule: KnownRule) -> str:
 
 
 def write_rules(rules: Sequence[KnownRule], path: str | os.PathLike[str]) -> None:
-    """A reader sees the old file or the new one, never a part of either."""
-    content, destination = rules_text(rules).encode(), _as_path(path).resolve()
+    content, file = rules_text(rules).encode(), as_path(path)
     if len(content) > MAX_BYTES:
         raise InputError(f"{path}: the rules need over {MAX_BYTES >> 20} MB; fit fewer of them")
-    if destination.exists() and not destination.is_file():
-        raise InputError(f"{path}: not a plain file; give the path of one")
-    draft = destination.with_name(f".infosift-{secrets.token_hex(8)}.tmp")
     try:
-        with draft.open("xb") as file:
-            with suppress(FileNotFoundError):
-                shutil.copymode(destination, draft)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(destination)
-    except OSError as error:
-        raise InputError(f"{path}: the rules cannot be saved: {error.strerror}") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+        _parse(content)
+    except ValueError as error:
+        raise InputError(f"{path}: not saved, as it would not load again: {error}") from None
+    if not rules and has_rules(file):
+        raise InputError(
+            f"{path}: the set is empty, and would replace the rules in this file; "
+            "name another file, or delete this one"
+        )
+    Destination(file, RULES).write(content)
+
+
+def has_rules(path: Path) -> bool:
+    """Rules that are damaged, or in a later format, count too."""
+    if not path.is_file():
+        return False
+    try:
+        return bool(read_rules(path))
+    except InputError:
+        return _names_the_format(path)
+
+
+def _is_file_of_rules(path: Path) -> bool:
+    if _names_the_format(path):
+        return True
+    try:
+        read_rules(path)  # One that was written by hand may name its format last.
+    except InputError:
+        return False
+    return True
+
+
+_names_the_format = starts_with(rb'\s*\{[^{\[]*"format"\s*:\s*"%b"' % FORMAT.encode())
+RULES = FileKind("a file of rules", _is_file_of_rules)
 
 
 def read_rules(path: str | os.PathLike[str]) -> tuple[KnownRule, ...]:
-    source = _as_path(path)
+    source = as_path(path)
     try:
         with source.open("rb") as file:
             is_oversized = source.stat().st_size > MAX_BYTES
@@ -76,12 +91,6 @@ def read_rules(path: str | os.PathLike[str]) -> tuple[KnownRule, ...]:
         return _parse(content)
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
-
-
-def _as_path(path: object) -> Path:
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise InputError(f"path must be a file's path, not {path!r}")
-    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's version can raise)
 
 
 def _parse(content: bytes) -> tuple[KnownRule, ...]:

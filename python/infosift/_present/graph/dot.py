@@ -2,8 +2,13 @@
 
 from collections.abc import Sequence
 
+from infosift._base.destination import FileKind, starts_with
 from infosift._present.graph.layout import Link
 from infosift._present.text import printable
+
+_COMMENTS = rb"(?:\s|//.*|#.*|/\*(?s:.*?)\*/)*+"
+_OPENING = rb'(?i:(strict\s+)?(di)?graph)(\s+(\w+|".*"))?\s*\{'
+DOT = FileKind("a graph in DOT", starts_with(_COMMENTS + _OPENING))
 
 
 def dot_text(names: Sequence[str], links: Sequence[Link]) -> str:
