@@ -52,10 +52,12 @@ def test_typos_swaps_and_gaps_are_found_and_repaired():
     errors = dirty.lazy().sift.find_errors()
     assert cells(errors) == {(row, "city"): clean[row, "city"] for row in wrong}
     found = errors.to_polars()
-    assert found.columns == ["row", "column", "value", "suggestion", "probability", "reason"]
+    assert found.columns == [
+        *("row", "column", "value", "suggestion", "probability", "reason", "kind", "rule")
+    ]
     assert found["probability"].is_sorted(descending=True)
     assert f"zip '{clean[0, 'zip']}' goes with '{clean[0, 'city']}' in" in "".join(found["reason"])
-    assert errors.apply(dirty).equals(clean)
+    assert errors.apply(dirty, 0.9).equals(clean)
     assert errors.apply(dirty, min_probability=1).equals(dirty)
     assert dirty.equals(before)
     assert infosift.find_errors(dirty, threads=1).to_polars().equals(found)
@@ -140,7 +142,8 @@ def test_a_lone_column_is_judged_by_spelling_and_form(usual, odd, suggestions):
 def test_a_unit_spelled_in_several_ways_is_dropped():
     table = {"size": ["12.0 oz", "16 oz.", "12 ounces", "N/A"] * 10}
     assert (
-        infosift.find_errors(table).apply(table)["size"].to_list() == ["12", "16", "12", None] * 10
+        infosift.find_errors(table).apply(table, accept=["unit", "placeholder"])["size"].to_list()
+        == ["12", "16", "12", None] * 10
     )
 
 
@@ -163,7 +166,7 @@ def test_a_repair_keeps_the_type(values):
     key = np.arange(600) % 30
     clean = pl.DataFrame({"*": key, "^y$": values[key % 3]})
     dirty = pl.DataFrame({"*": key, "^y$": values[np.append(1, key[1:] % 3)]})
-    repaired = infosift.find_errors(dirty).apply(dirty)
+    repaired = infosift.find_errors(dirty).apply(dirty, accept="exception")
     assert repaired.schema == clean.schema
     assert repaired.rows() == clean.rows()
 

@@ -17,9 +17,10 @@ Arrays: TypeAlias = tuple[list[Array], list[Array], list[Array]]
 Share: TypeAlias = tuple[
     list[tuple[list[int], int, float, int, int]], list[tuple[list[int], int, bool]], list[int]
 ]
-# Row, column, probability, a code or text to suggest, the cause's name and numbers, rival column.
+# Row, column, probability, a code or text to suggest, the cause's name and numbers, rival column,
+# kind and rule.
 CellFinding: TypeAlias = tuple[
-    int, int, float, int | str | None, str, tuple[int, int, int], int | None
+    int, int, float, int | str | None, str, tuple[int, int, int], int | None, str, int | None
 ]
 # Columns, target, the rows that show its values, and each unseen key's first row and count.
 UsedRule: TypeAlias = tuple[list[int], int, list[int] | None, list[tuple[int, int]]]

@@ -34,6 +34,8 @@ class Mark:
     suggestion: str | None
     probability: float
     reason: str
+    kind: str
+    rule: str | None
 
 
 def marked_rows_page(
@@ -69,8 +71,8 @@ def _cell(text: str | None, mark: Mark | None) -> str:
 
 
 def _why(name: str, mark: Mark) -> str:
-    chance = probability_text(mark.probability)
-    return f"<small><b>{html_text(name)}</b> ({chance}): {html_text(mark.reason)}</small>"
+    facts = "; ".join(filter(None, (mark.kind, mark.rule, probability_text(mark.probability))))
+    return f"<small><b>{html_text(name)}</b> ({html_text(facts)}): {html_text(mark.reason)}</small>"
 
 
 def probability_text(probability: float) -> str:

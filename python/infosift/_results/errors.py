@@ -7,7 +7,6 @@ from typing import Any, Generic, TypeVar
 import polars as pl
 
 from infosift._base.names import resolve
-from infosift._base.options import real_number
 from infosift._base.words import counted, listed
 from infosift._errors import InputError
 from infosift._present.json import json_text
@@ -15,6 +14,7 @@ from infosift._present.marked_rows import Mark, marked_rows_page, probability_te
 from infosift._present.summary import Summary
 from infosift._present.words import MISSING
 from infosift._read import Data, open_table
+from infosift._results.acceptance import SAFE_KINDS, Accepted, chosen_repairs
 from infosift._results.repairs import Repairs
 from infosift._results.result import Result
 
@@ -27,6 +27,8 @@ CELL_TYPES: dict[str, pl.DataType] = {
     "suggestion": pl.String(),
     "probability": pl.Float64(),
     "reason": pl.String(),
+    "kind": pl.String(),
+    "rule": pl.String(),
 }
 UNSEEN_TYPES: dict[str, pl.DataType] = {
     "columns": pl.List(pl.String),
@@ -69,6 +71,8 @@ class Errors(Result, Generic[_Rules]):
     min_probability: float
     _cells: pl.DataFrame
     _repairs: dict[str, Repairs]
+    # The row and column of each tied cell. Rivals share a number.
+    _ties: dict[tuple[int, str], int]
     # The text of every column, in the first rows that `_cells` names.
     _context: dict[str, list[str | None]]
 
@@ -76,10 +80,11 @@ class Errors(Result, Generic[_Rules]):
         return self._cells.height
 
     def to_polars(self) -> pl.DataFrame:
-        """One row a cell: `row`, `column`, `value`, `suggestion`, `probability` and `reason`.
+        """One row a cell, likeliest first.
 
-        Rows count from 0, and values are text. A suggestion is null where none is known, and
-        empty where the cell should be missing.
+        The columns are `row`, `column`, `value`, `suggestion`, `probability`, `reason`, `kind` and
+        `rule`. Rows count from 0, and values are text. A suggestion is null where none is known,
+        and empty where the cell should be missing. The rule is null where none bears on the cell.
         """
         return self._cells.clone()
 
@@ -99,26 +104,34 @@ class Errors(Result, Generic[_Rules]):
     def to_html(self) -> str:
         """A page that shows the marked cells in their rows, for the 500 likeliest rows."""
         marks: dict[int, dict[str, Mark]] = {}
-        for row, column, _, suggestion, probability, reason in self._cells.iter_rows():
+        for row, column, _, suggestion, *evidence in self._cells.iter_rows():
             if row in marks or len(marks) < ROWS_IN_REPORT:
-                marks.setdefault(row, {})[column] = Mark(suggestion, probability, reason)
+                marks.setdefault(row, {})[column] = Mark(suggestion, *evidence)
         counts = Counter(self._cells["column"])
         by_column = [f"{name} ({count:,})" for name, count in counts.most_common()]
         notes = [f"By column: {listed(by_column, most=COLUMNS_IN_REPORT)}"] if counts else []
-        overview = Summary(_headline(self), notes=notes + _unseen_notes(self))
+        overview = Summary(_headline(self), notes=notes + _kind_notes(self) + _unseen_notes(self))
         return marked_rows_page(overview, self._context, marks, len(set(self._cells["row"])))
 
-    def apply(self, data: Data, min_probability: float = 0.9) -> pl.DataFrame:
-        """A copy of the table with the suggestions written in. Each column keeps its type.
+    def apply(
+        self, data: Data, min_probability: float | None = None, *, accept: Accepted | None = None
+    ) -> pl.DataFrame:
+        """A copy of the table with the safe repairs written in. Each column keeps its type.
 
-        A cell stays as it is if it is not listed, if it has no suggestion, or if another is as
-        likely to be wrong. The copy is a Polars frame, and so has no pandas index.
+        The safe kinds are `confirmed`, `variant`, `encoding` and `typo`. Any other finding may be
+        a rare but true value, so its cell changes only if you accept it.
+
+        The copy is a Polars frame, and so has no pandas index.
 
         Args:
             data: The table in which the errors were found.
-            min_probability: The least probability of a cell that is changed.
+            min_probability: If given, the findings from this probability are written in place of
+                the safe ones, whatever their kind. Ties are left.
+            accept: More to write: one kind, several, or the rows of `to_polars()` that you have
+                reviewed, as a Polars or pandas frame. You may edit their suggestions. Only such a
+                frame can settle a tie.
         """
-        least = real_number("min_probability", min_probability, most=1)
+        chosen = chosen_repairs(self._cells, self._repairs, self._ties, min_probability, accept)
         table = open_table(data)
         resolve(self._repairs, table.names, "data")
         columns = {series.name: series for series in table.load(table.names)}
@@ -127,8 +140,8 @@ class Errors(Result, Generic[_Rules]):
                 f"the table has {counted(height, 'row')}, not {self.rows:,}; "
                 "apply the errors to the table in which they were found"
             )
-        for name, repairs in self._repairs.items():
-            columns[name] = repairs.applied(columns[name], least)
+        for name, repairs in chosen.items():
+            columns[name] = repairs.applied(columns[name], 0)
         return pl.DataFrame(columns)
 
     def _summaries(self) -> list[Summary]:
@@ -137,14 +150,31 @@ class Errors(Result, Generic[_Rules]):
 
 def summarise(errors: Errors[Any], most: int) -> Summary:
     rows = [
-        [str(row), name, _shown(old), "" if new is None else _shown(new), probability_text(p), why]
-        for row, name, old, new, p, why in errors._cells[:most].iter_rows()
+        [
+            str(row),
+            name,
+            _shown(old),
+            "" if new is None else _shown(new),
+            probability_text(p),
+            kind,
+            rule or "",
+            why,
+        ]
+        for row, name, old, new, p, why, kind, rule in errors._cells[:most].iter_rows()
     ]
     more = len(errors) - len(rows)
     notes = [f"… and {more:,} more; to_polars() has them all."] if more else []
-    return Summary(
-        _headline(errors), list(CELL_TYPES), rows, "><<<><", notes + _unseen_notes(errors)
-    )
+    head = [*(name for name in CELL_TYPES if name != "reason"), "reason"]
+    notes += _kind_notes(errors) + _unseen_notes(errors)
+    return Summary(_headline(errors), head, rows, "><<<><<<", notes)
+
+
+def _kind_notes(errors: Errors[Any]) -> list[str]:
+    counts = Counter(errors._cells["kind"]).most_common()
+    safe = [f"{kind} ({count:,})" for kind, count in counts if kind in SAFE_KINDS]
+    others = [f"{kind} ({count:,})" for kind, count in counts if kind not in SAFE_KINDS]
+    notes = {"Repaired by default": safe, "Left unless accepted": others}
+    return [f"{title}: {', '.join(kinds)}" for title, kinds in notes.items() if kinds]
 
 
 def _headline(errors: Errors[Any]) -> str:

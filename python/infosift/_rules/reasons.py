@@ -24,7 +24,7 @@ class Reasons:
         self.labels = cache(lambda name: as_text(columns[name].values).to_list())
 
     def of(self, name: str, finding: CellFinding) -> str:
-        row, _, _, repair, cause, numbers, _ = finding
+        row, _, _, repair, cause, numbers, *_ = finding
         if cause in _BY_FORM:
             return _BY_FORM[cause]
         subject, first, second = numbers

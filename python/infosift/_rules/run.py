@@ -89,20 +89,45 @@ class Run:
             own = [self.findings[position] for position in positions]
             values = texts_at(self.columns[name].source, [finding[0] for finding in own])
             for position, finding, value in zip(positions, own, values, strict=True):
-                row, _, probability, repair, _, _, rival = finding
+                row, _, probability, repair, _, _, rival, kind, rule = finding
                 reason = reasons.of(name, finding)
                 if rival is not None:
                     other = "another row's" if names[rival] == name else names[rival]
                     reason += f"; {other} is as likely to be the wrong cell"
                 suggestion = reasons.labels(name)[repair] if isinstance(repair, int) else repair
-                cells[position] = (row, name, value, suggestion, probability, reason)
+                rule_text = None if rule is None else str(self.rules[rule])
+                cells[position] = (
+                    row,
+                    name,
+                    value,
+                    suggestion,
+                    probability,
+                    reason,
+                    kind,
+                    rule_text,
+                )
             repairs[name] = _repairs(self.columns[name], own, values)
         fields = zip(*cells, strict=True) if cells else [()] * len(CELL_TYPES)
         frame = pl.DataFrame(dict(zip(CELL_TYPES, fields, strict=True)), schema=CELL_TYPES)
         shown = list(dict.fromkeys(finding[0] for finding in self.findings))[:ROWS_IN_REPORT]
         context = {name: texts_at(column.source, shown) for name, column in self.columns.items()}
         rows = len(self.columns[names[0]].source) if names else 0
-        return Errors(rules, self._unseen(), rows, self.min_probability, frame, repairs, context)
+        return Errors(
+            rules, self._unseen(), rows, self.min_probability, frame, repairs, self._ties(), context
+        )
+
+    def _ties(self) -> dict[tuple[int, str], int]:
+        """The tied cells. Rivals share a number."""
+        names, ties = list(self.columns), {}
+        numbers: dict[object, int] = {}
+        for row, column, *_, rival, _, rule in self.findings:
+            if rival is None:
+                continue
+            tie: object = (row, frozenset((column, rival)))
+            if rival == column and rule is not None:
+                tie = (rule, *(self.columns[key].parts[0][row] for key in self.rules[rule].columns))
+            ties[row, names[column]] = numbers.setdefault(tie, len(numbers))
+        return ties
 
     def _unseen(self) -> pl.DataFrame:
         keys: dict[tuple[tuple[str, ...], int], Any] = {}
@@ -115,8 +140,7 @@ class Run:
 
 
 def _repairs(column: CodedColumn, own: list[CellFinding], values: list[str | None]) -> Repairs:
-    # Of two cells that are equally likely, changing both would break the rule again.
-    kept = [at for at, one in enumerate(own) if one[3] is not None and one[6] is None]
+    kept = [at for at, one in enumerate(own) if one[3] is not None]
     repairs: list[Any] = [own[at][3] for at in kept]
     if column.values.dtype == pl.String:
         labels = column.values.to_list()

@@ -1,6 +1,6 @@
 //! The search for wrong cells.
 
-use infosift::rules::{self as core, Cause, Confirmed, LabelledColumn, Options, Suggestion};
+use infosift::rules::{self as core, Cause, Confirmed, Kind, LabelledColumn, Options, Suggestion};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
@@ -13,8 +13,18 @@ type Column<'py> = (Codes<'py>, usize, Vec<String>);
 type GivenRule<'py> = (Vec<usize>, usize, Option<Vec<Codes<'py>>>);
 /// Columns, target, examples and unseen keys.
 type UsedRule = (Vec<usize>, usize, Option<Vec<u32>>, Vec<(u32, u32)>);
-/// Row, column, probability, suggestion, the cause's name and numbers, and rival.
-type Finding = (usize, usize, f64, Option<Repair>, &'static str, (usize, u32, u32), Option<usize>);
+/// Row, column, probability, suggestion, the cause's name and numbers, rival, kind and rule.
+type Finding = (
+    usize,
+    usize,
+    f64,
+    Option<Repair>,
+    &'static str,
+    (usize, u32, u32),
+    Option<usize>,
+    &'static str,
+    Option<usize>,
+);
 
 #[derive(IntoPyObject)]
 pub(crate) enum Repair {
@@ -49,6 +59,12 @@ pub(crate) fn find_errors(
     ))
 }
 
+/// Each kind of finding, and whether its repair is made without being asked for.
+#[pyfunction]
+pub(crate) fn finding_kinds() -> Vec<(&'static str, bool)> {
+    Kind::ALL.map(|kind| (kind.name(), kind.is_safe())).to_vec()
+}
+
 fn finding(found: core::Finding) -> Finding {
     let (cause, numbers) = match found.cause {
         Cause::Target { rule, agreeing, rows } => ("target", (rule, agreeing, rows)),
@@ -65,5 +81,15 @@ fn finding(found: core::Finding) -> Finding {
         Suggestion::Code(code) => Repair::Code(code),
         Suggestion::Text(text) => Repair::Text(text),
     });
-    (found.row, found.column, found.probability, repair, cause, numbers, found.rival)
+    (
+        found.row,
+        found.column,
+        found.probability,
+        repair,
+        cause,
+        numbers,
+        found.rival,
+        found.kind.name(),
+        found.rule,
+    )
 }

@@ -10,7 +10,8 @@ use super::conditions::discount;
 use super::findings::{Cause, Errors, Finding, Suggestion, UsedRule};
 use super::gaps::{best_guess, fill};
 use super::groups::Group;
-use super::rule::{Origin, Rule};
+use super::kinds::classify;
+use super::rule::{EVEN, Origin, Rule};
 use super::table::{LabelledColumn, MISSING, WorkingColumn};
 use super::text::{faults_of_form, is_blank};
 use super::typos::typos;
@@ -86,23 +87,27 @@ pub fn find_errors(
             if rules[rule].columns.iter().any(|&key| sure.contains(&(gap.row, key))))
     };
 
+    // A finding's kind depends on the other likely ones, however few are asked for.
+    let least = options.min_probability.min(EVEN);
     let by_column = (0..table.len()).into_par_iter().map(|column| {
         control.check()?;
         let mut found = fill(&table, &rules, column);
         found
             .iter_mut()
             .filter(|gap| rests_on_wrong_key(gap))
-            .for_each(|gap| gap.probability = 0.5);
+            .for_each(|gap| gap.probability = gap.probability.min(EVEN));
         if options.search {
             found.extend(typos(&table, &rules, column, control)?);
             discount(&table, &rules, &mut found);
         }
-        found.retain(|finding| finding.probability >= options.min_probability);
+        found.retain(|finding| finding.probability >= least);
         Ok(found)
     });
     findings.extend(by_column.collect::<Result<Vec<_>, Error>>()?.concat());
-    let mut findings = strongest_per_cell(findings, options.min_probability);
+    let mut findings = strongest_per_cell(findings, least);
     findings.par_iter_mut().for_each(|finding| complete(finding, &table, &rules));
+    classify(&mut findings, &table, &rules);
+    findings.retain(|finding| finding.probability >= options.min_probability);
 
     let rules = rules.into_par_iter().zip(unseen).map(|(rule, unseen)| UsedRule {
         examples: is_worth_storing(&rule).then(|| rule.examples(&table)),
@@ -232,8 +237,9 @@ fn strongest_per_cell(mut findings: Vec<Finding>, least: f64) -> Vec<Finding> {
         .par_sort_by(|a, b| cell(a).cmp(&cell(b)).then(b.probability.total_cmp(&a.probability)));
     findings.dedup_by(|weaker, best| {
         let is_same = cell(weaker) == cell(best);
-        if is_same && best.suggestion.is_none() && weaker.probability >= best.probability / 2.0 {
-            best.suggestion = weaker.suggestion.take();
+        let adds_repair = best.suggestion.is_none() && weaker.suggestion.is_some();
+        if is_same && adds_repair && weaker.probability >= best.probability / 2.0 {
+            *best = Finding { probability: best.probability, rival: best.rival, ..weaker.clone() };
         }
         is_same
     });
@@ -248,11 +254,12 @@ fn complete(finding: &mut Finding, table: &[WorkingColumn<'_>], rules: &[Rule]) 
         return;
     }
     let own = rules.iter().enumerate().filter(|(_, rule)| rule.target == finding.column);
-    if let Some((_, Group { mode, .. }, confidence)) = best_guess(table, own, finding.row)
+    if let Some((rule, Group { mode, .. }, confidence)) = best_guess(table, own, finding.row)
         && confidence >= LEAST_CONFIDENCE
         && mode != table[finding.column].given.codes[finding.row]
     {
         finding.suggestion = Some(Suggestion::Code(mode));
+        finding.rule = Some(rule);
     }
 }
 

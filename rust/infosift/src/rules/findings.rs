@@ -20,8 +20,12 @@ pub struct Finding {
     pub probability: f64,
     /// What it should hold, if that is known.
     pub suggestion: Option<Suggestion>,
-    /// The strongest evidence.
+    /// The strongest evidence that gave a suggestion, or else the strongest.
     pub cause: Cause,
+    /// What sort of repair it calls for.
+    pub kind: Kind,
+    /// The rule that gave the suggestion, or else the one that is broken.
+    pub rule: Option<usize>,
     /// The column of a cell that is as likely to be the wrong one. That cell is in this row, unless
     /// the column is its own.
     pub rival: Option<usize>,
@@ -60,6 +64,96 @@ pub enum Cause {
     Encoding,
 }
 
+/// What sort of repair a finding calls for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// It breaks a rule that the user vouches for, which leaves one value for it.
+    Confirmed,
+    /// It is the suggestion in other letter case or white space.
+    Variant,
+    /// It is the suggestion, decoded wrongly.
+    Encoding,
+    /// It is a slip for what a strong rule expects, and no value of its own.
+    Typo,
+    /// It is spelled like a commoner value, but may be a value of its own.
+    Spelling,
+    /// A rule expects another value.
+    Exception,
+    /// It is on the left of rules that its row breaks.
+    Key,
+    /// Another cell is as likely to be the wrong one.
+    Tie,
+    /// It is missing.
+    Gap,
+    /// It is a mark for a missing value.
+    Placeholder,
+    /// It has a unit that is out of place.
+    Unit,
+    /// Its pattern of digits, letters and signs is rare.
+    Shape,
+    /// It has characters that are lost, or that may have been decoded wrongly.
+    Garbled,
+}
+
+impl Kind {
+    /// Every kind, the safe ones first.
+    pub const ALL: [Self; 13] = [
+        Self::Confirmed,
+        Self::Variant,
+        Self::Encoding,
+        Self::Typo,
+        Self::Spelling,
+        Self::Exception,
+        Self::Key,
+        Self::Tie,
+        Self::Gap,
+        Self::Placeholder,
+        Self::Unit,
+        Self::Shape,
+        Self::Garbled,
+    ];
+
+    /// The word that users see.
+    #[must_use]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Confirmed => "confirmed",
+            Self::Variant => "variant",
+            Self::Encoding => "encoding",
+            Self::Typo => "typo",
+            Self::Spelling => "spelling",
+            Self::Exception => "exception",
+            Self::Key => "key",
+            Self::Tie => "tie",
+            Self::Gap => "gap",
+            Self::Placeholder => "placeholder",
+            Self::Unit => "unit",
+            Self::Shape => "shape",
+            Self::Garbled => "garbled",
+        }
+    }
+
+    /// Whether the repair is made without being asked for.
+    #[must_use]
+    pub fn is_safe(self) -> bool {
+        matches!(self, Self::Confirmed | Self::Variant | Self::Encoding | Self::Typo)
+    }
+
+    /// What the cause alone shows, which is never that a repair is safe.
+    pub(super) fn of(cause: Cause) -> Self {
+        match cause {
+            Cause::Target { .. } => Self::Exception,
+            Cause::Key { .. } => Self::Key,
+            Cause::Gap { .. } => Self::Gap,
+            Cause::Spelling { .. } => Self::Spelling,
+            Cause::Placeholder => Self::Placeholder,
+            Cause::StrayUnit | Cause::UnitSpellings => Self::Unit,
+            Cause::Shape { .. } => Self::Shape,
+            Cause::Encoding => Self::Garbled,
+        }
+    }
+}
+
 /// A rule that took part.
 #[derive(Debug, Clone, PartialEq)]
 pub struct UsedRule {
@@ -81,6 +175,13 @@ impl Finding {
         suggestion: Option<Suggestion>,
         cause: Cause,
     ) -> Self {
-        Self { row, column, probability, suggestion, cause, rival: None }
+        let rule = match cause {
+            Cause::Target { rule, .. } | Cause::Key { rule, .. } | Cause::Gap { rule, .. } => {
+                Some(rule)
+            }
+            _ => None,
+        };
+        let kind = Kind::of(cause);
+        Self { row, column, probability, suggestion, cause, kind, rule, rival: None }
     }
 }

@@ -12,6 +12,7 @@
 //! | Exceptions that another column accounts for | `conditions.rs` |
 //! | Rare values that are spelled like common ones | `text/spelling.rs`, `typos.rs` |
 //! | Values for the gaps | `gaps.rs` |
+//! | Which repairs are safe to make unasked | `text/likeness.rs`, `kinds.rs` |
 
 mod blame;
 mod candidates;
@@ -21,6 +22,7 @@ mod findings;
 mod gaps;
 mod groups;
 mod judge;
+mod kinds;
 mod mixture;
 mod rule;
 mod table;
@@ -30,5 +32,5 @@ mod text;
 mod typos;
 
 pub use find::{Confirmed, Options, find_errors};
-pub use findings::{Cause, Errors, Finding, Suggestion, UsedRule};
+pub use findings::{Cause, Errors, Finding, Kind, Suggestion, UsedRule};
 pub use table::{LabelledColumn, MISSING};

@@ -34,6 +34,7 @@ pub(super) struct Rule {
     pub(super) groups: Vec<Group>,
     /// In order of group and value, each with its judgement.
     minorities: Vec<(Minority, Judgement)>,
+    tied_groups: HashSet<u32>,
     /// The share of rows that differ from the mode of their group, the first of each aside.
     pub(super) disagreement: f64,
     /// The share that do not, had one more row differed.
@@ -69,6 +70,7 @@ impl Rule {
             group_of_row,
             groups,
             minorities,
+            tied_groups: HashSet::new(),
             disagreement: 0.0,
             agreement: 1.0,
         }
@@ -95,6 +97,7 @@ impl Rule {
             }
         }
         minorities.sort_by_key(|(minority, _)| (minority.group, minority.value));
+        let tied_groups = minorities.iter().map(|(minority, _)| minority.group).collect();
         let origin = Origin::Stored;
         Self {
             columns,
@@ -103,6 +106,7 @@ impl Rule {
             group_of_row,
             groups,
             minorities,
+            tied_groups,
             disagreement: 0.0,
             agreement: CERTAIN,
         }
@@ -159,6 +163,8 @@ impl Rule {
             }
             judgement.probability = judgement.probability.min(CERTAIN);
         }
+        let ties = minorities.iter().filter(|one| one.rows == groups[one.group as usize].agreeing);
+        self.tied_groups = ties.map(|one| one.group).collect();
         self.minorities = minorities.into_iter().zip(judgements).collect();
         self.groups = groups;
     }
@@ -195,6 +201,11 @@ impl Rule {
         let found = (self.minorities)
             .binary_search_by_key(&(group, value), |(other, _)| (other.group, other.value));
         found.map_or(Judgement::stored(CERTAIN), |position| self.minorities[position].1)
+    }
+
+    /// Whether another value has as good a claim to a group as its mode.
+    pub(super) fn is_tied(&self, group: u32) -> bool {
+        self.tied_groups.contains(&group)
     }
 
     /// The rows that break the rule by an error with at least this probability.

@@ -99,6 +99,27 @@ fn decoded_again(text: &str) -> Option<String> {
     String::from_utf8(text.chars().map(byte).collect::<Option<_>>()?).ok()
 }
 
+/// Whether `text` is `right` decoded wrongly, and could not be meant. Real text such as "NESTLÉ®"
+/// and "5 Å²" also decodes, so some character must stand where no language would put it.
+pub(in crate::rules) fn is_surely_misdecoded(text: &str, right: &str) -> bool {
+    if decoded_again(text).as_deref() != Some(right) {
+        return false;
+    }
+    let padded = Vec::from_iter(format!(" {right} ").chars());
+    padded.windows(3).filter(|three| !three[1].is_ascii()).any(|three| {
+        let (before, own, after) = (three[0], three[1], three[2]);
+        match own {
+            _ if !after.is_ascii() => true,
+            // These were written with a leading Â or Ã, which may end a word in capitals.
+            '\u{80}'..='ÿ' => !before.is_uppercase() || after.is_alphabetic(),
+            // These with another capital.
+            'Ā'..='\u{7bf}' => before.is_lowercase(),
+            // And punctuation, currencies and signs with â.
+            _ => ('\u{2000}'..='\u{21ff}').contains(&own),
+        }
+    })
+}
+
 /// The code and probability of each value of an unusual shape, with one of the usual shape.
 /// Names and free text come in any shape, so the usual one must have a digit.
 fn rare_shapes(

@@ -2,11 +2,13 @@
 
 mod distance;
 mod form;
+mod likeness;
 mod spelling;
 mod units;
 
 #[cfg(test)]
 pub(super) use distance::edits_within;
 pub(super) use distance::is_near;
-pub(super) use form::{faults_of_form, is_blank};
+pub(super) use form::{faults_of_form, is_blank, is_surely_misdecoded};
+pub(super) use likeness::{Likeness, likeness};
 pub(super) use spelling::{NearSpelling, near_spellings};
