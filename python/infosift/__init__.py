@@ -1,6 +1,5 @@
 """Which columns of a table determine another, and whether a dependence survives conditioning."""
 
-from infosift import _old_modules as _old_modules
 from infosift import _polars as _polars
 from infosift import causal
 from infosift._errors import InfosiftError, InfosiftWarning, InputError
@@ -20,6 +19,7 @@ from infosift._results.selection import Selection, Suspect, Term
 from infosift._rules import RuleSet, find_errors
 from infosift._search import discover, evaluate, explain
 from infosift._select import select
+from infosift._stored import _unpickle as _unpickle
 
 __all__ = [
     "Blanket",

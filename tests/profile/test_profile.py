@@ -42,7 +42,7 @@ def test_lists_the_planted_rules_and_nothing_else(orders, measure):
         (("price", "count"), "parity", 0),
         (("zip",), "city", 20),
     ]
-    assert found.keys == (infosift.Key(("id",), 0),)
+    assert found.keys == (infosift.Key(("id",), 0, False, ()),)
     assert found.constants == ("shop",)
 
 
@@ -104,7 +104,7 @@ def test_a_missing_target_breaks_no_rule_but_a_missing_value_is_a_group():
 
 def test_a_key_with_duplicated_rows_does_not_flood_the_list(orders):
     found = infosift.profile(pl.concat([orders, orders[100:130]]))
-    assert found.keys == (infosift.Key(("id",), 30),)
+    assert [(key.columns, key.repeats) for key in found.keys] == [(("id",), 30)]
     assert len(found) == 2
     assert "id (but for 30 rows)" in str(found)
 

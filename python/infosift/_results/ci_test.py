@@ -44,9 +44,9 @@ class CITestResult(Result):
     stopped_early: bool
     rows: int
     kinds: dict[str, Kind]
-    method: str = "permutation"
-    groups: str | None = None
-    series: bool = False
+    method: str
+    groups: str | None
+    series: bool
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, CITestResult) and self._plain() == other._plain()

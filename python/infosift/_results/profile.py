@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -41,7 +41,7 @@ class Rule:
     target: str
     score: float
     violations: int
-    coverage: float = field(default=1.0, repr=False, compare=False)
+    coverage: float = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ class Key:
 
     columns: tuple[str, ...]
     repeats: int
-    by_chance: bool = field(default=False, repr=False, compare=False)
-    repeated_rows: tuple[tuple[int, ...], ...] = field(default=(), repr=False, compare=False)
+    by_chance: bool = field(repr=False, compare=False)
+    repeated_rows: tuple[tuple[int, ...], ...] = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True, repr=False)
@@ -86,19 +86,10 @@ class Profile(Ranking[Rule]):
     measure: str
     min_score: float
     rows: int
-    cover: tuple[Rule, ...] = field(default=(), compare=False)
-    entities: tuple[tuple[str, ...], ...] = field(default=(), compare=False)
-    empty: tuple[str, ...] = field(default=(), compare=False)
-    nearly_constant: tuple[str, ...] = field(default=(), compare=False)
-
-    def __post_init__(self) -> None:
-        # A profile that was made or pickled without a cover is its own.
-        if not self.cover and not self.entities:
-            object.__setattr__(self, "cover", self.dependencies)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.__post_init__()
+    cover: tuple[Rule, ...] = field(compare=False)
+    entities: tuple[tuple[str, ...], ...] = field(compare=False)
+    empty: tuple[str, ...] = field(compare=False)
+    nearly_constant: tuple[str, ...] = field(compare=False)
 
     def to_polars(self) -> pl.DataFrame:
         """One row a rule, with `columns`, `target`, `score` and `violations`."""

@@ -1,0 +1,66 @@
+"""All that is known of how results and selectors were stored in earlier releases."""
+
+import importlib
+import sys
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any
+
+Fields = dict[str, Any]
+Step = Callable[[Fields], Fields]
+
+# f177782 and b81b99b pickled their objects as they were, with nothing to tell the two apart.
+UNVERSIONED = 0
+VERSION = 1
+
+
+def added(**defaults: object) -> Step:
+    return lambda fields: defaults | fields
+
+
+def removed(*names: str) -> Step:
+    return lambda fields: {name: value for name, value in fields.items() if name not in names}
+
+
+# Each step brings the fields of one class up to a version, after those of the objects in them.
+STEPS: list[tuple[int, str, Step]] = [
+    (1, "AdditiveSelector", removed("_sklearn_version")),
+    (1, "CITestResult", added(method="permutation", groups=None, series=False)),
+    (1, "DependencySelector", removed("_sklearn_version")),
+    (1, "Key", added(by_chance=False, repeated_rows=())),
+    (1, "Profile", added(entities=(), empty=(), nearly_constant=())),
+    (1, "Profile", lambda fields: {"cover": fields["dependencies"]} | fields),
+    (1, "Rule", added(coverage=1.0)),
+]
+
+# Unversioned pickles name each class by its module. These have since moved, or gone: an object of
+# a class that is no longer stored loads as a `Retired`, for the step of its owner to read.
+OLD_NAMES = {
+    "_mixed.blanket": ["Blanket"],
+    "_mixed.result": ["CITestResult"],
+    "_profile.result": ["Key", "Profile", "Rule"],
+    "_search.explanation": ["Explanation"],
+    "_search.results": ["Dependency", "Discovery", "Stats"],
+}
+
+
+class Retired:
+    """Has the old object's fields as its attributes."""
+
+
+def migrated(name: str, version: int, fields: Fields) -> Fields:
+    for since, owner, step in STEPS:
+        if owner == name and version < since:
+            fields = step(fields)
+    return fields
+
+
+def restore_old_names(classes: Mapping[str, type]) -> None:
+    for path, names in OLD_NAMES.items():
+        module_name = f"infosift.{path}"
+        try:
+            module = importlib.import_module(module_name)
+        except ModuleNotFoundError:
+            module = sys.modules[module_name] = ModuleType(module_name)
+        for name in names:
+            setattr(module, name, classes.get(name, Retired))
