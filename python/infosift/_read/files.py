@@ -16,7 +16,7 @@ from infosift._read.text.delimited import read_delimited
 from infosift._read.workbook import read_workbook
 
 MAX_BYTES_READ_WHOLE = 16 << 30
-_GZIP, _WORKBOOKS = b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+GZIP, WORKBOOKS = b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_COMPRESSIONS = (b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 
 
@@ -38,7 +38,7 @@ def open_file(file: File, known_text: KnownText) -> Any:
 
     try:
         source = _read_whole(sys.stdin.buffer) if path == "-" else _locate(Path(path))
-        frame, reading = with_engine(_read, source, Reading(options, known_text))
+        frame, reading = with_engine(read_source, source, Reading(options, known_text))
     except (InputError, OSError) as error:
         cause = getattr(error, "strerror", None) or error
         if "://" in name:
@@ -68,8 +68,8 @@ def _read_whole(stream: io.BufferedIOBase | BinaryIO, size: int = 0) -> bytes:
     raise InputError("it holds over 16 GiB; convert it to Parquet, or pass polars.scan_csv(path)")
 
 
-def _read(source: bytes | Path, reading: Reading) -> tuple[object, Reading]:
-    if isinstance(source, bytes) and source.startswith(_GZIP):
+def read_source(source: bytes | Path, reading: Reading) -> tuple[object, Reading]:
+    if isinstance(source, bytes) and source.startswith(GZIP):
         try:
             source = _read_whole(gzip.GzipFile(fileobj=io.BytesIO(source)))
         except (OSError, EOFError, zlib.error) as error:
@@ -82,5 +82,5 @@ def _read(source: bytes | Path, reading: Reading) -> tuple[object, Reading]:
         return frame, reading
     if source.startswith(_OTHER_COMPRESSIONS):
         raise InputError("it is compressed, but not by gzip; unpack it first")
-    reader = read_workbook if source.startswith(_WORKBOOKS) else read_delimited
+    reader = read_workbook if source.startswith(WORKBOOKS) else read_delimited
     return reader(source, reading), reading

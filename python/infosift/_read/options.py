@@ -64,6 +64,9 @@ class Reading:
         self.known_text, self.is_plain_csv = known_text, False
         self.options, self.guesses, self.doubts = options, dict[str, object](), list[str]()
         self.separator, self.row_numbers = options.separator, np.arange(0)
+        # The quote of delimited text, and the name that each column had in the grid: its position.
+        self.quote: str | None = None
+        self.fields = dict[str, str]()
         self.marks = ALL_MARKS if options.missing is None else {"", *options.missing}
         # `shown` holds each decimal mark and day order that some column can only be read with.
         self.marks_met, self.shown = set[str](), set[str | bool]()

@@ -54,7 +54,7 @@ def read_delimited(content: bytes, reading: Reading) -> pl.DataFrame:
     reading.separator = reading.separator or _separator(content, reading)
     reading.is_plain_csv = reading.separator == "," and b'"' not in content
     text = _checked_for_stray_quotes(_Text(content, reading.separator), reading)
-    top = text.top(reading.options.header_row or 0)
+    top, reading.quote = text.top(reading.options.header_row or 0), text.quote
     above = top[: find_header(top, reading)]
     width, below = max(map(len, above[-1:] or top)), list(filter(None, top[len(above) :]))
     # R starts each row with a name of its own, which the header leaves out.

@@ -183,5 +183,5 @@ def _named(grid: pl.DataFrame, header: Row, reading: Reading) -> dict[str, pl.Se
                 unique = f"{stem}_{repeats[stem] + 1}"
             if name and name != unique:
                 reading.doubt(f"a second column named {name!r} is now {unique!r}", "rename one")
-            columns[unique] = column
+            columns[unique], reading.fields[unique] = column, column.name
     return columns
