@@ -176,7 +176,7 @@ def test_repairs_are_refused_on_another_table():
     errors = infosift.find_errors(dirty, rules=[("zip", "city")])
     for other, message in [
         (dirty[1:], "1,199 rows, not 1,200"),
-        (dirty.reverse(), "in row 0, not 'Dortmudn'"),
+        (dirty.reverse(), "holds '1199' in row 0, not '0'"),
         (dirty.drop("city"), "no column 'city'"),
     ]:
         with pytest.raises(infosift.InputError, match=message):

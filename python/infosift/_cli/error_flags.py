@@ -1,8 +1,6 @@
 """The flags and the output that `errors` and `check` share."""
 
-import re
 from argparse import ArgumentParser
-from decimal import Decimal
 
 from infosift._base.destination import Destination
 from infosift._cli import flags
@@ -26,13 +24,7 @@ def add_common(parser: ArgumentParser) -> None:
 def output(errors: Errors[RuleSet], report: Destination | None) -> Output:
     if report is not None:
         report.write(errors.to_html())
-    rows = (tuple(map(_as_signed, row)) for row in errors.to_polars().iter_rows())
+    rows = errors.to_polars().iter_rows()
     return Output(
         lambda: summarise(errors, len(errors)).text(), list(CELL_TYPES), rows, errors.to_json
     )
-
-
-def _as_signed(cell: object) -> object:
-    """A negative number would be taken for a formula, and marked, if it stayed text."""
-    is_negative = isinstance(cell, str) and re.fullmatch(r"-(0|[1-9][0-9]*)(\.[0-9]+)?", cell)
-    return Decimal(str(cell)) if is_negative else cell

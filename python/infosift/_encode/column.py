@@ -58,7 +58,9 @@ class Column:
         """The user's own value in a row, or None where it is missing."""
         if self.missing is not None and self.missing[row]:
             return None
-        return self.source[int(row if self.source_rows is None else self.source_rows[row])]
+        at = int(row if self.source_rows is None else self.source_rows[row])
+        is_time = self.source.dtype.is_temporal()
+        return python_values(self.source[at : at + 1])[0] if is_time else self.source[at]
 
 
 def as_column(series: pl.Series) -> Column:
@@ -91,13 +93,25 @@ def _arrays(numbers: pl.Series) -> tuple[NDArray[Any], Mask | None]:
 
 def python_values(series: pl.Series) -> list[Any]:
     """Dates and times are NumPy's if one lies beyond Python's years, as a mark for "never" may."""
-    if series.dtype in (pl.Date, pl.Datetime, pl.Duration):
-        times = series.to_numpy()
-        days = times[~np.isnat(times)].astype(f"{times.dtype.kind}8[D]").view(np.int64)
-        least, most = _PYTHON_SPANS if series.dtype == pl.Duration else _PYTHON_DATES
-        if ((days < least.days) | (days > most.days)).any():
-            return [None if np.isnat(time) else time for time in times]
-    return series.to_list()
+    if not beyond_python(series).any():
+        return series.to_list()
+    # NumPy takes the least tick, a database's -infinity, for a missing value.
+    times = series.to_numpy()
+    times = np.maximum(times.view(np.int64), -(2**63) + 1).view(times.dtype)
+    return [None if gap else time for time, gap in zip(times, series.is_null(), strict=True)]
+
+
+def beyond_python(series: pl.Series) -> Mask:
+    """Which cells hold a date or a duration that Python's own types cannot."""
+    if series.dtype not in (pl.Date, pl.Datetime, pl.Duration):
+        return np.zeros(len(series), bool)
+    times = series.to_numpy()
+    days = times.astype(f"{times.dtype.kind}8[D]").view(np.int64)
+    least, most = _PYTHON_SPANS if series.dtype == pl.Duration else _PYTHON_DATES
+    # A zone may carry a moment over the edge.
+    margin = int(getattr(series.dtype, "time_zone", None) not in (None, "UTC"))
+    is_within = (days >= least.days + margin) & (days <= most.days - margin)
+    return np.asarray(~is_within & series.is_not_null().to_numpy())
 
 
 def _physical(series: pl.Series) -> pl.Series | None:

@@ -2,10 +2,12 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_NEGATIVE = re.compile(r"-(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+]?[0-9]+)?")
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -20,8 +22,7 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def _inert(value: object) -> object:
-    if isinstance(value, str) and (
-        value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
-    ):
-        return "'" + value
-    return value
+    if not isinstance(value, str) or _NEGATIVE.fullmatch(value):
+        return value
+    is_active = value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
+    return "'" + value if is_active else value

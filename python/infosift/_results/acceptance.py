@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import compress
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -45,15 +46,17 @@ def chosen_repairs(
     accept: Accepted | None,
 ) -> dict[str, Repairs]:
     """The cells to write, for each column that has any. Cells of one tie share a number."""
-    is_chosen = pl.col("kind").is_in(SAFE_KINDS)
+    kinds = cells["kind"].to_numpy()
+    is_chosen = np.isin(kinds, SAFE_KINDS)
     if min_probability is not None:
-        is_chosen = pl.col("probability") >= real_number("min_probability", min_probability, most=1)
+        least = real_number("min_probability", min_probability, most=1)
+        is_chosen = cells["probability"].to_numpy() >= least
     is_frame = isinstance(accept, Mapping | PathLike) or hasattr(type(accept), "columns")
     if accept is not None and not is_frame:
-        is_chosen |= pl.col("kind").is_in(_kinds(accept))
+        is_chosen |= np.isin(kinds, _kinds(accept))
     # Changing both cells of a tie would break the rule again.
-    chosen = cells.filter(is_chosen, pl.col("kind") != "tie")
-    texts = {(row, name): new for row, name, new in chosen["row", "column", "suggestion"].rows()}
+    chosen = compress(cells.iter_rows(), is_chosen & (kinds != "tie"))
+    texts = {(row, name): new for row, name, _, new, *_ in chosen}
     found = {(cell[0], cell[1]): cell for cell in cells.iter_rows()}
     if is_frame:
         texts |= _without_rivals(_reviewed(accept, found), found, ties)

@@ -6,17 +6,18 @@ from typing import Any, Generic, TypeVar
 
 import polars as pl
 
-from infosift._base.names import resolve
 from infosift._base.words import counted, listed
-from infosift._errors import InputError
 from infosift._present.json import json_text
 from infosift._present.marked_rows import Mark, marked_rows_page, probability_text
 from infosift._present.summary import Summary
 from infosift._present.words import MISSING
-from infosift._read import Data, open_table
+from infosift._read import Data, Table, open_table
 from infosift._results.acceptance import SAFE_KINDS, Accepted, chosen_repairs
-from infosift._results.repairs import Repairs
+from infosift._results.repairs import Repairs, examined_columns
 from infosift._results.result import Result
+from infosift._write.changes import Changes
+from infosift._write.fingerprint import Fingerprint
+from infosift._write.frames import fetched, repaired_copy
 
 _Rules = TypeVar("_Rules")
 
@@ -75,6 +76,7 @@ class Errors(Result, Generic[_Rules]):
     _ties: dict[tuple[int, str], int]
     # The text of every column, in the first rows that `_cells` names.
     _context: dict[str, list[str | None]]
+    _fingerprint: Fingerprint
 
     def __len__(self) -> int:
         return self._cells.height
@@ -115,37 +117,42 @@ class Errors(Result, Generic[_Rules]):
 
     def apply(
         self, data: Data, min_probability: float | None = None, *, accept: Accepted | None = None
-    ) -> pl.DataFrame:
+    ) -> Data:
         """A copy of the table with the safe repairs written in. Each column keeps its type.
 
         The safe kinds are `confirmed`, `variant`, `encoding` and `typo`. Any other finding may be
         a rare but true value, so its cell changes only if you accept it.
 
-        The copy is a Polars frame, and so has no pandas index.
+        A pandas frame comes back as pandas, with its index. Anything else comes back as a Polars
+        frame.
 
         Args:
-            data: The table in which the errors were found.
+            data: The table in which the errors were found, in any container. Another is refused.
             min_probability: If given, the findings from this probability are written in place of
                 the safe ones, whatever their kind. Ties are left.
             accept: More to write: one kind, several, or the rows of `to_polars()` that you have
                 reviewed, as a Polars or pandas frame. You may edit their suggestions. Only such a
                 frame can settle a tie.
         """
-        chosen = chosen_repairs(self._cells, self._repairs, self._ties, min_probability, accept)
-        table = open_table(data)
-        resolve(self._repairs, table.names, "data")
-        columns = {series.name: series for series in table.load(table.names)}
-        if columns and (height := len(columns[table.names[0]])) != self.rows:
-            raise InputError(
-                f"the table has {counted(height, 'row')}, not {self.rows:,}; "
-                "apply the errors to the table in which they were found"
-            )
-        for name, repairs in chosen.items():
-            columns[name] = repairs.applied(columns[name], 0)
-        return pl.DataFrame(columns)
+        table = fetched(open_table(data, self._fingerprint.known_text))
+        return repaired_copy(data, table, changes_in(self, table, min_probability, accept))
 
     def _summaries(self) -> list[Summary]:
         return [summarise(self, CELLS_SHOWN)]
+
+
+def changes_in(
+    errors: Errors[Any], table: Table, min_probability: float | None, accept: Accepted | None
+) -> dict[str, Changes]:
+    """What `apply` writes, by column."""
+    chosen = chosen_repairs(errors._cells, errors._repairs, errors._ties, min_probability, accept)
+    shown = list(dict.fromkeys(errors._cells["row"].to_list()))
+    known = {name: dict(zip(shown, texts, strict=False)) for name, texts in errors._context.items()}
+    for name, repairs in errors._repairs.items():
+        known[name].update(zip(repairs.rows.tolist(), repairs.old, strict=True))
+    columns = examined_columns(table, errors.rows, errors._fingerprint, known)
+    changes = {name: Changes.of(columns[name], one.rows, one.new) for name, one in chosen.items()}
+    return {name: own for name, own in changes.items() if len(own.rows)}
 
 
 def summarise(errors: Errors[Any], most: int) -> Summary:

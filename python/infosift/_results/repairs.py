@@ -1,34 +1,22 @@
-"""Cells as text, and new values written into a copy of their column."""
+"""The repairs of one column, and the proof that a table is the one that they were found in."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from infosift._base.names import resolve
 from infosift._base.words import counted
-from infosift._encode.column import python_values
-from infosift._errors import InputError, warn
+from infosift._encode.texts import texts_at
+from infosift._errors import InputError
+from infosift._read import Table
+from infosift._write.fingerprint import Fingerprint, digest
 
-
-def is_text(series: pl.Series) -> bool:
-    return series.dtype in (pl.String, pl.Categorical, pl.Enum)
-
-
-def as_text(series: pl.Series) -> pl.Series:
-    """NaN is missing, as it is everywhere."""
-    if series.dtype in (pl.Duration, pl.Binary):
-        texts = [None if value is None else str(value) for value in python_values(series)]
-        return pl.Series(texts, dtype=pl.String)
-    text = series.alias("").cast(pl.String)
-    if series.dtype.is_float():
-        text = pl.Series([None if one == "NaN" else one for one in text], dtype=pl.String)
-    return text
-
-
-def texts_at(series: pl.Series, rows: Sequence[int] | NDArray[np.integer]) -> list[str | None]:
-    return as_text(series[np.asarray(rows, np.uint32)]).to_list()
+# What a whole number or a date gains in a container that holds it as a float or a moment.
+_PADDING = re.compile(r"(\.0*| 00:00:00\.?0*)$")
 
 
 @dataclass(frozen=True)
@@ -40,34 +28,42 @@ class Repairs:
     old: list[str | None]
     new: pl.Series
 
-    def applied(self, series: pl.Series, least: float) -> pl.Series:
-        for row, old, now in zip(self.rows, self.old, texts_at(series, self.rows), strict=True):
-            if now != old:
-                raise InputError(
-                    f"column {series.name!r} holds {now!r} in row {row}, not {old!r}; "
-                    "apply the errors to the table in which they were found"
-                )
-        new, fits = _converted(self.new, series.dtype)
-        is_likely = self.probabilities >= least
-        if left_out := int((is_likely & ~fits).sum()):
-            warn(
-                f"column {series.name!r} cannot hold {counted(left_out, 'suggestion')} as "
-                f"{series.dtype}; cast it to a wider type to repair those cells"
-            )
-        chosen = np.flatnonzero(is_likely & fits)
-        positions = np.arange(len(series))
-        positions[self.rows[chosen]] = len(series) + chosen
-        return series.clone().append(new)[positions]
+
+def examined_columns(
+    table: Table,
+    height: int,
+    fingerprint: Fingerprint,
+    known: Mapping[str, Mapping[int, str | None]],
+) -> dict[str, pl.Series]:
+    """The columns that were examined, unless they have changed since.
+
+    `known` has the text of some cells of each. It shows where a column differs, and is all there
+    is to go by for a column without a digest.
+    """
+    columns = table.load(resolve(known, table.names, "data"))
+    for column in columns:
+        name = column.name
+        if len(column) != height:
+            spent = "" if len(column) else " (a stream can be read only once)"
+            raise _refusal(f"it has {counted(len(column), 'row')}, not {height:,}{spent}")
+        expected = fingerprint.digests.get(name)
+        if expected is not None and digest(column) == expected:
+            continue
+        rows = sorted(known[name])
+        for row, now in zip(rows, texts_at(column, rows), strict=True):
+            if not _are_alike([now, old := known[name][row]]):
+                raise _refusal(f"column {name!r} holds {now!r} in row {row}, not {old!r}")
+        if expected is not None:
+            raise _refusal(f"column {name!r} has other values, or has them in another order")
+    return {column.name: column for column in columns}
 
 
-def _converted(values: pl.Series, dtype: pl.DataType) -> tuple[pl.Series, NDArray[np.bool_]]:
-    """The values in the type, and which of them it holds without loss."""
-    if values.dtype == dtype:
-        return values, np.ones(len(values), bool)
-    if dtype == pl.Null or (dtype == pl.Boolean and values.dtype == pl.String):
-        truths = {"true": True, "false": False} if dtype == pl.Boolean else {}
-        new = pl.Series([truths.get(value) for value in values], dtype=dtype)
-    else:
-        new = values.cast(dtype, strict=False)
-    pairs = zip(as_text(values), as_text(new.cast(values.dtype, strict=False)), strict=True)
-    return new, np.array([wanted == held for wanted, held in pairs], bool)
+def _are_alike(texts: Sequence[str | None]) -> bool:
+    return len({text and _PADDING.sub("", text) for text in texts}) == 1
+
+
+def _refusal(difference: str) -> InputError:
+    return InputError(
+        f"this is not the table that was examined: {difference}; "
+        "apply the errors to the table in which they were found, or look for errors again"
+    )

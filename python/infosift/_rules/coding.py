@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from infosift._encode.codes import categories
 from infosift._encode.column import as_column
+from infosift._encode.texts import as_text, is_text
 from infosift._errors import InputError
+from infosift._read.engine import with_engine
 from infosift._read.text.dates import parse_moments
-from infosift._results.repairs import as_text, is_text
 from infosift._rules.json_values import TIME_UNITS
 
 MISSING = np.iinfo(np.uint32).max
@@ -65,7 +66,8 @@ def _comparable(parts: list[pl.Series]) -> list[pl.Series]:
         if common is not None and not has_text:
             return [_cast(part, common) for part in parts]
         if common is not None and _is_written_plainly(common):
-            return _as_texts(parts, common)
+            texts = [_cast(part, common) if _is_typed(part) else part for part in parts]
+            return with_engine(_as_texts, [part.rechunk() for part in texts], common)
     raise InputError(
         f"column {name!r} holds {parts[0].dtype} values, which cannot be compared with the "
         f"{types[-1]} values of the rules; cast it, or fit the rules again"
@@ -98,13 +100,13 @@ def _cast(part: pl.Series, dtype: pl.DataType) -> pl.Series:
     return part.cast(dtype)
 
 
+def _is_typed(part: pl.Series) -> bool:
+    return part.dtype != pl.String or part.null_count() == len(part)
+
+
 def _as_texts(parts: list[pl.Series], dtype: pl.DataType) -> list[pl.Series]:
     """Text that reads as a value of the type is spelled as that is, so "01234" equals 1234."""
-    typed = {
-        at: as_text(_cast(part, dtype))
-        for at, part in enumerate(parts)
-        if part.dtype != pl.String or part.null_count() == len(part)
-    }
+    typed = {at: as_text(part) for at, part in enumerate(parts) if _is_typed(part)}
     known = pl.concat(typed.values()).implode()
 
     def respelled(text: pl.Series) -> pl.Series:
@@ -121,10 +123,8 @@ def _readings(text: pl.Series, dtype: pl.DataType) -> list[pl.Series]:
         lower = text.str.to_lowercase()
         return [lower.set(~lower.is_in(["true", "false"]), None)]
     if dtype.is_numeric():
-        return [_numbers(text.str.replace(mark, ".", literal=True), dtype) for mark in ".,"]
+        return [_numbers(one, dtype) for one in (text, text.str.replace(",", ".", literal=True))]
     moments = [parse_moments(text.fill_null(""), day_first) for day_first in (True, False)]
-    if dtype == pl.Date:
-        return [_if_equal(one.cast(dtype), one) for one in moments]
     return [_if_equal(one.cast(dtype, strict=False), one) for one in moments]
 
 

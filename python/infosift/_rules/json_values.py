@@ -10,9 +10,10 @@ import polars as pl
 
 TIME_UNITS = ("ms", "us", "ns")
 _CLOCK = r"\d\d:\d\d(:\d\d(\.\d{1,9})?)?"
-_DAY = r"-?\d{3,7}-\d\d-\d\d"
+_DAY = r"-?\d{3,9}-\d\d-\d\d"
 _EPOCH = "1970-01-01T"
 _DECIMAL_DIGITS = 38
+_NANOSECONDS = {"D": 86_400 * 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 
 TYPES: dict[str, pl.DataType] = {
     "text": pl.String(),
@@ -45,9 +46,13 @@ def to_json_values(series: pl.Series) -> tuple[str, list[Any]]:
     ticks = series.to_physical().to_numpy().astype(np.int64)
     if dtype == pl.Duration:
         return name, ticks.tolist()
-    texts = np.datetime_as_string(ticks.view(f"M8[{_unit(dtype)}]")).tolist()
-    if name != "date":
-        texts = [text.rstrip("0").removesuffix(".") for text in texts]
+    if name == "date":
+        return name, np.datetime_as_string(ticks.view("M8[D]")).tolist()
+    # NumPy would take the least tick, a database's -infinity, for a missing value.
+    per_tick = _NANOSECONDS[_unit(dtype)]
+    seconds, rest = np.divmod(ticks, 10**9 // per_tick)
+    pairs = zip(np.datetime_as_string(seconds.view("M8[s]")), rest * per_tick, strict=True)
+    texts = [f"{whole}.{fraction:09}".rstrip("0").removesuffix(".") for whole, fraction in pairs]
     return name, [text.removeprefix(_EPOCH) for text in texts] if name == "time" else texts
 
 
@@ -108,8 +113,8 @@ def _ticks(text: str, dtype: pl.DataType, bits: int) -> int:
     """NumPy would wrap around in silence, so it gives only the seconds."""
     whole, _, fraction = text.partition(".")
     seconds = int(np.datetime64(whole, "s").astype(np.int64))
-    per_tick = {"D": 86_400 * 10**9, "ms": 10**6, "us": 10**3, "ns": 1}[_unit(dtype)]
+    per_tick = _NANOSECONDS[_unit(dtype)]
     ticks, rest = divmod(seconds * 10**9 + int(fraction.ljust(9, "0")), per_tick)
-    if rest or abs(ticks) >= 2 ** (bits - 1):
+    if rest or not -(2 ** (bits - 1)) <= ticks < 2 ** (bits - 1):
         raise ValueError
     return ticks

@@ -5,7 +5,7 @@ from functools import cache
 
 from infosift._base.words import counted, listed
 from infosift._core.requests import CellFinding
-from infosift._results.repairs import as_text
+from infosift._encode.texts import as_text
 from infosift._rules.coding import MISSING, CodedColumn
 from infosift._rules.rule import KnownRule
 

@@ -171,7 +171,7 @@ def open_for(rules: RuleSet, data: Data) -> tuple[Table, list[KnownRule]]:
     known_text = defaultdict[str, set[str]](set)
     for series in (series for rule in rules._rules for series in rule.stored()):
         if series.dtype == pl.String:
-            known_text[series.name].update(series.filter(series.is_in(list(ALL_MARKS))))
+            known_text[series.name].update(ALL_MARKS.intersection(series.to_list()))
     table = open_table(data, known_text)
     for rule in rules._rules:
         resolve(rule.names, table.names, f"the rule {rule}")

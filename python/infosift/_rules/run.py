@@ -11,13 +11,15 @@ import polars as pl
 from infosift._core import native
 from infosift._core.requests import CellFinding, UsedRule
 from infosift._core.running import running
+from infosift._encode.texts import texts_at
 from infosift._read import Table
 from infosift._results.errors import CELL_TYPES, ROWS_IN_REPORT, UNSEEN_TYPES, Errors
-from infosift._results.repairs import Repairs, texts_at
+from infosift._results.repairs import Repairs
 from infosift._rules.coding import CodedColumn
 from infosift._rules.reasons import Reasons
 from infosift._rules.rule import KnownRule
 from infosift._rules.values import as_stored
+from infosift._write.fingerprint import Fingerprint
 
 _Rules = TypeVar("_Rules")
 
@@ -112,8 +114,17 @@ class Run:
         shown = list(dict.fromkeys(finding[0] for finding in self.findings))[:ROWS_IN_REPORT]
         context = {name: texts_at(column.source, shown) for name, column in self.columns.items()}
         rows = len(self.columns[names[0]].source) if names else 0
+        fingerprint = Fingerprint.of(column.source for column in self.columns.values())
         return Errors(
-            rules, self._unseen(), rows, self.min_probability, frame, repairs, self._ties(), context
+            rules,
+            self._unseen(),
+            rows,
+            self.min_probability,
+            frame,
+            repairs,
+            self._ties(),
+            context,
+            fingerprint,
         )
 
     def _ties(self) -> dict[tuple[int, str], int]:

@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from infosift._encode.texts import is_text
 from infosift._errors import InputError
-from infosift._results.repairs import is_text
 
 
 def as_stored(series: pl.Series) -> pl.Series:

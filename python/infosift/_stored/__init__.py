@@ -24,6 +24,7 @@ from infosift._rules.rule import KnownRule
 from infosift._rules.rule_set import RuleSet
 from infosift._stored import arrays
 from infosift._stored.migrations import UNVERSIONED, VERSION, Fields, migrated, restore_old_names
+from infosift._write.fingerprint import Fingerprint
 
 # Pickles hold these names, so a class that is renamed keeps its key.
 CLASSES: dict[str, type] = {
@@ -34,6 +35,7 @@ CLASSES: dict[str, type] = {
     "Edge": Edge,
     "Errors": Errors,
     "Explanation": Explanation,
+    "Fingerprint": Fingerprint,
     "Graph": Graph,
     "Key": Key,
     "KnownRule": KnownRule,

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any
 
+from infosift._write.fingerprint import Fingerprint
+
 Fields = dict[str, Any]
 Step = Callable[[Fields], Fields]
 
@@ -27,6 +29,7 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "AdditiveSelector", removed("_sklearn_version")),
     (1, "CITestResult", added(method="permutation", groups=None, series=False)),
     (1, "DependencySelector", removed("_sklearn_version")),
+    (1, "Errors", added(_fingerprint=Fingerprint(digests={}, known_text={}))),
     (1, "Key", added(by_chance=False, repeated_rows=())),
     (1, "Profile", added(entities=(), empty=(), nearly_constant=())),
     (1, "Profile", lambda fields: {"cover": fields["dependencies"]} | fields),

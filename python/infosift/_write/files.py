@@ -1,0 +1,145 @@
+"""A repaired copy of a file, in the file's own format."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from infosift._base.destination import Destination, FileKind, as_path
+from infosift._errors import InputError, warn
+from infosift._read import Table, open_table
+from infosift._read.columnar import ARROW, ARROW_STREAM, PARQUET
+from infosift._read.engine import with_engine
+from infosift._read.files import GZIP, WORKBOOKS, File, read_source
+from infosift._read.options import KnownText, Reading
+from infosift._write.changes import Changes
+from infosift._write.columnar import pyarrow, repaired_columnar
+from infosift._write.delimited import repaired_text
+from infosift._write.fingerprint import Fingerprint
+
+_TEXT, _WORKBOOK = "delimited text", "a workbook"
+_STARTS = {"Parquet": (PARQUET,), "Arrow": (ARROW, ARROW_STREAM), _WORKBOOK: WORKBOOKS}
+_SUFFIXES = {
+    **dict.fromkeys((".csv", ".tsv"), _TEXT),
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), _WORKBOOK),
+    **dict.fromkeys((".arrow", ".feather"), "Arrow"),
+    ".parquet": "Parquet",
+}
+_START_BYTES = 1 << 16
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A file that can be written again faithfully, and where its repaired copy goes."""
+
+    file: File
+    format: str
+    destination: Destination
+
+    @classmethod
+    def planned(cls, file: File, output: Path) -> Self:
+        """Refuses, before any work, what could not be written as it was."""
+        path = as_path(file.path)
+        if file.path == "-" or not path.is_file():
+            if file.path == "-" or (path.exists() and not path.is_dir()):
+                raise InputError("--output reads its input twice; save it to a file, and name that")
+            open_table(file)  # Says so if there is no such file.
+            raise InputError(
+                f"{path}: --output writes one file; name each part in turn, "
+                "with the rules of the whole from --save-rules"
+            )
+        start = _start(path)
+        if (form := _format(start)) == _WORKBOOK:
+            raise InputError(
+                f"{path}: --output would lose a workbook's formulas and formats; "
+                "save the sheet as CSV and repair that, or mend the listed cells by hand"
+            )
+        if form != _TEXT:
+            pyarrow()
+        if _SUFFIXES.get(output.suffix.lower(), form) != form:
+            warn(f"{output} will be {form}, as {path} is; give it a name that says so")
+        destination = Destination(output, FileKind(form, lambda old: _is_like(_start(old), start)))
+        destination.check()
+        return cls(file, form, destination)
+
+    def read(self, known_text: KnownText) -> "Original":
+        stored = as_path(self.file.path).read_bytes()
+        if self.format == _TEXT:
+            return Original(self, stored, *_read_text(self.file, stored, known_text))
+        return Original(self, stored, open_table(self.file), Reading(self.file.options, {}))
+
+
+@dataclass(frozen=True)
+class Original:
+    copy: Copy
+    stored: bytes
+    table: Table
+    reading: Reading
+
+    def write(self, changes: Mapping[str, Changes]) -> None:
+        try:
+            content = self._repaired(changes) if changes else self.stored
+        except InputError as error:
+            raise InputError(f"{self.copy.file.path}: nothing was written: {error}") from error
+        self.copy.destination.write(content)
+
+    def _repaired(self, changes: Mapping[str, Changes]) -> bytes:
+        is_packed = self.stored.startswith(GZIP)
+        content = gzip.decompress(self.stored) if is_packed else self.stored
+        if self.copy.format == _TEXT:
+            content = repaired_text(content, self.reading, changes)
+            self._verify(content, changes)
+        else:
+            content = repaired_columnar(content, changes)
+        return gzip.compress(content, compresslevel=6, mtime=0) if is_packed else content
+
+    def _verify(self, content: bytes, changes: Mapping[str, Changes]) -> None:
+        """The new text must read as the old, but for the changes."""
+        old = self.table.load(self.table.names)
+        wanted = Fingerprint.of(
+            changes[one.name].repaired() if one.name in changes else one for one in old
+        )
+        table, _ = _read_text(self.copy.file, content, wanted.known_text)
+        found = Fingerprint.of(table.load(table.names))
+        for name, digest in wanted.digests.items():
+            if found.digests.get(name) != digest:
+                raise InputError(
+                    f"column {name!r} would not read back as it was repaired; "
+                    "give it as --text, or leave it out with --exclude"
+                )
+
+
+def _read_text(file: File, content: bytes, known_text: KnownText) -> tuple[Table, Reading]:
+    """In silence, since the doubts were told when the file was examined."""
+    frame: Any
+    frame, reading = with_engine(read_source, content, Reading(file.options, known_text))
+    return open_table(frame), reading
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        start = file.read(_START_BYTES)
+    if start.startswith(GZIP):
+        with suppress(zlib.error):
+            return zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(start, _START_BYTES)
+    return start
+
+
+def _format(start: bytes) -> str:
+    return next((name for name, marks in _STARTS.items() if start.startswith(marks)), _TEXT)
+
+
+def _is_like(start: bytes, original: bytes) -> bool:
+    """Text has no signature, so it must begin as the original does, or with even rows."""
+    if (form := _format(start)) != _TEXT or form != _format(original):
+        return form == _format(original)
+    lines = start.splitlines()[:3]
+    if lines[:1] == original.splitlines()[:1]:
+        return True
+    counts = ({line.count(separator) for line in lines} for separator in b",;\t|")
+    is_even = any(len(one) == 1 and 0 not in one for one in counts)
+    return is_even and len(lines) > 1 and not re.match(rb"\s*[\[{<]", start)
