@@ -2,16 +2,17 @@
 
 use infosift::coding::{CodeVec, Feature};
 use infosift::{Bins, Edge, Kind, NamedColumn, NamedTable};
-use numpy::{IntoPyArray, PyArrayDescrMethods, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArrayDescrMethods};
 use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
+use crate::arrays::Slice;
 use crate::errors::{InputError, to_python};
 
 macro_rules! number_arrays {
     ($($variant:ident($type:ty, $kind:literal)),+) => {
         enum Numbers<'py> {
-            $($variant(PyReadonlyArray1<'py, $type>)),+
+            $($variant(Slice<'py, $type>)),+
         }
 
         /// By hand, since the derived one builds an exception for each type that does not fit.
@@ -79,7 +80,7 @@ enum RawBins {
 pub(crate) struct RawColumn<'py>(
     String,
     Numbers<'py>,
-    Option<PyReadonlyArray1<'py, bool>>,
+    Option<Slice<'py, bool>>,
     Option<String>,
     Option<RawBins>,
     bool,
@@ -114,7 +115,7 @@ impl RawColumn<'_> {
 #[derive(FromPyObject)]
 pub(crate) struct RawTable<'py> {
     columns: Vec<RawColumn<'py>>,
-    weights: Option<PyReadonlyArray1<'py, u64>>,
+    weights: Option<Slice<'py, u64>>,
 }
 
 impl RawTable<'_> {

@@ -1,16 +1,16 @@
 //! Borrows NumPy arrays of category codes as columns of the core.
 
 use infosift::Column;
-use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
+use crate::arrays::Slice;
 use crate::errors::to_python;
 
 /// The `array` of a Python `Codes`.
 #[derive(FromPyObject)]
 pub(crate) enum CodeArray<'py> {
-    Narrow(PyReadonlyArray1<'py, u8>),
-    Wide(PyReadonlyArray1<'py, u32>),
+    Narrow(Slice<'py, u8>),
+    Wide(Slice<'py, u32>),
 }
 
 impl CodeArray<'_> {

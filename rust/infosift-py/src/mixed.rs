@@ -5,16 +5,17 @@ use infosift::mixed::{
     self, AnalyticOptions, EntropyOptions, EstimateOptions, Estimator, Method, Neighbors, Rows,
     Scheme, TestOptions, TestResult, Transform, Variable,
 };
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
+use crate::arrays::Slice;
 use crate::errors::{to_python, unknown};
 use crate::runner::Runner;
 
 #[derive(FromPyObject)]
 pub(crate) enum Array<'py> {
-    Numeric(PyReadonlyArray1<'py, f64>),
-    Categorical(PyReadonlyArray1<'py, u32>),
+    Numeric(Slice<'py, f64>),
+    Categorical(Slice<'py, u32>),
 }
 
 fn variables<'a>(arrays: &'a [Array<'_>]) -> PyResult<Vec<Variable<'a>>> {
@@ -93,7 +94,7 @@ pub(crate) struct TestSettings {
 }
 
 /// Each row's unit.
-type Groups<'py> = Option<PyReadonlyArray1<'py, u32>>;
+type Groups<'py> = Option<Slice<'py, u32>>;
 
 impl TestSettings {
     fn rows<'a>(&self, groups: &'a Groups<'_>) -> PyResult<Rows<'a>> {
@@ -238,7 +239,7 @@ impl PreparedTest {
         Ok(runner.run(py, |control| self.0.surrogates(start..stop, control))?.into_pyarray(py))
     }
 
-    fn conclude(&self, py: Python<'_>, null: PyReadonlyArray1<'_, f64>) -> PyResult<TestOutcome> {
+    fn conclude(&self, py: Python<'_>, null: Slice<'_, f64>) -> PyResult<TestOutcome> {
         Ok(TestOutcome::new(py, self.0.conclude(null.as_slice()?.to_vec())))
     }
 }

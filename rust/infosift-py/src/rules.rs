@@ -1,12 +1,12 @@
 //! The search for wrong cells.
 
 use infosift::rules::{self as core, Cause, Confirmed, Kind, LabelledColumn, Options, Suggestion};
-use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
+use crate::arrays::Slice;
 use crate::runner::Runner;
 
-type Codes<'py> = PyReadonlyArray1<'py, u32>;
+type Codes<'py> = Slice<'py, u32>;
 /// Codes, the number of values, and their texts.
 type Column<'py> = (Codes<'py>, usize, Vec<String>);
 /// Columns, target and stored codes.
