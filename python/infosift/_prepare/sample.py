@@ -4,9 +4,10 @@ import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from infosift._base.names import Names, resolve
 from infosift._core import native
@@ -141,8 +142,7 @@ def _array(column: Column, kind: Kind | None) -> Array:
         least = min(label for label in labels if label is not None)
         values = np.array([0.0 if label is None else float(label - least) for label in labels])
     elif values.dtype.kind in "iu" and len(present) and np.abs(present.astype(float)).max() > 2**53:
-        # Counted from the least, timestamps and other huge integers keep their last digits.
-        values = (values - present.min()).view(np.uint64)
+        values = _from_the_median(values, present)
     numbers = values.astype(np.float64)
     if column.missing is not None:
         numbers[column.missing] = np.nan
@@ -152,6 +152,14 @@ def _array(column: Column, kind: Kind | None) -> Array:
             "values with nulls or numbers"
         )
     return numbers
+
+
+def _from_the_median(values: NDArray[Any], present: NDArray[Any]) -> NDArray[np.float64]:
+    """Timestamps and other huge integers keep their last digits, even beside a distant one."""
+    median = np.partition(present, len(present) // 2)[len(present) // 2]
+    distances = (np.maximum(values, median) - np.minimum(values, median)).view(np.uint64)
+    floats = distances.astype(np.float64)
+    return np.where(values < median, -floats, floats)
 
 
 def _glance(values: Array) -> bytes:

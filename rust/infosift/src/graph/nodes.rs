@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::result::Unusable;
 use crate::base::{Control, Error, require};
 use crate::coding::{Feature, Kind, NamedColumn, NamedTable, repeated_share};
-use crate::mixed::{Order, Variable};
+use crate::mixed::{Order, Variable, autocorrelation};
 use crate::table::{Code, Column, with_codes};
 
 /// With fewer rows, two columns may well agree, or one never repeat, by chance.
@@ -33,7 +33,7 @@ pub(crate) struct Node<'a> {
 impl<'a> Node<'a> {
     fn new(column: &'a NamedColumn<'_>, feature: &Feature) -> Result<Self, Error> {
         let (name, is_numeric) = (&*column.name, feature.kind == Kind::Numeric);
-        let values = if is_numeric { column.floats(None) } else { Vec::new() };
+        let values = if is_numeric { column.relative_floats() } else { Vec::new() };
         require!(
             !values.iter().any(|value| value.is_infinite()),
             "column '{name}' holds an infinity; replace it with a number or a missing value"
@@ -72,9 +72,7 @@ impl<'a> Node<'a> {
     pub(crate) fn drifts(&self) -> bool {
         let ranks = Vec::from_iter(self.quantiles.iter().filter(|u| !u.is_nan()).map(|u| u - 0.5));
         let is_sorted = ranks.is_sorted() || ranks.iter().rev().is_sorted();
-        let following: f64 = ranks.windows(2).map(|pair| pair[0] * pair[1]).sum();
-        let variation: f64 = ranks.iter().map(|rank| rank * rank).sum();
-        ranks.len() >= LEAST_ROWS_TO_JUDGE && !is_sorted && following > DRIFT * variation
+        ranks.len() >= LEAST_ROWS_TO_JUDGE && !is_sorted && autocorrelation(&ranks, 1) > DRIFT
     }
 
     pub(crate) fn column(&self) -> Result<Column<'_>, Error> {

@@ -196,7 +196,7 @@ fn lags(rows: usize) -> impl Iterator<Item = (usize, usize)> {
         .map(move |lag| (lag, width(lag)))
 }
 
-fn autocorrelation(vector: &[f64], lag: usize) -> f64 {
+pub(crate) fn autocorrelation(vector: &[f64], lag: usize) -> f64 {
     let rows = vector.len() - lag;
     dot(&vector[..rows], &vector[lag..]) / (dot(vector, vector) + f64::MIN_POSITIVE)
 }

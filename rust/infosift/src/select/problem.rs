@@ -1,9 +1,10 @@
 //! From a named table to the target, weights and coded candidates that a selection runs on.
 
-use super::model::{MOST_CLASSES, Response, class_totals};
+use super::model::{MOST_CLASSES, Response};
 use super::options::SelectOptions;
 use crate::base::{Control, Error, Fault, require};
 use crate::coding::{Bins, Coding, Feature, Kind, NamedColumn, NamedTable, repeated_share};
+use crate::table::level_totals;
 
 const LEAST_ROWS: usize = 4;
 const MOST_WEIGHT: f64 = 1e12;
@@ -148,7 +149,7 @@ impl<'a> Problem<'a> {
 }
 
 fn checked_weights(column: &NamedColumn<'_>) -> Result<Vec<f64>, Error> {
-    let (weights, name) = (column.floats(None), &column.name);
+    let (weights, name) = (column.floats_from(0, None), &column.name);
     require!(
         !column.holds_labels()
             && weights.iter().all(|weight| (0.0..f64::INFINITY).contains(weight)),
@@ -210,9 +211,13 @@ fn response(
     weights: &[f32],
     rows: f64,
 ) -> Result<Response, Error> {
-    let (name, values) = (&target.name, target.floats(None));
+    let (name, values) = (&target.name, target.relative_floats());
+    let varies = match feature.kind {
+        Kind::Numeric => values.iter().any(|&value| value != values[0]),
+        _ => feature.codings[0].levels > 1,
+    };
     require!(
-        values.iter().any(|&value| value != values[0]),
+        varies,
         "the target {name:?} is constant over the rows in use ({}), so there is nothing to \
          explain; choose one that varies",
         values.len()
@@ -232,7 +237,7 @@ fn response(
         classes.levels(),
         values.len()
     );
-    let sizes = class_totals(classes, weights.iter().map(|&weight| f64::from(weight).max(1.0)));
+    let sizes = level_totals(classes, weights.iter().map(|&weight| f64::from(weight).max(1.0)));
     require!(
         sizes.iter().filter(|&&size| size >= 2.0).count() > 1,
         "the target {name:?} has one row to a class in all classes but one, and nothing can be \

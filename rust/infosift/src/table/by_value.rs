@@ -1,5 +1,8 @@
 //! A column's rows, counted and sorted by value.
 
+use std::iter::repeat;
+use std::ops::AddAssign;
+
 use super::column::{Code, Column, with_codes};
 
 pub(crate) fn level_starts(column: Column<'_>) -> Vec<u32> {
@@ -10,12 +13,23 @@ pub(crate) fn level_starts(column: Column<'_>) -> Vec<u32> {
 }
 
 pub(crate) fn level_rows(column: Column<'_>, weights: Option<&[u64]>) -> Vec<u64> {
-    let mut rows = vec![0; column.levels()];
-    with_codes!(column, |codes| match weights {
-        None => codes.iter().for_each(|code| rows[code.index()] += 1),
-        Some(weights) => codes.iter().zip(weights).for_each(|(c, w)| rows[c.index()] += w),
-    });
-    rows
+    match weights {
+        None => level_totals(column, repeat(1)),
+        Some(weights) => level_totals(column, weights.iter().copied()),
+    }
+}
+
+/// The sum of the rows' weights for each of a column's values.
+pub(crate) fn level_totals<W: AddAssign + Clone + Default>(
+    column: Column<'_>,
+    weights: impl Iterator<Item = W>,
+) -> Vec<W> {
+    let mut totals = vec![W::default(); column.levels()];
+    with_codes!(column, |codes| codes
+        .iter()
+        .zip(weights)
+        .for_each(|(c, w)| totals[c.index()] += w));
+    totals
 }
 
 /// Copies each row to the cursor of its code, and moves that cursor on.

@@ -7,7 +7,7 @@ mod packed;
 mod target;
 
 pub(crate) use bit_planes::MOST_PLANE_LEVELS;
-pub(crate) use by_value::{Minority, level_rows, level_starts, scatter};
+pub(crate) use by_value::{Minority, level_rows, level_starts, level_totals, scatter};
 pub use column::Column;
 pub(crate) use column::{Code, Codes, MAX_ROWS, every_code_occurs, require_rows, with_codes};
 pub(crate) use packed::{Field, Packed};

@@ -29,6 +29,7 @@ pub struct Table<'a> {
     pub(crate) variables: Vec<u32>,
     pub(crate) class_rows: Vec<u64>,
     level_starts: Vec<OnceLock<Vec<u32>>>,
+    commonest_rows: Vec<OnceLock<usize>>,
     minorities: Vec<OnceLock<Minority>>,
     bit_planes: Vec<OnceLock<BitPlanes>>,
     pub(crate) packed: Packed,
@@ -51,6 +52,7 @@ impl<'a> Table<'a> {
             variables: (0..columns.len() as u32).collect(),
             class_rows: level_rows(target, None),
             level_starts: vec![OnceLock::new(); columns.len()],
+            commonest_rows: vec![OnceLock::new(); columns.len()],
             minorities: vec![OnceLock::new(); columns.len()],
             bit_planes: vec![OnceLock::new(); columns.len()],
             packed: Packed::new(columns),
@@ -134,9 +136,11 @@ impl<'a> Table<'a> {
 
     /// The rows that hold a column's commonest value, weights aside.
     pub(crate) fn commonest_rows(&self, column: u32) -> usize {
-        let (starts, rows) = (self.level_starts(column), self.rows() as u32);
-        let ends = starts.iter().skip(1).chain([&rows]);
-        starts.iter().zip(ends).map(|(start, end)| end - start).max().unwrap_or(0) as usize
+        *self.commonest_rows[column as usize].get_or_init(|| {
+            let (starts, rows) = (self.level_starts(column), self.rows() as u32);
+            let ends = starts.iter().skip(1).chain([&rows]);
+            starts.iter().zip(ends).map(|(start, end)| end - start).max().unwrap_or(0) as usize
+        })
     }
 
     /// Where each level of a column would begin if all rows were sorted by it.

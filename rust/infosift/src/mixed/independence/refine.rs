@@ -1,9 +1,9 @@
 //! What the default test adds to the paper's: residuals on Z, and correlations pooled over strata.
 
 use crate::base::{Control, Error, Stream};
+use crate::mixed::algebra::{dot, ridge_basis};
 use crate::mixed::regression::{
-    Predictor, Regression, Scales, Selection, cosines, curves, dot, is_misfit, normal_scores,
-    quantiles, ridge_basis,
+    Predictor, Regression, Scales, Selection, cosines, curves, is_misfit, normal_scores, quantiles,
 };
 use crate::mixed::rows::{Dependence, looks_serial};
 use crate::mixed::sample::{Axis, Order, Sample, VariableSet};

@@ -8,7 +8,6 @@ mod selection;
 mod shapes;
 mod waves;
 
-pub(crate) use super::algebra::{dot, gram, product, ridge_basis};
 pub(crate) use fit::Regression;
 pub(crate) use misfit::is_misfit;
 pub(crate) use predictor::{Predictor, Scales};

@@ -10,6 +10,6 @@ mod units;
 pub(crate) use feature::{Feature, Resolution};
 pub(crate) use fit::Fit;
 pub(crate) use residuals::Residuals;
-pub(crate) use response::{MOST_CLASSES, Response, class_totals};
+pub(crate) use response::{MOST_CLASSES, Response};
 pub(crate) use statistic::ChiSquare;
 pub(crate) use units::Units;

@@ -3,7 +3,7 @@
 use rand::seq::SliceRandom;
 
 use crate::base::Stream;
-use crate::table::{Code, Column, with_codes};
+use crate::table::{Code, Column, level_totals, with_codes};
 
 /// Time and memory grow with the classes, so any more are merged into this many.
 pub(crate) const MOST_CLASSES: usize = 32;
@@ -21,7 +21,8 @@ impl Response {
     pub(crate) fn classes(column: Column<'_>, weights: &[f32]) -> Self {
         let mut merged = Vec::from_iter(0..column.levels());
         if merged.len() > MOST_CLASSES {
-            let totals = class_totals(column, weights.iter().map(|&weight| weight.into()));
+            let totals: Vec<f64> =
+                level_totals(column, weights.iter().map(|&weight| weight.into()));
             let mut order = merged.clone();
             order.shuffle(&mut Stream::Classes.open(0));
             order.sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
@@ -78,13 +79,4 @@ impl Response {
             Self::Numbers(values) => values[row],
         }
     }
-}
-
-pub(crate) fn class_totals(column: Column<'_>, weights: impl Iterator<Item = f64>) -> Vec<f64> {
-    let mut totals = vec![0.0; column.levels()];
-    with_codes!(column, |codes| codes
-        .iter()
-        .zip(weights)
-        .for_each(|(c, w)| totals[c.index()] += w));
-    totals
 }

@@ -34,13 +34,16 @@ pub(super) fn suspects<'a>(
     deadline: Deadline<'_>,
 ) -> Vec<Suspect> {
     let rows = rows_by_target(&target.outcome);
-    let glance = |(raw, levels, alone): (&'a NamedColumn<'a>, _, _)| Glanced {
+    let columns: Vec<_> = columns.map(|column| (column.0.origin(), column)).collect();
+    // Huge integers are counted from one origin, so that they can be compared with each other.
+    let shared = columns.iter().map(|column| column.0).find(|&origin| origin != 0).unwrap_or(0);
+    let glance = |(origin, (raw, levels, alone)): (i128, (&'a NamedColumn<'a>, _, _))| Glanced {
         raw,
         levels,
         alone,
-        values: raw.floats(Some(&rows)),
+        values: raw.floats_from(if origin == 0 { 0 } else { shared }, Some(&rows)),
     };
-    let columns: Vec<_> = columns.map(glance).collect();
+    let columns: Vec<_> = columns.into_iter().map(glance).collect();
     let best = |mut pairs: Vec<(f64, usize, usize)>| {
         pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
         pairs.truncate(PAIRS_CHECKED);
@@ -108,7 +111,8 @@ fn surprise(a: &Glanced<'_>, b: &Glanced<'_>) -> f64 {
 }
 
 fn check(a: &Glanced<'_>, b: &Glanced<'_>, target: &Target<'_>, tries: f64) -> Option<Suspect> {
-    let (first, second) = (a.raw.floats(None), b.raw.floats(None));
+    let origin = a.raw.origin();
+    let (first, second) = (a.raw.floats_from(origin, None), b.raw.floats_from(origin, None));
     let explained = |cell: fn(f64, f64) -> u8| {
         let cells: Vec<_> = first.iter().zip(&second).map(|(&a, &b)| cell(a, b)).collect();
         let found = target.by(&cells, 4, tries);

@@ -31,7 +31,7 @@ const MOSTLY_CUT_BY_GAPS: f64 = 0.8;
 pub(super) fn suspects(problem: &Problem<'_>, deadline: Deadline<'_>) -> Vec<Suspect> {
     let outcome = match &problem.response {
         Response::Classes(class_of, classes) => Outcome::Classes(class_of.clone(), *classes),
-        Response::Numbers(_) => Outcome::ranks(&problem.target.floats(None), &problem.weights),
+        Response::Numbers(_) => Outcome::ranks(&problem.target.relative_floats(), &problem.weights),
     };
     let target = &Target { outcome, weights: &problem.weights, units: problem.units() };
     let tries = problem.candidates.len() as f64;
@@ -100,6 +100,6 @@ fn check(
 
 fn identifier(column: &NamedColumn<'_>, target: &Target<'_>) -> Option<Suspect> {
     let (columns, explained) =
-        (vec![column.name.clone()], target.by_position(&column.floats(None)));
+        (vec![column.name.clone()], target.by_position(&column.relative_floats()));
     (explained >= IDENTIFIER).then_some(Suspect { columns, leak: Leak::Identifier, explained })
 }
