@@ -1,6 +1,7 @@
 """A graph's pictures and exports, and the shell's command."""
 
 import csv
+import dataclasses
 import io
 import itertools
 import json
@@ -9,6 +10,7 @@ import shutil
 import subprocess
 from xml.etree import ElementTree
 
+import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
@@ -75,6 +77,13 @@ def test_networkx_has_an_undirected_edge_both_ways_round():
     assert dict(graph.nodes(data="kind")) == dict.fromkeys("abcd", "numeric")
     assert set(graph.edges(data="directed")) == {("a", "b", 1), ("b", "c", 0), ("c", "b", 0)}
     assert graph.edges["a", "b"]["pvalue"] == 0.001
+
+
+def test_an_untested_edge_survives_graphml():
+    edges = (infosift.Edge("a", "b", True, None), infosift.Edge("b", "c", True, 0.5))
+    graph = dataclasses.replace(graph_of("abc", []), edges=edges).to_networkx()
+    again = nx.parse_graphml("".join(nx.generate_graphml(graph)))
+    assert list(again.edges(data="pvalue")) == [("a", "b", None), ("b", "c", 0.5)]
 
 
 def test_the_chart_holds_every_name_even_with_no_edge():

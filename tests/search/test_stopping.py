@@ -68,3 +68,15 @@ def test_ctrl_c_stops_an_endless_search_and_the_next_one_works():
             assert child.communicate(timeout=60)[0].strip() == b"10"
         finally:
             child.kill()
+
+
+def test_a_progress_bar_leaves_the_start_method_open():
+    script = (
+        "import infosift, multiprocessing, numpy\n"
+        "table = numpy.random.default_rng(0).integers(3, size=(5000, 60))\n"
+        "infosift.discover(table, 'x0', time_limit=0.5, progress=True)\n"
+        "print(multiprocessing.get_start_method(allow_none=True))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "sets" in done.stderr
+    assert done.stdout == "None\n"

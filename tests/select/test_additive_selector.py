@@ -1,11 +1,13 @@
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import sparse
 from sklearn.utils import estimator_checks
 
 from infosift import InfosiftWarning
-from infosift.sklearn import AdditiveSelector
+from infosift.sklearn import AdditiveSelector, DependencySelector
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -46,3 +48,14 @@ def test_a_kept_suspect_is_a_warning():
     y = np.random.default_rng(0).integers(0, 2, 200)
     with pytest.warns(InfosiftWarning, match="leaking the target: 'x1'"):
         AdditiveSelector().fit(np.c_[y[::-1], y], y)
+
+
+@pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
+@pytest.mark.parametrize("output", ["default", "pandas", "polars"])
+@pytest.mark.parametrize("container", [pl.DataFrame, pd.DataFrame, pa.table, pa.record_batch])
+@pytest.mark.parametrize("selector", [AdditiveSelector, DependencySelector])
+def test_an_empty_selection_keeps_its_rows(selector, container, output):
+    X = container({"a": np.arange(90) % 3, "b": np.arange(90) % 5})
+    fitted = selector().set_output(transform=output).fit(X, np.arange(90) % 2)
+    fitted.support_[:] = False
+    assert fitted.transform(X).shape == (90, 0)

@@ -13,6 +13,19 @@ MAX_THREADS = 1024
 QUIET_SECONDS = 0.5
 
 
+@cache
+def _bar_class() -> Any:
+    from tqdm.auto import tqdm  # Slow to load, and a quick call never needs it.
+    from tqdm.std import TqdmDefaultWriteLock  # type: ignore[attr-defined]
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        pass
+
+    # tqdm's own lock also holds one of multiprocessing, which would fix the start method.
+    Bar.set_lock(TqdmDefaultWriteLock.th_lock)
+    return Bar
+
+
 @contextmanager
 def running(
     threads: int | None, progress: bool | None, unit: str, total: int | None = None
@@ -25,10 +38,9 @@ def running(
 
         @cache
         def bar() -> Any:
-            from tqdm.auto import tqdm  # Slow to load, and a quick call never needs it.
-
             delay = 0 if progress else QUIET_SECONDS
-            return stack.enter_context(tqdm(total=total, unit=f" {unit}", delay=delay, leave=False))
+            new = _bar_class()(total=total, unit=f" {unit}", delay=delay, leave=False)
+            return stack.enter_context(new)
 
         def show(done: int) -> None:
             bar().update(done - bar().n)

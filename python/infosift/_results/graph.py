@@ -103,13 +103,15 @@ class Graph(Result):
     def to_networkx(self) -> "nx.DiGraph[str]":
         """A `DiGraph`, in which an edge with no direction is there both ways round.
 
-        Edges have the attributes `directed` and `pvalue`, and nodes have `kind`.
+        Nodes have the attribute `kind`. Edges have `directed` and, if they were tested, `pvalue`:
+        GraphML and GML cannot hold None.
         """
         graph: nx.DiGraph[str] = require("networkx", extra="networkx").DiGraph()
         graph.add_nodes_from((name, {"kind": kind}) for name, kind in self.kinds.items())
         for source, target, directed, pvalue in edge_rows(self):
             arrows = [(source, target)] if directed else [(source, target), (target, source)]
-            graph.add_edges_from(arrows, directed=directed, pvalue=pvalue)
+            tested = {} if pvalue is None else {"pvalue": pvalue}
+            graph.add_edges_from(arrows, directed=directed, **tested)
         return graph
 
     def to_html(self) -> str:

@@ -41,6 +41,8 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             return kept if is_as_fitted else np.asarray(kept)
         # scikit-learn would convert by way of one array, in which all columns have one type.
         has_types = is_frame(X) or (not issparse(X) and X.dtype == object)
+        if has_types and not positions and not is_instance(X, "pandas", "DataFrame"):
+            return np.empty((len(X), 0))
         return _as_frame(kept, output) if has_types and positions else kept
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
@@ -70,7 +72,8 @@ def _described(X: Any) -> Any:
 
 def _columns_at(X: Any, positions: list[int]) -> Any:
     if isinstance(X, pl.DataFrame):
-        return pl.DataFrame({X.columns[at]: X.to_series(at) for at in positions})
+        columns = {X.columns[at]: X.to_series(at) for at in positions}
+        return pl.DataFrame(columns) if columns else pl.DataFrame(height=X.height)
     if is_instance(X, "pandas", "DataFrame"):
         return X.iloc[:, positions]
     return X.select(positions) if is_frame(X) else X[:, positions]
