@@ -158,8 +158,9 @@ def _from_the_median(values: NDArray[Any], present: NDArray[Any]) -> NDArray[np.
     """Timestamps and other huge integers keep their last digits, even beside a distant one."""
     median = np.partition(present, len(present) // 2)[len(present) // 2]
     distances = (np.maximum(values, median) - np.minimum(values, median)).view(np.uint64)
-    floats = distances.astype(np.float64)
-    return np.where(values < median, -floats, floats)
+    floats: NDArray[np.float64] = distances.astype(np.float64)
+    floats[values < median] *= -1
+    return floats
 
 
 def _glance(values: Array) -> bytes:
