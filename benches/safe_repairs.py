@@ -19,8 +19,8 @@ from rapidfuzz.distance import OSA
 import infosift
 from wrong_cells import determined, differences, real_table
 
-MOST_CELLS = 200_000
-MOST_COLUMNS = 60
+MOST_CELLS = 1_000_000
+MOST_COLUMNS = 100
 
 
 def remainder_of(name: str) -> int:

@@ -203,6 +203,16 @@ impl Rule {
         found.map_or(Judgement::stored(CERTAIN), |position| self.minorities[position].1)
     }
 
+    /// The groups, had the exceptions that hold these values never been there.
+    pub(super) fn groups_without(&self, values: &HashSet<u32>) -> Vec<Group> {
+        let mut groups = self.groups.clone();
+        let own = self.minorities.iter().filter(|_| self.origin != Origin::Stored);
+        for (minority, _) in own.filter(|one| values.contains(&one.0.value)) {
+            groups[minority.group as usize].rows -= minority.rows;
+        }
+        groups
+    }
+
     /// Whether another value has as good a claim to a group as its mode.
     pub(super) fn is_tied(&self, group: u32) -> bool {
         self.tied_groups.contains(&group)

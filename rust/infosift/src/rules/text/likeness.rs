@@ -11,8 +11,10 @@ const LEAST_MIXED: usize = 5;
 const LONG_WORD: usize = 7;
 /// A swap of neighbours seldom gives a real word from this length.
 const LEAST_SWAPPED: usize = 4;
-const LETTERS_PER_EDIT: usize = 4;
-const MOST_EDITS: usize = 8;
+/// Words up to this length are labels, in which every letter counts.
+const LONGEST_LABEL: usize = 2;
+/// One of these changes a value: "A-" is not "A", nor "<5" "5".
+const SIGNS: &str = "+-−<>=≤≥*#%";
 
 /// How a text stands to the one that was expected.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,7 +25,7 @@ pub(in crate::rules) enum Likeness {
     Misdecoded,
     /// One slip of the hand, of a kind that seldom gives a real word.
     Slip,
-    /// A few characters differ, as they do between some real words.
+    /// One character differs, as it does between some real words.
     Near,
     Unlike,
 }
@@ -42,10 +44,20 @@ pub(in crate::rules) fn likeness(text: &str, expected: &str) -> Likeness {
     if a.len().max(b.len()) > LONGEST || differ_in_meaning(&a, &b) {
         return Likeness::Unlike;
     }
-    match edits_within(&a, &b, (b.len() / LETTERS_PER_EDIT).clamp(1, MOST_EDITS)) {
-        Some(edits) => Difference::between(&a, &b).likeness(edits),
+    match edits_within(&a, &b, 1) {
+        Some(_) => Difference::between(&a, &b).likeness(),
+        None if has_one_wrong_key(&a, &b) => Likeness::Near,
+        // Two edits part too many real values: "male" and "female", "North" and "South".
         None => Likeness::Unlike,
     }
+}
+
+/// Whether one character stands for another throughout, in less than half of the text.
+fn has_one_wrong_key(a: &[char], b: &[char]) -> bool {
+    let changes = Vec::from_iter(a.iter().zip(b).filter(|(a, b)| a != b));
+    a.len() == b.len()
+        && 2 * changes.len() < a.len()
+        && changes.iter().all(|one| *one == changes[0])
 }
 
 fn case_means_nothing(a: &str, b: &str) -> bool {
@@ -66,13 +78,14 @@ fn case_means_nothing(a: &str, b: &str) -> bool {
     changed.iter().any(|(word, _)| is_word(word)) && changed.iter().all(is_free)
 }
 
-/// What is left of two texts without their common start and end.
+/// What is left of two texts that are one edit apart, without their common start and end.
 struct Difference<'a> {
     written: &'a [char],
     expected: &'a [char],
     /// The letters that both have just before it, and just after.
     before: &'a [char],
     after: &'a [char],
+    is_within_number: bool,
 }
 
 impl<'a> Difference<'a> {
@@ -86,32 +99,40 @@ impl<'a> Difference<'a> {
             expected: &b[start..b.len() - end],
             before: head.rsplit(|c| !c.is_alphabetic()).next().unwrap_or_default(),
             after: tail.split(|c| !c.is_alphabetic()).next().unwrap_or_default(),
+            is_within_number: [head.last(), tail.first()]
+                .iter()
+                .all(|c| c.is_some_and(char::is_ascii_digit)),
         }
     }
 
-    fn likeness(&self, edits: usize) -> Likeness {
-        let Self { written, expected, before, after } = *self;
-        let changed = || written.iter().chain(expected);
+    fn changed(&self) -> impl Iterator<Item = char> {
+        self.written.iter().chain(self.expected).copied()
+    }
+
+    fn likeness(&self) -> Likeness {
+        let Self { written, expected, before, after, is_within_number } = *self;
+        if !self.changed().all(char::is_alphabetic) {
+            let is_sign = self.changed().any(|c| SIGNS.contains(c))
+                && !self.changed().any(char::is_alphanumeric);
+            return if is_sign { Likeness::Unlike } else { Likeness::Near };
+        }
         let length = before.len() + expected.len() + after.len();
-        let is_letters = changed().all(|c| c.is_alphabetic());
-        // "A-" and "A", "<5" and "5"
-        let is_sign = changed().all(|c| !c.is_alphanumeric())
-            && changed().any(|&c| "+-−<>=≤≥*#%".contains(c));
-        // "Type I" and "Type II", "Plan B" and "Plan C"
-        let is_label = is_letters
-            && (length <= 1 || changed().chain(before).chain(after).all(|&c| "ivx".contains(c)));
-        // "male" and "female", "hypotension" and "hypertension", "absent" and "present"
-        let is_other_part =
-            is_letters && edits > 1 && written.len().max(expected.len()) <= edits + 1;
-        // "typical" and "atypical"
-        let is_prefix = is_letters && before.is_empty() && [written, expected].concat() == ['a'];
-        if is_sign || is_label || is_other_part || is_prefix {
+        let is_numeral =
+            before.iter().chain(after).copied().chain(self.changed()).all(|c| "ivx".contains(c));
+        // As in "Plan B", "Type III" and "atypical".
+        let is_label = length <= LONGEST_LABEL || is_numeral;
+        let is_negation = before.is_empty() && self.changed().eq(['a']);
+        if is_label && !is_within_number || is_negation {
             return Likeness::Unlike;
         }
-        let is_swap = written.len() == 2 && expected.len() == 2;
-        let is_inside = !before.is_empty() && !after.is_empty();
-        let is_telling =
-            if is_swap { length >= LEAST_SWAPPED } else { is_inside && length >= LONG_WORD };
-        if edits == 1 && is_letters && is_telling { Likeness::Slip } else { Likeness::Near }
+        // The ends of a word carry meaning: "Austrian", "macrocytic", "Iceland".
+        let is_slip = match (written.len(), expected.len()) {
+            (2, 2) => length >= LEAST_SWAPPED,
+            _ if length < LONG_WORD || after.is_empty() => false,
+            (0, _) => true,
+            (_, 0) => !before.is_empty(),
+            _ => before.len() > 1,
+        };
+        if is_slip { Likeness::Slip } else { Likeness::Near }
     }
 }
