@@ -150,3 +150,23 @@ def test_a_fitted_additive_selector_transforms():
     selector = load(B81B99B, "additive_selector")
     kept = selector.transform(penguins().drop("species")).columns
     assert set(kept) == set(selector.selection_.columns) != set()
+
+
+def test_stored_findings_get_safe_kinds_only_where_they_prove_them():
+    def kinds(name):
+        found = load(B81B99B, name).to_polars().filter(pl.col("column") != "volume")
+        return {(row, column): (kind, rule) for row, column, *_, kind, rule in found.rows()}
+
+    assert kinds("errors").items() >= {
+        ((32, "city"), ("gap", "depot → city")),
+        ((10, "city"), ("exception", "depot → city")),
+        ((42, "item"), ("spelling", None)),
+        ((53, "grams"), ("placeholder", None)),
+        ((85, "clerk"), ("encoding", None)),
+    }
+    assert kinds("errors_of_check")[1, "city"] == ("confirmed", "zip → city")
+    assert kinds("errors_of_keys") == {
+        (7, "street"): ("key", "street → route"),
+        (100, "tag"): ("tie", "twin → tag"),
+        (100, "twin"): ("tie", "tag → twin"),
+    }

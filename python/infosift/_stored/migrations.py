@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any
 
+from infosift._stored.kindless_errors import with_kinds
 from infosift._write.fingerprint import Fingerprint
 
 Fields = dict[str, Any]
@@ -30,6 +31,7 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "CITestResult", added(method="permutation", groups=None, series=False)),
     (1, "DependencySelector", removed("_sklearn_version")),
     (1, "Errors", added(_fingerprint=Fingerprint(digests={}, known_text={}))),
+    (1, "Errors", with_kinds),
     (1, "Key", added(by_chance=False, repeated_rows=())),
     (1, "Profile", added(entities=(), empty=(), nearly_constant=())),
     (1, "Profile", lambda fields: {"cover": fields["dependencies"]} | fields),

@@ -65,6 +65,12 @@ pub(crate) fn finding_kinds() -> Vec<(&'static str, bool)> {
     Kind::ALL.map(|kind| (kind.name(), kind.is_safe())).to_vec()
 }
 
+/// The safe kind that a repair could have, going by its two texts alone.
+#[pyfunction]
+pub(crate) fn kind_of_respelling(text: &str, suggestion: &str) -> Option<&'static str> {
+    core::kind_of_respelling(text, suggestion).map(Kind::name)
+}
+
 fn finding(found: core::Finding) -> Finding {
     let (cause, numbers) = match found.cause {
         Cause::Target { rule, agreeing, rows } => ("target", (rule, agreeing, rows)),

@@ -48,6 +48,17 @@ pub(super) fn classify(findings: &mut [Finding], table: &[WorkingColumn<'_>], ru
     });
 }
 
+/// The safe kind that a repair could have, going by its two texts alone.
+#[must_use]
+pub fn kind_of_respelling(text: &str, suggestion: &str) -> Option<Kind> {
+    match likeness(text, suggestion) {
+        Likeness::Variant => Some(Kind::Variant),
+        Likeness::Misdecoded => Some(Kind::Encoding),
+        Likeness::Slip => Some(Kind::Typo),
+        Likeness::Near | Likeness::Unlike => None,
+    }
+}
+
 /// How the values that are likely to be wrong in a column stand to their suggestions.
 struct Spellings {
     /// By the codes of a value and a suggestion. Pairs that are unlike are left out.

@@ -33,4 +33,5 @@ mod typos;
 
 pub use find::{Confirmed, Options, find_errors};
 pub use findings::{Cause, Errors, Finding, Kind, Suggestion, UsedRule};
+pub use kinds::kind_of_respelling;
 pub use table::{LabelledColumn, MISSING};
