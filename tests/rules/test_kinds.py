@@ -109,8 +109,9 @@ def test_a_short_word_is_repaired_only_among_other_typos():
     assert kinds(infosift.find_errors(among))[0, "y"] == "typo"
 
 
-def test_a_spelling_that_another_key_has_as_its_own_stays():
-    own = pl.DataFrame({"key": [99, 99], "y": ["Hanover"] * 2})
+@pytest.mark.parametrize("rows", [1, 2, 10])
+def test_a_spelling_that_another_key_has_as_its_own_stays(rows):
+    own = pl.DataFrame({"key": [99] * rows, "y": ["Hanover"] * rows})
     table = pl.concat([with_slips(ruled("Hannover", ["Hanover"])), own])
     repaired = infosift.find_errors(table).apply(table)
     assert {row for row, _ in changes(table, repaired)} == {1, 25, 42, 63}
@@ -150,10 +151,12 @@ def test_a_confirmed_rule_does_not_choose_between_equal_values():
 
 def test_listing_more_or_fewer_cells_changes_no_kind():
     table = with_slips(ruled("Bern", ["Bwrn", "Salzburg"]))
-    usual = kinds(infosift.find_errors(table, rules=RULE))
-    more = infosift.find_errors(table, rules=RULE, min_probability=0)
-    assert kinds(more).items() > usual.items()
-    assert {cell for cell, kind in kinds(more).items() if kind in SAFE_KINDS} == set(usual)
+    table = table.with_columns(code=pl.Series(["A"] * 40 + ["A-1", "B-2"] * 380))
+    more, usual, fewer = (
+        kinds(infosift.find_errors(table, min_probability=least)) for least in (0, 0.5, 0.98)
+    )
+    assert more.items() > usual.items() > fewer.items()
+    assert not {kind for cell, kind in more.items() if cell not in usual} & set(SAFE_KINDS)
 
 
 def test_a_weak_guess_from_a_wrong_key_stays_weak():

@@ -180,6 +180,8 @@ def _parsed(text: str, dtype: pl.DataType, cell: _Cell) -> pl.Series:
             return value.str.to_lowercase().replace_strict({"true": True, "false": False})
         if isinstance(dtype, pl.Datetime) and text:
             return value.str.to_datetime(time_unit=dtype.time_unit, time_zone=dtype.time_zone)
+        if dtype == pl.Date:
+            return value.str.to_date("%Y-%m-%d")
         if dtype == pl.Time:
             return value.str.to_time()
         if dtype != pl.Duration or not text:

@@ -40,10 +40,9 @@ def with_kinds(fields: dict[str, Any]) -> dict[str, Any]:
         by_text = native.kind_of_respelling(old, new) if old and new and probability > 0.5 else None
         if tie := _TIE.search(reason):
             kind = "tie"
-            is_in_column = tie["rival"] == "another row's" and about
-            rivals = (
-                about["key"] if about and is_in_column else (row, frozenset((name, tie["rival"])))
-            )
+            rivals: object = (row, frozenset((name, tie["rival"])))
+            if about and tie["rival"] == "another row's":
+                rivals = (name, about["key"])
             ties[row, name] = numbers.setdefault(rivals, len(numbers))
         elif not (old or "").strip():
             kind = "gap"

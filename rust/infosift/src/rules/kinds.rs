@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::findings::{Cause, Finding, Kind, Suggestion};
 use super::groups::Group;
 use super::rule::{EVEN, Origin, Rule};
-use super::table::{MISSING, WorkingColumn};
+use super::table::WorkingColumn;
 use super::text::{Likeness, is_surely_misdecoded, likeness};
 
 /// A rule is strong on a row if this many rows of its group agree, and it has this confidence.
@@ -33,7 +33,7 @@ pub(super) fn classify(findings: &mut [Finding], table: &[WorkingColumn<'_>], ru
     by_column.into_par_iter().zip(spellings).for_each(|(own, spellings)| {
         let position = own[0].column;
         let rules = rules.iter().enumerate().filter(|(_, rule)| rule.target == position);
-        let rules = rules.map(|(at, rule)| (at, rule, rule.groups_without(&spellings.strays)));
+        let rules = rules.map(|(at, rule)| TargetRule::new(at, rule, &spellings.strays));
         let signs = if slips >= PRONE_TABLE { spellings.strays.len() } else { spellings.slips };
         let column = Column {
             table,
@@ -93,11 +93,28 @@ impl Spellings {
     }
 }
 
+/// A rule that has the column as its target.
+struct TargetRule<'a> {
+    position: usize,
+    rule: &'a Rule,
+    /// Without the strays, as typos should not weaken the rule that exposes them.
+    groups: Vec<Group>,
+    /// The strays that some key has as its own value.
+    owned: HashSet<u32>,
+}
+
+impl<'a> TargetRule<'a> {
+    fn new(position: usize, rule: &'a Rule, strays: &HashSet<u32>) -> Self {
+        let modes = rule.groups.iter().map(|group| group.mode);
+        let owned = modes.filter(|mode| strays.contains(mode)).collect();
+        Self { position, rule, groups: rule.groups_without(strays), owned }
+    }
+}
+
 struct Column<'a> {
     table: &'a [WorkingColumn<'a>],
     column: &'a WorkingColumn<'a>,
-    /// Those that have it as their target, with their positions and their groups less the strays.
-    rules: Vec<(usize, &'a Rule, Vec<Group>)>,
+    rules: Vec<TargetRule<'a>>,
     spellings: Spellings,
     is_prone_to_typos: bool,
 }
@@ -112,7 +129,7 @@ impl Column<'_> {
         }
         let old = self.column.given.codes[finding.row];
         let named = match &finding.suggestion {
-            _ if finding.probability <= EVEN || old == MISSING => None,
+            _ if finding.probability <= EVEN => None,
             Some(Suggestion::Code(new)) => self.replacement(finding, old, *new),
             Some(Suggestion::Text(new)) => {
                 let text = self.column.label(old).unwrap_or_default();
@@ -131,21 +148,20 @@ impl Column<'_> {
 
     /// The kind and rule, if more can be said than that `new` is expected in place of `old`.
     fn replacement(&self, finding: &Finding, old: u32, new: u32) -> Option<(Kind, Option<usize>)> {
-        let groups = self.rules.iter().filter_map(|&(position, rule, ref groups)| {
-            let at = rule.group_of(self.table, finding.row)?;
-            let group = groups[at as usize];
-            (group.rows > 0).then(|| (position, rule, group, rule.is_tied(at)))
+        let groups = self.rules.iter().filter_map(|own| {
+            let at = own.rule.group_of(self.table, finding.row)?;
+            let group = own.groups[at as usize];
+            (group.rows > 0).then(|| (own, group, own.rule.is_tied(at)))
         });
-        let mut confirmed = groups.clone().filter(|(_, rule, ..)| rule.origin != Origin::Found);
-        let objects = |(_, rule, group, _): (usize, &Rule, Group, bool)| {
-            group.mode != new && (rule.origin == Origin::Stored || group.agreeing > 1)
+        let mut confirmed = groups.clone().filter(|(own, ..)| own.rule.origin != Origin::Found);
+        let objects = |(own, group, _): (&TargetRule<'_>, Group, bool)| {
+            group.mode != new && (own.rule.origin == Origin::Stored || group.agreeing > 1)
         };
         if confirmed.clone().any(objects) {
             return None;
         }
-        if let Some((position, ..)) = confirmed.find(|&(.., g, is_tied)| g.mode == new && !is_tied)
-        {
-            return Some((Kind::Confirmed, Some(position)));
+        if let Some((own, ..)) = confirmed.find(|&(_, g, is_tied)| g.mode == new && !is_tied) {
+            return Some((Kind::Confirmed, Some(own.position)));
         }
         let likeness = *self.spellings.likenesses.get(&(old, new))?;
         match likeness {
@@ -157,10 +173,11 @@ impl Column<'_> {
         }
         let is_sure =
             self.is_prone_to_typos || likeness == Likeness::Slip && finding.probability >= SURE;
-        let strong = groups.filter(|&(_, rule, group, _)| {
-            group.mode == new && group.agreeing >= STRONG.0 && rule.confidence(group) >= STRONG.1
+        let strong = groups.filter(|&(own, group, _)| {
+            let is_strong = group.agreeing >= STRONG.0 && own.rule.confidence(group) >= STRONG.1;
+            is_strong && group.mode == new && !own.owned.contains(&old)
         });
-        Some(match strong.map(|one| one.0).min_by_key(|&one| Some(one) != finding.rule) {
+        Some(match strong.map(|one| one.0.position).min_by_key(|&one| Some(one) != finding.rule) {
             Some(position) if is_sure => (Kind::Typo, Some(position)),
             _ => (Kind::Spelling, finding.rule),
         })
