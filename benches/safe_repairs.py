@@ -79,6 +79,9 @@ def misspelled(remainder: int, folders: list[Path]) -> None:
     for folder in (folder for folder in folders if remainder_of(folder.name) == remainder):
         dirty = pl.read_csv(folder / "dirty.csv", infer_schema=False)
         clean = pl.read_csv(folder / "clean.csv", infer_schema=False)
+        if clean.shape != dirty.shape:
+            totals["pairs left out for their shapes"] += 1
+            continue
         clean.columns = dirty.columns
         wrong, targets = differences(dirty, clean), determined(clean)
         wanted = {c for c in wrong if c[1] in targets and is_misspelling(dirty[c], clean[c])}

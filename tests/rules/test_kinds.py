@@ -151,7 +151,7 @@ def test_a_confirmed_rule_does_not_choose_between_equal_values():
 
 def test_listing_more_or_fewer_cells_changes_no_kind():
     table = with_slips(ruled("Bern", ["Bwrn", "Salzburg"]))
-    table = table.with_columns(code=pl.Series(["A"] * 40 + ["A-1", "B-2"] * 380))
+    table = table.with_columns(code=pl.Series(["N/A"] * 80 + ["A", "B"] * 360))
     more, usual, fewer = (
         kinds(infosift.find_errors(table, min_probability=least)) for least in (0, 0.5, 0.98)
     )
