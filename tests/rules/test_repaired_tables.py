@@ -191,6 +191,14 @@ def test_a_word_among_numbers_becomes_a_number():
         assert errors.apply(table)["v"].to_list() == [7, 4, 4]
 
 
+def test_mixed_values_that_come_back_can_be_examined_again():
+    rules = RuleSet.fit({"k": [1, 2], "v": [7, "x"]}, [("k", "v")])
+    batch = {"k": [1, 1, 2], "v": [7, "x", "x"]}
+    unchanged = rules.check(batch).apply(batch, min_probability=1)
+    assert unchanged["v"].dtype == pl.Object
+    assert rules.check(unchanged).apply(unchanged)["v"].to_list() == [7, 7, "x"]
+
+
 def shipments():
     rows = range(200)
     return pl.DataFrame(

@@ -45,6 +45,8 @@ def as_series(name: str, values: Any) -> pl.Series:
     convert = None if isinstance(values, pl.Series) else converter_for(name, values)
     try:
         series: pl.Series = convert(name, values) if convert else values
+        if not convert and series.dtype == pl.Object:
+            series = from_objects(name, series.to_list())
         if isinstance(series.dtype, pl.BaseExtension):
             series = series.alias("").ext.storage()
         return series if series.name == name else series.alias(name)

@@ -82,7 +82,7 @@ def _spelled(values: list[Any], codes: NDArray[np.int64]) -> list[_Part]:
     """Numbers count as such if that loses nothing, as pandas' categories are read as text."""
     if isinstance(values[0], bytes):
         return [b"binary", json.dumps([value.hex() for value in values]).encode(), codes]
-    texts = [_plain(value) if isinstance(value, Decimal) else str(value) for value in values]
+    texts = list(map(_plain if isinstance(values[0], Decimal) else str, values))
     for kind, dtype in ((int, np.int64), (float, np.float64)):
         try:
             if all(text in (plain := str(kind(text)), plain.removesuffix(".0")) for text in texts):

@@ -102,6 +102,8 @@ def _as_polars(name: str, cells: Any, changes: Changes | None) -> pl.Series:
     if isinstance(cells, pl.Series):
         if changes is None:
             return cells
+        if cells.dtype == pl.Object:
+            return pl.Series(_repaired_objects(cells.to_list(), changes), dtype=pl.Object)
         is_extension = isinstance(cells.dtype, pl.BaseExtension)
         series = changes.repaired()
         return series.alias("").ext.to(cells.dtype) if is_extension else series
@@ -111,13 +113,16 @@ def _as_polars(name: str, cells: Any, changes: Changes | None) -> pl.Series:
         if _is_read_exactly(cells, series) or _holds(series, own := _objects(cells)):
             return _with_zone(series if changes is None else changes.repaired(), cells)
     own = _objects(cells) if own is None else own
-    if changes is not None:
-        pool = own + _novel_objects(changes, own)
-        own = [pool[position] for position in changes.positions()]
+    own = own if changes is None else _repaired_objects(own, changes)
     with suppress(Exception, pl.exceptions.PanicException):  # Polars refuses in many ways.
         if _holds(series := pl.Series(own), own):
             return series
     return pl.Series(own, dtype=pl.Object)
+
+
+def _repaired_objects(cells: list[Any], changes: Changes) -> list[Any]:
+    pool = cells + _novel_objects(changes, cells)
+    return [pool[position] for position in changes.positions()]
 
 
 def _is_read_exactly(cells: Any, series: pl.Series) -> bool:
