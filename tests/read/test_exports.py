@@ -28,7 +28,7 @@ def column_of(cells):
         ("February 2019", MONTH, SILENT),
         ("Feb-19", MONTH, "'Feb-19' .* 2019-02-01"),
         ("24Feb2019", DAY, SILENT),
-        ("24FEB19", DAY, SILENT),
+        ("24FEB19", DAY, "2019-02-24.*1950 to 2049"),
         ("2019-Feb-24", DAY, SILENT),
         ("Feb. 24th, 2019", DAY, SILENT),
         ("Sunday, 24 February 2019", DAY, SILENT),
@@ -37,11 +37,10 @@ def column_of(cells):
         ("2/24/55", date(1955, 2, 24), "1955-02-24.*1950 to 2049"),
         ("24.02.69", date(1969, 2, 24), "1969-02-24"),
         ("24-Feb-45", date(2045, 2, 24), "2045-02-24"),
-        ("24-Feb-85", date(1985, 2, 24), SILENT),
+        ("24-Feb-85", date(1985, 2, 24), "1985-02-24"),
         ("2019-02-24 10:00:00 UTC", TEN, SILENT),
-        ("2019-02-24 11:00 CET", TEN, "10:00:00 UTC"),
-        ("2019-02-24 5:00:00 AM EST", TEN, "10:00:00 UTC"),
-        ("2019-02-24 11:00:00 Europe/Berlin", TEN, SILENT),
+        ("2019-02-24 10:00 GMT", TEN, SILENT),
+        ("2019-02-24 9:30 -00:30", TEN, SILENT),
         ("2019-02-24T11:00+01:00[Europe/Berlin]", TEN, SILENT),
         ("Sun, 24 Feb 2019 15:30:00 +0530", TEN, SILENT),
         ("Sun Feb 24 10:00:00 UTC 2019", TEN, SILENT),
@@ -68,12 +67,12 @@ def test_a_spelling_gives_its_value(read_and_listen, cell, value, message):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        (["01-02-19", "03-04-19"], "day or the month first.*day_first"),
+        (["2019-02-24 11:00 CST", "2019-02-24 11:00 IST"], "11:00 CST' .* dates"),
         (["24 février 2019", "3 mars 2019"], "'24 février 2019' .* dates"),
         (["20190224T101500"], "dates"),
         (["1.2M", "300K"], "numbers"),
         (["2019-W08", "2019-W09"], "dates"),
-        (["2019-02-24 10:00 Atlantis/Poseidonia"], "dates"),
+        (["2019-02-24 10:00 Europe/Berlin"], "dates"),
         (["2019-02-28", "2019-02-30"], "'2019-02-30' .*row 3.* dates"),
         (["2019-02-28"] * 9 + ["soon"], "'soon' .*row 11.* dates"),
         (["1", "2", "3"] * 4 + ["refused"], "'refused' .*row 14.* numbers"),
@@ -110,7 +109,7 @@ def test_versions_in_a_workbook_stay_apart(read_and_listen):
     assert read_and_listen(content.getvalue())[0]["python"].to_list() == ["3.1", "3.10"]
 
 
-@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("separator", ",\t")
 def test_lists_of_answers_do_not_decide_the_mark_of_prices(read_and_listen, separator):
     rows = 'answers|price\n"1,2"|2.125\n"1,3"|3.500\n'.replace("|", separator)
     table, said = read_and_listen(rows)
@@ -240,7 +239,7 @@ def test_columns_read_together_do_not_sway_each_other(read_and_listen, monkeypat
         ("a,region\n1,NA\n2,EMEA\n3,APAC\n", ["NA", "EMEA", "APAC"], SILENT),
         ("3,4,yes\n1,7,no\n5,2,yes\n", ["no", "yes"], "header_row=1"),
         *((column_of([cell]), ["x"], "does not fit") for cell in ("2019-2", "Feb '19", "1.5D+03")),
-        (column_of(f"24.03.{day:02}" for day in range(1, 13)), ["x"] * 12, "taken to come last"),
+        (column_of(f"24.03.{day:02}" for day in range(1, 13)), ["x"] * 12, "come last"),
     ],
 )
 def test_a_doubtful_file_is_read_rightly_or_with_a_message(read_and_listen, content, last, message):

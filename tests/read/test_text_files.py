@@ -80,7 +80,7 @@ READ_QUIETLY = {
     "accountant's minus": respelled("-20.25", "(20.25)"),
     "trailing minus": respelled("-20.25", "20.25-"),
     "typographic minus": respelled("-20.25", "−20.25"),
-    "month names": with_days("31 Jan 2024", "1-Feb-24", '"December 5, 2024"'),
+    "month names": with_days("31 Jan 2024", "1-Feb-2024", '"December 5, 2024"'),
     "midnights": with_days("2024/01/31 00:00", "2024/2/1", "2024-12-05T00:00:00"),
 }
 READ_WITH_A_WORD = {
@@ -105,7 +105,7 @@ READ_WITH_A_WORD = {
     "total": (CLEAN + "Total,,,1214.25,36207\n", "row 5 as totals"),
     "footnote": (CLEAN + "\nSource: the shop,,,,\n", "row 6 as totals or notes"),
     "day first": (with_days("31/01/2024", "01/02/2024", "05/12/2024"), "day_first=True"),
-    "month first": (with_days("1/31/24", "2/1/24", "12/5/24"), "day_first=False"),
+    "month first": (with_days("1/31/24", "2/1/24", "12/5/24"), "day_first=False|two digits"),
     "rare mark": (respelled(",,", ",?,"), r"missing=\['\?'\]"),
     "currency": (respelled("1234.5", '"$1,234.50"', "-20.25", "-$20.25"), r"numbers in '\$'"),
     "unit": (respelled("1234.5", "1234.5 kg", "-20.25", "-20.25 kg"), "numbers in 'kg'"),
@@ -139,6 +139,8 @@ def test_options_replace_guesses_and_their_report(read):
     ("content", "message", "option", "value"),
     [
         ("a\n01/02/2024\n", "'01/02/2024' .*row 2.*day_first", {"day_first": False}, "2024-01-02"),
+        ("a\n01-02-24\n", "'01-02-24' .*day_first.*as text", {"text": "a"}, "01-02-24"),
+        ("a;b\n2.125;1,2\n", "'2.125' .*row 2.*decimal", {"decimal": ","}, "2125"),
         ("a;b\n7;x\n1,234;y\n", "'1,234' .*row 3.*decimal", {"decimal": ","}, "1.234"),
         ("a;b\n7;x\n1.234;y\n", "'1.234' .*row 3.*decimal", {"decimal": ","}, "1234"),
     ],
@@ -161,6 +163,7 @@ def test_an_ambiguous_value_is_named_with_its_remedy(read, content, message, opt
         (["x" * 200_000], ["x" * 200_000]),
         (["5", "5+"], ["5", "5+"]),
         (["FR", "NA", "US"], ["FR", "NA", "US"]),
+        (["Lyon", "lyon"], ["Lyon", "lyon"]),
         (["male", "NA"], ["male", None]),
         (["None", "Some", "-"], ["None", "Some", "-"]),
         (["TRUE", "false", ""], [True, False, None]),
@@ -191,7 +194,6 @@ def test_a_column_keeps_its_meaning(read, cells, values):
         ('*,^a$,"x,y"\n1,u,01/31/2024x\n2, v,NA\n', ["*", "^a$", "x,y"], 2),
         ("city\nNew York\nLyon\n", ["city"], 2),
         ("a,b\n", ["a", "b"], 0),
-        ("a,b\nc,d\na,b\n", ["a", "b"], 2),
     ],
 )
 def test_the_first_row_is_the_header_unless_shown_otherwise(read, content, names, height):
@@ -209,7 +211,7 @@ NUMBERS = "a,b\n" + "".join(f"{i}.5,x\n" for i in range(30))
         (NUMBERS + "4", "row 32 has fewer fields"),
         ("5.1,setosa\n4.9,setosa\n", "header_row=0"),
         ("a,a\n1,2\n", "now 'a_2'"),
-        ("a,b\nLyon,1\nlyon,2\n", "'lyon' .*row 3.* 'Lyon'"),
+        ("a,b\nc,d\na,b\n", "row 3 looks like the header"),
         ("a  b\n1  2\n30 4\n", "separator=' '"),
     ],
 )

@@ -3,22 +3,28 @@
 import glob
 import io
 import re
-from functools import partial
-from itertools import takewhile
+from base64 import b64decode
+from importlib.util import find_spec
+from itertools import product, takewhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 import polars as pl
+import polars.selectors as cs
 
 from infosift._base.extras import require
 from infosift._errors import InputError
 from infosift._read.engine import first_line
 from infosift._read.options import Reading
 
-PARQUET, ARROW, ARROW_STREAM = b"PAR1", b"ARROW1", b"\xff\xff\xff\xff"
+# Each with the byte that follows it, since a text file's first name may be PAR1 too.
+PARQUET, ARROW, ARROW_STREAM = b"PAR1\x15", b"ARROW1\0", b"\xff\xff\xff\xff"
 # The name under which pandas or Dask saves an index that has none.
 PANDAS_INDEX = r"^__(index_level_\d+|null_dask_index)__$"
+_LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}
+_KIN: dict[Any, Any] = {pl.Date: pl.Datetime, pl.Categorical: pl.String, pl.Enum: pl.String}
+_TYPED = r"^(-?(0|[1-9]\d*)(\.\d+([eE]-?\d+)?)?|\d{4}-\d\d-\d\d.*|\d\d:.*|(?i:true|false))$"
 
 
 def scan_file(source: bytes | Path, *, is_part: bool = False) -> Any:
@@ -29,16 +35,26 @@ def scan_file(source: bytes | Path, *, is_part: bool = False) -> Any:
         raise InputError(f"{file.name} is not Parquet; name one file, or 'folder/*.parquet'")
     try:
         if start.startswith(ARROW_STREAM):
-            return pl.read_ipc_stream(source).select(pl.exclude(PANDAS_INDEX))
-        frame = (pl.scan_ipc if start == ARROW else pl.scan_parquet)(source, glob=False)
+            frame = pl.read_ipc_stream(source).lazy()
+        else:
+            frame = (pl.scan_ipc if start == ARROW else pl.scan_parquet)(source, glob=False)
         frame.collect_schema()
+        notes = pl.read_parquet_metadata(source) if start.startswith(PARQUET) else None
+        stored = source if notes is None else b64decode(notes.get("ARROW:schema", ""))
+        # Polars takes a dictionary of numbers or dates for plain ones. Only pyarrow can tell.
+        if stored and find_spec("pyarrow"):
+            ipc = require("pyarrow.ipc", extra="pandas")
+            schema = (ipc.open_file if start == ARROW else ipc.open_stream)(stored).schema
+            coded = cs.by_name([one.name for one in schema if hasattr(one.type, "index_type")])
+            coded &= cs.numeric() | cs.date() | cs.datetime()
+            frame = frame.with_columns(coded.cast(pl.String).cast(pl.Categorical))
         return frame.select(pl.exclude(PANDAS_INDEX))
     except pl.exceptions.PanicException as error:
         if is_part or isinstance(source, bytes):
             raise InputError(f"Polars cannot open it ({first_line(error)}); try pyarrow") from error
         dataset = require("pyarrow.dataset", extra="pandas").dataset
         return dataset(source, format="ipc" if start == ARROW else "parquet")
-    except (pl.exceptions.PolarsError, OSError) as error:
+    except (pl.exceptions.PolarsError, OSError, ValueError, LookupError, RuntimeError) as error:
         raise InputError(f"the file is damaged or cut short: {first_line(error)}") from error
 
 
@@ -48,34 +64,49 @@ def scan_parts(path: Path, reading: Reading) -> pl.LazyFrame:
     root = path if path.is_dir() else Path(*takewhile(set("*?[").isdisjoint, path.parts))
     found = filter(Path.is_file, sorted(map(Path, glob.glob(pattern, recursive=True))))  # noqa: PTH207
     folders = {file: file.relative_to(root).parts[:-1] for file in found if file.name[0] != "_"}
+    for folder, log in product({above for file in folders for above in file.parents}, _LOGS):
+        if any(folder.glob(log)):
+            remedy = "pass polars.scan_delta(path), polars.scan_iceberg(path) or an export"
+            raise InputError(f"{_LOGS[log]} tables keep old and deleted rows too; {remedy}")
     hidden = {name for names in folders.values() for name in names if re.match("_[^=]*$", name)}
-    if "_delta_log" in hidden:
-        raise InputError("a Delta table keeps deleted rows too; pass polars.scan_delta(path)")
     for name in sorted(hidden):
         reading.doubt(f"left out the folder {name!r} as a writer's own", "rename it to read it")
     files = [file for file, names in folders.items() if hidden.isdisjoint(names)]
     if not files:
         raise InputError("the folder holds no files" if path.is_dir() else "there is no such file")
-    parts: list[pl.LazyFrame] = [scan_file(file, is_part=True) for file in files]
-    schemas, known = [part.collect_schema() for part in parts], dict[str, object]()
-    for file, schema in zip(files, schemas, strict=True):
-        kinds = {n: t.is_numeric() or t.base_type() for n, t in schema.items() if t != pl.Null}
-        odd = {name for name, kind in kinds.items() if known.setdefault(name, kind) != kind}
-        if odd := odd | (schema.keys() ^ schemas[0].keys()):
-            what = f"column {min(odd)!r} differs between {file.name} and an earlier part"
-            raise InputError(f"{what}; write the parts alike, or pass a Polars scan")
+    parts = _alike([scan_file(file, is_part=True) for file in files])
     keys = [dict(re.findall("([^/=]+)=([^/]*)", "/".join(folders[file]))) for file in files]
-    if any(decoded := [{unquote(k): unquote(v) for k, v in one.items()} for one in keys]):
-        text = pl.DataFrame(decoded, infer_schema_length=None).write_csv().encode()
-        read = partial(pl.read_csv, text, null_values="__HIVE_DEFAULT_PARTITION__")
-        guessed = read(try_parse_dates=True, infer_schema_length=None)
-        typed = list(map(_if_faithful, guessed, read(infer_schema=False)))
-        for at, part in enumerate(parts):
-            parts[at] = part.with_columns(pl.lit(k[at], k.dtype).alias(k.name) for k in typed)
+    decoded = [{unquote(k): unquote(v) for k, v in one.items()} for one in keys]
+    texts = pl.DataFrame(decoded, infer_schema_length=None)
+    typed = [_typed_key(text) for text in texts if text.name not in parts[0].collect_schema()]
+    for at, part in enumerate(parts):
+        parts[at] = part.with_columns(pl.lit(key[at], key.dtype).alias(key.name) for key in typed)
     return pl.concat(parts, how="diagonal_relaxed")
 
 
-def _if_faithful(key: pl.Series, text: pl.Series) -> pl.Series:
-    """Text, if a type would merge 3.1 with 3.10, or guess whether the day comes first."""
-    is_guess = key.dtype.is_temporal() and text.str.contains(r"^\d\d?[-/.]").any()
-    return text if is_guess or key.n_unique() < text.n_unique() else key
+def _alike(parts: list[pl.LazyFrame]) -> list[pl.LazyFrame]:
+    """Left to itself, Polars would round times to the coarsest unit and long integers to floats."""
+    schemas, common = [part.collect_schema() for part in parts], dict[Any, Any]()
+    for name in sorted(set[str]().union(*schemas)):
+        types: set[Any] = {schema.get(name, pl.Null()) for schema in schemas} - {pl.Null()}
+        kinds = {t.is_numeric() or _KIN.get(t.base_type(), t.base_type()) for t in types}
+        zoned = {bool(getattr(t, "time_zone", None)) for t in types}
+        if len(kinds) > 1 or len(zoned) > 1 or any(name not in schema for schema in schemas):
+            raise InputError(f"column {name!r} differs between the parts; write them alike")
+        if timed := [t for t in types if hasattr(t, "time_unit")]:
+            common[name] = max(timed, key=lambda t: ["ms", "us", "ns"].index(t.time_unit))
+        elif len(types) > 1 and kinds == {pl.String}:
+            common[name] = pl.String
+        elif len(types) > 1 and any(t.is_float() for t in types):
+            wholes = (part.select(cs.by_name(name) & cs.integer()).collect() for part in parts)
+            if any((abs(whole.to_numpy()) > 2**53).any() for whole in wholes):
+                raise InputError(f"floats would round the integers of {name!r}; write parts alike")
+    return [part.cast(common) for part in parts]
+
+
+def _typed_key(text: pl.Series) -> pl.Series:
+    """Text, if a type would drop a 0 or a +, merge 3.1 with 3.10, or guess the day's place."""
+    text = text.replace("__HIVE_DEFAULT_PARTITION__", None)
+    content = text.to_frame().write_csv().encode()
+    key = pl.read_csv(content, try_parse_dates=True, infer_schema_length=None).to_series()
+    return key if text.str.contains(_TYPED).all() and key.n_unique() == text.n_unique() else text

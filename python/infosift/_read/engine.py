@@ -11,7 +11,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
 
@@ -63,22 +62,16 @@ def _pickled(request: object) -> bytes:
 
     Nothing public shows that beforehand, so a thread tries, and is left if it stops using the CPU.
     """
-    answer: Future[bytes] = Future()
-
-    def attempt() -> None:
-        try:
-            answer.set_result(pickle.dumps(request))
-        except Exception as failure:
-            answer.set_exception(failure)
-
-    threading.Thread(target=attempt, daemon=True).start()
-    while True:
+    done: list[bytes] = []
+    thread = threading.Thread(target=lambda: done.append(pickle.dumps(request)), daemon=True)
+    thread.start()
+    while thread.is_alive():
         used = time.process_time()
-        if wait([answer], _STALLED_SECONDS).done:
-            return answer.result()
-        if time.process_time() - used < _IDLE_CPU_SECONDS:
+        thread.join(_STALLED_SECONDS)
+        if thread.is_alive() and time.process_time() - used < _IDLE_CPU_SECONDS:
             remedy = "pass the DataFrame itself, rechunk() it before forking, or use 'spawn'"
             raise InfosiftError(f"Polars cannot run this LazyFrame in a forked child; {remedy}")
+    return done[0] if done else pickle.dumps(request)  # A failure is raised in the caller's thread.
 
 
 def first_line(error: BaseException) -> str:

@@ -17,7 +17,7 @@ from infosift._read.workbook import read_workbook
 
 MAX_BYTES_READ_WHOLE = 16 << 30
 GZIP, WORKBOOKS = b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_OTHER_COMPRESSIONS = (b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
+_OTHER_COMPRESSIONS = (b"BZh91AY&SY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 
 
 class File(NamedTuple):

@@ -1,7 +1,6 @@
 """Python's objects and NumPy's times, of which Polars alone would merge, cut or lose some."""
 
 import datetime as dt
-import math
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -17,7 +16,6 @@ from infosift._read.options import NEARLY_ALL
 _PLAIN = (str, bytes, bool, int, float, Decimal, dt.datetime, dt.date, dt.time)
 # pandas' times are subclasses of Python's.
 _MOMENTS, _DURATIONS = np.datetime64 | dt.datetime, np.timedelta64 | dt.timedelta
-_ATTOSECONDS = {"ms": 10**15, "us": 10**12, "ns": 10**9, "ps": 10**6, "fs": 10**3, "as": 1}
 _POLARS_UNITS = {"us": "us", "ns": "ns", "ps": "ns", "fs": "ns", "as": "ns"}
 _POLARS_DIGITS = 38
 
@@ -67,6 +65,9 @@ def _from_numbers(values: Sequence[Any], kinds: set[type]) -> pl.Series:
         if exponents == {0}:
             raise OverflowError
     convert = int if kinds <= {int, bool} else float
+    wholes = {value for value in present if isinstance(value, int)}
+    if len(set(map(convert, wholes))) < len(wholes):
+        raise OverflowError
     return pl.Series([None if value is None else convert(value) for value in values])
 
 
@@ -87,9 +88,8 @@ def _as_categories(name: str, values: Sequence[Any]) -> pl.Series:
 
 
 def _identity(value: Any) -> object:
-    if isinstance(value, _MOMENTS | _DURATIONS):
-        return isinstance(value, _MOMENTS), _attoseconds(value)
-    return value if isinstance(value, str | Real | Decimal | None) else (str(value),)
+    is_plain = isinstance(value, str | Real | Decimal | None) and not isinstance(value, _DURATIONS)
+    return value if is_plain else (str(value),)
 
 
 def from_times(values: Any) -> pl.Series:
@@ -104,25 +104,13 @@ def from_times(values: Any) -> pl.Series:
 
 
 def _from_list_of_times(values: Sequence[Any], code: str) -> pl.Series:
-    """In the coarsest unit that holds them all exactly."""
-    if all(value is None or getattr(value, "dtype", None) == "M8[D]" for value in values):
-        return from_times(np.array(values, "M8[D]"))
-    exact = [None if value is None else _attoseconds(value) for value in values]
-    step = math.gcd(*filter(None, exact))
-    unit = next(unit for unit, size in _ATTOSECONDS.items() if step % size == 0)
-    counts = [None if count is None else count // _ATTOSECONDS[unit] for count in exact]
-    if any(abs(count or 0) >= 2**63 for count in counts):
-        return pl.Series(counts, dtype=pl.Int128)
-    return from_times(np.array(counts, f"{code}[{unit}]"))
-
-
-def _attoseconds(time: Any) -> int:
-    """A duration, or a moment's distance from 1970, as a number that cannot overflow."""
-    if isinstance(time := getattr(time, "asm8", time), dt.datetime):
-        time -= dt.datetime(1970, 1, 1, tzinfo=time.tzinfo and dt.UTC)
-    if isinstance(time, dt.timedelta):
-        return time // dt.timedelta(microseconds=1) * _ATTOSECONDS["us"]
-    unit, multiple = np.datetime_data(time.dtype)
-    if unit in _ATTOSECONDS or unit == "generic":
-        return int(time.astype(np.int64)) * multiple * _ATTOSECONDS.get(unit, _ATTOSECONDS["ms"])
-    return int(time.astype(f"{time.dtype.kind}8[s]").astype(np.int64)) * 10**18
+    """In the coarsest unit that holds them all exactly. NumPy overflows without a word."""
+    utc = (v.astimezone(dt.UTC) if getattr(v, "tzinfo", None) else v for v in values)
+    naive = (v.replace(tzinfo=None) if isinstance(v, dt.datetime) else v for v in utc)
+    exact, us = [getattr(value, "asm8", value) for value in naive], f"{code}[us]"
+    are_days = all(value is None or getattr(value, "dtype", None) == "M8[D]" for value in exact)
+    for unit in ["D"] * are_days + ["ms", "us", "ns"]:
+        pairs = zip(times := np.array(exact, f"{code}[{unit}]"), exact, strict=True)
+        if all(t.astype(getattr(v, "dtype", us)).item() == np.array(v).item() for t, v in pairs):
+            return from_times(times)
+    raise OverflowError

@@ -33,15 +33,12 @@ def _grid(book: fastexcel.ExcelReader, reading: Reading) -> pl.DataFrame:
     if sum(one.height > 0 for one in sheets) > 1:
         reading.guesses["sheet"] = sheet.name
     numbers = load(sheet.name, dtypes="float").to_polars()
-    columns = map(_with_all_digits, sheet.to_polars(), numbers)
+    columns = list(map(_with_all_digits, sheet.to_polars(), numbers))
     if reading.options.decimal == ",":  # Text cells have no truth value; numeric cells have.
         truths = load(sheet.name, dtypes="boolean").to_polars()
-        columns = map(_with_decimal_commas, columns, truths)
-    return pl.DataFrame(list(columns))
-
-
-def _with_decimal_commas(text: pl.Series, truths: pl.Series) -> pl.Series:
-    return text.zip_with(truths.is_null(), text.str.replace(".", ",", literal=True))
+        pairs = zip(columns, truths, strict=True)
+        columns = [c.zip_with(t.is_null(), c.str.replace(".", ",", literal=True)) for c, t in pairs]
+    return pl.DataFrame(columns)
 
 
 def _with_all_digits(text: pl.Series, numbers: pl.Series) -> pl.Series:

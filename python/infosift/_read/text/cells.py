@@ -14,7 +14,7 @@ from infosift._read.text.column import Column, Spellings
 _BLOCK_CELLS, _TOP_ROWS, _FEW_WORDS = 1 << 20, 200, 1000
 # A fraction that is neither a version such as 3.10 nor a whole number such as 1.200.
 _FRACTION = r"[.](0[1-9]|\d{3,}[1-9])$|^-?(0|\d{5,})[.]\d\d[1-9]$|[.]\d*[1-9]\d*e-"
-_NO_NUMBER, _MAY_BE_A_VERSION = r"^[-+]?(0\d|[nN])", r"|[.,]\d0$"
+_NO_NUMBER, _MAY_BE_A_VERSION = r"^[-+]?(0\d|[nN])|^\+\d{8}", r"|[.,]\d0$"
 # Among these, NA is Namibia or North America.
 _REGION = "^([A-Z]{2}|EMEA|APAC|APJ|LATAM|MEA|ANZ)$"
 # What programs write: each form, a pattern that proves it, and one that rules it out.
@@ -31,8 +31,7 @@ _THREE_PLACES = (".", r"\.\d\d[1-9]$", _NO_NUMBER + _MAY_BE_A_VERSION + r"|^[-+]
 
 
 def typed_frame(texts: dict[str, pl.Series], reading: Reading) -> pl.DataFrame:
-    as_text, typed = set(resolve(reading.options.text, list(texts), "text")), {}
-    as_text.update(reading.known_text)
+    as_text, typed = {*resolve(reading.options.text, list(texts), "text"), *reading.known_text}, {}
     for names, cells in _blocks({n: text for n, text in texts.items() if n not in as_text}):
         typed.update(_plain_columns(names, cells, reading))
     columns: list[Column] = []
@@ -46,6 +45,8 @@ def typed_frame(texts: dict[str, pl.Series], reading: Reading) -> pl.DataFrame:
         figures = read(column) if (read := readers.get(column)) else None
         reading.marks_met |= set() if figures is None else column.marks
         typed[column.name] = _words(column, column.name in as_text) if figures is None else figures
+    if reading.options.decimal is None and reading.shown & {",", "lists"}:
+        reading.guesses["decimal"] = ","
     if reading.options.missing is None and not reading.marks_met <= USUAL_MARKS:
         reading.guesses["missing"] = sorted(reading.marks_met - {""})
     return pl.DataFrame(texts | typed)
@@ -68,21 +69,17 @@ def _plain_columns(names: list[str], cells: pl.Series, reading: Reading) -> dict
         if not fits.any() or {form, reading.options.decimal} == {".", ","}:
             continue
         values = _converted(cells, form)
-        is_flawed = cells.is_not_null() & (values.is_null() | cells.str.contains(flaw))
+        is_odd = cells.str.contains(f"{flaw}|{numbers.LONG}" if form in ".," else flaw)
+        is_flawed = cells.is_not_null() & (values.is_null() | is_odd)
         # Each of the usual marks looks flawed, so most columns need no search for them.
-        has_marks = is_flawed.any() or reading.options.missing is not None
-        if has_marks:
+        if is_flawed.any() or reading.options.missing is not None:
             is_mark = cells.is_in(list(reading.marks)).fill_null(False)
             values, is_flawed = values.set(is_mark, None), is_flawed & ~is_mark
         fits &= ~is_flawed.to_numpy().reshape(width, -1).any(axis=1)
-        if has_marks:
-            reading.marks_met.update(
-                cells.filter(is_mark & pl.Series(fits.repeat(height))).unique()
-            )
+        if (is_mark := values.is_null() & cells.is_not_null()).any():
+            reading.marks_met |= {*cells.filter(is_mark & pl.Series(fits.repeat(height))).unique()}
         reading.shown |= {form} if fits.any() else set()
         typed |= {names[at]: values.slice(at * height, height) for at in range(width) if fits[at]}
-    if "," in reading.shown and reading.options.decimal is None:
-        reading.guesses["decimal"] = ","
     return typed
 
 
@@ -101,22 +98,11 @@ def _words(column: Column, as_text: bool) -> pl.Series:
         missing = (USUAL_MARKS | RARER_MARKS) - ({"NA"} if are_regions else set())
     missing = missing - column.reading.known_text.get(column.name, set())
     column.reading.marks_met |= column.marks & missing
-    if not as_text and 0 < count <= _FEW_WORDS:
-        if column.marks <= missing and column.has("^(?i:true|false)$").all():
-            return column.in_rows(_truth)
-        words, first = column.each(pl.Series.clone), dict[str, str]()
-        for key, word in zip(column.each(_folded), words, strict=True):
-            # Short codes often differ by case on purpose.
-            if first.setdefault(key, word) != word and len(key) > 2:
-                what = f"{column.place(words == word)} and {first[key]!r} count as different values"
-                column.reading.doubt(what, "respell one if they are the same")
-                break
+    may_be_truths = not as_text and 0 < count <= _FEW_WORDS and column.marks <= missing
+    if may_be_truths and column.has("^(?i:true|false)$").all():
+        return column.in_rows(_truth)
     return column.cut_from(column.spellings.without(frozenset(missing)))
 
 
-def _folded(text: pl.Series) -> pl.Series:
-    return text.str.to_lowercase().str.normalize("NFKC").str.strip_suffix(".")
-
-
 def _truth(text: pl.Series) -> pl.Series:
-    return (_folded(text) == "true").set(text == "", None)
+    return (text.str.to_lowercase() == "true").set(text == "", None)

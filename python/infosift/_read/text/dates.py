@@ -1,7 +1,5 @@
 """Dates and times as people write them."""
 
-import datetime
-import re
 from collections.abc import Callable
 
 import numpy as np
@@ -11,13 +9,10 @@ from infosift._errors import InputError
 from infosift._read.text.column import Column, factorize
 
 _OFFSET = r"([-+])(\d\d?):?(\d\d)?"
-_ZONE = rf" ?(?:Z|(?:UTC|GMT)?{_OFFSET}|UTC|[A-Z]{{2,3}}[TK]\b|[A-Z][a-z]+/[A-Za-z_/-]+)"
+_ZONE = rf" ?(?:Z|(?:UTC|GMT)?{_OFFSET}|UTC|GMT)"
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm]\b)?"
 _TIME = rf"(?:^|[T ]){_CLOCK}(?:{_ZONE}(?: \(.+\)|\[.+\]| [A-Z]{{3,4}}$)?)?"
 _CLOCK_FORMATS = ("%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f%p", "%I:%M%p")
-_HOURS_AHEAD = {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "WEST": 1, "BST": 1, "IST": 5.5}
-_HOURS_AHEAD |= {"AEDT": 11, "AEST": 10, "JST": 9, "EDT": -4, "EST": -5, "CDT": -5, "CST": -6}
-_HOURS_AHEAD |= {"MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _MONTH = rf"(?i:({_MONTHS})(r?uary|ch|il|e|y|ust|t|t?ember|ober)?\.?)"
 _WEEKDAY = r"(?i:(mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+)?"
@@ -77,24 +72,12 @@ def _read(column: Column) -> pl.Series | None:
     if len(read) > 1 and (differ := read[True] != read[False]).any():
         if len(orders := [first for first in orders if first in reading.shown]) != 1:
             what = f"{column.place(differ)} may have the day or the month first"
-            remedy = "give day_first, or --no-day-first"
-            if not column.has(r"^\d\d?-\d\d?-\d\d$").all():  # These may be codes instead.
-                raise InputError(f"{what}; {remedy}")
-            reading.doubt(f"{what}, so it is read as text", remedy)
-            return None
+            raise InputError(f"{what}; give day_first, or --no-day-first, or the column as text")
         reading.guesses["day_first"] = orders[0]
     moments, days = read[orders[0]], read[orders[0]].astype("M8[D]")
-    is_far = (days < np.datetime64("1970")) | (days >= np.datetime64("2030"))
-    may_be_a_day = column.has(rf"^(\d\d?-\d\d?-|{_MONTH}[-/])\d\d($|[T ])")
-    years, months = days.astype("M8[Y]"), days.astype("M8[M]")
-    is_far |= len(np.unique(years)) > max(len(np.unique(days - months)), 9)  # They may be days.
-    guessed = column.has(f"^{_WEEKDAY}({_SHORT_YEAR})($|[T ,])") & (is_far | may_be_a_day)
-    if guessed.any():
-        what = f"{column.place(guessed)} is read as {days[guessed][0]}: two-digit years are "
-        reading.doubt(what + "taken to come last, and as 1950 to 2049", "write all four digits")
-    if (guessed := column.has(rf"{_CLOCK} ?[A-Z]{{2,3}}[TK]\b") & ~column.has("GMT")).any():
-        what = f"{column.place(guessed)} is read as {moments[guessed][0].item()} UTC"
-        reading.doubt(what, "if its zone is another of that name, write the offset instead")
+    if (short := column.has(f"^{_WEEKDAY}({_SHORT_YEAR})($|[T ,])")).any():
+        what = f"{column.place(short & (days == days[short].max()))} is read as {days[short].max()}"
+        reading.doubt(f"{what}: years of two digits come last, and are 1950 to 2049", "write four")
     if reading.options.day_first is False and (dotted := column.has(r"^\d\d?\.\s?\d")).any():
         what = f"{column.place(dotted)} has its day first, as all dates with points do"
         reading.doubt(what, "if not, write them with slashes")
@@ -110,12 +93,12 @@ def parse_moments(text: pl.Series, day_first: bool) -> pl.Series:
     times, time_of = factorize(text.str.extract(_TIME, 0).fill_null("0:00"))
     clock = times.str.extract(_CLOCK, 0).str.to_uppercase().str.replace_many({" ": "", ",": "."})
     read = pl.select(pl.coalesce(clock.str.to_time(form, strict=False) for form in _CLOCK_FORMATS))
-    since_midnight = read.to_series().cast(pl.Duration("us")).gather(time_of)
-    moments = (_days(days, day_first).gather(day_of) + since_midnight).set(text == "", None)
-    zones = times.str.extract(f"{_CLOCK}({_ZONE})").gather(time_of)
-    for zone in zones.drop_nulls().unique():
-        moments = _in_utc(moments, zone.strip()).zip_with(zones.eq_missing(zone), moments)
-    return moments
+    zones = times.str.extract(f"{_CLOCK}({_ZONE})")
+    signed = (zones.str.replace(f".*{_OFFSET}", part) for part in ("${1}${2}", "${1}0${3}"))
+    hours, minutes = (part.cast(pl.Int64, strict=False).fill_null(0) for part in signed)
+    ahead = ((60 * hours + minutes) * 60_000_000).cast(pl.Duration("us"))
+    since_midnight = (read.to_series().cast(pl.Duration("us")) - ahead).gather(time_of)
+    return (_days(days, day_first).gather(day_of) + since_midnight).set(text == "", None)
 
 
 def _days(text: pl.Series, day_first: bool) -> pl.Series:
@@ -131,16 +114,3 @@ def _days(text: pl.Series, day_first: bool) -> pl.Series:
                 days = days.dt.offset_by("-100y").zip_with(days.dt.year() >= 2050, days)
             readings.append(pl.when(is_so).then(days))
     return pl.select(pl.coalesce(readings)).to_series().cast(pl.Datetime("us"))
-
-
-def _in_utc(local: pl.Series, zone: str) -> pl.Series:
-    if "/" in zone:
-        try:
-            zoned = local.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
-        except pl.exceptions.PolarsError:
-            return local.clear(len(local))
-        return zoned.to_physical().cast(local.dtype)
-    hours = _HOURS_AHEAD.get(zone, 0)
-    if offset := re.search(_OFFSET, zone):
-        hours = int(f"{offset[1]}1") * (int(offset[2]) + int(offset[3] or 0) / 60)
-    return local - datetime.timedelta(hours=hours)

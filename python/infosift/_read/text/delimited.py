@@ -19,12 +19,15 @@ from infosift._read.text.layout import TOP_ROWS, Row, body_of, find_header, is_h
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # NumPy writes the header as a comment, right above the numbers.
-_NUMPY_HEADER = re.compile(rb"((?:#.*\n)*)# (?=[^,;\t\n]+\n[-+\d.e naif]+\n|.*\n-?\d\.\d+e[-+]\d)")
+_NUMPY_HEADER = re.compile(rb"((?:#.*\n)*)# (?!of )(?=.+\n([-+\d.,;:|\t ]|[eE][-+]|nan|inf)+\n)")
 # Cut at their commas, these would pass for tables.
 _OTHER_FORMATS = {
     rb'[\s\[]*\{\s*"[^"\n]*"\s*:(?![^\n]*\}[\t;|])': "it is JSON; pass polars.read_json's frame",
     rb"(?i)\s*<(!doctype|html|table|\?xml)[\s>]": "it is a web page or XML; save the data as CSV",
+    rb"version \S+git-lfs": "it only points to a file in Git LFS; fetch that with git lfs pull",
 }
+# A field that opens a quote after another separator, and ends before that is closed.
+_CUT_QUOTE = re.compile('[,;\t|] ?"[^"]*$')
 # A private instance of the csv module, since its limit on a field's size is shared by its users.
 _csv = module_from_spec(_spec := find_spec("_csv"))  # type: ignore[arg-type]
 _spec.loader.exec_module(_csv)  # type: ignore[union-attr]
@@ -58,9 +61,8 @@ def read_delimited(content: bytes, reading: Reading) -> pl.DataFrame:
     above = top[: find_header(top, reading)]
     width, below = max(map(len, above[-1:] or top)), list(filter(None, top[len(above) :]))
     # R starts each row with a name of its own, which the header leaves out.
-    named = {row[0] for row in below if len(row) == width + 1}
-    may_be_r = text.separator in " \t" or content.startswith(b'"')
-    if may_be_r and len(named) == len(below) and any(row[-1] for row in below):
+    named = {row[0] for row in below if len(row) == width + 1 and row[-1].strip()}
+    if 0 < len(named) == len(below) and (text.separator in " \t" or content.startswith(b'"')):
         reading.doubt("left out the first field of each row as its name", "head it to keep it")
         width += 1
     if (grid := _grid_by_polars(text, above, width)) is None:
@@ -89,20 +91,19 @@ def _separator(content: bytes, reading: Reading) -> str:
     for start, cause in _OTHER_FORMATS.items():
         if re.match(start, content[: 1 << 16]):
             raise InputError(cause)
-    if excels_hint := re.match(rb'"?sep=([^"\n])"?\n', content):
-        return excels_hint[1].decode()
 
-    def agreement(separator: str) -> int:
-        counts = Counter(len(row) for row in _Text(content, separator).top() if row)
+    def agreement(separator: str) -> tuple[int, int]:
+        rows = filter(None, _Text(content, separator).top())
+        counts = Counter(len(row) for row in rows if not any(map(_CUT_QUOTE.search, row[:-1][:50])))
         width = max(counts, key=lambda width: (counts[width], width), default=1)
-        return counts[width] if width > 1 else 0
+        return (counts[width], counts.total() - counts[1]) if width > 1 else (0, 0)
 
     # On a tie the comma comes last: in "1,5;2,5" it is the decimal mark.
-    if not agreement(separator := max("\t;|,", key=agreement)):
+    if not any(agreement(separator := max("\t;|,", key=agreement))):
         rows = list(filter(None, _Text(content, " ").top()))
         is_headed = any(is_header(row, rows[at:]) for at, row in enumerate(rows[:20], 1) if row[1:])
         is_even = len(set(map(len, rows[content.startswith(b'"') :]))) == 1
-        separator = " " if agreement(" ") and (is_headed or is_even) else ","
+        separator = " " if any(agreement(" ")) and (is_headed or is_even) else ","
     if separator not in ",\t":
         reading.guesses["separator"] = separator
     return separator
@@ -110,15 +111,15 @@ def _separator(content: bytes, reading: Reading) -> str:
 
 def _checked_for_stray_quotes(text: _Text, reading: Reading) -> _Text:
     """A quote that opens a field by mistake would swallow the rows up to the next quote."""
-    if b'"' not in text.content or not _may_have_stray_quotes(text):
+    well_quoted = rf'(?:[^"]*+"[^"\n]*+"(?= *[{re.escape(text.separator)}"\n]|\Z))*+[^"]*+'
+    if b'"' not in text.content or re.fullmatch(well_quoted.encode(), text.content):
         return text
     number, suspects = 0, []
     try:
         for number, row in enumerate(text.rows(strict=True), 1):
-            for at, cell in enumerate(row if row[1:] else ()):
-                ends = [line.count(text.separator) for line in cell.split("\n")] * ("\n" in cell)
-                joins_two = row[2:] and ends == [len(row) - 1 - at, at]
-                if joins_two or len(row) - 1 in ends[1:-1][:1]:
+            for at, cell in enumerate(row if row[1:] and "\n" in "".join(row) else ()):
+                ends = [line.count(text.separator) for line in cell.split("\n")]
+                if (row[2:] and ends == [len(row) - 1 - at, at]) or len(row) - 1 in ends[1:-1][:1]:
                     suspects.append(f"a quoted value in row {number:,} seems to hold whole rows")
     except _csv.Error:
         what = f"a quote opens in row {number + 1:,} and is never closed, or is closed mid-field"
@@ -129,20 +130,6 @@ def _checked_for_stray_quotes(text: _Text, reading: Reading) -> _Text:
     if suspects:
         reading.doubt(suspects[0], "if so, remove the quote")
     return text
-
-
-def _may_have_stray_quotes(text: _Text) -> bool:
-    """Whether quotes span lines, or one closes before its field ends."""
-    codes = np.frombuffer(text.content + b"\n\n", np.uint8)
-    closing = np.flatnonzero(codes == ord('"'))[1::2]
-    after = codes[closing + 1 + (codes[closing + 1] == ord(" ")) * (text.separator != " ")]
-    is_end = np.isin(after, list(f'{text.separator}" \n'.encode()))
-    return not is_end.all() or b"\n" in _between_quotes(text.content)
-
-
-def _between_quotes(content: bytes) -> bytes:
-    codes = np.frombuffer(content, np.uint8)
-    return codes[np.logical_xor.accumulate(codes == ord('"'))].tobytes()
 
 
 def _grid_by_polars(text: _Text, above: list[Row], width: int) -> pl.DataFrame | None:
@@ -161,7 +148,9 @@ def _grid_by_polars(text: _Text, above: list[Row], width: int) -> pl.DataFrame |
     if grid[:, -1].has_nulls():  # Polars pads short rows without a word.
         body = content.split(b"\n", skipped)[-1]
         rows = grid.height - len(re.findall(b"\n(?=\n)", b"\n" + body))
-        if body.count(separator) - _between_quotes(body).count(separator) < rows * (width - 1):
+        codes = np.frombuffer(body, np.uint8)
+        quoted = codes[np.logical_xor.accumulate(codes == ord('"'))].tobytes()
+        if body.count(separator) - quoted.count(separator) < rows * (width - 1):
             return None
     return grid
 

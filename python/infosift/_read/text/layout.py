@@ -21,6 +21,7 @@ _MISSING, _WORD, _PERIOD, _FIGURE = range(4)  # The kinds of cell
 _A_PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d){0,2}|\d\d?[-/.]\d\d?[-/.](19|20)?\d\d")
 _A_FIGURE = re.compile(r"[-+−(]?[$€£]?[-.,]?\d[-\d.,:/ \xa0\u202f]*([eE][-+]?\d+)?[%)]?")
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
+_ONE_ANSWER = {"Response", "Open-Ended Response"}  # SurveyMonkey's, under a simple question
 
 
 def find_header(top: list[Row], reading: Reading) -> int:
@@ -39,8 +40,13 @@ def find_header(top: list[Row], reading: Reading) -> int:
     row, below = rows[at], rows[at + 1 :]
     figures = [cell for cell in row if _kind(cell) > _WORD]
     may_be_data = figures and not (_heads(row, below) or is_header(row, below))
-    if may_be_data and not _count_up(figures):
+    # Figures that count up are names, such as the numbers of columns or wavelengths.
+    steps = set(np.diff([float(cell) if cell.isdecimal() else np.nan for cell in figures]))
+    if may_be_data and not (steps == {1} or (figures[4:] and len(steps) == 1 and min(steps) > 0)):
         at = -1 if at == used[0] else used[0]
+    elif _hold_a_table(rows[:at], below):
+        what = f"there seems to be one table above row {at + 1} and another from there on"
+        raise InputError(f"{what}; save each by itself, or give header_row")
     if at != used[0] or (may_be_data and len(figures) < 3):
         reading.guesses["header_row"] = at + 1
     return at + 1
@@ -81,6 +87,8 @@ def is_header(row: Row, below: list[Row]) -> bool:
 
 def _is_preamble(row: Row, below: list[Row], fullest: int) -> bool:
     """Whether the row is a title, a detail of the export, or names of groups of columns."""
+    if _is_continued(row, below):
+        return False
     rest = [later for later in below if not _is_comment(later)]
     is_prose = _is_comment(row) or all(len(later) < _filled(row) for later in rest)
     if is_prose and rest and is_header(rest[0], rest[1:]):
@@ -93,34 +101,49 @@ def _is_preamble(row: Row, below: list[Row], fullest: int) -> bool:
     names = len(set(row) - {""})
     for at, later in enumerate(below[:_PREAMBLE_ROWS]):
         after_gap = at > 0 and not any(below[at - 1])
-        if len(set(later) - {""}) + after_gap > names and (after_gap or _filled(later) > names):
-            if is_header(later, below[at + 1 :]):
-                return later != row
-            if not after_gap:
-                break
+        is_fuller = len(set(later) - {""}) + after_gap > names
+        if is_fuller and ((heads := is_header(later, below[at + 1 :])) or not after_gap):
+            return heads and later != row
     return False
 
 
-def _count_up(figures: Row) -> bool:
-    """Figures that count up are names, such as the numbers of columns or wavelengths."""
-    steps = set(np.diff([float(cell) if cell.isdecimal() else np.nan for cell in figures]))
-    return steps == {1} or (len(figures) > 4 and len(steps) == 1 and min(steps) > 0)
+def _hold_a_table(above: list[Row], below: list[Row]) -> bool:
+    """Titles and export details are few, or else pairs of a name and a value of any kind."""
+    rows = [row for row in above if _filled(row) > 1 and not _is_comment(row)]
+    are_data = len(rows) > len(below) or all(max(map(_kind, row)) > _WORD for row in rows[1:])
+    return sum(_filled(row) > 2 for row in rows) > 3 or (len(rows) > 10 and are_data)
+
+
+def _is_continued(names: Row, below: list[Row]) -> bool:
+    """Whether the next row completes the names, as a survey's choices do its questions."""
+    if len(below) < 2 or _filled(names) < 2 or not any(below[0]):
+        return False
+    parts, *rest = filter(any, below)
+    marks = [cell for cell in parts if cell in _ONE_ANSWER and all(cell not in r for r in rest)]
+    is_split = marks or any(part and not name for name, part in zip(names, parts, strict=False))
+    has_key = names[0] and not parts[0] and (all(row[0] for row in rest) or _heads(parts, rest))
+    return bool(marks[1:] or (is_split and has_key))
 
 
 def body_of(grid: pl.DataFrame, above: list[Row], reading: Reading) -> dict[str, pl.Series]:
     """The data in the grid, by name. `above` holds the rows before it, the header last."""
     header, first = _stripped(above[-1] if above else []), len(above) + 1
     grid = grid[:, -len(header) :] if 0 < len(header) < grid.width else grid
-    kept = np.delete(np.arange(grid.height), _rows_equal_to(grid, [""] * grid.width))
+    kept = np.delete(np.arange(grid.height), _empty_rows(grid))
     if len(kept) and not reading.options.all_rows:
         ends = kept[:TOP_ROWS], kept[-_FOOTER_ROWS:]
         top, bottom = ([*map(_stripped, grid[:, :_TOP_COLUMNS][at].rows())] for at in ends)
         count, kind = _more_headers(top) if header else (0, "")
-        left_out = {
-            kind: kept[:count],
-            "the header again": _rows_equal_to(grid, header) if _heads(header, top) else [],
-            "totals or notes": ends[1][_footer_start(grid, bottom, ends[1]) :],
-        }
+        copies, alike = _rows_like(header, grid, top)
+        if len(alike):
+            reading.doubt(f"row {first + alike[0]:,} looks like the header", "if it is, remove it")
+        if _is_continued(header, top):
+            count, kind = 1, "the second row of the header"
+            for at, group in enumerate(pl.Series(header).replace("", None).forward_fill()):
+                if (part := (grid[int(kept[0]), at] or "").strip()) and part not in _ONE_ANSWER:
+                    header[at] = f"{group} - {part}" if group else part
+        notes = ends[1][_footer_start(grid, bottom, ends[1]) :]
+        left_out = {kind: kept[:count], "the header again": copies, "totals or notes": notes}
         for what, rows in left_out.items():
             if places := listed([f"{first + row:,}" for row in rows]):
                 reading.doubt(f"left out row {places} as {what}", "give all_rows to keep all")
@@ -129,12 +152,26 @@ def body_of(grid: pl.DataFrame, above: list[Row], reading: Reading) -> dict[str,
     return _named(grid[kept] if len(kept) < grid.height else grid, header, reading)
 
 
-def _rows_equal_to(grid: pl.DataFrame, row: Row) -> Any:
+def _holds(column: pl.Series, text: str) -> Any:
+    return column.str.contains(rf"(?i)^\s*{pl.escape_regex(text)}\s*$").fill_null(not text)
+
+
+def _empty_rows(grid: pl.DataFrame) -> Any:
     at = np.arange(grid.height)
-    for column, text in zip(grid[:, :10], row, strict=False):
-        cells = column[at] if len(at) < grid.height else column
-        at = at[(cells.str.strip_chars() == text).fill_null(not text).to_numpy()]
-    return at[[_stripped(cells) == row for cells in grid[at].iter_rows()]] if len(at) else at
+    for column in grid[:, :10]:
+        at = at[_holds(column[at] if len(at) < grid.height else column, "").to_numpy()]
+    return at[[not any(_stripped(cells)) for cells in grid[at].iter_rows()]] if len(at) else at
+
+
+def _rows_like(header: Row, grid: pl.DataFrame, top: list[Row]) -> tuple[Any, Any]:
+    """The rows that repeat most names: those with a name among figures, and the others."""
+    names = {at: name for at, name in enumerate(header[:10]) if name and _kind(name) != _FIGURE}
+    rows = np.flatnonzero(sum(_holds(grid[:, at], names[at]).to_numpy() for at in list(names)[:2]))
+    same = {at: _holds(grid[:, at][rows], name).to_numpy() for at, name in names.items()}
+    heads = [at for at in names if _heads([names[at]], [r[at:] for r in top], _kind(names[at]))]
+    is_like = sum(same.values(), np.zeros(len(rows))) >= max(len(names) / 2, min(2, grid.width))
+    is_copy = is_like & np.any([same[at] for at in heads], axis=0)
+    return rows[is_copy], rows[is_like & ~is_copy]
 
 
 def _more_headers(top: list[Row]) -> tuple[int, str]:
@@ -166,7 +203,7 @@ def _footer_start(grid: pl.DataFrame, rows: list[Row], places: Any) -> int:
             return at
         if _filled(rows[at]) != 1 or _kind(label) > _WORD or grid.width == 1:
             break
-        if places[at] > places[at - 1] + 1 or label == "```":
+        if places[at] > places[at - 1] + 1 or label.startswith(("```", "# ")):
             start = at
     return start
 
