@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import polars as pl
+from infosift._prepare.problem import prepare
 from matplotlib.figure import Figure
 
 import infosift
@@ -28,7 +29,6 @@ from figures import save
 from infosift._core import native
 from infosift._core.requests import Found, Query, RawTable
 from infosift._encode.coder import Coder
-from infosift._prepare.problem import prepare
 from infosift._prepare.roles import Roles
 from infosift._read import open_table
 

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Self, final
+from typing import Any, Self, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from infosift._core.cluster import Tasks
 from infosift._core.graph import GraphRequest, LearnedGraph
 from infosift._core.requests import (
+    Answer,
     Array,
     Arrays,
     CellFinding,
@@ -19,10 +20,10 @@ from infosift._core.requests import (
     Share,
     UsedRule,
 )
-from infosift._core.selecting import Selected, SelectQuery
 from infosift._core.settings import EstimateSettings, TestSettings
 
 __all__ = [
+    "DEFAULTS",
     "AnalyticTester",
     "PreparedTest",
     "Runner",
@@ -41,10 +42,13 @@ __all__ = [
     "select",
 ]
 
+# The default options of each job.
+DEFAULTS: dict[str, dict[str, Any]]
+
 @final
 class Runner:
     def __new__(
-        cls, threads: int | None, on_progress: Callable[[int], None] | None = None
+        cls, threads: int | None, on_progress: Callable[[str, int, int | None], None] | None = None
     ) -> Self: ...
     @property
     def threads(self) -> int: ...
@@ -113,4 +117,4 @@ def discover(
     connect: Callable[[bytes], Tasks[bytes]] | None = None,
 ) -> Found: ...
 def search_job(runner: Runner, shared: bytes, job: bytes) -> bytes: ...
-def select(runner: Runner, table: RawTable, query: SelectQuery) -> Selected: ...
+def select(runner: Runner, table: RawTable, target: str, options: dict[str, Any]) -> Answer: ...

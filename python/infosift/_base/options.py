@@ -5,6 +5,8 @@ import math
 from collections.abc import Collection
 from numbers import Integral, Real
 
+import numpy as np
+
 from infosift._errors import InputError
 
 
@@ -39,6 +41,12 @@ def probability(name: str, value: object) -> float:
             if 0 < float(value) < 1:
                 return float(value)
     raise InputError(f"{name} must be a number between 0 and 1, not {value!r}")
+
+
+def switch(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:

@@ -57,6 +57,21 @@ def add_nulls(parser: ArgumentParser) -> None:
     )
 
 
+def add_weights(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--weights", metavar="NAME", help="a column of the rows' relative importance")
+    add("--counts", metavar="NAME", help="a column of how many observations each row stands for")
+
+
+def add_dependent_rows(parser: ArgumentParser) -> None:
+    parser.add_argument("--groups", metavar="NAME", help="a column that names each row's unit")
+    parser.add_argument(
+        "--series",
+        action=BooleanOptionalAction,
+        help="the rows are a time series, or are independent (default: judged from the rows)",
+    )
+
+
 def add_base(parser: ArgumentParser) -> None:
     parser.add_argument("--base", type=float, help="base of logarithms: 2 for bits (default: nats)")
 

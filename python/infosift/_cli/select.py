@@ -6,6 +6,7 @@ from typing import Any
 from infosift._cli import flags
 from infosift._cli.output import Output
 from infosift._read import Data
+from infosift._results.result import text_of
 from infosift._results.selection import FIELDS, summarise
 from infosift._select import select
 
@@ -19,8 +20,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     flags.add_names(parser, "--exclude", help="leave these columns out")
     flags.add_kinds(parser)
     flags.add_nulls(parser)
-    add("--groups", metavar="NAME", help="a column that names each row's unit")
-    add("--weights", metavar="NAME", help="a column that counts or weighs rows")
+    flags.add_weights(parser)
+    flags.add_dependent_rows(parser)
     add("--resamples", type=int, metavar="N", help="repeat on N halves of the rows (default: 0)")
     add("--rng", type=int, metavar="SEED", help="draws those halves (default: 0)")
     flags.add_time_limit(parser)
@@ -30,9 +31,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(data: Data, **options: Any) -> Output:
     kept = select(data, **options)
-
-    def text() -> str:
-        return "\n\n".join(summary.text() for summary in summarise(kept, None))
-
     rows = ((", ".join(t.columns), t.gain, t.evidence, t.proven) for t in kept.terms)
-    return Output(text, FIELDS, rows, kept.to_json)
+    return Output(lambda: text_of(kept, summarise(kept, None)), FIELDS, rows, kept.to_json)

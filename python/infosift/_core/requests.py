@@ -7,7 +7,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-Kind: TypeAlias = Literal["categorical", "numeric"]
+Kind: TypeAlias = Literal["categorical", "ordinal", "numeric"]
+# The fields of one of the core's answers, with tuples for its lists.
+Answer: TypeAlias = dict[str, Any]
 CodeArray: TypeAlias = NDArray[np.uint8] | NDArray[np.uint32]
 Weights: TypeAlias = NDArray[np.uint64]
 # Numbers, or the labels of categories.
@@ -36,12 +38,19 @@ class RawColumn(NamedTuple):
     bins: Literal["auto"] | int | Sequence[float] | None = "auto"
     # Such values are never taken for row numbers.
     are_times: bool = False
+    # It stays even if it looks like an identifier of the rows.
+    is_kept: bool = False
 
 
 @dataclass(frozen=True)
 class RawTable:
+    """As the crate's `NamedTable`."""
+
     columns: Sequence[RawColumn]
-    weights: Weights | None = None
+    counts: RawColumn | None = None
+    weights: RawColumn | None = None
+    groups: RawColumn | None = None
+    series: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -56,8 +65,6 @@ class Query:
     level: float = 0.95
     k: int = 10
     given: Sequence[str] = ()
-    keep: Sequence[str] = ()
-    groups: str | None = None
     max_size: int | None = None
     minimal: bool = False
     # A width asks for a beam.

@@ -27,22 +27,21 @@ def _bar_class() -> Any:
 
 
 @contextmanager
-def running(
-    threads: int | None, progress: bool | None, unit: str, total: int | None = None
-) -> Iterator[Runner]:
-    """The runner to hand to a native call. `unit` names what the core counts as it works."""
+def running(threads: int | None, progress: bool | None) -> Iterator[Runner]:
+    """The runner to hand to a native call. It shows each of the core's stages as a bar."""
     if threads is not None:
         threads = whole_number("threads", threads, most=MAX_THREADS)
     is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
     with ExitStack() as stack:
+        bars: dict[str, Any] = {}
 
-        @cache
-        def bar() -> Any:
-            delay = 0 if progress else QUIET_SECONDS
-            new = _bar_class()(total=total, unit=f" {unit}", delay=delay, leave=False)
-            return stack.enter_context(new)
-
-        def show(done: int) -> None:
-            bar().update(done - bar().n)
+        def show(stage: str, done: int, total: int | None) -> None:
+            if stage not in bars:
+                stack.close()
+                bars.clear()
+                delay = 0 if progress else QUIET_SECONDS
+                bar = _bar_class()(desc=stage, total=total, unit="", delay=delay, leave=False)
+                bars[stage] = stack.enter_context(bar)
+            bars[stage].update(done - bars[stage].n)
 
         yield Runner(threads, show if progress or (progress is None and is_watched) else None)

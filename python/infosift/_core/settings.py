@@ -6,7 +6,7 @@ from typing import Literal, Self, TypeAlias, get_args
 
 import numpy as np
 
-from infosift._base.options import one_of, whole_number
+from infosift._base.options import one_of, switch, whole_number
 from infosift._errors import InputError, warn
 
 Estimator: TypeAlias = Literal["cmih", "fp", "ms", "ravk", "lh"]
@@ -74,10 +74,10 @@ class TestSettings:
             estimate,
             one_of("scheme", scheme, SCHEMES),
             whole_number("permutations", permutations, most=MAX_PERMUTATIONS),
-            _switch("refine", refine),
-            _switch("early_stop", early_stop),
+            switch("refine", refine),
+            switch("early_stop", early_stop),
             one_of("method", method, TEST_METHODS),
-            _switch("series", series),
+            switch("series", series),
         )
 
     @property
@@ -92,12 +92,6 @@ class TestSettings:
 def warn_of_idle_options(setting: str, **are_given: bool) -> None:
     for option in filter(are_given.get, are_given):
         warn(f"{option} has no effect with {setting}; leave it out")
-
-
-def _switch(name: str, value: object) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} must be True or False, not {value!r}")
-    return bool(value)
 
 
 def _neighbors(neighbors: object) -> int | float | None:

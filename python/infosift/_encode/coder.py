@@ -20,7 +20,7 @@ MAX_BINS = 1_000_000
 
 @dataclass(frozen=True)
 class Coder:
-    kinds: KindRule
+    kinds: KindRule = field(default_factory=KindRule)
     bins: Literal["auto"] | int | None = "auto"
     bins_by_name: Mapping[str, int | list[Any]] = field(default_factory=dict)
 
@@ -52,7 +52,7 @@ class Coder:
         by_name = {name: bins for name, bins in self.bins_by_name.items() if name not in own}
         return replace(self, kinds=kinds, bins_by_name=by_name | {n: [*edges[n]] for n in binned})
 
-    def raw(self, column: Column) -> RawColumn:
+    def raw(self, column: Column, *, is_kept: bool = False) -> RawColumn:
         kind = self.kinds.kind(column)
         bins: Literal["auto"] | int | list[Any] | None = self.bins_by_name.get(
             column.name, self.bins
@@ -61,7 +61,7 @@ class Coder:
             bins = physical_edges(column, bins)
         is_whole = column.values.dtype.kind != "f"
         are_times = is_whole and (column.holds_ranks or column.source.dtype.is_temporal())
-        return RawColumn(column.name, column.values, column.missing, kind, bins, are_times)
+        return RawColumn(column.name, column.values, column.missing, kind, bins, are_times, is_kept)
 
 
 def _count_or_edges(name: str, bins: int | Iterable[Any]) -> int | list[Any]:

@@ -22,9 +22,10 @@ class Codes:
     edges: list[float] | None
 
 
-def encode(column: RawColumn, weights: Weights | None = None, *, is_target: bool = False) -> Codes:
+def encode(column: RawColumn, counts: Weights | None = None, *, is_target: bool = False) -> Codes:
     """The finest of the column's codings."""
-    return Codes(*native.encode(RawTable([column], weights), is_target))
+    table = RawTable([column], None if counts is None else RawColumn("counts", counts))
+    return Codes(*native.encode(table, is_target))
 
 
 def categories(column: Column) -> Codes:

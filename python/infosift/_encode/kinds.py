@@ -7,6 +7,7 @@ from typing import Self
 from infosift._base.names import Names, resolve
 from infosift._core.requests import Kind
 from infosift._encode.column import Column
+from infosift._encode.ordered import OrderedCategories
 from infosift._errors import InputError
 
 # The core takes a column with no more distinct numbers than this for categories.
@@ -38,4 +39,6 @@ class KindRule:
                     "numeric; cast it to numbers first"
                 )
             return "numeric"
+        if isinstance(column.source, OrderedCategories) and column.name not in self.categorical:
+            return "ordinal"
         return "categorical" if column.name in self.categorical or not column.ordered else None

@@ -102,7 +102,7 @@ def learn_graph(
         seed=seed_of(rng),
     )
     loaded = usable_rows([as_column(series) for series in table.load(names)], nulls)
-    with running(threads, progress, "scores and tests") as runner:
+    with running(threads, progress) as runner:
         found = native.learn_graph(runner, RawTable(list(map(coder.raw, loaded))), request)
     graph = Graph(
         edges=tuple(Edge(*fields) for fields in found["edges"]),

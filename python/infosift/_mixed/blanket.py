@@ -16,7 +16,7 @@ from infosift._encode.nulls import Nulls
 from infosift._errors import ConstantCandidatesError, InputError, warn
 from infosift._mixed.selection import Selection, without
 from infosift._mixed.tester import Tester, require_reachable, search_settings
-from infosift._prepare.problem import prepare
+from infosift._prepare.prepared import loaded
 from infosift._prepare.roles import Roles
 from infosift._prepare.sample import Sample, check_groups, disjoint_sets
 from infosift._read import Data, open_table
@@ -86,12 +86,12 @@ def markov_blanket(
         raise InputError("there is no candidate column beside the target")
     names = [*targets, *candidates]
     in_use = [*names, *units]
-    loaded = open_table(dict(zip(in_use, table.load(in_use), strict=True)))
+    in_memory = open_table(dict(zip(in_use, table.load(in_use), strict=True)))
     rule = KindRule.of(table.names, categorical, numeric)
     categorical, numeric = rule.categorical & set(names), rule.numeric & set(names)
-    as_given = Sample.load(loaded, names, categorical, numeric, nulls, targets, groups)
+    as_given = Sample.load(in_memory, names, categorical, numeric, nulls, targets, groups)
     as_given.warn_of_doubts()
-    with running(threads, False, "rows") as runner:
+    with running(threads, False) as runner:
         sample = as_given if settings.series else as_given.in_canonical_order(runner)
     coder = Coder.of(names, "auto", categorical, numeric)
 
@@ -104,13 +104,13 @@ def markov_blanket(
 
     @functools.cache
     def search(given: tuple[str, ...]) -> list[tuple[str, ...]]:
-        problem = prepare(
-            loaded, Roles.of(in_use, targets, given=given, groups=groups), coder, nulls
+        problem = loaded(
+            in_memory, Roles.of(in_use, targets, given=given, groups=groups), coder, nulls
         )
-        size, keep = min(len(given) + interactions, len(candidates)), [*categorical, *numeric]
-        query = Query(k=PROPOSALS, keep=keep, max_size=size, seconds=SEARCH_SECONDS)
+        size = min(len(given) + interactions, len(candidates))
+        query = Query(k=PROPOSALS, max_size=size, seconds=SEARCH_SECONDS)
         try:
-            with running(threads, progress, "sets scored") as runner:
+            with running(threads, progress) as runner:
                 found = run_search(runner, problem, query)
         except ConstantCandidatesError:
             return []

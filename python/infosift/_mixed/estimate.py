@@ -65,7 +65,7 @@ def entropy(
     for name in own:
         if sample.kind(name) == "numeric":
             _refuse_point_mass(name, sample.arrays[name])
-    with running(threads, progress, "estimates", 1) as runner:
+    with running(threads, progress) as runner:
         nats, lone_rows = native.entropy(runner, sample.pick(own), sample.pick(known), settings)
     _warn_of_doubts(sample, lone_rows)
     return nats / unit
@@ -121,7 +121,7 @@ def cmi(
     table = open_table(data)
     x, y, z = disjoint_sets(table, "z", x=x, y=y, z=z)
     sample = Sample.load(table, x + y + z, categorical, numeric, nulls)
-    with running(threads, progress, "estimates", 1) as runner, sample.naming_the_raw_column():
+    with running(threads, progress) as runner, sample.naming_the_raw_column():
         nats, lone_rows = native.cmi(runner, sample.split(x, y, z), settings)
     _warn_of_doubts(sample, lone_rows)
     return nats / unit

@@ -124,8 +124,7 @@ def ci_test(
     x, y, z = disjoint_sets(table, "z", x=x, y=y, z=z)
     check_groups(groups, settings.series, x + y)
     sample = Sample.load(table, x + y + z, categorical, numeric, nulls, groups=groups)
-    work = ("tests", 1) if settings.is_analytic else ("permutations", settings.permutations)
-    with running(threads, progress, *work) as runner, sample.naming_the_raw_column():
+    with running(threads, progress) as runner, sample.naming_the_raw_column():
         question = sample.split(x, y, z), settings, sample.units
         if client is None or settings.is_analytic:
             outcome = native.ci_test(runner, *question)

@@ -95,7 +95,7 @@ class Tester:
 
     def information(self, x: Iterable[str], y: Iterable[str], z: Iterable[str]) -> float:
         arrays = self.sample.split(tuple(x), tuple(y), tuple(z))
-        with running(self.threads, False, "estimates") as runner:
+        with running(self.threads, False) as runner:
             return native.cmi(runner, arrays, self.settings.estimate)[0]
 
     def _run(self, sets: tuple[tuple[str, ...], ...], settings: TestSettings) -> native.TestOutcome:
@@ -110,12 +110,12 @@ class Tester:
 
     def _compute(self, sets: Sequence[Sequence[str]], settings: TestSettings) -> native.TestOutcome:
         if not settings.is_analytic:
-            with running(self.threads, self.progress, "permutations") as runner:
+            with running(self.threads, self.progress) as runner:
                 return native.ci_test(runner, self.sample.split(*sets), settings, self.sample.units)
         positions = [[self._positions[name] for name in names] for names in sets]
         if self.sample.rows * sum(map(len, sets)) <= FEW_CELLS:
             return self._analytic.test(None, positions)
-        with running(1, False, "tests") as runner:
+        with running(1, False) as runner:
             return self._analytic.test(runner, positions)
 
     @cached_property
@@ -125,7 +125,7 @@ class Tester:
     @cached_property
     def _analytic(self) -> native.AnalyticTester:
         columns = list(self.sample.arrays.values())
-        with running(self.threads, False, "columns") as runner:
+        with running(self.threads, False) as runner:
             return native.AnalyticTester(runner, columns, self.settings, self.sample.units)
 
     def __reduce__(self) -> tuple[type["Tester"], tuple[object, ...]]:

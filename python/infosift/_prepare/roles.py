@@ -1,7 +1,8 @@
-"""Which of the table's columns play which part in a search."""
+"""Which of the table's columns play which part in a call."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import EllipsisType
 from typing import Self
 
 from infosift._base.names import Names, resolve
@@ -16,15 +17,15 @@ class Roles:
     # In table order, with the given columns.
     candidates: tuple[str, ...]
     given: tuple[str, ...]
-    weights: str | None
     # The candidates that the user asked for by name.
     named: frozenset[str]
-    groups: str | None = None
+    weights: str | None
+    counts: str | None
+    groups: str | None
 
     @property
     def in_use(self) -> list[str]:
-        """The targets first, and the weights last."""
-        others = [name for name in (self.groups, self.weights) if name is not None]
+        others = [name for name in (self.groups, self.weights, self.counts) if name is not None]
         return [*self.targets, *self.candidates, *others]
 
     def choices(self, known: Sequence[str]) -> int:
@@ -35,18 +36,19 @@ class Roles:
     def of(
         cls,
         known: Sequence[str],
-        target: Names,
+        target: Names | EllipsisType,
         columns: Names | None = None,
         exclude: Names = (),
         given: Names = (),
         weights: str | None = None,
+        counts: str | None = None,
         groups: str | None = None,
     ) -> Self:
-        targets = resolve(target, known, "target")
-        if not targets:
+        targets = () if target is ... else resolve(target, known, "target")
+        if not targets and target is not ...:
             raise InputError("target must name at least one column")
         parts = dict.fromkeys(targets, "target")
-        for option, name in (("weights", weights), ("groups", groups)):
+        for option, name in (("weights", weights), ("counts", counts), ("groups", groups)):
             if name is not None and not isinstance(name, str):
                 raise InputError(
                     f"{option} must be the name of a column; add the {option} to the table"
@@ -68,11 +70,12 @@ class Roles:
             raise InputError(f"column {min(clash)!r} is both given and excluded; choose one")
         allowed = set(known if columns is None else named) - parts.keys() - excluded
         if not allowed:
-            raise InputError("no candidate column is left beside the target; name at least one")
+            beside = " beside the target" if targets else ""
+            raise InputError(f"no candidate column is left{beside}; name at least one")
         if len(allowed) > MAX_COLUMNS:
             raise InputError(
-                f"a search takes at most {MAX_COLUMNS:,} columns, not {len(allowed):,}; "
+                f"a call takes at most {MAX_COLUMNS:,} columns, not {len(allowed):,}; "
                 "choose some with `columns`"
             )
         candidates = tuple(name for name in known if name in allowed)
-        return cls(targets, candidates, given, weights, named, groups)
+        return cls(targets, candidates, given, named, weights, counts, groups)

@@ -134,7 +134,7 @@ def _units(column: Column) -> Array:
 def _array(column: Column, kind: Kind | None) -> Array:
     # With no edges, the core spends no time on bins.
     codes = encode(RawColumn(column.name, column.values, column.missing, kind, bins=()))
-    if codes.kind == "categorical":
+    if codes.kind != "numeric":
         return codes.array.astype(np.uint32, copy=False)
     values, present = column.values, column.present()
     if column.holds_ranks and len(present):

@@ -6,11 +6,11 @@ from typing import cast
 import numpy as np
 import polars as pl
 
+from infosift._core.requests import RawColumn
 from infosift._encode.coder import Coder
 from infosift._encode.codes import encode
 from infosift._encode.column import as_column
 from infosift._encode.nulls import Nulls
-from infosift._prepare.problem import counts_of
 from infosift._prepare.roles import Roles
 from infosift._read import Table
 from infosift._read.engine import with_engine
@@ -35,7 +35,7 @@ def condensed(table: Table, roles: Roles, coder: Coder, nulls: Nulls) -> tuple[T
     kinds = replace(coder.kinds, numeric=coder.kinds.numeric | binned)
     return (
         Table(frame, (*names, weights)),
-        replace(roles, weights=weights),
+        replace(roles, counts=weights),
         replace(coder, kinds=kinds),
     )
 
@@ -99,10 +99,11 @@ def _usable_rows(table: Table, roles: Roles, nulls: Nulls) -> pl.LazyFrame:
     names, frame = [*roles.targets, *roles.candidates], cast(pl.LazyFrame, table.frame)
     position = {name: pl.nth(at) for at, name in enumerate(table.names)}
     weight = pl.lit(1)
-    if roles.weights is not None:
-        weight = position[roles.weights]
+    if roles.counts is not None:
+        weight = position[roles.counts]
         distinct = frame.select(weight.unique()).collect(engine="streaming")
-        counts_of(as_column(distinct.to_series()))
+        amounts = as_column(distinct.to_series())
+        encode(RawColumn("", np.zeros(len(amounts))), amounts.values)
     columns = [position[name].alias(str(at)) for at, name in enumerate(names)]
     frame = frame.select(*columns, weight.cast(pl.UInt64).alias(_COUNT))
     dtypes = frame.collect_schema().dtypes()

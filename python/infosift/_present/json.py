@@ -4,6 +4,7 @@ import datetime
 import json
 import math
 from collections.abc import Mapping
+from dataclasses import is_dataclass
 
 
 def json_text(value: object) -> str:
@@ -12,6 +13,8 @@ def json_text(value: object) -> str:
 
 
 def _plain(value: object) -> object:
+    if is_dataclass(value):
+        return _plain(vars(value))
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

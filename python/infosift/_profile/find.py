@@ -87,7 +87,7 @@ def profile(
     arrays = [codes.array for codes in coded]
     max_size = min(max_size, len(names))
     request = ProfileRequest(arrays, missing, measure, max_size, min_score, nulls == "skip")
-    with running(threads, progress, "column sets") as runner:
+    with running(threads, progress) as runner:
         if client is None:
             return _named([native.profile(runner, request, (0, 1))], loaded, coded, request)
     with tasks(client, _run_share, request) as cluster:

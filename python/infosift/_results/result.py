@@ -6,6 +6,7 @@ from typing import TypeVar, overload
 
 import polars as pl
 
+from infosift._doubts import Doubt
 from infosift._present.summary import Summary
 
 _Item = TypeVar("_Item")
@@ -13,6 +14,8 @@ _Item = TypeVar("_Item")
 
 class Result(ABC):
     """It prints as a table, renders in a notebook, pickles, and converts to a frame and JSON."""
+
+    doubts: tuple[Doubt, ...] = ()
 
     @abstractmethod
     def to_polars(self) -> pl.DataFrame: ...
@@ -24,12 +27,21 @@ class Result(ABC):
     def _summaries(self) -> Sequence[Summary]: ...
 
     def __str__(self) -> str:
-        return "\n\n".join(summary.text() for summary in self._summaries())
+        return text_of(self, self._summaries())
 
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        return "".join(summary.html() for summary in self._summaries())
+        return "".join(summary.html() for summary in with_doubts(self, self._summaries()))
+
+
+def with_doubts(result: Result, summaries: Sequence[Summary]) -> list[Summary]:
+    notes = [f"{doubt.kind}: {doubt.message}" for doubt in result.doubts]
+    return [*summaries, Summary("Doubts", notes=notes)] if notes else [*summaries]
+
+
+def text_of(result: Result, summaries: Sequence[Summary]) -> str:
+    return "\n\n".join(summary.text() for summary in with_doubts(result, summaries))
 
 
 class Ranking(Result, Sequence[_Item]):

@@ -8,6 +8,7 @@ import polars as pl
 
 from infosift._base.words import counted, listed
 from infosift._core.requests import Kind
+from infosift._doubts import Doubt
 from infosift._present.charts import score_bars
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
@@ -89,6 +90,7 @@ class Selection(Result):
     rows: int
     kinds: Mapping[str, Kind] = field(hash=False)
     notes: tuple[str, ...]
+    doubts: tuple[Doubt, ...]
 
     def to_polars(self) -> pl.DataFrame:
         """One row a term, with `columns`, `gain`, `evidence` and `proven`."""

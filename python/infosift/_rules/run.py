@@ -60,7 +60,7 @@ class Run:
             for rule in known
         ]
         coded = [column.for_core() for column in columns.values()]
-        with running(threads, progress, "column sets") as runner:
+        with running(threads, progress) as runner:
             findings, used = native.find_errors(runner, coded, confirmed, search, min_probability)
         found = [
             KnownRule(tuple(names[position] for position in left), names[target])

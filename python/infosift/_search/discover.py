@@ -10,7 +10,7 @@ from infosift._core.cluster import Client
 from infosift._core.running import running
 from infosift._encode.coder import Bins, Coder
 from infosift._encode.nulls import Nulls
-from infosift._prepare.problem import prepare
+from infosift._prepare.prepared import loaded
 from infosift._prepare.roles import Roles
 from infosift._prepare.streaming import condensed
 from infosift._read import Data, open_table
@@ -109,11 +109,10 @@ def discover(
     query = searching(scoring(score, alpha, prior, level), k, max_size, minimal, method, width)
     query = replace(tolerating(query, tolerance, method, unit), seconds=seconds(time_limit))
     table = open_table(data)
-    roles = Roles.of(table.names, target, columns, exclude, given, weights, groups)
+    roles = Roles.of(table.names, target, columns, exclude, given, None, weights, groups)
     coder = Coder.of(table.names, bins, categorical, numeric)
-    query = replace(query, keep=[*roles.named, *coder.kinds.numeric, *coder.kinds.categorical])
-    with running(threads, progress, "sets scored") as runner:
-        problem = prepare(*condensed(table, roles, coder, nulls), nulls)
+    with running(threads, progress) as runner:
+        problem = loaded(*condensed(table, roles, coder, nulls), nulls)
         found = run_search(runner, problem, query, client)
     voice_doubts(query, found)
     listed, origin = dependencies(problem, query, found, base)

@@ -9,7 +9,7 @@ from infosift._core.running import running
 from infosift._encode.coder import Bins, Coder
 from infosift._encode.nulls import Nulls
 from infosift._errors import warn
-from infosift._prepare.problem import prepare
+from infosift._prepare.prepared import loaded
 from infosift._prepare.roles import Roles
 from infosift._prepare.streaming import condensed
 from infosift._read import Data, open_table
@@ -62,7 +62,7 @@ def evaluate(
     coder = Coder.of(table.names, bins, categorical, numeric)
     own = columns.columns if isinstance(columns, Dependency) else columns
     names = resolve(own, table.names, "columns")
-    roles = Roles.of(table.names, target, names, (), names, weights, groups)
+    roles = Roles.of(table.names, target, names, (), names, None, weights, groups)
     if isinstance(columns, Dependency):
         coder, origin = coder.pinning(names, columns.edges), origin_of(columns)
         is_default = alpha is ALPHA and score == "smi"
@@ -74,8 +74,8 @@ def evaluate(
         elif is_default:
             warn("this result does not record its alpha, so 1 is used; pass alpha and prior")
     query = replace(query, k=1, picked_from=roles.choices(table.names))
-    with running(threads, progress, "sets scored") as runner:
-        problem = prepare(*condensed(table, roles, coder, nulls), nulls)
+    with running(threads, progress) as runner:
+        problem = loaded(*condensed(table, roles, coder, nulls), nulls)
         found = run_search(runner, problem, query)
     voice_doubts(query, found)
     (dependency,), _ = dependencies(problem, query, found, base)

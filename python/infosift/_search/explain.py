@@ -16,7 +16,7 @@ from infosift._encode.coder import Bins, Coder
 from infosift._encode.codes import Codes, encode, joint
 from infosift._encode.column import Column
 from infosift._encode.nulls import Nulls
-from infosift._prepare.problem import Problem, prepare
+from infosift._prepare.prepared import Prepared, loaded
 from infosift._prepare.roles import Roles
 from infosift._present.words import bin_labels
 from infosift._read import Data, open_table
@@ -76,11 +76,11 @@ def explain(
             progress=progress,
         )
     names = dependency.columns
-    roles = Roles.of(table.names, target, names, given=names, weights=weights)
-    problem = prepare(table, roles, coder.pinning(names, dependency.edges), nulls)
+    roles = Roles.of(table.names, target, names, given=names, counts=weights)
+    problem = loaded(table, roles, coder.pinning(names, dependency.edges), nulls)
     # The set may have been picked from all the table's columns.
     query = Query(score="plugin", k=1, picked_from=roles.choices(table.names))
-    with running(threads, False, "sets scored") as runner:
+    with running(threads, False) as runner:
         found = run_search(runner, problem, query)
     ((*_, explained, evidence),) = found["sets"]
     return _explanation(problem, found["rows"], explained, evidence)
@@ -112,8 +112,9 @@ class _Majorities:
         return cls(first[best], n_x, n_xy[best], information, int(n_y.max()))
 
 
-def _explanation(problem: Problem, rows: int, explained: float, evidence: float) -> Explanation:
-    names, targets, weights = problem.roles.candidates, problem.roles.targets, problem.table.weights
+def _explanation(problem: Prepared, rows: int, explained: float, evidence: float) -> Explanation:
+    names, targets, counts = problem.roles.candidates, problem.roles.targets, problem.table.counts
+    weights = None if counts is None else counts.values.astype(np.uint64)
     columns = problem.columns
     codes = {
         raw.name: encode(raw, weights, is_target=raw.name in targets)

@@ -11,7 +11,7 @@ from infosift._core.requests import Found, Query
 from infosift._encode.bins import edge_labels
 from infosift._encode.kinds import MAX_NUMERIC_CATEGORIES
 from infosift._errors import warn
-from infosift._prepare.problem import Problem
+from infosift._prepare.prepared import Prepared
 from infosift._results.dependency import Dependency, Origin
 
 FEW_ROWS = 20
@@ -20,7 +20,7 @@ _DECIMAL = re.compile(r"\s*-?\d+\.\d+\s*")
 
 
 def dependencies(
-    problem: Problem, query: Query, found: Found, base: float | None
+    problem: Prepared, query: Query, found: Found, base: float | None
 ) -> tuple[tuple[Dependency, ...], Origin]:
     edges = {key: edge_labels(problem.columns[key[0]], at) for key, at in found["edges"].items()}
     targets, unit = problem.roles.targets, nats_per_unit(base)
@@ -37,7 +37,7 @@ def dependencies(
     ), origin
 
 
-def notes(problem: Problem, found: Found) -> tuple[str, ...]:
+def notes(problem: Prepared, found: Found) -> tuple[str, ...]:
     """What was set aside, and what may have been misread."""
     texts = {
         "constant": "Constant, so left out: {}.",

@@ -6,18 +6,17 @@ from dataclasses import replace
 from infosift._core import native
 from infosift._core.cluster import Client, Tasks, check_client, tasks
 from infosift._core.requests import Found, Query
-from infosift._prepare.problem import Problem
+from infosift._prepare.prepared import Prepared
 
 
 def run_search(
-    runner: native.Runner, problem: Problem, query: Query, client: Client | None = None
+    runner: native.Runner, problem: Prepared, query: Query, client: Client | None = None
 ) -> Found:
     if client is not None:
         # Here, since the core connects from another thread, where a client may seem to block.
         check_client(client)
     roles = problem.roles
-    keep = [name for name in query.keep if name in problem.columns]
-    query = replace(query, target=roles.targets, given=roles.given, groups=roles.groups, keep=keep)
+    query = replace(query, target=roles.targets, given=roles.given)
     with ExitStack() as stack:
 
         def connect(shared: bytes) -> Tasks[bytes]:

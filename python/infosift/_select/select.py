@@ -6,24 +6,30 @@ import numpy as np
 
 from infosift._base.names import Names
 from infosift._base.options import seconds, whole_number
-from infosift._base.words import counted, listed
+from infosift._base.words import listed
 from infosift._core import native
-from infosift._core.requests import RawTable
+from infosift._core.requests import Answer
 from infosift._core.running import running
-from infosift._core.selecting import Selected, SelectQuery
 from infosift._core.settings import seed_of
-from infosift._encode.coder import Coder
-from infosift._encode.column import as_column
-from infosift._encode.nulls import Nulls, usable_rows
-from infosift._errors import InputError, warn
-from infosift._prepare.roles import MAX_COLUMNS, Roles
-from infosift._read import Data, open_table
+from infosift._doubts import raised
+from infosift._encode.nulls import Nulls
+from infosift._errors import InputError
+from infosift._prepare.prepared import prepare
+from infosift._prepare.roles import MAX_COLUMNS
+from infosift._read import Data
 from infosift._results.selection import Selection, Suspect, Term
-from infosift._search.report import warn_of_repeats
-from infosift._select.labels import in_shared_units, with_shared_labels
 
+DEFAULTS = native.DEFAULTS["select"]
 LARGEST_TERM = 3
 MAX_RESAMPLES = 10_000
+REASONS = {
+    "copy": "it is nearly a copy of the target",
+    "missing": "its pattern of missing values gives the target away",
+    "identifier": "it is an identifier that carries the target",
+    "row_order": "the row order carries the target",
+    "equality": "whether they are equal gives the target away",
+    "order": "their order, which of them is larger, gives the target away",
+}
 
 
 def select(
@@ -31,7 +37,7 @@ def select(
     target: Names,
     *,
     n: int | None = None,
-    max_size: int = LARGEST_TERM,
+    max_size: int = DEFAULTS["max_size"],
     columns: Names = None,
     exclude: Names = (),
     categorical: Names = (),
@@ -39,9 +45,11 @@ def select(
     nulls: Nulls = "category",
     groups: str | None = None,
     weights: str | None = None,
-    resamples: int = 0,
-    rng: int | np.random.Generator = 0,
-    time_limit: float | None = 60,
+    counts: str | None = None,
+    series: bool | None = None,
+    resamples: int = DEFAULTS["resamples"],
+    rng: int | np.random.Generator = DEFAULTS["seed"],
+    time_limit: float | None = DEFAULTS["time_limit"],
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Selection:
@@ -64,8 +72,10 @@ def select(
         nulls: A missing value is a "category" of its own, or its row is to "drop", or to "raise".
         groups: A column that names each row's unit, such as a patient or an original row. Evidence
             is then counted by unit.
-        weights: A column of weights. Whole numbers count rows. If any is not whole, they give the
-            rows' relative importance.
+        weights: A column of the rows' relative importance, as survey and class weights are.
+        counts: A column that says how many observations each row stands for.
+        series: Whether the rows are a time series. By default that is judged from the rows, and
+            so is whether some are copies.
         resamples: Repeats the selection on this many random halves of the rows, for `stability`.
         rng: Draws those halves.
         time_limit: Seconds after which the columns so far are returned, with a warning.
@@ -80,60 +90,51 @@ def select(
         >>> infosift.select(table, "x20").columns
         ('x3', 'x5', 'x11')
     """
-    table = open_table(data)
-    roles = Roles.of(table.names, target, columns, exclude, (), weights, groups)
-    if len(roles.targets) > 1:
-        raise InputError(f"select takes one target, not {len(roles.targets)}; select for each")
-    query = SelectQuery(
-        target=roles.targets[0],
-        n=None if n is None else min(whole_number("n", n), MAX_COLUMNS),
-        max_size=whole_number("max_size", max_size, most=LARGEST_TERM),
-        groups=groups,
+    options = {
+        "n": None if n is None else min(whole_number("n", n), MAX_COLUMNS),
+        "max_size": whole_number("max_size", max_size, most=LARGEST_TERM),
+        "resamples": whole_number("resamples", resamples, least=0, most=MAX_RESAMPLES),
+        "seed": seed_of(rng),
+        "time_limit": seconds(time_limit),
+    }
+    prepared = prepare(
+        data,
+        target,
+        columns=columns,
+        exclude=exclude,
+        categorical=categorical,
+        numeric=numeric,
+        nulls=nulls,
         weights=weights,
-        resamples=whole_number("resamples", resamples, least=0, most=MAX_RESAMPLES),
-        seed=seed_of(rng),
-        seconds=seconds(time_limit),
+        counts=counts,
+        groups=groups,
+        series=series,
+        comparable=True,
     )
-    coder = Coder.of(table.names, "auto", categorical, numeric)
-    with running(threads, progress, "sets scored") as runner:
-        loaded = in_shared_units(table.load(roles.in_use))
-        used = usable_rows(list(map(as_column, loaded)), nulls, roles.targets)
-        found = native.select(
-            runner, RawTable(list(map(coder.raw, with_shared_labels(used)))), query
-        )
-    warn_of_repeats(found["repeated_share"])
-    for doubt in _doubts(query, found):
-        warn(doubt)
+    name, *others = prepared.roles.targets
+    if others:
+        raise InputError(f"select takes one target, not {1 + len(others)}; select for each")
+    with running(threads, progress) as runner:
+        found = native.select(runner, prepared.table, name, options)
     return Selection(
-        columns=tuple(found["columns"]),
-        target=query.target,
-        terms=tuple(Term(tuple(term[0]), *term[1:]) for term in found["terms"]),
+        columns=found["columns"],
+        target=name,
+        terms=tuple(Term(**term) for term in found["terms"]),
         stability=dict(found["stability"]),
-        stand_ins={name: tuple(others) for name, others in found["stand_ins"]},
+        stand_ins=dict(found["stand_ins"]),
         suspects=tuple(
-            Suspect(tuple(names), why, share) for names, why, share in found["suspects"]
+            Suspect(one["columns"], REASONS[one["leak"]], one["explained"])
+            for one in found["suspects"]
         ),
         proven_size=found["proven_size"],
         rows=found["rows"],
         kinds=dict(found["kinds"]),
         notes=tuple(_notes(found)),
+        doubts=raised(found["doubts"]),
     )
 
 
-def _doubts(query: SelectQuery, found: Selected) -> Iterator[str]:
-    if query.n is not None and len(found["columns"]) < query.n:
-        usable = counted(len(found["columns"]), "usable column")
-        yield f"n is more than the {usable}, so all are kept"
-    if found["timed_out"]:
-        done = f"covered sets of up to {counted(found['proven_size'], 'column')}"
-        done += f" and {found['resamples']} of the resamples" if query.resamples else ""
-        yield (
-            f"the selection did not fit in its time limit of {query.seconds:g} s, and {done}; "
-            "raise time_limit, or lower max_size"
-        )
-
-
-def _notes(found: Selected) -> Iterator[str]:
+def _notes(found: Answer) -> Iterator[str]:
     if rows := found["scanned_rows"]:
         yield f"Sets of several columns were ranked on {rows:,} rows, and the best scored on all."
     if classes := found["merged_classes"]:
@@ -142,6 +143,6 @@ def _notes(found: Selected) -> Iterator[str]:
         yield f"Constant, so left out: {listed(list(map(repr, names)))}."
     if names := found["id_like"]:
         yield (
-            f"ID-like, so left out: {listed(list(map(repr, names)))}. If such a column holds "
-            "numbers or dates, cast it."
+            f"ID-like, so left out: {listed(list(map(repr, names)))}. To keep one that holds "
+            "numbers, name it in `numeric`."
         )

@@ -9,6 +9,7 @@ import importlib
 from functools import partial
 from typing import Any
 
+from infosift._doubts import Doubt
 from infosift._errors import InputError
 from infosift._results.blanket import Blanket
 from infosift._results.ci_test import CITestResult
@@ -32,6 +33,7 @@ CLASSES: dict[str, type] = {
     "CITestResult": CITestResult,
     "Dependency": Dependency,
     "Discovery": Discovery,
+    "Doubt": Doubt,
     "Edge": Edge,
     "Errors": Errors,
     "Explanation": Explanation,

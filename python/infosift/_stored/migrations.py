@@ -36,6 +36,7 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "Profile", added(entities=(), empty=(), nearly_constant=())),
     (1, "Profile", lambda fields: {"cover": fields["dependencies"]} | fields),
     (1, "Rule", added(coverage=1.0)),
+    (1, "Selection", added(doubts=())),
 ]
 
 # Unversioned pickles name each class by its module. These have since moved, or gone: an object of

@@ -7,6 +7,7 @@ use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::arrays::Slice;
+use crate::by_name::ByName;
 use crate::errors::{InputError, to_python};
 
 macro_rules! number_arrays {
@@ -65,7 +66,11 @@ pub(crate) fn cuts(edges: &[Edge]) -> Vec<Cut> {
 }
 
 pub(crate) fn kind_name(kind: Kind) -> &'static str {
-    if kind == Kind::Numeric { "numeric" } else { "categorical" }
+    match kind {
+        Kind::Numeric => "numeric",
+        Kind::Ordinal => "ordinal",
+        _ => "categorical",
+    }
 }
 
 #[derive(FromPyObject)]
@@ -75,20 +80,21 @@ enum RawBins {
     Edges(Vec<Cut>),
 }
 
-/// The fields of a Python `RawColumn`.
+/// A Python `RawColumn`.
 #[derive(FromPyObject)]
-pub(crate) struct RawColumn<'py>(
-    String,
-    Numbers<'py>,
-    Option<Slice<'py, bool>>,
-    Option<String>,
-    Option<RawBins>,
-    bool,
-);
+pub(crate) struct RawColumn<'py> {
+    name: String,
+    values: Numbers<'py>,
+    missing: Option<Slice<'py, bool>>,
+    kind: Option<ByName<Kind>>,
+    bins: Option<RawBins>,
+    are_times: bool,
+    is_kept: bool,
+}
 
 impl RawColumn<'_> {
     fn named(&self) -> PyResult<NamedColumn<'_>> {
-        let Self(name, values, missing, kind, bins, are_times) = self;
+        let Self { name, values, missing, kind, bins, are_times, is_kept } = self;
         let edge = |&cut| match cut {
             Cut::Signed(edge) => Edge::Signed(edge),
             Cut::Unsigned(edge) => Edge::Unsigned(edge),
@@ -103,29 +109,40 @@ impl RawColumn<'_> {
         if let Some(missing) = missing {
             column = column.with_missing(missing.as_slice()?);
         }
-        Ok(match kind.as_deref() {
-            None => column,
-            Some("numeric") => column.with_kind(Kind::Numeric),
-            Some(_) => column.with_kind(Kind::Categorical),
-        })
+        if let Some(ByName(kind)) = *kind {
+            column = column.with_kind(kind);
+        }
+        Ok(if *is_kept { column.kept() } else { column })
     }
 }
 
-/// The fields of a Python `RawTable`.
+/// A Python `RawTable`.
 #[derive(FromPyObject)]
 pub(crate) struct RawTable<'py> {
     columns: Vec<RawColumn<'py>>,
-    weights: Option<Slice<'py, u64>>,
+    counts: Option<RawColumn<'py>>,
+    weights: Option<RawColumn<'py>>,
+    groups: Option<RawColumn<'py>>,
+    series: Option<bool>,
 }
 
 impl RawTable<'_> {
     pub(crate) fn named(&self) -> PyResult<NamedTable<'_>> {
         let columns = self.columns.iter().map(RawColumn::named).collect::<PyResult<_>>()?;
-        let table = NamedTable::new(columns).map_err(to_python)?;
-        match &self.weights {
-            Some(weights) => table.with_weights(weights.as_slice()?).map_err(to_python),
-            None => Ok(table),
+        let mut table = NamedTable::new(columns).map_err(to_python)?;
+        if let Some(counts) = &self.counts {
+            table = table.with_counts(counts.named()?).map_err(to_python)?;
         }
+        if let Some(weights) = &self.weights {
+            table = table.with_weights(weights.named()?).map_err(to_python)?;
+        }
+        if let Some(groups) = &self.groups {
+            table = table.with_groups(groups.named()?).map_err(to_python)?;
+        }
+        Ok(match self.series {
+            Some(is_series) => table.with_series(is_series),
+            None => table,
+        })
     }
 }
 

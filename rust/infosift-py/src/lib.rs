@@ -3,6 +3,7 @@
 use pyo3::prelude::*;
 
 mod arrays;
+mod by_name;
 mod coding;
 mod columns;
 mod errors;
@@ -17,6 +18,7 @@ mod transport;
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("DEFAULTS", pyo3::types::PyDict::new(module.py()))?;
     module.add_class::<runner::Runner>()?;
     module.add_function(wrap_pyfunction!(profile::profile, module)?)?;
     module.add_function(wrap_pyfunction!(profile::minimal_cover, module)?)?;
@@ -28,6 +30,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(search::search_job, module)?)?;
     module.add_function(wrap_pyfunction!(graph::learn_graph, module)?)?;
     mixed::register(module)?;
-    module.add_function(wrap_pyfunction!(select::select, module)?)?;
+    select::register(module)?;
     Ok(())
 }

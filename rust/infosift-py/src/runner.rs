@@ -5,7 +5,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread::available_parallelism;
 use std::time::Duration;
 
-use infosift::{Control, Error};
+use infosift::{Control, Error, Progress};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -75,7 +75,8 @@ impl Runner {
     fn poll(&self, py: Python<'_>, control: &Control) -> PyResult<()> {
         py.check_signals()?;
         if let Some(on_progress) = &self.on_progress {
-            on_progress.call1(py, (control.done(),))?;
+            let Progress { stage, done, total, .. } = control.progress();
+            on_progress.call1(py, (stage, done, total))?;
         }
         Ok(())
     }

@@ -25,8 +25,6 @@ pub(crate) struct Query {
     level: f64,
     k: usize,
     given: Vec<String>,
-    keep: Vec<String>,
-    groups: Option<String>,
     max_size: Option<usize>,
     minimal: bool,
     width: Option<usize>,
@@ -62,8 +60,7 @@ impl Query {
         options.method =
             self.width.map_or(Method::Exact, |width| Method::Beam { width, covered_size: 1 });
         options.time_limit = self.seconds.and_then(|s| Duration::try_from_secs_f64(s).ok());
-        (options.given, options.keep) = (self.given.clone(), self.keep.clone());
-        (options.k, options.groups) = (self.k, self.groups.clone());
+        (options.k, options.given) = (self.k, self.given.clone());
         (options.max_size, options.minimal) = (self.max_size, self.minimal);
         (options.picked_from, options.tolerance) = (self.picked_from, self.tolerance);
         Ok(options)

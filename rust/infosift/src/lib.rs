@@ -58,8 +58,8 @@ pub mod select;
 mod simd;
 mod table;
 
-pub use base::{Control, Error, Fault};
-pub use coding::{Bins, Edge, Kind, NamedColumn, NamedTable, Number};
+pub use base::{Control, Doubt, Error, Fault, Progress};
+pub use coding::{Bins, Edge, Kind, NamedColumn, NamedTable, Number, Unusable};
 pub use table::Column;
 
 #[cfg(doctest)]

@@ -1,12 +1,17 @@
-//! Errors, cancellation and seeds.
+//! Errors, doubts, seeds, and the running of a long call.
 
-mod control;
+mod doubt;
 mod error;
 mod random;
+mod run;
 #[cfg(test)]
 pub(crate) mod seeded;
 
-pub use control::Control;
+pub use doubt::Doubt;
 pub use error::{Error, Fault};
 pub(crate) use error::{listed, require};
 pub(crate) use random::Stream;
+#[cfg(feature = "serde")]
+pub(crate) use run::seconds;
+pub use run::{Control, Progress};
+pub(crate) use run::{Run, TIME_LIMIT};

@@ -4,7 +4,7 @@ use super::codes::{CodeVec, Coding};
 use super::values::{Values, Wide};
 use crate::math::sort_key;
 use crate::simd::vectorised;
-use crate::table::{Code, every_code_occurs, with_codes};
+use crate::table::{Code, Column, every_code_occurs, with_codes};
 
 /// Four times the codes that a byte holds, so that a look-up seldom needs a second try.
 const SLOTS: usize = 1024;
@@ -34,9 +34,9 @@ pub(super) fn categories(values: &Values<'_>, most: usize) -> Option<Coding> {
 }
 
 /// A code for each combination that occurs.
-pub(crate) fn joint(one: &Coding, other: &Coding) -> Coding {
-    let keys: Vec<u64> = with_codes!(one.column(), |high| with_codes!(other.column(), |low| {
-        let key = |(high, low): (usize, usize)| high as u64 * other.levels as u64 + low as u64;
+pub(super) fn joint(one: Column<'_>, other: Column<'_>) -> Coding {
+    let keys: Vec<u64> = with_codes!(one, |high| with_codes!(other, |low| {
+        let key = |(high, low): (usize, usize)| high as u64 * other.levels() as u64 + low as u64;
         high.iter().zip(low).map(|(high, low)| key((high.index(), low.index()))).collect()
     }));
     by_hashing(keys.iter().copied(), 255).unwrap_or_else(|| of_many(keys.into_iter()))

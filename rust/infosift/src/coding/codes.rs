@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::values::gather;
-use crate::table::{Code, Codes, Column, with_codes};
+use crate::table::{Code, Codes, Column, level_totals, with_codes};
 
 /// The largest value of a bin.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -56,6 +56,35 @@ impl Coding {
             CodeVec::Wide(codes) => Codes::Wide(codes),
         };
         Column::of_dense(codes, self.levels)
+    }
+
+    pub(super) fn of(column: Column<'_>) -> Self {
+        with_codes!(column, |codes| Self::new(column.levels(), codes.iter().map(|c| c.index())))
+    }
+
+    /// Each row's code.
+    pub(crate) fn indices(&self) -> Vec<u32> {
+        with_codes!(self.column(), |codes| codes.iter().map(|code| code.index() as u32).collect())
+    }
+
+    /// The number of rows of each code.
+    pub(crate) fn sizes(&self) -> Vec<u32> {
+        level_totals(self.column(), std::iter::repeat(1))
+    }
+
+    /// The first row of each code.
+    pub(crate) fn first_rows(&self) -> Vec<u32> {
+        let mut firsts = vec![0; self.levels];
+        let rows = self.indices().into_iter().enumerate();
+        rows.rev().for_each(|(row, code)| firsts[code as usize] = row as u32);
+        firsts
+    }
+
+    /// Each row's code, were the codes numbered as they first occur.
+    pub(crate) fn in_order_of_first_rows(&self) -> Vec<u32> {
+        let (mut numbers, mut next) = (vec![None; self.levels], 0..);
+        let number = |code: u32| *numbers[code as usize].get_or_insert_with(|| next.next());
+        self.indices().into_iter().filter_map(number).collect()
     }
 
     /// Some of the rows, among which every code must still occur.

@@ -11,8 +11,8 @@ use super::named::{Kind, NamedColumn, NamedTable};
 use super::values::{Values, Wide, gather, rows_present};
 use crate::base::{Control, Error};
 
-/// Numbers with up to this many distinct values are categories, if values repeat.
-const MOST_NUMERIC_CATEGORIES: usize = 20;
+/// Numbers with up to this many distinct values are ordinal, if values repeat.
+const MOST_ORDINAL_VALUES: usize = 20;
 /// An ID has labels that almost all differ, or whole numbers that do and that leave few gaps.
 const ID_DISTINCT_SHARE: f64 = 0.95;
 const ID_SPAN_PER_ROW: usize = 2;
@@ -26,6 +26,7 @@ pub struct Feature {
     pub kind: Kind,
     /// At least one, the coarsest first.
     pub codings: Vec<Coding>,
+    pub(crate) is_constant: bool,
     pub(crate) id_like: bool,
 }
 
@@ -36,11 +37,13 @@ impl Feature {
         is_target: &[bool],
         control: &Control,
     ) -> Result<Vec<Self>, Error> {
-        let (weights, rows) = (table.weights.as_deref(), table.weight());
+        let (weights, rows) = (table.counts.as_deref(), table.observations());
+        control.begin("coding columns", Some(table.columns.len()));
         let columns = table.columns.par_iter().zip(is_target);
         (columns.with_min_len(VALUES_PER_TASK.div_ceil(table.rows())))
             .map(|(column, &is_target)| {
                 control.check()?;
+                control.advance(1);
                 Ok(Self::new(column, weights, rows, is_target))
             })
             .collect()
@@ -48,7 +51,7 @@ impl Feature {
 
     /// Codes the table's first column, on this thread.
     pub fn first(table: &NamedTable<'_>, is_target: bool) -> Self {
-        Self::new(&table.columns[0], table.weights.as_deref(), table.weight(), is_target)
+        Self::new(&table.columns[0], table.counts.as_deref(), table.observations(), is_target)
     }
 
     /// `rows` is the sum of the weights.
@@ -62,14 +65,12 @@ impl Feature {
         });
         let rows_repeat = rows > column.rows() as u64;
 
-        let few =
-            column.kind.is_none().then(|| categories(values, MOST_NUMERIC_CATEGORIES)).flatten();
+        let few = column.kind.is_none().then(|| categories(values, MOST_ORDINAL_VALUES)).flatten();
         let few = few.filter(|few| rows_repeat || few.levels < values.len().max(1));
-        let kind =
-            column.kind.unwrap_or(if few.is_some() { Kind::Categorical } else { Kind::Numeric });
+        let kind = column.kind.unwrap_or(if few.is_some() { Kind::Ordinal } else { Kind::Numeric });
         let binned = |counts: &[usize]| equal_frequency(values, counts, weights.as_deref());
         let codings = match (kind, &column.bins) {
-            (Kind::Categorical, _) | (_, Bins::None) => {
+            (Kind::Categorical | Kind::Ordinal, _) | (_, Bins::None) => {
                 Vec::from_iter(few.or_else(|| categories(values, usize::MAX)))
             }
             (_, Bins::Edges(edges)) => vec![at_edges(values, edges)],
@@ -81,12 +82,16 @@ impl Feature {
         let codings = Vec::from_iter(codings.into_iter().map(|c| c.spread(missing.as_deref())));
         let id_like = match &codings[0] {
             Coding { edges: None, levels, .. } => {
-                *levels > MOST_NUMERIC_CATEGORIES
-                    && *levels as f64 > ID_DISTINCT_SHARE * rows as f64
+                *levels > MOST_ORDINAL_VALUES && *levels as f64 > ID_DISTINCT_SHARE * rows as f64
             }
             _ => !rows_repeat && !column.are_times && missing.is_none() && numbers_rows(values),
         };
-        Self { kind, codings, id_like }
+        let is_constant = codings.iter().all(|coding| coding.levels < 2);
+        Self { kind, codings, is_constant, id_like: id_like && kind != Kind::Ordinal }
+    }
+
+    pub(crate) fn finest(&self) -> &Coding {
+        &self.codings[self.codings.len() - 1]
     }
 }
 
@@ -100,10 +105,12 @@ fn numbers_rows(values: &Values<'_>) -> bool {
             slot.is_some_and(|seen| !std::mem::replace(seen, true))
         })
     }
-    values.len() > MOST_NUMERIC_CATEGORIES
-        && !matches!(values, Values::F32(_))
+    values.len() > MOST_ORDINAL_VALUES
         && match values.wide() {
-            Wide::Float(_) => false,
+            Wide::Float(values) => {
+                values.iter().all(|&value| (value as i64) as f64 == value)
+                    && check(&Vec::from_iter(values.iter().map(|&value| value as i64)))
+            }
             Wide::Signed(values) => check(&values),
             Wide::Unsigned(values) => check(values),
         }

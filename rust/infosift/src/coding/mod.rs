@@ -4,21 +4,23 @@
 
 mod bins;
 mod categories;
+mod cells;
 mod codes;
 mod distinct;
 mod feature;
 mod floats;
 mod named;
 mod quantiles;
-mod repeats;
+mod screen;
 mod values;
 
 pub use bins::Bins;
-pub(crate) use categories::joint;
+pub(crate) use cells::{cells, exact_coding};
 pub use codes::{CodeVec, Coding, Edge};
 pub(crate) use distinct::distinct_rows;
 pub use feature::Feature;
 pub use named::{Kind, NamedColumn, NamedTable};
-pub(crate) use repeats::repeated_share;
+pub use screen::Unusable;
+pub(crate) use screen::{OnCopies, Screen};
 pub use values::Number;
 pub(crate) use values::gather;

@@ -7,7 +7,7 @@ use std::hash::Hash;
 use super::bins::Bins;
 use super::values::{Number, Values, gather, rows_present};
 use crate::base::{Error, Fault, require};
-use crate::table::{MAX_ROWS, require_weights};
+use crate::table::{MAX_ROWS, MAX_WEIGHT};
 
 /// Whether a column's values are labels or amounts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,6 +20,8 @@ use crate::table::{MAX_ROWS, require_weights};
 pub enum Kind {
     /// Values are only equal or not.
     Categorical,
+    /// Values are few and ordered, as a rating's are. Both their order and their labels are tried.
+    Ordinal,
     /// Values are ordered, and are binned where cells are counted.
     Numeric,
 }
@@ -33,12 +35,13 @@ pub struct NamedColumn<'a> {
     pub(crate) kind: Option<Kind>,
     pub(crate) bins: Bins,
     pub(crate) are_times: bool,
+    pub(crate) is_kept: bool,
 }
 
 impl<'a> NamedColumn<'a> {
     /// Borrows numbers, among which NaN is missing.
     ///
-    /// They count as categories if at most 20 are distinct and some repeat.
+    /// They are [`Kind::Ordinal`] if at most 20 are distinct and some repeat.
     pub fn numbers<T: Number>(name: &str, values: &'a [T]) -> Self {
         Self::of(name, T::values(values.into()))
     }
@@ -71,6 +74,7 @@ impl<'a> NamedColumn<'a> {
             kind: None,
             bins: Bins::Auto,
             are_times: false,
+            is_kept: false,
         }
     }
 
@@ -83,7 +87,13 @@ impl<'a> NamedColumn<'a> {
     /// Sets the kind, which is otherwise guessed.
     #[must_use]
     pub fn with_kind(self, kind: Kind) -> Self {
-        Self { kind: Some(kind), ..self }
+        Self { kind: Some(kind), is_kept: self.is_kept || kind == Kind::Numeric, ..self }
+    }
+
+    /// Keeps the column even if it looks like an identifier of the rows, as [`Kind::Numeric`] does.
+    #[must_use]
+    pub fn kept(self) -> Self {
+        Self { is_kept: true, ..self }
     }
 
     /// Sets the bins that the column gets if it is numeric.
@@ -94,6 +104,15 @@ impl<'a> NamedColumn<'a> {
 
     pub(crate) fn rows(&self) -> usize {
         self.values.len()
+    }
+
+    fn require_rows(&self, rows: usize) -> Result<(), Error> {
+        require!(
+            self.rows() == rows && self.mask.as_ref().is_none_or(|mask| mask.len() == rows),
+            "column {:?} must have {rows} rows like the first, and so must its missing marks",
+            self.name
+        );
+        Ok(())
     }
 
     /// Which rows have no value, if any has none.
@@ -115,11 +134,15 @@ impl<'a> NamedColumn<'a> {
     }
 }
 
-/// Named columns of equal length.
+/// Named columns of equal length, with what is known of how their rows count. Every job takes one.
 #[derive(Debug, Clone)]
 pub struct NamedTable<'a> {
     pub(crate) columns: Vec<NamedColumn<'a>>,
-    pub(crate) weights: Option<Cow<'a, [u64]>>,
+    pub(crate) counts: Option<Vec<u64>>,
+    pub(crate) weights: Option<NamedColumn<'a>>,
+    pub(crate) groups: Option<NamedColumn<'a>>,
+    /// `None` leaves it to be judged from the rows.
+    pub(crate) series: Option<bool>,
 }
 
 impl<'a> NamedTable<'a> {
@@ -129,12 +152,9 @@ impl<'a> NamedTable<'a> {
     /// If there is no column or no row, the lengths differ, a name repeats, or bins are invalid.
     pub fn new(columns: Vec<NamedColumn<'a>>) -> Result<Self, Error> {
         let (rows, mut names) = (columns.first().map_or(0, NamedColumn::rows), HashSet::new());
-        for NamedColumn { name, values, mask, bins, .. } in &columns {
+        for column @ NamedColumn { name, bins, .. } in &columns {
             require!(names.insert(name), "two columns are named {name:?}; rename one");
-            require!(
-                values.len() == rows && mask.as_ref().is_none_or(|mask| mask.len() == rows),
-                "column {name:?} must have {rows} rows like the first, and so must its missing marks"
-            );
+            column.require_rows(rows)?;
             require!(
                 bins.is_valid(),
                 "the bins of column {name:?} must be a count from 2 to a million, or rising edges"
@@ -144,16 +164,70 @@ impl<'a> NamedTable<'a> {
         if rows == 0 {
             return Err(Fault::TooFewRows { least: 1, rows }.into());
         }
-        Ok(Self { columns, weights: None })
+        Ok(Self { columns, counts: None, weights: None, groups: None, series: None })
     }
 
-    /// Lets each row stand for as many equal rows as its weight says.
+    /// Lets each row stand for as many observations as its count says, as in an aggregated table.
     ///
     /// # Errors
-    /// Unless there is one positive weight a row, and they add up to at most 10¹².
-    pub fn with_weights(self, weights: &'a [u64]) -> Result<Self, Error> {
-        require_weights(weights, self.rows())?;
-        Ok(Self { weights: Some(weights.into()), ..self })
+    /// Unless the counts are whole numbers from 0 that add up to at most 10¹², or with weights.
+    pub fn with_counts(self, counts: NamedColumn<'_>) -> Result<Self, Error> {
+        let values = self.amounts(&counts, "counts")?;
+        require!(
+            values.iter().all(|count| count.fract() == 0.0)
+                && values.iter().sum::<f64>() <= MAX_WEIGHT as f64,
+            "counts: column '{}' must count rows, so it needs whole numbers that add up to at \
+             most {MAX_WEIGHT}; for relative importance, use weights",
+            counts.name
+        );
+        Ok(Self { counts: Some(values.into_iter().map(|count| count as u64).collect()), ..self })
+    }
+
+    /// Gives the rows their relative importance, as survey and class weights do. Multiplying them
+    /// all by a constant changes nothing.
+    ///
+    /// # Errors
+    /// Unless the weights are finite numbers from 0, or with counts.
+    pub fn with_weights(self, weights: NamedColumn<'a>) -> Result<Self, Error> {
+        self.amounts(&weights, "weights")?;
+        Ok(Self { weights: Some(weights), ..self })
+    }
+
+    /// Names each row's unit, such as a patient, so that evidence is counted by unit. Rows that
+    /// lack a unit are one unit together.
+    ///
+    /// # Errors
+    /// If the column has another length than the table.
+    pub fn with_groups(self, groups: NamedColumn<'a>) -> Result<Self, Error> {
+        groups.require_rows(self.rows())?;
+        Ok(Self { groups: Some(groups), ..self })
+    }
+
+    /// Says that the rows are a series in time order, or that they are independent. Otherwise each
+    /// job judges whether they follow their neighbours or are copies, and counts them accordingly.
+    #[must_use]
+    pub fn with_series(self, is_series: bool) -> Self {
+        Self { series: Some(is_series), ..self }
+    }
+
+    fn amounts(&self, column: &NamedColumn<'_>, option: &str) -> Result<Vec<f64>, Error> {
+        column.require_rows(self.rows())?;
+        let (values, name) = (column.floats_from(0, None), &column.name);
+        require!(
+            self.counts.is_none() && self.weights.is_none(),
+            "choose weights or counts, not both; for both at once, weight by their product"
+        );
+        require!(
+            !column.holds_labels()
+                && !column.are_times
+                && values.iter().all(|value| (0.0..f64::INFINITY).contains(value)),
+            "{option}: column '{name}' must hold finite numbers from 0, with none missing"
+        );
+        require!(
+            values.iter().any(|&value| value > 0.0),
+            "{option}: column '{name}' is zero in every row, so no rows are left"
+        );
+        Ok(values)
     }
 
     pub(crate) fn rows(&self) -> usize {
@@ -161,8 +235,17 @@ impl<'a> NamedTable<'a> {
     }
 
     /// The number of rows that the table stands for.
-    pub(crate) fn weight(&self) -> u64 {
-        self.weights.as_ref().map_or(self.rows() as u64, |weights| weights.iter().sum())
+    pub(crate) fn observations(&self) -> u64 {
+        self.counts.as_ref().map_or(self.rows() as u64, |counts| counts.iter().sum())
+    }
+
+    /// The weights, scaled to add up to Kish's effective number of rows, (Σw)² / Σw².
+    pub(crate) fn effective_weights(&self) -> Option<Vec<f64>> {
+        let weights = self.weights.as_ref()?.floats_from(0, None);
+        let largest = weights.iter().copied().fold(0.0, f64::max);
+        let shares = || weights.iter().map(|weight| weight / largest);
+        let scale = shares().sum::<f64>() / shares().map(|share| share * share).sum::<f64>();
+        Some(shares().map(|share| share * scale).collect())
     }
 
     /// For each column, whether it is among `names`, which are the value of `option`.
@@ -179,16 +262,29 @@ impl<'a> NamedTable<'a> {
         }
     }
 
-    /// The table without the rows that lack a value in any of the marked columns.
-    pub(crate) fn complete_in(&self, marks: &[bool]) -> Result<Cow<'_, Self>, Error> {
+    /// The rows that have a weight or count, and a value in each marked column, unless all do.
+    pub(crate) fn rows_in_use(&self, marks: &[bool]) -> Result<Option<Vec<u32>>, Error> {
         let marked = self.columns.iter().zip(marks).filter(|(_, is_marked)| **is_marked);
         let gaps = marked.filter_map(|(column, _)| column.missing());
-        let Some(gaps) = gaps.reduce(|a, b| a.iter().zip(&*b).map(|(a, b)| a | b).collect()) else {
-            return Ok(Cow::Borrowed(self));
-        };
-        let rows = rows_present(&gaps);
-        let table = Self::new(self.columns.iter().map(|column| column.take(&rows)).collect())?;
-        let weights = self.weights.as_ref().map(|weights| gather(weights, &rows).into());
-        Ok(Cow::Owned(Self { weights, ..table }))
+        let weights = self.weights.iter().map(|weights| weights.floats_from(0, None));
+        let unweighted = weights.map(|all| all.iter().map(|&weight| weight == 0.0).collect());
+        let uncounted = self.counts.iter().map(|all| all.iter().map(|&count| count == 0).collect());
+        let unused = gaps.chain(unweighted).chain(uncounted).filter(|rows| rows.contains(&true));
+        let unused = unused.reduce(|a, b| a.iter().zip(&*b).map(|(a, b)| a | b).collect());
+        match unused.as_deref().map(rows_present) {
+            Some(rows) if rows.is_empty() => Err(Fault::TooFewRows { least: 1, rows: 0 }.into()),
+            rows => Ok(rows),
+        }
+    }
+
+    /// `rows` must not be empty.
+    pub(crate) fn take(&self, rows: &[u32]) -> NamedTable<'static> {
+        NamedTable {
+            columns: self.columns.iter().map(|column| column.take(rows)).collect(),
+            counts: self.counts.as_ref().map(|counts| gather(counts, rows)),
+            weights: self.weights.as_ref().map(|weights| weights.take(rows)),
+            groups: self.groups.as_ref().map(|groups| groups.take(rows)),
+            series: self.series,
+        }
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use super::budget::Budget;
 use super::nodes::Node;
 use crate::base::Error;
+use crate::base::Run;
 use crate::coding::gather;
 use crate::mixed::{AnalyticOptions, AnalyticResult, AnalyticTester, Variable};
 
@@ -31,7 +31,7 @@ impl Outcome {
 }
 
 pub(crate) trait Independence: Sync {
-    /// `None` once the budget is spent.
+    /// `None` once the run is over.
     fn test(&self, a: usize, b: usize, given: &[usize]) -> Result<Option<Outcome>, Error>;
 }
 
@@ -40,16 +40,16 @@ pub(crate) struct EdgeTests<'a> {
     prepared: Option<AnalyticTester>,
     /// By the two nodes and then the given ones, each part in rising order.
     known: Mutex<HashMap<Vec<usize>, Outcome>>,
-    pub(crate) budget: Budget<'a>,
+    pub(crate) run: Run<'a>,
 }
 
 impl<'a> EdgeTests<'a> {
-    pub(crate) fn new(nodes: &'a [Node<'a>], budget: Budget<'a>) -> Result<Self, Error> {
+    pub(crate) fn new(nodes: &'a [Node<'a>], run: Run<'a>) -> Result<Self, Error> {
         let variables: Vec<_> = nodes.iter().map(Node::variable).collect();
         let prepared = (nodes.len() * nodes[0].codes.len() <= MOST_VALUES_PREPARED)
             .then(|| AnalyticTester::new(&variables, &AnalyticOptions::default()))
             .transpose()?;
-        Ok(Self { nodes, prepared, known: Mutex::default(), budget })
+        Ok(Self { nodes, prepared, known: Mutex::default(), run })
     }
 
     /// Where a given value is missing it holds nothing fixed, so the two nodes would look joined
@@ -65,7 +65,7 @@ impl<'a> EdgeTests<'a> {
     }
 
     fn run(&self, question: &[usize]) -> Result<AnalyticResult, Error> {
-        let (control, nodes) = (self.budget.control, question.iter().map(|&at| &self.nodes[at]));
+        let (control, nodes) = (self.run.control, question.iter().map(|&at| &self.nodes[at]));
         let on_their_own = |variables: Vec<Variable<'_>>| {
             let tester = AnalyticTester::new(&variables, &AnalyticOptions::default())?;
             tester.test(&[0], &[1], &Vec::from_iter(2..variables.len()), control)
@@ -95,14 +95,14 @@ impl Independence for EdgeTests<'_> {
         question[2..].sort_unstable();
         let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
         let answer = known().get(&question).copied();
-        if answer.is_some() || self.budget.is_spent() {
+        if answer.is_some() || self.run.is_over() {
             return Ok(answer);
         }
         let AnalyticResult { pvalue, statistic, untestable, lone_rows, .. } =
             self.run(&question)?;
         let is_informative = !untestable && 2 * lone_rows < self.nodes[a].codes.len();
         let outcome = Outcome { pvalue, strength: statistic, is_informative };
-        self.budget.control.advance(1);
+        self.run.control.advance(1);
         known().insert(question, outcome);
         Ok(Some(outcome))
     }

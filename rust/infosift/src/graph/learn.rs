@@ -2,7 +2,6 @@
 
 use rayon::prelude::*;
 
-use super::budget::Budget;
 use super::edge_tests::{EdgeTests, Independence};
 use super::nodes::{Node, SetAside, usable};
 use super::options::{Method, Options};
@@ -10,6 +9,7 @@ use super::orders::{Scored, by_score};
 use super::pc::pc;
 use super::result::{Edge, Graph};
 use super::structure::{Dag, Knowledge, Pdag, arrows};
+use crate::base::Run;
 use crate::base::{Control, Error, Fault, require};
 use crate::coding::{Kind, NamedTable};
 
@@ -31,14 +31,14 @@ pub fn learn_graph(
     options: &Options,
     control: &Control,
 ) -> Result<Graph, Error> {
-    let budget = Budget::new(control, options.time_limit);
+    let run = Run::new(control, options.time_limit);
     check(table, options)?;
     let (nodes, set_aside, repeated_share) = usable(table, control)?;
     require!(nodes.len() >= 2, "{}", too_few_nodes(&set_aside));
     let names: Vec<_> = nodes.iter().map(|node| node.name).collect();
     let knowledge = Knowledge::new(&names, &set_aside, options)?;
 
-    let searching = budget.share(SEARCH_SHARE);
+    let searching = run.share(SEARCH_SHARE);
     let mut tests = EdgeTests::new(&nodes, searching)?;
     let (found, class) = match options.method {
         Method::Score => {
@@ -51,8 +51,8 @@ pub fn learn_graph(
             (Scored { dag: class.extension(0), ..Scored::default() }, class)
         }
     };
-    let was_hurried = found.was_hurried || searching.is_spent();
-    tests.budget = budget;
+    let was_hurried = found.was_hurried || searching.is_over();
+    tests.run = run;
     let (edges, tested): (_, Vec<_>) =
         edges(&found.dag, &class, &names, &tests)?.into_iter().unzip();
     let are_all_tested = tested.into_iter().all(|was_tested| was_tested);
@@ -78,7 +78,10 @@ pub fn learn_graph(
 
 fn check(table: &NamedTable<'_>, options: &Options) -> Result<(), Error> {
     let (columns, rows) = (table.columns.len(), table.rows());
-    require!(table.weights.is_none(), "a graph cannot be learned from weighted rows; repeat them");
+    require!(
+        table.weights.is_none() && table.counts.is_none(),
+        "a graph cannot be learned from weighted rows; repeat them"
+    );
     require!(
         columns <= MAX_COLUMNS,
         "a graph may have at most {MAX_COLUMNS} columns, not {columns}; choose some"

@@ -18,7 +18,6 @@
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
-mod budget;
 mod edge_tests;
 mod learn;
 mod nodes;
@@ -33,4 +32,4 @@ mod tests;
 
 pub use learn::learn_graph;
 pub use options::{Method, Options};
-pub use result::{Edge, Graph, Unusable};
+pub use result::{Edge, Graph};

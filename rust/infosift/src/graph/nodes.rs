@@ -1,13 +1,14 @@
 //! The columns that can be in a graph, and why the others cannot.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::result::Unusable;
-use crate::base::{Control, Error, require};
-use crate::coding::{Feature, Kind, NamedColumn, NamedTable, repeated_share};
-use crate::mixed::{Order, Variable, autocorrelation};
+use crate::base::{Control, Doubt, Error, require};
+use crate::coding::{Feature, Kind, NamedColumn, NamedTable, OnCopies, Screen, Unusable};
+use crate::math::Order;
+use crate::mixed::{Variable, autocorrelation};
 use crate::table::{Code, Column, with_codes};
 
 /// With fewer rows, two columns may well agree, or one never repeat, by chance.
@@ -103,8 +104,13 @@ pub(crate) fn usable<'a>(
     table: &'a NamedTable<'_>,
     control: &Control,
 ) -> Result<(Vec<Node<'a>>, SetAside, Option<f64>), Error> {
-    let features = Feature::all(table, &vec![false; table.columns.len()], control)?;
-    let repeated_share = repeated_share(table, &features);
+    let is_target = vec![false; table.columns.len()];
+    let Screen { features, doubts, .. } =
+        Screen::new(Cow::Borrowed(table), &is_target, OnCopies::Group, control)?;
+    let repeated_share = doubts.into_iter().find_map(|doubt| match doubt {
+        Doubt::CopiedRows { share } => Some(share),
+        _ => None,
+    });
     let columns: Vec<_> = (table.columns.par_iter().zip(features))
         .map(|(column, feature)| control.check().and_then(|()| Node::new(column, &feature)))
         .collect();

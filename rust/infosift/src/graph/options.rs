@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::base::TIME_LIMIT;
+
 /// How [`learn_graph`](super::learn_graph) searches, and what is known beforehand. Start from the
 /// default and set fields. Columns go by name.
 #[derive(Debug, Clone, PartialEq)]
@@ -28,7 +30,7 @@ impl Default for Options {
             tiers: Vec::new(),
             forbidden: Vec::new(),
             required: Vec::new(),
-            time_limit: Some(Duration::from_secs(60)),
+            time_limit: TIME_LIMIT,
             seed: 0,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::coding::Kind;
+use crate::coding::{Kind, Unusable};
 
 /// A direct dependence between two columns.
 #[derive(Debug, Clone, PartialEq)]
@@ -18,29 +18,6 @@ pub struct Edge {
     /// Of the test of the two columns given the target's other parents, in one acyclic graph of
     /// the class. `None` if the time limit passed first, or those parents leave nothing to test.
     pub pvalue: Option<f64>,
-}
-
-/// Why a column is left out of the graph.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum Unusable {
-    /// It has one value.
-    Constant,
-    /// It names the rows.
-    Identifier,
-    /// It is the column of this name, but for labels or units.
-    DuplicateOf(String),
-}
-
-impl fmt::Display for Unusable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Constant => write!(f, "is constant"),
-            Self::Identifier => write!(f, "looks like an identifier of the rows"),
-            Self::DuplicateOf(name) => write!(f, "duplicates '{name}'"),
-        }
-    }
 }
 
 /// A class of acyclic graphs that the data cannot tell apart. Hidden causes are assumed absent.

@@ -2,10 +2,13 @@
 
 mod counts;
 mod hypergeometric;
+pub(crate) mod linalg;
 mod newton;
-mod order;
+pub(crate) mod ranks;
+pub(crate) mod series;
 
 pub(crate) use counts::{tally, xlogx};
 pub(crate) use hypergeometric::Hypergeometric;
 pub(crate) use newton::rising_root;
-pub(crate) use order::sort_key;
+pub(crate) use ranks::{Order, sort_key};
+pub(crate) use series::Series;

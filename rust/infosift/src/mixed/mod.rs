@@ -21,7 +21,6 @@
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
-mod algebra;
 mod analytic;
 mod estimate;
 mod independence;
@@ -33,7 +32,6 @@ mod sample;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use algebra::dot;
 pub use analytic::{AnalyticOptions, AnalyticResult, AnalyticTester};
 pub use estimate::{EntropyOptions, Estimate, cmi, cmi_typed, entropy, entropy_typed};
 pub use independence::{PreparedTest, TestResult, ci_test, ci_test_typed, ci_test_with_rows};
@@ -41,5 +39,4 @@ pub use options::{EstimateOptions, Estimator, Method, Neighbors, Scheme, TestOpt
 pub(crate) use regression::{cosines, normal_scores};
 pub use rows::Rows;
 pub(crate) use rows::autocorrelation;
-pub(crate) use sample::Order;
 pub use sample::{Variable, row_order};

@@ -3,20 +3,17 @@
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::algebra::dot;
 use super::sample::Categories;
 use crate::base::{Error, require};
+use crate::math::linalg::dot;
+use crate::math::series::{DENSE_LAGS, LEAST_BLOCKS, lags};
 
-/// Each lag up to this one is examined, so that a weekly or monthly rhythm is seen.
-const DENSE_LAGS: usize = 12;
 /// Two series remember a lag if the product of their autocorrelations, times the rows, passes this.
 const LEAST_MEMORY: f64 = 5.0;
 /// A product of autocorrelations below this is too small to matter, however many the rows.
 const NEGLIGIBLE_MEMORY: f64 = 0.002;
 /// A window of Bartlett's kernel moves on by this part of its length at a time.
 const STEPS_PER_WINDOW: usize = 4;
-/// A series is cut into at least this many blocks.
-const LEAST_BLOCKS: usize = 5;
 /// Rows look serial if the product of two autocorrelations passes this. It doubles false alarms.
 const SERIAL: f64 = 0.15;
 /// A link of this many standard errors, with the autocorrelation allowed for, is beyond doubt.
@@ -186,14 +183,6 @@ fn memory(x: &[&[f64]], y: &[&[f64]]) -> usize {
         }
     }
     last
-}
-
-/// Lags that thin out as they grow, each with the number of lags that it stands for.
-fn lags(rows: usize) -> impl Iterator<Item = (usize, usize)> {
-    let width = |lag: usize| if lag < DENSE_LAGS { 1 } else { lag / 6 };
-    std::iter::successors(Some(1), move |&lag| Some(lag + width(lag)))
-        .take_while(move |&lag| lag <= rows / LEAST_BLOCKS)
-        .map(move |lag| (lag, width(lag)))
 }
 
 pub(crate) fn autocorrelation(vector: &[f64], lag: usize) -> f64 {

@@ -4,9 +4,9 @@ use rayon::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
 use super::association::{Outcome, STAND_IN_SHARE};
-use super::deadline::Deadline;
 use super::model::{Feature, Fit, Residuals};
 use super::scan::Scan;
+use crate::base::Run;
 use crate::table::with_codes;
 
 /// The evidence that the first term needs, and any term of several columns. Chance reaches it in
@@ -55,7 +55,7 @@ pub(crate) struct Choice {
 pub(crate) struct Boosting<'a> {
     features: &'a [Feature<'a>],
     residuals: Residuals<'a>,
-    deadline: Deadline<'a>,
+    run: Run<'a>,
     first_loss: f64,
     /// In the order of entry.
     terms: Vec<Entry>,
@@ -67,13 +67,9 @@ pub(crate) struct Boosting<'a> {
 }
 
 impl<'a> Boosting<'a> {
-    pub(crate) fn new(
-        features: &'a [Feature<'a>],
-        residuals: Residuals<'a>,
-        deadline: Deadline<'a>,
-    ) -> Self {
+    pub(crate) fn new(features: &'a [Feature<'a>], residuals: Residuals<'a>, run: Run<'a>) -> Self {
         let (first_loss, is_kept) = (residuals.loss, vec![false; features.len()]);
-        let alone = |at| match deadline.control.check() {
+        let alone = |at| match run.control.check() {
             Ok(()) => Fit::best(features, &[at], &residuals).support,
             Err(_) => 0.0,
         };
@@ -82,7 +78,7 @@ impl<'a> Boosting<'a> {
             relevance,
             features,
             residuals,
-            deadline,
+            run,
             first_loss,
             terms: vec![],
             is_kept,
@@ -137,8 +133,8 @@ impl<'a> Boosting<'a> {
                 self.scanned_rows = self.scanned_rows.into_iter().chain([scan.sample.len()]).min();
             }
             let is_term = |set: &[usize]| self.position(set).is_some();
-            let deadline = self.deadline.share(SCAN_SHARE);
-            let found = scan.run(&self.residuals, &self.is_kept, is_term, deadline);
+            let run = self.run.share(SCAN_SHARE);
+            let found = scan.run(&self.residuals, &self.is_kept, is_term, run);
             if found.is_partial {
                 largest = size - 1;
             }
@@ -197,7 +193,7 @@ impl<'a> Boosting<'a> {
                     }
                     self.step(&set, &fit, true);
                 }
-                if self.deadline.is_over() {
+                if self.run.is_over() {
                     return false;
                 }
             }
@@ -208,13 +204,13 @@ impl<'a> Boosting<'a> {
     /// The sets that may take a step, best first; none if time ran out.
     fn ranked(&self, sets: Vec<Vec<usize>>, may_stop: bool) -> Option<Vec<(f64, Vec<usize>)>> {
         let score = |set: Vec<usize>| {
-            if may_stop && self.deadline.is_over() || self.deadline.control.check().is_err() {
+            if may_stop && self.run.is_over() || self.run.control.check().is_err() {
                 return None;
             }
             let fit = Fit::best(self.features, &set, &self.residuals);
             Some(self.admits(&set, &fit).then_some((fit.weakest, set)))
         };
-        self.deadline.control.advance(sets.len() as u64);
+        self.run.control.advance(sets.len() as u64);
         let scored: Vec<_> = sets.into_par_iter().map(score).collect::<Option<_>>()?;
         let mut ranked: Vec<_> = scored.into_iter().flatten().collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -265,7 +261,7 @@ impl<'a> Boosting<'a> {
         for (rank, at) in (1..).zip(order) {
             let evidence = self.relevance[at] - (self.features.len() as f64 / f64::from(rank)).ln();
             let is_weak = evidence < 0.0 || self.relevance[at] <= LEAST_SUPPORT;
-            if is_weak || self.is_perfect() || self.deadline.is_over() {
+            if is_weak || self.is_perfect() || self.run.is_over() {
                 break;
             }
             let fit = Fit::best(self.features, &[at], &self.residuals);
@@ -304,9 +300,9 @@ impl<'a> Boosting<'a> {
             let mut ranked: Vec<_> = unkept.map(support).collect();
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
             // Out of time, one ranking must serve for all that are still wanted.
-            let taken = if self.deadline.is_over() { n - self.kept_columns() } else { 1 };
+            let taken = if self.run.is_over() { n - self.kept_columns() } else { 1 };
             for &(_, at) in ranked.iter().take(taken) {
-                if self.deadline.control.check().is_err() {
+                if self.run.control.check().is_err() {
                     return;
                 }
                 let fit = Fit::best(self.features, &[at], &self.residuals);

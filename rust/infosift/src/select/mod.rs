@@ -23,7 +23,6 @@
 
 mod association;
 mod boosting;
-mod deadline;
 mod model;
 mod options;
 mod problem;

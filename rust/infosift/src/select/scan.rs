@@ -10,8 +10,8 @@ use std::time::Instant;
 use rayon::prelude::*;
 use statrs::function::factorial::binomial;
 
-use super::deadline::Deadline;
 use super::model::{ChiSquare, Feature, Residuals, Resolution, Response};
+use crate::base::Run;
 use crate::count::{BitSlices, LARGEST_VALUE, Tally};
 use crate::simd::Kernels;
 use crate::table::{Code, with_codes};
@@ -141,7 +141,7 @@ impl Scan {
         residuals: &Residuals<'_>,
         is_kept: &[bool],
         is_term: impl Fn(&[usize]) -> bool + Sync,
-        deadline: Deadline<'_>,
+        run: Run<'_>,
     ) -> Finalists {
         let outputs = self.rounded(residuals);
         let planes: Vec<_> =
@@ -150,10 +150,8 @@ impl Scan {
         let columns = is_kept.len();
         let (started, scored) = (Instant::now(), AtomicU64::new(0));
         let sets = binomial(columns as u64, self.size as u64);
-        let gives_up = || {
-            deadline.is_over()
-                || deadline.is_out_of_reach(started, scored.load(Relaxed) as f64 / sets)
-        };
+        let gives_up =
+            || run.is_over() || run.is_out_of_reach(started, scored.load(Relaxed) as f64 / sets);
         let from_first = |mut finalists: Finalists, first: usize| {
             if finalists.is_partial || gives_up() {
                 return Finalists { is_partial: true, ..finalists };
@@ -183,7 +181,7 @@ impl Scan {
                     }
                 }
                 let extensions = (columns - second - 1) as u64;
-                deadline.control.advance(extensions);
+                run.control.advance(extensions);
                 scored.fetch_add(extensions, Relaxed);
             }
             finalists

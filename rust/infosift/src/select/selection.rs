@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use crate::base::Doubt;
 use crate::coding::Kind;
 
 /// The columns that a model of the target needs, and why. It displays as a table.
@@ -25,13 +26,8 @@ pub struct Selection {
     pub suspects: Vec<Suspect>,
     /// Every set of up to this many columns was scored on what the terms leave unexplained.
     pub proven_size: usize,
-    /// Some step stopped at the time limit.
-    pub timed_out: bool,
-    /// The number of rows in use, as whole weights count them.
+    /// The number of rows in use, as counts count them.
     pub rows: u64,
-    /// About the share of rows that repeat another, if that is far above chance and there are no
-    /// groups. The evidence is then too high.
-    pub repeated_share: Option<f64>,
     /// The fewest rows on which pairs or triples were ranked, if that was only a sample.
     pub scanned_rows: Option<usize>,
     /// The number of the target's classes, if it is so high that some were merged.
@@ -40,8 +36,10 @@ pub struct Selection {
     pub kinds: Vec<(String, Kind)>,
     /// The candidates that were left out because they have one value.
     pub constant: Vec<String>,
-    /// The candidates that were left out because almost every row has a label of its own.
+    /// The candidates that were left out because they look like identifiers of the rows.
     pub id_like: Vec<String>,
+    /// The reasons to doubt it.
+    pub doubts: Vec<Doubt>,
 }
 
 /// One table of the sum that explains the target.

@@ -5,11 +5,11 @@ use rayon::prelude::*;
 
 use super::association::{Outcome, STAND_IN_SHARE};
 use super::boosting::Choice;
-use super::deadline::Deadline;
 use super::model::Feature;
 use super::options::SelectOptions;
 use super::problem::Problem;
 use super::scan::is_sampled;
+use crate::base::Run;
 use crate::base::Stream;
 use crate::table::{Code, with_codes};
 
@@ -22,15 +22,15 @@ const ROWS_COMPARED: (f64, f64) = (1000.0, 20_000.0);
 pub(super) fn stability(
     problem: &Problem<'_>,
     options: &SelectOptions,
-    deadline: Deadline<'_>,
-    choose: impl Fn(&[f32], Deadline<'_>) -> Choice + Sync,
+    run: Run<'_>,
+    choose: impl Fn(&[f32], Run<'_>) -> Choice + Sync,
 ) -> (Vec<(String, f64)>, usize) {
     let (mut times_kept, mut finished) = (vec![0.0; problem.candidates.len()], 0);
     // One to a thread at a time, which bounds the memory.
     let threads = rayon::current_num_threads();
-    for first in (0..options.resamples).step_by(threads).take_while(|_| !deadline.is_over()) {
+    for first in (0..options.resamples).step_by(threads).take_while(|_| !run.is_over()) {
         let numbers = (first..options.resamples.min(first + threads)).into_par_iter();
-        let choices = numbers.map(|at| choose(&half_sample(problem, options.seed, at), deadline));
+        let choices = numbers.map(|at| choose(&half_sample(problem, options.seed, at), run));
         for choice in choices.collect::<Vec<_>>() {
             if choice.proven_size == options.max_size {
                 choice.columns.iter().for_each(|&at| times_kept[at] += 1.0);
@@ -68,7 +68,7 @@ pub(super) fn stand_ins(
     problem: &Problem<'_>,
     features: &[Feature<'_>],
     kept: &[usize],
-    deadline: Deadline<'_>,
+    run: Run<'_>,
 ) -> Vec<(String, Vec<String>)> {
     let all_rows = problem.weights.len();
     let pairs = (kept.len() * features.len()) as f64;
@@ -92,9 +92,9 @@ pub(super) fn stand_ins(
             (kept[place] != other && found.overall >= STAND_IN_SHARE && found.evidence >= needed)
                 .then_some((place, found.overall, other))
         });
-        shares.take_while(|_| !deadline.is_over()).collect::<Vec<_>>()
+        shares.take_while(|_| !run.is_over()).collect::<Vec<_>>()
     };
-    let others = (0..features.len()).into_par_iter().filter(|_| !deadline.is_over());
+    let others = (0..features.len()).into_par_iter().filter(|_| !run.is_over());
     let mut found: Vec<_> = others.flat_map_iter(replaced_by).collect();
     found.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
     let named = |found: &[(usize, f64, usize)]| {

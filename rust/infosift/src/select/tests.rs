@@ -8,10 +8,10 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::association::Outcome;
-use super::deadline::Deadline;
 use super::model::{ChiSquare, Feature, Fit, Residuals, Response};
 use super::scan::{FINALISTS, SMOOTHING, Scan, resolution};
 use super::{SelectOptions, Selection, select};
+use crate::base::Run;
 use crate::base::{Control, Error, seeded};
 use crate::coding::{NamedColumn, NamedTable};
 use crate::table::Column;
@@ -71,7 +71,7 @@ proptest! {
         let is_term = |set: &[usize]| set[..2] == [0, 2];
 
         let (scan, control) = (Scan::new(&features, size, &residuals), Control::default());
-        let found = scan.run(&residuals, &is_kept, is_term, Deadline::after(None, &control));
+        let found = scan.run(&residuals, &is_kept, is_term, Run::new(&control, None));
         prop_assert!(!found.is_partial);
 
         let cells = Vec::from_iter(features.iter().zip(&codes).map(|(feature, codes)| {
@@ -130,7 +130,8 @@ fn a_selection_stops_when_told_to() {
     let options = SelectOptions { time_limit: Some(Duration::ZERO), ..SelectOptions::default() };
     let control = Control::default();
     let kept = planted(500, &options, &control).unwrap();
-    assert_eq!((kept.columns, kept.proven_size, kept.timed_out), (vec!["x9".into()], 0, true));
+    assert_eq!((kept.columns, kept.proven_size), (vec!["x9".into()], 0));
+    assert!(matches!(kept.doubts[..], [crate::Doubt::TimeLimit { .. }]));
     control.cancel();
     assert_eq!(planted(500, &SelectOptions::default(), &control), Err(Error::Cancelled));
 }

@@ -12,4 +12,4 @@ pub use column::Column;
 pub(crate) use column::{Code, Codes, MAX_ROWS, every_code_occurs, require_rows, with_codes};
 pub(crate) use packed::{Field, Packed};
 pub use target::Table;
-pub(crate) use target::{MAX_CELLS, require_weights};
+pub(crate) use target::{MAX_CELLS, MAX_WEIGHT};

@@ -10,7 +10,7 @@ use super::packed::Packed;
 use crate::base::{Error, require};
 
 /// Counts up to here are exact as floats, and their terms keep 15 bits after the point.
-const MAX_WEIGHT: u64 = 1_000_000_000_000;
+pub(crate) const MAX_WEIGHT: u64 = 1_000_000_000_000;
 /// Numbers of possible cells stop growing here, where every score has long reached its limit.
 pub(crate) const MAX_CELLS: f64 = 1e170;
 
@@ -150,7 +150,7 @@ impl<'a> Table<'a> {
     }
 }
 
-pub(crate) fn require_weights(weights: &[u64], rows: usize) -> Result<(), Error> {
+fn require_weights(weights: &[u64], rows: usize) -> Result<(), Error> {
     require!(weights.len() == rows, "there must be one weight for each row");
     require!(!weights.contains(&0), "weights must be positive; drop the rows that weigh 0");
     require!(

@@ -85,7 +85,7 @@ impl<'a> Boss<'a> {
         let scored = |boss: &Self| boss.searches.iter().map(|search| search.scored).sum::<usize>();
         let most = scored(self) + self.scorer.score.affordable_sets();
         for _ in 0..restarts {
-            if self.scorer.budget.is_spent() || scored(self) > most {
+            if self.scorer.run.is_over() || scored(self) > most {
                 break;
             }
             let moved = self.disturb(rng);
@@ -128,7 +128,7 @@ impl<'a> Boss<'a> {
             pending.shuffle(rng);
             let mut next = BTreeSet::new();
             for node in pending {
-                if self.scorer.budget.is_spent() {
+                if self.scorer.run.is_over() {
                     return;
                 }
                 if self.relocate(node) {

@@ -7,8 +7,8 @@ use super::boss::Boss;
 use super::checks::refuted;
 use super::interactions::{propose, settle_ties};
 use super::parents::Scorer;
+use crate::base::Run;
 use crate::base::{Error, Stream};
-use crate::graph::budget::Budget;
 use crate::graph::edge_tests::EdgeTests;
 use crate::graph::nodes::Node;
 use crate::graph::score::{BasisBic, Bdeu, LocalScore};
@@ -38,11 +38,11 @@ pub(crate) fn by_score(
     knowledge: &Knowledge,
     tests: &EdgeTests<'_>,
     seed: u64,
-    budget: Budget<'_>,
+    run: Run<'_>,
 ) -> Result<Scored, Error> {
     let columns: Vec<_> = nodes.iter().map(Node::column).collect::<Result<_, _>>()?;
     let counts = Bdeu::new(&columns)?;
-    let early = budget.share(0.5);
+    let early = run.share(0.5);
     let mut basis = nodes.iter().any(Node::is_numeric).then(|| BasisBic::new(nodes, early));
     let visible: Vec<_> = (0..nodes.len())
         .into_par_iter()
@@ -56,11 +56,11 @@ pub(crate) fn by_score(
         }
         basis.add_interactions(&interactions, early);
     }
-    let was_hurried = early.is_spent() || basis.as_ref().is_some_and(|basis| basis.was_hurried);
+    let was_hurried = early.is_over() || basis.as_ref().is_some_and(|basis| basis.was_hurried);
 
     let score = either(&basis, &counts);
     let edge_cost = edge_cost(nodes.len(), nodes.len());
-    let mut boss = Boss::new(Scorer { score, edge_cost, budget }, knowledge);
+    let mut boss = Boss::new(Scorer { score, edge_cost, run }, knowledge);
     for child in 0..nodes.len() {
         for &other in visible[child].iter().take(FIRST_CANDIDATES) {
             offer_both_ways(&mut boss, child, other);
@@ -102,9 +102,9 @@ fn helpful(
     parents: &[usize],
     nodes: usize,
     least: f64,
-    budget: Budget<'_>,
+    run: Run<'_>,
 ) -> Vec<usize> {
-    if budget.is_spent() {
+    if run.is_over() {
         return Vec::new();
     }
     let others: Vec<_> = (0..nodes).filter(|n| *n != child && !parents.contains(n)).collect();
@@ -138,22 +138,21 @@ fn settle(boss: &mut Boss<'_>, restarts: usize, rng: &mut impl Rng) -> Dag {
     for round in 0..MOST_ROUNDS {
         boss.search(if round == 0 { restarts } else { 0 }, rng);
         let (dag, _) = boss.graph();
-        let Scorer { score, edge_cost: before, budget } = boss.scorer;
+        let Scorer { score, edge_cost: before, run } = boss.scorer;
         let wanted = |child: usize| {
             let children = (0..dag.len()).filter(|&node| dag[node].contains(&child));
             // A child's other parents matter once that child is given.
             let mut given: Vec<_> =
                 children.map(|node| [&dag[child][..], &[node]].concat()).collect();
             given.push(dag[child].clone());
-            let helpful =
-                |given: &Vec<usize>| helpful(score, child, given, dag.len(), before, budget);
+            let helpful = |given: &Vec<usize>| helpful(score, child, given, dag.len(), before, run);
             given
                 .iter()
                 .flat_map(|given| helpful(given).into_iter().take(LATER_CANDIDATES))
                 .collect()
         };
         let wanted: Vec<Vec<usize>> = (0..dag.len()).into_par_iter().map(wanted).collect();
-        if budget.is_spent() {
+        if run.is_over() {
             return dag;
         }
         boss.scorer.edge_cost = edge_cost(dag.len(), dag.iter().map(Vec::len).sum());

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::base::Error;
-use crate::graph::budget::Budget;
+use crate::base::Run;
 use crate::graph::nodes::renumbered;
 use crate::graph::score::{Bdeu, LocalScore};
 use crate::graph::structure::{Dag, Knowledge, Pdag, is_ancestor};
@@ -30,7 +30,7 @@ pub(crate) fn propose(
     codes: &[&[u32]],
     counts: &Bdeu<'_>,
     visible: &[Vec<usize>],
-    budget: Budget<'_>,
+    run: Run<'_>,
 ) -> Result<Interactions, Error> {
     let (nodes, rows) = (codes.len() as f64, codes[0].len());
     let affordable = |size| MOST_WORK / (nodes * sets_of(size, nodes));
@@ -44,9 +44,9 @@ pub(crate) fn propose(
     let of_child = |child: usize| {
         let hidden = (0..codes.len()).filter(|n| *n != child && !visible[child].contains(n));
         let hidden: Vec<_> = hidden.collect();
-        let mut sets = best_sets(&columns, child, &hidden, None, max_size, budget)?;
+        let mut sets = best_sets(&columns, child, &hidden, None, max_size, run)?;
         for &anchor in visible[child].iter().take(ANCHORS) {
-            sets.extend(best_sets(&columns, child, &hidden, Some(anchor), 2, budget)?);
+            sets.extend(best_sets(&columns, child, &hidden, Some(anchor), 2, run)?);
         }
         // Chance has a try in every set of every child.
         sets.retain(|set| {
@@ -130,10 +130,10 @@ fn best_sets(
     hidden: &[usize],
     anchor: Option<usize>,
     max_size: usize,
-    budget: Budget<'_>,
+    run: Run<'_>,
 ) -> Result<Vec<Vec<usize>>, Error> {
     let nodes: Vec<_> = anchor.iter().chain(hidden).copied().collect();
-    if nodes.len() < 2 || columns[child].levels() < 2 || budget.is_spent() {
+    if nodes.len() < 2 || columns[child].levels() < 2 || run.is_over() {
         return Ok(Vec::new());
     }
     let candidates: Vec<_> = nodes.iter().map(|&node| columns[node]).collect();
@@ -142,11 +142,10 @@ fn best_sets(
         k: SETS_A_SEARCH,
         given: anchor.iter().map(|_| 0).collect(),
         max_size: Some(max_size),
-        time_limit: budget.left(),
+        time_limit: run.time_left(),
         ..search::Options::default()
     };
-    let found =
-        search::search(&Table::new(&candidates, columns[child])?, &options, budget.control)?;
+    let found = search::search(&Table::new(&candidates, columns[child])?, &options, run.control)?;
     let named = |set: &search::Dependency| set.columns.iter().map(|&at| nodes[at]).collect();
     Ok(found.dependencies.iter().map(named).collect())
 }

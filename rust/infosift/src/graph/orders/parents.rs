@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use crate::graph::budget::Budget;
+use crate::base::Run;
 use crate::graph::score::LocalScore;
 
 /// A smaller gain is rounding.
@@ -17,7 +17,7 @@ pub(crate) struct Scorer<'a> {
     pub(crate) score: &'a dyn LocalScore,
     /// Minus the logarithm of an edge's prior odds. It is not negative.
     pub(crate) edge_cost: f64,
-    pub(crate) budget: Budget<'a>,
+    pub(crate) run: Run<'a>,
 }
 
 pub(crate) struct ParentSearch {
@@ -72,7 +72,7 @@ impl ParentSearch {
 
     /// The best parents among the available nodes, and their score less the cost of their edges.
     ///
-    /// Once the budget is spent, only the steps that are already known are taken.
+    /// Once the run is over, only the steps that are already known are taken.
     pub(crate) fn best(
         &mut self,
         scorer: &Scorer<'_>,
@@ -84,7 +84,7 @@ impl ParentSearch {
         let net = |score: f64, size: usize| score - scorer.edge_cost * size as f64;
         let mut at = 0;
         loop {
-            if self.visited[at].steps.is_none() && !scorer.budget.is_spent() {
+            if self.visited[at].steps.is_none() && !scorer.run.is_over() {
                 self.visited[at].steps = Some(self.steps_from(at, scorer));
             }
             let here = &self.visited[at];
@@ -141,7 +141,7 @@ impl ParentSearch {
             .filter(|(_, set)| set.len() != parents.len())
             .unzip();
         let scores = scorer.score.scores(self.child, &sets);
-        scorer.budget.control.advance(sets.len() as u64);
+        scorer.run.control.advance(sets.len() as u64);
         self.scored += sets.len();
         let mut steps: Vec<_> = (changes.into_iter().zip(&sets).zip(scores))
             .map(|((change, set), score)| Step { change, size: set.len(), score, position: None })

@@ -9,9 +9,10 @@ use rayon::prelude::*;
 use statrs::function::gamma::gamma_ur;
 
 use super::features::{Feature, correlations, remove_component};
-use crate::graph::budget::Budget;
+use crate::base::Run;
 use crate::graph::nodes::Node;
-use crate::mixed::{Variable, cosines, dot, normal_scores};
+use crate::math::linalg::dot;
+use crate::mixed::{Variable, cosines, normal_scores};
 
 /// A rarer category has no indicator: two such could coincide by chance, and look like a law.
 const LEAST_ROWS: usize = 5;
@@ -30,15 +31,15 @@ const CURVE_LEVEL: f64 = 0.05;
 const LEAST_UNEXPLAINED: f64 = 0.01;
 
 /// Each node's features.
-pub(crate) fn embed<'a>(nodes: &'a [Node<'_>], budget: Budget<'_>) -> Vec<Vec<Feature<'a>>> {
+pub(crate) fn embed<'a>(nodes: &'a [Node<'_>], run: Run<'_>) -> Vec<Vec<Feature<'a>>> {
     let mut features: Vec<_> = nodes.par_iter().map(|node| leading(node, nodes.len())).collect();
     let spreads: Vec<_> = nodes.par_iter().map(spread).collect();
     let partners = Partners::new(&features, &spreads);
     let curves: Vec<_> = (nodes.par_iter().enumerate())
         .map(|(at, node)| match node.variable() {
-            Variable::Numeric(values) if !budget.is_spent() => {
+            Variable::Numeric(values) if !run.is_over() => {
                 let basis = basis(values, &node.quantiles, &features[at]);
-                partners.curves(at, &basis, budget)
+                partners.curves(at, &basis, run)
             }
             _ => Vec::new(),
         })
@@ -132,13 +133,13 @@ impl<'a> Partners<'a> {
 
     /// Takes the curve that best fits a partner, then the best of what is left, while chance
     /// cannot explain the fit.
-    fn curves(&self, node: usize, basis: &[Vec<f64>], budget: Budget<'_>) -> Vec<Feature<'static>> {
+    fn curves(&self, node: usize, basis: &[Vec<f64>], run: Run<'_>) -> Vec<Feature<'static>> {
         let Some(rows) = basis.first().map(Vec::len) else { return Vec::new() };
         let offered: Vec<_> = basis.iter().map(|unit| Feature::from_values(unit)).collect();
         let own = self.owners.iter().position(|&(owner, _)| owner == node).unwrap_or(0);
         let all: Vec<_> =
             (self.features.iter().copied()).chain([self.features[own]]).chain(&offered).collect();
-        let table = correlations(&all, self.features.len(), rows, budget);
+        let table = correlations(&all, self.features.len(), rows, run);
         let (straight, curved) = (&table[0], &table[1..]);
 
         let level = CURVE_LEVEL / self.features.len() as f64;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::graph::budget::Budget;
-use crate::mixed::dot;
+use crate::base::Run;
+use crate::math::linalg::dot;
 
 /// So many rows of a few hundred features stay in the processor's cache.
 const ROWS_AT_A_TIME: usize = 512;
@@ -44,12 +44,12 @@ pub(crate) fn correlations(
     features: &[&Feature<'_>],
     first: usize,
     rows: usize,
-    budget: Budget<'_>,
+    run: Run<'_>,
 ) -> Vec<Vec<f64>> {
     let mut products: Vec<_> = (first..features.len()).map(|i| vec![0.0; i + 1]).collect();
     let (mut chunks, mut seen) = (vec![Vec::new(); features.len()], 0);
     let mut moments = vec![(0.0, 0.0); features.len()];
-    while seen < rows && (seen == 0 || !budget.is_spent()) {
+    while seen < rows && (seen == 0 || !run.is_over()) {
         let range = seen..rows.min(seen + ROWS_AT_A_TIME);
         for ((feature, chunk), (sum, squares)) in features.iter().zip(&mut chunks).zip(&mut moments)
         {

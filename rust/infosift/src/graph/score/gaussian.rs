@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use super::embedding::{embed, frequent_codes};
 use super::features::{Feature, correlations};
 use super::local::LocalScore;
-use crate::graph::budget::Budget;
+use crate::base::Run;
 use crate::graph::nodes::Node;
-use crate::mixed::dot;
+use crate::math::linalg::dot;
 
 /// Added to each feature's variance, so that a column which others determine has a finite score.
 const RIDGE: f64 = 1e-6;
@@ -40,16 +40,16 @@ pub(crate) struct BasisBic<'a> {
 }
 
 impl<'a> BasisBic<'a> {
-    pub(crate) fn new(nodes: &'a [Node<'a>], budget: Budget<'_>) -> Self {
+    pub(crate) fn new(nodes: &'a [Node<'a>], run: Run<'_>) -> Self {
         let (mut features, mut blocks) = (Vec::new(), Vec::new());
-        let embedding = budget.share(0.5);
+        let embedding = run.share(0.5);
         for block in embed(nodes, embedding) {
             blocks.push(features.len()..features.len() + block.len());
             features.extend(block);
         }
-        let was_hurried = embedding.is_spent();
+        let was_hurried = embedding.is_over();
         let rows = nodes[0].codes.len();
-        let table = correlations(&Vec::from_iter(&features), 0, rows, budget);
+        let table = correlations(&Vec::from_iter(&features), 0, rows, run);
         Self {
             nodes,
             features,
@@ -70,7 +70,7 @@ impl<'a> BasisBic<'a> {
     }
 
     /// Lets each child also depend on the products of a set's indicators, once all are parents.
-    pub(crate) fn add_interactions(&mut self, sets: &[Vec<Vec<usize>>], budget: Budget<'_>) {
+    pub(crate) fn add_interactions(&mut self, sets: &[Vec<Vec<usize>>], run: Run<'_>) {
         let first = self.features.len();
         for (child, sets) in sets.iter().enumerate() {
             for set in sets {
@@ -92,7 +92,7 @@ impl<'a> BasisBic<'a> {
             }
         }
         if self.features.len() > first {
-            let added = correlations(&Vec::from_iter(&self.features), first, self.rows, budget);
+            let added = correlations(&Vec::from_iter(&self.features), first, self.rows, run);
             self.table.extend(added);
         }
     }

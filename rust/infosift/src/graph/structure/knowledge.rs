@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::dag::{Dag, is_ancestor};
 use crate::base::{Error, require};
+use crate::coding::Unusable;
 use crate::graph::options::Options;
-use crate::graph::result::Unusable;
 
 /// What the caller knows, with columns as positions among the graph's nodes.
 ///

@@ -2,10 +2,11 @@ use std::collections::HashMap;
 
 use super::{rng, sample, table};
 use crate::base::Control;
-use crate::graph::budget::Budget;
+use crate::base::Run;
 use crate::graph::nodes::{Node, usable};
 use crate::graph::score::{BasisBic, Bdeu, LocalScore, PRIOR_ROWS, embed, remove_component};
-use crate::mixed::{dot, normal_scores};
+use crate::math::linalg::dot;
+use crate::mixed::normal_scores;
 
 fn sets() -> [Vec<usize>; 5] {
     [vec![], vec![1], vec![1, 2, 3], vec![1, 3], vec![4, 2, 1, 3]]
@@ -41,12 +42,12 @@ fn on_straight_links_the_basis_score_is_the_bic_of_least_squares() {
     let is_straight = |columns: &Vec<Vec<f64>>| {
         let table = table(columns);
         let (nodes, ..) = usable(&table, &control).unwrap();
-        embed(&nodes, Budget::new(&control, None)).iter().all(|features| features.len() == 1)
+        embed(&nodes, Run::new(&control, None)).iter().all(|features| features.len() == 1)
     };
     let columns = (3..8).map(|seed| sample(5, 400, 0, &mut rng(seed))).find(is_straight).unwrap();
     let table = table(&columns);
     let (nodes, ..) = usable(&table, &control).unwrap();
-    let scores = BasisBic::new(&nodes, Budget::new(&control, None)).scores(0, &sets());
+    let scores = BasisBic::new(&nodes, Run::new(&control, None)).scores(0, &sets());
     let unexplained = |parents: &[usize]| {
         let mut units = vec![vec![0.05; 400]];
         let mut length = 0.0;
@@ -73,7 +74,7 @@ fn turning_a_covered_edge_changes_no_score() {
         let table = table(&columns);
         let (nodes, ..) = usable(&table, &control).unwrap();
         let coded: Vec<_> = nodes.iter().map(Node::column).map(Result::unwrap).collect();
-        let basis = BasisBic::new(&nodes, Budget::new(&control, None));
+        let basis = BasisBic::new(&nodes, Run::new(&control, None));
         for score in [&basis as &dyn LocalScore, &Bdeu::new(&coded).unwrap()] {
             for (a, b, shared) in [(0, 3, [1, 2]), (2, 3, [0, 1]), (0, 1, [2, 3])] {
                 let [forth, back] = [(a, b), (b, a)].map(|(a, b)| score.gains(b, &shared, &[a])[0]);

@@ -7,7 +7,7 @@ use super::quadratic::{Design, Feature, Modifier, Product};
 use super::side::Side;
 use super::tails::{cauchy_combination, normal_score};
 use crate::base::{Control, Error};
-use crate::mixed::algebra::{dot, product};
+use crate::math::linalg::{dot, product};
 use crate::mixed::regression::{Regression, Scales, is_misfit};
 use crate::mixed::rows::{Blocks, Dependence, looks_serial};
 use crate::mixed::sample::Categories;

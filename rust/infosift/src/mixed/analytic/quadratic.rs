@@ -1,7 +1,7 @@
 //! One part of the test: a weighted sum of squared, standardised sums of products of features.
 
 use super::tails::ln_tail;
-use crate::mixed::algebra::{dot, gram, product};
+use crate::math::linalg::{dot, gram, product};
 use crate::mixed::rows::{Blocks, inflation};
 
 /// A variance that the products put below its expected value is raised by this share of the gap.

@@ -1,7 +1,7 @@
 //! The features of X or of Y, freed of Z by a regression of their own.
 
 use crate::base::Error;
-use crate::mixed::algebra::{dot, product, ridge_basis};
+use crate::math::linalg::{dot, product, ridge_basis};
 use crate::mixed::regression::{Scales, Selection, curves, squashed};
 use crate::mixed::sample::Categories;
 

@@ -1,7 +1,7 @@
 //! What the default test adds to the paper's: residuals on Z, and correlations pooled over strata.
 
 use crate::base::{Control, Error, Stream};
-use crate::mixed::algebra::{dot, ridge_basis};
+use crate::math::linalg::{dot, ridge_basis};
 use crate::mixed::regression::{
     Predictor, Regression, Scales, Selection, cosines, curves, is_misfit, normal_scores, quantiles,
 };

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::predictor::{Predictor, single};
 use super::shapes::hermite;
 use crate::base::{Control, Error};
-use crate::mixed::algebra::{CHUNK_ROWS, dot_in_lanes};
+use crate::math::linalg::{CHUNK_ROWS, dot_in_lanes};
 use crate::mixed::sample::Categories;
 use crate::simd::vectorised;
 

@@ -1,6 +1,6 @@
 //! A space of functions of Z, and the projection that removes it from a column.
 
-use crate::mixed::algebra::{dot, remove_span, unit_length};
+use crate::math::linalg::{dot, remove_span, unit_length};
 use crate::mixed::sample::Categories;
 
 /// A vector that keeps less than this share of its squared length is taken to be explained.

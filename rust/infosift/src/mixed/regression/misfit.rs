@@ -1,6 +1,6 @@
 //! A check that the regression took out all that X and Y share through Z.
 
-use crate::mixed::algebra::dot;
+use crate::math::linalg::dot;
 use crate::mixed::sample::Categories;
 
 /// A row's neighbours are this many rows before and after it on a space-filling curve through Z.

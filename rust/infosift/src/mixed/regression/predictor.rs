@@ -1,7 +1,7 @@
 //! A numeric column on the scales that the regression uses.
 
 use super::shapes::{cosines, normal_scores};
-use crate::mixed::algebra::{dot, product};
+use crate::math::linalg::{dot, product};
 use crate::mixed::sample::Order;
 
 /// Cosines of up to this many half-periods over a column's ranks, and over its range.

@@ -11,7 +11,7 @@ use super::predictor::{Predictor, single};
 use super::shapes::{chebyshev, squashed};
 use super::waves::Waves;
 use crate::base::{Control, Error};
-use crate::mixed::algebra::{dot, overlaps, remove_span};
+use crate::math::linalg::{dot, overlaps, remove_span};
 use crate::mixed::rows::Dependence;
 use crate::mixed::sample::Categories;
 

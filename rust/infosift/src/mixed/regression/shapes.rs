@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use crate::mixed::algebra::{dot, product};
+use crate::math::linalg::{dot, product};
 use crate::mixed::sample::{Axis, normal_quantile};
 
 /// The degree of the polynomials in a column's own ranks.

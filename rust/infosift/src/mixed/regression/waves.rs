@@ -6,7 +6,7 @@
 use super::fit::Regression;
 use super::predictor::{Predictor, SPACING, single};
 use crate::base::{Control, Error};
-use crate::mixed::algebra::{CHUNK_ROWS, dot, dot_in_lanes, least_squares, product, unit_length};
+use crate::math::linalg::{CHUNK_ROWS, dot, dot_in_lanes, least_squares, product, unit_length};
 use crate::simd::vectorised;
 
 /// The highest frequency along one column, in spacings.

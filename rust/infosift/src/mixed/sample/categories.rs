@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::order::fingerprint;
+use crate::math::ranks::fingerprint;
 
 /// Dense codes, numbered in order of first appearance so that labels do not matter.
 #[derive(Debug, Clone)]

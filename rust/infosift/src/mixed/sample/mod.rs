@@ -1,12 +1,11 @@
 //! The caller's columns, as ranks and joint categories.
 
 mod categories;
-mod order;
 mod row_order;
 mod variables;
 
+pub(crate) use crate::math::ranks::{Order, normal_draws, normal_quantile};
 pub(crate) use categories::{Categories, Lists};
-pub(crate) use order::{Order, normal_draws, normal_quantile};
 pub(crate) use row_order::SortedColumn;
 pub use row_order::row_order;
 pub use variables::Variable;

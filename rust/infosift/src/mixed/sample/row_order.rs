@@ -6,9 +6,9 @@
 use rayon::prelude::*;
 
 use super::categories::Categories;
-use super::order::{Order, mix};
 use super::variables::{Variable, check_table};
 use crate::base::Error;
+use crate::math::ranks::{Order, mix};
 
 /// How often each category is renamed after the rows that have it.
 const RENAMINGS: usize = 2;

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::categories::Categories;
-use super::order::{Order, normal_draws};
 use crate::base::{Error, Fault, Stream, require};
+use crate::math::ranks::{Order, normal_draws};
 use crate::mixed::options::Transform;
 use crate::table::MAX_ROWS;
 

@@ -34,7 +34,7 @@ pub struct Discovery {
     pub rows: u64,
     /// About the share of rows that repeat another, if it is far more than the columns' own
     /// frequencies explain. Repeats inflate the evidence, unless
-    /// [`DiscoverOptions::groups`](super::DiscoverOptions::groups) names their unit.
+    /// [`NamedTable::with_groups`](crate::NamedTable::with_groups) names their unit.
     pub repeated_share: Option<f64>,
     /// How each column of the table was treated.
     pub columns: Vec<ColumnReport>,
@@ -89,7 +89,7 @@ pub struct ColumnReport {
 pub enum LeftOut {
     /// It has one value.
     Constant,
-    /// It looks like an ID. [`DiscoverOptions::keep`](super::DiscoverOptions::keep) searches it.
+    /// It looks like an ID. [`NamedColumn::kept`](crate::NamedColumn::kept) searches it.
     IdLike,
 }
 

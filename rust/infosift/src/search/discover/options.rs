@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::base::TIME_LIMIT;
 use crate::score::{Bound, Prior, Score};
 use crate::search::options::Method;
 
@@ -15,11 +16,6 @@ pub struct DiscoverOptions {
     pub k: usize,
     /// Columns that every set must contain.
     pub given: Vec<String>,
-    /// Columns to search even if they look like IDs.
-    pub keep: Vec<String>,
-    /// The column that names each row's unit, such as a patient. It is no candidate, and in the
-    /// evidence and the explained share each unit counts as one row.
-    pub groups: Option<String>,
     /// The most columns in a set, given ones included.
     pub max_size: Option<usize>,
     /// Lists only sets that outscore each of their subsets.
@@ -44,13 +40,11 @@ impl Default for DiscoverOptions {
             scoring: Scoring::AutoAlpha(Prior::Marginal),
             k: 10,
             given: Vec::new(),
-            keep: Vec::new(),
-            groups: None,
             max_size: None,
             minimal: false,
             method: Method::Exact,
             tolerance: 0.0,
-            time_limit: Some(Duration::from_secs(60)),
+            time_limit: TIME_LIMIT,
             picked_from: None,
             bound: Bound::Ceiling,
         }

@@ -1,12 +1,14 @@
 //! From a named table to the coded one that a search runs on.
 
+use std::borrow::Cow;
+
 use statrs::function::factorial::ln_binomial;
 
 use super::discovery::{ColumnReport, LeftOut};
 use super::options::DiscoverOptions;
-use crate::base::{Control, Error, Fault, listed, require};
+use crate::base::{Control, Doubt, Error, Fault, listed, require};
 use crate::coding::{
-    Bins, Coding, Feature, Kind, NamedColumn, NamedTable, distinct_rows, joint, repeated_share,
+    Bins, Coding, Feature, NamedColumn, NamedTable, OnCopies, Screen, cells, distinct_rows,
 };
 use crate::score::{Prior, Score};
 use crate::table::Table;
@@ -81,23 +83,16 @@ impl Problem {
         let is_target = table.marks(target, "target")?;
         let is_given = table.marks(&options.given, "given")?;
         require!(!target.is_empty(), "target must name at least one column");
-        let is_unit = table.marks(options.groups.as_slice(), "groups")?;
-        require!(
-            (0..is_unit.len()).all(|at| !is_unit[at] || !(is_target[at] || is_given[at])),
-            "groups: the column that names the units cannot be the target or given"
-        );
-        require!(
-            is_target.iter().zip(&is_unit).any(|(a, b)| !(a | b)),
-            "no candidate column is left beside the target"
-        );
+        require!(is_target.contains(&false), "no candidate column is left beside the target");
         require!(
             !is_target.iter().zip(&is_given).any(|(a, b)| a & b),
             "a column of the target cannot be given too"
         );
-        let table = table.complete_in(&is_target)?;
-        let units = is_unit.iter().position(|&is_unit| is_unit).map(|at| units(&table.columns[at]));
-        let units = units.transpose()?;
-        let mut features = Feature::all(&table, &is_target, control)?;
+        // One set's few columns repeat in any table.
+        let on_copies =
+            if options.picked_from.is_some() { OnCopies::Ignore } else { OnCopies::Group };
+        let Screen { table, mut features, units, doubts, .. } =
+            Screen::new(Cow::Borrowed(table), &is_target, on_copies, control)?;
         thin(&mut features, &is_given);
 
         let report = |(column, feature): (&NamedColumn<'_>, &Feature)| ColumnReport {
@@ -117,12 +112,11 @@ impl Problem {
         for (at, feature) in features.iter().enumerate() {
             match is_target[at] {
                 true => targets.push((reports[at].name.clone(), feature.codings[0].clone())),
-                false if is_unit[at] => {}
                 false => candidates.push(at),
             }
         }
-        let classes =
-            targets[1..].iter().fold(targets[0].1.clone(), |all, next| joint(&all, &next.1));
+        let classes = cells(targets.iter().map(|(_, coding)| coding.column()));
+        let classes = classes.expect("there is a target");
         require!(
             classes.levels > 1,
             "the target {} is constant over the rows in use ({}), so there is nothing to \
@@ -131,9 +125,10 @@ impl Problem {
             table.rows()
         );
         set_aside(&table, options, &candidates, &mut reports)?;
-        // One set's few columns repeat in any table.
-        let is_whole = units.is_none() && options.picked_from.is_none();
-        let repeated_share = is_whole.then(|| repeated_share(&table, &features)).flatten();
+        let repeated_share = doubts.into_iter().find_map(|doubt| match doubt {
+            Doubt::CopiedRows { share } => Some(share),
+            _ => None,
+        });
 
         let (mut codings, mut variables) = (Vec::new(), Vec::new());
         for &at in candidates.iter().filter(|&&at| reports[at].left_out.is_none()) {
@@ -141,7 +136,7 @@ impl Problem {
             variables.resize(codings.len(), at as u32);
         }
         let given = (0..codings.len()).filter(|&at| is_given[variables[at] as usize]).collect();
-        let weights = table.weights.as_deref().map(<[_]>::to_vec);
+        let weights = table.counts.clone();
         let mut coded = CodedTable { codings, variables, target: classes, weights };
         if units.is_none() {
             coded.merge_equal_rows();
@@ -161,18 +156,6 @@ impl Problem {
         let codings: f64 = set.iter().map(|&at| (self.report(at).levels.len() as f64).ln()).sum();
         ln_binomial(self.choices as u64, (set.len() - self.unpicked) as u64) + codings
     }
-}
-
-fn units(column: &NamedColumn<'_>) -> Result<Coding, Error> {
-    let name = &column.name;
-    require!(
-        column.missing().is_none(),
-        "groups: column '{name}' has missing values; give each row a unit, or drop those rows"
-    );
-    let table = NamedTable::new(vec![column.clone().with_kind(Kind::Categorical)])?;
-    let units = Feature::first(&table, false).codings.swap_remove(0);
-    require!(units.levels > 1, "groups: column '{name}' names one unit; at least two are needed");
-    Ok(units)
 }
 
 /// Leaves given columns only their coarsest coding once their combinations are too many.
@@ -197,8 +180,7 @@ fn set_aside(
     candidates: &[usize],
     reports: &mut [ColumnReport],
 ) -> Result<(), Error> {
-    let (is_given, is_kept) =
-        (table.marks(&options.given, "given")?, table.marks(&options.keep, "keep")?);
+    let is_given = table.marks(&options.given, "given")?;
     let is_marginal = matches!(options.scoring.at(1.0), Score::Smi { prior: Prior::Marginal, .. });
     let reason = |at: usize| {
         let ColumnReport { levels, resolutions, id_like, .. } = &reports[at];
@@ -207,7 +189,7 @@ fn set_aside(
         match levels.last() {
             _ if is_given[at] => None,
             Some(1) => Some(LeftOut::Constant),
-            _ => (*id_like && misleads && !is_kept[at]).then_some(LeftOut::IdLike),
+            _ => (*id_like && misleads && !table.columns[at].is_kept).then_some(LeftOut::IdLike),
         }
     };
     let reasons: Vec<_> = candidates.iter().map(|&at| reason(at)).collect();

@@ -6,9 +6,9 @@
 use rayon::prelude::*;
 
 use super::target::{CLEAN_CUT, Target};
+use crate::base::Run;
 use crate::coding::NamedColumn;
 use crate::select::association::{Association, Outcome};
-use crate::select::deadline::Deadline;
 use crate::select::selection::{Leak, Suspect};
 use crate::simd::vectorised;
 
@@ -31,7 +31,7 @@ struct Glanced<'a> {
 pub(super) fn suspects<'a>(
     columns: impl Iterator<Item = (&'a NamedColumn<'a>, usize, Association)>,
     target: &Target<'_>,
-    deadline: Deadline<'_>,
+    run: Run<'_>,
 ) -> Vec<Suspect> {
     let rows = rows_by_target(&target.outcome);
     let columns: Vec<_> = columns.map(|column| (column.0.origin(), column)).collect();
@@ -54,10 +54,10 @@ pub(super) fn suspects<'a>(
         let pairs = later.map(|(a, b)| (surprise(&columns[a], &columns[b]), a, b));
         best(pairs.filter(|pair| pair.0 >= LEAST_SURPRISE).collect())
     };
-    let firsts = (0..columns.len()).into_par_iter().filter(|_| !deadline.is_over());
+    let firsts = (0..columns.len()).into_par_iter().filter(|_| !run.is_over());
     let pairs = best(firsts.flat_map_iter(with_later).collect());
     let tries = (columns.len() as f64).powi(2);
-    let in_time = pairs.into_par_iter().filter(|_| !deadline.is_over());
+    let in_time = pairs.into_par_iter().filter(|_| !run.is_over());
     in_time.filter_map(|(_, a, b)| check(&columns[a], &columns[b], target, tries)).collect()
 }
 

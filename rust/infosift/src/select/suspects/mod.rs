@@ -7,10 +7,10 @@ use rayon::prelude::*;
 
 use self::target::{CLEAN_CUT, Target};
 use super::association::{Association, Outcome};
-use super::deadline::Deadline;
 use super::model::Response;
 use super::problem::{Candidate, Problem};
 use super::selection::{Leak, Suspect};
+use crate::base::Run;
 use crate::coding::NamedColumn;
 use crate::table::{Code, with_codes};
 
@@ -28,14 +28,14 @@ const ISOLATED_BY_GAPS: f64 = 0.1;
 const MOSTLY_CUT_BY_GAPS: f64 = 0.8;
 
 /// The suspects, those that explain most first.
-pub(super) fn suspects(problem: &Problem<'_>, deadline: Deadline<'_>) -> Vec<Suspect> {
+pub(super) fn suspects(problem: &Problem<'_>, run: Run<'_>) -> Vec<Suspect> {
     let outcome = match &problem.response {
         Response::Classes(class_of, classes) => Outcome::Classes(class_of.clone(), *classes),
         Response::Numbers(_) => Outcome::ranks(&problem.target.relative_floats(), &problem.weights),
     };
     let target = &Target { outcome, weights: &problem.weights, units: problem.units() };
     let tries = problem.candidates.len() as f64;
-    let check = |candidate| match deadline.is_over() {
+    let check = |candidate| match run.is_over() {
         true => (Association::default(), None),
         false => check(candidate, target, tries),
     };
@@ -45,9 +45,9 @@ pub(super) fn suspects(problem: &Problem<'_>, deadline: Deadline<'_>) -> Vec<Sus
         .filter(|(_, suspect)| suspect.is_none())
         .map(|((candidate, alone), _)| (&candidate.raw, candidate.coding.levels, alone));
     let labels = problem.identifiers.iter().map(|raw| (raw, usize::MAX, Association::default()));
-    let mut suspects = comparisons::suspects(innocent.chain(labels), target, deadline);
+    let mut suspects = comparisons::suspects(innocent.chain(labels), target, run);
     suspects.extend(found.into_iter().flatten());
-    let in_time = problem.identifiers.iter().take_while(|_| !deadline.is_over());
+    let in_time = problem.identifiers.iter().take_while(|_| !run.is_over());
     suspects.extend(in_time.filter_map(|column| identifier(column, target)));
     // Rows that were counted into a table are in the order of that count.
     if !problem.are_counts || problem.weights.iter().all(|&weight| weight == 1.0) {

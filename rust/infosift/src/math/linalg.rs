@@ -6,11 +6,11 @@ use std::ops::{AddAssign, Mul, Range};
 use crate::simd::vectorised;
 
 /// Work on many columns goes through this many rows at a time, so that they stay in the cache.
-pub(super) const CHUNK_ROWS: usize = 1024;
+pub(crate) const CHUNK_ROWS: usize = 1024;
 
 /// Sums in `LANES` parts, a power of two, so that the loop vectorises.
 #[inline(always)]
-pub(super) fn dot_in_lanes<T, const LANES: usize>(a: &[T], b: &[T]) -> T
+pub(crate) fn dot_in_lanes<T, const LANES: usize>(a: &[T], b: &[T]) -> T
 where
     T: Copy + Default + Mul<Output = T> + AddAssign + Sum,
 {
@@ -44,7 +44,7 @@ fn chunks(rows: usize) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// For each of `vectors`, its dot product with each of `others`.
-pub(super) fn overlaps(vectors: &[Vec<f64>], others: &[Vec<f64>]) -> Vec<Vec<f64>> {
+pub(crate) fn overlaps(vectors: &[Vec<f64>], others: &[Vec<f64>]) -> Vec<Vec<f64>> {
     let mut sums = vec![vec![0.0; others.len()]; vectors.len()];
     for chunk in chunks(others.first().map_or(0, Vec::len)) {
         for (vector, sums) in vectors.iter().zip(&mut sums) {
@@ -57,7 +57,7 @@ pub(super) fn overlaps(vectors: &[Vec<f64>], others: &[Vec<f64>]) -> Vec<Vec<f64
 }
 
 /// Takes the span of orthonormal `units` out of each vector.
-pub(super) fn remove_span(vectors: &mut [Vec<f64>], units: &[Vec<f64>]) {
+pub(crate) fn remove_span(vectors: &mut [Vec<f64>], units: &[Vec<f64>]) {
     let weights = overlaps(vectors, units);
     for chunk in chunks(units.first().map_or(0, Vec::len)) {
         for (vector, weights) in vectors.iter_mut().zip(&weights) {
@@ -88,7 +88,7 @@ fn subtract(chunk: &mut [f64], terms: &[Vec<f64>], weights: &[f64], start: usize
 }
 
 /// `None` for a vector of zeros.
-pub(super) fn unit_length(mut vector: Vec<f64>) -> Option<Vec<f64>> {
+pub(crate) fn unit_length(mut vector: Vec<f64>) -> Option<Vec<f64>> {
     let factor = dot(&vector, &vector).sqrt().recip();
     vector.iter_mut().for_each(|value| *value *= factor);
     factor.is_finite().then_some(vector)
@@ -109,7 +109,7 @@ pub(crate) fn gram(vectors: &[Vec<f64>]) -> Vec<Vec<f64>> {
 }
 
 /// The coefficients of `target` on `terms`. A term in the span of those before it gets 0.
-pub(super) fn least_squares(terms: &[Vec<f64>], target: &[f64]) -> Vec<f64> {
+pub(crate) fn least_squares(terms: &[Vec<f64>], target: &[f64]) -> Vec<f64> {
     let mut system = gram(terms);
     let lengths: Vec<f64> = (0..terms.len()).map(|term| system[term][term]).collect();
     system.iter_mut().zip(terms).for_each(|(row, term)| row.push(dot(term, target)));

@@ -6,16 +6,21 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use statrs::function::erf::erfc_inv;
 
-use crate::math::sort_key;
-
 /// A column's rows from the least value to the greatest. Missing values come last, and tie.
 #[derive(Debug, Clone)]
 pub(crate) struct Order(Vec<(u64, u32)>);
 
 impl Order {
     pub(crate) fn new(values: &[f64]) -> Self {
-        let mut keyed: Vec<_> = values.iter().map(|&value| sort_key(value)).zip(0..).collect();
+        let mut keyed = keyed(values);
         keyed.par_sort_unstable();
+        Self(keyed)
+    }
+
+    /// For callers that hold a lock, which a stolen task could ask for again.
+    pub(crate) fn on_this_thread(values: &[f64]) -> Self {
+        let mut keyed = keyed(values);
+        keyed.sort_unstable();
         Self(keyed)
     }
 
@@ -47,7 +52,7 @@ impl Order {
     }
 
     /// For each row, the number of distinct values below its own.
-    pub(super) fn dense_ranks(&self) -> Vec<u32> {
+    pub(crate) fn dense_ranks(&self) -> Vec<u32> {
         let mut ranks = vec![0; self.0.len()];
         for (run, rank) in self.0.chunk_by(|a, b| a.0 == b.0).zip(0..) {
             run.iter().for_each(|&(_, row)| ranks[row as usize] = rank);
@@ -68,6 +73,20 @@ impl Order {
     }
 }
 
+/// An integer that sorts as the value does, with both zeros equal and every NaN last.
+pub(crate) fn sort_key(value: f64) -> u64 {
+    let bits = (value + 0.0).to_bits();
+    match value {
+        _ if value.is_nan() => u64::MAX,
+        _ if value < 0.0 => !bits,
+        _ => bits | 1 << 63,
+    }
+}
+
+fn keyed(values: &[f64]) -> Vec<(u64, u32)> {
+    values.iter().map(|&value| sort_key(value)).zip(0..).collect()
+}
+
 /// A hash of (row, label) pairs in any order.
 pub(crate) fn fingerprint(pairs: impl Iterator<Item = (u32, u32)>) -> u64 {
     pairs.fold(0, |sum: u64, (row, label)| {
@@ -76,7 +95,7 @@ pub(crate) fn fingerprint(pairs: impl Iterator<Item = (u32, u32)>) -> u64 {
 }
 
 /// Spreads each bit over the whole word.
-pub(super) fn mix(word: u64) -> u64 {
+pub(crate) fn mix(word: u64) -> u64 {
     let word = word.wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let word = (word ^ word >> 31).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     word ^ word >> 29

@@ -1,0 +1,74 @@
+"""The message of each kind of doubt. The fields are those of the crate's `Doubt`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from infosift._base.words import counted, listed
+
+
+def worded(doubt: Mapping[str, Any]) -> str:
+    match doubt:
+        # Of the table.
+        case {"kind": "few_rows", "rows": rows}:
+            return f"only {counted(rows, 'row')} in use, too few to tell a dependence from chance"
+        case {"kind": "few_units", "column": column, "units": units}:
+            return f"column {column!r} has only {units} units, so little can be found"
+        case {"kind": "missing_units", "column": column, "rows": rows}:
+            return (
+                f"column {column!r} names no unit in {counted(rows, 'row')}, which count as one "
+                "unit together; give each row its unit, or drop those rows"
+            )
+        case {"kind": "weights_like_counts", "column": column}:
+            return (
+                f"the weights in {column!r} look like numbers of observations, but were taken as "
+                "the rows' relative importance; if each row stands for that many, pass the column "
+                "as counts= instead"
+            )
+        case {"kind": "copied_rows", "share": share}:
+            return (
+                f"{share:.0%} of the rows repeat another, far more than the columns' own "
+                "frequencies explain, so they were taken for copies and counted once; if they are "
+                "separate observations, pass series=False"
+            )
+        case {"kind": "serial_rows", "columns": columns}:
+            return (
+                f"in {_quoted(columns)}, each row resembles the row before, so the rows were "
+                "counted as fewer; to settle it, name each row's unit with groups=, or pass "
+                "series=True for a time series or series=False for independent rows"
+            )
+        case {"kind": "duplicates", "columns": columns}:
+            return (
+                f"columns {_quoted(columns)} split the rows alike, so each holds all the "
+                "information of the other; leave one out"
+            )
+
+        # Of any job.
+        case {"kind": "time_limit", "seconds": seconds, "stage": stage, "proven_size": None}:
+            return f"{_stopped(seconds, stage)}, so the result is partial; raise time_limit"
+        case {"kind": "time_limit", "seconds": seconds, "stage": stage, "proven_size": size}:
+            return (
+                f"{_stopped(seconds, stage)}, so the result is the best found and covers only "
+                f"sets of up to {counted(size, 'column')}; raise time_limit, or lower max_size"
+            )
+
+        # Of a search.
+
+        # Of a selection.
+        case {"kind": "all_kept", "usable": usable}:
+            return f"n is more than the {counted(usable, 'usable column')}, so all are kept"
+
+        # Of an estimate or a test.
+
+        # Of a graph.
+
+        # Of a profile, or of wrong cells.
+
+    raise AssertionError(f"no wording for {doubt}")
+
+
+def _quoted(names: Iterable[str]) -> str:
+    return listed(list(map(repr, names)))
+
+
+def _stopped(seconds: float, stage: str) -> str:
+    return f"the call stopped at its time limit of {seconds:g} s while {stage}"

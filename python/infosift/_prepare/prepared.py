@@ -1,0 +1,91 @@
+"""`prepare`: the one way from the user's table and options to the table that the core takes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import EllipsisType
+
+import numpy as np
+
+from infosift._base.names import Names
+from infosift._base.options import switch
+from infosift._core.requests import RawColumn, RawTable
+from infosift._encode.coder import Bins, Coder
+from infosift._encode.column import Column, as_column
+from infosift._encode.labels import in_shared_units, with_shared_labels
+from infosift._encode.nulls import Nulls, usable_rows
+from infosift._prepare.roles import Roles
+from infosift._read import Data, Table, open_table
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """The columns in use, over the rows that count."""
+
+    roles: Roles
+    columns: Mapping[str, Column]
+    # Its columns are the targets and then the candidates.
+    table: RawTable
+
+
+def prepare(
+    data: Data,
+    target: Names | EllipsisType = ...,
+    *,
+    columns: Names = None,
+    exclude: Names = (),
+    given: Names = (),
+    categorical: Names = (),
+    numeric: Names = (),
+    bins: Bins = "auto",
+    nulls: Nulls = "category",
+    weights: str | None = None,
+    counts: str | None = None,
+    groups: str | None = None,
+    series: bool | None = None,
+    comparable: bool = False,
+) -> Prepared:
+    """The options are those of the public functions, and a job without a target gives none.
+
+    If `comparable`, equal labels and moments have equal values in all columns.
+    """
+    table = open_table(data)
+    roles = Roles.of(table.names, target, columns, exclude, given, weights, counts, groups)
+    coder = Coder.of(table.names, bins, categorical, numeric)
+    return loaded(table, roles, coder, nulls, series, comparable=comparable)
+
+
+def loaded(
+    table: Table,
+    roles: Roles,
+    coder: Coder,
+    nulls: Nulls,
+    series: bool | None = None,
+    *,
+    comparable: bool = False,
+) -> Prepared:
+    series = None if series is None else switch("series", series)
+    sources = table.load(roles.in_use)
+    used = list(map(as_column, in_shared_units(sources) if comparable else sources))
+    for amounts in [column for column in used if column.name in (roles.weights, roles.counts)]:
+        is_used = amounts.values != 0 if amounts.missing is None else None
+        # The core words the errors of such a column, so one of nothing but zeros goes on to it.
+        if amounts.ordered and is_used is not None and is_used.any() and not is_used.all():
+            used = [column.take(np.flatnonzero(is_used)) for column in used]
+    used = usable_rows(used, nulls, roles.targets)
+    by_name = {column.name: column for column in (with_shared_labels(used) if comparable else used)}
+    kept = roles.named | coder.kinds.categorical
+
+    def raw(name: str) -> RawColumn:
+        return coder.raw(by_name[name], is_kept=name in kept)
+
+    def amounts_of(name: str | None) -> RawColumn | None:
+        return None if name is None else Coder().raw(by_name[name])
+
+    raw_table = RawTable(
+        columns=list(map(raw, [*roles.targets, *roles.candidates])),
+        counts=amounts_of(roles.counts),
+        weights=amounts_of(roles.weights),
+        groups=None if roles.groups is None else raw(roles.groups),
+        series=series,
+    )
+    return Prepared(roles, by_name, raw_table)

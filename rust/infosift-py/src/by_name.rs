@@ -1,0 +1,45 @@
+//! Options and answers cross as dicts of named fields, so that each is declared in the core alone.
+
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple};
+use pythonize::{PythonizeTypes, PythonizeUnnamedMappingAdapter, depythonize, pythonize_custom};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// Options from a dict. A field that it lacks has the core's default.
+pub(crate) struct ByName<T>(pub(crate) T);
+
+impl<'py, T: DeserializeOwned> FromPyObject<'_, 'py> for ByName<T> {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        Ok(Self(depythonize(&object)?))
+    }
+}
+
+/// Python's results are immutable, so sequences become tuples.
+struct Frozen;
+
+impl PythonizeTypes for Frozen {
+    type Map = PyDict;
+    type NamedMap = PythonizeUnnamedMappingAdapter<PyDict>;
+    type List = PyTuple;
+}
+
+impl<'py, T: Serialize> IntoPyObject<'py> for ByName<T> {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        Ok(pythonize_custom::<Frozen, _>(py, &self.0)?)
+    }
+}
+
+/// Puts a job's default options into the module's `DEFAULTS`, for Python's signatures to show.
+pub(crate) fn add_defaults<T: Default + Serialize>(
+    module: &Bound<'_, PyModule>,
+    job: &str,
+) -> PyResult<()> {
+    module.getattr("DEFAULTS")?.set_item(job, ByName(T::default()))
+}

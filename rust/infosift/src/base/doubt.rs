@@ -1,0 +1,88 @@
+//! The reasons to doubt an answer that was given all the same.
+
+/// A reason to doubt an answer. Every answer has a list of these, each at most once.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(tag = "kind", rename_all = "snake_case")
+)]
+#[non_exhaustive]
+pub enum Doubt {
+    // Of the table.
+    /// So few rows are in use that a dependence is hard to tell from chance.
+    FewRows {
+        /// The rows in use.
+        rows: u64,
+    },
+    /// The groups name so few units that little can be found.
+    FewUnits {
+        /// The column of the groups.
+        column: String,
+        /// The number of units.
+        units: usize,
+    },
+    /// Some rows name no unit, and were taken as one unit together.
+    MissingUnits {
+        /// The column of the groups.
+        column: String,
+        /// The rows that lack a unit.
+        rows: usize,
+    },
+    /// The weights look like numbers of observations, but were taken as relative importance.
+    WeightsLikeCounts {
+        /// The column of the weights.
+        column: String,
+    },
+    /// Many rows are copies of others, and were counted once.
+    CopiedRows {
+        /// The share of the rows that repeat an earlier one.
+        share: f64,
+    },
+    /// These columns follow the row before, so their rows were counted as fewer.
+    SerialRows {
+        /// Their names.
+        columns: Vec<String>,
+    },
+    /// Two columns split the rows alike, or put them in the same or the opposite order.
+    Duplicates {
+        /// Their names, in table order.
+        columns: [String; 2],
+    },
+
+    // Of any job.
+    /// The call stopped at its time limit, and the answer is what it had so far.
+    TimeLimit {
+        /// The limit.
+        seconds: f64,
+        /// The stage that was cut short, as [`Progress`](crate::Progress) names it.
+        stage: String,
+        /// In a search of sets, those of up to this many columns are all accounted for.
+        proven_size: Option<usize>,
+    },
+
+    // Of a search.
+
+    // Of a selection.
+    /// More columns were asked for than are usable, so all were kept.
+    AllKept {
+        /// The number of usable columns.
+        usable: usize,
+    },
+    // Of an estimate or a test.
+
+    // Of a graph.
+
+    // Of a profile, or of wrong cells.
+}
+
+impl Doubt {
+    pub(crate) fn time_limit(
+        limit: Option<std::time::Duration>,
+        stage: &str,
+        proven_size: Option<usize>,
+    ) -> Self {
+        let seconds = limit.unwrap_or_default().as_secs_f64();
+        Self::TimeLimit { seconds, stage: stage.into(), proven_size }
+    }
+}

@@ -1,0 +1,140 @@
+//! Notices rows that are copies of others, as a join or oversampling makes them.
+//!
+//! Columns of few values repeat their rows by nature. There, many rows also differ from another
+//! in one column alone, whereas a copied row has copies and no such near miss.
+
+use crate::coding::cells::{cells, distinct_count, exact_coding};
+use crate::coding::codes::Coding;
+use crate::coding::feature::Feature;
+use crate::coding::named::{Kind, NamedColumn, NamedTable};
+use crate::coding::values::Wide;
+use crate::math::sort_key;
+use crate::table::{Code, with_codes};
+
+/// Fewer copies inflate the evidence too little to matter.
+const LEAST_SHARE: f64 = 0.1;
+/// Copies are this many times as common as independent columns would make them.
+const LEAST_EXCESS: f64 = 4.0;
+const LEAST_ORIGINALS: usize = 30;
+/// There is at most this much of a near miss for each row that has copies.
+const MOST_NEAR_MISSES: f64 = 0.5;
+/// Near misses are sought in at most this many columns, spread over the table.
+const COLUMNS_TRIED: usize = 64;
+
+pub(super) struct Copies {
+    /// Equal for a row and its copies.
+    pub(super) originals: Coding,
+}
+
+impl Copies {
+    /// Identifiers take no part, as rows are often numbered after they were copied.
+    pub(super) fn find(table: &NamedTable<'_>, features: &[Feature]) -> Option<Self> {
+        let all = table.columns.iter().zip(features);
+        let mut columns = Vec::from_iter(all.filter(|(_, f)| !f.id_like && !f.is_constant));
+        // Numbers tell rows apart soonest, so most tables are cleared after a column or two.
+        columns.sort_by_key(|(_, feature)| feature.finest().edges.is_none());
+        if columns.len() < 2 || !may_repeat(&columns, table.rows()) {
+            return None;
+        }
+        let codings = Vec::from_iter(columns.iter().map(|(column, _)| exact_coding(column)));
+        let copies = Self { originals: cells(codings.iter().map(Coding::column))? };
+        let equal_rows =
+            table.rows() as f64 * codings.iter().map(collision_probability).product::<f64>();
+        // Of rows drawn from equally likely cells, with that many rows to a cell.
+        let expected =
+            if equal_rows > 0.0 { 1.0 + (-equal_rows).exp_m1() / equal_rows } else { 0.0 };
+        let is_numeric = Vec::from_iter(columns.iter().map(|(_, f)| f.kind == Kind::Numeric));
+        (copies.originals.levels >= LEAST_ORIGINALS
+            && copies.share() >= LEAST_SHARE.max(LEAST_EXCESS * expected)
+            && copies.lack_near_misses(&codings, &is_numeric))
+        .then_some(copies)
+    }
+
+    pub(super) fn share(&self) -> f64 {
+        1.0 - self.originals.levels as f64 / self.originals.column().rows() as f64
+    }
+
+    /// In rising order.
+    pub(super) fn first_rows(&self) -> Vec<u32> {
+        let mut rows = self.originals.first_rows();
+        rows.sort_unstable();
+        rows
+    }
+
+    fn lack_near_misses(&self, codings: &[Coding], is_numeric: &[bool]) -> bool {
+        let (firsts, originals) = (self.first_rows(), self.originals.levels);
+        let mut distinct: Vec<(Coding, bool)> = Vec::new();
+        for (coding, &is_numeric) in codings.iter().zip(is_numeric) {
+            // A column that is there twice would hide its near misses.
+            let coding = coding.take(&firsts);
+            if distinct.len() >= COLUMNS_TRIED || !distinct.iter().any(|d| d.0.is_twin_of(&coding))
+            {
+                let is_measurement = is_numeric && coding.levels * 10 >= originals * 9;
+                distinct.push((coding, is_measurement));
+            }
+        }
+        // A measurement may be all that tells the originals apart.
+        let tried = (0..distinct.len()).step_by(distinct.len().div_ceil(COLUMNS_TRIED));
+        let near_misses = tried.filter(|&left_out| !distinct[left_out].1).map(|left_out| {
+            let others = distinct.iter().enumerate().filter(|&(at, _)| at != left_out);
+            originals - distinct_count(others.map(|(_, (coding, _))| coding.column()))
+        });
+        let copied = self.originals.sizes().into_iter().filter(|&rows| rows > 1).count();
+        near_misses.sum::<usize>() as f64 <= MOST_NEAR_MISSES * copied as f64
+    }
+}
+
+/// A quick look at hashes of the rows, which stops once they are told apart.
+fn may_repeat(columns: &[(&NamedColumn<'_>, &Feature)], rows: usize) -> bool {
+    let values = columns.iter().map(|(_, feature)| match feature.finest() {
+        Coding { edges: None, levels, .. } => *levels,
+        _ => rows,
+    });
+    let mut hashes = vec![0; rows];
+    values.fold(1_usize, usize::saturating_mul) >= rows
+        && (1_usize..).zip(columns).all(|(count, (column, feature))| {
+            mix_in(&mut hashes, column, feature);
+            !count.is_power_of_two() && count < columns.len()
+                || estimated_distinct(&hashes) / rows as f64 <= 1.0 - LEAST_SHARE / 2.0
+        })
+}
+
+fn mix_in(hashes: &mut [u64], column: &NamedColumn<'_>, feature: &Feature) {
+    fn mix(hashes: &mut [u64], keys: impl Iterator<Item = u64>, missing: Option<&[bool]>) {
+        for (row, (hash, key)) in hashes.iter_mut().zip(keys).enumerate() {
+            let key = if missing.is_some_and(|missing| missing[row]) { u64::MAX } else { key };
+            let mixed = (*hash ^ key ^ key >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            *hash = (mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9).rotate_left(32);
+        }
+    }
+    let coding = feature.finest();
+    if coding.edges.is_none() {
+        return with_codes!(coding.column(), |codes| {
+            mix(hashes, codes.iter().map(|code| code.index() as u64 + 1), None);
+        });
+    }
+    let missing = column.missing();
+    let missing = missing.as_deref();
+    match column.values.wide() {
+        Wide::Float(values) => mix(hashes, values.iter().map(|&value| sort_key(value)), missing),
+        Wide::Signed(values) => mix(hashes, values.iter().map(|&value| value as u64), missing),
+        Wide::Unsigned(values) => mix(hashes, values.iter().copied(), missing),
+    }
+}
+
+/// Linear counting: the share of a bitmap that the hashes leave empty gives their number.
+fn estimated_distinct(hashes: &[u64]) -> f64 {
+    let mut words = vec![0_u64; (hashes.len() / 32).max(1024).next_power_of_two()];
+    let bits = 64 * words.len();
+    for bit in hashes.iter().map(|&hash| hash as usize & (bits - 1)) {
+        words[bit / 64] |= 1 << (bit % 64);
+    }
+    let empty: u64 = words.iter().map(|word| u64::from(word.count_zeros())).sum();
+    bits as f64 * (bits as f64 / empty as f64).ln()
+}
+
+/// The probability that two rows drawn at random have the same code.
+fn collision_probability(coding: &Coding) -> f64 {
+    let rows = coding.column().rows() as f64;
+    coding.sizes().into_iter().map(|count| (f64::from(count) / rows).powi(2)).sum()
+}

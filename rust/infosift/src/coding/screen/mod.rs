@@ -1,0 +1,201 @@
+//! One look at a table for all jobs: which rows count, which columns are of no use, and how the
+//! rows hang together.
+
+mod copies;
+mod dummies;
+mod serial;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::fmt::{self, Display, Formatter};
+
+use super::cells::{distinct_count, exact_coding};
+use super::codes::Coding;
+use super::feature::Feature;
+use super::named::{Kind, NamedTable};
+use crate::base::{Control, Doubt, Error, require};
+use crate::math::Series;
+use copies::Copies;
+use serial::SerialColumns;
+
+/// With fewer rows or units than these, little can be told from chance.
+const FEW_ROWS: u64 = 20;
+const FEW_UNITS: usize = 10;
+/// A smaller loss of evidence is not worth a doubt.
+const NOTABLE_INFLATION: f64 = 2.0;
+
+/// Why a column is left out.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(tag = "reason", content = "original", rename_all = "snake_case")
+)]
+#[non_exhaustive]
+pub enum Unusable {
+    /// It has one value.
+    Constant,
+    /// It names the rows. [`NamedColumn::kept`](crate::NamedColumn::kept) says that it does not.
+    Identifier,
+    /// It is the column of this name, but for labels or units.
+    DuplicateOf(String),
+}
+
+impl Display for Unusable {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Constant => write!(f, "is constant"),
+            Self::Identifier => write!(f, "looks like an identifier of the rows"),
+            Self::DuplicateOf(name) => write!(f, "duplicates '{name}'"),
+        }
+    }
+}
+
+/// What a job does with rows that are copies of others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum OnCopies {
+    /// Only the first of each stays.
+    Drop,
+    /// All stay, and each set of them is one of the [`Screen::units`].
+    Group,
+    /// They are not looked for.
+    Ignore,
+}
+
+/// A table's rows in use, coded and looked over.
+pub(crate) struct Screen<'a> {
+    pub(crate) table: Cow<'a, NamedTable<'a>>,
+    /// One for each column.
+    pub(crate) features: Vec<Feature>,
+    /// Each row's unit, where groups were named or copies grouped.
+    pub(crate) units: Option<Coding>,
+    /// Those that hold whatever the job asks of the table.
+    pub(crate) doubts: Vec<Doubt>,
+    /// Identifiers stay where no other column is left beside the targets.
+    drops_identifiers: bool,
+    serial: SerialColumns,
+}
+
+impl<'a> Screen<'a> {
+    /// `is_target` has a mark for each column. Rows that lack a target or a weight are left out.
+    pub(crate) fn new(
+        table: Cow<'a, NamedTable<'a>>,
+        is_target: &[bool],
+        on_copies: OnCopies,
+        control: &Control,
+    ) -> Result<Self, Error> {
+        let mut table = match table.rows_in_use(is_target)? {
+            Some(rows) => Cow::Owned(table.take(&rows)),
+            None => table,
+        };
+        let mut features = Feature::all(&table, is_target, control)?;
+        let mut doubts = Vec::from_iter(weights_like_counts(&table, &features));
+        let mut units = named_units(&table, &mut doubts)?;
+
+        let is_judged = table.series.is_none() && units.is_none() && table.counts.is_none();
+        let copies = (is_judged && on_copies != OnCopies::Ignore)
+            .then(|| Copies::find(&table, &features))
+            .flatten();
+        if let Some(copies) = copies {
+            doubts.push(Doubt::CopiedRows { share: copies.share() });
+            if on_copies == OnCopies::Drop {
+                table = Cow::Owned(table.take(&copies.first_rows()));
+                features = Feature::all(&table, is_target, control)?;
+            } else {
+                units = Some(copies.originals);
+            }
+        }
+        let rows = table.observations();
+        doubts.extend((rows < FEW_ROWS).then_some(Doubt::FewRows { rows }));
+        // Units allow for any order within them, and counted rows have no order.
+        let has_order = units.is_none() && table.counts.is_none();
+        let serial = SerialColumns::new(&table, if has_order { table.series } else { Some(false) });
+        let mut candidates = features.iter().zip(is_target).filter(|(_, is_target)| !**is_target);
+        let drops_identifiers = candidates.any(|(f, _)| !f.is_constant && !f.id_like);
+        Ok(Self { table, features, units, doubts, drops_identifiers, serial })
+    }
+
+    /// Whether the column is constant, or an identifier that the caller did not ask to keep.
+    pub(crate) fn unusable(&self, column: usize) -> Option<Unusable> {
+        let (feature, is_kept) = (&self.features[column], self.table.columns[column].is_kept);
+        if feature.is_constant {
+            Some(Unusable::Constant)
+        } else {
+            (feature.id_like && self.drops_identifiers && !is_kept).then_some(Unusable::Identifier)
+        }
+    }
+
+    /// Sets of two-valued columns that are the indicators of one category, each in table order.
+    pub(crate) fn dummies(&self) -> Vec<Vec<usize>> {
+        dummies::find(&self.table, &self.features)
+    }
+
+    /// The column's ranks in row order, if its rows follow their neighbours. It is judged when it
+    /// is first asked for, so ask for a target first: if that is not serial, no other need be.
+    pub(crate) fn series(&self, column: usize) -> Option<&Series> {
+        self.serial.get(&self.table, column)
+    }
+
+    /// How many rows hold the evidence of one independent row on a link between two columns.
+    pub(crate) fn inflation(&self, a: usize, b: usize) -> f64 {
+        let both = self.series(a).and_then(|a| Some(a.inflation(self.series(b)?)));
+        both.unwrap_or(1.0)
+    }
+
+    /// Names the columns of those pairs that lost much evidence, unless the caller said they would.
+    pub(crate) fn doubt_of_series(
+        &self,
+        pairs: impl IntoIterator<Item = (usize, usize)>,
+    ) -> Option<Doubt> {
+        if self.table.series.is_some() {
+            return None;
+        }
+        let mut is_named = vec![false; self.features.len()];
+        for (a, b) in pairs {
+            if !(is_named[a] && is_named[b]) && self.inflation(a, b) >= NOTABLE_INFLATION {
+                (is_named[a], is_named[b]) = (true, true);
+            }
+        }
+        let named = self.table.columns.iter().zip(is_named).filter(|(_, is_named)| *is_named);
+        let columns = Vec::from_iter(named.map(|(column, _)| column.name.clone()));
+        (!columns.is_empty()).then_some(Doubt::SerialRows { columns })
+    }
+}
+
+fn named_units(table: &NamedTable<'_>, doubts: &mut Vec<Doubt>) -> Result<Option<Coding>, Error> {
+    let Some(groups) = &table.groups else { return Ok(None) };
+    let (units, column) = (exact_coding(groups), || groups.name.clone());
+    require!(
+        table.series != Some(true),
+        "choose groups or series, not both; groups alone allows for any order within a unit"
+    );
+    require!(
+        units.levels > 1,
+        "groups: column '{}' names one unit; evidence needs several units",
+        groups.name
+    );
+    if let Some(missing) = groups.missing() {
+        let rows = missing.iter().filter(|&&is_missing| is_missing).count();
+        doubts.push(Doubt::MissingUnits { column: column(), rows });
+    }
+    if units.levels < FEW_UNITS {
+        doubts.push(Doubt::FewUnits { column: column(), units: units.levels });
+    }
+    Ok(Some(units))
+}
+
+/// Counts are whole, and either run up from 1 or stand beside rows that are all distinct cells.
+fn weights_like_counts(table: &NamedTable<'_>, features: &[Feature]) -> Option<Doubt> {
+    let column = table.weights.as_ref()?;
+    let weights = column.floats_from(0, None);
+    let runs_from_one = weights.contains(&1.0) && exact_coding(column).levels > 2;
+    let is_aggregated = || {
+        let cells = features.iter().map(|feature| feature.finest().column());
+        features.iter().all(|feature| feature.kind != Kind::Numeric && !feature.id_like)
+            && distinct_count(cells) == weights.len()
+    };
+    let are_whole = weights.iter().all(|w| w.fract() == 0.0) && weights.iter().any(|&w| w > 1.0);
+    (are_whole && (runs_from_one || is_aggregated()))
+        .then(|| Doubt::WeightsLikeCounts { column: column.name.clone() })
+}

@@ -1,0 +1,82 @@
+use rand::Rng;
+
+use super::*;
+use crate::base::Stream;
+use crate::coding::NamedColumn;
+
+const ROWS: usize = 600;
+
+fn draws(number: usize) -> Vec<f64> {
+    let mut rng = Stream::Surrogate(number).open(0);
+    (0..ROWS).map(|_| rng.random()).collect()
+}
+
+fn walk(number: usize) -> Vec<f64> {
+    let step = |at: &mut f64, step: f64| {
+        *at += step - 0.5;
+        Some(*at)
+    };
+    draws(number).into_iter().scan(0.0, step).collect()
+}
+
+fn screened(columns: &[Vec<f64>], on_copies: OnCopies) -> Screen<'_> {
+    let named =
+        columns.iter().enumerate().map(|(at, v)| NamedColumn::numbers(&format!("c{at}"), v));
+    let table = Cow::Owned(NamedTable::new(named.collect()).unwrap());
+    Screen::new(table, &vec![false; columns.len()], on_copies, &Control::default()).unwrap()
+}
+
+#[test]
+fn copies_count_once_even_if_they_were_numbered_afterwards() {
+    let copied = |number| Vec::from_iter(draws(number).into_iter().take(100).cycle().take(ROWS));
+    let flag = copied(1).into_iter().map(f64::round).collect();
+    let columns = [copied(0), flag, (0..ROWS).map(|row| row as f64).collect()];
+    let dropped = screened(&columns, OnCopies::Drop);
+    assert_eq!(dropped.table.rows(), 100);
+    assert!(
+        matches!(dropped.doubts[..], [Doubt::CopiedRows { share }] if (share - 5.0 / 6.0).abs() < 1e-9)
+    );
+    assert_eq!(dropped.unusable(2), Some(Unusable::Identifier));
+    assert_eq!(screened(&columns, OnCopies::Group).units.map(|units| units.levels), Some(100));
+}
+
+#[test]
+fn rows_that_repeat_by_nature_are_no_copies() {
+    let mut chain = vec![draws(0).into_iter().map(f64::round).collect::<Vec<_>>()];
+    for number in 1..16 {
+        let flips = chain[number - 1].iter().zip(draws(number));
+        chain
+            .push(flips.map(|(&last, draw)| if draw < 0.08 { 1.0 - last } else { last }).collect());
+    }
+    assert_eq!(screened(&chain, OnCopies::Drop).table.rows(), ROWS);
+
+    let age = Vec::from_iter(draws(0).into_iter().map(|draw| (60.0 * draw).round()));
+    let spouse = age.iter().zip(draws(1)).map(|(age, draw)| age + (2.0 * draw).round()).collect();
+    assert_eq!(screened(&[age, spouse], OnCopies::Drop).table.rows(), ROWS);
+}
+
+#[test]
+fn a_clock_is_serial_only_beside_a_series() {
+    let clock = Vec::from_iter((0..ROWS).map(|row| row as f64 / 2.0));
+    let trend = clock.iter().zip(draws(0)).map(|(time, draw)| time + 200.0 * draw).collect();
+    let sorted = [clock.clone(), trend];
+    assert_eq!(screened(&sorted, OnCopies::Drop).inflation(0, 1), 1.0);
+
+    let series = [clock, walk(0), walk(1), draws(2)];
+    let screen = screened(&series, OnCopies::Drop);
+    assert!(screen.inflation(0, 1) > 30.0 && screen.inflation(1, 2) > 30.0);
+    assert!(screen.inflation(1, 3) < 1.5);
+    let doubt = Doubt::SerialRows { columns: vec!["c1".into(), "c2".into()] };
+    assert_eq!(screen.doubt_of_series([(1, 2), (1, 3)]), Some(doubt));
+}
+
+#[test]
+fn dummies_are_found_with_or_without_their_first_level() {
+    let category = Vec::from_iter(draws(0).into_iter().map(|draw| (4.0 * draw) as u8));
+    let dummy = |level: u8| category.iter().map(|&own| f64::from(own == level)).collect();
+    let rare = |number| draws(number).into_iter().map(|draw| f64::from(draw < 0.01)).collect();
+    let columns = [rare(1), draws(2), dummy(1), dummy(2), dummy(3), draws(3), rare(4)];
+    assert_eq!(screened(&columns, OnCopies::Ignore).dummies(), [[2, 3, 4]]);
+    let whole = [dummy(0), dummy(1), draws(2), dummy(2), dummy(3)];
+    assert_eq!(screened(&whole, OnCopies::Ignore).dummies(), [[0, 1, 3, 4]]);
+}
