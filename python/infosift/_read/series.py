@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from infosift._encode.ordered import OrderedCategories
 from infosift._errors import InputError
 from infosift._read.engine import POLARS_FAILURES, first_line
 from infosift._read.objects import from_objects, from_times
@@ -75,7 +76,8 @@ def _from_pandas(name: str, values: Any) -> pl.Series:
     if isinstance(dtype, pandas.CategoricalDtype):
         labels = [str(label) for label in dtype.categories]
         labels = labels if len(set(labels)) == len(labels) else list(map(repr, dtype.categories))
-        return take(pl.Series(labels, dtype=pl.Enum(labels)), values.cat.codes.to_numpy())
+        series = take(pl.Series(labels, dtype=pl.Enum(labels)), values.cat.codes.to_numpy())
+        return OrderedCategories(series) if dtype.ordered else series
     if isinstance(dtype, pandas.DatetimeTZDtype):
         return from_times(values.dt.tz_convert(None).to_numpy())
     # Of equal objects of different types, such as 1 and 1.0, pandas would keep the first.

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from infosift._core import native
-from infosift._results.repairs import as_text
+from infosift._encode.texts import as_text
 
 _TIE = re.compile(r"; (?P<rival>[^;]*) is as likely to be the wrong cell$")
 _RULE = re.compile(r"(?:missing, but )?(?P<key>.*?') go(?:es)? with (?P<rest>.*)", re.DOTALL)
