@@ -3,7 +3,7 @@
 from infosift import _polars as _polars
 from infosift import causal
 from infosift._doubts import Doubt
-from infosift._errors import InfosiftError, InfosiftWarning, InputError
+from infosift._exceptions import InfosiftError, InfosiftWarning, InputError
 from infosift._graph import learn_graph
 from infosift._mixed import ci_test, cmi, entropy, markov_blanket
 from infosift._profile import profile

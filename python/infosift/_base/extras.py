@@ -3,7 +3,7 @@
 import importlib
 from types import ModuleType
 
-from infosift._errors import InfosiftError
+from infosift._exceptions import InfosiftError
 
 
 class MissingExtraError(InfosiftError, ImportError):

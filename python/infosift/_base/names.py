@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence, Sized
 from typing import TypeAlias
 
 from infosift._base.words import listed
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 
 Names: TypeAlias = str | Iterable[str] | None
 

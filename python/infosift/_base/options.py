@@ -7,7 +7,7 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 
 
 def whole_number(name: str, value: object, *, least: int = 1, most: int | None = None) -> int:

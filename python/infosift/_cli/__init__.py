@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 
 from infosift._cli import flags
 from infosift._cli.output import Output, write
-from infosift._errors import InfosiftError, InfosiftWarning
+from infosift._exceptions import InfosiftError, InfosiftWarning
 from infosift._present.text import printable
 
 COMMANDS = ("check", "cmi", "discover", "errors", "explain", "graph", "profile", "select", "test")

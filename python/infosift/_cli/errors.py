@@ -12,7 +12,7 @@ from infosift._base.words import counted
 from infosift._cli import error_flags, flags
 from infosift._cli.output import Output
 from infosift._cli.reviewed import as_accepted, read_reviewed
-from infosift._errors import InputError, warn
+from infosift._exceptions import InputError, warn
 from infosift._present.text import printable
 from infosift._read.files import File
 from infosift._results.acceptance import KINDS, SAFE_KINDS, Accepted

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read import open_table
 from infosift._read.files import File
 from infosift._read.options import ReadOptions

@@ -7,7 +7,7 @@ from typing import Any
 
 from infosift._cli import flags
 from infosift._encode.coder import Bins
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 
 
 def add_target(parser: ArgumentParser) -> None:

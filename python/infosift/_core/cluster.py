@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from infosift._base.extras import require
-from infosift._errors import InfosiftError, InputError, warn
+from infosift._exceptions import InfosiftError, InputError, warn
 
 # Dask is optional, so its types cannot be named here.
 Client: TypeAlias = Any

@@ -7,7 +7,7 @@ from typing import Literal, Self, TypeAlias, get_args
 import numpy as np
 
 from infosift._base.options import one_of, switch, whole_number
-from infosift._errors import InputError, warn
+from infosift._exceptions import InputError, warn
 
 Estimator: TypeAlias = Literal["cmih", "fp", "ms", "ravk", "lh"]
 Transform: TypeAlias = Literal["auto", "rank"] | None

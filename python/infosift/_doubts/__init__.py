@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from infosift._doubts.wording import worded
-from infosift._errors import warn
+from infosift._exceptions import warn
 
 
 @dataclass(frozen=True)

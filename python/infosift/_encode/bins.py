@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from infosift._encode.column import Column, python_values
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 
 
 def physical_edges(column: Column, edges: Sequence[Any]) -> list[float]:

@@ -11,7 +11,7 @@ from infosift._core.requests import RawColumn
 from infosift._encode.bins import physical_edges
 from infosift._encode.column import Column
 from infosift._encode.kinds import KindRule
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 
 Bins: TypeAlias = Literal["auto"] | int | Mapping[str, int | Iterable[Any]] | None
 

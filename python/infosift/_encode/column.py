@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 
 Mask: TypeAlias = NDArray[np.bool_]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from infosift._base.options import one_of
 from infosift._encode.column import Column
-from infosift._errors import InputError, TooFewRowsError
+from infosift._exceptions import InputError, TooFewRowsError
 
 Nulls: TypeAlias = Literal["category", "drop", "raise"]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence, Set
 
 from infosift._base.names import Names, resolve
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 
 
 def checked_tiers(tiers: Iterable[Names] | None, known: Sequence[str]) -> list[tuple[str, ...]]:

@@ -16,7 +16,7 @@ from infosift._core.settings import seed_of, warn_of_idle_options
 from infosift._encode.coder import Coder
 from infosift._encode.column import as_column
 from infosift._encode.nulls import Nulls, usable_rows
-from infosift._errors import InputError, warn
+from infosift._exceptions import InputError, warn
 from infosift._graph.knowledge import checked_edges, checked_tiers
 from infosift._read import Data, open_table
 from infosift._results.graph import Edge, Graph, doubts

@@ -13,7 +13,7 @@ from infosift._core.settings import Rng, TestMethod
 from infosift._encode.coder import Coder
 from infosift._encode.kinds import KindRule
 from infosift._encode.nulls import Nulls
-from infosift._errors import ConstantCandidatesError, InputError, warn
+from infosift._exceptions import ConstantCandidatesError, InputError, warn
 from infosift._mixed.selection import Selection, without
 from infosift._mixed.tester import Tester, require_reachable, search_settings
 from infosift._prepare.prepared import loaded

@@ -2,7 +2,7 @@
 
 from infosift._core import native
 from infosift._core.settings import TestSettings
-from infosift._errors import warn
+from infosift._exceptions import warn
 
 USUAL_LEVEL = 0.05
 MOSTLY_LONE_ROWS = 0.5

@@ -11,7 +11,7 @@ from infosift._core.requests import Array
 from infosift._core.running import running
 from infosift._core.settings import EstimateSettings, Estimator, Rng, Transform
 from infosift._encode.nulls import Nulls
-from infosift._errors import InputError, warn
+from infosift._exceptions import InputError, warn
 from infosift._prepare.sample import Sample, disjoint_sets
 from infosift._read import Data, open_table
 

@@ -17,7 +17,7 @@ from infosift._core.settings import (
     warn_of_idle_options,
 )
 from infosift._encode.nulls import Nulls
-from infosift._errors import warn
+from infosift._exceptions import warn
 from infosift._mixed.cluster import run_on_cluster
 from infosift._mixed.doubts import warn_of_little_power, warn_of_misfit, warn_of_serial_rows
 from infosift._mixed.tester import result_of

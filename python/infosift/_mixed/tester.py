@@ -15,7 +15,7 @@ from infosift._core.settings import (
     TestSettings,
     warn_of_idle_options,
 )
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._mixed.doubts import warn_of_serial_rows
 from infosift._prepare.sample import Sample
 from infosift._results.ci_test import CITestResult

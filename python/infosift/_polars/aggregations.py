@@ -8,7 +8,7 @@ import polars as pl
 
 from infosift._base.options import nats_per_unit, one_of
 from infosift._encode.nulls import NULL_POLICIES, Nulls
-from infosift._errors import TooFewRowsError
+from infosift._exceptions import TooFewRowsError
 from infosift._mixed import cmi, entropy
 
 

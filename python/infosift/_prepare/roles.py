@@ -6,7 +6,7 @@ from types import EllipsisType
 from typing import Self
 
 from infosift._base.names import Names, resolve
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 
 MAX_COLUMNS = 100_000
 

@@ -16,7 +16,7 @@ from infosift._encode.codes import encode
 from infosift._encode.column import Column, as_column
 from infosift._encode.kinds import KindRule
 from infosift._encode.nulls import Nulls, usable_rows
-from infosift._errors import DistantValuesError, InputError, TiedValuesError, warn
+from infosift._exceptions import DistantValuesError, InputError, TiedValuesError, warn
 from infosift._read import Table
 
 FEW_ROWS = 20

@@ -12,7 +12,7 @@ from infosift._core.running import running
 from infosift._encode.codes import Codes, categories
 from infosift._encode.column import Column, as_column
 from infosift._encode.nulls import usable_rows
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._profile.remarks import is_nearly_constant, repeated_rows
 from infosift._read import Data, open_table
 from infosift._results.profile import MEASURES, Key, Profile, Rule

@@ -14,7 +14,7 @@ import polars as pl
 import polars.selectors as cs
 
 from infosift._base.extras import require
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read.engine import first_line
 from infosift._read.options import Reading
 

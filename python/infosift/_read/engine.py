@@ -16,7 +16,7 @@ from typing import ParamSpec, TypeVar, cast
 
 import polars as pl
 
-from infosift._errors import InfosiftError, InputError
+from infosift._exceptions import InfosiftError, InputError
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")

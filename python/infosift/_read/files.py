@@ -8,7 +8,7 @@ import zlib
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from infosift._errors import InputError, warn
+from infosift._exceptions import InputError, warn
 from infosift._read.columnar import ARROW, ARROW_STREAM, PARQUET, scan_file, scan_parts
 from infosift._read.engine import with_engine
 from infosift._read.options import KnownText, Reading, ReadOptions

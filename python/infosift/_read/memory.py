@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import polars as pl
 
-from infosift._errors import InputError, warn
+from infosift._exceptions import InputError, warn
 from infosift._read.engine import POLARS_FAILURES, first_line
 from infosift._read.series import converter_for, is_instance
 

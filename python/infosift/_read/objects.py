@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from infosift._errors import warn
+from infosift._exceptions import warn
 from infosift._read.options import NEARLY_ALL
 
 _PLAIN = (str, bytes, bool, int, float, Decimal, dt.datetime, dt.date, dt.time)

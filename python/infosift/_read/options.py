@@ -8,7 +8,7 @@ import numpy as np
 
 from infosift._base.names import Names
 from infosift._base.options import one_of, whole_number
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 
 # A column is meant to hold numbers or dates if this share of its values are.
 NEARLY_ALL = 0.9

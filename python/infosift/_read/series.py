@@ -12,7 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from infosift._encode.ordered import OrderedCategories
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read.engine import POLARS_FAILURES, first_line
 from infosift._read.objects import from_objects, from_times
 

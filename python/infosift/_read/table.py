@@ -10,7 +10,7 @@ import polars as pl
 
 from infosift._base.names import Names
 from infosift._base.words import listed
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read.columnar import PANDAS_INDEX
 from infosift._read.engine import with_engine
 from infosift._read.files import File, open_file

@@ -5,7 +5,7 @@ from functools import partial
 import fastexcel
 import polars as pl
 
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read.engine import first_line
 from infosift._read.options import Reading
 from infosift._read.text.cells import typed_frame

@@ -13,7 +13,7 @@ import polars as pl
 from infosift._base.options import real_number
 from infosift._base.words import counted, listed
 from infosift._core import native
-from infosift._errors import InputError, warn
+from infosift._exceptions import InputError, warn
 from infosift._read import Data, open_table
 from infosift._results.repairs import Repairs
 

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from infosift._core.requests import Kind
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._present.charts import null_histogram
 from infosift._present.json import json_text
 from infosift._present.summary import Summary

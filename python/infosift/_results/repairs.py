@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from infosift._base.names import resolve
 from infosift._base.words import counted
 from infosift._encode.texts import texts_at
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read import Table
 from infosift._write.fingerprint import Fingerprint, digest
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from infosift._encode.codes import categories
 from infosift._encode.column import as_column
 from infosift._encode.texts import as_text, is_text
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read.engine import with_engine
 from infosift._read.text.dates import parse_moments
 from infosift._rules.json_values import TIME_UNITS

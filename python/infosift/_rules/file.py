@@ -10,7 +10,7 @@ import polars as pl
 
 from infosift._base.destination import Destination, FileKind, as_path, starts_with
 from infosift._base.words import listed
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._rules.json_values import TYPES, from_json_values, to_json_values
 from infosift._rules.rule import KnownRule
 

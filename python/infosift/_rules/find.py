@@ -2,7 +2,7 @@
 
 from infosift._base.names import Names, resolve
 from infosift._base.options import real_number
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read import Data, open_table
 from infosift._results.errors import Errors
 from infosift._rules.rule import RulePairs, parse_rules

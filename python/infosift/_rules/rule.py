@@ -7,7 +7,7 @@ from typing import TypeAlias
 import polars as pl
 
 from infosift._base.names import Names, resolve
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 
 RulePairs: TypeAlias = Iterable[tuple[Names, str]]
 

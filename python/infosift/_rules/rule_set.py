@@ -11,7 +11,7 @@ import polars as pl
 from infosift._base.names import resolve
 from infosift._base.options import real_number
 from infosift._base.words import counted
-from infosift._errors import InputError, warn
+from infosift._exceptions import InputError, warn
 from infosift._present.summary import Summary
 from infosift._read import Data, Table, open_table
 from infosift._read.options import ALL_MARKS

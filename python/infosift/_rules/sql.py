@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._rules.rule import KnownRule
 
 

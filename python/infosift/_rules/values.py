@@ -3,7 +3,7 @@
 import polars as pl
 
 from infosift._encode.texts import is_text
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 
 
 def as_stored(series: pl.Series) -> pl.Series:

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias, get_args
 
 from infosift._base.options import one_of, probability, real_number, whole_number
 from infosift._core.requests import Query
-from infosift._errors import InputError, warn
+from infosift._exceptions import InputError, warn
 
 Score: TypeAlias = Literal["smi", "rfi", "chi2", "mdl", "plugin"]
 Prior: TypeAlias = Literal["uniform", "marginal"]

@@ -8,7 +8,7 @@ from infosift._base.options import nats_per_unit
 from infosift._core.running import running
 from infosift._encode.coder import Bins, Coder
 from infosift._encode.nulls import Nulls
-from infosift._errors import warn
+from infosift._exceptions import warn
 from infosift._prepare.prepared import loaded
 from infosift._prepare.roles import Roles
 from infosift._prepare.streaming import condensed

@@ -10,7 +10,7 @@ from infosift._base.words import listed
 from infosift._core.requests import Found, Query
 from infosift._encode.bins import edge_labels
 from infosift._encode.kinds import MAX_NUMERIC_CATEGORIES
-from infosift._errors import warn
+from infosift._exceptions import warn
 from infosift._prepare.prepared import Prepared
 from infosift._results.dependency import Dependency, Origin
 

@@ -13,7 +13,7 @@ from infosift._core.running import running
 from infosift._core.settings import seed_of
 from infosift._doubts import raised
 from infosift._encode.nulls import Nulls
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._prepare.prepared import prepare
 from infosift._prepare.roles import MAX_COLUMNS
 from infosift._read import Data

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from infosift._doubts import Doubt
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._results.blanket import Blanket
 from infosift._results.ci_test import CITestResult
 from infosift._results.dependency import Dependency, Origin

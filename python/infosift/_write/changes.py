@@ -11,7 +11,7 @@ from infosift._base.words import counted
 from infosift._encode.codes import categories
 from infosift._encode.column import as_column
 from infosift._encode.texts import as_text, is_text
-from infosift._errors import warn
+from infosift._exceptions import warn
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from infosift._base.extras import require
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read.columnar import ARROW, PARQUET
 from infosift._read.series import as_series
 from infosift._write.changes import Changes

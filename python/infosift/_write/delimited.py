@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read.options import Reading
 from infosift._write.changes import Changes
 from infosift._write.spelling import spellings

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from infosift._base.destination import Destination, FileKind, as_path
-from infosift._errors import InputError, warn
+from infosift._exceptions import InputError, warn
 from infosift._read import Table, open_table
 from infosift._read.columnar import ARROW, ARROW_STREAM, PARQUET
 from infosift._read.engine import with_engine

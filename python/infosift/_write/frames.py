@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from infosift._encode.column import python_values
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read import Data, Table
 from infosift._read.engine import with_engine
 from infosift._read.series import as_series, is_instance

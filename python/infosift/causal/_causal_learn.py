@@ -7,7 +7,7 @@ from causallearn.utils.cit import CIT_Base, register_ci_test
 from numpy.typing import NDArray
 
 from infosift._core.settings import TestSettings
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._mixed.tester import Tester
 from infosift.causal._arrays import encode, names_at
 

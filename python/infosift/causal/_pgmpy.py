@@ -4,7 +4,7 @@ import threading
 from collections.abc import Hashable, Iterable
 
 from infosift._base.names import resolve
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._mixed.tester import Tester, require_reachable
 from infosift._results.ci_test import CITestResult
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from tigramite.independence_tests.independence_tests_base import CondIndTest
 
 from infosift._core.settings import TestSettings
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._mixed.tester import Tester, require_reachable
 from infosift.causal._arrays import encode, names_at
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from infosift._base.words import listed
 from infosift._core.requests import Kind
-from infosift._errors import warn
+from infosift._exceptions import warn
 from infosift._read.series import as_series
 from infosift._select import select
 from infosift.sklearn._inputs import Columns, Inputs

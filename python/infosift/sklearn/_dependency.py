@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from infosift._base.options import one_of, whole_number
 from infosift._core.requests import Kind
 from infosift._encode.coder import Bins
-from infosift._errors import warn
+from infosift._exceptions import warn
 from infosift._results.dependency import may_be_chance
 from infosift._search import discover
 from infosift._search.choices import Method, Score

@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 from sklearn.utils.validation import check_array
 
 from infosift._base.options import one_of, whole_number
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read import open_table
 from infosift._read.memory import warn_of_unaligned_indexes
 from infosift._read.series import as_series, is_instance

@@ -3,12 +3,12 @@
 use infosift::{Error, Fault};
 use pyo3::{exceptions::PyKeyboardInterrupt, import_exception, prelude::*};
 
-import_exception!(infosift._errors, InfosiftError);
-import_exception!(infosift._errors, InputError);
-import_exception!(infosift._errors, TooFewRowsError);
-import_exception!(infosift._errors, ConstantCandidatesError);
-import_exception!(infosift._errors, TiedValuesError);
-import_exception!(infosift._errors, DistantValuesError);
+import_exception!(infosift._exceptions, InfosiftError);
+import_exception!(infosift._exceptions, InputError);
+import_exception!(infosift._exceptions, TooFewRowsError);
+import_exception!(infosift._exceptions, ConstantCandidatesError);
+import_exception!(infosift._exceptions, TiedValuesError);
+import_exception!(infosift._exceptions, DistantValuesError);
 
 pub(crate) fn to_python(error: Error) -> PyErr {
     let message = error.to_string();

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read.text.column import Column, factorize
 
 _OFFSET = r"([-+])(\d\d?):?(\d\d)?"

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from charset_normalizer import from_bytes
 
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read.options import Reading
 from infosift._read.text.cells import typed_frame
 from infosift._read.text.layout import TOP_ROWS, Row, body_of, find_header, is_header

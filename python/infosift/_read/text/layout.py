@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from infosift._base.words import listed
-from infosift._errors import InputError
+from infosift._exceptions import InputError
 from infosift._read.options import ALL_MARKS, Reading
 
 Row: TypeAlias = list[str]
