@@ -29,14 +29,18 @@ mod options;
 mod regression;
 mod rows;
 mod sample;
+mod tester;
 #[cfg(test)]
 mod tests;
 
 pub use analytic::{AnalyticOptions, AnalyticResult, AnalyticTester};
 pub use estimate::{EntropyOptions, Estimate, cmi, cmi_typed, entropy, entropy_typed};
 pub use independence::{PreparedTest, TestResult, ci_test, ci_test_typed, ci_test_with_rows};
-pub use options::{EstimateOptions, Estimator, Method, Neighbors, Scheme, TestOptions, Transform};
+pub use options::{
+    EstimateOptions, Estimator, Method, Neighbors, Nulls, Scheme, TestOptions, Transform,
+};
 pub(crate) use regression::{cosines, normal_scores};
 pub use rows::Rows;
 pub(crate) use rows::autocorrelation;
 pub use sample::{Variable, row_order};
+pub(crate) use tester::{Outcome, Tester};

@@ -76,6 +76,22 @@ pub enum Method {
     Analytic,
 }
 
+/// What becomes of a row that lacks a value.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
+#[non_exhaustive]
+pub enum Nulls {
+    /// It is left out of each estimate or test that has the column.
+    #[default]
+    Drop,
+    /// It stays, and the gap is a category of its own.
+    Category,
+}
+
 /// The options of an estimate.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
