@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from scipy.stats import binom, entropy
 
-from figures import save
 from good_turing import smoothed
+from harness import Results
+from harness.results import save_figure
 
 SAMPLE_SIZES = (2, 5, 20, 100)
 ALPHAS = {"plug-in": 0.0, "α = 0.5": 0.5, "α = 1": 1.0, "α = 2": 2.0}
@@ -42,7 +43,7 @@ def main() -> None:
     p = np.linspace(0, 1, 201)
     figure = Figure(figsize=(10, 4.6), layout="constrained")
     panels = figure.subplots(2, len(SAMPLE_SIZES), sharex=True, sharey="row")
-    print("   n  estimate     bias at p = 0.5  bias at p = 0  largest variance")
+    results = Results("bias")
     for n, (above, below) in zip(SAMPLE_SIZES, panels.T, strict=True):
         above.plot(p, bits(p), "k:", label="true")
         for label, shares in estimated_shares(n).items():
@@ -50,14 +51,21 @@ def main() -> None:
             above.plot(p, mean, label=label)
             below.plot(p, variance)
             bias = mean - bits(p)
-            middle = bias[len(p) // 2]
-            print(f"{n:4}  {label:11} {middle:16.3f} {bias[0]:14.3f} {variance.max():17.4f}")
+            results.add(
+                {
+                    "n": n,
+                    "Estimate": label,
+                    "Bias at p = 0.5": bias[len(p) // 2],
+                    "Bias at p = 0": bias[0],
+                    "Largest variance": variance.max(),
+                }
+            )
         above.set_title(f"n = {n}")
         below.set_xlabel("p")
     panels[0, 0].set_ylabel("mean entropy (bits)")
     panels[1, 0].set_ylabel("variance")
     figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside right center")
-    save(figure, "bias")
+    save_figure(figure, "bias")
 
 
 if __name__ == "__main__":

@@ -1,19 +1,16 @@
-"""Times the default call on raw tables, and the coding of a wide one, in CPU seconds.
-
-Run it with two installations in turn to compare them. The tables are in memory.
-"""
+"""Times the default call on raw tables, and the coding of a wide one, in CPU seconds."""
 
 import argparse
-import time
-import warnings
 from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 import infosift
-from flights import flights
+from harness import Install, Results, Timing, race, timed
+from harness.tables import flights
 
 
 def numbers(rows: int) -> pl.DataFrame:
@@ -54,20 +51,30 @@ CASES: dict[str, tuple[Callable[[], pl.DataFrame], dict[str, Any]]] = {
 }
 
 
+@lru_cache(maxsize=1)
+def table_of(case: str) -> pl.DataFrame:
+    return CASES[case][0]()
+
+
+def search(case: str) -> Timing:
+    table, options = table_of(case), {"threads": 1, "time_limit": None} | CASES[case][1]
+    return timed(lambda: infosift.discover(table, "y", **options).alpha)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="part of a case's name")
     parser.add_argument("--repeats", type=int, default=3, help="the least time counts")
+    Install.add_flag(parser)
     options = parser.parse_args()
-    warnings.simplefilter("ignore", infosift.InfosiftWarning)
-    for name, (make, keywords) in CASES.items():
-        if options.only in name:
-            table, times = make(), []
-            for _ in range(options.repeats):
-                start = time.process_time()
-                found = infosift.discover(table, "y", threads=1, time_limit=None, **keywords)
-                times.append(time.process_time() - start)
-            print(f"{name:30} {min(times):6.2f} s  α {found.alpha:g}, {found[0].score:.6f}")
+    results = Results("default-call", options.baseline)
+    for case in (case for case in CASES if options.only in case):
+        calls = {"Seconds": partial(search, case)}
+        if options.baseline:
+            calls["Baseline"] = partial(options.baseline, search, case)
+        runs = race(calls, options.repeats)
+        seconds = {who: run.cpu for who, run in runs.items()}
+        results.add({"Table": case, "α": runs["Seconds"].result, **seconds})
 
 
 if __name__ == "__main__":

@@ -5,14 +5,13 @@ after Gale and Sampson's Simple Good-Turing (1995), and every set is tried. Prin
 """
 
 import argparse
-import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 from scipy.special import entr
 
-import infosift
+from harness import Results
 from recovery import SCORES, match
 from synthetic import SKEWED, UNIFORM, Array, PaperModel, Planted, Rng, pair
 
@@ -92,17 +91,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=25, help="for each case")
     tables = parser.parse_args().tables
-    warnings.simplefilter("ignore", infosift.InfosiftWarning)
     rivals = {name: SCORES[name] for name in ("smi, auto", "smi, α = 1", "rfi", "chi2", "mdl")}
     rivals["plugin"] = {"score": "plugin"}
-    print(f"| Table | Good-Turing | {' | '.join(rivals)} |\n|---|{'--:|' * (len(rivals) + 1)}")
+    results = Results("good-turing")
     for seed, (name, draw) in enumerate(CASES.items()):
         rng = np.random.default_rng(seed)
         overlaps = [
             [t.overlap(best_set(t)), *(match(t, options)[0] for options in rivals.values())]
             for t in (draw(rng) for _ in range(tables))
         ]
-        print(f"| {name} | {' | '.join(f'{m:.2f}' for m in np.mean(overlaps, 0))} |", flush=True)
+        means = zip(["Good-Turing", *rivals], np.mean(overlaps, axis=0), strict=True)
+        results.add({"Table": name, **dict(means)})
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ over the size of the larger. The peers are told how many columns to choose; info
 """
 
 import argparse
-import warnings
 from collections.abc import Callable, Iterable
 from functools import partial
 from zlib import crc32
@@ -21,6 +20,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import infosift
 import synthetic
+from harness import Results
 from synthetic import SKEWED, UNIFORM, Array, PaperModel, Planted, Rng, logistic, pair
 
 Generator = Callable[[Rng, int], Planted]
@@ -127,24 +127,23 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--no-peers", action="store_true")
     arguments = parser.parse_args()
-    warnings.simplefilter("ignore", infosift.InfosiftWarning)
     methods = OURS if arguments.no_peers else OURS | PEERS
 
-    print("| Table | Rows |", " | ".join(methods), "|\n|---|" + "--:|" * (1 + len(methods)))
+    results = Results("planted")
     for name, (generate, sizes) in CASES.items():
         for rows in sizes:
             overlaps = [
                 [planted.overlap(method(planted)) for method in methods.values()]
                 for planted in tables(name, generate, rows, arguments.tables, arguments.seed)
             ]
-            means = " | ".join(f"{mean:.2f}" for mean in np.mean(overlaps, axis=0))
-            print(f"| {name} | {rows:,} | {means} |", flush=True)
+            means = zip(methods, np.mean(overlaps, axis=0), strict=True)
+            results.add({"Table": name, "Rows": rows, **dict(means)})
 
-    count = 4 * arguments.tables
+    count, results = 4 * arguments.tables, Results("no-signal")
     for rows in (30, 300, 3000):
         empty = tables("No signal", synthetic.no_signal, rows, count, arguments.seed)
         alarms = sum(top(planted).evidence > 3 for planted in empty)
-        print(f"No signal, {rows:,} rows: evidence above 3 on {alarms} of {count}", flush=True)
+        results.add({"Rows": rows, "Tables": count, "Evidence above 3": alarms})
 
 
 if __name__ == "__main__":

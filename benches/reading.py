@@ -5,8 +5,6 @@ Arguments choose the cases whose names hold them.
 
 import sys
 import tempfile
-import time
-import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -15,6 +13,7 @@ import numpy as np
 import polars as pl
 
 import infosift
+from harness import Results, race
 
 TALL, WIDE = 2_000_000, (100, 20_000)
 DECIMAL_COMMA = {"separator": ";", "decimal_comma": True}
@@ -69,16 +68,8 @@ CASES = {
 }
 
 
-def seconds(read: Callable[[], pl.DataFrame], expected: pl.DataFrame) -> float:
-    started = time.process_time()
-    table = read()
-    used = time.process_time() - started
-    assert table.equals(expected)
-    return used
-
-
 def main() -> None:
-    warnings.simplefilter("ignore", infosift.InfosiftWarning)
+    results = Results("reading")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         for name, (make, form) in CASES.items():
@@ -88,10 +79,20 @@ def main() -> None:
             table.write_csv(path, **form)
             has_dates = any(dtype.is_temporal() for dtype in table.dtypes)
             form = DECIMAL_COMMA if "decimal_comma" in form else {}
-            readers = infosift.read_table, partial(pl.read_csv, try_parse_dates=has_dates, **form)
-            times = [[seconds(partial(r, path), table) for r in readers] for _ in range(ROUNDS)]
-            ours, told = np.min(times, axis=0)
-            print(f"{name}: {ours:.2f} s, {ours / told:.1f} times Polars' {told:.2f} s", flush=True)
+            readers = {
+                "ours": partial(infosift.read_table, path),
+                "told": partial(pl.read_csv, path, try_parse_dates=has_dates, **form),
+            }
+            ours, told = race(readers, ROUNDS).values()
+            assert ours.result.equals(table) and told.result.equals(table)
+            results.add(
+                {
+                    "File": name,
+                    "Seconds": ours.cpu,
+                    "Polars": told.cpu,
+                    "Ratio": ours.cpu / told.cpu,
+                }
+            )
 
 
 if __name__ == "__main__":

@@ -4,8 +4,6 @@ Prints the mean overlap, and draws overlap, precision and recall against the num
 """
 
 import argparse
-import json
-import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -14,7 +12,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import infosift
-from figures import OUT, save
+from harness import Results
+from harness.results import save_figure
 from synthetic import Array, PaperModel, Planted
 
 PARENTS = (1, 3, 5)
@@ -41,7 +40,6 @@ def match(planted: Planted, options: dict[str, object]) -> tuple[float, float, f
 
 def run_model(parents: int, tables: int, seed: int) -> Array:
     """Means by number of rows, score and measure."""
-    warnings.simplefilter("ignore", infosift.InfosiftWarning)
     rng = np.random.default_rng([parents, seed])
     model = PaperModel.draw(rng, parents)
     samples = ((model.sample(rng, rows) for _ in range(tables)) for rows in ROWS)
@@ -69,16 +67,15 @@ def main() -> None:
     parser.add_argument("--tables", type=int, default=100, help="for each model and size")
     parser.add_argument("--processes", type=int, help="default: all cores")
     arguments = parser.parse_args()
-    means = {}
+    means, results = {}, Results("recovery")
     with ProcessPoolExecutor(arguments.processes, get_context("spawn")) as pool:
         for parents in PARENTS:
             run = partial(run_model, parents, arguments.tables)
             means[parents] = np.mean(list(pool.map(run, range(arguments.models))), axis=0)
-            print(f"P = {parents:<9}", *(f"{rows:6,}" for rows in ROWS))
             for score, curve in zip(SCORES, means[parents][..., 0].T, strict=True):
-                print(f"{score:13}", *(f"{overlap:6.2f}" for overlap in curve), flush=True)
-    save(draw(means), "recovery")
-    (OUT / "recovery.json").write_text(json.dumps({p: m.tolist() for p, m in means.items()}))
+                overlaps = {f"{n:,} rows": mean for n, mean in zip(ROWS, curve, strict=True)}
+                results.add({"Parents": parents, "Score": score, **overlaps})
+    save_figure(draw(means), "recovery")
 
 
 if __name__ == "__main__":

@@ -5,13 +5,7 @@ in a process of their own.
 """
 
 import argparse
-import resource
 import tempfile
-import time
-import warnings
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +13,8 @@ import numpy as np
 import polars as pl
 
 import infosift
+from harness import Results, Timing, alone, timed
+from harness.timing import peak_megabytes
 from infosift._core.cluster import Tasks
 
 
@@ -34,45 +30,41 @@ def table(rows: int, columns: int, levels: int | None, seed: int = 0) -> pl.Data
     return pl.DataFrame({**data, "y": signal ^ (rng.random(rows) < 0.2)})
 
 
-def timed(data: Any, **options: Any) -> tuple[float, infosift.Discovery]:
-    warnings.simplefilter("ignore", infosift.InfosiftWarning)
-    start = time.perf_counter()
-    found = infosift.discover(data, "y", **options)
-    return time.perf_counter() - start, found
-
-
-def alone(job: Callable[..., Any], *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(job, *arguments).result()
-
-
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+def search(data: Any, **options: Any) -> Timing:
+    return timed(infosift.discover, data, "y", **options)
 
 
 def limits() -> None:
+    results = Results("scale-limits")
     for rows, columns in ((100_000, 1000), (10_000_000, 20)):
         for levels in (4, None):
-            seconds, found = timed(table(rows, columns, levels), time_limit=10)
-            print(
-                f"{rows:,} × {columns}, {levels or 'float'} values, limit 10 s: "
-                f"{seconds:.2f} s, proven size {found.proven_size}, top {found[0].columns}"
+            run = search(table(rows, columns, levels), time_limit=10)
+            results.add(
+                {
+                    "Table": f"{rows:,} × {columns}, {levels or 'float'} values",
+                    "Seconds": run.wall,
+                    "Proven size": run.result.proven_size,
+                    "First set": ", ".join(run.result[0].columns),
+                }
             )
 
 
-def _grown(rows: int, columns: int) -> str:
+def _grown(rows: int, columns: int) -> dict[str, Any]:
     frame = table(rows, columns, 4)
     before = peak_megabytes()
-    seconds, found = timed(frame, alpha=1, max_size=2, threads=1, time_limit=None)
-    return (
-        f"{rows:,} × {columns}, pairs: {seconds:.3f} s, {peak_megabytes() - before:.0f} MB more, "
-        f"{rows * found.stats.scored / seconds / 1e9:.1f} billion rows × sets a second"
-    )
+    run = search(frame, alpha=1, max_size=2, threads=1, time_limit=None)
+    return {
+        "Table": f"{rows:,} × {columns}",
+        "Seconds": run.wall,
+        "MB more": run.megabytes - before,
+        "Billions of rows × sets a second": rows * run.result.stats.scored / run.wall / 1e9,
+    }
 
 
 def growth() -> None:
+    results = Results("scale-growth")
     for shape in ((100_000, 20), (1_000_000, 20), (10_000_000, 20), (100_000, 200)):
-        print(alone(_grown, *shape))
+        results.add(alone(_grown, *shape))
 
 
 def _write(folder: str) -> None:
@@ -80,22 +72,25 @@ def _write(folder: str) -> None:
         table(5_000_000, 10, 4, seed=part).write_parquet(Path(folder, f"{part}.parquet"))
 
 
-def _streamed(folder: str) -> str:
-    seconds, found = timed(pl.scan_parquet(folder), time_limit=None)
-    return (
-        f"{found.rows:,} rows: {seconds:.0f} s, peak {peak_megabytes():.0f} MB, "
-        f"exact {found.exact}, top {found[0].columns}"
-    )
+def _streamed(folder: str) -> dict[str, Any]:
+    run = search(pl.scan_parquet(folder), time_limit=None)
+    found = run.result
+    return {
+        "Rows": found.rows,
+        "Seconds": run.wall,
+        "Peak MB": run.megabytes,
+        "Exact": found.exact,
+        "First set": ", ".join(found[0].columns),
+    }
 
 
 def parquet() -> None:
     with tempfile.TemporaryDirectory() as folder:
         alone(_write, folder)
-        print(alone(_streamed, folder))
+        Results("scale-parquet").add(alone(_streamed, folder))
 
 
-def _on_cluster(workers: int) -> tuple[float, infosift.Discovery, list[int], float]:
-    """Seconds, the result, each job's bytes, and the CPU seconds of the client and scheduler."""
+def _on_cluster(workers: int) -> dict[str, Any]:
     from distributed import Client, LocalCluster
 
     frame = table(20_000, 52, 4)
@@ -106,25 +101,22 @@ def _on_cluster(workers: int) -> tuple[float, infosift.Discovery, list[int], flo
     shape = {"n_workers": workers, "threads_per_worker": 1, "dashboard_address": None}
     with LocalCluster(host="127.0.0.1", **shape) as cluster, Client(cluster) as client:
         client.run(infosift.evaluate, {"x": [0, 1] * 20, "y": [0, 1] * 20}, "x", "y")
-        cpu = time.process_time()
-        seconds, found = timed(
-            frame, client=client, threads=1, alpha=1, max_size=5, time_limit=None
-        )
-        return seconds, found, jobs, time.process_time() - cpu
+        run = search(frame, client=client, threads=1, alpha=1, max_size=5, time_limit=None)
+    return {
+        "Workers": workers,
+        "Seconds": run.wall,
+        "Exact": run.result.exact,
+        "Jobs": len(jobs),
+        "kB a job": np.mean(jobs) / 1e3,
+        "CPU s of client and scheduler": run.cpu,
+    }
 
 
 def dask() -> None:
     """The target is noise, so that no bound shortens the search. Rounds alternate."""
-    times: dict[int, list[float]] = {1: [], 2: []}
+    results = Results("scale-dask")
     for workers in (1, 2) * 3:
-        seconds, found, jobs, cpu = alone(_on_cluster, workers)
-        times[workers].append(seconds)
-        print(
-            f"{workers} workers: {seconds:.1f} s, exact {found.exact}, {len(jobs)} jobs of "
-            f"{np.mean(jobs) / 1e3:.1f} kB, {cpu:.2f} CPU s in the client and scheduler",
-            flush=True,
-        )
-    print(f"ratio of the medians: {np.median(times[1]) / np.median(times[2]):.2f}")
+        results.add(alone(_on_cluster, workers))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from sklearn.feature_selection import SelectKBest, mutual_info_classif
 from sklearn.model_selection import StratifiedKFold
 
 import infosift
+from harness import Results
 from infosift.sklearn import DependencySelector
 from planted import by_mrmr, is_numeric
 from synthetic import Array
@@ -66,15 +67,18 @@ def main() -> None:
         target_kind="categorical", time_limit=arguments.time_limit, threads=1
     )
 
-    print("| Table | Columns | Kept | Folds proven |", " | ".join(METHODS), "|")
-    print("|---|" + "--:|" * (3 + len(METHODS)))
-    results = []
+    results, every = Results("best-set"), []
     for name, x, y in tables(arguments.files):
         kept, proven, *accuracies = measure(selector, x, y)
-        results.append(accuracies)
-        cells = " | ".join(f"{accuracy:.3f}" for accuracy in accuracies)
-        print(f"| {name} | {x.shape[1]} | {kept:.1f} | {5 * proven:.0f} | {cells} |", flush=True)
-    print("| Mean | | | |", " | ".join(f"{mean:.3f}" for mean in np.mean(results, axis=0)), "|")
+        every.append(accuracies)
+        row = {
+            "Table": name,
+            "Columns": x.shape[1],
+            "Kept": kept,
+            "Folds proven": round(5 * proven),
+        }
+        results.add(row | dict(zip(METHODS, accuracies, strict=True)))
+    results.add({"Table": "Mean", **dict(zip(METHODS, np.mean(every, axis=0), strict=True))})
 
 
 if __name__ == "__main__":

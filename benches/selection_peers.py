@@ -1,36 +1,23 @@
 """Other feature selectors, each run as its documentation shows, on one thread.
 
-Their choices and CPU times are kept in the folder that `SELECTION_CACHE` names, since Boruta takes
-about a quarter of an hour. Running this file fills that folder.
+Their choices and CPU times are kept in `benches/out/selection.jsonl`, since Boruta takes about a
+quarter of an hour. Delete that file to run them anew.
 """
 
-import json
-import os
-import sys
-import time
-import warnings
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import feature_selection, set_config
+from sklearn import feature_selection
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-from selection_tables import SEEN, UNSEEN, Fold, folds
+from harness import timed
+from harness.records import Records
+from selection_tables import Fold
 
-CACHE = Path(os.environ.get("SELECTION_CACHE", "target/selection"))
 LONGEST_RANKING = 20
-
-
-def cached(key: str, compute: Callable[[], Any]) -> Any:
-    path = CACHE / f"{key}.json"
-    if not path.exists():
-        CACHE.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(compute()))
-    return json.loads(path.read_text())
+RECORDS = Records("selection", resume=True)
 
 
 def _categories(x: pd.DataFrame) -> list[str]:
@@ -84,17 +71,8 @@ def k_best_mi(fold: Fold) -> list[str]:
 def choice(peer: Callable[[Fold], list[str]], fold: Fold) -> tuple[list[str], float]:
     """The peer's columns, best first where it ranks them, and its CPU seconds."""
 
-    def run() -> tuple[list[str], float]:
-        start = time.process_time()
-        return peer(fold), time.process_time() - start
+    def choose() -> tuple[list[str], float]:
+        run = timed(peer, fold)
+        return run.result, run.cpu
 
-    return tuple(cached(f"{peer.__name__}-{fold.name}", run))
-
-
-if __name__ == "__main__":
-    warnings.simplefilter("ignore")
-    set_config(skip_parameter_validation=True)
-    for name in sys.argv[1:] or SEEN | UNSEEN:
-        for fold in folds(name):
-            for peer in (k_best_f, k_best_mi, mrmr, boruta):
-                print(fold.name, peer.__name__, f"{choice(peer, fold)[1]:.1f} s", flush=True)
+    return tuple(RECORDS.get(f"{peer.__name__}-{fold.name}", choose))

@@ -1,8 +1,6 @@
 """`select` on tables whose truth is known: an XOR, pure noise, leaks, and a million rows."""
 
 import argparse
-import resource
-import time
 import warnings
 from collections import Counter
 
@@ -12,7 +10,9 @@ import polars as pl
 
 import infosift
 import selection_peers as peers
-from selection_scores import scores
+from harness import Results, timed
+from harness.timing import peak_megabytes
+from selection_scores import MODELS, scores
 from selection_tables import SEEN, UNSEEN, Fold, folds
 
 PLANTED = [f"x{at}" for at in range(0, 200, 25)]
@@ -36,12 +36,14 @@ def xor_fold(seed: int, rows: int = 2000) -> Fold:
 def xor() -> None:
     tables = [xor_fold(seed) for seed in range(10)]
     kept = [set(select(fold.x.assign(y=fold.y)).columns) for fold in tables]
-    print("planted columns found:", [len(columns & {*PLANTED}) for columns in kept])
-    print("other columns kept:", [len(columns - {*PLANTED}) for columns in kept])
-    fold = tables[0]
-    ways = {"select": kept[0], "Boruta": peers.choice(peers.boruta, fold)[0], "all": fold.x.columns}
-    for name, columns in ways.items():
-        print(name, len(columns), len({*columns} & {*PLANTED}), np.round(scores(fold, columns), 3))
+    boruta = set(peers.choice(peers.boruta, tables[0])[0])
+    runs = [("`select`", *pair) for pair in zip(tables, kept, strict=True)]
+    runs += [("Boruta", tables[0], boruta), ("All columns", tables[0], set(tables[0].x))]
+    results = Results("selection-xor")
+    for method, fold, columns in runs:
+        row = {"Table": fold.name, "Method": method, "Planted": len(columns & {*PLANTED})}
+        row["Others"] = len(columns - {*PLANTED})
+        results.add(row | dict(zip(MODELS, scores(fold, columns), strict=True)))
 
 
 def noise() -> None:
@@ -59,7 +61,9 @@ def noise() -> None:
         empty["plain"] += not select(table).columns
         repeated = table[unit].with_columns(unit=unit)
         empty["repeated, with groups"] += not select(repeated, groups="unit").columns
-    print("runs of 100 that keep nothing:", dict(empty))
+    results = Results("selection-noise")
+    for rows, count in empty.items():
+        results.add({"Rows": rows, "Runs of 100 that keep nothing": count})
 
 
 def planted_leaks(fold: Fold, rng: np.random.Generator) -> dict[str, dict[str, np.ndarray]]:
@@ -97,7 +101,9 @@ def leaks() -> None:
             named[kind] += is_named
             if not is_named:
                 print(f"{name}: missed {kind}", suspects)
-    print(f"named, of {len(SEEN | UNSEEN)}:", dict(named))
+    results = Results("selection-leaks")
+    for kind, count in named.items():
+        results.add({"Leak": kind, "Tables": len(SEEN | UNSEEN), "Named": count})
 
 
 def scale(rows: int = 1_000_000) -> None:
@@ -107,13 +113,10 @@ def scale(rows: int = 1_000_000) -> None:
     log_odds = sum(x[f"x{at}"] / (at + 1) for at in range(10))
     log_odds += np.sign(x["x20"] * x["x50"] * x["x80"])
     table = pl.DataFrame(x | {"y": log_odds > rng.logistic(size=rows)})
-    before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
-    kept = select(table)
-    seconds = time.process_time() - start
-    extra = 1024 * (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
-    print(
-        kept, f"{seconds:.1f} CPU s", f"{extra / table.estimated_size():.2f} tables more", sep="\n"
-    )
+    before, run = peak_megabytes(), timed(select, table)
+    print(run.result)
+    more = (run.megabytes - before) / table.estimated_size("mb")
+    Results("selection-scale").add({"Rows": rows, "CPU s": run.cpu, "Memory, in tables": more})
 
 
 if __name__ == "__main__":

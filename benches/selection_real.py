@@ -1,6 +1,5 @@
 """Held-out scores on the columns that `select` and its peers keep, on real tables."""
 
-import time
 import warnings
 from collections.abc import Callable, Iterable
 
@@ -8,10 +7,12 @@ import numpy as np
 
 import infosift
 import selection_peers as peers
-from selection_scores import scores
+from harness import Results, timed
+from selection_scores import MODELS, scores
 from selection_tables import SEEN, UNSEEN, Fold, folds
 
 SIZES = (5, 10, 20)
+MEASURES = ("Kept", "Boosted", "Linear", "Seconds")
 RANKERS = {"mRMR": peers.mrmr, "SelectKBest, F": peers.k_best_f, "SelectKBest, MI": peers.k_best_mi}
 
 Choose = Callable[[Fold], tuple[Iterable[str], float]]
@@ -19,9 +20,9 @@ Choose = Callable[[Fold], tuple[Iterable[str], float]]
 
 def ours(n: int | None = None) -> Choose:
     def choose(fold: Fold) -> tuple[Iterable[str], float]:
-        table, start = fold.x.assign(target=fold.y), time.process_time()
-        kept = infosift.select(table, "target", n=n, threads=1, time_limit=None)
-        return kept.columns, time.process_time() - start
+        table = fold.x.assign(target=fold.y)
+        run = timed(infosift.select, table, "target", n=n, threads=1, time_limit=None)
+        return run.result.columns, run.cpu
 
     return choose
 
@@ -44,39 +45,24 @@ def measure(table: list[Fold], choose: Choose) -> np.ndarray:
     return np.mean(rows, axis=0)
 
 
-def line(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
 def beside_boruta(tables: dict[str, list[Fold]]) -> None:
-    def cells(result: np.ndarray) -> list[str]:
-        return [f"{result[0]:.1f}", *(f"{change:+z.3f}" for change in result[1:3])]
+    def cells(mine: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
+        headings = [who + part for who in ("", "Boruta: ") for part in MEASURES]
+        return dict(zip(headings, [*mine, *theirs], strict=True))
 
-    line("Table", "Rows", "Columns", *["Kept", "Boosted", "Linear"] * 2, "Seconds", "Boruta's")
-    ratios = []
+    results = Results("selection-boruta")
     for label, names in (("seen", SEEN), ("unseen", UNSEEN)):
-        results = []
+        pairs = []
         for name in names:
-            mine, theirs = (measure(tables[name], way) for way in (ours(), of_peer(peers.boruta)))
-            results.append([mine, theirs])
-            ratios.append(theirs[3] / mine[3])
-            times = f"{mine[3]:.3f}", f"{theirs[3]:.1f}"
-            line(name, *tables[name][0].x.shape, *cells(mine), *cells(theirs), *times)
-        mine, theirs = np.mean(results, axis=0)
-        line(f"**Mean, {label}**", "", "", *cells(mine), *cells(theirs), "", "")
-    print(f"\nBoruta's time over ours, in geometric mean: {np.exp(np.log(ratios).mean()):.0f}\n")
+            pairs.append([measure(tables[name], way) for way in (ours(), of_peer(peers.boruta))])
+            rows, columns = tables[name][0].x.shape
+            results.add({"Table": name, "Rows": rows, "Columns": columns, **cells(*pairs[-1])})
+        results.add({"Table": f"**Mean, {label}**", **cells(*np.mean(pairs, axis=0))})
 
 
 def at_fixed_sizes(tables: dict[str, list[Fold]]) -> None:
-    line(
-        "n",
-        "Method",
-        "Seen, boosted",
-        "Seen, linear",
-        "Unseen, boosted",
-        "Unseen, linear",
-        "Ahead on",
-    )
+    results = Results("selection-sizes")
+    headings = [f"{label}, {model}" for label in ("Seen", "Unseen") for model in MODELS]
     for n in SIZES:
         ways = {"`select`": ours(n)} | {name: of_peer(peer, n) for name, peer in RANKERS.items()}
         changes = {
@@ -86,7 +72,8 @@ def at_fixed_sizes(tables: dict[str, list[Fold]]) -> None:
         for method, own in changes.items():
             means = [np.mean([own[name] for name in names], axis=0) for names in (SEEN, UNSEEN)]
             ahead = [name for name in own if own[name].mean() > changes["`select`"][name].mean()]
-            line(n, method, *(f"{change:+z.3f}" for change in np.ravel(means)), ", ".join(ahead))
+            cells = dict(zip(headings, np.ravel(means), strict=True))
+            results.add({"n": n, "Method": method, **cells, "Ahead on": ", ".join(ahead)})
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from sklearn.metrics import get_scorer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from selection_peers import cached
+from selection_peers import RECORDS
 from selection_tables import Fold
 
 MODELS = ("boosted", "linear")
@@ -47,4 +47,6 @@ def scores(fold: Fold, chosen: Iterable[str]) -> list[float]:
             for model in (_models(fold.has_classes) if columns else blind)
         ]
 
-    return cached(f"scores-{fold.name}-{hashlib.sha1(repr(columns).encode()).hexdigest()}", run)
+    return RECORDS.get(
+        f"scores-{fold.name}-{hashlib.sha1(repr(columns).encode()).hexdigest()}", run
+    )

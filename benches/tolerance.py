@@ -5,7 +5,6 @@ TABLE[:SCORE[:COLUMNS]], where COLUMNS keeps only that many of the first candida
 """
 
 import argparse
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,12 +12,14 @@ import polars as pl
 from matplotlib.figure import Figure
 
 import infosift
-from figures import save
+from harness import Results, timed
+from harness.results import save_figure
 
 K = 100
+HEADINGS = ("Tolerance", "Seconds", "Proven gap", "True loss", f"Of the exact {K}")
 
 
-def run(folder: Path, case: str, tolerances: list[float]) -> Iterator[tuple[float, ...]]:
+def runs_of(folder: Path, case: str, tolerances: list[float]) -> Iterator[tuple[float, ...]]:
     """The tolerance, CPU seconds, proven gap, true loss and sets shared with the exact list."""
     name, score, kept = (*case.split(":"), "", "")[:3]
     frame = pl.read_csv(folder / f"{name}.csv")
@@ -27,14 +28,20 @@ def run(folder: Path, case: str, tolerances: list[float]) -> Iterator[tuple[floa
     options |= {"columns": candidates[: int(kept) if kept else None], "bins": None}
     exact = None
     for tolerance in (0.0, *tolerances):
-        start = time.process_time()
-        found = infosift.discover(
-            frame, target, k=K, tolerance=tolerance, time_limit=None, threads=1, **options
+        run = timed(
+            infosift.discover,
+            frame,
+            target,
+            k=K,
+            tolerance=tolerance,
+            time_limit=None,
+            threads=1,
+            **options,
         )
-        seconds, exact = time.process_time() - start, exact or found
+        found, exact = run.result, exact or run.result
         listed, last = {d.columns for d in found}, found[-1].score
         missed = [d.score - last for d in exact if d.columns not in listed]
-        yield tolerance, seconds, found.upper_bound - last, max(missed, default=0), K - len(missed)
+        yield tolerance, run.cpu, found.upper_bound - last, max(missed, default=0), K - len(missed)
 
 
 def main() -> None:
@@ -45,17 +52,16 @@ def main() -> None:
     options = parser.parse_args()
     figure = Figure(figsize=(6, 3.6), layout="constrained")
     panel = figure.subplots()
-    print("| Table | Tolerance | Seconds | Proven gap | True loss | Of the exact 100 |")
-    print("|---|--:|--:|--:|--:|--:|")
+    results = Results("tolerance")
     for case in options.cases:
-        runs = list(run(options.folder, case, options.tolerances))
+        runs = list(runs_of(options.folder, case, options.tolerances))
         for row in runs:
-            print("| {} | {:g} | {:.2f} | {:.3f} | {:.4f} | {} |".format(case, *row), flush=True)
+            results.add({"Table": case, **dict(zip(HEADINGS, row, strict=True))})
         panel.semilogy(*list(zip(*runs, strict=True))[:2], "o-", label=case)
     panel.set(xlabel="tolerance (nats)", ylabel=f"CPU seconds for the top {K}")
     panel.grid(alpha=0.3)
     panel.legend()
-    save(figure, "tolerance")
+    save_figure(figure, "tolerance")
 
 
 if __name__ == "__main__":

@@ -7,23 +7,19 @@ fastest on each table. All times are CPU seconds on one thread, the least of a f
 import argparse
 import math
 import os
-import resource
 import statistics
 import subprocess
 import tempfile
-import time
-import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import infosift
-
-Result = TypeVar("Result")
+from harness import Results, race, timed
 
 # Rows, columns and the size of the sets.
 PEER_TABLES = [(2048, 4000, 2), (2048, 300, 3), (16384, 150, 3)]
@@ -40,20 +36,6 @@ def variants(rows: int, columns: int, size: int) -> NDArray[np.int8]:
         table[:, column] = (rng.random((2, rows), np.float32) < share).sum(axis=0, dtype=np.int8)
     table[:, -1] = (table[:, :size].sum(axis=1) + (rng.random(rows) < 0.3)) % 2
     return table
-
-
-def cpu_seconds() -> float:
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
-
-
-def fastest(job: Callable[[], Result], runs: int) -> tuple[float, Result]:
-    times = []
-    for _ in range(runs):
-        start = cpu_seconds()
-        result = job()
-        times.append(cpu_seconds() - start)
-    return min(times), result
 
 
 def discover(table: NDArray[np.int8], size: int, **options: Any) -> infosift.Discovery:
@@ -85,31 +67,40 @@ def fiuncho(program: Path, files: list[Path], size: int) -> list[float]:
 
 
 def peer(programs: list[Path], runs: int) -> None:
-    print("| Rows × columns, size | Fiuncho | infosift | Ratio |\n|---|--:|--:|--:|")
-    ratios = []
+    results, ratios = Results("wide-peer"), []
     for rows, columns, size in PEER_TABLES:
         table = variants(rows, columns, size)
         with tempfile.TemporaryDirectory() as folder:
             files = write_plink(table, Path(folder))
-            jobs = [partial(fiuncho, program, files, size) for program in programs]
-            (theirs, scores), best = min((fastest(job, 1), at) for at, job in enumerate(jobs))
-            ours, found = fastest(partial(discover, table, size, score="plugin"), 1)
-            for _ in range(runs - 1):
-                theirs = min(theirs, fastest(jobs[best], 1)[0])
-                ours = min(ours, fastest(partial(discover, table, size, score="plugin"), 1)[0])
-        np.testing.assert_allclose([each.score for each in found], scores, atol=1e-5)
-        ratios.append(theirs / ours)
-        print(f"| {rows:,} × {columns:,}, {size} | {theirs:.2f} | {ours:.3f} | {ratios[-1]:.1f}× |")
-    print(f"Geometric mean: {statistics.geometric_mean(ratios):.1f}×")
+            builds = {str(program): partial(fiuncho, program, files, size) for program in programs}
+            calls = {"ours": partial(discover, table, size, score="plugin")} | builds
+            ours, *others = race(calls, runs).values()
+        theirs = min(others, key=lambda run: run.cpu)
+        np.testing.assert_allclose([each.score for each in ours.result], theirs.result, atol=1e-5)
+        ratios.append(theirs.cpu / ours.cpu)
+        results.add(
+            {
+                "Rows × columns, size": f"{rows:,} × {columns:,}, {size}",
+                "Fiuncho": theirs.cpu,
+                "infosift": ours.cpu,
+                "Ratio": ratios[-1],
+            }
+        )
+    results.add(
+        {"Rows × columns, size": "Geometric mean", "Ratio": statistics.geometric_mean(ratios)}
+    )
 
 
 def growth(runs: int) -> None:
-    print("| Rows × columns | Rows × pairs | Single columns | Pairs |\n|---|--:|--:|--:|")
+    results = Results("wide-growth")
     for rows, columns in GROWTH_TABLES:
-        table = variants(rows, columns, 2)
-        times = [fastest(partial(discover, table, n, score="plugin"), runs)[0] for n in (1, 2)]
-        work = rows * math.comb(columns, 2)
-        print(f"| {rows:,} × {columns:,} | {work:.0e} | {times[0]:.2f} | {times[1]:.2f} |")
+        search = partial(discover, variants(rows, columns, 2), score="plugin")
+        times = race({"Single columns": partial(search, 1), "Pairs": partial(search, 2)}, runs)
+        row = {
+            "Rows × columns": f"{rows:,} × {columns:,}",
+            "Rows × pairs": f"{rows * math.comb(columns, 2):.0e}",
+        }
+        results.add(row | {name: run.cpu for name, run in times.items()})
 
 
 def kinds(runs: int) -> None:
@@ -124,28 +115,33 @@ def kinds(runs: int) -> None:
     for values, classes in [(2, 2), (3, 6), (6, 2), (12, 2)]:
         even = rng.integers(0, [values] * 800 + [classes], table.shape).astype(np.int8)
         cases[f"plugin, {values} values, {classes} classes"] = (even, {"score": "plugin"})
-    for name, (data, options) in cases.items():
-        seconds, _ = fastest(partial(discover, data, 2, bins=None, **options), runs)
-        print(f"| {name} | {seconds / math.comb(800, 2) * 1e9:,.0f} |")
+    calls = {
+        name: partial(discover, data, 2, bins=None, **options)
+        for name, (data, options) in cases.items()
+    }
+    results = Results("wide-kinds")
+    for name, run in race(calls, runs).items():
+        results.add({"Case": name, "ns a pair": run.cpu / math.comb(800, 2) * 1e9})
 
 
 def memory() -> None:
-    table = variants(2000, 20_000, 2)
-    seconds, found = fastest(partial(discover, table, 2, threads=None), 1)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024  # Linux counts in kB.
-    print(f"{found[0].columns} in {seconds:.1f} CPU seconds; the process peaked at {peak:.0f} MB")
+    run = timed(discover, variants(2000, 20_000, 2), 2, threads=None)
+    first = ", ".join(run.result[0].columns)
+    Results("wide-memory").add({"First set": first, "CPU s": run.cpu, "Peak MB": run.megabytes})
 
 
 def threads(runs: int) -> None:
     """Wall time, so this one needs a quiet machine."""
+    results = Results("wide-threads")
     for rows, columns, size in [(2000, 20_000, 2), (2048, 800, 3)]:
-        table, times = variants(rows, columns, size), {1: math.inf, 2: math.inf}
-        for count in [*times] * runs:
-            start = time.perf_counter()
-            discover(table, size, score="plugin", threads=count)
-            times[count] = min(times[count], time.perf_counter() - start)
-        print(
-            f"{rows:,} × {columns:,}, {size}: {times[1]:.2f} s, {times[1] / times[2]:.2f}× on two"
+        search = partial(discover, variants(rows, columns, size), size, score="plugin")
+        one, two = race({str(n): partial(search, threads=n) for n in (1, 2)}, runs, "wall").values()
+        results.add(
+            {
+                "Rows × columns, size": f"{rows:,} × {columns:,}, {size}",
+                "One thread": one.wall,
+                "Gain on two": one.wall / two.wall,
+            }
         )
 
 
@@ -157,7 +153,6 @@ def main() -> None:
     args = parser.parse_args()
     if args.part == "peer" and not args.fiuncho:
         parser.error("peer needs the path of a build of Fiuncho")
-    warnings.simplefilter("ignore", infosift.InfosiftWarning)
     parts: dict[str, Callable[[], None]] = {
         "peer": partial(peer, args.fiuncho, args.runs),
         "growth": partial(growth, args.runs),

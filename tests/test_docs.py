@@ -25,7 +25,7 @@ PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 BENCHMARKS = sorted(DOCS.glob("benchmarks/*.md"))
 BLOCK = re.compile(r"^```(?P<language>\w*)\n(?P<body>.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"(?:^|\.venv/bin/)infosift (.*)$", re.MULTILINE)
-MADE_BY_RUNNING = {"benches/out/", "dist/"}
+MADE_BY_RUNNING = {"benches/out/", "benches/results/", "dist/", "site/"}
 PROCESSOR = re.compile(r"\b(?:EPYC|Xeon|Ryzen|Graviton|Core i\d|Apple M\d)\b")
 
 
@@ -136,7 +136,7 @@ def test_the_source_files_that_pages_name_exist():
     folders = ["benches", "docs", "examples", "python", "rust", "scripts", "tests"]
     paths = [path for folder in folders for path in [ROOT / folder, *(ROOT / folder).rglob("*")]]
     listing = "".join(f"/{name_of(path)}{'/' * path.is_dir()}\n" for path in paths)
-    prose = "".join(prose_of(page) for page in PAGES if page.name != "reference.md")
+    prose = "".join(prose_of(page) for page in PAGES)
     named = set(re.findall(r"`([\w/-]+(?:\.rs|\.py|/))`", prose)) - MADE_BY_RUNNING
     assert sorted(name for name in named if f"/{name}\n" not in listing) == []
 
@@ -151,12 +151,14 @@ def test_every_page_and_picture_is_linked():
 
 
 @pytest.mark.parametrize("page", [p for p in BENCHMARKS if p.name != "README.md"], ids=name_of)
-def test_a_benchmark_page_names_one_processor_and_commands_that_exist(page):
-    assert len(set(PROCESSOR.findall(read(page)))) == 1
+def test_a_benchmark_page_names_its_processor_and_commands_that_exist(page):
+    # A table that is made from a result file names its own processor.
+    by_hand, made = re.subn(r"(?s)<!-- results: .*?<!-- end -->", "", read(page))
+    assert len(set(PROCESSOR.findall(by_hand))) in ((0, 1) if made else (1,))
     commands = re.findall(r"python (benches/\S+\.py)([^`#\n]*)", read(page))
-    assert commands
+    assert commands or re.search(r"of commit [0-9a-f]{7}", read(page))
     for script, arguments in commands:
-        source = read(ROOT / script)
+        source = read(ROOT / script) + read(ROOT / "benches/harness/installs.py")
         flags = re.findall(r"(?<!\S)--[\w-]+", arguments)
         assert [flag for flag in flags if f'"{flag}"' not in source] == [], script
 

@@ -1,4 +1,4 @@
-"""The docstrings' examples run, and docs/reference.md says what the docstrings say."""
+"""The docstrings' examples run, and every public function and class has one."""
 
 import doctest
 import inspect
@@ -7,14 +7,12 @@ import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
-import polars as pl
 import pytest
 
 ROOT = Path(__file__).parent.parent
-reference = SimpleNamespace(**runpy.run_path(str(ROOT / "scripts" / "reference.py")))
+reference = SimpleNamespace(**runpy.run_path(str(ROOT / "scripts/manual/public_names.py")))
 NEED_EXAMPLES = reference.exports() | reference.expression_methods()
-NAMESPACES = {"DataFrame.sift": type(pl.DataFrame().sift), "Expr.sift": type(pl.col("any").sift)}
-DOCUMENTED = NEED_EXAMPLES | NAMESPACES | reference.held_classes(NEED_EXAMPLES.values())
+DOCUMENTED = NEED_EXAMPLES | reference.namespaces() | reference.held_classes(NEED_EXAMPLES.values())
 DOCUMENTED |= {
     f"{name}.{member}": value
     for name, cls in NEED_EXAMPLES.items()
@@ -26,12 +24,6 @@ DOCUMENTED |= {
 def examples_of(name):
     text = inspect.getdoc(DOCUMENTED[name]) or ""
     return doctest.DocTestParser().get_doctest(text, {}, name, filename=None, lineno=0)
-
-
-def test_the_reference_is_current():
-    assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), (
-        "run python scripts/reference.py"
-    )
 
 
 def test_every_public_function_and_class_has_an_example():

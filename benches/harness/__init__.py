@@ -8,6 +8,7 @@
 | `links` | What each job reports, in one form |
 | `timing` | Time and memory, beside a peer |
 | `installs` | Calls in another install of infosift |
+| `records` | Runs kept on disk, so that a slow benchmark can be resumed |
 | `results` | Result files, and the manual's tables |
 
 Importing the harness silences `InfosiftWarning`; a result still has its `doubts`.

@@ -5,6 +5,7 @@ fills the space between `<!-- results: NAME -->` and `<!-- end -->` in the manua
 """
 
 import json
+import math
 import numbers
 import platform
 import re
@@ -100,7 +101,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, numbers.Integral | bool):
         return value if isinstance(value, bool) else int(value)
     if isinstance(value, numbers.Real):
-        return float(f"{value:.6g}")
+        return None if math.isnan(value) else float(f"{value:.6g}")
     return value if value is None else str(value)
 
 

@@ -34,20 +34,23 @@ def timed(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> T
     return Timing(result, _cpu_seconds() - cpu, time.perf_counter() - wall, peak_megabytes())
 
 
-def race(calls: Mapping[str, Callable[[], Any]], repeats: int = 3) -> dict[str, Timing]:
-    """Runs the calls in turn, `repeats` times over, and gives each one's run of least CPU time.
+def race(
+    calls: Mapping[str, Callable[[], Any]], repeats: int = 3, by: str = "cpu"
+) -> dict[str, Timing]:
+    """Runs the calls in turn, `repeats` times over, and gives each one's quickest run.
 
-    A call that returns a `Timing`, as from another install, has timed itself.
+    `by` is "cpu" or "wall". A call that returns a `Timing` has timed itself.
     """
     runs: dict[str, list[Timing]] = {name: [] for name in calls}
     for _ in range(repeats):
         for name, call in calls.items():
             run = timed(call)
             runs[name].append(run.result if isinstance(run.result, Timing) else run)
-    return {name: min(own, key=lambda run: run.cpu) for name, own in runs.items()}
+    return {name: min(own, key=lambda run: getattr(run, by)) for name, own in runs.items()}
 
 
 def alone(function: Callable[..., Any], /, *arguments: Any) -> Any:
     """Calls a function in a new process, so that the peak of memory is its own."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+    # A spawned process would start with this one's peak.
+    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
         return pool.submit(function, *arguments).result()

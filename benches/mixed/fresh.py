@@ -3,9 +3,10 @@
 from functools import partial
 
 import numpy as np
-from generators import Case, Draw, typed
 from numpy.random import Generator
-from stress import autoregressive, linked, shared
+
+from mixed.generators import Case, Draw, typed
+from mixed.stress import autoregressive, linked, shared
 
 
 def skewed_sum(rng: Generator, n: int) -> Draw:

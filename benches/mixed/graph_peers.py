@@ -10,9 +10,10 @@ import pandas as pd
 from causallearn.search.ConstraintBased.PC import pc
 from causallearn.search.PermutationBased import BOSS
 from causallearn.search.ScoreBased import GES
-from graphs import Arrows, Graph
 from pgmpy import causal_discovery
 from scipy.special import gammaln
+
+from mixed.graphs import Arrows, Graph
 
 LEVEL = 0.01
 

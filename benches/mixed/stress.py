@@ -7,8 +7,9 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from generators import Case, Draw, typed
 from numpy.random import Generator
+
+from mixed.generators import Case, Draw, typed
 
 UNITS = 40
 

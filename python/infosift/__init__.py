@@ -1,4 +1,4 @@
-"""Which columns of a table determine another, and whether a dependence survives conditioning."""
+"""Select features, find wrong cells and learn causal graphs in tables of mixed data."""
 
 from infosift import _polars as _polars
 from infosift import causal

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 
-def test_it_gives_causal_learns_pvalues(monkeypatch, request):
-    monkeypatch.syspath_prepend(request.config.rootpath / "benches" / "mixed")
+def test_it_gives_causal_learns_pvalues():
     from causallearn.utils.cit import CIT
-    from graphs import random_graph
-    from quick_kci import QuickKci
+
+    from mixed.graphs import random_graph
+    from mixed.quick_kci import QuickKci
 
     data = np.column_stack(list(random_graph(0, n=200).columns.values()))
     quick, original = QuickKci(data), CIT(data, "kci")

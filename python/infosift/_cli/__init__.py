@@ -41,8 +41,7 @@ class _Parser(argparse.ArgumentParser):
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="infosift",
-        description="Which columns of a table determine another, and whether a dependence "
-        "survives conditioning.",
+        description="Select features, find wrong cells and learn causal graphs in tables of mixed data.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"infosift {version('infosift')}")

@@ -1,4 +1,4 @@
-//! Which columns of a table determine another, and whether a dependence survives conditioning.
+//! Select features, find wrong cells and learn causal graphs in tables of mixed data.
 //!
 //! | Question | Call | Takes |
 //! |---|---|---|

@@ -1,14 +1,16 @@
-"""The paper's 18 cases: rejection rates at 0.05 of each test, drawn to out/tests.png."""
+"""The paper's 18 cases: rejection rates at 0.05 of each test."""
 
 import argparse
 import warnings
 
 import numpy as np
-from generators import PAPER_CASES, draw
 from matplotlib.figure import Figure
-from records import OUT, Records, print_header, print_row
 
 import infosift
+from harness import Results
+from harness.records import Records
+from harness.results import save_figure
+from mixed.generators import PAPER_CASES, draw
 
 PERMUTATIONS = 1000
 METHODS = {
@@ -34,22 +36,21 @@ def main() -> None:
     warnings.simplefilter("ignore")
 
     rates, records = [], Records("paper-tests", resume=given.resume)
-    print_header("case", *METHODS)
+    results = Results("paper-tests")
     for case in PAPER_CASES:
         outcomes = [
             [records.get(f"{case}/{run}/{name}", rejects, case, run, name) for name in METHODS]
             for run in range(given.runs)
         ]
         rates.append(np.mean(outcomes, axis=0))
-        print_row(case, *(f"{rate:.2g}" for rate in rates[-1]))
+        results.add({"Case": case, **dict(zip(METHODS, rates[-1], strict=True))})
 
     figure = Figure(figsize=(7, 6), layout="constrained")
     axes = figure.subplots()
     figure.colorbar(axes.imshow(rates, vmin=0, vmax=1, aspect="auto"), label="rejection rate")
     axes.set_xticks(range(len(METHODS)), METHODS, rotation=30, ha="right")
     axes.set_yticks(range(len(PAPER_CASES)), PAPER_CASES)
-    OUT.mkdir(exist_ok=True)
-    figure.savefig(OUT / "tests.png", dpi=80)
+    save_figure(figure, "paper-tests")
 
 
 if __name__ == "__main__":

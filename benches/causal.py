@@ -1,20 +1,20 @@
 """Skeleton F1 and CPU time of PC with each test, and the F1 of Markov blankets."""
 
 import argparse
-import time
 import warnings
 
 import numpy as np
 import pandas as pd
 from causallearn.search.ConstraintBased.PC import pc
 from causallearn.utils.cit import register_ci_test
-from graphs import Graph, f1, random_graph
 from pgmpy.causal_discovery import PC
-from quick_kci import QuickKci
-from records import Records, print_header, print_row
 
 import infosift
+from harness import Results, timed
+from harness.records import Records
 from infosift.causal import causal_learn_test
+from mixed.graphs import Graph, f1, random_graph
+from mixed.quick_kci import QuickKci
 
 LEVEL = 0.01
 # The test was designed on graphs with seeds from 100 to 2,999, so those may not judge it.
@@ -44,17 +44,18 @@ def skeleton(method: str, graph: Graph) -> set[frozenset[str]]:
     return {frozenset(frame.columns[pair]) for pair in np.argwhere(links)}
 
 
+def accuracy(method: str, graph: Graph) -> float:
+    """The F1. That of blankets is the mean over the graph's nodes."""
+    if not method.endswith("blanket"):
+        return f1(skeleton(method, graph), graph.skeleton())
+    options = {"method": "permutation" if method == "blanket" else "analytic", "threads": 1}
+    found = {n: infosift.markov_blanket(graph.columns, n, **options) for n in graph.columns}
+    return np.mean([f1(set(found[node].columns), graph.blanket(node)) for node in found])
+
+
 def run_once(method: str, seed: int) -> tuple[float, float]:
-    """The F1 and the CPU seconds. A blanket's F1 is the mean over the graph's nodes."""
-    graph = random_graph(seed)
-    started = time.process_time()
-    if method.endswith("blanket"):
-        options = {"method": "permutation" if method == "blanket" else "analytic", "threads": 1}
-        found = {n: infosift.markov_blanket(graph.columns, n, **options) for n in graph.columns}
-        score = np.mean([f1(set(found[node].columns), graph.blanket(node)) for node in found])
-    else:
-        score = f1(skeleton(method, graph), graph.skeleton())
-    return float(score), time.process_time() - started
+    run = timed(accuracy, method, random_graph(seed))
+    return float(run.result), run.cpu
 
 
 def with_error(values: np.ndarray) -> str:
@@ -71,15 +72,22 @@ def main() -> None:
     warnings.simplefilter("ignore")
 
     seeds = SEEDS[options.skip : options.graphs]
-    print_header("method", "F1", "less the first's", "graphs ahead, behind", "CPU s a graph")
-    first = None
+    results, first = Results("causal"), None
     for method in options.methods:
         records = Records(f"causal-{method}", resume=options.resume)
         scores, seconds = np.transpose([records.get(str(s), run_once, method, s) for s in seeds])
         first = scores if first is None else first
         gains = scores - first
-        counts = f"{(gains > 0).sum()}, {(gains < 0).sum()}"
-        print_row(method, with_error(scores), with_error(gains), counts, f"{seconds.mean():.3g}")
+        results.add(
+            {
+                "Method": method,
+                "F1": with_error(scores),
+                "Less the first's": with_error(gains),
+                "Graphs ahead": (gains > 0).sum(),
+                "Behind": (gains < 0).sum(),
+                "CPU s a graph": seconds.mean(),
+            }
+        )
 
 
 if __name__ == "__main__":

@@ -1,16 +1,15 @@
 """Rejection rates of both methods and of their peers, on the same draws of 500 rows."""
 
 import argparse
-import time
 import warnings
 
-import fresh
 import numpy as np
-import stress
-from generators import HARDER_CASES, PAPER_CASES, Case, Draw, draw
-from records import Records, print_header, print_row
 
 import infosift
+from harness import Results, timed
+from harness.records import Records
+from mixed import fresh, stress
+from mixed.generators import HARDER_CASES, PAPER_CASES, Case, Draw, draw
 
 OURS = {
     "analytic": {"method": "analytic"},
@@ -43,7 +42,8 @@ def our_pvalue(method: str, table: Draw, is_series: bool, run: int) -> float:
 
 def peer_pvalue(method: str, table: Draw, run: int) -> float:
     from causallearn.utils.cit import CIT
-    from quick_kci import QuickKci
+
+    from mixed.quick_kci import QuickKci
 
     if np.isnan(table.matrix()).any():  # The peers refuse missing values.
         return np.nan
@@ -55,12 +55,12 @@ def peer_pvalue(method: str, table: Draw, run: int) -> float:
 
 def run_once(method: str, cases: dict[str, Case], case: str, run: int) -> tuple[float, float]:
     """The p-value and the CPU seconds."""
-    table, started = draw(case, run, cases=cases), time.process_time()
+    table = draw(case, run, cases=cases)
     if method in OURS:
-        pvalue = our_pvalue(method, table, case.startswith("series"), run)
+        test = timed(our_pvalue, method, table, case.startswith("series"), run)
     else:
-        pvalue = peer_pvalue(method, table, run)
-    return pvalue, time.process_time() - started
+        test = timed(peer_pvalue, method, table, run)
+    return test.result, test.cpu
 
 
 def main() -> None:
@@ -83,11 +83,10 @@ def main() -> None:
         pvalues, seconds = np.moveaxis(found, 2, 0)
         for level in (0.05, 0.001) if method == "analytic" else (0.05,):
             rates = np.where(np.isnan(pvalues), np.nan, pvalues <= level).mean(axis=1)
-            cells = [f"{rate:.3f}" for rate in (*rates, np.nanmean(rates))]
-            columns[f"{method} at {level}"] = [*cells, f"{1000 * np.median(seconds):.1f}"]
-    print_header("case", *columns)
-    for row in zip([*cases, "mean", "median CPU ms"], *columns.values(), strict=True):
-        print_row(*row)
+            columns[f"{method} at {level}"] = [*rates, np.nanmean(rates), 1000 * np.median(seconds)]
+    results = Results(f"independence-{options.table}")
+    for at, case in enumerate([*cases, "Mean", "Median CPU ms"]):
+        results.add({"Case": case} | {heading: cells[at] for heading, cells in columns.items()})
 
 
 if __name__ == "__main__":

@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-OUT = Path(__file__).parent.parent / "out"
+from harness.results import OUT
 
 
 class Records:
@@ -22,12 +21,3 @@ class Records:
             with self._path.open("a") as file:
                 print(json.dumps([key, self._known[key]]), file=file)
         return self._known[key]
-
-
-def print_row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def print_header(*cells: object) -> None:
-    print_row(*cells)
-    print("|---" * len(cells) + "|")

@@ -3,15 +3,18 @@
 import argparse
 import logging
 import signal
-import time
 import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from graph_peers import PEERS
-from graphs import (
+
+import infosift
+from harness import Results, timed
+from harness.records import Records
+from mixed.graph_peers import PEERS
+from mixed.graphs import (
     Arrows,
     Graph,
     f1,
@@ -24,9 +27,6 @@ from graphs import (
     structural_distance,
     with_gaps,
 )
-from records import Records, print_header, print_row
-
-import infosift
 
 # The search was designed on seeds below 1,000, so those may not judge it.
 FIRST_SEED = 5000
@@ -64,22 +64,20 @@ def ours(method: str, graph: Graph) -> Arrows:
 
 def run_once(method: str, graph: Graph, cut_off: float) -> tuple[float, int, float] | None:
     """The F1, the distance and the CPU seconds, unless those pass the cut-off."""
-    started = time.process_time()
     signal.setitimer(signal.ITIMER_PROF, cut_off)
     try:
-        found = ours(method, graph) if method in OURS else PEERS[method](graph)
+        run = timed(partial(ours, method) if method in OURS else PEERS[method], graph)
     except CutOff:
         return None
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
-    seconds = time.process_time() - started
-    distance = structural_distance(found, graph.equivalence_class())
-    return f1(set(map(frozenset, found)), graph.skeleton()), distance, seconds
+    distance = structural_distance(run.result, graph.equivalence_class())
+    return f1(set(map(frozenset, run.result)), graph.skeleton()), distance, run.cpu
 
 
-def print_noise() -> None:
+def on_noise() -> None:
     """How many of 100 tables of 10 unrelated columns and 500 rows get an empty graph."""
-    print_header("columns", *OURS)
+    results = Results("graphs-noise")
     for kind, numbers in {"numbers": 10, "mixed": 5, "categories": 0}.items():
         empty = dict.fromkeys(OURS, 0)
         for rng in map(np.random.default_rng, range(FIRST_SEED, FIRST_SEED + 100)):
@@ -89,7 +87,7 @@ def print_noise() -> None:
             graph = Graph({f"v{at}": column for at, column in enumerate(columns)}, [], {})
             for method in OURS:
                 empty[method] += not ours(method, graph)
-        print_row(kind, *empty.values())
+        results.add({"Columns": kind, **empty})
 
 
 def interrupt(*_: object) -> None:
@@ -109,10 +107,10 @@ def main() -> None:
     logging.disable(logging.WARNING)
     signal.signal(signal.SIGPROF, interrupt)
     if options.noise:
-        print_noise()
+        on_noise()
         return
 
-    print_header("table", "method", "F1", "distance", "CPU s")
+    results = Results("graphs")
     for case, (draw, draws, methods) in cases(options.sachs).items():
         if case not in (options.cases or [case]):
             continue
@@ -120,14 +118,15 @@ def main() -> None:
         for method in (m for m in methods if m in (options.methods or methods)):
             resume = options.resume and method not in OURS
             records, runs = Records(f"graph-{case}-{method}", resume=resume), []
+            row = {"Table": case, "Method": method, "F1": None, "Distance": None}
             for seed, graph in graphs.items():
                 runs.append(records.get(seed, run_once, method, graph, options.cut_off))
                 if runs[-1] is None:
-                    print_row(case, method, "", "", f"over {options.cut_off:g}")
+                    results.add(row | {"CPU s": f"over {options.cut_off:g}"})
                     break
             else:
                 score, distance, seconds = np.mean(runs, axis=0)
-                print_row(case, method, f"{score:.3f}", f"{distance:.1f}", f"{seconds:.3g}")
+                results.add(row | {"F1": score, "Distance": distance, "CPU s": seconds})
 
 
 if __name__ == "__main__":

@@ -1,14 +1,16 @@
-"""The paper's nine scenarios: mean squared error against n, drawn to out/estimators.png."""
+"""The paper's nine scenarios: mean squared error against n."""
 
 import argparse
 import warnings
 
 import numpy as np
-from generators import scenario, true_information
 from matplotlib.figure import Figure
-from records import OUT, Records, print_header, print_row
 
 import infosift
+from harness import Results
+from harness.records import Records
+from harness.results import save_figure
+from mixed.generators import scenario, true_information
 
 SIZES = (500, 1000, 1500, 2000)
 METHODS = {
@@ -40,17 +42,16 @@ def main() -> None:
     warnings.simplefilter("ignore")
 
     figure = Figure(figsize=(9, 7), layout="constrained")
-    print_header(f"RMSE at n = {SIZES[-1]}", *METHODS)
+    results = Results("paper-estimators")
     for number, axes in enumerate(figure.subplots(3, 3, sharex=True).flat, start=1):
         errors = np.array([mean_squared_errors(records, number, n, given.runs) for n in SIZES])
-        print_row(number, *(f"{error:.3f}" for error in np.sqrt(errors[-1])))
+        results.add({"Scenario": number, **dict(zip(METHODS, np.sqrt(errors[-1]), strict=True))})
         axes.semilogy(SIZES, errors, marker=".", label=list(METHODS))
         axes.set_title(f"scenario {number}")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper")
     figure.supxlabel("rows")
     figure.supylabel("mean squared error")
-    OUT.mkdir(exist_ok=True)
-    figure.savefig(OUT / "estimators.png", dpi=80)
+    save_figure(figure, "paper-estimators")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""The generators and the peers of the benchmarks of tests and graphs."""
