@@ -40,13 +40,11 @@ plugins:
         python:
           paths: [python]
           options:
-            extensions: [scripts/manual/real_defaults.py]
+            extensions: [scripts/manual/as_imported.py]
             docstring_options: { warn_missing_types: false, warn_unknown_params: false }
             docstring_section_style: list
-            filters: ["!^_"]
             inherited_members: true
-            members_order: source
-            merge_init_into_class: true
+            show_if_no_docstring: true
             separate_signature: true
             line_length: 80
             show_bases: false

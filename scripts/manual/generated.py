@@ -4,7 +4,9 @@ A page asks for one with a line such as `<!-- generated: commands -->`.
 """
 
 import argparse
+import dataclasses
 import inspect
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -13,7 +15,7 @@ from typing import Any
 import polars as pl
 
 from infosift._cli import build_parser
-from public_names import exports, held_classes, namespaces
+from public_names import exports, held_classes, members, namespaces
 
 DOUBTS = Path(__file__).parents[2] / "rust/infosift/src/base/doubt.rs"
 
@@ -29,7 +31,14 @@ def entry(name: str, thing: Any) -> str:
     """What has mkdocstrings describe a function or a class under this name."""
     path = name if name.startswith("infosift.") else f"{thing.__module__}.{thing.__name__}"
     label = name.rpartition(".")[2] if name.startswith("infosift.") else name
-    return f"::: {path}\n    options: {{heading: {name}, toc_label: {label}}}"
+    options: dict[str, Any] = {"heading": name, "toc_label": label}
+    if inspect.isclass(thing):
+        is_result = dataclasses.is_dataclass(thing)
+        listed = members(thing).items()
+        options["members"] = [k for k, v in listed if not (is_result and isinstance(v, property))]
+        # Users do not build results, so their constructors are not shown.
+        options["merge_init_into_class"] = not is_result
+    return f"::: {path}\n    options: {json.dumps(options)}"
 
 
 def exported(is_wanted: Callable[[Any], bool], *, top_level: bool = True) -> dict[str, Any]:

@@ -23,6 +23,8 @@ OUTSIDE = {
     "LICENSE-APACHE": "LICENSE-APACHE.txt",
 }
 SOURCES = {place: source for source, place in OUTSIDE.items()}
+# The style sheet keeps cells of more characters from being squeezed.
+LONG_CELL = 50
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
@@ -34,6 +36,9 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
 def on_page_markdown(markdown: str, page: Page, **_: Any) -> str:
     place = page.file.src_uri
     source = SOURCES.get(place, f"docs/{place}")
+    if place.startswith("benchmarks/") or place == "changelog.md":
+        # A search should lead first to the page that explains a word.
+        page.meta["search"] = {"boost": 0.3}
 
     def relinked(link: re.Match[str]) -> str:
         """Links are written to work in the repository."""
@@ -49,5 +54,9 @@ def on_page_markdown(markdown: str, page: Page, **_: Any) -> str:
 
 
 def on_page_content(html: str, **_: Any) -> str:
-    """GitHub needs a bar in a table's code to be escaped, and Python-Markdown shows the escape."""
-    return re.sub(r"(?s)<td.*?</td>", lambda cell: cell[0].replace("\\|", "|"), html)
+    def mended(cell: re.Match[str]) -> str:
+        is_long = len(re.sub("<.*?>", "", cell[1])) > LONG_CELL
+        # GitHub needs a bar in a table's code to be escaped, and Python-Markdown shows the escape.
+        return "<td" + ' class="long"' * is_long + cell[1].replace("\\|", "|")
+
+    return re.sub(r"(?s)<td(.*?</td>)", mended, html)

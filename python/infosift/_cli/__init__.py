@@ -41,7 +41,7 @@ class _Parser(argparse.ArgumentParser):
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="infosift",
-        description="Select features, find wrong cells and learn causal graphs in tables of mixed data.",
+        description="Select features, find wrong cells and learn causal graphs in a table.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"infosift {version('infosift')}")
