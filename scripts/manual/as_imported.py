@@ -2,6 +2,7 @@
 
 import inspect
 import pkgutil
+import re
 from typing import Any
 
 import griffe
@@ -30,14 +31,23 @@ class AsImported(griffe.Extension):
 
     def on_class(self, *, cls: griffe.Class, **_: Any) -> None:
         """Lists the fields and properties in the docstring, rather than each under a heading."""
-        fields = [
+        if not cls.docstring or "dataclass" not in cls.labels:
+            return
+        sections = cls.docstring.parsed
+        lists = [s for s in sections if isinstance(s, griffe.DocstringSectionAttributes)]
+        if not lists:
+            lists.append(griffe.DocstringSectionAttributes([]))
+            sections.insert(1, lists[0])
+        described = {field.name for field in lists[0].value}
+        lists[0].value += [
             griffe.DocstringAttribute(
                 name,
                 annotation=member.annotation,
                 description=member.docstring.value if member.docstring else "",
             )
             for name, member in (cls.members | cls.inherited_members).items()
-            if member.is_attribute and not name.startswith("_")
+            if member.is_attribute and not name.startswith("_") and name not in described
         ]
-        if fields and cls.docstring and "dataclass" in cls.labels:
-            cls.docstring.parsed.insert(1, griffe.DocstringSectionAttributes(fields))
+        for base in cls.bases:
+            if item := re.fullmatch(r"Ranking\[(\w+)\]", str(base)):
+                sections.insert(1, griffe.DocstringSectionText(f"It is a sequence of `{item[1]}`."))

@@ -27,7 +27,7 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 
-def entry(name: str, thing: Any) -> str:
+def entry(name: str, thing: Any, **overrides: Any) -> str:
     """What has mkdocstrings describe a function or a class under this name."""
     path = name if name.startswith("infosift.") else f"{thing.__module__}.{thing.__name__}"
     label = name.rpartition(".")[2] if name.startswith("infosift.") else name
@@ -38,7 +38,7 @@ def entry(name: str, thing: Any) -> str:
         options["members"] = [k for k, v in listed if not (is_result and isinstance(v, property))]
         # Users do not build results, so their constructors are not shown.
         options["merge_init_into_class"] = not is_result
-    return f"::: {path}\n    options: {json.dumps(options)}"
+    return f"::: {path}\n    options: {json.dumps(options | overrides)}"
 
 
 def exported(is_wanted: Callable[[Any], bool], *, top_level: bool = True) -> dict[str, Any]:
@@ -61,8 +61,8 @@ def classes() -> Iterator[str]:
 def adapters() -> Iterator[str]:
     yield from (entry(*item) for item in exported(callable, top_level=False).items())
     frame, expression = namespaces().items()
-    yield entry(*expression)
-    yield entry(*frame)
+    yield entry(*expression, merge_init_into_class=False)
+    yield entry(*frame, merge_init_into_class=False, members=False)
     names = (f"`{name}`" for name in dir(pl.DataFrame().sift) if not name.startswith("_"))
     yield f"Its methods are {', '.join(names)}."
 
@@ -80,10 +80,11 @@ def options() -> Iterator[str]:
     links = {name: f"[`{name.removeprefix('infosift.')}`][{name}]" for name in taken}
     counts = {o: sum(o in own for own in taken.values()) for own in taken.values() for o in own}
     shared = sorted((o for o in counts if counts[o] > 1), key=lambda o: (-counts[o], o))
+    sharing = {name: own for name, own in taken.items() if set(own) & set(shared)}
     yield '<div class="matrix" markdown>'
     yield table(
-        ["Option", *links.values()],
-        ([f"`{o}`", *("✓" * (o in own) for own in taken.values())] for o in shared),
+        ["Option", *map(links.get, sharing)],
+        ([f"`{o}`", *("✓" * (o in own) for own in sharing.values())] for o in shared),
     )
     yield "</div>"
     yield "## Options of one function"

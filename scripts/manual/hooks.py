@@ -59,4 +59,6 @@ def on_page_content(html: str, **_: Any) -> str:
         # GitHub needs a bar in a table's code to be escaped, and Python-Markdown shows the escape.
         return "<td" + ' class="long"' * is_long + cell[1].replace("\\|", "|")
 
+    # mkdocstrings puts a dash before each description, even an empty one.
+    html = re.sub(r'–\s*<div class="doc-md-description">\s*</div>', "", html)
     return re.sub(r"(?s)<td(.*?</td>)", mended, html)
