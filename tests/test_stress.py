@@ -43,7 +43,8 @@ def test_a_beam_that_stops_at_its_time_limit_warns():
 
 def test_a_hurried_choice_of_alpha_warns_although_the_search_is_exact(table, monkeypatch):
     search = native.discover
-    monkeypatch.setattr(native, "discover", lambda *call: search(*call) | {"alpha_timed_out": True})
+    doubt = {"kind": "time_limit", "seconds": 60, "stage": "choosing alpha", "proven_size": None}
+    monkeypatch.setattr(native, "discover", lambda *call: search(*call) | {"doubts": [doubt]})
     with pytest.warns(InfosiftWarning, match="choice of alpha"):
         assert infosift.discover(table, "y").exact
 
@@ -159,7 +160,7 @@ def growth_of_peak_memory(setup, job):
 
 def test_weighted_classes_of_many_sizes_need_little_memory():
     setup = "rows = np.arange(40_000); table = {'x': rows % 3, 'y': rows // 2, 'w': rows + 5000}"
-    job = "infosift.discover(table, 'y', categorical='y', weights='w', threads=1)"
+    job = "infosift.discover(table, 'y', categorical='y', counts='w', threads=1)"
     assert growth_of_peak_memory(setup, job) < 3
 
 

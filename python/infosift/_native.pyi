@@ -11,11 +11,7 @@ from infosift._core.requests import (
     Array,
     Arrays,
     CellFinding,
-    CodeArray,
-    Found,
-    Kind,
     ProfileRequest,
-    Query,
     RawTable,
     Share,
     UsedRule,
@@ -33,6 +29,7 @@ __all__ = [
     "discover",
     "encode",
     "entropy",
+    "explain",
     "find_errors",
     "learn_graph",
     "minimal_cover",
@@ -109,12 +106,16 @@ def minimal_cover(
     rules: list[tuple[list[int], int, float]],
 ) -> tuple[list[list[int]], list[int]]: ...
 def profile(runner: Runner, request: ProfileRequest, share: tuple[int, int]) -> Share: ...
-def encode(table: RawTable, is_target: bool) -> tuple[Kind, CodeArray, int, list[float] | None]: ...
+def encode(table: RawTable, is_target: bool) -> Answer: ...
 def discover(
     runner: Runner,
     table: RawTable,
-    query: Query,
+    target: tuple[str, ...],
+    options: dict[str, Any],
     connect: Callable[[bytes], Tasks[bytes]] | None = None,
-) -> Found: ...
+) -> Answer: ...
+def explain(
+    runner: Runner, table: RawTable, target: tuple[str, ...], options: dict[str, Any]
+) -> Answer: ...
 def search_job(runner: Runner, shared: bytes, job: bytes) -> bytes: ...
 def select(runner: Runner, table: RawTable, target: str, options: dict[str, Any]) -> Answer: ...

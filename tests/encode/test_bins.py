@@ -55,7 +55,7 @@ def test_bins_are_those_of_a_sort(draw, rows, bins, weighted, seed):
     coarse = max(round(len(repeated) ** (1 / 6)), 2)
     *_, edges = edges_by_sorting(repeated, [coarse, coarse**2] if bins == "auto" else [bins])
     codes = encode(RawColumn("x", values, kind="numeric", bins=bins), weights)
-    assert codes.edges == edges.tolist()
+    assert codes.edges == tuple(edges.tolist())
     assert codes.array.tolist() == np.searchsorted(edges, values).tolist()
     assert (codes.levels > 1) == (len(set(values)) > 1)
 

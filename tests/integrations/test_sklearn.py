@@ -1,6 +1,5 @@
 import sys
 import tracemalloc
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -126,21 +125,18 @@ def test_a_sparse_matrix_is_not_made_dense():
     assert peak < 8 * 20_000 * 100 / 2
 
 
-def test_whole_weights_count_rows_and_others_are_relative(mixed):
+def test_weights_are_relative(mixed):
     frame, y = mixed
-    counts = np.random.default_rng(0).integers(0, 4, len(y))
-    weighted = DependencySelector().fit(frame, y, sample_weight=counts).discovery_
-    rows = np.repeat(np.arange(len(y)), counts)
-    with warnings.catch_warnings(action="ignore"):
-        assert weighted == DependencySelector().fit(frame.iloc[rows], y[rows]).discovery_
+    weights = np.random.default_rng(0).uniform(0, 4, len(y))
+    small, large = (DependencySelector().fit(frame, y, sample_weight=weights * n) for n in (1, 900))
+    assert small.discovery_ == large.discovery_
     evenly = DependencySelector().fit(frame, y, sample_weight=np.full(len(y), 1 / len(y)))
     assert evenly.discovery_ == DependencySelector().fit(frame, y).discovery_
 
     X = np.random.default_rng(0).integers(0, 2, (400, 2))
     is_early = np.arange(400) < 100
     y, weights = np.where(is_early, X[:, 0], X[:, 1]), np.where(is_early, 0.9, 0.01)
-    with pytest.warns(InfosiftWarning, match="rounded to counts that add up to 107"):
-        assert DependencySelector(max_size=1).fit(X, y, sample_weight=weights).support_[0]
+    assert DependencySelector(max_size=1).fit(X, y, sample_weight=weights).support_[0]
     with pytest.raises(ValueError, match="finite numbers from 0"):
         DependencySelector().fit(X, y, sample_weight=-weights)
 

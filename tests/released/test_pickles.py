@@ -60,7 +60,7 @@ def test_every_object_has_the_fields_of_today(path):
         if hasattr(one, "get_params"):
             assert one.get_params().keys() <= vars(one).keys()
         else:
-            assert vars(one).keys() - {"_origin"} == {f.name for f in dataclasses.fields(one)}
+            assert vars(one).keys() == {f.name for f in dataclasses.fields(one)}
 
 
 @each([path for path in sorted(HERE.glob("*/*.txt")) if not path.stem.startswith("errors")])

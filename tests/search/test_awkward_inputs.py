@@ -68,16 +68,16 @@ def test_many_levels_on_both_sides_need_no_full_table():
 
 def test_counts_beyond_32_bits_do_not_overflow():
     table = {"a": [0, 1, 1], "y": [0, 1, 0], "n": [5 * 10**9, 5 * 10**9, 1]}
-    best = infosift.discover(table, "y", weights="n", alpha=1)[0]
+    best = infosift.discover(table, "y", counts="n", alpha=1)[0]
     assert best.score == pytest.approx(math.log(2), 1e-5)
-    found = infosift.explain(table, "a", "y", weights="n")
+    found = infosift.explain(table, "a", "y", counts="n")
     assert (found.rows, found.violations) == (10**10 + 1, 1)
 
 
 def test_kinds_are_reported_and_can_be_overridden(table):
     table |= {"store": np.arange(ROWS) % 50, "word": ["u", "v", "w"] * (ROWS // 3)}
     kinds = infosift.discover(table, "y").kinds
-    assert (kinds["a"], kinds["word"], kinds["store"]) == ("categorical", "categorical", "numeric")
+    assert (kinds["a"], kinds["word"], kinds["store"]) == ("ordinal", "categorical", "numeric")
     assert infosift.discover(table, "y", categorical="store").kinds["store"] == "categorical"
     assert infosift.explain(table, "store", "y", categorical="store").cells.height == 50
 

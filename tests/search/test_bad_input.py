@@ -42,7 +42,7 @@ TABLE = {"colour": ["r", "g"] * 15, "size": [1, 2, 3] * 10, "y": [0, 1] * 15}
         ({"bins": 1}, "bins must be"),
         ({"bins": {"size": [2, 1]}}, "'size' must be a count, or rising edges"),
         ({"bins": {"colour": 3}}, "'colour' holds String"),
-        ({"weights": "colour"}, "'colour' must count rows"),
+        ({"counts": "colour"}, "'colour' must hold finite numbers"),
         ({"nulls": "keep"}, "nulls must be"),
         ({"client": "cluster"}, "client must be"),
     ],

@@ -57,7 +57,7 @@ def test_the_ladder_reaches_a_faint_signal_in_ten_million_rows():
     ones = rng.binomial(sizes, np.where((cells[:, 0] > 0) & (cells[:, 1] == 0), 0.505, 0.5))
     table = {f"x{i}": np.tile(column, 2) for i, column in enumerate(cells.T)}
     table |= {"y": np.repeat([1, 0], len(cells)), "n": np.concatenate([ones, sizes - ones])}
-    found = infosift.discover(table, "y", weights="n")
+    found = infosift.discover(table, "y", counts="n")
     assert found[0].columns == ("x0", "x1")
     assert found.alpha > 512
 

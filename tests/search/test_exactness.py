@@ -95,11 +95,11 @@ def test_threads_row_order_and_labels_change_nothing(data, scoring, random):
 
 @settings(max_examples=30)
 @given(tables(), scorings, st.integers(0, 100))
-def test_weights_stand_for_repeated_rows(data, scoring, seed):
+def test_counts_stand_for_repeated_rows(data, scoring, seed):
     weights = np.random.default_rng(seed).integers(1, 5, len(data["y"]))
     repeated = {name: np.repeat(values, weights) for name, values in data.items()}
-    weighted = infosift.discover({**data, "n": weights}, "y", weights="n", **scoring)
-    assert weighted == infosift.discover(repeated, "y", **scoring)
+    weighted = infosift.discover({**data, "n": weights}, "y", counts="n", **scoring)
+    assert weighted == infosift.discover(repeated, "y", series=False, **scoring)
 
 
 def test_every_published_list(reference_data):

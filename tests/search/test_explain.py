@@ -29,7 +29,7 @@ def test_cells_and_exceptions_match_counting_by_hand(rows):
     for _, (a, b, y, weight) in used:
         counts[a, b][y] += weight
     table = pl.DataFrame(rows, schema=["a", "b", "y", "w"], orient="row")
-    found = infosift.explain(table, ["a", "b"], "y", weights="w", categorical="b")
+    found = infosift.explain(table, ["a", "b"], "y", counts="w", categorical="b")
 
     rule = {(a, b): y for a, b, y, _, _ in found.cells.rows()}
     assert found.cells.height == len(counts)

@@ -63,16 +63,17 @@ def test_copies_of_a_row_count_once():
     frame = noise(0).with_columns(y=pl.col("y") // 2 + pl.col("x1") // 2)
     once = infosift.evaluate(frame, ["x1", "x2"], "y")
     weighted = frame.with_row_index("unit").with_columns(n=pl.col("unit") % 4 + 1)
-    for data, options in [(repeated(frame, 5), {}), (weighted, {"weights": "n"})]:
+    for data, options in [(repeated(frame, 5), {}), (weighted, {"counts": "n"})]:
         found = infosift.evaluate(data, ["x1", "x2"], "y", groups="unit", **options)
         assert (found.evidence, found.explained) == pytest.approx((once.evidence, once.explained))
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_repeated_noise_is_chance_once_its_units_are_named(seed):
+def test_repeated_noise_is_chance(seed):
     copies = repeated(noise(seed), 5)
-    with pytest.warns(InfosiftWarning, match="about 8.% of the rows repeat.*groups="):
-        assert infosift.discover(copies, "y", exclude="unit")[0].evidence > 50
+    assert infosift.discover(copies, "y", exclude="unit", series=False)[0].evidence > 50
+    with pytest.warns(InfosiftWarning, match="8.% of the rows repeat.*series=False"):
+        assert infosift.discover(copies, "y", exclude="unit")[0].evidence < 3
     found = infosift.discover(copies, "y", groups="unit")
     assert max(dependency.evidence for dependency in found) < 3
     assert "unit" not in found.kinds
@@ -82,7 +83,7 @@ def test_rows_repeat_by_their_values_and_not_by_their_bins():
     rng = np.random.default_rng(0)
     frame = pl.DataFrame(rng.normal(size=(400, 3)), ["a", "b", "y"])
     infosift.discover(frame, "y")
-    with pytest.warns(InfosiftWarning, match="about 50% of the rows repeat"):
+    with pytest.warns(InfosiftWarning, match="50% of the rows repeat"):
         infosift.discover(pl.concat([frame, frame]), "y")
 
 
@@ -97,12 +98,11 @@ def test_repeats_that_chance_explains_are_silent(rows, columns):
         ({"groups": "y"}, "both the target and the groups"),
         ({"groups": "x0", "given": "x0"}, "'x0' is the groups"),
         ({"groups": [1, 2]}, "groups must be the name of a column"),
-        ({"groups": "gaps"}, "'gaps' has missing values"),
         ({"groups": "one"}, "'one' names one unit"),
     ],
 )
 def test_unusable_groups_are_refused(options, message):
-    frame = noise(0).with_columns(one=1, gaps=pl.when(pl.col("x0") > 0).then("x1"))
+    frame = noise(0).with_columns(one=1)
     with pytest.raises(InputError, match=message):
         infosift.discover(frame, "y", **options)
 

@@ -8,9 +8,9 @@ import polars as pl
 import pytest
 
 import infosift
-from infosift import InfosiftWarning, InputError
+from infosift import InfosiftWarning
 from infosift._core import native
-from infosift._core.requests import Query, RawColumn, RawTable
+from infosift._core.requests import RawColumn, RawTable
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -67,8 +67,8 @@ def test_an_alpha_that_is_passed_overrides_that_of_a_result(table):
     by_name = infosift.evaluate(table, best.columns, "y", bins=best.edges)
     assert infosift.evaluate(table, best, "y", alpha=1.0).score == by_name.score != best.score
     with pytest.warns(InfosiftWarning, match="does not record its alpha"):
-        assert infosift.evaluate(table, replace(best), "y").score == by_name.score
-    assert list(asdict(best)) == ["columns", "score", "explained", "evidence", "edges"]
+        assert infosift.evaluate(table, replace(best, origin=None), "y").score == by_name.score
+    assert list(asdict(best))[:5] == ["columns", "score", "explained", "evidence", "edges"]
 
 
 @pytest.mark.parametrize("options", [{}, {"score": "rfi", "k": 30}, {"method": "greedy"}])
@@ -80,11 +80,11 @@ def test_the_order_of_the_rows_changes_nothing(table, options):
             assert infosift.discover(shuffled, target, **options) == found
 
 
-@pytest.mark.parametrize("option", ["score", "prior", "bound"])
+@pytest.mark.parametrize("option", ["scoring", "method", "bound"])
 def test_the_bindings_refuse_an_unknown_word(option):
     columns = [RawColumn(name, np.arange(8) % 2) for name in "xy"]
-    with pytest.raises(InputError, match=f"there is no {option}"):
-        native.discover(native.Runner(1), RawTable(columns), Query(["y"], **{option: "other"}))
+    with pytest.raises(Exception, match="unknown variant `other`"):
+        native.discover(native.Runner(1), RawTable(columns), ("y",), {option: "other"})
 
 
 @pytest.mark.parametrize("name", ["</script><script>alert(1)</script>", "<!--<script>"])

@@ -18,9 +18,12 @@ def frame():
             "amount": np.where(rng.random(rows) < 0.05, np.nan, amount),
             "^day$": pl.Series(rng.integers(0, 900, rows), dtype=pl.Int32).cast(pl.Date),
             "count": rng.integers(0, 4, rows),
+            "stars": rng.integers(1, 11, rows),
             "level": pl.Series(rng.choice(["z", "a"], rows), dtype=pl.Enum(["z", "a"])),
             "blank": pl.Series([None] * rows, dtype=pl.Float64),
             "text": rng.choice(["a", "b", "c"], rows),
+            "row": np.arange(rows),
+            "name": [f"n{row}" for row in range(rows)],
             "y": (amount > 0.7) ^ (rng.random(rows) < 0.1),
         }
     )
@@ -36,7 +39,9 @@ def frame():
         {"nulls": "drop", "exclude": "blank"},
         {"bins": 5, "alpha": 1},
         {"bins": {"amount": [0.5, 1.0]}},
+        {"counts": "count"},
         {"weights": "count"},
+        {"columns": ["row", "amount"]},
         {"target": "amount"},
     ],
 )

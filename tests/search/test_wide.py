@@ -34,7 +34,7 @@ def test_planes_list_what_weighted_counting_lists(score, rows, columns, size):
     weighted = np.column_stack([half, np.full(len(half), 2, np.int8)])
     options = {"score": score, "max_size": size, "k": 30} | ({"alpha": 4} if score == "smi" else {})
     found = infosift.discover(np.vstack([half, half]), "x0", **options)
-    expected = infosift.discover(weighted, "x0", weights=f"x{columns + 1}", **options)
+    expected = infosift.discover(weighted, "x0", counts=f"x{columns + 1}", **options)
     assert [(d.columns, d.score) for d in found] == [(d.columns, d.score) for d in expected]
 
 

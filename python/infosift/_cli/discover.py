@@ -1,5 +1,6 @@
 """Find the sets of columns that best determine a target."""
 
+import warnings
 from argparse import ArgumentParser
 from typing import Any
 
@@ -9,15 +10,26 @@ from infosift._cli import flags, search_flags
 from infosift._cli.explain import CELLS_IN_REPORT, ROWS_IN_REPORT
 from infosift._cli.output import Output
 from infosift._core.cluster import connected
+from infosift._exceptions import InfosiftWarning
 from infosift._present.page import page
 from infosift._read import Data, open_table
 from infosift._results.dependency import FIELDS, may_be_chance
 from infosift._results.discovery import Discovery, summarise
 from infosift._results.explanation import sections
+from infosift._results.result import text_of, with_doubts
 from infosift._search import discover, explain
 from infosift._search.choices import METHODS, PRIORS, SCORES
 
-_EXPLAIN_OPTIONS = ("bins", "categorical", "numeric", "nulls", "weights", "threads")
+_EXPLAIN_OPTIONS = (
+    "bins",
+    "categorical",
+    "numeric",
+    "nulls",
+    "weights",
+    "counts",
+    "groups",
+    "threads",
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,7 +47,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     flags.add_names(parser, "--columns", help="search only these columns")
     flags.add_names(parser, "--exclude", help="leave these columns out")
     flags.add_names(parser, "--given", help="every set contains these columns")
-    add("--groups", metavar="NAME", help="a column that names each row's unit")
     add("--max-size", type=int, metavar="N", help="most columns in a set")
     add("--minimal", action="store_true", help="only sets that outscore each of their subsets")
     add("--method", choices=METHODS, help="default: exact")
@@ -43,7 +54,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--tolerance", type=float, help="by how much an unlisted set may beat the last (default: 0)"
     )
-    flags.add_time_limit(parser)
     flags.add_base(parser)
     flags.add_scheduler(parser)
     search_flags.add_common(parser)
@@ -57,13 +67,18 @@ def run(data: Data, report: Destination | None = None, **options: Any) -> Output
     if report is not None:
         report.write(_report(table, found, options))
     rows = ((", ".join(d.columns), d.score, d.explained, d.evidence) for d in found)
-    return Output(summarise(found, len(found)).text, FIELDS, rows, found.to_json)
+    return Output(
+        lambda: text_of(found, [summarise(found, len(found))]), FIELDS, rows, found.to_json
+    )
 
 
 def _report(data: Data, found: Discovery, options: dict[str, Any]) -> str:
     parts = [("The best sets", summarise(found, len(found)))]
     if found and not may_be_chance(found[0]):
         shared = {name: options[name] for name in _EXPLAIN_OPTIONS if name in options}
-        explanation = explain(data, found[0], found.target, **shared)
+        # The search has raised the doubts already.
+        with warnings.catch_warnings(action="ignore", category=InfosiftWarning):
+            explanation = explain(data, found[0], found.target, **shared)
         parts += sections(explanation, CELLS_IN_REPORT, ROWS_IN_REPORT)
+    parts += [("", summary) for summary in with_doubts(found, [])]
     return page(f"infosift: {listed(found.target)}", parts)

@@ -10,6 +10,7 @@ from infosift._cli.output import Output
 from infosift._present.page import page
 from infosift._read import Data
 from infosift._results.explanation import rows_of, sections
+from infosift._results.result import text_of, with_doubts
 from infosift._search import explain
 
 CELLS_IN_REPORT = 50
@@ -32,12 +33,13 @@ def run(
     explanation = explain(data, **options)
     if report is not None:
         parts = sections(explanation, CELLS_IN_REPORT, ROWS_IN_REPORT)
+        parts += [("", summary) for summary in with_doubts(explanation, [])]
         report.write(page(f"infosift: {listed(explanation.target)}", parts))
     frame = explanation.exceptions if exceptions else explanation.cells
 
     def text() -> str:
         if exceptions and explanation.violations:
-            return sections(explanation, 0, frame.height)[-1][1].text()
+            return text_of(explanation, [sections(explanation, 0, frame.height)[-1][1]])
         return repr(explanation)
 
     return Output(text, frame.columns, rows_of(frame), explanation.to_json)

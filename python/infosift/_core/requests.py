@@ -1,8 +1,8 @@
 """What crosses into the core. Its bindings read these fields by name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,51 +51,6 @@ class RawTable:
     weights: RawColumn | None = None
     groups: RawColumn | None = None
     series: bool | None = None
-
-
-@dataclass(frozen=True)
-class Query:
-    """The options of one search, as in the crate's `DiscoverOptions`."""
-
-    target: Sequence[str] = ()
-    score: str = "smi"
-    # None lets the core choose.
-    alpha: float | None = None
-    prior: str = "marginal"
-    level: float = 0.95
-    k: int = 10
-    given: Sequence[str] = ()
-    max_size: int | None = None
-    minimal: bool = False
-    # A width asks for a beam.
-    width: int | None = None
-    tolerance: float = 0.0
-    seconds: float | None = None
-    picked_from: int | None = None
-    # "paper" and "purity" are there for the benchmarks.
-    bound: str = "ceiling"
-
-
-class Found(TypedDict):
-    """The core's answer to a `Query`, as in the crate's `Discovery`."""
-
-    # Names, the keys of their `edges`, score, explained share and evidence.
-    sets: list[tuple[list[str], list[tuple[str, int]], float, float, float]]
-    # By a column's name and number of bins.
-    edges: Mapping[tuple[str, int], list[float]]
-    # Name, kind, levels, resolutions, whether it is like an ID, and why it was left out.
-    columns: list[tuple[str, Kind, int, list[int], bool, Literal["constant", "id"] | None]]
-    alpha: float | None
-    exact: bool
-    proven_size: int
-    upper_bound: float
-    timed_out: bool
-    alpha_timed_out: bool
-    rows: int
-    repeated_share: float | None
-    twins: list[str] | None
-    scored: int
-    pruned: int
 
 
 @dataclass(frozen=True)

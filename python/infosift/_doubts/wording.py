@@ -43,6 +43,11 @@ def worded(doubt: Mapping[str, Any]) -> str:
             )
 
         # Of any job.
+        case {"kind": "time_limit", "seconds": seconds, "stage": "choosing alpha"}:
+            return (
+                f"the choice of alpha stopped at its share of the time limit of {seconds:g} s, so "
+                "another run may choose another; raise time_limit, or set alpha"
+            )
         case {"kind": "time_limit", "seconds": seconds, "stage": stage, "proven_size": None}:
             return f"{_stopped(seconds, stage)}, so the result is partial; raise time_limit"
         case {"kind": "time_limit", "seconds": seconds, "stage": stage, "proven_size": size}:
@@ -52,6 +57,13 @@ def worded(doubt: Mapping[str, Any]) -> str:
             )
 
         # Of a search.
+        case {"kind": "target_among_dummies", "columns": columns}:
+            return (
+                f"the target and {_quoted(columns)} look like indicators of one category, which "
+                "give each other away; exclude those columns, or take the category as the target"
+            )
+        case {"kind": "may_be_chance"}:
+            return "no set of columns stands out from chance, so the selection may be noise"
 
         # Of a selection.
         case {"kind": "all_kept", "usable": usable}:

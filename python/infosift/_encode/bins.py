@@ -17,6 +17,8 @@ def physical_edges(column: Column, edges: Sequence[Any]) -> list[float]:
     try:
         if column.holds_ranks:
             return _rank_edges(column, edges)
+        if isinstance(dtype, pl.Enum):
+            edges = list(map(dtype.categories.to_list().index, edges))
         is_numpy_time = any(isinstance(edge, np.datetime64 | np.timedelta64) for edge in edges)
         plain = [float(edge) if isinstance(edge, Decimal) else edge for edge in edges]
         series = pl.Series(np.array(edges) if is_numpy_time else plain, strict=False)
@@ -55,6 +57,8 @@ def edge_labels(column: Column, edges: Sequence[float]) -> tuple[Any, ...]:
     if column.holds_ranks:
         return tuple(map(_labels_by_rank(column).__getitem__, edges))
     dtype = column.source.dtype
+    if isinstance(dtype, pl.Enum):
+        return tuple(dtype.categories.gather(list(map(int, edges))))
     if not dtype.is_temporal() or not edges:
         return tuple(edges)
     ticks = np.array(edges)

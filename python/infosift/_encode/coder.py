@@ -42,15 +42,15 @@ class Coder:
             KindRule.of(known, kinds.categorical, kinds.numeric | {*by_name}), "auto", by_name
         )
 
-    def pinning(self, names: Iterable[str], edges: Mapping[str, Sequence[Any]]) -> Self:
-        """Cuts those of the named columns that have `edges`, and takes the rest as categories."""
-        own = frozenset(names)
-        binned = own.intersection(edges)
+    def pinning(self, edges: Mapping[str, Sequence[Any] | None]) -> Self:
+        """Cuts each of these columns at its edges, or with None takes it as categories."""
+        cuts = {name: [*some] for name, some in edges.items() if some is not None}
+        own, binned = frozenset(edges), frozenset(cuts)
         kinds = KindRule(
             (self.kinds.categorical - own) | (own - binned), (self.kinds.numeric - own) | binned
         )
         by_name = {name: bins for name, bins in self.bins_by_name.items() if name not in own}
-        return replace(self, kinds=kinds, bins_by_name=by_name | {n: [*edges[n]] for n in binned})
+        return replace(self, kinds=kinds, bins_by_name=by_name | cuts)
 
     def raw(self, column: Column, *, is_kept: bool = False) -> RawColumn:
         kind = self.kinds.kind(column)

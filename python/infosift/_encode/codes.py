@@ -1,10 +1,6 @@
 """Dense integer codes for the values of a column, made by the core."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
-
-import numpy as np
 
 from infosift._core import native
 from infosift._core.requests import CodeArray, Kind, RawColumn, RawTable, Weights
@@ -19,24 +15,15 @@ class Codes:
     array: CodeArray
     levels: int
     # If the column is binned, code i holds the values up to edge i.
-    edges: list[float] | None
+    edges: tuple[float, ...] | None
+    id_like: bool
 
 
 def encode(column: RawColumn, counts: Weights | None = None, *, is_target: bool = False) -> Codes:
     """The finest of the column's codings."""
     table = RawTable([column], None if counts is None else RawColumn("counts", counts))
-    return Codes(*native.encode(table, is_target))
+    return Codes(**native.encode(table, is_target))
 
 
 def categories(column: Column) -> Codes:
     return encode(RawColumn(column.name, column.values, column.missing, "categorical"))
-
-
-def joint(parts: Sequence[Codes]) -> Codes:
-    """One code for each combination that occurs."""
-
-    def pair(high: Codes, low: Codes) -> Codes:
-        keys = high.array.astype(np.int64) * low.levels + low.array
-        return encode(RawColumn("", keys, kind="categorical"))
-
-    return reduce(pair, parts)

@@ -10,7 +10,7 @@ from infosift._encode.column import Column
 from infosift._encode.ordered import OrderedCategories
 from infosift._exceptions import InputError
 
-# The core takes a column with no more distinct numbers than this for categories.
+# The core takes a column with no more distinct numbers than this as ordinal.
 MAX_NUMERIC_CATEGORIES = 20
 
 
@@ -33,7 +33,7 @@ class KindRule:
 
     def kind(self, column: Column) -> Kind | None:
         if column.name in self.numeric:
-            if not column.ordered:
+            if not (column.ordered or isinstance(column.source, OrderedCategories)):
                 raise InputError(
                     f"column {column.name!r} holds {column.source.dtype} values, so it cannot be "
                     "numeric; cast it to numbers first"

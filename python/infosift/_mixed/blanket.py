@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from infosift._base.names import Names, resolve
 from infosift._base.options import probability, whole_number
-from infosift._core.requests import Query
 from infosift._core.running import running
 from infosift._core.settings import Rng, TestMethod
 from infosift._encode.coder import Coder
@@ -108,7 +107,7 @@ def markov_blanket(
             in_memory, Roles.of(in_use, targets, given=given, groups=groups), coder, nulls
         )
         size = min(len(given) + interactions, len(candidates))
-        query = Query(k=PROPOSALS, max_size=size, seconds=SEARCH_SECONDS)
+        query = {"k": PROPOSALS, "max_size": size, "time_limit": SEARCH_SECONDS}
         try:
             with running(threads, progress) as runner:
                 found = run_search(runner, problem, query)
@@ -119,7 +118,7 @@ def markov_blanket(
                 f"a search for columns that matter only together stopped after {SEARCH_SECONDS} s, "
                 "so another run may find others; lower interactions, or choose fewer columns"
             )
-        return [tuple(some) for some, *_ in found["sets"]]
+        return [one["columns"] for one in found["sets"]]
 
     tester = Tester(sample, settings, threads, progress, is_in_order=settings.series)
     chosen = Selection(tester, targets, level).run(candidates, propose)

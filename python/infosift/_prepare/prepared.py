@@ -1,8 +1,9 @@
 """`prepare`: the one way from the user's table and options to the table that the core takes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from types import EllipsisType
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from infosift._encode.column import Column, as_column
 from infosift._encode.labels import in_shared_units, with_shared_labels
 from infosift._encode.nulls import Nulls, usable_rows
 from infosift._prepare.roles import Roles
+from infosift._prepare.streaming import condensed
 from infosift._read import Data, Table, open_table
 
 
@@ -43,14 +45,21 @@ def prepare(
     groups: str | None = None,
     series: bool | None = None,
     comparable: bool = False,
+    pinned: Mapping[str, Sequence[Any] | None] | None = None,
+    streams: bool = False,
 ) -> Prepared:
     """The options are those of the public functions, and a job without a target gives none.
 
-    If `comparable`, equal labels and moments have equal values in all columns.
+    If `comparable`, equal labels and moments have equal values in all columns. `pinned` has the
+    edges of some columns' bins, or None for labels. If `streams`, a lazy table too large to load
+    may be replaced by its distinct coded rows.
     """
     table = open_table(data)
     roles = Roles.of(table.names, target, columns, exclude, given, weights, counts, groups)
     coder = Coder.of(table.names, bins, categorical, numeric)
+    coder = coder.pinning(pinned) if pinned else coder
+    if streams and not series:
+        table, roles, coder = condensed(table, roles, coder, nulls)
     return loaded(table, roles, coder, nulls, series, comparable=comparable)
 
 

@@ -22,15 +22,13 @@ class Roles:
     weights: str | None
     counts: str | None
     groups: str | None
+    # Those of a streamed table, which the core no longer sees as such.
+    identifiers: frozenset[str] = frozenset()
 
     @property
     def in_use(self) -> list[str]:
         others = [name for name in (self.groups, self.weights, self.counts) if name is not None]
         return [*self.targets, *self.candidates, *others]
-
-    def choices(self, known: Sequence[str]) -> int:
-        """The number of the table's columns that a set could have been picked from."""
-        return len(known) - len(self.in_use) + len(self.candidates)
 
     @classmethod
     def of(

@@ -24,19 +24,20 @@ _COUNT = "count"
 
 def condensed(table: Table, roles: Roles, coder: Coder, nulls: Nulls) -> tuple[Table, Roles, Coder]:
     """An equivalent search on a table that fits in memory; the same one if it already does."""
-    if not isinstance(table.frame, pl.LazyFrame) or roles.groups is not None:
+    if not isinstance(table.frame, pl.LazyFrame) or (roles.groups, roles.weights) != (None, None):
         return table, roles, coder
     names = [*roles.targets, *roles.candidates]
     if with_engine(_row_count, table.frame) * len(names) <= MOST_VALUES_LOADED:
         return table, roles, coder
-    frame, binned = with_engine(_distinct_rows, table, roles, coder, nulls)
-    weights = "#" * (1 + max(map(len, names)))
-    frame.columns = [*names, weights]
-    kinds = replace(coder.kinds, numeric=coder.kinds.numeric | binned)
+    frame, dictionaries = with_engine(_distinct_rows, table, roles, coder, nulls)
+    counts = "#" * (1 + max(map(len, names)))
+    frame.columns = [*names, counts]
+    binned = {name for name, entry in dictionaries.items() if entry.binned}
+    identifiers = frozenset(name for name, entry in dictionaries.items() if entry.id_like)
     return (
-        Table(frame, (*names, weights)),
-        replace(roles, counts=weights),
-        replace(coder, kinds=kinds),
+        Table(frame, (*names, counts)),
+        replace(roles, counts=counts, identifiers=identifiers),
+        replace(coder, kinds=replace(coder.kinds, numeric=coder.kinds.numeric | binned)),
     )
 
 
@@ -53,10 +54,14 @@ class _Dictionary:
 
     values: pl.Series
     binned: bool
+    id_like: bool = False
+    varies: bool = False
+    # An identifier that is left out takes the first code in every row, so that rows condense.
+    is_blank: bool = False
 
     def encode(self) -> pl.Expr:
         count, column, dtype = len(self.values), pl.col(self.values.name), self.values.dtype
-        if count == 0:
+        if count == 0 or self.is_blank:
             return column.is_not_null().cast(pl.UInt64) * 0
         place = _sortable(pl.lit(self.values), dtype).search_sorted(_sortable(column, dtype))
         return pl.when(_is_present(column, dtype)).then(place).otherwise(count).cast(pl.UInt64)
@@ -67,13 +72,21 @@ class _Dictionary:
 
 def _distinct_rows(
     table: Table, roles: Roles, coder: Coder, nulls: Nulls
-) -> tuple[pl.DataFrame, set[str]]:
-    """The distinct rows with their counts last, and the names of the binned columns."""
+) -> tuple[pl.DataFrame, dict[str, _Dictionary]]:
+    """The distinct rows with their counts last."""
     names = [*roles.targets, *roles.candidates]
     usable = _usable_rows(table, roles, nulls)
     dictionaries = [
         _dictionary(usable, str(at), name, coder, is_target=name in roles.targets)
         for at, name in enumerate(names)
+    ]
+    # The core's rule: an identifier stays if it was asked for, or if no other candidate varies.
+    candidates = dictionaries[len(roles.targets) :]
+    kept = {*roles.targets, *roles.named, *coder.kinds.categorical, *coder.kinds.numeric}
+    any_other = any(entry.varies and not entry.id_like for entry in candidates)
+    dictionaries = [
+        replace(entry, is_blank=entry.id_like and any_other and name not in kept)
+        for name, entry in zip(names, dictionaries, strict=True)
     ]
     # Grouping by a few packed integers is several times faster than by every column.
     keys: list[pl.Expr] = []
@@ -90,8 +103,7 @@ def _distinct_rows(
         dictionary.decode(tallied[str(key)] // 2**shift % 2**bits)
         for dictionary, (key, shift, bits) in zip(dictionaries, places, strict=True)
     ]
-    binned = {name for name, entry in zip(names, dictionaries, strict=True) if entry.binned}
-    return pl.DataFrame([*columns, tallied[_COUNT]]), binned
+    return pl.DataFrame([*columns, tallied[_COUNT]]), dict(zip(names, dictionaries, strict=True))
 
 
 def _usable_rows(table: Table, roles: Roles, nulls: Nulls) -> pl.LazyFrame:
@@ -153,4 +165,6 @@ def _dictionary(
     if coding.edges is not None:
         bins = coding.array[kept]
         kept = kept[np.append(bins[1:] != bins[:-1], True)]
-    return _Dictionary(values.gather(kept), binned=coding.edges is not None)
+    return _Dictionary(
+        values.gather(kept), coding.edges is not None, coding.id_like, coding.levels > 1
+    )

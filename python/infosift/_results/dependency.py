@@ -1,11 +1,12 @@
 """One set of columns with its score, and the table that lists such sets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any
 
 import polars as pl
 
+from infosift._doubts import Doubt
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._present.words import percent
@@ -49,31 +50,25 @@ class Dependency(Result):
     """The log odds against chance, allowing for the sets tried. Under 3, it may be chance."""
     edges: Mapping[str, tuple[Any, ...]] = field(hash=False)
     """For each binned column, the largest value of each bin but the last; valid as `bins=`."""
-
-    def _found_by(self, origin: Origin) -> Self:
-        """No field holds it, since programs rely on what the fields are."""
-        vars(self)["_origin"] = origin
-        return self
+    origin: Origin | None = field(repr=False, compare=False)
+    """How it was scored, so that `evaluate` and `explain` can do the same."""
+    doubts: tuple[Doubt, ...] = field(repr=False, compare=False)
+    """Those of the call that gave it."""
 
     def to_polars(self) -> pl.DataFrame:
         """One row, with `columns`, `score`, `explained` and `evidence`."""
         return frame_of([self])
 
     def to_json(self) -> str:
-        """An object with every field."""
-        return json_text(fields_of(self))
+        """An object with every field but `origin`."""
+        return json_text(fields_of(self) | {"doubts": self.doubts})
 
     def _summaries(self) -> list[Summary]:
         return [summary_of("", [self])]
 
 
 def fields_of(dependency: Dependency) -> dict[str, Any]:
-    return {entry.name: getattr(dependency, entry.name) for entry in fields(dependency)}
-
-
-def origin_of(dependency: Dependency) -> Origin | None:
-    """None for one that was made by hand or pickled without it."""
-    return vars(dependency).get("_origin")
+    return {name: getattr(dependency, name) for name in (*FIELDS, "edges")}
 
 
 def frame_of(sets: Sequence[Dependency]) -> pl.DataFrame:

@@ -8,6 +8,7 @@ import polars as pl
 
 from infosift._base.words import counted, listed
 from infosift._core.requests import Kind
+from infosift._doubts import Doubt
 from infosift._present.charts import score_bars
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
@@ -55,7 +56,7 @@ class Discovery(Ranking[Dependency]):
     score: str
     base: float | None
     alpha: float | None
-    """As used; None for scores other than "smi". Passed back with `prior`, it repeats the list."""
+    """As used; None for scores other than "smi"."""
     prior: str | None
     exact: bool
     """The list is proven to be the top k, among the bins on offer."""
@@ -71,6 +72,7 @@ class Discovery(Ranking[Dependency]):
     target_edges: Mapping[str, tuple[Any, ...]] = field(hash=False)
     notes: tuple[str, ...]
     stats: Stats = field(compare=False)
+    doubts: tuple[Doubt, ...]
 
     def to_polars(self) -> pl.DataFrame:
         """One row a set, with `columns`, `score`, `explained` and `evidence`."""

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from infosift._base.words import counted, listed
+from infosift._doubts import Doubt
 from infosift._encode.column import python_values
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
@@ -48,6 +49,7 @@ class Explanation(Result):
     """How many of them break the rule."""
     _commonest: int
     _may_be_chance: bool
+    doubts: tuple[Doubt, ...]
 
     def to_polars(self) -> pl.DataFrame:
         """The `cells`."""

@@ -1,11 +1,11 @@
 """The scores and methods on offer, and the check of a user's choice among them."""
 
 import sys
-from dataclasses import replace
-from typing import Literal, TypeAlias, get_args
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, get_args
 
 from infosift._base.options import one_of, probability, real_number, whole_number
-from infosift._core.requests import Query
+from infosift._core import native
 from infosift._exceptions import InputError, warn
 
 Score: TypeAlias = Literal["smi", "rfi", "chi2", "mdl", "plugin"]
@@ -15,6 +15,7 @@ Method: TypeAlias = Literal["exact", "beam", "greedy"]
 SCORES: tuple[str, ...] = get_args(Score)
 PRIORS: tuple[str, ...] = get_args(Prior)
 METHODS: tuple[str, ...] = get_args(Method)
+DEFAULTS = native.DEFAULTS["discover"]
 MAX_K = 1_000_000
 LEVEL = 0.95
 WIDTH = 10
@@ -24,11 +25,28 @@ class DefaultAlpha(float):
     """Tells a default from the same number passed on purpose."""
 
 
-def scoring(score: str, alpha: float | str | None, prior: str | None, level: float) -> Query:
+@dataclass(frozen=True)
+class Scoring:
+    score: str
+    # None lets the core choose.
+    alpha: float | None
+    prior: str
+    level: float
+
+    def for_core(self) -> dict[str, Any]:
+        """As the crate's `Scoring`."""
+        score, prior = self.score.title(), self.prior.title()
+        if score == "Smi" and self.alpha is None:
+            return {"AutoAlpha": prior}
+        fields = {"Smi": {"alpha": self.alpha, "prior": prior}, "Chi2": {"level": self.level}}
+        return {"Fixed": {score: fields[score]} if score in fields else score}
+
+
+def scoring(score: str, alpha: float | str | None, prior: str | None, level: float) -> Scoring:
     auto = isinstance(alpha, str)
     if auto and alpha != "auto":
         raise InputError(f"alpha must be 'auto' or a number of at least 0, not {alpha!r}")
-    query = Query(
+    chosen = Scoring(
         score=one_of("score", score, SCORES),
         alpha=None if auto or (alpha is None and score != "smi") else real_number("alpha", alpha),
         prior=("marginal" if auto else "uniform")
@@ -36,36 +54,32 @@ def scoring(score: str, alpha: float | str | None, prior: str | None, level: flo
         else one_of("prior", prior, PRIORS),
         level=probability("level", level),
     )
-    if score != "smi" and query.alpha is not None and not isinstance(alpha, DefaultAlpha):
+    if score != "smi" and chosen.alpha is not None and not isinstance(alpha, DefaultAlpha):
         _warn_ignored("alpha", "score", "smi", score)
     if score != "smi" and prior is not None:
         _warn_ignored("prior", "score", "smi", score)
     if score != "chi2" and level != LEVEL:
         _warn_ignored("level", "score", "chi2", score)
-    return query
+    return chosen
 
 
 def searching(
-    query: Query, k: int, max_size: int | None, minimal: bool, method: str, width: int
-) -> Query:
-    widths = {"exact": None, "beam": whole_number("width", width, most=MAX_K), "greedy": 1}
+    k: int, max_size: int | None, method: str, width: int, tolerance: float, nats_per_unit: float
+) -> dict[str, Any]:
+    """Some fields of the crate's `DiscoverOptions`."""
+    widths = {"beam": whole_number("width", width, most=MAX_K), "greedy": 1}
     if one_of("method", method, METHODS) != "beam" and width != WIDTH:
         _warn_ignored("width", "method", "beam", method)
-    return replace(
-        query,
-        k=whole_number("k", k, most=MAX_K),
-        max_size=None if max_size is None else min(whole_number("max_size", max_size), MAX_K),
-        minimal=bool(minimal),
-        width=widths[method],
-    )
-
-
-def tolerating(query: Query, tolerance: float, method: str, nats_per_unit: float) -> Query:
+    options: dict[str, Any] = {
+        "k": whole_number("k", k, most=MAX_K),
+        "max_size": None if max_size is None else min(whole_number("max_size", max_size), MAX_K),
+    }
     nats = min(real_number("tolerance", tolerance) * nats_per_unit, sys.float_info.max)
-    if method != "exact" and nats:
+    if method == "exact":
+        return options | {"tolerance": nats}
+    if nats:
         _warn_ignored("tolerance", "method", "exact", method)
-        return query
-    return replace(query, tolerance=nats)
+    return options | {"method": {"Beam": {"width": widths[method], "covered_size": 1}}}
 
 
 def _warn_ignored(option: str, setting: str, needed: str, chosen: str) -> None:

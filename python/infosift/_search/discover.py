@@ -1,21 +1,20 @@
 """`discover`."""
 
 import time
-from dataclasses import replace
 from typing import Literal
 
 from infosift._base.names import Names
 from infosift._base.options import nats_per_unit, seconds
 from infosift._core.cluster import Client
 from infosift._core.running import running
-from infosift._encode.coder import Bins, Coder
+from infosift._doubts import raised
+from infosift._encode.coder import Bins
 from infosift._encode.nulls import Nulls
-from infosift._prepare.prepared import loaded
-from infosift._prepare.roles import Roles
-from infosift._prepare.streaming import condensed
-from infosift._read import Data, open_table
+from infosift._prepare.prepared import prepare
+from infosift._read import Data
 from infosift._results.discovery import Discovery, Stats
 from infosift._search.choices import (
+    DEFAULTS,
     LEVEL,
     WIDTH,
     Method,
@@ -23,9 +22,8 @@ from infosift._search.choices import (
     Score,
     scoring,
     searching,
-    tolerating,
 )
-from infosift._search.report import dependencies, notes, tolerance_note, voice_doubts
+from infosift._search.report import dependencies, notes, tolerance_note
 from infosift._search.run import run_search
 
 
@@ -33,7 +31,7 @@ def discover(
     data: Data,
     target: Names,
     *,
-    k: int = 10,
+    k: int = DEFAULTS["k"],
     score: Score = "smi",
     alpha: float | Literal["auto"] = "auto",
     prior: Prior | None = None,
@@ -48,11 +46,13 @@ def discover(
     numeric: Names = (),
     nulls: Nulls = "category",
     weights: str | None = None,
+    counts: str | None = None,
     groups: str | None = None,
+    series: bool | None = None,
     method: Method = "exact",
     width: int = WIDTH,
-    tolerance: float = 0.0,
-    time_limit: float | None = 60,
+    tolerance: float = DEFAULTS["tolerance"],
+    time_limit: float | None = DEFAULTS["time_limit"],
     base: float | None = None,
     threads: int | None = None,
     progress: bool | None = None,
@@ -67,7 +67,8 @@ def discover(
         score: "smi" is smoothed mutual information (Pennerath, Mandros, Vreeken 2020). "rfi",
             "chi2" and "mdl" correct the "plugin" mutual information for chance in other ways.
         alpha: For "smi", the rows added per class to each cell. A number gives the paper's score;
-            "auto" takes the α whose best set has the most evidence.
+            "auto" takes the α whose best set has the most evidence, and also tries ordinal
+            columns in bins.
         prior: How those rows are spread: "uniform" (the default with a number) or like the
             target, "marginal" (the default with "auto").
         level: For "chi2", the level of the quantile.
@@ -83,9 +84,12 @@ def discover(
         numeric: Columns to bin however few their values.
         nulls: A missing value is a "category" of its own, or its row is to "drop", or to "raise".
             Rows without a target are never used.
-        weights: A column that says how many rows each row stands for.
+        weights: A column of the rows' relative importance, as survey and class weights are.
+        counts: A column that says how many observations each row stands for.
         groups: A column that names each row's unit, such as a patient or an original row. In
             `evidence` and `explained`, each unit then counts as one row.
+        series: Whether the rows are a time series. By default that is judged from the rows, and
+            so is whether some are copies. Like `groups`, it changes the evidence, not the scores.
         method: "exact", or for very wide tables "beam" or "greedy".
         width: The number of sets of each size that "beam" extends.
         tolerance: Makes the "exact" method quicker, at a known cost: no unlisted set beats the
@@ -106,20 +110,36 @@ def discover(
     """
     started = time.monotonic()
     unit = nats_per_unit(base)
-    query = searching(scoring(score, alpha, prior, level), k, max_size, minimal, method, width)
-    query = replace(tolerating(query, tolerance, method, unit), seconds=seconds(time_limit))
-    table = open_table(data)
-    roles = Roles.of(table.names, target, columns, exclude, given, None, weights, groups)
-    coder = Coder.of(table.names, bins, categorical, numeric)
+    chosen = scoring(score, alpha, prior, level)
+    options = searching(k, max_size, method, width, tolerance, unit) | {
+        "scoring": chosen.for_core(),
+        "minimal": bool(minimal),
+        "time_limit": seconds(time_limit),
+    }
     with running(threads, progress) as runner:
-        problem = loaded(*condensed(table, roles, coder, nulls), nulls)
-        found = run_search(runner, problem, query, client)
-    voice_doubts(query, found)
-    listed, origin = dependencies(problem, query, found, base)
-    reports = [report for report in found["columns"] if report[0] != groups]
+        problem = prepare(
+            data,
+            target,
+            columns=columns,
+            exclude=exclude,
+            given=given,
+            categorical=categorical,
+            numeric=numeric,
+            bins=bins,
+            nulls=nulls,
+            weights=weights,
+            counts=counts,
+            groups=groups,
+            series=series,
+            streams=True,
+        )
+        found = run_search(runner, problem, options, client)
+    doubts = raised(found["doubts"])
+    listed, origin = dependencies(problem, chosen, found, base, doubts)
+    candidates = found["columns"][len(origin.target) :]
     return Discovery(
         dependencies=listed,
-        target=roles.targets,
+        target=origin.target,
         score=score,
         base=base,
         alpha=origin.alpha,
@@ -128,13 +148,17 @@ def discover(
         proven_size=found["proven_size"],
         upper_bound=found["upper_bound"] / unit,
         rows=found["rows"],
-        kinds={name: kind for name, kind, *_ in reports},
+        kinds={report["name"]: report["kind"] for report in found["columns"]},
         resolutions={
-            name: tuple(counts)
-            for name, _, _, counts, _, left_out in reports[len(roles.targets) :]
-            if counts and not left_out
+            report["name"]: report["resolutions"]
+            for report in candidates
+            if report["resolutions"] and not report["left_out"]
         },
         target_edges=origin.target_edges,
-        notes=(*tolerance_note(query, found, unit), *notes(problem, found)),
+        notes=(
+            *tolerance_note(options.get("tolerance", 0) / unit, found),
+            *notes(problem, candidates),
+        ),
         stats=Stats(found["scored"], found["pruned"], time.monotonic() - started),
+        doubts=doubts,
     )

@@ -1,21 +1,19 @@
 """`evaluate`."""
 
-from dataclasses import replace
 from typing import Literal
 
-from infosift._base.names import Names, resolve
-from infosift._base.options import nats_per_unit
+from infosift._base.names import Names
+from infosift._base.options import nats_per_unit, seconds
 from infosift._core.running import running
-from infosift._encode.coder import Bins, Coder
+from infosift._doubts import raised
+from infosift._encode.coder import Bins
 from infosift._encode.nulls import Nulls
 from infosift._exceptions import warn
-from infosift._prepare.prepared import loaded
-from infosift._prepare.roles import Roles
-from infosift._prepare.streaming import condensed
-from infosift._read import Data, open_table
-from infosift._results.dependency import Dependency, origin_of
-from infosift._search.choices import LEVEL, DefaultAlpha, Prior, Score, scoring
-from infosift._search.report import dependencies, voice_doubts
+from infosift._read import Data
+from infosift._results.dependency import Dependency
+from infosift._search.choices import DEFAULTS, LEVEL, DefaultAlpha, Prior, Score, scoring
+from infosift._search.one_set import prepare_set
+from infosift._search.report import dependencies
 from infosift._search.run import run_search
 
 ALPHA = DefaultAlpha(1)
@@ -35,7 +33,10 @@ def evaluate(
     numeric: Names = (),
     nulls: Nulls = "category",
     weights: str | None = None,
+    counts: str | None = None,
     groups: str | None = None,
+    series: bool | None = None,
+    time_limit: float | None = DEFAULTS["time_limit"],
     base: float | None = None,
     threads: int | None = None,
     progress: bool | None = None,
@@ -57,26 +58,29 @@ def evaluate(
         0.84
     """
     nats_per_unit(base)
-    query = scoring(score, alpha, prior, level)
-    table = open_table(data)
-    coder = Coder.of(table.names, bins, categorical, numeric)
-    own = columns.columns if isinstance(columns, Dependency) else columns
-    names = resolve(own, table.names, "columns")
-    roles = Roles.of(table.names, target, names, (), names, None, weights, groups)
-    if isinstance(columns, Dependency):
-        coder, origin = coder.pinning(names, columns.edges), origin_of(columns)
-        is_default = alpha is ALPHA and score == "smi"
-        if origin and origin.target == roles.targets and bins == "auto":
-            coder = coder.pinning(origin.target, origin.target_edges)
-        if origin and is_default:
-            query = scoring(origin.score, origin.alpha, prior or origin.prior, origin.level)
+    chosen = scoring(score, alpha, prior, level)
+    if isinstance(columns, Dependency) and alpha is ALPHA and score == "smi":
+        if origin := columns.origin:
+            chosen = scoring(origin.score, origin.alpha, prior or origin.prior, origin.level)
             base = origin.base if base is None else base
-        elif is_default:
+        else:
             warn("this result does not record its alpha, so 1 is used; pass alpha and prior")
-    query = replace(query, k=1, picked_from=roles.choices(table.names))
+    options = {"scoring": chosen.for_core(), "k": 1, "time_limit": seconds(time_limit)}
     with running(threads, progress) as runner:
-        problem = loaded(*condensed(table, roles, coder, nulls), nulls)
-        found = run_search(runner, problem, query)
-    voice_doubts(query, found)
-    (dependency,), _ = dependencies(problem, query, found, base)
+        problem, choices = prepare_set(
+            data,
+            columns,
+            target,
+            bins,
+            categorical=categorical,
+            numeric=numeric,
+            nulls=nulls,
+            weights=weights,
+            counts=counts,
+            groups=groups,
+            series=series,
+            streams=True,
+        )
+        found = run_search(runner, problem, options | {"picked_from": choices})
+    (dependency,), _ = dependencies(problem, chosen, found, base, raised(found["doubts"]))
     return dependency

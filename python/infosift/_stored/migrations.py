@@ -29,9 +29,20 @@ def removed(*names: str) -> Step:
 STEPS: list[tuple[int, str, Step]] = [
     (1, "AdditiveSelector", removed("_sklearn_version")),
     (1, "CITestResult", added(method="permutation", groups=None, series=False)),
+    (1, "Dependency", lambda fields: {"origin": fields.get("_origin"), "doubts": ()} | fields),
+    (1, "Dependency", removed("_origin")),
     (1, "DependencySelector", removed("_sklearn_version")),
+    (1, "DependencySelector", added(series=None)),
+    # scikit-learn prints each option that is not written as its default is.
+    (
+        1,
+        "DependencySelector",
+        lambda f: f | ({"time_limit": 60.0} if f["time_limit"] == 60 else {}),
+    ),
+    (1, "Discovery", added(doubts=())),
     (1, "Errors", added(_fingerprint=Fingerprint(digests={}, known_text={}))),
     (1, "Errors", with_kinds),
+    (1, "Explanation", added(doubts=())),
     (1, "Key", added(by_chance=False, repeated_rows=())),
     (1, "Profile", added(entities=(), empty=(), nearly_constant=())),
     (1, "Profile", lambda fields: {"cover": fields["dependencies"]} | fields),

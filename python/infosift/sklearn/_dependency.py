@@ -1,19 +1,19 @@
 """The selector and the score function that rest on `discover`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Literal, Self, cast, get_args
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from infosift._base.options import one_of, whole_number
 from infosift._core.requests import Kind
+from infosift._doubts import raised
 from infosift._encode.coder import Bins
-from infosift._exceptions import warn
 from infosift._results.dependency import may_be_chance
 from infosift._search import discover
-from infosift._search.choices import Method, Score
+from infosift._search.choices import DEFAULTS, Method, Score
 from infosift.sklearn._inputs import Columns, Inputs, checked
 from infosift.sklearn._selector import Selector
 
@@ -29,11 +29,11 @@ class DependencySelector(Selector):
         n_sets: Keeps the columns of this many of the best sets, for a larger selection.
         criterion: `discover`'s `score`, a name that scikit-learn reserves.
         categorical, numeric: Names or positions of columns whose kind is not to be guessed.
-        target_kind: "categorical" for class labels that are over 20 different numbers.
-        max_size, alpha, bins, method, time_limit, threads: As for `discover`.
+        target_kind: "categorical" for class labels that are numbers.
+        max_size, alpha, bins, method, series, time_limit, threads: As for `discover`.
 
     Attributes:
-        discovery_: The search's result. An array's columns are named `x0`, `x1`, ….
+        discovery_: The search's result and doubts. An array's columns are named `x0`, `x1`, ….
         support_: For each column, whether it is kept.
 
     Examples:
@@ -57,7 +57,8 @@ class DependencySelector(Selector):
         numeric: Columns = (),
         target_kind: Kind | Literal["auto"] = "auto",
         method: Method = "exact",
-        time_limit: float | None = 60,
+        series: bool | None = None,
+        time_limit: float | None = DEFAULTS["time_limit"],
         threads: int | None = None,
     ) -> None:
         self.n_sets = n_sets
@@ -69,21 +70,20 @@ class DependencySelector(Selector):
         self.numeric = numeric
         self.target_kind = target_kind
         self.method = method
+        self.series = series
         self.time_limit = time_limit
         self.threads = threads
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Searches `X` for the columns that determine `y`, which may have several columns.
 
-        Whole numbers in `sample_weight` count rows. Others are scaled and rounded to counts.
+        `sample_weight` is the rows' relative importance, and `groups` names each row's unit.
         """
         n_sets = whole_number("n_sets", self.n_sets)
         one_of("criterion", self.criterion, get_args(Score))
         with_own_bins = self.bins if isinstance(self.bins, Mapping) else ()
-        inputs, weights = Inputs(self._checked_for_fit(X, y), y, with_own_bins), None
-        if sample_weight is not None:
-            counts = _as_counts(inputs.checked_weights(sample_weight))
-            weights = inputs.add(pl.Series("sample_weight", counts))
+        inputs = Inputs(self._checked_for_fit(X, y), y, with_own_bins)
+        rows = inputs.rows_options(sample_weight, groups)
         found = discover(
             inputs.columns,
             inputs.targets,
@@ -92,15 +92,16 @@ class DependencySelector(Selector):
             score=self.criterion,
             alpha=self.alpha,
             bins=self.bins,
-            weights=weights,
+            series=self.series,
             method=self.method,
             time_limit=self.time_limit,
             threads=self.threads,
             progress=False,
+            **rows,
             **inputs.kinds(self.categorical, self.numeric, self.target_kind),
         )
         if all(map(may_be_chance, found)):
-            warn("no set of columns stands out from chance, so the selection may be noise")
+            found = replace(found, doubts=found.doubts + raised([{"kind": "may_be_chance"}]))
         for edges in (cast(dict[str, Any], dependency.edges) for dependency in found):
             for name in edges.keys() & inputs.values_by_rank.keys():
                 edges[name] = tuple(inputs.values_by_rank[name][list(edges[name])].tolist())
@@ -149,20 +150,3 @@ def dependency_scores(
     )
     scores = {dependency.columns[0]: dependency.score for dependency in found}
     return np.array([scores.get(name, 0.0) for name in inputs.names])
-
-
-def _as_counts(weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Counts that add up to Kish's effective number of rows, (Σw)² / Σw²."""
-    if (weights == np.floor(weights)).all():
-        return weights
-    shares = weights / weights.max()
-    scaled = shares * (shares.sum() / (shares @ shares))
-    # Rounding the running total keeps the right share of rows of each weight, however small.
-    order, counts = np.argsort(scaled, kind="stable"), np.empty_like(scaled)
-    counts[order] = np.diff(np.round(np.cumsum(scaled[order])), prepend=0)
-    if not np.allclose(counts, scaled):
-        warn(
-            f"the search counts whole rows, so sample_weight was scaled and rounded to counts "
-            f"that add up to {counts.sum():,.0f}; pass whole numbers to choose the counts yourself"
-        )
-    return np.asarray(counts)

@@ -87,6 +87,16 @@ class Inputs:
             for kind, given in (("categorical", categorical), ("numeric", numeric))
         }
 
+    def rows_options(self, sample_weight: Any, groups: Any) -> dict[str, Any]:
+        """Adds those that are given, and returns the options `weights` and `groups`."""
+        options = {}
+        if sample_weight is not None:
+            weights = self.checked_weights(sample_weight)
+            options["weights"] = self.add(pl.Series("sample_weight", weights))
+        if groups is not None:
+            options["groups"] = self.add(as_series("groups", groups))
+        return options
+
     def checked_weights(self, sample_weight: Any) -> NDArray[np.float64]:
         weights = np.asarray(sample_weight, np.float64)
         if weights.shape not in ((), (self.rows,)):

@@ -1,5 +1,7 @@
 //! Borrows the columns of a Python `RawTable` as a named table of the core, and codes one column.
 
+use std::sync::Arc;
+
 use infosift::coding::{CodeVec, Feature};
 use infosift::{Bins, Edge, Kind, NamedColumn, NamedTable};
 use numpy::{IntoPyArray, PyArrayDescrMethods};
@@ -47,24 +49,6 @@ number_arrays! {
     U64(u64, b'u'), U32(u32, b'u'), U16(u16, b'u'), U8(u8, b'u')
 }
 
-/// A Python int or float.
-#[derive(Clone, Copy, FromPyObject, IntoPyObject)]
-pub(crate) enum Cut {
-    Signed(i64),
-    Unsigned(u64),
-    Float(f64),
-}
-
-pub(crate) fn cuts(edges: &[Edge]) -> Vec<Cut> {
-    let cut = |&edge| match edge {
-        Edge::Signed(edge) => Cut::Signed(edge),
-        Edge::Unsigned(edge) => Cut::Unsigned(edge),
-        Edge::Float(edge) => Cut::Float(edge),
-        _ => unreachable!("the bindings make no other edges"),
-    };
-    edges.iter().map(cut).collect()
-}
-
 pub(crate) fn kind_name(kind: Kind) -> &'static str {
     match kind {
         Kind::Numeric => "numeric",
@@ -77,7 +61,7 @@ pub(crate) fn kind_name(kind: Kind) -> &'static str {
 enum RawBins {
     Auto(#[expect(dead_code, reason = "it is always \"auto\"")] String),
     Count(usize),
-    Edges(Vec<Cut>),
+    Edges(ByName<Vec<Edge>>),
 }
 
 /// A Python `RawColumn`.
@@ -95,15 +79,10 @@ pub(crate) struct RawColumn<'py> {
 impl RawColumn<'_> {
     fn named(&self) -> PyResult<NamedColumn<'_>> {
         let Self { name, values, missing, kind, bins, are_times, is_kept } = self;
-        let edge = |&cut| match cut {
-            Cut::Signed(edge) => Edge::Signed(edge),
-            Cut::Unsigned(edge) => Edge::Unsigned(edge),
-            Cut::Float(edge) => Edge::Float(edge),
-        };
         let mut column = values.named(name, *are_times)?.with_bins(match bins {
             Some(RawBins::Auto(_)) => Bins::Auto,
             Some(RawBins::Count(count)) => Bins::Count(*count),
-            Some(RawBins::Edges(cuts)) => Bins::Edges(cuts.iter().map(edge).collect()),
+            Some(RawBins::Edges(edges)) => Bins::Edges(edges.0.clone()),
             None => Bins::None,
         });
         if let Some(missing) = missing {
@@ -146,9 +125,17 @@ impl RawTable<'_> {
     }
 }
 
-type Coded<'py> = (&'static str, Bound<'py, PyAny>, usize, Option<Vec<Cut>>);
+/// The fields of a Python `Codes`.
+#[derive(IntoPyObject)]
+pub(crate) struct Coded<'py> {
+    kind: ByName<Kind>,
+    array: Bound<'py, PyAny>,
+    levels: usize,
+    edges: ByName<Option<Arc<[Edge]>>>,
+    id_like: bool,
+}
 
-/// The kind of a table's first column, and the codes, levels and edges of its finest coding.
+/// The finest coding of a table's first column.
 #[pyfunction]
 pub(crate) fn encode<'py>(
     py: Python<'py>,
@@ -158,9 +145,10 @@ pub(crate) fn encode<'py>(
     let table = table.named()?;
     let mut feature = py.detach(|| Feature::first(&table, is_target));
     let finest = feature.codings.pop().expect("a feature has a coding");
-    let codes = match finest.codes {
+    let array = match finest.codes {
         CodeVec::Narrow(codes) => codes.into_pyarray(py).into_any(),
         CodeVec::Wide(codes) => codes.into_pyarray(py).into_any(),
     };
-    Ok((kind_name(feature.kind), codes, finest.levels, finest.edges.as_deref().map(cuts)))
+    let (kind, edges) = (ByName(feature.kind), ByName(finest.edges));
+    Ok(Coded { kind, array, levels: finest.levels, edges, id_like: feature.id_like })
 }

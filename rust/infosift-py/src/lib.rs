@@ -26,8 +26,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(rules::finding_kinds, module)?)?;
     module.add_function(wrap_pyfunction!(rules::kind_of_respelling, module)?)?;
     module.add_function(wrap_pyfunction!(coding::encode, module)?)?;
-    module.add_function(wrap_pyfunction!(search::discover, module)?)?;
-    module.add_function(wrap_pyfunction!(search::search_job, module)?)?;
+    search::register(module)?;
     module.add_function(wrap_pyfunction!(graph::learn_graph, module)?)?;
     mixed::register(module)?;
     select::register(module)?;

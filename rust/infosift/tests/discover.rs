@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use infosift::search::{
-    DiscoverOptions, Discovery, LeftOut, Options, Score, Scoring, Table, discover, search,
+    DiscoverOptions, Discovery, Options, Score, Scoring, Table, discover, search,
 };
-use infosift::{Bins, Column, Control, Edge, Error, Fault, Kind, NamedColumn, NamedTable};
+use infosift::{
+    Bins, Column, Control, Doubt, Edge, Error, Fault, Kind, NamedColumn, NamedTable, Unusable,
+};
 
 const ROWS: u32 = 600;
 
@@ -45,12 +47,12 @@ fn it_reports_kinds_bins_and_what_it_left_out() {
         NamedColumn::numbers("y", &y).with_missing(&no_target),
     ];
     let found = run(columns, &DiscoverOptions::default()).unwrap();
-    let reports = found.columns.iter().map(|column| (column.kind, column.left_out));
+    let reports = found.columns.iter().map(|column| (column.kind, column.left_out.clone()));
     assert!(reports.eq([
-        (Kind::Numeric, Some(LeftOut::IdLike)),
-        (Kind::Categorical, Some(LeftOut::Constant)),
+        (Kind::Numeric, Some(Unusable::Identifier)),
+        (Kind::Ordinal, Some(Unusable::Constant)),
         (Kind::Numeric, None),
-        (Kind::Categorical, None),
+        (Kind::Ordinal, None),
     ]));
     assert_eq!((found.rows, &found.columns[2].levels[..]), (590, &[3][..]));
     assert!(found.to_string().contains("x [2]") && found.to_string().contains("ID-like"));
@@ -62,13 +64,14 @@ fn the_chosen_score_repeats_the_list() {
     let columns = || vec![NamedColumn::numbers("x", &x), NamedColumn::numbers("y", &y)];
     let mut options = DiscoverOptions::default();
     let found = run(columns(), &options).unwrap();
-    assert!(matches!(found.score, Score::Smi { .. }) && !found.alpha_timed_out);
+    assert!(matches!(found.score, Score::Smi { .. }) && !found.timed_out);
     options.scoring = Scoring::Fixed(found.score);
     assert_eq!(run(columns(), &options).unwrap().sets, found.sets);
 
     let mut options = DiscoverOptions::default();
     options.time_limit = Some(Duration::ZERO);
-    assert!(run(columns(), &options).unwrap().alpha_timed_out);
+    let doubts = run(columns(), &options).unwrap().doubts;
+    assert!(doubts.iter().any(|doubt| matches!(doubt, Doubt::TimeLimit { .. })));
 }
 
 #[test]

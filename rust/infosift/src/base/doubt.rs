@@ -62,6 +62,11 @@ pub enum Doubt {
     },
 
     // Of a search.
+    /// The target is an indicator of a category, and the best set holds others of the same one.
+    TargetAmongDummies {
+        /// Those others.
+        columns: Vec<String>,
+    },
 
     // Of a selection.
     /// More columns were asked for than are usable, so all were kept.

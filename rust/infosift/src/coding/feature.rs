@@ -13,6 +13,8 @@ use crate::base::{Control, Error};
 
 /// Numbers with up to this many distinct values are ordinal, if values repeat.
 const MOST_ORDINAL_VALUES: usize = 20;
+/// A shorter scale has so few cells that bins would gain less than the longer search costs.
+const LEAST_BINNED_VALUES: usize = 5;
 /// An ID has labels that almost all differ, or whole numbers that do and that leave few gaps.
 const ID_DISTINCT_SHARE: f64 = 0.95;
 const ID_SPAN_PER_ROW: usize = 2;
@@ -27,7 +29,8 @@ pub struct Feature {
     /// At least one, the coarsest first.
     pub codings: Vec<Coding>,
     pub(crate) is_constant: bool,
-    pub(crate) id_like: bool,
+    /// It seems to name the rows.
+    pub id_like: bool,
 }
 
 impl Feature {
@@ -88,6 +91,21 @@ impl Feature {
         };
         let is_constant = codings.iter().all(|coding| coding.levels < 2);
         Self { kind, codings, is_constant, id_like: id_like && kind != Kind::Ordinal }
+    }
+
+    /// Puts before an ordinal column's labels the bins that it would have as a numeric one.
+    pub(crate) fn offer_bins(&mut self, table: &NamedTable<'_>, at: usize, is_target: bool) {
+        let column = &table.columns[at];
+        let levels = self.finest().levels;
+        if self.kind != Kind::Ordinal || column.bins != Bins::Auto || levels < LEAST_BINNED_VALUES {
+            return;
+        }
+        let numeric = column.clone().with_kind(Kind::Numeric);
+        let binned = Self::new(&numeric, table.counts.as_deref(), table.observations(), is_target);
+        // Each coding of a candidate multiplies the sets, so it must merge a third of the values.
+        let most = if is_target { levels - 1 } else { (2 * levels - 1) / 3 };
+        let coarser = binned.codings.into_iter().filter(|bins| (2..=most).contains(&bins.levels));
+        self.codings.splice(..0, coarser);
     }
 
     pub(crate) fn finest(&self) -> &Coding {

@@ -23,6 +23,7 @@ pub(crate) use bitsets::{BitSlices, LARGEST_VALUE, Tally};
 pub(crate) use conditional_entropy::ConditionalEntropy;
 pub(crate) use contingency::Contingency;
 pub(crate) use counter::Counter;
+#[cfg(test)]
 pub(crate) use partition::Partition;
 pub(crate) use plan::Plan;
 pub(crate) use prefix_cache::{EmptySet, PrefixCache};

@@ -117,6 +117,7 @@ impl Partition {
         self.cell_count = child.cell_count;
     }
 
+    #[cfg(test)]
     pub(crate) fn split_by(mut self, table: &Table<'_>, columns: &[u32]) -> Self {
         let (mut next, mut scratch) = (Self::default(), Scratch::default());
         for &column in columns {
@@ -157,6 +158,7 @@ impl Partition {
     }
 
     /// n·H(Y | cells)
+    #[cfg(test)]
     pub(crate) fn conditional_entropy(&self, table: &Table<'_>, terms: &Terms<'_>) -> Gain {
         self.cell_sizes(table).map(|rows| terms.xlogx.at(rows)).sum::<Gain>()
             - self.group_sizes(table).map(|rows| terms.xlogx.at(rows)).sum::<Gain>()

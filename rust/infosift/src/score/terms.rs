@@ -17,6 +17,8 @@ const MOST_STORED: usize = if cfg!(test) { 800 } else { 1 << 19 };
 pub(crate) type Gain = i64;
 
 /// The gain and the potential of a set, or a part of them, or upper bounds on them.
+///
+/// The *potential* is the most gain that any superset could have.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Sums {
     pub(crate) gain: Gain,

@@ -20,31 +20,23 @@ const COMMON_COUNTS: usize = 512;
 /// Both give each cell a Dirichlet prior around the target's class shares, and take the best of a
 /// grid of concentrations.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Assessment {
+pub(super) struct Assessment {
     /// The log of the odds that the target varies between the cells, against that it does not.
     /// Subtract the log of the number of sets that this one was picked from.
-    pub log_bayes_factor: f64,
+    pub(super) log_bayes_factor: f64,
     /// The share of the target's entropy that the cells remove, each row predicted from the others.
-    pub explained: f64,
+    pub(super) explained: f64,
     /// Smoothed mutual information with the marginal prior, at each α asked for.
-    pub smoothed: Vec<f64>,
+    pub(super) smoothed: Vec<f64>,
 }
 
 /// Assesses each set of column positions, on the current rayon pool.
-///
-/// # Errors
-/// If a position is out of range, an α is not positive and finite, or the call is cancelled.
-pub fn assess(
+pub(super) fn assess(
     table: &Table<'_>,
     sets: &[Vec<usize>],
     alphas: &[f64],
     control: &Control,
 ) -> Result<Vec<Assessment>, Error> {
-    crate::base::require!(
-        alphas.iter().all(|alpha| (1e-100..=1e100).contains(alpha)),
-        "each alpha must be from 1e-100 to 1e100"
-    );
     let share = |sets: &[Vec<usize>]| {
         let mut assessor = Assessor::new(table);
         let one = |set: &Vec<usize>| {

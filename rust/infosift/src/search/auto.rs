@@ -5,12 +5,12 @@
 
 use std::time::Instant;
 
+use super::assess::Assessment;
 use super::options::{Method, Options};
 use super::schedule::search;
-use super::units::assess_by_unit;
 use crate::base::{Control, Error};
 use crate::score::{Prior, Score};
-use crate::table::{Column, Table};
+use crate::table::Table;
 
 const PROBE_SETS: usize = 5;
 const PROBE_WIDTH: usize = 4;
@@ -30,38 +30,48 @@ const MOST_DILUTION: f64 = 0.25;
 ///
 /// A dependency of I nats needs some 1/I added rows to beat noise, and shows once I passes a few
 /// times 1/rows. So the top must grow with the rows.
-fn alpha_grid(rows: u64, classes: usize) -> Vec<f64> {
-    let lowest = (-(classes as f64).log2()).floor() as i32;
-    let steps = ((rows as f64).log2().round() as i32).max(1);
-    (0..steps).map(|step| 2_f64.powi(lowest + step)).collect()
+fn alpha_grid(table: &Table<'_>, counts_per_row: f64) -> Vec<f64> {
+    let lowest = (-(table.target.levels() as f64).log2()).floor() as i32;
+    let steps = ((table.weight as f64 / counts_per_row).log2().round() as i32).max(1);
+    (0..steps).map(|step| counts_per_row * 2_f64.powi(lowest + step)).collect()
 }
 
-struct Candidate {
-    set: Vec<usize>,
-    evidence: f64,
+#[derive(Clone)]
+pub(super) struct Candidate {
+    pub(super) set: Vec<usize>,
+    pub(super) evidence: f64,
     /// At each α of the grid.
     scores: Vec<f64>,
 }
 
+pub(super) struct Choice {
+    pub(super) alpha: f64,
+    /// The set with the most evidence, which comes first at that α.
+    pub(super) winner: Option<Candidate>,
+    pub(super) timed_out: bool,
+}
+
+type Assess<'a> = dyn Fn(&[Vec<usize>], &[f64]) -> Result<Vec<Assessment>, Error> + 'a;
+
 /// The search for which α is chosen.
 pub(super) struct Calibration<'a> {
     pub(super) table: &'a Table<'a>,
-    pub(super) units: Option<Column<'a>>,
+    /// The table's weights, and so α, are in parts of a row, of which this many make one.
+    pub(super) counts_per_row: f64,
     pub(super) options: &'a Options,
     pub(super) prior: Prior,
     /// The number of columns of each set that are given.
     pub(super) given: usize,
-    /// The log of the number of sets that one was picked from.
-    pub(super) selection_cost: &'a dyn Fn(&[usize]) -> f64,
+    /// Assesses sets at some α, and allows for the number of sets that each was picked from.
+    pub(super) assess: &'a Assess<'a>,
 }
 
 impl Calibration<'_> {
-    /// An α at which the set with the most evidence comes first, and whether time ran out.
-    pub(super) fn choose_alpha(&self, control: &Control) -> Result<(f64, bool), Error> {
+    pub(super) fn choose_alpha(&self, control: &Control) -> Result<Choice, Error> {
         let Self { table, options, .. } = *self;
         let share = options.time_limit.map(|limit| limit.mul_f64(TIME_SHARE));
         let deadline = share.and_then(|share| Instant::now().checked_add(share));
-        let alphas = alpha_grid(table.weight, table.target.levels());
+        let alphas = alpha_grid(table, self.counts_per_row);
         let highest = alphas[alphas.len() - 1];
         let surveys = [alphas[alphas.len() / 2], *alphas.get(2).unwrap_or(&highest)];
         let (mut pool, mut probed) = (Vec::<Candidate>::new(), vec![surveys[0]]);
@@ -72,20 +82,19 @@ impl Calibration<'_> {
             let sets = search(table, &probe, control)?.dependencies.into_iter().map(|d| d.columns);
             let timed_out = deadline.is_some_and(|at| Instant::now() >= at);
             let new: Vec<_> = sets.filter(|set| pool.iter().all(|old| old.set != *set)).collect();
-            let assessed = assess_by_unit(table, self.units, &new, &alphas, control)?;
-            for (assessed, set) in assessed.into_iter().zip(new) {
-                let evidence = assessed.log_bayes_factor - (self.selection_cost)(&set);
+            for (assessed, set) in (self.assess)(&new, &alphas)?.into_iter().zip(new) {
+                let evidence = assessed.log_bayes_factor;
                 pool.push(Candidate { set, evidence, scores: assessed.smoothed });
             }
             let Some((best, shared)) = best_winner(&pool, &alphas) else {
-                return Ok((surveys[0], timed_out));
+                return Ok(Choice { alpha: surveys[0], winner: None, timed_out });
             };
             let chosen = self.settle(&best.set, &shared);
             // The choice stands once it, and the next α below its winner's, bring nothing new.
             let checks = [surveys[1], highest, chosen, (shared[0] / 2.0).max(alphas[0])];
             match checks.into_iter().find(|alpha| !probed.contains(alpha)) {
                 Some(next) if probed.len() < MOST_PROBES && !timed_out => probed.push(next),
-                _ => return Ok((chosen, timed_out)),
+                _ => return Ok(Choice { alpha: chosen, winner: Some(best.clone()), timed_out }),
             }
         }
     }

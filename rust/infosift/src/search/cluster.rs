@@ -91,7 +91,7 @@ pub fn discover<T: Transport>(
 
 /// A worker's copy of what [`discover`] shares.
 #[derive(Deserialize)]
-pub struct Shared(CodedTable, Options);
+pub struct Shared(CodedTable<'static>, Options);
 
 impl Shared {
     /// Reads the bytes that `connect` was given.

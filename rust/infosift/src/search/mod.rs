@@ -1,6 +1,7 @@
 //! The k sets of columns that best determine a target, proven best.
 //!
-//! [`discover`] takes named columns as they are. [`search`] takes codes and a fixed score:
+//! [`discover`] takes named columns as they are, and [`explain`] shows the rule that one set gives.
+//! [`search`] takes codes and a fixed score:
 //!
 //! ```
 //! use infosift::search::{Options, Table, search};
@@ -27,19 +28,17 @@ mod dfs;
 mod discover;
 mod options;
 mod schedule;
-mod single;
 mod state;
 #[cfg(test)]
 mod tests;
 mod units;
 
-pub use assess::{Assessment, assess};
 pub use discover::{
-    ColumnReport, DiscoverOptions, Discovery, LeftOut, NamedSet, Scoring, discover,
+    ColumnReport, DiscoverOptions, Discovery, ExplainOptions, Explanation, NamedSet, Scoring,
+    discover, explain,
 };
 pub use options::{Dependency, Found, Method, Options};
 pub use schedule::search;
-pub use single::{evaluate, local_bound, superset_bound};
 
 pub use crate::score::{Bound, Prior, Score};
 pub use crate::table::Table;

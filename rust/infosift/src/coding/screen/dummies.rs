@@ -15,7 +15,10 @@ struct Flag {
 }
 
 /// Flags that never hold in the same row, far beyond chance. The first level may have been dropped.
-pub(super) fn find(table: &NamedTable<'_>, features: &[Feature]) -> Vec<Vec<usize>> {
+pub(super) fn find<'a>(
+    table: &NamedTable<'_>,
+    features: impl Iterator<Item = (usize, &'a Feature)>,
+) -> Vec<Vec<usize>> {
     let flag = |(column, feature): (usize, &Feature)| {
         let coding = feature.finest();
         let is_flag = coding.levels == 2 && coding.edges.is_none();
@@ -27,7 +30,7 @@ pub(super) fn find(table: &NamedTable<'_>, features: &[Feature]) -> Vec<Vec<usiz
         })
     };
     // Encoders put a category's columns side by side, so a set takes the nearest flags first.
-    let mut left = Vec::from_iter(features.iter().enumerate().filter_map(flag));
+    let mut left = Vec::from_iter(features.filter_map(flag));
     let mut sets = Vec::new();
     while let Some((first, others)) = left.split_first() {
         let (mut covered, mut members) = (first.rows.clone(), vec![first]);

@@ -59,6 +59,9 @@ pub(crate) enum OnCopies {
     Drop,
     /// All stay, and each set of them is one of the [`Screen::units`].
     Group,
+    /// As `Group`, if two columns are numeric. It is for a few of a table's columns, whose labels
+    /// repeat together in any table.
+    GroupIfNumeric,
     /// They are not looked for.
     Ignore,
 }
@@ -94,9 +97,13 @@ impl<'a> Screen<'a> {
         let mut units = named_units(&table, &mut doubts)?;
 
         let is_judged = table.series.is_none() && units.is_none() && table.counts.is_none();
-        let copies = (is_judged && on_copies != OnCopies::Ignore)
-            .then(|| Copies::find(&table, &features))
-            .flatten();
+        let are_sought = match on_copies {
+            OnCopies::GroupIfNumeric => {
+                features.iter().filter(|f| f.kind == Kind::Numeric).count() > 1
+            }
+            other => other != OnCopies::Ignore,
+        };
+        let copies = (is_judged && are_sought).then(|| Copies::find(&table, &features)).flatten();
         if let Some(copies) = copies {
             doubts.push(Doubt::CopiedRows { share: copies.share() });
             if on_copies == OnCopies::Drop {
@@ -128,7 +135,11 @@ impl<'a> Screen<'a> {
 
     /// Sets of two-valued columns that are the indicators of one category, each in table order.
     pub(crate) fn dummies(&self) -> Vec<Vec<usize>> {
-        dummies::find(&self.table, &self.features)
+        self.dummies_among(0..self.features.len())
+    }
+
+    pub(crate) fn dummies_among(&self, columns: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+        dummies::find(&self.table, columns.map(|at| (at, &self.features[at])))
     }
 
     /// The column's ranks in row order, if its rows follow their neighbours. It is judged when it

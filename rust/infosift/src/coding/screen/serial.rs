@@ -10,6 +10,9 @@ use crate::math::{Order, Series};
 /// that the order of the rows matters.
 const SERIAL: f64 = 3.5;
 const SERIAL_BESIDE_ANOTHER: f64 = 1.5;
+/// A long column is first judged on samples of this size, of which one must reach this score.
+const SAMPLED_ROWS: usize = 4096;
+const SERIAL_IN_SAMPLE: f64 = 2.5;
 /// That other column is sought among this many, spread over the table.
 const COLUMNS_TRIED: usize = 32;
 /// A sort key with more values than this may as well name the units of a panel.
@@ -63,6 +66,9 @@ impl SerialColumns {
             if let Some(steps) = steps_if_sorted(column) {
                 return is_clock(column, &steps).then(|| (scores(column), Pattern::Clock));
             }
+            if !may_be_serial(column) {
+                return None;
+            }
             let series = scores(column);
             let mut score = series.seriality(&[]);
             if score >= SERIAL_BESIDE_ANOTHER {
@@ -73,6 +79,19 @@ impl SerialColumns {
         };
         self.judged[at].get_or_init(judge).as_ref()
     }
+}
+
+/// Spares a long column the full look, if neither a run of its rows nor an even spread is serial.
+fn may_be_serial(column: &NamedColumn<'_>) -> bool {
+    let stride = column.rows() / SAMPLED_ROWS;
+    let is_serial = |first: usize, step: usize| {
+        let rows = Vec::from_iter((0..SAMPLED_ROWS).map(|at| (first + at * step) as u32));
+        scores(&column.take(&rows)).seriality(&[]) >= SERIAL_IN_SAMPLE
+    };
+    stride < 4
+        || is_serial(column.rows() / 3, 1)
+        || is_serial(0, stride)
+        || is_serial(0, stride.isqrt())
 }
 
 /// Ranks, or for labels numbers that are spread evenly and owe nothing to their spelling.

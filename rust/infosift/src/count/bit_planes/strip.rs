@@ -4,7 +4,8 @@ use super::bounds::{coarse, fine, for_each_count};
 use crate::score::{Gain, Sums, Terms};
 use crate::simd::strip_sums::{LaneSums, StripCounts};
 
-/// The sets that add to one set each of up to sixteen columns with the same number of values.
+/// A *strip* is the sets that one pass of a vector kernel scores: each adds to the same set one of
+/// up to sixteen columns with the same number of values.
 pub(crate) struct Strip<'a> {
     /// The position of each lane's column among those scanned, rising.
     pub(crate) positions: &'a [u32],

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
-use crate::base::listed;
-use crate::coding::{Edge, Kind};
+use crate::base::{Doubt, listed};
+use crate::coding::{Edge, Kind, Unusable};
 use crate::score::Score;
 
 /// The best sets for a target. It displays as a table.
@@ -18,7 +18,7 @@ pub struct Discovery {
     pub target: Vec<String>,
     /// For each of those, the edges of its bins if it is binned.
     pub target_edges: Vec<Option<Arc<[Edge]>>>,
-    /// As used. Passed back as a fixed score, it repeats the list.
+    /// As used.
     pub score: Score,
     /// The list is proven to be the top k, among the bins on offer.
     pub exact: bool,
@@ -28,18 +28,12 @@ pub struct Discovery {
     pub upper_bound: f64,
     /// The search stopped at its time limit.
     pub timed_out: bool,
-    /// The choice of α stopped at its share of the time limit, so another run may choose another.
-    pub alpha_timed_out: bool,
     /// The number of rows on which every set was scored.
     pub rows: u64,
-    /// About the share of rows that repeat another, if it is far more than the columns' own
-    /// frequencies explain. Repeats inflate the evidence, unless
-    /// [`NamedTable::with_groups`](crate::NamedTable::with_groups) names their unit.
-    pub repeated_share: Option<f64>,
     /// How each column of the table was treated.
     pub columns: Vec<ColumnReport>,
-    /// Two columns of the list that split the rows alike, so that their sets tie.
-    pub twins: Option<[String; 2]>,
+    /// The reasons to doubt the list or its evidence.
+    pub doubts: Vec<Doubt>,
     /// How many times a set was scored. It varies with the threads.
     pub scored: u64,
     /// How many times a bound ruled out a set's supersets. It varies with the threads.
@@ -79,18 +73,7 @@ pub struct ColumnReport {
     /// It has a new value in almost every row.
     pub id_like: bool,
     /// Why it was not searched, if it is a candidate that was not.
-    pub left_out: Option<LeftOut>,
-}
-
-/// Why a column was not searched.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub enum LeftOut {
-    /// It has one value.
-    Constant,
-    /// It looks like an ID. [`NamedColumn::kept`](crate::NamedColumn::kept) searches it.
-    IdLike,
+    pub left_out: Option<Unusable>,
 }
 
 impl Display for NamedSet {
@@ -120,13 +103,15 @@ impl Display for Discovery {
         let verdict = if self.exact { "Exact: proven best" } else { "Not exact: proven only" };
         write!(f, "\n{verdict} among sets of up to {} columns.", self.proven_size)?;
         write!(f, "\nScore: {:?}, in nats.", self.score)?;
-        for (reason, text) in [(LeftOut::Constant, "Constant"), (LeftOut::IdLike, "ID-like")] {
-            let left_out = self.columns.iter().filter(|column| column.left_out == Some(reason));
+        for (reason, text) in [(Unusable::Constant, "Constant"), (Unusable::Identifier, "ID-like")]
+        {
+            let left_out =
+                self.columns.iter().filter(|column| column.left_out.as_ref() == Some(&reason));
             let names: Vec<_> = left_out.map(|column| &column.name).collect();
             if !names.is_empty() {
                 write!(f, "\n{text}, so left out: {}.", listed(&names))?;
             }
         }
-        Ok(())
+        self.doubts.iter().try_for_each(|doubt| write!(f, "\nDoubt: {doubt:?}."))
     }
 }

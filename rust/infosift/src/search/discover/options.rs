@@ -8,6 +8,11 @@ use crate::search::options::Method;
 
 /// What [`discover`](super::discover) looks for. The defaults are those of the Python package.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct DiscoverOptions {
     /// The default is [`Scoring::AutoAlpha`] with the marginal prior.
@@ -26,9 +31,10 @@ pub struct DiscoverOptions {
     /// [`Options::tolerance`](crate::search::Options::tolerance). The default is 0.
     pub tolerance: f64,
     /// When this has passed, the best sets so far are returned. The default is a minute.
+    #[cfg_attr(feature = "serde", serde(with = "crate::base::seconds"))]
     pub time_limit: Option<Duration>,
-    /// The evidence allows for even the given columns having been picked from this many.
-    #[doc(hidden)]
+    /// For a table that holds one set alone, all given: the number of columns that it was picked
+    /// from, which the evidence then allows for.
     pub picked_from: Option<usize>,
     #[doc(hidden)]
     pub bound: Bound,
@@ -53,11 +59,13 @@ impl Default for DiscoverOptions {
 
 /// The score to maximise.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Scoring {
-    /// [`Score::Smi`], at the α whose best set has the most evidence.
+    /// [`Score::Smi`], at the α whose best set has the most evidence. Ordinal columns are then
+    /// also offered in bins.
     AutoAlpha(Prior),
-    /// This score as it is.
+    /// This score as it is, with ordinal columns as labels.
     Fixed(Score),
 }
 

@@ -1,81 +1,44 @@
-//! From a named table to the coded one that a search runs on.
+//! From a named table to the coded one that a search runs on, and the evidence of its sets.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
+use rayon::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
-use super::discovery::{ColumnReport, LeftOut};
-use super::options::DiscoverOptions;
-use crate::base::{Control, Doubt, Error, Fault, listed, require};
-use crate::coding::{
-    Bins, Coding, Feature, NamedColumn, NamedTable, OnCopies, Screen, cells, distinct_rows,
-};
-use crate::score::{Prior, Score};
+use super::coded::{CodedTable, as_counts};
+use super::options::{DiscoverOptions, Scoring};
+use crate::base::{Control, Error, Fault, listed, require};
+use crate::coding::{Coding, NamedTable, OnCopies, Screen, Unusable, cells};
+use crate::score::Score;
+use crate::search::assess::{Assessment, assess};
+use crate::search::units::Observations;
 use crate::table::Table;
 
 /// Each way to code the given columns is a search of its own.
 const MOST_GIVEN_CODINGS: usize = 243;
-/// Weighted rows are counted one column at a time, so merging pays only if it removes most rows.
-const ROWS_WORTH_MERGING: usize = 50_000;
-const MERGE_FACTOR: usize = 16;
+/// Up to here an inflation is within its own error of 1, and rows count as independent.
+const SLIGHT_INFLATION: f64 = 1.2;
 
-/// What a [`Table`] borrows.
-#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct CodedTable {
-    pub(super) codings: Vec<Coding>,
-    /// For each coding, the position of its column in the named table.
-    pub(super) variables: Vec<u32>,
-    target: Coding,
-    weights: Option<Vec<u64>>,
-}
-
-impl CodedTable {
-    pub(crate) fn with_table<T>(
-        &self,
-        job: impl FnOnce(&Table<'_>) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let columns: Vec<_> = self.codings.iter().map(Coding::column).collect();
-        let table = Table::new(&columns, self.target.column())?.with_variables(&self.variables)?;
-        match &self.weights {
-            Some(weights) => job(&table.with_weights(weights)?),
-            None => job(&table),
-        }
-    }
-
-    fn merge_equal_rows(&mut self) {
-        let rows = self.target.column().rows();
-        let is_finest = |at: &usize| self.variables.get(at + 1) != Some(&self.variables[*at]);
-        let finest = (0..self.codings.len()).filter(is_finest).map(|at| &self.codings[at]);
-        let columns: Vec<_> = finest.chain([&self.target]).map(Coding::column).collect();
-        let most = rows / if self.weights.is_some() { 2 } else { MERGE_FACTOR };
-        if rows >= ROWS_WORTH_MERGING
-            && let Some((firsts, weights)) = distinct_rows(&columns, self.weights.as_deref(), most)
-        {
-            let codings = self.codings.iter_mut().chain([&mut self.target]);
-            codings.for_each(|coding| *coding = coding.take(&firsts));
-            self.weights = Some(weights);
-        }
-    }
-}
-
-/// The target and the candidates, coded over the same rows.
-pub(super) struct Problem {
-    pub(super) coded: CodedTable,
-    pub(super) reports: Vec<ColumnReport>,
-    pub(super) targets: Vec<(String, Coding)>,
-    pub(super) units: Option<Coding>,
-    pub(super) repeated_share: Option<f64>,
-    /// Positions among the codings.
-    pub(super) given: Vec<usize>,
+/// A screened table, with the part that each column plays.
+pub(super) struct Roles<'a> {
+    pub(super) screen: Screen<'a>,
+    /// Positions in the table.
+    pub(super) targets: Vec<usize>,
+    pub(super) is_given: Vec<bool>,
+    /// For each column, why it is not searched, if it is a candidate that is not.
+    pub(super) left_out: Vec<Option<Unusable>>,
     /// The number of columns that sets are picked from.
-    pub(super) choices: usize,
+    choices: usize,
     /// The number of columns of each set that were not picked.
     pub(super) unpicked: usize,
+    /// Each column's with the target, once it is needed.
+    inflations: Vec<OnceLock<f64>>,
 }
 
-impl Problem {
+impl<'a> Roles<'a> {
     pub(super) fn new(
-        table: &NamedTable<'_>,
+        table: &'a NamedTable<'a>,
         target: &[&str],
         options: &DiscoverOptions,
         control: &Control,
@@ -88,118 +51,153 @@ impl Problem {
             !is_target.iter().zip(&is_given).any(|(a, b)| a & b),
             "a column of the target cannot be given too"
         );
-        // One set's few columns repeat in any table.
-        let on_copies =
-            if options.picked_from.is_some() { OnCopies::Ignore } else { OnCopies::Group };
-        let Screen { table, mut features, units, doubts, .. } =
-            Screen::new(Cow::Borrowed(table), &is_target, on_copies, control)?;
-        thin(&mut features, &is_given);
-
-        let report = |(column, feature): (&NamedColumn<'_>, &Feature)| ColumnReport {
-            name: column.name.clone(),
-            kind: feature.kind,
-            levels: feature.codings.iter().map(|coding| coding.levels).collect(),
-            resolutions: feature
-                .codings
-                .iter()
-                .filter_map(|c| Some(c.edges.as_ref()?.len() + 1))
-                .collect(),
-            id_like: feature.id_like,
-            left_out: None,
-        };
-        let mut reports: Vec<_> = table.columns.iter().zip(&features).map(report).collect();
-        let (mut targets, mut candidates) = (Vec::new(), Vec::new());
-        for (at, feature) in features.iter().enumerate() {
-            match is_target[at] {
-                true => targets.push((reports[at].name.clone(), feature.codings[0].clone())),
-                false => candidates.push(at),
-            }
-        }
-        let classes = cells(targets.iter().map(|(_, coding)| coding.column()));
-        let classes = classes.expect("there is a target");
+        let on_copies = options.picked_from.map_or(OnCopies::Group, |_| OnCopies::GroupIfNumeric);
+        let mut screen = Screen::new(Cow::Borrowed(table), &is_target, on_copies, control)?;
+        let (targets, candidates): (Vec<_>, Vec<_>) =
+            (0..is_target.len()).partition(|&at| is_target[at]);
         require!(
-            classes.levels > 1,
+            targets.iter().any(|&at| screen.features[at].codings[0].levels > 1),
             "the target {} is constant over the rows in use ({}), so there is nothing to \
              determine; choose one that varies",
             listed(target),
-            table.rows()
+            screen.table.rows()
         );
-        set_aside(&table, options, &candidates, &mut reports)?;
-        let repeated_share = doubts.into_iter().find_map(|doubt| match doubt {
-            Doubt::CopiedRows { share } => Some(share),
-            _ => None,
-        });
-
-        let (mut codings, mut variables) = (Vec::new(), Vec::new());
-        for &at in candidates.iter().filter(|&&at| reports[at].left_out.is_none()) {
-            codings.append(&mut features[at].codings);
-            variables.resize(codings.len(), at as u32);
+        let unusable = |at: usize| screen.unusable(at).filter(|_| !is_target[at] && !is_given[at]);
+        let left_out = Vec::from_iter((0..is_target.len()).map(unusable));
+        if candidates.iter().all(|&at| left_out[at].is_some()) {
+            let names = candidates.iter().map(|&at| table.columns[at].name.clone());
+            return Err(Fault::ConstantCandidates(names.collect()).into());
         }
-        let given = (0..codings.len()).filter(|&at| is_given[variables[at] as usize]).collect();
-        let weights = table.counts.clone();
-        let mut coded = CodedTable { codings, variables, target: classes, weights };
-        if units.is_none() {
-            coded.merge_equal_rows();
+        if let Scoring::AutoAlpha(_) = options.scoring {
+            let (table, features) = (&*screen.table, screen.features.par_iter_mut().enumerate());
+            features.for_each(|(at, feature)| feature.offer_bins(table, at, is_target[at]));
         }
         let fixed = is_given.iter().filter(|is_given| **is_given).count();
         let (choices, unpicked) =
             options.picked_from.map_or((candidates.len() - fixed, fixed), |all| (all, 0));
-        Ok(Self { coded, reports, targets, units, repeated_share, given, choices, unpicked })
+        require!(choices + unpicked >= candidates.len(), "picked_from must count every candidate");
+        let inflations = vec![OnceLock::new(); is_target.len()];
+        Ok(Self { screen, targets, is_given, left_out, choices, unpicked, inflations })
     }
 
-    pub(super) fn report(&self, coding: usize) -> &ColumnReport {
-        &self.reports[self.coded.variables[coding] as usize]
+    pub(super) fn name(&self, column: usize) -> String {
+        self.screen.table.columns[column].name.clone()
     }
 
-    /// The log of the number of sets, codings included, that one like this was picked from.
-    pub(super) fn selection_cost(&self, set: &[usize]) -> f64 {
-        let codings: f64 = set.iter().map(|&at| (self.report(at).levels.len() as f64).ln()).sum();
-        ln_binomial(self.choices as u64, (set.len() - self.unpicked) as u64) + codings
+    fn inflation(&self, column: usize) -> f64 {
+        let each = self.targets.iter().map(|&target| self.screen.inflation(target, column));
+        *self.inflations[column].get_or_init(|| each.fold(1.0, f64::max))
     }
 }
 
-/// Leaves given columns only their coarsest coding once their combinations are too many.
-fn thin(features: &mut [Feature], is_given: &[bool]) {
-    let mut combinations = 1_usize;
-    for (feature, _) in features.iter_mut().zip(is_given).filter(|(_, is_given)| **is_given) {
-        combinations = combinations.saturating_mul(feature.codings.len());
-        if combinations > MOST_GIVEN_CODINGS {
-            feature.codings.truncate(1);
-        }
-    }
+/// How a target of ordinal columns is coded. Any other has one coding.
+#[derive(Clone, Copy)]
+pub(super) enum Classes {
+    Labels,
+    Bins,
 }
 
-/// Marks the constant candidates, and the IDs unless nothing else varies.
-///
-/// An ID goes only where an automatic choice would be misled: bins of a row number echo the order
-/// in which the table was sorted. Labels go by the marginal prior rather than by whether α is
-/// chosen, so that passing α back repeats a result.
-fn set_aside(
-    table: &NamedTable<'_>,
-    options: &DiscoverOptions,
-    candidates: &[usize],
-    reports: &mut [ColumnReport],
-) -> Result<(), Error> {
-    let is_given = table.marks(&options.given, "given")?;
-    let is_marginal = matches!(options.scoring.at(1.0), Score::Smi { prior: Prior::Marginal, .. });
-    let reason = |at: usize| {
-        let ColumnReport { levels, resolutions, id_like, .. } = &reports[at];
-        let misleads =
-            if resolutions.is_empty() { is_marginal } else { table.columns[at].bins == Bins::Auto };
-        match levels.last() {
-            _ if is_given[at] => None,
-            Some(1) => Some(LeftOut::Constant),
-            _ => (*id_like && misleads && !table.columns[at].is_kept).then_some(LeftOut::IdLike),
+/// The target and the candidates, coded over the same rows.
+pub(super) struct Problem<'a> {
+    pub(super) roles: &'a Roles<'a>,
+    pub(super) targets: Vec<&'a Coding>,
+    pub(super) coded: CodedTable<'a>,
+    /// What the search runs on, if that is not every row as it is.
+    condensed: Option<CodedTable<'a>>,
+    /// The count that stands for one row in the search.
+    pub(super) counts_per_row: f64,
+    /// Positions among the codings.
+    pub(super) given: Vec<usize>,
+    has_weights: bool,
+    observations: OnceLock<Observations>,
+}
+
+impl<'a> Problem<'a> {
+    pub(super) fn new(roles: &'a Roles<'a>, classes: Classes, scoring: Scoring) -> Self {
+        let Screen { table, features, .. } = &roles.screen;
+        let targets = Vec::from_iter(roles.targets.iter().map(|&at| match classes {
+            Classes::Labels => features[at].finest(),
+            Classes::Bins => &features[at].codings[0],
+        }));
+        let target = cells(targets.iter().map(|coding| coding.column())).expect("it was checked");
+
+        let (mut codings, mut variables, mut combinations) = (Vec::new(), Vec::new(), 1_usize);
+        let is_searched = |at: &usize| roles.left_out[*at].is_none() && !roles.targets.contains(at);
+        for at in (0..features.len()).filter(is_searched) {
+            let mut offered = &features[at].codings[..];
+            if roles.is_given[at] {
+                combinations = combinations.saturating_mul(offered.len());
+                offered = if combinations > MOST_GIVEN_CODINGS { &offered[..1] } else { offered };
+            }
+            codings.extend(offered.iter().map(Cow::Borrowed));
+            variables.resize(codings.len(), at as u32);
         }
-    };
-    let reasons: Vec<_> = candidates.iter().map(|&at| reason(at)).collect();
-    if reasons.iter().all(|&reason| reason == Some(LeftOut::Constant)) {
-        let names = candidates.iter().map(|&at| reports[at].name.clone());
-        return Err(Fault::ConstantCandidates(names.collect()).into());
+        let is_given = |at: &usize| roles.is_given[variables[*at] as usize];
+        let given = (0..codings.len()).filter(is_given).collect();
+
+        let weights = table.effective_weights().filter(|all| all.iter().any(|&w| w != all[0]));
+        let (counts, mut counts_per_row) = match weights.as_deref().map(as_counts) {
+            Some((counts, counts_per_row)) => (Some(counts), counts_per_row),
+            None => (table.counts.clone(), 1.0),
+        };
+        let coded = CodedTable { codings, variables, target, counts };
+        let condensed = match scoring.at(1.0) {
+            Score::Rfi | Score::Chi2 { .. } | Score::Mdl if weights.is_some() => {
+                coded.in_whole_rows(std::mem::replace(&mut counts_per_row, 1.0))
+            }
+            _ => coded.merged(),
+        };
+        let (has_weights, observations) = (weights.is_some(), OnceLock::new());
+        Self { roles, targets, coded, condensed, counts_per_row, given, has_weights, observations }
     }
-    let any_is_left = reasons.contains(&None);
-    for (&at, reason) in candidates.iter().zip(reasons) {
-        reports[at].left_out = reason.filter(|&reason| any_is_left || reason == LeftOut::Constant);
+
+    pub(super) fn searched(&self) -> &CodedTable<'a> {
+        self.condensed.as_ref().unwrap_or(&self.coded)
     }
-    Ok(())
+
+    /// The position in the named table of the column that has this coding.
+    pub(super) fn column(&self, coding: usize) -> usize {
+        self.coded.variables[coding] as usize
+    }
+
+    /// The codings of a column that are searched.
+    pub(super) fn offered(&self, column: usize) -> &[Cow<'a, Coding>] {
+        let place = |end: usize| self.coded.variables.partition_point(|&at| (at as usize) < end);
+        &self.coded.codings[place(column)..place(column + 1)]
+    }
+
+    /// As [`assess`] on the searched `table`, with the rows counted for what they are worth, and
+    /// the log of the number of sets that each was picked from taken off its Bayes factor.
+    ///
+    /// The choice of α, which is what passes `alphas`, has no use for the share explained.
+    pub(super) fn assess(
+        &self,
+        table: &Table<'_>,
+        sets: &[Vec<usize>],
+        alphas: &[f64],
+        control: &Control,
+    ) -> Result<Vec<Assessment>, Error> {
+        let Roles { screen, choices, unpicked, .. } = self.roles;
+        let (units, counts) = (screen.units.as_ref(), self.coded.counts.as_deref());
+        let observations =
+            || Observations::new(&self.coded.target, units, counts, self.has_weights);
+        let mut assessed = assess(table, sets, alphas, control)?;
+        assessed.par_iter_mut().zip(sets).try_for_each(|(one, set)| {
+            control.check()?;
+            let columns = || set.iter().map(|&at| self.column(at));
+            // A set is trusted no more than its slowest column.
+            let inflations = columns().map(|column| self.roles.inflation(column));
+            let inflation = inflations.filter(|&own| own > SLIGHT_INFLATION).fold(1.0, f64::max);
+            if inflation > 1.0 || units.is_some() || self.has_weights {
+                let observations = self.observations.get_or_init(observations);
+                (one.log_bayes_factor, one.explained) =
+                    observations.assess(&self.coded.cells(set), inflation, alphas.is_empty());
+            }
+            let codings: f64 = columns().map(|at| (self.offered(at).len() as f64).ln()).sum();
+            one.log_bayes_factor -=
+                ln_binomial(*choices as u64, (set.len() - unpicked) as u64) + codings;
+            Ok::<_, Error>(())
+        })?;
+        Ok(assessed)
+    }
 }

@@ -22,6 +22,8 @@ pub(crate) struct Child {
 
 /// The sets that add to `parent` one of the `leads` among its children, and some of that lead's
 /// later siblings.
+///
+/// A *lead* is a child whose supersets are still to be searched.
 #[derive(Debug, Clone)]
 #[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Branch {

@@ -9,7 +9,9 @@ mod top_k;
 
 pub(crate) use branch::{Branch, Child, Tally};
 pub(crate) use clock::Clock;
-pub(crate) use context::{SearchContext, best_score, order_weight};
+#[cfg(test)]
+pub(crate) use context::best_score;
+pub(crate) use context::{SearchContext, order_weight};
 pub(crate) use limits::{Scores, SweepLimits};
 pub(crate) use threshold::{MinScore, Threshold};
 pub(crate) use top_k::{KthBest, Listed, TopK, rank};

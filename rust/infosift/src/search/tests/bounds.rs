@@ -1,9 +1,9 @@
 use proptest::prelude::*;
 
 use super::oracle::levels;
+use super::single::{evaluate, superset_bound};
 use super::{Case, cases, close, scores};
 use crate::score::{Bound, Prior, Score};
-use crate::search::{evaluate, local_bound, superset_bound};
 
 const PAPERS_SCORE: Score = Score::Smi { alpha: 1.0, prior: Prior::Uniform };
 
@@ -35,8 +35,6 @@ fn the_papers_check_values_hold() {
     };
     assert!((bits([0, 0, 0, 0, 1, 1, 2, 3]) - 1.77).abs() < 0.005);
     assert!((bits([0, 0, 0, 0, 1, 1, 2, 2]) - 1.73).abs() < 0.005);
-    // With one part the local bound is the smoothed entropy itself.
-    assert!((local_bound(&[1, 0], 1, 1.0).unwrap() / 2_f64.ln() - 0.918).abs() < 0.0005);
 }
 
 proptest! {
@@ -76,12 +74,5 @@ proptest! {
         let highest = sizes.map(h).fold(f64::NEG_INFINITY, f64::max);
         let bound = case.with_table(|table| superset_bound(table, &[0], &[], PAPERS_SCORE, Bound::Paper).unwrap());
         prop_assert!(bound >= highest - 1e-10 && bound < highest + 1e-6, "{bound} is not {highest}");
-    }
-
-    #[test]
-    fn the_local_bound_covers_any_split(case in cases(1), alpha in 0.001..100.0) {
-        let classes: Vec<_> = case.class_counts_by_cell(&[])[0].iter().map(|&rows| rows as u64).collect();
-        let bound = local_bound(&classes, levels(&case.columns[0]) as u64, alpha).unwrap();
-        prop_assert!(bound <= conditional_entropy(&case, alpha) + 1e-10);
     }
 }

@@ -10,7 +10,7 @@ use crate::count::{
     Renumbering, Visit, can_pair,
 };
 use crate::score::{Bound, Prior, Score, Sums, Terms};
-use crate::search::assess;
+use crate::search::assess::assess;
 use crate::table::Table;
 
 /// Compares each child's sums with those of its own partition.

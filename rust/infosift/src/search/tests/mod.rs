@@ -5,6 +5,7 @@ mod bounds;
 mod counting;
 mod oracle;
 mod searching;
+mod single;
 
 use proptest::prelude::*;
 use rand::{Rng, SeedableRng};

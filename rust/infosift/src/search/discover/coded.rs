@@ -1,0 +1,93 @@
+//! The codes and whole counts that a search runs on.
+
+use std::borrow::Cow;
+
+use crate::base::Error;
+use crate::coding::{Coding, cells, distinct_rows};
+use crate::table::Table;
+
+/// Weighted rows are counted one column at a time, so merging pays only if it removes most rows.
+const ROWS_WORTH_MERGING: usize = 50_000;
+const MERGE_FACTOR: usize = 16;
+/// The mean weight becomes a count of at least this, so that rounding changes it by under 0.2%.
+const LEAST_MEAN_COUNT: f64 = 256.0;
+
+/// What a [`Table`] borrows.
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct CodedTable<'a> {
+    pub(super) codings: Vec<Cow<'a, Coding>>,
+    /// For each coding, the position of its column in the named table.
+    pub(super) variables: Vec<u32>,
+    pub(super) target: Coding,
+    pub(super) counts: Option<Vec<u64>>,
+}
+
+impl CodedTable<'_> {
+    pub(crate) fn with_table<T>(
+        &self,
+        job: impl FnOnce(&Table<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let columns: Vec<_> = self.codings.iter().map(|coding| coding.column()).collect();
+        let table = Table::new(&columns, self.target.column())?.with_variables(&self.variables)?;
+        match &self.counts {
+            Some(counts) => job(&table.with_weights(counts)?),
+            None => job(&table),
+        }
+    }
+
+    /// Each row's cell.
+    pub(super) fn cells(&self, set: &[usize]) -> Coding {
+        cells(set.iter().map(|&at| self.codings[at].column())).expect("no listed set is empty")
+    }
+
+    pub(super) fn finest(&self, coding: usize) -> usize {
+        self.variables.partition_point(|&other| other <= self.variables[coding]) - 1
+    }
+
+    /// The distinct rows with their counts, if a search on them is quicker.
+    pub(super) fn merged(&self) -> Option<Self> {
+        let rows = Some(self.target.column().rows()).filter(|&rows| rows >= ROWS_WORTH_MERGING)?;
+        let finest = (0..self.codings.len()).filter(|&at| self.finest(at) == at);
+        let codings = finest.map(|at| &*self.codings[at]).chain([&self.target]);
+        let most = rows / if self.counts.is_some() { 2 } else { MERGE_FACTOR };
+        let columns = Vec::from_iter(codings.map(Coding::column));
+        let (firsts, counts) = distinct_rows(&columns, self.counts.as_deref(), most)?;
+        Some(self.recoded(counts, |coding| coding.take(&firsts)))
+    }
+
+    /// For the scores that count whole rows. Rounding the running total, from the lightest rows
+    /// up, keeps the right share of the rows of each weight, however small.
+    pub(super) fn in_whole_rows(&self, counts_per_row: f64) -> Option<Self> {
+        let parts = self.counts.as_ref()?;
+        let mut rows = Vec::from_iter(0..parts.len() as u32);
+        rows.sort_by_key(|&row| parts[row as usize]);
+        let (mut total, mut counts) = (0, Vec::new());
+        rows.retain(|&row| {
+            let whole = |total: u64| (total as f64 / counts_per_row).round() as u64;
+            let count = whole(total + parts[row as usize]) - whole(total);
+            total += parts[row as usize];
+            counts.extend((count > 0).then_some(count));
+            count > 0
+        });
+        Some(self.recoded(counts, |coding| coding.take(&rows).without_unused_codes()))
+    }
+
+    fn recoded(&self, counts: Vec<u64>, recode: impl Fn(&Coding) -> Coding) -> Self {
+        Self {
+            codings: self.codings.iter().map(|coding| Cow::Owned(recode(coding))).collect(),
+            variables: self.variables.clone(),
+            target: recode(&self.target),
+            counts: Some(counts),
+        }
+    }
+}
+
+/// Weights as whole counts, and the count of one effective row, which is a power of two.
+///
+/// Multiplying all counts and α by one number leaves the smoothed score as it is.
+pub(super) fn as_counts(effective_weights: &[f64]) -> (Vec<u64>, f64) {
+    let mean = effective_weights.iter().sum::<f64>() / effective_weights.len() as f64;
+    let counts_per_row = (LEAST_MEAN_COUNT / mean).log2().ceil().exp2();
+    let count = |weight: &f64| ((weight * counts_per_row).round() as u64).max(1);
+    (effective_weights.iter().map(count).collect(), counts_per_row)
+}
