@@ -38,7 +38,11 @@ def mixed():
 
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_own_checks():
-    estimator_checks.check_estimator(DependencySelector())
+    relative = {
+        f"check_sample_weight_equivalence_on_{form}_data": "weights do not count rows"
+        for form in ("dense", "sparse")
+    }
+    estimator_checks.check_estimator(DependencySelector(), expected_failed_checks=relative)
     for check in (
         estimator_checks.check_dataframe_column_names_consistency,
         estimator_checks.check_transformer_get_feature_names_out_pandas,
