@@ -67,6 +67,7 @@ DISTINCT = [
     ("Type II", "Type III"),
     ("vitamin B", "vitamin D"),
     ("symmetric", "asymmetric"),
+    ("GATTACAGC", "GATTTCAGC"),
     ("MW", "mW"),
     ("output in MWh", "output in mWh"),
     ("aa", "Aa"),
@@ -75,7 +76,14 @@ DISTINCT = [
     ("Hannover", None),
     ("Hannover", "N/A"),
 ]
-ONE_LETTER_APART = [("Lake County", "Lane County"), ("Marion", "Marin"), ("Ireland", "Iceland")]
+ONE_LETTER_APART = [
+    ("Lake County", "Lane County"),
+    ("Marion", "Marin"),
+    ("Ireland", "Iceland"),
+    ("nitrate", "nitrite"),
+    ("Anderson", "Andersen"),
+    ("Christian", "Christina"),
+]
 
 
 @pytest.mark.parametrize(("usual", "odd"), DISTINCT + ONE_LETTER_APART)
@@ -122,7 +130,9 @@ def test_a_slip_without_a_rule_is_only_listed():
     assert errors.to_polars().select("kind", "rule").rows() == [("spelling", None)]
 
 
-@pytest.mark.parametrize("text", ["NESTLÉ®", "12 Å²", "Fuß“", "IRMÃ”", "VÝŠKA", "café\xa0»"])
+@pytest.mark.parametrize(
+    "text", ["NESTLÉ®", "12 Å²", "Fuß“", "IRMÃ”", "VÝŠKA", "café\xa0»", "PeÌ±a"]
+)
 def test_real_text_that_happens_to_decode_stays(text):
     table = pl.DataFrame({"y": [text, *OTHERS * 20]})
     assert infosift.find_errors(table).apply(table).equals(table)
@@ -151,7 +161,7 @@ def test_a_confirmed_rule_does_not_choose_between_equal_values():
 
 def test_listing_more_or_fewer_cells_changes_no_kind():
     table = with_slips(ruled("Bern", ["Bwrn", "Salzburg"]))
-    table = table.with_columns(code=pl.Series(["N/A"] * 80 + ["A", "B"] * 360))
+    table = table.with_columns(code=pl.Series(["N/A"] * 80 + ["A", "B", "C"] * 240))
     more, usual, fewer = (
         kinds(infosift.find_errors(table, min_probability=least)) for least in (0, 0.5, 0.98)
     )

@@ -109,6 +109,8 @@ pub(in crate::rules) fn is_surely_misdecoded(text: &str, right: &str) -> bool {
     padded.windows(3).filter(|three| !three[1].is_ascii()).any(|three| {
         let (before, own, after) = (three[0], three[1], three[2]);
         match own {
+            // Latin text has no such combining mark, so another encoding was at work.
+            '\u{30d}'..='\u{322}' | '\u{329}'..='\u{36f}' => false,
             _ if !after.is_ascii() => true,
             // These were written with a leading Â or Ã, which may end a word in capitals.
             '\u{80}'..='ÿ' => !before.is_uppercase() || after.is_alphabetic(),

@@ -13,6 +13,9 @@ const LONG_WORD: usize = 7;
 const LEAST_SWAPPED: usize = 4;
 /// Words up to this length are labels, in which every letter counts.
 const LONGEST_LABEL: usize = 2;
+/// In Roman numerals and in DNA every letter counts too.
+const ALPHABETS: [&str; 2] = ["ivx", "acgt"];
+const VOWELS: &str = "aeiouy";
 /// One of these changes a value: "A-" is not "A", nor "<5" "5".
 const SIGNS: &str = "+-−<>=≤≥*#%";
 
@@ -117,21 +120,23 @@ impl<'a> Difference<'a> {
             return if is_sign { Likeness::Unlike } else { Likeness::Near };
         }
         let length = before.len() + expected.len() + after.len();
-        let is_numeral =
-            before.iter().chain(after).copied().chain(self.changed()).all(|c| "ivx".contains(c));
+        let word = || before.iter().chain(after).copied().chain(self.changed());
+        let is_code = ALPHABETS.iter().any(|letters| word().all(|c| letters.contains(c)));
         // As in "Plan B", "Type III" and "atypical".
-        let is_label = length <= LONGEST_LABEL || is_numeral;
+        let is_label = length <= LONGEST_LABEL || is_code;
         let is_negation = before.is_empty() && self.changed().eq(['a']);
         if is_label && !is_within_number || is_negation {
             return Likeness::Unlike;
         }
-        // The ends of a word carry meaning: "Austrian", "macrocytic", "Iceland".
+        // The ends of a word carry meaning: "Austrian", "Christina", "macrocytic", "Iceland".
         let is_slip = match (written.len(), expected.len()) {
+            _ if after.is_empty() => false,
             (2, 2) => length >= LEAST_SWAPPED,
-            _ if length < LONG_WORD || after.is_empty() => false,
+            _ if length < LONG_WORD => false,
             (0, _) => true,
             (_, 0) => !before.is_empty(),
-            _ => before.len() > 1,
+            // So does a vowel for a vowel: "nitrite", "Andersen".
+            _ => before.len() > 1 && !self.changed().all(|c| VOWELS.contains(c)),
         };
         if is_slip { Likeness::Slip } else { Likeness::Near }
     }
