@@ -67,6 +67,7 @@ def test_a_spelling_gives_its_value(read_and_listen, cell, value, message):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
+        (["01-02-19", "03-04-19"], "day or the month first.*day_first"),
         (["2019-02-24 11:00 CST", "2019-02-24 11:00 IST"], "11:00 CST' .* dates"),
         (["24 février 2019", "3 mars 2019"], "'24 février 2019' .* dates"),
         (["20190224T101500"], "dates"),

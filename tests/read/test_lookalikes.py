@@ -66,6 +66,8 @@ def test_a_header_of_two_rows_is_joined(read_and_listen, title, header, names):
     [
         "id,a,\n,x,note\n2,y,\n,z,\n",
         "id,a,b\n,x,u\n2,y,v\n3,z,w\n",
+        "id,a,,c\n,5,x,3\n2,6,y,4\n3,7,y,4\n",
+        "id,sent,got\n1,Response,Response\n2,Request,Open\n3,Request,Error\n",
         "id,sent,got\n1,Response,Response\n2,Request,Response\n3,Request,Error\n",
     ],
 )

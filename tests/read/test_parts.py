@@ -44,6 +44,15 @@ def test_parts_of_kindred_types_keep_every_value(tmp_path, parts, values, order)
     assert read_parts(tmp_path, *parts[::order]).to_physical().to_list() == values[::order]
 
 
+@pytest.mark.parametrize("write", ["write_parquet", "write_ipc", "write_ipc_stream"])
+@pytest.mark.parametrize("dtype", [pl.Int128, pl.UInt128, pl.List(pl.Int128)])
+def test_integers_that_pyarrow_lacks_are_read(write, dtype, tmp_path):
+    values = [[2**100], [1]] if dtype.is_nested() else [2**100, 1]
+    table = pl.DataFrame({"id": values}, {"id": dtype})
+    getattr(table, write)(tmp_path / "table")
+    assert read_table(tmp_path / "table").equals(table)
+
+
 def test_decimals_keep_the_finest_scale(tmp_path):
     values = [Decimal("1.5"), Decimal("2.125")]
     assert read_parts(tmp_path, *(pl.Series([value]) for value in values)).to_list() == values

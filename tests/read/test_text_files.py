@@ -139,7 +139,7 @@ def test_options_replace_guesses_and_their_report(read):
     ("content", "message", "option", "value"),
     [
         ("a\n01/02/2024\n", "'01/02/2024' .*row 2.*day_first", {"day_first": False}, "2024-01-02"),
-        ("a\n01-02-24\n", "'01-02-24' .*day_first.*as text", {"text": "a"}, "01-02-24"),
+        ("a\n01/02/24\n", "'01/02/24' .*day_first.*as text", {"text": "a"}, "01/02/24"),
         ("a;b\n2.125;1,2\n", "'2.125' .*row 2.*decimal", {"decimal": ","}, "2125"),
         ("a;b\n7;x\n1,234;y\n", "'1,234' .*row 3.*decimal", {"decimal": ","}, "1.234"),
         ("a;b\n7;x\n1.234;y\n", "'1.234' .*row 3.*decimal", {"decimal": ","}, "1234"),

@@ -38,11 +38,11 @@ def scan_file(source: bytes | Path, *, is_part: bool = False) -> Any:
             frame = pl.read_ipc_stream(source).lazy()
         else:
             frame = (pl.scan_ipc if start == ARROW else pl.scan_parquet)(source, glob=False)
-        frame.collect_schema()
+        types = str(frame.collect_schema().dtypes())
         notes = pl.read_parquet_metadata(source) if start.startswith(PARQUET) else None
         stored = source if notes is None else b64decode(notes.get("ARROW:schema", ""))
         # Polars takes a dictionary of numbers or dates for plain ones. Only pyarrow can tell.
-        if stored and find_spec("pyarrow"):
+        if stored and find_spec("pyarrow") and "Int128" not in types:  # It lacks such integers.
             ipc = require("pyarrow.ipc", extra="pandas")
             schema = (ipc.open_file if start == ARROW else ipc.open_stream)(stored).schema
             coded = cs.by_name([one.name for one in schema if hasattr(one.type, "index_type")])
@@ -75,9 +75,9 @@ def scan_parts(path: Path, reading: Reading) -> pl.LazyFrame:
     if not files:
         raise InputError("the folder holds no files" if path.is_dir() else "there is no such file")
     parts = _alike([scan_file(file, is_part=True) for file in files])
-    keys = [dict(re.findall("([^/=]+)=([^/]*)", "/".join(folders[file]))) for file in files]
-    decoded = [{unquote(k): unquote(v) for k, v in one.items()} for one in keys]
-    texts = pl.DataFrame(decoded, infer_schema_length=None)
+    pairs = (re.findall("([^/=]+)=([^/]*)", "/".join(folders[file])) for file in files)
+    keys = [{unquote(name): unquote(value) for name, value in own} for own in pairs]
+    texts = pl.DataFrame(keys, infer_schema_length=None)
     typed = [_typed_key(text) for text in texts if text.name not in parts[0].collect_schema()]
     for at, part in enumerate(parts):
         parts[at] = part.with_columns(pl.lit(key[at], key.dtype).alias(key.name) for key in typed)

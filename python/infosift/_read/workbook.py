@@ -32,16 +32,13 @@ def _grid(book: fastexcel.ExcelReader, reading: Reading) -> pl.DataFrame:
     sheet = max(sheets, key=lambda one: (one.visible == "visible", one.height * one.width))
     if sum(one.height > 0 for one in sheets) > 1:
         reading.guesses["sheet"] = sheet.name
-    numbers = load(sheet.name, dtypes="float").to_polars()
-    columns = list(map(_with_all_digits, sheet.to_polars(), numbers))
+    numbers, columns = load(sheet.name, dtypes="float").to_polars(), []
+    for text, number in zip(sheet.to_polars(), numbers, strict=True):
+        # fastexcel rounds to nine decimals when it turns a number into text.
+        is_exact = (text.cast(pl.Float64, strict=False) == number).fill_null(True)
+        columns.append(text.zip_with(is_exact, number.cast(pl.String)))
     if reading.options.decimal == ",":  # Text cells have no truth value; numeric cells have.
         truths = load(sheet.name, dtypes="boolean").to_polars()
         pairs = zip(columns, truths, strict=True)
         columns = [c.zip_with(t.is_null(), c.str.replace(".", ",", literal=True)) for c, t in pairs]
     return pl.DataFrame(columns)
-
-
-def _with_all_digits(text: pl.Series, numbers: pl.Series) -> pl.Series:
-    """fastexcel rounds to nine decimals when it turns a number into text."""
-    rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
-    return text.zip_with(~rounded, numbers.cast(pl.String))

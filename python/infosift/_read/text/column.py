@@ -34,6 +34,7 @@ class Spellings:
         self.series = cache(lambda derive, *arguments: derive(values, *arguments))
         self.cells = cache(lambda *derivation: self.series(*derivation)[codes])
         self.array = cache(lambda *derivation: self.series(*derivation).to_numpy())
+        self.matches = cache(lambda pattern: values.str.contains(pattern).to_numpy())
 
 
 class Column:
@@ -51,7 +52,7 @@ class Column:
         return self.spellings.array(derive, *arguments)[self.values]
 
     def has(self, pattern: str) -> Any:
-        return self.each(_matches, pattern)
+        return self.spellings.matches(pattern)[self.values]
 
     def in_rows(self, derive: Callable[..., pl.Series], *arguments: object) -> pl.Series:
         return self.cut_from(self.spellings.cells(derive, *arguments))
@@ -74,7 +75,3 @@ class Column:
     def doubt_strays(self, fits: np.ndarray, kind: str) -> None:
         what = f"{self.place(~fits)} does not fit a column of {kind}, so that is read as text"
         self.reading.doubt(what, "mend it, or give it as missing or the column as text")
-
-
-def _matches(text: pl.Series, pattern: str) -> pl.Series:
-    return text.str.contains(pattern)

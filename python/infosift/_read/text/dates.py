@@ -72,7 +72,10 @@ def _read(column: Column) -> pl.Series | None:
     if len(read) > 1 and (differ := read[True] != read[False]).any():
         if len(orders := [first for first in orders if first in reading.shown]) != 1:
             what = f"{column.place(differ)} may have the day or the month first"
-            raise InputError(f"{what}; give day_first, or --no-day-first, or the column as text")
+            if not column.has(r"^\d\d?-\d\d?-\d\d$").all():  # These may be codes instead.
+                raise InputError(f"{what}; give day_first or --no-day-first, or the column as text")
+            reading.doubt(f"{what}, so it is read as text", "give day_first or --no-day-first")
+            return None
         reading.guesses["day_first"] = orders[0]
     moments, days = read[orders[0]], read[orders[0]].astype("M8[D]")
     if (short := column.has(f"^{_WEEKDAY}({_SHORT_YEAR})($|[T ,])")).any():

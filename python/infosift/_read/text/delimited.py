@@ -19,7 +19,7 @@ from infosift._read.text.layout import TOP_ROWS, Row, body_of, find_header, is_h
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # NumPy writes the header as a comment, right above the numbers.
-_NUMPY_HEADER = re.compile(rb"((?:#.*\n)*)# (?!of )(?=.+\n([-+\d.,;:|\t ]|[eE][-+]|nan|inf)+\n)")
+_NUMPY_HEADER = re.compile(rb"^((?:#.*\n)*)# (?!of )(?=.+\n([-+\d.,;:|\t ]|[eE][-+]|nan|inf)+\n)")
 # Cut at their commas, these would pass for tables.
 _OTHER_FORMATS = {
     rb'[\s\[]*\{\s*"[^"\n]*"\s*:(?![^\n]*\}[\t;|])': "it is JSON; pass polars.read_json's frame",
@@ -51,9 +51,7 @@ class _Text(NamedTuple):
 
 
 def read_delimited(content: bytes, reading: Reading) -> pl.DataFrame:
-    content = _as_utf8(content, reading)
-    if comment := _NUMPY_HEADER.match(content):
-        content = comment[1] + content[comment.end() :]
+    content = _NUMPY_HEADER.sub(rb"\1", _as_utf8(content, reading))
     reading.separator = reading.separator or _separator(content, reading)
     reading.is_plain_csv = reading.separator == "," and b'"' not in content
     text = _checked_for_stray_quotes(_Text(content, reading.separator), reading)

@@ -122,7 +122,8 @@ def _is_continued(names: Row, below: list[Row]) -> bool:
     marks = [cell for cell in parts if cell in _ONE_ANSWER and all(cell not in r for r in rest)]
     is_split = marks or any(part and not name for name, part in zip(names, parts, strict=False))
     has_key = names[0] and not parts[0] and (all(row[0] for row in rest) or _heads(parts, rest))
-    return bool(marks[1:] or (is_split and has_key))
+    unsplit = (part for at, part in enumerate(parts) if all(names[at : at + 2]))
+    return bool(marks[1:] or (is_split and has_key)) and _FIGURE not in map(_kind, unsplit)
 
 
 def body_of(grid: pl.DataFrame, above: list[Row], reading: Reading) -> dict[str, pl.Series]:
