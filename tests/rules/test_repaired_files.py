@@ -100,6 +100,16 @@ def test_a_value_that_no_cell_holds_is_spelled_like_the_others(known, old, new):
     assert repaired(f"k;v\n{old}\n".encode(), *flags).decode() == f"k;v\n{new}\n"
 
 
+@pytest.mark.parametrize("other", ["name,pay\nAnn,1\n", "Dear Ann, hello\nBye, Bob\n", ",,\n,,\n"])
+def test_text_without_the_inputs_header_is_not_replaced(other, tmp_path):
+    (source := tmp_path / "in.csv").write_text("Monday,,\n,,\na,b,c\n1,2,3\n4,5,6\n")
+    (output := tmp_path / "out.csv").write_text(other)
+    command = ["errors", str(source), "--output", str(output)]
+    assert (main(command), output.read_text()) == (2, other)
+    output.write_text("Sunday,,\n,,\na,b,c\n7,8,9\n")
+    assert (main(command), output.read_text()) == (0, source.read_text())
+
+
 def test_row_names_and_nameless_columns_shift_nothing():
     for head, line in [
         ('"depot" "port"\n', '"{}" "D{}" "{}"\n'),

@@ -2,11 +2,13 @@
 
 import copy
 import datetime as dt
+import gzip
 import multiprocessing
 import pickle
 import warnings
 from dataclasses import replace
 from decimal import Decimal
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -76,6 +78,21 @@ def saved(write):
     return save
 
 
+def write_parts(frame, folder):
+    Path(folder).mkdir(exist_ok=True)
+    for at, part in enumerate(frame.iter_slices(ROWS // 2)):
+        part.write_parquet(f"{folder}/{at}.parquet")
+
+
+def write_gzip(frame, path):
+    Path(path).write_bytes(gzip.compress(frame.write_csv().encode()))
+
+
+def write_workbook(frame, path):
+    with Path(path).open("wb") as file:
+        frame.write_excel(file)
+
+
 def numbers(rng):
     return {"x2": draw(rng, [0.0, 0.5, 7.0])}
 
@@ -111,6 +128,11 @@ INPUTS = {
     "sparse": (numbers, lambda columns: scipy.sparse.csr_array(matrix(columns))),
     "csv": (numbers, saved(pl.DataFrame.write_csv)),
     "parquet": (plain, saved(pl.DataFrame.write_parquet)),
+    "feather": (plain, saved(pl.DataFrame.write_ipc)),
+    "folder": (plain, saved(write_parts)),
+    "gzip": (numbers, saved(write_gzip)),
+    "workbook": (numbers, saved(write_workbook)),
+    "polars series": (plain, lambda columns: pl.DataFrame(columns).to_dict()),
 }
 
 

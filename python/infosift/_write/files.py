@@ -29,7 +29,7 @@ _SUFFIXES = {
     **dict.fromkeys((".arrow", ".feather"), "Arrow"),
     ".parquet": "Parquet",
 }
-_START_BYTES = 1 << 16
+_START_BYTES, _TOP_LINES = 1 << 16, 30
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ class Copy:
             pyarrow()
         if _SUFFIXES.get(output.suffix.lower(), form) != form:
             warn(f"{output} will be {form}, as {path} is; give it a name that says so")
-        destination = Destination(output, FileKind(form, lambda old: _is_like(_start(old), start)))
+        kind = f"{form} with the input's header" if form == _TEXT else form
+        destination = Destination(output, FileKind(kind, lambda old: _is_like(_start(old), start)))
         destination.check()
         return cls(file, form, destination)
 
@@ -134,12 +135,8 @@ def _format(start: bytes) -> str:
 
 
 def _is_like(start: bytes, original: bytes) -> bool:
-    """Text has no signature, so it must begin as the original does, or with even rows."""
+    """Text has no signature, so it must share one of its top lines, such as the header."""
     if (form := _format(start)) != _TEXT or form != _format(original):
         return form == _format(original)
-    lines = start.splitlines()[:3]
-    if lines[:1] == original.splitlines()[:1]:
-        return True
-    counts = ({line.count(separator) for line in lines} for separator in b",;\t|")
-    is_even = any(len(one) == 1 and 0 not in one for one in counts)
-    return is_even and len(lines) > 1 and not re.match(rb"\s*[\[{<]", start)
+    old, own = ({*text.splitlines()[:_TOP_LINES]} for text in (start, original))
+    return any(re.search(rb"[\w\x80-\xff]", line) for line in old & own)
