@@ -10,11 +10,7 @@ from infosift._core.requests import (
     Answer,
     Array,
     Arrays,
-    CellFinding,
-    ProfileRequest,
     RawTable,
-    Share,
-    UsedRule,
 )
 from infosift._core.settings import EstimateSettings, TestSettings
 
@@ -31,8 +27,8 @@ __all__ = [
     "entropy",
     "explain",
     "find_errors",
+    "joined_profile",
     "learn_graph",
-    "minimal_cover",
     "profile",
     "row_order",
     "search_job",
@@ -93,19 +89,11 @@ def ci_test(
     runner: Runner, arrays: Arrays, settings: TestSettings, groups: Array | None
 ) -> TestOutcome: ...
 def learn_graph(runner: Runner, table: RawTable, request: GraphRequest) -> LearnedGraph: ...
-def find_errors(
-    runner: Runner,
-    columns: list[tuple[NDArray[np.uint32], int, list[str]]],
-    confirmed: list[tuple[list[int], int, list[NDArray[np.uint32]] | None]],
-    search: bool,
-    min_probability: float,
-) -> tuple[list[CellFinding], list[UsedRule]]: ...
+def find_errors(runner: Runner, table: RawTable, options: dict[str, Any]) -> Answer: ...
 def kind_of_respelling(text: str, suggestion: str) -> str | None: ...
 def finding_kinds() -> list[tuple[str, bool]]: ...
-def minimal_cover(
-    rules: list[tuple[list[int], int, float]],
-) -> tuple[list[list[int]], list[int]]: ...
-def profile(runner: Runner, request: ProfileRequest, share: tuple[int, int]) -> Share: ...
+def profile(runner: Runner, table: RawTable, options: dict[str, Any]) -> Answer: ...
+def joined_profile(shares: list[Answer]) -> Answer: ...
 def encode(table: RawTable, is_target: bool) -> Answer: ...
 def discover(
     runner: Runner,

@@ -136,7 +136,7 @@ def test_tiny_and_empty_columns():
         ({"min_score": float("nan")}, "min_score must be"),
         ({"min_score": 75}, "from 0 to 1"),
         ({"columns": ["zap"]}, "Did you mean 'zip'"),
-        ({"columns": "zip", "exclude": "zip"}, "no columns"),
+        ({"columns": "zip", "exclude": "zip"}, "no candidate column"),
     ],
 )
 def test_bad_options_name_their_cause(orders, options, message):

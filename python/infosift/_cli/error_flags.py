@@ -6,6 +6,7 @@ from infosift._base.destination import Destination
 from infosift._cli import flags
 from infosift._cli.output import Output
 from infosift._results.errors import CELL_TYPES, Errors, summarise
+from infosift._results.result import text_of
 from infosift._rules import RuleSet
 
 
@@ -26,5 +27,8 @@ def output(errors: Errors[RuleSet], report: Destination | None) -> Output:
         report.write(errors.to_html())
     rows = errors.to_polars().iter_rows()
     return Output(
-        lambda: summarise(errors, len(errors)).text(), list(CELL_TYPES), rows, errors.to_json
+        lambda: text_of(errors, [summarise(errors, len(errors))]),
+        list(CELL_TYPES),
+        rows,
+        errors.to_json,
     )

@@ -50,6 +50,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     flags.add_input(
         accepted, "--accept-file", help="with --output, also repair the cells of this reviewed list"
     )
+    flags.add_time_limit(parser)
     error_flags.add_common(parser)
 
 

@@ -60,6 +60,11 @@ def add_nulls(parser: ArgumentParser) -> None:
 def add_weights(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--weights", metavar="NAME", help="a column of the rows' relative importance")
+    add_counts(parser)
+
+
+def add_counts(parser: ArgumentParser) -> None:
+    add = parser.add_argument
     add("--counts", metavar="NAME", help="a column of how many observations each row stands for")
 
 

@@ -9,6 +9,7 @@ from infosift._core.cluster import connected
 from infosift._profile.find import NULL_POLICIES, profile
 from infosift._read import Data
 from infosift._results.profile import FIELDS, MEASURES, rule_table, summarise
+from infosift._results.result import text_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,6 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="missing values are a category (default), are skipped rule by rule, drop their rows, "
         "or are an error",
     )
+    flags.add_counts(parser)
+    flags.add_time_limit(parser)
     flags.add_scheduler(parser)
     flags.add_threads(parser)
     flags.add_progress(parser)
@@ -41,6 +44,6 @@ def run(data: Data, **options: Any) -> Output:
         parts = [summarise(found, len(found) + len(found.keys))]
         if len(found.cover) < len(found):
             parts.append(rule_table("All the rules", found))
-        return "\n\n".join(part.text() for part in parts)
+        return text_of(found, parts)
 
     return Output(text, FIELDS, rows, found.to_json)

@@ -15,17 +15,6 @@ Weights: TypeAlias = NDArray[np.uint64]
 # Numbers, or the labels of categories.
 Array: TypeAlias = NDArray[np.float64] | NDArray[np.uint32]
 Arrays: TypeAlias = tuple[list[Array], list[Array], list[Array]]
-# Rules (columns, target, score, violations, rows), keys (columns, repeats, by chance), constants.
-Share: TypeAlias = tuple[
-    list[tuple[list[int], int, float, int, int]], list[tuple[list[int], int, bool]], list[int]
-]
-# Row, column, probability, a code or text to suggest, the cause's name and numbers, rival column,
-# kind and rule.
-CellFinding: TypeAlias = tuple[
-    int, int, float, int | str | None, str, tuple[int, int, int], int | None, str, int | None
-]
-# Columns, target, the rows that show its values, and each unseen key's first row and count.
-UsedRule: TypeAlias = tuple[list[int], int, list[int] | None, list[tuple[int, int]]]
 
 
 class RawColumn(NamedTuple):
@@ -40,6 +29,8 @@ class RawColumn(NamedTuple):
     are_times: bool = False
     # It stays even if it looks like an identifier of the rows.
     is_kept: bool = False
+    # What each distinct value stands for, in their order, where spelling matters.
+    texts: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -51,15 +42,3 @@ class RawTable:
     weights: RawColumn | None = None
     groups: RawColumn | None = None
     series: bool | None = None
-
-
-@dataclass(frozen=True)
-class ProfileRequest:
-    """All that a share of a profile's work needs."""
-
-    codes: list[CodeArray]
-    missing: list[int | None]
-    measure: str
-    max_size: int
-    min_score: float
-    skip_missing: bool = False

@@ -74,6 +74,15 @@ def worded(doubt: Mapping[str, Any]) -> str:
         # Of a graph.
 
         # Of a profile, or of wrong cells.
+        case {"kind": "no_rules"}:
+            return "the set has no rules, so nothing was checked; make one with RuleSet.fit"
+        case {"kind": "empty_key", "column": column}:
+            return f"column {column!r} has no values, so its rules checked nothing; fill it in"
+        case {"kind": "repairs_withheld", "cells": cells}:
+            return (
+                f"as the search was cut short, apply leaves {counted(cells, 'cell')} that it might "
+                "otherwise repair; raise time_limit, or review the findings and accept them"
+            )
 
     raise AssertionError(f"no wording for {doubt}")
 

@@ -39,7 +39,7 @@ class Mark:
 
 
 def marked_rows_page(
-    overview: Summary,
+    summaries: Sequence[Summary],
     context: Mapping[str, Sequence[str | None]],
     marks: Mapping[int, Mapping[str, Mark]],
     rows_with_marks: int,
@@ -59,7 +59,8 @@ def marked_rows_page(
     )
     table = f"<table><thead><tr>{head}</tr></thead><tbody>\n{body}\n</tbody></table>"
     rows = f'{html_paragraph(legend)}<div class="rows">{table}</div>'
-    return document("infosift: wrong cells", overview.html() + (rows if marks else ""), _STYLE)
+    overview = "".join(summary.html() for summary in summaries)
+    return document("infosift: wrong cells", overview + (rows if marks else ""), _STYLE)
 
 
 def _cell(text: str | None, mark: Mark | None) -> str:

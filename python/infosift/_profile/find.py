@@ -1,34 +1,34 @@
 """`profile`: from a table to its rules, keys and constants."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
-from infosift._base.names import Names, resolve
-from infosift._base.options import one_of, real_number, whole_number
+from infosift._base.names import Names
+from infosift._base.options import one_of, real_number, seconds, whole_number
 from infosift._core import native
 from infosift._core.cluster import Client, results, tasks
-from infosift._core.requests import ProfileRequest, Share
+from infosift._core.requests import Answer, RawTable
 from infosift._core.running import running
-from infosift._encode.codes import Codes, categories
-from infosift._encode.column import Column, as_column
-from infosift._encode.nulls import usable_rows
-from infosift._exceptions import InputError
-from infosift._profile.remarks import is_nearly_constant, repeated_rows
-from infosift._read import Data, open_table
+from infosift._doubts import raised
+from infosift._prepare.prepared import Prepared, prepare
+from infosift._read import Data
 from infosift._results.profile import MEASURES, Key, Profile, Rule
 
+DEFAULTS = native.DEFAULTS["profile"]
 NULL_POLICIES = ("category", "skip", "drop", "raise")
 
 
 def profile(
     data: Data,
     *,
-    measure: Literal["rfi", "mu", "g3"] = "rfi",
-    max_size: int = 2,
-    min_score: float = 0.75,
+    measure: Literal["rfi", "mu", "g3"] = DEFAULTS["measure"],
+    max_size: int = DEFAULTS["max_size"],
+    min_score: float = DEFAULTS["min_score"],
     columns: Names | None = None,
     exclude: Names = (),
     nulls: Literal["category", "skip", "drop", "raise"] = "category",
+    counts: str | None = None,
+    time_limit: float | None = DEFAULTS["time_limit"],
     client: Client | None = None,
     threads: int | None = None,
     progress: bool | None = None,
@@ -53,6 +53,8 @@ def profile(
             rows that lack the rule's target are left out. With "skip", each rule leaves out the
             rows that lack any of its own columns. "drop" leaves out each row that lacks any
             value, and "raise" refuses it.
+        counts: A column of how many observations each row stands for, as in an aggregated table.
+        time_limit: Seconds after which the rules so far are returned, with a warning.
         client: A Dask client, whose workers then share the column sets. The result is the same.
         threads: By default, the cores that the process may use. The result does not depend on it.
         progress: Whether to show progress; by default, on a terminal or in a notebook.
@@ -71,72 +73,66 @@ def profile(
     one_of("nulls", nulls, NULL_POLICIES)
     max_size = whole_number("max_size", max_size)
     min_score = real_number("min_score", min_score, most=1)
-    table = open_table(data)
-    chosen = set(table.names if columns is None else resolve(columns, table.names, "columns"))
-    chosen -= set(resolve(exclude, table.names, "exclude"))
-    names = [name for name in table.names if name in chosen]
-    if not names:
-        raise InputError("there are no columns to profile")
-    loaded = [as_column(series) for series in table.load(names)]
-    loaded = usable_rows(loaded, "category" if nulls == "skip" else nulls)
-    coded = [categories(column) for column in loaded]
-    missing = [
-        None if column.missing is None else codes.levels - 1
-        for column, codes in zip(loaded, coded, strict=True)
-    ]
-    arrays = [codes.array for codes in coded]
-    max_size = min(max_size, len(names))
-    request = ProfileRequest(arrays, missing, measure, max_size, min_score, nulls == "skip")
+    prepared = prepare(
+        data,
+        columns=columns,
+        exclude=exclude,
+        nulls="category" if nulls == "skip" else nulls,
+        counts=counts,
+    )
+    width = len(prepared.table.columns)
+    options = {
+        "measure": measure,
+        "max_size": min(max_size, width),
+        "min_score": min_score,
+        "skip_missing": nulls == "skip",
+        "time_limit": seconds(time_limit),
+    }
     with running(threads, progress) as runner:
         if client is None:
-            return _named([native.profile(runner, request, (0, 1))], loaded, coded, request)
-    with tasks(client, _run_share, request) as cluster:
+            found = native.profile(runner, prepared.table, options)
+            return _named(found, prepared, measure, min_score)
+    with tasks(client, _run_share, (prepared.table, options)) as cluster:
         # Every share repeats the work on the smaller sets, so more of them would gain little.
-        count = min(cluster.slots, len(names))
+        count = min(cluster.slots, width)
         shares = list(results(cluster, [(index, count) for index in range(count)]))
-    return _named(shares, loaded, coded, request)
+    return _named(native.joined_profile(shares), prepared, measure, min_score)
 
 
-def _run_share(request: ProfileRequest, share: tuple[int, int]) -> Share:
-    return native.profile(native.Runner(1), request, share)
+def _run_share(request: tuple[RawTable, dict[str, Any]], share: tuple[int, int]) -> Answer:
+    table, options = request
+    return native.profile(native.Runner(1), table, options | {"share": share})
 
 
-def _named(
-    shares: Sequence[Share], loaded: list[Column], coded: list[Codes], request: ProfileRequest
-) -> Profile:
-    """Joins the shares in the core's own order, and puts names for positions."""
-    rows, constants = len(loaded[0]), shares[0][2]
+def _named(found: Answer, prepared: Prepared, measure: str, min_score: float) -> Profile:
+    """Puts names for positions, and the caller's rows for those in use."""
+    lists, rows, known = found["profile"], found["rows"], prepared.roles.candidates
+    source_rows = prepared.columns[known[0]].source_rows
 
     def names(positions: Sequence[int]) -> tuple[str, ...]:
-        return tuple(loaded[position].name for position in positions)
+        return tuple([known[position] for position in positions])
 
-    def named_key(columns: list[int], repeats: int, by_chance: bool) -> Key:
-        has_rows = repeats > 0 and len(columns) == 1
-        repeated = repeated_rows(loaded[columns[0]], coded[columns[0]]) if has_rows else ()
-        return Key(names(columns), repeats, by_chance, repeated)
+    def named_key(key: Answer) -> Key:
+        repeated = found["repeated_rows"][key["columns"][0]] if len(key["columns"]) == 1 else ()
+        if source_rows is not None:
+            repeated = tuple(tuple(source_rows[list(own)].tolist()) for own in repeated)
+        return Key(names(key["columns"]), key["repeats"], key["by_chance"], repeated)
 
-    found = [rule for share in shares for rule in share[0]]
-    found.sort(key=lambda rule: (-rule[2], len(rule[0]), rule[0], rule[1]))
-    rules = tuple(
-        Rule(names(columns), loaded[target].name, score, violations, covered / rows)
-        for columns, target, score, violations, covered in found
-    )
-    keys = [key for share in shares for key in share[1]]
-    keys.sort(key=lambda key: (len(key[0]), key[1], key[0]))
-    entities, cover = native.minimal_cover([rule[:3] for rule in found])
+    def named_rule(rule: Answer) -> Rule:
+        left, target = names(rule["columns"]), known[rule["target"]]
+        return Rule(left, target, rule["score"], rule["violations"], rule["rows"] / rows)
+
+    rules = tuple(map(named_rule, lists["rules"]))
     return Profile(
         rules,
-        tuple(named_key(*key) for key in keys),
-        names(constants),
-        request.measure,
-        request.min_score,
+        tuple(map(named_key, lists["keys"])),
+        names(lists["constants"]),
+        measure,
+        min_score,
         rows,
-        cover=tuple(rules[position] for position in cover),
-        entities=tuple(map(names, entities)),
-        empty=names([position for position in constants if loaded[position].missing is not None]),
-        nearly_constant=tuple(
-            column.name
-            for column, codes in zip(loaded, coded, strict=True)
-            if is_nearly_constant(column, codes)
-        ),
+        cover=tuple(rules[position] for position in found["cover"]["rules"]),
+        entities=tuple(map(names, found["cover"]["entities"])),
+        empty=names(found["empty"]),
+        nearly_constant=names(found["nearly_constant"]),
+        doubts=raised(lists["doubts"]),
     )

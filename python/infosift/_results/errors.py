@@ -1,12 +1,13 @@
 """What `find_errors` and `RuleSet.check` return."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 import polars as pl
 
 from infosift._base.words import counted, listed
+from infosift._doubts import Doubt
 from infosift._present.json import json_text
 from infosift._present.marked_rows import Mark, marked_rows_page, probability_text
 from infosift._present.summary import Summary
@@ -14,7 +15,7 @@ from infosift._present.words import MISSING
 from infosift._read import Data, Table, open_table
 from infosift._results.acceptance import SAFE_KINDS, Accepted, chosen_repairs
 from infosift._results.repairs import Repairs, examined_columns
-from infosift._results.result import Result
+from infosift._results.result import Result, with_doubts
 from infosift._write.changes import Changes
 from infosift._write.fingerprint import Fingerprint
 from infosift._write.frames import fetched, repaired_copy
@@ -54,6 +55,7 @@ class Errors(Result, Generic[_Rules]):
             its `first_row` and the number of its `rows`.
         rows: The number of rows that were looked at.
         min_probability: The least probability of a cell that is listed.
+        doubts: The reasons to doubt this result.
 
     Examples:
         >>> import infosift
@@ -70,6 +72,7 @@ class Errors(Result, Generic[_Rules]):
     unseen: pl.DataFrame
     rows: int
     min_probability: float
+    doubts: tuple[Doubt, ...] = field()
     _cells: pl.DataFrame
     _repairs: dict[str, Repairs]
     # The row and column of each tied cell. Rivals share a number.
@@ -100,6 +103,7 @@ class Errors(Result, Generic[_Rules]):
                 "rules": [{"columns": columns, "target": target} for columns, target in rules],
                 "rows": self.rows,
                 "min_probability": self.min_probability,
+                "doubts": list(map(vars, self.doubts)),
             }
         )
 
@@ -113,7 +117,8 @@ class Errors(Result, Generic[_Rules]):
         by_column = [f"{name} ({count:,})" for name, count in counts.most_common()]
         notes = [f"By column: {listed(by_column, most=COLUMNS_IN_REPORT)}"] if counts else []
         overview = Summary(_headline(self), notes=notes + _kind_notes(self) + _unseen_notes(self))
-        return marked_rows_page(overview, self._context, marks, len(set(self._cells["row"])))
+        summaries = with_doubts(self, [overview])
+        return marked_rows_page(summaries, self._context, marks, len(set(self._cells["row"])))
 
     def apply(
         self, data: Data, min_probability: float | None = None, *, accept: Accepted | None = None

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from infosift._base.words import counted, listed
+from infosift._doubts import Doubt
 from infosift._present.charts import rule_matrix
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
@@ -72,6 +73,7 @@ class Profile(Ranking[Rule]):
         cover: The rules that do not follow from the entities and the rest of the cover.
         empty: The `constants` that have no value at all.
         nearly_constant: The other columns in which 99% of the values, or more, are the same.
+        doubts: The reasons to doubt this result.
 
     Examples:
         >>> import infosift
@@ -90,6 +92,7 @@ class Profile(Ranking[Rule]):
     entities: tuple[tuple[str, ...], ...] = field(compare=False)
     empty: tuple[str, ...] = field(compare=False)
     nearly_constant: tuple[str, ...] = field(compare=False)
+    doubts: tuple[Doubt, ...] = field(compare=False)
 
     def to_polars(self) -> pl.DataFrame:
         """One row a rule, with `columns`, `target`, `score` and `violations`."""
@@ -101,6 +104,7 @@ class Profile(Ranking[Rule]):
         """An object with every field."""
         lists = {"dependencies": self.dependencies, "keys": self.keys, "cover": self.cover}
         nested = {name: list(map(vars, items)) for name, items in lists.items()}
+        nested["doubts"] = list(map(vars, self.doubts))
         return json_text(vars(self) | nested)
 
     def plot(self) -> "alt.LayerChart":

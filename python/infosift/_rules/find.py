@@ -1,13 +1,13 @@
 """`find_errors`: from a table to its wrong cells."""
 
 from infosift._base.names import Names, resolve
-from infosift._base.options import real_number
+from infosift._base.options import real_number, seconds
 from infosift._exceptions import InputError
 from infosift._read import Data, open_table
 from infosift._results.errors import Errors
 from infosift._rules.rule import RulePairs, parse_rules
 from infosift._rules.rule_set import RuleSet, open_for
-from infosift._rules.run import Run
+from infosift._rules.run import DEFAULTS, Run
 
 
 def find_errors(
@@ -16,7 +16,8 @@ def find_errors(
     rules: RuleSet | RulePairs | None = None,
     columns: Names | None = None,
     exclude: Names = (),
-    min_probability: float = 0.5,
+    min_probability: float = DEFAULTS["min_probability"],
+    time_limit: float | None = DEFAULTS["time_limit"],
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Errors[RuleSet]:
@@ -34,6 +35,8 @@ def find_errors(
         columns: The columns to look at; by default, all. Those of `rules` are always among them.
         exclude: Columns to leave out.
         min_probability: The least probability that a reported cell is wrong.
+        time_limit: Seconds after which the cells so far are returned, with a warning. `apply`
+            then makes by default only the repairs that a cell's own text proves.
         threads: By default, the cores that the process may use. The result does not depend on it.
         progress: Whether to show progress; by default, on a terminal or in a notebook.
 
@@ -68,10 +71,10 @@ def find_errors(
         known,
         search=True,
         min_probability=min_probability,
+        time_limit=seconds(time_limit),
         threads=threads,
         progress=progress,
     )
-    errors = run.errors(RuleSet(run.rules_with_values()))
-    if errors.rows == 0:
+    if run.sources[names[0]].is_empty():
         raise InputError("the table has no rows")
-    return errors
+    return run.errors(RuleSet(run.rules_with_values()))

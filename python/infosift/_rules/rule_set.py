@@ -11,16 +11,15 @@ import polars as pl
 from infosift._base.names import resolve
 from infosift._base.options import real_number
 from infosift._base.words import counted
-from infosift._exceptions import InputError, warn
+from infosift._exceptions import InputError
 from infosift._present.summary import Summary
 from infosift._read import Data, Table, open_table
 from infosift._read.options import ALL_MARKS
 from infosift._results.errors import Errors
 from infosift._results.result import Result
-from infosift._rules.coding import MISSING
 from infosift._rules.file import read_rules, rules_text, write_rules
 from infosift._rules.rule import KnownRule, RulePairs, parse_rules
-from infosift._rules.run import Run
+from infosift._rules.run import DEFAULTS, Run
 from infosift._rules.sql import violations_query
 
 RULES_SHOWN = 50
@@ -93,7 +92,7 @@ class RuleSet(Result):
         self,
         batch: Data,
         *,
-        min_probability: float = 0.5,
+        min_probability: float = DEFAULTS["min_probability"],
         threads: int | None = None,
         progress: bool | None = None,
     ) -> "Errors[RuleSet]":
@@ -118,11 +117,6 @@ class RuleSet(Result):
             threads=threads,
             progress=progress,
         )
-        if not known:
-            warn("the set has no rules, so nothing was checked; make one with RuleSet.fit")
-        for name in dict.fromkeys(name for rule in known for name in rule.columns):
-            if (codes := run.columns[name].parts[0]).size and (codes == MISSING).all():
-                warn(f"column {name!r} has no values, so its rules checked nothing; fill it in")
         return run.errors(self)
 
     def to_sql(self, table: str | Sequence[str]) -> list[str]:

@@ -3,33 +3,39 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self, TypeVar
 
 import numpy as np
 import polars as pl
 
 from infosift._core import native
-from infosift._core.requests import CellFinding, UsedRule
+from infosift._core.requests import Answer, RawColumn, RawTable
 from infosift._core.running import running
+from infosift._doubts import raised
 from infosift._encode.texts import texts_at
+from infosift._prepare.prepared import prepare
 from infosift._read import Table
 from infosift._results.errors import CELL_TYPES, ROWS_IN_REPORT, UNSEEN_TYPES, Errors
 from infosift._results.repairs import Repairs
-from infosift._rules.coding import CodedColumn
 from infosift._rules.reasons import Reasons
 from infosift._rules.rule import KnownRule
+from infosift._rules.stacked import stacked
 from infosift._rules.values import as_stored
 from infosift._write.fingerprint import Fingerprint
+
+DEFAULTS = native.DEFAULTS["find_errors"]
 
 _Rules = TypeVar("_Rules")
 
 
 @dataclass(frozen=True)
 class Run:
-    columns: dict[str, CodedColumn]
-    findings: list[CellFinding]
-    # As the core has them, and by name. The known rules come first.
-    used: list[UsedRule]
+    sources: dict[str, pl.Series]
+    # As the core saw them, with the stored values below.
+    columns: dict[str, pl.Series]
+    found: Answer
+    # One for each of the answer's rules. The known ones come first.
     rules: list[KnownRule]
     min_probability: float
 
@@ -40,124 +46,114 @@ class Run:
         names: Sequence[str],
         known: Sequence[KnownRule],
         *,
-        search: bool,
-        min_probability: float,
         threads: int | None,
         progress: bool | None,
+        **options: Any,
     ) -> Self:
-        stored = defaultdict(list)
-        for series in (series for rule in known for series in rule.stored()):
-            stored[series.name].append(series)
-        columns = {one.name: CodedColumn.of(one, stored[one.name]) for one in table.load(names)}
-        positions = {name: position for position, name in enumerate(names)}
-        stored_codes = {name: iter(column.parts[1:]) for name, column in columns.items()}
-        confirmed = [
-            (
-                [positions[name] for name in rule.columns],
-                positions[rule.target],
-                [next(stored_codes[series.name]) for series in rule.stored()] or None,
-            )
-            for rule in known
+        """The `options` are those of the crate's `ErrorOptions`."""
+        sources = dict(zip(names, table.load(names), strict=True))
+        columns, spans = stacked(sources, known)
+        raw = prepare(Table(lambda wanted: [columns[name] for name in wanted], tuple(names))).table
+        raw = RawTable([_with_texts(one, columns[one.name]) for one in raw.columns])
+        options["stored_rows"] = len(columns[names[0]]) - len(sources[names[0]])
+        options["confirmed"] = [
+            {
+                "columns": rule.columns,
+                "target": rule.target,
+                "stored": None if rows is None else {"start": rows.start, "end": rows.stop},
+            }
+            for rule, rows in zip(known, spans, strict=True)
         ]
-        coded = [column.for_core() for column in columns.values()]
         with running(threads, progress) as runner:
-            findings, used = native.find_errors(runner, coded, confirmed, search, min_probability)
-        found = [
-            KnownRule(tuple(names[position] for position in left), names[target])
-            for left, target, *_ in used[len(known) :]
-        ]
-        return cls(columns, findings, used, [*known, *found], min_probability)
+            found = native.find_errors(runner, raw, options)
+        others = [KnownRule(one["columns"], one["target"]) for one in found["rules"][len(known) :]]
+        return cls(sources, columns, found, [*known, *others], options["min_probability"])
 
     def rules_with_values(self) -> tuple[KnownRule, ...]:
         """Those that can check another table."""
         kept = []
-        for rule, (_, _, examples, _) in zip(self.rules, self.used, strict=True):
-            if examples is not None:
-                rows = np.asarray(examples, np.uint32)
-                values = {name: as_stored(self.columns[name].source[rows]) for name in rule.names}
+        for rule, used in zip(self.rules, self.found["rules"], strict=True):
+            if used["examples"] is not None:
+                rows = np.asarray(used["examples"], np.uint32)
+                values = {name: as_stored(self.sources[name][rows]) for name in rule.names}
                 kept.append(KnownRule(rule.columns, rule.target, pl.DataFrame(values)))
             elif rule.values is not None:
                 kept.append(rule)
         return tuple(kept)
 
     def errors(self, rules: _Rules) -> Errors[_Rules]:
-        names, reasons = list(self.columns), Reasons(self.columns, self.rules)
+        cells = self.found["cells"]
+        reasons, rule_texts = Reasons(self.columns, self.rules, cells), list(map(str, self.rules))
         by_column = defaultdict(list)
-        for position, finding in enumerate(self.findings):
-            by_column[names[finding[1]]].append(position)
-        cells: list[Any] = [None] * len(self.findings)
+        for cell in cells:
+            by_column[cell["column"]].append(cell)
         repairs = {}
-        for name, positions in by_column.items():
-            own = [self.findings[position] for position in positions]
-            values = texts_at(self.columns[name].source, [finding[0] for finding in own])
-            for position, finding, value in zip(positions, own, values, strict=True):
-                row, _, probability, repair, _, _, rival, kind, rule = finding
-                reason = reasons.of(name, finding)
-                if rival is not None:
-                    other = "another row's" if names[rival] == name else names[rival]
-                    reason += f"; {other} is as likely to be the wrong cell"
-                suggestion = reasons.labels(name)[repair] if isinstance(repair, int) else repair
-                rule_text = None if rule is None else str(self.rules[rule])
-                cells[position] = (
-                    row,
-                    name,
-                    value,
-                    suggestion,
-                    probability,
-                    reason,
-                    kind,
-                    rule_text,
-                )
-            repairs[name] = _repairs(self.columns[name], own, values)
-        fields = zip(*cells, strict=True) if cells else [()] * len(CELL_TYPES)
-        frame = pl.DataFrame(dict(zip(CELL_TYPES, fields, strict=True)), schema=CELL_TYPES)
-        shown = list(dict.fromkeys(finding[0] for finding in self.findings))[:ROWS_IN_REPORT]
-        context = {name: texts_at(column.source, shown) for name, column in self.columns.items()}
-        rows = len(self.columns[names[0]].source) if names else 0
-        fingerprint = Fingerprint.of(column.source for column in self.columns.values())
+        for name, own in by_column.items():
+            values = texts_at(self.sources[name], [cell["row"] for cell in own])
+            for cell, value in zip(own, values, strict=True):
+                cell["value"], cell["suggestion"] = value, reasons.suggestion(cell)
+                cell["reason"] = reasons.of(cell)
+            repairs[name] = _repairs(self.columns[name], own)
+        fields = {field: [cell[field] for cell in cells] for field in CELL_TYPES}
+        fields["rule"] = [None if rule is None else rule_texts[rule] for rule in fields["rule"]]
+        shown = list(dict.fromkeys(fields["row"]))[:ROWS_IN_REPORT]
         return Errors(
-            rules,
-            self._unseen(),
-            rows,
-            self.min_probability,
-            frame,
-            repairs,
-            self._ties(),
-            context,
-            fingerprint,
+            rules=rules,
+            unseen=self._unseen(),
+            rows=len(next(iter(self.sources.values()))),
+            min_probability=self.min_probability,
+            doubts=raised(self.found["doubts"]),
+            _cells=pl.DataFrame(fields, schema=CELL_TYPES),
+            _repairs=repairs,
+            _ties=self._ties(),
+            _context={name: texts_at(source, shown) for name, source in self.sources.items()},
+            _fingerprint=Fingerprint.of(self.sources.values()),
         )
 
     def _ties(self) -> dict[tuple[int, str], int]:
         """The tied cells. Rivals share a number."""
-        names, ties = list(self.columns), {}
+        tied = [cell for cell in self.found["cells"] if cell["rival"] is not None]
+        rows = [cell["row"] for cell in tied]
+        texts = cache(lambda name: texts_at(self.columns[name], rows))
         numbers: dict[object, int] = {}
-        for row, column, *_, rival, _, rule in self.findings:
-            if rival is None:
-                continue
-            tie: object = (row, frozenset((column, rival)))
-            if rival == column and rule is not None:
-                tie = (rule, *(self.columns[key].parts[0][row] for key in self.rules[rule].columns))
-            ties[row, names[column]] = numbers.setdefault(tie, len(numbers))
+        ties = {}
+        for at, cell in enumerate(tied):
+            row, name, rule = cell["row"], cell["column"], cell["rule"]
+            tie: object = (row, frozenset((name, cell["rival"])))
+            if cell["rival"] == name and rule is not None:
+                tie = (rule, *(texts(key)[at] for key in self.rules[rule].columns))
+            ties[row, name] = numbers.setdefault(tie, len(numbers))
         return ties
 
     def _unseen(self) -> pl.DataFrame:
         keys: dict[tuple[tuple[str, ...], int], Any] = {}
-        for rule, (*_, unseen) in zip(self.rules, self.used, strict=True):
-            firsts = [row for row, _ in unseen]
-            texts = [texts_at(self.columns[name].source, firsts) for name in rule.columns]
-            for (row, count), *key in zip(unseen, *texts, strict=True):
-                keys[rule.columns, row] = (list(rule.columns), key, row, count)
+        for rule in self.found["rules"]:
+            names, firsts = rule["columns"], [key["first_row"] for key in rule["unseen"]]
+            texts = [texts_at(self.sources[name], firsts) for name in names]
+            for row, unseen, *key in zip(firsts, rule["unseen"], *texts, strict=True):
+                keys[names, row] = (list(names), key, row, unseen["rows"])
         return pl.DataFrame(list(keys.values()), schema=UNSEEN_TYPES, orient="row")
 
 
-def _repairs(column: CodedColumn, own: list[CellFinding], values: list[str | None]) -> Repairs:
-    kept = [at for at, one in enumerate(own) if one[3] is not None]
-    repairs: list[Any] = [own[at][3] for at in kept]
-    if column.values.dtype == pl.String:
-        labels = column.values.to_list()
-        texts = [labels[one] if isinstance(one, int) else one or None for one in repairs]
-        new = pl.Series(texts, dtype=pl.String)
+def _with_texts(raw: RawColumn, series: pl.Series) -> RawColumn:
+    """Adds the text that each of the column's numbers stands for."""
+    if series.dtype != pl.String:
+        return raw
+    rows = np.arange(len(series)) if raw.missing is None else np.flatnonzero(~raw.missing)
+    examples = np.full(int(raw.values.max()) + 1, -1)
+    examples[raw.values if raw.missing is None else raw.values[rows]] = rows
+    return raw._replace(texts=series[examples[examples >= 0]].to_list())
+
+
+def _repairs(column: pl.Series, cells: list[Answer]) -> Repairs:
+    cells = [cell for cell in cells if cell["repair"] is not None]
+    if column.dtype == pl.String:
+        new = pl.Series(
+            [None if cell["repair"] == "" else cell["suggestion"] for cell in cells],
+            dtype=pl.String,
+        )
     else:
-        new = column.values[np.asarray(repairs, np.uint32)]
-    rows = np.array([own[at][0] for at in kept], np.intp)
-    return Repairs(rows, np.array([own[at][2] for at in kept]), [values[at] for at in kept], new)
+        new = column[np.array([cell["repair"] for cell in cells], np.uint32)]
+    rows = np.array([cell["row"] for cell in cells], np.intp)
+    probabilities = np.array([cell["probability"] for cell in cells])
+    return Repairs(rows, probabilities, [cell["value"] for cell in cells], new)

@@ -74,11 +74,12 @@ pub(crate) struct RawColumn<'py> {
     bins: Option<RawBins>,
     are_times: bool,
     is_kept: bool,
+    texts: Vec<String>,
 }
 
 impl RawColumn<'_> {
     fn named(&self) -> PyResult<NamedColumn<'_>> {
-        let Self { name, values, missing, kind, bins, are_times, is_kept } = self;
+        let Self { name, values, missing, kind, bins, are_times, is_kept, texts } = self;
         let mut column = values.named(name, *are_times)?.with_bins(match bins {
             Some(RawBins::Auto(_)) => Bins::Auto,
             Some(RawBins::Count(count)) => Bins::Count(*count),
@@ -91,6 +92,7 @@ impl RawColumn<'_> {
         if let Some(ByName(kind)) = *kind {
             column = column.with_kind(kind);
         }
+        column = column.with_texts(texts);
         Ok(if *is_kept { column.kept() } else { column })
     }
 }

@@ -5,7 +5,6 @@ use pyo3::prelude::*;
 mod arrays;
 mod by_name;
 mod coding;
-mod columns;
 mod errors;
 mod graph;
 mod mixed;
@@ -20,15 +19,12 @@ mod transport;
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("DEFAULTS", pyo3::types::PyDict::new(module.py()))?;
     module.add_class::<runner::Runner>()?;
-    module.add_function(wrap_pyfunction!(profile::profile, module)?)?;
-    module.add_function(wrap_pyfunction!(profile::minimal_cover, module)?)?;
-    module.add_function(wrap_pyfunction!(rules::find_errors, module)?)?;
-    module.add_function(wrap_pyfunction!(rules::finding_kinds, module)?)?;
-    module.add_function(wrap_pyfunction!(rules::kind_of_respelling, module)?)?;
     module.add_function(wrap_pyfunction!(coding::encode, module)?)?;
     search::register(module)?;
     module.add_function(wrap_pyfunction!(graph::learn_graph, module)?)?;
     mixed::register(module)?;
+    profile::register(module)?;
+    rules::register(module)?;
     select::register(module)?;
     Ok(())
 }

@@ -5,7 +5,8 @@
 //! | Which sets of columns best determine a target? | [`search::discover`] | A [`NamedTable`] |
 //! | The same, on your own bins and at your own α? | [`search::search`] | [`Column`]s |
 //! | Which columns does a model of a target need? | [`select::select`] | A [`NamedTable`] |
-//! | Which columns nearly determine which others? | [`profile::profile`] | [`Column`]s |
+//! | Which columns nearly determine which others? | [`profile::profile_table`] | A [`NamedTable`] |
+//! | Which cells are wrong, and what should they hold? | [`rules::find_errors`] | A [`NamedTable`] |
 //! | How much do X and Y share, given Z? | [`mixed::cmi`] | [`mixed::Variable`]s |
 //! | Are X and Y independent given Z? | [`mixed::ci_test`] | [`mixed::Variable`]s |
 //!
@@ -50,7 +51,6 @@ pub mod graph;
 mod math;
 pub mod mixed;
 pub mod profile;
-#[doc(hidden)]
 pub mod rules;
 mod score;
 pub mod search;

@@ -79,6 +79,18 @@ pub enum Doubt {
     // Of a graph.
 
     // Of a profile, or of wrong cells.
+    /// There was no rule to check, and none was looked for.
+    NoRules,
+    /// A column on the left of a confirmed rule has no values, so the rule checked nothing.
+    EmptyKey {
+        /// Its name.
+        column: String,
+    },
+    /// The search was cut short, so repairs that a full one might call safe are only listed.
+    RepairsWithheld {
+        /// Their number.
+        cells: usize,
+    },
 }
 
 impl Doubt {

@@ -43,7 +43,7 @@ pub struct Coding {
 }
 
 impl Coding {
-    pub(super) fn new(levels: usize, codes: impl Iterator<Item = usize>) -> Self {
+    pub(crate) fn new(levels: usize, codes: impl Iterator<Item = usize>) -> Self {
         let codes = match levels {
             ..256 => CodeVec::Narrow(codes.map(|code| code as u8).collect()),
             _ => CodeVec::Wide(codes.map(|code| code as u32).collect()),

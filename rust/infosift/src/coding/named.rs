@@ -36,6 +36,8 @@ pub struct NamedColumn<'a> {
     pub(crate) bins: Bins,
     pub(crate) are_times: bool,
     pub(crate) is_kept: bool,
+    /// One for each distinct value, in their order. Empty unless the column holds text.
+    pub(crate) texts: Cow<'a, [String]>,
 }
 
 impl<'a> NamedColumn<'a> {
@@ -66,6 +68,20 @@ impl<'a> NamedColumn<'a> {
         Self { mask: Some(mask.into()), ..column }
     }
 
+    /// Like [`Self::categories`], but keeps the text, whose spelling shows wrong cells.
+    pub fn texts<'t>(name: &str, cells: impl IntoIterator<Item = Option<&'t str>>) -> Self {
+        let (cells, mut seen) = (Vec::from_iter(cells), HashSet::new());
+        let texts = cells.iter().flatten().filter(|&&text| seen.insert(text));
+        let texts = texts.map(|&text| text.to_owned()).collect();
+        Self { texts, ..Self::categories(name, cells) }
+    }
+
+    /// Says that the numbers stand for text: one for each distinct number, in rising order.
+    #[must_use]
+    pub fn with_texts(self, texts: &'a [String]) -> Self {
+        Self { texts: texts.into(), ..self }
+    }
+
     fn of(name: &str, values: Values<'a>) -> Self {
         Self {
             name: name.into(),
@@ -75,6 +91,7 @@ impl<'a> NamedColumn<'a> {
             bins: Bins::Auto,
             are_times: false,
             is_kept: false,
+            texts: Cow::default(),
         }
     }
 
@@ -129,6 +146,7 @@ impl<'a> NamedColumn<'a> {
             values: self.values.take(rows),
             mask: self.mask.as_ref().map(|mask| gather(mask, rows).into()),
             bins: self.bins.clone(),
+            texts: Cow::default(),
             ..*self
         }
     }

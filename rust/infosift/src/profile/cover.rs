@@ -14,6 +14,7 @@ const MOST_TESTED: usize = 5_000;
 
 /// What is left of a list of rules when each fact is stated once.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Cover {
     /// Groups of columns of which each determines all the others, in ascending order.
@@ -24,7 +25,7 @@ pub struct Cover {
 
 /// The entities among `rules`, which come best first, and the rules that do not follow from those
 /// entities and the other rules by transitivity.
-pub fn minimal_cover(rules: &[Rule]) -> Cover {
+pub(super) fn minimal_cover(rules: &[Rule]) -> Cover {
     let width = rules.iter().flat_map(|rule| rule.columns.iter().chain([&rule.target])).max();
     let entity = entity_of_each(rules, width.map_or(0, |&last| last + 1));
     let mut entities = vec![Vec::new(); entity.len()];

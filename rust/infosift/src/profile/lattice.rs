@@ -1,7 +1,7 @@
 //! Tries column sets in order of size, so that each knows how its subsets fared.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
@@ -9,7 +9,7 @@ use super::gaps::Gaps;
 use super::options::{Key, Options, Profile, Rule};
 use super::partition::{StrippedPartition, Tally};
 use super::target::{Determinant, TOLERANCE, Target};
-use crate::base::{Control, Error, require};
+use crate::base::{Error, Run, require};
 use crate::table::{Column, level_rows};
 
 const MAX_RULES_TRIED: f64 = 1e10;
@@ -36,7 +36,8 @@ struct Scored {
 struct Search<'a> {
     columns: &'a [Column<'a>],
     options: &'a Options,
-    control: &'a Control,
+    run: Run<'a>,
+    is_cut_short: AtomicBool,
     most_levels: usize,
     /// By position; `None` for constants and keys.
     targets: Vec<Option<Target<'a>>>,
@@ -52,20 +53,24 @@ struct Search<'a> {
 #[derive(Clone, Copy)]
 struct Level {
     size: usize,
+    sets: usize,
     is_last: bool,
     least_breaks: f64,
 }
 
-pub(super) fn search(
+/// The profile, and the size of the sets that the deadline cut short, if it did.
+pub(crate) fn search(
     columns: &[Column<'_>],
     options: &Options,
-    control: &Control,
-) -> Result<Profile, Error> {
+    run: Run<'_>,
+    stage: &'static str,
+) -> Result<(Profile, Option<usize>), Error> {
     let (varying, constants): (Vec<_>, Vec<_>) =
         (0..columns.len()).partition(|&position| columns[position].levels() > 1);
     let levels = plan(varying.len(), options.max_size)?;
+    run.control.begin(stage, Some(levels.iter().map(|level| level.sets).sum()));
     let targets = columns.par_iter().enumerate().map(|(position, column)| {
-        control.check()?;
+        run.control.check()?;
         let missing = options.missing.get(position).copied().flatten();
         let is_key = is_key(column.rows() - column.levels(), column.rows());
         Ok(if is_key { None } else { Target::new(*column, missing, options.measure) })
@@ -77,7 +82,8 @@ pub(super) fn search(
     let mut search = Search {
         columns,
         options,
-        control,
+        run,
+        is_cut_short: AtomicBool::new(false),
         most_levels: columns.iter().map(Column::levels).max().unwrap_or(0),
         targets: targets.collect::<Result<_, Error>>()?,
         gaps: gaps.collect(),
@@ -87,17 +93,22 @@ pub(super) fn search(
     };
     let collisions: Vec<f64> = (0..columns.len()).map(|c| search.collision_chance(c)).collect();
     let mut profile = Profile { constants, ..Profile::default() };
+    let mut stopped_at = None;
     for level in levels {
-        let mut found = search.run(level)?;
-        found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let found = search.findings_of(level)?;
         for (set, finding) in found.iter().filter(|(set, _)| search.owns(set)) {
             search.record(set, finding, &collisions, &mut profile);
+        }
+        if search.is_cut_short.load(Relaxed) {
+            stopped_at = Some(level.size);
+            break;
         }
         if !level.is_last {
             search.smaller.extend(found);
         }
     }
-    Ok(profile)
+    profile.sort();
+    Ok((profile, stopped_at))
 }
 
 fn plan(columns: usize, max_size: usize) -> Result<Vec<Level>, Error> {
@@ -112,7 +123,8 @@ fn plan(columns: usize, max_size: usize) -> Result<Vec<Level>, Error> {
                 "{columns} columns in sets of up to {max_size} give over {MAX_RULES_TRIED:e} rules \
                  to try; lower max_size or choose fewer columns"
             );
-            Ok(Level { size, is_last: size == last, least_breaks: f64::max(rules, 2.0).ln() })
+            let least_breaks = f64::max(rules, 2.0).ln();
+            Ok(Level { size, sets: sets.round() as usize, is_last: size == last, least_breaks })
         })
         .collect()
 }
@@ -161,7 +173,7 @@ impl Search<'_> {
         counts.iter().map(|&count| pairs(count)).sum::<f64>() / pairs(counts.iter().sum()).max(1.0)
     }
 
-    fn run(&self, level: Level) -> Result<Vec<(Vec<usize>, Finding)>, Error> {
+    fn findings_of(&self, level: Level) -> Result<Vec<(Vec<usize>, Finding)>, Error> {
         let whole = StrippedPartition::whole(self.columns[0].rows());
         self.extend(&[], &whole, &self.varying, level)
     }
@@ -176,7 +188,10 @@ impl Search<'_> {
     ) -> Result<Vec<(Vec<usize>, Finding)>, Error> {
         let still_needed = level.size - prefix.len() - 1;
         let branch = |tally: &mut Tally, next: usize| {
-            self.control.check()?;
+            if self.run.is_over() {
+                self.is_cut_short.store(true, Relaxed);
+                return self.run.control.check().map(|()| Vec::new());
+            }
             let set = [prefix, &[candidates[next]]].concat();
             let split = |tally: &mut Tally| self.split(cells, candidates[next], tally);
             if still_needed > 0 {
@@ -188,7 +203,7 @@ impl Search<'_> {
             if level.is_last && !self.owns(&set) {
                 return Ok(Vec::new());
             }
-            self.control.advance(1);
+            self.run.control.advance(1);
             let Some(bars) = self.bars(&set) else { return Ok(Vec::new()) };
             let finding = self.examine(&set, split(tally), &bars, level, tally)?;
             Ok(Vec::from_iter(finding.map(|finding| (set, finding))))
@@ -254,7 +269,7 @@ impl Search<'_> {
         let mut scores = Vec::new();
         for (position, (target, &bar)) in self.targets.iter().zip(bars).enumerate() {
             let (Some(target), true) = (target, bar.is_finite()) else { continue };
-            self.control.check()?;
+            self.run.control.check()?;
             let wanted = if level.is_last { bar } else { worth_keeping };
             if let Some(score) = target.score(&determinant, wanted, level.least_breaks, tally) {
                 let is_listed = score >= bar - TOLERANCE;

@@ -7,6 +7,11 @@ use std::sync::LazyLock;
 /// The definitions are those of Parciak et al., *Measuring Approximate Functional Dependencies: a
 /// Comparative Study* (ICDE 2024).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
 #[non_exhaustive]
 pub enum Measure {
     /// RFI′⁺: the share of Y's entropy that X removes, beyond what it would on a shuffled Y.

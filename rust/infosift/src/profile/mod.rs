@@ -1,15 +1,19 @@
 //! The minimal approximate dependencies of every column of a table.
 //!
 //! ```
-//! use infosift::profile::{Options, profile};
-//! use infosift::{Column, Control};
+//! use infosift::profile::{Options, profile_table};
+//! use infosift::{Control, NamedColumn, NamedTable};
 //!
-//! let zip = [0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3];
-//! let city = [0, 0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 2];
-//! let id = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11];
-//! let columns = [Column::new(&zip)?, Column::new(&city)?, Column::new(&id)?];
+//! let id = Vec::from_iter(0..40);
+//! let zip = Vec::from_iter(id.iter().map(|id| 3000 + id % 4));
+//! let city = ["Bern", "Bern", "Thun", "Biel"].repeat(10);
+//! let table = NamedTable::new(vec![
+//!     NamedColumn::numbers("zip", &zip),
+//!     NamedColumn::categories("city", city.into_iter().map(Some)),
+//!     NamedColumn::numbers("id", &id),
+//! ])?;
 //!
-//! let found = profile(&columns, &Options::default(), &Control::default())?;
+//! let found = profile_table(&table, &Options::default(), &Control::default())?.profile;
 //! let best = &found.rules[0];
 //! assert_eq!((&best.columns[..], best.target, best.score), (&[0][..], 1, 1.0));
 //! assert_eq!(found.keys[0].columns, [2]);
@@ -20,19 +24,23 @@ mod cover;
 mod gaps;
 mod lattice;
 mod measure;
+mod named;
 mod options;
 mod partition;
 mod target;
 #[cfg(test)]
 mod tests;
 
-#[doc(hidden)]
-pub use cover::{Cover, minimal_cover};
+pub use cover::Cover;
 pub use measure::Measure;
+pub use named::{TableProfile, profile_table};
 pub use options::{Key, Options, Profile, Rule};
 
-use crate::base::{Control, Error, require};
+use crate::base::{Control, Doubt, Error, Run, require};
 use crate::table::{Column, require_rows};
+pub(crate) use lattice::search;
+
+const STAGE: &str = "finding rules";
 
 /// Finds the minimal approximate dependencies among `columns`, and their keys and constants.
 ///
@@ -58,12 +66,9 @@ pub fn profile(
     require!(!columns.is_empty(), "the table has no columns");
     require_rows(columns, columns[0].rows())?;
     options.check(columns)?;
-    let mut found = lattice::search(columns, options, control)?;
-    found.rules.sort_unstable_by(|a, b| {
-        let [a_rest, b_rest] = [a, b].map(|rule| (rule.columns.len(), &rule.columns, rule.target));
-        b.score.total_cmp(&a.score).then(a_rest.cmp(&b_rest))
-    });
-    // The sort is stable, and keys are found in order of position.
-    found.keys.sort_by_key(|key| (key.columns.len(), key.repeats));
+    let run = Run::new(control, options.time_limit);
+    let (mut found, stopped_at) = search(columns, options, run, STAGE)?;
+    let proven_size = stopped_at.map(|size| Some(size - 1).filter(|&size| size > 0));
+    found.doubts.extend(proven_size.map(|size| Doubt::time_limit(options.time_limit, STAGE, size)));
     Ok(found)
 }

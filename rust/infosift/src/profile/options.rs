@@ -1,11 +1,18 @@
 //! What a profile is asked, and what it answers.
 
+use std::time::Duration;
+
 use super::measure::Measure;
-use crate::base::{Error, require};
+use crate::base::{Doubt, Error, TIME_LIMIT, require};
 use crate::table::Column;
 
 /// What [`profile`](super::profile) looks for.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct Options {
     /// How rules are scored. The default is [`Measure::Rfi`].
@@ -23,6 +30,9 @@ pub struct Options {
     /// `(i, n)` does only the i-th of n shares of the work, counting from 0. Each rule and key
     /// turns up in exactly one share. The default is `(0, 1)`.
     pub share: (usize, usize),
+    /// When to stop and return the rules and keys so far. The default is a minute.
+    #[cfg_attr(feature = "serde", serde(with = "crate::base::seconds"))]
+    pub time_limit: Option<Duration>,
 }
 
 impl Default for Options {
@@ -34,12 +44,14 @@ impl Default for Options {
             missing: Vec::new(),
             skip_missing: false,
             share: (0, 1),
+            time_limit: TIME_LIMIT,
         }
     }
 }
 
 /// What [`profile`](super::profile) found. Columns go by their position in the input.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Profile {
     /// Best first. Equal scores order by fewer columns, then by position, then by target.
@@ -48,10 +60,26 @@ pub struct Profile {
     pub keys: Vec<Key>,
     /// The columns that hold one value. They are in no rule and no key.
     pub constants: Vec<usize>,
+    /// The reasons to doubt this answer.
+    pub doubts: Vec<Doubt>,
+}
+
+impl Profile {
+    pub(super) fn sort(&mut self) {
+        self.rules.sort_unstable_by(|a, b| {
+            let [a_rest, b_rest] = [a, b].map(|r| (r.columns.len(), &r.columns, r.target));
+            b.score.total_cmp(&a.score).then(a_rest.cmp(&b_rest))
+        });
+        self.keys.sort_unstable_by(|a, b| {
+            let [a, b] = [a, b].map(|key| (key.columns.len(), key.repeats, &key.columns));
+            a.cmp(&b)
+        });
+    }
 }
 
 /// An approximate dependency: rows that agree on `columns` mostly agree on `target`.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Rule {
     /// In ascending order.
@@ -65,19 +93,13 @@ pub struct Rule {
     /// The rows on which it was scored: all but those left out for a missing value.
     pub rows: usize,
     /// The rows that share their left side with an earlier row, and so could break the rule.
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) repeats: usize,
-}
-
-impl Rule {
-    /// A rule that was found elsewhere, for [`minimal_cover`](super::minimal_cover).
-    #[doc(hidden)]
-    pub fn new(columns: Vec<usize>, target: usize, score: f64) -> Self {
-        Self { columns, target, score, violations: 0, rows: 0, repeats: 0 }
-    }
 }
 
 /// Columns that tell nearly all rows apart, and so would seem to determine everything.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Key {
     /// In ascending order.

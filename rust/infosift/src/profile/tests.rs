@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 
+use super::cover::minimal_cover;
 use super::*;
 
 type Table = Vec<Vec<u32>>;
@@ -271,7 +272,15 @@ proptest! {
 fn loose_rules_hide_no_tight_one() {
     let chain = |score| {
         let rules = [(0, 2, 1.0), (0, 1, score), (1, 2, score)];
-        minimal_cover(&rules.map(|(from, to, score)| Rule::new(vec![from], to, score))).rules
+        let rule = |(from, target, score)| Rule {
+            columns: vec![from],
+            target,
+            score,
+            violations: 0,
+            rows: 0,
+            repeats: 0,
+        };
+        minimal_cover(&rules.map(rule)).rules
     };
     assert_eq!(chain(0.95), [1, 2]);
     assert_eq!(chain(0.8), [0, 1, 2]);

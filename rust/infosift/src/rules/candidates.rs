@@ -1,38 +1,52 @@
 //! Chooses the rules that are worth fitting.
 
+use super::clock::Clock;
 use super::table::{MISSING, WorkingColumn};
-use crate::base::{Control, Error};
+use crate::base::Error;
+use crate::coding::Coding;
 use crate::profile::{self, Measure};
-use crate::table::Column;
 
-/// For one column and for two: the least μ⁺, and the most rules kept for each target. μ⁺ counts
-/// a typo as one disagreement, where an entropy would also charge for its being new.
-const SIZES: [(usize, f64, usize); 2] = [(1, 0.25, 12), (2, 0.85, 3)];
+/// The rules with this many columns on their left.
+struct Size {
+    columns: usize,
+    /// The least μ⁺, which counts a typo as one disagreement, where an entropy would also charge
+    /// for its being new.
+    min_score: f64,
+    most_per_target: usize,
+    stage: &'static str,
+}
+
+const SIZES: [Size; 2] = [
+    Size { columns: 1, min_score: 0.25, most_per_target: 12, stage: "finding rules of one column" },
+    Size { columns: 2, min_score: 0.85, most_per_target: 3, stage: "finding rules of two columns" },
+];
+/// The rest of the time is for the use of the rules.
+const SHARE_OF_TIME: f64 = 0.75;
 
 /// The left side and the target of each rule.
 pub(super) fn candidate_rules(
     table: &[WorkingColumn<'_>],
-    control: &Control,
+    clock: &Clock<'_>,
 ) -> Result<Vec<(Vec<usize>, usize)>, Error> {
-    let (narrow, missing): (Vec<_>, Vec<_>) = table.iter().map(dense).unzip();
-    let columns = narrow.iter().map(|codes| match codes {
-        Dense::Narrow(codes) => Column::from_bytes(codes),
-        Dense::Wide(codes) => Column::new(codes),
-    });
-    let columns = columns.collect::<Result<Vec<_>, _>>()?;
+    let (codings, missing): (Vec<_>, Vec<_>) = table.iter().map(dense).unzip();
+    let columns = Vec::from_iter(codings.iter().map(Coding::column));
     let mut options = profile::Options { missing, skip_missing: true, ..Default::default() };
     options.measure = Measure::Mu;
-    let mut chosen = Vec::new();
-    for (size, min_score, most) in SIZES {
+    let (run, mut chosen) = (clock.run.share(SHARE_OF_TIME), Vec::new());
+    for Size { columns: size, min_score, most_per_target, stage } in SIZES {
         (options.max_size, options.min_score) = (size, min_score);
-        let mut rules = profile::profile(&columns, &options, control)?.rules;
+        let (profile::Profile { mut rules, .. }, stopped_at) =
+            profile::search(&columns, &options, run, stage)?;
+        if stopped_at.is_some() {
+            clock.cut_short();
+        }
         // A rule is worth more the tighter it is, and the more rows it can check.
         let worth = |rule: &profile::Rule| (rule.score - min_score) * (rule.repeats as f64).sqrt();
         rules.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
         let mut kept = vec![0; table.len()];
         for rule in rules.into_iter().filter(|rule| rule.columns.len() == size) {
             kept[rule.target] += 1;
-            if kept[rule.target] <= most {
+            if kept[rule.target] <= most_per_target {
                 chosen.push((rule.columns, rule.target));
             }
         }
@@ -40,24 +54,15 @@ pub(super) fn candidate_rules(
     Ok(chosen)
 }
 
-enum Dense {
-    Narrow(Vec<u8>),
-    Wide(Vec<u32>),
-}
-
 /// Codes of which each occurs, and the one among them that stands for a missing value.
-fn dense(column: &WorkingColumn<'_>) -> (Dense, Option<u32>) {
+fn dense(column: &WorkingColumn<'_>) -> (Coding, Option<u32>) {
     let mut levels = 0;
     let renumbered = Vec::from_iter(column.counts.iter().map(|&count| {
-        levels += u32::from(count > 0);
+        levels += usize::from(count > 0);
         levels.wrapping_sub(1)
     }));
     let codes = column.codes.iter();
     let codes = codes.map(|&code| if code == MISSING { levels } else { renumbered[code as usize] });
-    let codes = if levels < 256 {
-        Dense::Narrow(codes.map(|code| code as u8).collect())
-    } else {
-        Dense::Wide(codes.collect())
-    };
-    (codes, (column.present < column.codes.len()).then_some(levels))
+    let has_gaps = column.present < column.codes.len();
+    (Coding::new(levels + usize::from(has_gaps), codes), has_gaps.then_some(levels as u32))
 }

@@ -1,21 +1,25 @@
 //! Runs the steps in order, and keeps the strongest finding for each cell.
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
 use super::blame::blame;
 use super::candidates::candidate_rules;
+use super::clock::Clock;
 use super::conditions::discount;
-use super::findings::{Cause, Errors, Finding, Suggestion, UsedRule};
+use super::findings::{Cause, Finding, Suggestion};
 use super::gaps::{best_guess, fill};
 use super::groups::Group;
 use super::kinds::classify;
+use super::options::{ErrorOptions, Errors, Repair, UsedRule, WrongCell};
 use super::rule::{EVEN, Origin, Rule};
-use super::table::{LabelledColumn, MISSING, WorkingColumn};
+use super::table::{MISSING, WorkingColumn};
 use super::text::{faults_of_form, is_blank};
 use super::typos::typos;
-use crate::base::{Control, Error, require};
+use crate::base::{Control, Doubt, Error, Run, require};
+use crate::coding::{NamedTable, Screen};
 
 const PASSES: usize = 4;
 /// A cell that is this likely to be wrong takes no further part.
@@ -26,59 +30,34 @@ const LEAST_CONFIDENCE: f64 = 0.75;
 /// and if at most this share of rows have a key that occurs once.
 const FIRM: (f64, f64) = (0.02, 0.25);
 
-/// A rule that the user vouches for.
-#[derive(Debug, Clone)]
-pub struct Confirmed<'a> {
-    /// The positions of the columns on its left.
-    pub columns: Vec<usize>,
-    /// The position of the column that they determine.
-    pub target: usize,
-    /// The codes of the stored keys, column by column, and then those of their values. Without
-    /// them, each key should have its commonest value.
-    pub stored: Option<Vec<&'a [u32]>>,
-}
-
-/// What to look for.
-#[derive(Debug, Clone)]
-pub struct Options<'a> {
-    /// Rules whose exceptions are errors, however they bunch.
-    pub confirmed: Vec<Confirmed<'a>>,
-    /// Whether to look further: for other rules, typos and faults of form.
-    pub search: bool,
-    /// The least probability of a finding.
-    pub min_probability: f64,
-}
-
-/// Finds the wrong cells of a table. The result does not depend on the number of threads.
+/// Finds the wrong cells of a table. Values are compared as they are, and spellings only in
+/// [`NamedColumn::texts`](crate::NamedColumn::texts). Within its time limit, the result does not
+/// depend on the number of threads.
 ///
 /// # Errors
-/// If the columns or rules do not fit together, the table is too wide to profile, or the call is
-/// cancelled.
+/// If the rules do not fit the table, it has counts, weights or groups, it is too wide to profile,
+/// or the call is cancelled.
 pub fn find_errors(
-    columns: &[LabelledColumn<'_>],
-    options: &Options<'_>,
+    table: &NamedTable<'_>,
+    options: &ErrorOptions,
     control: &Control,
 ) -> Result<Errors, Error> {
-    let rows = columns.first().map_or(0, |column| column.codes.len());
-    let table = columns.par_iter().map(|&column| WorkingColumn::new(column, rows));
-    let mut table = table.collect::<Result<Vec<_>, _>>()?;
-    options.confirmed.iter().try_for_each(|rule| rule.check(columns))?;
+    let clock = Clock { run: Run::new(control, options.time_limit), stopped_in: OnceLock::new() };
+    let (mut table, mut doubts) = screened(table, options, control)?;
 
+    control.begin("checking the form of cells", Some(table.len()));
     let by_form = table.par_iter_mut().enumerate().map(|(position, column)| {
         control.check()?;
+        control.advance(1);
         // The user's own rules must see every value.
-        let is_free = options.confirmed.iter().all(|rule| !rule.has(position));
-        Ok(check_form(column, position, options.search, is_free))
+        let is_free = options.confirmed.iter().all(|rule| !rule.has(column.given.name));
+        Ok(check_form(column, position, options.search && clock.has_time(), is_free))
     });
     let mut findings = by_form.collect::<Result<Vec<_>, Error>>()?.concat();
-    let mut rules = gather_rules(&table, options, control)?;
-    let unseen = rules.iter().map(|rule| match rule.origin {
-        Origin::Stored => rule.unseen(&table),
-        _ => Vec::new(),
-    });
-    let unseen = Vec::from_iter(unseen);
+    let mut rules = gather_rules(&table, options, &clock)?;
+    let unseen = Vec::from_iter(rules.iter().map(|rule| rule.unseen(&table)));
     let passes = if options.search { PASSES } else { 1 };
-    findings.extend(blame_in_passes(&mut table, &mut rules, passes, control)?);
+    findings.extend(blame_in_passes(&mut table, &mut rules, passes, &clock)?);
 
     let sure = findings.iter().filter(|finding| finding.probability >= SET_ASIDE);
     let sure = HashSet::<_>::from_iter(sure.map(|finding| (finding.row, finding.column)));
@@ -89,14 +68,16 @@ pub fn find_errors(
 
     // A finding's kind depends on the other likely ones, however few are asked for.
     let least = options.min_probability.min(EVEN);
+    control.begin("checking spellings and gaps", Some(table.len()));
     let by_column = (0..table.len()).into_par_iter().map(|column| {
         control.check()?;
+        control.advance(1);
         let mut found = fill(&table, &rules, column);
         found
             .iter_mut()
             .filter(|gap| rests_on_wrong_key(gap))
             .for_each(|gap| gap.probability = gap.probability.min(EVEN));
-        if options.search {
+        if options.search && clock.has_time() {
             found.extend(typos(&table, &rules, column, control)?);
             discount(&table, &rules, &mut found);
         }
@@ -108,38 +89,73 @@ pub fn find_errors(
     findings.par_iter_mut().for_each(|finding| complete(finding, &table, &rules));
     classify(&mut findings, &table, &rules);
     findings.retain(|finding| finding.probability >= options.min_probability);
+    control.check()?;
+    if let Some(stage) = clock.stopped_in.get() {
+        doubts.push(Doubt::time_limit(options.time_limit, stage, None));
+        // A rule that was not reached might have vouched for a cell, or blamed another.
+        let cells = findings.iter_mut().map(|finding| usize::from(finding.withhold())).sum();
+        doubts.extend((cells > 0).then_some(Doubt::RepairsWithheld { cells }));
+    }
 
-    let rules = rules.into_par_iter().zip(unseen).map(|(rule, unseen)| UsedRule {
-        examples: is_worth_storing(&rule).then(|| rule.examples(&table)),
-        columns: rule.columns,
-        target: rule.target,
+    let cells = findings.into_iter().map(|finding| wrong_cell(finding, &table, &rules)).collect();
+    let name = |&column: &usize| table[column].given.name.to_owned();
+    let rules = rules.par_iter().zip(unseen).map(|(rule, unseen)| UsedRule {
+        columns: rule.columns.iter().map(name).collect(),
+        target: name(&rule.target),
+        examples: is_worth_storing(rule).then(|| rule.examples(&table)),
         unseen,
     });
-    Ok(Errors { findings, rules: rules.collect() })
+    Ok(Errors { cells, rules: rules.collect(), doubts })
 }
 
-impl Confirmed<'_> {
-    fn has(&self, column: usize) -> bool {
-        self.target == column || self.columns.contains(&column)
-    }
+fn screened<'a>(
+    table: &'a NamedTable<'_>,
+    options: &ErrorOptions,
+    control: &Control,
+) -> Result<(Vec<WorkingColumn<'a>>, Vec<Doubt>), Error> {
+    let ErrorOptions { confirmed, stored_rows, min_probability: least, .. } = options;
+    require!((0.0..=1.0).contains(least), "min_probability must be from 0 to 1, not {least}");
+    require!(*stored_rows <= table.rows(), "stored_rows is more than the table's rows");
+    require!(
+        table.counts.is_none(),
+        "a wrong cell lies in one row, so the table can have no counts"
+    );
+    let (screen, rows) = (Screen::exact(table, control)?, table.rows() - stored_rows);
+    let columns = table.columns.par_iter().enumerate();
+    let columns = columns.map(|(at, column)| WorkingColumn::new(&screen, column, at, rows));
+    let columns = columns.collect::<Result<Vec<_>, _>>()?;
 
-    fn check(&self, table: &[LabelledColumn<'_>]) -> Result<(), Error> {
-        let all = Vec::from_iter(self.columns.iter().chain([&self.target]).copied());
-        require!(
-            all.len() > 1 && all.iter().all(|&column| column < table.len()),
-            "a rule needs a key and a target among the table's columns"
-        );
-        let Some(stored) = &self.stored else { return Ok(()) };
-        let fits = |(codes, &column): (&&[u32], &usize)| {
-            codes.len() == stored[0].len()
-                && codes.iter().all(|&code| (code as usize) < table[column].levels)
-        };
-        require!(
-            stored.len() == all.len() && stored.iter().zip(&all).all(fits),
-            "a stored rule needs one code for each of its columns and keys"
-        );
-        Ok(())
+    // A confirmed rule can be checked on any number of rows.
+    let mut doubts = match (&confirmed[..], options.search) {
+        ([], true) => screen.doubts,
+        ([], false) => vec![Doubt::NoRules],
+        _ => Vec::new(),
+    };
+    let empty = columns.iter().filter(|column| rows > 0 && column.present == 0);
+    let keys = empty.map(|column| column.given.name.to_owned());
+    let keys = keys.filter(|name| confirmed.iter().any(|rule| rule.columns.contains(name)));
+    doubts.extend(keys.map(|column| Doubt::EmptyKey { column }));
+    Ok((columns, doubts))
+}
+
+/// Puts names for positions, and rows for codes.
+fn wrong_cell(finding: Finding, table: &[WorkingColumn<'_>], rules: &[Rule]) -> WrongCell {
+    let Finding { row, column, probability, suggestion, mut cause, kind, rule, rival } = finding;
+    let row_of = |column: usize, code: u32| table[column].given.first_rows[code as usize];
+    match &mut cause {
+        Cause::Key { rule, expected } => *expected = row_of(rules[*rule].target, *expected),
+        Cause::Spelling { like: code, .. } | Cause::Shape { usual: code } => {
+            *code = row_of(column, *code);
+        }
+        _ => {}
     }
+    let repair = suggestion.map(|suggestion| match suggestion {
+        Suggestion::Code(code) => Repair::AsInRow(row_of(column, code)),
+        Suggestion::Text(text) => Repair::Text(text),
+    });
+    let name = |column: usize| table[column].given.name.to_owned();
+    let (column, rival) = (name(column), rival.map(name));
+    WrongCell { row, column, probability, repair, cause, kind, rule, rival }
 }
 
 /// Sets aside blank cells and, if `is_free`, those that are surely wrong by their form.
@@ -149,7 +165,7 @@ fn check_form(
     search: bool,
     is_free: bool,
 ) -> Vec<Finding> {
-    let LabelledColumn { codes, labels, .. } = column.given;
+    let labels = column.given.labels;
     if labels.is_empty() {
         return Vec::new();
     }
@@ -157,7 +173,11 @@ fn check_form(
     column.malformed = faults.iter().map(Option::is_some).collect();
     let blanks = Vec::from_iter(labels.iter().map(|label| is_blank(label)));
     let mut findings = Vec::new();
-    for (row, &code) in codes.iter().enumerate().filter(|&(_, &code)| code != MISSING) {
+    for row in 0..column.codes.len() {
+        let code = column.codes[row];
+        if code == MISSING {
+            continue;
+        }
         let fault = faults.get(code as usize).and_then(Option::as_ref);
         if let Some(fault) = fault {
             let suggestion = fault.repair.clone().map(Suggestion::Text);
@@ -175,29 +195,32 @@ fn check_form(
     findings
 }
 
+/// The confirmed rules, and those that there is time to find and fit.
 fn gather_rules(
     table: &[WorkingColumn<'_>],
-    options: &Options<'_>,
-    control: &Control,
+    options: &ErrorOptions,
+    clock: &Clock<'_>,
 ) -> Result<Vec<Rule>, Error> {
-    let has_rows = table.first().is_some_and(|column| !column.codes.is_empty());
-    let mut found =
-        if options.search && has_rows { candidate_rules(table, control)? } else { Vec::new() };
+    let control = clock.run.control;
+    control.begin("fitting confirmed rules", Some(options.confirmed.len()));
+    let confirmed = options.confirmed.par_iter().inspect(|_| control.advance(1));
+    let confirmed = confirmed.map(|rule| control.check().and_then(|()| rule.fitted(table)));
+    let mut rules = confirmed.collect::<Result<Vec<_>, _>>()?;
+    if !options.search || table[0].codes.is_empty() {
+        return Ok(rules);
+    }
+    let mut found = candidate_rules(table, clock)?;
     found.retain(|(columns, target)| {
-        !options.confirmed.iter().any(|rule| {
+        !rules.iter().any(|rule| {
             rule.target == *target && rule.columns.iter().all(|column| columns.contains(column))
         })
     });
-    let confirmed = options.confirmed.par_iter().map(|Confirmed { columns, target, stored }| {
-        control.check().map(|()| match stored {
-            Some(stored) => Rule::stored(table, columns.clone(), *target, stored),
-            None => Rule::new(table, columns.clone(), *target, Origin::Confirmed),
-        })
-    });
-    let found = found.into_par_iter().map(|(columns, target)| {
-        control.check().map(|()| Rule::new(table, columns, target, Origin::Found))
-    });
-    confirmed.chain(found).collect()
+    control.begin("fitting rules", Some(found.len()));
+    let found = found.into_par_iter().filter(|_| clock.has_time()).inspect(|_| control.advance(1));
+    rules.par_extend(
+        found.map(|(columns, target)| Rule::new(table, columns, target, Origin::Found)),
+    );
+    Ok(rules)
 }
 
 /// One wrong cell makes several rules look loose, so those found are set aside before a new fit.
@@ -205,27 +228,29 @@ fn blame_in_passes(
     table: &mut [WorkingColumn<'_>],
     rules: &mut [Rule],
     passes: usize,
-    control: &Control,
+    clock: &Clock<'_>,
 ) -> Result<Vec<Finding>, Error> {
-    let (mut settled, mut has_changed) = (Vec::new(), vec![true; table.len()]);
+    let (control, mut settled) = (clock.run.control, Vec::new());
+    control.begin("blaming cells", Some(passes));
     for pass in 1.. {
-        (rules.par_iter_mut())
-            .filter(|rule| rule.columns.iter().chain([&rule.target]).any(|&c| has_changed[c]))
-            .try_for_each(|rule| control.check().map(|()| rule.fit(table)))?;
         let mut found = blame(table, rules, control)?;
         discount(table, rules, &mut found);
         let is_sure = |finding: &Finding| finding.probability >= SET_ASIDE;
-        if pass == passes || !found.iter().any(is_sure) {
+        control.advance(1);
+        if pass == passes || !found.iter().any(is_sure) || !clock.has_time() {
             settled.append(&mut found);
             break;
         }
-        has_changed.fill(false);
+        let mut has_changed = vec![false; table.len()];
         for finding in found.into_iter().filter(is_sure) {
             table[finding.column].set_aside(finding.row);
             table[finding.column].blamed += 1;
             has_changed[finding.column] = true;
             settled.push(finding);
         }
+        (rules.par_iter_mut())
+            .filter(|rule| rule.columns.iter().chain([&rule.target]).any(|&c| has_changed[c]))
+            .try_for_each(|rule| control.check().map(|()| rule.fit(table)))?;
     }
     Ok(settled)
 }

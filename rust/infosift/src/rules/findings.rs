@@ -1,48 +1,34 @@
-//! What a search for errors returns.
+//! The case against a cell: its cause, and the kind of repair that it calls for.
 
-/// The wrong cells of a table, and the rules behind them.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Errors {
-    /// One for each cell, likeliest first, and then by row and column.
-    pub findings: Vec<Finding>,
-    /// The confirmed rules in their order, and then those that were found.
-    pub rules: Vec<UsedRule>,
+/// A [`WrongCell`](super::WrongCell) in the making. Columns go by position, and values by code.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Finding {
+    pub(super) row: usize,
+    pub(super) column: usize,
+    pub(super) probability: f64,
+    pub(super) suggestion: Option<Suggestion>,
+    pub(super) cause: Cause,
+    pub(super) kind: Kind,
+    pub(super) rule: Option<usize>,
+    pub(super) rival: Option<usize>,
 }
 
-/// A cell that may be wrong.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Finding {
-    /// The position of its row.
-    pub row: usize,
-    /// The position of its column.
-    pub column: usize,
-    /// That it is wrong.
-    pub probability: f64,
-    /// What it should hold, if that is known.
-    pub suggestion: Option<Suggestion>,
-    /// The strongest evidence that gave a suggestion, or else the strongest.
-    pub cause: Cause,
-    /// What sort of repair it calls for.
-    pub kind: Kind,
-    /// The rule that gave the suggestion, or else the one that is broken.
-    pub rule: Option<usize>,
-    /// The column of a cell that is as likely to be the wrong one. That cell is in this row, unless
-    /// the column is its own.
-    pub rival: Option<usize>,
-}
-
-/// What a cell should hold.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Suggestion {
-    /// A value of its column.
+pub(super) enum Suggestion {
     Code(u32),
-    /// This text. If it is empty, the cell should be missing.
     Text(String),
 }
 
-/// Why a cell seems wrong. `rule` is a position in [`Errors::rules`].
+/// Why a cell seems wrong. `rule` is a position in [`Errors::rules`](super::Errors::rules), and
+/// `expected`, `like` and `usual` each name a value by the first row that holds it.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(tag = "kind", rename_all = "snake_case")
+)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Cause {
     /// It is the rule's target, and `agreeing` of the `rows` in its group hold the suggestion.
     Target { rule: usize, agreeing: u32, rows: u32 },
@@ -66,6 +52,8 @@ pub enum Cause {
 
 /// What sort of repair a finding calls for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "lowercase"))]
+#[non_exhaustive]
 pub enum Kind {
     /// It breaks a rule that the user vouches for, which leaves one value for it.
     Confirmed,
@@ -97,6 +85,7 @@ pub enum Kind {
 
 impl Kind {
     /// Every kind, the safe ones first.
+    #[doc(hidden)]
     pub const ALL: [Self; 13] = [
         Self::Confirmed,
         Self::Variant,
@@ -154,20 +143,6 @@ impl Kind {
     }
 }
 
-/// A rule that took part.
-#[derive(Debug, Clone, PartialEq)]
-pub struct UsedRule {
-    /// The positions of the columns on its left.
-    pub columns: Vec<usize>,
-    /// The position of the column that they determine.
-    pub target: usize,
-    /// A row for each key and each value that it may have, the commonest value first. `None` for
-    /// a stored rule, and for one too loose to check other tables.
-    pub examples: Option<Vec<u32>>,
-    /// For a stored rule, the first row of each key that it lacks, and the number of such rows.
-    pub unseen: Vec<(u32, u32)>,
-}
-
 impl Finding {
     pub(super) fn new(
         (row, column): (usize, usize),
@@ -183,5 +158,16 @@ impl Finding {
         };
         let kind = Kind::of(cause);
         Self { row, column, probability, suggestion, cause, kind, rule, rival: None }
+    }
+
+    /// Makes the repair unsafe, unless the cell's own text proves it. Returns whether it did.
+    pub(super) fn withhold(&mut self) -> bool {
+        self.kind = match (self.kind, &self.suggestion) {
+            (Kind::Confirmed, _) => Kind::Exception,
+            (Kind::Variant | Kind::Typo, _) => Kind::Spelling,
+            (Kind::Encoding, Some(Suggestion::Code(_))) => Kind::Garbled,
+            _ => return false,
+        };
+        true
     }
 }

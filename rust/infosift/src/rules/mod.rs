@@ -1,22 +1,41 @@
 //! The wrong cells of a table, each with a probability, a cause and perhaps a repair.
 //!
-//! This module serves the Python package, and is no public interface of the crate.
+//! ```
+//! use infosift::rules::{ErrorOptions, Kind, Repair, find_errors};
+//! use infosift::{Control, NamedColumn, NamedTable};
 //!
-//! | Step | File |
-//! |---|---|
-//! | Cells that are wrong by their form alone | `text/form.rs`, `text/units.rs` |
-//! | Which rules to try | `candidates.rs` |
-//! | What a rule expects of each group of rows | `groups.rs`, `rule.rs` |
-//! | Whether its exceptions are errors | `judge.rs`, `mixture.rs` |
-//! | Which cell of a row explains the rules that the row breaks | `blame.rs` |
-//! | Exceptions that another column accounts for | `conditions.rs` |
-//! | Rare values that are spelled like common ones | `text/spelling.rs`, `typos.rs` |
-//! | Values for the gaps | `gaps.rs` |
-//! | Which repairs are safe to make unasked | `text/likeness.rs`, `kinds.rs` |
+//! let zip = [3011, 3012, 8010, 5020].repeat(20);
+//! let mut city = ["Bern", "Bern", "Graz", "Salzburg"].repeat(20);
+//! city[7] = "Salzbrug";
+//! let table = NamedTable::new(vec![
+//!     NamedColumn::numbers("zip", &zip),
+//!     NamedColumn::texts("city", city.iter().copied().map(Some)),
+//! ])?;
+//!
+//! let found = find_errors(&table, &ErrorOptions::default(), &Control::default())?;
+//! let cell = &found.cells[0];
+//! assert_eq!((cell.row, &*cell.column, cell.kind), (7, "city", Kind::Typo));
+//! assert_eq!(cell.repair, Some(Repair::AsInRow(3)));
+//! # Ok::<(), infosift::Error>(())
+//! ```
+
+// | Step | File |
+// |---|---|
+// | Cells that are wrong by their form alone | `text/form.rs`, `text/units.rs` |
+// | Which rules to try | `candidates.rs` |
+// | What a rule expects of each group of rows | `groups.rs`, `rule.rs` |
+// | Whether its exceptions are errors | `judge.rs`, `mixture.rs` |
+// | Which cell of a row explains the rules that the row breaks | `blame.rs` |
+// | Exceptions that another column accounts for | `conditions.rs` |
+// | Rare values that are spelled like common ones | `text/spelling.rs`, `typos.rs` |
+// | Values for the gaps | `gaps.rs` |
+// | Which repairs are safe to make unasked | `text/likeness.rs`, `kinds.rs` |
 
 mod blame;
 mod candidates;
+mod clock;
 mod conditions;
+mod confirmed;
 mod find;
 mod findings;
 mod gaps;
@@ -24,6 +43,7 @@ mod groups;
 mod judge;
 mod kinds;
 mod mixture;
+mod options;
 mod rule;
 mod table;
 #[cfg(test)]
@@ -31,7 +51,8 @@ mod tests;
 mod text;
 mod typos;
 
-pub use find::{Confirmed, Options, find_errors};
-pub use findings::{Cause, Errors, Finding, Kind, Suggestion, UsedRule};
+pub use find::find_errors;
+pub use findings::{Cause, Kind};
+#[doc(hidden)]
 pub use kinds::kind_of_respelling;
-pub use table::{LabelledColumn, MISSING};
+pub use options::{Confirmed, ErrorOptions, Errors, Repair, UnseenKey, UsedRule, WrongCell};

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::groups::{Group, Minority, group_rows, tabulate};
 use super::judge::{Judgement, judge};
+use super::options::UnseenKey;
 use super::table::{MISSING, WorkingColumn};
 
 /// No evidence makes an error more certain than this.
@@ -50,7 +51,7 @@ pub(super) enum Verdict {
 }
 
 impl Rule {
-    /// A rule to be fitted.
+    /// A rule that is fitted to the table.
     pub(super) fn new(
         table: &[WorkingColumn<'_>],
         columns: Vec<usize>,
@@ -62,17 +63,28 @@ impl Rule {
             [(_, levels)] => (Vec::new(), levels),
             ref keys => group_rows(keys),
         };
-        let (groups, minorities) = (vec![Group::EMPTY; count], Vec::new());
+        let mut rule = Self::unfitted(columns, target, origin, group_of_row, count);
+        rule.fit(table);
+        rule
+    }
+
+    fn unfitted(
+        columns: Vec<usize>,
+        target: usize,
+        origin: Origin,
+        group_of_row: Vec<u32>,
+        group_count: usize,
+    ) -> Self {
         Self {
             columns,
             target,
             origin,
             group_of_row,
-            groups,
-            minorities,
+            groups: vec![Group::EMPTY; group_count],
+            minorities: Vec::new(),
             tied_groups: HashSet::new(),
             disagreement: 0.0,
-            agreement: 1.0,
+            agreement: CERTAIN,
         }
     }
 
@@ -88,28 +100,17 @@ impl Rule {
         let keys = joined.iter().zip(&columns).map(|(all, &c)| (&all[..], table[c].given.levels));
         let (mut group_of_row, count) = group_rows(&Vec::from_iter(keys));
         let stored_groups = group_of_row.split_off(table[target].codes.len());
-        let (mut groups, mut minorities) = (vec![Group::EMPTY; count], Vec::new());
+        let mut rule = Self::unfitted(columns, target, Origin::Stored, group_of_row, count);
         let allowed = Judgement::stored(0.0);
-        for (group, &value) in stored_groups.into_iter().zip(stored[columns.len()]) {
-            match &mut groups[group as usize] {
+        for (group, &value) in stored_groups.into_iter().zip(stored[stored.len() - 1]) {
+            match &mut rule.groups[group as usize] {
                 first if first.rows == 0 => *first = Group { rows: 1, mode: value, agreeing: 1 },
-                _ => minorities.push((Minority { group, value, rows: 1 }, allowed)),
+                _ => rule.minorities.push((Minority { group, value, rows: 1 }, allowed)),
             }
         }
-        minorities.sort_by_key(|(minority, _)| (minority.group, minority.value));
-        let tied_groups = minorities.iter().map(|(minority, _)| minority.group).collect();
-        let origin = Origin::Stored;
-        Self {
-            columns,
-            target,
-            origin,
-            group_of_row,
-            groups,
-            minorities,
-            tied_groups,
-            disagreement: 0.0,
-            agreement: CERTAIN,
-        }
+        rule.minorities.sort_by_key(|(minority, _)| (minority.group, minority.value));
+        rule.tied_groups = rule.minorities.iter().map(|(minority, _)| minority.group).collect();
+        rule
     }
 
     /// The group of a row, unless it lacks a cell of the key.
@@ -269,17 +270,20 @@ impl Rule {
         examples.into_iter().map(|(.., row)| row).collect()
     }
 
-    /// The first row of each key that has no expected value, and the number of its rows.
-    pub(super) fn unseen(&self, table: &[WorkingColumn<'_>]) -> Vec<(u32, u32)> {
-        let mut unseen = vec![(0, 0); self.groups.len()];
+    /// The keys for which a stored rule has no value.
+    pub(super) fn unseen(&self, table: &[WorkingColumn<'_>]) -> Vec<UnseenKey> {
+        if self.origin != Origin::Stored {
+            return Vec::new();
+        }
+        let mut unseen = vec![UnseenKey::default(); self.groups.len()];
         for row in (0..table[self.target].codes.len()).rev() {
             if let Some(group) = self.group_of(table, row).map(|group| group as usize) {
-                unseen[group] =
-                    (row as u32, unseen[group].1 + u32::from(self.groups[group].rows == 0));
+                unseen[group].first_row = row as u32;
+                unseen[group].rows += u32::from(self.groups[group].rows == 0);
             }
         }
-        unseen.retain(|&(_, rows)| rows > 0);
-        unseen.sort_unstable();
+        unseen.retain(|key| key.rows > 0);
+        unseen.sort_unstable_by_key(|key| key.first_row);
         unseen
     }
 }

@@ -1,25 +1,29 @@
 //! The input, and the working copy from which wrong cells are set aside.
 
 use crate::base::{Error, require};
-use crate::table::MAX_ROWS;
+use crate::coding::{NamedColumn, Screen};
 
 /// The code of a cell that holds no value.
-pub const MISSING: u32 = u32::MAX;
+pub(super) const MISSING: u32 = u32::MAX;
 
-/// A column of codes, with the text of each code if the column holds text.
-#[derive(Debug, Clone, Copy)]
-pub struct LabelledColumn<'a> {
-    /// Each is below `levels`, or [`MISSING`].
-    pub codes: &'a [u32],
+/// A column as the caller gave it.
+pub(super) struct GivenColumn<'a> {
+    pub(super) name: &'a str,
+    /// Of the rows that are examined. Each is below `levels`, or [`MISSING`].
+    pub(super) codes: Vec<u32>,
+    /// Of the rows after those, which hold the values of stored rules.
+    pub(super) stored: Vec<u32>,
     /// The number of values. Some may occur only in a stored rule.
-    pub levels: usize,
+    pub(super) levels: usize,
     /// One for each level, or none for numbers, dates and the like.
-    pub labels: &'a [String],
+    pub(super) labels: &'a [String],
+    /// Of each level.
+    pub(super) first_rows: Vec<u32>,
 }
 
 /// A column in which the cells known to be wrong are missing.
 pub(super) struct WorkingColumn<'a> {
-    pub(super) given: LabelledColumn<'a>,
+    pub(super) given: GivenColumn<'a>,
     pub(super) codes: Vec<u32>,
     /// The rows that hold each value.
     pub(super) counts: Vec<u32>,
@@ -32,18 +36,27 @@ pub(super) struct WorkingColumn<'a> {
 }
 
 impl<'a> WorkingColumn<'a> {
-    pub(super) fn new(given: LabelledColumn<'a>, rows: usize) -> Result<Self, Error> {
-        let LabelledColumn { codes, levels, labels } = given;
-        require!(codes.len() == rows, "columns must be equally long");
-        require!(rows.max(levels) <= MAX_ROWS, "a table may have at most {MAX_ROWS} rows");
-        require!(labels.is_empty() || labels.len() == levels, "each value needs one label");
-        let mut counts = vec![0; levels];
-        for &code in codes.iter().filter(|&&code| code != MISSING) {
-            require!((code as usize) < levels, "code {code} is not below {levels}");
-            counts[code as usize] += 1;
-        }
+    pub(super) fn new(
+        screen: &Screen<'_>,
+        column: &'a NamedColumn<'_>,
+        position: usize,
+        rows: usize,
+    ) -> Result<Self, Error> {
+        let (coding, missing) = (screen.features[position].finest(), screen.missing_code(position));
+        let levels = coding.levels - usize::from(missing.is_some());
+        let (name, labels) = (&*column.name, &*column.texts);
+        require!(
+            labels.is_empty() || labels.len() == levels,
+            "column '{name}' has {levels} distinct values, and needs one text for each"
+        );
+        let (mut codes, mut counts) = (coding.indices(), vec![0; levels]);
+        codes.iter_mut().filter(|code| Some(**code) == missing).for_each(|code| *code = MISSING);
+        let stored = codes.split_off(rows);
+        codes.iter().filter(|&&code| code != MISSING).for_each(|&code| counts[code as usize] += 1);
         let present = counts.iter().map(|&count| count as usize).sum();
-        Ok(Self { given, codes: codes.to_vec(), counts, present, blamed: 0, malformed: Vec::new() })
+        let first_rows = coding.first_rows();
+        let given = GivenColumn { name, codes: codes.clone(), stored, levels, labels, first_rows };
+        Ok(Self { given, codes, counts, present, blamed: 0, malformed: Vec::new() })
     }
 
     pub(super) fn set_aside(&mut self, row: usize) {

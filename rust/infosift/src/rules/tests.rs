@@ -5,10 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use proptest::prelude::*;
 
 use super::groups::{Group, Minority, group_rows, tabulate};
+use super::table::MISSING;
 use super::text::edits_within;
 use super::*;
 use crate::base::{Control, Error};
+use crate::coding::{NamedColumn, NamedTable};
 
+const NAMES: [&str; 3] = ["a", "b", "c"];
 const LEVELS: usize = 6;
 const LABELS: [&str; LEVELS] = ["12 oz", "12", "Bern", "Bren", " ", "N/A"];
 
@@ -33,7 +36,7 @@ fn edits_by_definition(a: &[char], b: &[char]) -> usize {
 /// Three columns that mostly follow the first, with gaps.
 fn tables() -> impl Strategy<Value = Vec<Vec<u32>>> {
     let noise = || prop::option::weighted(0.15, prop_oneof![0..LEVELS as u32, Just(MISSING)]);
-    prop::collection::vec((0..LEVELS as u32, noise(), noise(), noise()), 0..80).prop_map(|rows| {
+    prop::collection::vec((0..LEVELS as u32, noise(), noise(), noise()), 1..80).prop_map(|rows| {
         let column = |position: usize| {
             let cell = |&(key, a, b, c): &(u32, _, _, _)| {
                 let noise: Option<u32> = [a, b, c][position];
@@ -45,18 +48,20 @@ fn tables() -> impl Strategy<Value = Vec<Vec<u32>>> {
     })
 }
 
-fn run(table: &[Vec<u32>], options: &Options<'_>, control: &Control) -> Result<Errors, Error> {
-    let labels = LABELS.map(String::from);
-    let columns = table.iter().enumerate().map(|(position, codes)| LabelledColumn {
-        codes,
-        levels: LEVELS,
-        labels: if position == 1 { &labels } else { &[] },
+fn run(table: &[Vec<u32>], options: &ErrorOptions, control: &Control) -> Result<Errors, Error> {
+    let columns = table.iter().zip(NAMES).map(|(codes, name)| {
+        let labels = codes.iter().map(|&code| LABELS.get(code as usize).copied());
+        if name == "b" {
+            NamedColumn::texts(name, labels)
+        } else {
+            NamedColumn::categories(name, labels)
+        }
     });
-    find_errors(&Vec::from_iter(columns), options, control)
+    find_errors(&NamedTable::new(columns.collect())?, options, control)
 }
 
-fn searching() -> Options<'static> {
-    Options { confirmed: Vec::new(), search: true, min_probability: 0.0 }
+fn searching() -> ErrorOptions {
+    ErrorOptions { min_probability: 0.0, ..ErrorOptions::default() }
 }
 
 proptest! {
@@ -102,12 +107,15 @@ proptest! {
     #[test]
     fn any_table_gives_one_probability_a_cell_on_any_threads(table in tables()) {
         let found = run(&table, &searching(), &Control::default()).unwrap();
-        let cells = BTreeSet::from_iter(found.findings.iter().map(|one| (one.row, one.column)));
-        prop_assert_eq!(cells.len(), found.findings.len());
-        prop_assert!(found.findings.is_sorted_by(|a, b| a.probability >= b.probability));
-        for Finding { row, column, probability, suggestion, .. } in &found.findings {
+        let cells = BTreeSet::from_iter(found.cells.iter().map(|one| (one.row, &one.column)));
+        prop_assert_eq!(cells.len(), found.cells.len());
+        prop_assert!(found.cells.is_sorted_by(|a, b| a.probability >= b.probability));
+        for WrongCell { row, column, probability, repair, .. } in &found.cells {
             prop_assert!((0.0..1.0).contains(probability));
-            prop_assert_ne!(suggestion, &Some(Suggestion::Code(table[*column][*row])));
+            let codes = &table[NAMES.iter().position(|name| name == column).unwrap()];
+            if let Some(Repair::AsInRow(other)) = *repair {
+                prop_assert!(![codes[*row], MISSING].contains(&codes[other as usize]));
+            }
         }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
         prop_assert_eq!(pool.install(|| run(&table, &searching(), &Control::default())), Ok(found));
@@ -119,34 +127,31 @@ proptest! {
         stored in prop::collection::vec((0..LEVELS as u32, 0..LEVELS as u32), 0..8),
     ) {
         let (keys, values): (Vec<_>, Vec<_>) = stored.iter().copied().unzip();
-        let rule = Confirmed { columns: vec![0], target: 2, stored: Some(vec![&keys, &values]) };
-        let options = Options { confirmed: vec![rule], search: false, min_probability: 0.5 };
-        let found = run(&table, &options, &Control::default()).unwrap();
+        let whole = [&keys, &keys, &values].into_iter().zip(&table);
+        let whole = Vec::from_iter(whole.map(|(stored, codes)| [&codes[..], stored].concat()));
+        let rule = Confirmed { stored: Some(table[0].len()..whole[0].len()), ..Confirmed::new(&["a"], "c") };
+        let options = ErrorOptions { confirmed: vec![rule], stored_rows: keys.len(), search: false, ..ErrorOptions::default() };
+        let found = run(&whole, &options, &Control::default()).unwrap();
         let rows = || 0..table[0].len();
         let is_known = |row: usize| keys.contains(&table[0][row]);
         let broken = rows().filter(|&row| is_known(row) && !stored.contains(&(table[0][row], table[2][row])));
-        prop_assert_eq!(BTreeSet::from_iter(found.findings.iter().map(|one| one.row)), broken.collect());
+        prop_assert_eq!(BTreeSet::from_iter(found.cells.iter().map(|one| one.row)), broken.collect());
         let unseen = rows().filter(|&row| !is_known(row) && table[0][row] != MISSING).count();
-        prop_assert_eq!(found.rules[0].unseen.iter().map(|key| key.1 as usize).sum::<usize>(), unseen);
+        prop_assert_eq!(found.rules[0].unseen.iter().map(|key| key.rows as usize).sum::<usize>(), unseen);
     }
 }
 
 #[test]
 fn refuses_what_does_not_fit_and_stops_when_told() {
-    let (table, control) = (vec![vec![0, 1, 1]; 2], Control::default());
-    let refuses = |table: &[Vec<u32>], options: &Options<'_>| {
-        matches!(run(table, options, &control), Err(Error::Input(_)))
+    let (table, control) = (vec![vec![0, 1, 1, MISSING]; 2], Control::default());
+    let refuses = |target, stored, stored_rows| {
+        let confirmed = vec![Confirmed { stored, ..Confirmed::new(&["a"], target) }];
+        let options = ErrorOptions { confirmed, stored_rows, ..searching() };
+        matches!(run(&table, &options, &control), Err(Error::Input(_)))
     };
-    let with = |target, stored| Options {
-        confirmed: vec![Confirmed { columns: vec![0], target, stored }],
-        ..searching()
-    };
-    assert!(refuses(&[vec![0, 1], vec![0]], &searching()));
-    assert!(refuses(&[vec![LEVELS as u32]], &searching()));
-    assert!(refuses(&table, &with(2, None)));
-    assert!(refuses(&table, &with(1, Some(vec![&[0], &[0, 1]]))));
-    assert!(refuses(&table, &with(1, Some(vec![&[0], &[MISSING]]))));
-    assert!(!refuses(&table, &with(1, Some(vec![&[0], &[1]]))));
+    assert!(refuses("c", None, 0) && refuses("a", None, 0) && refuses("b", None, 5));
+    assert!([1..3, 2..4, 2..5].into_iter().all(|rows| refuses("b", Some(rows), 2)));
+    assert!(!refuses("b", Some(2..3), 2));
     control.cancel();
     assert_eq!(run(&table, &searching(), &control), Err(Error::Cancelled));
 }

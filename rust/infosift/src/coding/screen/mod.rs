@@ -3,6 +3,7 @@
 
 mod copies;
 mod dummies;
+mod exact;
 mod serial;
 #[cfg(test)]
 mod tests;

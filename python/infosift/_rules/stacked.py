@@ -1,54 +1,45 @@
-"""Gives a table's column and the stored values of the same name one set of codes."""
+"""Puts the stored values of rules below a table's rows, so that the core codes them alike."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Self
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from infosift._encode.codes import categories
-from infosift._encode.column import as_column
 from infosift._encode.texts import as_text, is_text
 from infosift._exceptions import InputError
 from infosift._read.engine import with_engine
 from infosift._read.text.dates import parse_moments
 from infosift._rules.json_values import TIME_UNITS
+from infosift._rules.rule import KnownRule
 
-MISSING = np.iinfo(np.uint32).max
+
+def stacked(
+    sources: Mapping[str, pl.Series], rules: Sequence[KnownRule]
+) -> tuple[dict[str, pl.Series], list[range | None]]:
+    """The longer columns, and each rule's rows in them. There is at least one row."""
+    ends = {name: len(source) for name, source in sources.items()}
+    below = defaultdict[str, dict[int, pl.Series]](dict)
+    spans: list[range | None] = []
+    for rule in rules:
+        start, stored = max(ends[name] for name in rule.names), rule.stored()
+        spans.append(range(start, start + len(stored[0])) if stored else None)
+        for series in filter(len, stored):
+            below[series.name][start], ends[series.name] = series, start + len(series)
+    rows = max(1, *ends.values())
+    return {name: _stack(one, below[name], rows) for name, one in sources.items()}, spans
 
 
-@dataclass(frozen=True)
-class CodedColumn:
-    source: pl.Series
-    # The value of each code.
-    values: pl.Series
-    # The codes of the source, and then those of each stored column.
-    parts: list[NDArray[np.uint32]]
-
-    @classmethod
-    def of(cls, source: pl.Series, stored: Sequence[pl.Series]) -> Self:
-        first, *rest = _comparable([source, *stored])
-        whole = first.clone()
-        for part in rest:
+def _stack(source: pl.Series, below: Mapping[int, pl.Series], rows: int) -> pl.Series:
+    """`below` has each part by its first row. The rows between them are missing."""
+    first, *rest = _comparable([source, *below.values()])
+    whole = first.clone()
+    for start, part in [*zip(below, rest, strict=True), (rows, whole.clear())]:
+        if start > len(whole):
+            whole.append(pl.Series([None], dtype=whole.dtype).new_from_index(0, start - len(whole)))
+        if len(part):
             whole.append(part)
-        if whole.is_empty():
-            return cls(source, whole, [np.empty(0, np.uint32)] * (1 + len(stored)))
-        column = as_column(whole.alias(source.name))
-        coded = categories(column)
-        codes = coded.array.astype(np.uint32)
-        examples = np.empty(coded.levels, np.uint32)
-        examples[codes] = np.arange(len(codes), dtype=np.uint32)
-        if column.missing is not None:
-            codes[column.missing], examples = MISSING, examples[:-1]
-        ends = np.cumsum([len(first), *map(len, rest)])
-        return cls(source, whole[examples], np.split(codes, ends[:-1]))
-
-    def for_core(self) -> tuple[NDArray[np.uint32], int, list[str]]:
-        labels = self.values.to_list() if self.values.dtype == pl.String else []
-        return self.parts[0], len(self.values), labels
+    return whole
 
 
 def _comparable(parts: list[pl.Series]) -> list[pl.Series]:

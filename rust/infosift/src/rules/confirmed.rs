@@ -1,0 +1,40 @@
+//! Finds the columns and the stored values of the rules that the user vouches for.
+
+use super::options::Confirmed;
+use super::rule::{Origin, Rule};
+use super::table::{MISSING, WorkingColumn};
+use crate::base::{Error, require};
+
+impl Confirmed {
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.target == name || self.columns.iter().any(|column| column == name)
+    }
+
+    pub(super) fn fitted(&self, table: &[WorkingColumn<'_>]) -> Result<Rule, Error> {
+        let position = |name: &String| {
+            let found = table.iter().position(|column| column.given.name == name);
+            found.ok_or_else(|| Error::Input(format!("confirmed: there is no column {name:?}")))
+        };
+        let columns = self.columns.iter().map(position).collect::<Result<Vec<_>, _>>()?;
+        let (target, name) = (position(&self.target)?, &self.target);
+        require!(
+            !columns.is_empty() && !columns.contains(&target),
+            "confirmed: the rule for '{name}' needs other columns on its left"
+        );
+        let Some(rows) = &self.stored else {
+            return Ok(Rule::new(table, columns, target, Origin::Confirmed));
+        };
+        let examined = table[target].codes.len();
+        let stored = columns.iter().chain([&target]).map(|&column| {
+            let rows = rows.start.checked_sub(examined)?..rows.end.checked_sub(examined)?;
+            table[column].given.stored.get(rows).filter(|codes| !codes.contains(&MISSING))
+        });
+        match stored.collect::<Option<Vec<_>>>() {
+            Some(stored) => Ok(Rule::stored(table, columns, target, &stored)),
+            None => Err(Error::Input(format!(
+                "confirmed: the values of the rule for '{name}' must lie in the stored rows, with \
+                 none missing"
+            ))),
+        }
+    }
+}
