@@ -2,15 +2,8 @@
 
 use std::collections::VecDeque;
 
+use super::constants::{MOST_ASYMMETRY, MOST_TESTED, SLACK};
 use super::options::Rule;
-
-/// A rule follows only from rules that score at most this much less, so that a chain of loose
-/// rules hides no tight one.
-const SLACK: f64 = 0.1;
-/// The most by which the scores of the two rules between members of an entity may differ.
-const MOST_ASYMMETRY: f64 = 0.02;
-/// Each rule is tested against all that are kept, so past this many the weakest go untested.
-const MOST_TESTED: usize = 5_000;
 
 /// What is left of a list of rules when each fact is stated once.
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::constants::{PAIRS_BEYOND_CHANCE, ROWS_PER_KEY_REPEAT};
 use super::gaps::Gaps;
 use super::options::{Key, Options, Profile, Rule};
 use super::partition::{StrippedPartition, Tally};
@@ -14,11 +15,6 @@ use crate::table::{Column, level_rows};
 
 const MAX_RULES_TRIED: f64 = 1e10;
 const MAX_FINDINGS: usize = 5_000_000;
-/// A set is a key if at most one row in this many repeats another.
-const ROWS_PER_KEY_REPEAT: usize = 20;
-/// Columns are a key by design if this many more pairs of rows, and twice as many, would agree on
-/// them were they unrelated.
-const PAIRS_BEYOND_CHANCE: f64 = 5.0;
 
 /// What a set means for its supersets. Sets that mean nothing to them are not kept.
 enum Finding {

@@ -20,6 +20,7 @@
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
+mod constants;
 mod cover;
 mod gaps;
 mod lattice;

@@ -4,13 +4,12 @@ use std::iter::repeat_n;
 
 use rayon::prelude::*;
 
+use super::constants::NEARLY_CONSTANT;
 use super::cover::{Cover, minimal_cover};
 use super::options::{Options, Profile};
 use crate::base::{Control, Doubt, Error, require};
 use crate::coding::{Coding, NamedTable, Screen};
 
-/// A column is nearly constant if one value fills this share of the rows that have any.
-const NEARLY_CONSTANT: f64 = 0.99;
 /// Counted rows are written out, which for this many cells takes up to 2 GB.
 const MOST_COUNTED_CELLS: u64 = 200_000_000;
 

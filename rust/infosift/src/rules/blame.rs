@@ -2,25 +2,14 @@
 
 use rayon::prelude::*;
 
+use super::constants::{
+    KEY_ODDS, LEAST_CHANCE, LEAST_PROBABILITY, ODDS_PER_CHANGE, PRIOR_ERRORS, TIE,
+};
 use super::findings::{Cause, Finding, Suggestion};
 use super::judge::Judgement;
 use super::rule::{EVEN, Origin, Rule, Verdict};
 use super::table::WorkingColumn;
 use crate::base::{Control, Error};
-
-/// A rule that is less likely than this to be broken by an error is not looked into.
-const LEAST_PROBABILITY: f64 = 0.05;
-/// A key is taken to be wrong this much less often than what it determines. Often no data could
-/// tell, and only the target has a repair.
-const KEY_ODDS: f64 = 0.04;
-/// The odds of one wrong cell against two.
-const ODDS_PER_CHANGE: f64 = 100.0;
-/// A rule that holds cannot clear a cell beyond this, as its other cells may be wrong too.
-const LEAST_CHANCE: f64 = 1e-3;
-/// Two cells are equally likely if each has this much of the blame.
-const TIE: f64 = 0.35;
-/// Columns' rates of errors are compared as if each had this many more.
-const PRIOR_ERRORS: f64 = 10.0;
 
 /// The cells that the rules blame.
 pub(super) fn blame(

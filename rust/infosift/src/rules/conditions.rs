@@ -5,14 +5,10 @@
 
 use rayon::prelude::*;
 
+use super::constants::{ACCOUNTED_FOR, ACCOUNTING_ROWS, ACCOUNTING_SHARE};
 use super::findings::{Cause, Finding};
 use super::rule::{Origin, Rule};
 use super::table::{MISSING, WorkingColumn};
-
-/// A value accounts for a column's exceptions if this many of its rows, and this share, are ones.
-const ACCOUNTS: (usize, f64) = (5, 0.8);
-/// What is left of their probability. A faulty source would look the same.
-const DOUBT: f64 = 0.4;
 
 /// Lowers the probability of each finding that is accounted for.
 pub(super) fn discount(table: &[WorkingColumn<'_>], rules: &[Rule], findings: &mut [Finding]) {
@@ -37,13 +33,13 @@ pub(super) fn discount(table: &[WorkingColumn<'_>], rules: &[Rule], findings: &m
                 codes.sort_unstable();
                 for run in codes.chunk_by(|a, b| a.0 == b.0) {
                     let share = run.len() as f64 / f64::from(other.count(run[0].0));
-                    if run.len() >= ACCOUNTS.0 && share >= ACCOUNTS.1 {
+                    if run.len() >= ACCOUNTING_ROWS && share >= ACCOUNTING_SHARE {
                         run.iter().for_each(|&(_, at)| is_accounted[at] = true);
                     }
                 }
             }
             for (finding, _) in own.iter_mut().zip(is_accounted).filter(|one| one.1) {
-                finding.probability *= DOUBT;
+                finding.probability *= ACCOUNTED_FOR;
             }
         },
     );

@@ -9,6 +9,7 @@ use super::blame::blame;
 use super::candidates::candidate_rules;
 use super::clock::Clock;
 use super::conditions::discount;
+use super::constants::{FIRM_EXCEPTIONS, FIRM_LONE_KEYS, LEAST_CONFIDENCE, PASSES, SET_ASIDE};
 use super::findings::{Cause, Finding, Suggestion};
 use super::gaps::{best_guess, fill};
 use super::groups::Group;
@@ -20,15 +21,6 @@ use super::text::{faults_of_form, is_blank};
 use super::typos::typos;
 use crate::base::{Control, Doubt, Error, Run, require};
 use crate::coding::{NamedTable, Screen};
-
-const PASSES: usize = 4;
-/// A cell that is this likely to be wrong takes no further part.
-const SET_ASIDE: f64 = 0.8;
-/// A wrong cell with no repair of its own takes that of a rule with this confidence.
-const LEAST_CONFIDENCE: f64 = 0.75;
-/// A rule that was found can check other tables if it has at most this share of real exceptions,
-/// and if at most this share of rows have a key that occurs once.
-const FIRM: (f64, f64) = (0.02, 0.25);
 
 /// Finds the wrong cells of a table. Values are compared as they are, and spellings only in
 /// [`NamedColumn::texts`](crate::NamedColumn::texts). Within its time limit, the result does not
@@ -141,7 +133,7 @@ fn screened<'a>(
 /// Puts names for positions, and rows for codes.
 fn wrong_cell(finding: Finding, table: &[WorkingColumn<'_>], rules: &[Rule]) -> WrongCell {
     let Finding { row, column, probability, suggestion, mut cause, kind, rule, rival } = finding;
-    let row_of = |column: usize, code: u32| table[column].given.first_rows[code as usize];
+    let row_of = |column: usize, code: u32| table[column].given.first_row(code);
     match &mut cause {
         Cause::Key { rule, expected } => *expected = row_of(rules[*rule].target, *expected),
         Cause::Spelling { like: code, .. } | Cause::Shape { usual: code } => {
@@ -293,7 +285,7 @@ fn is_worth_storing(rule: &Rule) -> bool {
     let real = f64::from(rule.real_exceptions().map(|minority| minority.rows).sum::<u32>());
     let lone = rule.groups.iter().filter(|group| group.rows == 1).count() as f64;
     match rule.origin {
-        Origin::Found => real <= FIRM.0 * rows && lone <= FIRM.1 * rows,
+        Origin::Found => real <= FIRM_EXCEPTIONS * rows && lone <= FIRM_LONE_KEYS * rows,
         Origin::Confirmed => true,
         Origin::Stored => false,
     }

@@ -3,21 +3,11 @@
 //! A likely value is not enough, or every table with gaps would be full of errors. The value must
 //! belong to the row's key: the rule is all but exact, or its rows agree far beyond chance.
 
+use super::constants::{EXACT, GAPS_PER_VALUE, GUESS, LOOSE_AGREEMENT, LOOSE_LIFT, MOST_UNKNOWN};
 use super::findings::{Cause, Finding, Suggestion};
 use super::groups::Group;
 use super::rule::{Origin, Rule};
 use super::table::WorkingColumn;
-
-/// An exact rule has at most this share of the disagreement that chance would give.
-const EXACT: f64 = 0.02;
-/// The rows of a loose rule must agree this many times as often as by chance, and this often.
-const LOOSE: (f64, f64) = (10.0, 0.4);
-/// Loose rules are not used if more than this share of the gaps are those of keys without any value.
-const MOST_UNKNOWN: f64 = 0.25;
-/// Where a group has more than this many gaps for each value, the gaps are the rule.
-const GAPS_PER_VALUE: f64 = 3.0;
-/// What is left of the probability of a value that is only likely.
-const GUESS: f64 = 0.4;
 
 /// Of `rules`, the one that is surest of a row's target: its position, group and confidence.
 pub(super) fn best_guess<'a>(
@@ -76,7 +66,7 @@ pub(super) fn fill(table: &[WorkingColumn<'_>], rules: &[Rule], column: usize) -
         let is_unknown = is_unknown(row);
         let is_sound = |source: &&Source<'_>| {
             let Some((values, gaps)) = source.counts(table, row) else { return false };
-            let is_telling = source.rule.agreement >= LOOSE.1.max(LOOSE.0 * chance);
+            let is_telling = source.rule.agreement >= LOOSE_AGREEMENT.max(LOOSE_LIFT * chance);
             source.rule.origin != Origin::Found
                 || !is_unknown
                     && (source.is_exact || is_telling && are_scattered)

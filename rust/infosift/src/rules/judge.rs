@@ -1,16 +1,10 @@
 //! Sorts a rule's exceptions into typos and other values, and says how likely each is an error.
 
+use super::constants::{CLEAR_MAJORITY, ENOUGH_REPEATS, LEAST_VARIATION, OTHER_VALUES, TYPOS};
 use super::groups::{Group, Minority};
 use super::mixture::{Exception, Prior, error_probabilities};
 use super::table::WorkingColumn;
 use super::text::is_near;
-
-const TYPOS: Prior = Prior { real: 0.02, doubtful_rate: 0.3, doubtful_real_share: 0.1 };
-const OTHER_VALUES: Prior = Prior { real: 0.05, doubtful_rate: 0.2, doubtful_real_share: 0.03 };
-const LEAST_VARIATION: f64 = 0.2;
-const ENOUGH_REPEATS: usize = 20;
-/// A mode speaks for its group with full force from this share of the other rows.
-const CLEAR_MAJORITY: f64 = 0.75;
 
 /// What to make of a value that is not its group's mode.
 #[derive(Debug, Clone, Copy)]

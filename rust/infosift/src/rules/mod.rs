@@ -36,6 +36,7 @@ mod candidates;
 mod clock;
 mod conditions;
 mod confirmed;
+mod constants;
 mod find;
 mod findings;
 mod gaps;

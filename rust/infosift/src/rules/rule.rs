@@ -3,18 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use super::constants::{CERTAIN, ODDS_PER_WITNESS, PRIOR_ROWS};
 use super::groups::{Group, Minority, group_rows, tabulate};
 use super::judge::{Judgement, judge};
 use super::options::UnseenKey;
 use super::table::{MISSING, WorkingColumn};
 
-/// No evidence makes an error more certain than this.
-const CERTAIN: f64 = 0.999;
 /// The probability of each of two things that are equally likely to be wrong.
 pub(super) const EVEN: f64 = 0.5;
-const ODDS_PER_WITNESS: f64 = 10.0;
-/// A group's share of agreeing rows is drawn towards the rule's, as if by this many more rows.
-const PRIOR_ROWS: f64 = 2.0;
 
 /// Where a rule and its expected values come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,13 +1,11 @@
 //! Weighs each near spelling against the rest of its row.
 
+use super::constants::STRONGEST_RULE;
 use super::findings::{Cause, Finding, Suggestion};
 use super::rule::{Rule, Verdict};
 use super::table::{MISSING, WorkingColumn};
 use super::text::{NearSpelling, near_spellings};
 use crate::base::{Control, Error};
-
-/// No one rule moves the odds by more than this factor.
-const STRONGEST: f64 = 100.0;
 
 /// The cells of a column that may be misspelled, among those not yet set aside.
 pub(super) fn typos(
@@ -28,7 +26,7 @@ pub(super) fn typos(
             let ratios =
                 own.iter().map(|rule| likelihood_ratio(table, rule, (row, position), common));
             let (least, most) = ratios.fold((1.0_f64, 1.0_f64), |(a, b), r| (a.min(r), b.max(r)));
-            (common, odds * least.max(1.0 / STRONGEST) * most.min(STRONGEST))
+            (common, odds * least.max(1.0 / STRONGEST_RULE) * most.min(STRONGEST_RULE))
         });
         let total: f64 = odds.clone().map(|(_, odds)| odds).sum();
         let (common, best) =
