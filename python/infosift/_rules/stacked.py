@@ -31,12 +31,14 @@ def stacked(
 
 
 def _stack(source: pl.Series, below: Mapping[int, pl.Series], rows: int) -> pl.Series:
-    """`below` has each part by its first row. The rows between them are missing."""
+    """`below` has each part by its first row. The rows between them are never read."""
     first, *rest = _comparable([source, *below.values()])
     whole = first.clone()
+    # A value that is there already costs less to code than a gap.
+    filler = first[:1] if len(first) else pl.Series([None], dtype=first.dtype)
     for start, part in [*zip(below, rest, strict=True), (rows, whole.clear())]:
         if start > len(whole):
-            whole.append(pl.Series([None], dtype=whole.dtype).new_from_index(0, start - len(whole)))
+            whole.append(filler.new_from_index(0, start - len(whole)))
         if len(part):
             whole.append(part)
     return whole
