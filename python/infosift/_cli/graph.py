@@ -1,15 +1,18 @@
 """Learn which columns depend on each other directly, and which way."""
 
 from argparse import ArgumentParser
+from functools import partial
 from typing import Any
 
 from infosift._base.destination import Destination
 from infosift._cli import flags
 from infosift._cli.output import Output
+from infosift._encode.nulls import NULL_POLICIES
 from infosift._graph import METHODS, learn_graph
 from infosift._present.graph.dot import DOT
 from infosift._read import Data
 from infosift._results.graph import FIELDS, edge_rows, summarise
+from infosift._results.result import text_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,7 +29,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     flags.add_time_limit(parser)
     add("--rng", type=int, metavar="SEED", help="default: 0")
     flags.add_kinds(parser)
-    flags.add_nulls(parser)
+    add("--nulls", choices=NULL_POLICIES, help="default: drop, link by link")
+    add("--counts", metavar="NAME", help="a column of how many observations each row stands for")
+    flags.add_dependent_rows(parser)
     flags.add_threads(parser)
     flags.add_progress(parser)
     flags.add_report(parser)
@@ -41,4 +46,5 @@ def run(
         report.write(graph.to_html())
     if dot is not None:
         dot.write(graph.to_dot())
-    return Output(summarise(graph, len(graph.edges)).text, FIELDS, edge_rows(graph), graph.to_json)
+    text = partial(text_of, graph, [summarise(graph, len(graph.edges))])
+    return Output(text, FIELDS, edge_rows(graph), graph.to_json)

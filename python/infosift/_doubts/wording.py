@@ -72,6 +72,14 @@ def worded(doubt: Mapping[str, Any]) -> str:
         # Of an estimate or a test.
 
         # Of a graph.
+        case {"kind": "set_aside", "columns": columns, "reasons": reasons}:
+            each = [f"{name!r} {why}" for name, why in zip(columns, reasons, strict=True)]
+            return f"left out of the graph: {listed(each)}"
+        case {"kind": "pooled", "columns": columns}:
+            return (
+                f"the score took the rarer categories of {_quoted(columns)} as one, so it may "
+                "miss their edges; merge categories, or use method='pc'"
+            )
 
         # Of a profile, or of wrong cells.
         case {"kind": "no_rules"}:

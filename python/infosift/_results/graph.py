@@ -1,12 +1,13 @@
 """What `learn_graph` returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from infosift._base.extras import require
 from infosift._base.words import counted, listed
+from infosift._doubts import Doubt
 from infosift._present.graph.chart import chart
 from infosift._present.graph.dot import dot_text
 from infosift._present.graph.layout import Link, lay_out
@@ -14,7 +15,7 @@ from infosift._present.graph.svg import svg
 from infosift._present.json import json_text
 from infosift._present.page import page
 from infosift._present.summary import Summary
-from infosift._results.result import Result
+from infosift._results.result import Result, with_doubts
 
 if TYPE_CHECKING:
     import altair as alt
@@ -56,14 +57,17 @@ class Graph(Result):
 
     Attributes:
         edges: In the table's order of their sources, then of their targets.
-        kinds: Whether each column of the graph was taken as "categorical" or "numeric".
+        kinds: Whether each column of the graph was taken as "categorical", "numeric" or, if it
+            has few values whose order other columns follow, "ordinal".
         set_aside: For each constant, duplicated or identifier column, why it is left out.
         interchangeable: Groups that depend on each other only jointly, as in an XOR of fair coins,
             where any member could be the effect. The arrows point to the last.
         pooled: Columns with so many categories that the score took the rarer ones as one.
         method: As given.
-        rows: The number of rows used.
+        rows: The number of rows used. Copies count once.
         complete: False if the time limit cut the search or its tests short.
+        dummies: Sets of columns that are the indicators of one category.
+        doubts: Those of the table, of the search, and of the edges' tests.
 
     Examples:
         >>> import infosift
@@ -80,6 +84,8 @@ class Graph(Result):
     method: str
     rows: int
     complete: bool
+    dummies: tuple[tuple[str, ...], ...]
+    doubts: tuple[Doubt, ...]
 
     @property
     def nodes(self) -> tuple[str, ...]:
@@ -93,8 +99,7 @@ class Graph(Result):
 
     def to_json(self) -> str:
         """An object with every field, `nodes`, and the printed `notes`."""
-        derived = {"edges": list(map(vars, self.edges)), "nodes": self.nodes, "notes": _notes(self)}
-        return json_text(vars(self) | derived)
+        return json_text(asdict(self) | {"nodes": self.nodes, "notes": _notes(self)})
 
     def to_dot(self) -> str:
         """The graph in Graphviz's language. An edge with no direction has `dir=none`."""
@@ -116,8 +121,9 @@ class Graph(Result):
 
     def to_html(self) -> str:
         """A report with the picture and every edge: one page that needs no other file."""
-        drawn = summarise(self, len(self.edges), drawn=True)
-        return page("infosift: a causal graph", [("Direct dependences", drawn)])
+        drawn, *doubts = with_doubts(self, [summarise(self, len(self.edges), drawn=True)])
+        sections = [("Direct dependences", drawn), *(("Before you rely on it", d) for d in doubts)]
+        return page("infosift: a causal graph", sections)
 
     def plot(self) -> "alt.LayerChart":
         """An Altair chart, with causes to the left of their effects."""
@@ -127,7 +133,8 @@ class Graph(Result):
         return [summarise(self, EDGES_SHOWN)]
 
     def _repr_html_(self) -> str:
-        return summarise(self, EDGES_SHOWN, drawn=True).html()
+        summaries = with_doubts(self, [summarise(self, EDGES_SHOWN, drawn=True)])
+        return "".join(summary.html() for summary in summaries)
 
 
 @dataclass(frozen=True)
@@ -158,25 +165,6 @@ def summarise(graph: Graph, most: int, *, drawn: bool = False) -> Summary:
     return _Illustrated(_headline(graph), header, rows, "<<<>", notes, picture=picture)
 
 
-def doubts(graph: Graph) -> list[str]:
-    """What is both warned of and printed."""
-    found = []
-    if graph.set_aside:
-        reasons = listed([f"{name!r} {why}" for name, why in graph.set_aside.items()])
-        found.append(f"left out of the graph: {reasons}")
-    if graph.pooled:
-        found.append(
-            f"the score took the rarer categories of {listed(list(map(repr, graph.pooled)))} as "
-            "one, so it may miss their edges; merge categories, or use method='pc'"
-        )
-    if not graph.complete:
-        found.append(
-            "the search stopped at its time limit, so edges may be missing, extra or without a "
-            "p-value; raise time_limit, or choose fewer columns"
-        )
-    return found
-
-
 def _links(graph: Graph) -> list[Link]:
     return [
         Link(source, target, directed, f"p-value {_pvalue_text(pvalue)}")
@@ -202,7 +190,10 @@ def _notes(graph: Graph) -> list[str]:
         "The arrows point to the last; tiers can decide it."
         for group in graph.interchangeable
     ]
-    notes += [f"{doubt[0].upper()}{doubt[1:]}." for doubt in doubts(graph)]
+    notes += [
+        f"{listed(names)} were taken as one category, so they have no edges among them."
+        for names in graph.dummies
+    ]
     return [*notes, "Hidden causes are assumed absent."]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any
 
+from infosift._doubts import Doubt, doubts_of
 from infosift._stored.kindless_errors import with_kinds
 from infosift._write.fingerprint import Fingerprint
 
@@ -23,6 +24,18 @@ def added(**defaults: object) -> Step:
 
 def removed(*names: str) -> Step:
     return lambda fields: {name: value for name, value in fields.items() if name not in names}
+
+
+def with_doubts_of_graph(fields: Fields) -> Fields:
+    left_out = fields["set_aside"]
+    found = [
+        {"kind": "set_aside", "columns": list(left_out), "reasons": list(left_out.values())},
+        {"kind": "pooled", "columns": fields["pooled"]},
+    ]
+    doubts = doubts_of(doubt for doubt in found if doubt["columns"])
+    if not fields["complete"]:
+        doubts += (Doubt("time_limit", (), "the search stopped at its time limit"),)
+    return fields | {"dummies": (), "doubts": doubts}
 
 
 # Each step brings the fields of one class up to a version, after those of the objects in them.
@@ -44,6 +57,7 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "Errors", with_kinds),
     (1, "Errors", added(doubts=())),
     (1, "Explanation", added(doubts=())),
+    (1, "Graph", with_doubts_of_graph),
     (1, "Key", added(by_chance=False, repeated_rows=())),
     (1, "Profile", added(entities=(), empty=(), nearly_constant=(), doubts=())),
     (1, "Profile", lambda fields: {"cover": fields["dependencies"]} | fields),

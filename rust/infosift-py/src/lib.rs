@@ -21,7 +21,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<runner::Runner>()?;
     module.add_function(wrap_pyfunction!(coding::encode, module)?)?;
     search::register(module)?;
-    module.add_function(wrap_pyfunction!(graph::learn_graph, module)?)?;
+    graph::register(module)?;
     mixed::register(module)?;
     profile::register(module)?;
     rules::register(module)?;

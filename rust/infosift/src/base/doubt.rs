@@ -77,7 +77,18 @@ pub enum Doubt {
     // Of an estimate or a test.
 
     // Of a graph.
-
+    /// These columns are left out of the graph.
+    SetAside {
+        /// Their names.
+        columns: Vec<String>,
+        /// For each, why: its [`Unusable`](crate::Unusable) in words.
+        reasons: Vec<String>,
+    },
+    /// These columns have so many categories that the score saw the rarer ones as one.
+    Pooled {
+        /// Their names.
+        columns: Vec<String>,
+    },
     // Of a profile, or of wrong cells.
     /// There was no rule to check, and none was looked for.
     NoRules,

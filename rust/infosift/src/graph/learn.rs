@@ -1,27 +1,33 @@
 //! From a named table to its graph.
 
+use std::borrow::Cow;
+use std::iter::repeat_n;
+
 use rayon::prelude::*;
 
-use super::edge_tests::{EdgeTests, Independence};
+use super::constants::{CHECK_LEVEL, LEAST_ROWS, SEARCH_SHARE};
+use super::edge_tests::EdgeTests;
 use super::nodes::{Node, SetAside, usable};
 use super::options::{Method, Options};
 use super::orders::{Scored, by_score};
 use super::pc::pc;
 use super::result::{Edge, Graph};
+use super::scales::scales;
 use super::structure::{Dag, Knowledge, Pdag, arrows};
-use crate::base::Run;
-use crate::base::{Control, Error, Fault, require};
-use crate::coding::{Kind, NamedTable};
+use crate::base::{Control, Doubt, Error, Fault, Run, require};
+use crate::coding::{Kind, NamedTable, OnCopies, Screen};
+use crate::mixed::{Outcome, Tester};
 
 const MAX_COLUMNS: usize = 1000;
-const LEAST_ROWS: usize = 10;
-/// The share of the time limit for the search. The rest is for the edges' p-values.
-const SEARCH_SHARE: f64 = 0.9;
+/// Counted rows are written out, up to this many values in all.
+const MAX_COUNTED_VALUES: u64 = 50_000_000;
+const SEARCHING: &str = "searching graphs";
+const TESTING: &str = "testing edges";
 
 /// Finds which columns depend on each other directly, and which way where that can be told.
 ///
-/// Constant, duplicated and identifier columns are [set aside](Graph::set_aside). A missing value
-/// is a category of its own, but a test leaves out the rows in which a given column has none.
+/// Constant, duplicated and identifier columns are [set aside](Graph::set_aside). The table's
+/// groups and counts are honoured, and copied or serial rows count for less.
 ///
 /// # Errors
 /// If fewer than two columns are usable, the table has weights, an infinity, fewer than 10 rows
@@ -32,67 +38,99 @@ pub fn learn_graph(
     control: &Control,
 ) -> Result<Graph, Error> {
     let run = Run::new(control, options.time_limit);
-    check(table, options)?;
-    let (nodes, set_aside, repeated_share) = usable(table, control)?;
-    require!(nodes.len() >= 2, "{}", too_few_nodes(&set_aside));
-    let names: Vec<_> = nodes.iter().map(|node| node.name).collect();
-    let knowledge = Knowledge::new(&names, &set_aside, options)?;
-
     let searching = run.share(SEARCH_SHARE);
-    let mut tests = EdgeTests::new(&nodes, searching)?;
+    check(table, options)?;
+    let no_target = vec![false; table.columns.len()];
+    let mut screen = Screen::new(written_out(table)?, &no_target, OnCopies::Drop, control)?;
+    let (mut nodes, set_aside) = usable(&screen, options, control)?;
+    require!(table.columns.len() >= set_aside.len() + 2, "{}", too_few_nodes(&set_aside));
+    let name = |&at: &usize| &*table.columns[at].name;
+    let names = Vec::from_iter(nodes.iter().map(|node| node.columns.iter().map(name).collect()));
+    let mut knowledge = Knowledge::new(&names, &set_aside, options)?;
+    knowledge.keep_apart(&Vec::from_iter(nodes.iter().map(|node| node.category)));
+
+    control.begin(SEARCHING, None);
+    let early = searching.share(0.25);
+    settle_kinds(&mut nodes, &mut screen, options, early);
+    let was_hurried = early.is_over();
+    let tester = Tester::new(screen, options.nulls);
+    let mut tests = EdgeTests::new(&nodes, &tester, searching);
     let (found, class) = match options.method {
         Method::Score => {
-            let found = by_score(&nodes, &knowledge, &tests, options.seed, searching)?;
+            let found = by_score(&tests, &knowledge, options.seed)?;
             let class = Pdag::class_of(&found.dag, &knowledge);
             (found, class)
         }
-        Method::Pc { level } => {
-            let class = pc(level, &knowledge, &tests)?;
+        Method::Pc => {
+            let class = pc(options.level, &knowledge, &tests)?;
             (Scored { dag: class.extension(0), ..Scored::default() }, class)
         }
     };
-    let was_hurried = found.was_hurried || searching.is_over();
+    let was_hurried = was_hurried || found.was_hurried || searching.is_over();
     tests.run = run;
-    let (edges, tested): (_, Vec<_>) =
-        edges(&found.dag, &class, &names, &tests)?.into_iter().unzip();
-    let are_all_tested = tested.into_iter().all(|was_tested| was_tested);
+    let links = links(&found.dag, &class, &tests)?;
     control.check()?;
 
-    let named = |nodes: &Vec<usize>| nodes.iter().map(|&node| names[node].to_owned()).collect();
-    let kind = |node: &Node<'_>| if node.is_numeric() { Kind::Numeric } else { Kind::Categorical };
+    let named = |some: &[usize]| {
+        Vec::from_iter(some.iter().flat_map(|&node| &names[node]).map(|&name| name.to_owned()))
+    };
+    let is_untested = links.iter().any(|link| link.outcome.is_none());
+    let cut_short = if was_hurried { Some(SEARCHING) } else { is_untested.then_some(TESTING) };
+    let pooled = named(&found.pooled);
+    let mut doubts = doubts(&tests, &links, &set_aside);
+    doubts.extend((!pooled.is_empty()).then(|| Doubt::Pooled { columns: pooled.clone() }));
+    doubts.extend(cut_short.map(|stage| Doubt::time_limit(options.time_limit, stage, None)));
+
+    let edge = |Link { ends: [source, target], directed, outcome }| Edge {
+        source: name(&source).to_owned(),
+        target: name(&target).to_owned(),
+        directed,
+        pvalue: outcome.filter(|found| found.is_informative).map(|found| found.pvalue),
+    };
+    let kinds = nodes.iter().flat_map(|node| node.columns.iter().map(|at| (at, node.kind)));
+    let mut kinds = Vec::from_iter(kinds);
+    kinds.sort_by_key(|&(at, _)| at);
+    let categories = (0..nodes.len()).filter(|&node| names[node].len() > 1);
     Ok(Graph {
-        nodes: nodes.iter().map(|node| (node.name.to_owned(), kind(node))).collect(),
-        complete: !was_hurried && are_all_tested,
-        edges,
+        nodes: kinds.into_iter().map(|(at, kind)| (name(at).to_owned(), kind)).collect(),
+        edges: links.into_iter().map(edge).collect(),
         set_aside,
-        interchangeable: found.interchangeable.iter().map(named).collect(),
-        pooled: named(&found.pooled),
-        repeated_share,
-        serial: nodes
-            .iter()
-            .filter(|node| node.drifts())
-            .map(|node| node.name.to_owned())
-            .collect(),
+        dummies: categories.map(|node| named(&[node])).collect(),
+        interchangeable: found.interchangeable.iter().map(|group| named(group)).collect(),
+        pooled,
+        rows: tester.screen.table.rows(),
+        complete: cut_short.is_none(),
+        doubts,
     })
 }
 
 fn check(table: &NamedTable<'_>, options: &Options) -> Result<(), Error> {
-    let (columns, rows) = (table.columns.len(), table.rows());
-    require!(
-        table.weights.is_none() && table.counts.is_none(),
-        "a graph cannot be learned from weighted rows; repeat them"
-    );
+    let (columns, rows, level) =
+        (table.columns.len(), table.observations() as usize, options.level);
+    require!(table.weights.is_none(), "a graph cannot be learned from weighted rows, only counted");
     require!(
         columns <= MAX_COLUMNS,
         "a graph may have at most {MAX_COLUMNS} columns, not {columns}; choose some"
     );
-    if let Method::Pc { level } = options.method {
-        require!(0.0 < level && level < 1.0, "level must be between 0 and 1, not {level}");
-    }
+    require!(0.0 < level && level < 1.0, "level must be between 0 and 1, not {level}");
     if rows < LEAST_ROWS {
         return Err(Fault::TooFewRows { least: LEAST_ROWS, rows }.into());
     }
     Ok(())
+}
+
+/// Repeats each row as often as its count says. Those repeats are neither copies nor a series.
+fn written_out<'a>(table: &'a NamedTable<'a>) -> Result<Cow<'a, NamedTable<'a>>, Error> {
+    let Some(counts) = &table.counts else { return Ok(Cow::Borrowed(table)) };
+    let (rows, most) = (table.observations(), MAX_COUNTED_VALUES / table.columns.len() as u64);
+    require!(
+        rows <= most,
+        "counts: a graph of these columns takes at most {most} observations, not {rows}; \
+         draw a sample of them"
+    );
+    let rows = counts.iter().zip(0..).flat_map(|(&count, row)| repeat_n(row, count as usize));
+    let repeated = table.take(&Vec::from_iter(rows));
+    Ok(Cow::Owned(NamedTable { counts: None, series: Some(false), ..repeated }))
 }
 
 fn too_few_nodes(set_aside: &SetAside) -> String {
@@ -100,28 +138,73 @@ fn too_few_nodes(set_aside: &SetAside) -> String {
     format!("a graph needs at least two columns that vary and differ{}", String::from_iter(reasons))
 }
 
-/// Each edge, and whether there was time to test it.
-fn edges(
-    dag: &Dag,
-    class: &Pdag,
-    names: &[&str],
-    tests: &impl Independence,
-) -> Result<Vec<(Edge, bool)>, Error> {
-    let ends =
-        |&(a, b): &(usize, usize)| if class.has_arrow(a, b) || a < b { (a, b) } else { (b, a) };
-    let mut arrows = Vec::from_iter(arrows(dag));
-    arrows.sort_unstable_by_key(ends);
-    let edge = |arrow @ &(parent, child): &(usize, usize)| {
-        let others: Vec<_> = dag[child].iter().copied().filter(|&other| other != parent).collect();
-        let (source, target) = ends(arrow);
-        let outcome = tests.test(parent, child, &others)?;
-        let edge = Edge {
-            source: names[source].to_owned(),
-            target: names[target].to_owned(),
-            directed: class.has_arrow(parent, child),
-            pvalue: outcome.filter(|found| found.is_informative).map(|found| found.pvalue),
-        };
-        Ok((edge, outcome.is_some()))
+/// Takes each ordinal column as a scale or as labels, in the score and in the tests alike.
+fn settle_kinds(nodes: &mut [Node], screen: &mut Screen<'_>, options: &Options, run: Run<'_>) {
+    let is_ordinal = |&at: &usize| match nodes[at].columns[..] {
+        [column] => screen.features[column].kind == Kind::Ordinal,
+        _ => false,
     };
-    arrows.par_iter().map(edge).collect()
+    for at in scales(nodes, &Vec::from_iter((0..nodes.len()).filter(is_ordinal)), run) {
+        nodes[at] = Node::new(screen, nodes[at].columns[0], Kind::Ordinal, options.nulls);
+    }
+    for node in nodes {
+        let kind = if node.is_numeric() { Kind::Numeric } else { Kind::Categorical };
+        node.columns.iter().for_each(|&column| screen.features[column].kind = kind);
+    }
+}
+
+/// An edge between two columns, and its test if there was time for one.
+struct Link {
+    ends: [usize; 2],
+    directed: bool,
+    outcome: Option<Outcome>,
+}
+
+/// An edge of a category goes to each dummy that shows it, and at least to one.
+fn links(dag: &Dag, class: &Pdag, tests: &EdgeTests<'_>) -> Result<Vec<Link>, Error> {
+    let arrows = Vec::from_iter(arrows(dag));
+    tests.run.control.begin(TESTING, Some(arrows.len()));
+    let of_arrow = |&(parent, child): &(usize, usize)| {
+        let others: Vec<_> = dag[child].iter().copied().filter(|&other| other != parent).collect();
+        let (directed, mut links) = (class.has_arrow(parent, child), Vec::new());
+        for &a in &tests.nodes[parent].columns {
+            for &b in &tests.nodes[child].columns {
+                let ends = if directed || a < b { [a, b] } else { [b, a] };
+                links.push(Link {
+                    ends,
+                    directed,
+                    outcome: tests.of_columns(&[a], &[b], &others)?,
+                });
+            }
+        }
+        let pvalue = |link: &Link| link.outcome.as_ref().map_or(1.0, |outcome| outcome.pvalue);
+        links.sort_by(|a, b| pvalue(a).total_cmp(&pvalue(b)));
+        let shown = links.partition_point(|link| pvalue(link) * links.len() as f64 <= CHECK_LEVEL);
+        links.truncate(shown.max(1));
+        tests.run.control.advance(1);
+        Ok(links)
+    };
+    let links: Vec<_> = arrows.par_iter().map(of_arrow).collect::<Result<_, Error>>()?;
+    let mut links = Vec::from_iter(links.into_iter().flatten());
+    links.sort_unstable_by_key(|link| link.ends);
+    Ok(links)
+}
+
+/// Those of the table, and of the tests behind the edges.
+fn doubts(tests: &EdgeTests<'_>, links: &[Link], set_aside: &SetAside) -> Vec<Doubt> {
+    let (screen, mut doubts) = (&tests.tester.screen, tests.tester.screen.doubts.clone());
+    if !set_aside.is_empty() {
+        let (columns, reasons) =
+            set_aside.iter().map(|(n, why)| (n.clone(), why.to_string())).unzip();
+        doubts.push(Doubt::SetAside { columns, reasons });
+    }
+    let columns = &Vec::from_iter(tests.nodes.iter().map(|node| node.columns[0]));
+    let pairs = (0..columns.len()).flat_map(|a| (0..a).map(move |b| (columns[a], columns[b])));
+    doubts.extend(screen.doubt_of_series(pairs.take_while(|_| !tests.run.is_over())));
+    for doubt in links.iter().flat_map(|link| &link.outcome).flat_map(|outcome| &outcome.doubts) {
+        if !doubts.contains(doubt) && !matches!(doubt, Doubt::SerialRows { .. }) {
+            doubts.push(doubt.clone());
+        }
+    }
+    doubts
 }

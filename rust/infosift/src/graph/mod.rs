@@ -18,6 +18,7 @@
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
+mod constants;
 mod edge_tests;
 mod learn;
 mod nodes;
@@ -25,6 +26,7 @@ mod options;
 mod orders;
 mod pc;
 mod result;
+mod scales;
 mod score;
 mod structure;
 #[cfg(test)]

@@ -1,16 +1,27 @@
 //! What a search for a graph is asked.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crate::base::TIME_LIMIT;
+use crate::mixed::Nulls;
 
 /// How [`learn_graph`](super::learn_graph) searches, and what is known beforehand. Start from the
 /// default and set fields. Columns go by name.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct Options {
     /// The default is [`Method::Score`].
     pub method: Method,
+    /// For [`Method::Pc`]: an edge goes once a test gives it a p-value above this, 0.01 by default.
+    pub level: f64,
+    /// By default, each link is judged on the rows that have its columns.
+    pub nulls: Nulls,
     /// Groups of columns, earliest first. No edge points from a later group to an earlier one.
     pub tiers: Vec<Vec<String>>,
     /// Arrows (source, target) that the graph may not have. The reverse arrow stays possible.
@@ -18,6 +29,7 @@ pub struct Options {
     /// Arrows (source, target) that the graph must have.
     pub required: Vec<(String, String)>,
     /// When this has passed, the graph so far is returned. The default is 60 seconds.
+    #[cfg_attr(feature = "serde", serde(with = "crate::base::seconds"))]
     pub time_limit: Option<Duration>,
     /// Seeds the orders that the search by score tries.
     pub seed: u64,
@@ -27,6 +39,8 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             method: Method::default(),
+            level: 0.01,
+            nulls: Nulls::default(),
             tiers: Vec::new(),
             forbidden: Vec::new(),
             required: Vec::new(),
@@ -36,8 +50,24 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    /// Equal for two columns with the same tier and forbidden arrows. `None` with a required one.
+    pub(super) fn constraints_on(&self, name: &str) -> Option<impl PartialEq + use<'_>> {
+        let tier = self.tiers.iter().position(|tier| tier.iter().any(|other| other == name));
+        let ends = self.forbidden.iter().flat_map(|(a, b)| [(a, b, true), (b, a, false)]);
+        let own = ends.filter(|end| end.0 == name).map(|(_, other, is_source)| (other, is_source));
+        let is_required = self.required.iter().any(|(a, b)| a == name || b == name);
+        (!is_required).then(|| (tier, BTreeSet::from_iter(own)))
+    }
+}
+
 /// How the graph is found.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
 #[non_exhaustive]
 pub enum Method {
     /// Searches the orders of the columns for the graph with the best score (BOSS; Andrews,
@@ -46,8 +76,5 @@ pub enum Method {
     Score,
     /// PC-stable (Colombo and Maathuis 2014), on the analytic test. The graph is empty unless some
     /// pair of columns stands out among all pairs.
-    Pc {
-        /// An edge goes once a test gives it a p-value above this, which is between 0 and 1.
-        level: f64,
-    },
+    Pc,
 }

@@ -5,12 +5,10 @@ use std::iter::successors;
 
 use rayon::prelude::*;
 
-use super::edge_tests::Independence;
+use super::constants::NOISE_FACTOR;
+use super::edge_tests::{Independence, separates};
 use super::structure::{Knowledge, Pdag};
 use crate::base::Error;
-
-/// On a table of noise, the chance of any edge is at most this many times the level.
-const NOISE_FACTOR: f64 = 5.0;
 
 /// Two nodes, the lower first.
 type Pair = (usize, usize);
@@ -77,7 +75,7 @@ impl Skeleton {
                 Some(outcome) if is_noise || outcome.pvalue > level => {
                     skeleton.separators.insert(pair, (Vec::new(), outcome.pvalue));
                 }
-                _ => skeleton.strengths.extend(outcome.map(|outcome| (pair, outcome.strength))),
+                _ => skeleton.strengths.extend(outcome.map(|outcome| (pair, outcome.statistic))),
             }
         }
         Ok(skeleton)
@@ -110,10 +108,10 @@ impl Skeleton {
             let mut verdict = None;
             for given in sides.iter().flat_map(|side| subsets(side, size)) {
                 let Some(outcome) = tests.test(a, b, &given)? else { return Ok(None) };
-                if outcome.separates(level) {
+                if separates(&outcome, level) {
                     return Ok(Some(Verdict::Parted { given, pvalue: outcome.pvalue }));
                 }
-                strength = strength.min(outcome.strength);
+                strength = strength.min(outcome.statistic);
                 verdict = Some(Verdict::Kept { strength });
             }
             Ok(verdict)

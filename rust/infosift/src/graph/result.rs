@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::base::Doubt;
 use crate::coding::{Kind, Unusable};
 
 /// A direct dependence between two columns.
@@ -25,23 +26,26 @@ pub struct Edge {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Graph {
-    /// The columns in the graph, in the table's order, and how each was treated.
+    /// The columns in the graph, in the table's order, and how each was treated. An ordinal
+    /// column whose order showed nothing counts as categorical.
     pub nodes: Vec<(String, Kind)>,
     /// In the table's order of their sources, then of their targets.
     pub edges: Vec<Edge>,
     /// The other columns.
     pub set_aside: Vec<(String, Unusable)>,
+    /// Sets of columns that are the indicators of one category, and have no edges among them.
+    pub dummies: Vec<Vec<String>>,
     /// Columns that depend on each other only jointly, as in an XOR, where the data cannot tell
     /// which is the effect. The arrows point to the last of each group.
     pub interchangeable: Vec<Vec<String>>,
     /// Columns with so many categories that the score saw the rarer ones as one.
     pub pooled: Vec<String>,
-    /// About the share of rows that repeat another, if it is large and far above chance.
-    pub repeated_share: Option<f64>,
-    /// The numeric columns that follow the row before. Two such columns often get a false edge.
-    pub serial: Vec<String>,
+    /// The observations in use. Copies count once.
+    pub rows: usize,
     /// False if the time limit cut the search or its tests short.
     pub complete: bool,
+    /// Those of the table, of the search, and of the edges' tests.
+    pub doubts: Vec<Doubt>,
 }
 
 impl fmt::Display for Graph {

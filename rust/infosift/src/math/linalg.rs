@@ -94,6 +94,44 @@ pub(crate) fn unit_length(mut vector: Vec<f64>) -> Option<Vec<f64>> {
     factor.is_finite().then_some(vector)
 }
 
+/// A step of Gram and Schmidt's method: adds what is new in `vector` to orthonormal `units`, if
+/// that is over this share of its squared length.
+pub(crate) fn extend_basis(units: &mut Vec<Vec<f64>>, vector: Vec<f64>, least_share: f64) {
+    let (before, mut left) = (dot(&vector, &vector), [vector]);
+    remove_span(&mut left, units);
+    let [left] = left;
+    if dot(&left, &left) > least_share * before {
+        units.extend(unit_length(left));
+    }
+}
+
+/// The Cholesky factor of a matrix, which can grow and shrink by rows.
+#[derive(Default)]
+pub(crate) struct Cholesky {
+    /// The entries left of the diagonal, row after row.
+    below: Vec<f64>,
+    /// The diagonal. For covariances, each variable's deviation given those before it.
+    pub(crate) pivots: Vec<f64>,
+}
+
+impl Cholesky {
+    fn span(row: usize) -> Range<usize> {
+        row * row.saturating_sub(1) / 2..row * (row + 1) / 2
+    }
+
+    /// Makes this row the last, from the matrix's entries left of the diagonal and on it. Its
+    /// squared pivot is kept from falling below `least`.
+    pub(crate) fn set(&mut self, at: usize, left: impl Fn(usize) -> f64, own: f64, least: f64) {
+        self.pivots.truncate(at);
+        self.below.resize(Self::span(at).end, 0.0);
+        let (above, row) = self.below.split_at_mut(Self::span(at).start);
+        for (j, pivot) in self.pivots.iter().enumerate() {
+            row[j] = (left(j) - dot(&row[..j], &above[Self::span(j)])) / pivot;
+        }
+        self.pivots.push((own - dot(row, row)).max(least).sqrt());
+    }
+}
+
 /// The dot product of each pair of vectors.
 pub(crate) fn gram(vectors: &[Vec<f64>]) -> Vec<Vec<f64>> {
     let (count, rows) = (vectors.len(), vectors.first().map_or(0, Vec::len));
@@ -133,19 +171,15 @@ pub(crate) fn least_squares(terms: &[Vec<f64>], target: &[f64]) -> Vec<f64> {
 pub(crate) fn ridge_basis(terms: Vec<(Vec<f64>, f64)>) -> Vec<Vec<f64>> {
     let (mut basis, penalties): (Vec<_>, Vec<_>) = terms.into_iter().unzip();
     // The terms times L⁻ᵀ, where LLᵀ is their Gram matrix with the penalties on its diagonal.
-    let mut factor = gram(&basis);
-    for (a, penalty) in penalties.into_iter().enumerate() {
-        factor[a][a] += penalty;
-        for b in 0..=a {
-            let left = factor[a][b] - dot(&factor[a][..b], &factor[b][..b]);
-            factor[a][b] = if a == b { left.sqrt() } else { left / factor[b][b] };
-        }
+    let mut factor = Cholesky::default();
+    for (a, (row, penalty)) in gram(&basis).into_iter().zip(penalties).enumerate() {
+        factor.set(a, |b| row[b], row[a] + penalty, 0.0);
     }
     for rows in chunks(basis.first().map_or(0, Vec::len)) {
-        for (number, weights) in factor.iter().enumerate() {
+        for (number, pivot) in factor.pivots.iter().enumerate() {
             let (earlier, later) = basis.split_at_mut(number);
-            let (chunk, scale) = (&mut later[0][rows.clone()], weights[number].recip());
-            subtract(chunk, earlier, &weights[..number], rows.start);
+            let (chunk, scale) = (&mut later[0][rows.clone()], pivot.recip());
+            subtract(chunk, earlier, &factor.below[Cholesky::span(number)], rows.start);
             chunk.iter_mut().for_each(|value| *value *= scale);
         }
     }

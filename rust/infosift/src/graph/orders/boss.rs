@@ -6,10 +6,8 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::parents::{ParentSearch, Scorer, TOLERANCE};
+use crate::graph::constants::MOST_SHUFFLED;
 use crate::graph::structure::{Dag, Knowledge};
-
-/// The most nodes whose order a restart disturbs.
-const MOST_SHUFFLED: usize = 10;
 
 pub(crate) struct Boss<'a> {
     pub(crate) scorer: Scorer<'a>,

@@ -7,22 +7,16 @@ use super::boss::Boss;
 use super::checks::refuted;
 use super::interactions::{propose, settle_ties};
 use super::parents::Scorer;
-use crate::base::Run;
-use crate::base::{Error, Stream};
+use crate::base::{Error, Run, Stream};
+use crate::coding::Coding;
+use crate::graph::constants::{
+    FIRST_CANDIDATES, LATER_CANDIDATES, LEAST_EDGE_COST, MOST_RESTARTS, MOST_ROUNDS,
+    RESTARTS_A_NODE,
+};
 use crate::graph::edge_tests::EdgeTests;
 use crate::graph::nodes::Node;
-use crate::graph::score::{BasisBic, Bdeu, LocalScore};
+use crate::graph::score::{BasisBic, Bdeu, Deflated, Inflation, LocalScore};
 use crate::graph::structure::{Dag, Knowledge};
-
-/// The most times that the search is resumed with new candidates, costs or test results.
-const MOST_ROUNDS: usize = 8;
-/// Without it an edge among a few columns would be free, and chance would often add one.
-const LEAST_EDGE_COST: f64 = 1.5;
-const RESTARTS_A_NODE: usize = 5;
-const MOST_RESTARTS: usize = 600;
-/// How many nodes a child is offered at first, and how many more for each set that is given later.
-const FIRST_CANDIDATES: usize = 12;
-const LATER_CANDIDATES: usize = 3;
 
 #[derive(Default)]
 pub(crate) struct Scored {
@@ -34,19 +28,26 @@ pub(crate) struct Scored {
 }
 
 pub(crate) fn by_score(
-    nodes: &[Node<'_>],
-    knowledge: &Knowledge,
     tests: &EdgeTests<'_>,
+    knowledge: &Knowledge,
     seed: u64,
-    run: Run<'_>,
 ) -> Result<Scored, Error> {
-    let columns: Vec<_> = nodes.iter().map(Node::column).collect::<Result<_, _>>()?;
-    let counts = Bdeu::new(&columns)?;
+    let (nodes, run) = (tests.nodes, tests.run);
     let early = run.share(0.5);
-    let mut basis = nodes.iter().any(Node::is_numeric).then(|| BasisBic::new(nodes, early));
+    let inflation = Inflation::new(nodes, &tests.tester.screen, early);
+    let gaps = Bdeu::gaps(nodes);
+    let columns = nodes.iter().map(|node| &node.coding).chain(&gaps).map(Coding::column);
+    let columns = Vec::from_iter(columns);
+    let bdeu = Bdeu::new(nodes, &columns)?;
+    let (rows, first_edge) = (nodes[0].codes.len(), edge_cost(nodes.len(), 1));
+    let counts = Deflated { score: &bdeu, inflation: &inflation, rows, edge_cost: first_edge };
+    let mut basis =
+        nodes.iter().any(Node::is_numeric).then(|| BasisBic::new(nodes, &inflation, early));
+
+    let additive = either(&basis, counts);
     let visible: Vec<_> = (0..nodes.len())
         .into_par_iter()
-        .map(|child| helpful(either(&basis, &counts), child, &[], nodes.len(), 0.0, early))
+        .map(|child| helpful(&additive, child, &[], nodes.len(), 0.0, early))
         .collect();
     let codes: Vec<_> = nodes.iter().map(|node| &node.codes[..]).collect();
     let mut interactions = propose(&codes, &counts, &visible, early)?;
@@ -58,7 +59,7 @@ pub(crate) fn by_score(
     }
     let was_hurried = early.is_over() || basis.as_ref().is_some_and(|basis| basis.was_hurried);
 
-    let score = either(&basis, &counts);
+    let score = &either(&basis, counts);
     let edge_cost = edge_cost(nodes.len(), nodes.len());
     let mut boss = Boss::new(Scorer { score, edge_cost, run }, knowledge);
     for child in 0..nodes.len() {
@@ -72,8 +73,9 @@ pub(crate) fn by_score(
     let rng = &mut Stream::Orders.open(seed);
     settle(&mut boss, 0, rng);
     let mut dag = settle(&mut boss, MOST_RESTARTS.min(RESTARTS_A_NODE * nodes.len()), rng);
-    // BDeu can express any dependence among complete columns, so it needs no second opinion.
-    let may_mislead = basis.is_some() || nodes.iter().any(|node| !node.missing.is_empty());
+    // BDeu can express any dependence among complete, independent rows, so it needs no second opinion.
+    let may_mislead =
+        basis.is_some() || !inflation.is_none() || nodes.iter().any(|node| node.gap.is_some());
     for _ in 0..if may_mislead { MOST_ROUNDS } else { 0 } {
         let refuted = refuted(&dag, &interactions, knowledge, tests)?;
         if refuted.is_empty() {
@@ -91,8 +93,8 @@ pub(crate) fn by_score(
     Ok(Scored { dag, interchangeable, pooled, was_hurried })
 }
 
-fn either<'a>(basis: &'a Option<BasisBic<'_>>, counts: &'a Bdeu<'_>) -> &'a dyn LocalScore {
-    basis.as_ref().map_or(counts, |basis| basis)
+fn either<'a>(basis: &'a Option<BasisBic<'_>>, counts: Deflated<'a>) -> Deflated<'a> {
+    basis.as_ref().map_or(counts, |score| Deflated { score, ..counts })
 }
 
 /// The nodes that would add more than `least` to a child's score as one more parent, best first.

@@ -4,11 +4,9 @@ use rayon::prelude::*;
 
 use super::interactions::Interactions;
 use crate::base::Error;
-use crate::graph::edge_tests::Independence;
+use crate::graph::constants::CHECK_LEVEL;
+use crate::graph::edge_tests::{Independence, separates};
 use crate::graph::structure::{Dag, Knowledge, arrows};
-
-/// A test is less sensitive than the score, so it takes a lenient level to keep weak true edges.
-const LEVEL: f64 = 0.05;
 
 /// The edges whose two nodes look independent given the child's other parents, or given a set
 /// that differs from those in the nodes joined to both.
@@ -26,7 +24,7 @@ pub(crate) fn refuted(
             return Ok(None);
         }
         for given in separators(dag, a, b) {
-            if let Some(outcome) = tests.test(a, b, &given)?.filter(|o| o.separates(LEVEL)) {
+            if let Some(outcome) = tests.test(a, b, &given)?.filter(|o| separates(o, CHECK_LEVEL)) {
                 return Ok(Some((outcome.pvalue, a, b, given)));
             }
         }

@@ -2,23 +2,16 @@
 
 use rayon::prelude::*;
 
-use crate::base::Error;
-use crate::base::Run;
-use crate::graph::nodes::renumbered;
-use crate::graph::score::{Bdeu, LocalScore};
+use crate::base::{Control, Error, Run};
+use crate::coding::Coding;
+use crate::graph::constants::{
+    ANCHORS, LEAST_ROWS_SEARCHED, MOST_WORK, SETS_A_SEARCH, TIE_A_PARENT,
+};
+use crate::graph::nodes::dense;
+use crate::graph::score::{Deflated, LocalScore};
 use crate::graph::structure::{Dag, Knowledge, Pdag, is_ancestor};
 use crate::search::{self, Score, Table};
 use crate::table::Column;
-
-/// The rows × sets that the searches of all children may count between them.
-const MOST_WORK: f64 = 1e9;
-/// Fewer rows than this show only the plainest interactions.
-const LEAST_ROWS: f64 = 500.0;
-const SETS_A_SEARCH: usize = 3;
-/// How many of a child's strongest dependences are tried with a partner that shows nothing alone.
-const ANCHORS: usize = 3;
-/// Chance can part the scores of an XOR's rival graphs by this much for each parent.
-const TIE_A_PARENT: f64 = 5.0;
 
 /// For each child, the sets of parents that act only together.
 pub(crate) type Interactions = Vec<Vec<Vec<usize>>>;
@@ -28,18 +21,18 @@ pub(crate) type Interactions = Vec<Vec<Vec<usize>>>;
 /// `visible` has for each child the nodes that explain some of it alone, strongest first.
 pub(crate) fn propose(
     codes: &[&[u32]],
-    counts: &Bdeu<'_>,
+    counts: &Deflated<'_>,
     visible: &[Vec<usize>],
     run: Run<'_>,
 ) -> Result<Interactions, Error> {
     let (nodes, rows) = (codes.len() as f64, codes[0].len());
     let affordable = |size| MOST_WORK / (nodes * sets_of(size, nodes));
-    let max_size = if affordable(3) >= 2.0 * LEAST_ROWS { 3 } else { 2 };
-    let taken = rows.min(affordable(max_size).max(LEAST_ROWS) as usize);
-    let sample = |codes: &&[u32]| renumbered((0..taken).map(|row| codes[row * rows / taken]));
+    let max_size = if affordable(3) >= 2.0 * LEAST_ROWS_SEARCHED { 3 } else { 2 };
+    let taken = rows.min(affordable(max_size).max(LEAST_ROWS_SEARCHED) as usize);
+    let sample =
+        |codes: &&[u32]| dense(&Vec::from_iter((0..taken).map(|i| codes[i * rows / taken])));
     let sampled: Vec<_> = codes.iter().map(sample).collect();
-    let columns: Vec<_> =
-        sampled.iter().map(|codes| Column::new(codes)).collect::<Result<_, _>>()?;
+    let columns: Vec<_> = sampled.iter().map(Coding::column).collect();
 
     let of_child = |child: usize| {
         let hidden = (0..codes.len()).filter(|n| *n != child && !visible[child].contains(n));
@@ -50,7 +43,9 @@ pub(crate) fn propose(
         }
         // Chance has a try in every set of every child.
         sets.retain(|set| {
-            set.len() > 1 && synergy(counts, child, set) > (nodes * sets_of(set.len(), nodes)).ln()
+            let inflation = set.iter().map(|&p| counts.inflation.of(p, child)).fold(1.0, f64::max);
+            let by_chance = inflation * (nodes * sets_of(set.len(), nodes)).ln();
+            set.len() > 1 && synergy(counts, child, set) > by_chance
         });
         Ok(sets)
     };
@@ -145,7 +140,9 @@ fn best_sets(
         time_limit: run.time_left(),
         ..search::Options::default()
     };
-    let found = search::search(&Table::new(&candidates, columns[child])?, &options, run.control)?;
+    // Each of these searches is short, and must not show its own stages.
+    let table = Table::new(&candidates, columns[child])?;
+    let found = search::search(&table, &options, &Control::default())?;
     let named = |set: &search::Dependency| set.columns.iter().map(|&at| nodes[at]).collect();
     Ok(found.dependencies.iter().map(named).collect())
 }

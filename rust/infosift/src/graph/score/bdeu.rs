@@ -8,11 +8,12 @@ use statrs::function::gamma::ln_gamma;
 
 use super::local::LocalScore;
 use crate::base::Error;
+use crate::coding::Coding;
 use crate::count::Contingency;
+use crate::graph::constants::PRIOR_ROWS;
+use crate::graph::nodes::{Node, dense};
 use crate::table::{Column, Table};
 
-/// The rows that the prior is worth, spread evenly over a set's cells.
-pub(crate) const PRIOR_ROWS: f64 = 4.0;
 /// Work on fewer values than this is not worth handing to another thread.
 const LEAST_VALUES_A_JOB: usize = 50_000;
 /// The rows × sets that a search may spend on restarts.
@@ -27,16 +28,30 @@ const UNIT: f64 = 1.0 / (1_u64 << 26) as f64;
 ///
 /// A family's score is the evidence of all its columns less that of the parents. Many families
 /// share those two sets, so each set's evidence is kept.
+///
+/// The rows in which a child is skipped must not count, so the score of its being missing is taken
+/// off its own.
 pub(crate) struct Bdeu<'a> {
-    /// One for each child.
+    nodes: &'a [Node],
+    /// One for each column.
     tables: Vec<Table<'a>>,
     evidence: Mutex<HashMap<Vec<u32>, i64>>,
 }
 
 impl<'a> Bdeu<'a> {
-    pub(crate) fn new(columns: &'a [Column<'a>]) -> Result<Self, Error> {
+    /// For each node that has skipped rows, which they are.
+    pub(crate) fn gaps(nodes: &[Node]) -> Vec<Coding> {
+        let marks = |node: &Node| {
+            let skipped = node.skipped?;
+            Some(dense(&Vec::from_iter(node.codes.iter().map(|&code| u32::from(code == skipped)))))
+        };
+        nodes.iter().filter_map(marks).collect()
+    }
+
+    /// `columns` are the nodes' and then those of their [`gaps`](Self::gaps).
+    pub(crate) fn new(nodes: &'a [Node], columns: &'a [Column<'a>]) -> Result<Self, Error> {
         let tables = columns.iter().map(|&child| Table::new(columns, child));
-        Ok(Self { tables: tables.collect::<Result<_, _>>()?, evidence: Mutex::default() })
+        Ok(Self { nodes, tables: tables.collect::<Result<_, _>>()?, evidence: Mutex::default() })
     }
 
     fn family(&self, child: usize, parents: &[usize], counter: &mut Option<Contingency>) -> f64 {
@@ -66,9 +81,17 @@ impl<'a> Bdeu<'a> {
 
 impl LocalScore for Bdeu<'_> {
     fn scores(&self, child: usize, sets: &[Vec<usize>]) -> Vec<f64> {
+        let gaps_before = || self.nodes[..child].iter().filter(|n| n.skipped.is_some()).count();
+        let gaps = self.nodes[child].skipped.map(|_| self.nodes.len() + gaps_before());
         (sets.par_iter().with_min_len(LEAST_VALUES_A_JOB.div_ceil(self.tables[child].rows())))
-            .map_init(|| None, |counter, set| self.family(child, set, counter))
+            .map_init(<[_; 2]>::default, |[own, of_gaps], set| {
+                self.family(child, set, own) - gaps.map_or(0.0, |at| self.family(at, set, of_gaps))
+            })
             .collect()
+    }
+
+    fn width(&self, node: usize) -> usize {
+        self.nodes[node].levels() - 1
     }
 
     fn affordable_sets(&self) -> usize {

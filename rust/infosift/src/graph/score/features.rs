@@ -5,19 +5,27 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::base::Run;
+use crate::graph::nodes::Node;
 use crate::math::linalg::dot;
 
 /// So many rows of a few hundred features stay in the processor's cache.
 const ROWS_AT_A_TIME: usize = 512;
 
-#[derive(Clone)]
-pub(crate) enum Feature<'a> {
+/// A feature that the score regresses on.
+pub(crate) enum Regressor<'a> {
     Values(Vec<f32>),
-    /// 1 where each of these columns has its code, else 0.
-    Indicator(Vec<(&'a [u32], u32)>),
+    Product(Vec<Indicator<'a>>),
 }
 
-impl Feature<'_> {
+/// 1 where a node has this code, its mean where the node is skipped, and else 0.
+#[derive(Clone, Copy)]
+pub(crate) struct Indicator<'a> {
+    pub(crate) node: &'a Node,
+    pub(crate) code: u32,
+    pub(crate) mean: f64,
+}
+
+impl Regressor<'_> {
     pub(crate) fn from_values(values: &[f64]) -> Self {
         Self::Values(values.iter().map(|&value| value as f32).collect())
     }
@@ -26,11 +34,13 @@ impl Feature<'_> {
         out.clear();
         match self {
             Self::Values(values) => out.extend(values[rows].iter().map(|&value| f64::from(value))),
-            Self::Indicator(conditions) => {
+            Self::Product(indicators) => {
                 out.resize(rows.len(), 1.0);
-                for (codes, wanted) in conditions {
-                    for (value, code) in out.iter_mut().zip(&codes[rows.clone()]) {
-                        *value = if code == wanted { *value } else { 0.0 };
+                for &Indicator { node, code, mean } in indicators {
+                    let skipped = node.skipped.unwrap_or(u32::MAX);
+                    for (value, &own) in out.iter_mut().zip(&node.codes[rows.clone()]) {
+                        let otherwise = if own == skipped { mean } else { 0.0 };
+                        *value *= if own == code { 1.0 } else { otherwise };
                     }
                 }
             }
@@ -41,7 +51,7 @@ impl Feature<'_> {
 /// For each feature from `first` on, its correlations with itself and those before it.
 /// A constant feature has zeros. If the budget runs out, later rows are left out.
 pub(crate) fn correlations(
-    features: &[&Feature<'_>],
+    features: &[&Regressor<'_>],
     first: usize,
     rows: usize,
     run: Run<'_>,
@@ -78,10 +88,4 @@ pub(crate) fn correlations(
 
 fn total(chunk: &[f64]) -> f64 {
     dot(chunk, &[1.0; ROWS_AT_A_TIME][..chunk.len()])
-}
-
-/// Takes out of a vector its part along one of length 1.
-pub(crate) fn remove_component(vector: &mut [f64], unit: &[f64]) {
-    let weight = dot(vector, unit);
-    vector.iter_mut().zip(unit).for_each(|(value, unit)| *value -= weight * unit);
 }

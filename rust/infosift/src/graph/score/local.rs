@@ -1,10 +1,20 @@
 //! What a search needs of a score.
 
+use crate::graph::constants::FURTHER_COEFFICIENT;
+
+/// What an edge of so many coefficients costs: BIC's price for the first, and less for the others.
+pub(super) fn price(rows: usize, coefficients: usize) -> f64 {
+    (rows as f64).ln() / 2.0 + FURTHER_COEFFICIENT * coefficients.saturating_sub(1) as f64
+}
+
 /// A graph's score is the sum of its nodes' scores. Each is the logarithm of a probability of the
 /// node's column given its parents, up to a constant for the node.
 pub(crate) trait LocalScore: Sync {
     /// The child's score under each set of parents. Sets that begin alike should be adjacent.
     fn scores(&self, child: usize, sets: &[Vec<usize>]) -> Vec<f64>;
+
+    /// An edge has the product of its nodes' widths as its number of coefficients.
+    fn width(&self, node: usize) -> usize;
 
     /// How many sets a search may score in restarts, which is about a second's work.
     fn affordable_sets(&self) -> usize;

@@ -4,10 +4,13 @@ mod bdeu;
 mod embedding;
 mod features;
 mod gaussian;
+mod inflation;
 mod local;
 
 pub(crate) use bdeu::Bdeu;
-pub(crate) use gaussian::BasisBic;
-pub(crate) use local::LocalScore;
 #[cfg(test)]
-pub(crate) use {bdeu::PRIOR_ROWS, embedding::embed, features::remove_component};
+pub(crate) use embedding::embed;
+pub(crate) use embedding::is_beyond_chance;
+pub(crate) use gaussian::BasisBic;
+pub(crate) use inflation::{Deflated, Inflation};
+pub(crate) use local::LocalScore;

@@ -19,13 +19,17 @@ pub(crate) struct Knowledge {
 }
 
 impl Knowledge {
+    /// Each node comes as the names of its columns.
+    ///
     /// Tiers and forbidden arrows may name a column that was set aside; required arrows may not.
     pub(crate) fn new(
-        nodes: &[&str],
+        nodes: &[Vec<&str>],
         set_aside: &[(String, Unusable)],
         options: &Options,
     ) -> Result<Self, Error> {
-        let positions: HashMap<&str, usize> = nodes.iter().copied().zip(0..).collect();
+        let positions =
+            nodes.iter().zip(0..).flat_map(|(all, at)| all.iter().map(move |&n| (n, at)));
+        let positions: HashMap<&str, usize> = positions.collect();
         let reason = |name: &str| set_aside.iter().find(|(other, _)| other == name);
         let find = |name: &str, option: &str| {
             let position = positions.get(name).copied();
@@ -73,12 +77,21 @@ impl Knowledge {
             parents.dedup();
         }
         if let Some(cycle) = known.cycle() {
-            let names: Vec<_> = cycle.iter().map(|&node| format!("'{}'", nodes[node])).collect();
+            let names: Vec<_> = cycle.iter().map(|&node| format!("'{}'", nodes[node][0])).collect();
             let tiers = if options.tiers.is_empty() { "" } else { " and the tiers" };
             let cycle = names.join(" before ");
             require!(false, "the required edges{tiers} put {cycle}; remove an edge of that cycle");
         }
         Ok(known)
+    }
+
+    /// Forbids each edge between nodes of the same category, unless it is required.
+    pub(crate) fn keep_apart(&mut self, categories: &[Option<usize>]) {
+        for a in (0..categories.len()).filter(|&a| categories[a].is_some()) {
+            let is_sibling =
+                |&b: &usize| categories[a] == categories[b] && !self.required[b].contains(&a);
+            self.forbidden.extend((0..categories.len()).filter(is_sibling).map(|b| (a, b)));
+        }
     }
 
     fn is_earlier(&self, a: usize, b: usize) -> bool {
