@@ -38,7 +38,8 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 def graph_of(names, edges):
     edges = tuple(infosift.Edge(*edge, 0.001) for edge in edges)
-    return infosift.Graph(edges, dict.fromkeys(names, "numeric"), {}, (), (), "score", 100, True)
+    kinds = dict.fromkeys(names, "numeric")
+    return infosift.Graph(edges, kinds, {}, (), (), "score", 100, True, (), ())
 
 
 AWKWARD = graph_of(NAMES, [(a, b, a != "node") for a, b in itertools.pairwise(NAMES)])

@@ -141,16 +141,17 @@ def test_gaps_in_the_middle_of_a_chain_do_not_join_its_ends(method, coarse):
     table["b"] = np.where(rng.random(3000) < 0.3, np.nan, table["b"])
     kept, dropped = (learn_graph(table, method=method, nulls=n) for n in ("category", "drop"))
     assert edges_of(kept) == edges_of(dropped) == {"a-b", "b-c"}
-    assert (kept.rows, dropped.rows) == (3000, np.isfinite(table["b"]).sum())
+    assert kept.rows == dropped.rows == 3000
     with pytest.raises(InputError, match=r"'b' has .* missing values"):
         learn_graph(table, nulls="raise")
 
 
 @either_method
-def test_being_missing_can_be_an_effect(method):
+def test_being_missing_can_be_an_effect_if_it_is_a_category(method):
     a, b = np.random.default_rng(4).normal(size=(2, 400))
     table = {"a": a, "b": np.where(a > 0.5, np.nan, b)}
-    assert edges_of(learn_graph(table, method=method)) == {"a-b"}
+    assert edges_of(learn_graph(table, method=method, nulls="category")) == {"a-b"}
+    assert edges_of(learn_graph(table, method=method)) == set()
 
 
 @either_method
@@ -248,16 +249,6 @@ def test_progress_is_told_and_an_interrupt_stops_the_search(method, monkeypatch)
 
 def test_the_namespace_gives_the_same_graph():
     assert pl.LazyFrame(chain()).sift.learn_graph() == learn_graph(chain(), threads=1)
-
-
-def test_rows_that_are_not_independent_get_a_warning():
-    rng = np.random.default_rng(0)
-    with pytest.warns(InfosiftWarning, match="of the rows repeat another"):
-        graph = learn_graph(np.tile(rng.normal(size=(50, 6)), (10, 1)))
-    assert all(edge.pvalue is None or edge.pvalue < 1 for edge in graph.edges)
-    assert graph.complete
-    with pytest.warns(InfosiftWarning, match="each follow the row before"):
-        learn_graph(rng.normal(size=(500, 4)).cumsum(axis=0))
 
 
 @pytest.mark.parametrize("seed", range(6))

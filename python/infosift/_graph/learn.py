@@ -119,7 +119,9 @@ def learn_graph(
     return Graph(
         edges=tuple(Edge(**edge) for edge in found["edges"]),
         kinds=dict(found["nodes"]),
-        set_aside={n: why for d in left_out for n, why in zip(d["columns"], d["reasons"], strict=True)},
+        set_aside={
+            n: why for d in left_out for n, why in zip(d["columns"], d["reasons"], strict=True)
+        },
         interchangeable=found["interchangeable"],
         pooled=found["pooled"],
         method=method,

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::iter::repeat_n;
+use std::mem::discriminant;
 
 use rayon::prelude::*;
 
@@ -190,7 +191,7 @@ fn links(dag: &Dag, class: &Pdag, tests: &EdgeTests<'_>) -> Result<Vec<Link>, Er
     Ok(links)
 }
 
-/// Those of the table, and of the tests behind the edges.
+/// Those of the table, and the first of each kind from the tests behind the edges.
 fn doubts(tests: &EdgeTests<'_>, links: &[Link], set_aside: &SetAside) -> Vec<Doubt> {
     let (screen, mut doubts) = (&tests.tester.screen, tests.tester.screen.doubts.clone());
     if !set_aside.is_empty() {
@@ -202,7 +203,7 @@ fn doubts(tests: &EdgeTests<'_>, links: &[Link], set_aside: &SetAside) -> Vec<Do
     let pairs = (0..columns.len()).flat_map(|a| (0..a).map(move |b| (columns[a], columns[b])));
     doubts.extend(screen.doubt_of_series(pairs.take_while(|_| !tests.run.is_over())));
     for doubt in links.iter().flat_map(|link| &link.outcome).flat_map(|outcome| &outcome.doubts) {
-        if !doubts.contains(doubt) && !matches!(doubt, Doubt::SerialRows { .. }) {
+        if doubts.iter().all(|known| discriminant(known) != discriminant(doubt)) {
             doubts.push(doubt.clone());
         }
     }

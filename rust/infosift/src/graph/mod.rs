@@ -18,6 +18,7 @@
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
+mod changes;
 mod constants;
 mod edge_tests;
 mod learn;

@@ -10,12 +10,11 @@ use super::parents::Scorer;
 use crate::base::{Error, Run, Stream};
 use crate::coding::Coding;
 use crate::graph::constants::{
-    FIRST_CANDIDATES, LATER_CANDIDATES, LEAST_EDGE_COST, MOST_RESTARTS, MOST_ROUNDS,
-    RESTARTS_A_NODE,
+    FIRST_CANDIDATES, LATER_CANDIDATES, MOST_RESTARTS, MOST_ROUNDS, RESTARTS_A_NODE,
 };
 use crate::graph::edge_tests::EdgeTests;
 use crate::graph::nodes::Node;
-use crate::graph::score::{BasisBic, Bdeu, Deflated, Inflation, LocalScore};
+use crate::graph::score::{BasisBic, Bdeu, Deflated, Inflation, LocalScore, edge_cost};
 use crate::graph::structure::{Dag, Knowledge};
 
 #[derive(Default)]
@@ -44,7 +43,9 @@ pub(crate) fn by_score(
     let mut basis =
         nodes.iter().any(Node::is_numeric).then(|| BasisBic::new(nodes, &inflation, early));
 
-    let additive = either(&basis, counts);
+    let screen = &tests.tester.screen;
+    let eased = either(&basis, counts).eased(|at| screen.series(nodes[at].columns[0]).is_some());
+    let additive = either(&basis, Deflated { inflation: &eased, ..counts });
     let visible: Vec<_> = (0..nodes.len())
         .into_par_iter()
         .map(|child| helpful(&additive, child, &[], nodes.len(), 0.0, early))
@@ -59,7 +60,7 @@ pub(crate) fn by_score(
     }
     let was_hurried = early.is_over() || basis.as_ref().is_some_and(|basis| basis.was_hurried);
 
-    let score = &either(&basis, counts);
+    let score = &either(&basis, Deflated { inflation: &eased, ..counts });
     let edge_cost = edge_cost(nodes.len(), nodes.len());
     let mut boss = Boss::new(Scorer { score, edge_cost, run }, knowledge);
     for child in 0..nodes.len() {
@@ -126,13 +127,6 @@ fn has_idle_member(score: &dyn LocalScore, child: usize, set: &[usize]) -> bool 
 
 fn offer_both_ways(boss: &mut Boss<'_>, a: usize, b: usize) -> bool {
     boss.offer(a, &[b]) | boss.offer(b, &[a])
-}
-
-/// Minus the log prior odds of the last of so many edges, if every number of edges is equally
-/// likely. The first edge is dear, as chance has a try in every pair; later ones are cheaper.
-fn edge_cost(nodes: usize, edges: usize) -> f64 {
-    let (pairs, edges) = (nodes * (nodes - 1) / 2, edges.max(1));
-    ((pairs + 1).saturating_sub(edges) as f64 / edges as f64).ln().max(LEAST_EDGE_COST)
 }
 
 /// Searches, and again while the graph suggests new candidates or another cost for an edge.

@@ -29,8 +29,7 @@ const UNIT: f64 = 1.0 / (1_u64 << 26) as f64;
 /// A family's score is the evidence of all its columns less that of the parents. Many families
 /// share those two sets, so each set's evidence is kept.
 ///
-/// The rows in which a child is skipped must not count, so the score of its being missing is taken
-/// off its own.
+/// The rows in which the child is skipped do not count, so such a child has sets of its own.
 pub(crate) struct Bdeu<'a> {
     nodes: &'a [Node],
     /// One for each column.
@@ -54,22 +53,42 @@ impl<'a> Bdeu<'a> {
         Ok(Self { nodes, tables: tables.collect::<Result<_, _>>()?, evidence: Mutex::default() })
     }
 
-    fn family(&self, child: usize, parents: &[usize], counter: &mut Option<Contingency>) -> f64 {
-        let mut sets = [&[][..], &[child]]
-            .map(|own| Vec::from_iter(parents.iter().chain(own).map(|&node| node as u32)));
-        sets.iter_mut().for_each(|set| set.sort_unstable());
+    /// `gaps` is the column that marks the child's skipped rows.
+    fn family(
+        &self,
+        (child, gaps): (usize, Option<usize>),
+        parents: &[usize],
+        [counter, of_gaps]: &mut [Option<Contingency>; 2],
+    ) -> f64 {
+        let set = |more: &[Option<usize>]| {
+            let all = parents.iter().chain(more.iter().flatten());
+            let mut set = Vec::from_iter(all.map(|&node| node as u32));
+            set.sort_unstable();
+            set
+        };
+        let sets = [set(&[gaps]), set(&[gaps, Some(child)])];
         let lock = || self.evidence.lock().unwrap_or_else(PoisonError::into_inner);
         if let [Some(without), Some(with)] = sets.each_ref().map(|set| lock().get(set).copied()) {
             return (with - without) as f64 * UNIT;
         }
-        let table = &self.tables[child];
-        let terms = sets.each_ref().map(|set| Rising::new(PRIOR_ROWS / table.cells(set)));
-        let mut sums = [0; 2];
-        let counter = counter.get_or_insert_with(|| Contingency::new(table));
-        counter.counts(table, &sets[0], |class: Option<usize>, counts: &[u64]| {
-            let which = usize::from(class.is_some());
+        let (table, given, levels) = (&self.tables[child], set(&[]), self.nodes[child].levels());
+        let prior = PRIOR_ROWS / table.cells(&given);
+        let (terms, mut sums) = ([prior, prior / levels as f64].map(Rising::new), [0; 2]);
+        let mut add = |which: usize, counts: &[u64]| {
             sums[which] += counts.iter().map(|&count| terms[which].of(count)).sum::<i64>();
+        };
+        let counter = counter.get_or_insert_with(|| Contingency::new(table));
+        counter.counts(table, &given, |class: Option<usize>, counts: &[u64]| match class {
+            Some(class) if class < levels => add(1, counts),
+            None if gaps.is_none() => add(0, counts),
+            _ => {}
         });
+        if let Some(table) = gaps.map(|gaps| &self.tables[gaps]) {
+            let counter = of_gaps.get_or_insert_with(|| Contingency::new(table));
+            counter.counts(table, &given, |class: Option<usize>, counts: &[u64]| {
+                add(0, if class == Some(0) { counts } else { &[] });
+            });
+        }
         let mut kept = lock();
         if kept.len() > MOST_SETS_KEPT {
             kept.clear();
@@ -84,9 +103,7 @@ impl LocalScore for Bdeu<'_> {
         let gaps_before = || self.nodes[..child].iter().filter(|n| n.skipped.is_some()).count();
         let gaps = self.nodes[child].skipped.map(|_| self.nodes.len() + gaps_before());
         (sets.par_iter().with_min_len(LEAST_VALUES_A_JOB.div_ceil(self.tables[child].rows())))
-            .map_init(<[_; 2]>::default, |[own, of_gaps], set| {
-                self.family(child, set, own) - gaps.map_or(0.0, |at| self.family(at, set, of_gaps))
-            })
+            .map_init(Default::default, |counters, set| self.family((child, gaps), set, counters))
             .collect()
     }
 

@@ -57,7 +57,7 @@ pub(crate) fn indicators(node: &Node, columns: usize) -> (Vec<Indicator<'_>>, us
 }
 
 /// The features that a node has whatever the other columns are.
-pub(super) fn leading(node: &Node, columns: usize) -> Vec<Regressor<'_>> {
+pub(crate) fn leading(node: &Node, columns: usize) -> Vec<Regressor<'_>> {
     let alone = |indicator| Regressor::Product(vec![indicator]);
     if !node.is_numeric() {
         return indicators(node, columns).0.into_iter().map(alone).collect();

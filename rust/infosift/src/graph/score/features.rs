@@ -17,7 +17,7 @@ pub(crate) enum Regressor<'a> {
     Product(Vec<Indicator<'a>>),
 }
 
-/// 1 where a node has this code, its mean where the node is skipped, and else 0.
+/// Whether a node has this code, less the mean of that. It is 0 where the node is skipped.
 #[derive(Clone, Copy)]
 pub(crate) struct Indicator<'a> {
     pub(crate) node: &'a Node,
@@ -39,8 +39,8 @@ impl Regressor<'_> {
                 for &Indicator { node, code, mean } in indicators {
                     let skipped = node.skipped.unwrap_or(u32::MAX);
                     for (value, &own) in out.iter_mut().zip(&node.codes[rows.clone()]) {
-                        let otherwise = if own == skipped { mean } else { 0.0 };
-                        *value *= if own == code { 1.0 } else { otherwise };
+                        let otherwise = if own == skipped { 0.0 } else { -mean };
+                        *value *= if own == code { 1.0 - mean } else { otherwise };
                     }
                 }
             }

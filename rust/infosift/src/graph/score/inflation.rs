@@ -5,7 +5,7 @@
 use rayon::prelude::*;
 
 use super::embedding::leading;
-use super::local::{LocalScore, price};
+use super::local::{LocalScore, edge_cost, price};
 use crate::base::Run;
 use crate::coding::{Coding, Screen};
 use crate::graph::constants::LEAST_ROWS;
@@ -90,12 +90,37 @@ pub(crate) struct Deflated<'a> {
     pub(crate) edge_cost: f64,
 }
 
+impl Deflated<'_> {
+    fn price(&self, a: usize, b: usize) -> f64 {
+        price(self.rows, self.width(a) * self.width(b)) + self.edge_cost
+    }
+
+    /// The full price keeps unrelated series apart, but is too dear among those that are plainly
+    /// linked to something. A pair of them pays only what BIC asks of its effective rows, and once
+    /// it can pay that on its own, it is left to the tests.
+    pub(crate) fn eased(&self, is_serial: impl Fn(usize) -> bool) -> Inflation {
+        let mut factors = self.inflation.0.clone();
+        let nodes = factors.len();
+        let gains = |a| self.gains(a, &[], &Vec::from_iter(0..a));
+        let gains: Vec<_> = (0..nodes).into_par_iter().map(gains).collect();
+        let pairs = || (0..nodes).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let plain = Vec::from_iter(pairs().filter(|&(a, b)| gains[a][b] > self.edge_cost));
+        let mut is_eased = vec![false; nodes];
+        plain.iter().flat_map(|&(a, b)| [a, b]).for_each(|node| is_eased[node] = is_serial(node));
+        for (a, b) in pairs().filter(|&(a, b)| is_eased[a] && is_eased[b]) {
+            let (excess, full) = (factors[a][b] - 1.0, self.price(a, b));
+            let effective_rows = (self.rows as f64 / factors[a][b]).ceil() as usize;
+            let lower = price(effective_rows, 1) + edge_cost(nodes, plain.len());
+            let can_pay = gains[a][b] + excess * (full - lower) > self.edge_cost;
+            factors[a][b] = if can_pay { 1.0 } else { 1.0 + excess * lower / full };
+        }
+        Inflation(factors)
+    }
+}
+
 impl LocalScore for Deflated<'_> {
     fn scores(&self, child: usize, sets: &[Vec<usize>]) -> Vec<f64> {
-        let surcharge = |&parent: &usize| {
-            let price = price(self.rows, self.width(parent) * self.width(child)) + self.edge_cost;
-            (self.inflation.of(parent, child) - 1.0) * price
-        };
+        let surcharge = |&at: &usize| (self.inflation.of(at, child) - 1.0) * self.price(at, child);
         let mut scores = self.score.scores(child, sets);
         for (score, set) in scores.iter_mut().zip(sets).filter(|_| !self.inflation.is_none()) {
             *score -= set.iter().map(surcharge).sum::<f64>();

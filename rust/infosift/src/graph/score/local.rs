@@ -1,10 +1,17 @@
 //! What a search needs of a score.
 
-use crate::graph::constants::FURTHER_COEFFICIENT;
+use crate::graph::constants::{FURTHER_COEFFICIENT, LEAST_EDGE_COST};
 
 /// What an edge of so many coefficients costs: BIC's price for the first, and less for the others.
 pub(super) fn price(rows: usize, coefficients: usize) -> f64 {
     (rows as f64).ln() / 2.0 + FURTHER_COEFFICIENT * coefficients.saturating_sub(1) as f64
+}
+
+/// Minus the log prior odds of the last of so many edges, if every number of edges is equally
+/// likely. The first edge is dear, as chance has a try in every pair; later ones are cheaper.
+pub(crate) fn edge_cost(nodes: usize, edges: usize) -> f64 {
+    let (pairs, edges) = (nodes * (nodes - 1) / 2, edges.max(1));
+    ((pairs + 1).saturating_sub(edges) as f64 / edges as f64).ln().max(LEAST_EDGE_COST)
 }
 
 /// A graph's score is the sum of its nodes' scores. Each is the logarithm of a probability of the

@@ -2,16 +2,14 @@ use std::time::Duration;
 
 use rayon::ThreadPoolBuilder;
 
-use super::{NAMES, rng, sample, table};
-use crate::base::Run;
-use crate::base::{Control, Error};
-use crate::graph::nodes::usable;
+use super::{known, nodes_of, rng, sample, table};
+use crate::base::{Control, Error, Run};
+use crate::coding::NamedColumn;
 use crate::graph::orders::{Boss, Scorer};
-use crate::graph::score::{BasisBic, LocalScore};
-use crate::graph::structure::Knowledge;
+use crate::graph::score::{BasisBic, Inflation, LocalScore};
 use crate::graph::{Method, Options, learn_graph};
 
-const METHODS: [Method; 2] = [Method::Score, Method::Pc { level: 0.01 }];
+const METHODS: [Method; 2] = [Method::Score, Method::Pc];
 
 /// The best score of any acyclic graph, by dynamic programming over sets of nodes.
 fn best_of_all(score: &dyn LocalScore, nodes: usize) -> f64 {
@@ -33,12 +31,11 @@ fn best_of_all(score: &dyn LocalScore, nodes: usize) -> f64 {
 fn the_search_over_orders_reaches_the_best_of_all_graphs() {
     let control = Control::default();
     let run = Run::new(&control, None);
-    let knowledge = Knowledge::new(&NAMES[..6], &[], &Options::default()).unwrap();
+    let knowledge = known(6, &Options::default());
     for seed in 0..20 {
         let columns = sample(6, 300, 2, &mut rng(seed));
-        let table = table(&columns);
-        let (nodes, ..) = usable(&table, &control).unwrap();
-        let score = BasisBic::new(&nodes, run);
+        let nodes = nodes_of(&columns);
+        let score = BasisBic::new(&nodes, &Inflation::default(), run);
         let mut boss = Boss::new(Scorer { score: &score, edge_cost: 0.0, run }, &knowledge);
         for (child, parent) in (0..36).map(|pair| (pair / 6, pair % 6)).filter(|(a, b)| a != b) {
             boss.offer(child, &[parent]);
@@ -82,8 +79,8 @@ fn with_no_time_only_the_required_edge_is_left_and_cancelling_is_an_error() {
 #[test]
 fn weights_and_a_level_out_of_range_are_refused() {
     let columns = sample(2, 20, 0, &mut rng(3));
-    let weighted = table(&columns).with_counts(NamedColumn::numbers("count", &[2; 20])).unwrap();
-    let wild = Options { method: Method::Pc { level: f64::NAN }, ..Options::default() };
+    let weighted = table(&columns).with_weights(NamedColumn::numbers("weight", &[2; 20])).unwrap();
+    let wild = Options { level: f64::NAN, ..Options::default() };
     for (table, options, word) in
         [(weighted, Options::default(), "weighted"), (table(&columns), wild, "level")]
     {

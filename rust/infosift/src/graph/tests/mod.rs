@@ -4,12 +4,17 @@ mod learning;
 mod scores;
 mod structures;
 
+use std::borrow::Cow;
+
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::structure::Dag;
-use crate::coding::{NamedColumn, NamedTable};
+use super::Options;
+use super::nodes::{Node, usable};
+use super::structure::{Dag, Knowledge};
+use crate::base::Control;
+use crate::coding::{NamedColumn, NamedTable, OnCopies, Screen};
 use crate::mixed::normal_scores;
 
 const NAMES: [&str; 8] = ["a", "b", "c", "d", "e", "f", "g", "h"];
@@ -51,4 +56,14 @@ fn sample(nodes: usize, rows: usize, cut: usize, rng: &mut impl Rng) -> Vec<Vec<
 fn table(columns: &[Vec<f64>]) -> NamedTable<'_> {
     let named = NAMES.iter().zip(columns).map(|(name, values)| NamedColumn::numbers(name, values));
     NamedTable::new(named.collect()).unwrap()
+}
+
+fn nodes_of(columns: &[Vec<f64>]) -> Vec<Node> {
+    let (table, control) = (Cow::Owned(table(columns)), Control::default());
+    let screen = Screen::new(table, &vec![false; columns.len()], OnCopies::Ignore, &control);
+    usable(&screen.unwrap(), &Options::default(), &control).unwrap().0
+}
+
+fn known(nodes: usize, options: &Options) -> Knowledge {
+    Knowledge::new(&NAMES.map(|name| vec![name])[..nodes], &[], options).unwrap()
 }

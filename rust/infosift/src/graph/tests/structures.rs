@@ -2,12 +2,13 @@ use std::collections::BTreeSet;
 
 use rand::Rng;
 
-use super::{NAMES, random_dag, rng};
+use super::{NAMES, known, random_dag, rng};
 use crate::base::Error;
 use crate::graph::Options;
-use crate::graph::edge_tests::{Independence, Outcome};
+use crate::graph::edge_tests::Independence;
 use crate::graph::pc::pc;
 use crate::graph::structure::{Dag, Knowledge, Pdag, arrows, is_ancestor};
+use crate::mixed::Outcome;
 
 /// Forbids and requires a few arrows, in agreement with the graph.
 fn knowledge_of(dag: &Dag, chance: f64, rng: &mut impl Rng) -> Knowledge {
@@ -16,7 +17,7 @@ fn knowledge_of(dag: &Dag, chance: f64, rng: &mut impl Rng) -> Knowledge {
         options.forbidden.extend(rng.random_bool(chance).then(|| (b.clone(), a.clone())));
         options.required.extend(rng.random_bool(chance).then_some((a, b)));
     }
-    Knowledge::new(&NAMES[..dag.len()], &[], &options).unwrap()
+    known(dag.len(), &options)
 }
 
 fn colliders(dag: &Dag) -> BTreeSet<(usize, usize, usize)> {
@@ -71,7 +72,13 @@ impl Independence for Separation<'_> {
             family.iter().for_each(|&node| moral[node].extend(&family));
         }
         let pvalue = if is_ancestor::<Vec<usize>>(&moral, a, b) { 1e-9 } else { 0.5 };
-        Ok(Some(Outcome { pvalue, strength: -pvalue, is_informative: true }))
+        Ok(Some(Outcome {
+            pvalue,
+            statistic: -pvalue,
+            rows: 100,
+            is_informative: true,
+            doubts: Vec::new(),
+        }))
     }
 }
 
