@@ -72,8 +72,8 @@ impl<'a> Bdeu<'a> {
             return (with - without) as f64 * UNIT;
         }
         let (table, given, levels) = (&self.tables[child], set(&[]), self.nodes[child].levels());
-        let prior = PRIOR_ROWS / table.cells(&given);
-        let (terms, mut sums) = ([prior, prior / levels as f64].map(Rising::new), [0; 2]);
+        let terms = [1, levels].map(|k| Rising::new(PRIOR_ROWS / (table.cells(&given) * k as f64)));
+        let mut sums = [0; 2];
         let mut add = |which: usize, counts: &[u64]| {
             sums[which] += counts.iter().map(|&count| terms[which].of(count)).sum::<i64>();
         };
