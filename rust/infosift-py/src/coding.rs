@@ -49,14 +49,6 @@ number_arrays! {
     U64(u64, b'u'), U32(u32, b'u'), U16(u16, b'u'), U8(u8, b'u')
 }
 
-pub(crate) fn kind_name(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Numeric => "numeric",
-        Kind::Ordinal => "ordinal",
-        _ => "categorical",
-    }
-}
-
 #[derive(FromPyObject)]
 enum RawBins {
     Auto(#[expect(dead_code, reason = "it is always \"auto\"")] String),
