@@ -59,6 +59,7 @@ nav:
       - overview.md
       - tutorial.md
       - data.md
+      - dependent-rows.md
       - conclusions.md
   - Select features:
       - selection.md
