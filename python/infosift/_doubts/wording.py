@@ -68,6 +68,13 @@ def worded(doubt: Mapping[str, Any]) -> str:
         # Of a selection.
         case {"kind": "all_kept", "usable": usable}:
             return f"n is more than the {counted(usable, 'usable column')}, so all are kept"
+        case {"kind": "suspected_leak", "columns": columns}:
+            return (
+                f"suspected of leaking the target: {_quoted(columns)}; the selection's suspects "
+                "give the reasons; exclude any that would not be known when a model is used"
+            )
+        case {"kind": "none_kept"}:
+            return "no column stands out from chance, so none is kept; set n to keep the best anyway"
 
         # Of an estimate or a test.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import polars as pl
 
@@ -39,7 +39,7 @@ class Term:
     columns: tuple[str, ...]
     """One to three names, in table order."""
     gain: float
-    """The share of the loss that it removes: the log loss for classes, else the squared error."""
+    """The share of the selection's `loss` that it removes."""
     evidence: float
     """The log odds against chance when it entered, allowing for the sets tried."""
     proven: bool
@@ -57,7 +57,7 @@ class Suspect:
     """
 
     columns: tuple[str, ...]
-    """One name, two for a comparison, or none for the order of the rows."""
+    """One name, two for a comparison, several dummies, or none for the order of the rows."""
     reason: str
     explained: float
     """The share of the target's variation that it explains, or of one class's."""
@@ -79,6 +79,8 @@ class Selection(Result):
     target: str
     terms: tuple[Term, ...]
     """Those that lie within the kept columns, the greatest gain first."""
+    loss: Literal["log loss", "squared error"]
+    """What the gains are shares of: the first for classes, the second for numbers or a scale."""
     stability: Mapping[str, float] = field(hash=False)
     """For each usable candidate, the share of the resamples that kept it. Empty without any."""
     stand_ins: Mapping[str, tuple[str, ...]] = field(hash=False)
@@ -161,8 +163,7 @@ def _notes(kept: Selection, shown: int) -> Iterator[str]:
         yield f"Every set of up to {counted(kept.proven_size, 'column')} was scored."
     else:
         yield "Time ran out while single columns were still entering."
-    is_numeric = kept.kinds[kept.target] == "numeric"
-    yield f"Gain: the share of the {'squared error' if is_numeric else 'log loss'} removed."
+    yield f"Gain: the share of the {kept.loss} removed."
     yield from kept.notes
 
 

@@ -29,6 +29,7 @@ REASONS = {
     "row_order": "the row order carries the target",
     "equality": "whether they are equal gives the target away",
     "order": "their order, which of them is larger, gives the target away",
+    "dummies": "they and the target are dummies of one category",
 }
 
 
@@ -61,14 +62,15 @@ def select(
 
     Args:
         data: A frame, a dict of columns, a 2-D array or a file's path.
-        target: One column of classes or numbers. Rows without a target are never used.
+        target: One column of classes or numbers. If it has few numbers, the evidence decides
+            whether they are a scale or classes. Rows without a target are never used.
         n: Keeps the best `n` columns, also beyond those that have evidence. By default, the
             evidence decides, and on noise nothing is kept.
         max_size: The most columns in a term, from 1 to 3.
         columns: The candidates; by default all other columns.
         exclude: Columns that are no candidates.
         categorical: Columns whose values are only labels, such as classes coded by many numbers.
-        numeric: Columns to take as amounts however few their values, such as a target from 1 to 5.
+        numeric: Columns to take as amounts however few their values.
         nulls: A missing value is a "category" of its own, or its row is to "drop", or to "raise".
         groups: A column that names each row's unit, such as a patient or an original row. Evidence
             is then counted by unit.
@@ -120,6 +122,7 @@ def select(
         columns=found["columns"],
         target=name,
         terms=tuple(Term(**term) for term in found["terms"]),
+        loss=found["loss"],
         stability=dict(found["stability"]),
         stand_ins=dict(found["stand_ins"]),
         suspects=tuple(

@@ -38,9 +38,15 @@ def with_doubts_of_graph(fields: Fields) -> Fields:
     return fields | {"dummies": (), "doubts": doubts}
 
 
+def _with_loss(fields: Fields) -> Fields:
+    is_numeric = fields["kinds"][fields["target"]] == "numeric"
+    return {"loss": "squared error" if is_numeric else "log loss"} | fields
+
+
 # Each step brings the fields of one class up to a version, after those of the objects in them.
 STEPS: list[tuple[int, str, Step]] = [
     (1, "AdditiveSelector", removed("_sklearn_version")),
+    (1, "AdditiveSelector", added(series=None)),
     (1, "CITestResult", added(method="permutation", groups=None, series=False)),
     (1, "Dependency", lambda fields: {"origin": fields.get("_origin"), "doubts": ()} | fields),
     (1, "Dependency", removed("_origin")),
@@ -63,6 +69,7 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "Profile", lambda fields: {"cover": fields["dependencies"]} | fields),
     (1, "Rule", added(coverage=1.0)),
     (1, "Selection", added(doubts=())),
+    (1, "Selection", _with_loss),
 ]
 
 # Unversioned pickles name each class by its module. These have since moved, or gone: an object of

@@ -1,15 +1,16 @@
 """The selector that rests on `select`."""
 
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
 import polars as pl
 
-from infosift._base.words import listed
 from infosift._core.requests import Kind
-from infosift._exceptions import warn
+from infosift._doubts import raised
 from infosift._read.series import as_series
 from infosift._select import select
+from infosift._select.select import DEFAULTS
 from infosift.sklearn._inputs import Columns, Inputs
 from infosift.sklearn._selector import Selector
 
@@ -23,13 +24,13 @@ class AdditiveSelector(Selector):
     Args:
         n: The number of columns to keep. By default, the evidence decides.
         categorical, numeric: Names or positions of columns whose kind is not to be guessed.
-        target_kind: "categorical" for class labels that are over 20 different numbers, and
-            "numeric" for amounts that take at most 20 values.
+        target_kind: "categorical" or "numeric". By default, up to 20 different numbers are
+            tried as both, and more are amounts.
         random_state: `select`'s `rng`, which matters only with `resamples`.
-        max_size, resamples, time_limit, threads: As for `select`.
+        max_size, series, resamples, time_limit, threads: As for `select`.
 
     Attributes:
-        selection_: The whole result. An array's columns are named `x0`, `x1`, ….
+        selection_: The whole result, with its `doubts`. An array's columns are named `x0`, `x1`, ….
         support_: For each column, whether it is kept.
 
     Examples:
@@ -45,13 +46,14 @@ class AdditiveSelector(Selector):
         self,
         n: int | None = None,
         *,
-        max_size: int = 3,
+        max_size: int = DEFAULTS["max_size"],
         categorical: Columns = (),
         numeric: Columns = (),
         target_kind: Kind | Literal["auto"] = "auto",
-        resamples: int = 0,
-        random_state: int | np.random.Generator = 0,
-        time_limit: float | None = 60,
+        series: bool | None = None,
+        resamples: int = DEFAULTS["resamples"],
+        random_state: int | np.random.Generator = DEFAULTS["seed"],
+        time_limit: float | None = DEFAULTS["time_limit"],
         threads: int | None = None,
     ) -> None:
         self.n = n
@@ -59,6 +61,7 @@ class AdditiveSelector(Selector):
         self.categorical = categorical
         self.numeric = numeric
         self.target_kind = target_kind
+        self.series = series
         self.resamples = resamples
         self.random_state = random_state
         self.time_limit = time_limit
@@ -80,6 +83,7 @@ class AdditiveSelector(Selector):
             max_size=self.max_size,
             groups=None if groups is None else inputs.add(as_series("groups", groups)),
             weights=weights,
+            series=self.series,
             resamples=self.resamples,
             rng=_seed(self.random_state),
             time_limit=self.time_limit,
@@ -88,13 +92,7 @@ class AdditiveSelector(Selector):
             **inputs.kinds(self.categorical, self.numeric, self.target_kind),
         )
         if not kept.columns:
-            warn("no column stands out from chance, so none is kept; set n to keep the best anyway")
-        suspected = {name for suspect in kept.suspects for name in suspect.columns}
-        if leaks := [repr(name) for name in kept.columns if name in suspected]:
-            warn(
-                f"kept, but suspected of leaking the target: {listed(leaks)}; "
-                "selection_.suspects has the reasons"
-            )
+            kept = replace(kept, doubts=kept.doubts + raised([{"kind": "none_kept"}]))
         self.selection_ = kept
         self.support_ = np.isin(inputs.names, kept.columns)
         return self

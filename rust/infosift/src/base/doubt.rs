@@ -74,6 +74,11 @@ pub enum Doubt {
         /// The number of usable columns.
         usable: usize,
     },
+    /// These columns predict the target so well that they may not be known when a model is used.
+    SuspectedLeak {
+        /// Their names. The answer's suspects give the reasons.
+        columns: Vec<String>,
+    },
     // Of an estimate or a test.
 
     // Of a graph.

@@ -1,17 +1,20 @@
 //! Grows the sum of tables in damped steps, and admits a new term only on evidence.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
 use super::association::{Outcome, STAND_IN_SHARE};
-use super::model::{Feature, Fit, Residuals};
+use super::model::{Feature, Fit, Residuals, Response};
 use super::scan::Scan;
+use super::selection::Loss;
 use crate::base::Run;
 use crate::table::with_codes;
 
 /// The evidence that the first term needs, and any term of several columns. Chance reaches it in
 /// under one table of twenty.
-const STRONG_EVIDENCE: f64 = 3.0;
+pub(super) const STRONG_EVIDENCE: f64 = 3.0;
 /// A share of the first loss that is as good as none.
 const NEGLIGIBLE_LOSS: f64 = 1e-4;
 /// A term must remove this share of the loss that is left, however many rows support it. Otherwise
@@ -32,6 +35,10 @@ const TALL: usize = 50_000;
 const MOST_STEPS_IN_A_ROW: usize = 10;
 /// Beyond two for each column. It only guards against a fit that never settles.
 const MOST_ROUNDS: usize = 300;
+/// Whether the residuals are serial is judged anew when the loss has fallen to this share.
+const REJUDGED_AT: f64 = 0.85;
+/// A smaller loss of evidence is not worth a doubt.
+const NOTABLE_INFLATION: f64 = 2.0;
 /// The scan's part of the time that is left. The rest serves to fit what it has found.
 const SCAN_SHARE: f64 = 0.85;
 
@@ -50,40 +57,75 @@ pub(crate) struct Choice {
     pub(crate) terms: Vec<Entry>,
     pub(crate) proven_size: usize,
     pub(crate) scanned_rows: Option<usize>,
+    pub(crate) loss: Loss,
+    /// The columns that lost much evidence to the order of the rows.
+    pub(crate) serial: BTreeSet<usize>,
 }
 
-pub(crate) struct Boosting<'a> {
+/// [`inflations`](super::serial::inflations), for one problem.
+type Inflations<'a> = dyn Fn(&Residuals<'_>) -> Vec<f64> + Sync + 'a;
+
+pub(super) struct Boosting<'a> {
+    judge: &'a Inflations<'a>,
     features: &'a [Feature<'a>],
-    residuals: Residuals<'a>,
+    pub(super) residuals: Residuals<'a>,
     run: Run<'a>,
     first_loss: f64,
+    /// The loss when the residuals were last judged for following their neighbours.
+    judged_loss: f64,
+    inflations: Vec<f64>,
+    serial: BTreeSet<usize>,
     /// In the order of entry.
     terms: Vec<Entry>,
     is_kept: Vec<bool>,
     /// For each column, its support on the target itself.
-    relevance: Vec<f64>,
+    pub(super) relevance: Vec<f64>,
     /// The fewest rows on which sets were ranked, if that was a sample.
     scanned_rows: Option<usize>,
 }
 
 impl<'a> Boosting<'a> {
-    pub(crate) fn new(features: &'a [Feature<'a>], residuals: Residuals<'a>, run: Run<'a>) -> Self {
-        let (first_loss, is_kept) = (residuals.loss, vec![false; features.len()]);
-        let alone = |at| match run.control.check() {
-            Ok(()) => Fit::best(features, &[at], &residuals).support,
-            Err(_) => 0.0,
-        };
-        let relevance = (0..features.len()).into_par_iter().map(alone).collect();
-        Self {
-            relevance,
+    pub(super) fn new(
+        judge: &'a Inflations<'a>,
+        features: &'a [Feature<'a>],
+        residuals: Residuals<'a>,
+        run: Run<'a>,
+    ) -> Self {
+        let mut new = Self {
+            judge,
+            inflations: Vec::new(),
             features,
+            first_loss: residuals.loss,
+            judged_loss: residuals.loss,
+            serial: BTreeSet::new(),
             residuals,
             run,
-            first_loss,
-            terms: vec![],
-            is_kept,
+            terms: Vec::new(),
+            is_kept: vec![false; features.len()],
+            relevance: Vec::new(),
             scanned_rows: None,
-        }
+        };
+        new.judge_order();
+        let alone = |at| match run.control.check() {
+            Ok(()) => new.table(&[at]).support,
+            Err(_) => 0.0,
+        };
+        new.relevance = (0..features.len()).into_par_iter().map(alone).collect();
+        new
+    }
+
+    fn judge_order(&mut self) {
+        let inflations = (self.judge)(&self.residuals);
+        self.serial.extend((0..inflations.len()).filter(|&at| inflations[at] >= NOTABLE_INFLATION));
+        (self.inflations, self.judged_loss) = (inflations, self.residuals.loss);
+    }
+
+    /// The table that a set would add. A term has shown its evidence, and is fitted in full: what
+    /// it left over would let in the columns that are correlated with it.
+    fn table(&self, set: &[usize]) -> Fit {
+        let is_discounted = !self.inflations.is_empty() && self.position(set).is_none();
+        let inflations = set.iter().filter(|_| is_discounted).map(|&at| self.inflations[at]);
+        Fit::best(self.features, set, &self.residuals, inflations.fold(1.0, f64::max))
     }
 
     /// Keeps the columns that have evidence, or else the best `n`.
@@ -106,7 +148,12 @@ impl<'a> Boosting<'a> {
         columns.truncate(n.unwrap_or(usize::MAX));
         self.terms.retain(|term| term.set.iter().all(|at| columns.contains(at)));
         self.terms.sort_by(|a, b| b.proven.cmp(&a.proven).then(b.gain.total_cmp(&a.gain)));
-        Choice { columns, terms: self.terms, proven_size, scanned_rows: self.scanned_rows }
+        let loss = match self.residuals.response {
+            Response::Classes(..) => Loss::LogLoss,
+            Response::Numbers(_) => Loss::SquaredError,
+        };
+        let Self { terms, scanned_rows, serial, .. } = self;
+        Choice { columns, terms, proven_size, scanned_rows, loss, serial }
     }
 
     /// Adds terms until no set of up to `max_size` columns has evidence. Returns the size up to
@@ -183,7 +230,7 @@ impl<'a> Boosting<'a> {
             ranked.sort_by_key(|(_, set)| self.position(set).is_none());
             for (_, set) in ranked {
                 for _ in 0..MOST_STEPS_IN_A_ROW {
-                    let fit = Fit::best(self.features, &set, &self.residuals);
+                    let fit = self.table(&set);
                     let is_new = self.position(&set).is_none();
                     if fit.weakest < level
                         || !self.admits(&set, &fit)
@@ -207,7 +254,7 @@ impl<'a> Boosting<'a> {
             if may_stop && self.run.is_over() || self.run.control.check().is_err() {
                 return None;
             }
-            let fit = Fit::best(self.features, &set, &self.residuals);
+            let fit = self.table(&set);
             Some(self.admits(&set, &fit).then_some((fit.weakest, set)))
         };
         self.run.control.advance(sets.len() as u64);
@@ -247,6 +294,9 @@ impl<'a> Boosting<'a> {
         let before = self.residuals.loss;
         fit.apply(self.features, set, self.rate(), &mut self.residuals);
         self.terms[position].gain += (before - self.residuals.loss) / self.first_loss;
+        if self.residuals.loss < REJUDGED_AT * self.judged_loss {
+            self.judge_order();
+        }
     }
 
     /// Few rows cannot show that a column adds nothing. So one that has evidence on the target
@@ -264,7 +314,7 @@ impl<'a> Boosting<'a> {
             if is_weak || self.is_perfect() || self.run.is_over() {
                 break;
             }
-            let fit = Fit::best(self.features, &[at], &self.residuals);
+            let fit = self.table(&[at]);
             if !self.is_kept[at] && fit.support >= needed && !self.has_stand_in(at) {
                 self.step(&[at], &fit, true);
                 let last = self.terms.len() - 1;
@@ -290,13 +340,8 @@ impl<'a> Boosting<'a> {
     fn fill(&mut self, n: usize) {
         while self.kept_columns() < n.min(self.features.len()) {
             let unkept = (0..self.features.len()).into_par_iter().filter(|&at| !self.is_kept[at]);
-            let support = |at| {
-                (
-                    Fit::best(self.features, &[at], &self.residuals).support
-                        + self.relevance[at].max(0.0).ln_1p(),
-                    at,
-                )
-            };
+            let support =
+                |at| (self.table(&[at]).support + self.relevance[at].max(0.0).ln_1p(), at);
             let mut ranked: Vec<_> = unkept.map(support).collect();
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
             // Out of time, one ranking must serve for all that are still wanted.
@@ -305,14 +350,14 @@ impl<'a> Boosting<'a> {
                 if self.run.control.check().is_err() {
                     return;
                 }
-                let fit = Fit::best(self.features, &[at], &self.residuals);
+                let fit = self.table(&[at]);
                 self.step(&[at], &fit, false);
             }
         }
     }
 
     fn best_of_terms(&self) -> f64 {
-        let support = |term: &Entry| Fit::best(self.features, &term.set, &self.residuals).weakest;
+        let support = |term: &Entry| self.table(&term.set).weakest;
         self.terms.par_iter().map(support).reduce(|| 0.0, f64::max)
     }
 

@@ -25,10 +25,12 @@ mod association;
 mod boosting;
 mod model;
 mod options;
+mod ordinal;
 mod problem;
 mod run;
 mod scan;
 mod selection;
+mod serial;
 mod stability;
 mod suspects;
 #[cfg(test)]
@@ -36,4 +38,4 @@ mod tests;
 
 pub use options::SelectOptions;
 pub use run::select;
-pub use selection::{Leak, Selection, Suspect, Term};
+pub use selection::{Leak, Loss, Selection, Suspect, Term};

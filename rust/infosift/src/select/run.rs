@@ -1,20 +1,24 @@
 //! Codes the table, selects, checks the selection, and names the result.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 
 use super::boosting::{Boosting, Entry};
-use super::model::{Feature, Residuals, Units};
+use super::model::{Feature, MOST_CLASSES, Residuals, Units};
 use super::options::SelectOptions;
-use super::problem::Problem;
-use super::selection::{Selection, Term};
+use super::ordinal::choose_reading;
+use super::problem::{Candidate, Problem, screened};
+use super::selection::{Loss, Selection, Term};
+use super::serial::inflations;
 use super::stability::{stability, stand_ins};
 use super::suspects::suspects;
-use crate::base::Run;
-use crate::base::{Control, Doubt, Error, require};
+use crate::base::{Control, Doubt, Error, Run, require};
 use crate::coding::NamedTable;
 
 const SUSPECTS: &str = "looking for leaks";
 const SCORING: &str = "scoring sets";
+const STAND_INS: &str = "looking for stand-ins";
 const RESAMPLING: &str = "checking the selection";
 
 const LARGEST_TERM: usize = 3;
@@ -39,36 +43,59 @@ pub fn select(
     require!(options.n != Some(0), "n must be at least 1");
     require!((1..=LARGEST_TERM).contains(&options.max_size), "max_size must be 1, 2 or 3");
     let run = Run::new(control, options.time_limit);
-    let problem = &Problem::new(table, target, control)?;
+    let screen = &screened(table, target, control)?;
+    let problem = &Problem::new(screen, target)?;
     let features: Vec<_> = (problem.candidates.par_iter())
-        .map(|c| Feature::new(c.coding.column(), c.ordered, &problem.weights))
+        .map(|Candidate { raw, feature, .. }| {
+            let has_missing = raw.missing().is_some();
+            Feature::new(feature.finest().column(), feature.kind, has_missing, &problem.weights)
+        })
         .collect();
-    let units = (problem.groups.as_ref())
-        .map(|groups| Units::new(groups.column(), &problem.weights, &features));
+    let units =
+        screen.units.as_ref().map(|units| Units::new(units.column(), &problem.weights, &features));
 
     let for_suspects = run.share(SUSPECTS_SHARE);
-    control.begin(SUSPECTS, None);
+    control.begin(SUSPECTS, Some(features.len()));
     let suspects = suspects(problem, for_suspects);
     let suspects_timed_out = for_suspects.is_over();
 
+    let inflations = |residuals: &Residuals<'_>| inflations(problem, &features, residuals);
     let choose = |weights: &[f32], run: Run<'_>| {
-        let residuals = Residuals::new(&problem.response, weights, units.as_ref());
-        Boosting::new(&features, residuals, run).choose(options.max_size, options.n)
+        let start = |response| {
+            let residuals = Residuals::new(response, weights, units.as_ref());
+            Boosting::new(&inflations, &features, residuals, run)
+        };
+        let choose = |boosting: Boosting<'_>| boosting.choose(options.max_size, options.n);
+        match &problem.responses[..] {
+            [classes, numbers] => choose_reading(start(classes), start(numbers), choose),
+            only => choose(start(&only[0])),
+        }
     };
     control.begin(SCORING, None);
     let choice = choose(&problem.weights, run.share(SELECTION_SHARE));
-    control.begin(RESAMPLING, None);
+    control.begin(STAND_INS, Some(features.len()));
     let stand_ins = stand_ins(problem, &features, &choice.columns, run);
+    let stand_ins_timed_out = run.is_over();
+    control.begin(RESAMPLING, None);
     let (stability, resamples) = stability(problem, options, run, choose);
     control.check()?;
 
     let stages = [
         (SCORING, choice.proven_size < options.max_size),
         (SUSPECTS, suspects_timed_out),
-        (RESAMPLING, resamples < options.resamples || run.is_over()),
+        (STAND_INS, stand_ins_timed_out),
+        (RESAMPLING, resamples < options.resamples),
     ];
     let cut_short = stages.into_iter().find(|&(_, was_cut)| was_cut);
-    let mut doubts = problem.doubts.clone();
+    let mut doubts = screen.doubts.clone();
+    if screen.table.series.is_none() && !choice.serial.is_empty() {
+        let serial = problem.names(&Vec::from_iter(choice.serial));
+        doubts.push(Doubt::SerialRows { columns: [vec![target.into()], serial].concat() });
+    }
+    let mut named = HashSet::new();
+    let suspected = suspects.iter().flat_map(|suspect| &suspect.columns);
+    let columns = Vec::from_iter(suspected.filter(|&name| named.insert(name)).cloned());
+    doubts.extend((!columns.is_empty()).then_some(Doubt::SuspectedLeak { columns }));
     doubts.extend(
         cut_short.map(|(stage, _)| {
             Doubt::time_limit(options.time_limit, stage, Some(choice.proven_size))
@@ -83,19 +110,25 @@ pub fn select(
         evidence: entry.evidence,
         proven: entry.proven,
     };
+    let Candidate { position, feature: coded, .. } = problem.target;
+    let in_order =
+        [position].into_iter().chain((0..screen.features.len()).filter(|&at| at != position));
+    let kind = |at: usize| (screen.table.columns[at].name.clone(), screen.features[at].kind);
     Ok(Selection {
         target: target.into(),
         columns: problem.names(&choice.columns),
         terms: choice.terms.into_iter().map(term).collect(),
+        loss: choice.loss,
         stability,
         resamples,
         stand_ins,
         suspects,
         proven_size: choice.proven_size,
-        rows: problem.rows,
+        rows: screen.table.observations(),
         scanned_rows: choice.scanned_rows,
-        merged_classes: problem.merged_classes,
-        kinds: problem.kinds.clone(),
+        merged_classes: Some(coded.finest().levels)
+            .filter(|&classes| choice.loss == Loss::LogLoss && classes > MOST_CLASSES),
+        kinds: in_order.map(kind).collect(),
         constant: problem.constant.clone(),
         id_like: problem.identifiers.iter().map(|column| column.name.clone()).collect(),
         doubts,

@@ -31,6 +31,7 @@ pub(crate) fn resolution<'a>(feature: &'a Feature<'_>, size: usize) -> &'a Resol
     feature.at_depth(match (size, feature.column.levels(), feature.ordered) {
         (2, ..=8, _) | (_, ..=6, _) => usize::MAX,
         (2, _, 0) => 4,
+        (2, _, _) if feature.is_ordinal => 3,
         (2, _, _) | (_, _, 0) => 2,
         _ => 1,
     })

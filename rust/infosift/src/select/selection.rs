@@ -16,6 +16,8 @@ pub struct Selection {
     pub columns: Vec<String>,
     /// The tables of the sum that lie within the kept columns, the greatest gain first.
     pub terms: Vec<Term>,
+    /// What the terms' gains are shares of. It tells how an ordinal target was read.
+    pub loss: Loss,
     /// For each candidate, the share of the resamples that kept it. Empty without resamples.
     pub stability: Vec<(String, f64)>,
     /// The number of resamples that finished in time.
@@ -42,6 +44,19 @@ pub struct Selection {
     pub doubts: Vec<Doubt>,
 }
 
+/// What the sum of tables makes small.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Loss {
+    /// The target was read as classes.
+    #[cfg_attr(feature = "serde", serde(rename = "log loss"))]
+    LogLoss,
+    /// The target was read as numbers.
+    #[cfg_attr(feature = "serde", serde(rename = "squared error"))]
+    SquaredError,
+}
+
 /// One table of the sum that explains the target.
 #[derive(Debug, Clone, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -49,8 +64,7 @@ pub struct Selection {
 pub struct Term {
     /// One to three names, in table order.
     pub columns: Vec<String>,
-    /// The share of the loss that it removes: of the log loss for classes, and of the squared error
-    /// for a numeric target.
+    /// The share of the [`Loss`] that it removes.
     pub gain: f64,
     /// The log odds against chance when it entered, allowing for the sets tried.
     pub evidence: f64,
@@ -63,7 +77,7 @@ pub struct Term {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Suspect {
-    /// One name, two for a comparison, or none for the order of the rows.
+    /// One name, two for a comparison, several dummies, or none for the order of the rows.
     pub columns: Vec<String>,
     /// How it gives the target away.
     pub leak: Leak,
@@ -92,6 +106,8 @@ pub enum Leak {
     Equality,
     /// Which of two columns is larger tells the target.
     Order,
+    /// The columns are the other dummies of the category that the target is a dummy of.
+    Dummies,
 }
 
 impl Display for Leak {
@@ -103,6 +119,7 @@ impl Display for Leak {
             Self::RowOrder => "the row order carries the target",
             Self::Equality => "whether they are equal gives the target away",
             Self::Order => "their order, which of them is larger, gives the target away",
+            Self::Dummies => "they and the target are dummies of one category",
         })
     }
 }

@@ -9,14 +9,14 @@ use super::model::Feature;
 use super::options::SelectOptions;
 use super::problem::Problem;
 use super::scan::is_sampled;
-use crate::base::Run;
-use crate::base::Stream;
+use crate::base::{Run, Stream};
 use crate::table::{Code, with_codes};
 
 const STAND_IN_EVIDENCE: f64 = 7.0;
 /// Stand-ins are sought on as many rows as this many values allow, within the two limits.
 const VALUES_COMPARED: f64 = 1e8;
-const ROWS_COMPARED: (f64, f64) = (1000.0, 20_000.0);
+const LEAST_ROWS_COMPARED: f64 = 1000.0;
+const MOST_ROWS_COMPARED: f64 = 20_000.0;
 
 /// Each candidate's share of the half-samples that keep it, and the number that finished in time.
 pub(super) fn stability(
@@ -47,14 +47,14 @@ pub(super) fn stability(
 fn half_sample(problem: &Problem<'_>, seed: u64, number: usize) -> Vec<f32> {
     let mut rng = Stream::HalfSample(number).open(seed);
     let weights = problem.weights.iter();
-    if let Some(groups) = &problem.groups {
+    if let Some(groups) = &problem.screen.units {
         let heads: Vec<bool> = (0..groups.levels).map(|_| rng.random()).collect();
         return with_codes!(groups.column(), |units| {
             weights.zip(units).map(|(&w, unit)| if heads[unit.index()] { w } else { 0.0 }).collect()
         });
     }
     let thinned = |&weight: &f32| {
-        let rows = if problem.are_counts { weight } else { 1.0 };
+        let rows = if problem.screen.table.counts.is_some() { weight } else { 1.0 };
         // Beyond 64 rows, 64 coins are scaled to the variance of them all.
         let coins = rows.min(64.0);
         let heads = (rng.random::<u64>() >> (64 - coins as u32)).count_ones() as f32;
@@ -73,7 +73,7 @@ pub(super) fn stand_ins(
     let all_rows = problem.weights.len();
     let pairs = (kept.len() * features.len()) as f64;
     let stands_for =
-        all_rows as f64 / (VALUES_COMPARED / pairs).clamp(ROWS_COMPARED.0, ROWS_COMPARED.1);
+        all_rows as f64 / (VALUES_COMPARED / pairs).clamp(LEAST_ROWS_COMPARED, MOST_ROWS_COMPARED);
     let rows: Vec<_> = (0..all_rows).filter(|&row| is_sampled(row, stands_for)).collect();
     let weights: Vec<_> = rows.iter().map(|&row| problem.weights[row]).collect();
     let units = problem.units().min(weights.iter().copied().map(f64::from).sum());
@@ -86,6 +86,7 @@ pub(super) fn stand_ins(
     let outcomes: Vec<_> = kept.iter().map(outcome).collect();
     let needed = pairs.ln() + STAND_IN_EVIDENCE;
     let replaced_by = |other: usize| {
+        run.control.advance(1);
         let (codes, cells) = (codes(other), features[other].column.levels());
         let shares = outcomes.iter().enumerate().filter_map(|(place, outcome)| {
             let found = outcome.association(&codes, cells, &weights, units);

@@ -13,7 +13,7 @@ use super::scan::{FINALISTS, SMOOTHING, Scan, resolution};
 use super::{SelectOptions, Selection, select};
 use crate::base::Run;
 use crate::base::{Control, Error, seeded};
-use crate::coding::{NamedColumn, NamedTable};
+use crate::coding::{Kind, NamedColumn, NamedTable};
 use crate::table::Column;
 
 /// Every code occurs.
@@ -57,7 +57,8 @@ proptest! {
         let codes = Vec::from_iter(levels.iter().map(|&levels| random_codes(rng, rows, levels)));
         let weights = Vec::from_iter((0..rows).map(|_| f32::from(rng.random_range(0..3_u8))));
         let feature = |at: usize| {
-            Feature::new(Column::new(&codes[at]).unwrap(), at % 2 * levels[at] as usize, &weights)
+            let kind = [Kind::Categorical, Kind::Numeric, Kind::Ordinal][at % 3];
+Feature::new(Column::new(&codes[at]).unwrap(), kind, false, &weights)
         };
         let features: Vec<_> = (0..columns).map(feature).collect();
         let target = random_codes(rng, rows, if classes == 1 { 30 } else { classes });
@@ -66,7 +67,7 @@ proptest! {
             _ => Response::classes(Column::new(&target).unwrap(), &[]),
         };
         let mut residuals = Residuals::new(&response, &weights, None);
-        Fit::best(&features, &[0], &residuals).apply(&features, &[0], 1.0, &mut residuals);
+        Fit::best(&features, &[0], &residuals, 1.0).apply(&features, &[0], 1.0, &mut residuals);
         let is_kept: Vec<bool> = (0..columns).map(|_| rng.random()).collect();
         let is_term = |set: &[usize]| set[..2] == [0, 2];
 

@@ -4,7 +4,8 @@ use std::f64::consts::SQRT_2;
 
 use statrs::function::erf::erf_inv;
 
-use crate::table::{Code, Column, with_codes};
+use crate::coding::Kind;
+use crate::table::{Column, level_totals};
 
 /// The coarser resolutions have at most 2, 4, 8, 16 and 32 cells, and one for missing values.
 const DEPTHS: u32 = 5;
@@ -21,6 +22,8 @@ pub(crate) struct Feature<'a> {
     /// The codes below this are in the order of their values. If there are any, one more code may
     /// stand for missing values.
     pub(crate) ordered: usize,
+    /// Whether the codes are ordered but few, so that they may as well be labels.
+    pub(crate) is_ordinal: bool,
     /// The sum of the weights.
     pub(crate) rows: f64,
     /// For each ordered code, the normal quantile of its middle rank.
@@ -30,11 +33,11 @@ pub(crate) struct Feature<'a> {
 }
 
 impl<'a> Feature<'a> {
-    pub(crate) fn new(column: Column<'a>, ordered: usize, weights: &[f32]) -> Self {
-        let mut rows = vec![0.0; column.levels()];
-        with_codes!(column, |codes| for (code, &weight) in codes.iter().zip(weights) {
-            rows[code.index()] += f64::from(weight);
-        });
+    /// With `has_missing`, the last code stands for missing values.
+    pub(crate) fn new(column: Column<'a>, kind: Kind, has_missing: bool, weights: &[f32]) -> Self {
+        let values = column.levels() - usize::from(has_missing);
+        let ordered = if kind == Kind::Categorical { 0 } else { values };
+        let rows = level_totals(column, weights.iter().copied().map(f64::from));
         let groupable = if ordered > 0 { ordered } else { rows.len() };
         let coarser = (1..=DEPTHS).take_while(|depth| 1 << depth < groupable);
         let mut resolutions: Vec<_> = match ordered {
@@ -46,6 +49,7 @@ impl<'a> Feature<'a> {
         Self {
             column,
             ordered,
+            is_ordinal: kind == Kind::Ordinal,
             rows: rows.iter().sum(),
             normal_scores: normal_scores(&rows[..ordered]),
             resolutions,

@@ -21,37 +21,58 @@ pub(crate) struct Fit {
     statistic: ChiSquare,
     /// The Newton step for each cell and output.
     steps: Vec<f64>,
-    /// For several columns, the depth that gives the cells. One column has its own codes.
-    depth: Option<usize>,
+    /// For several columns, what gives the cells. One column has its own codes.
+    grid: Option<Grid>,
+}
+
+/// How the columns of a joint table are cut.
+#[derive(Clone, Copy)]
+struct Grid {
+    depth: usize,
+    /// Whether ordinal columns keep their own values, as labels do.
+    as_labels: bool,
 }
 
 impl Fit {
-    pub(crate) fn best(features: &[Feature<'_>], set: &[usize], residuals: &Residuals<'_>) -> Self {
+    /// `inflation` is the number of neighbouring rows that hold the evidence of one.
+    pub(crate) fn best(
+        features: &[Feature<'_>],
+        set: &[usize],
+        residuals: &Residuals<'_>,
+        inflation: f64,
+    ) -> Self {
         let shares = &residuals.output_shares();
         let agreement = (residuals.units)
             .map_or(0.0, |units| set.iter().map(|&at| units.agreements[at]).fold(0.0, f64::max));
         if let [only] = *set {
             let column = features[only].column;
             let sums = with_codes!(column, |codes| {
-                Sums::new(codes, column.levels(), residuals, agreement, shares)
+                Sums::new(codes, column.levels(), residuals, agreement, inflation, shares)
             });
             return Self::of_one(&features[only], &sums);
         }
-        let mut tables: Vec<_> = JOINT_DEPTHS.map(|at| (at, resolutions(features, set, at))).into();
-        tables.dedup_by(|finer, coarser| finer.1 == coarser.1);
-        let cells = |parts: &[&Resolution]| parts.iter().map(|part| part.cells).product::<usize>();
         let most = (MOST_CELLS_PER_ROW * features[0].rows).max(256.0);
-        tables.retain(|(depth, parts)| *depth == 1 || cells(parts) as f64 <= most);
-        let cost = (tables.len() as f64).ln();
-        let fits = tables.iter().map(|(depth, parts)| {
-            let keys = joint_cells(features, set, parts);
-            let sums = Sums::new(&keys, cells(parts), residuals, agreement, shares);
+        let may_be_labels = |&at: &usize| features[at].is_ordinal && features[at].ordered > 4;
+        // Each table comes with the number of shapes that its reading of the columns tries.
+        let mut tables: Vec<(Grid, Vec<&Resolution>, usize)> = Vec::new();
+        for as_labels in set.iter().any(may_be_labels).then_some(true).into_iter().chain([false]) {
+            let grids = JOINT_DEPTHS.map(|depth| Grid { depth, as_labels });
+            let mut grids = Vec::from(grids.map(|grid| (grid, resolutions(features, set, grid))));
+            grids.dedup_by(|finer, coarser| finer.1 == coarser.1);
+            grids.retain(|(grid, parts)| grid.depth == 1 || cells(parts) as f64 <= most);
+            let shapes = grids.len();
+            grids.retain(|(_, parts)| tables.iter().all(|table| table.1 != *parts));
+            tables.extend(grids.into_iter().map(|(grid, parts)| (grid, parts, shapes)));
+        }
+        let fits = tables.iter().map(|(grid, parts, shapes)| {
+            let (keys, cost) = (joint_cells(features, set, parts), (*shapes as f64).ln());
+            let sums = Sums::new(&keys, cells(parts), residuals, agreement, inflation, shares);
             let statistic = sums.statistic();
             let added = |at| statistic.beyond(sums.merged(&without(parts, at)).statistic());
             let weakest = (0..set.len()).map(|at| added(at).log_ratio()).fold(f64::MAX, f64::min);
             let support = statistic.log_ratio() - cost;
             let weakest = support.min(weakest - cost);
-            Self { support, weakest, statistic, steps: sums.steps(), depth: Some(*depth) }
+            Self { support, weakest, statistic, steps: sums.steps(), grid: Some(*grid) }
         });
         fits.reduce(Self::or_better).expect("the coarsest table is always kept")
     }
@@ -61,7 +82,7 @@ impl Fit {
         let levels = feature.column.levels();
         let fit = |statistic: ChiSquare, steps, shapes: f64| {
             let support = statistic.log_ratio() - shapes.ln();
-            Self { support, weakest: support, statistic, steps, depth: None }
+            Self { support, weakest: support, statistic, steps, grid: None }
         };
         let free = |resolution: &Resolution, shapes| {
             let merged = sums.merged(resolution);
@@ -79,17 +100,17 @@ impl Fit {
         };
         let shapes = feature.resolutions.len() as f64;
         let tables = feature.resolutions.iter().map(|resolution| free(resolution, shapes));
-        let best = tables.reduce(Self::or_better).expect("a column has its own resolution");
-        match (levels, feature.ordered) {
-            (..=2, _) => best,
-            (_, ..=1) => best.or_better(split(false, levels as f64)),
-            _ => {
-                let (statistic, steps) = sums.trend(&feature.normal_scores);
-                // Neighbouring cuts are much alike, so they count as fewer tries.
-                let cuts = 1.5 * (levels as f64).sqrt();
-                best.or_better(split(true, cuts)).or_better(fit(statistic, steps, 1.0))
-            }
+        let mut best = tables.reduce(Self::or_better).expect("a column has its own resolution");
+        if levels > 2 && (feature.ordered <= 1 || feature.is_ordinal) {
+            best = best.or_better(split(false, levels as f64));
         }
+        if levels > 2 && feature.ordered > 1 {
+            let (statistic, steps) = sums.trend(&feature.normal_scores);
+            // Neighbouring cuts are much alike, so they count as fewer tries.
+            let cuts = 1.5 * (levels as f64).sqrt();
+            best = best.or_better(split(true, cuts)).or_better(fit(statistic, steps, 1.0));
+        }
+        best
     }
 
     fn or_better(self, other: Self) -> Self {
@@ -116,10 +137,10 @@ impl Fit {
                 share * (mean.clamp(-1.0, 1.0) + rate * (scale * step).clamp(-longest, longest))
             })
             .collect();
-        match self.depth {
+        match self.grid {
             None => with_codes!(features[set[0]].column, |codes| residuals.add(codes, &table)),
-            Some(depth) => {
-                let parts = resolutions(features, set, depth);
+            Some(grid) => {
+                let parts = resolutions(features, set, grid);
                 residuals.add(&joint_cells(features, set, &parts), &table);
             }
         }
@@ -127,16 +148,16 @@ impl Fit {
 }
 
 /// Merging categories that have no order mostly loses their effects, so they stay fine.
-fn resolutions<'a>(
-    features: &'a [Feature<'_>],
-    set: &[usize],
-    depth: usize,
-) -> Vec<&'a Resolution> {
-    let of = |&at: &usize| match features[at].ordered {
-        0 => features[at].at_depth(7 - set.len()),
-        _ => features[at].at_depth(depth),
+fn resolutions<'a>(features: &'a [Feature<'_>], set: &[usize], grid: Grid) -> Vec<&'a Resolution> {
+    let of = |feature: &'a Feature<'_>| {
+        let holds_labels = feature.ordered == 0 || (grid.as_labels && feature.is_ordinal);
+        feature.at_depth(if holds_labels { 7 - set.len() } else { grid.depth })
     };
-    set.iter().map(of).collect()
+    set.iter().map(|&at| of(&features[at])).collect()
+}
+
+fn cells(parts: &[&Resolution]) -> usize {
+    parts.iter().map(|part| part.cells).product()
 }
 
 fn joint_cells(features: &[Feature<'_>], set: &[usize], parts: &[&Resolution]) -> Vec<u32> {
@@ -151,7 +172,6 @@ fn joint_cells(features: &[Feature<'_>], set: &[usize], parts: &[&Resolution]) -
 
 /// Merges the joint cells that differ only in the part at this position.
 fn without(parts: &[&Resolution], position: usize) -> Resolution {
-    let cells = |parts: &[&Resolution]| parts.iter().map(|part| part.cells).product::<usize>();
     let (inner, dropped) = (cells(&parts[position + 1..]), parts[position].cells);
     let merge = |key: usize| (key / (inner * dropped) * inner + key % inner) as u32;
     Resolution { cell_of: (0..cells(parts)).map(merge).collect(), cells: cells(parts) / dropped }

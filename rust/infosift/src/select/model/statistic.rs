@@ -96,19 +96,21 @@ pub(crate) struct Sums<'a> {
 }
 
 impl<'a> Sums<'a> {
-    /// `agreement` says how far the rows of one unit fall in one cell.
+    /// `agreement` says how far the rows of one unit fall in one cell, and `inflation` how many
+    /// neighbouring rows hold the evidence of one.
     pub(crate) fn new<C: Code>(
         cell_of_row: &[C],
         cells: usize,
         residuals: &Residuals<'_>,
         agreement: f64,
+        inflation: f64,
         output_shares: &'a [f64],
     ) -> Self {
         let (outputs, dispersion) = (residuals.outputs, residuals.dispersion());
         let correlation = agreement.min(residuals.correlation);
         let cell = |[residual, curvature, square, others]: [f64; 4]| {
             // Kish's design effect: this many rows hold the evidence of one independent row.
-            let effect = 1.0 + correlation * others / curvature.max(f64::MIN_POSITIVE);
+            let effect = inflation + correlation * others / curvature.max(f64::MIN_POSITIVE);
             Cell {
                 residual: residual / (effect * dispersion.sqrt()),
                 curvature: curvature / effect,

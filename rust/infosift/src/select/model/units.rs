@@ -2,7 +2,7 @@
 //! independent rows.
 
 use super::feature::{Feature, Resolution};
-use crate::table::{Code, Column, with_codes};
+use crate::table::{Code, Column, level_totals, with_codes};
 
 pub(crate) struct Units {
     /// The rows, unit by unit.
@@ -20,10 +20,7 @@ impl Units {
             with_codes!(units, |codes| codes.iter().map(|code| code.index() as u32).collect());
         let mut rows: Vec<_> = (0..unit_of.len() as u32).collect();
         rows.sort_by_key(|&row| unit_of[row as usize]);
-        let mut sizes = vec![0.0; units.levels()];
-        for (&unit, &weight) in unit_of.iter().zip(weights) {
-            sizes[unit as usize] += f64::from(weight);
-        }
+        let sizes = level_totals(units, weights.iter().copied().map(f64::from));
         let mut units = Self { rows, unit_of, sizes, agreements: Vec::new() };
         let agreement = |feature: &Feature<'_>| {
             let kappa = |depth| units.kappa(feature.column, feature.at_depth(depth), weights);

@@ -11,8 +11,8 @@ use super::model::Response;
 use super::problem::{Candidate, Problem};
 use super::selection::{Leak, Suspect};
 use crate::base::Run;
-use crate::coding::NamedColumn;
-use crate::table::{Code, with_codes};
+use crate::coding::{NamedColumn, cells};
+use crate::table::with_codes;
 
 // The share of the target's variation that makes each kind a suspect. Good honest columns explain
 // much, so a copy must explain nearly all; an identifier should explain nothing.
@@ -23,34 +23,39 @@ const RELABELLING: f64 = 0.75;
 const MISSING: f64 = 0.4;
 const IDENTIFIER: f64 = 0.1;
 const ROW_ORDER: f64 = 0.3;
+/// Less than all, as one dummy is often dropped.
+const OTHER_DUMMIES: f64 = 0.25;
 /// Gaps that give away this share of a class, with no exception.
 const ISOLATED_BY_GAPS: f64 = 0.1;
 const MOSTLY_CUT_BY_GAPS: f64 = 0.8;
 
 /// The suspects, those that explain most first.
 pub(super) fn suspects(problem: &Problem<'_>, run: Run<'_>) -> Vec<Suspect> {
-    let outcome = match &problem.response {
+    let outcome = match &problem.responses[0] {
         Response::Classes(class_of, classes) => Outcome::Classes(class_of.clone(), *classes),
-        Response::Numbers(_) => Outcome::ranks(&problem.target.relative_floats(), &problem.weights),
+        Response::Numbers(_) => {
+            Outcome::ranks(&problem.target.raw.relative_floats(), &problem.weights)
+        }
     };
     let target = &Target { outcome, weights: &problem.weights, units: problem.units() };
     let tries = problem.candidates.len() as f64;
-    let check = |candidate| match run.is_over() {
-        true => (Association::default(), None),
-        false => check(candidate, target, tries),
+    let check = |candidate| {
+        run.control.advance(1);
+        if run.is_over() { (Association::default(), None) } else { check(candidate, target, tries) }
     };
     let (alone, found): (Vec<_>, Vec<_>) = problem.candidates.par_iter().map(check).unzip();
 
     let innocent = (problem.candidates.iter().zip(alone).zip(&found))
         .filter(|(_, suspect)| suspect.is_none())
-        .map(|((candidate, alone), _)| (&candidate.raw, candidate.coding.levels, alone));
-    let labels = problem.identifiers.iter().map(|raw| (raw, usize::MAX, Association::default()));
+        .map(|((candidate, alone), _)| (candidate.raw, candidate.feature.finest().levels, alone));
+    let labels = problem.identifiers.iter().map(|&raw| (raw, usize::MAX, Association::default()));
     let mut suspects = comparisons::suspects(innocent.chain(labels), target, run);
     suspects.extend(found.into_iter().flatten());
     let in_time = problem.identifiers.iter().take_while(|_| !run.is_over());
     suspects.extend(in_time.filter_map(|column| identifier(column, target)));
+    suspects.extend(other_dummies(problem, target));
     // Rows that were counted into a table are in the order of that count.
-    if !problem.are_counts || problem.weights.iter().all(|&weight| weight == 1.0) {
+    if problem.screen.table.observations() == problem.weights.len() as u64 {
         let positions = Vec::from_iter((0..problem.weights.len()).map(|row| row as f64));
         let explained = target.by_position(&positions);
         let suspect = Suspect { columns: Vec::new(), leak: Leak::RowOrder, explained };
@@ -66,17 +71,16 @@ fn check(
     target: &Target<'_>,
     tries: f64,
 ) -> (Association, Option<Suspect>) {
-    let (column, levels) = (candidate.coding.column(), candidate.coding.levels);
+    let column = candidate.feature.finest().column();
+    let levels = column.levels();
     let alone = with_codes!(column, |codes| target.by(codes, levels, tries));
     let named =
         |leak, explained| Suspect { columns: vec![candidate.raw.name.clone()], leak, explained };
 
-    let gaps = candidate.has_missing.then(|| {
-        let is_missing: Vec<_> = with_codes!(column, |codes| {
-            codes.iter().map(|code| u8::from(code.index() == levels - 1)).collect()
-        });
-        target.by(&is_missing, 2, tries)
-    });
+    let gaps = candidate
+        .raw
+        .missing()
+        .map(|missing| target.by(&Vec::from_iter(missing.iter().copied().map(u8::from)), 2, tries));
     let by_gaps = gaps.and_then(|gaps| match target.classes() {
         Some(_) => (gaps.sharpest >= MISSING || gaps.isolated >= ISOLATED_BY_GAPS)
             .then_some(gaps.sharpest.max(gaps.overall)),
@@ -93,9 +97,21 @@ fn check(
         }
     };
     let suspect = (by_gaps.map(|explained| named(Leak::Missing, explained)))
-        .or_else(|| candidate.id_like.then(|| identifier(&candidate.raw, target)).flatten())
+        .or_else(|| candidate.feature.id_like.then(|| identifier(candidate.raw, target)).flatten())
         .or_else(|| is_copy.then(|| named(Leak::Copy, alone.overall)));
     (alone, suspect)
+}
+
+/// Where the target is a dummy, the others of its category. One alone is a copy, or no leak.
+fn other_dummies(problem: &Problem<'_>, target: &Target<'_>) -> Option<Suspect> {
+    let (screen, position) = (problem.screen, problem.target.position);
+    let sets = (target.classes() == Some(2)).then(|| screen.dummies())?;
+    let mut others = sets.into_iter().find(|set| set.len() > 2 && set.contains(&position))?;
+    others.retain(|&at| at != position);
+    let cells = cells(others.iter().map(|&at| screen.features[at].finest().column()))?;
+    let explained = target.by(&cells.indices(), cells.levels, 1.0).overall;
+    let columns = others.iter().map(|&at| screen.table.columns[at].name.clone()).collect();
+    (explained >= OTHER_DUMMIES).then_some(Suspect { columns, leak: Leak::Dummies, explained })
 }
 
 fn identifier(column: &NamedColumn<'_>, target: &Target<'_>) -> Option<Suspect> {
