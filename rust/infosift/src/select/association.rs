@@ -1,6 +1,7 @@
 //! How much of one variable's variation the cells of another explain, with no model between them.
 
-use super::model::{ChiSquare, Feature, Resolution};
+use super::constants::ISOLATION_EVIDENCE;
+use super::model::{ChiSquare, Predictor, Resolution};
 use crate::table::{Code, with_codes};
 
 /// What is to be explained, row by row.
@@ -25,11 +26,6 @@ pub(super) struct Association {
     pub(super) evidence: f64,
 }
 
-/// A stand-in explains this share of a column's variation.
-pub(super) const STAND_IN_SHARE: f64 = 0.8;
-/// The log odds that a cell of one class needs.
-const ISOLATION_EVIDENCE: f64 = 25.0;
-
 impl Outcome {
     /// Equal values share their middle rank, and NaN comes last.
     pub(super) fn ranks(values: &[f64], weights: &[f32]) -> Self {
@@ -38,19 +34,19 @@ impl Outcome {
 
     /// A column's ranks or commonest categories, in the rows that the weights belong to.
     pub(super) fn of(
-        feature: &Feature<'_>,
+        predictor: &Predictor<'_>,
         rows: impl Iterator<Item = usize>,
         weights: &[f32],
     ) -> Self {
         let codes: Vec<_> =
-            with_codes!(feature.column, |codes| rows.map(|row| codes[row].index()).collect());
-        if feature.ordered > 0 {
+            with_codes!(predictor.column, |codes| rows.map(|row| codes[row].index()).collect());
+        if predictor.ordered > 0 {
             return Self::ranks(
                 &Vec::from_iter(codes.into_iter().map(|code| code as f64)),
                 weights,
             );
         }
-        let Resolution { cell_of, cells } = feature.at_depth(5);
+        let Resolution { cell_of, cells } = predictor.at_depth(5);
         Self::Classes(codes.into_iter().map(|code| cell_of[code] as u8).collect(), *cells)
     }
 

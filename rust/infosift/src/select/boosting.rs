@@ -5,42 +5,17 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
-use super::association::{Outcome, STAND_IN_SHARE};
-use super::model::{Feature, Fit, Residuals, Response};
-use super::scan::Scan;
+use super::association::Outcome;
+use super::constants::{
+    LEAST_SHARE, LEAST_SUPPORT, LEVEL, MARGIN, MOST_ROUNDS, MOST_STEPS_IN_A_ROW, NEGLIGIBLE_LOSS,
+    NOTABLE_INFLATION, REJUDGED_AT, ROUNDS_AMONG_CONTENDERS, SCAN_SHARE, STAND_IN_SHARE,
+    STRONG_EVIDENCE, TALL, UNITS_PER_SUPPORT,
+};
+use super::model::{Fit, Predictor, Residuals, Response};
+use super::scan::SetScan;
 use super::selection::Loss;
 use crate::base::Run;
 use crate::table::with_codes;
-
-/// The evidence that the first term needs, and any term of several columns. Chance reaches it in
-/// under one table of twenty.
-pub(super) const STRONG_EVIDENCE: f64 = 3.0;
-/// A share of the first loss that is as good as none.
-const NEGLIGIBLE_LOSS: f64 = 1e-4;
-/// A term must remove this share of the loss that is left, however many rows support it. Otherwise
-/// the rounding of a kept column into bins would let in every column that is correlated with it.
-const LEAST_SHARE: f64 = 1e-4;
-/// No step is taken on a smaller log-likelihood ratio.
-const LEAST_SUPPORT: f64 = 1.0;
-/// A round steps on the sets that have this share of the best support.
-const LEVEL: f64 = 0.7;
-/// A new set needs this many times the support of every term, so a near copy of one stays out.
-const MARGIN: f64 = 1.1;
-/// Between two rounds that score every column, so many score only those that had evidence.
-const ROUNDS_AMONG_CONTENDERS: usize = 3;
-/// With every so many rows, a column that tells of the target alone must add one more of support.
-const UNITS_PER_SUPPORT: f64 = 500.0;
-/// From so many rows on, each pass is dear and the estimates are firm.
-const TALL: usize = 50_000;
-const MOST_STEPS_IN_A_ROW: usize = 10;
-/// Beyond two for each column. It only guards against a fit that never settles.
-const MOST_ROUNDS: usize = 300;
-/// Whether the residuals are serial is judged anew when the loss has fallen to this share.
-const REJUDGED_AT: f64 = 0.85;
-/// A smaller loss of evidence is not worth a doubt.
-const NOTABLE_INFLATION: f64 = 2.0;
-/// The scan's part of the time that is left. The rest serves to fit what it has found.
-const SCAN_SHARE: f64 = 0.85;
 
 /// A [`Term`](super::Term), by the rising positions of its columns.
 #[derive(Debug, Clone)]
@@ -67,7 +42,7 @@ type Inflations<'a> = dyn Fn(&Residuals<'_>) -> Vec<f64> + Sync + 'a;
 
 pub(super) struct Boosting<'a> {
     judge: &'a Inflations<'a>,
-    features: &'a [Feature<'a>],
+    predictors: &'a [Predictor<'a>],
     pub(super) residuals: Residuals<'a>,
     run: Run<'a>,
     first_loss: f64,
@@ -87,30 +62,30 @@ pub(super) struct Boosting<'a> {
 impl<'a> Boosting<'a> {
     pub(super) fn new(
         judge: &'a Inflations<'a>,
-        features: &'a [Feature<'a>],
+        predictors: &'a [Predictor<'a>],
         residuals: Residuals<'a>,
         run: Run<'a>,
     ) -> Self {
         let mut new = Self {
             judge,
             inflations: Vec::new(),
-            features,
+            predictors,
             first_loss: residuals.loss,
             judged_loss: residuals.loss,
             serial: BTreeSet::new(),
             residuals,
             run,
             terms: Vec::new(),
-            is_kept: vec![false; features.len()],
+            is_kept: vec![false; predictors.len()],
             relevance: Vec::new(),
             scanned_rows: None,
         };
         new.judge_order();
         let alone = |at| match run.control.check() {
-            Ok(()) => new.table(&[at]).support,
+            Ok(()) => new.support_alone(at),
             Err(_) => 0.0,
         };
-        new.relevance = (0..features.len()).into_par_iter().map(alone).collect();
+        new.relevance = (0..predictors.len()).into_par_iter().map(alone).collect();
         new
     }
 
@@ -120,12 +95,21 @@ impl<'a> Boosting<'a> {
         (self.inflations, self.judged_loss) = (inflations, self.residuals.loss);
     }
 
-    /// The table that a set would add. A term has shown its evidence, and is fitted in full: what
-    /// it left over would let in the columns that are correlated with it.
     fn table(&self, set: &[usize]) -> Fit {
-        let is_discounted = !self.inflations.is_empty() && self.position(set).is_none();
-        let inflations = set.iter().filter(|_| is_discounted).map(|&at| self.inflations[at]);
-        Fit::best(self.features, set, &self.residuals, inflations.fold(1.0, f64::max))
+        Fit::best(self.predictors, set, &self.residuals, 1.0)
+    }
+
+    /// A set's support when serial rows count as fewer, if they do. That decides whether it may
+    /// enter, but not its rank or its steps: what it left over would let in its correlates.
+    fn discounted(&self, set: &[usize]) -> Option<f64> {
+        let inflation =
+            set.iter().filter_map(|&at| self.inflations.get(at)).fold(1.0, |a, &b| b.max(a));
+        (inflation > 1.0)
+            .then(|| Fit::best(self.predictors, set, &self.residuals, inflation).weakest)
+    }
+
+    fn support_alone(&self, at: usize) -> f64 {
+        self.discounted(&[at]).unwrap_or_else(|| self.table(&[at]).support)
     }
 
     /// Keeps the columns that have evidence, or else the best `n`.
@@ -134,7 +118,7 @@ impl<'a> Boosting<'a> {
         self.add_relevant();
         self.fill(n.unwrap_or(0));
         // A term is lost with any of its columns, so each of them has its whole gain.
-        let mut gains = vec![0.0; self.features.len()];
+        let mut gains = vec![0.0; self.predictors.len()];
         let mut columns = Vec::new();
         for term in &self.terms {
             for &at in &term.set {
@@ -170,12 +154,12 @@ impl<'a> Boosting<'a> {
             if self.kept_columns() > columns || self.residuals.loss < 0.98 * loss {
                 size = 1;
             }
-            if size >= largest.min(self.features.len()) || self.is_perfect() {
+            if size >= largest.min(self.predictors.len()) || self.is_perfect() {
                 return largest;
             }
             size += 1;
-            let scan: &Scan = scans[size - 2]
-                .get_or_insert_with(|| Scan::new(self.features, size, &self.residuals));
+            let scan: &SetScan = scans[size - 2]
+                .get_or_insert_with(|| SetScan::new(self.predictors, size, &self.residuals));
             if scan.sample.len() < self.residuals.weights.iter().filter(|&&w| w > 0.0).count() {
                 self.scanned_rows = self.scanned_rows.into_iter().chain([scan.sample.len()]).min();
             }
@@ -185,7 +169,7 @@ impl<'a> Boosting<'a> {
             if found.is_partial {
                 largest = size - 1;
             }
-            let by_chance = ln_binomial(self.features.len() as u64, size as u64);
+            let by_chance = ln_binomial(self.predictors.len() as u64, size as u64);
             let is_worth_scoring = |(place, (score, _)): &(usize, (f64, _))| {
                 !self.is_tall() || *place < 2 || *score > by_chance
             };
@@ -201,13 +185,13 @@ impl<'a> Boosting<'a> {
     /// Terms go first, so a copy of a kept column finds nothing left to explain.
     fn fit(&mut self, mut finalists: Vec<Vec<usize>>) -> bool {
         let (mut contenders, mut until_full) = (Vec::new(), 0);
-        for round in 0..MOST_ROUNDS + 2 * self.features.len() {
+        for round in 0..MOST_ROUNDS + 2 * self.predictors.len() {
             if self.is_perfect() {
                 break;
             }
             let is_full = until_full == 0;
             if is_full {
-                contenders = (0..self.features.len()).map(|at| vec![at]).collect();
+                contenders = (0..self.predictors.len()).map(|at| vec![at]).collect();
             }
             until_full = if is_full { ROUNDS_AMONG_CONTENDERS } else { until_full - 1 };
             let new =
@@ -270,29 +254,34 @@ impl<'a> Boosting<'a> {
             (0, _) | (_, 2..) => STRONG_EVIDENCE,
             _ => 0.0,
         };
-        fit.weakest > floor && (self.position(set).is_some() || self.evidence(set, fit) >= needed)
+        let has_evidence = || {
+            let support = self.discounted(set).unwrap_or(fit.weakest);
+            support > LEAST_SUPPORT && self.evidence(set, support) >= needed
+        };
+        fit.weakest > floor && (self.position(set).is_some() || has_evidence())
     }
 
     /// A set is one of all those with as many new columns and as many kept ones. But each column
     /// that has been kept makes it likelier that there is another, as in Scott and Berger's prior.
-    fn evidence(&self, set: &[usize], fit: &Fit) -> f64 {
+    fn evidence(&self, set: &[usize], support: f64) -> f64 {
         let (kept, size) = (self.kept_columns() as u64, set.len() as u64);
         let new = set.iter().filter(|&&at| !self.is_kept[at]).count() as u64;
         let sets =
-            ln_binomial(self.features.len() as u64 - kept, new) + ln_binomial(kept, size - new);
+            ln_binomial(self.predictors.len() as u64 - kept, new) + ln_binomial(kept, size - new);
         let alike = self.terms.iter().filter(|term| term.set.len() == set.len()).count();
-        fit.weakest - (sets - (alike as f64).ln_1p()).max(0.0)
+        support - (sets - (alike as f64).ln_1p()).max(0.0)
     }
 
     fn step(&mut self, set: &[usize], fit: &Fit, proven: bool) {
         let position = self.position(set).unwrap_or_else(|| {
-            let evidence = self.evidence(set, fit).max(-1e3);
+            let evidence =
+                self.evidence(set, self.discounted(set).unwrap_or(fit.weakest)).max(-1e3);
             self.terms.push(Entry { set: set.to_vec(), gain: 0.0, evidence, proven });
             set.iter().for_each(|&at| self.is_kept[at] = true);
             self.terms.len() - 1
         });
         let before = self.residuals.loss;
-        fit.apply(self.features, set, self.rate(), &mut self.residuals);
+        fit.apply(self.predictors, set, self.rate(), &mut self.residuals);
         self.terms[position].gain += (before - self.residuals.loss) / self.first_loss;
         if self.residuals.loss < REJUDGED_AT * self.judged_loss {
             self.judge_order();
@@ -306,10 +295,11 @@ impl<'a> Boosting<'a> {
         if self.terms.is_empty() || needed > LEAST_SUPPORT {
             return;
         }
-        let mut order: Vec<_> = (0..self.features.len()).collect();
+        let mut order: Vec<_> = (0..self.predictors.len()).collect();
         order.sort_by(|&a, &b| self.relevance[b].total_cmp(&self.relevance[a]));
         for (rank, at) in (1..).zip(order) {
-            let evidence = self.relevance[at] - (self.features.len() as f64 / f64::from(rank)).ln();
+            let evidence =
+                self.relevance[at] - (self.predictors.len() as f64 / f64::from(rank)).ln();
             let is_weak = evidence < 0.0 || self.relevance[at] <= LEAST_SUPPORT;
             if is_weak || self.is_perfect() || self.run.is_over() {
                 break;
@@ -325,9 +315,9 @@ impl<'a> Boosting<'a> {
 
     fn has_stand_in(&self, at: usize) -> bool {
         let weights = self.residuals.weights;
-        let outcome = Outcome::of(&self.features[at], 0..weights.len(), weights);
-        let kept = self.features.iter().zip(&self.is_kept).filter(|(_, is_kept)| **is_kept);
-        kept.map(|(feature, _)| feature.column).any(|column| {
+        let outcome = Outcome::of(&self.predictors[at], 0..weights.len(), weights);
+        let kept = self.predictors.iter().zip(&self.is_kept).filter(|(_, is_kept)| **is_kept);
+        kept.map(|(predictor, _)| predictor.column).any(|column| {
             let found = with_codes!(column, |codes| {
                 outcome.association(codes, column.levels(), weights, self.residuals.units())
             });
@@ -338,10 +328,9 @@ impl<'a> Boosting<'a> {
     /// Adds the best columns without asking for evidence, until there are `n`. What is left of the
     /// target is mostly noise, so what a column tells of the target itself counts too.
     fn fill(&mut self, n: usize) {
-        while self.kept_columns() < n.min(self.features.len()) {
-            let unkept = (0..self.features.len()).into_par_iter().filter(|&at| !self.is_kept[at]);
-            let support =
-                |at| (self.table(&[at]).support + self.relevance[at].max(0.0).ln_1p(), at);
+        while self.kept_columns() < n.min(self.predictors.len()) {
+            let unkept = (0..self.predictors.len()).into_par_iter().filter(|&at| !self.is_kept[at]);
+            let support = |at| (self.support_alone(at) + self.relevance[at].max(0.0).ln_1p(), at);
             let mut ranked: Vec<_> = unkept.map(support).collect();
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
             // Out of time, one ranking must serve for all that are still wanted.

@@ -23,6 +23,7 @@
 
 mod association;
 mod boosting;
+mod constants;
 mod model;
 mod options;
 mod ordinal;

@@ -1,10 +1,7 @@
 //! Decides whether an ordinal target is a scale or a set of classes.
 
-use super::boosting::{Boosting, Choice, STRONG_EVIDENCE};
-
-/// A scale must keep this share of the evidence that the classes have. It falls a little short of
-/// them on skewed ratings, and is still the better way to find their weak drivers.
-const SHARE_KEPT_BY_ORDER: f64 = 0.7;
+use super::boosting::{Boosting, Choice};
+use super::constants::{SHARE_KEPT_BY_ORDER, STRONG_EVIDENCE};
 
 /// Selects on the reading under which single columns tell more. If they tell too little to
 /// decide, it selects on both, and the terms decide.

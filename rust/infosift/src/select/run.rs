@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::boosting::{Boosting, Entry};
-use super::model::{Feature, MOST_CLASSES, Residuals, Units};
+use super::constants::MOST_CLASSES;
+use super::model::{Predictor, Residuals, Units};
 use super::options::SelectOptions;
 use super::ordinal::choose_reading;
 use super::problem::{Candidate, Problem, screened};
@@ -45,25 +46,27 @@ pub fn select(
     let run = Run::new(control, options.time_limit);
     let screen = &screened(table, target, control)?;
     let problem = &Problem::new(screen, target)?;
-    let features: Vec<_> = (problem.candidates.par_iter())
+    let predictors: Vec<_> = (problem.candidates.par_iter())
         .map(|Candidate { raw, feature, .. }| {
             let has_missing = raw.missing().is_some();
-            Feature::new(feature.finest().column(), feature.kind, has_missing, &problem.weights)
+            Predictor::new(feature.finest().column(), feature.kind, has_missing, &problem.weights)
         })
         .collect();
-    let units =
-        screen.units.as_ref().map(|units| Units::new(units.column(), &problem.weights, &features));
+    let units = screen
+        .units
+        .as_ref()
+        .map(|units| Units::new(units.column(), &problem.weights, &predictors));
 
     let for_suspects = run.share(SUSPECTS_SHARE);
-    control.begin(SUSPECTS, Some(features.len()));
+    control.begin(SUSPECTS, Some(predictors.len()));
     let suspects = suspects(problem, for_suspects);
     let suspects_timed_out = for_suspects.is_over();
 
-    let inflations = |residuals: &Residuals<'_>| inflations(problem, &features, residuals);
+    let inflations = |residuals: &Residuals<'_>| inflations(problem, &predictors, residuals);
     let choose = |weights: &[f32], run: Run<'_>| {
         let start = |response| {
             let residuals = Residuals::new(response, weights, units.as_ref());
-            Boosting::new(&inflations, &features, residuals, run)
+            Boosting::new(&inflations, &predictors, residuals, run)
         };
         let choose = |boosting: Boosting<'_>| boosting.choose(options.max_size, options.n);
         match &problem.responses[..] {
@@ -73,8 +76,8 @@ pub fn select(
     };
     control.begin(SCORING, None);
     let choice = choose(&problem.weights, run.share(SELECTION_SHARE));
-    control.begin(STAND_INS, Some(features.len()));
-    let stand_ins = stand_ins(problem, &features, &choice.columns, run);
+    control.begin(STAND_INS, Some(predictors.len()));
+    let stand_ins = stand_ins(problem, &predictors, &choice.columns, run);
     let stand_ins_timed_out = run.is_over();
     control.begin(RESAMPLING, None);
     let (stability, resamples) = stability(problem, options, run, choose);

@@ -10,35 +10,26 @@ use std::time::Instant;
 use rayon::prelude::*;
 use statrs::function::factorial::binomial;
 
-use super::model::{ChiSquare, Feature, Residuals, Resolution, Response};
+use super::constants::{CLIP, FINALISTS, LEAST_SAMPLE, MOST_WORDS, SCAN_SMOOTHING};
+use super::model::{ChiSquare, Predictor, Residuals, Resolution, Response};
 use crate::base::Run;
 use crate::count::{BitSlices, LARGEST_VALUE, Tally};
 use crate::simd::Kernels;
 use crate::table::{Code, with_codes};
 
-/// The sets listed for each number of new columns in a set.
-pub(crate) const FINALISTS: usize = 12;
-/// λ, in rows.
-pub(crate) const SMOOTHING: f32 = 4.0;
-/// A scan that would visit more words, some seconds' work, takes a sample of the rows.
-const MOST_WORDS: f64 = 6e8;
-const LEAST_SAMPLE: f64 = 32_768.0;
-/// Residuals are clipped at this many times their root mean square before they are rounded.
-const CLIP: f32 = 2.5;
-
 /// The resolution at which a column enters sets of this size.
-pub(crate) fn resolution<'a>(feature: &'a Feature<'_>, size: usize) -> &'a Resolution {
-    feature.at_depth(match (size, feature.column.levels(), feature.ordered) {
+pub(crate) fn resolution<'a>(predictor: &'a Predictor<'_>, size: usize) -> &'a Resolution {
+    predictor.at_depth(match (size, predictor.column.levels(), predictor.ordered) {
         (2, ..=8, _) | (_, ..=6, _) => usize::MAX,
         (2, _, 0) => 4,
-        (2, _, _) if feature.is_ordinal => 3,
+        (2, _, _) if predictor.is_ordinal => 3,
         (2, _, _) | (_, _, 0) => 2,
         _ => 1,
     })
 }
 
 /// The columns as bitsets over the rows that are scanned.
-pub(crate) struct Scan {
+pub(crate) struct SetScan {
     size: usize,
     /// Each row, and the number of rows that it stands for.
     pub(crate) sample: Vec<(u32, f32)>,
@@ -87,28 +78,35 @@ impl Finalists {
     }
 }
 
-impl Scan {
-    pub(crate) fn new(features: &[Feature<'_>], size: usize, residuals: &Residuals<'_>) -> Self {
+impl SetScan {
+    pub(crate) fn new(
+        predictors: &[Predictor<'_>],
+        size: usize,
+        residuals: &Residuals<'_>,
+    ) -> Self {
         let mut starts = vec![0];
-        for feature in features {
-            starts.push(starts[starts.len() - 1] + resolution(feature, size).cells - 1);
+        for predictor in predictors {
+            starts.push(starts[starts.len() - 1] + resolution(predictor, size).cells - 1);
         }
-        let (columns, bitsets) = (features.len() as f64, starts[features.len()] as f64);
+        let (columns, bitsets) = (predictors.len() as f64, starts[predictors.len()] as f64);
         let others = if size == 2 { bitsets / 2.0 } else { bitsets * bitsets / 6.0 };
         let words_per_row = (bitsets + columns) * others * residuals.outputs as f64 / 64.0;
         let sample = sample(residuals, (MOST_WORDS / words_per_row).max(LEAST_SAMPLE));
         let words = sample.len().div_ceil(64).max(1);
-        let of_feature = |feature: &Feature<'_>| {
-            let Resolution { cell_of, cells } = resolution(feature, size);
+        let of_predictor = |predictor: &Predictor<'_>| {
+            let Resolution { cell_of, cells } = resolution(predictor, size);
             let mut bits = vec![0_u64; cells * words];
-            with_codes!(feature.column, |codes| for (at, &(row, _)) in sample.iter().enumerate() {
-                let cell = cell_of[codes[row as usize].index()] as usize;
-                bits[cell * words + at / 64] |= 1 << (at % 64);
-            });
+            with_codes!(
+                predictor.column,
+                |codes| for (at, &(row, _)) in sample.iter().enumerate() {
+                    let cell = cell_of[codes[row as usize].index()] as usize;
+                    bits[cell * words + at / 64] |= 1 << (at % 64);
+                }
+            );
             bits.truncate((cells - 1) * words);
             bits
         };
-        let mut bitsets: Vec<_> = features.par_iter().flat_map_iter(of_feature).collect();
+        let mut bitsets: Vec<_> = predictors.par_iter().flat_map_iter(of_predictor).collect();
         bitsets.extend(std::iter::repeat_n(u64::MAX, words));
         Self { size, sample, words, bitsets, starts }
     }
@@ -223,7 +221,7 @@ pub(crate) fn is_sampled(row: usize, stands_for: f64) -> bool {
 
 /// Scores the sets that begin with one column.
 struct Worker<'a> {
-    scan: &'a Scan,
+    scan: &'a SetScan,
     outputs: &'a [Rounded],
     kernels: Option<Kernels>,
     /// For each cell of the first column and each output: its rows, and their tally in every bitset.
@@ -235,7 +233,7 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(scan: &'a Scan, outputs: &'a [Rounded], planes: &[BitSlices], first: usize) -> Self {
+    fn new(scan: &'a SetScan, outputs: &'a [Rounded], planes: &[BitSlices], first: usize) -> Self {
         let (kernels, columns) = (Kernels::detect(), scan.starts.len() - 1);
         let (next, empty) =
             (scan.starts[first + 1], vec![Tally::default(); scan.starts[columns] + 1]);
@@ -303,7 +301,8 @@ fn add_cells(
         let [mut value, mut cells] = [0.0; 2];
         let mut add = |Tally { rows, sum }| {
             let rows = rows as f32;
-            let (excess, shrink) = (sum as f32 - output.mean * rows, (rows + SMOOTHING).recip());
+            let (excess, shrink) =
+                (sum as f32 - output.mean * rows, (rows + SCAN_SMOOTHING).recip());
             (value, cells) = (value + excess * excess * shrink, cells + rows * shrink);
         };
         let last = tallies[bitsets[0]..bitsets[1]].iter().fold(whole, |rest, &tally| {

@@ -5,21 +5,17 @@
 
 use rayon::prelude::*;
 
-use super::model::{Feature, Residuals, Resolution};
+use super::constants::{DEPTH_OF_OWN_LINK, OWN_LINK_PENALTY, SERIAL_RESIDUALS};
+use super::model::{Predictor, Residuals, Resolution};
 use super::problem::Problem;
-use crate::math::{Series, dot};
+use crate::math::Series;
+use crate::math::linalg::dot;
 use crate::table::{Code, with_codes};
-
-/// Residuals follow the row before if their correlation with it has this normal score.
-const SERIAL_RESIDUALS: f64 = 3.0;
-/// A numeric column's own link is taken out of the residuals in 2³ cells. More would take out
-/// whatever else is slow.
-const DEPTH_OF_OWN_LINK: usize = 3;
 
 /// For each candidate, how many rows hold the evidence of one. Empty if the rows are independent.
 pub(super) fn inflations(
     problem: &Problem<'_>,
-    features: &[Feature<'_>],
+    predictors: &[Predictor<'_>],
     residuals: &Residuals<'_>,
 ) -> Vec<f64> {
     let Problem { screen, target, candidates, .. } = problem;
@@ -40,20 +36,21 @@ pub(super) fn inflations(
     if !(is_serial || correlation * (values.len() as f64).sqrt() >= SERIAL_RESIDUALS) {
         return Vec::new();
     }
-    let inflation = |(position, feature): (usize, &Feature<'_>)| {
+    let inflation = |(position, predictor): (usize, &Predictor<'_>)| {
         let Some(column) = screen.series(position) else { return 1.0 };
         // A real link makes the residuals as slow as the column, which is no reason to doubt it.
-        series.inflation(column).min(unexplained(values, feature).inflation_if_unrelated(column))
+        let left = unexplained(values, predictor).inflation_if_unrelated(column);
+        series.inflation(column).min(left.powf(OWN_LINK_PENALTY))
     };
-    candidates.par_iter().map(|column| column.position).zip(features).map(inflation).collect()
+    candidates.par_iter().map(|column| column.position).zip(predictors).map(inflation).collect()
 }
 
 /// The values less their mean in each of the column's cells.
-fn unexplained(values: &[f64], feature: &Feature<'_>) -> Series {
-    let is_numeric = feature.ordered > 0 && !feature.is_ordinal;
+fn unexplained(values: &[f64], predictor: &Predictor<'_>) -> Series {
+    let is_numeric = predictor.ordered > 0 && !predictor.is_ordinal;
     let Resolution { cell_of, cells } =
-        feature.at_depth(if is_numeric { DEPTH_OF_OWN_LINK } else { 5 });
-    let cell_of_row: Vec<_> = with_codes!(feature.column, |codes| codes
+        predictor.at_depth(if is_numeric { DEPTH_OF_OWN_LINK } else { 5 });
+    let cell_of_row: Vec<_> = with_codes!(predictor.column, |codes| codes
         .iter()
         .map(|c| cell_of[c.index()] as usize)
         .collect());

@@ -3,20 +3,17 @@
 use rand::Rng;
 use rayon::prelude::*;
 
-use super::association::{Outcome, STAND_IN_SHARE};
+use super::association::Outcome;
 use super::boosting::Choice;
-use super::model::Feature;
+use super::constants::{
+    LEAST_ROWS_COMPARED, MOST_ROWS_COMPARED, STAND_IN_EVIDENCE, STAND_IN_SHARE, VALUES_COMPARED,
+};
+use super::model::Predictor;
 use super::options::SelectOptions;
 use super::problem::Problem;
 use super::scan::is_sampled;
 use crate::base::{Run, Stream};
 use crate::table::{Code, with_codes};
-
-const STAND_IN_EVIDENCE: f64 = 7.0;
-/// Stand-ins are sought on as many rows as this many values allow, within the two limits.
-const VALUES_COMPARED: f64 = 1e8;
-const LEAST_ROWS_COMPARED: f64 = 1000.0;
-const MOST_ROWS_COMPARED: f64 = 20_000.0;
 
 /// Each candidate's share of the half-samples that keep it, and the number that finished in time.
 pub(super) fn stability(
@@ -66,28 +63,28 @@ fn half_sample(problem: &Problem<'_>, seed: u64, number: usize) -> Vec<f32> {
 /// For each kept column that has any, the others from which it can nearly be told, best first.
 pub(super) fn stand_ins(
     problem: &Problem<'_>,
-    features: &[Feature<'_>],
+    predictors: &[Predictor<'_>],
     kept: &[usize],
     run: Run<'_>,
 ) -> Vec<(String, Vec<String>)> {
     let all_rows = problem.weights.len();
-    let pairs = (kept.len() * features.len()) as f64;
+    let pairs = (kept.len() * predictors.len()) as f64;
     let stands_for =
         all_rows as f64 / (VALUES_COMPARED / pairs).clamp(LEAST_ROWS_COMPARED, MOST_ROWS_COMPARED);
     let rows: Vec<_> = (0..all_rows).filter(|&row| is_sampled(row, stands_for)).collect();
     let weights: Vec<_> = rows.iter().map(|&row| problem.weights[row]).collect();
     let units = problem.units().min(weights.iter().copied().map(f64::from).sum());
     let codes = |at: usize| -> Vec<u32> {
-        with_codes!(features[at].column, |codes| {
+        with_codes!(predictors[at].column, |codes| {
             rows.iter().map(|&row| codes[row].index() as u32).collect()
         })
     };
-    let outcome = |&at: &usize| Outcome::of(&features[at], rows.iter().copied(), &weights);
+    let outcome = |&at: &usize| Outcome::of(&predictors[at], rows.iter().copied(), &weights);
     let outcomes: Vec<_> = kept.iter().map(outcome).collect();
     let needed = pairs.ln() + STAND_IN_EVIDENCE;
     let replaced_by = |other: usize| {
         run.control.advance(1);
-        let (codes, cells) = (codes(other), features[other].column.levels());
+        let (codes, cells) = (codes(other), predictors[other].column.levels());
         let shares = outcomes.iter().enumerate().filter_map(|(place, outcome)| {
             let found = outcome.association(&codes, cells, &weights, units);
             (kept[place] != other && found.overall >= STAND_IN_SHARE && found.evidence >= needed)
@@ -95,7 +92,7 @@ pub(super) fn stand_ins(
         });
         shares.take_while(|_| !run.is_over()).collect::<Vec<_>>()
     };
-    let others = (0..features.len()).into_par_iter().filter(|_| !run.is_over());
+    let others = (0..predictors.len()).into_par_iter().filter(|_| !run.is_over());
     let mut found: Vec<_> = others.flat_map_iter(replaced_by).collect();
     found.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
     let named = |found: &[(usize, f64, usize)]| {

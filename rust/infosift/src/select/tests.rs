@@ -8,8 +8,9 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::association::Outcome;
-use super::model::{ChiSquare, Feature, Fit, Residuals, Response};
-use super::scan::{FINALISTS, SMOOTHING, Scan, resolution};
+use super::constants::{FINALISTS, SCAN_SMOOTHING};
+use super::model::{ChiSquare, Fit, Predictor, Residuals, Response};
+use super::scan::{SetScan, resolution};
 use super::{SelectOptions, Selection, select};
 use crate::base::Run;
 use crate::base::{Control, Error, seeded};
@@ -22,7 +23,12 @@ fn random_codes(rng: &mut ChaCha8Rng, rows: u32, levels: u32) -> Vec<u32> {
 }
 
 /// The scan's score, from a map of the set's cells.
-fn by_definition(cells: &[Vec<u32>], set: &[usize], scan: &Scan, residuals: &Residuals<'_>) -> f64 {
+fn by_definition(
+    cells: &[Vec<u32>],
+    set: &[usize],
+    scan: &SetScan,
+    residuals: &Residuals<'_>,
+) -> f64 {
     let mut statistic = ChiSquare::default();
     for output in scan.rounded(residuals) {
         let mut sums: HashMap<Vec<u32>, (f64, f64)> = HashMap::new();
@@ -31,7 +37,7 @@ fn by_definition(cells: &[Vec<u32>], set: &[usize], scan: &Scan, residuals: &Res
                 sums.entry(set.iter().map(|&at| cells[at][row as usize]).collect()).or_default();
             *sum = (sum.0 + 1.0, sum.1 + f64::from(value) - f64::from(output.mean));
         }
-        let (mut filled, smoothing) = (0.0, f64::from(SMOOTHING));
+        let (mut filled, smoothing) = (0.0, f64::from(SCAN_SMOOTHING));
         for (rows, excess) in sums.into_values() {
             statistic.value += f64::from(output.scale) * excess * excess / (rows + smoothing);
             filled += rows / (rows + smoothing);
@@ -56,27 +62,27 @@ proptest! {
         let levels = Vec::from_iter((0..columns).map(|_| rng.random_range(2..20)));
         let codes = Vec::from_iter(levels.iter().map(|&levels| random_codes(rng, rows, levels)));
         let weights = Vec::from_iter((0..rows).map(|_| f32::from(rng.random_range(0..3_u8))));
-        let feature = |at: usize| {
+        let predictor = |at: usize| {
             let kind = [Kind::Categorical, Kind::Numeric, Kind::Ordinal][at % 3];
-Feature::new(Column::new(&codes[at]).unwrap(), kind, false, &weights)
+Predictor::new(Column::new(&codes[at]).unwrap(), kind, false, &weights)
         };
-        let features: Vec<_> = (0..columns).map(feature).collect();
+        let predictors: Vec<_> = (0..columns).map(predictor).collect();
         let target = random_codes(rng, rows, if classes == 1 { 30 } else { classes });
         let response = match classes {
             1 => Response::numbers(&Vec::from_iter(target.into_iter().map(f64::from)), &weights),
             _ => Response::classes(Column::new(&target).unwrap(), &[]),
         };
         let mut residuals = Residuals::new(&response, &weights, None);
-        Fit::best(&features, &[0], &residuals, 1.0).apply(&features, &[0], 1.0, &mut residuals);
+        Fit::best(&predictors, &[0], &residuals, 1.0).apply(&predictors, &[0], 1.0, &mut residuals);
         let is_kept: Vec<bool> = (0..columns).map(|_| rng.random()).collect();
         let is_term = |set: &[usize]| set[..2] == [0, 2];
 
-        let (scan, control) = (Scan::new(&features, size, &residuals), Control::default());
+        let (scan, control) = (SetScan::new(&predictors, size, &residuals), Control::default());
         let found = scan.run(&residuals, &is_kept, is_term, Run::new(&control, None));
         prop_assert!(!found.is_partial);
 
-        let cells = Vec::from_iter(features.iter().zip(&codes).map(|(feature, codes)| {
-            Vec::from_iter(codes.iter().map(|&code| resolution(feature, size).cell_of[code as usize]))
+        let cells = Vec::from_iter(predictors.iter().zip(&codes).map(|(predictor, codes)| {
+            Vec::from_iter(codes.iter().map(|&code| resolution(predictor, size).cell_of[code as usize]))
         }));
         let sets = (0_u32..1 << columns)
             .map(|bits| Vec::from_iter((0..columns).filter(|at| bits >> at & 1 == 1)))

@@ -1,17 +1,11 @@
 //! The table that a set of columns would add to the sum, in the shape with the most evidence.
 
-use super::feature::{Feature, Resolution};
+use super::predictor::{Predictor, Resolution};
 use super::residuals::Residuals;
 use super::response::Response;
 use super::statistic::{ChiSquare, Sums};
+use crate::select::constants::{JOINT_DEPTHS, LONGEST_STEP_IN_LOG_ODDS, MOST_CELLS_PER_ROW};
 use crate::table::{Code, with_codes};
-
-/// The depths at which ordered columns are tried together.
-const JOINT_DEPTHS: [usize; 4] = [1, 2, 3, 5];
-/// A joint table has at most this many cells for each row. A larger one would be mostly empty.
-const MOST_CELLS_PER_ROW: f64 = 2.0;
-/// Newton's method overshoots where a rare class fills a cell.
-const LONGEST_STEP_IN_LOG_ODDS: f64 = 4.0;
 
 pub(crate) struct Fit {
     /// The log-likelihood ratio, less the log of the number of shapes tried.
@@ -36,7 +30,7 @@ struct Grid {
 impl Fit {
     /// `inflation` is the number of neighbouring rows that hold the evidence of one.
     pub(crate) fn best(
-        features: &[Feature<'_>],
+        predictors: &[Predictor<'_>],
         set: &[usize],
         residuals: &Residuals<'_>,
         inflation: f64,
@@ -45,19 +39,19 @@ impl Fit {
         let agreement = (residuals.units)
             .map_or(0.0, |units| set.iter().map(|&at| units.agreements[at]).fold(0.0, f64::max));
         if let [only] = *set {
-            let column = features[only].column;
+            let column = predictors[only].column;
             let sums = with_codes!(column, |codes| {
                 Sums::new(codes, column.levels(), residuals, agreement, inflation, shares)
             });
-            return Self::of_one(&features[only], &sums);
+            return Self::of_one(&predictors[only], &sums);
         }
-        let most = (MOST_CELLS_PER_ROW * features[0].rows).max(256.0);
-        let may_be_labels = |&at: &usize| features[at].is_ordinal && features[at].ordered > 4;
+        let most = (MOST_CELLS_PER_ROW * predictors[0].rows).max(256.0);
+        let may_be_labels = |&at: &usize| predictors[at].is_ordinal && predictors[at].ordered > 4;
         // Each table comes with the number of shapes that its reading of the columns tries.
         let mut tables: Vec<(Grid, Vec<&Resolution>, usize)> = Vec::new();
         for as_labels in set.iter().any(may_be_labels).then_some(true).into_iter().chain([false]) {
             let grids = JOINT_DEPTHS.map(|depth| Grid { depth, as_labels });
-            let mut grids = Vec::from(grids.map(|grid| (grid, resolutions(features, set, grid))));
+            let mut grids = Vec::from(grids.map(|grid| (grid, resolutions(predictors, set, grid))));
             grids.dedup_by(|finer, coarser| finer.1 == coarser.1);
             grids.retain(|(grid, parts)| grid.depth == 1 || cells(parts) as f64 <= most);
             let shapes = grids.len();
@@ -65,7 +59,7 @@ impl Fit {
             tables.extend(grids.into_iter().map(|(grid, parts)| (grid, parts, shapes)));
         }
         let fits = tables.iter().map(|(grid, parts, shapes)| {
-            let (keys, cost) = (joint_cells(features, set, parts), (*shapes as f64).ln());
+            let (keys, cost) = (joint_cells(predictors, set, parts), (*shapes as f64).ln());
             let sums = Sums::new(&keys, cells(parts), residuals, agreement, inflation, shares);
             let statistic = sums.statistic();
             let added = |at| statistic.beyond(sums.merged(&without(parts, at)).statistic());
@@ -78,8 +72,8 @@ impl Fit {
     }
 
     /// Tries a trend, a split in two, and a free effect for each cell at each resolution.
-    fn of_one(feature: &Feature<'_>, sums: &Sums<'_>) -> Self {
-        let levels = feature.column.levels();
+    fn of_one(predictor: &Predictor<'_>, sums: &Sums<'_>) -> Self {
+        let levels = predictor.column.levels();
         let fit = |statistic: ChiSquare, steps, shapes: f64| {
             let support = statistic.log_ratio() - shapes.ln();
             Self { support, weakest: support, statistic, steps, grid: None }
@@ -98,14 +92,14 @@ impl Fit {
             let inside = |code| u32::from(code == at || (cumulative && code < at));
             free(&Resolution { cell_of: (0..levels).map(inside).collect(), cells: 2 }, shapes)
         };
-        let shapes = feature.resolutions.len() as f64;
-        let tables = feature.resolutions.iter().map(|resolution| free(resolution, shapes));
+        let shapes = predictor.resolutions.len() as f64;
+        let tables = predictor.resolutions.iter().map(|resolution| free(resolution, shapes));
         let mut best = tables.reduce(Self::or_better).expect("a column has its own resolution");
-        if levels > 2 && (feature.ordered <= 1 || feature.is_ordinal) {
+        if levels > 2 && (predictor.ordered <= 1 || predictor.is_ordinal) {
             best = best.or_better(split(false, levels as f64));
         }
-        if levels > 2 && feature.ordered > 1 {
-            let (statistic, steps) = sums.trend(&feature.normal_scores);
+        if levels > 2 && predictor.ordered > 1 {
+            let (statistic, steps) = sums.trend(&predictor.normal_scores);
             // Neighbouring cuts are much alike, so they count as fewer tries.
             let cuts = 1.5 * (levels as f64).sqrt();
             best = best.or_better(split(true, cuts)).or_better(fit(statistic, steps, 1.0));
@@ -120,7 +114,7 @@ impl Fit {
     /// Adds this share of the table to the predictions, and corrects their mean.
     pub(crate) fn apply(
         &self,
-        features: &[Feature<'_>],
+        predictors: &[Predictor<'_>],
         set: &[usize],
         rate: f64,
         residuals: &mut Residuals<'_>,
@@ -138,32 +132,36 @@ impl Fit {
             })
             .collect();
         match self.grid {
-            None => with_codes!(features[set[0]].column, |codes| residuals.add(codes, &table)),
+            None => with_codes!(predictors[set[0]].column, |codes| residuals.add(codes, &table)),
             Some(grid) => {
-                let parts = resolutions(features, set, grid);
-                residuals.add(&joint_cells(features, set, &parts), &table);
+                let parts = resolutions(predictors, set, grid);
+                residuals.add(&joint_cells(predictors, set, &parts), &table);
             }
         }
     }
 }
 
 /// Merging categories that have no order mostly loses their effects, so they stay fine.
-fn resolutions<'a>(features: &'a [Feature<'_>], set: &[usize], grid: Grid) -> Vec<&'a Resolution> {
-    let of = |feature: &'a Feature<'_>| {
-        let holds_labels = feature.ordered == 0 || (grid.as_labels && feature.is_ordinal);
-        feature.at_depth(if holds_labels { 7 - set.len() } else { grid.depth })
+fn resolutions<'a>(
+    predictors: &'a [Predictor<'_>],
+    set: &[usize],
+    grid: Grid,
+) -> Vec<&'a Resolution> {
+    let of = |predictor: &'a Predictor<'_>| {
+        let holds_labels = predictor.ordered == 0 || (grid.as_labels && predictor.is_ordinal);
+        predictor.at_depth(if holds_labels { 7 - set.len() } else { grid.depth })
     };
-    set.iter().map(|&at| of(&features[at])).collect()
+    set.iter().map(|&at| of(&predictors[at])).collect()
 }
 
 fn cells(parts: &[&Resolution]) -> usize {
     parts.iter().map(|part| part.cells).product()
 }
 
-fn joint_cells(features: &[Feature<'_>], set: &[usize], parts: &[&Resolution]) -> Vec<u32> {
-    let mut keys = vec![0; features[0].column.rows()];
+fn joint_cells(predictors: &[Predictor<'_>], set: &[usize], parts: &[&Resolution]) -> Vec<u32> {
+    let mut keys = vec![0; predictors[0].column.rows()];
     for (&at, part) in set.iter().zip(parts) {
-        with_codes!(features[at].column, |codes| for (key, code) in keys.iter_mut().zip(codes) {
+        with_codes!(predictors[at].column, |codes| for (key, code) in keys.iter_mut().zip(codes) {
             *key = *key * part.cells as u32 + part.cell_of[code.index()];
         });
     }

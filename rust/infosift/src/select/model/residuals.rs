@@ -4,10 +4,9 @@ use rayon::prelude::*;
 
 use super::response::Response;
 use super::units::Units;
+use crate::select::constants::LEAST_PROBABILITY;
 use crate::table::Code;
 
-/// Keeps logarithms finite, and lets a confident mistake be undone.
-const LEAST_PROBABILITY: f32 = 1e-6;
 /// Fixed, so that the sums do not depend on the number of threads.
 const ROWS_PER_TASK: usize = 16_384;
 

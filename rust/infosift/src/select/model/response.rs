@@ -3,10 +3,8 @@
 use rand::seq::SliceRandom;
 
 use crate::base::Stream;
+use crate::select::constants::MOST_CLASSES;
 use crate::table::{Code, Column, level_totals, with_codes};
-
-/// Time and memory grow with the classes, so any more are merged into this many.
-pub(crate) const MOST_CLASSES: usize = 32;
 
 pub(crate) enum Response {
     /// Each row's class, and the number of classes.

@@ -2,13 +2,11 @@
 
 use std::ops::{Add, Sub};
 
-use super::feature::Resolution;
+use super::predictor::Resolution;
 use super::residuals::Residuals;
 use crate::count::sum_by_cell;
+use crate::select::constants::SMOOTHING;
 use crate::table::Code;
-
-/// λ, which is added to each cell's curvature and so shrinks thin cells towards no effect.
-const SMOOTHING: f64 = 1.0;
 
 /// A statistic Σ G² / (H + λ), and its mean on residuals that are noise.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

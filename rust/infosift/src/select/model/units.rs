@@ -1,7 +1,7 @@
 //! Rows that belong together, such as a patient's visits, and so hold less evidence than as many
 //! independent rows.
 
-use super::feature::{Feature, Resolution};
+use super::predictor::{Predictor, Resolution};
 use crate::table::{Code, Column, level_totals, with_codes};
 
 pub(crate) struct Units {
@@ -15,19 +15,19 @@ pub(crate) struct Units {
 }
 
 impl Units {
-    pub(crate) fn new(units: Column<'_>, weights: &[f32], features: &[Feature<'_>]) -> Self {
+    pub(crate) fn new(units: Column<'_>, weights: &[f32], predictors: &[Predictor<'_>]) -> Self {
         let unit_of: Vec<_> =
             with_codes!(units, |codes| codes.iter().map(|code| code.index() as u32).collect());
         let mut rows: Vec<_> = (0..unit_of.len() as u32).collect();
         rows.sort_by_key(|&row| unit_of[row as usize]);
         let sizes = level_totals(units, weights.iter().copied().map(f64::from));
         let mut units = Self { rows, unit_of, sizes, agreements: Vec::new() };
-        let agreement = |feature: &Feature<'_>| {
-            let kappa = |depth| units.kappa(feature.column, feature.at_depth(depth), weights);
+        let agreement = |predictor: &Predictor<'_>| {
+            let kappa = |depth| units.kappa(predictor.column, predictor.at_depth(depth), weights);
             // Cutting numbers into cells hides up to a third of their correlation.
             (2.0 * kappa(1).max(kappa(usize::MAX))).clamp(0.0, 1.0)
         };
-        units.agreements = features.iter().map(agreement).collect();
+        units.agreements = predictors.iter().map(agreement).collect();
         units
     }
 

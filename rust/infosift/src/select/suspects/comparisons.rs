@@ -5,22 +5,19 @@
 
 use rayon::prelude::*;
 
-use super::target::{CLEAN_CUT, Target};
+use super::target::Target;
 use crate::base::Run;
 use crate::coding::NamedColumn;
 use crate::select::association::{Association, Outcome};
+use crate::select::constants::{
+    CLEAN_CUT, LEAST_SURPRISE, PAIRS_CHECKED, SHARE_OF_TWO_CLASSES, SHARE_OTHERWISE,
+};
 use crate::select::selection::{Leak, Suspect};
 use crate::simd::vectorised;
 
-const GLANCE: usize = u128::BITS as usize;
-const PAIRS_CHECKED: usize = 24;
-/// The standard deviations by which a comparison must change less often than by chance.
-const LEAST_SURPRISE: f64 = 2.5;
-const SHARE_OF_TWO_CLASSES: f64 = 0.75;
-/// With many classes there are many tries, and two flags are as likely an honest interaction.
-const SHARE_OTHERWISE: f64 = 0.9;
+const SAMPLED_ROWS: usize = u128::BITS as usize;
 
-struct Glanced<'a> {
+struct Sampled<'a> {
     raw: &'a NamedColumn<'a>,
     levels: usize,
     alone: Association,
@@ -37,13 +34,13 @@ pub(super) fn suspects<'a>(
     let columns: Vec<_> = columns.map(|column| (column.0.origin(), column)).collect();
     // Huge integers are counted from one origin, so that they can be compared with each other.
     let shared = columns.iter().map(|column| column.0).find(|&origin| origin != 0).unwrap_or(0);
-    let glance = |(origin, (raw, levels, alone)): (i128, (&'a NamedColumn<'a>, _, _))| Glanced {
+    let sampled = |(origin, (raw, levels, alone)): (i128, (&'a NamedColumn<'a>, _, _))| Sampled {
         raw,
         levels,
         alone,
         values: raw.floats_from(if origin == 0 { 0 } else { shared }, Some(&rows)),
     };
-    let columns: Vec<_> = columns.into_iter().map(glance).collect();
+    let columns: Vec<_> = columns.into_iter().map(sampled).collect();
     let best = |mut pairs: Vec<(f64, usize, usize)>| {
         pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
         pairs.truncate(PAIRS_CHECKED);
@@ -73,14 +70,14 @@ fn rows_by_target(outcome: &Outcome) -> Vec<u32> {
     rows.sort_by(|&a, &b| key[a as usize].total_cmp(&key[b as usize]));
     let parts = rows.chunk_by(|&a, &b| classes == 1 || key[a as usize] == key[b as usize]);
     let spread = |part: &[u32]| {
-        let taken = part.len().min(GLANCE / classes);
+        let taken = part.len().min(SAMPLED_ROWS / classes);
         Vec::from_iter((0..taken).map(|at| part[at * part.len() / taken]))
     };
     parts.flat_map(spread).collect()
 }
 
 /// The runs test of Wald and Wolfowitz, for the comparison that does best in it.
-fn surprise(a: &Glanced<'_>, b: &Glanced<'_>) -> f64 {
+fn surprise(a: &Sampled<'_>, b: &Sampled<'_>) -> f64 {
     if a.raw.holds_labels() != b.raw.holds_labels() {
         return 0.0;
     }
@@ -101,7 +98,7 @@ fn surprise(a: &Glanced<'_>, b: &Glanced<'_>) -> f64 {
     );
     let rows = a.values.len();
     let of_bits = |&bits: &u128| {
-        let changes = ((bits ^ bits >> 1) & (u128::MAX >> (GLANCE + 1 - rows))).count_ones();
+        let changes = ((bits ^ bits >> 1) & (u128::MAX >> (SAMPLED_ROWS + 1 - rows))).count_ones();
         let (ones, rows) = (f64::from(bits.count_ones()), rows as f64);
         let expected = 2.0 * ones * (rows - ones) / rows;
         // The 1 keeps a comparison that almost never holds from standing out.
@@ -110,7 +107,7 @@ fn surprise(a: &Glanced<'_>, b: &Glanced<'_>) -> f64 {
     outcomes[..if a.raw.holds_labels() { 1 } else { 3 }].iter().map(of_bits).fold(0.0, f64::max)
 }
 
-fn check(a: &Glanced<'_>, b: &Glanced<'_>, target: &Target<'_>, tries: f64) -> Option<Suspect> {
+fn check(a: &Sampled<'_>, b: &Sampled<'_>, target: &Target<'_>, tries: f64) -> Option<Suspect> {
     let origin = a.raw.origin();
     let (first, second) = (a.raw.floats_from(origin, None), b.raw.floats_from(origin, None));
     let explained = |cell: fn(f64, f64) -> u8| {

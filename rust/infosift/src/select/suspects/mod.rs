@@ -5,29 +5,18 @@ mod target;
 
 use rayon::prelude::*;
 
-use self::target::{CLEAN_CUT, Target};
+use self::target::Target;
 use super::association::{Association, Outcome};
 use super::model::Response;
 use super::problem::{Candidate, Problem};
 use super::selection::{Leak, Suspect};
 use crate::base::Run;
 use crate::coding::{NamedColumn, cells};
+use crate::select::constants::{
+    BY_IDENTIFIER, BY_MISSING, BY_ROW_ORDER, CLEAN_CUT, COPY_OF_CLASSES, COPY_OF_NUMBERS,
+    ISOLATED_BY_GAPS, MOSTLY_CUT_BY_GAPS, OTHER_DUMMIES, RELABELLING,
+};
 use crate::table::with_codes;
-
-// The share of the target's variation that makes each kind a suspect. Good honest columns explain
-// much, so a copy must explain nearly all; an identifier should explain nothing.
-const COPY_OF_CLASSES: f64 = 0.9;
-const COPY_OF_NUMBERS: f64 = 0.95;
-/// For a column with as many values as the target has classes: a copy with one error in 16.
-const RELABELLING: f64 = 0.75;
-const MISSING: f64 = 0.4;
-const IDENTIFIER: f64 = 0.1;
-const ROW_ORDER: f64 = 0.3;
-/// Less than all, as one dummy is often dropped.
-const OTHER_DUMMIES: f64 = 0.25;
-/// Gaps that give away this share of a class, with no exception.
-const ISOLATED_BY_GAPS: f64 = 0.1;
-const MOSTLY_CUT_BY_GAPS: f64 = 0.8;
 
 /// The suspects, those that explain most first.
 pub(super) fn suspects(problem: &Problem<'_>, run: Run<'_>) -> Vec<Suspect> {
@@ -59,7 +48,7 @@ pub(super) fn suspects(problem: &Problem<'_>, run: Run<'_>) -> Vec<Suspect> {
         let positions = Vec::from_iter((0..problem.weights.len()).map(|row| row as f64));
         let explained = target.by_position(&positions);
         let suspect = Suspect { columns: Vec::new(), leak: Leak::RowOrder, explained };
-        suspects.extend((explained >= ROW_ORDER).then_some(suspect));
+        suspects.extend((explained >= BY_ROW_ORDER).then_some(suspect));
     }
     suspects.sort_by(|a, b| b.explained.total_cmp(&a.explained));
     suspects
@@ -82,18 +71,17 @@ fn check(
         .missing()
         .map(|missing| target.by(&Vec::from_iter(missing.iter().copied().map(u8::from)), 2, tries));
     let by_gaps = gaps.and_then(|gaps| match target.classes() {
-        Some(_) => (gaps.sharpest >= MISSING || gaps.isolated >= ISOLATED_BY_GAPS)
+        Some(_) => (gaps.sharpest >= BY_MISSING || gaps.isolated >= ISOLATED_BY_GAPS)
             .then_some(gaps.sharpest.max(gaps.overall)),
-        None => {
-            (gaps.overall >= MISSING || gaps.sharpest >= MOSTLY_CUT_BY_GAPS).then_some(gaps.overall)
-        }
+        None => (gaps.overall >= BY_MISSING || gaps.sharpest >= MOSTLY_CUT_BY_GAPS)
+            .then_some(gaps.overall),
     });
     let is_copy = match target.classes() {
         Some(classes) if levels == classes => alone.overall >= RELABELLING,
         Some(_) => alone.overall >= COPY_OF_CLASSES,
         None => {
             alone.overall >= COPY_OF_NUMBERS
-                || (alone.sharpest >= CLEAN_CUT && alone.overall >= MISSING)
+                || (alone.sharpest >= CLEAN_CUT && alone.overall >= BY_MISSING)
         }
     };
     let suspect = (by_gaps.map(|explained| named(Leak::Missing, explained)))
@@ -117,5 +105,5 @@ fn other_dummies(problem: &Problem<'_>, target: &Target<'_>) -> Option<Suspect> 
 fn identifier(column: &NamedColumn<'_>, target: &Target<'_>) -> Option<Suspect> {
     let (columns, explained) =
         (vec![column.name.clone()], target.by_position(&column.relative_floats()));
-    (explained >= IDENTIFIER).then_some(Suspect { columns, leak: Leak::Identifier, explained })
+    (explained >= BY_IDENTIFIER).then_some(Suspect { columns, leak: Leak::Identifier, explained })
 }

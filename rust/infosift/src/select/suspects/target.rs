@@ -1,14 +1,8 @@
 //! How much of the target some cells explain, if that is beyond chance.
 
 use crate::select::association::{Association, Outcome, ranks};
+use crate::select::constants::{MOST_STRETCHES, SUSPECT_EVIDENCE, UNITS_PER_STRETCH};
 use crate::table::Code;
-
-/// The log odds that a suspect needs, after allowing for the number tried.
-const EVIDENCE: f64 = 5.0;
-/// Cells that split a numeric target this sharply were cut from it.
-pub(super) const CLEAN_CUT: f64 = 0.995;
-const MOST_STRETCHES: f64 = 64.0;
-const UNITS_PER_STRETCH: f64 = 10.0;
 
 /// The target, to hold cells against.
 pub(super) struct Target<'a> {
@@ -21,7 +15,7 @@ impl Target<'_> {
     /// Nothing, unless the evidence survives this many tries.
     pub(super) fn by<C: Code>(&self, cell_of_row: &[C], cells: usize, tries: f64) -> Association {
         let found = self.outcome.association(cell_of_row, cells, self.weights, self.units);
-        if found.evidence >= EVIDENCE + tries.ln() { found } else { Association::default() }
+        if found.evidence >= SUSPECT_EVIDENCE + tries.ln() { found } else { Association::default() }
     }
 
     /// The share that is explained by where a value lies among all, in equal stretches.

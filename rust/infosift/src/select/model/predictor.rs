@@ -17,7 +17,7 @@ pub(crate) struct Resolution {
     pub(crate) cells: usize,
 }
 
-pub(crate) struct Feature<'a> {
+pub(crate) struct Predictor<'a> {
     pub(crate) column: Column<'a>,
     /// The codes below this are in the order of their values. If there are any, one more code may
     /// stand for missing values.
@@ -32,7 +32,7 @@ pub(crate) struct Feature<'a> {
     pub(crate) resolutions: Vec<Resolution>,
 }
 
-impl<'a> Feature<'a> {
+impl<'a> Predictor<'a> {
     /// With `has_missing`, the last code stands for missing values.
     pub(crate) fn new(column: Column<'a>, kind: Kind, has_missing: bool, weights: &[f32]) -> Self {
         let values = column.levels() - usize::from(has_missing);
