@@ -12,7 +12,12 @@ from infosift.sklearn import AdditiveSelector, DependencySelector
 
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_own_checks():
-    estimator_checks.check_estimator(AdditiveSelector(threads=1))
+    # These take whole weights for repeated rows, whereas ours are relative.
+    failing = {
+        f"check_sample_weight_equivalence_on_{kind}_data": "weights are no counts"
+        for kind in ("dense", "sparse")
+    }
+    estimator_checks.check_estimator(AdditiveSelector(threads=1), expected_failed_checks=failing)
     for check in (
         estimator_checks.check_dataframe_column_names_consistency,
         estimator_checks.check_transformer_get_feature_names_out_pandas,

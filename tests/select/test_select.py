@@ -1,6 +1,5 @@
 import inspect
 import json
-import warnings
 
 import numpy as np
 import polars as pl
@@ -85,7 +84,7 @@ def test_n_cuts_the_list_or_goes_on_with_unproven_columns():
 
 
 def test_noise_is_seldom_kept_even_with_repeated_rows_in_groups():
-    alarms = {"plain": 0, "grouped": 0, "repeated": 0}
+    alarms = {"plain": 0, "grouped": 0, "repeated": 0, "as independent": 0}
     for seed in range(30):
         rng, x = noise(150, 8, seed)
         table = pl.DataFrame(x | {"y": rng.integers(0, 2, 150) if seed % 2 else rng.random(150)})
@@ -93,12 +92,12 @@ def test_noise_is_seldom_kept_even_with_repeated_rows_in_groups():
         alarms["plain"] += bool(select(table, "y").columns)
         grouped = table[rows].with_columns(unit=pl.Series(rows))
         alarms["grouped"] += bool(select(grouped, "y", groups="unit").columns)
+        with pytest.warns(InfosiftWarning, match="counted once"):
+            alarms["repeated"] += bool(select(table[rows], "y").columns)
         if seed < 3:
-            with pytest.warns(InfosiftWarning, match="groups="):
-                alarms["repeated"] += bool(select(table[rows], "y", max_size=1).columns)
-    assert alarms["plain"] <= 2
-    assert alarms["grouped"] <= 2
-    assert alarms["repeated"] == 3
+            alarms["as independent"] += bool(select(table[rows], "y", series=False).columns)
+    assert max(alarms["plain"], alarms["grouped"], alarms["repeated"]) <= 2
+    assert alarms["as independent"] == 3
 
 
 def test_groups_keep_the_evidence_of_what_varies_within_a_unit():
@@ -110,16 +109,15 @@ def test_groups_keep_the_evidence_of_what_varies_within_a_unit():
     assert any(name in traits for name in select(table, "y").columns)
 
 
-def test_whole_weights_are_repeated_rows_and_others_have_no_scale():
+def test_counts_are_repeated_rows_and_weights_have_no_scale():
     rng, x = noise(400, 5)
     table = pl.DataFrame(x | {"y": x["x0"] + x["x1"] + rng.normal(size=400) > 0})
     counts = rng.integers(0, 3, 400)
-    weighted = select(table.with_columns(w=counts), "y", weights="w", max_size=1)
-    with warnings.catch_warnings(action="ignore"):
-        repeated = select(table[np.repeat(np.arange(400), counts)], "y", max_size=1)
+    weighted = select(table.with_columns(w=counts), "y", counts="w", max_size=1)
+    repeated = select(table[np.repeat(np.arange(400), counts)], "y", series=False, max_size=1)
     assert (weighted.columns, weighted.rows) == (repeated.columns, repeated.rows)
     assert weighted.terms[0].evidence == pytest.approx(repeated.terms[0].evidence, rel=1e-4)
-    for weight in (0.001, 1000.5):
+    for weight in (0.001, 7, 1000.5):
         assert select(table.with_columns(w=weight), "y", weights="w") == select(table, "y")
 
 
@@ -150,7 +148,6 @@ def test_a_time_limit_names_the_size_that_was_covered():
         ({"y": [np.inf, *range(29)]}, {}, "'y' has infinite"),
         ({"a": [0] * 30}, {}, "every candidate column is constant"),
         ({"a": [f"c{row}" for row in range(30)]}, {}, "no usable column: 'a'"),
-        ({"g": [None, *range(29)]}, {"groups": "g"}, "'g' has missing"),
         ({"g": ["one"] * 30}, {"groups": "g"}, "one unit"),
         ({"w": [-1, *range(29)]}, {"weights": "w"}, "'w' must hold finite"),
         ({"w": [0] * 30}, {"weights": "w"}, "'w' is zero"),

@@ -74,7 +74,9 @@ def worded(doubt: Mapping[str, Any]) -> str:
                 "give the reasons; exclude any that would not be known when a model is used"
             )
         case {"kind": "none_kept"}:
-            return "no column stands out from chance, so none is kept; set n to keep the best anyway"
+            return (
+                "no column stands out from chance, so none is kept; set n to keep the best anyway"
+            )
 
         # Of an estimate or a test.
 

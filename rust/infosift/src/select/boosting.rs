@@ -91,7 +91,12 @@ impl<'a> Boosting<'a> {
 
     fn judge_order(&mut self) {
         let inflations = (self.judge)(&self.residuals);
-        self.serial.extend((0..inflations.len()).filter(|&at| inflations[at] >= NOTABLE_INFLATION));
+        for at in (0..inflations.len()).filter(|&at| inflations[at] >= NOTABLE_INFLATION) {
+            // Its support on the target itself was counted as if the rows were independent.
+            if self.serial.insert(at) && !self.terms.is_empty() {
+                self.relevance[at] = 0.0;
+            }
+        }
         (self.inflations, self.judged_loss) = (inflations, self.residuals.loss);
     }
 
