@@ -12,9 +12,12 @@ _TIMES = (pl.Date, pl.Datetime, pl.Duration)
 
 
 def with_shared_labels(columns: Sequence[Column]) -> list[Column]:
-    """Equal labels get one value in every column, and values are in the order of their labels."""
+    """Equal labels get one value in every column, and values are in the order of their labels.
+
+    Ordered categories keep their own order.
+    """
     texts = (c for c in columns if c.source.dtype in (pl.String, pl.Categorical, pl.Enum))
-    own = {column.name: _labels_by_value(column) for column in texts}
+    own = {column.name: _labels_by_value(column) for column in texts if not column.ordered}
     everywhere = sorted({label for labels in own.values() for label in labels.values()})
     rank = {label: position for position, label in enumerate(everywhere)}
 
