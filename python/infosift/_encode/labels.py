@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from infosift._encode.column import Column
+from infosift._read.series import OrderedCategories
 
 _TIMES = (pl.Date, pl.Datetime, pl.Duration)
 
@@ -17,7 +18,9 @@ def with_shared_labels(columns: Sequence[Column]) -> list[Column]:
     Ordered categories keep their own order.
     """
     texts = (c for c in columns if c.source.dtype in (pl.String, pl.Categorical, pl.Enum))
-    own = {column.name: _labels_by_value(column) for column in texts if not column.ordered}
+    own = {
+        c.name: _labels_by_value(c) for c in texts if not isinstance(c.source, OrderedCategories)
+    }
     everywhere = sorted({label for labels in own.values() for label in labels.values()})
     rank = {label: position for position, label in enumerate(everywhere)}
 

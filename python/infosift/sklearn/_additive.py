@@ -14,6 +14,9 @@ from infosift._select.select import DEFAULTS
 from infosift.sklearn._inputs import Columns, Inputs
 from infosift.sklearn._selector import Selector
 
+# Whole, as stored selectors have it, or scikit-learn would print it as changed.
+TIME_LIMIT = int(DEFAULTS["time_limit"])
+
 
 class AdditiveSelector(Selector):
     """Keeps every column that adds something to a model of the target, alone or with others.
@@ -53,7 +56,7 @@ class AdditiveSelector(Selector):
         series: bool | None = None,
         resamples: int = DEFAULTS["resamples"],
         random_state: int | np.random.Generator = DEFAULTS["seed"],
-        time_limit: float | None = DEFAULTS["time_limit"],
+        time_limit: float | None = TIME_LIMIT,
         threads: int | None = None,
     ) -> None:
         self.n = n
