@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from infosift._encode.column import Column
-from infosift._read.series import OrderedCategories
+from infosift._encode.ordered import OrderedCategories
 
 _TIMES = (pl.Date, pl.Datetime, pl.Duration)
 
