@@ -80,7 +80,7 @@ def test_the_order_of_the_rows_changes_nothing(table, options):
             assert infosift.discover(shuffled, target, **options) == found
 
 
-@pytest.mark.parametrize("option", ["scoring", "method", "bound"])
+@pytest.mark.parametrize("option", ["scoring", "method"])
 def test_the_bindings_refuse_an_unknown_word(option):
     columns = [RawColumn(name, np.arange(8) % 2) for name in "xy"]
     with pytest.raises(Exception, match="unknown variant `other`"):

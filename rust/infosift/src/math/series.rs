@@ -23,6 +23,12 @@ const LEAST_MEANS_COMPARED: usize = 24;
 /// A random walk's variogram rises by about 3 variances over its length. What rises by less than
 /// this at short lags is a smooth function of the order, as in a table that was sorted.
 const LEAST_ROUGHNESS: f64 = 0.6;
+/// A sort key falls back by at least this many standard deviations where a new run begins, and
+/// takes this many steps forward for each fall.
+const LEAST_FALL: f64 = 1.0;
+const LEAST_RUN_STEPS: usize = 10;
+/// Noise around a trend makes far values differ, in squares, by at most this times as much as near.
+const MOST_NOISE_GROWTH: f64 = 1.3;
 /// Sample autocorrelations of slow series are biased low, by as much as adds about this many
 /// effective rows. It gives unrelated random walks a level of 5%.
 const BIAS_ROWS: f64 = 6.0;
@@ -63,6 +69,28 @@ impl Series {
             score = score.max(local_seriality(&values));
         }
         score
+    }
+
+    /// Whether it runs one way but for a few deep falls, as a table's second sort key does.
+    pub(crate) fn is_sawtooth(&self, most_runs: usize) -> bool {
+        let deviation = (dot(&self.values, &self.values) / self.values.len() as f64).sqrt();
+        [1.0, -1.0].into_iter().any(|sign| {
+            let changes = || self.values.windows(2).map(|pair| sign * (pair[1] - pair[0]));
+            let falls = Vec::from_iter(changes().filter(|&change| change < 0.0).take(most_runs));
+            falls.len() < most_runs
+                && falls.iter().all(|&fall| -fall >= LEAST_FALL * deviation)
+                && changes().filter(|&change| change > 0.0).count() > LEAST_RUN_STEPS * falls.len()
+        })
+    }
+
+    /// Whether most of its variance is a slow trend, and the rest is fresh in each row.
+    pub(crate) fn is_trend_and_noise(&self) -> bool {
+        let values = &self.values;
+        let squared_changes = |lag: usize| -> f64 {
+            values.iter().zip(values.iter().skip(lag)).map(|(a, b)| (a - b).powi(2)).sum()
+        };
+        let near = squared_changes(1);
+        near < dot(values, values) && squared_changes(FAR_LAG) < MOST_NOISE_GROWTH * near
     }
 
     /// How many rows hold the evidence of one independent row on a link between the two. It is 1

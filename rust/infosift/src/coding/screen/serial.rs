@@ -1,5 +1,6 @@
 //! Decides which columns follow the row before, as against those of a table that is only sorted.
 
+use std::collections::{BTreeSet, HashSet};
 use std::sync::OnceLock;
 
 use crate::coding::cells::exact_coding;
@@ -24,8 +25,7 @@ pub(super) struct SerialColumns {
     /// What the caller said.
     are_serial: Option<bool>,
     judged: Vec<OnceLock<Option<(Series, Pattern)>>>,
-    /// The rows at which a sort key of few values changes.
-    key_steps: OnceLock<Vec<usize>>,
+    sort_keys: OnceLock<SortKeys>,
     order_matters: OnceLock<bool>,
 }
 
@@ -42,7 +42,7 @@ impl SerialColumns {
         Self {
             are_serial,
             judged: table.columns.iter().map(|_| OnceLock::new()).collect(),
-            key_steps: OnceLock::new(),
+            sort_keys: OnceLock::new(),
             order_matters: OnceLock::new(),
         }
     }
@@ -63,19 +63,23 @@ impl SerialColumns {
             if let Some(are_serial) = self.are_serial {
                 return are_serial.then(|| (scores(column), Pattern::Serial(f64::INFINITY)));
             }
-            if let Some(steps) = steps_if_sorted(column) {
-                return is_clock(column, &steps).then(|| (scores(column), Pattern::Clock));
+            let as_key = || is_clock(column).then(|| (scores(column), Pattern::Clock));
+            if steps_if_sorted(column, &[]).is_some() {
+                return as_key();
             }
-            if !may_be_serial(column) {
-                return None;
+            let series = may_be_serial(column).then(|| scores(column))?;
+            if !column.holds_labels() && series.is_sawtooth(MOST_KEY_VALUES) {
+                return as_key();
             }
-            let series = scores(column);
-            let mut score = series.seriality(&[]);
-            if score >= SERIAL_BESIDE_ANOTHER {
-                score =
-                    score.min(series.seriality(self.key_steps.get_or_init(|| key_steps(table))));
+            let score = Some(series.seriality(&[])).filter(|&z| z >= SERIAL_BESIDE_ANOTHER)?;
+            let keys = self.sort_keys.get_or_init(|| SortKeys::of(table));
+            if keys.is_key[at] {
+                return as_key();
             }
-            (score >= SERIAL_BESIDE_ANOTHER).then_some((series, Pattern::Serial(score)))
+            let score = score.min(series.seriality(&keys.steps));
+            // The trend of a sorted table would make a faint pattern cost nearly all its rows.
+            let least = if series.is_trend_and_noise() { SERIAL } else { SERIAL_BESIDE_ANOTHER };
+            (score >= least).then_some((series, Pattern::Serial(score)))
         };
         self.judged[at].get_or_init(judge).as_ref()
     }
@@ -104,38 +108,75 @@ fn scores(column: &NamedColumn<'_>) -> Series {
     Series::new(Order::on_this_thread(&column.relative_floats()).quantiles())
 }
 
-/// The rows at which the value changes, if the table could have been sorted by this column.
-fn steps_if_sorted(column: &NamedColumn<'_>) -> Option<Vec<usize>> {
+/// The rows at which the value changes.
+fn steps(values: &[f64]) -> Vec<usize> {
+    (1..values.len()).filter(|&row| values[row].total_cmp(&values[row - 1]).is_ne()).collect()
+}
+
+/// The column's steps, if the runs that begin at `starts` could each have been sorted by it.
+fn steps_if_sorted(column: &NamedColumn<'_>, starts: &[usize]) -> Option<Vec<usize>> {
     // Most columns fail within their first rows.
     const GLANCE: u32 = 64;
     let steps = |column: &NamedColumn<'_>| {
         let values = column.relative_floats();
-        let differ = |row: &usize| values[*row].total_cmp(&values[*row - 1]).is_ne();
-        let steps = Vec::from_iter((1..values.len()).filter(differ));
-        let present = || values.iter().filter(|value| !value.is_nan());
-        let is_sorted = match column.holds_labels() {
-            true => steps.len() + 1 == exact_coding(column).levels,
-            false => present().is_sorted() || present().rev().is_sorted(),
+        let starts = || starts.iter().copied().filter(|&start| start < values.len());
+        let bounds = [0].into_iter().chain(starts()).zip(starts().chain([values.len()]));
+        let runs = Vec::from_iter(bounds.map(|(start, end)| &values[start..end]));
+        let never_returns = |run: &&[f64]| {
+            let mut seen = HashSet::new();
+            run.chunk_by(|a, b| a.to_bits() == b.to_bits())
+                .all(|same| seen.insert(same[0].to_bits()))
         };
-        is_sorted.then_some(steps)
+        let are_in_order = |sign: f64| {
+            runs.iter().all(|run| run.iter().filter(|v| !v.is_nan()).is_sorted_by_key(|v| sign * v))
+        };
+        let is_sorted = match column.holds_labels() {
+            true => runs.iter().all(never_returns),
+            false => are_in_order(1.0) || are_in_order(-1.0),
+        };
+        is_sorted.then(|| steps(&values))
     };
     steps(&column.take(&Vec::from_iter(0..GLANCE.min(column.rows() as u32))))?;
     steps(column)
 }
 
-fn is_clock(column: &NamedColumn<'_>, steps: &[usize]) -> bool {
+fn is_clock(column: &NamedColumn<'_>) -> bool {
+    let values = column.relative_floats();
+    let steps = steps(&values);
     if column.holds_labels() || steps.len() < MOST_KEY_VALUES {
         return false;
     }
-    let values = column.relative_floats();
     let mut sizes = Vec::from_iter(steps.iter().map(|&row| values[row] - values[row - 1]));
     let usual = *sizes.select_nth_unstable_by(steps.len() / 2, f64::total_cmp).1;
     let even = sizes.iter().filter(|&size| (size / usual - 1.0).abs() < 0.1).count();
     column.are_times || even as f64 >= EVEN_STEPS * steps.len() as f64
 }
 
-fn key_steps(table: &NamedTable<'_>) -> Vec<usize> {
-    let keys = table.columns.iter().filter_map(steps_if_sorted);
-    let few = keys.filter(|steps| steps.len() < MOST_KEY_VALUES);
-    few.max_by_key(Vec::len).unwrap_or_default()
+/// The columns by which the table could have been sorted, each within the runs of those before.
+struct SortKeys {
+    is_key: Vec<bool>,
+    /// The rows at which those keys change that together leave few runs.
+    steps: Vec<usize>,
+}
+
+impl SortKeys {
+    fn of(table: &NamedTable<'_>) -> Self {
+        let mut keys = Self { is_key: vec![false; table.columns.len()], steps: Vec::new() };
+        loop {
+            let starts = keys.steps.clone();
+            for (column, is_key) in table.columns.iter().zip(&mut keys.is_key) {
+                if !*is_key && let Some(own) = steps_if_sorted(column, &starts) {
+                    let own = own.into_iter().take(MOST_KEY_VALUES);
+                    let both: BTreeSet<_> = own.chain(keys.steps.iter().copied()).collect();
+                    *is_key = true;
+                    if both.len() < MOST_KEY_VALUES {
+                        keys.steps = both.into_iter().collect();
+                    }
+                }
+            }
+            if keys.steps == starts {
+                return keys;
+            }
+        }
+    }
 }

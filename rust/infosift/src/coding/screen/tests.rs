@@ -71,6 +71,19 @@ fn a_clock_is_serial_only_beside_a_series() {
 }
 
 #[test]
+fn later_sort_keys_are_not_serial() {
+    let mut sawtooth = draws(0);
+    sawtooth.chunks_mut(ROWS / 5).for_each(|run| run.sort_by(f64::total_cmp));
+    let follower = sawtooth.iter().zip(draws(1)).map(|(key, draw)| key + 0.1 * draw).collect();
+    assert_eq!(screened(&[sawtooth, follower], OnCopies::Ignore).inflation(0, 1), 1.0);
+
+    let digit = |run: usize| Vec::from_iter((0..ROWS).map(|row| (row / run % 2) as f64));
+    let columns = [digit(20), digit(40), digit(80), digit(160), digit(320), walk(0)];
+    let screen = screened(&columns, OnCopies::Ignore);
+    assert!((0..5).all(|key| screen.series(key).is_none()) && screen.series(5).is_some());
+}
+
+#[test]
 fn dummies_are_found_with_or_without_their_first_level() {
     let category = Vec::from_iter(draws(0).into_iter().map(|draw| (4.0 * draw) as u8));
     let dummy = |level: u8| category.iter().map(|&own| f64::from(own == level)).collect();

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::base::TIME_LIMIT;
-use crate::score::{Bound, Prior, Score};
+use crate::score::{Prior, Score};
 use crate::search::options::Method;
 
 /// What [`discover`](super::discover) looks for. The defaults are those of the Python package.
@@ -36,8 +36,6 @@ pub struct DiscoverOptions {
     /// For a table that holds one set alone, all given: the number of columns that it was picked
     /// from, which the evidence then allows for.
     pub picked_from: Option<usize>,
-    #[doc(hidden)]
-    pub bound: Bound,
 }
 
 impl Default for DiscoverOptions {
@@ -52,7 +50,6 @@ impl Default for DiscoverOptions {
             tolerance: 0.0,
             time_limit: TIME_LIMIT,
             picked_from: None,
-            bound: Bound::Ceiling,
         }
     }
 }

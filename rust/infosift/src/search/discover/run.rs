@@ -182,13 +182,23 @@ fn request(
     options: &DiscoverOptions,
     started: Instant,
 ) -> Options {
-    let DiscoverOptions { k, max_size, minimal, method, tolerance, bound, .. } = *options;
+    let DiscoverOptions { k, max_size, minimal, method, tolerance, .. } = *options;
     if let Score::Smi { alpha, .. } = &mut score {
         *alpha *= problem.counts_per_row;
     }
     let left = options.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
     let (given, time_limit) = (problem.given.clone(), left.map(|left| allot(left, k, table)));
-    Options { score, k, given, max_size, minimal, method, tolerance, time_limit, bound }
+    Options {
+        score,
+        k,
+        given,
+        max_size,
+        minimal,
+        method,
+        tolerance,
+        time_limit,
+        ..Options::default()
+    }
 }
 
 /// The share of the time `left` that the search may take.
