@@ -38,14 +38,6 @@ class ConstantCandidatesError(InputError):
     """No candidate column varies."""
 
 
-class TiedValuesError(InputError):
-    """A neighbour search on raw values met a distance of 0."""
-
-
-class DistantValuesError(InputError):
-    """A neighbour search on raw values met an infinite distance."""
-
-
 class InfosiftWarning(UserWarning):
     """A result was returned, but there is a reason to doubt it.
 

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Self, final
 
 import numpy as np
@@ -7,18 +7,14 @@ from numpy.typing import NDArray
 from infosift._core.cluster import Tasks
 from infosift._core.requests import (
     Answer,
-    Array,
-    Arrays,
     RawTable,
 )
-from infosift._core.settings import EstimateSettings, TestSettings
 
 __all__ = [
     "DEFAULTS",
-    "AnalyticTester",
     "PreparedTest",
     "Runner",
-    "TestOutcome",
+    "Tester",
     "ci_test",
     "cmi",
     "discover",
@@ -28,8 +24,9 @@ __all__ = [
     "find_errors",
     "joined_profile",
     "learn_graph",
+    "markov_blanket",
     "profile",
-    "row_order",
+    "require_reachable",
     "search_job",
     "select",
 ]
@@ -46,47 +43,32 @@ class Runner:
     def threads(self) -> int: ...
 
 @final
-class TestOutcome:
-    @property
-    def statistic(self) -> float: ...
-    @property
-    def pvalue(self) -> float: ...
-    @property
-    def null_distribution(self) -> NDArray[np.float64]: ...
-    @property
-    def stopped_early(self) -> bool: ...
-    @property
-    def least_pvalue(self) -> float: ...
-    @property
-    def lone_rows(self) -> int: ...
-    @property
-    def looks_serial(self) -> bool: ...
-    @property
-    def misfit(self) -> bool: ...
-
-@final
-class AnalyticTester:
-    def __new__(
-        cls, runner: Runner, columns: list[Array], settings: TestSettings, groups: Array | None
-    ) -> Self: ...
-    def test(self, runner: Runner | None, sets: list[list[int]]) -> TestOutcome: ...
+class Tester:
+    def __new__(cls, runner: Runner, table: RawTable, options: dict[str, Any]) -> Self: ...
+    def test(self, runner: Runner | None, sets: Sequence[Sequence[str]]) -> Answer: ...
+    def cmi(self, runner: Runner, sets: Sequence[Sequence[str]]) -> Answer: ...
 
 @final
 class PreparedTest:
     def __new__(
-        cls, runner: Runner, arrays: Arrays, settings: TestSettings, groups: Array | None
+        cls, runner: Runner, table: RawTable, sets: Sequence[Sequence[str]], options: dict[str, Any]
     ) -> Self: ...
     def surrogates(self, runner: Runner, start: int, stop: int) -> NDArray[np.float64]: ...
-    def conclude(self, null: NDArray[np.float64]) -> TestOutcome: ...
+    def conclude(self, null: NDArray[np.float64]) -> Answer: ...
 
 def entropy(
-    runner: Runner, columns: list[Array], given: list[Array], settings: EstimateSettings
-) -> tuple[float, int]: ...
-def cmi(runner: Runner, arrays: Arrays, settings: EstimateSettings) -> tuple[float, int]: ...
-def row_order(runner: Runner, columns: list[Array]) -> NDArray[np.uint32]: ...
+    runner: Runner, table: RawTable, sets: Sequence[Sequence[str]], options: dict[str, Any]
+) -> Answer: ...
+def cmi(
+    runner: Runner, table: RawTable, sets: Sequence[Sequence[str]], options: dict[str, Any]
+) -> Answer: ...
 def ci_test(
-    runner: Runner, arrays: Arrays, settings: TestSettings, groups: Array | None
-) -> TestOutcome: ...
+    runner: Runner, table: RawTable, sets: Sequence[Sequence[str]], options: dict[str, Any]
+) -> Answer: ...
+def markov_blanket(
+    runner: Runner, table: RawTable, target: Sequence[str], options: dict[str, Any]
+) -> Answer: ...
+def require_reachable(options: dict[str, Any], option: str, level: float) -> None: ...
 def learn_graph(runner: Runner, table: RawTable, options: dict[str, Any]) -> Answer: ...
 def find_errors(runner: Runner, table: RawTable, options: dict[str, Any]) -> Answer: ...
 def kind_of_respelling(text: str, suggestion: str) -> str | None: ...

@@ -1,6 +1,6 @@
 """Estimate what x tells of y once z is known: their conditional mutual information."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from typing import Any
 
 from infosift._cli import mixed_flags
@@ -12,6 +12,7 @@ from infosift._read import Data
 
 def add_arguments(parser: ArgumentParser) -> None:
     mixed_flags.add_common(parser)
+    parser.add_argument("--series", action=BooleanOptionalAction, help="keep rows that are copies")
 
 
 def run(data: Data, **options: Any) -> Output:

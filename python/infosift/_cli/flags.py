@@ -49,11 +49,11 @@ def add_kinds(parser: ArgumentParser) -> None:
     add_names(parser, "--numeric", help="treat these columns as numbers")
 
 
-def add_nulls(parser: ArgumentParser) -> None:
+def add_nulls(parser: ArgumentParser, default: str = "category") -> None:
     parser.add_argument(
         "--nulls",
         choices=NULL_POLICIES,
-        help="missing values are a category (default), drop their rows, or are an error",
+        help=f"missing values are a category, drop their rows, or raise (default: {default})",
     )
 
 

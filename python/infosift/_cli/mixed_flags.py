@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 
 from infosift._cli import flags
-from infosift._core.settings import ESTIMATORS
+from infosift._mixed.options import ESTIMATE, ESTIMATORS
 
 
 def add_common(parser: ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def add_common(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--rng", type=int, metavar="SEED", help="default: 0")
     flags.add_kinds(parser)
-    flags.add_nulls(parser)
+    flags.add_nulls(parser, ESTIMATE["nulls"])
     flags.add_base(parser)
     flags.add_threads(parser)
     flags.add_progress(parser)

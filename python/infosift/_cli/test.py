@@ -6,8 +6,8 @@ from typing import Any
 from infosift._cli import flags, mixed_flags
 from infosift._cli.output import Output
 from infosift._core.cluster import connected
-from infosift._core.settings import SCHEMES, TEST_METHODS
 from infosift._mixed import ci_test
+from infosift._mixed.options import SCHEMES, TEST_METHODS
 from infosift._read import Data
 from infosift._results.ci_test import FIELDS
 
@@ -17,8 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--method", choices=TEST_METHODS, help="analytic is far faster (default: permutation)"
     )
-    parser.add_argument("--groups", metavar="NAME", help="a column that names each row's unit")
-    parser.add_argument("--series", action="store_true", help="the rows are in time order")
+    flags.add_dependent_rows(parser)
     parser.add_argument("--scheme", choices=SCHEMES, help="default: locat")
     parser.add_argument("--permutations", type=int, metavar="B", help="default: 999")
     parser.add_argument(
@@ -27,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--early-stop", action="store_true", help="stop once the p-value is clearly large"
     )
+    flags.add_time_limit(parser)
     flags.add_scheduler(parser)
 
 

@@ -12,9 +12,6 @@ Kind: TypeAlias = Literal["categorical", "ordinal", "numeric"]
 Answer: TypeAlias = dict[str, Any]
 CodeArray: TypeAlias = NDArray[np.uint8] | NDArray[np.uint32]
 Weights: TypeAlias = NDArray[np.uint64]
-# Numbers, or the labels of categories.
-Array: TypeAlias = NDArray[np.float64] | NDArray[np.uint32]
-Arrays: TypeAlias = tuple[list[Array], list[Array], list[Array]]
 
 
 class RawColumn(NamedTuple):

@@ -79,6 +79,56 @@ def worded(doubt: Mapping[str, Any]) -> str:
             )
 
         # Of an estimate or a test.
+        case {"kind": "many_gaps", "column": column}:
+            return (
+                f"most rows lack one of the columns, above all {column!r}, and were left out; fill "
+                "it, leave it out, or pass nulls='category'"
+            )
+        case {"kind": "lone_rows", "lone_rows": lone, "rows": rows}:
+            return (
+                f"{lone:,} of {rows:,} rows share their categories with no other row, so the "
+                "result is unreliable; merge rare categories or use fewer columns"
+            )
+        case {"kind": "many_numeric_columns", "numeric": numeric, "rows": rows}:
+            return (
+                f"{rows:,} rows are too few for {numeric} numeric columns at once, so the estimate "
+                "is unreliable and may lie far below the truth; use fewer columns"
+            )
+        case {"kind": "few_permutations", "permutations": count}:
+            return (
+                f"the test cannot reject at 0.05: with {counted(count, 'permutation')} the p-value "
+                f"is at least {1 / (count + 1):.2g}; use more"
+            )
+        case {"kind": "few_arrangements", "columns": columns, "least_pvalue": least}:
+            return (
+                f"the test of {_quoted(columns)} cannot reject at 0.05: the rows can be permuted "
+                f"in so few ways that the p-value is at least about {least:.2g}"
+            )
+        case {"kind": "nothing_to_test", "columns": columns}:
+            return (
+                f"the test of {_quoted(columns)} cannot reject: there is nothing to test, as x or "
+                "y is constant or determined by z"
+            )
+        case {"kind": "misfit", "columns": columns}:
+            return (
+                f"z still predicts both sides of the test of {_quoted(columns)} after the "
+                "regression, so its small p-value may be a false alarm; add the function of z "
+                "that they share as a column"
+            )
+        case {"kind": "order_ignored", "columns": columns}:
+            return (
+                f"in {_quoted(columns)}, each row resembles the row before, which the paper's test "
+                "ignores, so the p-value may be far too small; leave refine on"
+            )
+        case {"kind": "condition_ignored"}:
+            return (
+                "scheme='glot' ignores z as it permutes, so its p-value is not valid; use 'locat'"
+            )
+        case {"kind": "proposals_cut_short"}:
+            return (
+                "a search for columns that matter only together ran out of time, so another run "
+                "may find others; lower interactions, or choose fewer columns"
+            )
 
         # Of a graph.
         case {"kind": "set_aside", "columns": columns, "reasons": reasons}:

@@ -1,28 +1,15 @@
 """`entropy` and `cmi`."""
 
-import math
-
-import numpy as np
-
 from infosift._base.names import Names
 from infosift._base.options import nats_per_unit
 from infosift._core import native
-from infosift._core.requests import Array
 from infosift._core.running import running
-from infosift._core.settings import EstimateSettings, Estimator, Rng, Transform
+from infosift._core.settings import Rng
+from infosift._doubts import raised
 from infosift._encode.nulls import Nulls
-from infosift._exceptions import InputError, warn
-from infosift._prepare.sample import Sample, disjoint_sets
-from infosift._read import Data, open_table
-
-MANY_LONE_ROWS = 0.2
-# Neighbours among d numeric columns are near one another only in about this to the power d rows.
-ROWS_PER_COLUMN = 3.5
-# With no more numeric columns than this, the bias is small beside the noise.
-FEW_NUMERIC_COLUMNS = 5
-# A value is a point mass, not the result of rounding, if it is this much commoner than both of
-# the values beside it.
-POINT_MASS_RATIO = 20
+from infosift._mixed.options import ESTIMATE, Estimator, Transform, estimate_options
+from infosift._mixed.table import question
+from infosift._read import Data
 
 
 def entropy(
@@ -30,11 +17,11 @@ def entropy(
     columns: Names,
     *,
     given: Names = (),
-    neighbors: float | None = None,
-    rng: Rng = 0,
+    neighbors: float | None = ESTIMATE["neighbors"],
+    rng: Rng = ESTIMATE["seed"],
     categorical: Names = (),
     numeric: Names = (),
-    nulls: Nulls = "category",
+    nulls: Nulls = native.DEFAULTS["entropy"]["nulls"],
     base: float | None = None,
     threads: int | None = None,
     progress: bool | None = None,
@@ -50,6 +37,7 @@ def entropy(
     Args:
         columns: One column, or several taken together.
         given: The columns that are known.
+        nulls: A missing value is a "category" of its own; or "drop" its row; or "raise".
 
     The other options are those of `cmi`.
 
@@ -58,17 +46,13 @@ def entropy(
         >>> round(infosift.entropy({"coin": ["heads", "tails"] * 50}, "coin", base=2), 3)
         1.0
     """
-    settings, unit = EstimateSettings.of(neighbors=neighbors, rng=rng), nats_per_unit(base)
-    table = open_table(data)
-    own, known = disjoint_sets(table, "given", columns=columns, given=given)
-    sample = Sample.load(table, own + known, categorical, numeric, nulls)
-    for name in own:
-        if sample.kind(name) == "numeric":
-            _refuse_point_mass(name, sample.arrays[name])
+    options, unit = estimate_options(rng, nulls, neighbors=neighbors), nats_per_unit(base)
+    sets = {"columns": columns, "given": given}
+    table, names = question(data, sets, nulls, categorical=categorical, numeric=numeric)
     with running(threads, progress) as runner:
-        nats, lone_rows = native.entropy(runner, sample.pick(own), sample.pick(known), settings)
-    _warn_of_doubts(sample, lone_rows)
-    return nats / unit
+        found = native.entropy(runner, table, names, options)
+    raised(found["doubts"])
+    return float(found["value"] / unit)
 
 
 def cmi(
@@ -77,13 +61,14 @@ def cmi(
     y: Names,
     z: Names = (),
     *,
-    estimator: Estimator = "cmih",
-    neighbors: float | None = None,
-    transform: Transform = "auto",
-    rng: Rng = 0,
+    estimator: Estimator = ESTIMATE["estimator"],
+    neighbors: float | None = ESTIMATE["neighbors"],
+    transform: Transform = ESTIMATE["transform"],
+    rng: Rng = ESTIMATE["seed"],
     categorical: Names = (),
     numeric: Names = (),
-    nulls: Nulls = "category",
+    nulls: Nulls = ESTIMATE["nulls"],
+    series: bool | None = None,
     base: float | None = None,
     threads: int | None = None,
     progress: bool | None = None,
@@ -105,7 +90,9 @@ def cmi(
             paper's estimate is `neighbors=0.1, transform=None`.
         rng: Seeds those draws and the breaking of ties.
         categorical, numeric: Columns whose kind is not to be guessed.
-        nulls: A missing value is a "category" of its own; or "drop" its row; or "raise".
+        nulls: "drop" leaves out the rows that lack one of these columns, "category" takes a gap for
+            a category of its own, and "raise" makes it an error.
+        series: By default, rows that are copies of others count once. True or False keeps all.
         base: 2 gives bits.
 
     Examples:
@@ -116,38 +103,12 @@ def cmi(
         >>> round(infosift.cmi(table, "a", "xor", "b", base=2), 3)
         1.0
     """
-    settings = EstimateSettings.of(estimator, neighbors, transform, rng)
-    unit = nats_per_unit(base)
-    table = open_table(data)
-    x, y, z = disjoint_sets(table, "z", x=x, y=y, z=z)
-    sample = Sample.load(table, x + y + z, categorical, numeric, nulls)
-    with running(threads, progress) as runner, sample.naming_the_raw_column():
-        nats, lone_rows = native.cmi(runner, sample.split(x, y, z), settings)
-    _warn_of_doubts(sample, lone_rows)
-    return nats / unit
-
-
-def _warn_of_doubts(sample: Sample, lone_rows: int) -> None:
-    sample.warn_of_doubts()
-    numeric = len(sample.numeric())
-    if numeric > max(FEW_NUMERIC_COLUMNS, math.log(sample.rows, ROWS_PER_COLUMN)):
-        warn(
-            f"{sample.rows:,} rows are too few for {numeric} numeric columns at once, so the "
-            "estimate is unreliable and may lie far below the truth; use fewer columns"
-        )
-    if lone_rows > MANY_LONE_ROWS * sample.rows:
-        warn(
-            f"{lone_rows:,} of {sample.rows:,} rows share their categories with no other row, so "
-            "the estimate is unreliable; merge rare categories or use fewer columns"
-        )
-
-
-def _refuse_point_mass(name: str, values: Array) -> None:
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    beside = np.maximum(np.r_[0, counts[:-1]], np.r_[counts[1:], 0])
-    for index in np.flatnonzero(counts > POINT_MASS_RATIO * beside)[:1]:
-        raise InputError(
-            f"column {name!r} is exactly {distinct[index]:g} in {counts[index]:,} rows, and a "
-            "point mass has no finite differential entropy; make that value null, which is a "
-            "category of its own, or list the column in categorical"
-        )
+    options = estimate_options(rng, nulls, estimator, neighbors, transform)
+    unit, sets = nats_per_unit(base), {"x": x, "y": y, "z": z}
+    table, names = question(
+        data, sets, nulls, categorical=categorical, numeric=numeric, series=series
+    )
+    with running(threads, progress) as runner:
+        found = native.cmi(runner, table, names, options)
+    raised(found["doubts"])
+    return float(found["value"] / unit)

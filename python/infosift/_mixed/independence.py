@@ -1,29 +1,28 @@
 """`ci_test`."""
 
 from infosift._base.names import Names
-from infosift._base.options import nats_per_unit
+from infosift._base.options import nats_per_unit, one_of, seconds, switch
 from infosift._core import native
 from infosift._core.cluster import Client
 from infosift._core.running import running
-from infosift._core.settings import (
-    PERMUTATIONS,
-    EstimateSettings,
+from infosift._core.settings import Rng, warn_of_idle_options
+from infosift._doubts import raised
+from infosift._encode.nulls import Nulls
+from infosift._mixed.cluster import run_on_cluster
+from infosift._mixed.options import (
+    ESTIMATE,
+    SCHEMES,
+    TEST,
     Estimator,
-    Rng,
     Scheme,
     TestMethod,
-    TestSettings,
     Transform,
-    warn_of_idle_options,
+    estimate_options,
+    method_options,
 )
-from infosift._encode.nulls import Nulls
-from infosift._exceptions import warn
-from infosift._mixed.cluster import run_on_cluster
-from infosift._mixed.doubts import warn_of_little_power, warn_of_misfit, warn_of_serial_rows
-from infosift._mixed.tester import result_of
-from infosift._prepare.sample import Sample, check_groups, disjoint_sets
-from infosift._read import Data, open_table
-from infosift._results.ci_test import CITestResult
+from infosift._mixed.table import question
+from infosift._read import Data
+from infosift._results.ci_test import CITestResult, result_of
 
 
 def ci_test(
@@ -32,21 +31,22 @@ def ci_test(
     y: Names,
     z: Names = (),
     *,
-    method: TestMethod = "permutation",
+    method: TestMethod = TEST["method"],
     groups: str | None = None,
-    series: bool = False,
-    scheme: Scheme = "locat",
-    permutations: int = PERMUTATIONS,
-    refine: bool = True,
-    early_stop: bool = False,
-    estimator: Estimator = "cmih",
-    neighbors: float | None = None,
-    transform: Transform = "auto",
-    rng: Rng = 0,
+    series: bool | None = None,
+    scheme: Scheme = TEST["scheme"],
+    permutations: int = TEST["permutations"],
+    refine: bool = TEST["refine"],
+    early_stop: bool = TEST["early_stop"],
+    estimator: Estimator = ESTIMATE["estimator"],
+    neighbors: float | None = ESTIMATE["neighbors"],
+    transform: Transform = ESTIMATE["transform"],
+    rng: Rng = ESTIMATE["seed"],
     categorical: Names = (),
     numeric: Names = (),
-    nulls: Nulls = "category",
+    nulls: Nulls = ESTIMATE["nulls"],
     base: float | None = None,
+    time_limit: float | None = TEST["time_limit"],
     threads: int | None = None,
     progress: bool | None = None,
     client: Client | None = None,
@@ -59,11 +59,12 @@ def ci_test(
     Args:
         method: "permutation" compares the table with shuffled copies. "analytic" takes the p-value
             from a formula: it is far faster, and its p-values can be far below 0.001. Its statistic
-            is the p-value as a normal score, and the options from `scheme` to `client` do not
+            is the p-value as a normal score, and the options from `scheme` to `transform` do not
             apply.
         groups: A column that names each row's unit, such as a patient who was measured many times.
             Evidence is then counted by unit. Rows that lack a unit count as one unit.
-        series: The rows are a series in time order, with no trend but for what `z` explains.
+        series: Whether the rows are a time series. By default that is judged from what `z` leaves
+            of `x` and `y`, and rows that are copies of others count once.
         scheme: Which rows may trade values (Zan et al. 2022). "locat": the five nearest in `z`
             that have the same categories. "loct": the same, but any row if there are fewer than
             five. "glot": any row, which is valid only without `z`.
@@ -77,6 +78,8 @@ def ci_test(
         neighbors: As in `cmi`. The default is a tenth of the rows that have the same categories,
             kept from 3 to 100 if `refine`.
         transform: As in `cmi`, but with "cmih", "auto" takes the ranks.
+        time_limit: Seconds after which the p-value is taken from the permutations so far, with a
+            warning. It is still valid.
         client: A Dask client whose workers share the permutations. The result is the same.
 
     The other options are those of `cmi`.
@@ -91,51 +94,35 @@ def ci_test(
         >>> infosift.ci_test(penguins, "body_mass_g", "island", method="analytic").pvalue < 1e-20
         True
     """
-    settings = TestSettings.of(
-        EstimateSettings.of(estimator, neighbors, transform, rng),
-        scheme=scheme,
-        permutations=permutations,
-        refine=refine,
-        early_stop=early_stop,
-        method=method,
-        series=series,
-    )
-    unit = nats_per_unit(base)
-    if settings.is_analytic:
+    options = method_options(method, permutations, TEST["permutations"]) | {
+        "estimate": estimate_options(rng, nulls, estimator, neighbors, transform),
+        "scheme": one_of("scheme", scheme, SCHEMES),
+        "refine": switch("refine", refine),
+        "early_stop": switch("early_stop", early_stop),
+        "time_limit": seconds(time_limit),
+    }
+    unit, is_analytic = nats_per_unit(base), method == "analytic"
+    if is_analytic or groups is not None:
         warn_of_idle_options(
-            "method='analytic'",
-            scheme=scheme != "locat",
-            permutations=permutations != PERMUTATIONS,
-            refine=not refine,
-            early_stop=early_stop,
-            client=client is not None,
-        )
-    if settings.is_analytic or groups is not None:
-        warn_of_idle_options(
-            "method='analytic'" if settings.is_analytic else "groups",
-            scheme=scheme != "locat" and not settings.is_analytic,
-            estimator=estimator != "cmih",
+            "method='analytic'" if is_analytic else "groups",
+            scheme=scheme != TEST["scheme"],
+            refine=is_analytic and not refine,
+            early_stop=is_analytic and early_stop,
+            client=is_analytic and client is not None,
+            estimator=estimator != ESTIMATE["estimator"],
             neighbors=neighbors is not None,
-            transform=transform != "auto",
+            transform=transform != ESTIMATE["transform"],
         )
-    in_nats = not settings.refine and not settings.is_analytic
+    in_nats = not refine and not is_analytic
     warn_of_idle_options("a statistic that is not in nats", base=base is not None and not in_nats)
-    table = open_table(data)
-    x, y, z = disjoint_sets(table, "z", x=x, y=y, z=z)
-    check_groups(groups, settings.series, x + y)
-    sample = Sample.load(table, x + y + z, categorical, numeric, nulls, groups=groups)
-    with running(threads, progress) as runner, sample.naming_the_raw_column():
-        question = sample.split(x, y, z), settings, sample.units
-        if client is None or settings.is_analytic:
-            outcome = native.ci_test(runner, *question)
+    sets = {"x": x, "y": y, "z": z}
+    table, names = question(
+        data, sets, nulls, groups, categorical=categorical, numeric=numeric, series=series
+    )
+    with running(threads, progress) as runner:
+        if client is None or is_analytic:
+            found = native.ci_test(runner, table, names, options)
         else:
-            outcome = run_on_cluster(client, runner, *question)
-    sample.warn_of_doubts()
-    if settings.scheme == "glot" and z and not settings.is_analytic:
-        warn("scheme='glot' ignores z as it permutes, so its p-value is not valid; use 'locat'")
-    warn_of_little_power(outcome, settings, sample.rows)
-    if outcome.looks_serial:
-        warn_of_serial_rows(x, y)
-    elif outcome.misfit:
-        warn_of_misfit()
-    return result_of(outcome, sample, (x, y, z), settings, unit if in_nats else 1.0)
+            found = run_on_cluster(client, runner, table, names, options)
+    raised(found["doubts"])
+    return result_of(found, names, table, unit if in_nats else 1.0)

@@ -10,6 +10,7 @@ from infosift._base.options import nats_per_unit, one_of
 from infosift._encode.nulls import NULL_POLICIES, Nulls
 from infosift._exceptions import TooFewRowsError
 from infosift._mixed import cmi, entropy
+from infosift._mixed.options import ESTIMATE
 
 
 @pl.api.register_expr_namespace("sift")
@@ -36,7 +37,7 @@ class SiftExpr:
         return _aggregation(entropy, [self._expr], nulls, base)
 
     def mutual_information(
-        self, other: str | pl.Expr, *, nulls: Nulls = "category", base: float | None = None
+        self, other: str | pl.Expr, *, nulls: Nulls = ESTIMATE["nulls"], base: float | None = None
     ) -> pl.Expr:
         """What the values tell of another column's, as `infosift.cmi` gives it.
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from infosift._doubts import Doubt
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._results.ci_test import CITestResult
@@ -16,6 +17,7 @@ class Blanket(Result):
 
     `tests` has each column's test against the target, given the other columns of the blanket.
     The columns were chosen on the same rows, so those p-values are a guide, not a guarantee.
+    `identifiers` are the columns that were left out because they only name the rows.
 
     Examples:
         >>> import infosift
@@ -29,6 +31,8 @@ class Blanket(Result):
     tests: dict[str, CITestResult]
     level: float
     rows: int
+    identifiers: tuple[str, ...]
+    doubts: tuple[Doubt, ...]
 
     def to_polars(self) -> pl.DataFrame:
         """One row for each column, with `column`, `statistic` and `pvalue`."""
@@ -46,4 +50,7 @@ class Blanket(Result):
         where = f"at level {self.level:g} in {self.rows:,} rows"
         rows = [[name, f"{t.statistic:.1f}", f"{t.pvalue:.3g}"] for name, t in self.tests.items()]
         headline = f"Markov blanket of {', '.join(self.target)} {where}{empty}"
-        return [Summary(headline, ("column", "statistic", "p-value"), rows, "<>>")]
+        names = ", ".join(self.identifiers)
+        left_out = f"ID-like, so left out: {names}. To keep one, name it in `columns`."
+        notes = [left_out] if self.identifiers else []
+        return [Summary(headline, ("column", "statistic", "p-value"), rows, "<>>", notes=notes)]

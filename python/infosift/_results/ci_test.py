@@ -1,5 +1,6 @@
 """What `ci_test` returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from infosift._core.requests import Kind
+from infosift._core.requests import Answer, Kind, RawTable
+from infosift._doubts import Doubt, doubts_of
 from infosift._exceptions import InputError
 from infosift._present.charts import null_histogram
 from infosift._present.json import json_text
@@ -46,7 +48,8 @@ class CITestResult(Result):
     kinds: dict[str, Kind]
     method: str
     groups: str | None
-    series: bool
+    series: bool | None
+    doubts: tuple[Doubt, ...]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, CITestResult) and self._plain() == other._plain()
@@ -87,7 +90,30 @@ class CITestResult(Result):
             f"p = {self.pvalue:.3g}",
             f"statistic {self.statistic:.4g}, {source}, {self.rows:,} rows{order}{units}",
         ]
-        for kind in ("numeric", "categorical"):
+        for kind in ("numeric", "ordinal", "categorical"):
             if names := [name for name in self.kinds if self.kinds[name] == kind]:
                 lines.append(f"{kind}: {', '.join(names)}")
         return [Summary(lines[0], notes=lines[1:])]
+
+
+def result_of(
+    found: Answer, sets: Sequence[Sequence[str]], table: RawTable, unit: float = 1.0
+) -> CITestResult:
+    x, y, z = map(tuple, sets)
+    null = np.divide(found["null_distribution"], unit)
+    null.flags.writeable = False
+    return CITestResult(
+        x=x,
+        y=y,
+        z=z,
+        statistic=found["statistic"] / unit,
+        pvalue=found["pvalue"],
+        null_distribution=null,
+        stopped_early=found["stopped_early"],
+        rows=found["rows"],
+        kinds=dict(found["kinds"]),
+        method=found["method"],
+        groups=None if table.groups is None else table.groups.name,
+        series=table.series,
+        doubts=doubts_of(found["doubts"]),
+    )

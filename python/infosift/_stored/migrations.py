@@ -47,7 +47,8 @@ def _with_loss(fields: Fields) -> Fields:
 STEPS: list[tuple[int, str, Step]] = [
     (1, "AdditiveSelector", removed("_sklearn_version")),
     (1, "AdditiveSelector", added(series=None)),
-    (1, "CITestResult", added(method="permutation", groups=None, series=False)),
+    (1, "Blanket", added(identifiers=(), doubts=())),
+    (1, "CITestResult", added(method="permutation", groups=None, series=False, doubts=())),
     (1, "Dependency", lambda fields: {"origin": fields.get("_origin"), "doubts": ()} | fields),
     (1, "Dependency", removed("_origin")),
     (1, "DependencySelector", removed("_sklearn_version")),

@@ -1,8 +1,9 @@
 """`ci_test` for causal-learn, pgmpy and tigramite.
 
-Each function returns what its library takes as a test. `method`, `groups` and `series` are as in
-`ci_test`, and `method="analytic"` is by far the faster. Permutations stop early, and give no
-p-value below 1 / (permutations + 1), so the library's level must be at least that.
+Each function returns what its library takes as a test. `method`, `groups`, `series` and `nulls` are
+as in `ci_test`, and `method="analytic"` is by far the faster. Permutations stop early, and give no
+p-value below 1 / (permutations + 1), so the library's level must be at least that. Each test object
+has `doubts`: the first of each kind that its tests have met, each raised once as a warning.
 """
 
 from collections.abc import Iterable
@@ -10,11 +11,13 @@ from typing import Any
 
 from infosift._base.extras import require
 from infosift._base.names import Names
-from infosift._core.settings import PERMUTATIONS, Rng, TestMethod
+from infosift._core.settings import Rng
 from infosift._encode.nulls import Nulls
-from infosift._mixed.tester import Tester, search_settings
-from infosift._prepare.sample import Sample, check_groups
-from infosift._read import Data, open_table
+from infosift._mixed.options import ESTIMATE, TEST, TestMethod
+from infosift._mixed.table import prepare_for_tests
+from infosift._mixed.tester import Tester, search_options
+from infosift._read import Data
+from infosift.causal._arrays import names_at
 from infosift.causal._pgmpy import PgmpyTest
 
 __all__ = ["causal_learn_test", "pgmpy_test", "tigramite_test"]
@@ -22,12 +25,13 @@ __all__ = ["causal_learn_test", "pgmpy_test", "tigramite_test"]
 
 def causal_learn_test(
     *,
-    method: TestMethod = "permutation",
-    series: bool = False,
-    permutations: int = PERMUTATIONS,
-    rng: Rng = 0,
+    method: TestMethod = TEST["method"],
+    series: bool | None = None,
+    permutations: int = TEST["permutations"],
+    rng: Rng = ESTIMATE["seed"],
     categorical: Iterable[int] = (),
     numeric: Iterable[int] = (),
+    nulls: Nulls = ESTIMATE["nulls"],
     threads: int | None = None,
 ) -> str:
     """Registers the test with causal-learn, and returns the name to give to `pc` or `fci`.
@@ -46,22 +50,22 @@ def causal_learn_test(
     require("causallearn", extra="causal-learn")
     from infosift.causal._causal_learn import register
 
-    return register(
-        search_settings(method, permutations, rng, series), categorical, numeric, threads
-    )
+    kinds = {"categorical": names_at(categorical), "numeric": names_at(numeric)}
+    reading = kinds | {"nulls": nulls, "series": series}
+    return register(search_options(method, permutations, rng, nulls), reading, threads)
 
 
 def pgmpy_test(
     data: Data,
     *,
-    method: TestMethod = "permutation",
+    method: TestMethod = TEST["method"],
     groups: str | None = None,
-    series: bool = False,
-    permutations: int = PERMUTATIONS,
-    rng: Rng = 0,
+    series: bool | None = None,
+    permutations: int = TEST["permutations"],
+    rng: Rng = ESTIMATE["seed"],
     categorical: Names = (),
     numeric: Names = (),
-    nulls: Nulls = "category",
+    nulls: Nulls = ESTIMATE["nulls"],
     threads: int | None = None,
 ) -> Any:
     """The test on `data`, as the callable that pgmpy takes.
@@ -75,21 +79,20 @@ def pgmpy_test(
         >>> is_independent("species", "island", [], significance_level=0.01)
         False
     """
-    settings = search_settings(method, permutations, rng, series)
-    table = open_table(data)
-    check_groups(groups, settings.series, ())
-    names = [name for name in table.names if name != groups]
-    sample = Sample.load(table, names, categorical, numeric, nulls, groups=groups)
-    sample.warn_of_doubts()
-    return PgmpyTest(Tester(sample, settings, threads))
+    options = search_options(method, permutations, rng, nulls)
+    prepared = prepare_for_tests(
+        data, nulls, categorical=categorical, numeric=numeric, groups=groups, series=series
+    )
+    return PgmpyTest(Tester(prepared.table, options, threads))
 
 
 def tigramite_test(
     *,
-    method: TestMethod = "permutation",
-    series: bool = True,
-    permutations: int = PERMUTATIONS,
-    rng: Rng = 0,
+    method: TestMethod = TEST["method"],
+    series: bool | None = True,
+    permutations: int = TEST["permutations"],
+    rng: Rng = ESTIMATE["seed"],
+    nulls: Nulls = ESTIMATE["nulls"],
     mask_type: str | None = None,
     threads: int | None = None,
 ) -> Any:
@@ -109,4 +112,5 @@ def tigramite_test(
     require("tigramite", extra="tigramite")
     from infosift.causal._tigramite import TigramiteTest
 
-    return TigramiteTest(search_settings(method, permutations, rng, series), mask_type, threads)
+    options = search_options(method, permutations, rng, nulls)
+    return TigramiteTest(options, {"nulls": nulls, "series": series}, mask_type, threads)

@@ -5,16 +5,15 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from infosift._prepare.sample import Sample
-from infosift._read import open_table
+from infosift._core.requests import RawTable
+from infosift._mixed.table import prepare_for_tests
 
 
 def names_at(positions: Iterable[int] | int) -> list[str]:
     return [f"x{at}" for at in (positions if isinstance(positions, Iterable) else [positions])]
 
 
-def encode(array: NDArray[Any], categorical: list[str], numeric: list[str]) -> Sample:
-    """`array` is rows by columns."""
+def table_of(array: NDArray[Any], **options: Any) -> RawTable:
+    """`array` is rows by columns, and the options are those of `prepare`."""
     columns = dict(zip(names_at(range(array.shape[1])), array.T, strict=True))
-    table = open_table(columns)
-    return Sample.load(table, table.names, categorical, numeric)
+    return prepare_for_tests(columns, **options).table

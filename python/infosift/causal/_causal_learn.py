@@ -6,17 +6,18 @@ from typing import Any
 from causallearn.utils.cit import CIT_Base, register_ci_test
 from numpy.typing import NDArray
 
-from infosift._core.settings import TestSettings
+from infosift._doubts import Doubt
 from infosift._exceptions import InputError
+from infosift._mixed.options import Options
 from infosift._mixed.tester import Tester
-from infosift.causal._arrays import encode, names_at
+from infosift.causal._arrays import names_at, table_of
 
 
 class CausalLearnTest(CIT_Base):  # type: ignore[misc]
     """causal-learn builds a test from its class, so each set of options is a subclass."""
 
-    settings: TestSettings
-    kinds: tuple[list[str], list[str]]
+    test_options: Options
+    reading: Options
     threads: int | None
 
     def __init__(self, data: NDArray[Any], **options: object) -> None:
@@ -28,9 +29,11 @@ class CausalLearnTest(CIT_Base):  # type: ignore[misc]
             )
         super().__init__(data)
         self.method = "infosift"
-        sample = encode(data, *self.kinds)
-        sample.warn_of_doubts()
-        self._tester = Tester(sample, self.settings, self.threads)
+        self._tester = Tester(table_of(data, **self.reading), self.test_options, self.threads)
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        return tuple(self._tester.doubts.values())
 
     def __call__(
         self,
@@ -39,19 +42,15 @@ class CausalLearnTest(CIT_Base):  # type: ignore[misc]
         condition_set: Iterable[int] | None = None,
     ) -> float:
         z = () if condition_set is None else condition_set
-        return self._tester.test(names_at(X), names_at(Y), names_at(z)).pvalue
+        return float(self._tester.test(names_at(X), names_at(Y), names_at(z))["pvalue"])
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A fitted graph keeps its test, and the subclass has no name to be pickled by."""
         return object.__new__, (CausalLearnTest,), self.__dict__
 
 
-def register(
-    settings: TestSettings, categorical: Iterable[int], numeric: Iterable[int], threads: int | None
-) -> str:
-    kinds = names_at(categorical), names_at(numeric)
-    options = {"settings": settings, "kinds": kinds, "threads": threads}
-    chosen = settings.method, settings.series, settings.permutations, settings.estimate.seed
-    name = f"infosift{(*chosen, *kinds, threads)}"
-    register_ci_test(name, type(CausalLearnTest.__name__, (CausalLearnTest,), options))
+def register(options: Options, reading: Options, threads: int | None) -> str:
+    attributes = {"test_options": options, "reading": reading, "threads": threads}
+    name = f"infosift{attributes}"
+    register_ci_test(name, type(CausalLearnTest.__name__, (CausalLearnTest,), attributes))
     return name

@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from tigramite.independence_tests.independence_tests_base import CondIndTest
 
-from infosift._core.settings import TestSettings
+from infosift._core import native
+from infosift._doubts import Doubt
 from infosift._exceptions import InputError
-from infosift._mixed.tester import Tester, require_reachable
-from infosift.causal._arrays import encode, names_at
+from infosift._mixed.options import Options
+from infosift._mixed.tester import Tester
+from infosift.causal._arrays import names_at, table_of
 
 
 class TigramiteTest(CondIndTest):  # type: ignore[misc]
@@ -18,11 +20,18 @@ class TigramiteTest(CondIndTest):  # type: ignore[misc]
     measure = "infosift"
     two_sided = False
 
-    def __init__(self, settings: TestSettings, mask_type: str | None, threads: int | None) -> None:
-        self._settings, self._threads = settings, threads
+    def __init__(
+        self, options: Options, reading: Options, mask_type: str | None, threads: int | None
+    ) -> None:
+        self._options, self._reading, self._threads = options, reading, threads
+        self._doubts: dict[str, Doubt] = {}
         super().__init__(
-            significance="shuffle_test", sig_samples=settings.permutations, mask_type=mask_type
+            significance="shuffle_test", sig_samples=options["permutations"], mask_type=mask_type
         )
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        return tuple(self._doubts.values())
 
     def run_test(
         self,
@@ -51,13 +60,12 @@ class TigramiteTest(CondIndTest):  # type: ignore[misc]
 
     def _require_reachable(self, level: float | None) -> None:
         if level is not None:
-            require_reachable("pc_alpha or alpha_level", level, self._settings)
+            native.require_reachable(self._options, "pc_alpha or alpha_level", level)
 
     def get_dependence_measure(
         self, array: NDArray[Any], xyz: NDArray[Any], data_type: NDArray[Any] | None = None
     ) -> float:
-        # PCMCI ranks links by the size of this, so a negative estimate must not look strong.
-        return max(0.0, self._tester(array, data_type).information(*_roles(xyz)))
+        return self._tester(array, data_type).information(*_roles(xyz))
 
     def get_shuffle_significance(
         self,
@@ -67,19 +75,21 @@ class TigramiteTest(CondIndTest):  # type: ignore[misc]
         data_type: NDArray[Any] | None = None,
         return_null_dist: bool = False,
     ) -> float | tuple[float, NDArray[np.float64]]:
-        result = self._tester(array, data_type).test(*_roles(xyz))
-        return (result.pvalue, result.null_distribution) if return_null_dist else result.pvalue
+        found = self._tester(array, data_type).test(*_roles(xyz))
+        pvalue = float(found["pvalue"])
+        return (pvalue, found["null_distribution"]) if return_null_dist else pvalue
 
     def get_model_selection_criterion(self, *_arguments: object, **_options: object) -> NoReturn:
         raise InputError("infosift's test cannot choose pc_alpha; give a number such as 0.05")
 
     def _tester(self, array: NDArray[Any], data_type: NDArray[Any] | None) -> Tester:
-        if data_type is None:
-            return Tester(encode(array.T, [], []), self._settings, self._threads)
-        # A variable that is discrete only at times is a number that repeats.
-        discrete = np.all(data_type, axis=1)
-        kinds = names_at(np.flatnonzero(discrete)), names_at(np.flatnonzero(~discrete))
-        return Tester(encode(array.T, *kinds), self._settings, self._threads)
+        reading = dict(self._reading)
+        if data_type is not None:
+            # A variable that is discrete only at times is a number that repeats.
+            discrete = np.all(data_type, axis=1)
+            reading["categorical"] = names_at(np.flatnonzero(discrete))
+            reading["numeric"] = names_at(np.flatnonzero(~discrete))
+        return Tester(table_of(array.T, **reading), self._options, self._threads, self._doubts)
 
 
 def _roles(xyz: NDArray[Any]) -> list[list[str]]:

@@ -7,8 +7,6 @@ import_exception!(infosift._exceptions, InfosiftError);
 import_exception!(infosift._exceptions, InputError);
 import_exception!(infosift._exceptions, TooFewRowsError);
 import_exception!(infosift._exceptions, ConstantCandidatesError);
-import_exception!(infosift._exceptions, TiedValuesError);
-import_exception!(infosift._exceptions, DistantValuesError);
 
 pub(crate) fn to_python(error: Error) -> PyErr {
     let message = error.to_string();
@@ -17,8 +15,7 @@ pub(crate) fn to_python(error: Error) -> PyErr {
             TooFewRowsError::new_err((message, least, rows))
         }
         Error::Data(Fault::ConstantCandidates(_)) => ConstantCandidatesError::new_err(message),
-        Error::Data(Fault::TiedValues) => TiedValuesError::new_err(message),
-        Error::Data(Fault::DistantValues) => DistantValuesError::new_err(message),
+        Error::Data(Fault::TooManyGaps { .. }) => TooFewRowsError::new_err(message),
         Error::Input(_) | Error::Data(_) => InputError::new_err(message),
         Error::Cancelled => PyKeyboardInterrupt::new_err(()),
         _ => InfosiftError::new_err(message),

@@ -1,212 +1,91 @@
-//! Entropy, conditional mutual information and the independence test.
+//! Bindings of the estimates, the independence test and the Markov blanket.
 
 use infosift::Control;
 use infosift::mixed::{
-    self, AnalyticOptions, EntropyOptions, EstimateOptions, Estimator, Method, Neighbors, Rows,
-    Scheme, TestOptions, TestResult, Transform, Variable,
+    self, Blanket, BlanketOptions, EntropyOptions, Estimate, EstimateOptions, TestOptions,
+    TestResult, named,
 };
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::arrays::Slice;
-use crate::errors::{to_python, unknown};
+use crate::by_name::{ByName, add_defaults};
+use crate::coding::RawTable;
+use crate::errors::to_python;
 use crate::runner::Runner;
 
-#[derive(FromPyObject)]
-pub(crate) enum Array<'py> {
-    Numeric(Slice<'py, f64>),
-    Categorical(Slice<'py, u32>),
+/// The names of x, y and z.
+type Sets = [Vec<String>; 3];
+
+fn borrowed<const N: usize, T>(sets: &[Vec<String>; N], call: impl FnOnce([&[&str]; N]) -> T) -> T {
+    let sets = sets.each_ref().map(|set| Vec::from_iter(set.iter().map(String::as_str)));
+    call(sets.each_ref().map(Vec::as_slice))
 }
 
-fn variables<'a>(arrays: &'a [Array<'_>]) -> PyResult<Vec<Variable<'a>>> {
-    let variable = |array: &'a Array<'_>| {
-        Ok(match array {
-            Array::Numeric(values) => Variable::Numeric(values.as_slice()?),
-            Array::Categorical(labels) => Variable::Categorical(labels.as_slice()?),
-        })
-    };
-    arrays.iter().map(variable).collect()
+/// By name, with the null distribution as an array.
+fn answer(py: Python<'_>, mut result: TestResult) -> PyResult<Bound<'_, PyAny>> {
+    let null = std::mem::take(&mut result.null_distribution).into_pyarray(py);
+    let fields = ByName(result).into_pyobject(py)?;
+    fields.set_item("null_distribution", null)?;
+    Ok(fields)
 }
 
-/// The columns of x, y and z.
-type Arrays<'py> = [Vec<Array<'py>>; 3];
-
-fn sample<'a>([x, y, z]: &'a Arrays<'_>) -> PyResult<[Vec<Variable<'a>>; 3]> {
-    Ok([variables(x)?, variables(y)?, variables(z)?])
-}
-
-#[derive(FromPyObject)]
-pub(crate) enum NeighborSetting {
-    Count(usize),
-    Share(f64),
-}
-
-fn neighbors(setting: Option<&NeighborSetting>) -> Neighbors {
-    match setting {
-        None => Neighbors::Auto,
-        Some(&NeighborSetting::Count(count)) => Neighbors::Count(count),
-        Some(&NeighborSetting::Share(share)) => Neighbors::Share(share),
-    }
-}
-
-/// Read from the Python dataclass of the same name.
-#[derive(FromPyObject)]
-pub(crate) struct EstimateSettings {
-    estimator: String,
-    neighbors: Option<NeighborSetting>,
-    transform: Option<String>,
-    seed: u64,
-}
-
-impl EstimateSettings {
-    fn options(&self) -> PyResult<EstimateOptions> {
-        let mut options = EstimateOptions::default();
-        options.estimator = match self.estimator.as_str() {
-            "cmih" => Estimator::Cmih,
-            "fp" => Estimator::Fp,
-            "ms" => Estimator::Ms,
-            "ravk" => Estimator::Ravk,
-            "lh" => Estimator::Lh,
-            other => return Err(unknown("estimator", other)),
-        };
-        options.transform = match self.transform.as_deref() {
-            Some("auto") => Transform::Auto,
-            Some("rank") => Transform::Rank,
-            None => Transform::Raw,
-            Some(other) => return Err(unknown("transform", other)),
-        };
-        options.neighbors = neighbors(self.neighbors.as_ref());
-        options.seed = self.seed;
-        Ok(options)
-    }
-}
-
-/// Read from the Python dataclass of the same name.
-#[derive(FromPyObject)]
-pub(crate) struct TestSettings {
-    estimate: EstimateSettings,
-    scheme: String,
-    permutations: usize,
-    refine: bool,
-    early_stop: bool,
-    method: String,
-    series: bool,
-}
-
-/// Each row's unit.
-type Groups<'py> = Option<Slice<'py, u32>>;
-
-impl TestSettings {
-    fn rows<'a>(&self, groups: &'a Groups<'_>) -> PyResult<Rows<'a>> {
-        Ok(match groups {
-            Some(labels) => Rows::Groups(labels.as_slice()?),
-            None if self.series => Rows::Series,
-            None => Rows::Independent,
-        })
-    }
-
-    fn options(&self) -> PyResult<TestOptions> {
-        let mut options = TestOptions::default();
-        options.estimate = self.estimate.options()?;
-        options.scheme = match self.scheme.as_str() {
-            "locat" => Scheme::LocAt,
-            "loct" => Scheme::LocT,
-            "glot" => Scheme::GloT,
-            other => return Err(unknown("scheme", other)),
-        };
-        options.method = match self.method.as_str() {
-            "permutation" => Method::Permutation,
-            "analytic" => Method::Analytic,
-            other => return Err(unknown("method", other)),
-        };
-        options.permutations = self.permutations;
-        options.refine = self.refine;
-        options.early_stop = self.early_stop;
-        Ok(options)
-    }
-}
-
-/// Returns the entropy and the number of lone rows.
 #[pyfunction]
 fn entropy(
     py: Python<'_>,
     runner: &Runner,
-    columns: Vec<Array<'_>>,
-    given: Vec<Array<'_>>,
-    settings: EstimateSettings,
-) -> PyResult<(f64, usize)> {
-    let (columns, given) = (variables(&columns)?, variables(&given)?);
-    let mut options = EntropyOptions::default();
-    options.neighbors = neighbors(settings.neighbors.as_ref());
-    options.seed = settings.seed;
-    let found =
-        runner.run(py, |control| mixed::entropy_typed(&columns, &given, &options, control))?;
-    Ok((found.value, found.lone_rows))
+    table: RawTable<'_>,
+    sets: [Vec<String>; 2],
+    options: ByName<EntropyOptions>,
+) -> PyResult<ByName<Estimate>> {
+    let table = table.named()?;
+    runner
+        .run(py, |c| borrowed(&sets, |sets| named::entropy(&table, sets, &options.0, c)))
+        .map(ByName)
 }
 
-/// Returns the information and the number of lone rows.
 #[pyfunction]
 fn cmi(
     py: Python<'_>,
     runner: &Runner,
-    arrays: Arrays<'_>,
-    settings: EstimateSettings,
-) -> PyResult<(f64, usize)> {
-    let ([x, y, z], options) = (sample(&arrays)?, settings.options()?);
-    let found = runner.run(py, |control| mixed::cmi_typed(&x, &y, &z, &options, control))?;
-    Ok((found.value, found.lone_rows))
+    table: RawTable<'_>,
+    sets: Sets,
+    options: ByName<EstimateOptions>,
+) -> PyResult<ByName<Estimate>> {
+    let table = table.named()?;
+    runner.run(py, |c| borrowed(&sets, |sets| named::cmi(&table, sets, &options.0, c))).map(ByName)
 }
 
 #[pyfunction]
-fn row_order<'py>(
+fn ci_test<'py>(
     py: Python<'py>,
     runner: &Runner,
-    columns: Vec<Array<'_>>,
-) -> PyResult<Bound<'py, PyArray1<u32>>> {
-    let columns = variables(&columns)?;
-    Ok(runner.run(py, |_| mixed::row_order(&columns))?.into_pyarray(py))
-}
-
-#[pyclass(frozen, get_all, module = "infosift._native")]
-struct TestOutcome {
-    statistic: f64,
-    pvalue: f64,
-    null_distribution: Py<PyArray1<f64>>,
-    stopped_early: bool,
-    least_pvalue: f64,
-    lone_rows: usize,
-    looks_serial: bool,
-    misfit: bool,
-}
-
-impl TestOutcome {
-    fn new(py: Python<'_>, result: TestResult) -> Self {
-        Self {
-            statistic: result.statistic,
-            pvalue: result.pvalue,
-            null_distribution: result.null_distribution.into_pyarray(py).unbind(),
-            stopped_early: result.stopped_early,
-            least_pvalue: result.least_pvalue,
-            lone_rows: result.lone_rows,
-            looks_serial: result.looks_serial,
-            misfit: result.misfit,
-        }
-    }
+    table: RawTable<'_>,
+    sets: Sets,
+    options: ByName<TestOptions>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let table = table.named()?;
+    answer(
+        py,
+        runner.run(py, |c| borrowed(&sets, |sets| named::ci_test(&table, sets, &options.0, c)))?,
+    )
 }
 
 #[pyfunction]
-fn ci_test(
+fn markov_blanket(
     py: Python<'_>,
     runner: &Runner,
-    arrays: Arrays<'_>,
-    settings: TestSettings,
-    groups: Groups<'_>,
-) -> PyResult<TestOutcome> {
-    let ([x, y, z], options, rows) =
-        (sample(&arrays)?, settings.options()?, settings.rows(&groups)?);
-    let result =
-        runner.run(py, |control| mixed::ci_test_typed(&x, &y, &z, rows, &options, control))?;
-    Ok(TestOutcome::new(py, result))
+    table: RawTable<'_>,
+    target: Vec<String>,
+    options: ByName<BlanketOptions>,
+) -> PyResult<ByName<Blanket>> {
+    let (table, target) = (table.named()?, Vec::from_iter(target.iter().map(String::as_str)));
+    runner.run(py, |c| mixed::markov_blanket(&table, &target, &options.0, c)).map(ByName)
+}
+
+#[pyfunction]
+fn require_reachable(options: ByName<TestOptions>, option: &str, level: f64) -> PyResult<()> {
+    options.0.require_reachable(option, level).map_err(to_python)
 }
 
 #[pyclass(frozen, module = "infosift._native")]
@@ -218,14 +97,13 @@ impl PreparedTest {
     fn new(
         py: Python<'_>,
         runner: &Runner,
-        arrays: Arrays<'_>,
-        settings: TestSettings,
-        groups: Groups<'_>,
+        table: RawTable<'_>,
+        sets: Sets,
+        options: ByName<TestOptions>,
     ) -> PyResult<Self> {
-        let ([x, y, z], options, rows) =
-            (sample(&arrays)?, settings.options()?, settings.rows(&groups)?);
+        let table = table.named()?;
         runner
-            .run(py, |control| mixed::PreparedTest::new_typed(&x, &y, &z, rows, &options, control))
+            .run(py, |c| borrowed(&sets, |sets| named::prepare_test(&table, sets, &options.0, c)))
             .map(Self)
     }
 
@@ -239,51 +117,61 @@ impl PreparedTest {
         Ok(runner.run(py, |control| self.0.surrogates(start..stop, control))?.into_pyarray(py))
     }
 
-    fn conclude(&self, py: Python<'_>, null: Slice<'_, f64>) -> PyResult<TestOutcome> {
-        Ok(TestOutcome::new(py, self.0.conclude(null.as_slice()?.to_vec())))
+    fn conclude<'py>(&self, py: Python<'py>, null: Slice<'_, f64>) -> PyResult<Bound<'py, PyAny>> {
+        answer(py, self.0.conclude(null.as_slice()?.to_vec()))
     }
 }
 
 #[pyclass(frozen, module = "infosift._native")]
-struct AnalyticTester(mixed::AnalyticTester);
+struct Tester {
+    tester: mixed::Tester<'static>,
+    options: TestOptions,
+}
 
 #[pymethods]
-impl AnalyticTester {
+impl Tester {
     #[new]
     fn new(
         py: Python<'_>,
         runner: &Runner,
-        columns: Vec<Array<'_>>,
-        settings: TestSettings,
-        groups: Groups<'_>,
+        table: RawTable<'_>,
+        options: ByName<TestOptions>,
     ) -> PyResult<Self> {
-        let (columns, mut options) = (variables(&columns)?, AnalyticOptions::default());
-        options.rows = settings.rows(&groups)?;
-        runner.run(py, |_| mixed::AnalyticTester::new(&columns, &options)).map(Self)
+        let (table, options) = (table.named()?, options.0);
+        let tester = runner.run(py, |c| mixed::Tester::of(&table, options.estimate.nulls, c))?;
+        Ok(Self { tester, options })
     }
 
     /// Without a runner the test runs on the calling thread, and Ctrl-C waits for its end.
-    fn test(
+    fn test<'py>(
         &self,
-        py: Python<'_>,
+        py: Python<'py>,
         runner: Option<&Runner>,
-        sets: [Vec<usize>; 3],
-    ) -> PyResult<TestOutcome> {
-        let work = |control: &Control| self.0.test(&sets[0], &sets[1], &sets[2], control);
+        sets: Sets,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let work = |c: &Control| borrowed(&sets, |sets| self.tester.test(sets, &self.options, c));
         let result = match runner {
             Some(runner) => runner.run(py, work)?,
             None => py.detach(|| work(&Control::default())).map_err(to_python)?,
         };
-        Ok(TestOutcome::new(py, result.into()))
+        answer(py, result)
+    }
+
+    fn cmi(&self, py: Python<'_>, runner: &Runner, sets: Sets) -> PyResult<ByName<Estimate>> {
+        let options = &self.options.estimate;
+        runner.run(py, |c| borrowed(&sets, |sets| self.tester.cmi(sets, options, c))).map(ByName)
     }
 }
 
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    add_defaults::<EntropyOptions>(module, "entropy")?;
+    add_defaults::<TestOptions>(module, "ci_test")?;
+    add_defaults::<BlanketOptions>(module, "markov_blanket")?;
     module.add_function(wrap_pyfunction!(entropy, module)?)?;
     module.add_function(wrap_pyfunction!(cmi, module)?)?;
-    module.add_function(wrap_pyfunction!(row_order, module)?)?;
     module.add_function(wrap_pyfunction!(ci_test, module)?)?;
-    module.add_class::<AnalyticTester>()?;
+    module.add_function(wrap_pyfunction!(markov_blanket, module)?)?;
+    module.add_function(wrap_pyfunction!(require_reachable, module)?)?;
     module.add_class::<PreparedTest>()?;
-    module.add_class::<TestOutcome>()
+    module.add_class::<Tester>()
 }

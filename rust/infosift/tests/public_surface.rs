@@ -121,38 +121,6 @@ fn profile_is_unchanged() {
 }
 
 #[test]
-fn the_analytic_test_is_unchanged() {
-    use mixed::{
-        AnalyticOptions, AnalyticResult, AnalyticTester, Method, Rows, TestOptions, TestResult,
-        Variable,
-    };
-    type Group<'a> = &'a [Variable<'a>];
-    type Set<'a> = &'a [usize];
-
-    let _: fn(Group, Group, Group, Rows, &TestOptions, &Control) -> Answer<TestResult> =
-        mixed::ci_test_with_rows;
-    let _: fn(Group, &AnalyticOptions) -> Answer<AnalyticTester> = AnalyticTester::new;
-    let _: fn(&AnalyticTester, Set, Set, Set, &Control) -> Answer<AnalyticResult> =
-        AnalyticTester::test;
-    let _ = [Rows::Groups(&[]), Rows::Series];
-    let _ = Method::Analytic;
-
-    fields!(TestResult { looks_serial: bool, misfit: bool });
-    fields!(AnalyticResult {
-        pvalue: f64,
-        statistic: f64,
-        untestable: bool,
-        lone_rows: usize,
-        looks_serial: bool,
-        misfit: bool,
-    });
-    implement!([Sized]: AnalyticTester);
-    implement!([Copy]: AnalyticOptions, AnalyticResult, Method, Rows);
-    assert_eq!(TestOptions::default().method, Method::Permutation);
-    assert!(matches!(AnalyticOptions::default().rows, Rows::Independent));
-}
-
-#[test]
 fn mixed_is_unchanged() {
     use mixed::{
         EntropyOptions, Estimate, EstimateOptions, Estimator, Neighbors, PreparedTest, Scheme,
@@ -201,8 +169,7 @@ fn mixed_is_unchanged() {
     implement!([Copy]: Variable<'_>);
     implement!([Copy + Default + PartialEq]: EntropyOptions, EstimateOptions, TestOptions, Neighbors);
     implement!([Copy + Default + Eq]: Estimator, Transform, Scheme);
-    implement!([Copy + PartialEq]: Estimate);
-    implement!([Clone + PartialEq]: TestResult);
+    implement!([Clone + PartialEq]: Estimate, TestResult);
 
     let EntropyOptions { neighbors, seed, .. } = EntropyOptions::default();
     assert_eq!((neighbors, seed), (Neighbors::Auto, 0));

@@ -79,8 +79,58 @@ pub enum Doubt {
         /// Their names. The answer's suspects give the reasons.
         columns: Vec<String>,
     },
-    // Of an estimate or a test.
 
+    // Of an estimate or a test.
+    /// Most rows lack one of the columns, and were left out.
+    ManyGaps {
+        /// The column with the most gaps.
+        column: String,
+    },
+    /// Many rows share their categories with no other row.
+    LoneRows {
+        /// Their number.
+        lone_rows: usize,
+        /// The rows in use.
+        rows: usize,
+    },
+    /// The rows are too few for neighbours in so many columns to be near.
+    ManyNumericColumns {
+        /// The number of numeric columns.
+        numeric: usize,
+        /// The rows in use.
+        rows: usize,
+    },
+    /// So few surrogates were drawn that no p-value reaches 0.05.
+    FewPermutations {
+        /// Their number.
+        permutations: usize,
+    },
+    /// The rows can be permuted in so few ways that no p-value reaches 0.05.
+    FewArrangements {
+        /// The columns of X and Y.
+        columns: Vec<String>,
+        /// The least p-value that could have come.
+        least_pvalue: f64,
+    },
+    /// X or Y is constant, or determined by Z.
+    NothingToTest {
+        /// The columns of X and Y.
+        columns: Vec<String>,
+    },
+    /// Z still predicts the residuals of both X and Y, so a small p-value may be a false alarm.
+    Misfit {
+        /// The columns of X and Y.
+        columns: Vec<String>,
+    },
+    /// The rows follow their neighbours, which the paper's test does not allow for.
+    OrderIgnored {
+        /// The columns of X and Y.
+        columns: Vec<String>,
+    },
+    /// The rows were permuted with no regard to Z.
+    ConditionIgnored,
+    /// A blanket's search for sets ran out of time, so another run may find other columns.
+    ProposalsCutShort,
     // Of a graph.
     /// These columns are left out of the graph.
     SetAside {

@@ -10,8 +10,7 @@ pub enum Error {
     /// [`Control::cancel`](crate::Control::cancel) was called.
     #[error("the call was cancelled")]
     Cancelled,
-    /// The data has a fault that a caller may want to handle. Calls that take a
-    /// [`NamedTable`](crate::NamedTable) return this; the others put its text in [`Error::Input`].
+    /// The data has a fault that a caller may want to handle.
     #[error(transparent)]
     Data(#[from] Fault),
 }
@@ -28,6 +27,17 @@ pub enum Fault {
         /// The rows in use.
         rows: usize,
     },
+    /// Too few rows have all the columns that are asked about.
+    #[error(
+        "too few rows ({rows}) are left once those with missing values are dropped; column \
+         '{column}' lacks the most, so fill it, leave it out, or pass nulls='category'"
+    )]
+    TooManyGaps {
+        /// The column with the most gaps.
+        column: String,
+        /// The rows that are left.
+        rows: usize,
+    },
     /// No candidate column varies. These are their names.
     #[error("every candidate column is constant ({}); add columns whose values vary", listed(.0))]
     ConstantCandidates(Vec<String>),
@@ -40,16 +50,6 @@ pub enum Fault {
     /// A neighbour search on raw values met an infinite distance.
     #[error("raw values lie so far apart that their distances overflow; use the default transform")]
     DistantValues,
-}
-
-impl Error {
-    /// For calls whose callers rely on [`Error::Input`] for every fault.
-    pub(crate) fn untyped(self) -> Self {
-        match self {
-            Self::Data(fault) => Self::Input(fault.to_string()),
-            other => other,
-        }
-    }
 }
 
 /// The first few names, for a message.

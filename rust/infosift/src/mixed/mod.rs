@@ -2,7 +2,8 @@
 //!
 //! The estimator CMIh and the test LocAT are from Zan, Meynaoui, Assaad, Devijver and Gaussier,
 //! *Entropy* 24(9):1234, 2022. X, Y and Z are each any mix of numeric and categorical
-//! [`Variable`]s, and information is in nats.
+//! [`Variable`]s, and information is in nats. Their rows are taken as independent. [`named`],
+//! [`Tester`] and [`markov_blanket`] take a [`NamedTable`](crate::NamedTable), and judge its rows.
 //!
 //! ```
 //! use infosift::Control;
@@ -22,10 +23,16 @@
 //! ```
 
 mod analytic;
+mod blanket;
+mod column;
+mod constants;
 mod estimate;
 mod independence;
+pub mod named;
 mod neighbors;
 mod options;
+mod ordinal;
+mod question;
 mod regression;
 mod rows;
 mod sample;
@@ -33,14 +40,14 @@ mod tester;
 #[cfg(test)]
 mod tests;
 
-pub use analytic::{AnalyticOptions, AnalyticResult, AnalyticTester};
-pub use estimate::{EntropyOptions, Estimate, cmi, cmi_typed, entropy, entropy_typed};
-pub use independence::{PreparedTest, TestResult, ci_test, ci_test_typed, ci_test_with_rows};
+pub use blanket::{Blanket, BlanketOptions, markov_blanket};
+pub use estimate::{EntropyOptions, Estimate, cmi, entropy};
+pub use independence::{PreparedTest, TestResult, ci_test};
 pub use options::{
     EstimateOptions, Estimator, Method, Neighbors, Nulls, Scheme, TestOptions, Transform,
 };
 pub(crate) use regression::{cosines, normal_scores};
-pub use rows::Rows;
 pub(crate) use rows::autocorrelation;
-pub use sample::{Variable, row_order};
-pub(crate) use tester::{Outcome, Tester};
+pub use sample::Variable;
+pub(crate) use tester::Outcome;
+pub use tester::Tester;

@@ -1,14 +1,19 @@
 //! The choices that a caller can make.
 
-use crate::base::{Error, require};
+use std::time::Duration;
+
+use crate::base::{Error, TIME_LIMIT, require};
 
 /// The most permutations in one test. Their statistics are all kept.
 const MAX_PERMUTATIONS: usize = 10_000_000;
-/// A larger p-value needs no check for a false alarm.
-pub(crate) const USUAL_LEVEL: f64 = 0.05;
 
 /// An estimator of conditional mutual information.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
 #[non_exhaustive]
 pub enum Estimator {
     /// CMIh (Zan et al. 2022): plug-in over categories, Kozachenko–Leonenko within them.
@@ -28,6 +33,7 @@ pub enum Estimator {
 ///
 /// FP, MS and RAVK have one cell of all rows. LH uses no neighbours.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(untagged))]
 #[non_exhaustive]
 pub enum Neighbors {
     /// A tenth of the cell: kept from 1 to 10 in an estimate, and from 3 to 100 in a refined test.
@@ -41,6 +47,11 @@ pub enum Neighbors {
 
 /// What numeric columns are replaced by. Ties are broken at random.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
 #[non_exhaustive]
 pub enum Transform {
     /// Sorted standard normal draws, given out by rank. A test with CMIh uses the ranks themselves.
@@ -54,6 +65,11 @@ pub enum Transform {
 
 /// Which rows may give their X to a row of a surrogate table.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
 #[non_exhaustive]
 pub enum Scheme {
     /// LocAT: its five nearest rows in Z, among those that share its categories of Z.
@@ -67,6 +83,11 @@ pub enum Scheme {
 
 /// Where a test's p-value comes from.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
 #[non_exhaustive]
 pub enum Method {
     /// From surrogate tables. It is at least 1 / (permutations + 1).
@@ -94,6 +115,7 @@ pub enum Nulls {
 
 /// The options of an estimate.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[non_exhaustive]
 pub struct EstimateOptions {
     /// The estimator.
@@ -104,10 +126,20 @@ pub struct EstimateOptions {
     pub transform: Transform,
     /// The only source of randomness.
     pub seed: u64,
+    /// What becomes of the gaps of a named table. NaN in a `Variable` is always a category.
+    pub nulls: Nulls,
+}
+
+impl EstimateOptions {
+    /// Any other choice is a published estimator, which takes the rows and columns as they are.
+    pub(crate) fn is_default(&self) -> bool {
+        *self == Self { seed: self.seed, nulls: self.nulls, ..Self::default() }
+    }
 }
 
 /// The options of a test.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[non_exhaustive]
 pub struct TestOptions {
     /// Where the p-value comes from.
@@ -126,6 +158,9 @@ pub struct TestOptions {
     ///
     /// The p-value stays valid, and is unchanged when fewer than twenty ever do. Off by default.
     pub early_stop: bool,
+    /// After this long, the p-value comes from the permutations so far. The default is a minute.
+    #[cfg_attr(feature = "serde", serde(with = "crate::base::seconds"))]
+    pub time_limit: Option<Duration>,
 }
 
 impl Default for TestOptions {
@@ -137,11 +172,30 @@ impl Default for TestOptions {
             permutations: 999,
             refine: true,
             early_stop: false,
+            time_limit: TIME_LIMIT,
         }
     }
 }
 
 impl TestOptions {
+    /// Checks that a p-value can be as small as `level`, which the caller knows as `option`.
+    ///
+    /// # Errors
+    /// If the permutations are too few for that.
+    pub fn require_reachable(&self, option: &str, level: f64) -> Result<(), Error> {
+        require!(
+            self.method == Method::Analytic || 1.0 / (self.permutations as f64 + 1.0) <= level,
+            "with {} permutations no p-value can reach {option}={level}, so everything would look \
+             independent; raise one or the other, or use method='analytic'",
+            self.permutations
+        );
+        Ok(())
+    }
+
+    pub(crate) fn is_the_papers(&self) -> bool {
+        self.method == Method::Permutation && !self.refine
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         require!(
             (1..=MAX_PERMUTATIONS).contains(&self.permutations),

@@ -4,35 +4,11 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::sample::Categories;
-use crate::base::{Error, require};
 use crate::math::linalg::dot;
 use crate::math::series::{DENSE_LAGS, LEAST_BLOCKS, lags};
+use crate::mixed::constants::{LEAST_MEMORY, NEGLIGIBLE_MEMORY, STEPS_PER_WINDOW};
 
-/// Two series remember a lag if the product of their autocorrelations, times the rows, passes this.
-const LEAST_MEMORY: f64 = 5.0;
-/// A product of autocorrelations below this is too small to matter, however many the rows.
-const NEGLIGIBLE_MEMORY: f64 = 0.002;
-/// A window of Bartlett's kernel moves on by this part of its length at a time.
-const STEPS_PER_WINDOW: usize = 4;
-/// Rows look serial if the product of two autocorrelations passes this. It doubles false alarms.
-const SERIAL: f64 = 0.15;
-/// A link of this many standard errors, with the autocorrelation allowed for, is beyond doubt.
-const BEYOND_DOUBT: f64 = 4.0;
-
-/// How the rows of a table depend on one another.
-#[derive(Debug, Clone, Copy, Default)]
-#[non_exhaustive]
-pub enum Rows<'a> {
-    /// They do not.
-    #[default]
-    Independent,
-    /// A label for each row's unit, such as its patient. Units are independent of one another.
-    Groups(&'a [u32]),
-    /// They are a stationary series in time order.
-    Series,
-}
-
-/// [`Rows`], checked and owned.
+/// How the rows depend on one another.
 #[derive(Debug, Clone)]
 pub(crate) enum Dependence {
     None,
@@ -41,18 +17,14 @@ pub(crate) enum Dependence {
 }
 
 impl Dependence {
-    pub(crate) fn new(dependence: Rows<'_>, rows: usize) -> Result<Self, Error> {
-        Ok(match dependence {
-            Rows::Independent => Self::None,
-            Rows::Series => Self::Series,
-            Rows::Groups(labels) => {
-                let found = labels.len();
-                require!(found == rows, "groups has {found} rows where {rows} are expected");
-                let units = Categories::single(rows).split(labels);
-                require!(units.count > 1, "groups must have at least two units");
-                if units.count == rows { Self::None } else { Self::Groups(units) }
-            }
-        })
+    /// `labels` name each row's unit.
+    pub(crate) fn of_units(labels: &[u32]) -> Self {
+        let units = Categories::single(labels.len()).split(labels);
+        if units.count == labels.len() { Self::None } else { Self::Groups(units) }
+    }
+
+    pub(crate) fn is_none(&self) -> bool {
+        matches!(self, Self::None)
     }
 
     /// The dependence that matters to products of a vector of `x` and one of `y`, all of mean 0.
@@ -151,20 +123,6 @@ impl Blocks<'_> {
 /// Bartlett's formula for [`Dependence::inflation`], from two vectors' autocorrelations.
 pub(crate) fn inflation(a: &[f64], b: &[f64]) -> f64 {
     1.0 + dot(a, b).max(0.0)
-}
-
-/// Whether residuals of both X and Y follow the row before so closely that a test is in doubt.
-pub(crate) fn looks_serial(x: &[impl AsRef<[f64]>], y: &[impl AsRef<[f64]>]) -> bool {
-    fn slowest(side: &[impl AsRef<[f64]>]) -> Option<(f64, &[f64])> {
-        let each = side.iter().map(|vector| (autocorrelation(vector.as_ref(), 1), vector.as_ref()));
-        each.max_by(|a, b| a.0.total_cmp(&b.0))
-    }
-    let (Some((a, x)), Some((b, y))) = (slowest(x), slowest(y)) else { return false };
-    let rows = x.len() as f64;
-    let chi_square = rows * dot(x, y).powi(2) / (dot(x, x) * dot(y, y));
-    // A table that is sorted by one of two linked columns looks serial too.
-    let is_in_doubt = chi_square * (1.0 - a * b) / (1.0 + a * b) < BEYOND_DOUBT.powi(2);
-    a * b > SERIAL && a.min(b) > 3.0 / rows.sqrt() && is_in_doubt
 }
 
 /// The longest lag that both sides remember.

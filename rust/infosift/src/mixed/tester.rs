@@ -1,11 +1,23 @@
-//! Many tests on one table, each on the rows that have its columns.
+//! Many tests on one table. It settles the rows of each, and how its columns are read.
 
-use super::analytic::{AnalyticOptions, AnalyticTester};
-use super::options::Nulls;
-use super::rows::Rows;
-use super::sample::Variable;
-use crate::base::{Control, Doubt, Error, Fault};
-use crate::coding::{Kind, Screen, gather};
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
+
+use super::analytic::Fits;
+use super::column::Column;
+use super::constants::{FEW_ROWS, LEAST_INFLATION, SERIAL_RESIDUAL};
+use super::estimate::{self, Estimate};
+use super::independence::{self, TestResult};
+use super::options::{EstimateOptions, Method, Nulls, TestOptions};
+use super::ordinal::{read_condition, read_for_estimate};
+use super::question::{Question, doubt_of_duplicates};
+use super::rows::Dependence;
+use super::sample::check_size;
+use crate::base::{Control, Doubt, Error, Fault, Run, require};
+use crate::coding::{NamedTable, OnCopies, Screen, gather};
+
+/// A larger table is prepared anew for each test, a few columns at a time, to spare memory.
+const MOST_VALUES_KEPT: usize = 4_000_000;
 
 /// What an analytic test says.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,62 +33,277 @@ pub(crate) struct Outcome {
     pub(crate) doubts: Vec<Doubt>,
 }
 
-/// Several threads may share it. A column is prepared when it is first asked for.
-pub(crate) struct Tester<'a> {
+/// Many tests among the columns of one table, as a causal search needs them.
+///
+/// Each column is ranked once, and its fit on a conditioning set is kept for later tests. Several
+/// threads may share the tester.
+///
+/// ```
+/// use infosift::mixed::{Method, TestOptions, Tester};
+/// use infosift::{Control, NamedColumn, NamedTable};
+///
+/// let wobble = |step: f64| (0..300).map(move |day| (step * f64::from(day * day)).sin());
+/// let heat: Vec<f64> = wobble(1.0).map(|w| 20.0 + 5.0 * w).collect();
+/// let sales: Vec<f64> = wobble(2_f64.sqrt()).zip(&heat).map(|(w, h)| h + w).collect();
+/// let sunburn: Vec<f64> = wobble(3_f64.sqrt()).zip(&heat).map(|(w, h)| h + w).collect();
+/// let columns = [("heat", &heat), ("sales", &sales), ("sunburn", &sunburn)];
+/// let table = NamedTable::new(columns.map(|(name, v)| NamedColumn::numbers(name, v)).into())?;
+///
+/// let (mut options, control) = (TestOptions::default(), Control::default());
+/// options.method = Method::Analytic;
+/// let tester = Tester::of(&table, options.estimate.nulls, &control)?;
+/// assert!(tester.test([&["sales"], &["sunburn"], &[]], &options, &control)?.pvalue < 1e-20);
+/// assert!(tester.test([&["sales"], &["sunburn"], &["heat"]], &options, &control)?.pvalue > 0.01);
+/// # Ok::<(), infosift::Error>(())
+/// ```
+pub struct Tester<'a> {
     pub(crate) screen: Screen<'a>,
     nulls: Nulls,
+    /// Empty if the table is too large to keep.
+    columns: Vec<OnceLock<Arc<Column>>>,
+    /// For each column, the rows that lack it, if any does.
+    gaps: Vec<OnceLock<Option<Vec<bool>>>>,
+    /// Of the kept columns.
+    fits: Fits,
+}
+
+impl std::fmt::Debug for Tester<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Tester").field("nulls", &self.nulls).finish_non_exhaustive()
+    }
+}
+
+impl Tester<'static> {
+    /// Copies and screens the table. Rows that are copies of others count once.
+    ///
+    /// # Errors
+    /// If the table has weights or counts, if its groups name one unit, or if cancelled.
+    pub fn of(table: &NamedTable<'_>, nulls: Nulls, control: &Control) -> Result<Self, Error> {
+        let copy = Cow::Owned(table.take(&Vec::from_iter(0..table.rows() as u32)));
+        Self::screening(copy, &[], OnCopies::Drop, nulls, control)
+    }
 }
 
 impl<'a> Tester<'a> {
     pub(crate) fn new(screen: Screen<'a>, nulls: Nulls) -> Self {
-        Self { screen, nulls }
+        let count = screen.features.len();
+        let kept = if count * screen.table.rows() <= MOST_VALUES_KEPT { count } else { 0 };
+        let (columns, gaps) = (vec![OnceLock::new(); kept], vec![OnceLock::new(); count]);
+        Self { screen, nulls, columns, gaps, fits: Fits::default() }
     }
 
-    /// The analytic test of the columns at `x` and `y` given those at `z`, on this thread.
+    /// Rows that lack one of `targets` are left out.
+    pub(super) fn screening(
+        table: Cow<'a, NamedTable<'a>>,
+        targets: &[&str],
+        on_copies: OnCopies,
+        nulls: Nulls,
+        control: &Control,
+    ) -> Result<Self, Error> {
+        require!(
+            table.weights.is_none() && table.counts.is_none(),
+            "estimates and tests take no weights or counts; repeat each counted row instead"
+        );
+        let is_target = table.marks(targets, "target")?;
+        Ok(Self::new(Screen::new(table, &is_target, on_copies, control)?, nulls))
+    }
+
+    /// Tests whether the first set of columns is independent of the second, given the third.
+    ///
+    /// If gaps leave too few rows, the p-value is 1 and a doubt says why.
+    ///
+    /// # Errors
+    /// As for [`named::ci_test`](super::named::ci_test), but for the gaps.
+    pub fn test(
+        &self,
+        sets: [&[&str]; 3],
+        options: &TestOptions,
+        control: &Control,
+    ) -> Result<TestResult, Error> {
+        let ([x, y, z], run) = (self.positions(sets)?, Run::new(control, options.time_limit));
+        let test = || independence::test(self.posed([&x, &y, &z], options, control)?, options, run);
+        test().or_else(TestResult::for_lack_of_rows)
+    }
+
+    /// Estimates what the first set of columns tells of the second, given the third.
+    ///
+    /// # Errors
+    /// As for [`named::cmi`](super::named::cmi).
+    pub fn cmi(
+        &self,
+        sets: [&[&str]; 3],
+        options: &EstimateOptions,
+        control: &Control,
+    ) -> Result<Estimate, Error> {
+        let [x, y, z] = self.positions(sets)?;
+        let mut question = self.question([&x, &y, &z])?;
+        question.doubts.extend(self.doubts(&question.sets.concat()));
+        if options.is_default() {
+            read_for_estimate(&mut question);
+        }
+        estimate::information(question, options, control)
+    }
+
+    /// The analytic test of the columns at `x` and `y` given those at `z`.
     pub(crate) fn analytic(
         &self,
-        [x, y, z]: [&[usize]; 3],
+        sets: [&[usize]; 3],
         control: &Control,
     ) -> Result<Outcome, Error> {
-        let (screen, all) = (&self.screen, [x, y, z].concat());
-        let columns = &screen.table.columns;
-        let gaps = all.iter().filter(|_| self.nulls == Nulls::Drop);
-        let gaps = Vec::from_iter(gaps.filter_map(|&at| columns[at].missing()));
-        let is_complete = |&row: &u32| gaps.iter().all(|missing| !missing[row as usize]);
-        let rows = Vec::from_iter((0..screen.table.rows() as u32).filter(is_complete));
-        let taken = Vec::from_iter(all.iter().map(|&at| match screen.features[at].kind {
-            Kind::Categorical => Err(gather(&screen.features[at].finest().indices(), &rows)),
-            _ => Ok(gather(&columns[at].relative_floats(), &rows)),
-        }));
-        let variables = Vec::from_iter(taken.iter().map(|column| match column {
-            Ok(values) => Variable::Numeric(values),
-            Err(codes) => Variable::Categorical(codes),
-        }));
-        let is_serial = |set: &[usize]| set.iter().any(|&at| screen.series(at).is_some());
-        let units = screen.units.as_ref().map(|units| gather(&units.indices(), &rows));
-        let dependence = match &units {
-            Some(units) => Rows::Groups(units),
-            None if is_serial(x) && is_serial(y) => Rows::Series,
-            None => Rows::Independent,
-        };
-        let (rows, doubts) = (rows.len(), Vec::new());
-        let tester = match AnalyticTester::new(&variables, &AnalyticOptions { rows: dependence }) {
-            Err(Error::Data(Fault::TooFewRows { .. })) => {
-                let is_informative = false;
-                return Ok(Outcome { pvalue: 1.0, statistic: 0.0, rows, is_informative, doubts });
+        let test =
+            || independence::analytic(self.settled(sets, Method::Analytic, control)?, control);
+        let TestResult { pvalue, statistic, rows, least_pvalue, lone_rows, doubts, .. } =
+            test().or_else(TestResult::for_lack_of_rows)?;
+        let is_informative = least_pvalue < 1.0 && 2 * lone_rows < rows;
+        Ok(Outcome { pvalue, statistic, rows, is_informative, doubts })
+    }
+
+    /// Only the last set may be empty.
+    pub(super) fn positions<const N: usize>(
+        &self,
+        sets: [&[&str]; N],
+    ) -> Result<[Vec<usize>; N], Error> {
+        let (mut positions, mut seen) = ([const { Vec::new() }; N], Vec::new());
+        for (number, (set, positions)) in sets.iter().zip(&mut positions).enumerate() {
+            require!(number + 1 == N || !set.is_empty(), "only the given columns may be none");
+            for name in *set {
+                let at = self.screen.table.columns.iter().position(|column| column.name == *name);
+                let at = at.ok_or_else(|| Error::Input(format!("there is no column '{name}'")))?;
+                require!(!seen.contains(&at), "column '{name}' is named twice; keep it in one set");
+                seen.push(at);
+                positions.push(at);
             }
-            tester => tester?,
+        }
+        Ok(positions)
+    }
+
+    /// The doubts of the table, and of these of its columns. Each question counts its own rows.
+    pub(super) fn doubts(&self, columns: &[Arc<Column>]) -> Vec<Doubt> {
+        let all = self.screen.doubts.iter().filter(|d| !matches!(d, Doubt::FewRows { .. }));
+        all.cloned().chain(doubt_of_duplicates(columns)).collect()
+    }
+
+    pub(super) fn column(&self, at: usize) -> Result<Arc<Column>, Error> {
+        if let Some(column) = self.columns.get(at).and_then(OnceLock::get) {
+            return Ok(Arc::clone(column));
+        }
+        let column = Column::of_named(&self.screen.table.columns[at], &self.screen.features[at])?;
+        Ok(self.columns.get(at).map_or(&column, |kept| kept.get_or_init(|| column.clone())).clone())
+    }
+
+    /// The question as these options ask it, with all its doubts so far.
+    pub(super) fn posed(
+        &self,
+        sets: [&[usize]; 3],
+        options: &TestOptions,
+        control: &Control,
+    ) -> Result<Question, Error> {
+        let mut question = self.settled(sets, options.method, control)?;
+        if options.is_the_papers() {
+            let table = &self.screen.table;
+            require!(
+                table.groups.is_none() && table.series != Some(true),
+                "refine=False is the paper's test, which needs independent rows; \
+                 leave refine on to use groups or series"
+            );
+            let is_serial = matches!(question.dependence, Dependence::Series);
+            question = self.question(sets)?;
+            question
+                .doubts
+                .extend(is_serial.then(|| Doubt::OrderIgnored { columns: question.tested() }));
+        }
+        question.doubts.extend(self.doubts(&question.sets.concat()));
+        Ok(question)
+    }
+
+    /// The columns over the rows that have them all, with ordinal ones as labels.
+    pub(super) fn question(&self, sets: [&[usize]; 3]) -> Result<Question, Error> {
+        let (table, all) = (&self.screen.table, sets.concat());
+        let set = |at: usize| sets[at].iter().map(|&at| self.column(at)).collect::<Result<_, _>>();
+        let mut question = Question::new([set(0)?, set(1)?, set(2)?], table.rows());
+        let numeric = question.columns().filter(|column| column.numbers().is_some()).count();
+        check_size(question.rows, numeric)?;
+        let mut units = self.screen.units.as_ref().map(|units| units.indices());
+
+        let gaps_of = |&at: &usize| {
+            let column = &table.columns[at];
+            Some((
+                &column.name,
+                self.gaps[at].get_or_init(|| column.missing().map(Cow::into_owned)).as_ref()?,
+            ))
         };
-        let mut positions = 0..;
-        let [x, y, z] = [x, y, z].map(|set| Vec::from_iter(positions.by_ref().take(set.len())));
-        let found = tester.test(&x, &y, &z, control)?;
-        let is_informative = !found.untestable && 2 * found.lone_rows < rows;
-        Ok(Outcome {
-            pvalue: found.pvalue,
-            statistic: found.statistic,
-            rows,
-            is_informative,
-            doubts,
-        })
+        let gaps =
+            Vec::from_iter(all.iter().filter(|_| self.nulls == Nulls::Drop).filter_map(gaps_of));
+        let worst = gaps.iter().max_by_key(|(_, gaps)| gaps.iter().filter(|&&gap| gap).count());
+        if let Some(&(column, _)) = worst {
+            let is_complete = |&row: &u32| gaps.iter().all(|(_, gaps)| !gaps[row as usize]);
+            let rows = Vec::from_iter((0..table.rows() as u32).filter(is_complete));
+            units = units.map(|units| gather(&units, &rows));
+            let is_one_unit = units.as_ref().is_some_and(|u| u.iter().all(|&unit| unit == u[0]));
+            if check_size(rows.len(), numeric).is_err() || is_one_unit {
+                return Err(Fault::TooManyGaps { column: column.clone(), rows: rows.len() }.into());
+            }
+            let are_many = 2 * rows.len() < table.rows();
+            question.doubts.extend(are_many.then(|| Doubt::ManyGaps { column: column.clone() }));
+            question.keep_rows(&rows);
+        }
+        if numeric > 0 && question.rows < FEW_ROWS {
+            question.doubts.push(Doubt::FewRows { rows: question.rows as u64 });
+        }
+        question.dependence = match units {
+            Some(units) => Dependence::of_units(&units),
+            None if table.series == Some(true) => Dependence::Series,
+            None => Dependence::None,
+        };
+        Ok(question)
+    }
+
+    /// The question once it is known how to read Z, and whether the rows are copies or serial.
+    pub(super) fn settled(
+        &self,
+        sets: [&[usize]; 3],
+        method: Method,
+        control: &Control,
+    ) -> Result<Question, Error> {
+        let (screen, mut question) = (&self.screen, self.question(sets)?);
+        let is_judged = screen.table.series.is_none() && screen.units.is_none();
+        if let Some(rows) = is_judged.then(|| question.originals()).flatten() {
+            question
+                .doubts
+                .push(Doubt::CopiedRows { share: 1.0 - rows.len() as f64 / question.rows as f64 });
+            question.keep_rows(&rows);
+        }
+        read_condition(&mut question);
+        let is_kept = !self.columns.is_empty() && question.rows == screen.table.rows();
+        let fit = |question: &Question| match is_kept {
+            true => self.fits.residuals(question, control),
+            false => Fits::default().residuals(question, control),
+        };
+        let is_serial = |side: usize| sets[side].iter().any(|&at| screen.series(at).is_some());
+        if is_judged && is_serial(0) && is_serial(1) {
+            question.dependence = Dependence::Series;
+        }
+
+        // A noisy Z can hide that what it leaves is slow.
+        let is_hidden = is_judged && !sets[2].is_empty() && question.dependence.is_none();
+        if method == Method::Permutation && question.dependence.is_none() && !is_hidden {
+            return Ok(question);
+        }
+        let mut residuals = fit(&question)?;
+        let is_left_serial = |side| is_serial(side) || residuals.seriality(side) >= SERIAL_RESIDUAL;
+        if is_hidden && is_left_serial(0) && is_left_serial(1) {
+            question.dependence = Dependence::Series;
+            residuals = fit(&question)?;
+        }
+        if is_judged && !question.dependence.is_none() {
+            if residuals.inflation() >= LEAST_INFLATION {
+                question.doubts.push(Doubt::SerialRows { columns: question.tested() });
+            } else {
+                question.dependence = Dependence::None;
+                residuals = fit(&question)?;
+            }
+        }
+        question.residuals = Some(residuals);
+        Ok(question)
     }
 }

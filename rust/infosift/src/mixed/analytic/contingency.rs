@@ -6,12 +6,9 @@
 //! tables. T is a Mantel statistic, so its moments under shuffling are known exactly.
 
 use super::tails::ln_tail;
+use crate::mixed::constants::{RARE_ROWS, SPARSE_SKEW};
 use crate::mixed::sample::Categories;
 
-/// Added to a category's size in its weight, so that two rare ones do not decide the test.
-const RARE_ROWS: f64 = 5.0;
-/// The skew from rare cells is added this many times more, as their tail is longer than a χ²'s.
-const SPARSE_SKEW: f64 = 3.0;
 /// For each way in which two pairs can overlap: the rows that they span, and their arrangements.
 const TWO_PAIRS: [(usize, f64); 3] = [(2, 2.0), (3, 4.0), (4, 1.0)];
 const THREE_PAIRS: [(usize, f64); 8] =

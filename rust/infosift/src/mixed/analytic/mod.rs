@@ -5,11 +5,12 @@
 //! Categories alone also get a test on their counts (`contingency`).
 
 mod contingency;
+mod fits;
 mod parts;
 mod quadratic;
 mod side;
 mod tails;
-mod tester;
 
-pub(crate) use parts::Residuals;
-pub use tester::{AnalyticOptions, AnalyticResult, AnalyticTester};
+pub(super) use fits::Fits;
+pub(super) use parts::Residuals;
+pub(super) use tails::normal_score;

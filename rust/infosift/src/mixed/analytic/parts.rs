@@ -1,70 +1,49 @@
 //! The parts of the test, each of which sees one form of link.
 
+use std::sync::Arc;
+
 use rand::Rng;
 
 use super::contingency;
-use super::quadratic::{Design, Feature, Modifier, Product};
+use super::quadratic::{Design, Modifier, Product, Residual};
 use super::side::Side;
 use super::tails::{cauchy_combination, normal_score};
 use crate::base::{Control, Error};
-use crate::math::linalg::{dot, product};
+use crate::math::linalg::{dot, product, remove_span};
+use crate::mixed::constants::{
+    CHANGES_SHARE, COUNTS_SHARE, CURVE_SHARE, HALF_ORDERED_SHARE, LEAST_UNEXPLAINED_ROWS,
+    LINEAR_SHARE, MODIFIED_SHARE, MOST_CHANGING_STRATA, MOST_LINEAR_PRODUCTS, MOST_MODIFIED,
+    MOST_MODIFIERS, MOST_PRODUCTS, POWER_SHARE, RARE_LEVEL, SECOND_ORDER, SPREAD_SHARE,
+};
 use crate::mixed::regression::{Regression, Scales, is_misfit};
-use crate::mixed::rows::{Blocks, Dependence, looks_serial};
+use crate::mixed::rows::{Blocks, Dependence, inflation};
 use crate::mixed::sample::Categories;
-
-// The shares of the level. A part that has no products leaves its share to the others. The
-// other parts see links that the linear one cannot, and those they see with little of the level.
-const LINEAR_SHARE: f64 = 0.74;
-const CURVE_SHARE: f64 = 0.065;
-const POWER_SHARE: f64 = 0.02;
-const SPREAD_SHARE: f64 = 0.045;
-const MODIFIED_SHARE: f64 = 0.045;
-const COUNTS_SHARE: f64 = 0.74;
-
-/// A part keeps this many of its heaviest products, as its time grows with their square.
-const MOST_LINEAR_PRODUCTS: usize = 64;
-const MOST_PRODUCTS: usize = 32;
-/// A category with this many rows in doubt has half the weight of a common one.
-const RARE_LEVEL: f64 = 5.0;
-/// An indicator is left out if a fit with numeric terms leaves fewer rows' worth of it than this.
-/// What is left then is mostly the ripple of the fit, which X and Y share.
-const LEAST_UNEXPLAINED_ROWS: f64 = 2.0;
-/// A link may differ in each of this many of the largest strata, and with as many numeric columns.
-const MOST_MODIFIERS: usize = 16;
-/// The link between this many of each side's linear features may be modified.
-const MOST_MODIFIED: usize = 4;
-/// The weight of a square or a product of Z's columns as a modifier, where a column has 1.
-const SECOND_ORDER: f64 = 0.4;
 
 /// One side's features, free of the terms of both sides.
 #[derive(Debug, Clone)]
-struct Features {
-    linear: Vec<Feature>,
-    curves: Vec<Feature>,
-    powers: Vec<Feature>,
+struct SideResiduals {
+    linear: Vec<Residual>,
+    curves: Vec<Residual>,
+    powers: Vec<Residual>,
+    /// If some columns are ordinal: the residuals of their numbers, and of the numeric columns.
+    ordered: Vec<Residual>,
+    /// In a series, the change of the first residual, free of the changes of the terms.
+    changes: Vec<Residual>,
 }
 
-impl Features {
+impl SideResiduals {
     /// `side` is free of the first `known` terms of `regression` already.
     fn new(side: &Side, regression: &Regression<'_>, known: usize) -> Self {
-        let freed = |vectors: &[Vec<f64>]| {
+        let residualised = |vectors: &[Vec<f64>]| {
             let mut vectors = vectors.to_vec();
             regression.remove_rest_from(known, &mut vectors);
-            vectors.into_iter().map(|values| {
-                let square = dot(&values, &values);
-                Feature {
-                    values,
-                    weight: square,
-                    square,
-                    variances: None,
-                    autocorrelations: Vec::new(),
-                }
-            })
+            vectors.into_iter().map(Residual::new)
         };
-        let all = |vectors| Vec::from_iter(freed(vectors).filter(|feature| feature.square > 0.0));
+        let all =
+            |vectors| Vec::from_iter(residualised(vectors).filter(|feature| feature.square > 0.0));
         let least = if regression.has_numeric_terms() { LEAST_UNEXPLAINED_ROWS } else { 0.0 };
-        let indicators =
-            freed(&side.indicators).zip(&side.commonest).filter_map(|(mut feature, category)| {
+        let indicators = residualised(&side.indicators).zip(&side.commonest).filter_map(
+            |(mut feature, category)| {
                 let variances =
                     feature.values.iter().zip(&side.categories.codes).map(|(left, code)| {
                         let chance = (f64::from(code == category) - left).clamp(0.0, 1.0);
@@ -76,14 +55,26 @@ impl Features {
                 feature.variances = Some(shares);
                 feature.weight = feature.square / (feature.square + RARE_LEVEL);
                 (feature.square > least).then_some(feature)
-            });
+            },
+        );
         let mut linear = all(&side.residuals);
+        let mut ordered = all(&side.ordered);
+        if !ordered.is_empty() {
+            ordered.extend_from_slice(&linear);
+        }
         linear.extend(indicators);
-        Self { linear, curves: all(&side.curves), powers: all(&side.powers) }
+        let (curves, powers) = (all(&side.curves), all(&side.powers));
+        Self { linear, curves, powers, ordered, changes: Vec::new() }
     }
 
-    fn all(&mut self) -> impl Iterator<Item = &mut Feature> {
-        self.linear.iter_mut().chain(&mut self.curves).chain(&mut self.powers)
+    fn all(&mut self) -> impl Iterator<Item = &mut Residual> {
+        let Self { linear, curves, powers, ordered, changes } = self;
+        [linear, curves, powers, ordered, changes].into_iter().flatten()
+    }
+
+    /// The linear features, with ordinal columns as numbers.
+    fn in_order(&self) -> &[Residual] {
+        if self.ordered.is_empty() { &self.linear } else { &self.ordered }
     }
 
     fn note_autocorrelations(&mut self, blocks: Blocks<'_>) {
@@ -100,10 +91,15 @@ impl Features {
 /// needs both regressions to miss the same function of Z.
 #[derive(Debug)]
 pub(crate) struct Residuals {
-    x: Features,
-    y: Features,
+    x: SideResiduals,
+    y: SideResiduals,
+    /// In the order of the question.
+    sides: [Arc<Side>; 2],
+    strata: Categories,
+    /// The odds that the ordinal columns of X and Y are scales.
+    scale_odds: f64,
     modifiers: Vec<Modifier>,
-    spare_shares: Vec<f64>,
+    leverage_complements: Vec<f64>,
     slow_coefficients: f64,
     /// The p-value of the test on counts, where that applies.
     ln_counts: Option<f64>,
@@ -112,32 +108,48 @@ pub(crate) struct Residuals {
 
 impl Residuals {
     pub(super) fn new(
-        [x, y]: [&Side; 2],
-        strata: &Categories,
+        sides: [Arc<Side>; 2],
+        is_swapped: bool,
+        scale_odds: f64,
+        strata: Categories,
         numeric_z: &[&Scales],
         dependence: &Dependence,
     ) -> Self {
+        let [x, y] = [is_swapped, !is_swapped].map(|side| &*sides[usize::from(side)]);
         let (x, y) = if y.terms.len() > x.terms.len() { (y, x) } else { (x, y) };
-        let mut regression = Regression::new(strata);
+        let mut regression = Regression::new(&strata);
         regression.terms.clone_from(&x.terms);
         // Both sides start from the same slopes.
         for term in y.terms.iter().filter(|term| !x.terms.contains(term)) {
             regression.terms.extend(regression.orthonormal(term.clone()));
         }
         let mut found = Self {
-            x: Features::new(x, &regression, x.terms.len()),
-            y: Features::new(y, &regression, 0),
+            x: SideResiduals::new(x, &regression, x.terms.len()),
+            y: SideResiduals::new(y, &regression, 0),
+            sides: sides.clone(),
+            strata: strata.clone(),
+            scale_odds,
             modifiers: Vec::new(),
-            spare_shares: regression.spare_shares(),
+            leverage_complements: regression.leverage_complements(),
             slow_coefficients: strata.count as f64 + 1.0,
             ln_counts: None,
             dependence: dependence.clone(),
         };
         let blocks = dependence.blocks(&found.x.leading(), &found.y.leading());
+        if matches!(blocks, Some(Blocks::Lags(_))) && strata.count <= MOST_CHANGING_STRATA {
+            let terms = changes_of_terms(&regression, &strata);
+            for side in [&mut found.x, &mut found.y] {
+                let first = side.in_order().first().map(|first| changes(&first.values));
+                let mut first = Vec::from_iter(first);
+                remove_span(&mut first, &terms);
+                side.changes =
+                    first.into_iter().map(Residual::new).filter(|f| f.square > 1e-12).collect();
+            }
+        }
         if let Some(blocks) = blocks {
             found.x.note_autocorrelations(blocks);
             found.y.note_autocorrelations(blocks);
-            if let Some(Feature { autocorrelations: slow, .. }) = found.y.linear.first() {
+            if let Some(Residual { autocorrelations: slow, .. }) = found.y.linear.first() {
                 let likeness = |term: &Vec<f64>| {
                     dot(&blocks.autocorrelations(term), slow)
                         / (dot(slow, slow) + f64::MIN_POSITIVE)
@@ -149,11 +161,11 @@ impl Residuals {
         let has_numbers =
             !(numeric_z.is_empty() && x.residuals.is_empty() && y.residuals.is_empty());
         if !has_numbers && blocks.is_none() {
-            found.ln_counts = contingency::test(&x.categories, &y.categories, strata);
+            found.ln_counts = contingency::test(&x.categories, &y.categories, &strata);
         }
         // The test on counts sees a link that differs among strata.
         if found.ln_counts.is_none() {
-            found.modifiers = modifiers(strata, numeric_z);
+            found.modifiers = modifiers(&strata, numeric_z);
         }
         found
     }
@@ -163,17 +175,29 @@ impl Residuals {
         self.x.linear.is_empty() || self.y.linear.is_empty()
     }
 
-    pub(crate) fn looks_serial(&self) -> bool {
+    pub(crate) fn lone_rows(&self) -> usize {
+        self.strata.lone_rows()
+    }
+
+    /// A normal score for the residual of the question's X (0) or Y (1) following its neighbours.
+    pub(crate) fn seriality(&self, side: usize) -> f64 {
+        self.sides[side].seriality()
+    }
+
+    /// The most by which dependent rows multiply the variance of a leading product.
+    pub(crate) fn inflation(&self) -> f64 {
         let [x, y] =
-            [&self.x, &self.y].map(|side| Vec::from_iter(side.linear.iter().map(|f| &f.values)));
-        matches!(self.dependence, Dependence::None) && looks_serial(&x, &y)
+            [&self.x, &self.y].map(|side| &side.in_order()[..side.in_order().len().min(4)]);
+        let each = pairs(x, y).map(|(x, y, _)| inflation(&x.autocorrelations, &y.autocorrelations));
+        each.fold(1.0, f64::max)
     }
 
     /// Whether Z still predicts both sides. In dependent rows, neighbours agree anyway.
-    pub(super) fn is_misfit(&self, strata: &Categories, numeric_z: &[&Scales]) -> bool {
+    pub(crate) fn is_misfit(&self, mut numeric_z: Vec<&Scales>) -> bool {
+        numeric_z.sort_by_key(|scales| scales.fingerprint);
         let quantiles: Vec<&[f64]> = numeric_z.iter().map(|scales| &scales.quantiles[..]).collect();
         let first = self.x.linear.first().zip(self.y.linear.first());
-        first.is_some_and(|(x, y)| is_misfit(&x.values, &y.values, strata, &quantiles))
+        first.is_some_and(|(x, y)| is_misfit(&x.values, &y.values, &self.strata, &quantiles))
             && !self.has_blocks()
     }
 
@@ -182,10 +206,10 @@ impl Residuals {
         self.blocks().is_some()
     }
 
-    pub(super) fn ln_pvalue(&self, control: &Control) -> Result<f64, Error> {
+    pub(crate) fn ln_pvalue(&self, control: &Control) -> Result<f64, Error> {
         self.test(
             &self.x,
-            &Design::new(&self.spare_shares, self.blocks(), self.slow_coefficients),
+            &Design::new(&self.leverage_complements, self.blocks(), self.slow_coefficients),
             control,
         )
     }
@@ -196,7 +220,7 @@ impl Residuals {
 
     /// The statistic after whole units or blocks of X have traded places at random.
     pub(crate) fn surrogate(&self, rng: &mut impl Rng, control: &Control) -> Result<f64, Error> {
-        let (rows, mut x) = (self.spare_shares.len(), self.x.clone());
+        let (rows, mut x) = (self.leverage_complements.len(), self.x.clone());
         if let Some(blocks) = self.blocks() {
             let permutation = blocks.permutation(rows, rng);
             for vector in
@@ -215,7 +239,12 @@ impl Residuals {
         self.dependence.blocks(&self.x.leading(), &self.y.leading())
     }
 
-    fn test(&self, x: &Features, design: &Design<'_>, control: &Control) -> Result<f64, Error> {
+    fn test(
+        &self,
+        x: &SideResiduals,
+        design: &Design<'_>,
+        control: &Control,
+    ) -> Result<f64, Error> {
         if self.is_empty() {
             return Ok(0.0);
         }
@@ -236,11 +265,49 @@ impl Residuals {
             control.check()?;
             found.extend(design.test(pairs(x, y), most).map(|ln| (share, ln)));
         }
+        let unordered: f64 = found.iter().map(|&(share, _)| share).sum();
+        let ordered = match (x.ordered.is_empty(), y.ordered.is_empty()) {
+            (true, true) => 0,
+            (false, false) => 3,
+            _ => 1,
+        };
+        let parts = [
+            (self.scale_odds, x.in_order(), y.in_order()),
+            (HALF_ORDERED_SHARE, &x.ordered, &y.linear),
+            (HALF_ORDERED_SHARE, &x.linear, &y.ordered),
+        ];
+        for (share, x, y) in parts.into_iter().take(ordered) {
+            found.extend(design.test(pairs(x, y), MOST_PRODUCTS).map(|ln| (share * unordered, ln)));
+        }
+        let all: f64 = found.iter().map(|&(share, _)| share).sum();
+        let changes = design.test(pairs(&x.changes, &y.changes), 1);
+        found.extend(changes.map(|ln| (CHANGES_SHARE * all, ln)));
         Ok(cauchy_combination(&found))
     }
 }
 
-fn pairs<'a>(x: &'a [Feature], y: &'a [Feature]) -> impl Iterator<Item = Product<'a>> {
+/// Each value less the one before, and 0 for the first.
+fn changes(values: &[f64]) -> Vec<f64> {
+    [0.0].into_iter().chain(values.windows(2).map(|pair| pair[1] - pair[0])).collect()
+}
+
+/// An orthonormal basis of the changes of the terms and strata, with a constant for a drift.
+///
+/// Slow rows fit the coefficients badly, so both residuals keep a part of each term, and their
+/// changes would agree through it.
+fn changes_of_terms(regression: &Regression<'_>, strata: &Categories) -> Vec<Vec<f64>> {
+    let rows = strata.codes.len();
+    let all_rows = Categories::single(rows);
+    let mut fit = Regression::new(&all_rows);
+    let indicators = (1..strata.count as u32).map(|s| strata.indicator(s));
+    for term in regression.terms.iter().cloned().chain(indicators) {
+        fit.terms.extend(fit.orthonormal(changes(&term)));
+    }
+    fit.terms.push(vec![(rows as f64).sqrt().recip(); rows]);
+    fit.terms
+}
+
+fn pairs<'a>(x: &'a [Residual], y: &'a [Residual]) -> impl Iterator<Item = Product<'a>> {
     x.iter().flat_map(move |x| y.iter().map(move |y| (x, y, None)))
 }
 

@@ -2,22 +2,12 @@
 
 use super::tails::ln_tail;
 use crate::math::linalg::{dot, gram, product};
+use crate::mixed::constants::{LEAST_SPARE_EVIDENCE, RAISED, RARE_MEETINGS};
 use crate::mixed::rows::{Blocks, inflation};
-
-/// A variance that the products put below its expected value is raised by this share of the gap.
-///
-/// Two rare events that never met give products that hardly vary, and would look dependent. With
-/// this share, the statistic agrees to second order with the likelihood ratio of a Poisson count.
-const RAISED: f64 = 2.0 / 3.0;
-/// A product with this much expected variance has half its weight if both sides are indicators.
-/// That variance is about the number of rows in which they meet, and a few such rows say little.
-const RARE_MEETINGS: f64 = 2.0;
-/// Dependent rows leave at least this share of their evidence to the residuals.
-const LEAST_SPARE_EVIDENCE: f64 = 0.25;
 
 /// A function of one side that is free of Z.
 #[derive(Debug, Clone)]
-pub(super) struct Feature {
+pub(super) struct Residual {
     pub(super) values: Vec<f64>,
     pub(super) weight: f64,
     /// The sum of the squared values.
@@ -28,18 +18,25 @@ pub(super) struct Feature {
     pub(super) autocorrelations: Vec<f64>,
 }
 
+impl Residual {
+    pub(super) fn new(values: Vec<f64>) -> Self {
+        let square = dot(&values, &values);
+        Self { values, weight: square, square, variances: None, autocorrelations: Vec::new() }
+    }
+}
+
 /// A function of Z by which a product is multiplied, and its weight.
 pub(super) type Modifier = (Vec<f64>, f64);
 
 /// A feature of X, one of Y, and perhaps a function of Z.
-pub(super) type Product<'a> = (&'a Feature, &'a Feature, Option<&'a Modifier>);
+pub(super) type Product<'a> = (&'a Residual, &'a Residual, Option<&'a Modifier>);
 
 /// What the regression and the order of the rows do to the variance of a sum of products.
 pub(super) struct Design<'a> {
     /// 1 / √(1 − leverage), which makes up for the fit as in the HC2 covariance.
     stretch: Vec<f64>,
     /// The rows less the coefficients.
-    spare_rows: f64,
+    residual_df: f64,
     blocks: Option<Blocks<'a>>,
     /// The coefficients whose terms vary as slowly as the residuals. Each uses up a block of rows.
     slow_coefficients: f64,
@@ -47,15 +44,15 @@ pub(super) struct Design<'a> {
 
 impl<'a> Design<'a> {
     pub(super) fn new(
-        spare_shares: &[f64],
+        leverage_complements: &[f64],
         blocks: Option<Blocks<'a>>,
         slow_coefficients: f64,
     ) -> Self {
         let stretch =
             |&share: &f64| if share > 1e-9 { share.max(0.01).sqrt().recip() } else { 0.0 };
         Self {
-            stretch: spare_shares.iter().map(stretch).collect(),
-            spare_rows: spare_shares.iter().sum::<f64>().max(1.0),
+            stretch: leverage_complements.iter().map(stretch).collect(),
+            residual_df: leverage_complements.iter().sum::<f64>().max(1.0),
             blocks,
             slow_coefficients,
         }
@@ -133,7 +130,7 @@ impl<'a> Design<'a> {
     }
 
     /// The variance of the sum in independent rows, from each feature's own variances.
-    fn expected_variance(&self, x: &Feature, y: &Feature, modifier: Option<&Modifier>) -> f64 {
+    fn expected_variance(&self, x: &Residual, y: &Residual, modifier: Option<&Modifier>) -> f64 {
         let modifier = modifier.map(|(values, _)| values);
         let overlap = match (&x.variances, &y.variances, modifier) {
             (Some(a), Some(b), _) => {
@@ -142,10 +139,10 @@ impl<'a> Design<'a> {
                 dot(&product(a, stretch), &product(b, stretch))
             }
             (Some(shares), _, Some(by)) | (_, Some(shares), Some(by)) => {
-                dot(&product(shares, by), by) / self.spare_rows
+                dot(&product(shares, by), by) / self.residual_df
             }
-            (None, None, Some(by)) => dot(by, by) / by.len() as f64 / self.spare_rows,
-            (_, _, None) => self.spare_rows.recip(),
+            (None, None, Some(by)) => dot(by, by) / by.len() as f64 / self.residual_df,
+            (_, _, None) => self.residual_df.recip(),
         };
         overlap * x.square * y.square
     }
@@ -159,11 +156,11 @@ mod tests {
     use super::*;
     use crate::mixed::sample::Categories;
 
-    fn feature(step: f64) -> Feature {
+    fn feature(step: f64) -> Residual {
         let values: Vec<f64> =
             (0..60).map(|row| (step * f64::from(row / 2).powi(2)).sin()).collect();
         let square = dot(&values, &values);
-        Feature { values, weight: 0.7, square, variances: None, autocorrelations: vec![0.5] }
+        Residual { values, weight: 0.7, square, variances: None, autocorrelations: vec![0.5] }
     }
 
     #[test]

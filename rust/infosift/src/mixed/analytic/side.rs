@@ -1,24 +1,16 @@
 //! The features of X or of Y, freed of Z by a regression of their own.
 
-use crate::base::Error;
-use crate::math::linalg::{dot, product, ridge_basis};
-use crate::mixed::regression::{Scales, Selection, curves, squashed};
-use crate::mixed::sample::Categories;
+use std::sync::OnceLock;
 
-/// Only the commonest categories have a feature.
-const MOST_INDICATORS: usize = 32;
-/// Products of columns are features if a side has no more columns than this.
-const MOST_MULTIPLIED: usize = 4;
-/// The penalty on a residual, which only keeps near copies from counting twice.
-const LINEAR_PENALTY: f64 = 0.02;
-/// The penalties on the second, third and fourth power of a residual.
-const POWER_PENALTIES: [f64; 3] = [0.02, 0.3, 0.3];
-/// Those powers level off at about this many standard deviations.
-const POWER_WIDTH: f64 = 2.0;
-/// The penalty on rough [`curves`].
-const ROUGHNESS: f64 = 0.0002;
-/// The regression also fits these of a column's curves, whose terms then serve the others.
-const FITTED_CURVES: [usize; 3] = [1, 2, 4];
+use crate::base::Error;
+use crate::math::Series;
+use crate::math::linalg::{dot, product, ridge_basis};
+use crate::mixed::constants::{
+    FITTED_CURVES, LINEAR_PENALTY, MOST_INDICATORS, MOST_MULTIPLIED, POWER_PENALTIES, POWER_WIDTH,
+    ROUGHNESS,
+};
+use crate::mixed::regression::{ForwardSelection, Scales, curves, squashed};
+use crate::mixed::sample::Categories;
 
 /// Each vector is free of `terms`, and its squared length is its weight in a test.
 #[derive(Debug)]
@@ -27,6 +19,8 @@ pub(super) struct Side {
     pub(super) terms: Vec<Vec<f64>>,
     /// The residuals of the numeric columns.
     pub(super) residuals: Vec<Vec<f64>>,
+    /// The residuals of the ordinal columns' numbers.
+    pub(super) ordered: Vec<Vec<f64>>,
     /// Curves in the numeric columns themselves, and products of columns.
     pub(super) curves: Vec<Vec<f64>>,
     /// Powers of the residuals.
@@ -35,19 +29,22 @@ pub(super) struct Side {
     pub(super) commonest: Vec<u32>,
     /// The residuals of those categories' indicators, which are not scaled.
     pub(super) indicators: Vec<Vec<f64>>,
+    seriality: OnceLock<f64>,
 }
 
 impl Side {
     pub(super) fn new(
         numeric: &[&Scales],
+        ordinal: &[&Scales],
         categories: Categories,
-        mut selection: Selection<'_>,
+        mut selection: ForwardSelection<'_>,
     ) -> Result<Self, Error> {
         let count = if categories.count > 2 { MOST_INDICATORS } else { categories.count - 1 };
         let commonest = categories.largest(count);
         let mut indicators: Vec<_> = commonest.iter().map(|&c| categories.indicator(c)).collect();
         let values: Vec<&[f64]> = numeric.iter().map(|scales| scales.working()).collect();
-        let targets = values.iter().map(|values| values.to_vec()).chain(indicators.clone());
+        let targets =
+            numeric.iter().chain(ordinal).map(|s| s.working().to_vec()).chain(indicators.clone());
         selection.explain(targets.collect())?;
 
         let (mut residuals, mut powers, mut own_curves) = (Vec::new(), Vec::new(), Vec::new());
@@ -76,14 +73,20 @@ impl Side {
         selection.explain_features(fitted)?;
 
         let regression = selection.regression;
-        let (linear, powers) = (regression.freed_terms(residuals), regression.freed_terms(powers));
+        let (linear, powers) =
+            (regression.residualised_terms(residuals), regression.residualised_terms(powers));
         let count = linear.len();
         let mut residuals = ridge_basis(linear.into_iter().chain(powers).collect());
         regression.remove_from(&mut indicators);
+        let ordered = ordinal.iter().map(|s| regression.residual(s.working(), &s.missing_rows()));
         Ok(Self {
+            ordered: ridge_basis(
+                regression.residualised_terms(ordered.map(|o| (o, LINEAR_PENALTY)).collect()),
+            ),
+            seriality: OnceLock::new(),
             powers: residuals.split_off(count),
             residuals,
-            curves: ridge_basis(regression.freed_terms(own_curves)),
+            curves: ridge_basis(regression.residualised_terms(own_curves)),
             terms: regression.terms,
             categories,
             commonest,
@@ -91,8 +94,14 @@ impl Side {
         })
     }
 
+    /// A normal score for the first residual following its neighbours.
+    pub(super) fn seriality(&self) -> f64 {
+        let first = self.residuals.iter().chain(&self.ordered).chain(&self.indicators).next();
+        *self.seriality.get_or_init(|| first.map_or(0.0, |v| Series::new(v.clone()).seriality(&[])))
+    }
+
     pub(super) fn bytes(&self) -> usize {
-        let lists = [&self.terms, &self.residuals, &self.curves, &self.powers];
+        let lists = [&self.terms, &self.residuals, &self.ordered, &self.curves, &self.powers];
         let vectors = lists.map(Vec::len).iter().sum::<usize>() + self.indicators.len() + 1;
         vectors * self.categories.codes.len() * size_of::<f64>()
     }

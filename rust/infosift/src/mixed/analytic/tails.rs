@@ -51,7 +51,7 @@ pub(super) fn cauchy_combination(parts: &[(f64, f64)]) -> f64 {
 }
 
 /// The z for which P(|N(0, 1)| ≥ z) has this logarithm.
-pub(super) fn normal_score(ln_pvalue: f64) -> f64 {
+pub(crate) fn normal_score(ln_pvalue: f64) -> f64 {
     if ln_pvalue > LN_TINY {
         normal_quantile(ln_pvalue.exp() / 2.0).abs()
     } else {

@@ -5,19 +5,28 @@ use rand::Rng;
 use super::cmih::Term;
 use super::information::Estimate;
 use crate::base::{Control, Error, Stream, require};
-use crate::mixed::options::{NeighborRule, Neighbors};
-use crate::mixed::sample::{
-    Categories, Order, SortedColumn, Variable, VariableSet, check, normal_draws,
-};
+use crate::mixed::column::{Column, sorted, variables};
+use crate::mixed::options::{NeighborRule, Neighbors, Nulls};
+use crate::mixed::question::Question;
+use crate::mixed::sample::{Categories, Order, Variable, VariableSet, check, normal_draws};
 
 /// The options of [`entropy`].
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 #[non_exhaustive]
 pub struct EntropyOptions {
     /// The number of neighbours.
     pub neighbors: Neighbors,
     /// The only source of randomness. It is used where numbers repeat or several columns hold them.
     pub seed: u64,
+    /// As for [`cmi`](crate::mixed::cmi), but by default a gap is a category.
+    pub nulls: Nulls,
+}
+
+impl Default for EntropyOptions {
+    fn default() -> Self {
+        Self { neighbors: Neighbors::Auto, seed: 0, nulls: Nulls::Category }
+    }
 }
 
 /// Estimates H(columns | given): plug-in for categories, Kozachenko–Leonenko for numbers.
@@ -45,23 +54,23 @@ pub fn entropy(
     options: &EntropyOptions,
     control: &Control,
 ) -> Result<Estimate, Error> {
-    entropy_typed(columns, given, options, control).map_err(Error::untyped)
+    require!(!columns.is_empty(), "columns needs at least one column");
+    let rows = check(&[("columns", columns), ("given", given)])?;
+    let sets = [columns, &[], given].map(|set| set.iter().map(|&v| Column::of("", v)).collect());
+    conditional_entropy(Question::new(sets, rows), options, control)
 }
 
-/// The same, with faults of the data as [`Error::Data`].
-#[doc(hidden)]
-pub fn entropy_typed(
-    columns: &[Variable<'_>],
-    given: &[Variable<'_>],
+/// H(X | Z).
+pub(in crate::mixed) fn conditional_entropy(
+    question: Question,
     options: &EntropyOptions,
     control: &Control,
 ) -> Result<Estimate, Error> {
-    require!(!columns.is_empty(), "columns needs at least one column");
-    let rows = check(&[("columns", columns), ("given", given)])?;
+    control.begin("estimating", None);
+    let rows = question.rows;
     let rule = NeighborRule::new(options.neighbors, NeighborRule::ESTIMATE, rows)?;
-    let sorted = SortedColumn::of([columns, given], rows);
-    let [own, given] =
-        sorted.each_ref().map(|set| VariableSet::new(&SortedColumn::variables(set), rows));
+    let sorted = sorted([&question.sets[0], &question.sets[2]]);
+    let [own, given] = sorted.each_ref().map(|set| VariableSet::new(&variables(set), rows));
 
     let mut streams = (0..).map(|number| Stream::Ties(number).open(options.seed));
     let given_axes: Vec<Vec<f64>> = (given.axes.iter().zip(&mut streams))
@@ -98,7 +107,7 @@ pub fn entropy_typed(
         !tied && !nats.tied && (nats.value + log_scales).is_finite(),
         "a column's values are too unevenly spread to be told apart; take its logarithm first"
     );
-    Ok(Estimate { value: nats.value + log_scales, lone_rows: categories.lone_rows() })
+    Ok(Estimate::new(question, nats.value + log_scales, categories.lone_rows()))
 }
 
 /// Normal draws in the column's order, as neighbours in several axes go astray on skewed ones.

@@ -3,18 +3,38 @@
 use super::cmih::{Cmih, Nats};
 use super::counting::Counting;
 use super::histogram;
-use crate::base::{Control, Error, Fault};
+use crate::base::{Control, Doubt, Error, Fault};
+use crate::mixed::column::{sorted, variables};
+use crate::mixed::constants::{FEW_NUMERIC_COLUMNS, MANY_LONE_ROWS, ROWS_PER_COLUMN};
 use crate::mixed::options::{EstimateOptions, Estimator, NeighborRule, Transform};
-use crate::mixed::sample::{Axis, Sample, Sides, SortedColumn, Variable, check};
+use crate::mixed::question::Question;
+use crate::mixed::sample::{Axis, Sample, Sides, Variable};
 
 /// An amount of information.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Estimate {
     /// The estimate in nats. It is not clipped, so it can fall a little below 0.
     pub value: f64,
-    /// Rows that share their categories with no other row. If they are many, doubt the value.
+    /// Rows that share their categories with no other row.
     pub lone_rows: usize,
+    /// The reasons to doubt it.
+    pub doubts: Vec<Doubt>,
+}
+
+impl Estimate {
+    pub(super) fn new(question: Question, value: f64, lone_rows: usize) -> Self {
+        let columns = question.columns().filter(|column| column.numbers().is_some()).count();
+        let Question { rows, mut doubts, .. } = question;
+        if columns > FEW_NUMERIC_COLUMNS && columns as f64 > (rows as f64).log(ROWS_PER_COLUMN) {
+            doubts.push(Doubt::ManyNumericColumns { numeric: columns, rows });
+        }
+        if lone_rows as f64 > MANY_LONE_ROWS * rows as f64 {
+            doubts.push(Doubt::LoneRows { lone_rows, rows });
+        }
+        Self { value, lone_rows, doubts }
+    }
 }
 
 /// Estimates I(X; Y | Z). `z` may be empty.
@@ -45,27 +65,27 @@ pub fn cmi(
     options: &EstimateOptions,
     control: &Control,
 ) -> Result<Estimate, Error> {
-    cmi_typed(x, y, z, options, control).map_err(Error::untyped)
+    information(Question::of([x, y, z])?, options, control)
 }
 
-/// The same, with faults of the data as [`Error::Data`].
-#[doc(hidden)]
-pub fn cmi_typed(
-    x: &[Variable<'_>],
-    y: &[Variable<'_>],
-    z: &[Variable<'_>],
+pub(in crate::mixed) fn information(
+    question: Question,
     options: &EstimateOptions,
     control: &Control,
 ) -> Result<Estimate, Error> {
-    let sorted = SortedColumn::of([x, y, z], check(&[("x", x), ("y", y), ("z", z)])?);
-    let [x, y, z] = sorted.each_ref().map(|set| SortedColumn::variables(set));
-    let sample = Sample::new([&x, &y, &z], Sides::Canonical, options.seed)?;
-    let rule = NeighborRule::new(options.neighbors, NeighborRule::ESTIMATE, sample.rows())?;
+    control.begin("estimating", None);
+    let sorted = sorted(question.sets.each_ref().map(Vec::as_slice));
+    let [x, y, z] = sorted.each_ref().map(|set| variables(set));
+    let (sample, _) = Sample::new([&x, &y, &z], Sides::Canonical, options.seed);
+    drop(sorted);
+    let rule = NeighborRule::new(options.neighbors, NeighborRule::ESTIMATE, question.rows)?;
     control.check()?;
-    let value = Measure::new(&sample, options, rule, control)?.observed(sample.rows(), control)?;
+    let value = Measure::new(&sample, options, rule, control)
+        .and_then(|measure| measure.observed(question.rows, control))
+        .map_err(|error| question.blame(error))?;
     let Sample { x, y, z } = sample;
     let lone_rows = z.categories.split(&x.categories.codes).split(&y.categories.codes).lone_rows();
-    Ok(Estimate { value, lone_rows })
+    Ok(Estimate::new(question, value, lone_rows))
 }
 
 /// An estimator that is ready for one table and its surrogates.

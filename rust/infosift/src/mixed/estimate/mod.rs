@@ -6,6 +6,7 @@ mod entropy;
 mod histogram;
 mod information;
 
-pub use entropy::{EntropyOptions, entropy, entropy_typed};
-pub(crate) use information::Measure;
-pub use information::{Estimate, cmi, cmi_typed};
+pub(super) use entropy::conditional_entropy;
+pub use entropy::{EntropyOptions, entropy};
+pub use information::{Estimate, cmi};
+pub(super) use information::{Measure, information};

@@ -6,9 +6,11 @@ mod permutation_test;
 mod refine;
 mod result;
 mod test;
+mod timed;
 
 #[cfg(test)]
 pub(crate) use permutation::Permuter;
 pub use permutation_test::PreparedTest;
 pub use result::TestResult;
-pub use test::{ci_test, ci_test_typed, ci_test_with_rows};
+pub use test::ci_test;
+pub(super) use test::{analytic, test};

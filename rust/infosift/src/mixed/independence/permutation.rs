@@ -4,12 +4,10 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use crate::base::{Control, Error};
+use crate::mixed::constants::NEAREST_ROWS;
 use crate::mixed::neighbors::{KdTree, Nearest};
 use crate::mixed::options::Scheme;
 use crate::mixed::sample::{Axis, Categories, Lists, VariableSet};
-
-/// A row's sources lie within the distance of its fifth nearest row in Z, itself included.
-const NEAREST_ROWS: usize = 5;
 
 #[derive(Debug)]
 pub(crate) enum Permuter {

@@ -2,20 +2,19 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::local::LocalStatistic;
 use super::result::TestResult;
-use crate::base::{Control, Error, Stream, require};
-use crate::mixed::analytic::{AnalyticTester, Residuals};
-use crate::mixed::options::{Method, TestOptions, USUAL_LEVEL};
-use crate::mixed::rows::Rows;
+use super::timed::until_over;
+use crate::base::{Control, Doubt, Error, Run, Stream, require};
+use crate::mixed::analytic::Residuals;
+use crate::mixed::constants::{ENOUGH_EXCEEDANCES, USUAL_LEVEL};
+use crate::mixed::options::{Method, Scheme, TestOptions};
+use crate::mixed::question::Question;
 use crate::mixed::sample::Variable;
 
+const STAGE: &str = "permuting";
 /// Statistics that differ by less are ties: discrete data gives the same sum in different orders.
 const ROUNDING: f64 = 1e-12;
-/// An early stop comes once this many surrogates have reached the observed statistic.
-const ENOUGH_EXCEEDANCES: usize = 20;
 /// The factor by which the analytic statistic magnifies rounding errors.
 const ANALYTIC_MAGNIFICATION: f64 = 1e4;
 
@@ -36,11 +35,11 @@ const ANALYTIC_MAGNIFICATION: f64 = 1e4;
 pub struct PreparedTest {
     options: TestOptions,
     statistic: Statistic,
-    observed: f64,
     tolerance: f64,
-    lone_rows: usize,
-    looks_serial: bool,
     misfit: bool,
+    tested: Vec<String>,
+    /// The result but for what the surrogates show.
+    begun: TestResult,
 }
 
 #[derive(Debug)]
@@ -63,67 +62,67 @@ impl PreparedTest {
         options: &TestOptions,
         control: &Control,
     ) -> Result<Self, Error> {
-        Self::new_typed(x, y, z, Rows::Independent, options, control).map_err(Error::untyped)
+        Self::of(Question::of([x, y, z])?, options, Run::new(control, options.time_limit))
     }
 
-    /// The same for any rows, with faults of the data as [`Error::Data`].
-    #[doc(hidden)]
-    pub fn new_typed(
-        x: &[Variable<'_>],
-        y: &[Variable<'_>],
-        z: &[Variable<'_>],
-        rows: Rows<'_>,
+    pub(in crate::mixed) fn of(
+        mut question: Question,
         options: &TestOptions,
-        control: &Control,
+        run: Run<'_>,
     ) -> Result<Self, Error> {
         options.check()?;
         require!(options.method == Method::Permutation, "an analytic test has no permutations");
-        let are_independent = matches!(rows, Rows::Independent);
-        if !are_independent {
-            require!(
-                options.refine,
-                "refine=False is the paper's test, which needs independent rows; \
-                 leave refine on to use groups or series"
-            );
-            let (tester, [x, y, z]) = AnalyticTester::of_sets([x, y, z], rows)?;
-            let (residuals, strata) = tester.residuals([&x, &y, &z], control)?;
-            if residuals.has_blocks() {
-                return Ok(Self {
-                    options: *options,
-                    observed: residuals.statistic(control)?,
-                    statistic: Statistic::Studentised(Box::new(residuals)),
-                    tolerance: ROUNDING * ANALYTIC_MAGNIFICATION,
-                    lone_rows: strata.lone_rows(),
-                    looks_serial: false,
-                    misfit: false,
-                });
+        let residuals = question.residuals.take().filter(Residuals::has_blocks);
+        let (observed, lone_rows, magnification, misfit, statistic) = if let Some(residuals) =
+            residuals
+        {
+            let (observed, lone_rows) = (residuals.statistic(run.control)?, residuals.lone_rows());
+            (
+                observed,
+                lone_rows,
+                ANALYTIC_MAGNIFICATION,
+                false,
+                Statistic::Studentised(Box::new(residuals)),
+            )
+        } else {
+            let local =
+                LocalStatistic::new(&question, options, run).map_err(|e| question.blame(e))?;
+            if options.scheme == Scheme::GloT && !question.sets[2].is_empty() {
+                question.doubts.push(Doubt::ConditionIgnored);
             }
-        }
-        let local = LocalStatistic::new([x, y, z], options, control)?;
+            let LocalStatistic { observed, lone_rows, magnification, misfit, .. } = local;
+            (observed, lone_rows, magnification, misfit, Statistic::Local(Box::new(local)))
+        };
         Ok(Self {
             options: *options,
-            observed: local.observed,
-            tolerance: ROUNDING * local.magnification,
-            lone_rows: local.lone_rows,
-            looks_serial: local.looks_serial && are_independent,
-            misfit: local.misfit,
-            statistic: Statistic::Local(Box::new(local)),
+            statistic,
+            tolerance: ROUNDING * magnification,
+            misfit,
+            tested: question.tested(),
+            begun: TestResult::begun(&question, Method::Permutation, observed, lone_rows),
         })
     }
 
+    /// Whether the statistic is a normal score.
+    pub(in crate::mixed) fn is_studentised(&self) -> bool {
+        matches!(self.statistic, Statistic::Studentised(_))
+    }
+
     /// Draws the surrogates, in batches if the test may stop early.
-    pub(super) fn run(&self, control: &Control) -> Result<TestResult, Error> {
+    pub(super) fn run(&self, run: Run<'_>) -> Result<TestResult, Error> {
         let TestOptions { permutations, early_stop, .. } = self.options;
+        if !early_stop {
+            run.control.begin(STAGE, Some(permutations));
+        }
         let (mut null, mut batch) = (Vec::new(), permutations);
-        while null.len() < permutations && self.stop(&null).is_none() {
+        while null.len() < permutations && self.stop(&null).is_none() && !run.is_over() {
             if early_stop {
                 let missing = ENOUGH_EXCEEDANCES - self.exceedances(&null).count();
                 batch = missing.max(null.len() / 4).next_multiple_of(rayon::current_num_threads());
             }
-            null.extend(
-                self.surrogates(null.len()..permutations.min(null.len() + batch), control)?,
-            );
+            null.extend(self.draw(null.len()..permutations.min(null.len() + batch), run)?);
         }
+        run.control.check()?;
         Ok(self.conclude(null))
     }
 
@@ -134,51 +133,58 @@ impl PreparedTest {
     pub fn surrogates(&self, numbers: Range<usize>, control: &Control) -> Result<Vec<f64>, Error> {
         let most = self.options.permutations;
         require!(numbers.end <= most, "the test has only {most} permutations");
-        let statistic = |number| {
-            let stream = Stream::Surrogate(number);
-            let value = match &self.statistic {
-                Statistic::Local(local) => local.surrogate(stream, control)?,
-                Statistic::Studentised(residuals) => {
-                    residuals.surrogate(&mut stream.open(self.options.estimate.seed), control)?
-                }
-            };
-            control.advance(1);
-            Ok(value)
-        };
-        numbers
-            .into_par_iter()
-            .with_max_len(4)
-            .map(statistic)
-            .collect::<Result<_, _>>()
-            .map_err(Error::untyped)
+        self.draw(numbers, Run::new(control, None))
     }
 
-    /// The result, given the statistics of the surrogates from number 0 on.
+    fn draw(&self, numbers: Range<usize>, run: Run<'_>) -> Result<Vec<f64>, Error> {
+        until_over(numbers, 0, run, |number| {
+            let stream = Stream::Surrogate(number);
+            let value = match &self.statistic {
+                Statistic::Local(local) => local.surrogate(stream, run.control)?,
+                Statistic::Studentised(residuals) => residuals
+                    .surrogate(&mut stream.open(self.options.estimate.seed), run.control)?,
+            };
+            run.control.advance(1);
+            Ok(value)
+        })
+    }
+
+    /// The result, given the statistics of the surrogates from number 0 on. If they are too few,
+    /// the time limit is taken to have cut them short.
     pub fn conclude(&self, mut null: Vec<f64>) -> TestResult {
         let stop = self.stop(&null);
         null.truncate(stop.unwrap_or(null.len()));
         let extra = usize::from(stop.is_none());
         let share = |reaching: usize| (reaching + extra) as f64 / (null.len() + extra) as f64;
-        let highest = null.iter().copied().fold(self.observed, f64::max);
-        let at_highest = (null.iter().chain([&self.observed]))
+        let highest = null.iter().copied().fold(self.begun.statistic, f64::max);
+        let at_highest = (null.iter().chain([&self.begun.statistic]))
             .filter(|&&value| value >= highest - self.tolerance)
             .count();
         let pvalue = share(self.exceedances(&null).count());
-        TestResult {
-            statistic: self.observed,
+        let (drawn, TestOptions { permutations, time_limit, .. }) = (null.len(), self.options);
+        let mut result = TestResult {
             pvalue,
             stopped_early: stop.is_some(),
-            least_pvalue: at_highest as f64 / (null.len() + 1) as f64,
-            lone_rows: self.lone_rows,
-            looks_serial: self.looks_serial,
-            misfit: self.misfit && pvalue <= USUAL_LEVEL,
+            least_pvalue: at_highest as f64 / (drawn + 1) as f64,
             null_distribution: null,
+            ..self.begun.clone()
+        };
+        if drawn < permutations && stop.is_none() {
+            result.doubts.push(Doubt::time_limit(time_limit, STAGE, None));
         }
+        result.doubts.extend(match 1.0 / (drawn + 1) as f64 > USUAL_LEVEL {
+            true => Some(Doubt::FewPermutations { permutations: drawn }),
+            false => result.doubt_of_power(self.tested.clone()),
+        });
+        if self.misfit && pvalue <= USUAL_LEVEL {
+            result.doubts.push(Doubt::Misfit { columns: self.tested.clone() });
+        }
+        result
     }
 
     /// The numbers of the surrogates that reach the observed statistic.
     fn exceedances(&self, null: &[f64]) -> impl Iterator<Item = usize> {
-        (0..null.len()).filter(move |&number| null[number] >= self.observed - self.tolerance)
+        (0..null.len()).filter(move |&number| null[number] >= self.begun.statistic - self.tolerance)
     }
 
     /// How many surrogates an early stop leaves, if it has come.

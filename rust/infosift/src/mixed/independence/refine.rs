@@ -1,11 +1,13 @@
 //! What the default test adds to the paper's: residuals on Z, and correlations pooled over strata.
 
 use crate::base::{Control, Error, Stream};
+use crate::coding::gather;
 use crate::math::linalg::{dot, ridge_basis};
 use crate::mixed::regression::{
-    Predictor, Regression, Scales, Selection, cosines, curves, is_misfit, normal_scores, quantiles,
+    ForwardSelection, Predictor, Regression, Scales, cosines, curves, is_misfit, normal_scores,
+    quantiles,
 };
-use crate::mixed::rows::{Dependence, looks_serial};
+use crate::mixed::rows::Dependence;
 use crate::mixed::sample::{Axis, Order, Sample, VariableSet};
 
 /// Only the commonest categories have a feature. The estimator still sees all of them.
@@ -42,25 +44,23 @@ struct Features {
     /// If Y follows a curve in X, and X moves with Z, then Y follows no one curve in X's residual.
     /// The regression was not fitted to these, so they meet only the other's linear terms.
     polynomial: Vec<Vec<f64>>,
+    /// If some columns are ordinal: their values, and the normal scores of the numeric residuals.
+    ordered: Vec<Vec<f64>>,
 }
 
 impl Pooled {
     /// Q of the linear terms, of the linear and cosine terms, and of each side's polynomials with
     /// the other's linear terms. A non-linear link seldom runs both ways, so a sum would dilute it.
-    pub(crate) fn observed(&self, rows: usize) -> [f64; 4] {
+    /// Last comes Q of the ordered terms.
+    pub(crate) fn observed(&self, rows: usize) -> [f64; 5] {
         self.correlations(&(0..rows as u32).collect::<Vec<_>>())
     }
 
-    /// Whether the rows seem to depend on the rows before them.
-    pub(crate) fn looks_serial(&self) -> bool {
-        looks_serial(&self.x.linear, &self.y.linear)
-    }
-
-    pub(crate) fn surrogate(&self, permutation: &[u32]) -> [f64; 4] {
+    pub(crate) fn surrogate(&self, permutation: &[u32]) -> [f64; 5] {
         self.correlations(permutation).map(|q| q * self.stretch)
     }
 
-    fn correlations(&self, permutation: &[u32]) -> [f64; 4] {
+    fn correlations(&self, permutation: &[u32]) -> [f64; 5] {
         let Self { x, y, .. } = self;
         let squares =
             |f: &[f64], all: &[Vec<f64>]| -> f64 { all.iter().map(|g| dot(f, g).powi(2)).sum() };
@@ -92,43 +92,63 @@ impl Pooled {
             (true, true) => [linear; 2],
             _ => [x_polynomial + y_polynomial; 2],
         };
-        [linear, linear + cosine, x_polynomial, y_polynomial].map(f64::sqrt)
+        let mut ordered = x_polynomial;
+        if !(x.ordered.is_empty() && y.ordered.is_empty()) {
+            let [fs, gs] =
+                [x, y].map(|s| if s.ordered.is_empty() { &s.linear } else { &s.ordered });
+            ordered = fs.iter().map(|f| squares(&gather(f, permutation), gs)).sum();
+        }
+        [linear, linear + cosine, x_polynomial, y_polynomial, ordered].map(f64::sqrt)
     }
 }
 
 /// Replaces the numeric columns of X and Y by their residuals on Z.
 pub(crate) fn refine(
     sample: &mut Sample<Axis>,
+    ordinal: [Vec<&Scales>; 2],
     seed: u64,
     control: &Control,
 ) -> Result<Pooled, Error> {
     let Sample { x, y, z } = sample;
     let mut targets: Vec<Vec<f64>> =
         x.axes.iter().chain(&y.axes).map(|axis| normal_scores(&quantiles(axis))).collect();
+    targets.extend(ordinal.iter().flatten().map(|scales| scales.scores.clone()));
     targets.extend(indicators(x).chain(indicators(y)));
     let scales: Vec<_> = z.axes.iter().map(|axis| Scales::new(&axis.values)).collect();
     let predictors: Vec<_> = scales.iter().map(Predictor::on_ranks).collect();
-    let mut selection =
-        Selection::new(&z.categories, predictors.iter().collect(), &Dependence::None, control)
-            .thorough();
+    let mut selection = ForwardSelection::new(
+        &z.categories,
+        predictors.iter().collect(),
+        &Dependence::None,
+        control,
+    )
+    .thorough();
     selection.explain(targets)?;
     let regression = selection.regression;
 
     // Local permutations keep the strata's means, so only the other terms count.
     let free = |fitted: usize| (z.rows() - fitted).max(1) as f64;
     let stretch = (free(z.categories.count) / free(regression.size())).sqrt();
-    let [x, y] = [x, y].map(|set| {
+    let [x, y] = [(x, &ordinal[0]), (y, &ordinal[1])].map(|(set, ordinal)| {
         let polynomial = set.axes.iter().flat_map(|axis| polynomial(axis, &regression)).collect();
         if regression.size() > 1 {
             set.axes = set.axes.iter().filter_map(|a| residual(a, &regression, seed)).collect();
         }
-        let unit = |vector| regression.freed(vector);
+        let unit = |vector| regression.residualised(vector);
         let scores = set.axes.iter().map(|axis| normal_scores(&quantiles(axis)));
         let categories = contrasts(set, &regression);
         // cos 2πu and cos 3πu
         let cosine = set.axes.iter().flat_map(|axis| cosines(&quantiles(axis), 3).split_off(1));
+        let scores = Vec::from_iter(scores.filter_map(unit));
+        let orders = ordinal.iter().map(|o| regression.residual(&o.scores, &o.missing_rows()));
+        let mut ordered =
+            Vec::from_iter(orders.filter_map(unit).filter(|_| !categories.is_empty()));
+        if !ordered.is_empty() {
+            ordered.extend_from_slice(&scores);
+        }
         Features {
-            linear: scores.filter_map(unit).chain(categories).collect(),
+            ordered,
+            linear: scores.into_iter().chain(categories).collect(),
             cosine: cosine.filter_map(unit).collect(),
             polynomial,
         }
@@ -174,7 +194,11 @@ fn residual(axis: &Axis, regression: &Regression<'_>, seed: u64) -> Option<Axis>
 
 fn polynomial(axis: &Axis, regression: &Regression<'_>) -> Vec<Vec<f64>> {
     let quantiles = quantiles(axis);
-    ridge_basis(regression.freed_terms(curves(&quantiles, &normal_scores(&quantiles), ROUGHNESS)))
+    ridge_basis(regression.residualised_terms(curves(
+        &quantiles,
+        &normal_scores(&quantiles),
+        ROUGHNESS,
+    )))
 }
 
 #[cfg(test)]
@@ -192,8 +216,8 @@ mod tests {
         #[test]
         fn pooled_correlations_equal_their_definition(sets in untied_sets(120), seed: u64) {
             let [x, y, z] = sets.each_ref().map(variables);
-            let mut sample = Sample::new([&x, &y, &z], Sides::AsGiven, seed)?;
-            let pooled = refine(&mut sample, seed, &Control::default())?;
+            let (mut sample, _) = Sample::new([&x, &y, &z], Sides::AsGiven, seed);
+            let pooled = refine(&mut sample, Default::default(), seed, &Control::default())?;
             let (rows, mut rng) = (sample.rows(), Stream::Surrogate(0).open(seed));
             let permutation: Vec<u32> = (0..rows).map(|_| rng.random_range(0..rows as u32)).collect();
 

@@ -1,9 +1,14 @@
 //! What a test of either method answers.
 
-use crate::mixed::analytic::AnalyticResult;
+use crate::base::{Doubt, Error, Fault};
+use crate::coding::Kind;
+use crate::mixed::constants::USUAL_LEVEL;
+use crate::mixed::options::Method;
+use crate::mixed::question::Question;
 
 /// The outcome of a test.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct TestResult {
     /// The observed statistic: nats in the paper's test, and in a refined test the number of
@@ -14,6 +19,8 @@ pub struct TestResult {
     /// With permutations, (1 + b)/(1 + B) if b of the B surrogates reach the statistic, or b/B
     /// after an early stop.
     pub pvalue: f64,
+    /// Where the p-value came from.
+    pub method: Method,
     /// The statistic of each surrogate, in order. An analytic test has none.
     pub null_distribution: Vec<f64>,
     /// Whether the early stop came, so that further surrogates would change nothing.
@@ -21,25 +28,45 @@ pub struct TestResult {
     /// The p-value that the highest statistic seen would have had. If this is above the level,
     /// the test could not have rejected: permutations are too few, or there is little to permute.
     pub least_pvalue: f64,
-    /// Rows that share their categories of Z with no other row, and so carry no evidence.
+    /// The rows that the test used.
+    pub rows: usize,
+    /// Those that share their categories of Z with no other row, and so carry no evidence.
     pub lone_rows: usize,
-    /// The rows were taken as independent, but in both X and Y they follow the row before.
-    pub looks_serial: bool,
-    /// Z still predicts the residuals of both X and Y, so a small p-value may be a false alarm.
-    pub misfit: bool,
+    /// The name and kind of each column.
+    pub kinds: Vec<(String, Kind)>,
+    /// The reasons to doubt it.
+    pub doubts: Vec<Doubt>,
 }
 
-impl From<AnalyticResult> for TestResult {
-    fn from(result: AnalyticResult) -> Self {
-        Self {
-            statistic: result.statistic,
-            pvalue: result.pvalue,
-            null_distribution: Vec::new(),
-            stopped_early: false,
-            least_pvalue: f64::from(result.untestable),
-            lone_rows: result.lone_rows,
-            looks_serial: result.looks_serial,
-            misfit: result.misfit,
+impl TestResult {
+    /// All that is known before the p-value.
+    pub(super) fn begun(
+        question: &Question,
+        method: Method,
+        statistic: f64,
+        lone_rows: usize,
+    ) -> Self {
+        let kinds = question.columns().map(|column| (column.name.clone(), column.kind)).collect();
+        let (rows, doubts) = (question.rows, question.doubts.clone());
+        Self { statistic, method, rows, lone_rows, kinds, doubts, ..Self::default() }
+    }
+
+    /// Among many tests, one whose columns seldom meet finds nothing, and stops no search.
+    pub(in crate::mixed) fn for_lack_of_rows(error: Error) -> Result<Self, Error> {
+        let Error::Data(Fault::TooManyGaps { column, rows }) = error else { return Err(error) };
+        let doubts = vec![Doubt::ManyGaps { column }];
+        Ok(Self { pvalue: 1.0, least_pvalue: 1.0, rows, doubts, ..Self::default() })
+    }
+
+    /// Why the test of these columns had little chance to reject, if so.
+    pub(super) fn doubt_of_power(&self, columns: Vec<String>) -> Option<Doubt> {
+        let Self { least_pvalue, lone_rows, rows, .. } = *self;
+        if least_pvalue == 1.0 {
+            Some(Doubt::NothingToTest { columns })
+        } else if least_pvalue > USUAL_LEVEL && !self.stopped_early {
+            Some(Doubt::FewArrangements { columns, least_pvalue })
+        } else {
+            (2 * lone_rows > rows).then_some(Doubt::LoneRows { lone_rows, rows })
         }
     }
 }

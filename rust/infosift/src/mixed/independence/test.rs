@@ -2,10 +2,12 @@
 
 use super::permutation_test::PreparedTest;
 use super::result::TestResult;
-use crate::base::{Control, Error};
-use crate::mixed::analytic::AnalyticTester;
+use crate::base::{Control, Doubt, Error, Run};
+use crate::mixed::analytic::normal_score;
+use crate::mixed::column::scales;
+use crate::mixed::constants::USUAL_LEVEL;
 use crate::mixed::options::{Method, TestOptions};
-use crate::mixed::rows::Rows;
+use crate::mixed::question::Question;
 use crate::mixed::sample::Variable;
 
 /// Tests whether X and Y are independent given Z, which may be empty.
@@ -38,59 +40,39 @@ pub fn ci_test(
     options: &TestOptions,
     control: &Control,
 ) -> Result<TestResult, Error> {
-    ci_test_with_rows(x, y, z, Rows::Independent, options, control)
+    test(Question::of([x, y, z])?, options, Run::new(control, options.time_limit))
 }
 
-/// [`ci_test`] for repeated measures or a series.
-///
-/// The analytic test sums its products by unit, or takes their long-run covariance. The permutation
-/// test takes the analytic statistic, and permutes whole units or blocks of rows.
-///
-/// ```
-/// use infosift::Control;
-/// use infosift::mixed::{Rows, TestOptions, Variable::Categorical, ci_test, ci_test_with_rows};
-///
-/// // Eight patients, each written down 30 times.
-/// let repeated = |values: [u32; 8]| values.map(|value| [value; 30]).concat();
-/// let patient = repeated([0, 1, 2, 3, 4, 5, 6, 7]);
-/// let (x, y) = (repeated([0, 0, 0, 0, 1, 1, 1, 1]), repeated([0, 0, 0, 1, 0, 1, 1, 1]));
-/// let (x, y) = ([Categorical(&x)], [Categorical(&y)]);
-/// let (options, control) = (TestOptions::default(), Control::default());
-/// assert!(ci_test(&x, &y, &[], &options, &control)?.pvalue < 0.01);
-/// assert!(ci_test_with_rows(&x, &y, &[], Rows::Groups(&patient), &options, &control)?.pvalue > 0.1);
-/// # Ok::<(), infosift::Error>(())
-/// ```
-///
-/// # Errors
-/// As for [`ci_test`]; also if the groups do not fit the columns, or if `refine` is off.
-pub fn ci_test_with_rows(
-    x: &[Variable<'_>],
-    y: &[Variable<'_>],
-    z: &[Variable<'_>],
-    rows: Rows<'_>,
+pub(in crate::mixed) fn test(
+    question: Question,
     options: &TestOptions,
-    control: &Control,
-) -> Result<TestResult, Error> {
-    ci_test_typed(x, y, z, rows, options, control).map_err(Error::untyped)
-}
-
-/// The same, with faults of the data as [`Error::Data`].
-#[doc(hidden)]
-pub fn ci_test_typed(
-    x: &[Variable<'_>],
-    y: &[Variable<'_>],
-    z: &[Variable<'_>],
-    rows: Rows<'_>,
-    options: &TestOptions,
-    control: &Control,
+    run: Run<'_>,
 ) -> Result<TestResult, Error> {
     match options.method {
-        Method::Permutation => {
-            PreparedTest::new_typed(x, y, z, rows, options, control)?.run(control)
-        }
-        Method::Analytic => {
-            let (tester, [x, y, z]) = AnalyticTester::of_sets([x, y, z], rows)?;
-            Ok(tester.test(&x, &y, &z, control)?.into())
-        }
+        Method::Permutation => PreparedTest::of(question, options, run)?.run(run),
+        Method::Analytic => analytic(question, run.control),
     }
+}
+
+pub(in crate::mixed) fn analytic(
+    mut question: Question,
+    control: &Control,
+) -> Result<TestResult, Error> {
+    let residuals = question.take_residuals(control)?;
+    let ln_pvalue = residuals.ln_pvalue(control)?;
+    let mut result = TestResult {
+        pvalue: ln_pvalue.exp(),
+        least_pvalue: f64::from(residuals.is_empty()),
+        ..TestResult::begun(
+            &question,
+            Method::Analytic,
+            normal_score(ln_pvalue),
+            residuals.lone_rows(),
+        )
+    };
+    result.doubts.extend(result.doubt_of_power(question.tested()));
+    if result.pvalue <= USUAL_LEVEL && residuals.is_misfit(scales(&question.sets[2])) {
+        result.doubts.push(Doubt::Misfit { columns: question.tested() });
+    }
+    Ok(result)
 }

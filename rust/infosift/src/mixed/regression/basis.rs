@@ -7,21 +7,14 @@ use super::predictor::{Predictor, single};
 use super::shapes::hermite;
 use crate::base::{Control, Error};
 use crate::math::linalg::{CHUNK_ROWS, dot_in_lanes};
+use crate::mixed::constants::{CURVED_STRATA, FADING, MOST_FULLY_PAIRED, PAIRED_SHAPES};
 use crate::mixed::sample::Categories;
 use crate::simd::vectorised;
 
-/// The slope and the first cosines of two columns are multiplied in pairs.
-const PAIRED_SHAPES: usize = 4;
-/// With more columns than this, only their slopes are paired.
-const MOST_FULLY_PAIRED: usize = 8;
-/// The largest strata also get terms of their own.
-const CURVED_STRATA: usize = 12;
 /// Plain polynomials in all the columns have the highest degree and number of terms within these.
 const PLAIN: Limits = Limits { degree: 3, terms: 900 };
 /// The same for polynomials that fade away from the centre.
 const FADED: Limits = Limits { degree: 10, terms: 130 };
-/// Those fade as exp(−a|s|²) in the slopes s. This is a.
-const FADING: f64 = 0.15;
 
 struct Limits {
     degree: usize,

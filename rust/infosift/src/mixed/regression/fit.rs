@@ -1,12 +1,11 @@
 //! A space of functions of Z, and the projection that removes it from a column.
 
 use crate::math::linalg::{dot, remove_span, unit_length};
+use crate::mixed::constants::FILLING_ROUNDS;
 use crate::mixed::sample::Categories;
 
 /// A vector that keeps less than this share of its squared length is taken to be explained.
 const EXPLAINED: f64 = 1e-10;
-/// Rounds of refitting with missing values filled by their fit.
-const FILLING_ROUNDS: usize = 12;
 
 /// An intercept for each stratum, and some terms in the numeric columns.
 pub(crate) struct Regression<'a> {
@@ -64,12 +63,12 @@ impl<'a> Regression<'a> {
     }
 
     /// The same at unit length, unless nothing is left.
-    pub(crate) fn freed(&self, vector: Vec<f64>) -> Option<Vec<f64>> {
+    pub(crate) fn residualised(&self, vector: Vec<f64>) -> Option<Vec<f64>> {
         unit_length(self.left_of(vector))
     }
 
-    /// Each term [freed](Self::freed), with its penalty.
-    pub(crate) fn freed_terms(&self, terms: Vec<(Vec<f64>, f64)>) -> Vec<(Vec<f64>, f64)> {
+    /// Each term [residualised](Self::residualised), with its penalty.
+    pub(crate) fn residualised_terms(&self, terms: Vec<(Vec<f64>, f64)>) -> Vec<(Vec<f64>, f64)> {
         let (mut vectors, penalties): (Vec<_>, Vec<_>) = terms.into_iter().unzip();
         self.remove_from(&mut vectors);
         let each = vectors.into_iter().zip(penalties);
@@ -82,7 +81,7 @@ impl<'a> Regression<'a> {
     pub(crate) fn orthonormal(&self, term: Vec<f64>) -> Option<Vec<f64>> {
         let before = dot(&term, &term);
         let left = self.left_of(term);
-        if dot(&left, &left) < 0.01 * before { self.freed(left) } else { unit_length(left) }
+        if dot(&left, &left) < 0.01 * before { self.residualised(left) } else { unit_length(left) }
     }
 
     /// The residual of a column, nearly as if the `missing` rows had no part in the fit.
@@ -96,7 +95,7 @@ impl<'a> Regression<'a> {
     }
 
     /// For each row, the share of its noise that stays in its residual: 1 less its leverage.
-    pub(crate) fn spare_shares(&self) -> Vec<f64> {
+    pub(crate) fn leverage_complements(&self) -> Vec<f64> {
         let by_stratum: Vec<f64> = self.sizes.iter().map(|&size| 1.0 - 1.0 / size as f64).collect();
         let mut shares: Vec<f64> =
             self.strata.codes.iter().map(|&stratum| by_stratum[stratum as usize]).collect();
@@ -123,11 +122,11 @@ impl<'a> Regression<'a> {
         }
     }
 
-    pub(super) fn spare_rows(&self) -> usize {
+    pub(super) fn residual_df(&self) -> usize {
         self.strata.codes.len() - self.size()
     }
 
     pub(super) fn is_full(&self) -> bool {
-        4 * (self.terms.len() + 1) > self.spare_rows()
+        4 * (self.terms.len() + 1) > self.residual_df()
     }
 }

@@ -1,12 +1,8 @@
 //! A check that the regression took out all that X and Y share through Z.
 
 use crate::math::linalg::dot;
+use crate::mixed::constants::{MISFIT_EVIDENCE, MISFIT_NEIGHBORS};
 use crate::mixed::sample::Categories;
-
-/// A row's neighbours are this many rows before and after it on a space-filling curve through Z.
-const NEIGHBORS: usize = 3;
-/// The standard errors by which one residual must follow the other's at its neighbours.
-const LEAST_EVIDENCE: f64 = 3.5;
 
 /// Whether a row's residual of X follows the residuals of Y at its neighbours in Z.
 ///
@@ -26,8 +22,8 @@ pub(crate) fn is_misfit(x: &[f64], y: &[f64], strata: &Categories, quantiles: &[
     }
     let mut order: Vec<(u64, usize)> = keys.into_iter().zip(0..).collect();
     order.sort_unstable();
-    let terms: Vec<f64> = (order.windows(NEIGHBORS + 1))
+    let terms: Vec<f64> = (order.windows(MISFIT_NEIGHBORS + 1))
         .map(|near| near[1..].iter().map(|b| x[near[0].1] * y[b.1] + y[near[0].1] * x[b.1]).sum())
         .collect();
-    terms.iter().sum::<f64>() * dot(x, y).signum() > LEAST_EVIDENCE * dot(&terms, &terms).sqrt()
+    terms.iter().sum::<f64>() * dot(x, y).signum() > MISFIT_EVIDENCE * dot(&terms, &terms).sqrt()
 }

@@ -11,5 +11,5 @@ mod waves;
 pub(crate) use fit::Regression;
 pub(crate) use misfit::is_misfit;
 pub(crate) use predictor::{Predictor, Scales};
-pub(crate) use selection::Selection;
+pub(crate) use selection::ForwardSelection;
 pub(crate) use shapes::{cosines, curves, normal_scores, quantiles, squashed};

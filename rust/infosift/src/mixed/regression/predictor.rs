@@ -2,13 +2,9 @@
 
 use super::shapes::{cosines, normal_scores};
 use crate::math::linalg::{dot, product};
+use crate::mixed::constants::{LIGHT_TAILS, RANGE_COSINES, RANK_COSINES};
 use crate::mixed::sample::Order;
 
-/// Cosines of up to this many half-periods over a column's ranks, and over its range.
-const RANK_COSINES: usize = 20;
-const RANGE_COSINES: usize = 12;
-/// Values are light-tailed if they correlate at least this well with their normal scores.
-const LIGHT_TAILS: f64 = 0.88;
 /// Standardised values are cut off here, so that no sum of their powers overflows.
 const FARTHEST: f64 = 1e6;
 /// A normal distribution's central 80% spans this many standard deviations.
@@ -27,7 +23,7 @@ pub(crate) struct Scales {
     /// The values less their median, in units of their central spread; 0 where missing.
     values: Vec<f64>,
     /// The rows that have a value, from the least to the greatest.
-    ascending: Vec<u32>,
+    pub(crate) ascending: Vec<u32>,
     has_light_tails: bool,
     /// A hash of the ranks.
     pub(crate) fingerprint: u64,

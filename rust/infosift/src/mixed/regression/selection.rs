@@ -12,35 +12,18 @@ use super::shapes::{chebyshev, squashed};
 use super::waves::Waves;
 use crate::base::{Control, Error};
 use crate::math::linalg::{dot, overlaps, remove_span};
+use crate::mixed::constants::{
+    LEAST_EVIDENCE, LINK_DEGREE, MOST_FEATURE_TERMS, MOST_ROUNDS, MOST_TERMS, PENALTY_DISCOUNT,
+    PROMISING, SCREENED, SHAPING_TARGETS, SHORTLIST, THOROUGH_EVIDENCE, THOROUGH_SHORTLIST,
+};
 use crate::mixed::rows::Dependence;
 use crate::mixed::sample::Categories;
 
-/// The k-th of m terms needs evidence of 2 ln(m / k) less this, as in Benjamini and Hochberg's rule.
-/// Each term that is chosen by chance takes a little of a true link with it.
-const LENIENCE: f64 = 2.0;
-const LEAST_EVIDENCE: f64 = 5.0;
-/// A round is followed by another if a term had this many times the least evidence.
-const PROMISING: f64 = 2.0;
-/// A term is shortlisted only if it has this share of the least evidence at first sight.
-const SCREENED: f64 = 0.3;
-const SHORTLIST: usize = 16;
-const MOST_ROUNDS: usize = 8;
-/// The most terms that one call adds.
-const MOST_TERMS: usize = 100;
-/// The most terms that one call adds for features, which need not be fitted as closely.
-const MOST_FEATURE_TERMS: usize = 12;
-/// New terms are shaped on this many of the targets.
-const SHAPING_TARGETS: usize = 3;
-/// The polynomials that are offered in a target's fitted values.
-const LINK_DEGREE: usize = 10;
 /// A term that keeps less than this share of its squared length is in the span of those chosen.
 const IN_SPAN: f64 = 1e-6;
-/// The evidence that each term needs in a [thorough](Selection::thorough) selection.
-const THOROUGH_EVIDENCE: f64 = 6.0;
-const THOROUGH_SHORTLIST: usize = 64;
 
 /// A regression while its terms are being chosen.
-pub(crate) struct Selection<'a> {
+pub(crate) struct ForwardSelection<'a> {
     pub(crate) regression: Regression<'a>,
     predictors: Vec<&'a Predictor>,
     basis: Basis<'a>,
@@ -63,7 +46,7 @@ struct Candidate {
     products: Vec<f64>,
 }
 
-impl<'a> Selection<'a> {
+impl<'a> ForwardSelection<'a> {
     /// Starts from an intercept for each stratum and a slope for each predictor.
     pub(crate) fn new(
         strata: &'a Categories,
@@ -142,7 +125,7 @@ impl<'a> Selection<'a> {
     fn offer_links(&mut self, original: &[f64], residual: &[f64]) {
         let mean = original.iter().sum::<f64>() / original.len() as f64;
         let fitted: Vec<f64> = original.iter().zip(residual).map(|(a, b)| a - b - mean).collect();
-        let noise = dot(residual, residual) / self.regression.spare_rows().max(1) as f64;
+        let noise = dot(residual, residual) / self.regression.residual_df().max(1) as f64;
         if dot(&fitted, &fitted) > 2.0 * LEAST_EVIDENCE * noise {
             let links = chebyshev(squashed(&fitted, 1.6).into_iter(), LINK_DEGREE);
             self.basis.offer(links.iter().map(|link| single(link).into()));
@@ -239,13 +222,13 @@ impl<'a> Selection<'a> {
             return THOROUGH_EVIDENCE;
         }
         let chosen = self.regression.terms.len().saturating_sub(self.predictors.len());
-        let for_one = 2.0 * (self.basis.len() as f64 / (chosen + 1) as f64).ln() - LENIENCE;
+        let for_one = 2.0 * (self.basis.len() as f64 / (chosen + 1) as f64).ln() - PENALTY_DISCOUNT;
         // The largest of more statistics are larger by chance.
         for_one.max(LEAST_EVIDENCE) + 4.0 * (targets as f64).ln()
     }
 
     fn variances(&self, residuals: &[Vec<f64>]) -> Vec<f64> {
-        let spare = self.regression.spare_rows() as f64;
+        let spare = self.regression.residual_df() as f64;
         residuals.iter().map(|residual| dot(residual, residual) / spare + 1e-14).collect()
     }
 }

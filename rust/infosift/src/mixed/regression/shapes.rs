@@ -3,12 +3,8 @@
 use std::f64::consts::PI;
 
 use crate::math::linalg::{dot, product};
+use crate::mixed::constants::{CURVE_DEGREE, TAIL_PENALTY};
 use crate::mixed::sample::{Axis, normal_quantile};
-
-/// The degree of the polynomials in a column's own ranks.
-const CURVE_DEGREE: usize = 8;
-/// The penalty on a column's normal scores and their square, which follow a curve into the tails.
-const TAIL_PENALTY: f64 = 0.03;
 
 /// Each present row's rank as a share strictly between 0 and 1; NaN for the others.
 pub(crate) fn quantiles(axis: &Axis) -> Vec<f64> {

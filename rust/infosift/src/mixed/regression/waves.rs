@@ -79,7 +79,7 @@ impl<'a> Waves<'a> {
         };
         let columns: Vec<usize> =
             (0..frequency.len()).filter(|&column| crosses || frequency[column] != 0.0).collect();
-        let freed = |terms: &[Vec<f32>]| -> Vec<Vec<f64>> {
+        let residualised = |terms: &[Vec<f32>]| -> Vec<Vec<f64>> {
             let widen = |term: &Vec<f32>| term.iter().map(|&v| f64::from(v)).collect::<Vec<_>>();
             let mut terms: Vec<_> = terms.iter().map(widen).collect();
             regression.remove_from(&mut terms);
@@ -89,13 +89,13 @@ impl<'a> Waves<'a> {
         for _ in 0..MOST_STEPS {
             control.check()?;
             terms = self.wave(&frequency).to_vec();
-            let mut regressors = freed(&terms);
+            let mut regressors = residualised(&terms);
             let amplitudes = least_squares(&regressors, residual);
             terms.extend(self.derivatives(&terms, &amplitudes, &columns));
             if last_step < SHORT_STEP {
                 break;
             }
-            regressors.extend(freed(&terms[2..]));
+            regressors.extend(residualised(&terms[2..]));
             let step = &least_squares(&regressors, residual)[2..];
             last_step = dot(step, step).sqrt();
             for (&column, step) in columns.iter().zip(step) {

@@ -6,9 +6,6 @@ mod variables;
 
 pub(crate) use crate::math::ranks::{Order, normal_draws, normal_quantile};
 pub(crate) use categories::{Categories, Lists};
-pub(crate) use row_order::SortedColumn;
-pub use row_order::row_order;
+pub(crate) use row_order::row_order;
 pub use variables::Variable;
-pub(crate) use variables::{
-    Axis, Sample, Sides, VariableSet, check, check_table, check_width, varies,
-};
+pub(crate) use variables::{Axis, Sample, Sides, VariableSet, check, check_size, varies};

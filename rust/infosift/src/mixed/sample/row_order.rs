@@ -6,23 +6,15 @@
 use rayon::prelude::*;
 
 use super::categories::Categories;
-use super::variables::{Variable, check_table};
-use crate::base::Error;
+use super::variables::Variable;
 use crate::math::ranks::{Order, mix};
 
 /// How often each category is renamed after the rows that have it.
 const RENAMINGS: usize = 2;
 
 /// The rows, sorted so that any shuffle of the table gives the same table.
-///
-/// # Errors
-/// If the columns differ in length, hold an infinity or have too few rows.
-#[doc(hidden)]
-pub fn row_order(columns: &[Variable<'_>]) -> Result<Vec<u32>, Error> {
-    Ok(sorted_rows(columns, check_table(&[("the table", columns)])?))
-}
-
-fn sorted_rows(columns: &[Variable<'_>], rows: usize) -> Vec<u32> {
+pub(crate) fn row_order(columns: &[Variable<'_>]) -> Vec<u32> {
+    let rows = columns[0].rows();
     let classes: Vec<Categories> = columns.par_iter().map(|column| classes(column, rows)).collect();
     let mut hashes = vec![0u64; rows];
     for _ in 0..RENAMINGS {
@@ -61,34 +53,5 @@ fn classes(column: &Variable<'_>, rows: usize) -> Categories {
             let codes = Order::new(values).dense_ranks();
             Categories { count: codes.iter().max().map_or(0, |&last| last as usize + 1), codes }
         }
-    }
-}
-
-/// A copy of a column, with its rows in [`row_order`].
-pub(crate) enum SortedColumn {
-    Numeric(Vec<f64>),
-    Categorical(Vec<u32>),
-}
-
-impl SortedColumn {
-    /// Copies of these sets, which have been checked and have this many rows.
-    pub(crate) fn of<const N: usize>(sets: [&[Variable<'_>]; N], rows: usize) -> [Vec<Self>; N] {
-        let order = sorted_rows(&sets.concat(), rows);
-        let rows = || order.iter().map(|&row| row as usize);
-        let copy = |column: &Variable<'_>| match column {
-            Variable::Numeric(values) => Self::Numeric(rows().map(|row| values[row]).collect()),
-            Variable::Categorical(codes) => {
-                Self::Categorical(rows().map(|row| codes[row]).collect())
-            }
-        };
-        sets.map(|set| set.par_iter().map(copy).collect())
-    }
-
-    pub(crate) fn variables(set: &[Self]) -> Vec<Variable<'_>> {
-        let each = set.iter().map(|column| match column {
-            Self::Numeric(values) => Variable::Numeric(values),
-            Self::Categorical(labels) => Variable::Categorical(labels),
-        });
-        each.collect()
     }
 }

@@ -23,52 +23,46 @@ pub enum Variable<'a> {
     Categorical(&'a [u32]),
 }
 
+impl Variable<'_> {
+    pub(crate) fn rows(self) -> usize {
+        match self {
+            Self::Numeric(values) => values.len(),
+            Self::Categorical(labels) => labels.len(),
+        }
+    }
+}
+
 /// Checks the columns of one question and returns the number of rows.
 pub(crate) fn check(sets: &[(&str, &[Variable<'_>])]) -> Result<usize, Error> {
-    let rows = check_table(sets)?;
-    let columns = sets.iter().flat_map(|set| set.1);
-    check_width(columns.filter(|column| matches!(column, Variable::Numeric(_))).count())?;
-    Ok(rows)
-}
-
-pub(crate) fn check_width(numeric: usize) -> Result<(), Error> {
-    require!(
-        numeric <= MAX_NUMERIC_COLUMNS,
-        "at most {MAX_NUMERIC_COLUMNS} numeric columns can be used at once, not {numeric}"
-    );
-    Ok(())
-}
-
-/// Checks any number of columns and returns the number of rows.
-pub(crate) fn check_table(sets: &[(&str, &[Variable<'_>])]) -> Result<usize, Error> {
     let (mut rows, mut numeric) = (None, 0);
     for (name, columns) in sets {
         for (position, column) in columns.iter().enumerate() {
-            let length = match column {
-                Variable::Categorical(labels) => labels.len(),
-                Variable::Numeric(values) => {
-                    numeric += 1;
-                    require!(
-                        !values.iter().any(|value| value.is_infinite()),
-                        "column {position} of {name} holds an infinity; use NaN or a number"
-                    );
-                    values.len()
-                }
-            };
-            let expected = *rows.get_or_insert(length);
+            if let Variable::Numeric(values) = column {
+                numeric += 1;
+                require!(
+                    !values.iter().any(|value| value.is_infinite()),
+                    "column {position} of {name} holds an infinity; use NaN or a number"
+                );
+            }
+            let (length, expected) = (column.rows(), *rows.get_or_insert(column.rows()));
             require!(
                 length == expected,
                 "column {position} of {name} has {length} rows where {expected} are expected"
             );
         }
     }
-    let rows = rows.unwrap_or(0);
-    let least = if numeric > 0 { LEAST_ROWS_FOR_NUMBERS } else { 2 };
-    if rows < least {
-        return Err(Fault::TooFewRows { least, rows }.into());
-    }
+    check_size(rows.unwrap_or(0), numeric)?;
+    Ok(rows.unwrap_or(0))
+}
+
+pub(crate) fn check_size(rows: usize, numeric: usize) -> Result<(), Error> {
+    require!(
+        numeric <= MAX_NUMERIC_COLUMNS,
+        "at most {MAX_NUMERIC_COLUMNS} numeric columns can be used at once, not {numeric}"
+    );
     require!(rows < MAX_ROWS, "a table must have fewer than {MAX_ROWS} rows");
-    Ok(rows)
+    let least = if numeric > 0 { LEAST_ROWS_FOR_NUMBERS } else { 2 };
+    if rows < least { Err(Fault::TooFewRows { least, rows }.into()) } else { Ok(()) }
 }
 
 /// Several columns as one: their joint category, and an axis for each numeric column.
@@ -173,13 +167,9 @@ pub(crate) enum Sides {
 }
 
 impl Sample<Axis> {
-    pub(crate) fn new(
-        [x, y, z]: [&[Variable<'_>]; 3],
-        sides: Sides,
-        seed: u64,
-    ) -> Result<Self, Error> {
-        require!(!x.is_empty() && !y.is_empty(), "x and y each need at least one column");
-        let rows = check(&[("x", x), ("y", y), ("z", z)])?;
+    /// The sets have been checked. Also says whether X and Y were swapped.
+    pub(crate) fn new([x, y, z]: [&[Variable<'_>]; 3], sides: Sides, seed: u64) -> (Self, bool) {
+        let rows = x[0].rows();
         let [x, y, z] = [x, y, z].map(|columns| {
             let mut set = VariableSet::new(columns, rows);
             set.axes.retain(|values| varies(values));
@@ -196,7 +186,8 @@ impl Sample<Axis> {
             let axes: Vec<u64> = set.axes.iter().map(|axis| axis.0).collect();
             (set.categories.count, axes, set.categories.fingerprint())
         };
-        if sides == Sides::Canonical && key(&y) < key(&x) {
+        let is_swapped = sides == Sides::Canonical && key(&y) < key(&x);
+        if is_swapped {
             (x, y) = (y, x);
         }
 
@@ -209,7 +200,7 @@ impl Sample<Axis> {
                 });
             VariableSet { categories: set.categories, axes: axes.collect() }
         });
-        Ok(Self { x, y, z })
+        (Self { x, y, z }, is_swapped)
     }
 }
 

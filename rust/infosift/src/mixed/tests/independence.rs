@@ -32,7 +32,7 @@ proptest! {
         prop_assert!((found.statistic - observed).abs() < 1e-10);
 
         let [a, b, c] = [&x, &y, &z].map(variables);
-        let sample = Sample::new([&a, &b, &c], Sides::AsGiven, seed)?;
+        let (sample, _) = Sample::new([&a, &b, &c], Sides::AsGiven, seed);
         let permutation = Permuter::new(&sample.z, scheme, &Control::default())?;
         let (mut drawn, mut reaching) = (0, 0);
         while drawn < permutations && !(early_stop && reaching == 20) {
@@ -55,7 +55,8 @@ proptest! {
             axes.iter_mut().flatten().for_each(|value| *value = (*value / 9.0).exp());
             (labels.iter().map(|label| 99 - label).collect(), axes)
         });
-        prop_assert_eq!(test([&y, &x, &sets[2]], options)?, test(sets.each_ref(), options)?);
+        let numbers = |found: TestResult| (found.statistic, found.null_distribution);
+        prop_assert_eq!(numbers(test([&y, &x, &sets[2]], options)?), numbers(test(sets.each_ref(), options)?));
     }
 
     #[test]

@@ -67,6 +67,7 @@ fn any_options() -> impl Strategy<Value = super::EstimateOptions> {
             neighbors,
             transform,
             seed,
+            ..Default::default()
         },
     )
 }

@@ -38,7 +38,7 @@ proptest! {
     #[test]
     fn donors_are_near_in_z(sets in untied_sets(180), spills: bool) {
         let [x, y, z] = sets.each_ref().map(variables);
-        let sample = Sample::new([&x, &y, &z], Sides::AsGiven, 0).unwrap();
+        let (sample, _) = Sample::new([&x, &y, &z], Sides::AsGiven, 0);
         let scheme = if spills { Scheme::LocT } else { Scheme::LocAt };
         let permutation = Permuter::new(&sample.z, scheme, &Control::default()).unwrap();
         let (labels, axes) = &sets[2];

@@ -1,0 +1,65 @@
+"""The options of the estimates and tests, checked and named as the core reads them."""
+
+from numbers import Integral, Real
+from typing import Any, Literal, TypeAlias, get_args
+
+from infosift._base.options import one_of, whole_number
+from infosift._core import native
+from infosift._core.settings import Rng, seed_of, warn_of_idle_options
+from infosift._encode.nulls import NULL_POLICIES, Nulls
+from infosift._exceptions import InputError
+
+Estimator: TypeAlias = Literal["cmih", "fp", "ms", "ravk", "lh"]
+Transform: TypeAlias = Literal["auto", "rank"] | None
+Scheme: TypeAlias = Literal["locat", "loct", "glot"]
+TestMethod: TypeAlias = Literal["permutation", "analytic"]
+Options: TypeAlias = dict[str, Any]
+
+ESTIMATORS: tuple[str, ...] = get_args(Estimator)
+SCHEMES: tuple[str, ...] = get_args(Scheme)
+TEST_METHODS: tuple[str, ...] = get_args(TestMethod)
+MAX_PERMUTATIONS = 10_000_000
+TEST = native.DEFAULTS["ci_test"]
+ESTIMATE = TEST["estimate"]
+
+
+def estimate_options(
+    rng: Rng,
+    nulls: Nulls,
+    estimator: Estimator = ESTIMATE["estimator"],
+    neighbors: float | None = ESTIMATE["neighbors"],
+    transform: Transform = ESTIMATE["transform"],
+) -> Options:
+    if transform is not None and not (isinstance(transform, str) and transform in ("auto", "rank")):
+        raise InputError(f"transform must be 'auto', 'rank' or None, not {transform!r}")
+    if one_of("estimator", estimator, ESTIMATORS) == "lh":
+        warn_of_idle_options("estimator='lh'", neighbors=neighbors is not None)
+    return {
+        "estimator": estimator,
+        "neighbors": _neighbors(neighbors),
+        "transform": transform or "raw",
+        "seed": seed_of(rng),
+        "nulls": "drop" if one_of("nulls", nulls, NULL_POLICIES) == "drop" else "category",
+    }
+
+
+def method_options(method: TestMethod, permutations: int | None, default: int | None) -> Options:
+    """`permutations` is `default` unless the caller gave it."""
+    if permutations is not None:
+        permutations = whole_number("permutations", permutations, most=MAX_PERMUTATIONS)
+    if one_of("method", method, TEST_METHODS) == "analytic":
+        warn_of_idle_options("method='analytic'", permutations=permutations not in (None, default))
+    return {"method": method, "permutations": permutations or default}
+
+
+def _neighbors(neighbors: object) -> int | float | None:
+    if neighbors is None:
+        return None
+    if isinstance(neighbors, Integral):
+        return whole_number("neighbors", neighbors, most=2**31)
+    if isinstance(neighbors, Real) and 0 < float(neighbors) < 1:
+        return float(neighbors)
+    raise InputError(
+        "neighbors must be an int, which is a count, or a float between 0 and 1, which is a "
+        f"share of the rows; not {neighbors!r}"
+    )

@@ -1,0 +1,175 @@
+//! The constants that change answers. The refined statistic, the waves and the estimators keep
+//! their own.
+
+// Ordinal columns.
+
+/// The odds for a scale whose frequencies have one peak, and for a code whose frequencies are
+/// ragged. At these, a test gives the likelier reading most of its level and still sees the other.
+pub(super) const SCALE_ODDS: f64 = 5.0;
+/// A peak and a valley in the square roots of the frequencies, whose standard error is a half.
+pub(super) const LEAST_PEAK: f64 = 2.5;
+pub(super) const LEAST_VALLEY: f64 = 2.0;
+/// Cells of this many rows on average cost so little that ordinal columns may as well be labels.
+pub(super) const ROWS_PER_CELL: usize = 20;
+/// From this normal score, the cells of Z explain what its numbers left, so they are labels.
+pub(super) const CELL_EFFECT: f64 = 2.0;
+
+// Copied and serial rows.
+
+/// Labels look copied with a number if this many of its values repeat, and if that share of its
+/// values repeat and as many have other labels than the value before.
+pub(super) const LEAST_COPIED_VALUES: usize = 30;
+pub(super) const LEAST_SHARE_OF_VALUES: f64 = 0.25;
+/// A residual follows its neighbours from this normal score, as a column does in the screen.
+pub(super) const SERIAL_RESIDUAL: f64 = 3.5;
+/// A smaller inflation of the variance raises a level of 0.05 to under 0.075, and is ignored.
+pub(super) const LEAST_INFLATION: f64 = 1.2;
+
+// Doubts.
+
+/// A larger p-value needs no check for a false alarm.
+pub(super) const USUAL_LEVEL: f64 = 0.05;
+/// Fewer rows say little about a numeric column.
+pub(super) const FEW_ROWS: usize = 20;
+/// An estimate is in doubt if this share of the rows is alone in its cell.
+pub(super) const MANY_LONE_ROWS: f64 = 0.2;
+/// Neighbours among d numeric columns are near one another only in about this to the power d rows.
+pub(super) const ROWS_PER_COLUMN: f64 = 3.5;
+/// With no more numeric columns than this, an estimate's bias is small beside its noise.
+pub(super) const FEW_NUMERIC_COLUMNS: usize = 5;
+/// A value is a point mass, not the result of rounding, if it is this much commoner than both of
+/// the values beside it.
+pub(super) const POINT_MASS_RATIO: usize = 20;
+
+// Markov blankets.
+
+/// Each search proposes this many sets, and takes at most this long.
+pub(super) const PROPOSALS: usize = 10;
+pub(super) const SEARCH_TIME: std::time::Duration = std::time::Duration::from_secs(10);
+/// With no more candidates than this, each is also proposed alone.
+pub(super) const FEW_CANDIDATES: usize = 50;
+/// A statistic this high is added without its permutations, which the shrinking runs anyway.
+pub(super) const OVERWHELMING: f64 = 8.0;
+/// The same for a statistic that is a normal score. This is p = 2e-9.
+pub(super) const OVERWHELMING_SCORE: f64 = 6.0;
+/// A statistic below this cannot have a small p-value.
+pub(super) const NEGLIGIBLE_STATISTIC: f64 = 1.5;
+
+// The analytic test.
+
+// The shares of the level. A part that has no products leaves its share to the others. The
+// other parts see links that the linear one cannot, and those they see with little of the level.
+pub(super) const LINEAR_SHARE: f64 = 0.74;
+pub(super) const CURVE_SHARE: f64 = 0.065;
+pub(super) const POWER_SHARE: f64 = 0.02;
+pub(super) const SPREAD_SHARE: f64 = 0.045;
+pub(super) const MODIFIED_SHARE: f64 = 0.045;
+pub(super) const COUNTS_SHARE: f64 = 0.74;
+/// In a series, the changes from row to row hold far more evidence than slow values do.
+pub(super) const CHANGES_SHARE: f64 = 0.74;
+/// One side's order with the other's labels, as a share of the parts that know no order.
+pub(super) const HALF_ORDERED_SHARE: f64 = 0.1;
+/// A part keeps this many of its heaviest products, as its time grows with their square.
+pub(super) const MOST_LINEAR_PRODUCTS: usize = 64;
+pub(super) const MOST_PRODUCTS: usize = 32;
+/// A category with this many rows in doubt has half the weight of a common one.
+pub(super) const RARE_LEVEL: f64 = 5.0;
+/// An indicator is left out if a fit with numeric terms leaves fewer rows' worth of it than this.
+/// What is left then is mostly the ripple of the fit, which X and Y share.
+pub(super) const LEAST_UNEXPLAINED_ROWS: f64 = 2.0;
+/// A link may differ in each of this many of the largest strata, and with as many numeric columns.
+pub(super) const MOST_MODIFIERS: usize = 16;
+/// With more strata, it takes too long to free the changes of a series of theirs.
+pub(super) const MOST_CHANGING_STRATA: usize = 32;
+/// The link between this many of each side's linear features may be modified.
+pub(super) const MOST_MODIFIED: usize = 4;
+/// The weight of a square or a product of Z's columns as a modifier, where a column has 1.
+pub(super) const SECOND_ORDER: f64 = 0.4;
+/// Only the commonest categories have a feature.
+pub(super) const MOST_INDICATORS: usize = 32;
+/// Products of columns are features if a side has no more columns than this.
+pub(super) const MOST_MULTIPLIED: usize = 4;
+/// The penalty on a residual, which only keeps near copies from counting twice.
+pub(super) const LINEAR_PENALTY: f64 = 0.02;
+/// The penalties on the second, third and fourth power of a residual.
+pub(super) const POWER_PENALTIES: [f64; 3] = [0.02, 0.3, 0.3];
+/// Those powers level off at about this many standard deviations.
+pub(super) const POWER_WIDTH: f64 = 2.0;
+/// The penalty on rough `curves`.
+pub(super) const ROUGHNESS: f64 = 0.0002;
+/// The regression also fits these of a column's curves, whose terms then serve the others.
+pub(super) const FITTED_CURVES: [usize; 3] = [1, 2, 4];
+/// A variance that the products put below its expected value is raised by this share of the gap.
+///
+/// Two rare events that never met give products that hardly vary, and would look dependent. With
+/// this share, the statistic agrees to second order with the likelihood ratio of a Poisson count.
+pub(super) const RAISED: f64 = 2.0 / 3.0;
+/// A product with this much expected variance has half its weight if both sides are indicators.
+/// That variance is about the number of rows in which they meet, and a few such rows say little.
+pub(super) const RARE_MEETINGS: f64 = 2.0;
+/// Dependent rows leave at least this share of their evidence to the residuals.
+pub(super) const LEAST_SPARE_EVIDENCE: f64 = 0.25;
+/// Added to a category's size in its weight, so that two rare ones do not decide the test.
+pub(super) const RARE_ROWS: f64 = 5.0;
+/// The skew from rare cells is added this many times more, as their tail is longer than a χ²'s.
+pub(super) const SPARSE_SKEW: f64 = 3.0;
+/// Two series remember a lag if the product of their autocorrelations, times the rows, passes this.
+pub(super) const LEAST_MEMORY: f64 = 5.0;
+/// A product of autocorrelations below this is too small to matter, however many the rows.
+pub(super) const NEGLIGIBLE_MEMORY: f64 = 0.002;
+/// A window of Bartlett's kernel moves on by this part of its length at a time.
+pub(super) const STEPS_PER_WINDOW: usize = 4;
+
+// The regression on Z.
+
+/// The k-th of m terms needs evidence of 2 ln(m / k) less this, as in Benjamini and Hochberg's rule.
+/// Each term that is chosen by chance takes a little of a true link with it.
+pub(super) const PENALTY_DISCOUNT: f64 = 2.0;
+pub(super) const LEAST_EVIDENCE: f64 = 5.0;
+/// A round is followed by another if a term had this many times the least evidence.
+pub(super) const PROMISING: f64 = 2.0;
+/// A term is shortlisted only if it has this share of the least evidence at first sight.
+pub(super) const SCREENED: f64 = 0.3;
+pub(super) const SHORTLIST: usize = 16;
+pub(super) const MOST_ROUNDS: usize = 8;
+/// The most terms that one call adds.
+pub(super) const MOST_TERMS: usize = 100;
+/// The most terms that one call adds for features, which need not be fitted as closely.
+pub(super) const MOST_FEATURE_TERMS: usize = 12;
+/// New terms are shaped on this many of the targets.
+pub(super) const SHAPING_TARGETS: usize = 3;
+/// The polynomials that are offered in a target's fitted values.
+pub(super) const LINK_DEGREE: usize = 10;
+/// The evidence that each term needs in a thorough selection.
+pub(super) const THOROUGH_EVIDENCE: f64 = 6.0;
+pub(super) const THOROUGH_SHORTLIST: usize = 64;
+/// The slope and the first cosines of two columns are multiplied in pairs.
+pub(super) const PAIRED_SHAPES: usize = 4;
+/// With more columns than this, only their slopes are paired.
+pub(super) const MOST_FULLY_PAIRED: usize = 8;
+/// The largest strata also get terms of their own.
+pub(super) const CURVED_STRATA: usize = 12;
+/// Those fade as exp(−a|s|²) in the slopes s. This is a.
+pub(super) const FADING: f64 = 0.15;
+/// Cosines of up to this many half-periods over a column's ranks, and over its range.
+pub(super) const RANK_COSINES: usize = 20;
+pub(super) const RANGE_COSINES: usize = 12;
+/// Values are light-tailed if they correlate at least this well with their normal scores.
+pub(super) const LIGHT_TAILS: f64 = 0.88;
+/// The degree of the polynomials in a column's own ranks.
+pub(super) const CURVE_DEGREE: usize = 8;
+/// The penalty on a column's normal scores and their square, which follow a curve into the tails.
+pub(super) const TAIL_PENALTY: f64 = 0.03;
+/// Rounds of refitting with missing values filled by their fit.
+pub(super) const FILLING_ROUNDS: usize = 12;
+/// A row's neighbours are this many rows before and after it on a space-filling curve through Z.
+pub(super) const MISFIT_NEIGHBORS: usize = 3;
+/// The standard errors by which one residual must follow the other's at its neighbours.
+pub(super) const MISFIT_EVIDENCE: f64 = 3.5;
+
+// The permutation test.
+
+/// A row's sources lie within the distance of its fifth nearest row in Z, itself included.
+pub(super) const NEAREST_ROWS: usize = 5;
+/// An early stop comes once this many surrogates have reached the observed statistic.
+pub(super) const ENOUGH_EXCEEDANCES: usize = 20;

@@ -1,0 +1,121 @@
+//! One estimate or test on a [`NamedTable`], as the Python package makes it.
+//!
+//! Kinds are guessed, gaps are left out, and rows that are copies or a series count as fewer.
+//!
+//! ```
+//! use infosift::mixed::{TestOptions, named};
+//! use infosift::{Control, NamedColumn, NamedTable};
+//!
+//! let dose: Vec<f64> = (0..200).map(|row| f64::from(row * row).sin()).collect();
+//! let effect = dose.iter().map(|dose| (*dose < 0.9).then_some(dose.abs() > 0.5));
+//! let columns = vec![NamedColumn::numbers("dose", &dose), NamedColumn::categories("effect", effect)];
+//! let (table, options) = (NamedTable::new(columns)?, TestOptions::default());
+//! let found = named::ci_test(&table, [&["dose"], &["effect"], &[]], &options, &Control::default())?;
+//! assert!(found.pvalue == 0.001 && found.rows < 200);
+//! # Ok::<(), infosift::Error>(())
+//! ```
+
+use std::borrow::Cow;
+
+use super::constants::POINT_MASS_RATIO;
+use super::estimate::{self, EntropyOptions, Estimate};
+use super::independence::{self, PreparedTest, TestResult};
+use super::options::{EstimateOptions, TestOptions};
+use super::question::{Question, runs};
+use super::tester::Tester;
+use crate::base::{Control, Error, Run, require};
+use crate::coding::{Kind, NamedTable, OnCopies};
+
+/// Tests whether the first set of columns is independent of the second, given the third.
+///
+/// # Errors
+/// As for [`cmi`]; also if the paper's test is asked of groups or a series.
+pub fn ci_test(
+    table: &NamedTable<'_>,
+    sets: [&[&str]; 3],
+    options: &TestOptions,
+    control: &Control,
+) -> Result<TestResult, Error> {
+    let run = Run::new(control, options.time_limit);
+    independence::test(posed(table, sets, options, control)?, options, run)
+}
+
+/// [`ci_test`] up to its permutations.
+///
+/// # Errors
+/// As for [`ci_test`]; also if the method is analytic.
+pub fn prepare_test(
+    table: &NamedTable<'_>,
+    sets: [&[&str]; 3],
+    options: &TestOptions,
+    control: &Control,
+) -> Result<PreparedTest, Error> {
+    let run = Run::new(control, options.time_limit);
+    PreparedTest::of(posed(table, sets, options, control)?, options, run)
+}
+
+fn posed(
+    table: &NamedTable<'_>,
+    sets: [&[&str]; 3],
+    options: &TestOptions,
+    control: &Control,
+) -> Result<Question, Error> {
+    let on_copies = if options.is_the_papers() { OnCopies::Ignore } else { OnCopies::Drop };
+    let nulls = options.estimate.nulls;
+    let tester = Tester::screening(Cow::Borrowed(table), &[], on_copies, nulls, control)?;
+    let [x, y, z] = tester.positions(sets)?;
+    tester.posed([&x, &y, &z], options, control)
+}
+
+/// Estimates what the first set of columns tells of the second, given the third.
+///
+/// # Errors
+/// As for [`mixed::cmi`](super::cmi); also if a name is unknown or in two sets, if the table has
+/// weights or counts, or if gaps leave too few rows.
+pub fn cmi(
+    table: &NamedTable<'_>,
+    sets: [&[&str]; 3],
+    options: &EstimateOptions,
+    control: &Control,
+) -> Result<Estimate, Error> {
+    let tester =
+        |on_copies| Tester::screening(Cow::Borrowed(table), &[], on_copies, options.nulls, control);
+    let mut found = tester(if options.is_default() { OnCopies::Drop } else { OnCopies::Ignore })?;
+    // Copies mislead a search for neighbours, but not a count.
+    let is_counted = found.screen.features.iter().all(|feature| feature.kind != Kind::Numeric);
+    if is_counted && found.screen.table.rows() < table.rows() {
+        found = tester(OnCopies::Ignore)?;
+    }
+    found.cmi(sets, options, control)
+}
+
+/// Estimates the entropy of the first set of columns, given the second.
+///
+/// # Errors
+/// As for [`mixed::entropy`](super::entropy) and [`cmi`]; also if a column has a point mass.
+pub fn entropy(
+    table: &NamedTable<'_>,
+    sets: [&[&str]; 2],
+    options: &EntropyOptions,
+    control: &Control,
+) -> Result<Estimate, Error> {
+    let tester =
+        Tester::screening(Cow::Borrowed(table), &[], OnCopies::Ignore, options.nulls, control)?;
+    let [own, given] = tester.positions(sets)?;
+    let mut question = tester.question([&own, &[], &given])?;
+    for column in &question.sets[0] {
+        let runs = runs(column.numbers().unwrap_or_default());
+        let rows_at = |at: usize| runs.get(at).map_or(0, |&(_, rows)| rows);
+        for (at, &(value, rows)) in runs.iter().enumerate() {
+            require!(
+                rows <= POINT_MASS_RATIO * rows_at(at.wrapping_sub(1)).max(rows_at(at + 1)),
+                "column '{}' is exactly {value} in {rows} rows, and a point mass has no finite \
+                 differential entropy; make that value null, which is a category of its own, or \
+                 list the column in categorical",
+                column.name
+            );
+        }
+    }
+    question.doubts.extend(tester.doubts(&question.sets.concat()));
+    estimate::conditional_entropy(question, options, control)
+}

@@ -1,0 +1,88 @@
+//! Whether an ordinal column is read as labels or as numbers.
+//!
+//! In X and Y a test tries both. In Z, labels hold it fixed for certain, but many cells use up
+//! the rows, so numbers take their place where they explain as much.
+
+use std::sync::Arc;
+
+use super::column::{Column, joint_categories, scales};
+use super::constants::{CELL_EFFECT, LEAST_PEAK, LEAST_VALLEY, ROWS_PER_CELL, SCALE_ODDS};
+use super::question::Question;
+use super::regression::Regression;
+use super::sample::Categories;
+use crate::math::linalg::{dot, product};
+
+/// The frequencies of a scale's values rise to one peak, and those of codes are flat or ragged.
+///
+/// They say nothing of a link with another column, so they may weigh the parts of a test.
+pub(super) fn scale_odds(sizes: &[u32]) -> f64 {
+    let roots = Vec::from_iter(sizes.iter().map(|&size| f64::from(size).sqrt()));
+    let highest = |roots: &[f64]| roots.iter().copied().fold(0.0, f64::max);
+    let depth = |at: usize| highest(&roots[..at]).min(highest(&roots[at..])) - roots[at];
+    if (0..roots.len()).any(|at| depth(at) > LEAST_VALLEY) {
+        SCALE_ODDS.recip()
+    } else if roots.iter().any(|root| highest(&roots) - root > LEAST_PEAK) {
+        SCALE_ODDS
+    } else {
+        1.0
+    }
+}
+
+/// Reads the ordinal columns of Z for a test.
+pub(super) fn read_condition(question: &mut Question) {
+    let ([x, y, z], rows) = (&question.sets, question.rows);
+    let Some((numbers, cells)) = as_numbers_if_sparse(z, 1.0, rows) else { return };
+    let strata = joint_categories(&numbers, rows);
+    let mut fit = Regression::new(&strata);
+    for values in scales(&numbers).into_iter().map(|scales| scales.working()) {
+        for term in [values.to_vec(), product(values, values)] {
+            fit.terms.extend(fit.orthonormal(term));
+        }
+    }
+    let is_missed = |column: &Arc<Column>| {
+        let ranked = column.ordinal.as_ref().map_or(column, |o| &o.numbers).ranked();
+        let commonest = || ranked.categories.indicator(ranked.categories.largest(1)[0]);
+        let values = ranked.scales.as_ref().map_or_else(commonest, |s| s.scores.clone());
+        cell_effect(&fit.left_of(values), &cells) > CELL_EFFECT
+    };
+    if 2 * cells.lone_rows() > rows || !x.iter().chain(y).any(is_missed) {
+        question.sets[2] = numbers;
+    }
+}
+
+/// Counts in sparse cells overstate the information, and a scale's neighbours do not.
+pub(super) fn read_for_estimate(question: &mut Question) {
+    let all = as_numbers_if_sparse(&question.sets.concat(), SCALE_ODDS, question.rows);
+    let numbers = all.into_iter().flat_map(|(numbers, _)| numbers);
+    question.sets.iter_mut().flatten().zip(numbers).for_each(|(column, read)| *column = read);
+}
+
+/// The set with the numbers of its ordinal columns that have these odds, and the cells of its
+/// labels. `None` if it has no such column, or if the cells are well filled.
+fn as_numbers_if_sparse(
+    set: &[Arc<Column>],
+    least_odds: f64,
+    rows: usize,
+) -> Option<(Vec<Arc<Column>>, Categories)> {
+    let numbers = |column: &Arc<Column>| {
+        let scale = column.ordinal.as_ref().filter(|ordinal| ordinal.scale_odds >= least_odds);
+        scale.map(|ordinal| Arc::clone(&ordinal.numbers))
+    };
+    set.iter().find_map(numbers)?;
+    let cells = joint_categories(set, rows);
+    let read = set.iter().map(|column| numbers(column).unwrap_or_else(|| Arc::clone(column)));
+    (cells.count * ROWS_PER_CELL > rows).then(|| (read.collect(), cells))
+}
+
+/// A normal score for the residuals being alike within each cell.
+fn cell_effect(residuals: &[f64], cells: &Categories) -> f64 {
+    let mut powers = vec![[0.0; 3]; cells.count];
+    for (value, &cell) in residuals.iter().zip(&cells.codes) {
+        let sums = powers[cell as usize].iter_mut().zip([1, 2, 4]);
+        sums.for_each(|(sum, power)| *sum += value.powi(power));
+    }
+    // The sum of the products of different rows, and its variance.
+    let products: f64 = powers.iter().map(|[sum, squares, _]| sum * sum - squares).sum();
+    let variance: f64 = powers.iter().map(|[_, s, fourths]| 2.0 * (s * s - fourths)).sum();
+    products / (variance + 1e-12 * dot(residuals, residuals).powi(2)).sqrt()
+}
