@@ -71,6 +71,7 @@ nav:
   - Learn a graph:
       - graphs.md
       - independence.md
+      - test-methods.md
       - causal.md
   - Search for sets:
       - search.md

@@ -22,3 +22,19 @@ def test_the_rust_example_prints_the_sets_and_scores_of_the_package():
     )
     assert len(rust) == 10
     assert rust == python
+
+
+@pytest.mark.skipif(shutil.which("cargo") is None, reason="cargo is not installed")
+@pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
+def test_the_rust_example_prints_the_blanket_of_the_package():
+    command = (
+        "cargo run --locked --quiet --package infosift --all-features --example penguin_blanket"
+    )
+    printed = subprocess.run(command.split(), cwd=ROOT, capture_output=True, text=True, check=True)
+    rust = {name: float(pvalue) for name, pvalue in map(str.split, printed.stdout.splitlines())}
+    measured = ["bill_length_mm", "bill_depth_mm", "body_mass_g"]
+    penguins = ROOT / "examples/penguins.csv"
+    found = infosift.markov_blanket(penguins, "sex", columns=measured, method="analytic")
+    assert rust and rust == pytest.approx(
+        {n: t.pvalue for n, t in found.tests.items()}, abs=0, rel=1e-6
+    )

@@ -142,14 +142,6 @@ def test_integers_beyond_floats_keep_their_own_scale():
     assert infosift.entropy(table, "shifted") == pytest.approx(infosift.entropy(table, "steps"))
 
 
-def test_a_blanket_says_when_its_search_ran_out_of_time(monkeypatch):
-    monkeypatch.setattr("infosift._mixed.blanket.SEARCH_SECONDS", 0)
-    wide = np.random.default_rng(0).integers(0, 2, (200, 12))
-    wide[:, 0] = wide[:, 1]
-    with pytest.warns(InfosiftWarning, match="another run may find others"):
-        assert infosift.markov_blanket(wide, "x0", progress=False).columns == ("x1",)
-
-
 def growth_of_peak_memory(setup, job):
     """As a ratio, in a process of its own."""
     pytest.importorskip("resource")

@@ -135,7 +135,7 @@ def test_doubts_are_warnings():
 
 def test_the_result_and_the_command_name_the_method(penguins_csv, capsys):
     found = ci_test(penguins_csv, "sex", "body_mass_g", "species", method="analytic", series=True)
-    assert "analytic, 344 rows in time order" in str(found)
+    assert "analytic, 333 rows in time order" in str(found)
     assert pickle.loads(pickle.dumps(found)) == found
     flags = ["-x", "sex", "-y", "body_mass_g", "-z", "species", "--method", "analytic", "--series"]
     assert main(["test", str(penguins_csv), *flags, "--format", "json"]) == 0

@@ -32,13 +32,15 @@ def visits(seed, link=0.0):
 @pytest.mark.parametrize(
     ("table", "rows"), [(series, {"series": True}), (visits, {"groups": "unit"})]
 )
-def test_the_level_holds_only_if_the_rows_are_declared(table, rows, method):
+def test_the_level_holds_whether_or_not_the_rows_are_declared(table, rows, method):
     def rate(draws, link=0.0, **options):
         tests = (ci_test(table(s, link), "x", "y", "z", threads=1, **options) for s in range(draws))
         return np.mean([test.pvalue <= 0.05 for test in tests])
 
     assert rate(50, **rows, **method) <= 0.1
-    assert rate(15, **method) > 0.3
+    assert rate(50, **method) <= 0.15
+    assert rate(15, series=False, **method) > 0.3
+    assert rate(10, link=1.2, **method) >= 0.9
     assert rate(10, link=1.2, **rows, **method) >= 0.9
 
 
@@ -46,8 +48,9 @@ def test_the_level_holds_only_if_the_rows_are_declared(table, rows, method):
 @pytest.mark.parametrize("table", [series, visits])
 def test_rows_that_look_serial_are_a_warning(table, method):
     data = table(0)
-    with pytest.warns(InfosiftWarning, match="serially dependent.*series=True.*groups="):
-        ci_test(data, "x", "y", "z", **method)
+    with pytest.warns(InfosiftWarning, match="each row resembles the row before"):
+        (doubt,) = ci_test(data, "x", "y", "z", **method).doubts
+    assert doubt.kind == ("order_ignored" if "refine" in method else "serial_rows")
     order = np.random.default_rng(0).permutation(len(data["x"]))
     with warnings.catch_warnings(action="error"):
         ci_test({name: data[name][order] for name in data}, "x", "y", "z", **method)
@@ -70,7 +73,7 @@ def test_independent_rows_lose_nothing_by_being_declared_or_sorted():
         ({"groups": "x"}, "'x' is the groups"),
         ({"groups": "nit"}, "Did you mean 'unit'"),
         ({"groups": [1, 2]}, "name of a column"),
-        ({"groups": "one"}, "'one' has one value"),
+        ({"groups": "one"}, "'one' names one unit"),
         ({"groups": "unit", "refine": False}, "needs independent rows"),
         ({"series": "time"}, "series must be True or False"),
     ],

@@ -110,15 +110,15 @@ def test_constants_nulls_and_huge_integers():
     data = correlated()
     assert cmi(data | {"x": np.ones(2000)}, "x", "y", "z", numeric="x") == 0
     half = data | {"x": np.where(np.arange(2000) % 2, data["x"], np.nan)}
-    assert cmi(half, "x", "y") == pytest.approx(GAUSSIAN / 2, abs=0.05)
-    assert cmi(half, "x", "y", nulls="drop") == pytest.approx(GAUSSIAN, abs=0.07)
+    assert cmi(half, "x", "y", nulls="category") == pytest.approx(GAUSSIAN / 2, abs=0.05)
+    assert cmi(half, "x", "y") == pytest.approx(GAUSSIAN, abs=0.07)
     stamps = data["x"].argsort().argsort() + 2**62
     assert cmi(data | {"x": stamps}, "x", "y") == cmi(data, "x", "y")
 
 
 def test_doubts_are_warnings():
     data = correlated(200)
-    with pytest.warns(InfosiftWarning, match="'z' and 'twin' rise and fall"):
+    with pytest.warns(InfosiftWarning, match="'z' and 'twin' split the rows alike"):
         assert math.isfinite(cmi(data | {"twin": -2 * data["z"]}, "x", "y", ["z", "twin"]))
     with pytest.warns(InfosiftWarning, match="200 of 200 rows share"):
         assert cmi(data | {"id": np.arange(200)}, "x", "y", "id", categorical="id") == 0

@@ -22,7 +22,7 @@ def test_a_fork_is_separated_and_a_collider_is_not():
     assert ci_test(data, "x", "y", ["z", "sum"]).pvalue == 0.001
     found = ci_test(data, "x", "y", ["z", "level"])
     assert found.pvalue == (1 + (found.null_distribution >= found.statistic).sum()) / 1000 > 0.05
-    assert found.kinds["level"] == "categorical"
+    assert found.kinds["level"] == "ordinal"
     assert ci_test(data, "y", "x", ["level", "z"]).pvalue == found.pvalue
     assert ci_test(data | {"x": data["x"] * 1e9}, "x", "y", ["z", "level"]) == found
     assert ci_test(data, "x", "y", ["z", "level"], threads=1) == found
@@ -118,8 +118,8 @@ def test_each_estimator_works_under_each_scheme(estimator, scheme):
     ("change", "options", "message"),
     [
         ({}, {"permutations": 9}, "with 9 permutations"),
-        ({"x": np.zeros(200)}, {}, "nothing to permute"),
-        ({"z": np.arange(200)}, {"categorical": "z"}, "nothing to permute"),
+        ({"x": np.zeros(200)}, {}, "nothing to test"),
+        ({"z": np.arange(200)}, {"categorical": "z"}, "nothing to test"),
     ],
 )
 def test_a_test_that_cannot_reject_says_so(change, options, message):
