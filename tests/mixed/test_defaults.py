@@ -114,10 +114,18 @@ def copied_labels(rng):
     return data | {"x": data["x"] > 0, "z": data["z"] > 0}
 
 
-@pytest.mark.parametrize("make", [walks, walks_under_noise, copies, copied_labels])
-def test_unrelated_dependent_rows_show_no_link(make):
-    assert rate(make, "z") <= 0.15
-    assert rate(make, "z", draws=10, method="analytic", series=False) >= 0.4
+def test_a_table_in_a_few_long_runs_keeps_its_links(penguins_csv):
+    for other in ("species", "flipper_length_mm", "bill_length_mm"):
+        found = ci_test(penguins_csv, "island", other, method="analytic")
+        assert found.pvalue < 1e-6 and not found.doubts
+
+
+@pytest.mark.parametrize(
+    ("make", "z"), [(walks, "z"), (walks_under_noise, "z"), (copies, ()), (copied_labels, "z")]
+)
+def test_unrelated_dependent_rows_show_no_link(make, z):
+    assert rate(make, z) <= 0.15
+    assert rate(make, z, draws=10, method="analytic", series=False) >= 0.4
 
 
 def test_walks_that_move_together_and_bands_of_a_number_keep_their_link():

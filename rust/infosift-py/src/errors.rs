@@ -21,8 +21,3 @@ pub(crate) fn to_python(error: Error) -> PyErr {
         _ => InfosiftError::new_err(message),
     }
 }
-
-/// For a word that names none of an option's choices.
-pub(crate) fn unknown(option: &str, word: &str) -> PyErr {
-    InputError::new_err(format!("there is no {option} {word:?}"))
-}

@@ -21,7 +21,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         (name, Vec::from_iter(parsed.map(|number| number.unwrap_or(f64::NAN))))
     });
     let numbers = measured.iter().map(|(name, values)| NamedColumn::numbers(name, values));
-    let table = NamedTable::new(numbers.chain([NamedColumn::categories("sex", cells("sex"))]).collect())?;
+    let table =
+        NamedTable::new(numbers.chain([NamedColumn::categories("sex", cells("sex"))]).collect())?;
     let mut options = BlanketOptions::default();
     options.method = Method::Analytic;
     let found = markov_blanket(&table, &["sex"], &options, &Control::default())?;

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::constants::{MOST_RUNS, SHORT_RUN};
 use super::ordinal::scale_odds;
 use super::regression::{Predictor, Scales};
 use super::sample::{Categories, Order, Variable, VariableSet, row_order, varies};
@@ -111,6 +112,15 @@ impl Column {
             let predictor = OnceLock::new();
             self.ranked.get_or_init(|| Ranked { categories, scales, predictor, fingerprint })
         })
+    }
+
+    /// The rows at which its label changes, if it is in a few long runs.
+    pub(super) fn run_starts(&self) -> Option<Vec<usize>> {
+        let Values::Labels(labels) = &self.values else { return None };
+        let runs = Vec::from_iter(labels.chunk_by(u32::eq).map(<[u32]>::len).take(MOST_RUNS + 1));
+        let short = runs.iter().filter(|&&rows| rows <= SHORT_RUN).count();
+        let starts = (1..labels.len()).filter(|&row| labels[row] != labels[row - 1]);
+        (runs.len() <= MOST_RUNS && 4 * short <= runs.len()).then(|| starts.collect())
     }
 
     /// Whether both hold numbers, which put the rows in the same or the opposite order.

@@ -47,7 +47,6 @@ pub use options::{
     EstimateOptions, Estimator, Method, Neighbors, Nulls, Scheme, TestOptions, Transform,
 };
 pub(crate) use regression::{cosines, normal_scores};
-pub(crate) use rows::autocorrelation;
 pub use sample::Variable;
 pub(crate) use tester::Outcome;
 pub use tester::Tester;

@@ -1,5 +1,6 @@
 //! The columns of one estimate or test, over the rows that it uses.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::analytic::{Fits, Residuals};
@@ -75,6 +76,13 @@ impl Question {
         let steps = firsts.windows(2).filter(|pair| !agree(pair)).count();
         firsts.sort_unstable();
         (steps as f64 >= least).then_some(firsts)
+    }
+
+    /// Where any column that is in a few long runs changes, if X or Y has such a column.
+    pub(super) fn run_starts(&self) -> Option<Vec<usize>> {
+        self.sets[..2].iter().flatten().find_map(|column| column.run_starts())?;
+        let starts = self.columns().filter_map(|column| column.run_starts()).flatten();
+        Some(BTreeSet::from_iter(starts).into_iter().collect())
     }
 
     pub(super) fn take_residuals(&mut self, control: &Control) -> Result<Residuals, Error> {

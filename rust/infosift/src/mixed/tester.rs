@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::analytic::Fits;
 use super::column::Column;
-use super::constants::{FEW_ROWS, LEAST_INFLATION, SERIAL_RESIDUAL};
+use super::constants::{FEW_ROWS, LEAST_INFLATION};
 use super::estimate::{self, Estimate};
 use super::independence::{self, TestResult};
 use super::options::{EstimateOptions, Method, Nulls, TestOptions};
@@ -290,13 +290,15 @@ impl<'a> Tester<'a> {
             return Ok(question);
         }
         let mut residuals = fit(&question)?;
-        let is_left_serial = |side| is_serial(side) || residuals.seriality(side) >= SERIAL_RESIDUAL;
-        if is_hidden && is_left_serial(0) && is_left_serial(1) {
+        if is_hidden && residuals.is_serial(&[]) {
             question.dependence = Dependence::Series;
             residuals = fit(&question)?;
         }
         if is_judged && !question.dependence.is_none() {
-            if residuals.inflation() >= LEAST_INFLATION {
+            let is_within_runs = |starts: Vec<usize>| residuals.is_serial(&starts);
+            if residuals.inflation() >= LEAST_INFLATION
+                && question.run_starts().is_none_or(is_within_runs)
+            {
                 question.doubts.push(Doubt::SerialRows { columns: question.tested() });
             } else {
                 question.dependence = Dependence::None;

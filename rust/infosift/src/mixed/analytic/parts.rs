@@ -13,7 +13,8 @@ use crate::math::linalg::{dot, product, remove_span};
 use crate::mixed::constants::{
     CHANGES_SHARE, COUNTS_SHARE, CURVE_SHARE, HALF_ORDERED_SHARE, LEAST_UNEXPLAINED_ROWS,
     LINEAR_SHARE, MODIFIED_SHARE, MOST_CHANGING_STRATA, MOST_LINEAR_PRODUCTS, MOST_MODIFIED,
-    MOST_MODIFIERS, MOST_PRODUCTS, POWER_SHARE, RARE_LEVEL, SECOND_ORDER, SPREAD_SHARE,
+    MOST_MODIFIERS, MOST_PRODUCTS, POWER_SHARE, RARE_LEVEL, SECOND_ORDER, SERIAL_RESIDUAL,
+    SPREAD_SHARE,
 };
 use crate::mixed::regression::{Regression, Scales, is_misfit};
 use crate::mixed::rows::{Blocks, Dependence, inflation};
@@ -93,7 +94,6 @@ impl SideResiduals {
 pub(crate) struct Residuals {
     x: SideResiduals,
     y: SideResiduals,
-    /// In the order of the question.
     sides: [Arc<Side>; 2],
     strata: Categories,
     /// The odds that the ordinal columns of X and Y are scales.
@@ -109,13 +109,12 @@ pub(crate) struct Residuals {
 impl Residuals {
     pub(super) fn new(
         sides: [Arc<Side>; 2],
-        is_swapped: bool,
         scale_odds: f64,
         strata: Categories,
         numeric_z: &[&Scales],
         dependence: &Dependence,
     ) -> Self {
-        let [x, y] = [is_swapped, !is_swapped].map(|side| &*sides[usize::from(side)]);
+        let [x, y] = [&*sides[0], &*sides[1]];
         let (x, y) = if y.terms.len() > x.terms.len() { (y, x) } else { (x, y) };
         let mut regression = Regression::new(&strata);
         regression.terms.clone_from(&x.terms);
@@ -179,9 +178,9 @@ impl Residuals {
         self.strata.lone_rows()
     }
 
-    /// A normal score for the residual of the question's X (0) or Y (1) following its neighbours.
-    pub(crate) fn seriality(&self, side: usize) -> f64 {
-        self.sides[side].seriality()
+    /// Whether the residual of X or of Y follows its neighbours, but for steps at `starts`.
+    pub(crate) fn is_serial(&self, starts: &[usize]) -> bool {
+        self.sides.iter().any(|side| side.seriality(starts) >= SERIAL_RESIDUAL)
     }
 
     /// The most by which dependent rows multiply the variance of a leading product.

@@ -94,10 +94,11 @@ impl Side {
         })
     }
 
-    /// A normal score for the first residual following its neighbours.
-    pub(super) fn seriality(&self) -> f64 {
+    /// A normal score for the first residual following its neighbours, but for steps at `starts`.
+    pub(super) fn seriality(&self, starts: &[usize]) -> f64 {
         let first = self.residuals.iter().chain(&self.ordered).chain(&self.indicators).next();
-        *self.seriality.get_or_init(|| first.map_or(0.0, |v| Series::new(v.clone()).seriality(&[])))
+        let score = || first.map_or(0.0, |values| Series::new(values.clone()).seriality(starts));
+        if starts.is_empty() { *self.seriality.get_or_init(score) } else { score() }
     }
 
     pub(super) fn bytes(&self) -> usize {
