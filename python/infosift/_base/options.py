@@ -4,10 +4,15 @@ import contextlib
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
+from typing import TypeAlias
 
 import numpy as np
 
-from infosift._exceptions import InputError
+from infosift._exceptions import InputError, warn
+
+Rng: TypeAlias = int | np.random.Generator
+
+_SEEDS = 2**64
 
 
 def whole_number(name: str, value: object, *, least: int = 1, most: int | None = None) -> int:
@@ -62,3 +67,16 @@ def nats_per_unit(base: float | None) -> float:
     if real_number("base", base) <= 1:
         raise InputError(f"base must be above 1 (2 gives bits, None gives nats), not {base!r}")
     return math.log(base)
+
+
+def warn_of_idle_options(setting: str, **are_given: bool) -> None:
+    for option in filter(are_given.get, are_given):
+        warn(f"{option} has no effect with {setting}; leave it out")
+
+
+def seed_of(rng: object) -> int:
+    if isinstance(rng, np.random.Generator):
+        return int(rng.integers(_SEEDS, dtype=np.uint64))
+    if isinstance(rng, Integral) and not isinstance(rng, bool) and int(rng) >= 0:
+        return int(rng) % _SEEDS
+    raise InputError(f"rng must be a whole number of at least 0 or a NumPy Generator, not {rng!r}")

@@ -6,10 +6,9 @@ from typing import Literal
 import numpy as np
 
 from infosift._base.names import Names
-from infosift._base.options import one_of, probability, seconds
+from infosift._base.options import one_of, probability, seconds, seed_of, warn_of_idle_options
 from infosift._core import native
 from infosift._core.running import running
-from infosift._core.settings import seed_of, warn_of_idle_options
 from infosift._doubts import raised
 from infosift._encode.nulls import Nulls
 from infosift._graph.knowledge import checked_edges, checked_tiers

@@ -1,10 +1,9 @@
 """`markov_blanket`: the set search proposes columns, and conditional tests add and remove them."""
 
 from infosift._base.names import Names
-from infosift._base.options import probability, seconds, whole_number
+from infosift._base.options import Rng, probability, seconds, whole_number
 from infosift._core import native
 from infosift._core.running import running
-from infosift._core.settings import Rng
 from infosift._doubts import raised
 from infosift._encode.nulls import Nulls
 from infosift._mixed.options import TestMethod, estimate_options, method_options

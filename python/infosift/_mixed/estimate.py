@@ -1,10 +1,9 @@
 """`entropy` and `cmi`."""
 
 from infosift._base.names import Names
-from infosift._base.options import nats_per_unit
+from infosift._base.options import Rng, nats_per_unit
 from infosift._core import native
 from infosift._core.running import running
-from infosift._core.settings import Rng
 from infosift._doubts import raised
 from infosift._encode.nulls import Nulls
 from infosift._mixed.options import ESTIMATE, Estimator, Transform, estimate_options

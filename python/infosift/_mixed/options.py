@@ -3,9 +3,8 @@
 from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias, get_args
 
-from infosift._base.options import one_of, whole_number
+from infosift._base.options import Rng, one_of, seed_of, warn_of_idle_options, whole_number
 from infosift._core import native
-from infosift._core.settings import Rng, seed_of, warn_of_idle_options
 from infosift._encode.nulls import NULL_POLICIES, Nulls
 from infosift._exceptions import InputError
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from infosift._base.options import Rng
 from infosift._core import native
 from infosift._core.requests import Answer, RawTable
 from infosift._core.running import running
-from infosift._core.settings import Rng
 from infosift._doubts import Doubt, doubts_of
 from infosift._encode.nulls import Nulls
 from infosift._exceptions import TooFewRowsError, warn

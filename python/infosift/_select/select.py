@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from infosift._base.names import Names
-from infosift._base.options import seconds, whole_number
+from infosift._base.options import seconds, seed_of, whole_number
 from infosift._base.words import listed
 from infosift._core import native
 from infosift._core.requests import Answer
 from infosift._core.running import running
-from infosift._core.settings import seed_of
 from infosift._doubts import raised
 from infosift._encode.nulls import Nulls
 from infosift._exceptions import InputError

@@ -11,7 +11,7 @@ from typing import Any
 
 from infosift._base.extras import require
 from infosift._base.names import Names
-from infosift._core.settings import Rng
+from infosift._base.options import Rng
 from infosift._encode.nulls import Nulls
 from infosift._mixed.options import ESTIMATE, TEST, TestMethod
 from infosift._mixed.table import prepare_for_tests

@@ -22,6 +22,8 @@ pub(super) const LEAST_COPIED_VALUES: usize = 30;
 pub(super) const LEAST_SHARE_OF_VALUES: f64 = 0.25;
 /// A residual follows its neighbours from this normal score, as a column does in the screen.
 pub(super) const SERIAL_RESIDUAL: f64 = 3.5;
+/// A column with this autocorrelation hides no series, so if the screen cleared it, it was sorted.
+pub(super) const SORTED_AUTOCORRELATION: f64 = 0.5;
 /// Labels in no more runs than this show how a table was sorted or put together, unless over a
 /// quarter of the runs are short, as where a slow series hovers at a threshold.
 pub(super) const MOST_RUNS: usize = 20;

@@ -290,7 +290,9 @@ impl<'a> Tester<'a> {
             return Ok(question);
         }
         let mut residuals = fit(&question)?;
-        if is_hidden && residuals.is_serial(&[]) {
+        let is_sorted =
+            |side: usize| question.sets[side].iter().any(|c| c.is_smooth()) && !is_serial(side);
+        if is_hidden && residuals.is_serial(&[]) && !is_sorted(0) && !is_sorted(1) {
             question.dependence = Dependence::Series;
             residuals = fit(&question)?;
         }
