@@ -1,7 +1,7 @@
 """`discover`."""
 
 import time
-from typing import Literal
+from typing import Any, Literal
 
 from infosift._base.names import Names
 from infosift._base.options import nats_per_unit, seconds
@@ -111,7 +111,7 @@ def discover(
     started = time.monotonic()
     unit = nats_per_unit(base)
     chosen = scoring(score, alpha, prior, level)
-    options = searching(k, max_size, method, width, tolerance, unit) | {
+    options: dict[str, Any] = searching(k, max_size, method, width, tolerance, unit) | {
         "scoring": chosen.for_core(),
         "minimal": bool(minimal),
         "time_limit": seconds(time_limit),

@@ -1,6 +1,8 @@
 //! Rows sorted into cells and, within each cell, by class.
 
-use crate::score::{Gain, Sums, Terms};
+#[cfg(test)]
+use crate::score::Gain;
+use crate::score::{Sums, Terms};
 use crate::table::{Code, Table, level_starts, scatter, with_codes};
 
 /// The rows of one cell that have one class. They end at `end` and begin where the last ended.
