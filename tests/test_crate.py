@@ -38,3 +38,15 @@ def test_the_rust_example_prints_the_blanket_of_the_package():
     assert rust and rust == pytest.approx(
         {n: t.pvalue for n, t in found.tests.items()}, abs=0, rel=1e-6
     )
+
+
+@pytest.mark.skipif(shutil.which("cargo") is None, reason="cargo is not installed")
+@pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
+def test_the_rust_example_prints_the_graph_of_the_package():
+    command = "cargo run --locked --quiet -p infosift --all-features --example penguins -- graph"
+    printed = subprocess.run(command.split(), cwd=ROOT, capture_output=True, text=True, check=True)
+    edges = infosift.learn_graph(ROOT / "examples/penguins.csv").edges
+    assert edges
+    assert printed.stdout.splitlines() == [
+        f"{edge.source} {'->' if edge.directed else '--'} {edge.target}" for edge in edges
+    ]

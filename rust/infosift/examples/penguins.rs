@@ -1,9 +1,11 @@
 //! Prints the sets of columns that best determine a penguin's species, as Python's default does.
 //!
 //! Run it from the root of the repository: `cargo run -p infosift --example penguins`.
+//! With the argument `graph`, it prints the table's graph instead.
 
 use std::error::Error;
 
+use infosift::graph::{Options, learn_graph};
 use infosift::search::{DiscoverOptions, discover};
 use infosift::{Control, NamedColumn, NamedTable};
 
@@ -22,6 +24,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         Err(_) => NamedColumn::categories(names[at], cells(at)),
     };
     let table = NamedTable::new((0..names.len()).map(column).collect())?;
+    if std::env::args().nth(1).as_deref() == Some("graph") {
+        print!("{}", learn_graph(&table, &Options::default(), &Control::default())?);
+        return Ok(());
+    }
     let found = discover(&table, &["species"], &DiscoverOptions::default(), &Control::default())?;
     println!("{found}");
     Ok(())
