@@ -9,6 +9,12 @@ use serde::de::DeserializeOwned;
 /// Options from a dict. A field that it lacks has the core's default.
 pub(crate) struct ByName<T>(pub(crate) T);
 
+pub(crate) type Answer<T> = PyResult<ByName<T>>;
+
+pub(crate) fn borrowed(names: &[String]) -> Vec<&str> {
+    names.iter().map(String::as_str).collect()
+}
+
 impl<'py, T: DeserializeOwned> FromPyObject<'_, 'py> for ByName<T> {
     type Error = PyErr;
 

@@ -1,30 +1,35 @@
 //! The extension module `infosift._native`. Each binding converts, calls the core and converts back.
 
-use pyo3::prelude::*;
-
 mod arrays;
 mod by_name;
 mod coding;
 mod errors;
-mod graph;
+mod jobs;
 mod mixed;
-mod profile;
-mod rules;
 mod runner;
-mod search;
-mod select;
 mod transport;
 
-#[pymodule]
-fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("DEFAULTS", pyo3::types::PyDict::new(module.py()))?;
-    module.add_class::<runner::Runner>()?;
-    module.add_function(wrap_pyfunction!(coding::encode, module)?)?;
-    search::register(module)?;
-    graph::register(module)?;
-    mixed::register(module)?;
-    profile::register(module)?;
-    rules::register(module)?;
-    select::register(module)?;
-    Ok(())
+#[pyo3::pymodule]
+mod _native {
+    use pyo3::prelude::*;
+
+    use crate::by_name::add_defaults;
+    #[pymodule_export]
+    use crate::jobs::{
+        discover, explain, find_errors, finding_kinds, joined_profile, kind_of_respelling,
+        learn_graph, profile, search_job, select,
+    };
+    #[pymodule_export]
+    use crate::{coding::encode, runner::Runner};
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("DEFAULTS", pyo3::types::PyDict::new(module.py()))?;
+        add_defaults::<infosift::search::DiscoverOptions>(module, "discover")?;
+        add_defaults::<infosift::select::SelectOptions>(module, "select")?;
+        add_defaults::<infosift::graph::Options>(module, "learn_graph")?;
+        add_defaults::<infosift::profile::Options>(module, "profile")?;
+        add_defaults::<infosift::rules::ErrorOptions>(module, "find_errors")?;
+        crate::mixed::register(module)
+    }
 }

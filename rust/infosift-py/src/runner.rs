@@ -5,10 +5,12 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread::available_parallelism;
 use std::time::Duration;
 
-use infosift::{Control, Error, Progress};
+use infosift::{Control, Error, NamedTable, Progress};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::by_name::{Answer, ByName};
+use crate::coding::RawTable;
 use crate::errors::{InfosiftError, to_python};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -29,7 +31,7 @@ impl Runner {
     #[new]
     #[pyo3(signature = (threads, on_progress=None))]
     fn new(threads: Option<usize>, on_progress: Option<Py<PyAny>>) -> PyResult<Self> {
-        // Unlike Python's counts of cores, this one heeds a container's CPU quota.
+        // Unlike Python's counts of cores, this one respects a container's CPU quota.
         let threads = threads.unwrap_or_else(|| available_parallelism().map_or(1, usize::from));
         let pool =
             ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().map_err(
@@ -40,6 +42,16 @@ impl Runner {
 }
 
 impl Runner {
+    /// Runs a job on a table from Python.
+    pub(crate) fn answer<T: Send>(
+        &self,
+        table: &RawTable<'_>,
+        job: impl FnOnce(&NamedTable<'_>, &Control) -> Result<T, Error> + Send,
+    ) -> Answer<T> {
+        let table = table.named()?;
+        Python::attach(|py| self.run(py, |control| job(&table, control))).map(ByName)
+    }
+
     /// Runs `work` on worker threads while the calling thread watches for signals.
     pub(crate) fn run<T: Send>(
         &self,

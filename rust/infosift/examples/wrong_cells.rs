@@ -27,7 +27,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             Some(Repair::Text(text)) => text,
             _ => "?",
         };
-        let (row, kind) = (cell.row, cell.kind.name());
+        let (row, kind) = (cell.row, format!("{:?}", cell.kind).to_lowercase());
         println!("row {row}, {}: {kind}, {:.6}, '{repair}'", cell.column, cell.probability);
     }
     Ok(())

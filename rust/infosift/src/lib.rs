@@ -11,7 +11,7 @@
 //! | Are X and Y independent given Z? | [`mixed::ci_test`] | [`mixed::Variable`]s |
 //!
 //! Each module starts with an example. Columns are borrowed slices, and information is in nats.
-//! Reading files is left to the caller. The feature `serde` lets named results be serialised.
+//! Reading files is left to the caller. Options and named results can be serialised with [serde].
 //!
 //! # Options
 //! Option types may gain fields, so start from `default()` and set those you need.

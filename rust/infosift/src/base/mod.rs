@@ -11,7 +11,5 @@ pub use doubt::Doubt;
 pub use error::{Error, Fault};
 pub(crate) use error::{listed, require};
 pub(crate) use random::Stream;
-#[cfg(feature = "serde")]
-pub(crate) use run::seconds;
 pub use run::{Control, Progress};
-pub(crate) use run::{Run, TIME_LIMIT};
+pub(crate) use run::{Run, TIME_LIMIT, seconds};

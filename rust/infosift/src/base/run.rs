@@ -100,7 +100,6 @@ impl<'a> Run<'a> {
 }
 
 /// Serialises a time limit as a number of seconds. One too long to hold is no limit.
-#[cfg(feature = "serde")]
 pub(crate) mod seconds {
     use std::time::Duration;
 

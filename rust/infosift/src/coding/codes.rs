@@ -7,8 +7,8 @@ use super::values::gather;
 use crate::table::{Code, Codes, Column, level_totals, with_codes};
 
 /// The largest value of a bin.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(untagged))]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(untagged)]
 #[non_exhaustive]
 pub enum Edge {
     /// A signed integer.
@@ -20,8 +20,7 @@ pub enum Edge {
 }
 
 /// A code for each row.
-#[derive(Debug, Clone)]
-#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub enum CodeVec {
     /// For up to 255 levels.
     Narrow(Vec<u8>),
@@ -30,15 +29,14 @@ pub enum CodeVec {
 }
 
 /// One way to code a column. Numbers keep their order, and the last code is for missing values.
-#[derive(Debug, Clone)]
-#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Coding {
     /// Each of `0..levels` occurs.
     pub codes: CodeVec,
     /// The number of codes.
     pub levels: usize,
     /// If the column is binned, code i holds the values up to edge i.
-    #[cfg_attr(feature = "cluster", serde(skip))]
+    #[serde(skip)]
     pub edges: Option<Arc<[Edge]>>,
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
+use std::iter::repeat_n;
 
 use super::bins::Bins;
 use super::values::{Number, Values, gather, rows_present};
@@ -10,12 +11,8 @@ use crate::base::{Error, Fault, require};
 use crate::table::{MAX_ROWS, MAX_WEIGHT};
 
 /// Whether a column's values are labels or amounts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "lowercase")
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Kind {
     /// Values are only equal or not.
@@ -255,6 +252,22 @@ impl<'a> NamedTable<'a> {
     /// The number of rows that the table stands for.
     pub(crate) fn observations(&self) -> u64 {
         self.counts.as_ref().map_or(self.rows() as u64, |counts| counts.iter().sum())
+    }
+
+    /// Each row's position as many times as its count says, for a job that writes the rows out.
+    pub(crate) fn counted_rows(
+        &self,
+        most_cells: u64,
+        job: &str,
+    ) -> Result<Option<Vec<u32>>, Error> {
+        let Some(counts) = &self.counts else { return Ok(None) };
+        let (rows, most) = (self.observations(), most_cells / self.columns.len() as u64);
+        require!(
+            rows <= most,
+            "counts: they stand for {rows} rows, and {job} of these columns takes at most {most}; \
+             choose fewer columns, or scale the counts down"
+        );
+        Ok(Some((0..).zip(counts).flat_map(|(row, &n)| repeat_n(row, n as usize)).collect()))
     }
 
     /// The weights, scaled to add up to Kish's effective number of rows, (Σw)² / Σw².

@@ -17,7 +17,7 @@ const SERIES_MEAN: f64 = 3e4;
 /// Expectations over all permutations of one target, cached by cell size.
 #[derive(Debug)]
 pub(crate) struct Hypergeometric {
-    rows: u64,
+    pub(crate) rows: u64,
     /// Each class count above 1, with the number of classes that have it.
     classes: Vec<(u64, f64)>,
     small: Vec<AtomicU64>,
@@ -27,11 +27,12 @@ pub(crate) struct Hypergeometric {
 impl Hypergeometric {
     pub(crate) fn new(class_counts: &[u64]) -> Self {
         let rows = class_counts.iter().sum();
-        let mut counts: Vec<u64> = class_counts.iter().copied().filter(|&c| c > 1).collect();
-        counts.sort_unstable();
         Self {
             rows,
-            classes: counts.chunk_by(u64::eq).map(|run| (run[0], run.len() as f64)).collect(),
+            classes: super::tally(class_counts)
+                .into_iter()
+                .filter(|&(count, _)| count > 1)
+                .collect(),
             small: (0..SMALL_CELLS.min(rows + 1)).map(|_| AtomicU64::new(UNKNOWN)).collect(),
             large: RwLock::default(),
         }

@@ -166,7 +166,7 @@ pub(crate) fn least_squares(terms: &[Vec<f64>], target: &[f64]) -> Vec<f64> {
 
 /// Vectors f for which Σ (f·g)² is the sum of squares of g that a ridge regression explains.
 ///
-/// Each term comes with a penalty above 0. Terms that are freed of Z can be nearly collinear, and
+/// Each term comes with a penalty above 0. Terms residualised on Z can be nearly collinear, and
 /// their plain correlations would count one direction many times and the others hardly at all.
 pub(crate) fn ridge_basis(terms: Vec<(Vec<f64>, f64)>) -> Vec<Vec<f64>> {
     let (mut basis, penalties): (Vec<_>, Vec<_>) = terms.into_iter().unzip();

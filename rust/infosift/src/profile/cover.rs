@@ -6,8 +6,7 @@ use super::constants::{MOST_ASYMMETRY, MOST_TESTED, SLACK};
 use super::options::Rule;
 
 /// What is left of a list of rules when each fact is stated once.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Cover {
     /// Groups of columns of which each determines all the others, in ascending order.
@@ -25,7 +24,7 @@ pub(super) fn minimal_cover(rules: &[Rule]) -> Cover {
     entity.iter().enumerate().for_each(|(column, &first)| entities[first].push(column));
     entities.retain(|members| members.len() > 1);
 
-    let mut graph = Graph { entity, rules, by_column: Vec::new() };
+    let mut graph = KeptRules { entity, rules, by_column: Vec::new() };
     graph.by_column.resize(graph.entity.len(), Vec::new());
     // Strong rules go in first. Then each is tested again, as a later one may have bridged it.
     let mut kept = Vec::new();
@@ -83,13 +82,13 @@ fn entity_of_each(rules: &[Rule], width: usize) -> Vec<usize> {
 }
 
 /// The rules kept so far, with each column standing for its entity.
-struct Graph<'a> {
+struct KeptRules<'a> {
     entity: Vec<usize>,
     rules: &'a [Rule],
     by_column: Vec<Vec<usize>>,
 }
 
-impl Graph<'_> {
+impl KeptRules<'_> {
     fn left(&self, index: usize) -> Vec<usize> {
         self.rules[index].columns.iter().map(|&column| self.entity[column]).collect()
     }

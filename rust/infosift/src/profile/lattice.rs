@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::constants::{PAIRS_BEYOND_CHANCE, ROWS_PER_KEY_REPEAT};
 use super::gaps::Gaps;
 use super::options::{Key, Options, Profile, Rule};
-use super::partition::{StrippedPartition, Tally};
+use super::partition::{Counters, StrippedPartition};
 use super::target::{Determinant, TOLERANCE, Target};
 use crate::base::{Error, Run, require};
 use crate::table::{Column, level_rows};
@@ -17,19 +17,19 @@ const MAX_RULES_TRIED: f64 = 1e10;
 const MAX_FINDINGS: usize = 5_000_000;
 
 /// What a set means for its supersets. Sets that mean nothing to them are not kept.
-enum Finding {
+enum SetFinding {
     Key { repeats: usize, pairs: f64 },
-    Scores { scores: Vec<Scored>, repeats: usize },
+    Scores { scores: Vec<TargetScore>, repeats: usize },
 }
 
-struct Scored {
+struct TargetScore {
     target: usize,
     score: f64,
     /// Set if the rule is listed.
     violations: Option<usize>,
 }
 
-struct Search<'a> {
+struct Lattice<'a> {
     columns: &'a [Column<'a>],
     options: &'a Options,
     run: Run<'a>,
@@ -41,7 +41,7 @@ struct Search<'a> {
     gaps: Vec<Option<Gaps>>,
     /// The positions of the columns that may be in a set.
     varying: Vec<usize>,
-    smaller: HashMap<Vec<usize>, Finding>,
+    smaller: HashMap<Vec<usize>, SetFinding>,
     findings: AtomicUsize,
 }
 
@@ -75,7 +75,7 @@ pub(crate) fn search(
         let missing = options.missing.get(position).copied().flatten();
         missing.map(|code| Gaps::new(&columns[position], code))
     });
-    let mut search = Search {
+    let mut search = Lattice {
         columns,
         options,
         run,
@@ -129,7 +129,7 @@ fn is_key(repeats: usize, rows: usize) -> bool {
     repeats <= rows / ROWS_PER_KEY_REPEAT
 }
 
-impl Search<'_> {
+impl Lattice<'_> {
     /// Whether the set belongs to this share. Every share needs all but the largest sets.
     fn owns(&self, set: &[usize]) -> bool {
         let (index, shares) = self.options.share;
@@ -151,7 +151,12 @@ impl Search<'_> {
         self.columns[0].rows() - gaps.map_or(0, Gaps::count)
     }
 
-    fn split(&self, cells: &StrippedPartition, by: usize, tally: &mut Tally) -> StrippedPartition {
+    fn split(
+        &self,
+        cells: &StrippedPartition,
+        by: usize,
+        tally: &mut Counters,
+    ) -> StrippedPartition {
         let column = &self.columns[by];
         match self.skipped_code(by) {
             Some(code) => cells.without(column, code).split(column, tally),
@@ -169,7 +174,7 @@ impl Search<'_> {
         counts.iter().map(|&count| pairs(count)).sum::<f64>() / pairs(counts.iter().sum()).max(1.0)
     }
 
-    fn findings_of(&self, level: Level) -> Result<Vec<(Vec<usize>, Finding)>, Error> {
+    fn findings_of(&self, level: Level) -> Result<Vec<(Vec<usize>, SetFinding)>, Error> {
         let whole = StrippedPartition::whole(self.columns[0].rows());
         self.extend(&[], &whole, &self.varying, level)
     }
@@ -181,17 +186,17 @@ impl Search<'_> {
         cells: &StrippedPartition,
         candidates: &[usize],
         level: Level,
-    ) -> Result<Vec<(Vec<usize>, Finding)>, Error> {
+    ) -> Result<Vec<(Vec<usize>, SetFinding)>, Error> {
         let still_needed = level.size - prefix.len() - 1;
-        let branch = |tally: &mut Tally, next: usize| {
+        let branch = |tally: &mut Counters, next: usize| {
             if self.run.is_over() {
                 self.is_cut_short.store(true, Relaxed);
                 return self.run.control.check().map(|()| Vec::new());
             }
             let set = [prefix, &[candidates[next]]].concat();
-            let split = |tally: &mut Tally| self.split(cells, candidates[next], tally);
+            let split = |tally: &mut Counters| self.split(cells, candidates[next], tally);
             if still_needed > 0 {
-                if matches!(self.smaller.get(&set), Some(Finding::Key { .. })) {
+                if matches!(self.smaller.get(&set), Some(SetFinding::Key { .. })) {
                     return Ok(Vec::new());
                 }
                 return self.extend(&set, &split(tally), &candidates[next + 1..], level);
@@ -206,7 +211,7 @@ impl Search<'_> {
         };
         (0..candidates.len() - still_needed)
             .into_par_iter()
-            .map_init(|| Tally::new(self.most_levels), branch)
+            .map_init(|| Counters::new(self.most_levels), branch)
             .try_reduce(Vec::new, |mut all, more| {
                 all.extend(more);
                 Ok(all)
@@ -232,9 +237,9 @@ impl Search<'_> {
             subset.clear();
             subset.extend((0..set.len()).filter(|i| chosen >> i & 1 == 1).map(|i| set[i]));
             match self.smaller.get(&subset) {
-                Some(Finding::Key { .. }) => return None,
-                Some(Finding::Scores { scores, .. }) => {
-                    for &Scored { target, score, violations } in scores {
+                Some(SetFinding::Key { .. }) => return None,
+                Some(SetFinding::Scores { scores, .. }) => {
+                    for &TargetScore { target, score, violations } in scores {
                         let bar = if violations.is_some() { f64::INFINITY } else { halfway(score) };
                         bars[target] = bars[target].max(bar);
                     }
@@ -251,13 +256,13 @@ impl Search<'_> {
         cells: StrippedPartition,
         bars: &[f64],
         level: Level,
-        tally: &mut Tally,
-    ) -> Result<Option<Finding>, Error> {
+        tally: &mut Counters,
+    ) -> Result<Option<SetFinding>, Error> {
         let repeats = cells.repeats();
         let gaps = Gaps::union(self.skipped_rows(set));
         if is_key(repeats, self.rows_outside(gaps.as_ref())) {
             self.count_findings(1)?;
-            return Ok(Some(Finding::Key { repeats, pairs: cells.pairs() }));
+            return Ok(Some(SetFinding::Key { repeats, pairs: cells.pairs() }));
         }
         let determinant = Determinant::new(cells, gaps);
         // A lower score than this raises no superset's bar above `min_score`.
@@ -270,11 +275,11 @@ impl Search<'_> {
             if let Some(score) = target.score(&determinant, wanted, level.least_breaks, tally) {
                 let is_listed = score >= bar - TOLERANCE;
                 let violations = is_listed.then(|| target.violations(&determinant, tally));
-                scores.push(Scored { target: position, score, violations });
+                scores.push(TargetScore { target: position, score, violations });
             }
         }
         self.count_findings(scores.len())?;
-        Ok((!scores.is_empty()).then_some(Finding::Scores { scores, repeats }))
+        Ok((!scores.is_empty()).then_some(SetFinding::Scores { scores, repeats }))
     }
 
     fn count_findings(&self, more: usize) -> Result<(), Error> {
@@ -286,17 +291,23 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn record(&self, set: &[usize], finding: &Finding, collisions: &[f64], profile: &mut Profile) {
+    fn record(
+        &self,
+        set: &[usize],
+        finding: &SetFinding,
+        collisions: &[f64],
+        profile: &mut Profile,
+    ) {
         match *finding {
-            Finding::Key { repeats, pairs } => {
+            SetFinding::Key { repeats, pairs } => {
                 let rows = self.rows_outside(Gaps::union(self.skipped_rows(set)).as_ref()) as f64;
                 let chance: f64 = set.iter().map(|&column| collisions[column]).product();
                 let expected = rows * (rows - 1.0) / 2.0 * chance;
                 let by_chance = set.len() > 1 && expected < 2.0 * pairs + PAIRS_BEYOND_CHANCE;
                 profile.keys.push(Key { columns: set.to_vec(), repeats, by_chance });
             }
-            Finding::Scores { ref scores, repeats } => {
-                for &Scored { target, score, violations } in scores {
+            SetFinding::Scores { ref scores, repeats } => {
+                for &TargetScore { target, score, violations } in scores {
                     let Some(violations) = violations else { continue };
                     let gaps = Gaps::union(self.skipped_rows(set).chain(&self.gaps[target]));
                     let (columns, rows) = (set.to_vec(), self.rows_outside(gaps.as_ref()));

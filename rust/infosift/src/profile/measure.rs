@@ -2,16 +2,14 @@
 
 use std::sync::LazyLock;
 
+use crate::math::xlogx;
+
 /// How closely columns X determine a target Y, from 0 to 1.
 ///
 /// The definitions are those of Parciak et al., *Measuring Approximate Functional Dependencies: a
 /// Comparative Study* (ICDE 2024).
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "lowercase")
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Measure {
     /// RFI′⁺: the share of Y's entropy that X removes, beyond what it would on a shuffled Y.
@@ -30,7 +28,7 @@ impl Measure {
             Self::Rfi => {
                 let table = &XLOGX[..];
                 let xlogx =
-                    |count| table.get(count as usize).copied().unwrap_or_else(|| xlogx(count));
+                    |n: u32| table.get(n as usize).copied().unwrap_or_else(|| xlogx(n.into()));
                 let (size, sum) = class_counts
                     .fold((0, 0.0), |(size, sum), count| (size + count, sum + xlogx(count)));
                 xlogx(size) - sum
@@ -51,7 +49,3 @@ impl Measure {
 }
 
 static XLOGX: LazyLock<Vec<f64>> = LazyLock::new(|| (0..4096).map(xlogx).collect());
-
-fn xlogx(count: u32) -> f64 {
-    f64::from(count) * f64::from(count.max(1)).ln()
-}

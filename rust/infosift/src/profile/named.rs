@@ -1,21 +1,18 @@
 //! The profile of a named table: its rules and keys, their cover, and remarks on single columns.
 
-use std::iter::repeat_n;
-
 use rayon::prelude::*;
 
 use super::constants::NEARLY_CONSTANT;
 use super::cover::{Cover, minimal_cover};
 use super::options::{Options, Profile};
-use crate::base::{Control, Doubt, Error, require};
+use crate::base::{Control, Doubt, Error};
 use crate::coding::{Coding, NamedTable, Screen};
 
 /// Counted rows are written out, which for this many cells takes up to 2 GB.
 const MOST_COUNTED_CELLS: u64 = 200_000_000;
 
 /// What [`profile_table`] found. Columns go by their position in the table.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct TableProfile {
     /// The rules, keys and constants, and the doubts.
@@ -42,7 +39,7 @@ pub fn profile_table(
     options: &Options,
     control: &Control,
 ) -> Result<TableProfile, Error> {
-    let origins = table.counts.as_ref().map(|counts| origins(table, counts)).transpose()?;
+    let origins = table.counted_rows(MOST_COUNTED_CELLS, "a profile")?;
     let in_full = origins.as_ref().map(|rows| NamedTable { counts: None, ..table.take(rows) });
     let screen = Screen::exact(in_full.as_ref().unwrap_or(table), control)?;
     let codings = Vec::from_iter(screen.features.iter().map(|feature| feature.finest()));
@@ -101,17 +98,6 @@ fn reach(profile: &Profile) -> usize {
         Some(Doubt::TimeLimit { proven_size, .. }) => proven_size.unwrap_or(0),
         _ => usize::MAX,
     }
-}
-
-/// Each row's position, as many times as its count says.
-fn origins(table: &NamedTable<'_>, counts: &[u64]) -> Result<Vec<u32>, Error> {
-    let (rows, most) = (table.observations(), MOST_COUNTED_CELLS / table.columns.len() as u64);
-    require!(
-        rows <= most,
-        "counts: they stand for {rows} rows, and a profile of these columns takes at most {most}; \
-         choose fewer columns, or scale the counts down"
-    );
-    Ok((0..).zip(counts).flat_map(|(row, &count)| repeat_n(row, count as usize)).collect())
 }
 
 /// The rows of each value that is in several, in order of their first.

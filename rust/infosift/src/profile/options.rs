@@ -7,12 +7,8 @@ use crate::base::{Doubt, Error, TIME_LIMIT, require};
 use crate::table::Column;
 
 /// What [`profile`](super::profile) looks for.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(default, deny_unknown_fields)
-)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {
     /// How rules are scored. The default is [`Measure::Rfi`].
@@ -31,7 +27,7 @@ pub struct Options {
     /// turns up in exactly one share. The default is `(0, 1)`.
     pub share: (usize, usize),
     /// When to stop and return the rules and keys so far. The default is a minute.
-    #[cfg_attr(feature = "serde", serde(with = "crate::base::seconds"))]
+    #[serde(with = "crate::base::seconds")]
     pub time_limit: Option<Duration>,
 }
 
@@ -50,8 +46,7 @@ impl Default for Options {
 }
 
 /// What [`profile`](super::profile) found. Columns go by their position in the input.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Profile {
     /// Best first. Equal scores order by fewer columns, then by position, then by target.
@@ -78,8 +73,7 @@ impl Profile {
 }
 
 /// An approximate dependency: rows that agree on `columns` mostly agree on `target`.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Rule {
     /// In ascending order.
@@ -93,13 +87,12 @@ pub struct Rule {
     /// The rows on which it was scored: all but those left out for a missing value.
     pub rows: usize,
     /// The rows that share their left side with an earlier row, and so could break the rule.
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[serde(skip)]
     pub(crate) repeats: usize,
 }
 
 /// Columns that tell nearly all rows apart, and so would seem to determine everything.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Key {
     /// In ascending order.

@@ -14,12 +14,12 @@ pub(super) struct StrippedPartition {
 }
 
 /// A counter for each code of the widest column. All are zero between uses.
-pub(super) struct Tally {
+pub(super) struct Counters {
     counts: Vec<u32>,
     seen: Vec<u32>,
 }
 
-impl Tally {
+impl Counters {
     pub(super) fn new(levels: usize) -> Self {
         Self { counts: vec![0; levels], seen: vec![0; levels + 1] }
     }
@@ -77,11 +77,11 @@ impl StrippedPartition {
     }
 
     /// The cells that agree on `column` as well.
-    pub(super) fn split(&self, column: &Column<'_>, tally: &mut Tally) -> Self {
+    pub(super) fn split(&self, column: &Column<'_>, tally: &mut Counters) -> Self {
         with_codes!(column, |codes| self.split_by(codes, tally))
     }
 
-    fn split_by<C: Code>(&self, codes: &[C], tally: &mut Tally) -> Self {
+    fn split_by<C: Code>(&self, codes: &[C], tally: &mut Counters) -> Self {
         // Rows left alone in their cell go to one spare slot past the end.
         let spare = self.rows.len();
         let mut rows = vec![0; spare + 1];

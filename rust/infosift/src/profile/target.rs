@@ -4,9 +4,9 @@ use std::mem::take;
 
 use super::gaps::Gaps;
 use super::measure::Measure;
-use super::partition::{StrippedPartition, Tally};
+use super::partition::{Counters, StrippedPartition};
 use crate::math::Hypergeometric;
-use crate::table::{Code, Column, with_codes};
+use crate::table::{Column, level_rows, level_totals, with_codes};
 
 /// Scores are rounded to this many steps, so that the order of summation breaks no tie.
 const SCORE_STEPS: f64 = 1e12;
@@ -50,17 +50,15 @@ impl Determinant {
 impl<'a> Target<'a> {
     pub(super) fn new(column: Column<'a>, missing: Option<u32>, measure: Measure) -> Option<Self> {
         let missing = missing.map(|code| code as usize);
-        let mut counts = vec![0_u64; column.levels()];
-        with_codes!(column, |codes| codes.iter().for_each(|code| counts[code.index()] += 1));
-        Self::from_counts(column, missing, measure, counts)
+        Self::from_counts(column, missing, measure, level_rows(column, None))
     }
 
     /// The same column on the rows outside `gaps`, where its classes may have other shares.
     fn outside(&self, gaps: &Gaps) -> Option<Self> {
-        let mut counts = vec![0_u64; self.column.levels()];
-        with_codes!(self.column, |codes| for (row, code) in codes.iter().enumerate() {
-            counts[code.index()] += u64::from(!gaps.contains(row));
-        });
+        let counts = level_totals(
+            self.column,
+            (0..self.column.rows()).map(|row| u64::from(!gaps.contains(row))),
+        );
         Self::from_counts(self.column, self.missing, self.measure, counts)
     }
 
@@ -97,7 +95,7 @@ impl<'a> Target<'a> {
         determinant: &Determinant,
         bar: f64,
         least_breaks: f64,
-        tally: &mut Tally,
+        tally: &mut Counters,
     ) -> Option<f64> {
         // Leaving rows out raises the entropy and the disagreement by at most this factor.
         let left_out = determinant.gaps.as_ref().map_or(0.0, |&(count, _)| count as f64);
@@ -128,7 +126,7 @@ impl<'a> Target<'a> {
         (score >= bar - TOLERANCE).then_some(score)
     }
 
-    pub(super) fn violations(&self, determinant: &Determinant, tally: &mut Tally) -> usize {
+    pub(super) fn violations(&self, determinant: &Determinant, tally: &mut Counters) -> usize {
         self.loss(Measure::G3, &determinant.cells, f64::INFINITY, tally).unwrap_or(0.0) as usize
     }
 
@@ -165,7 +163,7 @@ impl<'a> Target<'a> {
         measure: Measure,
         cells: &StrippedPartition,
         budget: f64,
-        tally: &mut Tally,
+        tally: &mut Counters,
     ) -> Option<f64> {
         let mut loss = 0.0;
         with_codes!(self.column, |codes| for cell in cells.iter() {

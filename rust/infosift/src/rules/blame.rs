@@ -42,7 +42,7 @@ pub(super) fn blame(
                 let Verdict::Broken(judgement) = rule.verdict(table, row) else { return None };
                 Some(Breach { position, rule, judgement })
             });
-            Row { table, witnesses: &witnesses, row, breaches: broken.collect() }.findings()
+            BrokenRow { table, witnesses: &witnesses, row, breaches: broken.collect() }.findings()
         })
         .collect();
     for (position, rule) in rules.iter().enumerate() {
@@ -73,7 +73,7 @@ impl Breach<'_> {
 }
 
 /// The case against one cell.
-struct Suspect {
+struct SuspectCell {
     column: usize,
     /// How many other cells would have to change in its place.
     conflicts: f64,
@@ -83,14 +83,14 @@ struct Suspect {
     chance: f64,
 }
 
-struct Row<'a> {
+struct BrokenRow<'a> {
     table: &'a [WorkingColumn<'a>],
     witnesses: &'a [Vec<&'a Rule>],
     row: usize,
     breaches: Vec<Breach<'a>>,
 }
 
-impl Row<'_> {
+impl BrokenRow<'_> {
     /// Rules are not independent witnesses, so each cell keeps only its strongest.
     fn findings(&self) -> Vec<Finding> {
         let mut columns = Vec::from_iter(self.breaches.iter().flat_map(Breach::suspects));
@@ -114,7 +114,7 @@ impl Row<'_> {
             .collect()
     }
 
-    fn suspect(&self, column: usize) -> Suspect {
+    fn suspect(&self, column: usize) -> SuspectCell {
         let own = || self.breaches.iter().filter(move |one| one.suspects().any(|c| c == column));
         let as_target = || own().filter(|breach| breach.rule.target == column);
         let mut others = Vec::from_iter(own().map(|Breach { rule, judgement, .. }| {
@@ -134,7 +134,7 @@ impl Row<'_> {
             }
         });
         let strongest = as_target().map(|breach| breach.judgement.probability).fold(0.0, f64::max);
-        Suspect {
+        SuspectCell {
             column,
             conflicts: others.iter().map(|other| other.1).sum(),
             prior: strongest.max(KEY_ODDS) * (self.table[column].blamed as f64 + PRIOR_ERRORS),
@@ -143,9 +143,9 @@ impl Row<'_> {
     }
 
     /// A finding for each suspect of a breach.
-    fn share(&self, breach: &Breach<'_>, suspects: &[&Suspect]) -> Vec<Finding> {
+    fn share(&self, breach: &Breach<'_>, suspects: &[&SuspectCell]) -> Vec<Finding> {
         let most = suspects.iter().map(|suspect| suspect.conflicts).fold(0.0, f64::max);
-        let before = |one: &Suspect| one.prior * ODDS_PER_CHANGE.powf(one.conflicts - most);
+        let before = |one: &SuspectCell| one.prior * ODDS_PER_CHANGE.powf(one.conflicts - most);
         let after = Vec::from_iter(suspects.iter().map(|&one| before(one) * one.chance));
         let total: f64 = after.iter().sum();
         let mut probability = breach.judgement.probability;

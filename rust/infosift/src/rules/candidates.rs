@@ -3,11 +3,11 @@
 use super::clock::Clock;
 use super::table::{MISSING, WorkingColumn};
 use crate::base::Error;
-use crate::coding::Coding;
+use crate::coding::{Coding, NamedColumn, exact_coding};
 use crate::profile::{self, Measure};
 
 /// The rules with this many columns on their left.
-struct Size {
+struct Pass {
     columns: usize,
     /// The least μ⁺, which counts a typo as one disagreement, where an entropy would also charge
     /// for its being new.
@@ -16,9 +16,9 @@ struct Size {
     stage: &'static str,
 }
 
-const SIZES: [Size; 2] = [
-    Size { columns: 1, min_score: 0.25, most_per_target: 12, stage: "finding rules of one column" },
-    Size { columns: 2, min_score: 0.85, most_per_target: 3, stage: "finding rules of two columns" },
+const SIZES: [Pass; 2] = [
+    Pass { columns: 1, min_score: 0.25, most_per_target: 12, stage: "finding rules of one column" },
+    Pass { columns: 2, min_score: 0.85, most_per_target: 3, stage: "finding rules of two columns" },
 ];
 /// The rest of the time is for the use of the rules.
 const SHARE_OF_TIME: f64 = 0.75;
@@ -33,7 +33,7 @@ pub(super) fn candidate_rules(
     let mut options = profile::Options { missing, skip_missing: true, ..Default::default() };
     options.measure = Measure::Mu;
     let (run, mut chosen) = (clock.run.share(SHARE_OF_TIME), Vec::new());
-    for Size { columns: size, min_score, most_per_target, stage } in SIZES {
+    for Pass { columns: size, min_score, most_per_target, stage } in SIZES {
         (options.max_size, options.min_score) = (size, min_score);
         let (profile::Profile { mut rules, .. }, stopped_at) =
             profile::search(&columns, &options, run, stage)?;
@@ -56,13 +56,8 @@ pub(super) fn candidate_rules(
 
 /// Codes of which each occurs, and the one among them that stands for a missing value.
 fn dense(column: &WorkingColumn<'_>) -> (Coding, Option<u32>) {
-    let mut levels = 0;
-    let renumbered = Vec::from_iter(column.counts.iter().map(|&count| {
-        levels += usize::from(count > 0);
-        levels.wrapping_sub(1)
-    }));
-    let codes = column.codes.iter();
-    let codes = codes.map(|&code| if code == MISSING { levels } else { renumbered[code as usize] });
-    let has_gaps = column.present < column.codes.len();
-    (Coding::new(levels + usize::from(has_gaps), codes), has_gaps.then_some(levels as u32))
+    let gaps = Vec::from_iter(column.codes.iter().map(|&code| code == MISSING));
+    let coding = exact_coding(&NamedColumn::numbers("", &column.codes).with_missing(&gaps));
+    let missing = gaps.contains(&true).then(|| coding.levels as u32 - 1);
+    (coding, missing)
 }

@@ -1,6 +1,6 @@
 //! The numbers that weigh the evidence of rules. Those on text are in `text/` and `kinds.rs`.
 
-use super::mixture::Prior;
+use super::mixture::Belief;
 
 // The passes.
 /// The most times that the rules are fitted, each without the cells that the last one blamed.
@@ -24,10 +24,11 @@ pub(super) const PRIOR_ROWS: f64 = 2.0;
 
 // Error or exception.
 /// A new spelling is seldom meant, so a rule may have many and still be believed.
-pub(super) const TYPOS: Prior = Prior { real: 0.02, doubtful_rate: 0.3, doubtful_real_share: 0.1 };
+pub(super) const TYPOS: Belief =
+    Belief { real: 0.02, doubtful_rate: 0.3, doubtful_real_share: 0.1 };
 /// Another value of the column is more often a real exception.
-pub(super) const OTHER_VALUES: Prior =
-    Prior { real: 0.05, doubtful_rate: 0.2, doubtful_real_share: 0.03 };
+pub(super) const OTHER_VALUES: Belief =
+    Belief { real: 0.05, doubtful_rate: 0.2, doubtful_real_share: 0.03 };
 /// A nearly constant target counts as varying this much, or one exception would void its rules.
 pub(super) const LEAST_VARIATION: f64 = 0.2;
 /// This many rows that repeat a rarer mode give a rule half its force, whatever its exceptions.

@@ -133,7 +133,7 @@ fn screened<'a>(
 /// Puts names for positions, and rows for codes.
 fn wrong_cell(finding: Finding, table: &[WorkingColumn<'_>], rules: &[Rule]) -> WrongCell {
     let Finding { row, column, probability, suggestion, mut cause, kind, rule, rival } = finding;
-    let row_of = |column: usize, code: u32| table[column].given.first_row(code);
+    let row_of = |column: usize, code: u32| table[column].given.first_rows[code as usize];
     match &mut cause {
         Cause::Key { rule, expected } => *expected = row_of(rules[*rule].target, *expected),
         Cause::Spelling { like: code, .. } | Cause::Shape { usual: code } => {

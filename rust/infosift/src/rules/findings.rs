@@ -21,12 +21,8 @@ pub(super) enum Suggestion {
 
 /// Why a cell seems wrong. `rule` is a position in [`Errors::rules`](super::Errors::rules), and
 /// `expected`, `like` and `usual` each name a value by the first row that holds it.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize),
-    serde(tag = "kind", rename_all = "snake_case")
-)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
 #[allow(missing_docs)]
 #[non_exhaustive]
 pub enum Cause {
@@ -51,8 +47,8 @@ pub enum Cause {
 }
 
 /// What sort of repair a finding calls for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "lowercase"))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Kind {
     /// It breaks a rule that the user vouches for, which leaves one value for it.
@@ -101,26 +97,6 @@ impl Kind {
         Self::Shape,
         Self::Garbled,
     ];
-
-    /// The word that users see.
-    #[must_use]
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Confirmed => "confirmed",
-            Self::Variant => "variant",
-            Self::Encoding => "encoding",
-            Self::Typo => "typo",
-            Self::Spelling => "spelling",
-            Self::Exception => "exception",
-            Self::Key => "key",
-            Self::Tie => "tie",
-            Self::Gap => "gap",
-            Self::Placeholder => "placeholder",
-            Self::Unit => "unit",
-            Self::Shape => "shape",
-            Self::Garbled => "garbled",
-        }
-    }
 
     /// Whether the repair is made without being asked for.
     #[must_use]

@@ -2,7 +2,7 @@
 
 use super::constants::{CLEAR_MAJORITY, ENOUGH_REPEATS, LEAST_VARIATION, OTHER_VALUES, TYPOS};
 use super::groups::{Group, Minority};
-use super::mixture::{Exception, Prior, error_probabilities};
+use super::mixture::{Belief, Exception, error_probabilities};
 use super::table::WorkingColumn;
 use super::text::is_near;
 
@@ -46,7 +46,7 @@ pub(super) fn judge(
     // A few exceptions are enough to void a rule whose target seldom varies anyway.
     let variation = (1.0 - target.agreement_by_chance()).max(LEAST_VARIATION);
     let doubtful_rate = OTHER_VALUES.doubtful_rate * variation;
-    let other_values = Prior { doubtful_rate, ..OTHER_VALUES };
+    let other_values = Belief { doubtful_rate, ..OTHER_VALUES };
     let mut judgements = Vec::with_capacity(minorities.len());
     let mut kinds = [(other_values, Vec::new(), Vec::new()), (TYPOS, Vec::new(), Vec::new())];
     for (position, &Minority { group, value, rows }) in minorities.iter().enumerate() {

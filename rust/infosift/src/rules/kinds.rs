@@ -14,7 +14,8 @@ use super::table::WorkingColumn;
 use super::text::{Likeness, is_surely_misdecoded, likeness};
 
 /// A rule is strong on a row if this many rows of its group agree, and it has this confidence.
-const STRONG: (u32, f64) = (3, 0.9);
+const STRONG_ROWS: u32 = 3;
+const STRONG_CONFIDENCE: f64 = 0.9;
 /// The least probability of a typo, unless its column is prone to them.
 const SURE: f64 = 0.9;
 /// A column is prone to typos if it has this many different slips.
@@ -35,7 +36,7 @@ pub(super) fn classify(findings: &mut [Finding], table: &[WorkingColumn<'_>], ru
         let rules = rules.iter().enumerate().filter(|(_, rule)| rule.target == position);
         let rules = rules.map(|(at, rule)| TargetRule::new(at, rule, &spellings.strays));
         let signs = if slips >= PRONE_TABLE { spellings.strays.len() } else { spellings.slips };
-        let column = Column {
+        let column = JudgedColumn {
             table,
             column: &table[position],
             rules: rules.collect(),
@@ -111,7 +112,7 @@ impl<'a> TargetRule<'a> {
     }
 }
 
-struct Column<'a> {
+struct JudgedColumn<'a> {
     table: &'a [WorkingColumn<'a>],
     column: &'a WorkingColumn<'a>,
     rules: Vec<TargetRule<'a>>,
@@ -119,7 +120,7 @@ struct Column<'a> {
     is_prone_to_typos: bool,
 }
 
-impl Column<'_> {
+impl JudgedColumn<'_> {
     fn kind_and_rule(&self, finding: &Finding) -> (Kind, Option<usize>) {
         if finding.rival.is_some() {
             return (Kind::Tie, finding.rule);
@@ -174,8 +175,11 @@ impl Column<'_> {
         let is_sure =
             self.is_prone_to_typos || likeness == Likeness::Slip && finding.probability >= SURE;
         let strong = groups.filter(|&(own, group, _)| {
-            let is_strong = group.agreeing >= STRONG.0 && own.rule.confidence(group) >= STRONG.1;
-            is_strong && group.mode == new && !own.owned.contains(&old)
+            let is_confident = own.rule.confidence(group) >= STRONG_CONFIDENCE;
+            is_confident
+                && group.agreeing >= STRONG_ROWS
+                && group.mode == new
+                && !own.owned.contains(&old)
         });
         Some(match strong.map(|one| one.0.position).min_by_key(|&one| Some(one) != finding.rule) {
             Some(position) if is_sure => (Kind::Typo, Some(position)),

@@ -27,7 +27,7 @@ pub(super) struct Exception {
 
 /// What is believed of one kind of exception before the rule's own are seen.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Prior {
+pub(super) struct Belief {
     /// Imagined real exceptions, added to those counted.
     pub(super) real: f64,
     /// At this share of rows that are exceptions, it is as likely that the rule is just loose.
@@ -45,7 +45,7 @@ struct Rates {
 pub(super) fn error_probabilities(
     groups: &[Group],
     exceptions: &[Exception],
-    prior: Prior,
+    prior: Belief,
 ) -> Vec<f64> {
     if exceptions.is_empty() {
         return Vec::new();

@@ -7,12 +7,8 @@ use super::findings::{Cause, Kind};
 use crate::base::{Doubt, TIME_LIMIT};
 
 /// What [`find_errors`](super::find_errors) looks for.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(default, deny_unknown_fields)
-)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ErrorOptions {
     /// Rules whose exceptions are errors, however they bunch.
@@ -26,7 +22,7 @@ pub struct ErrorOptions {
     pub min_probability: f64,
     /// When to stop looking further. Confirmed rules are always checked in full. The default is a
     /// minute. After a stop, no repair that rests on other cells has a safe [`Kind`].
-    #[cfg_attr(feature = "serde", serde(with = "crate::base::seconds"))]
+    #[serde(with = "crate::base::seconds")]
     pub time_limit: Option<Duration>,
 }
 
@@ -43,8 +39,7 @@ impl Default for ErrorOptions {
 }
 
 /// A rule that the user vouches for.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Confirmed {
     /// The columns on its left.
@@ -66,8 +61,7 @@ impl Confirmed {
 }
 
 /// The wrong cells of a table, and the rules behind them.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Errors {
     /// Likeliest first, and then by row and column.
@@ -79,8 +73,7 @@ pub struct Errors {
 }
 
 /// A cell that may be wrong.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct WrongCell {
     /// The position of its row.
@@ -103,8 +96,8 @@ pub struct WrongCell {
 }
 
 /// What a cell should hold.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(untagged))]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[serde(untagged)]
 #[non_exhaustive]
 pub enum Repair {
     /// What its column holds in this row.
@@ -114,8 +107,7 @@ pub enum Repair {
 }
 
 /// A rule that took part.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct UsedRule {
     /// The columns on its left.
@@ -130,8 +122,7 @@ pub struct UsedRule {
 }
 
 /// A key for which a stored rule has no value.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct UnseenKey {
     /// The first row that has it.

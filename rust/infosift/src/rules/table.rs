@@ -1,7 +1,5 @@
 //! The input, and the working copy from which wrong cells are set aside.
 
-use std::sync::OnceLock;
-
 use crate::base::{Error, require};
 use crate::coding::{NamedColumn, Screen};
 
@@ -19,23 +17,8 @@ pub(super) struct GivenColumn<'a> {
     pub(super) levels: usize,
     /// One for each level, or none for numbers, dates and the like.
     pub(super) labels: &'a [String],
-    first_rows: OnceLock<Vec<u32>>,
-}
-
-impl GivenColumn<'_> {
-    /// The first row that holds a value, be it a stored one.
-    pub(super) fn first_row(&self, code: u32) -> u32 {
-        let first_rows = self.first_rows.get_or_init(|| {
-            let mut firsts = vec![u32::MAX; self.levels];
-            for (row, &code) in (0..).zip(self.codes.iter().chain(&self.stored)) {
-                if let Some(first) = firsts.get_mut(code as usize) {
-                    *first = row.min(*first);
-                }
-            }
-            firsts
-        });
-        first_rows[code as usize]
-    }
+    /// The first row that holds each value, be it a stored one.
+    pub(super) first_rows: Vec<u32>,
 }
 
 /// A column in which the cells known to be wrong are missing.
@@ -71,7 +54,7 @@ impl<'a> WorkingColumn<'a> {
         let stored = codes.split_off(rows);
         codes.iter().filter(|&&code| code != MISSING).for_each(|&code| counts[code as usize] += 1);
         let present = counts.iter().map(|&count| count as usize).sum();
-        let first_rows = OnceLock::new();
+        let first_rows = coding.first_rows();
         let given = GivenColumn { name, codes: codes.clone(), stored, levels, labels, first_rows };
         Ok(Self { given, codes, counts, present, blamed: 0, malformed: Vec::new() })
     }

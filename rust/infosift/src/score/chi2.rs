@@ -1,41 +1,14 @@
-//! The score of Vinh, Chan and Bailey: Î − q/2n, with q a quantile of χ²(df).
+//! Quantiles of χ², at any number of degrees of freedom.
 
 use statrs::distribution::{ContinuousCDF, Normal};
 use statrs::function::gamma::{gamma_lr, gamma_ur, ln_gamma};
 
-use super::objective::{Line, Objective};
-use super::plugin::Plugin;
 use crate::math::rising_root;
 
 /// From here on the series is within 1e-8, and the incomplete gamma function is no better.
 const SERIES_FROM: f64 = 2e4;
 
-pub(super) struct Chi2 {
-    plugin: Plugin,
-    level: f64,
-}
-
-impl Chi2 {
-    pub(super) fn new(plugin: Plugin, level: f64) -> Self {
-        Self { plugin, level }
-    }
-}
-
-impl Objective for Chi2 {
-    fn line(&self, cells: f64) -> Line {
-        self.plugin.penalised(quantile(self.plugin.degrees_of_freedom(cells), self.level) / 2.0)
-    }
-
-    fn constant(&self) -> f64 {
-        self.plugin.constant()
-    }
-
-    fn added_rows(&self, _class_rows: u64) -> Option<[f64; 2]> {
-        Some([0.0; 2])
-    }
-}
-
-fn quantile(freedom: f64, level: f64) -> f64 {
+pub(super) fn quantile(freedom: f64, level: f64) -> f64 {
     if freedom == 0.0 {
         return 0.0;
     }

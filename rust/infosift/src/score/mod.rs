@@ -5,7 +5,6 @@
 //! To add a score, implement [`Objective`] in a module of its own and name it in [`Score`].
 
 mod chi2;
-mod mdl;
 mod objective;
 mod plugin;
 mod rfi;
@@ -18,10 +17,11 @@ pub(crate) use smi::smoothed;
 pub(crate) use terms::{Gain, Sums, TermTable, Terms};
 
 use crate::base::{Error, require};
+use crate::math::Hypergeometric;
+use plugin::{Penalty, Plugin};
 
 /// What a search maximises, in nats.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Score {
     /// Smoothed mutual information (Pennerath, Mandros, Vreeken 2020): that of the full table of
@@ -48,9 +48,9 @@ pub enum Score {
 
 impl Score {
     pub(crate) fn fit(self, class_rows: &[u64], bound: Bound) -> Result<Box<dyn Objective>, Error> {
-        let plugin = plugin::Plugin::new(class_rows);
+        let plugin = |penalty| Box::new(Plugin::new(class_rows, penalty));
         Ok(match self {
-            Self::Plugin | Self::Smi { alpha: 0.0, .. } => Box::new(plugin),
+            Self::Plugin | Self::Smi { alpha: 0.0, .. } => plugin(Penalty::None),
             Self::Smi { alpha, prior } => {
                 require!(
                     (1e-100..=1e100).contains(&alpha),
@@ -58,12 +58,12 @@ impl Score {
                 );
                 Box::new(smi::Smi::new(class_rows, alpha, prior, bound))
             }
-            Self::Rfi => Box::new(rfi::Rfi::new(class_rows, plugin)),
+            Self::Rfi => Box::new(rfi::Rfi(Hypergeometric::new(class_rows))),
             Self::Chi2 { level } => {
                 require!(level > 0.0 && level < 1.0, "level must be between 0 and 1, not {level}");
-                Box::new(chi2::Chi2::new(plugin, level))
+                plugin(Penalty::Chi2(level))
             }
-            Self::Mdl => Box::new(mdl::Mdl(plugin)),
+            Self::Mdl => plugin(Penalty::Mdl),
         })
     }
 }

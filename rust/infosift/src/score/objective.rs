@@ -3,8 +3,7 @@
 use crate::math::xlogx;
 
 /// How the scores of a set's supersets are bounded. All give the same list.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Bound {
     /// For the smoothed score the paper's global bound; for the others the same as `Purity`.
@@ -16,8 +15,7 @@ pub enum Bound {
 }
 
 /// How [`Score::Smi`](super::Score::Smi) spreads its added rows over the classes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Prior {
     /// Evenly, as in the paper.

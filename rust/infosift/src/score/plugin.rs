@@ -1,39 +1,42 @@
-//! Mutual information of the observed counts, which three other scores correct.
+//! Mutual information Î of the observed counts, less a penalty on the degrees of freedom df.
 
+use super::chi2;
 use super::objective::{Line, Objective};
 use crate::math::{tally, xlogx};
 
-#[derive(Debug, Clone, Copy)]
+pub(super) enum Penalty {
+    None,
+    /// Suzuki's score: Î − df·ln(n)/2n.
+    Mdl,
+    /// The score of Vinh, Chan and Bailey: Î − q/2n, with q the quantile of χ²(df) at this level.
+    Chi2(f64),
+}
+
 pub(super) struct Plugin {
-    pub(super) rows: f64,
+    penalty: Penalty,
+    rows: f64,
     classes: f64,
     /// n·H(Y)
     information: f64,
 }
 
 impl Plugin {
-    pub(super) fn new(class_rows: &[u64]) -> Self {
-        let rows = class_rows.iter().sum();
+    pub(super) fn new(class_rows: &[u64], penalty: Penalty) -> Self {
+        let (rows, classes) = (class_rows.iter().sum(), class_rows.len() as f64);
         let within: f64 = tally(class_rows).iter().map(|&(n, times)| times * xlogx(n)).sum();
-        Self {
-            rows: rows as f64,
-            classes: class_rows.len() as f64,
-            information: xlogx(rows) - within,
-        }
-    }
-
-    pub(super) fn degrees_of_freedom(&self, cells: f64) -> f64 {
-        (cells - 1.0) * (self.classes - 1.0)
-    }
-
-    pub(super) fn penalised(&self, penalty: f64) -> Line {
-        Line { offset: penalty, divisor: self.rows }
+        Self { penalty, rows: rows as f64, classes, information: xlogx(rows) - within }
     }
 }
 
 impl Objective for Plugin {
-    fn line(&self, _cells: f64) -> Line {
-        self.penalised(0.0)
+    fn line(&self, cells: f64) -> Line {
+        let freedom = (cells - 1.0) * (self.classes - 1.0);
+        let offset = match self.penalty {
+            Penalty::None => 0.0,
+            Penalty::Mdl => freedom * self.rows.ln() / 2.0,
+            Penalty::Chi2(level) => chi2::quantile(freedom, level) / 2.0,
+        };
+        Line { offset, divisor: self.rows }
     }
 
     fn constant(&self) -> f64 {

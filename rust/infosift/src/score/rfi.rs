@@ -4,23 +4,13 @@
 //! what its group terms would add up to by chance.
 
 use super::objective::{Line, Objective};
-use super::plugin::Plugin;
 use crate::math::Hypergeometric;
 
-pub(super) struct Rfi {
-    plugin: Plugin,
-    hypergeometric: Hypergeometric,
-}
-
-impl Rfi {
-    pub(super) fn new(class_rows: &[u64], plugin: Plugin) -> Self {
-        Self { plugin, hypergeometric: Hypergeometric::new(class_rows) }
-    }
-}
+pub(super) struct Rfi(pub(super) Hypergeometric);
 
 impl Objective for Rfi {
-    fn line(&self, cells: f64) -> Line {
-        self.plugin.line(cells)
+    fn line(&self, _cells: f64) -> Line {
+        Line { offset: 0.0, divisor: self.0.rows as f64 }
     }
 
     fn constant(&self) -> f64 {
@@ -28,6 +18,6 @@ impl Objective for Rfi {
     }
 
     fn cell_term(&self, count: u64) -> f64 {
-        self.hypergeometric.expected_xlogx(count)
+        self.0.expected_xlogx(count)
     }
 }

@@ -3,12 +3,10 @@
 //! Beams at a few points of a grid of α gather a pool of good sets. Each α has a winner in the
 //! pool, and α is taken from those whose winner has the most evidence.
 
-use std::time::Instant;
-
 use super::assess::Assessment;
 use super::options::{Method, Options};
 use super::schedule::search;
-use crate::base::{Control, Error};
+use crate::base::{Control, Error, Run};
 use crate::score::{Prior, Score};
 use crate::table::Table;
 
@@ -69,8 +67,7 @@ pub(super) struct Calibration<'a> {
 impl Calibration<'_> {
     pub(super) fn choose_alpha(&self, control: &Control) -> Result<Choice, Error> {
         let Self { table, options, .. } = *self;
-        let share = options.time_limit.map(|limit| limit.mul_f64(TIME_SHARE));
-        let deadline = share.and_then(|share| Instant::now().checked_add(share));
+        let run = Run::new(control, options.time_limit).share(TIME_SHARE);
         let alphas = alpha_grid(table, self.counts_per_row);
         let highest = alphas[alphas.len() - 1];
         let surveys = [alphas[alphas.len() / 2], *alphas.get(2).unwrap_or(&highest)];
@@ -78,9 +75,9 @@ impl Calibration<'_> {
         loop {
             let alpha = probed[probed.len() - 1];
             let mut probe = self.probe(alpha, surveys.contains(&alpha));
-            probe.time_limit = deadline.map(|at| at.saturating_duration_since(Instant::now()));
+            probe.time_limit = run.time_left();
             let sets = search(table, &probe, control)?.dependencies.into_iter().map(|d| d.columns);
-            let timed_out = deadline.is_some_and(|at| Instant::now() >= at);
+            let timed_out = run.is_over();
             let new: Vec<_> = sets.filter(|set| pool.iter().all(|old| old.set != *set)).collect();
             for (assessed, set) in (self.assess)(&new, &alphas)?.into_iter().zip(new) {
                 let evidence = assessed.log_bayes_factor;

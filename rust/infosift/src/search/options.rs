@@ -5,8 +5,7 @@ use std::time::Duration;
 use crate::score::{Bound, Prior, Score};
 
 /// What [`search`](super::search) looks for. Start from the default and set fields.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Options {
     /// The default is the paper's: [`Score::Smi`] with α = 1 and the uniform prior.
@@ -50,8 +49,7 @@ impl Default for Options {
 }
 
 /// How sets are found.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Method {
     /// Branch and bound, which proves the list.

@@ -27,11 +27,6 @@ pub(super) struct Association {
 }
 
 impl Outcome {
-    /// Equal values share their middle rank, and NaN comes last.
-    pub(super) fn ranks(values: &[f64], weights: &[f32]) -> Self {
-        Self::Ranks(ranks(values, weights))
-    }
-
     /// A column's ranks or commonest categories, in the rows that the weights belong to.
     pub(super) fn of(
         predictor: &Predictor<'_>,
@@ -41,10 +36,8 @@ impl Outcome {
         let codes: Vec<_> =
             with_codes!(predictor.column, |codes| rows.map(|row| codes[row].index()).collect());
         if predictor.ordered > 0 {
-            return Self::ranks(
-                &Vec::from_iter(codes.into_iter().map(|code| code as f64)),
-                weights,
-            );
+            let values = Vec::from_iter(codes.into_iter().map(|code| code as f64));
+            return Self::Ranks(ranks(&values, weights));
         }
         let Resolution { cell_of, cells } = predictor.at_depth(5);
         Self::Classes(codes.into_iter().map(|code| cell_of[code] as u8).collect(), *cells)
@@ -125,7 +118,7 @@ impl Outcome {
     }
 }
 
-/// Each value's middle rank, as a share of the weight.
+/// Each value's middle rank, as a share of the weight. NaN comes last.
 pub(super) fn ranks(values: &[f64], weights: &[f32]) -> Vec<f32> {
     let mut sorted: Vec<_> = values.iter().copied().map(crate::math::sort_key).zip(0..).collect();
     sorted.sort_unstable();

@@ -5,12 +5,8 @@ use std::time::Duration;
 use crate::base::TIME_LIMIT;
 
 /// How [`select`](super::select) chooses. The defaults are those of the Python package.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(default, deny_unknown_fields)
-)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SelectOptions {
     /// The number of columns to keep. By default, the evidence decides.
@@ -22,7 +18,7 @@ pub struct SelectOptions {
     /// Draws those halves.
     pub seed: u64,
     /// When this has passed, the columns so far are returned. The default is a minute.
-    #[cfg_attr(feature = "serde", serde(with = "crate::base::seconds"))]
+    #[serde(with = "crate::base::seconds")]
     pub time_limit: Option<Duration>,
 }
 

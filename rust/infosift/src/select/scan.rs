@@ -155,7 +155,7 @@ impl SetScan {
             if finalists.is_partial || gives_up() {
                 return Finalists { is_partial: true, ..finalists };
             }
-            let mut worker = Worker::new(self, &outputs, &planes, first);
+            let mut worker = Extender::new(self, &outputs, &planes, first);
             let seconds = if self.size == 2 { first..first + 1 } else { first + 1..columns - 1 };
             for second in seconds {
                 // Reading the clock would slow a small table's scan.
@@ -220,7 +220,7 @@ pub(crate) fn is_sampled(row: usize, stands_for: f64) -> bool {
 }
 
 /// Scores the sets that begin with one column.
-struct Worker<'a> {
+struct Extender<'a> {
     scan: &'a SetScan,
     outputs: &'a [Rounded],
     kernels: Option<Kernels>,
@@ -232,7 +232,7 @@ struct Worker<'a> {
     scores: Vec<[f32; 2]>,
 }
 
-impl<'a> Worker<'a> {
+impl<'a> Extender<'a> {
     fn new(scan: &'a SetScan, outputs: &'a [Rounded], planes: &[BitSlices], first: usize) -> Self {
         let (kernels, columns) = (Kernels::detect(), scan.starts.len() - 1);
         let (next, empty) =

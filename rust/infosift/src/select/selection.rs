@@ -1,13 +1,10 @@
 //! What [`select`](super::select) answers.
 
-use std::fmt::{self, Display, Formatter};
-
 use crate::base::Doubt;
 use crate::coding::Kind;
 
-/// The columns that a model of the target needs, and why. It displays as a table.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+/// The columns that a model of the target needs, and why.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Selection {
     /// The target's name.
@@ -45,21 +42,19 @@ pub struct Selection {
 }
 
 /// What the sum of tables makes small.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Loss {
     /// The target was read as classes.
-    #[cfg_attr(feature = "serde", serde(rename = "log loss"))]
+    #[serde(rename = "log loss")]
     LogLoss,
     /// The target was read as numbers.
-    #[cfg_attr(feature = "serde", serde(rename = "squared error"))]
+    #[serde(rename = "squared error")]
     SquaredError,
 }
 
 /// One table of the sum that explains the target.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Term {
     /// One to three names, in table order.
@@ -73,8 +68,7 @@ pub struct Term {
 }
 
 /// Something that predicts the target so well that it may not be known when a model is used.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Suspect {
     /// One name, two for a comparison, several dummies, or none for the order of the rows.
@@ -85,13 +79,9 @@ pub struct Suspect {
     pub explained: f64,
 }
 
-/// A way to give the target away. It displays as a reason.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "snake_case")
-)]
+/// A way to give the target away.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Leak {
     /// The column is nearly a copy of the target, or a recoding.
@@ -108,35 +98,4 @@ pub enum Leak {
     Order,
     /// The columns are the other dummies of the category that the target is a dummy of.
     Dummies,
-}
-
-impl Display for Leak {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Copy => "it is nearly a copy of the target",
-            Self::Missing => "its pattern of missing values gives the target away",
-            Self::Identifier => "it is an identifier that carries the target",
-            Self::RowOrder => "the row order carries the target",
-            Self::Equality => "whether they are equal gives the target away",
-            Self::Order => "their order, which of them is larger, gives the target away",
-            Self::Dummies => "they and the target are dummies of one category",
-        })
-    }
-}
-
-impl Display for Selection {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let names = Vec::from_iter(self.terms.iter().map(|term| term.columns.join(", ")));
-        let width = names.iter().map(|name| name.chars().count()).fold(7, usize::max);
-        writeln!(f, "Columns kept for {}: {}\n", self.target, self.columns.len())?;
-        writeln!(f, "{:width$}    gain  evidence", "columns")?;
-        for (name, Term { gain, evidence, proven, .. }) in names.iter().zip(&self.terms) {
-            let mark = if *proven { "" } else { "  unproven" };
-            writeln!(f, "{name:width$}  {:5.1}%  {evidence:8.1}{mark}", 100.0 * gain)?;
-        }
-        write!(f, "\nThe largest sets that were all scored have size {}.", self.proven_size)?;
-        (self.suspects.iter()).try_for_each(|Suspect { columns, leak, .. }| {
-            write!(f, "\nSuspect [{}]: {leak}.", columns.join(", "))
-        })
-    }
 }

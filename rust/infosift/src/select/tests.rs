@@ -128,7 +128,7 @@ fn the_result_does_not_depend_on_the_threads() {
     };
     let kept = on(1);
     assert_eq!(kept.columns, ["x1", "x4", "x7", "x9"]);
-    assert!(kept.to_string().contains("x1, x4, x7"));
+    assert!(kept.terms.iter().any(|term| term.columns == ["x1", "x4", "x7"]));
     assert_eq!(kept, on(3));
 }
 

@@ -27,12 +27,8 @@ const FEW_UNITS: usize = 10;
 const NOTABLE_INFLATION: f64 = 2.0;
 
 /// Why a column is left out.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(tag = "reason", content = "original", rename_all = "snake_case")
-)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(tag = "reason", content = "original", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Unusable {
     /// It has one value.

@@ -20,13 +20,14 @@ const CONVENTION: f64 = 0.05;
 /// A shape is usual from this share of the rows.
 const USUAL: f64 = 0.8;
 /// A rare shape is reported by itself below this share of the rows, if the usual one has this.
-const RARE: (f64, f64) = (0.02, 0.9);
+const RARE: f64 = 0.02;
+const DOMINANT: f64 = 0.9;
 /// What Windows-1252 has at bytes 0x80 to 0x9F, where Latin-1 has controls.
 const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
 
 /// What is wrong with every cell that holds some value.
 #[derive(Debug, Clone)]
-pub(in crate::rules) struct Fault {
+pub(in crate::rules) struct FormFault {
     pub(in crate::rules) probability: f64,
     pub(in crate::rules) cause: Cause,
     pub(in crate::rules) repair: Option<String>,
@@ -41,7 +42,10 @@ fn is_among(marks: &[&str], text: &str) -> bool {
 }
 
 /// The fault of each value of a column, if it has one.
-pub(in crate::rules) fn faults_of_form(labels: &[String], counts: &[u32]) -> Vec<Option<Fault>> {
+pub(in crate::rules) fn faults_of_form(
+    labels: &[String],
+    counts: &[u32],
+) -> Vec<Option<FormFault>> {
     let is_mark = |text| is_among(PLACEHOLDERS, text) || is_among(PLACEHOLDERS_AMONG_NUMBERS, text);
     let values = (0..labels.len())
         .filter(|&code| counts[code] > 0 && !is_blank(&labels[code]) && !is_mark(&labels[code]));
@@ -55,7 +59,7 @@ pub(in crate::rules) fn faults_of_form(labels: &[String], counts: &[u32]) -> Vec
     let holds_numbers = units.is_some()
         || bare.map(|&(_, rows)| f64::from(rows)).sum::<f64>() >= MOSTLY * rows.max(1.0);
 
-    let fault = |probability, cause, repair| Some(Fault { probability, cause, repair });
+    let fault = |probability, cause, repair| Some(FormFault { probability, cause, repair });
     let mut faults = Vec::from_iter(labels.iter().zip(counts).map(|(text, &count)| {
         if holds_numbers && is_mark(text) {
             return fault(0.95, Cause::Placeholder, Some(String::new()));
@@ -77,7 +81,7 @@ pub(in crate::rules) fn faults_of_form(labels: &[String], counts: &[u32]) -> Vec
         fault(if can_drop { 0.9 } else { 0.6 }, cause, can_drop.then(|| quantity.bare()))
     }));
     for (code, probability, usual) in rare_shapes(labels, counts, &values, rows) {
-        faults[code].get_or_insert(Fault {
+        faults[code].get_or_insert(FormFault {
             probability,
             cause: Cause::Shape { usual },
             repair: None,
@@ -144,7 +148,7 @@ fn rare_shapes(
     };
     let others = all().filter(|(shape, _)| *shape != usual_shape).map(|(shape, code)| {
         // A value that many rows share, such as "65+" among ranges of ages, is meant.
-        let is_rare = share(shape) < RARE.0 && share(usual_shape) >= RARE.1 && counts[code] <= 3;
+        let is_rare = share(shape) < RARE && share(usual_shape) >= DOMINANT && counts[code] <= 3;
         (code, if is_rare { 0.6 } else { 0.1 }, usual as u32)
     });
     others.collect()

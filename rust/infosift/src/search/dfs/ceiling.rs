@@ -37,7 +37,7 @@ impl Ceilings {
         Self {
             conditional_entropy: ConditionalEntropy::default(),
             demands: Vec::new(),
-            payoffs: PayoffTracker::hopeful(),
+            payoffs: PayoffTracker::optimistic(),
         }
     }
 
@@ -76,6 +76,6 @@ impl Ceilings {
             saved -= 1 + (moved / ROWS_PER_EXTRA_SET).min(MOST_EXTRA_SETS) as i32;
             child.ceiling = child.ceiling.min(ceiling);
         }
-        self.payoffs.book(size, saved);
+        self.payoffs.record(size, saved);
     }
 }

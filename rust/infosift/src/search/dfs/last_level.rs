@@ -132,17 +132,17 @@ impl LastLevel {
             let sibling = |lane: usize| self.columns[strip.positions[lane] as usize];
             let lanes = (earlier..strip.positions.len())
                 .filter(|&lane| table.variable(sibling(lane)) != table.variable(column));
-            let heeds = |threshold: &mut Threshold<'_>, gain| {
+            let matters = |threshold: &mut Threshold<'_>, gain| {
                 let score = threshold.score(gain, cells);
-                threshold.heeds(score, size)
+                threshold.matters(score, size)
             };
             threshold.refresh();
-            if heeds(threshold, strip.highest().gain) {
+            if matters(threshold, strip.highest().gain) {
                 for lane in lanes.clone() {
-                    if heeds(threshold, strip.bound(lane).gain) {
+                    if matters(threshold, strip.bound(lane).gain) {
                         let columns = [prefixes.columns(), &[column, sibling(lane)]].concat();
                         let score = threshold.score(strip.exact(lane).gain, table.cells(&columns));
-                        if threshold.heeds(score, size) {
+                        if threshold.matters(score, size) {
                             offer(threshold, Listed::new(table, columns, score));
                         }
                     }

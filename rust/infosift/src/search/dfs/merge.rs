@@ -31,8 +31,11 @@ impl Merger {
     /// A short search is over before merging pays. A table that has been merged has shown that
     /// this one is long, and likely merges again.
     pub(crate) fn new(table: &Table<'_>) -> Self {
-        let payoffs =
-            if table.weights.is_some() { PayoffTracker::hopeful() } else { PayoffTracker::wary() };
+        let payoffs = if table.weights.is_some() {
+            PayoffTracker::optimistic()
+        } else {
+            PayoffTracker::pessimistic()
+        };
         Self { groups: ConditionalEntropy::default(), payoffs }
     }
 
@@ -48,7 +51,7 @@ impl Merger {
         if !is_large || children.len() < FEWEST_CHILDREN || !self.payoffs.allow(size) {
             return None;
         }
-        self.payoffs.book(size, -SETS_PER_MERGE);
+        self.payoffs.record(size, -SETS_PER_MERGE);
         prefixes.settle_but(0);
         self.groups.start(prefixes.partition(), table, terms);
         let kept = if table.weights.is_some() { MOST_KEPT_OF_WEIGHTED } else { MOST_KEPT_OF_PLAIN };
@@ -76,8 +79,8 @@ impl Merger {
     }
 
     /// Notes how many sets the subtree of a set of `size` columns held.
-    pub(crate) fn book(&mut self, size: usize, sets: u64) {
-        self.payoffs.book(size, sets.try_into().unwrap_or(i32::MAX));
+    pub(crate) fn record(&mut self, size: usize, sets: u64) {
+        self.payoffs.record(size, sets.try_into().unwrap_or(i32::MAX));
     }
 }
 

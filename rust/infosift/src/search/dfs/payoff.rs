@@ -19,12 +19,12 @@ struct Payoff {
 
 impl PayoffTracker {
     /// The first parents take the step.
-    pub(crate) fn hopeful() -> Self {
+    pub(crate) fn optimistic() -> Self {
         Self { by_size: Vec::new(), opening_credit: MOST_DEBT }
     }
 
     /// The first parents skip it.
-    pub(crate) fn wary() -> Self {
+    pub(crate) fn pessimistic() -> Self {
         Self { by_size: Vec::new(), opening_credit: -1 }
     }
 
@@ -38,7 +38,7 @@ impl PayoffTracker {
     }
 
     /// Books a step that was [allowed](Self::allow).
-    pub(crate) fn book(&mut self, size: usize, saved: i32) {
+    pub(crate) fn record(&mut self, size: usize, saved: i32) {
         let credit = &mut self.by_size[size].credit;
         *credit = credit.saturating_add(saved).clamp(-MOST_DEBT, MOST_CREDIT);
     }

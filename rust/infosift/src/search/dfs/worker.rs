@@ -96,7 +96,7 @@ impl<'a> Worker<'a> {
         let visit = |column, mut sums: Sums, exact: &mut dyn FnMut() -> Sums| {
             let mut score = threshold.score(sums.gain, cells * table.levels(column));
             let heeded =
-                |threshold: &mut Threshold<'_>, score| offering && threshold.heeds(score, size);
+                |threshold: &mut Threshold<'_>, score| offering && threshold.matters(score, size);
             if scores == Scores::Exact || heeded(threshold, score) {
                 let columns = [prefixes.columns(), &[column]].concat();
                 sums = exact();
@@ -355,7 +355,7 @@ impl<'a> Worker<'a> {
             worker.by_atoms.balance = self.by_atoms.balance;
             std::mem::swap(&mut worker.clock, &mut self.clock);
             let flow = worker.search_leads(children, leads, limits, wanted);
-            self.merger.book(self.prefixes.columns().len(), worker.tally.scored);
+            self.merger.record(self.prefixes.columns().len(), worker.tally.scored);
             std::mem::swap(&mut worker.clock, &mut self.clock);
             self.by_atoms.balance = worker.by_atoms.balance;
             self.tally.add(worker.take_tally());

@@ -13,7 +13,7 @@ const MERGE_FACTOR: usize = 16;
 const LEAST_MEAN_COUNT: f64 = 256.0;
 
 /// What a [`Table`] borrows.
-#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct CodedTable<'a> {
     pub(super) codings: Vec<Cow<'a, Coding>>,
     /// For each coding, the position of its column in the named table.

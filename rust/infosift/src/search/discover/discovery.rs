@@ -8,8 +8,7 @@ use crate::coding::{Edge, Kind, Unusable};
 use crate::score::Score;
 
 /// The best sets for a target. It displays as a table.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Discovery {
     /// Best first.
@@ -41,8 +40,7 @@ pub struct Discovery {
 }
 
 /// A set of columns, and how well it determines the target.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct NamedSet {
     /// Names, in table order.
@@ -58,8 +56,7 @@ pub struct NamedSet {
 }
 
 /// How a column was treated.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct ColumnReport {
     /// Its name.

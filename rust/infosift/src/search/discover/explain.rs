@@ -14,18 +14,14 @@ use crate::search::schedule::search;
 use crate::table::level_rows;
 
 /// How [`explain`] works. The defaults are those of the Python package.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(default, deny_unknown_fields)
-)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ExplainOptions {
     /// The number of columns that the set was picked from, if that is more than it has.
     pub picked_from: Option<usize>,
     /// For the choice of bins. The default is a minute.
-    #[cfg_attr(feature = "serde", serde(with = "crate::base::seconds"))]
+    #[serde(with = "crate::base::seconds")]
     pub time_limit: Option<Duration>,
 }
 
@@ -38,8 +34,7 @@ impl Default for ExplainOptions {
 /// The target's commonest value in each cell, which is the rows that agree on a set's columns.
 ///
 /// The most informative cells come first. Rows are positions in the caller's table.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Explanation {
     /// The columns with their bins, and how well they determine the target.

@@ -7,12 +7,8 @@ use crate::score::{Prior, Score};
 use crate::search::options::Method;
 
 /// What [`discover`](super::discover) looks for. The defaults are those of the Python package.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(default, deny_unknown_fields)
-)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DiscoverOptions {
     /// The default is [`Scoring::AutoAlpha`] with the marginal prior.
@@ -31,7 +27,7 @@ pub struct DiscoverOptions {
     /// [`Options::tolerance`](crate::search::Options::tolerance). The default is 0.
     pub tolerance: f64,
     /// When this has passed, the best sets so far are returned. The default is a minute.
-    #[cfg_attr(feature = "serde", serde(with = "crate::base::seconds"))]
+    #[serde(with = "crate::base::seconds")]
     pub time_limit: Option<Duration>,
     /// For a table that holds one set alone, all given: the number of columns that it was picked
     /// from, which the evidence then allows for.
@@ -55,8 +51,7 @@ impl Default for DiscoverOptions {
 }
 
 /// The score to maximise.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Scoring {
     /// [`Score::Smi`], at the α whose best set has the most evidence. Ordinal columns are then

@@ -7,8 +7,7 @@ use std::sync::Arc;
 use crate::score::Gain;
 
 /// A scored child of a set, whose own supersets may still enter the list.
-#[derive(Debug, Clone, Copy)]
-#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Child {
     pub(crate) column: u32,
     /// Its gain and its score, or upper bounds on them.
@@ -24,8 +23,7 @@ pub(crate) struct Child {
 /// later siblings.
 ///
 /// A *lead* is a child whose supersets are still to be searched.
-#[derive(Debug, Clone)]
-#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Branch {
     pub(crate) parent: Arc<[u32]>,
     pub(crate) children: Arc<[Child]>,
@@ -66,8 +64,7 @@ impl Branch {
 }
 
 /// What a pass did, and what its size limit kept it from.
-#[derive(Debug, Clone, Default)]
-#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Tally {
     pub(crate) scored: u64,
     pub(crate) pruned: u64,

@@ -118,7 +118,7 @@ impl<'a> Threshold<'a> {
     /// Whether a set of `size` columns with this score may enter the list, or must be
     /// [forgone](Self::forgo).
     #[inline]
-    pub(crate) fn heeds(&mut self, score: f64, size: usize) -> bool {
+    pub(crate) fn matters(&mut self, score: f64, size: usize) -> bool {
         score >= self.min_score(size, Aim::RaiseForgone).score
     }
 

@@ -17,8 +17,7 @@ pub(crate) fn rank(score: f64) -> f64 {
 }
 
 /// A scored set. Better ones sort first: by score, then fewer columns, then by position.
-#[derive(Debug, Clone)]
-#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Listed {
     pub(crate) score: f64,
     pub(crate) variables: Vec<u32>,
@@ -55,8 +54,7 @@ impl PartialEq for Listed {
 impl Eq for Listed {}
 
 /// The last of a full list. To enter, a set must outrank it, or tie with no more columns.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct KthBest {
     pub(crate) rank: f64,
     pub(crate) size: usize,

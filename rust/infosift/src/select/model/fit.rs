@@ -3,7 +3,7 @@
 use super::predictor::{Predictor, Resolution};
 use super::residuals::Residuals;
 use super::response::Response;
-use super::statistic::{ChiSquare, Sums};
+use super::statistic::{CellSums, ChiSquare};
 use crate::select::constants::{JOINT_DEPTHS, LONGEST_STEP_IN_LOG_ODDS, MOST_CELLS_PER_ROW};
 use crate::table::{Code, with_codes};
 
@@ -41,7 +41,7 @@ impl Fit {
         if let [only] = *set {
             let column = predictors[only].column;
             let sums = with_codes!(column, |codes| {
-                Sums::new(codes, column.levels(), residuals, agreement, inflation, shares)
+                CellSums::new(codes, column.levels(), residuals, agreement, inflation, shares)
             });
             return Self::of_one(&predictors[only], &sums);
         }
@@ -60,7 +60,7 @@ impl Fit {
         }
         let fits = tables.iter().map(|(grid, parts, shapes)| {
             let (keys, cost) = (joint_cells(predictors, set, parts), (*shapes as f64).ln());
-            let sums = Sums::new(&keys, cells(parts), residuals, agreement, inflation, shares);
+            let sums = CellSums::new(&keys, cells(parts), residuals, agreement, inflation, shares);
             let statistic = sums.statistic();
             let added = |at| statistic.beyond(sums.merged(&without(parts, at)).statistic());
             let weakest = (0..set.len()).map(|at| added(at).log_ratio()).fold(f64::MAX, f64::min);
@@ -72,7 +72,7 @@ impl Fit {
     }
 
     /// Tries a trend, a split in two, and a free effect for each cell at each resolution.
-    fn of_one(predictor: &Predictor<'_>, sums: &Sums<'_>) -> Self {
+    fn of_one(predictor: &Predictor<'_>, sums: &CellSums<'_>) -> Self {
         let levels = predictor.column.levels();
         let fit = |statistic: ChiSquare, steps, shapes: f64| {
             let support = statistic.log_ratio() - shapes.ln();

@@ -87,13 +87,13 @@ impl Cell {
 
 /// The residuals summed for each cell and output, less their overall mean.
 #[derive(Clone)]
-pub(crate) struct Sums<'a> {
+pub(crate) struct CellSums<'a> {
     cells: Vec<Cell>,
     totals: Vec<Cell>,
     output_shares: &'a [f64],
 }
 
-impl<'a> Sums<'a> {
+impl<'a> CellSums<'a> {
     /// `agreement` says how far the rows of one unit fall in one cell, and `inflation` how many
     /// neighbouring rows hold the evidence of one.
     pub(crate) fn new<C: Code>(

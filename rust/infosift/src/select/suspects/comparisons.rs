@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::target::Target;
+use super::target::LeakTarget;
 use crate::base::Run;
 use crate::coding::NamedColumn;
 use crate::select::association::{Association, Outcome};
@@ -27,7 +27,7 @@ struct Sampled<'a> {
 /// Each column comes with its number of values, and with what it explains alone.
 pub(super) fn suspects<'a>(
     columns: impl Iterator<Item = (&'a NamedColumn<'a>, usize, Association)>,
-    target: &Target<'_>,
+    target: &LeakTarget<'_>,
     run: Run<'_>,
 ) -> Vec<Suspect> {
     let rows = rows_by_target(&target.outcome);
@@ -107,7 +107,7 @@ fn surprise(a: &Sampled<'_>, b: &Sampled<'_>) -> f64 {
     outcomes[..if a.raw.holds_labels() { 1 } else { 3 }].iter().map(of_bits).fold(0.0, f64::max)
 }
 
-fn check(a: &Sampled<'_>, b: &Sampled<'_>, target: &Target<'_>, tries: f64) -> Option<Suspect> {
+fn check(a: &Sampled<'_>, b: &Sampled<'_>, target: &LeakTarget<'_>, tries: f64) -> Option<Suspect> {
     let origin = a.raw.origin();
     let (first, second) = (a.raw.floats_from(origin, None), b.raw.floats_from(origin, None));
     let explained = |cell: fn(f64, f64) -> u8| {

@@ -5,8 +5,8 @@ mod target;
 
 use rayon::prelude::*;
 
-use self::target::Target;
-use super::association::{Association, Outcome};
+use self::target::LeakTarget;
+use super::association::{Association, Outcome, ranks};
 use super::model::Response;
 use super::problem::{Candidate, Problem};
 use super::selection::{Leak, Suspect};
@@ -23,10 +23,10 @@ pub(super) fn suspects(problem: &Problem<'_>, run: Run<'_>) -> Vec<Suspect> {
     let outcome = match &problem.responses[0] {
         Response::Classes(class_of, classes) => Outcome::Classes(class_of.clone(), *classes),
         Response::Numbers(_) => {
-            Outcome::ranks(&problem.target.raw.relative_floats(), &problem.weights)
+            Outcome::Ranks(ranks(&problem.target.raw.relative_floats(), &problem.weights))
         }
     };
-    let target = &Target { outcome, weights: &problem.weights, units: problem.units() };
+    let target = &LeakTarget { outcome, weights: &problem.weights, units: problem.units() };
     let tries = problem.candidates.len() as f64;
     let check = |candidate| {
         run.control.advance(1);
@@ -57,7 +57,7 @@ pub(super) fn suspects(problem: &Problem<'_>, run: Run<'_>) -> Vec<Suspect> {
 /// What a column explains alone, and the plainest reason to suspect it.
 fn check(
     candidate: &Candidate<'_>,
-    target: &Target<'_>,
+    target: &LeakTarget<'_>,
     tries: f64,
 ) -> (Association, Option<Suspect>) {
     let column = candidate.feature.finest().column();
@@ -91,7 +91,7 @@ fn check(
 }
 
 /// Where the target is a dummy, the others of its category. One alone is a copy, or no leak.
-fn other_dummies(problem: &Problem<'_>, target: &Target<'_>) -> Option<Suspect> {
+fn other_dummies(problem: &Problem<'_>, target: &LeakTarget<'_>) -> Option<Suspect> {
     let (screen, position) = (problem.screen, problem.target.position);
     let sets = (target.classes() == Some(2)).then(|| screen.dummies())?;
     let mut others = sets.into_iter().find(|set| set.len() > 2 && set.contains(&position))?;
@@ -102,7 +102,7 @@ fn other_dummies(problem: &Problem<'_>, target: &Target<'_>) -> Option<Suspect> 
     (explained >= OTHER_DUMMIES).then_some(Suspect { columns, leak: Leak::Dummies, explained })
 }
 
-fn identifier(column: &NamedColumn<'_>, target: &Target<'_>) -> Option<Suspect> {
+fn identifier(column: &NamedColumn<'_>, target: &LeakTarget<'_>) -> Option<Suspect> {
     let (columns, explained) =
         (vec![column.name.clone()], target.by_position(&column.relative_floats()));
     (explained >= BY_IDENTIFIER).then_some(Suspect { columns, leak: Leak::Identifier, explained })

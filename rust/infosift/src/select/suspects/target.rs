@@ -5,13 +5,13 @@ use crate::select::constants::{MOST_STRETCHES, SUSPECT_EVIDENCE, UNITS_PER_STRET
 use crate::table::Code;
 
 /// The target, to hold cells against.
-pub(super) struct Target<'a> {
+pub(super) struct LeakTarget<'a> {
     pub(super) outcome: Outcome,
     pub(super) weights: &'a [f32],
     pub(super) units: f64,
 }
 
-impl Target<'_> {
+impl LeakTarget<'_> {
     /// Nothing, unless the evidence survives this many tries.
     pub(super) fn by<C: Code>(&self, cell_of_row: &[C], cells: usize, tries: f64) -> Association {
         let found = self.outcome.association(cell_of_row, cells, self.weights, self.units);
