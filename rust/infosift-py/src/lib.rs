@@ -20,6 +20,10 @@ mod _native {
         learn_graph, profile, search_job, select,
     };
     #[pymodule_export]
+    use crate::mixed::{
+        PreparedTest, Tester, ci_test, cmi, entropy, markov_blanket, require_reachable,
+    };
+    #[pymodule_export]
     use crate::{coding::encode, runner::Runner};
 
     #[pymodule_init]
@@ -30,6 +34,8 @@ mod _native {
         add_defaults::<infosift::graph::Options>(module, "learn_graph")?;
         add_defaults::<infosift::profile::Options>(module, "profile")?;
         add_defaults::<infosift::rules::ErrorOptions>(module, "find_errors")?;
-        crate::mixed::register(module)
+        add_defaults::<infosift::mixed::EntropyOptions>(module, "entropy")?;
+        add_defaults::<infosift::mixed::TestOptions>(module, "ci_test")?;
+        add_defaults::<infosift::mixed::BlanketOptions>(module, "markov_blanket")
     }
 }

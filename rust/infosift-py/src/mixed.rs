@@ -9,7 +9,7 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::arrays::Slice;
-use crate::by_name::{ByName, add_defaults};
+use crate::by_name::{Answer, ByName, borrowed};
 use crate::coding::RawTable;
 use crate::errors::to_python;
 use crate::runner::Runner;
@@ -17,9 +17,11 @@ use crate::runner::Runner;
 /// The names of x, y and z.
 type Sets = [Vec<String>; 3];
 
-fn borrowed<const N: usize, T>(sets: &[Vec<String>; N], call: impl FnOnce([&[&str]; N]) -> T) -> T {
-    let sets = sets.each_ref().map(|set| Vec::from_iter(set.iter().map(String::as_str)));
-    call(sets.each_ref().map(Vec::as_slice))
+fn with_names<const N: usize, T>(
+    sets: &[Vec<String>; N],
+    call: impl FnOnce([&[&str]; N]) -> T,
+) -> T {
+    call(sets.each_ref().map(|set| borrowed(set)).each_ref().map(Vec::as_slice))
 }
 
 /// By name, with the null distribution as an array.
@@ -31,80 +33,73 @@ fn answer(py: Python<'_>, mut result: TestResult) -> PyResult<Bound<'_, PyAny>> 
 }
 
 #[pyfunction]
-fn entropy(
-    py: Python<'_>,
+pub(crate) fn entropy(
     runner: &Runner,
     table: RawTable<'_>,
     sets: [Vec<String>; 2],
     options: ByName<EntropyOptions>,
-) -> PyResult<ByName<Estimate>> {
-    let table = table.named()?;
-    runner
-        .run(py, |c| borrowed(&sets, |sets| named::entropy(&table, sets, &options.0, c)))
-        .map(ByName)
+) -> Answer<Estimate> {
+    runner.answer(&table, |t, c| with_names(&sets, |sets| named::entropy(t, sets, &options.0, c)))
 }
 
 #[pyfunction]
-fn cmi(
-    py: Python<'_>,
+pub(crate) fn cmi(
     runner: &Runner,
     table: RawTable<'_>,
     sets: Sets,
     options: ByName<EstimateOptions>,
-) -> PyResult<ByName<Estimate>> {
-    let table = table.named()?;
-    runner.run(py, |c| borrowed(&sets, |sets| named::cmi(&table, sets, &options.0, c))).map(ByName)
+) -> Answer<Estimate> {
+    runner.answer(&table, |t, c| with_names(&sets, |sets| named::cmi(t, sets, &options.0, c)))
 }
 
 #[pyfunction]
-fn ci_test<'py>(
+pub(crate) fn ci_test<'py>(
     py: Python<'py>,
     runner: &Runner,
     table: RawTable<'_>,
     sets: Sets,
     options: ByName<TestOptions>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let table = table.named()?;
-    answer(
-        py,
-        runner.run(py, |c| borrowed(&sets, |sets| named::ci_test(&table, sets, &options.0, c)))?,
-    )
+    let found =
+        runner.answer(&table, |t, c| with_names(&sets, |s| named::ci_test(t, s, &options.0, c)));
+    answer(py, found?.0)
 }
 
 #[pyfunction]
-fn markov_blanket(
-    py: Python<'_>,
+pub(crate) fn markov_blanket(
     runner: &Runner,
     table: RawTable<'_>,
     target: Vec<String>,
     options: ByName<BlanketOptions>,
-) -> PyResult<ByName<Blanket>> {
-    let (table, target) = (table.named()?, Vec::from_iter(target.iter().map(String::as_str)));
-    runner.run(py, |c| mixed::markov_blanket(&table, &target, &options.0, c)).map(ByName)
+) -> Answer<Blanket> {
+    runner.answer(&table, |t, c| mixed::markov_blanket(t, &borrowed(&target), &options.0, c))
 }
 
 #[pyfunction]
-fn require_reachable(options: ByName<TestOptions>, option: &str, level: f64) -> PyResult<()> {
+pub(crate) fn require_reachable(
+    options: ByName<TestOptions>,
+    option: &str,
+    level: f64,
+) -> PyResult<()> {
     options.0.require_reachable(option, level).map_err(to_python)
 }
 
 #[pyclass(frozen, module = "infosift._native")]
-struct PreparedTest(mixed::PreparedTest);
+pub(crate) struct PreparedTest(mixed::PreparedTest);
 
 #[pymethods]
 impl PreparedTest {
     #[new]
     fn new(
-        py: Python<'_>,
         runner: &Runner,
         table: RawTable<'_>,
         sets: Sets,
         options: ByName<TestOptions>,
     ) -> PyResult<Self> {
-        let table = table.named()?;
-        runner
-            .run(py, |c| borrowed(&sets, |sets| named::prepare_test(&table, sets, &options.0, c)))
-            .map(Self)
+        let test = runner.answer(&table, |table, control| {
+            with_names(&sets, |sets| named::prepare_test(table, sets, &options.0, control))
+        });
+        Ok(Self(test?.0))
     }
 
     fn surrogates<'py>(
@@ -123,7 +118,7 @@ impl PreparedTest {
 }
 
 #[pyclass(frozen, module = "infosift._native")]
-struct Tester {
+pub(crate) struct Tester {
     tester: mixed::Tester<'static>,
     options: TestOptions,
 }
@@ -131,15 +126,10 @@ struct Tester {
 #[pymethods]
 impl Tester {
     #[new]
-    fn new(
-        py: Python<'_>,
-        runner: &Runner,
-        table: RawTable<'_>,
-        options: ByName<TestOptions>,
-    ) -> PyResult<Self> {
-        let (table, options) = (table.named()?, options.0);
-        let tester = runner.run(py, |c| mixed::Tester::of(&table, options.estimate.nulls, c))?;
-        Ok(Self { tester, options })
+    fn new(runner: &Runner, table: RawTable<'_>, options: ByName<TestOptions>) -> PyResult<Self> {
+        let nulls = options.0.estimate.nulls;
+        let tester = runner.answer(&table, |table, c| mixed::Tester::of(table, nulls, c))?.0;
+        Ok(Self { tester, options: options.0 })
     }
 
     /// Without a runner the test runs on the calling thread, and Ctrl-C waits for its end.
@@ -149,7 +139,7 @@ impl Tester {
         runner: Option<&Runner>,
         sets: Sets,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let work = |c: &Control| borrowed(&sets, |sets| self.tester.test(sets, &self.options, c));
+        let work = |c: &Control| with_names(&sets, |sets| self.tester.test(sets, &self.options, c));
         let result = match runner {
             Some(runner) => runner.run(py, work)?,
             None => py.detach(|| work(&Control::default())).map_err(to_python)?,
@@ -157,21 +147,8 @@ impl Tester {
         answer(py, result)
     }
 
-    fn cmi(&self, py: Python<'_>, runner: &Runner, sets: Sets) -> PyResult<ByName<Estimate>> {
+    fn cmi(&self, py: Python<'_>, runner: &Runner, sets: Sets) -> Answer<Estimate> {
         let options = &self.options.estimate;
-        runner.run(py, |c| borrowed(&sets, |sets| self.tester.cmi(sets, options, c))).map(ByName)
+        runner.run(py, |c| with_names(&sets, |sets| self.tester.cmi(sets, options, c))).map(ByName)
     }
-}
-
-pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    add_defaults::<EntropyOptions>(module, "entropy")?;
-    add_defaults::<TestOptions>(module, "ci_test")?;
-    add_defaults::<BlanketOptions>(module, "markov_blanket")?;
-    module.add_function(wrap_pyfunction!(entropy, module)?)?;
-    module.add_function(wrap_pyfunction!(cmi, module)?)?;
-    module.add_function(wrap_pyfunction!(ci_test, module)?)?;
-    module.add_function(wrap_pyfunction!(markov_blanket, module)?)?;
-    module.add_function(wrap_pyfunction!(require_reachable, module)?)?;
-    module.add_class::<PreparedTest>()?;
-    module.add_class::<Tester>()
 }

@@ -1,7 +1,6 @@
 //! From a named table to its graph.
 
 use std::borrow::Cow;
-use std::iter::repeat_n;
 use std::mem::discriminant;
 
 use rayon::prelude::*;
@@ -122,16 +121,10 @@ fn check(table: &NamedTable<'_>, options: &Options) -> Result<(), Error> {
 
 /// Repeats each row as often as its count says. Those repeats are neither copies nor a series.
 fn written_out<'a>(table: &'a NamedTable<'a>) -> Result<Cow<'a, NamedTable<'a>>, Error> {
-    let Some(counts) = &table.counts else { return Ok(Cow::Borrowed(table)) };
-    let (rows, most) = (table.observations(), MAX_COUNTED_VALUES / table.columns.len() as u64);
-    require!(
-        rows <= most,
-        "counts: a graph of these columns takes at most {most} observations, not {rows}; \
-         draw a sample of them"
-    );
-    let rows = counts.iter().zip(0..).flat_map(|(&count, row)| repeat_n(row, count as usize));
-    let repeated = table.take(&Vec::from_iter(rows));
-    Ok(Cow::Owned(NamedTable { counts: None, series: Some(false), ..repeated }))
+    let Some(rows) = table.counted_rows(MAX_COUNTED_VALUES, "a graph")? else {
+        return Ok(Cow::Borrowed(table));
+    };
+    Ok(Cow::Owned(NamedTable { counts: None, series: Some(false), ..table.take(&rows) }))
 }
 
 fn too_few_nodes(set_aside: &SetAside) -> String {

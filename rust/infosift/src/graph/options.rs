@@ -8,12 +8,8 @@ use crate::mixed::Nulls;
 
 /// How [`learn_graph`](super::learn_graph) searches, and what is known beforehand. Start from the
 /// default and set fields. Columns go by name.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(default, deny_unknown_fields)
-)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {
     /// The default is [`Method::Score`].
@@ -29,7 +25,7 @@ pub struct Options {
     /// Arrows (source, target) that the graph must have.
     pub required: Vec<(String, String)>,
     /// When this has passed, the graph so far is returned. The default is 60 seconds.
-    #[cfg_attr(feature = "serde", serde(with = "crate::base::seconds"))]
+    #[serde(with = "crate::base::seconds")]
     pub time_limit: Option<Duration>,
     /// Seeds the orders that the search by score tries.
     pub seed: u64,
@@ -62,12 +58,8 @@ impl Options {
 }
 
 /// How the graph is found.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "lowercase")
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Method {
     /// Searches the orders of the columns for the graph with the best score (BOSS; Andrews,

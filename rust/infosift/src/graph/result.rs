@@ -6,8 +6,7 @@ use crate::base::Doubt;
 use crate::coding::{Kind, Unusable};
 
 /// A direct dependence between two columns.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Edge {
     /// The cause, or in an edge with no direction the column that comes first in the table.
@@ -22,8 +21,7 @@ pub struct Edge {
 }
 
 /// A class of acyclic graphs that the data cannot tell apart. Hidden causes are assumed absent.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Graph {
     /// The columns in the graph, in the table's order, and how each was treated. An ordinal

@@ -20,8 +20,8 @@ use crate::search::{DiscoverOptions, discover};
 const STAGE: &str = "testing columns";
 
 /// The options of [`markov_blanket`].
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct BlanketOptions {
     /// A column stays if its test's p-value is at most this. The default is 0.01.
@@ -37,7 +37,7 @@ pub struct BlanketOptions {
     /// The only source of randomness.
     pub seed: u64,
     /// After this long, the columns so far are returned. The default is a minute.
-    #[cfg_attr(feature = "serde", serde(with = "crate::base::seconds"))]
+    #[serde(with = "crate::base::seconds")]
     pub time_limit: Option<Duration>,
 }
 
@@ -56,8 +56,7 @@ impl Default for BlanketOptions {
 }
 
 /// The columns that make all others redundant for a target.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Blanket {
     /// In table order.

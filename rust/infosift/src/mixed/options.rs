@@ -8,12 +8,8 @@ use crate::base::{Error, TIME_LIMIT, require};
 const MAX_PERMUTATIONS: usize = 10_000_000;
 
 /// An estimator of conditional mutual information.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "lowercase")
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Estimator {
     /// CMIh (Zan et al. 2022): plug-in over categories, Kozachenko–Leonenko within them.
@@ -32,8 +28,8 @@ pub enum Estimator {
 /// How many neighbours are counted among the m rows of a cell. It is never more than m − 1.
 ///
 /// FP, MS and RAVK have one cell of all rows. LH uses no neighbours.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(untagged))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(untagged)]
 #[non_exhaustive]
 pub enum Neighbors {
     /// A tenth of the cell: kept from 1 to 10 in an estimate, and from 3 to 100 in a refined test.
@@ -46,12 +42,8 @@ pub enum Neighbors {
 }
 
 /// What numeric columns are replaced by. Ties are broken at random.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "lowercase")
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Transform {
     /// Sorted standard normal draws, given out by rank. A test with CMIh uses the ranks themselves.
@@ -64,12 +56,8 @@ pub enum Transform {
 }
 
 /// Which rows may give their X to a row of a surrogate table.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "lowercase")
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Scheme {
     /// LocAT: its five nearest rows in Z, among those that share its categories of Z.
@@ -82,12 +70,8 @@ pub enum Scheme {
 }
 
 /// Where a test's p-value comes from.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "lowercase")
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Method {
     /// From surrogate tables. It is at least 1 / (permutations + 1).
@@ -98,12 +82,8 @@ pub enum Method {
 }
 
 /// What becomes of a row that lacks a value.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "lowercase")
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Nulls {
     /// It is left out of each estimate or test that has the column.
@@ -114,8 +94,8 @@ pub enum Nulls {
 }
 
 /// The options of an estimate.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct EstimateOptions {
     /// The estimator.
@@ -138,8 +118,8 @@ impl EstimateOptions {
 }
 
 /// The options of a test.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct TestOptions {
     /// Where the p-value comes from.
@@ -159,7 +139,7 @@ pub struct TestOptions {
     /// The p-value stays valid, and is unchanged when fewer than twenty ever do. Off by default.
     pub early_stop: bool,
     /// After this long, the p-value comes from the permutations so far. The default is a minute.
-    #[cfg_attr(feature = "serde", serde(with = "crate::base::seconds"))]
+    #[serde(with = "crate::base::seconds")]
     pub time_limit: Option<Duration>,
 }
 

@@ -1,8 +1,8 @@
 //! A test of conditional independence whose p-value comes from a formula.
 //!
-//! X and Y are each turned into features that are freed of Z (`side`). Means of their products are
-//! tested in several parts (`parts`, `quadratic`), and the parts' p-values are joined (`tails`).
-//! Categories alone also get a test on their counts (`contingency`).
+//! X and Y are each turned into features that are residualised on Z (`side`). Means of their
+//! products are tested in several parts (`parts`, `quadratic`), and the parts' p-values are joined
+//! (`tails`). Categories alone also get a test on their counts (`contingency`).
 
 mod contingency;
 mod fits;

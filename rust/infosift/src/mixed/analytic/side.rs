@@ -1,4 +1,4 @@
-//! The features of X or of Y, freed of Z by a regression of their own.
+//! The features of X or of Y, residualised on Z by a regression of their own.
 
 use std::sync::OnceLock;
 

@@ -11,8 +11,8 @@ use crate::mixed::question::Question;
 use crate::mixed::sample::{Categories, Order, Variable, VariableSet, check, normal_draws};
 
 /// The options of [`entropy`].
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct EntropyOptions {
     /// The number of neighbours.

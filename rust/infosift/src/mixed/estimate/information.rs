@@ -11,8 +11,7 @@ use crate::mixed::question::Question;
 use crate::mixed::sample::{Axis, Sample, Sides, Variable};
 
 /// An amount of information.
-#[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Estimate {
     /// The estimate in nats. It is not clipped, so it can fall a little below 0.

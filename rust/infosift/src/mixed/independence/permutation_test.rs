@@ -73,25 +73,21 @@ impl PreparedTest {
         options.check()?;
         require!(options.method == Method::Permutation, "an analytic test has no permutations");
         let residuals = question.residuals.take().filter(Residuals::has_blocks);
-        let (observed, lone_rows, magnification, misfit, statistic) = if let Some(residuals) =
-            residuals
-        {
-            let (observed, lone_rows) = (residuals.statistic(run.control)?, residuals.lone_rows());
-            (
-                observed,
-                lone_rows,
-                ANALYTIC_MAGNIFICATION,
-                false,
-                Statistic::Studentised(Box::new(residuals)),
-            )
-        } else {
-            let local =
-                LocalStatistic::new(&question, options, run).map_err(|e| question.blame(e))?;
-            if options.scheme == Scheme::GloT && !question.sets[2].is_empty() {
-                question.doubts.push(Doubt::ConditionIgnored);
+        let statistic = match residuals {
+            Some(residuals) => Statistic::Studentised(Box::new(residuals)),
+            None => {
+                let local = LocalStatistic::new(&question, options, run);
+                if options.scheme == Scheme::GloT && !question.sets[2].is_empty() {
+                    question.doubts.push(Doubt::ConditionIgnored);
+                }
+                Statistic::Local(Box::new(local.map_err(|error| question.blame(error))?))
             }
-            let LocalStatistic { observed, lone_rows, magnification, misfit, .. } = local;
-            (observed, lone_rows, magnification, misfit, Statistic::Local(Box::new(local)))
+        };
+        let (observed, lone_rows, magnification, misfit) = match &statistic {
+            Statistic::Local(own) => (own.observed, own.lone_rows, own.magnification, own.misfit),
+            Statistic::Studentised(own) => {
+                (own.statistic(run.control)?, own.lone_rows(), ANALYTIC_MAGNIFICATION, false)
+            }
         };
         Ok(Self {
             options: *options,

@@ -167,7 +167,7 @@ fn indicators(set: &VariableSet<Axis>) -> impl Iterator<Item = Vec<f64>> {
     set.categories.largest(most).into_iter().map(|category| set.categories.indicator(category))
 }
 
-/// The indicators, freed of Z and decorrelated.
+/// The indicators, residualised on Z and decorrelated.
 ///
 /// What is left of a level that Z nearly determines is mostly the ripple of the fit. X and Y share
 /// that ripple and a permutation breaks it, so at full weight it would look like a dependence.

@@ -7,8 +7,7 @@ use crate::mixed::options::Method;
 use crate::mixed::question::Question;
 
 /// The outcome of a test.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct TestResult {
     /// The observed statistic: nats in the paper's test, and in a refined test the number of

@@ -60,16 +60,9 @@ pub(in crate::mixed) fn analytic(
 ) -> Result<TestResult, Error> {
     let residuals = question.take_residuals(control)?;
     let ln_pvalue = residuals.ln_pvalue(control)?;
-    let mut result = TestResult {
-        pvalue: ln_pvalue.exp(),
-        least_pvalue: f64::from(residuals.is_empty()),
-        ..TestResult::begun(
-            &question,
-            Method::Analytic,
-            normal_score(ln_pvalue),
-            residuals.lone_rows(),
-        )
-    };
+    let (statistic, lone_rows) = (normal_score(ln_pvalue), residuals.lone_rows());
+    let mut result = TestResult::begun(&question, Method::Analytic, statistic, lone_rows);
+    (result.pvalue, result.least_pvalue) = (ln_pvalue.exp(), f64::from(residuals.is_empty()));
     result.doubts.extend(result.doubt_of_power(question.tested()));
     if result.pvalue <= USUAL_LEVEL && residuals.is_misfit(scales(&question.sets[2])) {
         result.doubts.push(Doubt::Misfit { columns: question.tested() });

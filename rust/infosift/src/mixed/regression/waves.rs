@@ -21,7 +21,7 @@ const MOST_STEPS: usize = 5;
 /// Refining ends with a step shorter than this. The term's derivatives take up the rest.
 const SHORT_STEP: f64 = 0.03;
 /// A row farther out than this, in standard deviations, steers the direction no more than one here.
-const FARTHEST_LEVER: f32 = 4.0;
+const CLIPPED_AT: f32 = 4.0;
 
 /// A frequency, as one spacing along `column` from the last frequency of the depth before.
 struct Node {
@@ -112,7 +112,7 @@ impl<'a> Waves<'a> {
     /// direction of Li (1992): the leading eigenvector of Σ r z z'.
     fn slow_wave(&self, residual: &[f64]) -> Option<Vec<f32>> {
         let count = Some(self.predictors.len()).filter(|&count| count > 2)?;
-        let lever = |z: &f32| f64::from(z.clamp(-FARTHEST_LEVER, FARTHEST_LEVER));
+        let lever = |z: &f32| f64::from(z.clamp(-CLIPPED_AT, CLIPPED_AT));
         let levers: Vec<Vec<f64>> =
             self.predictors.iter().map(|p| p.positions.iter().map(lever).collect()).collect();
         let times =
@@ -199,10 +199,8 @@ impl<'a> Waves<'a> {
         let (a, b) = (amplitudes[0] as f32, amplitudes[1] as f32);
         let by_column = |&column: &usize| {
             let rows = self.predictors[column].positions.iter().zip(&wave[0]).zip(&wave[1]);
-            rows.map(|((z, cos), sin)| {
-                z.clamp(-FARTHEST_LEVER, FARTHEST_LEVER) * (b * cos - a * sin)
-            })
-            .collect()
+            rows.map(|((z, cos), sin)| z.clamp(-CLIPPED_AT, CLIPPED_AT) * (b * cos - a * sin))
+                .collect()
         };
         columns.iter().map(by_column).collect()
     }

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::categories::Categories;
 use crate::base::{Error, Fault, Stream, require};
+use crate::coding::gather;
 use crate::math::ranks::{Order, normal_draws};
 use crate::mixed::options::Transform;
 use crate::table::MAX_ROWS;
@@ -212,10 +213,8 @@ pub(crate) fn varies(values: &[f64]) -> bool {
 impl VariableSet<Vec<f64>> {
     /// The set in which each row has its source's values. Some categories may no longer occur.
     pub(crate) fn take(&self, permutation: &[u32]) -> Self {
-        let mut taken =
-            self.map(|axis| permutation.iter().map(|&row| axis[row as usize]).collect());
-        taken.categories.codes =
-            permutation.iter().map(|&row| self.categories.codes[row as usize]).collect();
+        let mut taken = self.map(|axis| gather(axis, permutation));
+        taken.categories.codes = gather(&self.categories.codes, permutation);
         taken
     }
 }
