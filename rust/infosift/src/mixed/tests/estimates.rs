@@ -22,11 +22,12 @@ fn raw(estimator: Estimator, k: usize) -> EstimateOptions {
         neighbors: Neighbors::Count(k),
         transform: Transform::Raw,
         seed: 0,
+        ..Default::default()
     }
 }
 
 fn nats(columns: &[Variable<'_>], given: &[Variable<'_>], k: usize) -> Result<f64, Error> {
-    let options = EntropyOptions { neighbors: Neighbors::Count(k), seed: 0 };
+    let options = EntropyOptions { neighbors: Neighbors::Count(k), seed: 0, ..Default::default() };
     Ok(entropy(columns, given, &options, &Control::default())?.value)
 }
 
