@@ -1,28 +1,21 @@
-"""The `infosift` command.
-
-A command is a module of this package, listed in `COMMANDS`, with a one-line docstring (its help),
-`add_arguments(parser)` and `run(data, **options) -> Output`. `options` holds only the flags that
-were typed, so each default lives once, in the Python function. The file, the flags that say how
-to read it and `--format` are handled here. A flag that names a file is declared with
-`flags.add_input` or `flags.add_output`, so that every output is checked before the command runs.
-"""
+"""The `infosift` command. Every file that it is to write is checked before any work."""
 
 import argparse
-import importlib
 import os
 import sys
 import traceback
 import warnings
 from collections.abc import Sequence
+from contextlib import ExitStack
 from importlib.metadata import version
 from typing import Any, NoReturn
 
 from infosift._cli import flags
-from infosift._cli.output import Output, write
+from infosift._cli.commands import COMMANDS
+from infosift._cli.output import FORMATS, Output, write
+from infosift._core.cluster import connected
 from infosift._exceptions import InfosiftError, InfosiftWarning
 from infosift._present.text import printable
-
-COMMANDS = ("check", "cmi", "discover", "errors", "explain", "graph", "profile", "select", "test")
 
 BAD_INPUT = 2
 FAULT = 70
@@ -46,21 +39,20 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"infosift {version('infosift')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in COMMANDS:
-        module = importlib.import_module(f"{__name__}.{name}")
+    for run, function, own_flags in COMMANDS:
         command = commands.add_parser(
-            name,
-            help=module.__doc__,
-            description=module.__doc__,
+            run.__name__,
+            help=run.__doc__,
+            description=run.__doc__,
             # argparse would show FILE last, where a flag's list of names swallows it.
             usage="%(prog)s FILE [flags]",
             argument_default=argparse.SUPPRESS,
             allow_abbrev=False,
         )
-        module.add_arguments(command)
-        flags.add_format(command)
+        flags.add_flags(command, function, own_flags)
+        command.add_argument("--format", choices=FORMATS, default="table", help="default: table")
         flags.add_file(command)
-        command.set_defaults(run=module.run)
+        command.set_defaults(run=run)
     return parser
 
 
@@ -73,7 +65,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.showwarning = _show_warning
             run, output_format = options.pop("run"), options.pop("format")
             flags.check_outputs(options)
-            output: Output = run(flags.pop_file(options), **options)
+            with ExitStack() as stack:
+                if "scheduler" in options:
+                    options["client"] = stack.enter_context(connected(options.pop("scheduler")))
+                output: Output = run(flags.pop_file(options), **options)
             write(output, output_format)
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -1,7 +1,7 @@
-"""List the cells that are likely to be wrong, with the value that each should have."""
+"""The commands `errors` and `check`."""
 
 import sys
-from argparse import ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,8 @@ import polars as pl
 
 from infosift._base.destination import Destination, FileKind
 from infosift._base.words import counted
-from infosift._cli import error_flags, flags
-from infosift._cli.output import Output
+from infosift._cli.flags import REPORT, file_to_read, file_to_write, flag, names
+from infosift._cli.output import Output, output_of
 from infosift._cli.reviewed import as_accepted, read_reviewed
 from infosift._exceptions import InputError, warn
 from infosift._present.text import printable
@@ -21,40 +21,43 @@ from infosift._rules import RuleSet, find_errors
 from infosift._rules.file import RULES, has_rules
 from infosift._write.files import Copy
 
+VIOLATION = 1
 
-def add_arguments(parser: ArgumentParser) -> None:
-    flags.add_names(parser, "--columns", help="look only at these columns")
-    flags.add_names(parser, "--exclude", help="leave these columns out")
-    confirmed = parser.add_mutually_exclusive_group()
-    flags.add_input(confirmed, "--rules", help="saved rules that must hold")
-    confirmed.add_argument(
-        "--rule",
-        nargs="+",
+_REPORT = REPORT | flag("write an HTML page of the marked rows")
+# What it may replace depends on the input, so `Copy` checks that.
+_TABLE = FileKind("a table", lambda _: True)
+CHECK_FLAGS = {"rules": file_to_read("the saved rules", required=True), "report": _REPORT}
+ERRORS_FLAGS = {
+    "rules": file_to_read("saved rules that must hold", either="rules"),
+    "rule": names(
+        "a rule that must hold: its columns, then its target (may be repeated)",
         action="append",
-        metavar="NAME",
-        help="a rule that must hold: its columns, then its target (may be repeated)",
-    )
-    flags.add_output(parser, "--save-rules", RULES, help="write the rules, for `infosift check`")
-    # What it may replace depends on the input, so `Copy` checks that.
-    table = FileKind("a table", lambda _: True)
-    flags.add_output(parser, "--output", table, help="write a copy of FILE with the safe repairs")
-    accepted = parser.add_mutually_exclusive_group()
-    accepted.add_argument(
-        "--accept",
-        nargs="+",
-        action="extend",
+        either="rules",
+    ),
+    "save_rules": file_to_write("write the rules, for `infosift check`", RULES),
+    "output": file_to_write("write a copy of FILE with the safe repairs", _TABLE),
+    "accept": names(
+        f"with --output, also repair these kinds: {', '.join(KINDS)}",
         choices=KINDS,
         metavar="KIND",
-        help=f"with --output, also repair these kinds: {', '.join(KINDS)}",
-    )
-    flags.add_input(
-        accepted, "--accept-file", help="with --output, also repair the cells of this reviewed list"
-    )
-    flags.add_time_limit(parser)
-    error_flags.add_common(parser)
+        either="accept",
+    ),
+    "accept_file": file_to_read(
+        "with --output, also repair the cells of this reviewed list", either="accept"
+    ),
+    "report": _REPORT,
+}
 
 
-def run(
+def check(data: File, rules: Path, report: Destination | None = None, **options: Any) -> Output:
+    """Check a batch against saved rules, and exit with 1 if it breaks one."""
+    found = RuleSet.load(rules).check(data, **options)
+    if report is not None:
+        report.write(found.to_html())
+    return replace(output_of(found), status=VIOLATION if len(found) else 0)
+
+
+def errors(
     data: File,
     report: Destination | None = None,
     save_rules: Destination | None = None,
@@ -63,6 +66,7 @@ def run(
     accept_file: Path | None = None,
     **options: Any,
 ) -> Output:
+    """List the cells that are likely to be wrong, with the value that each should have."""
     if output is None and (accept or accept_file):
         raise InputError("accepted repairs need a file to be written to; give --output PATH")
     copy = None if output is None else Copy.planned(data, output.path)
@@ -70,18 +74,20 @@ def run(
     if "rules" in options:
         options["rules"] = RuleSet.load(options["rules"])
     if "rule" in options:
-        options["rules"] = [(names[:-1], names[-1]) for names in options.pop("rule")]
-    errors = find_errors(data, **options)
+        options["rules"] = [(rule[:-1], rule[-1]) for rule in options.pop("rule")]
+    found = find_errors(data, **options)
     if copy is not None:
-        _write(copy, errors, accept if reviewed is None else _accepted(reviewed, errors))
+        _write(copy, found, accept if reviewed is None else _accepted(reviewed, found))
     if save_rules is not None:
-        is_kept = not errors.rules and has_rules(save_rules.path)
+        is_kept = not found.rules and has_rules(save_rules.path)
         if not is_kept:
-            errors.rules.save(save_rules.path)
-        if not errors.rules:
+            found.rules.save(save_rules.path)
+        if not found.rules:
             kept = f", so {save_rules.path} stays as it was" if is_kept else ""
             warn(f"no rule was firm enough to save{kept}; name those that must hold with --rule")
-    return error_flags.output(errors, report)
+    if report is not None:
+        report.write(found.to_html())
+    return output_of(found)
 
 
 def _accepted(reviewed: list[dict[str, Any]], errors: Errors[RuleSet]) -> pl.DataFrame:

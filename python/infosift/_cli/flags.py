@@ -1,87 +1,42 @@
-"""The flags that several commands share. Each is named after the keyword that it sets."""
+"""A command has a flag for each keyword of its function, with its choices and default."""
 
-from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, _ActionsContainer
-from collections.abc import Callable
+import inspect
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from collections.abc import Callable, Mapping
 from dataclasses import fields
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args, get_origin
 
 from infosift._base.destination import Destination, FileKind, as_path, check_apart
-from infosift._encode.nulls import NULL_POLICIES
 from infosift._present.page import PAGE
 from infosift._read.files import File
 from infosift._read.options import ReadOptions
+from infosift._search.choices import Prior
+
+# The keywords of `add_argument`, and two of our own: `spellings`, if they are not just the name
+# after two dashes, and `either`, which flags share if they exclude each other.
+Flag: TypeAlias = dict[str, Any]
 
 
-def add_names(parser: ArgumentParser, *flags: str, help: str, required: bool = False) -> None:
-    """A flag that takes one column name or several, and may be repeated."""
-    help += " (required)" if required else ""
-    parser.add_argument(
-        *flags, nargs="+", action="extend", metavar="NAME", help=help, required=required
-    )
+def flag(help: str, metavar: str | tuple[str, ...] | None = None, **settings: Any) -> Flag:
+    return {"help": help, **({"metavar": metavar} if metavar else {}), **settings}
 
 
-def add_input(parser: _ActionsContainer, flag: str, *, help: str, required: bool = False) -> None:
-    """A flag that names a file to read. Its value is a `Path`."""
-    help += " (required)" if required else ""
-    parser.add_argument(flag, type=as_path, metavar="PATH", help=help, required=required)
+def names(help: str, **settings: Any) -> Flag:
+    """It takes one column name or several, and may be repeated."""
+    return flag(help, "NAME", nargs="+", action="extend") | settings
 
 
-def add_output(parser: ArgumentParser, flag: str, kind: FileKind, *, help: str) -> None:
-    """A flag that names a file to write. Its value is a `Destination`."""
-    parser.add_argument(
-        flag, type=lambda text: Destination(as_path(text), kind), metavar="PATH", help=help
-    )
+def file_to_read(help: str, **settings: Any) -> Flag:
+    return flag(help, "PATH", type=as_path, **settings)
 
 
-def add_report(parser: ArgumentParser, help: str = "also write an HTML page to this file") -> None:
-    add_output(parser, "--report", PAGE, help=help)
+def file_to_write(help: str, kind: FileKind) -> Flag:
+    return flag(help, "PATH", type=lambda text: Destination(as_path(text), kind))
 
 
-def check_outputs(options: dict[str, Any]) -> None:
-    outputs = [value for value in options.values() if isinstance(value, Destination)]
-    inputs = [value for value in options.values() if isinstance(value, Path)]
-    check_apart(outputs, [as_path(options["file"]), *inputs])
-
-
-def add_kinds(parser: ArgumentParser) -> None:
-    add_names(parser, "--categorical", help="treat these columns as categories")
-    add_names(parser, "--numeric", help="treat these columns as numbers")
-
-
-def add_nulls(parser: ArgumentParser, default: str = "category") -> None:
-    parser.add_argument(
-        "--nulls",
-        choices=NULL_POLICIES,
-        help=f"missing values are a category, drop their rows, or raise (default: {default})",
-    )
-
-
-def add_weights(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--weights", metavar="NAME", help="a column of the rows' relative importance")
-    add_counts(parser)
-
-
-def add_counts(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--counts", metavar="NAME", help="a column of how many observations each row stands for")
-
-
-def add_dependent_rows(parser: ArgumentParser) -> None:
-    parser.add_argument("--groups", metavar="NAME", help="a column that names each row's unit")
-    parser.add_argument(
-        "--series",
-        action=BooleanOptionalAction,
-        help="the rows are a time series, or are independent (default: judged from the rows)",
-    )
-
-
-def add_base(parser: ArgumentParser) -> None:
-    parser.add_argument("--base", type=float, help="base of logarithms: 2 for bits (default: nats)")
-
-
-def number_or(word: str, meaning: str | None) -> Callable[[str], float | str | None]:
+def _number_or(word: str, meaning: str | None) -> Callable[[str], float | str | None]:
     def parse(text: str) -> float | str | None:
         try:
             return meaning if text.lower() == word else float(text)
@@ -91,35 +46,100 @@ def number_or(word: str, meaning: str | None) -> Callable[[str], float | str | N
     return parse
 
 
-def add_time_limit(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--time-limit",
-        type=number_or("none", None),
-        metavar="SECONDS",
-        help="or none (default: 60)",
-    )
+def number(text: str) -> int | float:
+    return int(text) if text.isdecimal() else float(text)
 
 
-def add_threads(parser: ArgumentParser) -> None:
-    parser.add_argument("--threads", type=int, metavar="N", help="default: all usable cores")
+REPORT = file_to_write("also write an HTML page to this file", PAGE)
+_ARROW = {"metavar": ("SOURCE", "TARGET"), "nargs": 2, "action": "append"}
+_BY_KEYWORD: dict[str, Flag] = {
+    # The table.
+    "target": names("the column or columns to determine"),
+    "columns": names("use only these columns"),
+    "exclude": names("leave these columns out"),
+    "categorical": names("treat these columns as categories"),
+    "numeric": names("treat these columns as numbers"),
+    "nulls": flag("missing values are a category, drop their rows, or raise an error"),
+    "weights": flag("a column of the rows' relative importance", "NAME"),
+    "counts": flag("a column of how many observations each row stands for", "NAME"),
+    "groups": flag("a column that names each row's unit", "NAME"),
+    "series": flag(
+        "the rows are a time series, or are independent (default: judged from the rows)",
+        action=BooleanOptionalAction,
+    ),
+    # The run.
+    "method": flag("how to search"),
+    "rng": flag("seeds what is random", "SEED", type=int),
+    "base": flag("base of logarithms: 2 for bits (default: nats)", type=float),
+    "time_limit": flag("or none", "SECONDS", type=_number_or("none", None)),
+    "threads": flag("default: all usable cores", "N", type=int),
+    "progress": flag("show progress (default: on a terminal)", action=BooleanOptionalAction),
+    "client": flag("share the work on this Dask cluster", "ADDRESS", spellings=["--scheduler"]),
+    # A search.
+    "k": flag("the length of the list", type=int, spellings=["-k", "--k"]),
+    "score": flag("what the search maximises"),
+    "alpha": flag("smoothing: a number, or auto", type=_number_or("auto", "auto")),
+    "prior": flag("default: uniform with a number, marginal with auto", choices=get_args(Prior)),
+    "level": flag("for the chi2 score", type=float),
+    "given": names("every set contains these columns"),
+    "max_size": flag("most columns in a set", "N", type=int),
+    "minimal": flag("only sets that outscore each of their subsets", action="store_true"),
+    "width": flag("of the beam", "N", type=int),
+    "tolerance": flag("by how much an unlisted set may beat the last", type=float),
+    "bins": names(
+        "for numeric columns: auto, none or a count; or for single columns, NAME=COUNT or "
+        "NAME=EDGE,EDGE,... (a lone edge ends in a comma)",
+        metavar="BINS",
+    ),
+    # A selection.
+    "n": flag("keep the best N (default: those with evidence)", type=int, spellings=["-n", "--n"]),
+    "resamples": flag("repeat on N halves of the rows", "N", type=int),
+    # An estimate or a test.
+    "x": names("the first column or columns", spellings=["-x"]),
+    "y": names("the second column or columns", spellings=["-y"]),
+    "z": names("the columns that are known", spellings=["-z"]),
+    "estimator": flag("of the information"),
+    "neighbors": flag("a count, or a share of the rows such as 0.1", "K", type=number),
+    "transform": flag(
+        "what replaces numeric columns",
+        "{auto,rank,none}",
+        type=lambda text: None if text == "none" else text,
+    ),
+    "scheme": flag("which rows may trade values"),
+    "permutations": flag("the number of shuffled copies", "B", type=int),
+    "refine": flag("--no-refine gives the paper's test", action=BooleanOptionalAction),
+    "early_stop": flag("stop once the p-value is clearly large", action="store_true"),
+    # A graph.
+    "tiers": names("the columns of one tier; repeat it, earliest first", action="append"),
+    "forbidden": flag("an arrow that the graph may not have; may be repeated") | _ARROW,
+    "required": flag("an arrow that the graph must have; may be repeated") | _ARROW,
+    # A profile, or wrong cells.
+    "measure": flag("of how nearly a rule holds"),
+    "min_score": flag("least score, from 0 to 1", "S", type=float),
+    "min_probability": flag("least probability that a listed cell is wrong", "P", type=float),
+}
 
 
-def add_scheduler(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--scheduler", metavar="ADDRESS", help="share the work on this Dask cluster"
-    )
-
-
-def add_progress(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--progress", action=BooleanOptionalAction, help="show progress (default: on a terminal)"
-    )
-
-
-def add_format(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--format", choices=("table", "csv", "json"), default="table", help="default: table"
-    )
+def add_flags(
+    parser: ArgumentParser, function: Callable[..., Any], own: Mapping[str, Flag]
+) -> None:
+    """`own` has the command's further flags, and its changes to the usual ones."""
+    keywords = inspect.signature(function).parameters
+    usual = {name: _BY_KEYWORD[name] for name in keywords if name in _BY_KEYWORD}
+    exclusive = cache(lambda _: parser.add_mutually_exclusive_group())
+    for name in usual | dict(own):
+        settings = usual.get(name, {}) | own.get(name, {})
+        if keyword := keywords.get(name):
+            settings["required"] = keyword.default is keyword.empty
+            if get_origin(keyword.annotation) is Literal:
+                settings["choices"] = get_args(keyword.annotation)
+            if type(keyword.default) in (str, int, float):
+                settings["help"] += f" (default: {str(keyword.default).removesuffix('.0')})"
+        if settings.get("required"):
+            settings["help"] += " (required)"
+        group = exclusive(settings.pop("either")) if "either" in settings else parser
+        spellings = settings.pop("spellings", [f"--{name.replace('_', '-')}"])
+        group.add_argument(*spellings, **settings)
 
 
 def add_file(parser: ArgumentParser) -> None:
@@ -137,12 +157,18 @@ def add_file(parser: ArgumentParser) -> None:
     add("--all-rows", action="store_true", help="keep rows that look like units, totals or notes")
     add("--missing", nargs="*", action="extend", metavar="MARK", help="marks of missing values")
     add("--day-first", action=BooleanOptionalAction, help="01/02/2024 is the first of February")
-    add("--text", nargs="+", action="extend", metavar="NAME", help="keep these columns as text")
+    add("--text", **names("keep these columns as text"))
     add("--sheet", metavar="NAME", help="the workbook's sheet")
 
 
 def _unescape_tab(separator: str) -> str:
     return "\t" if separator == "\\t" else separator
+
+
+def check_outputs(options: dict[str, Any]) -> None:
+    outputs = [value for value in options.values() if isinstance(value, Destination)]
+    inputs = [value for value in options.values() if isinstance(value, Path)]
+    check_apart(outputs, [as_path(options["file"]), *inputs])
 
 
 def pop_file(options: dict[str, Any]) -> File:

@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from infosift._present.csv import csv_text
+from infosift._results.result import Result, text_of
+
+FORMATS = ("table", "csv", "json")
 
 
 @dataclass(frozen=True)
@@ -17,9 +20,19 @@ class Output:
 
     text: Callable[[], str]
     header: Sequence[str]
-    rows: Iterable[Sequence[object]]
+    rows: Iterable[Iterable[object]]
     json: Callable[[], str]
     status: int = 0
+
+
+def output_of(result: Result) -> Output:
+    """The text with every line, and the rows of the result's frame."""
+    frame = result.to_polars()
+
+    def text() -> str:
+        return text_of(result, result._summaries(sys.maxsize))
+
+    return Output(text, frame.columns, frame.iter_rows(), result.to_json)
 
 
 def write(output: Output, output_format: str) -> None:

@@ -48,11 +48,8 @@ class Tasks(Generic[_Result]):
         self, client: Client, function: Callable[[Any, Any], _Result], shared: Any
     ) -> None:
         check_client(client)
-        self._threads, self._counted_at, self._warn_at = (
-            0,
-            -math.inf,
-            time.monotonic() + _PATIENCE_SECONDS,
-        )
+        self._threads, self._counted_at = 0, -math.inf
+        self._warn_at = time.monotonic() + _PATIENCE_SECONDS
         self._client, self._function = client, function
         self._running: dict[Future[_Result], Any] = {}
         self._finished: queue.SimpleQueue[Future[_Result]] = queue.SimpleQueue()
@@ -150,17 +147,11 @@ def results(running: Tasks[_Result], arguments: Iterable[Any]) -> Iterator[_Resu
             yield result
 
 
-@contextmanager
-def connected(scheduler: str | None) -> Iterator[Client | None]:
-    """A client for the shell's `--scheduler`, if that was given."""
-    if scheduler is None:
-        yield None
-        return
+def connected(scheduler: str) -> Client:
+    """A client for the shell's `--scheduler`."""
     try:
-        client = require("distributed", extra="dask").Client(scheduler, set_as_default=False)
+        return require("distributed", extra="dask").Client(scheduler, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"--scheduler: no Dask scheduler answers at {scheduler}: {error}"
         ) from None
-    with client:
-        yield client

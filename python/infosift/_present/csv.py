@@ -10,8 +10,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 _NEGATIVE = re.compile(r"-(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+]?[0-9]+)?")
 
 
-def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Numbers keep every digit and None is empty. Text like a formula gets a leading `'`."""
+def csv_text(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    """Numbers keep every digit, None is empty and lists are joined. A formula gets a `'`."""
     lines = []
     for row in chain([header], rows):
         # The writer quotes only the line breaks that are in its own terminator.
@@ -22,6 +22,7 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def _inert(value: object) -> object:
+    value = ", ".join(value) if isinstance(value, list) else value
     if not isinstance(value, str) or _NEGATIVE.fullmatch(value):
         return value
     is_active = value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))

@@ -23,19 +23,7 @@ _Cell: TypeAlias = tuple[int, str]
 KINDS = tuple(kind for kind, _ in native.finding_kinds())
 SAFE_KINDS = tuple(kind for kind, is_safe in native.finding_kinds() if is_safe)
 # What pandas reads from a CSV as a missing value, in lower case.
-_READ_AS_MISSING = {
-    "",
-    "na",
-    "n/a",
-    "#n/a",
-    "#n/a n/a",
-    "#na",
-    "<na>",
-    "nan",
-    "-nan",
-    "null",
-    "none",
-}
+_PANDAS_NA = {"", "na", "n/a", "#n/a", "#n/a n/a", "#na", "<na>", "nan", "-nan", "null", "none"}
 
 
 def chosen_repairs(
@@ -114,7 +102,7 @@ def _reviewed(frame: Any, found: Mapping[_Cell, tuple[Any, ...]]) -> dict[_Cell,
 def _reads_as(text: str | None, given: object) -> bool:
     """Whether a cell of the list is this text, perhaps after a trip through a CSV file."""
     if given is None or given != given:
-        return text is None or text.strip().lower() in _READ_AS_MISSING
+        return text is None or text.strip().lower() in _PANDAS_NA
     if text is None:
         return given == ""
     if isinstance(given, bool):
@@ -165,12 +153,8 @@ def _typed(
     for row in edited:
         new.append(_parsed(texts[row], new.dtype, (row, name)))
     rows = sorted(texts)
-    return Repairs(
-        np.array(rows, np.intp),
-        np.array([found[row, name][4] for row in rows]),
-        [found[row, name][2] for row in rows],
-        new[[positions[row] for row in rows]],
-    )
+    old = [found[row, name][2] for row in rows]
+    return Repairs(np.array(rows, np.intp), old, new[[positions[row] for row in rows]])
 
 
 def _parsed(text: str, dtype: pl.DataType, cell: _Cell) -> pl.Series:

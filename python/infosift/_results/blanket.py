@@ -8,7 +8,7 @@ from infosift._doubts import Doubt
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._results.ci_test import CITestResult
-from infosift._results.result import Result
+from infosift._results.result import LINES_SHOWN, Result
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +45,7 @@ class Blanket(Result):
         tests = {name: test._plain() for name, test in self.tests.items()}
         return json_text(vars(self) | {"tests": tests})
 
-    def _summaries(self) -> list[Summary]:
+    def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         empty = "" if self.columns else ": no column"
         where = f"at level {self.level:g} in {self.rows:,} rows"
         rows = [[name, f"{t.statistic:.1f}", f"{t.pvalue:.3g}"] for name, t in self.tests.items()]

@@ -14,7 +14,7 @@ from infosift._exceptions import InputError
 from infosift._present.charts import null_histogram
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
-from infosift._results.result import Result
+from infosift._results.result import LINES_SHOWN, Result
 
 if TYPE_CHECKING:
     import altair as alt
@@ -78,7 +78,7 @@ class CITestResult(Result):
             )
         return null_histogram(self.null_distribution, self.statistic, self._summaries()[0].headline)
 
-    def _summaries(self) -> list[Summary]:
+    def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         given = f" given {', '.join(self.z)}" if self.z else ""
         early = ", stopped early" if self.stopped_early else ""
         drawn = f"{len(self.null_distribution):,} permutations{early}"

@@ -10,9 +10,9 @@ from infosift._doubts import Doubt
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._present.words import percent
-from infosift._results.result import Result
+from infosift._results.result import LINES_SHOWN, NAMES, Result, frame_of
 
-FIELDS = ("columns", "score", "explained", "evidence")
+FIELDS = {"columns": NAMES, "score": pl.Float64, "explained": pl.Float64, "evidence": pl.Float64}
 CHANCE_EVIDENCE = 3.0
 
 
@@ -57,24 +57,18 @@ class Dependency(Result):
 
     def to_polars(self) -> pl.DataFrame:
         """One row, with `columns`, `score`, `explained` and `evidence`."""
-        return frame_of([self])
+        return frame_of([self], **FIELDS)
 
     def to_json(self) -> str:
         """An object with every field but `origin`."""
         return json_text(fields_of(self) | {"doubts": self.doubts})
 
-    def _summaries(self) -> list[Summary]:
+    def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         return [summary_of("", [self])]
 
 
 def fields_of(dependency: Dependency) -> dict[str, Any]:
     return {name: getattr(dependency, name) for name in (*FIELDS, "edges")}
-
-
-def frame_of(sets: Sequence[Dependency]) -> pl.DataFrame:
-    types = (pl.List(pl.String), pl.Float64, pl.Float64, pl.Float64)
-    rows = [(list(d.columns), d.score, d.explained, d.evidence) for d in sets]
-    return pl.DataFrame(rows, schema=list(zip(FIELDS, types, strict=True)), orient="row")
 
 
 def summary_of(headline: str, shown: Sequence[Dependency], notes: Sequence[str] = ()) -> Summary:

@@ -13,22 +13,14 @@ from infosift._present.charts import score_bars
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._present.words import edge_texts
-from infosift._results.dependency import (
-    CHANCE_EVIDENCE,
-    Dependency,
-    fields_of,
-    frame_of,
-    may_be_chance,
-    set_text,
-    summary_of,
-)
-from infosift._results.result import Ranking
+from infosift._results import dependency
+from infosift._results.dependency import CHANCE_EVIDENCE, Dependency, may_be_chance, set_text
+from infosift._results.result import LINES_SHOWN, Ranking, frame_of, public_fields
 
 if TYPE_CHECKING:
     import altair as alt
 
 _EDGES_SHOWN = 15
-SETS_SHOWN = 50
 
 
 @dataclass(frozen=True)
@@ -76,37 +68,33 @@ class Discovery(Ranking[Dependency]):
 
     def to_polars(self) -> pl.DataFrame:
         """One row a set, with `columns`, `score`, `explained` and `evidence`."""
-        return frame_of(self)
+        return frame_of(self, **dependency.FIELDS)
 
     def to_json(self) -> str:
         """An object with every field but `stats`, which differs from run to run."""
-        fields = {name: value for name, value in vars(self).items() if name != "stats"}
-        return json_text(fields | {"dependencies": list(map(fields_of, self))})
+        sets = list(map(dependency.fields_of, self))
+        return json_text(public_fields(self, but=["stats"]) | {"dependencies": sets})
 
     def plot(self) -> "alt.Chart":
         """An Altair bar chart of the best 50 sets, grey where one may be chance."""
         bars = [
             (f"{rank}. {set_text(d)}", d.score, d.explained, d.evidence, may_be_chance(d))
-            for rank, d in enumerate(self[:SETS_SHOWN], 1)
+            for rank, d in enumerate(self[:LINES_SHOWN], 1)
         ]
-        return score_bars(bars, headline(self), f"{self.score} ({unit_text(self.base)})")
+        return score_bars(bars, _headline(self), f"{self.score} ({_unit_text(self.base)})")
 
-    def _summaries(self) -> list[Summary]:
-        return [summarise(self, SETS_SHOWN)]
-
-
-def summarise(found: Discovery, most: int) -> Summary:
-    return summary_of(headline(found), found[:most], list(_notes(found, most)))
+    def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
+        return [dependency.summary_of(_headline(self), self[:most], list(_notes(self, most)))]
 
 
-def headline(found: Discovery) -> str:
+def _headline(found: Discovery) -> str:
     about = f"{listed(found.target)} ({counted(found.rows, 'row')})"
     if all(map(may_be_chance, found)):
         return f"Nothing stands out from chance for {about}"
     return f"What determines {about}" + ("" if found.exact else ": the best found, not proven")
 
 
-def unit_text(base: float | None) -> str:
+def _unit_text(base: float | None) -> str:
     return "nats" if base is None else "bits" if base == 2 else f"base-{base:g} units"
 
 
@@ -117,8 +105,8 @@ def _notes(found: Discovery, most: int) -> Iterator[str]:
         yield f"? Evidence under {CHANCE_EVIDENCE:g}: the set may be chance."
     yield _proof(found)
     smoothing = "" if found.alpha is None else f", alpha {found.alpha:g}, {found.prior} prior"
-    yield f"Score: {found.score} in {unit_text(found.base)}{smoothing}."
-    if any(dependency.edges for dependency in found[:most]):
+    yield f"Score: {found.score} in {_unit_text(found.base)}{smoothing}."
+    if any(one.edges for one in found[:most]):
         yield "[n] is a column's number of bins. Each bin holds its upper edge."
     best_edges = found[0].edges if found else {}
     for whose, edges in (("target", found.target_edges), ("first set", best_edges)):

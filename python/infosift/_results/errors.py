@@ -15,7 +15,7 @@ from infosift._present.words import MISSING
 from infosift._read import Data, Table, open_table
 from infosift._results.acceptance import SAFE_KINDS, Accepted, chosen_repairs
 from infosift._results.repairs import Repairs, examined_columns
-from infosift._results.result import Result, with_doubts
+from infosift._results.result import NAMES, Result, public_fields, with_doubts
 from infosift._write.changes import Changes
 from infosift._write.fingerprint import Fingerprint
 from infosift._write.frames import fetched, repaired_copy
@@ -33,8 +33,8 @@ CELL_TYPES: dict[str, pl.DataType] = {
     "rule": pl.String(),
 }
 UNSEEN_TYPES: dict[str, pl.DataType] = {
-    "columns": pl.List(pl.String),
-    "key": pl.List(pl.String),
+    "columns": NAMES,
+    "key": NAMES,
     "first_row": pl.Int64(),
     "rows": pl.Int64(),
 }
@@ -96,16 +96,9 @@ class Errors(Result, Generic[_Rules]):
     def to_json(self) -> str:
         """An object with the `cells` and every field. Its `rules` leave out the stored values."""
         rules: Any = self.rules
-        return json_text(
-            {
-                "cells": self._cells.to_dicts(),
-                "unseen": self.unseen.to_dicts(),
-                "rules": [{"columns": columns, "target": target} for columns, target in rules],
-                "rows": self.rows,
-                "min_probability": self.min_probability,
-                "doubts": list(map(vars, self.doubts)),
-            }
-        )
+        frames = {"cells": self._cells.to_dicts(), "unseen": self.unseen.to_dicts()}
+        pairs = [{"columns": columns, "target": target} for columns, target in rules]
+        return json_text(frames | {"rules": pairs} | public_fields(self, but=("rules", "unseen")))
 
     def to_html(self) -> str:
         """A page that shows the marked cells in their rows, for the 500 likeliest rows."""
@@ -142,8 +135,16 @@ class Errors(Result, Generic[_Rules]):
         table = fetched(open_table(data, self._fingerprint.known_text))
         return repaired_copy(data, table, changes_in(self, table, min_probability, accept))
 
-    def _summaries(self) -> list[Summary]:
-        return [summarise(self, CELLS_SHOWN)]
+    def _summaries(self, most: int = CELLS_SHOWN) -> list[Summary]:
+        rows = []
+        for row, name, old, new, p, why, kind, rule in self._cells[: min(most, len(self))].rows():
+            texts = _shown(old), "" if new is None else _shown(new)
+            rows.append([str(row), name, *texts, probability_text(p), kind, rule or "", why])
+        more = len(self) - len(rows)
+        notes = [f"… and {more:,} more; to_polars() has them all."] if more else []
+        head = [*(name for name in CELL_TYPES if name != "reason"), "reason"]
+        notes += _kind_notes(self) + _unseen_notes(self)
+        return [Summary(_headline(self), head, rows, "><<<><<<", notes)]
 
 
 def changes_in(
@@ -158,27 +159,6 @@ def changes_in(
     columns = examined_columns(table, errors.rows, errors._fingerprint, known)
     changes = {name: Changes.of(columns[name], one.rows, one.new) for name, one in chosen.items()}
     return {name: own for name, own in changes.items() if len(own.rows)}
-
-
-def summarise(errors: Errors[Any], most: int) -> Summary:
-    rows = [
-        [
-            str(row),
-            name,
-            _shown(old),
-            "" if new is None else _shown(new),
-            probability_text(p),
-            kind,
-            rule or "",
-            why,
-        ]
-        for row, name, old, new, p, why, kind, rule in errors._cells[:most].iter_rows()
-    ]
-    more = len(errors) - len(rows)
-    notes = [f"… and {more:,} more; to_polars() has them all."] if more else []
-    head = [*(name for name in CELL_TYPES if name != "reason"), "reason"]
-    notes += _kind_notes(errors) + _unseen_notes(errors)
-    return Summary(_headline(errors), head, rows, "><<<><<<", notes)
 
 
 def _kind_notes(errors: Errors[Any]) -> list[str]:

@@ -1,6 +1,6 @@
 """What `explain` returns."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from infosift._encode.column import python_values
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._present.words import percent, value_text
-from infosift._results.result import Result
+from infosift._results.result import Result, public_fields
 
 CELLS_SHOWN = 20
 ROWS_SHOWN = 10
@@ -57,16 +57,15 @@ class Explanation(Result):
 
     def to_json(self) -> str:
         """An object with every field, each frame as a list of rows."""
-        fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
         frames = {"cells": _dicts(self.cells), "exceptions": _dicts(self.exceptions)}
-        return json_text(fields | frames)
+        return json_text(public_fields(self) | frames)
 
-    def _summaries(self) -> list[Summary]:
-        return [summary for _, summary in sections(self)]
+    def _summaries(self, most: int = CELLS_SHOWN) -> list[Summary]:
+        return [summary for _, summary in sections(self, most, ROWS_SHOWN)]
 
 
 def sections(
-    explanation: Explanation, most_cells: int = CELLS_SHOWN, most_rows: int = ROWS_SHOWN
+    explanation: Explanation, most_cells: int, most_rows: int
 ) -> list[tuple[str, Summary]]:
     """The cells and, if there are any, the exceptions."""
     rule = [("The rule", _cells(explanation, most_cells))]
@@ -90,7 +89,7 @@ def _cells(explanation: Explanation, most: int) -> Summary:
     ]
     return Summary(
         f"May be chance. {headline}" if explanation._may_be_chance else headline,
-        _with_arrows(cells.columns, explanation.target),
+        [f"-> {name}" if name in explanation.target else name for name in cells.columns],
         [(*map(value_text, row[:-2]), f"{row[-2]:,}", percent(row[-1])) for row in shown],
         "<" * (cells.width - 2) + ">>",
         notes,
@@ -116,10 +115,6 @@ def rows_of(frame: pl.DataFrame) -> Iterator[tuple[Any, ...]]:
 def _dicts(frame: pl.DataFrame) -> list[dict[str, Any]]:
     names = frame.columns
     return [dict(zip(names, row, strict=True)) for row in rows_of(frame)]
-
-
-def _with_arrows(header: Sequence[str], targets: Sequence[str]) -> list[str]:
-    return [f"-> {name}" if name in targets else name for name in header]
 
 
 def _more(count: int, noun: str) -> list[str]:

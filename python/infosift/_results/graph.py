@@ -1,6 +1,6 @@
 """What `learn_graph` returns."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -15,14 +15,12 @@ from infosift._present.graph.svg import svg
 from infosift._present.json import json_text
 from infosift._present.page import page
 from infosift._present.summary import Summary
-from infosift._results.result import Result, with_doubts
+from infosift._results.result import LINES_SHOWN, Result, frame_of, with_doubts
 
 if TYPE_CHECKING:
     import altair as alt
     import networkx as nx
 
-FIELDS = ("source", "target", "directed", "pvalue")
-EDGES_SHOWN = 50
 # A notebook draws no larger graph unasked, as the picture would be slow and unreadable.
 EDGES_DRAWN = 200
 _LEAST_PVALUE_SHOWN = 1e-16
@@ -94,12 +92,12 @@ class Graph(Result):
 
     def to_polars(self) -> pl.DataFrame:
         """One row an edge, with `source`, `target`, `directed` and `pvalue`."""
-        schema = list(zip(FIELDS, (pl.String, pl.String, pl.Boolean, pl.Float64), strict=True))
-        return pl.DataFrame(edge_rows(self), schema=schema, orient="row")
+        types = {"source": pl.String, "target": pl.String, "directed": pl.Boolean}
+        return frame_of(self.edges, **types, pvalue=pl.Float64)
 
     def to_json(self) -> str:
         """An object with every field, `nodes`, and the printed `notes`."""
-        return json_text(asdict(self) | {"nodes": self.nodes, "notes": _notes(self)})
+        return json_text(vars(self) | {"nodes": self.nodes, "notes": _notes(self)})
 
     def to_dot(self) -> str:
         """The graph in Graphviz's language. An edge with no direction has `dir=none`."""
@@ -113,7 +111,7 @@ class Graph(Result):
         """
         graph: nx.DiGraph[str] = require("networkx", extra="networkx").DiGraph()
         graph.add_nodes_from((name, {"kind": kind}) for name, kind in self.kinds.items())
-        for source, target, directed, pvalue in edge_rows(self):
+        for source, target, directed, pvalue in map(astuple, self.edges):
             arrows = [(source, target)] if directed else [(source, target), (target, source)]
             tested = {} if pvalue is None else {"pvalue": pvalue}
             graph.add_edges_from(arrows, directed=directed, **tested)
@@ -121,7 +119,7 @@ class Graph(Result):
 
     def to_html(self) -> str:
         """A report with the picture and every edge: one page that needs no other file."""
-        drawn, *doubts = with_doubts(self, [summarise(self, len(self.edges), drawn=True)])
+        drawn, *doubts = with_doubts(self, [_summary(self, len(self.edges), drawn=True)])
         sections = [("Direct dependences", drawn), *(("Before you rely on it", d) for d in doubts)]
         return page("infosift: a causal graph", sections)
 
@@ -129,11 +127,11 @@ class Graph(Result):
         """An Altair chart, with causes to the left of their effects."""
         return chart(lay_out(self.nodes, _links(self)), _headline(self))
 
-    def _summaries(self) -> list[Summary]:
-        return [summarise(self, EDGES_SHOWN)]
+    def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
+        return [_summary(self, most)]
 
     def _repr_html_(self) -> str:
-        summaries = with_doubts(self, [summarise(self, EDGES_SHOWN, drawn=True)])
+        summaries = with_doubts(self, [_summary(self, LINES_SHOWN, drawn=True)])
         return "".join(summary.html() for summary in summaries)
 
 
@@ -145,14 +143,10 @@ class _Illustrated(Summary):
         return f'<div style="overflow-x:auto">{self.picture}</div>{super().html()}'
 
 
-def edge_rows(graph: Graph) -> list[tuple[str, str, bool, float | None]]:
-    return [(edge.source, edge.target, edge.directed, edge.pvalue) for edge in graph.edges]
-
-
-def summarise(graph: Graph, most: int, *, drawn: bool = False) -> Summary:
+def _summary(graph: Graph, most: int, *, drawn: bool = False) -> Summary:
     rows = [
         [source, "->" if directed else "--", target, _pvalue_text(pvalue)]
-        for source, target, directed, pvalue in edge_rows(graph)[:most]
+        for source, target, directed, pvalue in map(astuple, graph.edges[:most])
     ]
     notes, picture = _notes(graph), ""
     if len(graph.edges) > most:
@@ -168,7 +162,7 @@ def summarise(graph: Graph, most: int, *, drawn: bool = False) -> Summary:
 def _links(graph: Graph) -> list[Link]:
     return [
         Link(source, target, directed, f"p-value {_pvalue_text(pvalue)}")
-        for source, target, directed, pvalue in edge_rows(graph)
+        for source, target, directed, pvalue in map(astuple, graph.edges)
     ]
 
 

@@ -12,14 +12,13 @@ from infosift._present.charts import rule_matrix
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._present.words import percent
-from infosift._results.result import Ranking
+from infosift._results.result import LINES_SHOWN, NAMES, Ranking, frame_of
 
 if TYPE_CHECKING:
     import altair as alt
 
 MEASURES = {"rfi": "RFI′⁺", "mu": "μ⁺", "g3": "g₃′"}
-FIELDS = ("columns", "target", "score", "violations")
-RULES_SHOWN = 50
+FIELDS = {"columns": NAMES, "target": pl.String, "score": pl.Float64, "violations": pl.Int64}
 KEYS_SHOWN = 3
 REPEATS_SHOWN = 3
 
@@ -96,54 +95,45 @@ class Profile(Ranking[Rule]):
 
     def to_polars(self) -> pl.DataFrame:
         """One row a rule, with `columns`, `target`, `score` and `violations`."""
-        types = (pl.List(pl.String), pl.String, pl.Float64, pl.Int64)
-        rows = [(list(r.columns), r.target, r.score, r.violations) for r in self]
-        return pl.DataFrame(rows, schema=list(zip(FIELDS, types, strict=True)), orient="row")
+        return frame_of(self, **FIELDS)
 
     def to_json(self) -> str:
         """An object with every field."""
-        lists = {"dependencies": self.dependencies, "keys": self.keys, "cover": self.cover}
-        nested = {name: list(map(vars, items)) for name, items in lists.items()}
-        nested["doubts"] = list(map(vars, self.doubts))
-        return json_text(vars(self) | nested)
+        return json_text(self)
 
     def plot(self) -> "alt.LayerChart":
         """An Altair matrix of the best 50 rules: left sides down, targets across."""
         cells = [
             (", ".join(rule.columns), rule.target, rule.score, score_text(rule), rule.violations)
-            for rule in self[:RULES_SHOWN]
+            for rule in self[:LINES_SHOWN]
         ]
         return rule_matrix(cells, _headline(self), self.min_score)
 
-    def _summaries(self) -> list[Summary]:
-        return [summarise(self, RULES_SHOWN)]
-
-
-def summarise(found: Profile, most: int) -> Summary:
-    """The cover, and what there is to say of single columns."""
-    headline, notes = _headline(found), []
-    if len(found.cover) < len(found):
-        parts = [counted(len(found.cover), "rule")] if found.cover else []
-        if count := len(found.entities):
-            parts.append("1 entity" if count == 1 else f"{count:,} entities")
-        headline += f", which follow from {listed(parts)}"
-    if len(found.cover) > most:
-        notes.append(f"… and {len(found.cover) - most:,} more; to_polars() has them all.")
-    notes += [f"Entity: {' ↔ '.join(entity)}" for entity in found.entities[:most]]
-    if keys := [key for key in found.keys if not key.by_chance]:
-        # Pairs that are nearly keys are many, and mostly so by accident.
-        keys.sort(key=lambda key: len(key.columns) > 1 and key.repeats > 0)
-        notes.append(f"Keys: {listed(list(map(_key_text, keys)), most=KEYS_SHOWN)}")
-    notes += [_repeats_text(key) for key in found.keys if key.repeated_rows][:most]
-    if by_chance := [" + ".join(key.columns) for key in found.keys if key.by_chance]:
-        notes.append(f"Unique together by chance: {listed(by_chance, most=KEYS_SHOWN)}")
-    by_label = {
-        "Constants": [name for name in found.constants if name not in found.empty],
-        "Nearly constant": list(found.nearly_constant),
-        "Empty": list(found.empty),
-    }
-    notes += [f"{label}: {listed(names)}" for label, names in by_label.items() if names]
-    return rule_table(headline, found.cover[:most], notes)
+    def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
+        """The cover, and what there is to say of single columns."""
+        headline, notes = _headline(self), []
+        if len(self.cover) < len(self):
+            parts = [counted(len(self.cover), "rule")] if self.cover else []
+            if count := len(self.entities):
+                parts.append("1 entity" if count == 1 else f"{count:,} entities")
+            headline += f", which follow from {listed(parts)}"
+        if len(self.cover) > most:
+            notes.append(f"… and {len(self.cover) - most:,} more; to_polars() has them all.")
+        notes += [f"Entity: {' ↔ '.join(entity)}" for entity in self.entities[:most]]
+        if keys := [key for key in self.keys if not key.by_chance]:
+            # Pairs that are nearly keys are many, and mostly so by accident.
+            keys.sort(key=lambda key: len(key.columns) > 1 and key.repeats > 0)
+            notes.append(f"Keys: {listed(list(map(_key_text, keys)), most=KEYS_SHOWN)}")
+        notes += [_repeats_text(key) for key in self.keys if key.repeated_rows][:most]
+        if by_chance := [" + ".join(key.columns) for key in self.keys if key.by_chance]:
+            notes.append(f"Unique together by chance: {listed(by_chance, most=KEYS_SHOWN)}")
+        by_label = {
+            "Constants": [name for name in self.constants if name not in self.empty],
+            "Nearly constant": list(self.nearly_constant),
+            "Empty": list(self.empty),
+        }
+        notes += [f"{label}: {listed(names)}" for label, names in by_label.items() if names]
+        return [rule_table(headline, self.cover[:most], notes)]
 
 
 def rule_table(headline: str, rules: Sequence[Rule], notes: Sequence[str] = ()) -> Summary:
@@ -152,7 +142,7 @@ def rule_table(headline: str, rules: Sequence[Rule], notes: Sequence[str] = ()) 
         for rule in rules
     ]
     if all(rule.coverage == 1 for rule in rules):
-        return Summary(headline, FIELDS, rows, "<<>>", notes)
+        return Summary(headline, [*FIELDS], rows, "<<>>", notes)
     rows = [[*row, percent(rule.coverage)] for row, rule in zip(rows, rules, strict=True)]
     return Summary(headline, (*FIELDS, "coverage"), rows, "<<>>>", notes)
 

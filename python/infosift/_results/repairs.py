@@ -24,7 +24,6 @@ class Repairs:
     """The cells of one column that have a repair: what each held, and what it should."""
 
     rows: NDArray[np.intp]
-    probabilities: NDArray[np.float64]
     old: list[str | None]
     new: pl.Series
 

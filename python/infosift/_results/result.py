@@ -1,8 +1,8 @@
 """What every result offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import TypeVar, overload
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, TypeVar, overload
 
 import polars as pl
 
@@ -10,6 +10,9 @@ from infosift._doubts import Doubt
 from infosift._present.summary import Summary
 
 _Item = TypeVar("_Item")
+
+LINES_SHOWN = 50
+NAMES = pl.List(pl.String)
 
 
 class Result(ABC):
@@ -24,7 +27,8 @@ class Result(ABC):
     def to_json(self) -> str: ...
 
     @abstractmethod
-    def _summaries(self) -> Sequence[Summary]: ...
+    def _summaries(self, most: int = LINES_SHOWN) -> Sequence[Summary]:
+        """Each has at most `most` lines."""
 
     def __str__(self) -> str:
         return text_of(self, self._summaries())
@@ -42,6 +46,17 @@ def with_doubts(result: Result, summaries: Sequence[Summary]) -> list[Summary]:
 
 def text_of(result: Result, summaries: Sequence[Summary]) -> str:
     return "\n\n".join(summary.text() for summary in with_doubts(result, summaries))
+
+
+def public_fields(result: Result, but: Collection[str] = ()) -> dict[str, Any]:
+    return {n: value for n, value in vars(result).items() if n[0] != "_" and n not in but}
+
+
+def frame_of(items: Sequence[object], **types: Any) -> pl.DataFrame:
+    """A row for each item, of the attributes that `types` names."""
+    rows = ([getattr(item, name) for name in types] for item in items)
+    lists = [[list(cell) if isinstance(cell, tuple) else cell for cell in row] for row in rows]
+    return pl.DataFrame(lists, schema=types, orient="row")
 
 
 class Ranking(Result, Sequence[_Item]):

@@ -1,7 +1,7 @@
 """What `select` returns."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 import polars as pl
@@ -14,13 +14,11 @@ from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._present.words import percent
 from infosift._results.dependency import CHANCE_EVIDENCE
-from infosift._results.result import Result
+from infosift._results.result import LINES_SHOWN, NAMES, Result, frame_of
 
 if TYPE_CHECKING:
     import altair as alt
 
-FIELDS = ("columns", "gain", "evidence", "proven")
-LINES_SHOWN = 50
 # Columns that were not kept are listed if at least this share of the resamples kept them.
 _OFTEN = 0.25
 
@@ -96,13 +94,12 @@ class Selection(Result):
 
     def to_polars(self) -> pl.DataFrame:
         """One row a term, with `columns`, `gain`, `evidence` and `proven`."""
-        types = (pl.List(pl.String), pl.Float64, pl.Float64, pl.Boolean)
-        rows = [(list(t.columns), t.gain, t.evidence, t.proven) for t in self.terms]
-        return pl.DataFrame(rows, schema=list(zip(FIELDS, types, strict=True)), orient="row")
+        types = {"columns": NAMES, "gain": pl.Float64, "evidence": pl.Float64, "proven": pl.Boolean}
+        return frame_of(self.terms, **types)
 
     def to_json(self) -> str:
         """An object with every field."""
-        return json_text(asdict(self))
+        return json_text(self)
 
     def plot(self) -> "alt.Chart":
         """An Altair bar chart of the first 50 terms' gains, grey where one may be chance."""
@@ -112,30 +109,25 @@ class Selection(Result):
         ]
         return score_bars(bars, _headline(self), "gain (share of the loss removed)")
 
-    def _summaries(self) -> list[Summary]:
-        return summarise(self, LINES_SHOWN)
-
-
-def summarise(kept: Selection, most: int | None) -> list[Summary]:
-    """Each table has at most `most` lines."""
-    terms = kept.terms[:most]
-    rows = [
-        (
-            str(rank),
-            ", ".join(term.columns),
-            percent(term.gain),
-            f"{term.evidence:z,.1f}" + ("?" if _may_be_chance(term) else " "),
-        )
-        for rank, term in enumerate(terms, 1)
-    ]
-    best = max((term.gain for term in terms), default=0.0)
-    bars = [max(term.gain, 0) / best if best > 0 else 0.0 for term in terms]
-    header, notes = ("#", "term", "gain", "evidence "), list(_notes(kept, len(terms)))
-    others = [_stability(kept, most), _stand_ins(kept, most), _suspects(kept, most)]
-    return [
-        Summary(_headline(kept), header, rows, "><>>", notes, bars),
-        *(summary for summary in others if summary.rows),
-    ]
+    def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
+        terms = self.terms[:most]
+        rows = [
+            (
+                str(rank),
+                ", ".join(term.columns),
+                percent(term.gain),
+                f"{term.evidence:z,.1f}" + ("?" if _may_be_chance(term) else " "),
+            )
+            for rank, term in enumerate(terms, 1)
+        ]
+        best = max((term.gain for term in terms), default=0.0)
+        bars = [max(term.gain, 0) / best if best > 0 else 0.0 for term in terms]
+        header, notes = ("#", "term", "gain", "evidence "), list(_notes(self, len(terms)))
+        others = [_stability(self, most), _stand_ins(self, most), _suspects(self, most)]
+        return [
+            Summary(_headline(self), header, rows, "><>>", notes, bars),
+            *(summary for summary in others if summary.rows),
+        ]
 
 
 def _may_be_chance(term: Term) -> bool:
@@ -167,7 +159,7 @@ def _notes(kept: Selection, shown: int) -> Iterator[str]:
     yield from kept.notes
 
 
-def _stability(kept: Selection, most: int | None) -> Summary:
+def _stability(kept: Selection, most: int) -> Summary:
     often = [name for name, share in kept.stability.items() if share >= _OFTEN]
     often.sort(key=lambda name: -kept.stability[name])
     names = dict.fromkeys([*kept.columns, *often] if kept.stability else [])
@@ -175,12 +167,12 @@ def _stability(kept: Selection, most: int | None) -> Summary:
     return Summary("Stability", ("column", "of resamples", "kept"), rows[:most], "<><")
 
 
-def _stand_ins(kept: Selection, most: int | None) -> Summary:
+def _stand_ins(kept: Selection, most: int) -> Summary:
     rows = [(name, listed(others, "or")) for name, others in kept.stand_ins.items()]
     return Summary("Stand-ins", ("column", "could be replaced by"), rows[:most], "<<")
 
 
-def _suspects(kept: Selection, most: int | None) -> Summary:
+def _suspects(kept: Selection, most: int) -> Summary:
     rows = [
         (", ".join(s.columns) or "(rows)", percent(s.explained), s.reason) for s in kept.suspects
     ]

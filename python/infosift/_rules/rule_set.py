@@ -16,13 +16,11 @@ from infosift._present.summary import Summary
 from infosift._read import Data, Table, open_table
 from infosift._read.options import ALL_MARKS
 from infosift._results.errors import Errors
-from infosift._results.result import Result
+from infosift._results.result import LINES_SHOWN, NAMES, Result
 from infosift._rules.file import read_rules, rules_text, write_rules
 from infosift._rules.rule import KnownRule, RulePairs, parse_rules
 from infosift._rules.run import DEFAULTS, Run
 from infosift._rules.sql import violations_query
-
-RULES_SHOWN = 50
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -133,7 +131,7 @@ class RuleSet(Result):
     def to_polars(self) -> pl.DataFrame:
         """One row a rule, with `columns`, `target` and the number of stored `values`."""
         rows = [(list(rule.columns), rule.target, len(rule.stored()[0])) for rule in self._rules]
-        schema = {"columns": pl.List(pl.String), "target": pl.String(), "values": pl.Int64()}
+        schema = {"columns": NAMES, "target": pl.String(), "values": pl.Int64()}
         return pl.DataFrame(rows, schema=schema, orient="row")
 
     def to_json(self) -> str:
@@ -152,9 +150,9 @@ class RuleSet(Result):
     def __hash__(self) -> int:
         return hash(tuple(self))
 
-    def _summaries(self) -> list[Summary]:
+    def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         frame = self.to_polars()
-        rows = [[", ".join(left), to, f"{n:,}"] for left, to, n in frame[:RULES_SHOWN].rows()]
+        rows = [[", ".join(left), to, f"{n:,}"] for left, to, n in frame[:most].rows()]
         more = len(self) - len(rows)
         notes = [f"… and {more:,} more; to_polars() has them all."] if more else []
         return [Summary(counted(len(self), "rule"), frame.columns, rows, "<<>", notes)]

@@ -155,5 +155,4 @@ def _repairs(column: pl.Series, cells: list[Answer]) -> Repairs:
     else:
         new = column[np.array([cell["repair"] for cell in cells], np.uint32)]
     rows = np.array([cell["row"] for cell in cells], np.intp)
-    probabilities = np.array([cell["probability"] for cell in cells])
-    return Repairs(rows, probabilities, [cell["value"] for cell in cells], new)
+    return Repairs(rows, [cell["value"] for cell in cells], new)

@@ -68,6 +68,7 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "Key", added(by_chance=False, repeated_rows=())),
     (1, "Profile", added(entities=(), empty=(), nearly_constant=(), doubts=())),
     (1, "Profile", lambda fields: {"cover": fields["dependencies"]} | fields),
+    (1, "Repairs", removed("probabilities")),
     (1, "Rule", added(coverage=1.0)),
     (1, "Selection", added(doubts=())),
     (1, "Selection", _with_loss),

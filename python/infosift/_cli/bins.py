@@ -1,36 +1,11 @@
-"""The flags that `discover` and `explain` share."""
+"""The words of `--bins`."""
 
-from argparse import ArgumentParser
 from contextlib import suppress
 from datetime import datetime, time
 from typing import Any
 
-from infosift._cli import flags
 from infosift._encode.coder import Bins
 from infosift._exceptions import InputError
-
-
-def add_target(parser: ArgumentParser) -> None:
-    flags.add_names(parser, "--target", help="the column or columns to determine", required=True)
-
-
-def add_common(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--bins",
-        nargs="+",
-        action="extend",
-        metavar="BINS",
-        help="for numeric columns: auto (default), none or a count; or for single columns, "
-        "NAME=COUNT or NAME=EDGE,EDGE,... (a lone edge ends in a comma)",
-    )
-    flags.add_kinds(parser)
-    flags.add_nulls(parser)
-    flags.add_weights(parser)
-    flags.add_dependent_rows(parser)
-    flags.add_time_limit(parser)
-    flags.add_threads(parser)
-    flags.add_progress(parser)
-    flags.add_report(parser)
 
 
 def parse_bins(words: list[str] | None) -> Bins:

@@ -1,0 +1,150 @@
+"""The commands. Each gets only the flags that were typed, and its docstring is its help."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from infosift import _graph, _mixed, _profile, _search, _select
+from infosift._base.destination import Destination
+from infosift._base.words import listed
+from infosift._cli import errors
+from infosift._cli.bins import parse_bins
+from infosift._cli.flags import REPORT, Flag, file_to_write, flag, names
+from infosift._cli.output import Output, output_of
+from infosift._exceptions import InfosiftWarning
+from infosift._present.graph.dot import DOT
+from infosift._present.json import json_text
+from infosift._present.page import page
+from infosift._present.summary import Summary
+from infosift._read import Data, open_table
+from infosift._results.dependency import may_be_chance
+from infosift._results.discovery import Discovery
+from infosift._results.explanation import Explanation, rows_of, sections
+from infosift._results.profile import rule_table
+from infosift._results.result import text_of, with_doubts
+from infosift._rules import RuleSet, find_errors
+
+LINES_IN_REPORT = 50
+_CODING = {"bins", "categorical", "numeric", "nulls", "weights", "counts", "groups", "threads"}
+
+
+def cmi(data: Data, **options: Any) -> Output:
+    """Estimate what x tells of y once z is known: their conditional mutual information."""
+    value = _mixed.cmi(data, **options)
+    fields = {name: options.get(name, []) for name in "xyz"} | {"cmi": value}
+    return Output(lambda: f"{value:.6g}", [*fields], [fields.values()], lambda: json_text(fields))
+
+
+def discover(data: Data, report: Destination | None = None, **options: Any) -> Output:
+    """Find the sets of columns that best determine a target."""
+    options["bins"] = parse_bins(options.get("bins"))
+    table = open_table(data)
+    found = _search.discover(table, **options)
+    if report is not None:
+        parts = [("The best sets", found._summaries(len(found))[0])]
+        if found and not may_be_chance(found[0]):
+            coding = {name: options[name] for name in _CODING & options.keys()}
+            # The search has raised the doubts already.
+            with warnings.catch_warnings(action="ignore", category=InfosiftWarning):
+                explanation = _search.explain(table, found[0], found.target, **coding)
+            parts += sections(explanation, LINES_IN_REPORT, LINES_IN_REPORT)
+        report.write(_page(found, parts))
+    return output_of(found)
+
+
+def explain(
+    data: Data, report: Destination | None = None, exceptions: bool = False, **options: Any
+) -> Output:
+    """Show the rule that some columns give for a target, and the rows that break it."""
+    options["bins"] = parse_bins(options.get("bins"))
+    explanation = _search.explain(data, **options)
+    if report is not None:
+        report.write(_page(explanation, sections(explanation, LINES_IN_REPORT, LINES_IN_REPORT)))
+    frame = explanation.exceptions if exceptions else explanation.cells
+
+    def text() -> str:
+        if exceptions and explanation.violations:
+            return text_of(explanation, [sections(explanation, 0, frame.height)[-1][1]])
+        return repr(explanation)
+
+    return Output(text, frame.columns, rows_of(frame), explanation.to_json)
+
+
+def _page(result: Discovery | Explanation, parts: list[tuple[str, Summary]]) -> str:
+    doubts = [("", summary) for summary in with_doubts(result, [])]
+    return page(f"infosift: {listed(result.target)}", parts + doubts)
+
+
+def graph(
+    data: Data, report: Destination | None = None, dot: Destination | None = None, **options: Any
+) -> Output:
+    """Learn which columns depend on each other directly, and which way."""
+    found = _graph.learn_graph(data, **options)
+    if report is not None:
+        report.write(found.to_html())
+    if dot is not None:
+        dot.write(found.to_dot())
+    return output_of(found)
+
+
+def profile(data: Data, **options: Any) -> Output:
+    """List the rules that a table obeys or nearly obeys, with its keys and constants."""
+    found = _profile.profile(data, **options)
+
+    def text() -> str:
+        parts = found._summaries(len(found) + len(found.keys))
+        if len(found.cover) < len(found):
+            parts.append(rule_table("All the rules", found))
+        return text_of(found, parts)
+
+    return replace(output_of(found), text=text)
+
+
+def select(data: Data, **options: Any) -> Output:
+    """Select the columns that a model of a target needs, and name suspected leaks."""
+    return output_of(_select.select(data, **options))
+
+
+def test(data: Data, **options: Any) -> Output:
+    """Test whether x and y are independent once z is known."""
+    return output_of(_mixed.ci_test(data, **options))
+
+
+class Command(NamedTuple):
+    run: Callable[..., Output]
+    # Its keywords are the command's flags.
+    function: Callable[..., object]
+    own_flags: dict[str, Flag]
+
+
+_EXPLAIN = {
+    "columns": names("the columns of the rule"),
+    "exceptions": flag("list all the rows that break the rule, alone", action="store_true"),
+    "report": REPORT,
+}
+_GRAPH = {
+    "level": flag("of the tests, for pc"),
+    "nulls": flag("missing values drop their rows link by link, are a category, or raise an error"),
+    "report": REPORT,
+    "dot": file_to_write("also write the graph for Graphviz", DOT),
+}
+_PROFILE = {
+    "max_size": flag("most columns on the left of a rule"),
+    "nulls": flag("missing values are a category, are skipped rule by rule, drop rows, or raise"),
+}
+_SELECT = {
+    "target": flag("the column to explain", nargs=None, action="store"),
+    "max_size": flag("most columns in a term, from 1 to 3"),
+}
+COMMANDS = (
+    Command(errors.check, RuleSet.check, errors.CHECK_FLAGS),
+    Command(cmi, _mixed.cmi, {"series": flag("keep rows that are copies")}),
+    Command(discover, _search.discover, {"report": REPORT}),
+    Command(errors.errors, find_errors, errors.ERRORS_FLAGS),
+    Command(explain, _search.explain, _EXPLAIN),
+    Command(graph, _graph.learn_graph, _GRAPH),
+    Command(profile, _profile.profile, _PROFILE),
+    Command(select, _select.select, _SELECT),
+    Command(test, _mixed.ci_test, {"method": flag("analytic is far faster")}),
+)
