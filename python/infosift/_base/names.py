@@ -1,7 +1,7 @@
 """Checks the column names that users pass."""
 
 import difflib
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Container, Iterable, Sequence, Sized
 from typing import TypeAlias
 
 from infosift._base.words import listed
@@ -28,6 +28,12 @@ def resolve(names: Names, known: Sequence[str], option: str) -> tuple[str, ...]:
             aside, hint = _if_values(names, known), _hint(name, known)
             raise InputError(f"{option}: there is no column {name!r}{aside}. {hint}")
     return tuple(dict.fromkeys(map(str, wanted)))
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name
 
 
 def _if_values(names: Names, known: Sequence[str]) -> str:

@@ -41,21 +41,15 @@ def _rank_edges(column: Column, edges: Sequence[Any]) -> list[float]:
     """For each edge, the rank of the largest value up to it; below every rank if there is none."""
     if list(edges) != sorted(set(edges)):
         raise ValueError
-    labels = _labels_by_rank(column)
+    labels = column.labels_by_value()
     ranks, values = [-1, *labels], list(labels.values())
     return sorted({ranks[bisect_right(values, edge)] for edge in edges})
-
-
-def _labels_by_rank(column: Column) -> dict[float, Any]:
-    rows = np.arange(len(column)) if column.missing is None else np.flatnonzero(~column.missing)
-    ranks, first = np.unique(column.values[rows], return_index=True)
-    return dict(zip(ranks.tolist(), map(column.label, rows[first]), strict=True))
 
 
 def edge_labels(column: Column, edges: Sequence[float]) -> tuple[Any, ...]:
     """The edges as values of the user's own type."""
     if column.holds_ranks:
-        return tuple(map(_labels_by_rank(column).__getitem__, edges))
+        return tuple(map(column.labels_by_value().__getitem__, map(int, edges)))
     dtype = column.source.dtype
     if isinstance(dtype, pl.Enum):
         return tuple(dtype.categories.gather(list(map(int, edges))))

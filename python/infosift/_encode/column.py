@@ -45,13 +45,28 @@ class Column:
     def present(self) -> NDArray[Any]:
         return self.values if self.missing is None else self.values[~self.missing]
 
+    def in_source(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The rows' positions in the user's table."""
+        return rows if self.source_rows is None else self.source_rows[rows]
+
+    def present_rows(self) -> NDArray[np.intp]:
+        return np.arange(len(self)) if self.missing is None else np.flatnonzero(~self.missing)
+
+    def labels_by_value(self) -> dict[int, Any]:
+        """What each value stands for, rising, in a column of text or of ranks."""
+        row_of = np.full(int(self.values.max(initial=0)) + 1, -1)
+        row_of[self.present()] = self.in_source(self.present_rows())
+        values = np.flatnonzero(row_of >= 0)
+        labels = self.source.alias("").gather(row_of[values]).to_list()
+        return dict(zip(values.tolist(), labels, strict=True))
+
     def take(self, rows: NDArray[np.intp]) -> Self:
         missing = None if self.missing is None else self.missing[rows]
         return replace(
             self,
             values=self.values[rows],
             missing=missing if missing is not None and missing.any() else None,
-            source_rows=rows if self.source_rows is None else self.source_rows[rows],
+            source_rows=self.in_source(rows),
         )
 
     def label(self, row: int) -> Any:

@@ -7,8 +7,8 @@ from typing import Self
 from infosift._base.names import Names, resolve
 from infosift._core.requests import Kind
 from infosift._encode.column import Column
-from infosift._encode.ordered import OrderedCategories
 from infosift._exceptions import InputError
+from infosift._read.series import OrderedCategories
 
 # The core takes a column with no more distinct numbers than this as ordinal.
 MAX_NUMERIC_CATEGORIES = 20

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from infosift._encode.column import Column
-from infosift._encode.ordered import OrderedCategories
+from infosift._encode.texts import is_text
+from infosift._read.series import OrderedCategories
 
 _TIMES = (pl.Date, pl.Datetime, pl.Duration)
 
@@ -17,10 +18,10 @@ def with_shared_labels(columns: Sequence[Column]) -> list[Column]:
 
     Ordered categories keep their own order.
     """
-    texts = (c for c in columns if c.source.dtype in (pl.String, pl.Categorical, pl.Enum))
-    own = {
-        c.name: _labels_by_value(c) for c in texts if not isinstance(c.source, OrderedCategories)
-    }
+    texts = (
+        c for c in columns if is_text(c.source) and not isinstance(c.source, OrderedCategories)
+    )
+    own = {column.name: column.labels_by_value() for column in texts}
     everywhere = sorted({label for labels in own.values() for label in labels.values()})
     rank = {label: position for position, label in enumerate(everywhere)}
 
@@ -45,14 +46,3 @@ def in_shared_units(loaded: Sequence[pl.Series]) -> list[pl.Series]:
         return new if new.n_unique() == series.n_unique() else series
 
     return [converted(series) if series.dtype in _TIMES else series for series in loaded]
-
-
-def _labels_by_value(column: Column) -> dict[int, str]:
-    rows = np.arange(len(column)) if column.missing is None else np.flatnonzero(~column.missing)
-    if len(rows) == 0:
-        return {}
-    row_of = np.full(int(column.values.max()) + 1, -1)
-    row_of[column.present()] = rows if column.source_rows is None else column.source_rows[rows]
-    values = np.flatnonzero(row_of >= 0)
-    labels = column.source.alias("").gather(row_of[values]).to_list()
-    return dict(zip(values.tolist(), labels, strict=True))

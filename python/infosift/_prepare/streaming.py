@@ -158,7 +158,7 @@ def _dictionary(
     tallied = frame.group_by(value).agg(pl.col(_COUNT).sum()).collect(engine="streaming")
     values, counts = tallied.sort(_sortable(value, dtype)).get_columns()
     column = as_column(values.alias(name))
-    kept = np.arange(len(values)) if column.missing is None else np.flatnonzero(~column.missing)
+    kept = column.present_rows()
     if len(kept) == 0:
         return _Dictionary(values.clear(), binned=False)
     coding = encode(coder.raw(column), counts.to_numpy(), is_target=is_target)

@@ -19,6 +19,8 @@ class Summary:
     notes: Sequence[str] = ()
     # In HTML, each row ends in a bar of this length, from 0 to 1.
     bars: Sequence[float] = ()
+    # SVG, which HTML shows first.
+    picture: str = ""
 
     def text(self) -> str:
         table = text_table(self.header, self.rows, self.align) if self.rows else ""
@@ -30,7 +32,8 @@ class Summary:
     def html(self) -> str:
         table = html_table(self.header, self.rows, self.align, self.bars) if self.rows else ""
         notes = "".join(map(html_paragraph, self.notes))
-        return f"<div>{html_paragraph(self.headline, strong=True)}{table}{notes}</div>"
+        picture = self.picture and f'<div style="overflow-x:auto">{self.picture}</div>'
+        return f"{picture}<div>{html_paragraph(self.headline, strong=True)}{table}{notes}</div>"
 
 
 def _wrapped(text: str) -> str:

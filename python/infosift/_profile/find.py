@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+import numpy as np
+
 from infosift._base.names import Names
 from infosift._base.options import one_of, real_number, seconds, whole_number
 from infosift._core import native
@@ -107,15 +109,14 @@ def _run_share(request: tuple[RawTable, dict[str, Any]], share: tuple[int, int])
 def _named(found: Answer, prepared: Prepared, measure: str, min_score: float) -> Profile:
     """Puts names for positions, and the caller's rows for those in use."""
     lists, rows, known = found["profile"], found["rows"], prepared.roles.candidates
-    source_rows = prepared.columns[known[0]].source_rows
+    in_source = prepared.columns[known[0]].in_source
 
     def names(positions: Sequence[int]) -> tuple[str, ...]:
         return tuple([known[position] for position in positions])
 
     def named_key(key: Answer) -> Key:
         repeated = found["repeated_rows"][key["columns"][0]] if len(key["columns"]) == 1 else ()
-        if source_rows is not None:
-            repeated = tuple(tuple(source_rows[list(own)].tolist()) for own in repeated)
+        repeated = tuple(tuple(in_source(np.array(own)).tolist()) for own in repeated)
         return Key(names(key["columns"]), key["repeats"], key["by_chance"], repeated)
 
     def named_rule(rule: Answer) -> Rule:

@@ -11,13 +11,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from infosift._encode.ordered import OrderedCategories
 from infosift._exceptions import InputError
 from infosift._read.engine import POLARS_FAILURES, first_line
 from infosift._read.objects import from_objects, from_times
 
 # Polars panics on some of Arrow's other types, so those go through Python's objects.
 _ARROW_TYPES = "null bool int uint float double date time duration string large_string decimal128"
+
+
+class OrderedCategories(pl.Series):
+    """An Enum made of pandas' ordered categories, for which Polars has no type of its own."""
 
 
 def is_instance(value: object, library: str, *classes: str) -> bool:

@@ -41,6 +41,9 @@ class Table:
         loaded = dict(zip(wanted, map(as_series, wanted, found), strict=True))
         return [loaded[name] for name in names]
 
+    def load_all(self) -> dict[str, pl.Series]:
+        return dict(zip(self.names, self.load(self.names), strict=True))
+
 
 def open_table(data: Data, known_text: KnownText | None = None) -> Table:
     if isinstance(data, Table):
@@ -93,9 +96,7 @@ def read_table(
     """
     options = separator, decimal, encoding, header_row, all_rows, missing, day_first, text, sheet
     table = open_table(File(path, ReadOptions(*options)))
-    if isinstance(table.frame, pl.DataFrame):
-        return table.frame
-    return pl.DataFrame(dict(zip(table.names, table.load(table.names), strict=True)))
+    return table.frame if isinstance(table.frame, pl.DataFrame) else pl.DataFrame(table.load_all())
 
 
 def _names(frame: pl.LazyFrame) -> tuple[str, ...]:

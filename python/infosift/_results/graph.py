@@ -135,14 +135,6 @@ class Graph(Result):
         return "".join(summary.html() for summary in summaries)
 
 
-@dataclass(frozen=True)
-class _Illustrated(Summary):
-    picture: str = ""
-
-    def html(self) -> str:
-        return f'<div style="overflow-x:auto">{self.picture}</div>{super().html()}'
-
-
 def _summary(graph: Graph, most: int, *, drawn: bool = False) -> Summary:
     rows = [
         [source, "->" if directed else "--", target, _pvalue_text(pvalue)]
@@ -156,7 +148,7 @@ def _summary(graph: Graph, most: int, *, drawn: bool = False) -> Summary:
     elif drawn:
         picture = svg(lay_out(graph.nodes, _links(graph)), _headline(graph))
     header = ("source", "", "target", "p-value")
-    return _Illustrated(_headline(graph), header, rows, "<<<>", notes, picture=picture)
+    return Summary(_headline(graph), header, rows, "<<<>", notes, picture=picture)
 
 
 def _links(graph: Graph) -> list[Link]:

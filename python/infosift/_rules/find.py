@@ -2,6 +2,7 @@
 
 from infosift._base.names import Names, resolve
 from infosift._base.options import real_number, seconds
+from infosift._core.running import running
 from infosift._exceptions import InputError
 from infosift._read import Data, open_table
 from infosift._results.errors import Errors
@@ -50,7 +51,7 @@ def find_errors(
         >>> infosift.find_errors(table).to_polars().row(0)[:4]
         (7, 'city', 'Olso', 'Oslo')
     """
-    min_probability = real_number("min_probability", min_probability, most=1)
+    least, limit = real_number("min_probability", min_probability, most=1), seconds(time_limit)
     if isinstance(rules, RuleSet):
         table, known = open_for(rules, data)
     else:
@@ -61,20 +62,10 @@ def find_errors(
     if clash := in_rules & excluded:
         raise InputError(f"column {min(clash)!r} is both in a rule and excluded; choose one")
     chosen = set(table.names if columns is None else resolve(columns, table.names, "columns"))
-    chosen = (chosen | in_rules) - excluded
-    names = [name for name in table.names if name in chosen]
-    if not names:
+    if not (chosen := (chosen | in_rules) - excluded):
         raise InputError("there are no columns to look at")
-    run = Run.of(
-        table,
-        names,
-        known,
-        search=True,
-        min_probability=min_probability,
-        time_limit=seconds(time_limit),
-        threads=threads,
-        progress=progress,
-    )
-    if run.sources[names[0]].is_empty():
+    with running(threads, progress) as runner:
+        run = Run.of(runner, table, known, chosen, min_probability=least, time_limit=limit)
+    if run.sources[min(chosen)].is_empty():
         raise InputError("the table has no rows")
     return run.errors(RuleSet(run.rules_with_values()))

@@ -11,6 +11,7 @@ import polars as pl
 from infosift._base.names import resolve
 from infosift._base.options import real_number
 from infosift._base.words import counted
+from infosift._core.running import running
 from infosift._exceptions import InputError
 from infosift._present.summary import Summary
 from infosift._read import Data, Table, open_table
@@ -67,11 +68,8 @@ class RuleSet(Result):
         known = parse_rules(rules, table.names)
         if not known:
             raise InputError("rules is empty; name at least one, such as ('zip', 'city')")
-        names = _names_in(known, table.names)
-        run = Run.of(
-            table, names, known, search=False, min_probability=1, threads=threads, progress=progress
-        )
-        fitted = run.rules_with_values()
+        with running(threads, progress) as runner:
+            fitted = Run.of(runner, table, known, min_probability=1).rules_with_values()
         for rule in fitted:
             if rule.stored()[0].is_empty():
                 raise InputError(f"no row has a value in every column of the rule {rule}")
@@ -106,15 +104,8 @@ class RuleSet(Result):
         """
         min_probability = real_number("min_probability", min_probability, most=1)
         table, known = open_for(self, batch)
-        run = Run.of(
-            table,
-            _names_in(known, table.names) or table.names[:1],
-            known,
-            search=False,
-            min_probability=min_probability,
-            threads=threads,
-            progress=progress,
-        )
+        with running(threads, progress) as runner:
+            run = Run.of(runner, table, known, min_probability=min_probability)
         return run.errors(self)
 
     def to_sql(self, table: str | Sequence[str]) -> list[str]:
@@ -168,8 +159,3 @@ def open_for(rules: RuleSet, data: Data) -> tuple[Table, list[KnownRule]]:
     for rule in rules._rules:
         resolve(rule.names, table.names, f"the rule {rule}")
     return table, list(rules._rules)
-
-
-def _names_in(rules: Sequence[KnownRule], names: Sequence[str]) -> list[str]:
-    used = {name for rule in rules for name in rule.names}
-    return [name for name in names if name in used]

@@ -1,7 +1,7 @@
 """One call of the core, from a table and its known rules to named findings."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self, TypeVar
@@ -11,17 +11,17 @@ import polars as pl
 
 from infosift._core import native
 from infosift._core.requests import Answer, RawColumn, RawTable
-from infosift._core.running import running
 from infosift._doubts import raised
+from infosift._encode.column import Column
 from infosift._encode.texts import texts_at
 from infosift._prepare.prepared import prepare
 from infosift._read import Table
 from infosift._results.errors import CELL_TYPES, ROWS_IN_REPORT, UNSEEN_TYPES, Errors
 from infosift._results.repairs import Repairs
+from infosift._rules.json_values import as_stored
 from infosift._rules.reasons import Reasons
 from infosift._rules.rule import KnownRule
 from infosift._rules.stacked import stacked
-from infosift._rules.values import as_stored
 from infosift._write.fingerprint import Fingerprint
 
 DEFAULTS = native.DEFAULTS["find_errors"]
@@ -42,19 +42,21 @@ class Run:
     @classmethod
     def of(
         cls,
+        runner: native.Runner,
         table: Table,
-        names: Sequence[str],
         known: Sequence[KnownRule],
-        *,
-        threads: int | None,
-        progress: bool | None,
+        columns_to_search: Collection[str] = (),
         **options: Any,
     ) -> Self:
         """The `options` are those of the crate's `ErrorOptions`."""
+        used = {*columns_to_search, *(name for rule in known for name in rule.names)}
+        # A set of no rules still counts the rows.
+        names = [name for name in table.names if name in used] or table.names[:1]
         sources = dict(zip(names, table.load(names), strict=True))
         columns, spans = stacked(sources, known)
-        raw = prepare(Table(lambda wanted: [columns[name] for name in wanted], tuple(names))).table
-        raw = RawTable([_with_texts(one, columns[one.name]) for one in raw.columns])
+        prepared = prepare(Table(lambda wanted: map(columns.get, wanted), tuple(names)))
+        raw = [_with_texts(one, prepared.columns[one.name]) for one in prepared.table.columns]
+        options["search"] = bool(columns_to_search)
         options["stored_rows"] = len(columns[names[0]]) - len(sources[names[0]])
         options["confirmed"] = [
             {
@@ -64,8 +66,7 @@ class Run:
             }
             for rule, rows in zip(known, spans, strict=True)
         ]
-        with running(threads, progress) as runner:
-            found = native.find_errors(runner, raw, options)
+        found = native.find_errors(runner, RawTable(raw), options)
         others = [KnownRule(one["columns"], one["target"]) for one in found["rules"][len(known) :]]
         return cls(sources, columns, found, [*known, *others], options["min_probability"])
 
@@ -135,23 +136,16 @@ class Run:
         return pl.DataFrame(list(keys.values()), schema=UNSEEN_TYPES, orient="row")
 
 
-def _with_texts(raw: RawColumn, series: pl.Series) -> RawColumn:
-    """Adds the text that each of the column's numbers stands for."""
-    if series.dtype != pl.String:
-        return raw
-    rows = np.arange(len(series)) if raw.missing is None else np.flatnonzero(~raw.missing)
-    examples = np.full(int(raw.values.max()) + 1, -1)
-    examples[raw.values if raw.missing is None else raw.values[rows]] = rows
-    return raw._replace(texts=series[examples[examples >= 0]].to_list())
+def _with_texts(raw: RawColumn, column: Column) -> RawColumn:
+    is_text = column.source.dtype == pl.String
+    return raw._replace(texts=list(column.labels_by_value().values())) if is_text else raw
 
 
 def _repairs(column: pl.Series, cells: list[Answer]) -> Repairs:
     cells = [cell for cell in cells if cell["repair"] is not None]
     if column.dtype == pl.String:
-        new = pl.Series(
-            [None if cell["repair"] == "" else cell["suggestion"] for cell in cells],
-            dtype=pl.String,
-        )
+        texts = [None if cell["repair"] == "" else cell["suggestion"] for cell in cells]
+        new = pl.Series(texts, dtype=pl.String)
     else:
         new = column[np.array([cell["repair"] for cell in cells], np.uint32)]
     rows = np.array([cell["row"] for cell in cells], np.intp)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from infosift._base.names import unused_name
 from infosift._exceptions import InputError
 from infosift._rules.rule import KnownRule
 
@@ -9,9 +10,7 @@ from infosift._rules.rule import KnownRule
 def violations_query(rule: KnownRule, table: Sequence[str]) -> str:
     # SQLite reads a bare quoted name that is no column as text, and the test would then pass.
     *key, target = (f"t.{_quoted(name)}" for name in rule.names)
-    count, taken = "distinct_values", {name.lower() for name in rule.names}
-    while count in taken:
-        count += "_"
+    count = unused_name("distinct_values", {name.lower() for name in rule.names})
     return (
         f"SELECT {', '.join(key)}, COUNT(DISTINCT {target}) AS {count}\n"
         f"FROM {'.'.join(map(_quoted, table))} AS t\n"

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from infosift._base.names import Names
+from infosift._base.names import Names, unused_name
 from infosift._base.options import seconds
 from infosift._core import native
 from infosift._core.requests import Answer
@@ -106,7 +106,7 @@ def _explanation(problem: Prepared, found: Answer) -> Explanation:
         pl.Series("purity", found["purity"], pl.Float64),
     ]
     exception_parts = [
-        pl.Series("row", _positions(columns[names[0]], broken), pl.Int64),
+        pl.Series("row", columns[names[0]].in_source(broken), pl.Int64),
         *(_values(columns[name], broken) for name in shown),
         *(
             take(values, their_cells).alias("expected" if len(targets) == 1 else f"expected {name}")
@@ -128,13 +128,9 @@ def _explanation(problem: Prepared, found: Answer) -> Explanation:
     )
 
 
-def _positions(column: Column, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-    return rows if column.source_rows is None else column.source_rows[rows]
-
-
 def _values(column: Column, rows: NDArray[np.intp]) -> pl.Series:
     missing = False if column.missing is None else column.missing[rows]
-    return take(column.source, np.where(missing, -1, _positions(column, rows)))
+    return take(column.source, np.where(missing, -1, column.in_source(rows)))
 
 
 def _frame(parts: Sequence[pl.Series], theirs: Iterable[int]) -> pl.DataFrame:
@@ -142,8 +138,5 @@ def _frame(parts: Sequence[pl.Series], theirs: Iterable[int]) -> pl.DataFrame:
     names = {at: parts[at].name for at in theirs}
     for at, part in enumerate(parts):
         if at not in names:
-            name = part.name
-            while name in names.values():
-                name += "_"
-            names[at] = name
+            names[at] = unused_name(part.name, names.values())
     return pl.DataFrame({names[at]: part for at, part in enumerate(parts)})

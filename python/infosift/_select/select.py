@@ -140,7 +140,7 @@ def _notes(found: Answer) -> Iterator[str]:
     if rows := found["scanned_rows"]:
         yield f"Sets of several columns were ranked on {rows:,} rows, and the best scored on all."
     if classes := found["merged_classes"]:
-        yield f"The target's {classes:,} classes were merged into 32; the commonest stay apart."
+        yield f"The target's {classes:,} classes were merged into fewer; the commonest stay apart."
     if names := found["constant"]:
         yield f"Constant, so left out: {listed(list(map(repr, names)))}."
     if names := found["id_like"]:

@@ -43,6 +43,11 @@ def _with_loss(fields: Fields) -> Fields:
     return {"loss": "squared error" if is_numeric else "log loss"} | fields
 
 
+def _with_float_limit(fields: Fields) -> Fields:
+    """scikit-learn prints each option that is not written as its default is."""
+    return fields | {"time_limit": 60.0} if fields["time_limit"] == 60 else fields
+
+
 # Each step brings the fields of one class up to a version, after those of the objects in them.
 STEPS: list[tuple[int, str, Step]] = [
     (1, "AdditiveSelector", removed("_sklearn_version")),
@@ -53,12 +58,7 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "Dependency", removed("_origin")),
     (1, "DependencySelector", removed("_sklearn_version")),
     (1, "DependencySelector", added(series=None)),
-    # scikit-learn prints each option that is not written as its default is.
-    (
-        1,
-        "DependencySelector",
-        lambda f: f | ({"time_limit": 60.0} if f["time_limit"] == 60 else {}),
-    ),
+    (1, "DependencySelector", _with_float_limit),
     (1, "Discovery", added(doubts=())),
     (1, "Errors", added(_fingerprint=Fingerprint(digests={}, known_text={}))),
     (1, "Errors", with_kinds),
@@ -74,8 +74,7 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "Selection", _with_loss),
 ]
 
-# Unversioned pickles name each class by its module. These have since moved, or gone: an object of
-# a class that is no longer stored loads as a `Retired`, for the step of its owner to read.
+# Unversioned pickles name each class by its module. These have since moved.
 OLD_NAMES = {
     "_mixed.blanket": ["Blanket"],
     "_mixed.result": ["CITestResult"],
@@ -83,10 +82,6 @@ OLD_NAMES = {
     "_search.explanation": ["Explanation"],
     "_search.results": ["Dependency", "Discovery", "Stats"],
 }
-
-
-class Retired:
-    """Has the old object's fields as its attributes."""
 
 
 def migrated(name: str, version: int, fields: Fields) -> Fields:
@@ -104,4 +99,4 @@ def restore_old_names(classes: Mapping[str, type]) -> None:
         except ModuleNotFoundError:
             module = sys.modules[module_name] = ModuleType(module_name)
         for name in names:
-            setattr(module, name, classes.get(name, Retired))
+            setattr(module, name, classes[name])

@@ -4,11 +4,9 @@ from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
-import polars as pl
 
 from infosift._core.requests import Kind
 from infosift._doubts import raised
-from infosift._read.series import as_series
 from infosift._select import select
 from infosift._select.select import DEFAULTS
 from infosift.sklearn._inputs import Columns, Inputs
@@ -76,22 +74,19 @@ class AdditiveSelector(Selector):
         `sample_weight` and `groups` hold a value for each row, and mean what `weights` and
         `groups` do in `select`.
         """
-        inputs, weights = Inputs(self._checked_for_fit(X, y), y), None
-        if sample_weight is not None:
-            weights = inputs.add(pl.Series("sample_weight", inputs.checked_weights(sample_weight)))
+        inputs = Inputs(self._checked_for_fit(X, y), y)
         kept = select(
             inputs.columns,
             inputs.targets,
             n=self.n,
             max_size=self.max_size,
-            groups=None if groups is None else inputs.add(as_series("groups", groups)),
-            weights=weights,
             series=self.series,
             resamples=self.resamples,
             rng=_seed(self.random_state),
             time_limit=self.time_limit,
             threads=self.threads,
             progress=False,
+            **inputs.rows_options(sample_weight, groups),
             **inputs.kinds(self.categorical, self.numeric, self.target_kind),
         )
         if not kept.columns:

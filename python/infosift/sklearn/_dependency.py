@@ -83,7 +83,6 @@ class DependencySelector(Selector):
         one_of("criterion", self.criterion, get_args(Score))
         with_own_bins = self.bins if isinstance(self.bins, Mapping) else ()
         inputs = Inputs(self._checked_for_fit(X, y), y, with_own_bins)
-        rows = inputs.rows_options(sample_weight, groups)
         found = discover(
             inputs.columns,
             inputs.targets,
@@ -97,7 +96,7 @@ class DependencySelector(Selector):
             time_limit=self.time_limit,
             threads=self.threads,
             progress=False,
-            **rows,
+            **inputs.rows_options(sample_weight, groups),
             **inputs.kinds(self.categorical, self.numeric, self.target_kind),
         )
         if all(map(may_be_chance, found)):

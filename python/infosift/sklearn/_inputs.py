@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.utils.validation import check_array
 
+from infosift._base.names import unused_name
 from infosift._base.options import one_of, whole_number
 from infosift._exceptions import InputError
 from infosift._read import open_table
@@ -40,8 +41,7 @@ def checked(X: Any, *, least_rows: int, estimator: object = None) -> Any:
     is_stream = hasattr(X, "__arrow_c_stream__") and not hasattr(X, "dtype")
     is_dataset = is_instance(X, "pyarrow.dataset", "Dataset")
     if is_stream or is_dataset or (is_list and isinstance(X[0], Mapping)):
-        table = open_table(X)
-        return pl.DataFrame(dict(zip(table.names, table.load(table.names), strict=True)))
+        return pl.DataFrame(open_table(X).load_all())
     if is_list:
         array = np.asarray(X)
         # Beside text, NumPy makes text of the numbers too.
@@ -66,16 +66,13 @@ class Inputs:
         if issparse(X):
             self.columns, self.values_by_rank = narrow_columns(X, exact)
         else:
-            table = open_table(X)
-            self.columns = dict(zip(table.names, table.load(table.names), strict=True))
+            self.columns = open_table(X).load_all()
         self.names, self.rows = tuple(self.columns), X.shape[0]
         self.targets = [self.add(series) for series in _target_columns(y)]
 
     def add(self, series: pl.Series) -> str:
         """Returns the name that it got."""
-        name = series.name
-        while name in self.columns:
-            name += "_"
+        name = unused_name(series.name, self.columns)
         self.columns[name] = series
         return name
 
@@ -91,13 +88,13 @@ class Inputs:
         """Adds those that are given, and returns the options `weights` and `groups`."""
         options = {}
         if sample_weight is not None:
-            weights = self.checked_weights(sample_weight)
+            weights = self._checked_weights(sample_weight)
             options["weights"] = self.add(pl.Series("sample_weight", weights))
         if groups is not None:
             options["groups"] = self.add(as_series("groups", groups))
         return options
 
-    def checked_weights(self, sample_weight: Any) -> NDArray[np.float64]:
+    def _checked_weights(self, sample_weight: Any) -> NDArray[np.float64]:
         weights = np.asarray(sample_weight, np.float64)
         if weights.shape not in ((), (self.rows,)):
             raise InputError(
@@ -138,5 +135,4 @@ def _target_columns(y: Any) -> list[pl.Series]:
         if y.ndim != 2:
             return [as_series("y", y)]
         y = {f"y{position}": column for position, column in enumerate(y.T)}
-    table = open_table(y)
-    return table.load(table.names)
+    return list(open_table(y).load_all().values())

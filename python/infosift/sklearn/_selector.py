@@ -84,8 +84,7 @@ def _as_frame(X: Any, library: str) -> Any:
         return X
     if library == "pandas" and is_frame(X) and find_spec("pyarrow"):
         return X.to_pandas()
-    table = open_table(X)
-    columns = dict(zip(table.names, table.load(table.names), strict=True))
+    columns = open_table(X).load_all()
     if library == "polars":
         return pl.DataFrame(columns)
     frame = require("pandas", extra="pandas").DataFrame(
