@@ -15,7 +15,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import infosift
-from infosift._core.cluster import Tasks, results, tasks
+from infosift._core.cluster import Tasks, results
 from infosift._core.running import running
 
 
@@ -118,7 +118,7 @@ def own_client():
 
 
 def test_waiting_for_a_result_that_died_with_the_last_worker_does_not_block(own_client):
-    with tasks(own_client, operator.add, 1) as calls:
+    with Tasks(own_client, operator.add, 1) as calls:
         calls.submit(2)
         assert [task.exception() for task in calls._running.values()] == [None]
         for worker in own_client.cluster.workers.values():
@@ -132,7 +132,7 @@ def test_waiting_for_a_result_that_died_with_the_last_worker_does_not_block(own_
 
 
 def test_a_failed_task_is_not_left_with_the_client(own_client):
-    with pytest.raises(ZeroDivisionError), tasks(own_client, operator.truediv, 1) as calls:
+    with pytest.raises(ZeroDivisionError), Tasks(own_client, operator.truediv, 1) as calls:
         list(results(calls, [0]))
     assert not [key for key, state in own_client.futures.items() if state.status == "error"]
 

@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 from infosift._base.extras import require
 from infosift._exceptions import InfosiftError, InputError, warn
@@ -100,11 +100,15 @@ class Tasks(Generic[_Result]):
             return None
         with self._reporting_loss():
             result = fetch.result()
-        # A failed task stays listed for `close`, or Dask would keep its traceback and so the table.
+        # A failed task stays listed until the end, or Dask would keep its traceback and so the table.
         del self._running[fetch]
         return result
 
-    def close(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_failure: object) -> None:
+        """Whatever is still running, as after Ctrl-C, is cancelled."""
         if self._client.status == "running":
             with self._reporting_loss():
                 self._client.cancel([self._shared, *self._running.values()])
@@ -121,18 +125,6 @@ class Tasks(Generic[_Result]):
 
 def _new_key() -> str:
     return f"infosift-{uuid.uuid4().hex}"
-
-
-@contextmanager
-def tasks(
-    client: Client, function: Callable[[Any, Any], _Result], shared: Any
-) -> Iterator[Tasks[_Result]]:
-    """Whatever is still running at the end, as after Ctrl-C, is cancelled."""
-    running = Tasks(client, function, shared)
-    try:
-        yield running
-    finally:
-        running.close()
 
 
 def results(running: Tasks[_Result], arguments: Iterable[Any]) -> Iterator[_Result]:

@@ -45,3 +45,10 @@ def raised(found: Iterable[Mapping[str, Any]]) -> tuple[Doubt, ...]:
     for doubt in doubts:
         warn(doubt.message)
     return doubts
+
+
+def raise_new_kinds(found: Iterable[Mapping[str, Any]], known: dict[str, Doubt]) -> None:
+    """For a series of tests, in which one warning of each kind says enough."""
+    for doubt in doubts_of(one for one in found if one["kind"] not in known):
+        if known.setdefault(doubt.kind, doubt) is doubt:
+            warn(doubt.message)

@@ -7,11 +7,11 @@ from typing import Any, Literal, Self, TypeAlias
 
 from infosift._base.names import Names, resolve
 from infosift._base.options import whole_number
-from infosift._core.requests import RawColumn
+from infosift._core.requests import Kind, RawColumn
 from infosift._encode.bins import physical_edges
 from infosift._encode.column import Column
-from infosift._encode.kinds import KindRule
 from infosift._exceptions import InputError
+from infosift._read.series import OrderedCategories
 
 Bins: TypeAlias = Literal["auto"] | int | Mapping[str, int | Iterable[Any]] | None
 
@@ -20,43 +20,57 @@ MAX_BINS = 1_000_000
 
 @dataclass(frozen=True)
 class Coder:
-    kinds: KindRule = field(default_factory=KindRule)
+    """The core guesses the kinds that neither the user nor a column's type decides."""
+
+    categorical: frozenset[str] = frozenset()
+    numeric: frozenset[str] = frozenset()
     bins: Literal["auto"] | int | None = "auto"
     bins_by_name: Mapping[str, int | list[Any]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, known: Sequence[str], bins: Bins, categorical: Names, numeric: Names) -> Self:
-        kinds = KindRule.of(known, categorical, numeric)
-        if bins is None or (isinstance(bins, str) and bins == "auto"):
-            return cls(kinds, bins)
-        if isinstance(bins, Integral):
-            return cls(kinds, whole_number("bins", bins, least=2, most=MAX_BINS))
-        if not isinstance(bins, Mapping):
+        labels = frozenset(resolve(categorical, known, "categorical"))
+        amounts = frozenset(resolve(numeric, known, "numeric"))
+        by_name = {}
+        if isinstance(bins, Mapping):
+            by_name = {n: _count_or_edges(n, bins[n]) for n in resolve(bins, known, "bins")}
+            # Asking for a column's bins says that it is numeric.
+            amounts, bins = amounts.union(by_name), "auto"
+        elif isinstance(bins, Integral):
+            bins = whole_number("bins", bins, least=2, most=MAX_BINS)
+        elif not (bins is None or (isinstance(bins, str) and bins == "auto")):
             raise InputError(
                 f"bins must be 'auto', a count, None, or a dict from column names to counts or "
                 f"edges, not {bins!r}"
             )
-        by_name = {name: _count_or_edges(name, bins[name]) for name in resolve(bins, known, "bins")}
-        # Asking for a column's bins says that it is numeric.
-        return cls(
-            KindRule.of(known, kinds.categorical, kinds.numeric | {*by_name}), "auto", by_name
-        )
+        if both := labels & amounts:
+            raise InputError(f"column {min(both)!r} is in both categorical and numeric; choose one")
+        return cls(labels, amounts, bins, by_name)
 
     def pinning(self, edges: Mapping[str, Sequence[Any] | None]) -> Self:
         """Cuts each of these columns at its edges, or with None takes it as categories."""
         cuts = {name: [*some] for name, some in edges.items() if some is not None}
-        own, binned = frozenset(edges), frozenset(cuts)
-        kinds = KindRule(
-            (self.kinds.categorical - own) | (own - binned), (self.kinds.numeric - own) | binned
-        )
-        by_name = {name: bins for name, bins in self.bins_by_name.items() if name not in own}
-        return replace(self, kinds=kinds, bins_by_name=by_name | cuts)
+        by_name = {name: bins for name, bins in self.bins_by_name.items() if name not in edges}
+        categorical = self.categorical.union(edges).difference(cuts)
+        numeric = self.numeric.difference(edges).union(cuts)
+        return replace(self, categorical=categorical, numeric=numeric, bins_by_name=by_name | cuts)
+
+    def _kind(self, column: Column) -> Kind | None:
+        is_ordinal = isinstance(column.source, OrderedCategories)
+        if column.name in self.categorical:
+            return "categorical"
+        if column.name not in self.numeric:
+            return "ordinal" if is_ordinal else None if column.ordered else "categorical"
+        if not (column.ordered or is_ordinal):
+            raise InputError(
+                f"column {column.name!r} holds {column.source.dtype} values, so it cannot be "
+                "numeric; cast it to numbers first"
+            )
+        return "numeric"
 
     def raw(self, column: Column, *, is_kept: bool = False) -> RawColumn:
-        kind = self.kinds.kind(column)
-        bins: Literal["auto"] | int | list[Any] | None = self.bins_by_name.get(
-            column.name, self.bins
-        )
+        kind = self._kind(column)
+        bins: Any = self.bins_by_name.get(column.name, self.bins)
         if isinstance(bins, list):
             bins = physical_edges(column, bins)
         is_whole = column.values.dtype.kind != "f"

@@ -1,5 +1,5 @@
 """Learns a causal graph from a table."""
 
-from infosift._graph.learn import METHODS, learn_graph
+from infosift._graph.learn import learn_graph
 
-__all__ = ["METHODS", "learn_graph"]
+__all__ = ["learn_graph"]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from infosift._core import native
-from infosift._core.cluster import Client, tasks
+from infosift._core.cluster import Client, Tasks
 from infosift._core.requests import Answer, RawTable
 from infosift._mixed.options import Options
 
@@ -28,7 +28,7 @@ def run_on_cluster(
     limit, total = options["time_limit"], options["permutations"]
     deadline = time.monotonic() + (math.inf if limit is None else limit)
     test = native.PreparedTest(runner, table, sets, options)
-    with tasks(client, _surrogates, (table, sets, options | {"time_limit": None})) as running:
+    with Tasks(client, _surrogates, (table, sets, options | {"time_limit": None})) as running:
         size = max(LEAST_PER_TASK, -(-total // (TASKS_PER_SLOT * running.slots)))
         for start in range(0, total, size):
             running.submit((start, min(start + size, total)))

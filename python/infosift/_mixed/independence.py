@@ -1,5 +1,7 @@
 """`ci_test`."""
 
+from typing import get_args
+
 from infosift._base.names import Names
 from infosift._base.options import Rng, nats_per_unit, one_of, seconds, switch, warn_of_idle_options
 from infosift._core import native
@@ -10,7 +12,6 @@ from infosift._encode.nulls import Nulls
 from infosift._mixed.cluster import run_on_cluster
 from infosift._mixed.options import (
     ESTIMATE,
-    SCHEMES,
     TEST,
     Estimator,
     Scheme,
@@ -95,7 +96,7 @@ def ci_test(
     """
     options = method_options(method, permutations, TEST["permutations"]) | {
         "estimate": estimate_options(rng, nulls, estimator, neighbors, transform),
-        "scheme": one_of("scheme", scheme, SCHEMES),
+        "scheme": one_of("scheme", scheme, get_args(Scheme)),
         "refine": switch("refine", refine),
         "early_stop": switch("early_stop", early_stop),
         "time_limit": seconds(time_limit),

@@ -14,9 +14,6 @@ Scheme: TypeAlias = Literal["locat", "loct", "glot"]
 TestMethod: TypeAlias = Literal["permutation", "analytic"]
 Options: TypeAlias = dict[str, Any]
 
-ESTIMATORS: tuple[str, ...] = get_args(Estimator)
-SCHEMES: tuple[str, ...] = get_args(Scheme)
-TEST_METHODS: tuple[str, ...] = get_args(TestMethod)
 MAX_PERMUTATIONS = 10_000_000
 TEST = native.DEFAULTS["ci_test"]
 ESTIMATE = TEST["estimate"]
@@ -31,7 +28,7 @@ def estimate_options(
 ) -> Options:
     if transform is not None and not (isinstance(transform, str) and transform in ("auto", "rank")):
         raise InputError(f"transform must be 'auto', 'rank' or None, not {transform!r}")
-    if one_of("estimator", estimator, ESTIMATORS) == "lh":
+    if one_of("estimator", estimator, get_args(Estimator)) == "lh":
         warn_of_idle_options("estimator='lh'", neighbors=neighbors is not None)
     return {
         "estimator": estimator,
@@ -46,7 +43,7 @@ def method_options(method: TestMethod, permutations: int | None, default: int | 
     """`permutations` is `default` unless the caller gave it."""
     if permutations is not None:
         permutations = whole_number("permutations", permutations, most=MAX_PERMUTATIONS)
-    if one_of("method", method, TEST_METHODS) == "analytic":
+    if one_of("method", method, get_args(TestMethod)) == "analytic":
         warn_of_idle_options("method='analytic'", permutations=permutations not in (None, default))
     return {"method": method, "permutations": permutations or default}
 

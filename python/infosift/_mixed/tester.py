@@ -1,6 +1,6 @@
 """Many tests on one table, for the causal adapters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,9 +10,9 @@ from infosift._base.options import Rng
 from infosift._core import native
 from infosift._core.requests import Answer, RawTable
 from infosift._core.running import running
-from infosift._doubts import Doubt, doubts_of
+from infosift._doubts import Doubt, raise_new_kinds
 from infosift._encode.nulls import Nulls
-from infosift._exceptions import TooFewRowsError, warn
+from infosift._exceptions import TooFewRowsError
 from infosift._mixed.options import TEST, Options, TestMethod, estimate_options, method_options
 
 # An analytic test of no more cells than this ends too soon to need threads that heed Ctrl-C.
@@ -33,7 +33,7 @@ class Tester:
     table: RawTable
     options: Options
     threads: int | None
-    # The first doubt of each kind. A search has many tests, and one warning says enough.
+    # The first doubt of each kind.
     doubts: dict[str, Doubt] = field(default_factory=dict)
     _known: dict[object, Answer] = field(default_factory=dict, repr=False)
 
@@ -48,7 +48,7 @@ class Tester:
             else:
                 with running(1 if is_analytic else self.threads, False) as runner:
                     found = self._native.test(runner, sets)
-            self._raise(found["doubts"])
+            raise_new_kinds(found["doubts"], self.doubts)
             self._known[key] = found
         return self._known[key]
 
@@ -58,11 +58,6 @@ class Tester:
             return max(0.0, float(self._native.cmi(runner, sets)["value"]))
         # The test of these columns says that they seldom meet.
         return 0.0
-
-    def _raise(self, found: Iterable[Answer]) -> None:
-        for doubt in doubts_of(one for one in found if one["kind"] not in self.doubts):
-            if self.doubts.setdefault(doubt.kind, doubt) is doubt:
-                warn(doubt.message)
 
     @cached_property
     def _native(self) -> native.Tester:

@@ -16,7 +16,7 @@ from infosift._encode.labels import in_shared_units, with_shared_labels
 from infosift._encode.nulls import Nulls, usable_rows
 from infosift._prepare.roles import Roles
 from infosift._prepare.streaming import condensed
-from infosift._read import Data, Table, open_table
+from infosift._read import Data, open_table
 
 
 @dataclass(frozen=True)
@@ -56,33 +56,15 @@ def prepare(
     """
     table = open_table(data)
     roles = Roles.of(table.names, target, columns, exclude, given, weights, counts, groups)
-    coder = Coder.of(table.names, bins, categorical, numeric)
-    coder = coder.pinning(pinned) if pinned else coder
+    coder = Coder.of(table.names, bins, categorical, numeric).pinning(pinned or {})
     if streams and not series:
         table, roles, coder = condensed(table, roles, coder, nulls)
-    return loaded(table, roles, coder, nulls, series, comparable=comparable)
-
-
-def loaded(
-    table: Table,
-    roles: Roles,
-    coder: Coder,
-    nulls: Nulls,
-    series: bool | None = None,
-    *,
-    comparable: bool = False,
-) -> Prepared:
     series = None if series is None else switch("series", series)
     sources = table.load(roles.in_use)
     used = list(map(as_column, in_shared_units(sources) if comparable else sources))
-    for amounts in [column for column in used if column.name in (roles.weights, roles.counts)]:
-        is_used = amounts.values != 0 if amounts.missing is None else None
-        # The core words the errors of such a column, so one of nothing but zeros goes on to it.
-        if amounts.ordered and is_used is not None and is_used.any() and not is_used.all():
-            used = [column.take(np.flatnonzero(is_used)) for column in used]
-    used = usable_rows(used, nulls, roles.targets)
+    used = usable_rows(_without_zeros(used, roles), nulls, roles.targets)
     by_name = {column.name: column for column in (with_shared_labels(used) if comparable else used)}
-    kept = roles.named | coder.kinds.categorical
+    kept = roles.named | coder.categorical
 
     def raw(name: str) -> RawColumn:
         return coder.raw(by_name[name], is_kept=name in kept)
@@ -98,3 +80,13 @@ def loaded(
         series=series,
     )
     return Prepared(roles, by_name, raw_table)
+
+
+def _without_zeros(used: list[Column], roles: Roles) -> list[Column]:
+    """A row of no weight or count is no row."""
+    for amounts in [column for column in used if column.name in (roles.weights, roles.counts)]:
+        is_used = amounts.values != 0 if amounts.missing is None else None
+        # The core words the errors of such a column, so one of nothing but zeros goes on to it.
+        if amounts.ordered and is_used is not None and is_used.any() and not is_used.all():
+            used = [column.take(np.flatnonzero(is_used)) for column in used]
+    return used

@@ -35,12 +35,12 @@ class Roles:
         cls,
         known: Sequence[str],
         target: Names | EllipsisType,
-        columns: Names | None = None,
-        exclude: Names = (),
-        given: Names = (),
-        weights: str | None = None,
-        counts: str | None = None,
-        groups: str | None = None,
+        columns: Names,
+        exclude: Names,
+        given: Names,
+        weights: str | None,
+        counts: str | None,
+        groups: str | None,
     ) -> Self:
         targets = () if target is ... else resolve(target, known, "target")
         if not targets and target is not ...:

@@ -37,7 +37,7 @@ def condensed(table: Table, roles: Roles, coder: Coder, nulls: Nulls) -> tuple[T
     return (
         Table(frame, (*names, counts)),
         replace(roles, counts=counts, identifiers=identifiers),
-        replace(coder, kinds=replace(coder.kinds, numeric=coder.kinds.numeric | binned)),
+        replace(coder, numeric=coder.numeric | binned),
     )
 
 
@@ -82,7 +82,7 @@ def _distinct_rows(
     ]
     # The core's rule: an identifier stays if it was asked for, or if no other candidate varies.
     candidates = dictionaries[len(roles.targets) :]
-    kept = {*roles.targets, *roles.named, *coder.kinds.categorical, *coder.kinds.numeric}
+    kept = {*roles.targets, *roles.named, *coder.categorical, *coder.numeric}
     any_other = any(entry.varies and not entry.id_like for entry in candidates)
     dictionaries = [
         replace(entry, is_blank=entry.id_like and any_other and name not in kept)

@@ -6,6 +6,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import is_dataclass
 
+import numpy as np
+
 
 def json_text(value: object) -> str:
     """Dates are in ISO 8601. Infinities, and whatever else JSON lacks, become text."""
@@ -17,6 +19,8 @@ def _plain(value: object) -> object:
         return _plain(vars(value))
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        return _plain(value.tolist())
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
     if isinstance(value, datetime.date | datetime.time):

@@ -42,8 +42,7 @@ class Blanket(Result):
 
     def to_json(self) -> str:
         """An object with every field."""
-        tests = {name: test._plain() for name, test in self.tests.items()}
-        return json_text(vars(self) | {"tests": tests})
+        return json_text(self)
 
     def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         empty = "" if self.columns else ": no column"

@@ -1,7 +1,7 @@
 """What `ci_test` returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -52,11 +52,7 @@ class CITestResult(Result):
     doubts: tuple[Doubt, ...]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, CITestResult) and self._plain() == other._plain()
-
-    def _plain(self) -> dict[str, object]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return values | {"null_distribution": self.null_distribution.tolist()}
+        return isinstance(other, CITestResult) and self.to_json() == other.to_json()
 
     def to_polars(self) -> pl.DataFrame:
         """One row, with `x`, `y`, `z`, `statistic`, `pvalue`, `permutations` and `rows`."""
@@ -68,7 +64,7 @@ class CITestResult(Result):
 
     def to_json(self) -> str:
         """An object with each of the fields."""
-        return json_text(self._plain())
+        return json_text(self)
 
     def plot(self) -> "alt.LayerChart":
         """An Altair histogram of the null distribution, with a line at the observed statistic."""

@@ -12,9 +12,6 @@ Score: TypeAlias = Literal["smi", "rfi", "chi2", "mdl", "plugin"]
 Prior: TypeAlias = Literal["uniform", "marginal"]
 Method: TypeAlias = Literal["exact", "beam", "greedy"]
 
-SCORES: tuple[str, ...] = get_args(Score)
-PRIORS: tuple[str, ...] = get_args(Prior)
-METHODS: tuple[str, ...] = get_args(Method)
 DEFAULTS = native.DEFAULTS["discover"]
 MAX_K = 1_000_000
 LEVEL = 0.95
@@ -46,12 +43,11 @@ def scoring(score: str, alpha: float | str | None, prior: str | None, level: flo
     auto = isinstance(alpha, str)
     if auto and alpha != "auto":
         raise InputError(f"alpha must be 'auto' or a number of at least 0, not {alpha!r}")
+    usual_prior = "marginal" if auto else "uniform"
     chosen = Scoring(
-        score=one_of("score", score, SCORES),
+        score=one_of("score", score, get_args(Score)),
         alpha=None if auto or (alpha is None and score != "smi") else real_number("alpha", alpha),
-        prior=("marginal" if auto else "uniform")
-        if prior is None
-        else one_of("prior", prior, PRIORS),
+        prior=usual_prior if prior is None else one_of("prior", prior, get_args(Prior)),
         level=probability("level", level),
     )
     if score != "smi" and chosen.alpha is not None and not isinstance(alpha, DefaultAlpha):
@@ -68,7 +64,7 @@ def searching(
 ) -> dict[str, Any]:
     """Some fields of the crate's `DiscoverOptions`."""
     widths = {"beam": whole_number("width", width, most=MAX_K), "greedy": 1}
-    if one_of("method", method, METHODS) != "beam" and width != WIDTH:
+    if one_of("method", method, get_args(Method)) != "beam" and width != WIDTH:
         _warn_ignored("width", "method", "beam", method)
     options: dict[str, Any] = {
         "k": whole_number("k", k, most=MAX_K),

@@ -13,16 +13,8 @@ from infosift._encode.nulls import Nulls
 from infosift._prepare.prepared import prepare
 from infosift._read import Data
 from infosift._results.discovery import Discovery, Stats
-from infosift._search.choices import (
-    DEFAULTS,
-    LEVEL,
-    WIDTH,
-    Method,
-    Prior,
-    Score,
-    scoring,
-    searching,
-)
+from infosift._search import choices
+from infosift._search.choices import DEFAULTS, LEVEL, WIDTH, Method, Prior, Score
 from infosift._search.report import dependencies, notes, tolerance_note
 from infosift._search.run import run_search
 
@@ -110,8 +102,8 @@ def discover(
     """
     started = time.monotonic()
     unit = nats_per_unit(base)
-    chosen = scoring(score, alpha, prior, level)
-    options: dict[str, Any] = searching(k, max_size, method, width, tolerance, unit) | {
+    chosen = choices.scoring(score, alpha, prior, level)
+    options: dict[str, Any] = choices.searching(k, max_size, method, width, tolerance, unit) | {
         "scoring": chosen.for_core(),
         "minimal": bool(minimal),
         "time_limit": seconds(time_limit),

@@ -12,9 +12,8 @@ from infosift._exceptions import warn
 from infosift._read import Data
 from infosift._results.dependency import Dependency
 from infosift._search.choices import DEFAULTS, LEVEL, DefaultAlpha, Prior, Score, scoring
-from infosift._search.one_set import prepare_set
 from infosift._search.report import dependencies
-from infosift._search.run import run_search
+from infosift._search.run import prepare_set, run_search
 
 ALPHA = DefaultAlpha(1)
 

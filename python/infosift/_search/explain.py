@@ -24,7 +24,7 @@ from infosift._results.dependency import CHANCE_EVIDENCE, Dependency
 from infosift._results.explanation import Explanation
 from infosift._results.profile import Rule
 from infosift._search.choices import DEFAULTS
-from infosift._search.one_set import prepare_set
+from infosift._search.run import prepare_set
 
 
 def explain(

@@ -12,11 +12,12 @@ from infosift._base.words import listed
 from infosift._core.requests import Answer
 from infosift._doubts import Doubt
 from infosift._encode.bins import edge_labels
-from infosift._encode.kinds import MAX_NUMERIC_CATEGORIES
 from infosift._prepare.prepared import Prepared
 from infosift._results.dependency import Dependency, Origin
 from infosift._search.choices import Scoring
 
+# Amounts with no more values than this lose little as categories.
+_FEW_VALUES = 20
 _LABELS_READ = 100
 _DECIMAL = re.compile(r"\s*-?\d+\.\d+\s*")
 
@@ -58,7 +59,7 @@ def notes(problem: Prepared, reports: Iterable[Answer]) -> Iterator[str]:
             names["identifier" if left_out else "kept"].append(repr(name))
         elif left_out or report["id_like"]:
             names[left_out["reason"] if left_out else "kept"].append(repr(name))
-        has_many = report["levels"][0] > MAX_NUMERIC_CATEGORIES
+        has_many = report["levels"][0] > _FEW_VALUES
         if has_many and _is_amount(problem.columns[name].source):
             names["amount"].append(repr(name))
     return (texts[key].format(listed(some)) for key, some in names.items() if some)

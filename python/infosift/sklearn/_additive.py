@@ -7,8 +7,7 @@ import numpy as np
 
 from infosift._core.requests import Kind
 from infosift._doubts import raised
-from infosift._select import select
-from infosift._select.select import DEFAULTS
+from infosift._select import DEFAULTS, select
 from infosift.sklearn._inputs import Columns, Inputs
 from infosift.sklearn._selector import Selector
 

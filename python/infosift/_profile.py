@@ -8,7 +8,7 @@ import numpy as np
 from infosift._base.names import Names
 from infosift._base.options import one_of, real_number, seconds, whole_number
 from infosift._core import native
-from infosift._core.cluster import Client, results, tasks
+from infosift._core.cluster import Client, Tasks, results
 from infosift._core.requests import Answer, RawTable
 from infosift._core.running import running
 from infosift._doubts import raised
@@ -94,7 +94,7 @@ def profile(
         if client is None:
             found = native.profile(runner, prepared.table, options)
             return _named(found, prepared, measure, min_score)
-    with tasks(client, _run_share, (prepared.table, options)) as cluster:
+    with Tasks(client, _run_share, (prepared.table, options)) as cluster:
         # Every share repeats the work on the smaller sets, so more of them would gain little.
         count = min(cluster.slots, width)
         shares = list(results(cluster, [(index, count) for index in range(count)]))
