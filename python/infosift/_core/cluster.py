@@ -100,7 +100,7 @@ class Tasks(Generic[_Result]):
             return None
         with self._reporting_loss():
             result = fetch.result()
-        # A failed task stays listed until the end, or Dask would keep its traceback and so the table.
+        # A failed task stays listed, or Dask would keep its traceback and so the table.
         del self._running[fetch]
         return result
 

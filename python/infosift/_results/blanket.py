@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import polars as pl
 
 from infosift._doubts import Doubt
-from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._results.ci_test import CITestResult
 from infosift._results.result import LINES_SHOWN, Result
@@ -39,10 +38,6 @@ class Blanket(Result):
         rows = [(name, test.statistic, test.pvalue) for name, test in self.tests.items()]
         schema = {"column": pl.String, "statistic": pl.Float64, "pvalue": pl.Float64}
         return pl.DataFrame(rows, schema=schema, orient="row")
-
-    def to_json(self) -> str:
-        """An object with every field."""
-        return json_text(self)
 
     def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         empty = "" if self.columns else ": no column"

@@ -12,7 +12,6 @@ from infosift._core.requests import Answer, Kind, RawTable
 from infosift._doubts import Doubt, doubts_of
 from infosift._exceptions import InputError
 from infosift._present.charts import null_histogram
-from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._results.result import LINES_SHOWN, Result
 
@@ -61,10 +60,6 @@ class CITestResult(Result):
         sets = map(list, (self.x, self.y, self.z))
         row = (*sets, self.statistic, self.pvalue, len(self.null_distribution), self.rows)
         return pl.DataFrame([row], schema=list(zip(FIELDS, types, strict=True)), orient="row")
-
-    def to_json(self) -> str:
-        """An object with each of the fields."""
-        return json_text(self)
 
     def plot(self) -> "alt.LayerChart":
         """An Altair histogram of the null distribution, with a line at the observed statistic."""

@@ -9,7 +9,6 @@ import polars as pl
 from infosift._base.words import counted, listed
 from infosift._doubts import Doubt
 from infosift._present.charts import rule_matrix
-from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._present.words import percent
 from infosift._results.result import LINES_SHOWN, NAMES, Ranking, frame_of
@@ -96,10 +95,6 @@ class Profile(Ranking[Rule]):
     def to_polars(self) -> pl.DataFrame:
         """One row a rule, with `columns`, `target`, `score` and `violations`."""
         return frame_of(self, **FIELDS)
-
-    def to_json(self) -> str:
-        """An object with every field."""
-        return json_text(self)
 
     def plot(self) -> "alt.LayerChart":
         """An Altair matrix of the best 50 rules: left sides down, targets across."""

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, overload
 import polars as pl
 
 from infosift._doubts import Doubt
+from infosift._present.json import json_text
 from infosift._present.summary import Summary
 
 _Item = TypeVar("_Item")
@@ -23,8 +24,9 @@ class Result(ABC):
     @abstractmethod
     def to_polars(self) -> pl.DataFrame: ...
 
-    @abstractmethod
-    def to_json(self) -> str: ...
+    def to_json(self) -> str:
+        """An object with every field."""
+        return json_text(self)
 
     @abstractmethod
     def _summaries(self, most: int = LINES_SHOWN) -> Sequence[Summary]:

@@ -10,7 +10,6 @@ from infosift._base.words import counted, listed
 from infosift._core.requests import Kind
 from infosift._doubts import Doubt
 from infosift._present.charts import score_bars
-from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._present.words import percent
 from infosift._results.dependency import CHANCE_EVIDENCE
@@ -96,10 +95,6 @@ class Selection(Result):
         """One row a term, with `columns`, `gain`, `evidence` and `proven`."""
         types = {"columns": NAMES, "gain": pl.Float64, "evidence": pl.Float64, "proven": pl.Boolean}
         return frame_of(self.terms, **types)
-
-    def to_json(self) -> str:
-        """An object with every field."""
-        return json_text(self)
 
     def plot(self) -> "alt.Chart":
         """An Altair bar chart of the first 50 terms' gains, grey where one may be chance."""

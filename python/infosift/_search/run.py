@@ -1,4 +1,4 @@
-"""The table of one set, and the call for a search on this machine's threads or on a Dask cluster."""
+"""The table of one set, and the call for a search, here or on a Dask cluster."""
 
 from contextlib import ExitStack
 from typing import Any

@@ -43,11 +43,6 @@ def _with_loss(fields: Fields) -> Fields:
     return {"loss": "squared error" if is_numeric else "log loss"} | fields
 
 
-def _with_float_limit(fields: Fields) -> Fields:
-    """scikit-learn prints each option that is not written as its default is."""
-    return fields | {"time_limit": 60.0} if fields["time_limit"] == 60 else fields
-
-
 # Each step brings the fields of one class up to a version, after those of the objects in them.
 STEPS: list[tuple[int, str, Step]] = [
     (1, "AdditiveSelector", removed("_sklearn_version")),
@@ -58,7 +53,6 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "Dependency", removed("_origin")),
     (1, "DependencySelector", removed("_sklearn_version")),
     (1, "DependencySelector", added(series=None)),
-    (1, "DependencySelector", _with_float_limit),
     (1, "Discovery", added(doubts=())),
     (1, "Errors", added(_fingerprint=Fingerprint(digests={}, known_text={}))),
     (1, "Errors", with_kinds),

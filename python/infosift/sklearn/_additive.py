@@ -9,10 +9,7 @@ from infosift._core.requests import Kind
 from infosift._doubts import raised
 from infosift._select import DEFAULTS, select
 from infosift.sklearn._inputs import Columns, Inputs
-from infosift.sklearn._selector import Selector
-
-# Whole, as stored selectors have it, or scikit-learn would print it as changed.
-TIME_LIMIT = int(DEFAULTS["time_limit"])
+from infosift.sklearn._selector import TIME_LIMIT, Selector
 
 
 class AdditiveSelector(Selector):

@@ -16,7 +16,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from infosift._base.extras import require
 from infosift._read import open_table
 from infosift._read.series import is_instance
+from infosift._select import DEFAULTS
 from infosift.sklearn._inputs import checked, is_frame
+
+# Whole, as stored selectors have it, or scikit-learn would print it as changed.
+TIME_LIMIT = int(DEFAULTS["time_limit"])
 
 
 class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
