@@ -7,7 +7,6 @@ from typing import Any
 import polars as pl
 
 from infosift._doubts import Doubt
-from infosift._present.json import json_text
 from infosift._present.summary import Summary
 from infosift._present.words import percent
 from infosift._results.result import LINES_SHOWN, NAMES, Result, frame_of
@@ -59,16 +58,8 @@ class Dependency(Result):
         """One row, with `columns`, `score`, `explained` and `evidence`."""
         return frame_of([self], **FIELDS)
 
-    def to_json(self) -> str:
-        """An object with every field but `origin`."""
-        return json_text(fields_of(self) | {"doubts": self.doubts})
-
     def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         return [summary_of("", [self])]
-
-
-def fields_of(dependency: Dependency) -> dict[str, Any]:
-    return {name: getattr(dependency, name) for name in (*FIELDS, "edges")}
 
 
 def summary_of(headline: str, shown: Sequence[Dependency], notes: Sequence[str] = ()) -> Summary:

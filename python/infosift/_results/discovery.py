@@ -72,7 +72,7 @@ class Discovery(Ranking[Dependency]):
 
     def to_json(self) -> str:
         """An object with every field but `stats`, which differs from run to run."""
-        sets = list(map(dependency.fields_of, self))
+        sets = [public_fields(one, but=["origin", "doubts"]) for one in self]
         return json_text(public_fields(self, but=["stats"]) | {"dependencies": sets})
 
     def plot(self) -> "alt.Chart":
