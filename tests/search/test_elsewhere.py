@@ -41,7 +41,7 @@ def test_python_threads_agree():
 def test_the_default_threads_are_the_cores_allowed():
     def pinned_to_one_core():
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-        with running(None, False, "sets") as runner:
+        with running(None, False) as runner:
             return runner.threads
 
     with ThreadPoolExecutor(1) as pool:

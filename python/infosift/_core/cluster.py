@@ -108,6 +108,9 @@ class Tasks(Generic[_Result]):
         return self
 
     def __exit__(self, *_failure: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         """Whatever is still running, as after Ctrl-C, is cancelled."""
         if self._client.status == "running":
             with self._reporting_loss():
