@@ -264,8 +264,8 @@ impl<'a> NamedTable<'a> {
         let (rows, most) = (self.observations(), most_cells / self.columns.len() as u64);
         require!(
             rows <= most,
-            "counts: they stand for {rows} rows, and {job} of these columns takes at most {most}; \
-             choose fewer columns, or scale the counts down"
+            "counts: they stand for {rows} rows, and {job} of these columns takes at most {most} \
+             observations; choose fewer columns, or scale the counts down"
         );
         Ok(Some((0..).zip(counts).flat_map(|(row, &n)| repeat_n(row, n as usize)).collect()))
     }
