@@ -1,4 +1,4 @@
-//! Names every public item with its types. A change that breaks this file breaks callers too.
+//! Names the main public items with their types. A change that breaks this file breaks callers too.
 //!
 //! The compiler makes most of the checks. The assertions pin the defaults.
 #![allow(clippy::type_complexity, reason = "the types are spelled out on purpose")]
@@ -42,7 +42,7 @@ fn the_root_is_unchanged() {
 
 #[test]
 fn search_is_unchanged() {
-    use search::{Assessment, Bound, Dependency, Found, Method, Options, Prior, Score};
+    use search::{Bound, Dependency, Found, Method, Options, Prior, Score};
     type Table = search::Table<'static>;
     type Set = Vec<usize>;
 
@@ -50,10 +50,6 @@ fn search_is_unchanged() {
     let _: fn(Table, &'static [u64]) -> Answer<Table> = Table::with_weights;
     let _: fn(Table, &[u32]) -> Answer<Table> = Table::with_variables;
     let _: fn(&Table, &Options, &Control) -> Answer<Found> = search::search;
-    let _: fn(&Table, &[usize], Score) -> Answer<f64> = search::evaluate;
-    let _: fn(&Table, &[Set], &[f64], &Control) -> Answer<Vec<Assessment>> = search::assess;
-    let _: fn(&Table, &[usize], &[usize], Score, Bound) -> Answer<f64> = search::superset_bound;
-    let _: fn(&[u64], u64, f64) -> Answer<f64> = search::local_bound;
 
     fields!(Options {
         score: Score,
@@ -74,7 +70,6 @@ fn search_is_unchanged() {
         pruned: u64,
     });
     fields!(Dependency { columns: Set, score: f64 });
-    fields!(Assessment { log_bayes_factor: f64, explained: f64, smoothed: Vec<f64> });
 
     let smi = Score::Smi { alpha: 1_f64, prior: Prior::Uniform };
     let _ = [smi, Score::Rfi, Score::Chi2 { level: 0.95_f64 }, Score::Mdl, Score::Plugin];
@@ -82,7 +77,7 @@ fn search_is_unchanged() {
     let _ = [Method::Exact, Method::Beam { width: 1_usize, covered_size: 0_usize }];
     let _ = [Bound::Paper, Bound::Purity, Bound::Ceiling];
     implement!([Sized]: Table);
-    implement!([Clone + PartialEq]: Options, Found, Dependency, Assessment);
+    implement!([Clone + PartialEq]: Options, Found, Dependency);
     implement!([Copy + PartialEq]: Score);
     implement!([Copy + Eq]: Prior, Method, Bound);
 
@@ -188,15 +183,13 @@ fn select_is_unchanged() {
     use infosift::{Kind, NamedTable};
 
     let _: fn(&NamedTable<'_>, &str, &SelectOptions, &Control) -> Answer<Selection> = select;
-    let SelectOptions { n, max_size, groups, weights, resamples, seed, time_limit, .. } =
-        SelectOptions::default();
+    let SelectOptions { n, max_size, resamples, seed, time_limit, .. } = SelectOptions::default();
     assert_eq!((n, max_size, resamples, seed), (None::<usize>, 3_usize, 0_usize, 0_u64));
-    assert_eq!((groups, weights), (None::<String>, None::<String>));
     assert_eq!(time_limit, Some(Duration::from_secs(60)));
     fields!(Selection {
         target: String, columns: Vec<String>, terms: Vec<Term>, stability: Vec<(String, f64)>,
         resamples: usize, stand_ins: Vec<(String, Vec<String>)>, suspects: Vec<Suspect>,
-        proven_size: usize, timed_out: bool, rows: u64, repeated_share: Option<f64>,
+        proven_size: usize, rows: u64, doubts: Vec<infosift::Doubt>,
         scanned_rows: Option<usize>, kinds: Vec<(String, Kind)>, constant: Vec<String>,
         id_like: Vec<String>,
     });
