@@ -72,6 +72,7 @@ nav:
       - graphs.md
       - independence.md
       - test-methods.md
+      - estimates.md
       - causal.md
   - Search for sets:
       - search.md
