@@ -8,6 +8,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,13 @@ import infosift
 from harness import Install, Results, race, real_table, timed
 from harness.generators import ROWS, codes, independent, ratings
 from harness.links import JOBS, Links, link, links
+from harness.tables import real_tables
 
 HEIGHT = 400
 NAMES = ["y", "x0", "x1", "x2", "x3", "x4", "x5", "x6"]
 DRIVERS = ["x0", "x1", "x2"]
 LEVELS = (5, 7, 9, 11)
+SURVEYED = 60
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Plan:
     jobs: list[str]
     tables: int
     baseline: Install | None
+    remainder: int
 
     def draw(self, make: Callable[[np.random.Generator], pl.DataFrame]) -> list[pl.DataFrame]:
         return [make(np.random.default_rng(seed)) for seed in range(self.tables)]
@@ -166,6 +170,40 @@ def kinds(plan: Plan) -> None:
                 )
 
 
+def real_links(job: str, table: pl.DataFrame, level: float, **options: Any) -> Links:
+    """The last column is the target, and the analytic test at `level` is put to every pair."""
+    if job != "ci_test":
+        return links(job, table, table.columns[-1], "", **options)
+    test = partial(infosift.ci_test, table, method="analytic", threads=1, **options)
+    return {link(*pair) for pair in combinations(table.columns, 2) if test(*pair).pvalue < level}
+
+
+def survey(plan: Plan) -> None:
+    """Prints each link that is found with `series=False` alone, for a reader to judge."""
+    published = real_tables(plan.remainder, rows=(80, 1000), columns=(3, 8))
+    results, tables = Results("defaults-survey"), list(islice(published, SURVEYED))
+    for job in plan.jobs:
+        each = []
+        for name, table in tables:
+            try:
+                plain = real_links(job, table, 1e-6, series=False)
+                lost = plain - real_links(job, table, 0.01)
+            except infosift.InputError:
+                continue
+            each.append((len(plain), len(lost)))
+            if lost:
+                print(name, "; ".join(sorted(" ~ ".join(sorted(pair)) for pair in lost)))
+        results.add(
+            {
+                "Job": f"`{job}`",
+                "Tables": len(each),
+                "Links if independent": sum(plain for plain, _ in each),
+                "Not found by default": sum(lost for _, lost in each),
+                "In tables": sum(lost > 0 for _, lost in each),
+            }
+        )
+
+
 def calls_on(table: pl.DataFrame, y: str, x: str, z: str) -> dict[str, Callable[[], Any]]:
     few = table.head(1000)
     return {
@@ -216,7 +254,14 @@ def speed(plan: Plan) -> None:
                 )
 
 
-PARTS = {"nulls": nulls, "power": power, "sorted": in_order, "kinds": kinds, "speed": speed}
+PARTS = {
+    "nulls": nulls,
+    "power": power,
+    "sorted": in_order,
+    "kinds": kinds,
+    "survey": survey,
+    "speed": speed,
+}
 
 
 def main() -> None:
@@ -224,10 +269,11 @@ def main() -> None:
     parser.add_argument("parts", nargs="+", choices=PARTS)
     parser.add_argument("--jobs", nargs="+", default=JOBS, help="`speed` takes any function")
     parser.add_argument("--tables", type=int, default=100, help="for each row")
+    parser.add_argument("--remainder", type=int, default=0, help="of the tables of `survey`")
     Install.add_flag(parser)
     arguments = parser.parse_args()
     for part in arguments.parts:
-        PARTS[part](Plan(arguments.jobs, arguments.tables, arguments.baseline))
+        PARTS[part](Plan(arguments.jobs, arguments.tables, arguments.baseline, arguments.remainder))
 
 
 if __name__ == "__main__":

@@ -144,7 +144,9 @@ def test_sorting_independent_rows_changes_nothing(key):
 
 
 def test_doubts_come_once_through_blankets_and_adapters():
-    data = walks(np.random.default_rng(0))
+    data = dict(
+        zip("xyz", np.random.default_rng(0).normal(size=(3, 300)).cumsum(axis=1), strict=True)
+    )
     pgmpy, tigramite = (
         pgmpy_test(data, method="analytic"),
         tigramite_test(series=None, method="analytic"),

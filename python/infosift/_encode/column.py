@@ -57,7 +57,7 @@ class Column:
         row_of = np.full(int(self.values.max(initial=0)) + 1, -1)
         row_of[self.present()] = self.in_source(self.present_rows())
         values = np.flatnonzero(row_of >= 0)
-        labels = self.source.alias("").gather(row_of[values]).to_list()
+        labels = self.source[row_of[values]].to_list()
         return dict(zip(values.tolist(), labels, strict=True))
 
     def take(self, rows: NDArray[np.intp]) -> Self:

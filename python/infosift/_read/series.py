@@ -111,5 +111,5 @@ def _from_arrow(name: str, values: Any) -> pl.Series:
 def take(values: pl.Series, rows: NDArray[np.integer]) -> pl.Series:
     """The values at the rows, and null where a row is -1."""
     with_null = values.alias("").append(pl.Series([None], dtype=values.dtype)).rechunk()
-    taken = with_null.gather(np.where(rows < 0, len(values), rows.astype(np.int64)))
+    taken = with_null[np.where(rows < 0, len(values), rows.astype(np.int64))]
     return taken.alias(values.name)

@@ -34,6 +34,8 @@ class Run:
     sources: dict[str, pl.Series]
     # As the core saw them, with the stored values below.
     columns: dict[str, pl.Series]
+    # The sources again, coded where that was done for the core.
+    coded: list[pl.Series | Column]
     found: Answer
     # One for each of the answer's rules. The known ones come first.
     rules: list[KnownRule]
@@ -68,7 +70,9 @@ class Run:
         ]
         found = native.find_errors(runner, RawTable(raw), options)
         others = [KnownRule(one["columns"], one["target"]) for one in found["rules"][len(known) :]]
-        return cls(sources, columns, found, [*known, *others], options["min_probability"])
+        is_plain = not known and options["stored_rows"] == 0
+        coded = [prepared.columns[name] if is_plain else sources[name] for name in names]
+        return cls(sources, columns, coded, found, [*known, *others], options["min_probability"])
 
     def rules_with_values(self) -> tuple[KnownRule, ...]:
         """Those that can check another table."""
@@ -108,7 +112,7 @@ class Run:
             _repairs=repairs,
             _ties=self._ties(),
             _context={name: texts_at(source, shown) for name, source in self.sources.items()},
-            _fingerprint=Fingerprint.of(self.sources.values()),
+            _fingerprint=Fingerprint.of(self.coded),
         )
 
     def _ties(self) -> dict[tuple[int, str], int]:

@@ -30,22 +30,22 @@ class Fingerprint:
     known_text: dict[str, frozenset[str]]
 
     @classmethod
-    def of(cls, columns: Iterable[pl.Series]) -> Self:
+    def of(cls, columns: Iterable[pl.Series | Column]) -> Self:
         digests, known_text = {}, {}
-        for series in columns:
-            digests[series.name], texts = _digest_and_texts(series)
-            if is_text(series):
-                known_text[series.name] = frozenset(ALL_MARKS.intersection(texts))
+        for column in (one if isinstance(one, Column) else as_column(one) for one in columns):
+            digests[column.name], texts = _digest_and_texts(column)
+            if is_text(column.source):
+                known_text[column.name] = frozenset(ALL_MARKS.intersection(texts))
         return cls(digests, known_text)
 
 
 def digest(series: pl.Series) -> str:
-    return _digest_and_texts(series)[0]
+    return _digest_and_texts(as_column(series))[0]
 
 
-def _digest_and_texts(series: pl.Series) -> tuple[str, list[str]]:
+def _digest_and_texts(column: Column) -> tuple[str, list[str]]:
     """The digest, and the distinct values of a column of text."""
-    column = as_column(series)
+    series = column.source
     missing = np.zeros(len(column), bool) if column.missing is None else column.missing
     rows, texts = np.flatnonzero(~missing), list[str]()
     parts: list[_Part] = []

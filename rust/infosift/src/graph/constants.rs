@@ -82,6 +82,10 @@ pub(super) const TIE_A_PARENT: f64 = 5.0;
 
 /// A test is less sensitive than the score, so it takes a lenient level to keep weak true edges.
 pub(super) const CHECK_LEVEL: f64 = 0.05;
+/// Two serial columns pay the plain price if a test shows their link at this level, given up to
+/// this many neighbours. Chance has a try in every pair, so the level is low.
+pub(super) const EASING_LEVEL: f64 = 1e-3;
+pub(super) const MOST_HELD_FIXED: usize = 3;
 /// A test on the rows that have all given values needs so many, and such a share of the table.
 pub(super) const LEAST_COMPLETE_ROWS: usize = 50;
 pub(super) const LEAST_COMPLETE_SHARE: f64 = 0.2;

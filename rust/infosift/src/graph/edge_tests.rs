@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use super::changes::test_of_changes;
 use super::constants::{LEAST_COMPLETE_ROWS, LEAST_COMPLETE_SHARE};
 use super::nodes::Node;
 use crate::base::{Control, Error, Run};
@@ -48,24 +47,9 @@ impl<'a> EdgeTests<'a> {
         if answer.is_some() || self.run.is_over() {
             return Ok(answer);
         }
-        let mut outcome = self.run(question.each_ref().map(Vec::as_slice), given)?;
-        if let Some((statistic, pvalue)) = self.of_changes([x, y], given) {
-            // Chance has a try in both tests.
-            outcome.pvalue = (2.0 * pvalue.min(outcome.pvalue)).min(1.0);
-            outcome.statistic = statistic.max(outcome.statistic);
-        }
+        let outcome = self.run(question.each_ref().map(Vec::as_slice), given)?;
         known().insert(question, outcome.clone());
         Ok(Some(outcome))
-    }
-
-    /// Only for two numbers that both follow the row before.
-    fn of_changes(&self, sides: [&[usize]; 2], given: &[usize]) -> Option<(f64, f64)> {
-        let serial = |side: &[usize]| {
-            self.tester.screen.series(side[0])?;
-            self.nodes.iter().find(|node| node.columns == side && node.is_numeric())
-        };
-        let ends = [serial(sides[0])?, serial(sides[1])?];
-        test_of_changes(ends, &Vec::from_iter(given.iter().map(|&at| &self.nodes[at])))
     }
 
     /// Where a given value is missing it holds nothing fixed, so the two sides would look joined

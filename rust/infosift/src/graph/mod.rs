@@ -18,7 +18,6 @@
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
-mod changes;
 mod constants;
 mod edge_tests;
 mod learn;

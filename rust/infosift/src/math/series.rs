@@ -4,6 +4,8 @@
 
 use std::sync::OnceLock;
 
+use statrs::function::gamma::gamma_ur;
+
 use super::linalg::{dot, product};
 
 /// Each lag up to this one is examined, so that a weekly or monthly rhythm is seen.
@@ -32,8 +34,13 @@ const MOST_NOISE_GROWTH: f64 = 1.3;
 /// Sample autocorrelations of slow series are biased low, by as much as adds about this many
 /// effective rows. It gives unrelated random walks a level of 5%.
 const BIAS_ROWS: f64 = 6.0;
-/// Changes that agree with this normal score show a link, however slow the two series.
-const LINKED_CHANGES: f64 = 4.0;
+/// What a fit leaves of a slow series looks faster than it is. Its inflation is corrected by this
+/// many rows, at which few unrelated walks in a thousand pass for linked.
+const BIAS_ROWS_OF_FIT: f64 = 24.0;
+/// Bins that explain more of the row number are stretches of time, which explain any slow series.
+const MOST_SHARE_OF_TIME: f64 = 0.5;
+/// No change counts for more than this many mean changes, or the steps between units would decide.
+const CHANGE_CAP: f64 = 1.5;
 
 /// Values in row order, with mean 0.
 #[derive(Debug)]
@@ -41,13 +48,56 @@ pub(crate) struct Series {
     values: Vec<f64>,
     /// At each of [`lags`], for as long as they are positive.
     autocorrelations: OnceLock<Vec<f64>>,
+    /// Those of the values, of the means of 2 rows, of 4, and so on.
+    changes: OnceLock<Vec<Vec<f64>>>,
+    shapes: Option<Box<Shapes>>,
+}
+
+/// What a curved link with a series is sought in.
+#[derive(Debug)]
+struct Shapes {
+    squares: Series,
+    /// Each row's label or bin, and the number of rows in each.
+    cells: Vec<u32>,
+    sizes: Vec<f64>,
+    are_stretches_of_time: bool,
+}
+
+impl Shapes {
+    fn degrees(&self) -> f64 {
+        self.sizes.iter().filter(|&&rows| rows > 0.0).count() as f64 - 1.0
+    }
+
+    /// Each value's cell's mean.
+    fn fit(&self, values: &[f64]) -> Series {
+        let (mut sums, cells) = (vec![0.0; self.sizes.len()], self.cells.iter());
+        cells.clone().zip(values).for_each(|(&cell, value)| sums[cell as usize] += value);
+        Series::new(cells.map(|&cell| sums[cell as usize] / self.sizes[cell as usize]).collect())
+    }
 }
 
 impl Series {
     /// NaN stands for the mean.
     pub(crate) fn new(mut values: Vec<f64>) -> Self {
         center(&mut values);
-        Self { values, autocorrelations: OnceLock::new() }
+        Self { values, autocorrelations: OnceLock::new(), changes: OnceLock::new(), shapes: None }
+    }
+
+    /// `cells` number each row's label, or else its bin, from 0.
+    pub(crate) fn with_cells(mut self, cells: Vec<u32>, are_labels: bool) -> Self {
+        let mut sizes = vec![0.0; cells.iter().max().map_or(0, |&last| last as usize + 1)];
+        cells.iter().for_each(|&cell| sizes[cell as usize] += 1.0);
+        let squares = Self::new(product(&self.values, &self.values));
+        let mut shapes = Shapes { squares, cells, sizes, are_stretches_of_time: false };
+        let time = Self::new((0..self.values.len()).map(|row| row as f64).collect());
+        shapes.are_stretches_of_time =
+            !are_labels && shapes.fit(&time.values).squares() > MOST_SHARE_OF_TIME * time.squares();
+        self.shapes = Some(Box::new(shapes));
+        self
+    }
+
+    fn squares(&self) -> f64 {
+        dot(&self.values, &self.values)
     }
 
     pub(crate) fn values(&self) -> &[f64] {
@@ -73,7 +123,7 @@ impl Series {
 
     /// Whether it runs one way but for a few deep falls, as a table's second sort key does.
     pub(crate) fn is_sawtooth(&self, most_runs: usize) -> bool {
-        let deviation = (dot(&self.values, &self.values) / self.values.len() as f64).sqrt();
+        let deviation = (self.squares() / self.values.len() as f64).sqrt();
         [1.0, -1.0].into_iter().any(|sign| {
             let changes = || self.values.windows(2).map(|pair| sign * (pair[1] - pair[0]));
             let falls = Vec::from_iter(changes().filter(|&change| change < 0.0).take(most_runs));
@@ -93,21 +143,67 @@ impl Series {
         near < dot(values, values) && squared_changes(FAR_LAG) < MOST_NOISE_GROWTH * near
     }
 
-    /// How many rows hold the evidence of one independent row on a link between the two. It is 1
-    /// if either is white noise, and near 1 if their changes agree.
-    pub(crate) fn inflation(&self, other: &Self) -> f64 {
-        let unrelated = self.inflation_if_unrelated(other);
-        let score = agreement_of_changes(&self.values, &other.values);
-        if score < LINKED_CHANGES {
-            return unrelated;
-        }
-        let (a, b) = (&self.values, &other.values);
-        let chi_square = a.len() as f64 * dot(a, b).powi(2) / (dot(a, a) * dot(b, b));
-        (chi_square / score.powi(2)).clamp(1.0, unrelated)
+    /// Whether a test that allows for slow rows shows a link at this level, in any of its forms.
+    pub(crate) fn is_linked(&self, other: &Self, level: f64) -> bool {
+        is_rare(self.agreement_of_changes(other), 1.0, level)
+            || [(self, other), (other, self)]
+                .into_iter()
+                .any(|(a, b)| a.has_curve_in_changes(b, level) || a.explains(b, level))
+    }
+
+    fn has_curve_in_changes(&self, other: &Self, level: f64) -> bool {
+        let Some(shapes) = &self.shapes else { return false };
+        // The fit picks one of all functions of the cells, so it pays for all, as in Scheffé's test.
+        is_rare(shapes.squares.agreement_of_changes(other), 1.0, level)
+            || is_rare(
+                shapes.fit(&other.values).agreement_of_changes(other),
+                shapes.degrees(),
+                level,
+            )
+    }
+
+    /// Whether its cells explain `other`. A real link makes that as slow as the cells are, so only
+    /// the slowness of what they leave is held against it.
+    pub(crate) fn explains(&self, other: &Self, level: f64) -> bool {
+        let Some(shapes) = self.shapes.as_ref().filter(|shapes| !shapes.are_stretches_of_time)
+        else {
+            return false;
+        };
+        let (fit, degrees) = (shapes.fit(&other.values), shapes.degrees());
+        let left = Self::new(other.values.iter().zip(&fit.values).map(|(v, f)| v - f).collect());
+        let spare_rows = self.values.len() as f64 - degrees - 1.0;
+        let chi_square = spare_rows * (other.squares() / left.squares()).ln();
+        is_rare(chi_square / fit.bartlett(&left, BIAS_ROWS_OF_FIT), degrees, level)
+    }
+
+    /// The largest squared normal score, over the scales, for the two changing together.
+    fn agreement_of_changes(&self, other: &Self) -> f64 {
+        let score = |(a, b): (&Vec<f64>, &Vec<f64>)| {
+            let products = product(a, b);
+            let (sum, squares) = (products.iter().sum::<f64>(), dot(&products, &products));
+            // Neighbouring changes share a value.
+            let overlap =
+                dot(&products[1..], &products[..a.len() - 1]) - sum * sum / a.len() as f64;
+            sum * sum / (squares + 2.0 * overlap.max(0.0) + f64::MIN_POSITIVE)
+        };
+        self.changes().iter().zip(other.changes()).map(score).fold(0.0, f64::max)
+    }
+
+    fn changes(&self) -> &[Vec<f64>] {
+        self.changes.get_or_init(|| {
+            std::iter::successors(Some(self.values.clone()), |values| Some(pair_means(values)))
+                .take_while(|values| values.len() >= LEAST_MEANS_COMPARED)
+                .map(|values| capped(values.windows(2).map(|pair| pair[1] - pair[0]).collect()))
+                .collect()
+        })
     }
 
     /// The variance of their correlation if they are unrelated, over that in independent rows.
-    pub(crate) fn inflation_if_unrelated(&self, other: &Self) -> f64 {
+    pub(crate) fn inflation(&self, other: &Self) -> f64 {
+        self.bartlett(other, BIAS_ROWS)
+    }
+
+    fn bartlett(&self, other: &Self, bias_rows: f64) -> f64 {
         let rows = self.values.len();
         let sum = |terms: &[f64]| {
             1.0 + 2.0 * terms.iter().zip(lags(rows)).map(|(r, lag)| r * lag.1 as f64).sum::<f64>()
@@ -116,7 +212,7 @@ impl Series {
         // Bartlett's formula misses that the columns of a panel step at the same rows.
         let of_products = sum(Self::new(product(&self.values, &other.values)).autocorrelations());
         let factor = bartlett.max(of_products).max(1.0);
-        let bias = BIAS_ROWS * (factor - 1.0) / rows as f64;
+        let bias = bias_rows * (factor - 1.0) / rows as f64;
         (factor * (1.0 + bias * bias)).min(rows.max(1) as f64)
     }
 
@@ -183,19 +279,19 @@ fn local_seriality(values: &[f64]) -> f64 {
     if is_rough { total / varied.max(1.0).sqrt() } else { 0.0 }
 }
 
-/// The largest normal score, over several scales, for the two changing together.
-fn agreement_of_changes(a: &[f64], b: &[f64]) -> f64 {
-    if a.len() < LEAST_MEANS_COMPARED {
-        return 0.0;
-    }
-    let changes = |values: &[f64]| Series::new(values.windows(2).map(|v| v[1] - v[0]).collect());
-    let mut products = product(&changes(a).values, &changes(b).values);
-    let (sum, squares) = (products.iter().sum::<f64>(), dot(&products, &products));
-    center(&mut products);
-    // Neighbouring changes share a value.
-    let overlap = dot(&products[1..], &products[..products.len() - 1]).max(0.0);
-    let score = sum.abs() / (squares + 2.0 * overlap + f64::MIN_POSITIVE).sqrt();
-    score.max(agreement_of_changes(&pair_means(a), &pair_means(b)))
+/// Changes that are cut to a few times their usual size, with mean 0.
+pub(crate) fn capped(mut changes: Vec<f64>) -> Vec<f64> {
+    let moves = changes.iter().filter(|&&change| change != 0.0).count().max(1);
+    let cap = CHANGE_CAP * changes.iter().map(|change| change.abs()).sum::<f64>() / moves as f64;
+    changes.iter_mut().for_each(|change| *change = change.min(cap).max(-cap));
+    center(&mut changes);
+    changes
+}
+
+/// Whether the tail of χ² beyond this value is under `level`.
+fn is_rare(chi_square: f64, degrees: f64, level: f64) -> bool {
+    let tail = || gamma_ur(degrees / 2.0, chi_square / 2.0);
+    degrees > 0.0 && chi_square > degrees && (chi_square.is_infinite() || tail() < level)
 }
 
 #[cfg(test)]
@@ -244,11 +340,11 @@ mod tests {
     }
 
     #[test]
-    fn walks_that_move_together_keep_their_evidence() {
+    fn walks_that_move_together_are_linked() {
         let (a, own) = (autoregression(1.0, ROWS, 0), autoregression(1.0, ROWS, 1));
         let b = a.iter().zip(own).map(|(a, own)| a + own).collect();
         let (a, b) = (Series::new(a), Series::new(b));
-        assert!(a.inflation_if_unrelated(&b) > 50.0 && a.inflation(&b) < 6.0);
+        assert!(a.inflation(&b) > 50.0 && a.is_linked(&b, 1e-9));
     }
 
     #[test]

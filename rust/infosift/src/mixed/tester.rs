@@ -280,7 +280,13 @@ impl<'a> Tester<'a> {
             false => Fits::default().residuals(question, control),
         };
         let is_serial = |side: usize| sets[side].iter().any(|&at| screen.series(at).is_some());
-        if is_judged && is_serial(0) && is_serial(1) {
+        // A plain link needs no allowance, unless Z may be what makes it.
+        let is_linked = |&x: &usize| sets[1].iter().any(|&y| screen.is_linked(x, y));
+        if is_judged
+            && is_serial(0)
+            && is_serial(1)
+            && !(sets[2].is_empty() && sets[0].iter().any(is_linked))
+        {
             question.dependence = Dependence::Series;
         }
 
@@ -290,15 +296,24 @@ impl<'a> Tester<'a> {
             return Ok(question);
         }
         let mut residuals = fit(&question)?;
-        let is_sorted =
-            |side: usize| question.sets[side].iter().any(|c| c.is_smooth()) && !is_serial(side);
+        let is_sorted = |side: usize| {
+            question.sets[side].iter().any(|c| c.is_smooth() || c.run_starts().is_some())
+                && !is_serial(side)
+        };
         if is_hidden && residuals.is_serial(&[]) && !is_sorted(0) && !is_sorted(1) {
             question.dependence = Dependence::Series;
             residuals = fit(&question)?;
         }
         if is_judged && !question.dependence.is_none() {
             let is_within_runs = |starts: Vec<usize>| residuals.is_serial(&starts);
+            // The changes of residuals would agree through Z, so only cells can show a plain link.
+            let explains = |side: usize| {
+                let left =
+                    residuals.first(1 - side).filter(|_| question.rows == screen.table.rows());
+                left.is_some_and(|left| sets[side].iter().any(|&at| screen.explains(at, left)))
+            };
             if residuals.inflation() >= LEAST_INFLATION
+                && !(explains(0) || explains(1))
                 && question.run_starts().is_none_or(is_within_runs)
             {
                 question.doubts.push(Doubt::SerialRows { columns: question.tested() });

@@ -55,12 +55,6 @@ pub(super) const SCAN_SHARE: f64 = 0.85;
 pub(super) const SHARE_KEPT_BY_ORDER: f64 = 0.7;
 /// Residuals follow the row before if their correlation with it has this normal score.
 pub(super) const SERIAL_RESIDUALS: f64 = 3.0;
-/// A numeric column's own link is taken out of the residuals in 2³ cells. More would take out
-/// whatever else is slow.
-pub(super) const DEPTH_OF_OWN_LINK: usize = 3;
-/// Those cells take out much of an unrelated walk too, so the inflation that is left is raised to
-/// this power. That holds the level on walks, and costs nothing where white noise is left.
-pub(super) const OWN_LINK_PENALTY: f64 = 1.5;
 
 // The scan.
 

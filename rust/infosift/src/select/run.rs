@@ -62,7 +62,7 @@ pub fn select(
     let suspects = suspects(problem, for_suspects);
     let suspects_timed_out = for_suspects.is_over();
 
-    let inflations = |residuals: &Residuals<'_>| inflations(problem, &predictors, residuals);
+    let inflations = |residuals: &Residuals<'_>| inflations(problem, residuals);
     let choose = |weights: &[f32], run: Run<'_>| {
         let start = |response| {
             let residuals = Residuals::new(response, weights, units.as_ref());

@@ -5,19 +5,15 @@
 
 use rayon::prelude::*;
 
-use super::constants::{DEPTH_OF_OWN_LINK, OWN_LINK_PENALTY, SERIAL_RESIDUALS};
-use super::model::{Predictor, Residuals, Resolution};
+use super::constants::SERIAL_RESIDUALS;
+use super::model::Residuals;
 use super::problem::Problem;
 use crate::math::Series;
 use crate::math::linalg::dot;
-use crate::table::{Code, with_codes};
+use crate::table::with_codes;
 
 /// For each candidate, how many rows hold the evidence of one. Empty if the rows are independent.
-pub(super) fn inflations(
-    problem: &Problem<'_>,
-    predictors: &[Predictor<'_>],
-    residuals: &Residuals<'_>,
-) -> Vec<f64> {
+pub(super) fn inflations(problem: &Problem<'_>, residuals: &Residuals<'_>) -> Vec<f64> {
     let Problem { screen, target, candidates, .. } = problem;
     let classes = target.feature.finest().column();
     let runs = || with_codes!(classes, |codes| codes.chunk_by(|a, b| a == b).count());
@@ -36,28 +32,5 @@ pub(super) fn inflations(
     if !(is_serial || correlation * (values.len() as f64).sqrt() >= SERIAL_RESIDUALS) {
         return Vec::new();
     }
-    let inflation = |(position, predictor): (usize, &Predictor<'_>)| {
-        let Some(column) = screen.series(position) else { return 1.0 };
-        // A real link makes the residuals as slow as the column, which is no reason to doubt it.
-        let left = unexplained(values, predictor).inflation_if_unrelated(column);
-        series.inflation(column).min(left.powf(OWN_LINK_PENALTY))
-    };
-    candidates.par_iter().map(|column| column.position).zip(predictors).map(inflation).collect()
-}
-
-/// The values less their mean in each of the column's cells.
-fn unexplained(values: &[f64], predictor: &Predictor<'_>) -> Series {
-    let is_numeric = predictor.ordered > 0 && !predictor.is_ordinal;
-    let Resolution { cell_of, cells } =
-        predictor.at_depth(if is_numeric { DEPTH_OF_OWN_LINK } else { 5 });
-    let cell_of_row: Vec<_> = with_codes!(predictor.column, |codes| codes
-        .iter()
-        .map(|c| cell_of[c.index()] as usize)
-        .collect());
-    let mut sums = vec![(0.0, 0.0); *cells];
-    for (&cell, value) in cell_of_row.iter().zip(values) {
-        sums[cell] = (sums[cell].0 + value, sums[cell].1 + 1.0);
-    }
-    let left = |(&cell, value): (&usize, &f64)| value - sums[cell].0 / sums[cell].1;
-    Series::new(cell_of_row.iter().zip(values).map(left).collect())
+    candidates.par_iter().map(|column| screen.inflation_with(&series, column.position)).collect()
 }

@@ -79,6 +79,12 @@ impl Copies {
             let others = distinct.iter().enumerate().filter(|&(at, _)| at != left_out);
             originals - distinct_count(others.map(|(_, (coding, _))| coding.column()))
         });
+        // Each of three columns can follow from the other two, and then none has a near miss.
+        let finest = distinct.iter().map(|(coding, _)| coding.levels).max().unwrap_or(0);
+        let repeats = self.originals.column().rows() - originals;
+        if distinct.len() == 3 && (originals - finest) as f64 > MOST_NEAR_MISSES * repeats as f64 {
+            return false;
+        }
         let copied = self.originals.sizes().into_iter().filter(|&rows| rows > 1).count();
         near_misses.sum::<usize>() as f64 <= MOST_NEAR_MISSES * copied as f64
     }

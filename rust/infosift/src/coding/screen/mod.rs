@@ -25,6 +25,9 @@ const FEW_ROWS: u64 = 20;
 const FEW_UNITS: usize = 10;
 /// A smaller loss of evidence is not worth a doubt.
 const NOTABLE_INFLATION: f64 = 2.0;
+/// Serial columns are plainly linked at this level, which is shared among at least so many columns.
+const LINK_LEVEL: f64 = 6e-4;
+const LEAST_COLUMNS: usize = 10;
 
 /// Why a column is left out.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -147,8 +150,28 @@ impl<'a> Screen<'a> {
 
     /// How many rows hold the evidence of one independent row on a link between two columns.
     pub(crate) fn inflation(&self, a: usize, b: usize) -> f64 {
-        let both = self.series(a).and_then(|a| Some(a.inflation(self.series(b)?)));
-        both.unwrap_or(1.0)
+        self.series(a).map_or(1.0, |a| self.inflation_with(a, b))
+    }
+
+    /// Rows are discounted only to keep unrelated series apart, so plainly linked ones lose nothing.
+    pub(crate) fn inflation_with(&self, series: &Series, column: usize) -> f64 {
+        let unlinked = self.series(column).filter(|own| !series.is_linked(own, self.link_level()));
+        unlinked.map_or(1.0, |own| series.inflation(own))
+    }
+
+    /// Whether both columns are serial, and plainly linked all the same.
+    pub(crate) fn is_linked(&self, a: usize, b: usize) -> bool {
+        self.series(a).zip(self.series(b)).is_some_and(|(a, b)| a.is_linked(b, self.link_level()))
+    }
+
+    /// Whether the column is serial, and its cells plainly explain these values all the same.
+    pub(crate) fn explains(&self, column: usize, values: &[f64]) -> bool {
+        self.series(column)
+            .is_some_and(|own| own.explains(&Series::new(values.into()), self.link_level()))
+    }
+
+    fn link_level(&self) -> f64 {
+        LINK_LEVEL / self.features.len().max(LEAST_COLUMNS) as f64
     }
 
     /// Names the columns of those pairs that lost much evidence, unless the caller said they would.

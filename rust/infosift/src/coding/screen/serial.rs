@@ -20,6 +20,8 @@ const COLUMNS_TRIED: usize = 32;
 const MOST_KEY_VALUES: usize = 20;
 /// A rising column counts time or units if this share of its steps are equal.
 const EVEN_STEPS: f64 = 0.9;
+/// A curved link is sought in this many bins of a number with many values.
+const BINS: f64 = 8.0;
 
 pub(super) struct SerialColumns {
     /// What the caller said.
@@ -81,7 +83,8 @@ impl SerialColumns {
             let least = if series.is_trend_and_noise() { SERIAL } else { SERIAL_BESIDE_ANOTHER };
             (score >= least).then_some((series, Pattern::Serial(score)))
         };
-        self.judged[at].get_or_init(judge).as_ref()
+        let shaped = || judge().map(|(series, pattern)| (with_cells(series, column), pattern));
+        self.judged[at].get_or_init(shaped).as_ref()
     }
 }
 
@@ -106,6 +109,16 @@ fn scores(column: &NamedColumn<'_>) -> Series {
         return Series::new(codes.iter().map(|&c| (f64::from(c) * GOLDEN_RATIO).fract()).collect());
     }
     Series::new(Order::on_this_thread(&column.relative_floats()).quantiles())
+}
+
+/// Gives a column's scores its labels, its few values, or else its bins.
+fn with_cells(scores: Series, column: &NamedColumn<'_>) -> Series {
+    let exact = exact_coding(column);
+    let cells = match column.holds_labels() || exact.levels <= MOST_KEY_VALUES {
+        true => exact.indices(),
+        false => scores.values().iter().map(|rank| (BINS * (rank + 0.5)) as u32).collect(),
+    };
+    scores.with_cells(cells, column.holds_labels())
 }
 
 /// The rows at which the value changes.

@@ -43,8 +43,7 @@ pub(crate) fn by_score(
     let mut basis =
         nodes.iter().any(Node::is_numeric).then(|| BasisBic::new(nodes, &inflation, early));
 
-    let screen = &tests.tester.screen;
-    let eased = either(&basis, counts).eased(|at| screen.series(nodes[at].columns[0]).is_some());
+    let eased = either(&basis, counts).eased(tests)?;
     let additive = either(&basis, Deflated { inflation: &eased, ..counts });
     let visible: Vec<_> = (0..nodes.len())
         .into_par_iter()

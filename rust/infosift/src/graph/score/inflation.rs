@@ -5,10 +5,11 @@
 use rayon::prelude::*;
 
 use super::embedding::leading;
-use super::local::{LocalScore, edge_cost, price};
-use crate::base::Run;
+use super::local::{LocalScore, price};
+use crate::base::{Error, Run};
 use crate::coding::{Coding, Screen};
-use crate::graph::constants::LEAST_ROWS;
+use crate::graph::constants::{EASING_LEVEL, LEAST_ROWS, MOST_HELD_FIXED};
+use crate::graph::edge_tests::{EdgeTests, Independence};
 use crate::graph::nodes::Node;
 use crate::math::linalg::dot;
 
@@ -95,26 +96,38 @@ impl Deflated<'_> {
         price(self.rows, self.width(a) * self.width(b)) + self.edge_cost
     }
 
-    /// The full price keeps unrelated series apart, but is too dear among those that are plainly
-    /// linked to something. A pair of them pays only what BIC asks of its effective rows, and once
-    /// it can pay that on its own, it is left to the tests.
-    pub(crate) fn eased(&self, is_serial: impl Fn(usize) -> bool) -> Inflation {
-        let mut factors = self.inflation.0.clone();
-        let nodes = factors.len();
-        let gains = |a| self.gains(a, &[], &Vec::from_iter(0..a));
-        let gains: Vec<_> = (0..nodes).into_par_iter().map(gains).collect();
-        let pairs = || (0..nodes).flat_map(|a| (0..a).map(move |b| (a, b)));
-        let plain = Vec::from_iter(pairs().filter(|&(a, b)| gains[a][b] > self.edge_cost));
-        let mut is_eased = vec![false; nodes];
-        plain.iter().flat_map(|&(a, b)| [a, b]).for_each(|node| is_eased[node] = is_serial(node));
-        for (a, b) in pairs().filter(|&(a, b)| is_eased[a] && is_eased[b]) {
-            let (excess, full) = (factors[a][b] - 1.0, self.price(a, b));
-            let effective_rows = (self.rows as f64 / factors[a][b]).ceil() as usize;
-            let lower = price(effective_rows, 1) + edge_cost(nodes, plain.len());
-            let can_pay = gains[a][b] + excess * (full - lower) > self.edge_cost;
-            factors[a][b] = if can_pay { 1.0 } else { 1.0 + excess * lower / full };
+    /// A column may be slow only through those that it is plainly linked to. If a test that holds
+    /// them fixed shows one more link, the pair no longer pays for the order of the rows.
+    pub(crate) fn eased(&self, tests: &EdgeTests<'_>) -> Result<Inflation, Error> {
+        let (mut factors, screen) = (self.inflation.0.clone(), &tests.tester.screen);
+        let column = |node: usize| tests.nodes[node].columns[0];
+        let count = factors.len();
+        let shown = |child: usize| {
+            let mut others = Vec::from_iter((0..count).filter(|&node| node != child));
+            let mut plain =
+                Vec::from_iter(self.gains(child, &[], &others).into_iter().zip(&others));
+            plain.retain(|&(gain, _)| gain > self.edge_cost);
+            plain.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let given = Vec::from_iter(plain.iter().take(MOST_HELD_FIXED).map(|&(_, &node)| node));
+            others.retain(|&node| {
+                !given.is_empty() && !given.contains(&node) && self.inflation.of(node, child) > 1.0
+            });
+            let (gains, mut shown) = (self.score.gains(child, &given, &others), Vec::new());
+            for (node, gain) in others.into_iter().zip(gains) {
+                let surcharge = (self.inflation.of(node, child) - 1.0) * self.price(node, child);
+                if (0.0..surcharge).contains(&(gain - self.edge_cost))
+                    && tests.test(node, child, &given)?.is_some_and(|o| o.pvalue < EASING_LEVEL)
+                {
+                    shown.push((node.max(child), node.min(child)));
+                }
+            }
+            Ok(shown)
+        };
+        let serial = (0..count).into_par_iter().filter(|&at| screen.series(column(at)).is_some());
+        for (a, b) in serial.map(shown).collect::<Result<Vec<_>, Error>>()?.concat() {
+            factors[a][b] = self.inflation.of(a, b) / screen.inflation(column(a), column(b));
         }
-        Inflation(factors)
+        Ok(Inflation(factors))
     }
 }
 

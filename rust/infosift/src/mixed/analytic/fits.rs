@@ -37,12 +37,10 @@ impl Fits {
         });
         let (strata, dependence) = (joint_categories(&z, question.rows), &question.dependence);
         let side = |set| self.side(set, &z, &strata, dependence, control);
-        let mut sides = [side(&x)?, side(&y)?];
-        if y.iter().map(fingerprint).lt(x.iter().map(fingerprint)) {
-            sides.reverse();
-        }
+        let sides = [side(&x)?, side(&y)?];
+        let first = usize::from(y.iter().map(fingerprint).lt(x.iter().map(fingerprint)));
         let scale_odds = least_scale_odds([&x, &y]).unwrap_or(0.0);
-        Ok(Residuals::new(sides, scale_odds, strata, &scales(&z), dependence))
+        Ok(Residuals::new(sides, first, scale_odds, strata, &scales(&z), dependence))
     }
 
     fn side(

@@ -10,6 +10,7 @@ use super::side::Side;
 use super::tails::{cauchy_combination, normal_score};
 use crate::base::{Control, Error};
 use crate::math::linalg::{dot, product, remove_span};
+use crate::math::series::capped;
 use crate::mixed::constants::{
     CHANGES_SHARE, COUNTS_SHARE, CURVE_SHARE, HALF_ORDERED_SHARE, LEAST_UNEXPLAINED_ROWS,
     LINEAR_SHARE, MODIFIED_SHARE, MOST_CHANGING_STRATA, MOST_LINEAR_PRODUCTS, MOST_MODIFIED,
@@ -107,14 +108,16 @@ pub(crate) struct Residuals {
 }
 
 impl Residuals {
+    /// The side at `first` plays the part of X.
     pub(super) fn new(
         sides: [Arc<Side>; 2],
+        first: usize,
         scale_odds: f64,
         strata: Categories,
         numeric_z: &[&Scales],
         dependence: &Dependence,
     ) -> Self {
-        let [x, y] = [&*sides[0], &*sides[1]];
+        let [x, y] = [&*sides[first], &*sides[1 - first]];
         let (x, y) = if y.terms.len() > x.terms.len() { (y, x) } else { (x, y) };
         let mut regression = Regression::new(&strata);
         regression.terms.clone_from(&x.terms);
@@ -141,8 +144,8 @@ impl Residuals {
                 let first = side.in_order().first().map(|first| changes(&first.values));
                 let mut first = Vec::from_iter(first);
                 remove_span(&mut first, &terms);
-                side.changes =
-                    first.into_iter().map(Residual::new).filter(|f| f.square > 1e-12).collect();
+                let first = first.into_iter().map(capped).map(Residual::new);
+                side.changes = first.filter(|f| f.square > 1e-12).collect();
             }
         }
         if let Some(blocks) = blocks {
@@ -181,6 +184,11 @@ impl Residuals {
     /// Whether the residual of X or of Y follows its neighbours, but for steps at `starts`.
     pub(crate) fn is_serial(&self, starts: &[usize]) -> bool {
         self.sides.iter().any(|side| side.seriality(starts) >= SERIAL_RESIDUAL)
+    }
+
+    /// The first residual of X, at 0, or of Y.
+    pub(crate) fn first(&self, side: usize) -> Option<&Vec<f64>> {
+        self.sides[side].first()
     }
 
     /// The most by which dependent rows multiply the variance of a leading product.

@@ -94,10 +94,14 @@ impl Side {
         })
     }
 
+    pub(super) fn first(&self) -> Option<&Vec<f64>> {
+        self.residuals.iter().chain(&self.ordered).chain(&self.indicators).next()
+    }
+
     /// A normal score for the first residual following its neighbours, but for steps at `starts`.
     pub(super) fn seriality(&self, starts: &[usize]) -> f64 {
-        let first = self.residuals.iter().chain(&self.ordered).chain(&self.indicators).next();
-        let score = || first.map_or(0.0, |values| Series::new(values.clone()).seriality(starts));
+        let score =
+            || self.first().map_or(0.0, |values| Series::new(values.clone()).seriality(starts));
         if starts.is_empty() { *self.seriality.get_or_init(score) } else { score() }
     }
 

@@ -1,5 +1,8 @@
 //! A check that the regression took out all that X and Y share through Z.
 
+use rand::seq::SliceRandom;
+
+use crate::base::Stream;
 use crate::math::linalg::dot;
 use crate::mixed::constants::{MISFIT_EVIDENCE, MISFIT_NEIGHBORS};
 use crate::mixed::sample::Categories;
@@ -21,7 +24,9 @@ pub(crate) fn is_misfit(x: &[f64], y: &[f64], strata: &Categories, quantiles: &[
         }
     }
     let mut order: Vec<(u64, usize)> = keys.into_iter().zip(0..).collect();
-    order.sort_unstable();
+    // In a sorted table, rows that tie in Z would be alike if they kept their order.
+    order.shuffle(&mut Stream::Ties(0).open(0));
+    order.sort_by_key(|&(key, _)| key);
     let terms: Vec<f64> = (order.windows(MISFIT_NEIGHBORS + 1))
         .map(|near| near[1..].iter().map(|b| x[near[0].1] * y[b.1] + y[near[0].1] * x[b.1]).sum())
         .collect();

@@ -1,0 +1,55 @@
+"""Real links in ordered tables, which every job must find although both columns are serial."""
+
+import numpy as np
+import pytest
+
+import infosift
+
+pytestmark = pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
+
+
+def panel(rng):
+    """Ten units, whose levels are far apart beside what happens within them."""
+    x, y, other = rng.normal(size=(3, 10)).repeat(30, axis=1) + 0.1 * rng.normal(size=(3, 300))
+    within = rng.normal(0, 0.1, (10, 30)).cumsum(axis=1).ravel()
+    return {"x": x + within, "y": x + within + 0.3 * y, "other": other}
+
+
+def curved_walks(rng):
+    x, y, other = rng.normal(size=(3, 400)).cumsum(axis=1)
+    return {"x": x, "y": np.abs(x - np.median(x)) + 0.3 * y, "other": other}
+
+
+def experiment(rng):
+    """A factor that cycles in runs, within batches that differ a little."""
+    level, batch = np.arange(600) // 15 % 4, np.arange(600) // 60
+    y = np.array([0, 2, -1, 1])[level] + 0.3 * rng.normal(size=10)[batch] + rng.normal(size=600)
+    return {"x": np.array(list("abcd"))[level], "y": y, "other": rng.normal(size=600).cumsum()}
+
+
+def by_discover(table):
+    best = infosift.discover(table, "y", max_size=1)[0]
+    return best.columns == ("x",) and best.evidence >= 3
+
+
+FINDS = {
+    "discover": by_discover,
+    "select": lambda table: "x" in infosift.select(table, "y").columns,
+    "ci_test": lambda table: infosift.ci_test(table, "x", "y", method="analytic").pvalue < 1e-3,
+    "learn_graph": lambda table: any(
+        {edge.source, edge.target} == {"x", "y"} for edge in infosift.learn_graph(table).edges
+    ),
+}
+
+
+@pytest.mark.parametrize("job", FINDS)
+@pytest.mark.parametrize("make", [panel, curved_walks, experiment])
+def test_a_plain_link_is_found(make, job):
+    assert sum(FINDS[job](make(np.random.default_rng(seed))) for seed in range(10)) >= 8
+
+
+def test_three_columns_that_each_follow_from_the_others_are_no_copies():
+    rng = np.random.default_rng(0)
+    due, late = rng.integers(0, 900, 600), rng.random(600) < 0.5
+    found = infosift.discover({"due": due, "paid": due + 3 * late, "late": late}, "late")
+    assert "copied_rows" not in [doubt.kind for doubt in found.doubts]
