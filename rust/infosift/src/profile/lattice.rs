@@ -9,12 +9,16 @@ use super::constants::{PAIRS_BEYOND_CHANCE, ROWS_PER_KEY_REPEAT};
 use super::gaps::Gaps;
 use super::options::{Key, Options, Profile, Rule};
 use super::partition::{Counters, StrippedPartition};
+use super::sieve::Sieve;
 use super::target::{Determinant, TOLERANCE, Target};
+use super::tiles::{self, Extension, is_worth_tiling};
 use crate::base::{Error, Run, require};
 use crate::table::{Column, level_rows};
 
 const MAX_RULES_TRIED: f64 = 1e10;
 const MAX_FINDINGS: usize = 5_000_000;
+/// A tile is worth gathering for this many sets.
+const LEAST_BATCH: usize = 4;
 
 /// What a set means for its supersets. Sets that mean nothing to them are not kept.
 enum SetFinding {
@@ -37,6 +41,8 @@ struct Lattice<'a> {
     most_levels: usize,
     /// By position; `None` for constants and keys.
     targets: Vec<Option<Target<'a>>>,
+    /// `None` for small tables.
+    sieve: Option<Sieve>,
     /// By position; `None` for columns that lack nothing.
     gaps: Vec<Option<Gaps>>,
     /// The positions of the columns that may be in a set.
@@ -71,6 +77,7 @@ pub(crate) fn search(
         let is_key = is_key(column.rows() - column.levels(), column.rows());
         Ok(if is_key { None } else { Target::new(*column, missing, options.measure) })
     });
+    let targets = targets.collect::<Result<Vec<_>, Error>>()?;
     let gaps = (0..columns.len()).map(|position| {
         let missing = options.missing.get(position).copied().flatten();
         missing.map(|code| Gaps::new(&columns[position], code))
@@ -81,7 +88,8 @@ pub(crate) fn search(
         run,
         is_cut_short: AtomicBool::new(false),
         most_levels: columns.iter().map(Column::levels).max().unwrap_or(0),
-        targets: targets.collect::<Result<_, Error>>()?,
+        sieve: Sieve::new(&targets, options.measure),
+        targets,
         gaps: gaps.collect(),
         varying,
         smaller: HashMap::new(),
@@ -151,19 +159,6 @@ impl Lattice<'_> {
         self.columns[0].rows() - gaps.map_or(0, Gaps::count)
     }
 
-    fn split(
-        &self,
-        cells: &StrippedPartition,
-        by: usize,
-        tally: &mut Counters,
-    ) -> StrippedPartition {
-        let column = &self.columns[by];
-        match self.skipped_code(by) {
-            Some(code) => cells.without(column, code).split(column, tally),
-            None => cells.split(column, tally),
-        }
-    }
-
     /// The chance that two rows agree on a column.
     fn collision_chance(&self, column: usize) -> f64 {
         let mut counts = level_rows(self.columns[column], None);
@@ -188,13 +183,21 @@ impl Lattice<'_> {
         level: Level,
     ) -> Result<Vec<(Vec<usize>, SetFinding)>, Error> {
         let still_needed = level.size - prefix.len() - 1;
+        let dismissed = match &self.sieve {
+            Some(sieve) if still_needed == 0 => {
+                self.dismissed(sieve, prefix, cells, candidates, level)
+            }
+            _ => Vec::new(),
+        };
         let branch = |tally: &mut Counters, next: usize| {
             if self.run.is_over() {
                 self.is_cut_short.store(true, Relaxed);
                 return self.run.control.check().map(|()| Vec::new());
             }
             let set = [prefix, &[candidates[next]]].concat();
-            let split = |tally: &mut Counters| self.split(cells, candidates[next], tally);
+            let (column, skipped_code) =
+                (&self.columns[candidates[next]], self.skipped_code(candidates[next]));
+            let split = |tally: &mut Counters| cells.split(column, skipped_code, tally);
             if still_needed > 0 {
                 if matches!(self.smaller.get(&set), Some(SetFinding::Key { .. })) {
                     return Ok(Vec::new());
@@ -205,6 +208,9 @@ impl Lattice<'_> {
                 return Ok(Vec::new());
             }
             self.run.control.advance(1);
+            if dismissed.binary_search(&candidates[next]).is_ok() {
+                return Ok(Vec::new());
+            }
             let Some(bars) = self.bars(&set) else { return Ok(Vec::new()) };
             let finding = self.examine(&set, split(tally), &bars, level, tally)?;
             Ok(Vec::from_iter(finding.map(|finding| (set, finding))))
@@ -216,6 +222,51 @@ impl Lattice<'_> {
                 all.extend(more);
                 Ok(all)
             })
+    }
+
+    /// The candidates that are proven, on a part of the rows, to make no finding with `prefix`.
+    fn dismissed(
+        &self,
+        sieve: &Sieve,
+        prefix: &[usize],
+        cells: &StrippedPartition,
+        candidates: &[usize],
+        level: Level,
+    ) -> Vec<usize> {
+        let extension = |&candidate: &usize| {
+            let (set, column) = ([prefix, &[candidate]].concat(), self.columns[candidate]);
+            let bars = self.bars(&set).filter(|_| !level.is_last || self.owns(&set))?;
+            let budgets = self.budgets(&bars, level, |target, bar| Some(target.loose_budget(bar)));
+            let (budgets, skipped_code) = (sieve.budgets(&budgets), self.skipped_code(candidate));
+            let key_repeats = column.rows() / ROWS_PER_KEY_REPEAT;
+            Some((candidate, Extension { column, skipped_code, budgets, key_repeats }))
+        };
+        let is_worth_it = |&candidate: &usize| is_worth_tiling(cells, &self.columns[candidate]);
+        let candidates = Vec::from_iter(candidates.iter().copied().filter(is_worth_it));
+        let batch = candidates.len().div_ceil(rayon::current_num_threads()).max(LEAST_BATCH);
+        let batches = candidates.par_chunks(batch).flat_map_iter(|batch| {
+            tiles::dismissed(sieve, cells, batch.iter().filter_map(extension).collect(), self.run)
+        });
+        let mut dismissed: Vec<usize> = batches.collect();
+        dismissed.sort_unstable();
+        dismissed
+    }
+
+    /// The least score that is listed, or that raises a superset's bar above `min_score`.
+    fn worth_keeping(&self, bar: f64, level: Level) -> f64 {
+        if level.is_last { bar } else { 2.0 * self.options.min_score - 1.0 }
+    }
+
+    /// For each target that can be listed, the `budget` of a score that is worth keeping.
+    fn budgets(
+        &self,
+        bars: &[f64],
+        level: Level,
+        budget: impl Fn(&Target<'_>, f64) -> Option<f64>,
+    ) -> Vec<Option<f64>> {
+        Vec::from_iter(self.targets.iter().zip(bars).map(|(target, &bar)| {
+            budget(target.as_ref().filter(|_| bar.is_finite())?, self.worth_keeping(bar, level))
+        }))
     }
 
     /// The score that the set needs for each target: infinite if it can never be listed. `None` if
@@ -265,14 +316,19 @@ impl Lattice<'_> {
             return Ok(Some(SetFinding::Key { repeats, pairs: cells.pairs() }));
         }
         let determinant = Determinant::new(cells, gaps);
-        // A lower score than this raises no superset's bar above `min_score`.
-        let worth_keeping = 2.0 * self.options.min_score - 1.0;
+        let mut budgets = self.budgets(bars, level, |target, bar| {
+            target.budget(&determinant, bar, level.least_breaks)
+        });
+        if let Some(sieve) = &self.sieve {
+            sieve.reject(&determinant.cells, &mut budgets);
+        }
         let mut scores = Vec::new();
-        for (position, (target, &bar)) in self.targets.iter().zip(bars).enumerate() {
-            let (Some(target), true) = (target, bar.is_finite()) else { continue };
+        for (position, (target, budget)) in self.targets.iter().zip(budgets).enumerate() {
+            let (Some(target), Some(budget)) = (target, budget) else { continue };
             self.run.control.check()?;
-            let wanted = if level.is_last { bar } else { worth_keeping };
-            if let Some(score) = target.score(&determinant, wanted, level.least_breaks, tally) {
+            let bar = bars[position];
+            let limits = (self.worth_keeping(bar, level), budget);
+            if let Some(score) = target.score(&determinant, limits, level.least_breaks, tally) {
                 let is_listed = score >= bar - TOLERANCE;
                 let violations = is_listed.then(|| target.violations(&determinant, tally));
                 scores.push(TargetScore { target: position, score, violations });

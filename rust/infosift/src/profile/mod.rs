@@ -28,9 +28,11 @@ mod measure;
 mod named;
 mod options;
 mod partition;
+mod sieve;
 mod target;
 #[cfg(test)]
 mod tests;
+mod tiles;
 
 pub use cover::Cover;
 pub use measure::Measure;

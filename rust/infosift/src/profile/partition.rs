@@ -56,6 +56,35 @@ impl StrippedPartition {
         })
     }
 
+    /// Runs of `length` rows, each with its cells by position in the run. A cell may be cut.
+    pub(super) fn tiles(&self, length: usize) -> impl Iterator<Item = (&[u32], Self)> {
+        let (mut sizes, mut rest_of_cell) = (self.sizes.iter(), 0);
+        self.rows.chunks(length).map(move |rows| {
+            let (mut cells, mut start) = (Self::default(), 0);
+            while start < rows.len() as u32 {
+                if rest_of_cell == 0 {
+                    rest_of_cell = *sizes.next().expect("each row is in a cell");
+                }
+                let size = rest_of_cell.min(rows.len() as u32 - start);
+                cells.push(start..start + size);
+                (start, rest_of_cell) = (start + size, rest_of_cell - size);
+            }
+            (rows, cells)
+        })
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn largest(&self) -> usize {
+        self.sizes.iter().max().map_or(0, |&size| size as usize)
+    }
+
+    pub(super) fn mean_size(&self) -> usize {
+        self.rows.len() / self.sizes.len().max(1)
+    }
+
     /// The rows that are not the first of their cell.
     pub(super) fn repeats(&self) -> usize {
         self.rows.len() - self.sizes.len()
@@ -68,30 +97,39 @@ impl StrippedPartition {
 
     /// Each size of cell in ascending order, with the number of cells that have it.
     pub(super) fn size_counts(&self) -> Vec<(u32, u32)> {
-        let largest = self.sizes.iter().max().map_or(0, |&size| size as usize);
-        let mut counts = vec![0; largest + 1];
+        let mut counts = vec![0; self.largest() + 1];
         for &size in &self.sizes {
             counts[size as usize] += 1;
         }
         (0..).zip(counts).filter(|&(_, count)| count > 0).collect()
     }
 
-    /// The cells that agree on `column` as well.
-    pub(super) fn split(&self, column: &Column<'_>, tally: &mut Counters) -> Self {
-        with_codes!(column, |codes| self.split_by(codes, tally))
+    /// The cells that agree on `column` as well, less the rows where it holds `skipped_code`.
+    pub(super) fn split(
+        &self,
+        column: &Column<'_>,
+        skipped_code: Option<usize>,
+        tally: &mut Counters,
+    ) -> Self {
+        with_codes!(column, |codes| self.split_by(codes, skipped_code, tally))
     }
 
-    fn split_by<C: Code>(&self, codes: &[C], tally: &mut Counters) -> Self {
-        // Rows left alone in their cell go to one spare slot past the end.
+    fn split_by<C: Code>(
+        &self,
+        codes: &[C],
+        skipped_code: Option<usize>,
+        tally: &mut Counters,
+    ) -> Self {
+        // Rows that are skipped, or left alone in their cell, go to spare slots past the end.
         let spare = self.rows.len();
-        let mut rows = vec![0; spare + 1];
+        let mut rows = vec![0; spare + skipped_code.map_or(1, |_| self.largest())];
         let mut sizes = Vec::new();
         let mut kept = 0;
         for cell in self.iter() {
             let (slots, seen) = tally.count(codes, cell);
             for &code in seen {
                 let size = take(&mut slots[code as usize]);
-                if size > 1 {
+                if size > 1 && Some(code as usize) != skipped_code {
                     slots[code as usize] = kept;
                     sizes.push(size);
                     kept += size;

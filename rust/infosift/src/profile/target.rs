@@ -1,26 +1,35 @@
 //! Scores the cells of a column set against one target.
 
 use std::mem::take;
+use std::sync::OnceLock;
 
 use super::gaps::Gaps;
 use super::measure::Measure;
 use super::partition::{Counters, StrippedPartition};
-use crate::math::Hypergeometric;
+use crate::math::{Hypergeometric, xlogx};
 use crate::table::{Column, level_rows, level_totals, with_codes};
 
 /// Scores are rounded to this many steps, so that the order of summation breaks no tie.
 const SCORE_STEPS: f64 = 1e12;
 /// A score this close to a bar reaches it.
 pub(super) const TOLERANCE: f64 = 1e-11;
+/// Budgets are this much too large, so that no error of rounding rejects a rule.
+const MARGIN: f64 = 1.0 + 1e-6;
+/// To bound a baseline in few steps, cells are put in bands with these largest sizes.
+const BANDS: [u32; 8] = [2, 4, 8, 16, 32, 256, 4096, u32::MAX];
+/// Up to this size, the entropy of a random cell is cheap to work out.
+const SMALL_CELL: u32 = 32;
 
 /// A column with at least two classes among the rows where it is present.
 pub(super) struct Target<'a> {
-    column: Column<'a>,
-    missing: Option<usize>,
+    pub(super) column: Column<'a>,
+    pub(super) missing: Option<usize>,
     measure: Measure,
     /// Those where it is present.
     rows: f64,
-    entropy: f64,
+    pub(super) entropy: f64,
+    /// For each band, at least the mean entropy of a random cell. Worked out on first use.
+    cell_entropies: OnceLock<[f64; BANDS.len()]>,
     /// The chance that two different rows are of different classes.
     disagreement: f64,
     /// The score of the empty set, if the measure gives it one.
@@ -32,14 +41,22 @@ pub(super) struct Target<'a> {
 pub(super) struct Determinant {
     /// The rows left out for lacking one of the set's columns, after their number.
     gaps: Option<(usize, Gaps)>,
-    cells: StrippedPartition,
+    pub(super) cells: StrippedPartition,
     size_counts: Vec<(u32, u32)>,
+    /// For each band, its rows, and their loss if no two shared a class.
+    bands: [(f64, f64); BANDS.len()],
 }
 
 impl Determinant {
     pub(super) fn new(cells: StrippedPartition, gaps: Option<Gaps>) -> Self {
         let gaps = gaps.map(|gaps| (gaps.count(), gaps));
-        Self { gaps, size_counts: cells.size_counts(), cells }
+        let (size_counts, mut bands) = (cells.size_counts(), [(0.0, 0.0); BANDS.len()]);
+        for &(size, cells) in &size_counts {
+            let (rows, loss) = &mut bands[BANDS.partition_point(|&largest| largest < size)];
+            *rows += f64::from(cells * size);
+            *loss += f64::from(cells) * xlogx(size.into());
+        }
+        Self { gaps, cells, size_counts, bands }
     }
 
     fn sum_over_cells(&self, term: impl Fn(u32) -> f64) -> f64 {
@@ -83,19 +100,20 @@ impl<'a> Target<'a> {
             measure,
             rows,
             entropy: loss(Measure::Rfi) / rows,
+            cell_entropies: OnceLock::new(),
             disagreement: loss(Measure::Mu) / (rows - 1.0),
             free_score: (measure == Measure::G3).then(|| 1.0 - loss(Measure::G3) / (rows - 1.0)),
             hypergeometric: Hypergeometric::new(&counts),
         })
     }
 
-    /// The score, if it reaches `bar` and chance alone would break `least_breaks` rows.
-    pub(super) fn score(
+    /// A loss beyond which the score misses `bar`. `None` if chance alone would not break
+    /// `least_breaks` rows.
+    pub(super) fn budget(
         &self,
         determinant: &Determinant,
         bar: f64,
         least_breaks: f64,
-        tally: &mut Counters,
     ) -> Option<f64> {
         // Leaving rows out raises the entropy and the disagreement by at most this factor.
         let left_out = determinant.gaps.as_ref().map_or(0.0, |&(count, _)| count as f64);
@@ -103,9 +121,22 @@ impl<'a> Target<'a> {
         if (determinant.cells.repeats() as f64) * self.disagreement * growth < least_breaks {
             return None;
         }
-        // Scores are clipped at 0, so no loss is too large for a bar of 0.
-        let shortfall = if bar > TOLERANCE { 1.0 - bar + 2.0 * TOLERANCE } else { f64::INFINITY };
-        let budget = shortfall * self.baseline_bound(determinant, growth);
+        Some(budget(bar, self.baseline_bound(determinant, growth)))
+    }
+
+    /// A loss beyond which the score misses `bar`, whatever the cells and the rows left out.
+    pub(super) fn loose_budget(&self, bar: f64) -> f64 {
+        budget(bar, self.largest_baseline())
+    }
+
+    /// The score, if it reaches `bar` and chance alone would break `least_breaks` rows.
+    pub(super) fn score(
+        &self,
+        determinant: &Determinant,
+        (bar, budget): (f64, f64),
+        least_breaks: f64,
+        tally: &mut Counters,
+    ) -> Option<f64> {
         let loss = self.loss(self.measure, &determinant.cells, budget, tally)?;
 
         let covered = match &determinant.gaps {
@@ -134,27 +165,48 @@ impl<'a> Target<'a> {
     fn baseline(&self, determinant: &Determinant) -> f64 {
         let repeats = determinant.cells.repeats() as f64;
         match self.measure {
-            Measure::Rfi => determinant.sum_over_cells(|size| {
-                f64::from(size) * f64::from(size).ln()
-                    - self.hypergeometric.expected_xlogx(size.into())
-            }),
+            Measure::Rfi => determinant.sum_over_cells(|size| self.random_cell_loss(size)),
             Measure::Mu => repeats * self.disagreement,
             Measure::G3 => repeats,
         }
     }
 
+    fn random_cell_loss(&self, size: u32) -> f64 {
+        xlogx(size.into()) - self.hypergeometric.expected_xlogx(size.into())
+    }
+
     /// At least the baseline, with or without the missing rows, and far cheaper for RFI′⁺.
     fn baseline_bound(&self, determinant: &Determinant, growth: f64) -> f64 {
-        match self.measure {
-            // Entropy is concave, so a random cell has on average no more than the whole column.
-            Measure::Rfi => determinant.sum_over_cells(|size| {
-                f64::from(size) * f64::from(size).ln().min(self.entropy * growth)
-            }),
-            Measure::Mu => {
-                determinant.cells.repeats() as f64 * (self.disagreement * growth).min(1.0)
+        let repeats = determinant.cells.repeats() as f64;
+        self.largest_baseline().min(match self.measure {
+            Measure::Rfi => {
+                let entropies = match determinant.gaps {
+                    Some(_) => [self.entropy * growth; BANDS.len()],
+                    None => *self.cell_entropies.get_or_init(|| self.mean_cell_entropies()),
+                };
+                let bands = determinant.bands.iter().zip(entropies);
+                bands.map(|(&(rows, most), mean)| most.min(rows * mean)).sum()
             }
-            Measure::G3 => self.baseline(determinant),
+            Measure::Mu => repeats * (self.disagreement * growth).min(1.0),
+            Measure::G3 => repeats,
+        })
+    }
+
+    /// That of one cell with all rows.
+    fn largest_baseline(&self) -> f64 {
+        match self.measure {
+            Measure::Rfi => self.rows * self.entropy,
+            Measure::Mu => self.rows * self.disagreement,
+            Measure::G3 => self.rows,
         }
+    }
+
+    /// Entropy is concave, so a random cell's mean grows with its size, up to the whole column's.
+    fn mean_cell_entropies(&self) -> [f64; BANDS.len()] {
+        BANDS.map(|size| match size <= SMALL_CELL && f64::from(size) < self.rows {
+            true => self.random_cell_loss(size) / f64::from(size),
+            false => self.entropy,
+        })
     }
 
     /// The loss, unless it passes `budget`. For most rules it does within a few cells.
@@ -178,4 +230,9 @@ impl<'a> Target<'a> {
         });
         Some(loss)
     }
+}
+
+fn budget(bar: f64, baseline: f64) -> f64 {
+    // Scores are clipped at 0, so no loss is too large for a bar of 0.
+    if bar > TOLERANCE { (1.0 - bar + 2.0 * TOLERANCE) * baseline * MARGIN } else { f64::INFINITY }
 }

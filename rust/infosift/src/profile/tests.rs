@@ -1,10 +1,16 @@
 //! The search against its definition, worked out rule by rule with nothing shared or skipped.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use proptest::prelude::*;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use super::cover::minimal_cover;
+use super::partition::{Counters, StrippedPartition};
+use super::sieve::Sieve;
+use super::target::Target;
 use super::*;
 
 type Table = Vec<Vec<u32>>;
@@ -159,13 +165,13 @@ fn by_definition(table: &Table, options: &Options) -> Profile {
 }
 
 /// Columns that are noise, or noisy functions of up to three earlier ones.
-fn tables() -> impl Strategy<Value = Table> {
-    (1..70_usize).prop_flat_map(|rows| {
-        let levels = prop_oneof![8 => 2..5_u32, 1 => Just(1), 2 => 5..200_u32];
+fn tables(rows: Range<usize>, columns: Range<usize>) -> impl Strategy<Value = Table> {
+    rows.prop_flat_map(move |rows| {
+        let levels = prop_oneof![8 => 2..5_u32, 1 => Just(1), 2 => 5..3 * rows.max(70) as u32];
         let draws = prop::collection::vec((0..1000_u32, 0..100_u32), rows);
         let noise = prop::sample::select(&[0, 0, 3, 10, 100, 100][..]);
         let column = (levels, noise, prop::collection::vec(0..6_usize, 1..4), draws);
-        prop::collection::vec(column, 1..7).prop_map(|recipes| {
+        prop::collection::vec(column, columns.clone()).prop_map(|recipes| {
             let mut table = Table::new();
             for (levels, noise, parents, draws) in recipes {
                 let mut dense = BTreeMap::new();
@@ -184,12 +190,21 @@ fn tables() -> impl Strategy<Value = Table> {
 }
 
 fn cases() -> impl Strategy<Value = (Table, Options)> {
+    cases_of(1..70, 1..7, 1..8)
+}
+
+fn cases_of(
+    rows: Range<usize>,
+    columns: Range<usize>,
+    max_size: Range<usize>,
+) -> impl Strategy<Value = (Table, Options)> {
+    let has_gaps = prop::collection::vec(prop::bool::weighted(0.3), columns.end);
     let measure = prop::sample::select(&[Measure::Rfi, Measure::Mu, Measure::G3][..]);
     let min_score = prop::sample::select(&[0.0, 0.3, 0.5, 0.6, 0.75, 0.9, 1.0][..]);
-    (tables(), measure, 1..8_usize, min_score, prop::collection::vec(prop::bool::weighted(0.3), 7))
-        .prop_map(|(table, measure, max_size, min_score, has_gaps)| {
+    (tables(rows, columns), measure, max_size, min_score, has_gaps).prop_map(
+        |(table, measure, max_size, min_score, has_gaps)| {
             let missing = has_gaps[..table.len()].iter().map(|gaps| gaps.then_some(0)).collect();
-            let skip_missing = has_gaps[6];
+            let skip_missing = has_gaps[has_gaps.len() - 1];
             (
                 table,
                 Options {
@@ -201,7 +216,8 @@ fn cases() -> impl Strategy<Value = (Table, Options)> {
                     ..Options::default()
                 },
             )
-        })
+        },
+    )
 }
 
 fn run(table: &Table, options: &Options) -> Result<Profile, Error> {
@@ -215,20 +231,99 @@ fn by_position(mut found: Profile) -> Profile {
     found
 }
 
+fn assert_equals_the_definition(table: &Table, options: &Options) {
+    let found = run(table, options).unwrap();
+    assert!(found.rules.is_sorted_by(|a, b| a.score >= b.score));
+    let (found, mut expected) = (by_position(found), by_position(by_definition(table, options)));
+    for (rule, expected) in found.rules.iter().zip(&mut expected.rules) {
+        if (rule.score - expected.score).abs() < 1e-10 {
+            expected.score = rule.score;
+        }
+    }
+    assert_eq!(found, expected);
+}
+
+proptest! {
+    #![proptest_config(crate::base::seeded::config(24))]
+
+    #[test]
+    fn equals_the_definition_through_the_sieve((table, options) in cases_of(100..160, 12..14, 1..3)) {
+        let targets = targets(&table, &options);
+        prop_assume!(Sieve::new(&targets, options.measure).is_some());
+        assert_equals_the_definition(&table, &options);
+    }
+
+    /// The definition of RFI′⁺ takes too long on so many rows.
+    #[test]
+    fn equals_the_definition_through_tiles((table, options) in cases_of(300..400, 10..12, 1..3)) {
+        let measure = if options.measure == Measure::G3 { Measure::G3 } else { Measure::Mu };
+        assert_equals_the_definition(&table, &Options { measure, ..options });
+    }
+
+    /// With several blocks and rounds, and classes that share a byte.
+    #[test]
+    fn the_sieve_rejects_no_loss_within_its_budget((table, options) in cases_of(1200..1500, 40..45, 1..2)) {
+        let options = Options { skip_missing: false, ..options };
+        let sieve = Sieve::new(&targets(&table, &options), options.measure).unwrap();
+        let split = |cells: StrippedPartition, &c: &usize| {
+            cells.split(&Column::new(&table[c]).unwrap(), None, &mut Counters::new(table[c].len()))
+        };
+        for set in [&[0][..], &[1, 2], &[3, 4, 5, 6]] {
+            let cells = set.iter().fold(StrippedPartition::whole(table[0].len()), split);
+            let losses = Vec::from_iter((0..table.len()).map(|target| {
+                let loss = |cell: &Vec<f64>| options.measure.loss(cell.iter().map(|&k| k as u32));
+                Crosstab::new(&table, set, target, &options).cells.iter().map(loss).sum::<f64>()
+            }));
+            let rejected = |share: f64| {
+                let mut budgets = Vec::from_iter(losses.iter().map(|loss| Some(loss * share)));
+                sieve.reject(&cells, &mut budgets);
+                budgets.iter().filter(|budget| budget.is_none()).count()
+            };
+            prop_assert_eq!(rejected(1.0 + 1e-9), 0);
+            prop_assert!(2 * rejected(0.25) >= losses.iter().filter(|&&loss| loss > 0.0).count());
+        }
+    }
+}
+
+#[test]
+fn tiles_dismiss_noise_and_no_rule() {
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let mut noise = || Vec::from_iter((0..2000).map(|_| rng.random_range(0..3_u32)));
+    let mut table = Table::from_iter((0..9).map(|_| noise()));
+    table.push(table[0].iter().zip(&table[1]).map(|(a, b)| (a + b) % 3).collect());
+    // The first rows break the rule.
+    table[9][..50].copy_from_slice(&noise()[..50]);
+    for measure in [Measure::Rfi, Measure::Mu, Measure::G3] {
+        let options = Options { measure, missing: vec![None; 10], ..Options::default() };
+        let (targets, control) = (targets(&table, &options), Control::default());
+        let sieve = Sieve::new(&targets, measure).unwrap();
+        let column = |c: usize| targets[c].as_ref().unwrap().column;
+        let shared = StrippedPartition::whole(2000).split(&column(0), None, &mut Counters::new(3));
+        let sets = (1..10).map(|added| {
+            let others = targets.iter().flatten().enumerate();
+            let budgets = others.map(|(c, t)| (c != 0 && c != added).then(|| t.loose_budget(0.9)));
+            let (column, budgets) = (column(added), sieve.budgets(&Vec::from_iter(budgets)));
+            (added, tiles::Extension { column, skipped_code: None, budgets, key_repeats: 100 })
+        });
+        let mut found = tiles::dismissed(&sieve, &shared, sets.collect(), Run::new(&control, None));
+        found.sort_unstable();
+        assert_eq!(found, [2, 3, 4, 5, 6, 7, 8]);
+    }
+}
+
+fn targets<'a>(table: &'a Table, options: &Options) -> Vec<Option<Target<'a>>> {
+    let target = |(codes, &missing): (&'a Vec<u32>, _)| {
+        Target::new(Column::new(codes).unwrap(), missing, options.measure)
+    };
+    table.iter().zip(&options.missing).map(target).collect()
+}
+
 proptest! {
     #![proptest_config(crate::base::seeded::config(600))]
 
     #[test]
     fn equals_the_definition((table, options) in cases()) {
-        let found = run(&table, &options).unwrap();
-        prop_assert!(found.rules.is_sorted_by(|a, b| a.score >= b.score));
-        let (found, mut expected) = (by_position(found), by_position(by_definition(&table, &options)));
-        for (rule, expected) in found.rules.iter().zip(&mut expected.rules) {
-            if (rule.score - expected.score).abs() < 1e-10 {
-                expected.score = rule.score;
-            }
-        }
-        prop_assert_eq!(found, expected);
+        assert_equals_the_definition(&table, &options);
     }
 
     #[test]

@@ -31,6 +31,7 @@ macro_rules! on_kernels {
     }};
 }
 
+pub(crate) mod agreement;
 pub(crate) mod bit_matrix;
 mod kernels;
 pub(crate) mod lanes;
