@@ -60,6 +60,10 @@ class Column:
         labels = self.source[row_of[values]].to_list()
         return dict(zip(values.tolist(), labels, strict=True))
 
+    def head(self, rows: int) -> Self:
+        missing = None if self.missing is None else self.missing[:rows]
+        return replace(self, values=self.values[:rows], missing=missing)
+
     def take(self, rows: NDArray[np.intp]) -> Self:
         missing = None if self.missing is None else self.missing[rows]
         return replace(

@@ -71,7 +71,13 @@ class Run:
         found = native.find_errors(runner, RawTable(raw), options)
         others = [KnownRule(one["columns"], one["target"]) for one in found["rules"][len(known) :]]
         is_plain = not known and options["stored_rows"] == 0
-        coded = [prepared.columns[name] if is_plain else sources[name] for name in names]
+        # Below a batch, values of another type may change how its own are coded.
+        every = [*sources.values(), *(series for rule in known for series in rule.stored())]
+        typed = {one.name for one in every if not is_plain and one.dtype != pl.String}
+        coded = [
+            source if name in typed else prepared.columns[name].head(len(source))
+            for name, source in sources.items()
+        ]
         return cls(sources, columns, coded, found, [*known, *others], options["min_probability"])
 
     def rules_with_values(self) -> tuple[KnownRule, ...]:

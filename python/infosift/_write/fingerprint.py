@@ -45,16 +45,16 @@ def digest(series: pl.Series) -> str:
 
 def _digest_and_texts(column: Column) -> tuple[str, list[str]]:
     """The digest, and the distinct values of a column of text."""
-    series = column.source
+    series, texts = column.source, list[str]()
     missing = np.zeros(len(column), bool) if column.missing is None else column.missing
-    rows, texts = np.flatnonzero(~missing), list[str]()
+    has_values = not missing.all()
     parts: list[_Part] = []
-    if len(rows) and series.dtype.is_temporal():
+    if has_values and series.dtype.is_temporal():
         parts = _times(column)
-    elif len(rows) and (is_text(series) or column.holds_ranks or series.dtype.is_decimal()):
-        values, codes = _distinct(column, rows)
+    elif has_values and (is_text(series) or column.holds_ranks or series.dtype.is_decimal()):
+        values, codes = _distinct(column)
         parts, texts = _spelled(values, codes), values if is_text(series) else []
-    elif len(rows):
+    elif has_values:
         parts = _numbers(column.present())
     hasher = hashlib.sha256(b"%d" % len(column))
     for part in (np.packbits(missing), *parts):
@@ -65,17 +65,18 @@ def _digest_and_texts(column: Column) -> tuple[str, list[str]]:
     return hasher.hexdigest(), texts
 
 
-def _distinct(column: Column, rows: NDArray[np.intp]) -> tuple[list[Any], NDArray[np.int64]]:
+def _distinct(column: Column) -> tuple[list[Any], NDArray[np.int64]]:
     """The values in the order in which they first occur, and each cell's position among them."""
     codes = column.present()
     if codes.dtype.kind == "f" or codes.min() < 0 or codes.max() > len(column):
         codes = np.unique(codes, return_inverse=True)[1]
-    first = np.full(int(codes.max()) + 1, len(codes))
-    np.minimum.at(first, codes, np.arange(len(codes)))
+    first = np.full(int(codes.max()) + 1, len(codes), np.uint32)
+    np.minimum.at(first, codes, np.arange(len(codes), dtype=np.uint32))
     order = np.argsort(first)[: (first < len(codes)).sum()]
     positions = np.empty(len(first), np.int64)
     positions[order] = np.arange(len(order))
-    return column.source[rows[first[order]]].to_list(), positions[codes]
+    rows = first[order] if column.missing is None else column.present_rows()[first[order]]
+    return column.source[rows].to_list(), positions[codes]
 
 
 def _spelled(values: list[Any], codes: NDArray[np.int64]) -> list[_Part]:

@@ -73,9 +73,15 @@ impl Coding {
 
     /// The first row of each code.
     pub(crate) fn first_rows(&self) -> Vec<u32> {
-        let mut firsts = vec![0; self.levels];
-        let rows = self.indices().into_iter().enumerate();
-        rows.rev().for_each(|(row, code)| firsts[code as usize] = row as u32);
+        let (mut firsts, mut unseen) = (vec![u32::MAX; self.levels], self.levels);
+        with_codes!(self.column(), |codes| for (row, code) in (0..).zip(codes) {
+            if firsts[code.index()] == u32::MAX {
+                (firsts[code.index()], unseen) = (row, unseen - 1);
+                if unseen == 0 {
+                    break;
+                }
+            }
+        });
         firsts
     }
 

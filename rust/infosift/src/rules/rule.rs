@@ -91,11 +91,18 @@ impl Rule {
         target: usize,
         stored: &[&[u32]],
     ) -> Self {
-        let joined = columns.iter().zip(stored).map(|(&c, own)| [&table[c].codes, *own].concat());
-        let joined = Vec::from_iter(joined);
-        let keys = joined.iter().zip(&columns).map(|(all, &c)| (&all[..], table[c].given.levels));
-        let (mut group_of_row, count) = group_rows(&Vec::from_iter(keys));
-        let stored_groups = group_of_row.split_off(table[target].codes.len());
+        let (group_of_row, stored_groups, count) = if let [only] = columns[..] {
+            (Vec::new(), stored[0].to_vec(), table[only].given.levels)
+        } else {
+            let joined =
+                columns.iter().zip(stored).map(|(&c, own)| [&table[c].codes, *own].concat());
+            let joined = Vec::from_iter(joined);
+            let keys =
+                joined.iter().zip(&columns).map(|(all, &c)| (&all[..], table[c].given.levels));
+            let (mut group_of_row, count) = group_rows(&Vec::from_iter(keys));
+            let stored_groups = group_of_row.split_off(table[target].codes.len());
+            (group_of_row, stored_groups, count)
+        };
         let mut rule = Self::unfitted(columns, target, Origin::Stored, group_of_row, count);
         let allowed = Judgement::stored(0.0);
         for (group, &value) in stored_groups.into_iter().zip(stored[stored.len() - 1]) {
