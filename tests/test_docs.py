@@ -46,13 +46,17 @@ def is_runnable(block):
     return language == "python" or (language == "sh" and bool(COMMAND.search(block["body"])))
 
 
+def printed_by_command(words):
+    if words[-2:-1] == [">"]:
+        Path(words[-1]).write_text(printed_by_command(words[:-2]), encoding="utf-8")
+        return ""
+    return subprocess.check_output([sys.executable, "-m", "infosift", *words], encoding="utf-8")
+
+
 def printed_by(block, page, namespace):
     if block["language"] == "sh":
         commands = (shlex.split(found, comments=True) for found in COMMAND.findall(block["body"]))
-        return "".join(
-            subprocess.check_output([sys.executable, "-m", "infosift", *words], encoding="utf-8")
-            for words in commands
-        )
+        return "".join(map(printed_by_command, commands))
     # The padding makes a traceback give lines of the page.
     source = "\n" * block.string.count("\n", 0, block.start("body")) + block["body"]
     with contextlib.redirect_stdout(io.StringIO()) as printed, warnings.catch_warnings():

@@ -48,6 +48,8 @@ def _plain(value: Any) -> Any:
         return None if value.is_nan() else value
     if kind == "NAType" or ((is_time or isinstance(value, float | np.floating)) and value != value):
         return None
+    if kind == "timedelta64" and value.dtype == "m8":  # It has no unit, and arrays get this one.
+        return value.astype("m8[ms]")
     if kind == "Period":
         return value.to_timestamp()
     if kind == "Timestamp" and value.tzinfo and not value.nanosecond:

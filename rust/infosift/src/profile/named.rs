@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::coded::profile;
 use super::constants::NEARLY_CONSTANT;
 use super::cover::{Cover, minimal_cover};
 use super::options::{Options, Profile};
@@ -29,7 +30,7 @@ pub struct TableProfile {
     pub repeated_rows: Vec<Vec<Vec<u32>>>,
 }
 
-/// As [`profile`](super::profile), on the exact values of a table, which may have counts.
+/// As [`profile()`], on the exact values of a table, which may have counts.
 /// [`Options::missing`] is not read, as the table knows its own gaps.
 ///
 /// # Errors
@@ -46,7 +47,7 @@ pub fn profile_table(
     let missing = Vec::from_iter((0..codings.len()).map(|column| screen.missing_code(column)));
     let columns = Vec::from_iter(codings.iter().map(|coding| coding.column()));
     let options = Options { missing: missing.clone(), ..options.clone() };
-    let mut profile = super::profile(&columns, &options, control)?;
+    let mut profile = profile(&columns, &options, control)?;
     profile.doubts.splice(..0, screen.doubts.iter().cloned());
 
     let mut repeated_rows = vec![Vec::new(); columns.len()];

@@ -30,7 +30,7 @@ fn screened(columns: &[Vec<f64>], on_copies: OnCopies) -> Screen<'_> {
 fn copies_count_once_even_if_they_were_numbered_afterwards() {
     let copied = |number| Vec::from_iter(draws(number).into_iter().take(100).cycle().take(ROWS));
     let flag = copied(1).into_iter().map(f64::round).collect();
-    let columns = [copied(0), flag, (0..ROWS).map(|row| row as f64).collect()];
+    let columns = [copied(0), flag, (0..ROWS).map(|row| row as f64).collect(), copied(2)];
     let dropped = screened(&columns, OnCopies::Drop);
     assert_eq!(dropped.table.rows(), 100);
     assert!(

@@ -3,18 +3,14 @@
 //! A category is its indicators. A number is its normal score, and those curves of it that other
 //! columns respond to. A fixed basis would charge a straight link for curves that it does not use.
 
-use std::cmp::Reverse;
-
 use rayon::prelude::*;
 use statrs::function::gamma::gamma_ur;
 
-use super::features::{Indicator, Regressor, correlations};
+use super::features::{Regressor, correlations, leading, mean_in_gaps};
 use super::inflation::Inflation;
 use crate::base::Run;
 use crate::graph::constants::{
-    COSINES, CURVE_LEVEL, INDICATORS, LEAST_INDICATORS_A_COLUMN, LEAST_NEW_SHARE,
-    LEAST_ROWS_AN_INDICATOR, LEAST_UNEXPLAINED, MOST_CURVES, MOST_DEVIATIONS,
-    MOST_INDICATORS_A_COLUMN,
+    COSINES, CURVE_LEVEL, LEAST_NEW_SHARE, LEAST_UNEXPLAINED, MOST_CURVES, MOST_DEVIATIONS,
 };
 use crate::graph::nodes::Node;
 use crate::math::linalg::{dot, extend_basis, remove_span, unit_length};
@@ -39,46 +35,9 @@ pub(crate) fn embed<'a>(
     features
 }
 
-/// A node's indicators in a table of so many columns, and the rows of the codes that get none.
-pub(crate) fn indicators(node: &Node, columns: usize) -> (Vec<Indicator<'_>>, usize) {
-    let sizes = node.coding.sizes().into_iter().take(node.levels()).map(|rows| rows as usize);
-    let mut counts: Vec<_> = (0..).zip(sizes).collect();
-    let rows_of = |counts: &[(u32, usize)]| counts.iter().map(|&(_, rows)| rows).sum::<usize>();
-    let present = rows_of(&counts);
-    counts.retain(|&(_, rows)| rows >= LEAST_ROWS_AN_INDICATOR);
-    counts.sort_by_key(|&(_, rows)| Reverse(rows));
-    let most = (INDICATORS / columns).min(present / 20);
-    counts.truncate(most.clamp(LEAST_INDICATORS_A_COLUMN, MOST_INDICATORS_A_COLUMN));
-    let others = present - rows_of(&counts);
-    // The commonest category is then the one that needs no indicator.
-    let baseline = usize::from(others < LEAST_ROWS_AN_INDICATOR);
-    let indicator = |(code, rows)| Indicator { node, code, mean: rows as f64 / present as f64 };
-    (counts.into_iter().skip(baseline).map(indicator).collect(), others)
-}
-
-/// The features that a node has whatever the other columns are.
-pub(crate) fn leading(node: &Node, columns: usize) -> Vec<Regressor<'_>> {
-    let alone = |indicator| Regressor::Product(vec![indicator]);
-    if !node.is_numeric() {
-        return indicators(node, columns).0.into_iter().map(alone).collect();
-    }
-    let gaps = node.values.iter().filter(|value| value.is_nan()).count();
-    let gap = node.gap.filter(|_| node.skipped.is_none() && gaps >= LEAST_ROWS_AN_INDICATOR);
-    let gap = gap.map(|code| alone(Indicator { node, code, mean: 0.0 }));
-    [mean_in_gaps(node, normal_scores(&node.quantiles))].into_iter().chain(gap).collect()
-}
-
 /// How far a number is from the middle.
 fn spread(node: &Node) -> Option<Regressor<'static>> {
     node.is_numeric().then(|| mean_in_gaps(node, cosines(&node.quantiles, 2).swap_remove(1)))
-}
-
-/// Fills the gaps of a function that is 0 there, so that it says nothing of being missing.
-fn mean_in_gaps(node: &Node, mut function: Vec<f64>) -> Regressor<'static> {
-    let present = node.values.iter().filter(|value| !value.is_nan()).count();
-    let mean = function.iter().sum::<f64>() / present as f64;
-    function.iter_mut().zip(&node.values).filter(|(_, v)| v.is_nan()).for_each(|(f, _)| *f = mean);
-    Regressor::from_values(&function)
 }
 
 /// Whether a χ² with so many degrees of freedom has a p-value below the level.

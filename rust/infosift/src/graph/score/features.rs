@@ -1,12 +1,17 @@
 //! Functions of a row, and their correlations.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use crate::base::Run;
+use crate::graph::constants::{
+    INDICATORS, LEAST_INDICATORS_A_COLUMN, LEAST_ROWS_AN_INDICATOR, MOST_INDICATORS_A_COLUMN,
+};
 use crate::graph::nodes::Node;
 use crate::math::linalg::dot;
+use crate::mixed::normal_scores;
 
 /// So many rows of a few hundred features stay in the processor's cache.
 const ROWS_AT_A_TIME: usize = 512;
@@ -46,6 +51,43 @@ impl Regressor<'_> {
             }
         }
     }
+}
+
+/// A node's indicators in a table of so many columns, and the rows of the codes that get none.
+pub(crate) fn indicators(node: &Node, columns: usize) -> (Vec<Indicator<'_>>, usize) {
+    let sizes = node.coding.sizes().into_iter().take(node.levels()).map(|rows| rows as usize);
+    let mut counts: Vec<_> = (0..).zip(sizes).collect();
+    let rows_of = |counts: &[(u32, usize)]| counts.iter().map(|&(_, rows)| rows).sum::<usize>();
+    let present = rows_of(&counts);
+    counts.retain(|&(_, rows)| rows >= LEAST_ROWS_AN_INDICATOR);
+    counts.sort_by_key(|&(_, rows)| Reverse(rows));
+    let most = (INDICATORS / columns).min(present / 20);
+    counts.truncate(most.clamp(LEAST_INDICATORS_A_COLUMN, MOST_INDICATORS_A_COLUMN));
+    let others = present - rows_of(&counts);
+    // The commonest category is then the one that needs no indicator.
+    let baseline = usize::from(others < LEAST_ROWS_AN_INDICATOR);
+    let indicator = |(code, rows)| Indicator { node, code, mean: rows as f64 / present as f64 };
+    (counts.into_iter().skip(baseline).map(indicator).collect(), others)
+}
+
+/// The features that a node has whatever the other columns are.
+pub(crate) fn leading(node: &Node, columns: usize) -> Vec<Regressor<'_>> {
+    let alone = |indicator| Regressor::Product(vec![indicator]);
+    if !node.is_numeric() {
+        return indicators(node, columns).0.into_iter().map(alone).collect();
+    }
+    let gaps = node.values.iter().filter(|value| value.is_nan()).count();
+    let gap = node.gap.filter(|_| node.skipped.is_none() && gaps >= LEAST_ROWS_AN_INDICATOR);
+    let gap = gap.map(|code| alone(Indicator { node, code, mean: 0.0 }));
+    [mean_in_gaps(node, normal_scores(&node.quantiles))].into_iter().chain(gap).collect()
+}
+
+/// Fills the gaps of a function that is 0 there, so that it says nothing of being missing.
+pub(super) fn mean_in_gaps(node: &Node, mut function: Vec<f64>) -> Regressor<'static> {
+    let present = node.values.iter().filter(|value| !value.is_nan()).count();
+    let mean = function.iter().sum::<f64>() / present as f64;
+    function.iter_mut().zip(&node.values).filter(|(_, v)| v.is_nan()).for_each(|(f, _)| *f = mean);
+    Regressor::from_values(&function)
 }
 
 /// For each feature from `first` on, its correlations with itself and those before it.

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::embedding::{embed, indicators};
-use super::features::{Regressor, correlations};
+use super::embedding::embed;
+use super::features::{Regressor, correlations, indicators};
 use super::inflation::Inflation;
 use super::local::{LocalScore, price};
 use crate::base::Run;

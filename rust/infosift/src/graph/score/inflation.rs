@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 
-use super::embedding::leading;
+use super::features::leading;
 use super::local::{LocalScore, price};
 use crate::base::{Error, Run};
 use crate::coding::{Coding, Screen};
