@@ -10,7 +10,7 @@ from infosift._base.destination import Destination
 from infosift._base.words import listed
 from infosift._cli import errors
 from infosift._cli.bins import parse_bins
-from infosift._cli.flags import REPORT, Flag, file_to_write, flag, names
+from infosift._cli.flags import REPORT, Flag, file_to_write, flag, names, number_or
 from infosift._cli.output import Output, output_of
 from infosift._exceptions import InfosiftWarning
 from infosift._present.graph.dot import DOT
@@ -140,7 +140,7 @@ _SELECT = {
 COMMANDS = (
     Command(errors.check, RuleSet.check, errors.CHECK_FLAGS),
     Command(cmi, _mixed.cmi, {"series": flag("keep rows that are copies")}),
-    Command(discover, _search.discover, {"report": REPORT}),
+    Command(discover, _search.discover, {"report": REPORT, "time_limit": flag("or none; auto allows 60, but gives up a hopeless proof early", type=number_or(none=None, auto="auto"))}),
     Command(errors.errors, find_errors, errors.ERRORS_FLAGS),
     Command(explain, _search.explain, _EXPLAIN),
     Command(graph, _graph.learn_graph, _GRAPH),

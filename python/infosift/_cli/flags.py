@@ -36,12 +36,13 @@ def file_to_write(help: str, kind: FileKind) -> Flag:
     return flag(help, "PATH", type=lambda text: Destination(as_path(text), kind))
 
 
-def _number_or(word: str, meaning: str | None) -> Callable[[str], float | str | None]:
+def number_or(**words: str | None) -> Callable[[str], float | str | None]:
     def parse(text: str) -> float | str | None:
         try:
-            return meaning if text.lower() == word else float(text)
+            return words[text.lower()] if text.lower() in words else float(text)
         except ValueError:
-            raise ArgumentTypeError(f"takes a number or {word}, not {text!r}") from None
+            choices = " or ".join(words)
+            raise ArgumentTypeError(f"takes a number or {choices}, not {text!r}") from None
 
     return parse
 
@@ -71,14 +72,14 @@ _BY_KEYWORD: dict[str, Flag] = {
     "method": flag("how to search"),
     "rng": flag("seeds what is random", "SEED", type=int),
     "base": flag("base of logarithms: 2 for bits (default: nats)", type=float),
-    "time_limit": flag("or none", "SECONDS", type=_number_or("none", None)),
+    "time_limit": flag("or none", "SECONDS", type=number_or(none=None)),
     "threads": flag("default: all usable cores", "N", type=int),
     "progress": flag("show progress (default: on a terminal)", action=BooleanOptionalAction),
     "client": flag("share the work on this Dask cluster", "ADDRESS", spellings=["--scheduler"]),
     # A search.
     "k": flag("the length of the list", type=int, spellings=["-k", "--k"]),
     "score": flag("what the search maximises"),
-    "alpha": flag("smoothing: a number, or auto", type=_number_or("auto", "auto")),
+    "alpha": flag("smoothing: a number, or auto", type=number_or(auto="auto")),
     "prior": flag("default: uniform with a number, marginal with auto", choices=get_args(Prior)),
     "level": flag("for the chi2 score", type=float),
     "given": names("every set contains these columns"),

@@ -57,6 +57,12 @@ def worded(doubt: Mapping[str, Any]) -> str:
             )
 
         # Of a search.
+        case {"kind": "out_of_reach", "proven_size": size, "next_size_seconds": seconds}:
+            return (
+                "a full proof is out of reach, so the result is the best found and covers only "
+                f"sets of up to {counted(size, 'column')}; one column more would take roughly "
+                f"{float(f'{seconds:.1g}'):,.0f} s on one core; to search on, give a time_limit"
+            )
         case {"kind": "target_among_dummies", "columns": columns}:
             return (
                 f"the target and {_quoted(columns)} look like indicators of one category, which "

@@ -56,6 +56,8 @@ class Discovery(Ranking[Dependency]):
     """Every set of up to this many columns is accounted for."""
     upper_bound: float = field(compare=False)
     """No unlisted set scores above this."""
+    next_size_seconds: float | None
+    """If the search stopped early: roughly what one core needs to prove one size more."""
     rows: int
     """The number of rows on which every set was scored."""
     kinds: Mapping[str, Kind] = field(hash=False)

@@ -4,7 +4,7 @@ import sys
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args
 
-from infosift._base.options import one_of, probability, real_number, whole_number
+from infosift._base.options import one_of, probability, real_number, seconds, whole_number
 from infosift._core import native
 from infosift._exceptions import InputError, warn
 
@@ -13,6 +13,7 @@ Prior: TypeAlias = Literal["uniform", "marginal"]
 Method: TypeAlias = Literal["exact", "beam", "greedy"]
 
 DEFAULTS = native.DEFAULTS["discover"]
+TIME_LIMIT = float(round(DEFAULTS["time_limit"]))
 MAX_K = 1_000_000
 LEVEL = 0.95
 WIDTH = 10
@@ -83,3 +84,12 @@ def _warn_ignored(option: str, setting: str, needed: str, chosen: str) -> None:
         f"{option} has no effect with {setting}={chosen!r}; leave it out, or choose "
         f"{setting}={needed!r}"
     )
+
+
+def time_limit(limit: float | str | None) -> float | None:
+    """The core knows its own default from any limit that was asked for."""
+    if not isinstance(limit, str):
+        return seconds(limit)
+    if limit != "auto":
+        raise InputError(f"time_limit must be a number of seconds, None or 'auto', not {limit!r}")
+    return float(DEFAULTS["time_limit"])

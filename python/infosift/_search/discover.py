@@ -4,7 +4,7 @@ import time
 from typing import Any, Literal
 
 from infosift._base.names import Names
-from infosift._base.options import nats_per_unit, seconds
+from infosift._base.options import nats_per_unit
 from infosift._core.cluster import Client
 from infosift._core.running import running
 from infosift._doubts import raised
@@ -44,7 +44,7 @@ def discover(
     method: Method = "exact",
     width: int = WIDTH,
     tolerance: float = DEFAULTS["tolerance"],
-    time_limit: float | None = DEFAULTS["time_limit"],
+    time_limit: float | Literal["auto"] | None = "auto",
     base: float | None = None,
     threads: int | None = None,
     progress: bool | None = None,
@@ -86,7 +86,8 @@ def discover(
         width: The number of sets of each size that "beam" extends.
         tolerance: Makes the "exact" method quicker, at a known cost: no unlisted set beats the
             k-th listed one by more than this, in the unit of the scores.
-        time_limit: Seconds after which the best sets so far are returned, with a warning.
+        time_limit: Seconds after which the best sets so far are returned, with a warning. "auto"
+            allows 60, but returns early where the proof would plainly take far longer.
         base: The base of the logarithm: 2 gives bits, None nats.
         threads: By default, the cores that the process may use. The result does not depend on it.
         progress: Whether to show progress; by default on a terminal or in a notebook.
@@ -106,7 +107,7 @@ def discover(
     options: dict[str, Any] = choices.searching(k, max_size, method, width, tolerance, unit) | {
         "scoring": chosen.for_core(),
         "minimal": bool(minimal),
-        "time_limit": seconds(time_limit),
+        "time_limit": choices.time_limit(time_limit),
     }
     with running(threads, progress) as runner:
         problem = prepare(
@@ -139,6 +140,7 @@ def discover(
         exact=found["exact"],
         proven_size=found["proven_size"],
         upper_bound=found["upper_bound"] / unit,
+        next_size_seconds=found["next_size_seconds"],
         rows=found["rows"],
         kinds={report["name"]: report["kind"] for report in found["columns"]},
         resolutions={

@@ -11,7 +11,7 @@ from infosift._encode.nulls import Nulls
 from infosift._exceptions import warn
 from infosift._read import Data
 from infosift._results.dependency import Dependency
-from infosift._search.choices import DEFAULTS, LEVEL, DefaultAlpha, Prior, Score, scoring
+from infosift._search.choices import LEVEL, TIME_LIMIT, DefaultAlpha, Prior, Score, scoring
 from infosift._search.report import dependencies
 from infosift._search.run import prepare_set, run_search
 
@@ -35,7 +35,7 @@ def evaluate(
     counts: str | None = None,
     groups: str | None = None,
     series: bool | None = None,
-    time_limit: float | None = DEFAULTS["time_limit"],
+    time_limit: float | None = TIME_LIMIT,
     base: float | None = None,
     threads: int | None = None,
     progress: bool | None = None,

@@ -23,7 +23,7 @@ from infosift._read.series import take
 from infosift._results.dependency import CHANCE_EVIDENCE, Dependency
 from infosift._results.explanation import Explanation
 from infosift._results.profile import Rule
-from infosift._search.choices import DEFAULTS
+from infosift._search.choices import TIME_LIMIT
 from infosift._search.run import prepare_set
 
 
@@ -40,7 +40,7 @@ def explain(
     counts: str | None = None,
     groups: str | None = None,
     series: bool | None = None,
-    time_limit: float | None = DEFAULTS["time_limit"],
+    time_limit: float | None = TIME_LIMIT,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Explanation:

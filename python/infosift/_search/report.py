@@ -66,7 +66,8 @@ def notes(problem: Prepared, reports: Iterable[Answer]) -> Iterator[str]:
 
 
 def tolerance_note(tolerance: float, found: Answer) -> Iterator[str]:
-    if tolerance and not found["exact"] and not found["timed_out"]:
+    is_finished = not found["timed_out"] and found["next_size_seconds"] is None
+    if tolerance and not found["exact"] and is_finished:
         yield f"Within the tolerance: no other set beats the last one by more than {tolerance:g}."
 
 

@@ -53,7 +53,7 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "Dependency", removed("_origin")),
     (1, "DependencySelector", removed("_sklearn_version")),
     (1, "DependencySelector", added(series=None)),
-    (1, "Discovery", added(doubts=())),
+    (1, "Discovery", added(next_size_seconds=None, doubts=())),
     (1, "Errors", added(_fingerprint=Fingerprint(digests={}, known_text={}))),
     (1, "Errors", with_kinds),
     (1, "Errors", added(doubts=())),

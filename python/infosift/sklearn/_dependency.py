@@ -15,7 +15,7 @@ from infosift._results.dependency import may_be_chance
 from infosift._search import discover
 from infosift._search.choices import Method, Score
 from infosift.sklearn._inputs import Columns, Inputs, checked
-from infosift.sklearn._selector import TIME_LIMIT, Selector
+from infosift.sklearn._selector import Selector
 
 
 class DependencySelector(Selector):
@@ -58,7 +58,7 @@ class DependencySelector(Selector):
         target_kind: Kind | Literal["auto"] = "auto",
         method: Method = "exact",
         series: bool | None = None,
-        time_limit: float | None = TIME_LIMIT,
+        time_limit: float | Literal["auto"] | None = "auto",
         threads: int | None = None,
     ) -> None:
         self.n_sets = n_sets

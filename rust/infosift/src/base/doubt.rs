@@ -58,6 +58,13 @@ pub enum Doubt {
     },
 
     // Of a search.
+    /// The whole proof would take far longer than the default limit, so the search stopped early.
+    OutOfReach {
+        /// Sets of up to this many columns are all accounted for.
+        proven_size: usize,
+        /// Roughly what one core needs to prove one size more.
+        next_size_seconds: f64,
+    },
     /// The target is an indicator of a category, and the best set holds others of the same one.
     TargetAmongDummies {
         /// Those others.
@@ -161,7 +168,7 @@ impl Doubt {
         stage: &str,
         proven_size: Option<usize>,
     ) -> Self {
-        let seconds = limit.unwrap_or_default().as_secs_f64();
+        let seconds = limit.unwrap_or_default().as_micros() as f64 / 1e6;
         Self::TimeLimit { seconds, stage: stage.into(), proven_size }
     }
 }

@@ -14,6 +14,7 @@ pub(crate) enum Stream {
     Orders,
     HalfSample(usize),
     Classes,
+    Probes,
 }
 
 impl Stream {
@@ -27,6 +28,7 @@ impl Stream {
             Self::Orders => (16, 0),
             Self::HalfSample(number) => (17, number),
             Self::Classes => (18, 0),
+            Self::Probes => (32, 0),
         };
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream(kind << 56 | number as u64);

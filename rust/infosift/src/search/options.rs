@@ -28,6 +28,10 @@ pub struct Options {
     pub tolerance: f64,
     /// When this has passed, the best sets so far are returned.
     pub time_limit: Option<Duration>,
+    /// Gives up a proof that would take many minutes, and returns once the cheap sizes are done.
+    /// That is decided by counted work, so the list is the same on every machine. It has no effect
+    /// on a beam or on a search for minimal sets.
+    pub stop_early: bool,
     /// The default is the tightest, [`Bound::Ceiling`]. The others are there to compare with.
     pub bound: Bound,
 }
@@ -43,6 +47,7 @@ impl Default for Options {
             method: Method::Exact,
             tolerance: 0.0,
             time_limit: None,
+            stop_early: false,
             bound: Bound::Ceiling,
         }
     }
@@ -88,6 +93,8 @@ pub struct Found {
     pub proven_size: usize,
     /// No set that could be listed, and is not, scores above this.
     pub upper_bound: f64,
+    /// If the search stopped early: roughly the seconds that one core needs to prove one size more.
+    pub next_size_seconds: Option<f64>,
     /// How many times a set was scored. It varies with the threads.
     pub scored: u64,
     /// How many times a bound ruled out a set's supersets. It varies with the threads.

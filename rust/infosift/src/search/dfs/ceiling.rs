@@ -41,6 +41,11 @@ impl Ceilings {
         }
     }
 
+    /// Forgets where ceilings did not pay.
+    pub(crate) fn forget(&mut self) {
+        self.payoffs = PayoffTracker::optimistic();
+    }
+
     /// Lowers the children's ceilings for as long as that can bring one under its `demand`.
     pub(crate) fn lower(
         &mut self,

@@ -89,7 +89,7 @@ impl<'a> Worker<'a> {
         }
         let prefixes = &*prefixes;
         let (cells, size) = (prefixes.cells(), prefixes.columns().len() + 1);
-        let offering = limits.smaller.is_none() || size == limits.size_limit;
+        let offering = scores != Scores::Unlisted && (limits.smaller.is_none() || size == limits.size_limit);
         // Large weights make terms slow to compute, and a minimal set is checked against a list.
         let work = table.weight.min(1 << 30) as usize + limits.smaller.map_or(0, <[_]>::len);
         threshold.refresh();
@@ -97,7 +97,7 @@ impl<'a> Worker<'a> {
             let mut score = threshold.score(sums.gain, cells * table.levels(column));
             let heeded =
                 |threshold: &mut Threshold<'_>, score| offering && threshold.matters(score, size);
-            if scores == Scores::Exact || heeded(threshold, score) {
+            if scores != Scores::Bounded || heeded(threshold, score) {
                 let columns = [prefixes.columns(), &[column]].concat();
                 sums = exact();
                 score = threshold.score(sums.gain, table.cells(&columns));
@@ -123,6 +123,28 @@ impl<'a> Worker<'a> {
         self.keep_viable(children);
         self.sort(children);
         self.lower_ceilings(children, limits);
+    }
+
+    /// Arranges the children of `set` as a new worker would, whatever this one has learnt.
+    pub(crate) fn arrange_afresh(&mut self, set: &[u32], children: &mut Vec<Child>) {
+        self.prefixes.seek(set);
+        self.threshold.refresh();
+        self.ceilings.forget();
+        children.iter_mut().for_each(|child| child.ceiling = child.potential);
+        self.arrange(children, &SweepLimits::up_to(self.context.max_size));
+    }
+
+    /// The children of a lead with their exact sums. The list stays as it is.
+    pub(crate) fn probe(&mut self, branch: &Branch, lead: usize) -> Vec<Child> {
+        let (siblings, mut children) = (&branch.children, Vec::new());
+        let limits = SweepLimits::up_to(self.context.max_size);
+        self.prefixes.seek(&branch.parent);
+        self.choose_candidates(siblings[lead], &siblings[lead + 1..], &limits);
+        self.prefixes.push(siblings[lead].column);
+        if !self.candidates.is_empty() {
+            let _ = self.viable_children(siblings[lead], &limits, Scores::Unlisted, &mut children);
+        }
+        children
     }
 
     fn keep_viable(&mut self, children: &mut Vec<Child>) {
@@ -197,7 +219,7 @@ impl<'a> Worker<'a> {
         self.choose_candidates(siblings[lead], &siblings[lead + 1..], limits);
         self.prefixes.push(siblings[lead].column);
         if !self.candidates.is_empty()
-            && self.viable_children(siblings[lead], limits, &mut children).is_break()
+            && self.viable_children(siblings[lead], limits, Scores::Bounded, &mut children).is_break()
         {
             return Branch { leads: lead..lead + 1, ..branch.clone() };
         }
@@ -210,10 +232,11 @@ impl<'a> Worker<'a> {
         &mut self,
         lead: Child,
         limits: &SweepLimits<'_>,
+        scores: Scores,
         children: &mut Vec<Child>,
     ) -> ControlFlow<()> {
         let candidates = std::mem::take(&mut self.candidates);
-        let flow = self.score_children(&candidates, limits, Scores::Bounded, children);
+        let flow = self.score_children(&candidates, limits, scores, children);
         self.candidates = candidates;
         flow?;
         for child in &mut *children {
@@ -312,7 +335,7 @@ impl<'a> Worker<'a> {
         self.prefixes.push(siblings[lead].column);
         let mut children = self.spare_children.pop().unwrap_or_default();
         children.clear();
-        let flow = match self.viable_children(siblings[lead], limits, &mut children) {
+        let flow = match self.viable_children(siblings[lead], limits, Scores::Bounded, &mut children) {
             Break(()) => Break(lead),
             Continue(()) => {
                 self.search_subtree(&mut children, limits, wanted).map_break(|()| lead + 1)

@@ -25,6 +25,8 @@ pub struct Discovery {
     pub proven_size: usize,
     /// No unlisted set scores above this.
     pub upper_bound: f64,
+    /// If the search stopped early: roughly the seconds that one core needs to prove one size more.
+    pub next_size_seconds: Option<f64>,
     /// The search stopped at its time limit.
     pub timed_out: bool,
     /// The number of rows on which every set was scored.

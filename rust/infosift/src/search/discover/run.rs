@@ -98,7 +98,8 @@ pub(super) fn search_roles<'a>(
         control.begin(SCORING, None);
         let found = run(problem.searched(), table, &request)?;
         let overran = |limit| options.method == Method::Exact || searching.elapsed() >= limit;
-        let timed_out = !found.within_tolerance && request.time_limit.is_some_and(overran);
+        let is_unfinished = !found.within_tolerance && found.next_size_seconds.is_none();
+        let timed_out = is_unfinished && request.time_limit.is_some_and(overran);
         control.begin("weighing the evidence", None);
         let sets: Vec<_> = found.dependencies.iter().map(|set| set.columns.clone()).collect();
         let assessed = problem.assess(table, &sets, &[], control)?;
@@ -106,6 +107,10 @@ pub(super) fn search_roles<'a>(
     })?;
 
     let mut doubts = doubts(&problem, &sets);
+    doubts.extend(found.next_size_seconds.map(|next_size_seconds| Doubt::OutOfReach {
+        proven_size: found.proven_size,
+        next_size_seconds,
+    }));
     if timed_out {
         doubts.push(Doubt::time_limit(options.time_limit, SCORING, Some(found.proven_size)));
     } else if choice.is_some_and(|choice| choice.timed_out) {
@@ -120,6 +125,7 @@ pub(super) fn search_roles<'a>(
         exact: found.exact,
         proven_size: found.proven_size,
         upper_bound: found.upper_bound,
+        next_size_seconds: found.next_size_seconds,
         timed_out,
         rows: roles.screen.table.observations(),
         columns: (0..roles.left_out.len()).map(|at| report(&problem, at)).collect(),
@@ -197,6 +203,7 @@ fn request(
         method,
         tolerance,
         time_limit,
+        stop_early: options.time_limit == DiscoverOptions::AUTO_TIME_LIMIT,
         ..Options::default()
     }
 }

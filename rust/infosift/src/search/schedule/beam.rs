@@ -25,7 +25,7 @@ impl Beam<'_> {
         // Where the beam is the method, a tighter test would change which sets it extends.
         let levels = self.candidates.iter().map(|&column| context.table.levels(column));
         let fewest_levels = match self.scores {
-            Scores::Exact => 2.0,
+            Scores::Exact | Scores::Unlisted => 2.0,
             Scores::Bounded => levels.fold(f64::INFINITY, f64::min),
         };
         let mut last_best = f64::NEG_INFINITY;

@@ -2,8 +2,10 @@
 
 mod beam;
 mod expand;
+mod forecast;
 mod local_search;
 mod request;
+mod stopping;
 mod sweeps;
 mod worker_pool;
 

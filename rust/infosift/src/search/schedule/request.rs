@@ -54,7 +54,7 @@ pub(crate) fn search_with(
         };
         let proof = match options.method {
             Method::Exact if options.minimal => schedule.minimal(),
-            Method::Exact => schedule.exact(),
+            Method::Exact => schedule.exact(options.stop_early),
             Method::Beam { width, covered_size } => schedule.heuristic(width, covered_size),
         };
         // A pass that was cut short has not handed in its tally.
@@ -88,6 +88,7 @@ pub(crate) fn search_with(
         within_tolerance: proof.open.is_none(),
         proven_size: proof.size.min(sure_size),
         upper_bound: proof.open.into_iter().chain(forgone).fold(last, f64::max),
+        next_size_seconds: proof.next_seconds,
         scored: tally.scored,
         pruned: tally.pruned,
     })
@@ -214,7 +215,7 @@ impl<'a> Request<'a> {
                 if minimal {
                     schedule.minimal()
                 } else {
-                    schedule.exact()
+                    schedule.exact(false)
                 };
             };
             if !minimal {
@@ -239,7 +240,7 @@ impl<'a> Request<'a> {
         let highest =
             proof.open.into_iter().chain(sets.first().map(|set| set.score)).reduce(f64::max);
         let proof =
-            if minimal { Proof { size: self.starts[0].len(), open: highest } } else { proof };
+            if minimal { Proof::new(self.starts[0].len(), highest) } else { proof };
         Ok((polished, proof))
     }
 }

@@ -33,6 +33,8 @@ pub(crate) struct Proof {
     pub(crate) size: usize,
     /// No other set scores above this; none means that all are accounted for.
     pub(crate) open: Option<f64>,
+    /// The forecast for one size more, if the search gave the proof up.
+    pub(crate) next_seconds: Option<f64>,
 }
 
 /// Does what [`WorkerPool::search`] does, here or on other machines.
@@ -54,21 +56,22 @@ pub(crate) struct Schedule<'a, 'e> {
 impl Schedule<'_, '_> {
     /// Most searches finish in a first short try. Failing that, rising sizes are swept for as
     /// long as the next looks affordable, and the rest of the time goes back to the deep search.
-    pub(crate) fn exact(&mut self) -> Proof {
+    pub(crate) fn exact(&mut self, stop_early: bool) -> Proof {
         let (given, max_size) = (self.pool.context.given, self.pool.context.max_size);
         let highest = self.score_starts();
-        // With a tolerance the warm start is part of the answer, so it must not vary.
-        let is_tolerant = self.tolerance > 0.0;
-        let scores = if is_tolerant { Scores::Exact } else { Scores::Bounded };
+        let (is_tolerant, may_stop) = (self.tolerance > 0.0, stop_early && self.may_be_out_of_reach());
+        // In both cases the warm start is part of the answer, so it must not vary.
+        let is_fixed = is_tolerant || may_stop;
+        let scores = if is_fixed { Scores::Exact } else { Scores::Bounded };
         let roots = match self.roots(highest, &SweepLimits::up_to(max_size), scores) {
             Ok(roots) => roots,
             Err(proof) => return proof,
         };
         let pause_at = self.after_share(FIRST_TRY);
-        let opened = if is_tolerant { None } else { self.open_leads(&roots) };
+        let opened = if is_fixed { None } else { self.open_leads(&roots) };
         if opened.as_ref().is_none_or(|opened| self.is_worth_a_beam(opened)) {
             let (from, pause_at) =
-                (opened.as_ref().unwrap_or(&roots), pause_at.filter(|_| !is_tolerant));
+                (opened.as_ref().unwrap_or(&roots), pause_at.filter(|_| !is_fixed));
             self.beam(from, WARM_START_WIDTH, scores, pause_at);
         }
         let branches = opened.unwrap_or_else(|| roots.clone());
@@ -76,6 +79,10 @@ impl Schedule<'_, '_> {
             improve(self.pool, self.candidates);
             self.pool.context.top_k.tolerate(self.tolerance);
         }
+        if may_stop && let Some(proof) = self.stop_if_out_of_reach(&roots) {
+            return proof;
+        }
+        let pause_at = if is_fixed { self.after_share(FIRST_TRY) } else { pause_at };
         let left = self.search(branches, SweepLimits { pause_at, ..SweepLimits::up_to(max_size) });
         let mut proof = self.account_for(&left);
         if proof.open.is_some() && proof.size < given + 2 && given + 2 <= max_size {
@@ -199,7 +206,7 @@ impl Schedule<'_, '_> {
         let expansions = expand(self.pool, self.starts, candidates, limits, scores);
         if !starts_done || expansions.iter().any(|children| children.len() < candidates.len()) {
             let size = context.given.saturating_sub(usize::from(!starts_done));
-            return Err(Proof { size, open: Some(highest) });
+            return Err(Proof::new(size, Some(highest)));
         }
         let root = |(start, mut children): (&Vec<u32>, Vec<_>)| {
             self.pool.with_worker(|worker| {
@@ -242,7 +249,7 @@ impl Schedule<'_, '_> {
             || next > SETS_PER_BEAM_SET * WARM_START_WIDTH * self.candidates.len()
     }
 
-    fn beam(&self, roots: &[Branch], width: usize, scores: Scores, pause_at: Option<Instant>) {
+    pub(super) fn beam(&self, roots: &[Branch], width: usize, scores: Scores, pause_at: Option<Instant>) {
         Beam { candidates: self.candidates, width, scores, pause_at }.run(self.pool, roots);
     }
 
@@ -251,7 +258,7 @@ impl Schedule<'_, '_> {
     }
 
     /// Searches the branches up to the pass's size limit, unless time runs out.
-    fn sweep(&mut self, branches: &[Branch], limits: SweepLimits<'_>) -> Option<(Proof, Tally)> {
+    pub(super) fn sweep(&mut self, branches: &[Branch], limits: SweepLimits<'_>) -> Option<(Proof, Tally)> {
         self.tally.add(self.pool.take_tally());
         let left = self.search(branches.to_vec(), limits);
         left.is_empty().then(|| self.conclude(limits.size_limit))
@@ -259,7 +266,7 @@ impl Schedule<'_, '_> {
 
     /// Pairs of first codings, which are the coarsest, cost a fraction of all pairs and show most
     /// interactions. So they go first, in case time runs out.
-    fn sweep_first_codings(&mut self, roots: &[Branch]) {
+    pub(super) fn sweep_first_codings(&mut self, roots: &[Branch]) {
         let SearchContext { table, given, .. } = self.pool.context;
         let is_first = |child: &&Child| table.is_first_coding(child.column);
         if let Some(root) = roots.first().filter(|root| !root.children.iter().all(|c| is_first(&c)))
@@ -295,13 +302,17 @@ impl Schedule<'_, '_> {
                 context.best_score(potential, f64::from_bits(cells_bits))
             })
             .reduce(f64::max);
-        (Proof { size: if open.is_some() { size } else { context.max_size }, open }, tally)
+        (Proof::new(if open.is_some() { size } else { context.max_size }, open), tally)
     }
 }
 
 impl Proof {
+    pub(super) fn new(size: usize, open: Option<f64>) -> Self {
+        Self { size, open, next_seconds: None }
+    }
+
     fn and(self, other: Self) -> Self {
         let open = self.open.zip(other.open).map(|(one, other)| one.min(other));
-        Self { size: self.size.max(other.size), open }
+        Self::new(self.size.max(other.size), open)
     }
 }

@@ -28,4 +28,6 @@ impl SweepLimits<'_> {
 pub(crate) enum Scores {
     Exact,
     Bounded,
+    /// Exact, and not offered to the list.
+    Unlisted,
 }

@@ -144,6 +144,16 @@ proptest! {
     }
 
     #[test]
+    fn an_early_stop_is_honest_and_threads_do_not_change_it((case, options) in requests(10)) {
+        let options = Options { stop_early: true, minimal: false, ..options };
+        let (alone, shared) = (run(&case, &options, 1), run(&case, &options, 3));
+        assert_is_honest(&shared, &case, &options);
+        prop_assert_eq!(shared.exact, shared.next_size_seconds.is_none());
+        let outcome = |found: Found| (found.dependencies, found.proven_size, found.next_size_seconds);
+        prop_assert_eq!(outcome(alone), outcome(shared));
+    }
+
+    #[test]
     fn a_beam_is_honest((case, options) in requests(7), width in 1..4_usize, covered_size in 0..4_usize) {
         let options = Options { method: Method::Beam { width, covered_size }, ..options };
         let found = run(&case, &options, 2);

@@ -1,0 +1,176 @@
+//! Forecasts the work of a search from a sample of its tree.
+//!
+//! This is Knuth's estimate with all probes taken down together and drawn anew at each size, as in
+//! Rubinstein's stochastic enumeration. It rests on exact sums and fixed prices alone, so no clock,
+//! thread count or kernel changes it.
+
+use std::collections::BTreeMap;
+
+use rand::Rng;
+use rayon::prelude::*;
+
+use super::worker_pool::WorkerPool;
+use crate::base::Stream;
+use crate::search::dfs::Worker;
+use crate::search::state::{Branch, Child};
+use crate::table::{MOST_PLANE_LEVELS, Table};
+
+/// Prices, in seconds on one core of an ordinary processor: of a parent and a set, of each row that
+/// they read, and of each entry of a set's table.
+const PARENT: f64 = 5e-7;
+const PARENT_ROW: f64 = 1e-9;
+const SET: f64 = 2e-8;
+const SET_ROW: f64 = 4e-10;
+const ENTRY: f64 = 3e-10;
+/// A row is cheaper where the columns have few values: for each value in lanes, and for each pair
+/// of values in bit planes.
+const LANE_ROW: f64 = 4e-11;
+const PLANES_ROW: f64 = 4e-12;
+
+/// What the probes may cost at each size.
+const PROBE_SECONDS: f64 = 0.02;
+const FEWEST_PROBES: f64 = 3.0;
+const MOST_PROBES: f64 = 24.0;
+
+/// The price of a search up to each size, from two more than the given columns on.
+pub(super) struct Forecast {
+    first_size: usize,
+    seconds: Vec<f64>,
+}
+
+impl Forecast {
+    /// Goes no further than the first size that costs more than `most` seconds.
+    pub(super) fn new(pool: &WorkerPool<'_>, roots: &[Branch], most: f64) -> Self {
+        let (context, rng) = (pool.context, &mut Stream::Probes.open(0));
+        let probe = |parent: &[u32], children, weight| {
+            pool.with_worker(|worker| Probe::new(worker, context.table, parent, children, weight))
+        };
+        let mut probes: Vec<_> =
+            roots.iter().map(|root| probe(&root.parent, root.children.to_vec(), 1.0)).collect();
+        let columns = Vec::from_iter(roots[0].children.iter().map(|child| child.column));
+        let count = (PROBE_SECONDS / price_of_children(context.table, &columns))
+            .clamp(FEWEST_PROBES, MOST_PROBES) as usize;
+
+        let (first_size, mut seconds, mut above) = (context.given + 2, Vec::new(), 0.0);
+        for size in first_size..=context.max_size {
+            let total = |price: fn(&Lead) -> f64| -> f64 {
+                probes.iter().map(|p| p.weight * p.leads.iter().map(price).sum::<f64>()).sum()
+            };
+            let up_to_size = above + total(|lead| lead.as_last);
+            seconds.push(up_to_size);
+            above += total(|lead| lead.as_inner);
+            let drawn = draw(&probes, count, rng.random());
+            if up_to_size > most || size == context.max_size || drawn.is_empty() || context.is_over()
+            {
+                break;
+            }
+            let descend = |&(from, lead, weight): &(&Probe, usize, f64)| {
+                let Branch { parent, children, .. } = &from.branch;
+                let below = pool.with_worker(|worker| worker.probe(&from.branch, lead));
+                probe(&[parent, &[children[lead].column][..]].concat(), below, weight)
+            };
+            probes = drawn.par_iter().map(descend).collect();
+        }
+        if std::env::var("FC").is_ok() { eprintln!("forecast {:?}", seconds.iter().map(|s| format!("{s:.2}")).collect::<Vec<_>>()); } // DEBUG
+        Self { first_size, seconds }
+    }
+
+    /// Of the whole search, or of a part that is already too much.
+    pub(super) fn whole(&self) -> f64 {
+        self.seconds.last().copied().unwrap_or(0.0)
+    }
+
+    pub(super) fn up_to(&self, size: usize) -> f64 {
+        let at = size.saturating_sub(self.first_size);
+        self.seconds.get(at).copied().unwrap_or(self.whole())
+    }
+
+    /// The largest size that costs at most this much. Single columns are always within.
+    pub(super) fn size_within(&self, most: f64) -> usize {
+        self.first_size - 1 + self.seconds.iter().take_while(|&&seconds| seconds <= most).count()
+    }
+}
+
+/// Of scoring one small set with each of these columns added.
+pub(super) fn price_of_children(table: &Table<'_>, columns: &[u32]) -> f64 {
+    price_of_parent(table) + columns.len() as f64 * (SET + table.rows() as f64 * SET_ROW)
+}
+
+fn price_of_parent(table: &Table<'_>) -> f64 {
+    PARENT + table.rows() as f64 * PARENT_ROW
+}
+
+/// A set of the tree, which stands for `weight` sets of its size.
+struct Probe {
+    branch: Branch,
+    leads: Vec<Lead>,
+    weight: f64,
+}
+
+/// The children of a lead: their number, and their price as the largest sets or as parents in turn.
+#[derive(Default)]
+struct Lead {
+    children: f64,
+    as_last: f64,
+    as_inner: f64,
+}
+
+impl Probe {
+    fn new(
+        worker: &mut Worker<'_>,
+        table: &Table<'_>,
+        parent: &[u32],
+        mut children: Vec<Child>,
+        weight: f64,
+    ) -> Self {
+        worker.arrange_afresh(parent, &mut children);
+        let (rows, classes) = (table.rows() as f64, table.target.levels() as f64);
+        let mut later_by_levels = BTreeMap::<usize, f64>::new();
+        let price = |child: &Child| {
+            let (mut lead, own) = (Lead::default(), table.levels(child.column));
+            let cells = table.cells(parent) * own;
+            for (&values, &count) in &later_by_levels {
+                let (levels, size) = (values as f64, parent.len() + 2);
+                if child.ceiling < worker.threshold.demand(size, cells * levels, f64::INFINITY) {
+                    continue;
+                }
+                let set = SET + ENTRY * (cells * classes).min(rows) * levels.min(rows.sqrt());
+                let (mut inner, mut last) = (SET_ROW, SET_ROW);
+                if table.weights.is_none() && values <= MOST_PLANE_LEVELS {
+                    inner = inner.min(LANE_ROW * levels);
+                    last = inner.min(PLANES_ROW * (own - 1.0) * (levels - 1.0));
+                }
+                lead.children += count;
+                lead.as_inner += count * (set + rows * inner);
+                lead.as_last += count * (set + rows * last);
+            }
+            if lead.children > 0.0 {
+                lead.as_inner += price_of_parent(table);
+                lead.as_last += price_of_parent(table);
+            }
+            *later_by_levels.entry(own as usize).or_default() += 1.0;
+            lead
+        };
+        let mut leads: Vec<_> = children.iter().rev().map(price).collect();
+        leads.reverse();
+        Self { branch: Branch::whole(parent, &children), leads, weight }
+    }
+}
+
+/// Up to `count` leads with their weights, by systematic sampling from `offset`, which is below 1.
+/// A lead's chance follows the pairs of its children, as the next size does.
+fn draw(probes: &[Probe], count: usize, offset: f64) -> Vec<(&Probe, usize, f64)> {
+    let leads = probes.iter().flat_map(|probe| {
+        let pairs = probe.leads.iter().map(|lead| lead.children * (lead.children - 1.0));
+        pairs.enumerate().filter(|&(_, pairs)| pairs > 0.0).map(move |(at, n)| (probe, at, n))
+    });
+    let total: f64 = leads.clone().map(|(probe, _, pairs)| probe.weight * pairs).sum();
+    let (step, mut passed) = (total / count as f64, offset);
+    let take = |(probe, at, pairs): (_, _, f64)| {
+        let (Probe { weight, .. }, before): (&Probe, _) = (probe, passed.floor());
+        passed += weight * pairs / step;
+        let times = passed.floor() - before;
+        (times > 0.0).then_some((probe, at, times * step / pairs))
+    };
+    leads.filter_map(take).collect()
+}
