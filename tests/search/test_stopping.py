@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import infosift
+from infosift._search import choices
 
 
 @pytest.fixture(scope="module")
@@ -23,10 +24,39 @@ def wide():
 def test_a_stopped_search_has_seen_every_pair_and_says_what_is_open(wide):
     with pytest.warns(infosift.InfosiftWarning, match="time limit"):
         found = infosift.discover(wide, "y", alpha=1, time_limit=2)
-    assert not found.exact
+    assert (found.exact, found.next_size_seconds) == (False, None)
     assert 2 <= found.proven_size < 8
     assert {"x298", "x299"} <= set(found[0].columns)
     assert found[0].score <= found.upper_bound <= np.log(2)
+
+
+@pytest.fixture(scope="module")
+def hopeless():
+    """Too wide for triples to be cheap, with a pure interaction that a third column adds to."""
+    rng = np.random.default_rng(0)
+    data = {f"x{at}": rng.integers(0, 2, 1000) for at in range(1000)}
+    data["y"] = data["x998"] ^ data["x999"] ^ (rng.random(1000) < 0.1 + 0.3 * data["x5"])
+    return data
+
+
+def test_a_default_search_gives_up_a_hopeless_proof_alike_on_any_threads(hopeless):
+    with pytest.warns(infosift.InfosiftWarning, match="out of reach.*give a time_limit"):
+        found, again = (infosift.discover(hopeless, "y", alpha=4, threads=n) for n in (1, 3))
+    assert found == again
+    assert [doubt.kind for doubt in found.doubts] == ["out_of_reach"]
+    assert (found.exact, found.proven_size) == (False, 2)
+    assert found.next_size_seconds > 2
+    assert {"x5", "x998", "x999"} <= set(found[0].columns)
+
+
+@pytest.mark.parametrize(("limit", "stops_early"), [("auto", True), (60, False), (60.0, False)])
+def test_only_the_default_limit_reaches_the_core_as_its_default(limit, stops_early):
+    assert (choices.time_limit(limit) == choices.DEFAULTS["time_limit"]) == stops_early
+
+
+def test_a_default_search_finishes_once_a_pair_brings_the_proof_within_reach(hopeless):
+    found = infosift.discover(hopeless | {"y": hopeless["x8"] ^ hopeless["x9"]}, "y", alpha=4, k=1)
+    assert (found[0].columns, found.exact, found.next_size_seconds) == (("x8", "x9"), True, None)
 
 
 def test_no_time_at_all_still_gives_a_list(wide):

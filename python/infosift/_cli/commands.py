@@ -140,7 +140,17 @@ _SELECT = {
 COMMANDS = (
     Command(errors.check, RuleSet.check, errors.CHECK_FLAGS),
     Command(cmi, _mixed.cmi, {"series": flag("keep rows that are copies")}),
-    Command(discover, _search.discover, {"report": REPORT, "time_limit": flag("or none; auto allows 60, but gives up a hopeless proof early", type=number_or(none=None, auto="auto"))}),
+    Command(
+        discover,
+        _search.discover,
+        {
+            "report": REPORT,
+            "time_limit": flag(
+                "or none; auto allows 60, but gives up a hopeless proof early",
+                type=number_or(none=None, auto="auto"),
+            ),
+        },
+    ),
     Command(errors.errors, find_errors, errors.ERRORS_FLAGS),
     Command(explain, _search.explain, _EXPLAIN),
     Command(graph, _graph.learn_graph, _GRAPH),

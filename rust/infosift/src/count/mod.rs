@@ -4,6 +4,7 @@ mod atoms;
 mod batch;
 pub(crate) mod bit_planes;
 mod bitsets;
+mod cache;
 mod conditional_entropy;
 mod contingency;
 mod counter;
@@ -20,6 +21,7 @@ mod sums;
 
 pub(crate) use atoms::{AtomTables, AtomTerms, Atoms};
 pub(crate) use bitsets::{BitSlices, LARGEST_VALUE, Tally};
+pub(crate) use cache::{CacheBuffers, CountCache};
 pub(crate) use conditional_entropy::ConditionalEntropy;
 pub(crate) use contingency::Contingency;
 pub(crate) use counter::Counter;

@@ -5,8 +5,9 @@
 
 use super::assess::Assessment;
 use super::options::{Method, Options};
-use super::schedule::search;
+use super::schedule::search_cached;
 use crate::base::{Control, Error, Run};
+use crate::count::CountCache;
 use crate::score::{Prior, Score};
 use crate::table::Table;
 
@@ -54,6 +55,7 @@ type Assess<'a> = dyn Fn(&[Vec<usize>], &[f64]) -> Result<Vec<Assessment>, Error
 /// The search for which α is chosen.
 pub(super) struct Calibration<'a> {
     pub(super) table: &'a Table<'a>,
+    pub(super) cache: &'a CountCache,
     /// The table's weights, and so α, are in parts of a row, of which this many make one.
     pub(super) counts_per_row: f64,
     pub(super) options: &'a Options,
@@ -76,7 +78,10 @@ impl Calibration<'_> {
             let alpha = probed[probed.len() - 1];
             let mut probe = self.probe(alpha, surveys.contains(&alpha));
             probe.time_limit = run.time_left();
-            let sets = search(table, &probe, control)?.dependencies.into_iter().map(|d| d.columns);
+            let sets = search_cached(table, &probe, control, self.cache)?
+                .dependencies
+                .into_iter()
+                .map(|d| d.columns);
             let timed_out = run.is_over();
             let new: Vec<_> = sets.filter(|set| pool.iter().all(|old| old.set != *set)).collect();
             for (assessed, set) in (self.assess)(&new, &alphas)?.into_iter().zip(new) {

@@ -17,6 +17,7 @@ use super::schedule::{Request, WorkerPool, search_with};
 use super::state::{Branch, KthBest, Listed, SweepLimits, Tally};
 use crate::base::{Control, Error};
 use crate::coding::NamedTable;
+use crate::count::CountCache;
 use crate::table::Table;
 
 /// Work that is over within this time is not worth sending.
@@ -70,9 +71,10 @@ pub fn search(
     transport: &dyn Transport,
 ) -> Result<Found, Error> {
     let dispatcher = Dispatcher { transport, jobs_sent: Cell::new(0), failure: Cell::new(None) };
-    let found = search_with(table, options, control, &|pool, branches, limits| {
-        dispatcher.explore(pool, branches, limits)
-    });
+    let found =
+        search_with(table, options, control, &CountCache::default(), &|pool, branches, limits| {
+            dispatcher.explore(pool, branches, limits)
+        });
     dispatcher.failure.take().map_or(found, Err)
 }
 
@@ -114,12 +116,16 @@ pub fn run_job(
 ) -> Result<Vec<u8>, Error> {
     let (started, job) = (Instant::now(), decode::<Job>(job)?);
     let options = Options { time_limit: None, ..options.clone() };
-    let request = Request::new(table, &options, control)?;
+    let cache = CountCache::default();
+    let request = Request::new(table, &options, control, &cache)?;
     let (sets, (left_over, tally)) = request.with_pool(job.kth_best, |pool| {
         let time = JOB_TIME.max(started.elapsed() * JOB_TO_SETUP);
         let pause_at = Some(Instant::now() + job.time_left.map_or(time, |left| left.min(time)));
-        let limits =
-            SweepLimits { size_limit: job.size_limit, pause_at, smaller: job.smaller.as_deref() };
+        let limits = SweepLimits {
+            pause_at,
+            smaller: job.smaller.as_deref(),
+            ..SweepLimits::up_to(job.size_limit)
+        };
         (pool.search(job.branches, limits), pool.take_tally())
     })?;
     control.check()?;

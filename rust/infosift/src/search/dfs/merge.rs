@@ -46,23 +46,13 @@ impl Merger {
         prefixes: &mut PrefixCache<'_>,
         children: &[Child],
     ) -> Option<Merged> {
-        let (SearchContext { table, terms, .. }, size) = (context, prefixes.columns().len());
+        let (table, size) = (context.table, prefixes.columns().len());
         let is_large = table.rows() >= FEWEST_ROWS.max(table.columns.len());
         if !is_large || children.len() < FEWEST_CHILDREN || !self.payoffs.allow(size) {
             return None;
         }
         self.payoffs.record(size, -SETS_PER_MERGE);
-        prefixes.settle_but(0);
-        self.groups.start(prefixes.partition(), table, terms);
-        let kept = if table.weights.is_some() { MOST_KEPT_OF_WEIGHTED } else { MOST_KEPT_OF_PLAIN };
-        for child in children {
-            self.groups.split(&table.minority(child.column), table, &terms.xlogx);
-            if self.groups.group_sizes().len() as f64 > kept * table.rows() as f64
-                || context.is_over()
-            {
-                return None;
-            }
-        }
+        self.rows_left(context, prefixes, children)?;
         let rows = self.groups.a_row_of_each_group();
         let gather = |column: Column<'_>| {
             with_codes!(column, |codes| rows
@@ -76,6 +66,28 @@ impl Merger {
             target: gather(table.target),
             weights: self.groups.group_sizes().to_vec(),
         })
+    }
+
+    /// The number of rows that a merge leaves, if they are few enough.
+    pub(crate) fn rows_left(
+        &mut self,
+        context: &SearchContext<'_>,
+        prefixes: &mut PrefixCache<'_>,
+        children: &[Child],
+    ) -> Option<usize> {
+        let SearchContext { table, terms, .. } = context;
+        prefixes.settle_but(0);
+        self.groups.start(prefixes.partition(), table, terms);
+        let kept = if table.weights.is_some() { MOST_KEPT_OF_WEIGHTED } else { MOST_KEPT_OF_PLAIN };
+        for child in children {
+            self.groups.split(&table.minority(child.column), table, &terms.xlogx);
+            if self.groups.group_sizes().len() as f64 > kept * table.rows() as f64
+                || context.is_over()
+            {
+                return None;
+            }
+        }
+        Some(self.groups.group_sizes().len())
     }
 
     /// Notes how many sets the subtree of a set of `size` columns held.

@@ -9,7 +9,7 @@ use super::by_atoms::{ByAtoms, Lead};
 use super::ceiling::Ceilings;
 use super::last_level::{LastLevel, Scorer};
 use super::merge::Merger;
-use crate::count::{Counter, Plan, PrefixCache};
+use crate::count::{CacheBuffers, Counter, Plan, PrefixCache};
 use crate::score::{Bound, Gain, Sums};
 use crate::search::state::{
     Branch, Child, Clock, Listed, MinScore, Scores, SearchContext, SweepLimits, Tally, Threshold,
@@ -21,6 +21,7 @@ pub(crate) struct Worker<'a> {
     pub(crate) prefixes: PrefixCache<'a>,
     pub(crate) threshold: Threshold<'a>,
     counter: Counter<'a>,
+    cache_buffers: CacheBuffers,
     plan: Plan,
     by_atoms: ByAtoms<'a>,
     ceilings: Ceilings,
@@ -40,6 +41,7 @@ impl<'a> Worker<'a> {
             prefixes: PrefixCache::new(&context.empty_set, context.given),
             threshold: Threshold::new(context),
             counter: Counter::new(context.table, context.terms, context.kernel_tables),
+            cache_buffers: CacheBuffers::default(),
             plan: Plan::default(),
             by_atoms: ByAtoms::default(),
             ceilings: Ceilings::new(),
@@ -84,16 +86,24 @@ impl<'a> Worker<'a> {
     ) -> ControlFlow<()> {
         let Self { context, prefixes, threshold, counter, plan, by_atoms, tally, clock, .. } = self;
         let (table, atoms) = (context.table, &mut by_atoms.atoms);
-        if !atoms.is_active() {
+        // The depth-first search meets most larger sets only once.
+        let may_recur = limits.may_recur || prefixes.columns().len() < 2;
+        let divided = (may_recur && !atoms.is_active())
+            .then(|| context.cache.divide(table, prefixes.columns(), candidates))
+            .flatten();
+        let (cached, candidates) =
+            divided.as_ref().map_or((&[][..], candidates), |(own, others)| (own, others));
+        if !atoms.is_active() && !candidates.is_empty() {
             counter.prepare(plan, prefixes, candidates);
         }
         let prefixes = &*prefixes;
         let (cells, size) = (prefixes.cells(), prefixes.columns().len() + 1);
-        let offering = scores != Scores::Unlisted && (limits.smaller.is_none() || size == limits.size_limit);
+        let offering =
+            scores != Scores::Unlisted && (limits.smaller.is_none() || size == limits.size_limit);
         // Large weights make terms slow to compute, and a minimal set is checked against a list.
         let work = table.weight.min(1 << 30) as usize + limits.smaller.map_or(0, <[_]>::len);
         threshold.refresh();
-        let visit = |column, mut sums: Sums, exact: &mut dyn FnMut() -> Sums| {
+        let mut visit = |column, mut sums: Sums, exact: &mut dyn FnMut() -> Sums| {
             let mut score = threshold.score(sums.gain, cells * table.levels(column));
             let heeded =
                 |threshold: &mut Threshold<'_>, score| offering && threshold.matters(score, size);
@@ -110,7 +120,15 @@ impl<'a> Worker<'a> {
             tally.scored += 1;
             if clock.is_over_after(work, context) { Break(()) } else { Continue(()) }
         };
-        if atoms.is_active() {
+        for &column in cached {
+            let buffers = &mut self.cache_buffers;
+            let sums =
+                context.cache.sums((table, context.terms), prefixes.columns(), column, buffers);
+            visit(column, sums, &mut || sums)?;
+        }
+        if candidates.is_empty() {
+            Continue(())
+        } else if atoms.is_active() {
             atoms.children(candidates, visit)
         } else {
             counter.children(plan, prefixes, visit)
@@ -132,6 +150,11 @@ impl<'a> Worker<'a> {
         self.ceilings.forget();
         children.iter_mut().for_each(|child| child.ceiling = child.potential);
         self.arrange(children, &SweepLimits::up_to(self.context.max_size));
+    }
+
+    /// The rows that the current set's subtree can tell apart, if they are far fewer than all.
+    pub(crate) fn merged_rows(&mut self, children: &[Child]) -> Option<usize> {
+        self.merger.rows_left(self.context, &mut self.prefixes, children)
     }
 
     /// The children of a lead with their exact sums. The list stays as it is.
@@ -219,7 +242,9 @@ impl<'a> Worker<'a> {
         self.choose_candidates(siblings[lead], &siblings[lead + 1..], limits);
         self.prefixes.push(siblings[lead].column);
         if !self.candidates.is_empty()
-            && self.viable_children(siblings[lead], limits, Scores::Bounded, &mut children).is_break()
+            && self
+                .viable_children(siblings[lead], limits, Scores::Bounded, &mut children)
+                .is_break()
         {
             return Branch { leads: lead..lead + 1, ..branch.clone() };
         }
@@ -302,6 +327,14 @@ impl<'a> Worker<'a> {
         limits: &SweepLimits<'_>,
     ) -> Option<ControlFlow<usize, usize>> {
         let Self { context, prefixes, threshold, counter, tally, clock, .. } = self;
+        if prefixes.columns().is_empty() && limits.size_limit == 2 {
+            let later = Vec::from_iter(siblings[leads.start + 1..].iter().map(|s| s.column));
+            let divided =
+                context.cache.divide(context.table, &[siblings[leads.start].column], &later);
+            if divided.is_some_and(|(_, others)| others.is_empty()) {
+                return None;
+            }
+        }
         let level =
             LastLevel::plan(context, prefixes, threshold, (siblings, leads.clone()), limits)?;
         let (end, scorer) =
@@ -335,12 +368,13 @@ impl<'a> Worker<'a> {
         self.prefixes.push(siblings[lead].column);
         let mut children = self.spare_children.pop().unwrap_or_default();
         children.clear();
-        let flow = match self.viable_children(siblings[lead], limits, Scores::Bounded, &mut children) {
-            Break(()) => Break(lead),
-            Continue(()) => {
-                self.search_subtree(&mut children, limits, wanted).map_break(|()| lead + 1)
-            }
-        };
+        let flow =
+            match self.viable_children(siblings[lead], limits, Scores::Bounded, &mut children) {
+                Break(()) => Break(lead),
+                Continue(()) => {
+                    self.search_subtree(&mut children, limits, wanted).map_break(|()| lead + 1)
+                }
+            };
         self.spare_children.push(children);
         self.prefixes.pop();
         if self.by_atoms.atoms.is_active() {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::base::Error;
 use crate::coding::{Coding, cells, distinct_rows};
+use crate::count::CountCache;
 use crate::table::Table;
 
 /// Weighted rows are counted one column at a time, so merging pays only if it removes most rows.
@@ -20,6 +21,8 @@ pub(crate) struct CodedTable<'a> {
     pub(super) variables: Vec<u32>,
     pub(super) target: Coding,
     pub(super) counts: Option<Vec<u64>>,
+    #[serde(skip)]
+    pub(super) cache: CountCache,
 }
 
 impl CodedTable<'_> {
@@ -78,6 +81,7 @@ impl CodedTable<'_> {
             variables: self.variables.clone(),
             target: recode(&self.target),
             counts: Some(counts),
+            cache: CountCache::default(),
         }
     }
 }

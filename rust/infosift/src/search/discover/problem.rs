@@ -140,7 +140,7 @@ impl<'a> Problem<'a> {
             Some((counts, counts_per_row)) => (Some(counts), counts_per_row),
             None => (table.counts.clone(), 1.0),
         };
-        let coded = CodedTable { codings, variables, target, counts };
+        let coded = CodedTable { codings, variables, target, counts, cache: Default::default() };
         let condensed = match scoring.at(1.0) {
             Score::Rfi | Score::Chi2 { .. } | Score::Mdl if weights.is_some() => {
                 coded.in_whole_rows(std::mem::replace(&mut counts_per_row, 1.0))

@@ -13,7 +13,7 @@ use crate::score::Score;
 use crate::search::assess::Assessment;
 use crate::search::auto::{Calibration, Choice};
 use crate::search::options::{Dependency, Found, Method, Options};
-use crate::search::schedule::search;
+use crate::search::schedule::search_cached;
 use crate::table::Table;
 
 const CHOOSING: &str = "choosing alpha";
@@ -57,8 +57,8 @@ pub fn discover(
     options: &DiscoverOptions,
     control: &Control,
 ) -> Result<Discovery, Error> {
-    discover_with(table, target, options, control, |_, table, options| {
-        search(table, options, control)
+    discover_with(table, target, options, control, |coded, table, options| {
+        search_cached(table, options, control, &coded.cache)
     })
 }
 
@@ -151,6 +151,7 @@ fn calibrated<'a>(
         problem.searched().with_table(|table| {
             Calibration {
                 table,
+                cache: &problem.searched().cache,
                 counts_per_row: problem.counts_per_row,
                 options: &request(problem, table, options.scoring.at(1.0), options, started),
                 prior,

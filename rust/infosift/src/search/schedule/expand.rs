@@ -17,7 +17,7 @@ pub(crate) fn expand(
     limits: &SweepLimits<'_>,
     scores: Scores,
 ) -> Vec<Vec<Child>> {
-    let table = pool.context.table;
+    let (table, limits) = (pool.context.table, &SweepLimits { may_recur: true, ..*limits });
     let threads_each = rayon::current_num_threads().div_ceil(parents.len().max(1));
     let shares = threads_each.min(table.rows() * candidates.len() / WORK_PER_SHARE + 1);
     let expand_one = |(position, parent): (usize, &Vec<u32>)| {

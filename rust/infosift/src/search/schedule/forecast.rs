@@ -18,17 +18,26 @@ use crate::table::{MOST_PLANE_LEVELS, Table};
 /// Prices, in seconds on one core of an ordinary processor: of a parent and a set, of each row that
 /// they read, and of each entry of a set's table.
 const PARENT: f64 = 5e-7;
-const PARENT_ROW: f64 = 1e-9;
-const SET: f64 = 2e-8;
-const SET_ROW: f64 = 4e-10;
-const ENTRY: f64 = 3e-10;
-/// A row is cheaper where the columns have few values: for each value in lanes, and for each pair
-/// of values in bit planes.
-const LANE_ROW: f64 = 4e-11;
-const PLANES_ROW: f64 = 4e-12;
+const PARENT_ROW: f64 = 2.5e-9;
+const SET: f64 = 6e-8;
+const SET_ROW: f64 = 8e-10;
+const ENTRY: f64 = 1e-10;
+/// Columns of few values are cheaper: a row for each value in lanes; a set, and a row for each pair
+/// of values, in bit planes.
+const LANE_ROW: f64 = 1e-10;
+const PLANES_SET: f64 = 1e-8;
+const PLANES_ROW: f64 = 5e-12;
+/// Beyond these, the rows or a set's table have left the processor's cache.
+const CACHED_ROWS: f64 = 2e5;
+const CACHED_ENTRIES: f64 = 65_536.0;
+/// Bit planes serve parents of up to this many groups, with this many rows in each.
+const MOST_PLANE_GROUPS: f64 = 4096.0;
+const ROWS_PER_PLANE_GROUP: f64 = 8.0;
+/// The rows of smaller sets seldom merge, and finding out is dear on a tall table.
+const LEAST_MERGED_SIZE: usize = 3;
 
 /// What the probes may cost at each size.
-const PROBE_SECONDS: f64 = 0.02;
+const PROBE_SECONDS: f64 = 0.04;
 const FEWEST_PROBES: f64 = 3.0;
 const MOST_PROBES: f64 = 24.0;
 
@@ -39,7 +48,7 @@ pub(super) struct Forecast {
 }
 
 impl Forecast {
-    /// Goes no further than the first size that costs more than `most` seconds.
+    /// Goes no further than the first size beyond the pairs that costs more than `most` seconds.
     pub(super) fn new(pool: &WorkerPool<'_>, roots: &[Branch], most: f64) -> Self {
         let (context, rng) = (pool.context, &mut Stream::Probes.open(0));
         let probe = |parent: &[u32], children, weight| {
@@ -60,8 +69,8 @@ impl Forecast {
             seconds.push(up_to_size);
             above += total(|lead| lead.as_inner);
             let drawn = draw(&probes, count, rng.random());
-            if up_to_size > most || size == context.max_size || drawn.is_empty() || context.is_over()
-            {
+            let is_enough = up_to_size > most && size > first_size;
+            if is_enough || size == context.max_size || drawn.is_empty() || context.is_over() {
                 break;
             }
             let descend = |&(from, lead, weight): &(&Probe, usize, f64)| {
@@ -71,7 +80,6 @@ impl Forecast {
             };
             probes = drawn.par_iter().map(descend).collect();
         }
-        if std::env::var("FC").is_ok() { eprintln!("forecast {:?}", seconds.iter().map(|s| format!("{s:.2}")).collect::<Vec<_>>()); } // DEBUG
         Self { first_size, seconds }
     }
 
@@ -93,11 +101,12 @@ impl Forecast {
 
 /// Of scoring one small set with each of these columns added.
 pub(super) fn price_of_children(table: &Table<'_>, columns: &[u32]) -> f64 {
-    price_of_parent(table) + columns.len() as f64 * (SET + table.rows() as f64 * SET_ROW)
+    let rows = table.rows() as f64;
+    price_of_parent(rows) + columns.len() as f64 * (SET + rows * SET_ROW)
 }
 
-fn price_of_parent(table: &Table<'_>) -> f64 {
-    PARENT + table.rows() as f64 * PARENT_ROW
+fn price_of_parent(rows: f64) -> f64 {
+    PARENT + rows * PARENT_ROW
 }
 
 /// A set of the tree, which stands for `weight` sets of its size.
@@ -125,28 +134,39 @@ impl Probe {
     ) -> Self {
         worker.arrange_afresh(parent, &mut children);
         let (rows, classes) = (table.rows() as f64, table.target.levels() as f64);
+        let may_merge = parent.len() >= LEAST_MERGED_SIZE && !children.is_empty();
+        let merged = may_merge.then(|| worker.merged_rows(&children)).flatten();
+        let merged = merged.map_or(rows, |merged| merged as f64);
         let mut later_by_levels = BTreeMap::<usize, f64>::new();
         let price = |child: &Child| {
             let (mut lead, own) = (Lead::default(), table.levels(child.column));
             let cells = table.cells(parent) * own;
+            let groups = (cells * classes).min(merged);
+            let suits_planes = groups <= MOST_PLANE_GROUPS
+                && groups / own * ROWS_PER_PLANE_GROUP <= rows
+                && own <= MOST_PLANE_LEVELS as f64;
             for (&values, &count) in &later_by_levels {
                 let (levels, size) = (values as f64, parent.len() + 2);
                 if child.ceiling < worker.threshold.demand(size, cells * levels, f64::INFINITY) {
                     continue;
                 }
-                let set = SET + ENTRY * (cells * classes).min(rows) * levels.min(rows.sqrt());
-                let (mut inner, mut last) = (SET_ROW, SET_ROW);
+                let entries = groups * levels.min(rows.sqrt());
+                let slowdown = if entries > CACHED_ENTRIES { 2.0 } else { 1.0 };
+                let (mut inner, mut last) = (SET + merged * SET_ROW * slowdown, f64::INFINITY);
                 if table.weights.is_none() && values <= MOST_PLANE_LEVELS {
-                    inner = inner.min(LANE_ROW * levels);
-                    last = inner.min(PLANES_ROW * (own - 1.0) * (levels - 1.0));
+                    let slowdown = if rows > CACHED_ROWS { 4.0 } else { 1.0 };
+                    inner = inner.min(SET + rows * LANE_ROW * levels * slowdown);
+                    if suits_planes {
+                        last = PLANES_SET + rows * PLANES_ROW * (own - 1.0) * (levels - 1.0);
+                    }
                 }
                 lead.children += count;
-                lead.as_inner += count * (set + rows * inner);
-                lead.as_last += count * (set + rows * last);
+                lead.as_inner += count * (inner + ENTRY * entries);
+                lead.as_last += count * (inner.min(last) + ENTRY * entries);
             }
             if lead.children > 0.0 {
-                lead.as_inner += price_of_parent(table);
-                lead.as_last += price_of_parent(table);
+                lead.as_inner += price_of_parent(merged);
+                lead.as_last += price_of_parent(merged);
             }
             *later_by_levels.entry(own as usize).or_default() += 1.0;
             lead

@@ -10,5 +10,6 @@ mod sweeps;
 mod worker_pool;
 
 pub use request::search;
+pub(crate) use request::search_cached;
 #[cfg(feature = "cluster")]
 pub(crate) use {request::Request, request::search_with, worker_pool::WorkerPool};

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::sweeps::{Explore, Proof, Schedule};
 use super::worker_pool::WorkerPool;
 use crate::base::{Control, Error, require};
-use crate::count::{EmptySet, KernelTables};
+use crate::count::{CountCache, EmptySet, KernelTables};
 use crate::score::Terms;
 use crate::search::options::{Dependency, Found, Method, Options};
 use crate::search::state::{
@@ -27,7 +27,17 @@ const MOST_POLISHED_SUBSETS: f64 = 1e5;
 /// # Errors
 /// If an option is out of range, or the call is cancelled.
 pub fn search(table: &Table<'_>, options: &Options, control: &Control) -> Result<Found, Error> {
-    search_with(table, options, control, &locally)
+    search_cached(table, options, control, &CountCache::default())
+}
+
+/// One of several searches of the table that the cache belongs to.
+pub(crate) fn search_cached(
+    table: &Table<'_>,
+    options: &Options,
+    control: &Control,
+    cache: &CountCache,
+) -> Result<Found, Error> {
+    search_with(table, options, control, cache, &locally)
 }
 
 fn locally(pool: &WorkerPool<'_>, branches: Vec<Branch>, limits: SweepLimits<'_>) -> Vec<Branch> {
@@ -38,9 +48,10 @@ pub(crate) fn search_with(
     table: &Table<'_>,
     options: &Options,
     control: &Control,
+    cache: &CountCache,
     explore: &Explore<'_>,
 ) -> Result<Found, Error> {
-    let request = Request::new(table, options, control)?;
+    let request = Request::new(table, options, control, cache)?;
     let mut tally = Tally::default();
     let (sets, proof) = request.with_pool(KthBest::NONE, |pool| {
         let mut schedule = Schedule {
@@ -99,6 +110,7 @@ pub(crate) struct Request<'a> {
     table: &'a Table<'a>,
     options: &'a Options,
     control: &'a Control,
+    cache: &'a CountCache,
     deadline: Option<Instant>,
     starts: Vec<Vec<u32>>,
     candidates: Vec<u32>,
@@ -110,6 +122,7 @@ impl<'a> Request<'a> {
         table: &'a Table<'a>,
         options: &'a Options,
         control: &'a Control,
+        cache: &'a CountCache,
     ) -> Result<Self, Error> {
         let deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
         require!(
@@ -159,7 +172,7 @@ impl<'a> Request<'a> {
             }
         }
         let max_size = options.max_size.map_or(variables, |size| size.min(variables));
-        Ok(Self { table, options, control, deadline, starts, candidates, max_size })
+        Ok(Self { table, options, control, cache, deadline, starts, candidates, max_size })
     }
 
     /// Runs a job on a fresh list, and returns that list too.
@@ -180,6 +193,7 @@ impl<'a> Request<'a> {
             kernel_tables: kernel_tables.as_ref(),
             atom_tables: &OnceLock::new(),
             empty_set: EmptySet::new(table, &terms),
+            cache: self.cache,
             order_weights: &Vec::from_iter(table.columns.iter().map(|c| order_weight(c.levels()))),
             top_k: &TopK::new(options.k, kth_best),
             bound: options.bound,
@@ -239,8 +253,7 @@ impl<'a> Request<'a> {
         // The beam pruned by a list that included sets which are not minimal.
         let highest =
             proof.open.into_iter().chain(sets.first().map(|set| set.score)).reduce(f64::max);
-        let proof =
-            if minimal { Proof::new(self.starts[0].len(), highest) } else { proof };
+        let proof = if minimal { Proof::new(self.starts[0].len(), highest) } else { proof };
         Ok((polished, proof))
     }
 }

@@ -7,57 +7,75 @@ use crate::search::state::{Branch, Scores, SweepLimits};
 
 // All in the forecast's seconds. Tests have tiny tables.
 const SECOND: f64 = if cfg!(test) { 1e-7 } else { 1.0 };
-/// A proof is given up only if it takes many times the default limit, since forecasts are rough
-/// and most machines have several cores.
-const OUT_OF_REACH: f64 = 1000.0 * SECOND;
-const CHEAP: f64 = if cfg!(test) { 500.0 } else { 2.0 } * SECOND;
+/// The default limit. A search that must stay good at any stop repeats work, so a proof of this
+/// price would be far from done.
+const OUT_OF_REACH: f64 = 60.0 * SECOND;
+/// A largest size says which proof is wanted, so that is tried if many cores might finish it.
+const CORES_FOR_A_FIXED_SIZE: f64 = 16.0;
+const CHEAP: f64 = if cfg!(test) { 40.0 } else { 3.0 } * SECOND;
 /// What the last beam may spend on each size.
-const BEAM_STEP: f64 = 0.1 * SECOND;
+const BEAM_STEP: f64 = 0.15 * SECOND;
 const NARROWEST_BEAM: f64 = 4.0;
 const WIDEST_BEAM: f64 = 128.0;
 
 impl Schedule<'_, '_> {
+    /// The price of the dearest proof that is tried.
+    fn reach(&self) -> f64 {
+        let (context, table) = (self.pool.context, self.pool.context.table);
+        let variables = self.candidates.chunk_by(|&a, &b| table.variable(a) == table.variable(b));
+        let is_fixed = context.max_size < context.given + variables.count();
+        OUT_OF_REACH * if is_fixed { CORES_FOR_A_FIXED_SIZE } else { 1.0 }
+    }
+
     /// Whether the proof would be out of reach if no bound ruled out any set.
     pub(super) fn may_be_out_of_reach(&self) -> bool {
         let (context, table) = (self.pool.context, self.pool.context.table);
-        let mut sets_by_size = vec![self.starts.len() as f64];
+        let (reach, mut sets_by_size) = (self.reach(), vec![self.starts.len() as f64]);
         let price = price_of_children(table, &self.candidates[..self.candidates.len().min(1)]);
-        let mut variables = self.candidates.chunk_by(|&a, &b| table.variable(a) == table.variable(b));
+        let mut variables =
+            self.candidates.chunk_by(|&a, &b| table.variable(a) == table.variable(b));
         variables.any(|codings| {
-            sets_by_size.resize((sets_by_size.len() + 1).min(context.max_size - context.given + 1), 0.0);
+            sets_by_size
+                .resize((sets_by_size.len() + 1).min(context.max_size - context.given + 1), 0.0);
             for size in (1..sets_by_size.len()).rev() {
                 sets_by_size[size] += sets_by_size[size - 1] * codings.len() as f64;
             }
-            sets_by_size[1..].iter().sum::<f64>() * price > OUT_OF_REACH
+            sets_by_size[1..].iter().sum::<f64>() * price > reach
         })
     }
 
     /// Completes the cheap sizes and improves the list, unless or until the proof is within reach.
     pub(super) fn stop_if_out_of_reach(&mut self, roots: &[Branch]) -> Option<Proof> {
-        let context = self.pool.context;
-        let mut forecast = Forecast::new(self.pool, roots, OUT_OF_REACH);
+        let (context, reach, pairs) =
+            (self.pool.context, self.reach(), self.pool.context.given + 2);
+        let mut forecast = Forecast::new(self.pool, roots, reach);
         let mut proof = None::<Proof>;
-        while forecast.whole() > OUT_OF_REACH && !context.is_over() {
-            // Nothing but their sweep finds a pure interaction of two, so pairs need not be cheap.
-            let pairs = forecast.size_within(OUT_OF_REACH).min(context.given + 2);
+        while forecast.whole() > reach && !context.is_over() {
+            // Pairs get all the time that they need: nothing else finds a pure interaction.
             let size = forecast.size_within(CHEAP).max(pairs);
             if let Some(proof) = proof.filter(|proof| proof.size >= size) {
                 return Some(Proof { next_seconds: Some(forecast.up_to(proof.size + 1)), ..proof });
             }
             let before = context.top_k.kth_best();
-            if size == context.given + 2 && forecast.up_to(size) > CHEAP {
+            if forecast.up_to(size) > CHEAP {
                 self.sweep_first_codings(roots);
             }
             let Some((swept, _)) = self.sweep(roots, SweepLimits::up_to(size)) else { break };
-            if swept.open.is_none() {
+            if size >= context.max_size {
                 return Some(swept);
             }
-            proof = Some(swept);
+            // Whether a sweep's bounds happen to close the proof varies with the threads.
+            proof = Some(Proof::new(size, swept.open.or(Some(f64::NEG_INFINITY))));
             let width = BEAM_STEP / price_of_children(context.table, self.candidates);
-            self.beam(roots, width.clamp(NARROWEST_BEAM, WIDEST_BEAM) as usize, Scores::Exact, None);
+            self.beam(
+                roots,
+                width.clamp(NARROWEST_BEAM, WIDEST_BEAM) as usize,
+                Scores::Exact,
+                None,
+            );
             improve(self.pool, self.candidates);
             if context.top_k.kth_best() != before && !context.is_over() {
-                forecast = Forecast::new(self.pool, roots, OUT_OF_REACH);
+                forecast = Forecast::new(self.pool, roots, reach);
             }
         }
         proof.filter(|_| context.is_over())

@@ -59,7 +59,8 @@ impl Schedule<'_, '_> {
     pub(crate) fn exact(&mut self, stop_early: bool) -> Proof {
         let (given, max_size) = (self.pool.context.given, self.pool.context.max_size);
         let highest = self.score_starts();
-        let (is_tolerant, may_stop) = (self.tolerance > 0.0, stop_early && self.may_be_out_of_reach());
+        let (is_tolerant, may_stop) =
+            (self.tolerance > 0.0, stop_early && self.may_be_out_of_reach());
         // In both cases the warm start is part of the answer, so it must not vary.
         let is_fixed = is_tolerant || may_stop;
         let scores = if is_fixed { Scores::Exact } else { Scores::Bounded };
@@ -249,7 +250,13 @@ impl Schedule<'_, '_> {
             || next > SETS_PER_BEAM_SET * WARM_START_WIDTH * self.candidates.len()
     }
 
-    pub(super) fn beam(&self, roots: &[Branch], width: usize, scores: Scores, pause_at: Option<Instant>) {
+    pub(super) fn beam(
+        &self,
+        roots: &[Branch],
+        width: usize,
+        scores: Scores,
+        pause_at: Option<Instant>,
+    ) {
         Beam { candidates: self.candidates, width, scores, pause_at }.run(self.pool, roots);
     }
 
@@ -258,7 +265,11 @@ impl Schedule<'_, '_> {
     }
 
     /// Searches the branches up to the pass's size limit, unless time runs out.
-    pub(super) fn sweep(&mut self, branches: &[Branch], limits: SweepLimits<'_>) -> Option<(Proof, Tally)> {
+    pub(super) fn sweep(
+        &mut self,
+        branches: &[Branch],
+        limits: SweepLimits<'_>,
+    ) -> Option<(Proof, Tally)> {
         self.tally.add(self.pool.take_tally());
         let left = self.search(branches.to_vec(), limits);
         left.is_empty().then(|| self.conclude(limits.size_limit))

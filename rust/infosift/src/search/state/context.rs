@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::branch::Child;
 use super::top_k::TopK;
 use crate::base::Control;
-use crate::count::{AtomTables, EmptySet, KernelTables};
+use crate::count::{AtomTables, CountCache, EmptySet, KernelTables};
 use crate::score::{Bound, Gain, Objective, Terms};
 use crate::table::{MAX_CELLS, Table};
 
@@ -20,6 +20,7 @@ pub(crate) struct SearchContext<'a> {
     /// Made when a subtree is first counted from atoms.
     pub(crate) atom_tables: &'a OnceLock<AtomTables>,
     pub(crate) empty_set: EmptySet<'a>,
+    pub(crate) cache: &'a CountCache,
     /// For each column, its [`order_weight`].
     pub(crate) order_weights: &'a [Gain],
     pub(crate) top_k: &'a TopK,
@@ -34,7 +35,7 @@ pub(crate) struct SearchContext<'a> {
 }
 
 impl<'a> SearchContext<'a> {
-    /// The same search on other rows.
+    /// The same search on weighted rows, which the cache passes over.
     pub(crate) fn on(&self, table: &'a Table<'a>) -> Self {
         Self { table, empty_set: EmptySet::new(table, self.terms), ..*self }
     }

@@ -14,11 +14,13 @@ pub(crate) struct SweepLimits<'a> {
     /// For minimal sets only: the list of all sizes below the limit, best first. Smaller sets are
     /// not offered again, and one at the limit must outrank its listed subsets.
     pub(crate) smaller: Option<&'a [Listed]>,
+    /// Later passes are likely to score the same sets again.
+    pub(crate) may_recur: bool,
 }
 
 impl SweepLimits<'_> {
     pub(crate) fn up_to(size_limit: usize) -> Self {
-        Self { size_limit, pause_at: None, smaller: None }
+        Self { size_limit, pause_at: None, smaller: None, may_recur: false }
     }
 }
 

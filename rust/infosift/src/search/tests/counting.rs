@@ -6,8 +6,8 @@ use statrs::function::gamma::ln_gamma;
 use super::{Case, cases, close, scores};
 use crate::base::Control;
 use crate::count::{
-    AtomTables, AtomTerms, Atoms, ConditionalEntropy, Counter, KernelTables, Keys, Partition,
-    Renumbering, Visit, can_pair,
+    AtomTables, AtomTerms, Atoms, CacheBuffers, ConditionalEntropy, CountCache, Counter,
+    KernelTables, Keys, Partition, Renumbering, Visit, can_pair,
 };
 use crate::score::{Bound, Prior, Score, Sums, Terms};
 use crate::search::assess::assess;
@@ -33,6 +33,35 @@ fn checked(
 
 proptest! {
     #![proptest_config(crate::base::seeded::config(100))]
+
+    /// Each variable has a coarse and a fine coding, which are nested unless `is_apart`.
+    #[test]
+    fn the_cache_agrees_with_splitting(
+        seed: u64, rows in 150..3000_usize, depth in 0..3_u32, is_apart: [bool; 6],
+        scores in [scores(), scores()],
+    ) {
+        let mut case = Case { weights: None, ..Case::random(seed, rows, 12) };
+        for (at, is_apart) in is_apart.into_iter().enumerate() {
+            case.variables[2 * at..][..2].fill(at as u32);
+            if !is_apart {
+                case.columns[2 * at] = case.columns[2 * at + 1].iter().map(|code| code % 3).collect();
+            }
+        }
+        let (cache, buffers) = (CountCache::default(), &mut CacheBuffers::default());
+        case.with_table(|table| {
+            for (coding, score) in (0..).zip(scores) {
+                let objective = score.fit(&table.class_rows, Bound::Ceiling).unwrap();
+                let terms = Terms::new(&*objective, &table.class_rows);
+                let parent = Vec::from_iter((0..depth).map(|at| 10 - 2 * at + coding));
+                let cells = Partition::whole(table, &terms).split_by(table, &parent);
+                let divided = cache.divide(table, &parent, &Vec::from_iter(0..8));
+                for column in divided.unwrap_or_default().0 {
+                    let sums = cells.clone().split_by(table, &[column]).sums(table, &terms);
+                    assert_eq!(cache.sums((table, &terms), &parent, column, buffers), sums);
+                }
+            }
+        });
+    }
 
     /// Rows enough for several blocks and for counts that wrap; columns enough for two windows.
     #[test]
