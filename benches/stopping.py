@@ -1,7 +1,7 @@
 """Times `discover` on tables whose proof is out of reach, in CPU seconds on one thread.
 
-The mode `default` compares the default call with a baseline that runs until its time limit. The mode
-`sizes` times all sets up to a fixed size. The baseline's runs are long, so they are kept on disk.
+The mode `default` compares the default call with a baseline that runs until its time limit, and
+keeps those long runs on disk. The mode `sizes` times all sets up to a fixed size.
 """
 
 import argparse
@@ -20,7 +20,7 @@ MINUTE = 60
 
 
 def factors(rows: int, columns: int) -> pl.DataFrame:
-    """Noisy measures of six factors, every third one cut, and a target that follows five of them."""
+    """Noisy measures of six factors, every third one cut, and a target that follows five."""
     rng = np.random.default_rng(0)
     hidden = rng.normal(size=(6, rows))
     x = [0.6 * hidden[at % 6] + rng.normal(size=rows) for at in range(columns)]
