@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::constants::{LEAST_PEAK, LEAST_VALLEY, SCALE_ODDS};
 use super::constants::{MOST_RUNS, SHORT_RUN, SORTED_AUTOCORRELATION};
-use super::ordinal::scale_odds;
 use super::regression::{Predictor, Scales};
 use super::rows::autocorrelation;
 use super::sample::{Categories, Order, Variable, VariableSet, row_order, varies};
@@ -147,6 +147,22 @@ impl Column {
         // Most pairs fail within their first rows, and need no sort.
         are_in_step(&mut (0..a.len()))
             && are_in_step(&mut Order::new(a).present_rows().map(|row| row as usize))
+    }
+}
+
+/// The frequencies of a scale's values rise to one peak, and those of codes are flat or ragged.
+///
+/// They say nothing of a link with another column, so they may weigh the parts of a test.
+fn scale_odds(sizes: &[u32]) -> f64 {
+    let roots = Vec::from_iter(sizes.iter().map(|&size| f64::from(size).sqrt()));
+    let highest = |roots: &[f64]| roots.iter().copied().fold(0.0, f64::max);
+    let depth = |at: usize| highest(&roots[..at]).min(highest(&roots[at..])) - roots[at];
+    if (0..roots.len()).any(|at| depth(at) > LEAST_VALLEY) {
+        SCALE_ODDS.recip()
+    } else if roots.iter().any(|root| highest(&roots) - root > LEAST_PEAK) {
+        SCALE_ODDS
+    } else {
+        1.0
     }
 }
 

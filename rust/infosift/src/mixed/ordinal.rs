@@ -6,27 +6,11 @@
 use std::sync::Arc;
 
 use super::column::{Column, joint_categories, scales};
-use super::constants::{CELL_EFFECT, LEAST_PEAK, LEAST_VALLEY, ROWS_PER_CELL, SCALE_ODDS};
+use super::constants::{CELL_EFFECT, ROWS_PER_CELL, SCALE_ODDS};
 use super::question::Question;
 use super::regression::Regression;
 use super::sample::Categories;
 use crate::math::linalg::{dot, product};
-
-/// The frequencies of a scale's values rise to one peak, and those of codes are flat or ragged.
-///
-/// They say nothing of a link with another column, so they may weigh the parts of a test.
-pub(super) fn scale_odds(sizes: &[u32]) -> f64 {
-    let roots = Vec::from_iter(sizes.iter().map(|&size| f64::from(size).sqrt()));
-    let highest = |roots: &[f64]| roots.iter().copied().fold(0.0, f64::max);
-    let depth = |at: usize| highest(&roots[..at]).min(highest(&roots[at..])) - roots[at];
-    if (0..roots.len()).any(|at| depth(at) > LEAST_VALLEY) {
-        SCALE_ODDS.recip()
-    } else if roots.iter().any(|root| highest(&roots) - root > LEAST_PEAK) {
-        SCALE_ODDS
-    } else {
-        1.0
-    }
-}
 
 /// Reads the ordinal columns of Z for a test.
 pub(super) fn read_condition(question: &mut Question) {
