@@ -99,6 +99,7 @@ nav:
           - benchmarks/profiling.md
           - benchmarks/graphs.md
           - benchmarks/independence.md
+          - benchmarks/estimates.md
           - benchmarks/causal.md
           - benchmarks/search.md
           - benchmarks/wide.md

@@ -5,7 +5,7 @@ from infosift import causal
 from infosift._doubts import Doubt
 from infosift._exceptions import InfosiftError, InfosiftWarning, InputError
 from infosift._graph import learn_graph
-from infosift._mixed import ci_test, cmi, entropy, markov_blanket
+from infosift._mixed import ci_test, cmi, cmi_interval, entropy, markov_blanket
 from infosift._profile import profile
 from infosift._read import read_table
 from infosift._results.blanket import Blanket
@@ -15,6 +15,7 @@ from infosift._results.discovery import Discovery
 from infosift._results.errors import Errors
 from infosift._results.explanation import Explanation
 from infosift._results.graph import Edge, Graph
+from infosift._results.interval import CMIInterval
 from infosift._results.profile import Key, Profile, Rule
 from infosift._results.selection import Selection, Suspect, Term
 from infosift._rules import RuleSet, find_errors
@@ -25,6 +26,7 @@ from infosift._stored import _unpickle as _unpickle
 __all__ = [
     "Blanket",
     "CITestResult",
+    "CMIInterval",
     "Dependency",
     "Discovery",
     "Doubt",
@@ -45,6 +47,7 @@ __all__ = [
     "causal",
     "ci_test",
     "cmi",
+    "cmi_interval",
     "discover",
     "entropy",
     "evaluate",

@@ -14,6 +14,7 @@ __all__ = [
     "Tester",
     "ci_test",
     "cmi",
+    "cmi_interval",
     "discover",
     "encode",
     "entropy",
@@ -56,6 +57,7 @@ class PreparedTest:
 
 def entropy(runner: Runner, table: RawTable, sets: _Sets, options: _Options) -> Answer: ...
 def cmi(runner: Runner, table: RawTable, sets: _Sets, options: _Options) -> Answer: ...
+def cmi_interval(runner: Runner, table: RawTable, sets: _Sets, options: _Options) -> Answer: ...
 def ci_test(runner: Runner, table: RawTable, sets: _Sets, options: _Options) -> Answer: ...
 def markov_blanket(
     runner: Runner, table: RawTable, target: Sequence[str], options: _Options

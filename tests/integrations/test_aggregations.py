@@ -18,7 +18,7 @@ def test_aggregations_match_their_definitions(penguins_csv):
         .group_by("species")
         .agg(
             entropy=pl.col("body_mass_g").sift.entropy(nulls="drop", base=2),
-            shared=pl.col("island").sift.mutual_information("year"),
+            shared=pl.col("island").sift.mutual_information("year", estimator="cmih"),
         )
         .collect()
     )
@@ -46,7 +46,7 @@ def test_groups_of_no_row_or_one():
     measured = frame.group_by("g", maintain_order=True).agg(
         dropped=pl.col("a").sift.entropy(nulls="drop", base=2),
         filtered=pl.col("a").filter(pl.col("a") == "v").sift.entropy(),
-        with_itself=pl.col("a").sift.mutual_information("a", base=2),
+        with_itself=pl.col("a").sift.mutual_information("a", estimator="cmih", base=2),
     )
     assert measured.rows() == [(1, 1, None, 1), (2, None, None, None), (3, None, None, None)]
     assert pl.DataFrame({"a": [0.5, 2.5]}).select(pl.col("a").sift.entropy()).item() is None

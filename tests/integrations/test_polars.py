@@ -14,6 +14,7 @@ CALLS = {
     "profile": [],
     "entropy": ["island"],
     "cmi": ["body_mass_g", "sex", "species"],
+    "cmi_interval": ["body_mass_g", "sex", "species"],
     "ci_test": ["island", "sex"],
     "markov_blanket": ["year"],
     "learn_graph": [],

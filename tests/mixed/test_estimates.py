@@ -9,7 +9,7 @@ import pytest
 import infosift
 from infosift import InfosiftWarning, cmi, entropy
 
-ESTIMATORS = ["cmih", "fp", "ms", "ravk", "lh"]
+ESTIMATORS = ["auto", "cmih", "fp", "ms", "ravk", "lh"]
 GAUSSIAN = -math.log(0.64) / 2
 RULES = {
     "cmih_raw": ("cmih", None),
@@ -130,7 +130,7 @@ def test_an_estimate_on_many_columns_is_called_unreliable(columns):
     noise = {f"n{number}": rng.normal(size=1000) for number in range(columns)}
     data = noise | {"label": rng.integers(2, size=1000)}
     with pytest.warns(InfosiftWarning, match=f"{columns} numeric columns.*unreliable"):
-        assert cmi(data, list(noise), "label") < 0
+        assert cmi(data, list(noise), "label", estimator="cmih") < 0
     with warnings.catch_warnings(action="error"):
         assert cmi(data, list(noise)[:3], "label") == pytest.approx(0, abs=0.06)
 

@@ -20,6 +20,7 @@ TABLE = {
 CALLS = {
     "Blanket": lambda: infosift.markov_blanket(TABLE, "y", level=0.05),
     "CITestResult": lambda: infosift.ci_test(TABLE, MARKUP, "y", permutations=39),
+    "CMIInterval": lambda: infosift.cmi_interval(TABLE, MARKUP, "y"),
     "Dependency": lambda: infosift.evaluate(TABLE, MARKUP, "y"),
     "Discovery": lambda: infosift.discover(TABLE, "y"),
     "Errors": lambda: infosift.find_errors(TABLE),

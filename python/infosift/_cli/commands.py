@@ -88,6 +88,11 @@ def graph(
     return output_of(found)
 
 
+def interval(data: Data, **options: Any) -> Output:
+    """Estimate what x tells of y once z is known, with a confidence interval."""
+    return output_of(_mixed.cmi_interval(data, **options))
+
+
 def profile(data: Data, **options: Any) -> Output:
     """List the rules that a table obeys or nearly obeys, with its keys and constants."""
     found = _profile.profile(data, **options)
@@ -154,6 +159,7 @@ COMMANDS = (
     Command(errors.errors, find_errors, errors.ERRORS_FLAGS),
     Command(explain, _search.explain, _EXPLAIN),
     Command(graph, _graph.learn_graph, _GRAPH),
+    Command(interval, _mixed.cmi_interval, {"confidence": flag("of the interval", type=float)}),
     Command(profile, _profile.profile, _PROFILE),
     Command(select, _select.select, _SELECT),
     Command(test, _mixed.ci_test, {"method": flag("analytic is far faster")}),

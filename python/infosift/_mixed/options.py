@@ -8,7 +8,7 @@ from infosift._core import native
 from infosift._encode.nulls import NULL_POLICIES, Nulls
 from infosift._exceptions import InputError
 
-Estimator: TypeAlias = Literal["cmih", "fp", "ms", "ravk", "lh"]
+Estimator: TypeAlias = Literal["auto", "cmih", "fp", "ms", "ravk", "lh"]
 Transform: TypeAlias = Literal["auto", "rank"] | None
 Scheme: TypeAlias = Literal["locat", "loct", "glot"]
 TestMethod: TypeAlias = Literal["permutation", "analytic"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 import polars as pl
 
@@ -10,7 +10,7 @@ from infosift._base.options import nats_per_unit, one_of
 from infosift._encode.nulls import NULL_POLICIES, Nulls
 from infosift._exceptions import TooFewRowsError
 from infosift._mixed import cmi, entropy
-from infosift._mixed.options import ESTIMATE
+from infosift._mixed.options import ESTIMATE, Estimator
 
 
 @pl.api.register_expr_namespace("sift")
@@ -37,18 +37,19 @@ class SiftExpr:
         return _aggregation(entropy, [self._expr], nulls, base)
 
     def mutual_information(
-        self, other: str | pl.Expr, *, nulls: Nulls = ESTIMATE["nulls"], base: float | None = None
+        self, other: str | pl.Expr, *, estimator: Estimator = ESTIMATE["estimator"], nulls: Nulls = ESTIMATE["nulls"], base: float | None = None
     ) -> pl.Expr:
         """What the values tell of another column's, as `infosift.cmi` gives it.
 
         Examples:
             >>> import infosift
             >>> import polars as pl
-            >>> frame = pl.DataFrame({"a": [1, 2, 3, 4] * 5, "odd": [True, False] * 10})
-            >>> round(frame.select(pl.col("a").sift.mutual_information("odd", base=2)).item(), 3)
+            >>> frame = pl.DataFrame({"a": [1, 2, 3, 4] * 99, "odd": [True, False] * 198})
+            >>> round(frame.select(pl.col("a").sift.mutual_information("odd", base=2)).item(), 2)
             1.0
         """
-        return _aggregation(cmi, [self._expr, other], nulls, base)
+        one_of("estimator", estimator, get_args(Estimator))
+        return _aggregation(partial(cmi, estimator=estimator), [self._expr, other], nulls, base)
 
 
 def _aggregation(

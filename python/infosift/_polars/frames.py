@@ -7,7 +7,7 @@ from typing import Concatenate, Generic, ParamSpec, TypeVar
 import polars as pl
 
 from infosift._graph import learn_graph
-from infosift._mixed import ci_test, cmi, entropy, markov_blanket
+from infosift._mixed import ci_test, cmi, cmi_interval, entropy, markov_blanket
 from infosift._profile import profile
 from infosift._read import Data
 from infosift._rules import find_errors
@@ -51,6 +51,7 @@ class Sift:
     find_errors = _Method(find_errors)
     entropy = _Method(entropy)
     cmi = _Method(cmi)
+    cmi_interval = _Method(cmi_interval)
     ci_test = _Method(ci_test)
     markov_blanket = _Method(markov_blanket)
     learn_graph = _Method(learn_graph)

@@ -18,6 +18,7 @@ from infosift._results.discovery import Discovery, Stats
 from infosift._results.errors import Errors
 from infosift._results.explanation import Explanation
 from infosift._results.graph import Edge, Graph
+from infosift._results.interval import CMIInterval
 from infosift._results.profile import Key, Profile, Rule
 from infosift._results.repairs import Repairs
 from infosift._results.selection import Selection, Suspect, Term
@@ -31,6 +32,7 @@ from infosift._write.fingerprint import Fingerprint
 CLASSES: dict[str, type] = {
     "Blanket": Blanket,
     "CITestResult": CITestResult,
+    "CMIInterval": CMIInterval,
     "Dependency": Dependency,
     "Discovery": Discovery,
     "Doubt": Doubt,

@@ -21,7 +21,8 @@ mod _native {
     };
     #[pymodule_export]
     use crate::mixed::{
-        PreparedTest, Tester, ci_test, cmi, entropy, markov_blanket, require_reachable,
+        PreparedTest, Tester, ci_test, cmi, cmi_interval, entropy, markov_blanket,
+        require_reachable,
     };
     #[pymodule_export]
     use crate::{coding::encode, runner::Runner};
@@ -35,6 +36,7 @@ mod _native {
         add_defaults::<infosift::profile::Options>(module, "profile")?;
         add_defaults::<infosift::rules::ErrorOptions>(module, "find_errors")?;
         add_defaults::<infosift::mixed::EntropyOptions>(module, "entropy")?;
+        add_defaults::<infosift::mixed::IntervalOptions>(module, "cmi_interval")?;
         add_defaults::<infosift::mixed::TestOptions>(module, "ci_test")?;
         add_defaults::<infosift::mixed::BlanketOptions>(module, "markov_blanket")
     }

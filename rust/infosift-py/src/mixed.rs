@@ -2,8 +2,8 @@
 
 use infosift::Control;
 use infosift::mixed::{
-    self, Blanket, BlanketOptions, EntropyOptions, Estimate, EstimateOptions, TestOptions,
-    TestResult, named,
+    self, Blanket, BlanketOptions, EntropyOptions, Estimate, EstimateOptions, Interval,
+    IntervalOptions, TestOptions, TestResult, named,
 };
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -50,6 +50,16 @@ pub(crate) fn cmi(
     options: ByName<EstimateOptions>,
 ) -> Answer<Estimate> {
     runner.answer(&table, |t, c| with_names(&sets, |sets| named::cmi(t, sets, &options.0, c)))
+}
+
+#[pyfunction]
+pub(crate) fn cmi_interval(
+    runner: &Runner,
+    table: RawTable<'_>,
+    sets: Sets,
+    options: ByName<IntervalOptions>,
+) -> Answer<Interval> {
+    runner.answer(&table, |t, c| with_names(&sets, |s| named::cmi_interval(t, s, &options.0, c)))
 }
 
 #[pyfunction]

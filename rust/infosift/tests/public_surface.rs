@@ -173,7 +173,7 @@ fn mixed_is_unchanged() {
     assert_eq!((scheme, permutations, refine, early_stop), (Scheme::LocAt, 999, true, false));
     assert_eq!(estimate, EstimateOptions::default());
     let EstimateOptions { estimator, neighbors, transform, seed, .. } = estimate;
-    assert_eq!((estimator, neighbors), (Estimator::Cmih, Neighbors::Auto));
+    assert_eq!((estimator, neighbors), (Estimator::Auto, Neighbors::Auto));
     assert_eq!((transform, seed), (Transform::Auto, 0));
 }
 

@@ -41,7 +41,9 @@ mod tester;
 mod tests;
 
 pub use blanket::{Blanket, BlanketOptions, markov_blanket};
-pub use estimate::{EntropyOptions, Estimate, cmi, entropy};
+pub use estimate::{
+    EntropyOptions, Estimate, Interval, IntervalOptions, cmi, cmi_interval, entropy,
+};
 pub use independence::{PreparedTest, TestResult, ci_test};
 pub use options::{
     EstimateOptions, Estimator, Method, Neighbors, Nulls, Scheme, TestOptions, Transform,

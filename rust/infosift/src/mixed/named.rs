@@ -17,13 +17,14 @@
 
 use std::borrow::Cow;
 
-use super::constants::POINT_MASS_RATIO;
-use super::estimate::{self, EntropyOptions, Estimate};
+use super::constants::{LEAST_INFLATION, POINT_MASS_RATIO};
+use super::estimate::{self, EntropyOptions, Estimate, Interval, IntervalOptions};
 use super::independence::{self, PreparedTest, TestResult};
 use super::options::{EstimateOptions, TestOptions};
 use super::question::{Question, runs};
+use super::rows::Dependence;
 use super::tester::Tester;
-use crate::base::{Control, Error, Run, require};
+use crate::base::{Control, Doubt, Error, Run, require};
 use crate::coding::{Kind, NamedTable, OnCopies};
 
 /// Tests whether the first set of columns is independent of the second, given the third.
@@ -78,6 +79,43 @@ pub fn cmi(
     options: &EstimateOptions,
     control: &Control,
 ) -> Result<Estimate, Error> {
+    screened(table, options, control)?.cmi(sets, options, control)
+}
+
+/// [`cmi`] at its defaults, with a confidence interval that allows for groups and series.
+///
+/// # Errors
+/// As for [`cmi`] and [`mixed::cmi_interval`](super::cmi_interval).
+pub fn cmi_interval(
+    table: &NamedTable<'_>,
+    sets: [&[&str]; 3],
+    options: &IntervalOptions,
+    control: &Control,
+) -> Result<Interval, Error> {
+    let run = Run::new(control, options.time_limit);
+    let default = EstimateOptions { nulls: options.nulls, ..EstimateOptions::default() };
+    let tester = screened(table, &default, control)?;
+    let mut question = tester.to_estimate(sets, &default)?;
+    // A test may keep all the evidence of a plain link, but its size is no surer for that.
+    let [x, y, _] = tester.positions(sets)?;
+    let is_serial = |side: &[usize]| side.iter().any(|&at| tester.screen.series(at).is_some());
+    let is_judged = table.series.is_none() && table.groups.is_none();
+    if is_judged && is_serial(&x) && is_serial(&y) && question.run_starts().is_none() {
+        question.dependence = Dependence::Series;
+        if estimate::inflation(&question) < LEAST_INFLATION {
+            question.dependence = Dependence::None;
+        } else {
+            question.doubts.push(Doubt::SerialRows { columns: question.tested() });
+        }
+    }
+    estimate::interval(question, options, run)
+}
+
+fn screened<'a>(
+    table: &'a NamedTable<'a>,
+    options: &EstimateOptions,
+    control: &Control,
+) -> Result<Tester<'a>, Error> {
     let tester =
         |on_copies| Tester::screening(Cow::Borrowed(table), &[], on_copies, options.nulls, control);
     let mut found = tester(if options.is_default() { OnCopies::Drop } else { OnCopies::Ignore })?;
@@ -86,7 +124,7 @@ pub fn cmi(
     if is_counted && found.screen.table.rows() < table.rows() {
         found = tester(OnCopies::Ignore)?;
     }
-    found.cmi(sets, options, control)
+    Ok(found)
 }
 
 /// Estimates the entropy of the first set of columns, given the second.

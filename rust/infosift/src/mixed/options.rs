@@ -12,8 +12,12 @@ const MAX_PERMUTATIONS: usize = 10_000_000;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Estimator {
-    /// CMIh (Zan et al. 2022): plug-in over categories, Kozachenko–Leonenko within them.
+    /// Neighbour counts on what Z leaves of X and Y, and corrected counts of categories.
+    ///
+    /// It stands for CMIh in a test, and with any other [`Neighbors`] or [`Transform`] than `Auto`.
     #[default]
+    Auto,
+    /// CMIh (Zan et al. 2022): plug-in over categories, Kozachenko–Leonenko within them.
     Cmih,
     /// Frenzel and Pompe's neighbour counts, meant for numeric columns only.
     Fp,
@@ -114,6 +118,10 @@ impl EstimateOptions {
     /// Any other choice is a published estimator, which takes the rows and columns as they are.
     pub(crate) fn is_default(&self) -> bool {
         *self == Self { seed: self.seed, nulls: self.nulls, ..Self::default() }
+    }
+
+    pub(crate) fn published_estimator(&self) -> Estimator {
+        if self.estimator == Estimator::Auto { Estimator::Cmih } else { self.estimator }
     }
 }
 

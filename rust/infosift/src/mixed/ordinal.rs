@@ -36,6 +36,9 @@ pub(super) fn read_condition(question: &mut Question) {
 
 /// Counts in sparse cells overstate the information, and a scale's neighbours do not.
 pub(super) fn read_for_estimate(question: &mut Question) {
+    if let Some((numbers, _)) = as_numbers_if_sparse(&question.sets[2], 1.0, question.rows) {
+        question.sets[2] = numbers;
+    }
     let all = as_numbers_if_sparse(&question.sets.concat(), SCALE_ODDS, question.rows);
     let numbers = all.into_iter().flat_map(|(numbers, _)| numbers);
     question.sets.iter_mut().flatten().zip(numbers).for_each(|(column, read)| *column = read);
@@ -59,7 +62,7 @@ fn as_numbers_if_sparse(
 }
 
 /// A normal score for the residuals being alike within each cell.
-fn cell_effect(residuals: &[f64], cells: &Categories) -> f64 {
+pub(super) fn cell_effect(residuals: &[f64], cells: &Categories) -> f64 {
     let mut powers = vec![[0.0; 3]; cells.count];
     for (value, &cell) in residuals.iter().zip(&cells.codes) {
         let sums = powers[cell as usize].iter_mut().zip([1, 2, 4]);

@@ -135,13 +135,21 @@ impl<'a> Tester<'a> {
         options: &EstimateOptions,
         control: &Control,
     ) -> Result<Estimate, Error> {
+        estimate::information(self.to_estimate(sets, options)?, options, control)
+    }
+
+    pub(super) fn to_estimate(
+        &self,
+        sets: [&[&str]; 3],
+        options: &EstimateOptions,
+    ) -> Result<Question, Error> {
         let [x, y, z] = self.positions(sets)?;
         let mut question = self.question([&x, &y, &z])?;
         question.doubts.extend(self.doubts(&question.sets.concat()));
         if options.is_default() {
             read_for_estimate(&mut question);
         }
-        estimate::information(question, options, control)
+        Ok(question)
     }
 
     /// The analytic test of the columns at `x` and `y` given those at `z`.

@@ -21,14 +21,14 @@ pub(crate) struct Counting {
 
 /// Some of the columns, with a tree over them unless every one is constant.
 #[derive(Debug)]
-struct Space {
+pub(super) struct Space {
     axes: Vec<Vec<f64>>,
-    tree: Option<KdTree>,
+    pub(super) tree: Option<KdTree>,
     rows: usize,
 }
 
 impl Space {
-    fn new(sets: &[&VariableSet<Vec<f64>>]) -> Self {
+    pub(super) fn new(sets: &[&VariableSet<Vec<f64>>]) -> Self {
         let mut axes: Vec<Vec<f64>> = sets.iter().flat_map(|set| set.axes.clone()).collect();
         // Missing numbers are told apart by their category.
         axes.iter_mut().flatten().filter(|value| value.is_nan()).for_each(|value| *value = 0.0);
@@ -41,14 +41,14 @@ impl Space {
         Self { axes, tree, rows: sets[0].rows() }
     }
 
-    fn point<'a>(&self, row: usize, into: &'a mut Vec<f64>) -> &'a [f64] {
+    pub(super) fn point<'a>(&self, row: usize, into: &'a mut Vec<f64>) -> &'a [f64] {
         into.clear();
         into.extend(self.axes.iter().map(|axis| axis[row]));
         into
     }
 
     /// The number of other rows no farther than `radius`.
-    fn others_within(&self, row: usize, radius: f64, point: &mut Vec<f64>) -> f64 {
+    pub(super) fn others_within(&self, row: usize, radius: f64, point: &mut Vec<f64>) -> f64 {
         let all = match &self.tree {
             Some(tree) => tree.count_within(self.point(row, point), radius),
             None if radius < 0.0 => 0,

@@ -1,10 +1,11 @@
 //! Conditional mutual information by any of the estimators.
 
+use super::adjusted::Adjusted;
 use super::cmih::{Cmih, Nats};
 use super::counting::Counting;
 use super::histogram;
 use crate::base::{Control, Doubt, Error, Fault};
-use crate::mixed::column::{sorted, variables};
+use crate::mixed::column::{joint_categories, sorted, variables};
 use crate::mixed::constants::{FEW_NUMERIC_COLUMNS, MANY_LONE_ROWS, ROWS_PER_COLUMN};
 use crate::mixed::options::{EstimateOptions, Estimator, NeighborRule, Transform};
 use crate::mixed::question::Question;
@@ -23,6 +24,11 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    pub(super) fn of(question: Question, value: f64) -> Self {
+        let lone_rows = joint_categories(&question.sets.concat(), question.rows).lone_rows();
+        Self::new(question, value, lone_rows)
+    }
+
     pub(super) fn new(question: Question, value: f64, lone_rows: usize) -> Self {
         let columns = question.columns().filter(|column| column.numbers().is_some()).count();
         let Question { rows, mut doubts, .. } = question;
@@ -38,19 +44,19 @@ impl Estimate {
 
 /// Estimates I(X; Y | Z). `z` may be empty.
 ///
-/// Swapping `x` and `y` or shuffling the rows changes nothing. By default, neither does an
-/// increasing function of a numeric column. The paper's estimate has `Neighbors::Share(0.1)` and
+/// Swapping `x` and `y` or shuffling the rows changes nothing. The default estimate is built to have
+/// little bias, so for categories it is not the plain one of their frequencies. The paper's has `Neighbors::Share(0.1)` and
 /// `Transform::Raw`.
 ///
 /// ```
 /// use infosift::Control;
 /// use infosift::mixed::{EstimateOptions, Variable::Categorical, cmi};
 ///
-/// let (x, y, xor) = ([0, 0, 1, 1], [0, 1, 0, 1], [0, 1, 1, 0]);
+/// let [x, y, xor] = [[0, 0, 1, 1], [0, 1, 0, 1], [0, 1, 1, 0]].map(|rows| rows.repeat(100));
 /// let (x, y, z) = ([Categorical(&x)], [Categorical(&y)], [Categorical(&xor)]);
 /// let (options, control) = (EstimateOptions::default(), Control::default());
-/// assert!(cmi(&x, &y, &[], &options, &control)?.value.abs() < 1e-12);
-/// assert!((cmi(&x, &y, &z, &options, &control)?.value - 2f64.ln()).abs() < 1e-12);
+/// assert!(cmi(&x, &y, &[], &options, &control)?.value.abs() < 0.01);
+/// assert!((cmi(&x, &y, &z, &options, &control)?.value - 2f64.ln()).abs() < 0.01);
 /// # Ok::<(), infosift::Error>(())
 /// ```
 ///
@@ -73,6 +79,10 @@ pub(in crate::mixed) fn information(
     control: &Control,
 ) -> Result<Estimate, Error> {
     control.begin("estimating", None);
+    if options.is_default() {
+        let value = Adjusted::new(&question.sets, 1.0, options.seed, control)?.value;
+        return Ok(Estimate::of(question, value));
+    }
     let sorted = sorted(question.sets.each_ref().map(Vec::as_slice));
     let [x, y, z] = sorted.each_ref().map(|set| variables(set));
     let (sample, _) = Sample::new([&x, &y, &z], Sides::Canonical, options.seed);
@@ -105,7 +115,7 @@ impl Measure {
         control: &Control,
     ) -> Result<Self, Error> {
         let numbers = || sample.map(|axis| axis.transformed(options.transform, options.seed));
-        Ok(match (options.estimator, options.transform) {
+        Ok(match (options.published_estimator(), options.transform) {
             (Estimator::Cmih, Transform::Rank) if sample.rows() <= i16::MAX as usize => {
                 let ranks = sample.map(|axis| axis.ranks.iter().map(|&r| r as i16).collect());
                 Self::ShortRanks(Cmih::new(ranks, rule, control)?)

@@ -77,7 +77,9 @@ impl LocalStatistic {
     ) -> Result<Self, Error> {
         let control = run.control;
         let mut estimate = options.estimate;
-        if (estimate.estimator, estimate.transform) == (Estimator::Cmih, Transform::Auto) {
+        if (estimate.published_estimator(), estimate.transform)
+            == (Estimator::Cmih, Transform::Auto)
+        {
             estimate.transform = Transform::Rank;
         }
         let (sides, auto) = if options.refine {

@@ -1,0 +1,131 @@
+//! The information between categories, and its bias where cells have few rows.
+//!
+//! With ψ(m) for ln m, only cells of a few rows bias an entropy. Chao, Wang and Jost (2013) tell
+//! that bias from the cells of one and two rows. What their rule would leave if X were shuffled
+//! within the strata is known exactly, and is taken off as far as such cells are still there.
+
+use rand::seq::SliceRandom;
+use statrs::function::factorial::ln_binomial;
+use statrs::function::gamma::digamma;
+
+use crate::base::{Control, Error, Stream};
+use crate::math::tally;
+use crate::mixed::sample::{Categories, Sample};
+
+/// Enough to know a standard deviation to about a tenth.
+const SHUFFLES: usize = 100;
+
+/// Sums over the cells of a table.
+#[derive(Default, Clone, Copy)]
+struct Cells {
+    /// Σ m ψ(m)
+    digammas: f64,
+    singletons: f64,
+    doubletons: f64,
+}
+
+impl Cells {
+    fn add(&mut self, size: u64, times: f64) {
+        self.digammas += times * size as f64 * digamma(size as f64);
+        self.singletons += times * f64::from(size == 1);
+        self.doubletons += times * f64::from(size == 2);
+    }
+
+    /// Adds what is expected of a cell whose margins have `a` and `b` of a stratum's rows.
+    fn add_shuffled(&mut self, rows: u64, a: u64, b: u64, times: f64) {
+        let mean = a as f64 * b as f64 / rows as f64;
+        let reach = 8.0 * mean.sqrt() + 12.0;
+        let least = ((mean - reach) as u64).max((a + b).saturating_sub(rows)).max(1);
+        let ways = ln_binomial(a, least) + ln_binomial(rows - a, b - least);
+        let mut log_chance = ways - ln_binomial(rows, b);
+        for m in least..=((mean + reach) as u64).min(a).min(b) {
+            self.add(m, times * log_chance.exp());
+            let (up, down) = ((a - m) * (b - m), (m + 1) * (rows + m + 1 - a - b));
+            log_chance += (up as f64 / down as f64).ln();
+        }
+    }
+
+    /// By how much `digammas` is too high, if the rare cells expect λ rows each: f₁ exp(λ) E₁(λ).
+    fn excess(self) -> f64 {
+        let rate = 2.0 * (self.doubletons + 1.0) / self.singletons.max(1e-9);
+        let step = |rest: f64, j: f64| j * j / (rate + 2.0 * j + 1.0 - rest);
+        self.singletons / (rate + 1.0 - (1..100).rev().map(f64::from).fold(0.0, step))
+    }
+}
+
+pub(super) struct Counts {
+    /// The mean over the rows of ψ(xyz) + ψ(z) − ψ(xz) − ψ(yz), for the sizes of their cells.
+    pub(super) information: f64,
+    pub(super) bias: f64,
+}
+
+impl Counts {
+    pub(super) fn new([x, y, z]: [&Categories; 3]) -> Self {
+        if x.count == 1 || y.count == 1 {
+            return Self { information: 0.0, bias: 0.0 };
+        }
+        let xz = z.split(&x.codes);
+        let [xyz, xz, yz] = [xz.split(&y.codes), xz, z.split(&y.codes)].map(|cells| {
+            let mut by_stratum = vec![Vec::new(); z.count];
+            for (row, size) in cells.first_rows().zip(cells.sizes()) {
+                by_stratum[z.codes[row] as usize].push(size as u64);
+            }
+            by_stratum
+        });
+        let [mut joint, mut shuffled, mut of_x, mut of_y, mut strata] = [Cells::default(); 5];
+        // A stratum in which X or Y is constant adds nothing.
+        for stratum in (0..z.count).filter(|&at| xz[at].len() > 1 && yz[at].len() > 1) {
+            let rows = xz[stratum].iter().sum();
+            let [cells, xs, ys] = [&xyz, &xz, &yz].map(|sizes| tally(&sizes[stratum]));
+            strata.add(rows, 1.0);
+            for (sums, sizes) in [(&mut joint, &cells), (&mut of_x, &xs), (&mut of_y, &ys)] {
+                sizes.iter().for_each(|&(size, times)| sums.add(size, times as f64));
+            }
+            for (&(a, i), &(b, j)) in xs.iter().flat_map(|a| ys.iter().map(move |b| (a, b))) {
+                shuffled.add_shuffled(rows, a, b, i as f64 * j as f64);
+            }
+        }
+        let sum = |joint: Cells| joint.digammas + strata.digammas - of_x.digammas - of_y.digammas;
+        let excess = |joint: Cells| joint.excess() - of_x.excess() - of_y.excess();
+        let still_rare = ((joint.singletons + 1.0) / (shuffled.singletons + 1.0)).min(1.0);
+        let bias = excess(joint) + still_rare * (sum(shuffled) - excess(shuffled));
+        let rows = z.codes.len() as f64;
+        Self { information: sum(joint) / rows, bias: bias / rows }
+    }
+}
+
+/// The variance of the estimate for these categories, if X were shuffled within the strata.
+pub(in crate::mixed::estimate) fn null_variance(
+    Sample { x, y, z }: &Sample<Vec<f64>>,
+    seed: u64,
+    control: &Control,
+) -> Result<f64, Error> {
+    let (strata, mut rng) = (z.categories.cells(), Stream::Surrogate(0).open(seed));
+    let (mut moved, mut x_moved, mut squares) = (strata.clone(), x.categories.clone(), 0.0);
+    for _ in 0..SHUFFLES {
+        control.check()?;
+        (0..z.categories.count).for_each(|stratum| moved.get_mut(stratum).shuffle(&mut rng));
+        for (&row, &source) in strata.rows.iter().zip(&moved.rows) {
+            x_moved.codes[row as usize] = x.categories.codes[source as usize];
+        }
+        let counts = Counts::new([&x_moved, &y.categories, &z.categories]);
+        squares += (counts.information - counts.bias).powi(2);
+    }
+    Ok(squares / SHUFFLES as f64)
+}
+
+/// The variance of a mean of the rows' own information, were those independent.
+pub(in crate::mixed::estimate) fn variance_of_rows(Sample { x, y, z }: &Sample<Vec<f64>>) -> f64 {
+    let (z, rows) = (z.categories.clone(), z.rows() as f64);
+    let (xz, yz) = (z.split(&x.categories.codes), z.split(&y.categories.codes));
+    let mut terms = vec![0.0; z.codes.len()];
+    for (cells, sign) in [(xz.split(&y.categories.codes), 1.0), (z, 1.0), (xz, -1.0), (yz, -1.0)] {
+        let digammas = Vec::from_iter(cells.sizes().into_iter().map(|size| digamma(size as f64)));
+        terms
+            .iter_mut()
+            .zip(cells.codes)
+            .for_each(|(t, cell)| *t += sign * digammas[cell as usize]);
+    }
+    let mean = terms.iter().sum::<f64>() / rows;
+    terms.iter().map(|term| (term - mean).powi(2)).sum::<f64>() / (rows * rows)
+}

@@ -1,0 +1,125 @@
+//! Functions of Z, and a quick forward selection among them.
+
+use super::constants::{
+    COSINES, EXTRA_EVIDENCE, LINK_DEGREE, MOST_CHOSEN, MOST_MULTIPLIED, MOST_TERM_VALUES,
+};
+use crate::base::{Control, Error};
+use crate::math::linalg::{dot, extend_basis, overlaps, product, remove_span};
+use crate::mixed::regression::{Regression, Scales, cosines};
+use crate::mixed::sample::{Axis, Categories, VariableSet};
+
+/// A vector that keeps less than this share of its squared length holds nothing new.
+pub(super) const NEGLIGIBLE: f64 = 1e-8;
+
+pub(super) struct Terms<'a> {
+    pub(super) strata: &'a Categories,
+    pub(super) columns: Vec<Scales>,
+    control: &'a Control,
+}
+
+impl<'a> Terms<'a> {
+    pub(super) fn new(z: &'a VariableSet<Axis>, control: &'a Control) -> Self {
+        let columns = z.axes.iter().map(|axis| Scales::new(&axis.values)).collect();
+        Self { strata: &z.categories, columns, control }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.columns.is_empty() && self.strata.count == 1
+    }
+
+    pub(super) fn scores(&self) -> Vec<Vec<f64>> {
+        self.columns.iter().map(|column| column.scores.clone()).collect()
+    }
+
+    /// Products of the slopes with each other and with the largest strata, and curves of the ranks.
+    pub(super) fn curves(&self, slopes: &[Vec<f64>]) -> Vec<Vec<f64>> {
+        let most = MOST_TERM_VALUES / self.strata.codes.len();
+        let slopes = &slopes[..slopes.len().min(MOST_MULTIPLIED)];
+        let largest = self.strata.largest(if self.strata.count > 1 { MOST_MULTIPLIED } else { 0 });
+        let pairs = (0..slopes.len()).flat_map(|a| (0..=a).map(move |b| (a, b)));
+        let by_stratum = largest.into_iter().flat_map(|stratum| {
+            let indicator = self.strata.indicator(stratum);
+            [indicator.clone()]
+                .into_iter()
+                .chain(slopes.iter().map(move |s| product(s, &indicator)))
+        });
+        let products = pairs.map(|(a, b)| product(&slopes[a], &slopes[b])).chain(by_stratum);
+        let degree = COSINES.min(most / self.columns.len().max(1));
+        let waves = self.columns.iter().flat_map(|column| cosines(&column.quantiles, degree));
+        products.take(most).chain(waves).collect()
+    }
+
+    /// The fit on all of `slopes`, and on the curves that explain any of `targets`.
+    pub(super) fn fit<'s>(
+        &self,
+        strata: &'s Categories,
+        slopes: &[Vec<f64>],
+        targets: &[Vec<f64>],
+    ) -> Result<Regression<'s>, Error> {
+        let mut fit = Regression::new(strata);
+        for slope in slopes.iter().take((strata.codes.len() - strata.count) / 4) {
+            self.control.check()?;
+            fit.terms.extend(fit.orthonormal(slope.clone()));
+        }
+        self.extend(&mut fit, self.curves(slopes), targets)?;
+        Ok(fit)
+    }
+
+    /// Adds the best of `offered` while it has the evidence.
+    ///
+    /// The residuals are made orthogonal, as a small error in one would hide a close link.
+    pub(super) fn extend(
+        &self,
+        fit: &mut Regression<'_>,
+        mut offered: Vec<Vec<f64>>,
+        targets: &[Vec<f64>],
+    ) -> Result<(), Error> {
+        let Some(rows) = targets.first().map(Vec::len) else { return Ok(()) };
+        let least = 2.0 * ((offered.len() * targets.len()) as f64).ln() + EXTRA_EVIDENCE;
+        let lengths = Vec::from_iter(offered.iter().map(|term| dot(term, term)));
+        let mut residuals = targets.to_vec();
+        fit.remove_from(&mut residuals);
+        fit.remove_from(&mut offered);
+        for _ in 0..MOST_CHOSEN {
+            self.control.check()?;
+            residuals = orthonormal(residuals);
+            let shares =
+                overlaps(&offered, &residuals).into_iter().zip(&offered).zip(&lengths).map(
+                    |((overlaps, term), length)| match dot(term, term) {
+                        left if left <= NEGLIGIBLE * length => 0.0,
+                        left => overlaps.iter().fold(0.0, |most, o| (o * o / left).max(most)),
+                    },
+                );
+            let spare = rows.saturating_sub(fit.size()) as f64;
+            let best = shares.zip(0..).max_by(|a, b| a.0.total_cmp(&b.0));
+            let best = best.filter(|&(share, _)| share * spare > least);
+            let Some(term) = best.and_then(|(_, at)| fit.orthonormal(offered[at].clone())) else {
+                break;
+            };
+            let known = fit.terms.len();
+            fit.terms.push(term);
+            remove_span(&mut offered, &fit.terms[known..]);
+            fit.remove_rest_from(known, &mut residuals);
+        }
+        Ok(())
+    }
+}
+
+/// An orthonormal basis of the vectors' span.
+pub(super) fn orthonormal(vectors: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
+    let mut units = Vec::new();
+    vectors.into_iter().for_each(|vector| extend_basis(&mut units, vector, NEGLIGIBLE));
+    units
+}
+
+pub(super) fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
+
+/// Powers of a target's fit, which level off in its tails.
+pub(super) fn links(fit: &Regression<'_>, target: &[f64]) -> Vec<Vec<f64>> {
+    let fitted = difference(target, &fit.left_of(target.to_vec()));
+    let bend = 4.0 * dot(&fitted, &fitted) / fitted.len() as f64 + f64::MIN_POSITIVE;
+    let power = |power| fitted.iter().map(|f| (f / (bend + f * f).sqrt()).powi(power)).collect();
+    (1..=LINK_DEGREE).map(power).collect()
+}
