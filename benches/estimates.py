@@ -67,7 +67,9 @@ def main() -> None:
                 "Truths": ", ".join(f"{truth:z.2f}" for _, truth in strengths),
                 "Biases": ", ".join(biases),
                 "RMSE": errors["auto"],
-                "Best of FP, MS, RAVK": min((errors[p] for p in PEERS if p in errors), default=None),
+                "Best of FP, MS, RAVK": min(
+                    (errors[p] for p in PEERS if p in errors), default=None
+                ),
                 "Coverage, %": ", ".join(
                     f"{100 * np.mean(run['covered']):.0f}" for run in runs if run["covered"]
                 ),

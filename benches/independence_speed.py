@@ -64,7 +64,7 @@ def against_scipy(n: int = 1_000_000, k: int = 10) -> None:
     for name, call in {
         "cKDTree": lambda: entropy(0, 2) + entropy(1, 2) - entropy(0, 1, 2) - entropy(2),
         "infosift, the same sum": partial(estimate, neighbors=k, transform=None),
-        "infosift, default": estimate,
+        "infosift, CMIh on normal draws": partial(estimate, estimator="cmih"),
     }.items():
         run = timed(call)
         results.add({"Estimate": name, "Nats": f"{run.result:.9f}", "CPU s": run.cpu})
@@ -82,6 +82,7 @@ def two_threads() -> None:
 GROWING = {
     "analytic": partial(infosift.ci_test, method="analytic"),
     "cmi": infosift.cmi,
+    "CMIh": partial(infosift.cmi, estimator="cmih"),
     "one permutation": partial(infosift.ci_test, permutations=1),
 }
 

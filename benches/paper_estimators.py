@@ -16,7 +16,7 @@ SIZES = (500, 1000, 1500, 2000)
 METHODS = {
     name: {"estimator": name.lower(), "neighbors": 0.1, "transform": None}
     for name in ("CMIh", "FP", "MS", "RAVK")
-} | {"LH": {"estimator": "lh", "transform": None}, "default": {}}
+} | {"LH": {"estimator": "lh", "transform": None}, "default": {"estimator": "cmih"}}
 
 
 def estimate(number: int, n: int, run: int, method: str) -> float:

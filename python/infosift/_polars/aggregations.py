@@ -37,7 +37,12 @@ class SiftExpr:
         return _aggregation(entropy, [self._expr], nulls, base)
 
     def mutual_information(
-        self, other: str | pl.Expr, *, estimator: Estimator = ESTIMATE["estimator"], nulls: Nulls = ESTIMATE["nulls"], base: float | None = None
+        self,
+        other: str | pl.Expr,
+        *,
+        estimator: Estimator = ESTIMATE["estimator"],
+        nulls: Nulls = ESTIMATE["nulls"],
+        base: float | None = None,
     ) -> pl.Expr:
         """What the values tell of another column's, as `infosift.cmi` gives it.
 

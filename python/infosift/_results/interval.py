@@ -42,7 +42,9 @@ class CMIInterval(Result):
 
     def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         given = f" given {', '.join(self.z)}" if self.z else ""
-        unit = "nats" if self.base is None else "bits" if self.base == 2 else f"in base {self.base:g}"
+        unit = (
+            "nats" if self.base is None else "bits" if self.base == 2 else f"in base {self.base:g}"
+        )
         units = "" if self.groups is None else f" grouped by {self.groups}"
         headline = (
             f"Information between {', '.join(self.x)} and {', '.join(self.y)}{given}: "
