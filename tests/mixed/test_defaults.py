@@ -90,7 +90,7 @@ def test_an_estimate_takes_sparse_ratings_as_numbers_unless_it_is_the_papers():
     data = dict(zip("xy", rating(np.random.default_rng(0).normal(size=(2, 300))), strict=True))
     assert cmi(data, "x", "y") == cmi(data, "x", "y", numeric=["x", "y"])
     papers = cmi(data, "x", "y", neighbors=0.1, transform=None)
-    assert papers == cmi(data, "x", "y", categorical=["x", "y"])
+    assert papers == cmi(data, "x", "y", estimator="cmih", categorical=["x", "y"])
 
 
 def walks(rng, link=0.0):
