@@ -43,6 +43,11 @@ def _with_loss(fields: Fields) -> Fields:
     return {"loss": "squared error" if is_numeric else "log loss"} | fields
 
 
+def _with_auto_time_limit(fields: Fields) -> Fields:
+    """A minute was the default, and nothing tells whether it was asked for."""
+    return fields | {"time_limit": "auto"} if fields["time_limit"] == 60 else fields
+
+
 # Each step brings the fields of one class up to a version, after those of the objects in them.
 STEPS: list[tuple[int, str, Step]] = [
     (1, "AdditiveSelector", removed("_sklearn_version")),
@@ -53,6 +58,7 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "Dependency", removed("_origin")),
     (1, "DependencySelector", removed("_sklearn_version")),
     (1, "DependencySelector", added(series=None)),
+    (1, "DependencySelector", _with_auto_time_limit),
     (1, "Discovery", added(next_size_seconds=None, doubts=())),
     (1, "Errors", added(_fingerprint=Fingerprint(digests={}, known_text={}))),
     (1, "Errors", with_kinds),
