@@ -40,8 +40,8 @@
 //! ```
 //!
 //! # Processors
-//! AVX2 kernels are chosen at run time, and each has a portable twin. Building with
-//! `RUSTFLAGS="--cfg infosift_portable"` leaves only the twins.
+//! Vector kernels for x86-64 and Arm are chosen at run time. Building with
+//! `RUSTFLAGS="--cfg infosift_portable"` leaves only plain Rust.
 
 mod base;
 #[doc(hidden)]

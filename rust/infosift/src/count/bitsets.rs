@@ -1,6 +1,6 @@
 //! Sums small integers over the rows of a cell by counting bits, 64 rows at a time.
 
-use crate::simd::{Kernels, vectorised};
+use crate::simd::InstructionSet;
 
 /// The largest value that [`BitSlices`] hold.
 pub(crate) const LARGEST_VALUE: u8 = 7;
@@ -35,26 +35,10 @@ impl BitSlices {
     }
 
     /// Tallies the rows in each of some bitsets, which lie end to end.
-    pub(crate) fn tally(&self, sets: &[u64], kernels: Option<Kernels>, tallies: &mut [Tally]) {
-        let sets = sets.chunks_exact(self.0.len());
-        vectorised(
-            #[inline(always)]
-            || {
-                for (tally, set) in tallies.iter_mut().zip(sets) {
-                    let [rows, ones, twos, fours] = match kernels {
-                        Some(kernels) => kernels.count_shared(&self.0, set),
-                        None => self.count_shared(set),
-                    };
-                    *tally = Tally { rows: rows as u32, sum: (ones + 2 * twos + 4 * fours) as u32 };
-                }
-            },
-        );
-    }
-
-    fn count_shared(&self, set: &[u64]) -> [u64; 4] {
-        self.0.iter().zip(set).fold([0; 4], |counts, (planes, word)| {
-            std::array::from_fn(|at| counts[at] + u64::from((planes[at] & word).count_ones()))
-        })
+    pub(crate) fn tally(&self, sets: &[u64], tallies: &mut [Tally]) {
+        let read =
+            |[rows, ones, twos, fours]: [u32; 4]| Tally { rows, sum: ones + 2 * twos + 4 * fours };
+        InstructionSet::widest().count_shared(&self.0, sets, tallies, read);
     }
 }
 
@@ -70,7 +54,7 @@ mod tests {
         #![proptest_config(seeded::config(30))]
 
         #[test]
-        fn both_kernels_sum_as_a_loop_does(
+        fn bitsets_sum_as_a_loop_does(
             rows in vec((0..=LARGEST_VALUE, prop::bool::weighted(0.99)), 1..5000),
         ) {
             let planes = BitSlices::new(rows.iter().map(|row| row.0));
@@ -79,11 +63,9 @@ mod tests {
                 set[at / 64] |= 1 << (at % 64);
                 expected = Tally { rows: expected.rows + 1, sum: expected.sum + u32::from(value) };
             }
-            for kernels in [None, Kernels::detect()] {
-                let mut found = [Tally::default()];
-                planes.tally(&set, kernels, &mut found);
-                prop_assert_eq!(found[0], expected);
-            }
+            let mut found = [Tally::default()];
+            planes.tally(&set, &mut found);
+            prop_assert_eq!(found[0], expected);
         }
     }
 }

@@ -9,7 +9,7 @@ use super::batch::Batch;
 use super::partition::{Cell, Partition};
 use super::rounded::RoundedTerms;
 use crate::score::{Gain, Sums, Terms};
-use crate::simd::Kernels;
+use crate::simd::InstructionSet;
 use crate::simd::lanes::{Counts, LANES, Overflow, PackedRow};
 
 /// The running counts of this many rows stay in the second-level cache.
@@ -18,7 +18,7 @@ const BLOCK_ROWS: usize = if cfg!(test) { 600 } else { 12_288 };
 /// What a scan reads.
 #[derive(Clone, Copy)]
 pub(super) struct Scan<'a> {
-    pub(super) kernels: Kernels,
+    pub(super) kernels: InstructionSet,
     pub(super) window: &'a [PackedRow],
     pub(super) partner_window: Option<&'a [PackedRow]>,
     pub(super) batch: &'a Batch,

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::score::{Gain, Sums, TermTable, Terms};
-use crate::simd::Kernels;
+use crate::simd::InstructionSet;
 use crate::simd::lanes::{SMALL, SmallTerms};
 
 /// The terms of small counts as multiples of a step: added ones rounded up, subtracted ones down.
@@ -43,14 +43,15 @@ impl RoundedTerms {
 
 /// What the vector kernels need, shared by all workers.
 pub(crate) struct KernelTables {
-    pub(super) kernels: Kernels,
+    pub(super) kernels: InstructionSet,
     pub(super) rounded: RoundedTerms,
 }
 
 impl KernelTables {
-    /// There are none on a processor without the kernels.
+    /// There are none on a processor without a byte shuffle.
     pub(crate) fn new(terms: &Terms<'_>) -> Option<Self> {
-        Some(Self { kernels: Kernels::detect()?, rounded: RoundedTerms::new(terms) })
+        let kernels = InstructionSet::widest();
+        kernels.shuffles_bytes().then(|| Self { kernels, rounded: RoundedTerms::new(terms) })
     }
 }
 

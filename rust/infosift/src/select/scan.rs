@@ -14,7 +14,6 @@ use super::constants::{CLIP, FINALISTS, LEAST_SAMPLE, MOST_WORDS, SCAN_SMOOTHING
 use super::model::{ChiSquare, Predictor, Residuals, Resolution, Response};
 use crate::base::Run;
 use crate::count::{BitSlices, LARGEST_VALUE, Tally};
-use crate::simd::Kernels;
 use crate::table::{Code, with_codes};
 
 /// The resolution at which a column enters sets of this size.
@@ -223,7 +222,6 @@ pub(crate) fn is_sampled(row: usize, stands_for: f64) -> bool {
 struct Extender<'a> {
     scan: &'a SetScan,
     outputs: &'a [Rounded],
-    kernels: Option<Kernels>,
     /// For each cell of the first column and each output: its rows, and their tally in every bitset.
     in_first: Vec<(BitSlices, Vec<Tally>)>,
     in_both: (BitSlices, Vec<Tally>),
@@ -234,7 +232,7 @@ struct Extender<'a> {
 
 impl<'a> Extender<'a> {
     fn new(scan: &'a SetScan, outputs: &'a [Rounded], planes: &[BitSlices], first: usize) -> Self {
-        let (kernels, columns) = (Kernels::detect(), scan.starts.len() - 1);
+        let columns = scan.starts.len() - 1;
         let (next, empty) =
             (scan.starts[first + 1], vec![Tally::default(); scan.starts[columns] + 1]);
         let cells = (scan.starts[first]..next).map(|at| &scan.bitsets_from(at)[..scan.words]);
@@ -247,17 +245,17 @@ impl<'a> Extender<'a> {
             for all_rows in planes {
                 let (mut rows, mut tallies) = (BitSlices::default(), empty.clone());
                 rows.restrict(all_rows, cell);
-                rows.tally(scan.bitsets_from(next), kernels, &mut tallies[next..]);
+                rows.tally(scan.bitsets_from(next), &mut tallies[next..]);
                 in_first.push((rows, tallies));
             }
         }
         let (in_both, scores) = ((BitSlices::default(), empty.clone()), vec![[0.0; 2]; columns]);
-        Self { scan, outputs, kernels, in_first, in_both, rest: empty, scores }
+        Self { scan, outputs, in_first, in_both, rest: empty, scores }
     }
 
     /// Scores the prefix with each later column.
     fn score_extensions(&mut self, prefix: &[usize]) {
-        let Self { scan, outputs, kernels, in_first, in_both, rest, scores } = self;
+        let Self { scan, outputs, in_first, in_both, rest, scores } = self;
         let later = prefix[prefix.len() - 1] + 1;
         let (starts, scores) = (&scan.starts[later..], &mut scores[later..]);
         let next = starts[0];
@@ -269,7 +267,7 @@ impl<'a> Extender<'a> {
             if let [_, second] = *prefix {
                 for cell in scan.starts[second]..next {
                     in_both.0.restrict(rows, scan.bitsets_from(cell));
-                    in_both.0.tally(scan.bitsets_from(next), *kernels, &mut in_both.1[next..]);
+                    in_both.0.tally(scan.bitsets_from(next), &mut in_both.1[next..]);
                     for (rest, part) in rest[next..].iter_mut().zip(&in_both.1[next..]) {
                         *rest = less(*rest, *part);
                     }

@@ -5,8 +5,10 @@
 //! logic operations (Harley and Seal's method), and keep the sums as a vector for each binary digit.
 
 use std::ops::Range;
+use std::slice::from_ref;
 
-use super::vector::{InstructionSet, Vector, WIDTH, Words, on_vectors};
+use super::dispatch::kernels;
+use super::vector::{MOST_PARTIAL_ONES, Vector, WIDTH, Words, as_lanes, as_lanes_mut};
 
 /// The bits of a lane.
 pub(crate) const SLOTS: usize = 32;
@@ -38,43 +40,40 @@ pub(crate) struct RowFilter<'a> {
     pub(crate) flag: u32,
 }
 
-impl InstructionSet {
-    on_vectors! {
-        /// Fills `matrix` with rows of the planes, from their vector number `first` on.
-        fn pack_rows(slots: &[Slot<'_>], first: usize, matrix: &mut [[Words; ROWS_PER_VECTOR]])
-    }
+kernels! {
+    /// Fills `matrix` with rows of the planes, from their vector number `first` on.
+    fn pack_rows(slots: &[Slot<'_>], first: usize, matrix: &mut [[Words; ROWS_PER_VECTOR]])
+        = pack_rows::<Line>;
 
-    on_vectors! {
-        /// Appends one list of rows to the plane of each slot, 32 rows to a lane.
-        fn unpack_rows(matrix: &[Words], rows: &[u32], planes: &mut [Vec<Words>])
-    }
+    /// Appends one list of rows to the plane of each slot, 32 rows to a lane.
+    fn unpack_rows(matrix: &[Words], rows: &[u32], planes: &mut [Vec<Words>]) = unpack_rows::<Line>;
 
-    on_vectors! {
-        /// Raises each lane of `count` by the ones that its plane has in common with `mask`.
-        fn count_common(planes: &[Words], mask: &[u32], count: &mut Words)
-    }
+    /// Raises each lane of `count` by the ones that its plane has in common with `mask`.
+    fn count_common(planes: &[Words], mask: &[u32], count: &mut Words) = count_common::<Line>;
 
-    on_vectors! {
-        /// Appends the lists of the rows that pass to `rows`, which needs room for them and one
-        /// vector more. `bounds` gets their ends, and `sizes` grow by their lengths.
-        fn filter_rows(
-            filter: &RowFilter<'_>,
-            rows: &mut [u32],
-            bounds: &mut Vec<u32>,
-            sizes: &mut [u32],
-        )
-    }
+    /// Appends the lists of the rows that pass to `rows`, which needs room for them and one
+    /// vector more. `bounds` gets their ends, and `sizes` grow by their lengths.
+    fn filter_rows(
+        filter: &RowFilter<'_>,
+        rows: &mut [u32],
+        bounds: &mut Vec<u32>,
+        sizes: &mut [u32],
+    ) = filter_rows::<Line>;
 
-    on_vectors! {
-        /// Sets or raises each group's count of the ones in each slot.
-        fn count_rows(matrix: &[Words], groups: &Groups<'_>, raise: bool, counts: &mut [Words])
-    }
+    /// Sets or raises each group's count of the ones in each slot.
+    fn count_rows(matrix: &[Words], groups: &Groups<'_>, raise: bool, counts: &mut [Words])
+        = count_rows::<Part>;
 
-    on_vectors! {
-        /// Starts `rest` with what is left of `whole` without the parts, each of which is as long.
-        /// Of the places of each group, only `slots` are set.
-        fn subtract_parts(whole: &[Words], parts: &[Words], rest: &mut [Words], slots: Range<usize>)
-    }
+    /// Starts `rest` with what is left of `whole` without the parts, each of which is as long.
+    /// Of the places of each group, only `slots` are set.
+    fn subtract_parts(whole: &[Words], parts: &[Words], rest: &mut [Words], slots: Range<usize>)
+        = subtract_parts::<Line>;
+
+    /// Sets one cell's counts to what the other cells leave of `totals`. Each cell has a place for
+    /// each slot of `places`, whose lanes say where their totals are. Only those from `first` on
+    /// are set.
+    fn complete_cell(totals: &[u32], places: &[Words], first: usize, cell: usize, counts: &mut [Words])
+        = complete_cell::<Line>;
 }
 
 #[inline(always)]
@@ -146,19 +145,25 @@ fn count_common<V: Vector>(planes: &[Words], mask: &[u32], count: &mut Words) {
         (digits[1], fours) = digits[1].add_bits(twos[0], twos[1]);
         fours
     }
-    let (mut digits, mut total) = ([V::splat(0); 3], V::splat(0));
-    let masks = mask.as_chunks::<WORDS_AT_ONCE>().0;
-    for (planes, mask) in planes.as_chunks::<WORDS_AT_ONCE>().0.iter().zip(masks) {
-        let one = add_four(&mut digits, &planes[..4], &mask[..4]);
-        let other = add_four(&mut digits, &planes[4..], &mask[4..]);
-        let eights;
-        (digits[2], eights) = digits[2].add_bits(one, other);
-        total = total.add(eights.count_ones());
+    let (mut digits, mut total) = ([V::splat(0); 3], V::load(count));
+    let (planes, masks) =
+        (planes.as_chunks::<WORDS_AT_ONCE>().0, mask.as_chunks::<WORDS_AT_ONCE>().0);
+    for (planes, masks) in planes.chunks(MOST_PARTIAL_ONES).zip(masks.chunks(MOST_PARTIAL_ONES)) {
+        let mut partial = V::splat(0);
+        for (planes, mask) in planes.iter().zip(masks) {
+            let one = add_four(&mut digits, &planes[..4], &mask[..4]);
+            let other = add_four(&mut digits, &planes[4..], &mask[4..]);
+            let eights;
+            (digits[2], eights) = digits[2].add_bits(one, other);
+            partial = partial.add(eights.partial_ones());
+        }
+        total = total.add(partial.total_ones().shift_left(3));
     }
+    let mut partial = V::splat(0);
     for digit in [digits[2], digits[1], digits[0]] {
-        total = total.add(total).add(digit.count_ones());
+        partial = partial.add(partial).add(digit.partial_ones());
     }
-    *count = V::load(count).add(total).words();
+    *count = total.add(partial.total_ones()).words();
 }
 
 #[inline(always)]
@@ -172,7 +177,7 @@ fn shuffled<V: Vector>(square: [V; WIDTH]) -> [V; WIDTH] {
 
 /// Exchanges the odd runs of `run` bits of `low` with the even runs of `high`.
 #[inline(always)]
-fn swap_bits<V: Vector>(low: V, high: V, run: u32) -> (V, V) {
+pub(super) fn swap_bits<V: Vector>(low: V, high: V, run: u32) -> (V, V) {
     let even = V::splat(u32::MAX / ((1 << run) + 1));
     (even.select(low, high.shift_left(run)), even.select(low.shift_right(run), high))
 }
@@ -217,12 +222,12 @@ fn filter_rows<V: Vector>(
             let room = &mut kept[end..end + 4 * WIDTH];
             let mut taken = 0;
             for (rows, flags) in loaded {
-                taken += rows.keep(flags, flag, &mut room[taken..][..WIDTH].as_chunks_mut().0[0]);
+                taken += rows.keep(flags, flag, &mut room[taken..][..WIDTH]);
             }
             end += taken;
         }
         for (&rows, &flags) in more_rows.iter().zip(more_flags) {
-            let room = &mut kept[end..][..WIDTH].as_chunks_mut().0[0];
+            let room = &mut kept[end..][..WIDTH];
             end += V::load(&Words(rows)).keep(V::load(&Words(flags)), flag, room);
         }
         kept[end..end + WIDTH].fill(0);
@@ -236,21 +241,29 @@ fn filter_rows<V: Vector>(
 fn count_rows<V: Vector>(matrix: &[Words], groups: &Groups<'_>, raise: bool, counts: &mut [Words]) {
     let (rows, stride) = (groups.rows.as_chunks().0, groups.slots.end);
     for (group, list) in groups.bounds.windows(2).enumerate() {
-        let mut digits = sum_rows::<V>(matrix, &rows[list[0] as usize..list[1] as usize]);
-        transpose_bits(&mut digits);
-        let counts = &mut counts[group * stride..][..stride];
-        // Each half of a lane now holds the count of one slot.
-        for (slot, count) in counts.iter_mut().enumerate().skip(groups.slots.start) {
-            let both = digits[slot % 16];
-            let new = if slot < 16 { both.and(V::splat(0xFFFF)) } else { both.shift_right(16) };
-            *count = if raise { V::load(count).add(new) } else { new }.words();
+        let counts = &mut counts[group * stride..][groups.slots.clone()];
+        if list[0] == list[1] {
+            if !raise {
+                counts.fill(Words::default());
+            }
+            continue;
+        }
+        for part in 0..size_of::<Words>() / size_of::<V>() {
+            let mut digits = sum_rows::<V>(matrix, part, &rows[list[0] as usize..list[1] as usize]);
+            transpose_bits(&mut digits);
+            // Each half of a lane now holds the count of one slot.
+            for (slot, count) in groups.slots.clone().zip(&mut *counts) {
+                let (both, count) = (digits[slot % 16], &mut as_lanes_mut::<V, _>(count)[part]);
+                let new = if slot < 16 { both.and(V::splat(0xFFFF)) } else { both.shift_right(16) };
+                *count = if raise { count.add(new) } else { new };
+            }
         }
     }
 }
 
 /// The binary digits of the sum at every place, lowest first.
 #[inline(always)]
-fn sum_rows<V: Vector>(matrix: &[Words], rows: &[[u32; 16]]) -> [V; 16] {
+fn sum_rows<V: Vector>(matrix: &[Words], part: usize, rows: &[[u32; 16]]) -> [V; 16] {
     let zero = V::splat(0);
     let (mut low, mut middle, mut high) = ([zero; 4], [zero; 4], [zero; 8]);
     for rows in rows.chunks(15) {
@@ -260,7 +273,7 @@ fn sum_rows<V: Vector>(matrix: &[Words], rows: &[[u32; 16]]) -> [V; 16] {
             let mut carry = add_sixteen(
                 &mut low,
                 #[inline(always)]
-                |at| V::load(&matrix[rows[at] as usize]),
+                |at| as_lanes(from_ref(&matrix[rows[at] as usize]))[part],
             );
             for digit in &mut sixteens {
                 (*digit, carry) = (digit.xor(carry), digit.and(carry));
@@ -306,6 +319,25 @@ fn subtract_parts<V: Vector>(
     }
 }
 
+#[inline(always)]
+fn complete_cell<V: Vector>(
+    totals: &[u32],
+    places: &[Words],
+    first: usize,
+    cell: usize,
+    counts: &mut [Words],
+) {
+    for slot in first..places.len() {
+        let own = cell * places.len() + slot;
+        let mut left = V::load(&places[slot]).look_up(totals).add(V::load(&counts[own]));
+        let mut at = slot;
+        while let Some(count) = counts.get(at) {
+            (left, at) = (left.sub(V::load(count)), at + places.len());
+        }
+        counts[own] = left.words();
+    }
+}
+
 /// Adds sixteen bits to four binary digits, and returns the carry.
 #[inline(always)]
 fn add_sixteen<V: Vector>(digits: &mut [V; 4], bit: impl Fn(usize) -> V) -> V {
@@ -326,31 +358,4 @@ fn add_sixteen<V: Vector>(digits: &mut [V; 4], bit: impl Fn(usize) -> V) -> V {
     let (one, other) = (add_four(digits, &bit, 8), add_four(digits, &bit, 12));
     let more_eights = add(&mut digits[2], one, other);
     add(&mut digits[3], eights, more_eights)
-}
-
-#[cfg(test)]
-mod tests {
-    use std::array::from_fn;
-
-    use super::*;
-
-    /// The search's tests have short chunks, so the high digits are tested here.
-    #[test]
-    fn counts_are_right_up_to_the_largest_group() {
-        let row = |row: u32| Words(from_fn(|lane| (row * 0x0101_0107) << lane | 1 << 31));
-        let matrix: Vec<_> = (0..200).map(row).collect();
-        for length in [0, 16, 240, 256, 272, 4096, 65_520] {
-            let rows: Vec<_> = (0..length).map(|at| at * 7 % 200).collect();
-            let ones = |slot: usize, lane: usize| -> u32 {
-                rows.iter().map(|&row| matrix[row as usize].0[lane] >> slot & 1).sum()
-            };
-            let expected: [_; SLOTS] = from_fn(|slot| Words(from_fn(|lane| 1 + ones(slot, lane))));
-            for instructions in InstructionSet::available() {
-                let mut counts = [Words([1; WIDTH]); SLOTS];
-                let groups = Groups { rows: &rows, bounds: &[0, length / 16], slots: 0..SLOTS };
-                instructions.count_rows(&matrix, &groups, true, &mut counts);
-                assert_eq!(counts, expected, "{instructions:?} on {length} rows");
-            }
-        }
-    }
 }

@@ -2,7 +2,7 @@
 
 use super::column::{Code, Column, with_codes};
 use crate::simd::bit_matrix::ROWS_PER_VECTOR;
-use crate::simd::{Words, vectorised};
+use crate::simd::{Words, as_lanes, vectorised};
 
 /// A column of more values has no planes. They would take over twice the room of its codes.
 pub(crate) const MOST_PLANE_LEVELS: usize = 17;
@@ -34,6 +34,11 @@ impl BitPlanes {
 
     pub(crate) fn planes(&self) -> impl Iterator<Item = &[Words]> {
         self.words.chunks_exact(self.vectors_per_plane)
+    }
+
+    /// The planes end to end.
+    pub(super) fn longs(&self) -> &[u64] {
+        as_lanes(&self.words)
     }
 }
 

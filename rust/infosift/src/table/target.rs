@@ -7,6 +7,7 @@ use super::bit_planes::BitPlanes;
 use super::by_value::{Minority, level_rows, level_starts};
 use super::column::{Column, require_rows};
 use super::packed::Packed;
+use super::pair_counts::PairCounts;
 use crate::base::{Error, require};
 
 /// Counts up to here are exact as floats, and their terms keep 15 bits after the point.
@@ -32,6 +33,7 @@ pub struct Table<'a> {
     commonest_rows: Vec<OnceLock<usize>>,
     minorities: Vec<OnceLock<Minority>>,
     bit_planes: Vec<OnceLock<BitPlanes>>,
+    pair_counts: OnceLock<Option<PairCounts>>,
     pub(crate) packed: Packed,
     levels: Vec<f64>,
 }
@@ -55,6 +57,7 @@ impl<'a> Table<'a> {
             commonest_rows: vec![OnceLock::new(); columns.len()],
             minorities: vec![OnceLock::new(); columns.len()],
             bit_planes: vec![OnceLock::new(); columns.len()],
+            pair_counts: OnceLock::new(),
             packed: Packed::new(columns),
             levels: columns.iter().map(|column| column.levels() as f64).collect(),
         })
@@ -132,6 +135,10 @@ impl<'a> Table<'a> {
     pub(crate) fn bit_planes(&self, column: u32) -> &BitPlanes {
         self.bit_planes[column as usize]
             .get_or_init(|| BitPlanes::new(self.columns[column as usize]))
+    }
+
+    pub(crate) fn pair_counts(&self) -> Option<&PairCounts> {
+        self.pair_counts.get_or_init(|| PairCounts::new(self)).as_ref()
     }
 
     /// The rows that hold a column's commonest value, weights aside.

@@ -3,7 +3,9 @@
 use std::f64::consts::LN_2;
 
 use crate::score::{Gain, Sums, Terms};
-use crate::simd::strip_sums::{LOG_ERROR, LaneSums, Logarithms, StripCounts, TermsByCount, entry};
+use crate::simd::strip_sums::{
+    FEWEST_ADDED_ROWS, LOG_ERROR, LaneSums, Logarithms, StripCounts, TermsByCount, entry,
+};
 use crate::simd::{InstructionSet, WIDTH};
 use crate::table::Table;
 
@@ -36,8 +38,8 @@ pub(super) struct Bounder<'a> {
 struct Formula {
     to_group: Vec<f32>,
     to_cell: f64,
-    /// What the other parts take from the gain and the potential, for each cell and in all.
-    per_cell: [f64; 2],
+    /// What the other parts take from either sum, for each cell and in all.
+    per_cell: f64,
     constant: f64,
     /// The most that one operation rounds off, for each row that a sum holds.
     rounding: f64,
@@ -55,7 +57,7 @@ impl Formula {
         Self {
             to_group: added_rows.iter().map(|&[added, _]| single(added)).collect(),
             to_cell,
-            per_cell: [1, added_rows.len()].map(|charges| per_cell - charges as f64 * f(to_cell)),
+            per_cell: per_cell - f(to_cell),
             constant,
             // Where the slack is small enough, no x is above this multiple of the rows.
             rounding: f64::from(f32::EPSILON) * ((rows * MOST_SLACK / LOG_ERROR).log2() + 2.0),
@@ -63,9 +65,8 @@ impl Formula {
     }
 }
 
-/// Arithmetic is slow on the tiniest floats, which change no sum.
 fn single(added: f64) -> f32 {
-    if added < 1e-20 { 0.0 } else { added as f32 }
+    if added < FEWEST_ADDED_ROWS.into() { 0.0 } else { added as f32 }
 }
 
 impl<'a> Bounder<'a> {
@@ -89,19 +90,20 @@ impl<'a> Bounder<'a> {
         let wanted = if *to_cell == 0.0 { 1 } else { sums.len() };
         let (splits, levels) = (strip.parts * strip.cells, strip.counted + 1);
         let (rows, cells) = (self.table.rows() as f64, (splits * levels) as f64);
-        let charges = if wanted > 1 { strip.classes } else { 1 };
+        let classes = strip.classes as f64;
         // All the x together, counting one more for each. None is in more operations than this.
-        let mass =
-            2.0 * rows + cells * ((1 + charges) as f64 * to_cell + 2.0 * strip.classes as f64);
-        let operations = levels * strip.classes + splits + 8;
+        let mass = match wanted {
+            1 => rows + cells * (to_cell + classes),
+            _ => 2.0 * rows + cells * classes * (2.0 * to_cell + 3.0),
+        };
+        let operations = levels * (strip.classes + 1) + splits + 8;
         let slack = mass * (LOG_ERROR + operations as f64 * rounding);
         if slack > MOST_SLACK * rows {
             return None;
         }
         let scale = self.terms.per_nat() * LN_2 / fine(1) as f64;
-        let offsets = [0, 1].map(|at| ((slack - constant - cells * per_cell[at]) * scale) as f32);
-        let terms =
-            Logarithms { to_group, to_cell: single(*to_cell), scale: scale as f32, offsets };
+        let offset = ((slack - constant - cells * per_cell) * scale) as f32;
+        let terms = Logarithms { to_group, to_cell: single(*to_cell), scale: scale as f32, offset };
         self.instructions.sum_computed(strip, &terms, &mut sums[..wanted]);
         sums[wanted..].fill(LaneSums::default());
         Some(())

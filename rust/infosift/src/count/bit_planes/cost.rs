@@ -8,7 +8,7 @@ use super::sets::Scan;
 use crate::count::keys::Keys;
 use crate::simd::WIDTH;
 use crate::simd::bit_matrix::SLOTS;
-use crate::table::{MOST_PLANE_LEVELS, Table};
+use crate::table::{MOST_PLANE_LEVELS, PairCounts, Table};
 
 /// For each row: packing, adding or unpacking it in one block.
 const PACK: f64 = 11.0;
@@ -25,6 +25,10 @@ const WORD: f64 = 2.0;
 const INTERSECTION: f64 = 45.0;
 /// One term for a strip.
 const TERM: f64 = 8.0;
+/// Fetching the counts of pairs: for a slot, and for a plane and class of a lead.
+const FETCH: f64 = 10.0;
+/// Making those counts: for each 64 rows of two planes in one class.
+const PAIR_WORD: f64 = 0.5;
 
 /// The other ways: for a row and a value, for a row at most, for an entry of a table, for a set.
 const OTHER_VALUE: f64 = 0.18;
@@ -37,7 +41,7 @@ const FEWEST_COLUMNS: usize = 12;
 const FEWEST_ROWS_PER_GROUP: usize = 8;
 
 /// The most leads that share one packing of the blocks.
-pub(crate) const MOST_LEADS: usize = if cfg!(test) { 5 } else { 64 };
+pub(crate) const MOST_LEADS: usize = if cfg!(test) { 5 } else { 256 };
 /// What the leads of one scan may hold: up to four bytes for a row, and up to 2 kB for a group.
 const MOST_LISTED_ROWS: usize = 1 << 23;
 const MOST_GROUPS: usize = 4096;
@@ -88,12 +92,28 @@ pub(super) fn intersections_pay(table: &Table<'_>, scan: Scan<'_>) -> bool {
     costs.intersecting < costs.adding
 }
 
+/// What it saves to leave this share of the parent's rows uncounted, and take their counts from
+/// those of the pairs.
+pub(super) fn saving_by_pairs(table: &Table<'_>, scan: Scan<'_>, share: f64) -> f64 {
+    if cfg!(test) {
+        return if scan.leads.len().is_multiple_of(3) { 0.0 } else { f64::INFINITY };
+    }
+    let costs = Costs::of(table, scan);
+    share * costs.adding.min(costs.intersecting) - costs.fetching
+}
+
+pub(super) fn cost_of_pairs(table: &Table<'_>, pairs: &PairCounts) -> f64 {
+    let counts = pairs.planes().pow(2) / 2 * table.target.levels();
+    counts as f64 * (table.rows() as f64 / 64.0 * PAIR_WORD + 1.0)
+}
+
 struct Costs {
     /// Counting the parent, and summing all terms.
     shared: f64,
     /// The two ways to count the leads.
     adding: f64,
     intersecting: f64,
+    fetching: f64,
     other_ways: f64,
 }
 
@@ -124,6 +144,7 @@ impl Costs {
             shared: rows * (SORT.min(groups * FILTER) + blocks * PACK) + adding(rows, groups),
             adding: 0.0,
             intersecting: if blocks > 1.0 { f64::INFINITY } else { rows * UNPACK },
+            fetching: 0.0,
             other_ways: 0.0,
         };
         if scan.leads.is_empty() {
@@ -142,6 +163,8 @@ impl Costs {
             costs.adding += rows * (FLAG + planes * FILTER) + adding(listed, groups * planes);
             costs.intersecting += (planes * (wanted * slots + 1.0))
                 * (rows / SLOTS as f64 * WORD + groups * spans * INTERSECTION);
+            costs.fetching +=
+                planes * wanted * slots * (table.target.levels() as f64 * FETCH + groups);
             costs.other_ways += later * other_ways(groups * levels) + rows * OTHER_ROW;
         }
         costs

@@ -58,6 +58,9 @@ impl Intersections {
         let groups = self.planes.len() / stride;
         for (group, planes) in self.planes.chunks_mut(stride).enumerate() {
             let words = planes[0].len().next_multiple_of(WORDS_AT_ONCE);
+            if words == 0 {
+                continue;
+            }
             planes.iter_mut().for_each(|plane| plane.resize(words, Words::default()));
             self.masks.clear();
             for LeadPlace { slots, lane, .. } in leads {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::intersections::LeadPlace;
-use crate::simd::WIDTH;
 use crate::simd::bit_matrix::{SLOTS, Slot};
-use crate::table::Table;
+use crate::simd::{WIDTH, Words};
+use crate::table::{PairCounts, Table};
 
 /// Up to sixteen columns with the same number of values.
 pub(super) struct StripPlace {
@@ -68,6 +68,25 @@ impl Layout {
             let wanted = self.wanted(&self.strips, position);
             Some(LeadPlace { slots: strip.slots.clone(), lane, wanted })
         })
+    }
+
+    /// For each slot and lane of a block, the number of its plane among those of all columns.
+    pub(super) fn places(
+        &self,
+        block: &[StripPlace],
+        pairs: &PairCounts,
+        columns: &[u32],
+    ) -> Vec<Words> {
+        let mut places = vec![Words([u32::MAX; WIDTH]); block[block.len() - 1].slots.end];
+        for strip in block {
+            for (lane, &position) in self.positions(strip).iter().enumerate() {
+                let planes = pairs.first_plane(columns[position as usize])..;
+                for (slot, plane) in places[strip.slots.clone()].iter_mut().zip(planes) {
+                    slot.0[lane] = plane;
+                }
+            }
+        }
+        places
     }
 
     pub(super) fn slots<'t>(

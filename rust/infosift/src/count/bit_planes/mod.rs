@@ -7,6 +7,7 @@
 mod bounds;
 mod cost;
 mod intersections;
+mod largest_cell;
 mod layout;
 mod row_lists;
 mod scan;

@@ -102,6 +102,21 @@ impl RowLists {
         }
     }
 
+    /// Becomes a copy of `whole` in which some groups are empty.
+    pub(super) fn copy_without(&mut self, whole: &Self, is_left_out: impl Fn(usize) -> bool) {
+        self.clear(whole.listed);
+        self.sizes.copy_from_slice(&whole.sizes);
+        self.rows.clear();
+        for (list, group) in whole.bounds.windows(2).zip((0..whole.listed).cycle()) {
+            if is_left_out(group) {
+                self.sizes[group] = 0;
+            } else {
+                self.rows.extend(&whole.rows[list[0] as usize * WIDTH..list[1] as usize * WIDTH]);
+            }
+            self.bounds.push((self.rows.len() / WIDTH) as u32);
+        }
+    }
+
     fn end(&self) -> usize {
         self.bounds[self.bounds.len() - 1] as usize * WIDTH
     }
@@ -148,7 +163,7 @@ impl RowLists {
         self.add_last_part(parent);
     }
 
-    fn add_last_part(&mut self, parent: &Self) {
+    pub(super) fn add_last_part(&mut self, parent: &Self) {
         self.sizes.extend(&parent.sizes);
         let (parts, last) = self.sizes.split_at_mut(self.listed);
         for part in parts.chunks_exact(parent.listed) {

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use super::bounds::Bounder;
 use super::cost::intersections_pay;
 use super::intersections::{CHUNKS_PER_SPAN, Intersections, LeadPlace};
+use super::largest_cell::LargestCell;
 use super::layout::{Layout, StripPlace};
 use super::row_lists::{CHUNK_ROWS, CHUNK_VECTORS, Flags, RowLists};
 use super::sets::Scan;
@@ -29,6 +30,10 @@ pub(crate) struct PlaneCounter<'a> {
     flags: Flags,
     intersections: Intersections,
     parent_lists: RowLists,
+    /// The cell that the leads do not count, and the parent's lists without it.
+    left_out: Option<LargestCell<'a>>,
+    other_cells: RowLists,
+    missed_savings: f64,
     lead_lists: Vec<RowLists>,
     /// Each group's count in each slot of one block.
     parent_counts: Vec<Words>,
@@ -47,6 +52,9 @@ impl<'a> PlaneCounter<'a> {
             flags: Flags::default(),
             intersections: Intersections::default(),
             parent_lists: RowLists::default(),
+            left_out: None,
+            other_cells: RowLists::default(),
+            missed_savings: 0.0,
             lead_lists: Vec::new(),
             parent_counts: Vec::new(),
             lead_counts: Vec::new(),
@@ -79,7 +87,9 @@ impl<'a> PlaneCounter<'a> {
         let chunks = self.table.rows().div_ceil(CHUNK_ROWS);
         for strips in layout.blocks() {
             let slots = layout.slots(strips, self.table, scan.columns);
-            let block = Block { scan, layout: &layout, strips, stride: slots.len() };
+            let places = self.left_out.map(|cell| layout.places(strips, cell.pairs, scan.columns));
+            let places = &places.unwrap_or_default();
+            let block = Block { scan, layout: &layout, strips, stride: slots.len(), places };
             for chunk in 0..chunks {
                 self.count_parent(&slots, chunk);
                 let is_last = chunk + 1 == chunks;
@@ -122,12 +132,24 @@ impl<'a> PlaneCounter<'a> {
         let room = self.lead_lists.len().max(leads.len());
         self.lead_lists.resize_with(room, RowLists::default);
         self.lead_counts.resize_with(room, Vec::new);
+        self.left_out =
+            LargestCell::find(table, scan, &self.parent_lists, &mut self.missed_savings);
+        let mut counted = &self.parent_lists;
+        if let Some(cell) = self.left_out {
+            self.other_cells.copy_without(counted, |group| cell.has(group));
+            counted = &self.other_cells;
+        }
         if layout.blocks().nth(1).is_none() && intersections_pay(table, scan) {
             return leads.iter().filter_map(|&lead| layout.place(lead)).collect();
         }
         let mut splits: Vec<_> =
             leads.iter().map(|&lead| columns[lead]).zip(&mut self.lead_lists).collect();
-        self.parent_lists.split(table, &mut splits, &mut self.flags, on);
+        counted.split(table, &mut splits, &mut self.flags, on);
+        if let Some(cell) = self.left_out {
+            for (lead, lists) in splits {
+                cell.complete_sizes(lead, lists, &self.parent_lists);
+            }
+        }
         Vec::new()
     }
 
@@ -148,7 +170,8 @@ impl<'a> PlaneCounter<'a> {
                 counts.resize((lead.slots.len() + 1) * parent.listed * stride, Words::default());
             }
         }
-        self.intersections.append(*on, (&self.matrix, stride), parent, chunk);
+        let counted = if self.left_out.is_some() { &self.other_cells } else { &*parent };
+        self.intersections.append(*on, (&self.matrix, stride), counted, chunk);
         if is_last || (chunk + 1).is_multiple_of(CHUNKS_PER_SPAN) {
             self.intersections.count(*on, stride, leads, lead_counts);
         }
@@ -163,7 +186,7 @@ impl<'a> PlaneCounter<'a> {
     #[inline]
     fn visit_strips(
         &mut self,
-        Block { scan, layout, strips, stride }: Block<'_>,
+        Block { scan, layout, strips, stride, places }: Block<'_>,
         lead: Option<(usize, usize)>,
         visit: &mut impl FnMut(usize, &Strip<'_>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
@@ -174,6 +197,9 @@ impl<'a> PlaneCounter<'a> {
             let (lists, position) = (&self.lead_lists[number], scan.leads[number]);
             let (listed, rest) = self.lead_counts[buffer].split_at_mut(lists.listed * stride);
             let wanted = layout.wanted(strips, position);
+            if let Some(cell) = self.left_out {
+                cell.complete_counts(on, scan.columns[position], (places, wanted.start), listed);
+            }
             on.subtract_parts(&counts[..parent.listed * stride], listed, rest, wanted);
             (sizes, counts) = (&lists.sizes, &self.lead_counts[buffer]);
             parts = table.columns[scan.columns[position] as usize].levels();
@@ -202,4 +228,6 @@ struct Block<'a> {
     strips: &'a [StripPlace],
     /// The slots in use.
     stride: usize,
+    /// Where the counts of pairs have each slot, if they are in use.
+    places: &'a [Words],
 }

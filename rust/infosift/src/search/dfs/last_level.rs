@@ -14,12 +14,35 @@ use crate::score::Gain;
 use crate::search::state::{
     Branch, Child, Clock, Listed, SearchContext, SweepLimits, Tally, Threshold,
 };
+use crate::table::Table;
 
 /// How many of a branch's leads one of `threads` should take at a time.
 pub(crate) fn leads_to_take(branch: &Branch, limits: &SweepLimits<'_>, threads: usize) -> usize {
     let is_last_level = branch.parent.len() + 2 == limits.size_limit;
-    // The first leads have the most siblings after them, hence half of an equal share.
-    if is_last_level { branch.leads.len().div_ceil(2 * threads - 1).min(MOST_LEADS) } else { 1 }
+    // The first leads have the most siblings after them, hence a quarter of an equal share.
+    if is_last_level { branch.leads.len().div_ceil(4 * threads - 3).min(MOST_LEADS) } else { 1 }
+}
+
+/// Among this many siblings a ceiling rules out only the last few leads, which planes count sooner
+/// than it is computed.
+const MANY_SIBLINGS: usize = if cfg!(test) { 20 } else { 48 };
+
+/// Whether these many children are the leads of the search's largest sets, and suit planes.
+pub(super) fn is_wide_last_level(
+    context: &SearchContext<'_>,
+    prefixes: &mut PrefixCache<'_>,
+    children: &[Child],
+) -> bool {
+    prefixes.columns().len() + 2 == context.max_size
+        && children.len() >= MANY_SIBLINGS
+        && suit_planes(context.table, prefixes, children)
+}
+
+fn suit_planes(table: &Table<'_>, prefixes: &mut PrefixCache<'_>, siblings: &[Child]) -> bool {
+    prefixes.make_keys();
+    // Siblings of many values mostly come first, so few leads have one after them.
+    planes_may_pay(table, prefixes.keys(), siblings.len())
+        && siblings.iter().all(|sibling| has_planes(table, sibling.column))
 }
 
 /// Some leads, and the siblings that they are paired with.
@@ -65,17 +88,11 @@ impl LastLevel {
         limits: &SweepLimits<'_>,
     ) -> Option<Self> {
         let (table, size) = (context.table, prefixes.columns().len() + 2);
-        if size != limits.size_limit {
+        let siblings = &siblings[leads.start..];
+        if size != limits.size_limit || !suit_planes(table, prefixes, siblings) {
             return None;
         }
-        prefixes.make_keys();
-        let (parent, siblings) = (prefixes.keys(), &siblings[leads.start..]);
-        // Siblings of many values mostly come first, so few leads have one after them.
-        if !planes_may_pay(table, parent, siblings.len())
-            || !siblings.iter().all(|sibling| has_planes(table, sibling.column))
-        {
-            return None;
-        }
+        let parent = prefixes.keys();
         let covered =
             leads_at_once(table, parent, siblings[..leads.len()].iter().map(|s| s.column));
         let mut level = Self {

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::by_atoms::{ByAtoms, Lead};
 use super::ceiling::Ceilings;
-use super::last_level::{LastLevel, Scorer};
+use super::last_level::{LastLevel, Scorer, is_wide_last_level};
 use super::merge::Merger;
 use crate::count::{CacheBuffers, Counter, Plan, PrefixCache};
 use crate::score::{Bound, Gain, Sums};
@@ -196,7 +196,10 @@ impl<'a> Worker<'a> {
     fn lower_ceilings(&mut self, children: &mut [Child], limits: &SweepLimits<'_>) {
         let Self { context, prefixes, threshold, ceilings, .. } = self;
         let (table, size, cells) = (context.table, prefixes.columns().len() + 2, prefixes.cells());
-        if context.bound == Bound::Ceiling && size <= limits.size_limit {
+        if context.bound == Bound::Ceiling
+            && size <= limits.size_limit
+            && !is_wide_last_level(context, prefixes, children)
+        {
             let (fewest_levels, most_cells) = reach(context, cells, children);
             let demand = |lead: &Child| {
                 threshold.demand(
