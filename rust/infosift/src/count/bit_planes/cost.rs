@@ -25,8 +25,8 @@ const WORD: f64 = 2.0;
 const INTERSECTION: f64 = 45.0;
 /// One term for a strip.
 const TERM: f64 = 8.0;
-/// Fetching the counts of pairs: for a slot, and for a plane and class of a lead.
-const FETCH: f64 = 10.0;
+/// Fetching the counts of pairs: for a slot, and for a plane and class of a lead. Most miss the cache.
+const FETCH: f64 = 80.0;
 /// Making those counts: for each 64 rows of two planes in one class.
 const PAIR_WORD: f64 = 0.5;
 
@@ -42,6 +42,8 @@ const FEWEST_ROWS_PER_GROUP: usize = 8;
 
 /// The most leads that share one packing of the blocks.
 pub(crate) const MOST_LEADS: usize = if cfg!(test) { 5 } else { 256 };
+/// Beyond this many, a scan ends where the columns that are left need one block less.
+const ENOUGH_LEADS: usize = if cfg!(test) { 3 } else { 64 };
 /// What the leads of one scan may hold: up to four bytes for a row, and up to 2 kB for a group.
 const MOST_LISTED_ROWS: usize = 1 << 23;
 const MOST_GROUPS: usize = 4096;
@@ -63,18 +65,23 @@ pub(crate) fn planes_may_pay(table: &Table<'_>, parent: &Keys, columns: usize) -
     table.weights.is_none() && parent.entries().is_some_and(suits)
 }
 
-/// How many of these leads fit in one scan.
+/// How many of the first of these columns should be the leads of one scan.
 pub(crate) fn leads_at_once(
     table: &Table<'_>,
     parent: &Keys,
-    leads: impl Iterator<Item = u32>,
+    columns: impl Iterator<Item = u32> + Clone,
 ) -> usize {
-    let (most, mut groups) = ((MOST_LISTED_ROWS / table.rows()).clamp(4, MOST_LEADS), 0);
-    let fits = |&lead: &u32| {
-        groups += parent.entries().unwrap_or(0) * table.columns[lead as usize].levels();
-        groups <= MOST_GROUPS
+    let levels = columns.map(|column| table.columns[column as usize].levels());
+    let all_planes: usize = levels.clone().map(|levels| levels - 1).sum();
+    let odd_planes = all_planes.saturating_sub(1) % (WIDTH * SLOTS) + 1;
+    let most = (MOST_LISTED_ROWS / table.rows()).clamp(4, MOST_LEADS);
+    let (mut groups, mut planes) = (0, 0);
+    let fits = |&(lead, levels): &(usize, usize)| {
+        groups += parent.entries().unwrap_or(0) * levels;
+        planes += levels - 1;
+        groups <= MOST_GROUPS && (lead < ENOUGH_LEADS || planes < odd_planes + levels - 1)
     };
-    leads.take(most).take_while(fits).count()
+    levels.take(most).enumerate().take_while(fits).count()
 }
 
 /// Whether the scan beats the other ways. Here, columns without planes are passed over.

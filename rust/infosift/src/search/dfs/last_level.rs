@@ -94,7 +94,7 @@ impl LastLevel {
         }
         let parent = prefixes.keys();
         let covered =
-            leads_at_once(table, parent, siblings[..leads.len()].iter().map(|s| s.column));
+            leads_at_once(table, parent, siblings.iter().map(|s| s.column)).min(leads.len());
         let mut level = Self {
             end: leads.start + covered,
             columns: Vec::with_capacity(siblings.len()),
