@@ -141,6 +141,8 @@ def threads(runs: int) -> None:
                 "Rows × columns, size": f"{rows:,} × {columns:,}, {size}",
                 "One thread": one.wall,
                 "Gain on two": one.wall / two.wall,
+                "Threads busy": two.cpu / two.wall,
+                "CPU time, two to one": two.cpu / one.cpu,
             }
         )
 
