@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use super::measure::Measure;
 use super::partition::StrippedPartition;
 use super::target::Target;
-use crate::simd::agreement::{Bytes, LANES, LARGEST_GROUP, MISSING, agreeing_pairs};
-use crate::simd::vectorised;
+use crate::simd::agreement::{Bytes, LANES, LARGEST_GROUP, MISSING};
+use crate::simd::{InstructionSet, vectorised};
 use crate::table::{Code, with_codes};
 
 /// Small groups are cheap and settle most targets. Large ones see more of a high entropy.
@@ -180,10 +180,8 @@ impl Sieve {
         let pairs = size * (size - 1) / 2;
         let mut disagreeing = [(pairs * groups.len()) as u16; LANES];
         for batch in groups.chunks(usize::from(u8::MAX) / pairs) {
-            let agreeing = match self.blocks[block].has_gaps {
-                true => agreeing_pairs::<true>(classes, width, batch, size),
-                false => agreeing_pairs::<false>(classes, width, batch, size),
-            };
+            let (on, has_gaps) = (InstructionSet::widest(), self.blocks[block].has_gaps);
+            let agreeing = on.agreeing_pairs(classes, width, batch, size, has_gaps);
             subtract(&mut disagreeing, &agreeing);
         }
         disagreeing

@@ -8,6 +8,7 @@ use proptest::prelude::*;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use super::agreement::{Bytes, LARGEST_GROUP, MISSING};
 use super::bit_matrix::{Groups, ROWS_PER_VECTOR, RowFilter, SLOTS, Slot, WORDS_AT_ONCE};
 use super::lanes::{Counts, LANES, Overflow, PackedRow, SMALL, Selector, SmallTerms};
 use super::planes::{Large, Planes};
@@ -125,6 +126,24 @@ proptest! {
                     assert_eq!(bit(&unpacked[slot][at / 32], lane, at % 32), expected, "{on:?}");
                 }
             }
+        }
+    }
+
+    #[test]
+    fn agreeing_pairs_are_counted(seed: u64, size in prop_oneof![2..5_usize, 5..=LARGEST_GROUP], has_gaps: bool) {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let rows = draw(40, || Bytes(from_fn(|_| rng.random_range(0..3))));
+        let groups = draw(255 / (size * (size - 1) / 2), || draw(size, || rng.random_range(0..20_u32)));
+        let groups = Vec::from_iter(groups.iter().map(Vec::as_slice));
+        let mut expected = [0; LANES];
+        for (group, b) in groups.iter().flat_map(|group| (0..size).map(move |b| (group, b))) {
+            for (a, lane) in (0..b * LANES).map(|at| (at / LANES, at % LANES)) {
+                let [a, b] = [a, b].map(|at| rows[2 * group[at] as usize].0[lane]);
+                expected[lane] += u8::from(a == b || has_gaps && [a, b].contains(&MISSING));
+            }
+        }
+        for on in InstructionSet::available() {
+            prop_assert_eq!(on.agreeing_pairs(&rows, 2, &groups, size, has_gaps), expected, "{:?}", on);
         }
     }
 
