@@ -12,10 +12,25 @@ use crate::base::Run;
 use crate::math::linalg::{dot, extend_basis, product};
 use crate::mixed::cosines;
 
+/// How an ordinal column's links run over its levels.
+#[derive(Clone, Copy, PartialEq)]
+enum Course {
+    Smooth,
+    /// Chance makes some scale of a table look this rough.
+    SlightlyRough,
+    Rough,
+}
+
 /// Those of the ordinal nodes that are to be scored by their order.
 pub(crate) fn scales(nodes: &[Node], ordinal: &[usize], run: Run<'_>) -> Vec<usize> {
-    let judged = |&at: &usize| Some((at, is_scale(nodes, at, run)?));
+    let judged = |&at: &usize| Some((at, course(nodes, at, run)?));
     let judged: Vec<_> = ordinal.par_iter().filter_map(judged).collect();
+    // A column that is in doubt, or shows no link yet, goes with most of the others.
+    let most_are_smooth =
+        2 * judged.iter().filter(|j| j.1 == Course::Smooth).count() > judged.len();
+    let is_scale =
+        |course| course == Course::Smooth || course == Course::SlightlyRough && most_are_smooth;
+    let judged = Vec::from_iter(judged.into_iter().map(|(at, course)| (at, is_scale(course))));
     let count = |is_scale: bool, least_levels: usize| {
         judged.iter().filter(|j| j.1 == is_scale && nodes[j.0].levels() >= least_levels).count()
     };
@@ -24,12 +39,17 @@ pub(crate) fn scales(nodes: &[Node], ordinal: &[usize], run: Run<'_>) -> Vec<usi
     let is_worth_it = nodes.iter().any(Node::is_numeric)
         || LABELS_A_SCALE * count(true, LONG_SCALE) >= count(false, LONG_SCALE).max(1)
         || count(false, 0) == 0 && count(true, 0) >= LEAST_SHORT_SCALES;
-    judged.iter().filter(|&&(_, is_scale)| is_scale && is_worth_it).map(|&(at, _)| at).collect()
+    let verdict = |at: usize| judged.iter().find(|j| j.0 == at).map_or(most_are_smooth, |j| j.1);
+    ordinal
+        .iter()
+        .copied()
+        .filter(|&at| is_worth_it && nodes[at].levels() > 2 && verdict(at))
+        .collect()
 }
 
 /// Splits the χ² of each of the node's links into the part of its smoothest curves and the rest.
 /// `None` if it has no link.
-fn is_scale(nodes: &[Node], at: usize, run: Run<'_>) -> Option<bool> {
+fn course(nodes: &[Node], at: usize, run: Run<'_>) -> Option<Course> {
     let (levels, level) = (nodes[at].levels(), SCALE_LEVEL / nodes.len() as f64);
     let smooth_curves = Some(((levels - 1) / 2).min(2)).filter(|&count| count > 0)?;
     let rough_curves = levels - 1 - smooth_curves;
@@ -52,9 +72,17 @@ fn is_scale(nodes: &[Node], at: usize, run: Run<'_>) -> Option<bool> {
         }
     }
     let excess = |square: f64, curves: usize| square / curves as f64 - free as f64;
-    let is_rough = is_beyond_chance(rough, rough_curves * free, SCALE_LEVEL)
-        && SMOOTH_OVER_ROUGH * excess(rough, rough_curves) > excess(smooth, smooth_curves);
-    (free > 0).then_some(!is_rough)
+    let is_rough = |level: f64| {
+        is_beyond_chance(rough, rough_curves * free, level)
+            && SMOOTH_OVER_ROUGH * excess(rough, rough_curves) > excess(smooth, smooth_curves)
+    };
+    // A link is also picked for being rough, from among all pairs of columns.
+    let plain_level = level / nodes.len() as f64;
+    (free > 0).then(|| match (is_rough(SCALE_LEVEL), is_rough(plain_level)) {
+        (_, true) => Course::Rough,
+        (true, _) => Course::SlightlyRough,
+        _ => Course::Smooth,
+    })
 }
 
 /// Of the table of counts, with a row for each level or quartile of the partner. Then come the
