@@ -26,3 +26,10 @@ pub(crate) fn cells<'a>(columns: impl IntoIterator<Item = Column<'a>>) -> Option
 pub(crate) fn distinct_count<'a>(columns: impl IntoIterator<Item = Column<'a>>) -> usize {
     cells(columns).map_or(1, |cells| cells.levels)
 }
+
+impl Coding {
+    /// Dense again, after rows were taken among which some codes do not occur.
+    pub(crate) fn without_unused_codes(&self) -> Self {
+        joint(self.column(), self.column())
+    }
+}

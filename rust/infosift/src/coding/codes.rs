@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::categories::joint;
 use super::values::gather;
 use crate::table::{Code, Codes, Column, level_totals, with_codes};
 
@@ -99,11 +98,6 @@ impl Coding {
             CodeVec::Wide(codes) => CodeVec::Wide(gather(codes, rows)),
         };
         Self { codes, levels: self.levels, edges: self.edges.clone() }
-    }
-
-    /// Dense again, after rows were taken among which some codes do not occur.
-    pub(crate) fn without_unused_codes(&self) -> Self {
-        joint(self.column(), self.column())
     }
 
     /// Spreads the codes over the rows that are not `missing`, with a last code between.

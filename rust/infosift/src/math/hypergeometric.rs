@@ -29,7 +29,7 @@ impl Hypergeometric {
         let rows = class_counts.iter().sum();
         Self {
             rows,
-            classes: super::tally(class_counts)
+            classes: super::counts::tally(class_counts)
                 .into_iter()
                 .filter(|&(count, _)| count > 1)
                 .collect(),

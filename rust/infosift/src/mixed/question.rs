@@ -86,7 +86,11 @@ impl Question {
     }
 
     pub(super) fn take_residuals(&mut self, control: &Control) -> Result<Residuals, Error> {
-        self.residuals.take().map_or_else(|| Fits::default().residuals(self, control), Ok)
+        self.residuals.take().map_or_else(|| self.fit(&Fits::default(), control), Ok)
+    }
+
+    pub(super) fn fit(&self, fits: &Fits, control: &Control) -> Result<Residuals, Error> {
+        fits.residuals(&self.sets, self.rows, &self.dependence, control)
     }
 
     /// Names the column that a fault of raw values is likeliest to come from.

@@ -284,8 +284,8 @@ impl<'a> Tester<'a> {
         read_condition(&mut question);
         let is_kept = !self.columns.is_empty() && question.rows == screen.table.rows();
         let fit = |question: &Question| match is_kept {
-            true => self.fits.residuals(question, control),
-            false => Fits::default().residuals(question, control),
+            true => question.fit(&self.fits, control),
+            false => question.fit(&Fits::default(), control),
         };
         let is_serial = |side: usize| sets[side].iter().any(|&at| screen.series(at).is_some());
         // A plain link needs no allowance, unless Z may be what makes it.

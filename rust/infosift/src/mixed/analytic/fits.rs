@@ -7,7 +7,6 @@ use super::parts::Residuals;
 use super::side::Side;
 use crate::base::{Control, Error};
 use crate::mixed::column::{Column, joint_categories, least_scale_odds, ordinal_scales, scales};
-use crate::mixed::question::Question;
 use crate::mixed::regression::{ForwardSelection, Predictor};
 use crate::mixed::rows::Dependence;
 use crate::mixed::sample::Categories;
@@ -26,16 +25,18 @@ impl Fits {
     /// Neither the order within a set nor a swap of X and Y changes the residuals.
     pub(in crate::mixed) fn residuals(
         &self,
-        question: &Question,
+        sets: &[Vec<Arc<Column>>; 3],
+        rows: usize,
+        dependence: &Dependence,
         control: &Control,
     ) -> Result<Residuals, Error> {
         let fingerprint = |column: &Arc<Column>| column.ranked().fingerprint;
         // An order that depends on the contents alone makes even the rounding the same.
-        let [x, y, z] = question.sets.clone().map(|mut set| {
+        let [x, y, z] = sets.clone().map(|mut set| {
             set.sort_by_key(fingerprint);
             set
         });
-        let (strata, dependence) = (joint_categories(&z, question.rows), &question.dependence);
+        let strata = joint_categories(&z, rows);
         let side = |set| self.side(set, &z, &strata, dependence, control);
         let sides = [side(&x)?, side(&y)?];
         let first = usize::from(y.iter().map(fingerprint).lt(x.iter().map(fingerprint)));
