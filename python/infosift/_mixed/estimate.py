@@ -178,7 +178,7 @@ def cmi_interval(
         estimate=found["estimate"] / unit,
         low=found["low"] / unit,
         high=found["high"] / unit,
-        confidence=options["confidence"],
+        confidence=float(confidence),
         base=None if base is None else float(base),
         rows=found["rows"],
         groups=None if table.groups is None else table.groups.name,
