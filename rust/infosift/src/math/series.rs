@@ -311,7 +311,7 @@ mod tests {
 
     fn panel(number: usize) -> Vec<f64> {
         let (people, visits) =
-            (autoregression(0.0, ROWS, number), autoregression(0.0, ROWS, !number >> 8));
+            (autoregression(0.0, ROWS, number), autoregression(0.0, ROWS, number + 10_000));
         (0..ROWS).map(|row| people[row / 10] + 0.4 * visits[row]).collect()
     }
 
