@@ -162,5 +162,5 @@ COMMANDS = (
     Command(interval, _mixed.cmi_interval, {"confidence": flag("of the interval", type=float)}),
     Command(profile, _profile.profile, _PROFILE),
     Command(select, _select.select, _SELECT),
-    Command(test, _mixed.ci_test, {"method": flag("analytic is far faster")}),
+    Command(test, _mixed.ci_test, {"method": flag("where the p-value comes from")}),
 )

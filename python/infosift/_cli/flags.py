@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args, get_origin
 
 from infosift._base.destination import Destination, FileKind, as_path, check_apart
+from infosift._mixed.options import Scheme
 from infosift._present.page import PAGE
 from infosift._read.files import File
 from infosift._read.options import ReadOptions
@@ -106,8 +107,8 @@ _BY_KEYWORD: dict[str, Flag] = {
         "{auto,rank,none}",
         type=lambda text: None if text == "none" else text,
     ),
-    "scheme": flag("which rows may trade values"),
-    "permutations": flag("the number of shuffled copies", "B", type=int),
+    "scheme": flag("which rows may trade values (default: locat)", choices=get_args(Scheme)),
+    "permutations": flag("take the p-value from this many shuffled copies", "B", type=int),
     "refine": flag("--no-refine gives the paper's test", action=BooleanOptionalAction),
     "early_stop": flag("stop once the p-value is clearly large", action="store_true"),
     # A graph.

@@ -118,8 +118,8 @@ def worded(doubt: Mapping[str, Any]) -> str:
         case {"kind": "misfit", "columns": columns}:
             return (
                 f"z still predicts both sides of the test of {_quoted(columns)} after the "
-                "regression, so its small p-value may be a false alarm; add the function of z "
-                "that they share as a column"
+                "regression, so its p-value was raised to allow for that and is less certain; "
+                "add the function of z that they share as a column"
             )
         case {"kind": "order_ignored", "columns": columns}:
             return (

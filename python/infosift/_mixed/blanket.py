@@ -47,8 +47,8 @@ def markov_blanket(
         columns: The candidates; by default all other columns.
         exclude: Columns that are no candidates.
         interactions: The most new columns that one proposal may hold.
-        method, groups, series: As in `ci_test`. "analytic" is far faster, and allows any level.
-        permutations: For each test; by default 4 / level − 1.
+        method, groups, series: As in `ci_test`.
+        permutations: For each test; with `method="permutation"`, by default 4 / level − 1.
         nulls: As in `cmi`. Rows are dropped test by test.
         time_limit: Seconds after which the columns so far are returned, with a warning.
 
@@ -60,7 +60,7 @@ def markov_blanket(
         >>> infosift.markov_blanket(table | {"c": [0] * 48 + [1] * 52}, "xor").columns
         ('a', 'b')
     """
-    options = estimate_options(rng, nulls) | method_options(method, permutations, None)
+    options = estimate_options(rng, nulls) | method_options(method, permutations)
     options["level"] = level = probability("level", level)
     options["interactions"] = min(whole_number("interactions", interactions), MAX_INTERACTIONS)
     options["time_limit"] = seconds(time_limit)

@@ -3,7 +3,7 @@
 from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias, get_args
 
-from infosift._base.options import Rng, one_of, seed_of, warn_of_idle_options, whole_number
+from infosift._base.options import Rng, one_of, seed_of, switch, warn_of_idle_options, whole_number
 from infosift._core import native
 from infosift._encode.nulls import NULL_POLICIES, Nulls
 from infosift._exceptions import InputError
@@ -11,7 +11,7 @@ from infosift._exceptions import InputError
 Estimator: TypeAlias = Literal["auto", "cmih", "fp", "ms", "ravk", "lh"]
 Transform: TypeAlias = Literal["auto", "rank"] | None
 Scheme: TypeAlias = Literal["locat", "loct", "glot"]
-TestMethod: TypeAlias = Literal["permutation", "analytic"]
+TestMethod: TypeAlias = Literal["auto", "permutation", "analytic"]
 Options: TypeAlias = dict[str, Any]
 
 MAX_PERMUTATIONS = 10_000_000
@@ -39,13 +39,24 @@ def estimate_options(
     }
 
 
-def method_options(method: TestMethod, permutations: int | None, default: int | None) -> Options:
-    """`permutations` is `default` unless the caller gave it."""
+def method_options(
+    method: TestMethod,
+    permutations: int | None,
+    scheme: Scheme | None = None,
+    refine: bool | None = None,
+) -> Options:
+    """The method and the options that the caller named, any of which makes "auto" permute."""
+    named: Options = {}
     if permutations is not None:
-        permutations = whole_number("permutations", permutations, most=MAX_PERMUTATIONS)
+        named["permutations"] = whole_number("permutations", permutations, most=MAX_PERMUTATIONS)
+    if scheme is not None:
+        named["scheme"] = one_of("scheme", scheme, get_args(Scheme))
+    if refine is not None:
+        named["refine"] = switch("refine", refine)
     if one_of("method", method, get_args(TestMethod)) == "analytic":
-        warn_of_idle_options("method='analytic'", permutations=permutations not in (None, default))
-    return {"method": method, "permutations": permutations or default}
+        changed = {name: value != TEST[name] for name, value in named.items()}
+        warn_of_idle_options("method='analytic'", **changed)
+    return named | {"method": "permutation" if named and method == "auto" else method}
 
 
 def _neighbors(neighbors: object) -> int | float | None:

@@ -15,15 +15,15 @@ from infosift._encode.nulls import Nulls
 from infosift._exceptions import TooFewRowsError
 from infosift._mixed.options import TEST, Options, TestMethod, estimate_options, method_options
 
-# An analytic test of no more cells than this ends too soon to need threads that heed Ctrl-C.
+# A default or analytic test of no more cells than this ends too soon to need to heed Ctrl-C.
 FEW_CELLS = 20_000
 
 
-def search_options(method: TestMethod, permutations: int, rng: Rng, nulls: Nulls) -> Options:
+def search_options(method: TestMethod, permutations: int | None, rng: Rng, nulls: Nulls) -> Options:
     """Most tests of a search end far from significance, so they stop early. A p-value that a time
     limit had made coarse would be read as independence, so there is none."""
     options = {"estimate": estimate_options(rng, nulls), "early_stop": True, "time_limit": None}
-    return options | method_options(method, permutations, TEST["permutations"])
+    return TEST | options | method_options(method, permutations)
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,12 @@ class Tester:
         x, y, z = map(frozenset, sets)
         key = frozenset((x, y)), z
         if key not in self._known:
-            is_analytic = self.options["method"] == "analytic"
+            is_quick = self.options["method"] != "permutation"
             cells = len(self.table.columns[0].values) * sum(map(len, sets))
-            if is_analytic and cells <= FEW_CELLS:
+            if is_quick and cells <= FEW_CELLS:
                 found = self._native.test(None, sets)
             else:
-                with running(1 if is_analytic else self.threads, False) as runner:
+                with running(1 if is_quick else self.threads, False) as runner:
                     found = self._native.test(runner, sets)
             raise_new_kinds(found["doubts"], self.doubts)
             self._known[key] = found

@@ -74,7 +74,7 @@ def rule_matrix(
     return chart
 
 
-def null_histogram(null: NDArray[np.float64], observed: float, title: str) -> "altair.LayerChart":
+def null_histogram(null: NDArray[np.float64], observed: float, title: str, counted: str) -> "altair.LayerChart":
     alt = require("altair", extra="plot")
     counts, edges = np.histogram(null.round(9), _HISTOGRAM_BARS)
     rows = zip(edges[:-1].tolist(), edges[1:].tolist(), counts.tolist(), strict=True)
@@ -82,7 +82,7 @@ def null_histogram(null: NDArray[np.float64], observed: float, title: str) -> "a
     bars = alt.Chart(alt.Data(**records("statistic end permutations", rows))).mark_bar()
     line = alt.Chart(alt.Data(**records("statistic", [[observed]])))
     chart: altair.LayerChart = alt.layer(
-        bars.encode(x=axis, x2="end:Q", y="permutations:Q", y2=alt.datum(0)),
+        bars.encode(x=axis, x2="end:Q", y=alt.Y("permutations:Q", title=counted), y2=alt.datum(0)),
         line.mark_rule(color="firebrick", size=2).encode(x=axis),
         title=chart_text(title),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +11,6 @@ from numpy.typing import NDArray
 
 from infosift._core.requests import Answer, Kind, RawTable
 from infosift._doubts import Doubt, doubts_of
-from infosift._exceptions import InputError
 from infosift._present.charts import null_histogram
 from infosift._present.summary import Summary
 from infosift._results.result import LINES_SHOWN, Result
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import altair as alt
 
 FIELDS = ("x", "y", "z", "statistic", "pvalue", "permutations", "rows")
+EXPECTED_TABLES = 1000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -27,7 +28,8 @@ class CITestResult(Result):
 
     `null_distribution` holds the statistic of each permuted table. `stopped_early` says that
     `early_stop` cut it short; an analytic test has none. `kinds` and `rows` tell how the table
-    was read, and `method`, `groups` and `series` are as in the call.
+    was read, and `method` which test ran: "analytic" or "permutation". `groups` and `series` are
+    as in the call.
 
     Examples:
         >>> import infosift
@@ -62,12 +64,16 @@ class CITestResult(Result):
         return pl.DataFrame([row], schema=list(zip(FIELDS, types, strict=True)), orient="row")
 
     def plot(self) -> "alt.LayerChart":
-        """An Altair histogram of the null distribution, with a line at the observed statistic."""
+        """An Altair histogram of the null distribution, with a line at the observed statistic.
+
+        For an analytic test, that is the size of a normal score, which the p-value assumes.
+        """
+        null, counted = self.null_distribution, "permutations"
         if self.method == "analytic":
-            raise InputError(
-                "an analytic test has no permutations to plot; use method='permutation'"
-            )
-        return null_histogram(self.null_distribution, self.statistic, self._summaries()[0].headline)
+            shares = 0.5 + (np.arange(EXPECTED_TABLES) + 0.5) / (2 * EXPECTED_TABLES)
+            null = np.array([NormalDist().inv_cdf(share) for share in shares])
+            counted = f"expected in {EXPECTED_TABLES:,} tables without a link"
+        return null_histogram(null, self.statistic, self._summaries()[0].headline, counted)
 
     def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         given = f" given {', '.join(self.z)}" if self.z else ""

@@ -1,9 +1,9 @@
 """`ci_test` for causal-learn, pgmpy and tigramite.
 
 Each function returns what its library takes as a test. `method`, `groups`, `series` and `nulls` are
-as in `ci_test`, and `method="analytic"` is by far the faster. Permutations stop early, and give no
-p-value below 1 / (permutations + 1), so the library's level must be at least that. Each test object
-has `doubts`: the first of each kind that its tests have met, each raised once as a warning.
+as in `ci_test`. With `method="permutation"`, or if `permutations` is named, they stop early and
+give no p-value below 1 / (permutations + 1), so the library's level must be at least that. Each
+test object has `doubts`: the first of each kind that its tests have met, raised once as a warning.
 """
 
 from collections.abc import Iterable
@@ -27,7 +27,7 @@ def causal_learn_test(
     *,
     method: TestMethod = TEST["method"],
     series: bool | None = None,
-    permutations: int = TEST["permutations"],
+    permutations: int | None = None,
     rng: Rng = ESTIMATE["seed"],
     categorical: Iterable[int] = (),
     numeric: Iterable[int] = (),
@@ -61,7 +61,7 @@ def pgmpy_test(
     method: TestMethod = TEST["method"],
     groups: str | None = None,
     series: bool | None = None,
-    permutations: int = TEST["permutations"],
+    permutations: int | None = None,
     rng: Rng = ESTIMATE["seed"],
     categorical: Names = (),
     numeric: Names = (),
@@ -90,7 +90,7 @@ def tigramite_test(
     *,
     method: TestMethod = TEST["method"],
     series: bool | None = True,
-    permutations: int = TEST["permutations"],
+    permutations: int | None = None,
     rng: Rng = ESTIMATE["seed"],
     nulls: Nulls = ESTIMATE["nulls"],
     mask_type: str | None = None,

@@ -7,9 +7,7 @@ use rand_chacha::ChaCha8Rng;
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Stream {
     Surrogate(usize),
-    Pilot(usize),
     Ties(usize),
-    ResidualTies(usize),
     Draws(usize),
     Jitter,
     Orders,
@@ -22,9 +20,7 @@ impl Stream {
     pub(crate) fn open(self, seed: u64) -> ChaCha8Rng {
         let (kind, number) = match self {
             Self::Surrogate(number) => (0, number),
-            Self::Pilot(number) => (1, number),
             Self::Ties(number) => (2, number),
-            Self::ResidualTies(number) => (3, number),
             Self::Draws(number) => (4, number),
             Self::Jitter => (15, 0),
             Self::Orders => (16, 0),

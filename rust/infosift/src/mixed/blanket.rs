@@ -8,9 +8,9 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::constants::{
-    FEW_CANDIDATES, NEGLIGIBLE_STATISTIC, OVERWHELMING, OVERWHELMING_SCORE, PROPOSALS, SEARCH_TIME,
+    FEW_CANDIDATES, NEGLIGIBLE_STATISTIC, OVERWHELMING_SCORE, PROPOSALS, SEARCH_TIME,
 };
-use super::independence::{self, PreparedTest, TestResult};
+use super::independence::{self, TestResult};
 use super::options::{EstimateOptions, Method, Nulls, TestOptions};
 use super::tester::Tester;
 use crate::base::{Control, Doubt, Error, Fault, Run, TIME_LIMIT, require};
@@ -30,7 +30,7 @@ pub struct BlanketOptions {
     pub interactions: usize,
     /// Where the p-values come from.
     pub method: Method,
-    /// For each test; by default 4 / level − 1.
+    /// For each test of [`Method::Permutation`], which naming them implies; by default 4 / level − 1.
     pub permutations: Option<usize>,
     /// What becomes of a row that lacks a candidate.
     pub nulls: Nulls,
@@ -98,14 +98,18 @@ pub fn markov_blanket(
     let BlanketOptions { level, method, nulls, seed, time_limit, .. } = *options;
     require!(level > 0.0 && level < 1.0, "level must be between 0 and 1, not {level}");
     require!(options.interactions > 0, "interactions must be at least 1");
-    let test = TestOptions {
-        method,
+    let is_named = method == Method::Auto && options.permutations.is_some();
+    let mut test = TestOptions {
+        method: if is_named { Method::Permutation } else { method },
         estimate: EstimateOptions { seed, ..Default::default() },
-        permutations: options.permutations.unwrap_or((4.0 / level.max(1e-6)).ceil() as usize - 1),
         early_stop: true,
         time_limit,
         ..Default::default()
     };
+    if test.method == Method::Permutation {
+        let enough = (4.0 / level.max(1e-6)).ceil() as usize - 1;
+        test.permutations = options.permutations.unwrap_or(enough);
+    }
     test.require_reachable("level", level)?;
     let run = Run::new(control, time_limit);
     let tester = Tester::screening(Cow::Borrowed(table), target, OnCopies::Drop, nulls, control)?;
@@ -154,12 +158,6 @@ pub fn markov_blanket(
 /// Some candidates and the columns that are given, each in table order.
 type Asked = (Vec<usize>, Vec<usize>);
 
-#[derive(Clone, Copy)]
-struct Statistic {
-    value: f64,
-    is_overwhelming: bool,
-}
-
 struct BlanketSearch<'a, 't> {
     tester: &'a Tester<'t>,
     targets: Vec<usize>,
@@ -169,7 +167,7 @@ struct BlanketSearch<'a, 't> {
     run: Run<'a>,
     /// The sets that the search found, by the columns that it was given.
     proposed: HashMap<Vec<usize>, Vec<Vec<usize>>>,
-    statistics: HashMap<Asked, Statistic>,
+    statistics: HashMap<Asked, f64>,
     results: HashMap<Asked, TestResult>,
     doubts: Vec<Doubt>,
 }
@@ -184,8 +182,8 @@ impl BlanketSearch<'_, '_> {
                 let asked = alike.iter().map(|proposal| (proposal.clone(), blanket.clone()));
                 for (asked, statistic) in self.ranked(asked.collect())?.into_iter().rev() {
                     // A set was picked from very many, so passing one test is not enough.
-                    let is_tried = asked.0.len() == 1 && statistic.value > NEGLIGIBLE_STATISTIC;
-                    if statistic.is_overwhelming || is_tried && self.rejects(&asked)? == Some(true)
+                    let is_tried = asked.0.len() == 1 && statistic > NEGLIGIBLE_STATISTIC;
+                    if statistic > OVERWHELMING_SCORE || is_tried && self.rejects(&asked)? == Some(true)
                     {
                         let grown = BTreeSet::from_iter(asked.0.into_iter().chain(asked.1));
                         let shrunk = self.shrink(grown.into_iter().collect(), true)?;
@@ -205,7 +203,7 @@ impl BlanketSearch<'_, '_> {
     fn shrink(&mut self, blanket: Vec<usize>, trusts: bool) -> Result<Vec<usize>, Error> {
         let asked = blanket.iter().map(|&column| (vec![column], without(column, &blanket)));
         for (asked, statistic) in self.ranked(asked.collect())? {
-            if !(trusts && statistic.is_overwhelming) && self.rejects(&asked)? == Some(false) {
+            if !(trusts && statistic > OVERWHELMING_SCORE) && self.rejects(&asked)? == Some(false) {
                 return self.shrink(asked.1, trusts);
             }
         }
@@ -262,14 +260,15 @@ impl BlanketSearch<'_, '_> {
         Ok(found.sets.iter().map(|set| positions(&set.columns)).collect())
     }
 
-    /// With their statistics, which cost a small part of a test, the weakest first. Those for
+    /// With their analytic statistics, the weakest first. Those for
     /// which there was no time are left out.
-    fn ranked(&mut self, all: Vec<Asked>) -> Result<Vec<(Asked, Statistic)>, Error> {
+    fn ranked(&mut self, all: Vec<Asked>) -> Result<Vec<(Asked, f64)>, Error> {
         let new =
             all.par_iter().filter(|&a| !self.statistics.contains_key(a) && !self.run.is_over());
-        let found: Vec<_> =
-            new.map(|asked| Ok((asked, self.statistic(asked)?))).collect::<Result<_, Error>>()?;
-        for (asked, (statistic, doubts)) in found {
+        let analytic = TestOptions { method: Method::Analytic, ..self.test };
+        let found = new.map(|asked| Ok((asked, self.ask(asked, &analytic)?)));
+        let found = found.inspect(|_| self.run.control.advance(1));
+        for (asked, TestResult { statistic, doubts, .. }) in found.collect::<Result<Vec<_>, Error>>()? {
             self.statistics.insert(asked.clone(), statistic);
             // These may be why a column is not in the blanket. Others matter only to its members.
             let weakens =
@@ -279,27 +278,8 @@ impl BlanketSearch<'_, '_> {
         self.is_over()?;
         let known = |asked: Asked| self.statistics.get(&asked).map(|&statistic| (asked, statistic));
         let mut ranked = Vec::from_iter(all.into_iter().filter_map(known));
-        ranked.sort_by(|a, b| a.1.value.total_cmp(&b.1.value).then_with(|| b.0.cmp(&a.0)));
+        ranked.sort_by(|a, b| a.1.total_cmp(&b.1).then_with(|| b.0.cmp(&a.0)));
         Ok(ranked)
-    }
-
-    fn statistic(&self, (x, z): &Asked) -> Result<(Statistic, Vec<Doubt>), Error> {
-        let (control, mut least) = (self.run.control, OVERWHELMING_SCORE);
-        let question = self.tester.settled([x, &self.targets, z], self.test.method, control);
-        let result = question.and_then(|question| match self.test.method {
-            Method::Analytic => independence::analytic(question, control),
-            Method::Permutation => {
-                let test = PreparedTest::of(question, &self.test, self.run)?;
-                least = if test.is_studentised() { OVERWHELMING_SCORE } else { OVERWHELMING };
-                Ok(test.conclude(Vec::new()))
-            }
-        });
-        let TestResult { statistic: value, doubts, .. } =
-            result.or_else(TestResult::for_lack_of_rows)?;
-        // Too few pilots make a statistic erratic.
-        let is_overwhelming = value > least && !self.run.is_over();
-        control.advance(1);
-        Ok((Statistic { value, is_overwhelming }, doubts))
     }
 
     fn rejects(&mut self, asked: &Asked) -> Result<Option<bool>, Error> {

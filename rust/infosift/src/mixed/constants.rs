@@ -1,5 +1,4 @@
-//! The constants that change answers. The refined statistic, the waves and the estimators keep
-//! their own.
+//! The constants that change answers. The waves and the estimators keep their own.
 
 // Ordinal columns.
 
@@ -54,9 +53,7 @@ pub(super) const PROPOSALS: usize = 10;
 pub(super) const SEARCH_TIME: std::time::Duration = std::time::Duration::from_secs(10);
 /// With no more candidates than this, each is also proposed alone.
 pub(super) const FEW_CANDIDATES: usize = 50;
-/// A statistic this high is added without its permutations, which the shrinking runs anyway.
-pub(super) const OVERWHELMING: f64 = 8.0;
-/// The same for a statistic that is a normal score. This is p = 2e-9.
+/// A statistic this high is added without its permutations. This is p = 2e-9.
 pub(super) const OVERWHELMING_SCORE: f64 = 6.0;
 /// A statistic below this cannot have a small p-value.
 pub(super) const NEGLIGIBLE_STATISTIC: f64 = 1.5;
@@ -146,9 +143,6 @@ pub(super) const MOST_FEATURE_TERMS: usize = 12;
 pub(super) const SHAPING_TARGETS: usize = 3;
 /// The polynomials that are offered in a target's fitted values.
 pub(super) const LINK_DEGREE: usize = 10;
-/// The evidence that each term needs in a thorough selection.
-pub(super) const THOROUGH_EVIDENCE: f64 = 6.0;
-pub(super) const THOROUGH_SHORTLIST: usize = 64;
 /// The slope and the first cosines of two columns are multiplied in pairs.
 pub(super) const PAIRED_SHAPES: usize = 4;
 /// With more columns than this, only their slopes are paired.
@@ -168,13 +162,33 @@ pub(super) const CURVE_DEGREE: usize = 8;
 pub(super) const TAIL_PENALTY: f64 = 0.03;
 /// Rounds of refitting with missing values filled by their fit.
 pub(super) const FILLING_ROUNDS: usize = 12;
-/// A row's neighbours are this many rows before and after it on a space-filling curve through Z.
-pub(super) const MISFIT_NEIGHBORS: usize = 3;
-/// The standard errors by which one residual must follow the other's at its neighbours.
+
+// What the regression missed. Biases are in standard errors of the test.
+
+/// Where the regression needed many terms, it left as many that were too faint to choose. Each
+/// term allows for a bias of this over the root of the rows.
+pub(super) const BIAS_PER_TERM: f64 = 4.0;
+/// Matched rows agree by chance up to this normal score, which costs a true link nothing.
+pub(super) const CHANCE_AGREEMENT: f64 = 1.5;
+/// They show only a part of a rough function, so each standard error more allows for this bias.
+pub(super) const BIAS_PER_AGREEMENT: f64 = 4.0;
+/// The same for the differences within pairs, which keep some of a function that is seen in them.
+pub(super) const LEFT_IN_PAIRS: f64 = 0.7;
+/// A pair whose difference is v spreads has the weight exp(−(v / this)²).
+pub(super) const EDGE_WIDTH: f64 = 1.75;
+/// A column is matched exactly if its ties agree by this normal score, and this many times as
+/// closely as near rows do.
+pub(super) const TIE_EVIDENCE: f64 = 2.5;
+pub(super) const TIE_ADVANTAGE: f64 = 1.5;
+/// In a series, matched rows must agree by this share of what successive rows do.
+pub(super) const SERIAL_AGREEMENT: f64 = 0.7;
+/// Agreement of this normal score is reported as a doubt.
 pub(super) const MISFIT_EVIDENCE: f64 = 3.5;
 
 // The permutation test.
 
+/// In fewer rows the formula rejects too seldom, so the default permutes where that is exact.
+pub(super) const LEAST_ANALYTIC_ROWS: usize = 50;
 /// A row's sources lie within the distance of its fifth nearest row in Z, itself included.
 pub(super) const NEAREST_ROWS: usize = 5;
 /// An early stop comes once this many surrogates have reached the observed statistic.

@@ -11,7 +11,7 @@
 //! let columns = vec![NamedColumn::numbers("dose", &dose), NamedColumn::categories("effect", effect)];
 //! let (table, options) = (NamedTable::new(columns)?, TestOptions::default());
 //! let found = named::ci_test(&table, [&["dose"], &["effect"], &[]], &options, &Control::default())?;
-//! assert!(found.pvalue == 0.001 && found.rows < 200);
+//! assert!(found.pvalue < 1e-10 && found.rows < 200);
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
@@ -51,8 +51,7 @@ pub fn prepare_test(
     options: &TestOptions,
     control: &Control,
 ) -> Result<PreparedTest, Error> {
-    let run = Run::new(control, options.time_limit);
-    PreparedTest::of(posed(table, sets, options, control)?, options, run)
+    PreparedTest::of(posed(table, sets, options, control)?, options, control)
 }
 
 fn posed(

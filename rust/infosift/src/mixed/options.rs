@@ -36,7 +36,7 @@ pub enum Estimator {
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Neighbors {
-    /// A tenth of the cell: kept from 1 to 10 in an estimate, and from 3 to 100 in a refined test.
+    /// A tenth of the cell: kept from 1 to 10 in an estimate.
     #[default]
     Auto,
     /// This many.
@@ -79,10 +79,14 @@ pub enum Scheme {
 #[non_exhaustive]
 pub enum Method {
     /// From surrogate tables. It is at least 1 / (permutations + 1).
-    #[default]
     Permutation,
     /// From a formula, in time that is linear in the rows. No other option applies.
     Analytic,
+    /// [`Analytic`](Self::Analytic), but with permutations in under 50 rows where those are exact.
+    ///
+    /// If `scheme`, `permutations` or `refine` is not at its default, this means permutations.
+    #[default]
+    Auto,
 }
 
 /// What becomes of a row that lacks a value.
@@ -132,13 +136,13 @@ impl EstimateOptions {
 pub struct TestOptions {
     /// Where the p-value comes from.
     pub method: Method,
-    /// How the information in each table is estimated.
+    /// The seed and the gaps; in the paper's test, also how information is estimated.
     pub estimate: EstimateOptions,
     /// How surrogate tables are made.
     pub scheme: Scheme,
     /// The number of surrogate tables, at most ten million. The default is 999.
     pub permutations: usize,
-    /// Regress X and Y on Z first, and also look for correlation pooled over all strata.
+    /// Permute the residuals on Z, and compare the statistic of the analytic test.
     ///
     /// On by default. Off, this is the paper's test.
     pub refine: bool,
@@ -172,16 +176,25 @@ impl TestOptions {
     /// If the permutations are too few for that.
     pub fn require_reachable(&self, option: &str, level: f64) -> Result<(), Error> {
         require!(
-            self.method == Method::Analytic || 1.0 / (self.permutations as f64 + 1.0) <= level,
+            self.method() != Method::Permutation || 1.0 / (self.permutations as f64 + 1.0) <= level,
             "with {} permutations no p-value can reach {option}={level}, so everything would look \
-             independent; raise one or the other, or use method='analytic'",
+             independent; raise one or the other, or leave method and permutations at their defaults",
             self.permutations
         );
         Ok(())
     }
 
+    /// The method, once the options that only permutations have are heeded.
+    pub(crate) fn method(&self) -> Method {
+        let own = |options: &Self| (options.scheme, options.permutations, options.refine);
+        match self.method {
+            Method::Auto if own(self) != own(&Self::default()) => Method::Permutation,
+            method => method,
+        }
+    }
+
     pub(crate) fn is_the_papers(&self) -> bool {
-        self.method == Method::Permutation && !self.refine
+        self.method() == Method::Permutation && !self.refine
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
@@ -204,7 +217,6 @@ pub(crate) struct NeighborRule {
 
 impl NeighborRule {
     pub(crate) const ESTIMATE: Self = Self { share: 0.1, least: 1, most: 10 };
-    pub(crate) const REFINED_TEST: Self = Self { share: 0.1, least: 3, most: 100 };
     pub(crate) const PAPER: Self = Self { share: 0.1, least: 1, most: usize::MAX };
 
     pub(crate) fn new(neighbors: Neighbors, auto: Self, rows: usize) -> Result<Self, Error> {

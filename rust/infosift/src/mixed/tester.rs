@@ -39,7 +39,7 @@ pub(crate) struct Outcome {
 /// threads may share the tester.
 ///
 /// ```
-/// use infosift::mixed::{Method, TestOptions, Tester};
+/// use infosift::mixed::{TestOptions, Tester};
 /// use infosift::{Control, NamedColumn, NamedTable};
 ///
 /// let wobble = |step: f64| (0..300).map(move |day| (step * f64::from(day * day)).sin());
@@ -49,8 +49,7 @@ pub(crate) struct Outcome {
 /// let columns = [("heat", &heat), ("sales", &sales), ("sunburn", &sunburn)];
 /// let table = NamedTable::new(columns.map(|(name, v)| NamedColumn::numbers(name, v)).into())?;
 ///
-/// let (mut options, control) = (TestOptions::default(), Control::default());
-/// options.method = Method::Analytic;
+/// let (options, control) = (TestOptions::default(), Control::default());
 /// let tester = Tester::of(&table, options.estimate.nulls, &control)?;
 /// assert!(tester.test([&["sales"], &["sunburn"], &[]], &options, &control)?.pvalue < 1e-20);
 /// assert!(tester.test([&["sales"], &["sunburn"], &["heat"]], &options, &control)?.pvalue > 0.01);
@@ -159,7 +158,7 @@ impl<'a> Tester<'a> {
         control: &Control,
     ) -> Result<Outcome, Error> {
         let test =
-            || independence::analytic(self.settled(sets, Method::Analytic, control)?, control);
+            || independence::analytic(&mut self.settled(sets, Method::Analytic, control)?, control);
         let TestResult { pvalue, statistic, rows, least_pvalue, lone_rows, doubts, .. } =
             test().or_else(TestResult::for_lack_of_rows)?;
         let is_informative = least_pvalue < 1.0 && 2 * lone_rows < rows;
@@ -206,7 +205,7 @@ impl<'a> Tester<'a> {
         options: &TestOptions,
         control: &Control,
     ) -> Result<Question, Error> {
-        let mut question = self.settled(sets, options.method, control)?;
+        let mut question = self.settled(sets, options.method(), control)?;
         if options.is_the_papers() {
             let table = &self.screen.table;
             require!(

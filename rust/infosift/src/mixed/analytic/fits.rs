@@ -41,7 +41,7 @@ impl Fits {
         let sides = [side(&x)?, side(&y)?];
         let first = usize::from(y.iter().map(fingerprint).lt(x.iter().map(fingerprint)));
         let scale_odds = least_scale_odds([&x, &y]).unwrap_or(0.0);
-        Ok(Residuals::new(sides, first, scale_odds, strata, &scales(&z), dependence))
+        Ok(Residuals::new(sides, first, scale_odds, strata, &z, dependence))
     }
 
     fn side(

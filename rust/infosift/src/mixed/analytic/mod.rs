@@ -2,15 +2,19 @@
 //!
 //! X and Y are each turned into features that are residualised on Z (`side`). Means of their
 //! products are tested in several parts (`parts`, `quadratic`), and the parts' p-values are joined
-//! (`tails`). Categories alone also get a test on their counts (`contingency`).
+//! (`tails`). Categories alone also get a test on their counts (`contingency`). What both
+//! regressions missed is allowed for by comparing rows that are alike in Z (`misfit`, `matching`).
 
 mod contingency;
 mod fits;
+mod matching;
+pub(crate) mod misfit;
 mod parts;
 mod quadratic;
 mod side;
 mod tails;
 
 pub(super) use fits::Fits;
+pub(super) use misfit::Score;
 pub(super) use parts::Residuals;
-pub(super) use tails::normal_score;
+pub(super) use tails::two_sided_tail;

@@ -2,35 +2,35 @@
 
 use std::sync::Arc;
 
-use rand::Rng;
-
 use super::contingency;
 use super::quadratic::{Design, Modifier, Product, Residual};
 use super::side::Side;
 use super::tails::{cauchy_combination, normal_score};
 use crate::base::{Control, Error};
+use crate::coding::gather;
 use crate::math::linalg::{dot, product, remove_span};
 use crate::math::series::capped;
+use crate::mixed::column::{Column, scales};
 use crate::mixed::constants::{
     CHANGES_SHARE, COUNTS_SHARE, CURVE_SHARE, HALF_ORDERED_SHARE, LEAST_UNEXPLAINED_ROWS,
     LINEAR_SHARE, MODIFIED_SHARE, MOST_CHANGING_STRATA, MOST_LINEAR_PRODUCTS, MOST_MODIFIED,
     MOST_MODIFIERS, MOST_PRODUCTS, POWER_SHARE, RARE_LEVEL, SECOND_ORDER, SERIAL_RESIDUAL,
     SPREAD_SHARE,
 };
-use crate::mixed::regression::{Regression, Scales, is_misfit};
+use crate::mixed::regression::{Regression, Scales};
 use crate::mixed::rows::{Blocks, Dependence, inflation};
 use crate::mixed::sample::Categories;
 
 /// One side's features, free of the terms of both sides.
 #[derive(Debug, Clone)]
-struct SideResiduals {
-    linear: Vec<Residual>,
+pub(super) struct SideResiduals {
+    pub(super) linear: Vec<Residual>,
     curves: Vec<Residual>,
     powers: Vec<Residual>,
     /// If some columns are ordinal: the residuals of their numbers, and of the numeric columns.
     ordered: Vec<Residual>,
     /// In a series, the change of the first residual, free of the changes of the terms.
-    changes: Vec<Residual>,
+    pub(super) changes: Vec<Residual>,
 }
 
 impl SideResiduals {
@@ -69,17 +69,24 @@ impl SideResiduals {
         Self { linear, curves, powers, ordered, changes: Vec::new() }
     }
 
-    fn all(&mut self) -> impl Iterator<Item = &mut Residual> {
+    pub(super) fn all(&mut self) -> impl Iterator<Item = &mut Residual> {
         let Self { linear, curves, powers, ordered, changes } = self;
         [linear, curves, powers, ordered, changes].into_iter().flatten()
     }
 
+    pub(super) fn drop_empty(&mut self) {
+        let Self { linear, curves, powers, ordered, changes } = self;
+        for features in [linear, curves, powers, ordered, changes] {
+            features.retain(|feature| feature.square > 0.0);
+        }
+    }
+
     /// The linear features, with ordinal columns as numbers.
-    fn in_order(&self) -> &[Residual] {
+    pub(super) fn in_order(&self) -> &[Residual] {
         if self.ordered.is_empty() { &self.linear } else { &self.ordered }
     }
 
-    fn note_autocorrelations(&mut self, blocks: Blocks<'_>) {
+    pub(super) fn note_autocorrelations(&mut self, blocks: Blocks<'_>) {
         self.all().for_each(|f| f.autocorrelations = blocks.autocorrelations(&f.values));
     }
 
@@ -93,32 +100,36 @@ impl SideResiduals {
 /// needs both regressions to miss the same function of Z.
 #[derive(Debug)]
 pub(crate) struct Residuals {
-    x: SideResiduals,
-    y: SideResiduals,
-    sides: [Arc<Side>; 2],
-    strata: Categories,
+    pub(super) x: SideResiduals,
+    pub(super) y: SideResiduals,
+    pub(super) sides: [Arc<Side>; 2],
+    /// Whether `x` and the first side are the Y of the question.
+    is_swapped: bool,
+    pub(super) strata: Categories,
+    pub(super) z: Vec<Arc<Column>>,
     /// The odds that the ordinal columns of X and Y are scales.
     scale_odds: f64,
     modifiers: Vec<Modifier>,
-    leverage_complements: Vec<f64>,
-    slow_coefficients: f64,
+    pub(super) leverage_complements: Vec<f64>,
+    pub(super) slow_coefficients: f64,
     /// The p-value of the test on counts, where that applies.
-    ln_counts: Option<f64>,
-    dependence: Dependence,
+    pub(super) ln_counts: Option<f64>,
+    pub(super) dependence: Dependence,
 }
 
 impl Residuals {
-    /// The side at `first` plays the part of X.
+    /// The side at `first` plays the part of X, unless the other has more terms.
     pub(super) fn new(
         sides: [Arc<Side>; 2],
         first: usize,
         scale_odds: f64,
         strata: Categories,
-        numeric_z: &[&Scales],
+        z: &[Arc<Column>],
         dependence: &Dependence,
     ) -> Self {
-        let [x, y] = [&*sides[first], &*sides[1 - first]];
-        let (x, y) = if y.terms.len() > x.terms.len() { (y, x) } else { (x, y) };
+        let is_shorter = sides[first].terms.len() < sides[1 - first].terms.len();
+        let first = if is_shorter { 1 - first } else { first };
+        let (x, y, numeric_z) = (&sides[first], &sides[1 - first], &scales(z));
         let mut regression = Regression::new(&strata);
         regression.terms.clone_from(&x.terms);
         // Both sides start from the same slopes.
@@ -128,8 +139,10 @@ impl Residuals {
         let mut found = Self {
             x: SideResiduals::new(x, &regression, x.terms.len()),
             y: SideResiduals::new(y, &regression, 0),
-            sides: sides.clone(),
+            sides: [Arc::clone(x), Arc::clone(y)],
+            is_swapped: first == 1,
             strata: strata.clone(),
+            z: z.to_vec(),
             scale_odds,
             modifiers: Vec::new(),
             leverage_complements: regression.leverage_complements(),
@@ -177,10 +190,6 @@ impl Residuals {
         self.x.linear.is_empty() || self.y.linear.is_empty()
     }
 
-    pub(crate) fn lone_rows(&self) -> usize {
-        self.strata.lone_rows()
-    }
-
     /// Whether the residual of X or of Y follows its neighbours, but for steps at `starts`.
     pub(crate) fn is_serial(&self, starts: &[usize]) -> bool {
         self.sides.iter().any(|side| side.seriality(starts) >= SERIAL_RESIDUAL)
@@ -188,7 +197,7 @@ impl Residuals {
 
     /// The first residual of X, at 0, or of Y.
     pub(crate) fn first(&self, side: usize) -> Option<&Vec<f64>> {
-        self.sides[side].first()
+        self.sides[side ^ usize::from(self.is_swapped)].first()
     }
 
     /// The most by which dependent rows multiply the variance of a leading product.
@@ -199,67 +208,51 @@ impl Residuals {
         each.fold(1.0, f64::max)
     }
 
-    /// Whether Z still predicts both sides. In dependent rows, neighbours agree anyway.
-    pub(crate) fn is_misfit(&self, mut numeric_z: Vec<&Scales>) -> bool {
-        numeric_z.sort_by_key(|scales| scales.fingerprint);
-        let quantiles: Vec<&[f64]> = numeric_z.iter().map(|scales| &scales.quantiles[..]).collect();
-        let first = self.x.linear.first().zip(self.y.linear.first());
-        first.is_some_and(|(x, y)| is_misfit(&x.values, &y.values, &self.strata, &quantiles))
-            && !self.has_blocks()
-    }
-
-    /// Whether the rows of both X and Y depend on one another.
-    pub(crate) fn has_blocks(&self) -> bool {
-        self.blocks().is_some()
-    }
-
-    pub(crate) fn ln_pvalue(&self, control: &Control) -> Result<f64, Error> {
-        self.test(
-            &self.x,
-            &Design::new(&self.leverage_complements, self.blocks(), self.slow_coefficients),
-            control,
-        )
-    }
-
-    pub(crate) fn statistic(&self, control: &Control) -> Result<f64, Error> {
-        self.ln_pvalue(control).map(normal_score)
-    }
-
-    /// The statistic after whole units or blocks of X have traded places at random.
-    pub(crate) fn surrogate(&self, rng: &mut impl Rng, control: &Control) -> Result<f64, Error> {
-        let (rows, mut x) = (self.leverage_complements.len(), self.x.clone());
-        if let Some(blocks) = self.blocks() {
-            let permutation = blocks.permutation(rows, rng);
-            for vector in
-                x.all().flat_map(|f| [Some(&mut f.values), f.variances.as_mut()]).flatten()
-            {
-                *vector = permutation.iter().map(|&source| vector[source as usize]).collect();
-            }
-            x.note_autocorrelations(blocks);
+    /// The statistic once each row has the residuals of X of its source.
+    ///
+    /// In dependent rows, whole units or blocks trade places, and cannot keep their bounds if they
+    /// differ in size. The statistic is studentised, and has the same distribution regardless.
+    pub(crate) fn surrogate(&self, sources: &[u32], control: &Control) -> Result<f64, Error> {
+        let (rows, mut x) = (sources.len(), self.x.clone());
+        for vector in x.all().flat_map(|f| [Some(&mut f.values), f.variances.as_mut()]).flatten() {
+            *vector = gather(vector, sources);
         }
-        // The moved rows had no part in the fit.
-        let design = Design::new(&vec![1.0 - 1.0 / rows as f64; rows], self.blocks(), 2.0);
-        self.test(&x, &design, control).map(normal_score)
+        // The moved rows had no part in the fit, but for the mean of a stratum that they kept to.
+        let design = match self.blocks() {
+            Some(blocks) => {
+                x.note_autocorrelations(blocks);
+                Design::new(&vec![1.0 - 1.0 / rows as f64; rows], Some(blocks), 2.0)
+            }
+            None => self.design(&Regression::new(&self.strata).leverage_complements()),
+        };
+        let ln_counts = self.ln_counts.and_then(|_| {
+            let [x, y] = self.sides.each_ref().map(|side| &side.categories);
+            let moved = Categories { codes: gather(&x.codes, sources), ..*x };
+            contingency::test(&moved, y, &self.strata)
+        });
+        self.test([&x, &self.y], ln_counts, &design, control)
     }
 
-    fn blocks(&self) -> Option<Blocks<'_>> {
+    /// How the rows of both X and Y depend on one another, if they do.
+    pub(crate) fn blocks(&self) -> Option<Blocks<'_>> {
         self.dependence.blocks(&self.x.leading(), &self.y.leading())
     }
 
-    fn test(
+    /// The p-value of all the parts, as a two-sided normal score.
+    pub(super) fn test(
         &self,
-        x: &SideResiduals,
+        [x, y]: [&SideResiduals; 2],
+        ln_counts: Option<f64>,
         design: &Design<'_>,
         control: &Control,
     ) -> Result<f64, Error> {
-        if self.is_empty() {
+        if x.linear.is_empty() || y.linear.is_empty() {
             return Ok(0.0);
         }
-        let y = &self.y;
         let [a, b] = [x, y].map(|side| &side.linear[..side.linear.len().min(MOST_MODIFIED)]);
         let modified =
             pairs(a, b).flat_map(|(x, y, _)| self.modifiers.iter().map(move |by| (x, y, Some(by))));
-        let mut found = Vec::from_iter(self.ln_counts.map(|ln| (COUNTS_SHARE, ln)));
+        let mut found = Vec::from_iter(ln_counts.map(|ln| (COUNTS_SHARE, ln)));
         found.extend(design.test(modified, MOST_PRODUCTS).map(|ln| (MODIFIED_SHARE, ln)));
         for (share, x, y, most) in [
             (LINEAR_SHARE, &x.linear, &y.linear, MOST_LINEAR_PRODUCTS),
@@ -289,12 +282,12 @@ impl Residuals {
         let all: f64 = found.iter().map(|&(share, _)| share).sum();
         let changes = design.test(pairs(&x.changes, &y.changes), 1);
         found.extend(changes.map(|ln| (CHANGES_SHARE * all, ln)));
-        Ok(cauchy_combination(&found))
+        Ok(normal_score(cauchy_combination(&found)))
     }
 }
 
 /// Each value less the one before, and 0 for the first.
-fn changes(values: &[f64]) -> Vec<f64> {
+pub(super) fn changes(values: &[f64]) -> Vec<f64> {
     [0.0].into_iter().chain(values.windows(2).map(|pair| pair[1] - pair[0])).collect()
 }
 

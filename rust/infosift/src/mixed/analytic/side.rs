@@ -17,6 +17,10 @@ use crate::mixed::sample::Categories;
 pub(super) struct Side {
     /// The numeric terms of the regression.
     pub(super) terms: Vec<Vec<f64>>,
+    /// How many of those the columns themselves needed beyond their slopes.
+    pub(super) curved_terms: usize,
+    /// The values of the column whose residual comes first, and the length of that residual.
+    pub(super) leading: Option<(Vec<f64>, f64)>,
     /// The residuals of the numeric columns.
     pub(super) residuals: Vec<Vec<f64>>,
     /// The residuals of the ordinal columns' numbers.
@@ -45,7 +49,9 @@ impl Side {
         let values: Vec<&[f64]> = numeric.iter().map(|scales| scales.working()).collect();
         let targets =
             numeric.iter().chain(ordinal).map(|s| s.working().to_vec()).chain(indicators.clone());
+        let slopes = selection.regression.terms.len();
         selection.explain(targets.collect())?;
+        let (curved_terms, mut leading) = (selection.regression.terms.len() - slopes, None);
 
         let (mut residuals, mut powers, mut own_curves) = (Vec::new(), Vec::new(), Vec::new());
         // A product of features is biased only if both are fitted badly.
@@ -53,6 +59,7 @@ impl Side {
         for (scales, values) in numeric.iter().zip(values) {
             let residual = selection.regression.residual(values, &scales.missing_rows());
             if dot(&residual, &residual) > 0.0 {
+                leading.get_or_insert_with(|| (values.to_vec(), dot(&residual, &residual).sqrt()));
                 let base = squashed(&residual, POWER_WIDTH);
                 let mut power = base.clone();
                 for penalty in POWER_PENALTIES {
@@ -88,6 +95,8 @@ impl Side {
             residuals,
             curves: ridge_basis(regression.residualised_terms(own_curves)),
             terms: regression.terms,
+            curved_terms,
+            leading,
             categories,
             commonest,
             indicators,
@@ -107,7 +116,7 @@ impl Side {
 
     pub(super) fn bytes(&self) -> usize {
         let lists = [&self.terms, &self.residuals, &self.ordered, &self.curves, &self.powers];
-        let vectors = lists.map(Vec::len).iter().sum::<usize>() + self.indicators.len() + 1;
+        let vectors = lists.map(Vec::len).iter().sum::<usize>() + self.indicators.len() + 2;
         vectors * self.categories.codes.len() * size_of::<f64>()
     }
 }

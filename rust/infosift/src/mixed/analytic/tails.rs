@@ -1,7 +1,8 @@
 //! Tail probabilities, as logarithms so that the strongest links can still be ranked.
 
-use std::f64::consts::PI;
+use std::f64::consts::{PI, SQRT_2};
 
+use statrs::function::erf::erfc;
 use statrs::function::gamma::{gamma_ur, ln_gamma};
 
 use crate::mixed::sample::normal_quantile;
@@ -51,12 +52,17 @@ pub(super) fn cauchy_combination(parts: &[(f64, f64)]) -> f64 {
 }
 
 /// The z for which P(|N(0, 1)| ≥ z) has this logarithm.
-pub(crate) fn normal_score(ln_pvalue: f64) -> f64 {
+pub(super) fn normal_score(ln_pvalue: f64) -> f64 {
     if ln_pvalue > LN_TINY {
         normal_quantile(ln_pvalue.exp() / 2.0).abs()
     } else {
         (-2.0 * ln_pvalue - (-PI * ln_pvalue).ln()).sqrt()
     }
+}
+
+/// P(|N(0, 1)| ≥ `score`).
+pub(crate) fn two_sided_tail(score: f64) -> f64 {
+    erfc(score / SQRT_2)
 }
 
 #[cfg(test)]

@@ -1,10 +1,9 @@
 //! Tests of conditional independence.
 
-mod local;
 mod permutation;
 mod permutation_test;
-mod refine;
 mod result;
+mod statistic;
 mod test;
 mod timed;
 

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use super::local::LocalStatistic;
 use super::result::TestResult;
+use super::statistic::Statistic;
 use super::timed::until_over;
 use crate::base::{Control, Doubt, Error, Run, Stream, require};
-use crate::mixed::analytic::Residuals;
 use crate::mixed::constants::{ENOUGH_EXCEEDANCES, USUAL_LEVEL};
 use crate::mixed::options::{Method, Scheme, TestOptions};
 use crate::mixed::question::Question;
@@ -22,10 +21,11 @@ const ANALYTIC_MAGNIFICATION: f64 = 1e4;
 ///
 /// ```
 /// use infosift::Control;
-/// use infosift::mixed::{PreparedTest, TestOptions, Variable::Categorical, ci_test};
+/// use infosift::mixed::{Method, PreparedTest, TestOptions, Variable::Categorical, ci_test};
 ///
 /// let (x, y) = ([Categorical(&[0, 0, 0, 1, 1, 1])], [Categorical(&[0, 0, 1, 1, 2, 2])]);
-/// let (options, control) = (TestOptions::default(), Control::default());
+/// let (mut options, control) = (TestOptions::default(), Control::default());
+/// options.method = Method::Permutation;
 /// let test = PreparedTest::new(&x, &y, &[], &options, &control)?;
 /// let null = [test.surrogates(0..500, &control)?, test.surrogates(500..999, &control)?].concat();
 /// assert_eq!(test.conclude(null), ci_test(&x, &y, &[], &options, &control)?);
@@ -36,18 +36,9 @@ pub struct PreparedTest {
     options: TestOptions,
     statistic: Statistic,
     tolerance: f64,
-    misfit: bool,
     tested: Vec<String>,
     /// The result but for what the surrogates show.
     begun: TestResult,
-}
-
-#[derive(Debug)]
-enum Statistic {
-    Local(Box<LocalStatistic>),
-    /// For dependent rows. Whole units or blocks cannot stay near their Z, nor keep their bounds
-    /// if they differ in size. A studentised statistic has the same distribution regardless.
-    Studentised(Box<Residuals>),
 }
 
 impl PreparedTest {
@@ -62,46 +53,28 @@ impl PreparedTest {
         options: &TestOptions,
         control: &Control,
     ) -> Result<Self, Error> {
-        Self::of(Question::of([x, y, z])?, options, Run::new(control, options.time_limit))
+        Self::of(Question::of([x, y, z])?, options, control)
     }
 
     pub(in crate::mixed) fn of(
         mut question: Question,
         options: &TestOptions,
-        run: Run<'_>,
+        control: &Control,
     ) -> Result<Self, Error> {
         options.check()?;
-        require!(options.method == Method::Permutation, "an analytic test has no permutations");
-        let residuals = question.residuals.take().filter(Residuals::has_blocks);
-        let statistic = match residuals {
-            Some(residuals) => Statistic::Studentised(Box::new(residuals)),
-            None => {
-                let local = LocalStatistic::new(&question, options, run);
-                if options.scheme == Scheme::GloT && !question.sets[2].is_empty() {
-                    question.doubts.push(Doubt::ConditionIgnored);
-                }
-                Statistic::Local(Box::new(local.map_err(|error| question.blame(error))?))
-            }
-        };
-        let (observed, lone_rows, magnification, misfit) = match &statistic {
-            Statistic::Local(own) => (own.observed, own.lone_rows, own.magnification, own.misfit),
-            Statistic::Studentised(own) => {
-                (own.statistic(run.control)?, own.lone_rows(), ANALYTIC_MAGNIFICATION, false)
-            }
-        };
+        require!(options.method != Method::Analytic, "an analytic test has no permutations");
+        if options.scheme == Scheme::GloT && !question.sets[2].is_empty() {
+            question.doubts.push(Doubt::ConditionIgnored);
+        }
+        let (statistic, score) =
+            Statistic::new(&mut question, options, control).map_err(|e| question.blame(e))?;
         Ok(Self {
             options: *options,
             statistic,
-            tolerance: ROUNDING * magnification,
-            misfit,
+            tolerance: ROUNDING * if options.refine { ANALYTIC_MAGNIFICATION } else { 1.0 },
             tested: question.tested(),
-            begun: TestResult::begun(&question, Method::Permutation, observed, lone_rows),
+            begun: TestResult::begun(&question, Method::Permutation, &score),
         })
-    }
-
-    /// Whether the statistic is a normal score.
-    pub(in crate::mixed) fn is_studentised(&self) -> bool {
-        matches!(self.statistic, Statistic::Studentised(_))
     }
 
     /// Draws the surrogates, in batches if the test may stop early.
@@ -133,13 +106,9 @@ impl PreparedTest {
     }
 
     fn draw(&self, numbers: Range<usize>, run: Run<'_>) -> Result<Vec<f64>, Error> {
-        until_over(numbers, 0, run, |number| {
-            let stream = Stream::Surrogate(number);
-            let value = match &self.statistic {
-                Statistic::Local(local) => local.surrogate(stream, run.control)?,
-                Statistic::Studentised(residuals) => residuals
-                    .surrogate(&mut stream.open(self.options.estimate.seed), run.control)?,
-            };
+        until_over(numbers, run, |number| {
+            let mut rng = Stream::Surrogate(number).open(self.options.estimate.seed);
+            let value = self.statistic.surrogate(self.begun.rows, &mut rng, run.control)?;
             run.control.advance(1);
             Ok(value)
         })
@@ -172,9 +141,6 @@ impl PreparedTest {
             true => Some(Doubt::FewPermutations { permutations: drawn }),
             false => result.doubt_of_power(self.tested.clone()),
         });
-        if self.misfit && pvalue <= USUAL_LEVEL {
-            result.doubts.push(Doubt::Misfit { columns: self.tested.clone() });
-        }
         result
     }
 

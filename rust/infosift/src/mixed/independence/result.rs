@@ -2,6 +2,8 @@
 
 use crate::base::{Doubt, Error, Fault};
 use crate::coding::Kind;
+use crate::mixed::analytic::{Score, two_sided_tail};
+use crate::mixed::column::joint_categories;
 use crate::mixed::constants::USUAL_LEVEL;
 use crate::mixed::options::Method;
 use crate::mixed::question::Question;
@@ -10,15 +12,13 @@ use crate::mixed::question::Question;
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct TestResult {
-    /// The observed statistic: nats in the paper's test, and in a refined test the number of
-    /// standard deviations by which its most striking part lies above that of surrogates, less a
-    /// handicap of at most 1. In an analytic test, and where whole units or blocks are permuted,
-    /// it is the analytic p-value as a two-sided normal score.
+    /// The observed statistic: nats in the paper's test, and otherwise the analytic p-value as a
+    /// two-sided normal score.
     pub statistic: f64,
     /// With permutations, (1 + b)/(1 + B) if b of the B surrogates reach the statistic, or b/B
     /// after an early stop.
     pub pvalue: f64,
-    /// Where the p-value came from.
+    /// Where the p-value came from. It is never [`Method::Auto`].
     pub method: Method,
     /// The statistic of each surrogate, in order. An analytic test has none.
     pub null_distribution: Vec<f64>,
@@ -39,14 +39,14 @@ pub struct TestResult {
 
 impl TestResult {
     /// All that is known before the p-value.
-    pub(super) fn begun(
-        question: &Question,
-        method: Method,
-        statistic: f64,
-        lone_rows: usize,
-    ) -> Self {
+    pub(super) fn begun(question: &Question, method: Method, score: &Score) -> Self {
+        let Score { statistic, with_misfit, .. } = *score;
+        let lone_rows = joint_categories(&question.sets[2], question.rows).lone_rows();
         let kinds = question.columns().map(|column| (column.name.clone(), column.kind)).collect();
-        let (rows, doubts) = (question.rows, question.doubts.clone());
+        let (rows, mut doubts) = (question.rows, question.doubts.clone());
+        if with_misfit.is_some_and(|statistic| two_sided_tail(statistic) <= USUAL_LEVEL) {
+            doubts.push(Doubt::Misfit { columns: question.tested() });
+        }
         Self { statistic, method, rows, lone_rows, kinds, doubts, ..Self::default() }
     }
 
@@ -54,7 +54,7 @@ impl TestResult {
     pub(in crate::mixed) fn for_lack_of_rows(error: Error) -> Result<Self, Error> {
         let Error::Data(Fault::TooManyGaps { column, rows }) = error else { return Err(error) };
         let doubts = vec![Doubt::ManyGaps { column }];
-        Ok(Self { pvalue: 1.0, least_pvalue: 1.0, rows, doubts, ..Self::default() })
+        Ok(Self { pvalue: 1.0, least_pvalue: 1.0, method: Method::Analytic, rows, doubts, ..Self::default() })
     }
 
     /// Why the test of these columns had little chance to reject, if so.

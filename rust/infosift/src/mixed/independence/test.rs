@@ -2,10 +2,10 @@
 
 use super::permutation_test::PreparedTest;
 use super::result::TestResult;
-use crate::base::{Control, Doubt, Error, Run};
-use crate::mixed::analytic::normal_score;
+use crate::base::{Control, Error, Run};
+use crate::mixed::analytic::two_sided_tail;
 use crate::mixed::column::scales;
-use crate::mixed::constants::USUAL_LEVEL;
+use crate::mixed::constants::LEAST_ANALYTIC_ROWS;
 use crate::mixed::options::{Method, TestOptions};
 use crate::mixed::question::Question;
 use crate::mixed::sample::Variable;
@@ -44,28 +44,33 @@ pub fn ci_test(
 }
 
 pub(in crate::mixed) fn test(
-    question: Question,
+    mut question: Question,
     options: &TestOptions,
     run: Run<'_>,
 ) -> Result<TestResult, Error> {
-    match options.method {
-        Method::Permutation => PreparedTest::of(question, options, run)?.run(run),
-        Method::Analytic => analytic(question, run.control),
+    if options.method() != Method::Permutation {
+        let found = analytic(&mut question, run.control)?;
+        let is_exact = question.dependence.is_none() && scales(&question.sets[2]).is_empty();
+        // A p-value that permutations could not reach stands, so that any level can be used.
+        let is_reachable = found.pvalue * (options.permutations + 1) as f64 > 1.0;
+        let permutes = question.rows < LEAST_ANALYTIC_ROWS && is_exact && is_reachable;
+        if options.method == Method::Analytic || !permutes {
+            return Ok(found);
+        }
     }
+    PreparedTest::of(question, options, run.control)?.run(run)
 }
 
 pub(in crate::mixed) fn analytic(
-    mut question: Question,
+    question: &mut Question,
     control: &Control,
 ) -> Result<TestResult, Error> {
     let residuals = question.take_residuals(control)?;
-    let ln_pvalue = residuals.ln_pvalue(control)?;
-    let (statistic, lone_rows) = (normal_score(ln_pvalue), residuals.lone_rows());
-    let mut result = TestResult::begun(&question, Method::Analytic, statistic, lone_rows);
-    (result.pvalue, result.least_pvalue) = (ln_pvalue.exp(), f64::from(residuals.is_empty()));
+    let score = residuals.score(control)?;
+    let mut result = TestResult::begun(question, Method::Analytic, &score);
+    result.pvalue = two_sided_tail(result.statistic);
+    result.least_pvalue = f64::from(residuals.is_empty());
     result.doubts.extend(result.doubt_of_power(question.tested()));
-    if result.pvalue <= USUAL_LEVEL && residuals.is_misfit(scales(&question.sets[2])) {
-        result.doubts.push(Doubt::Misfit { columns: question.tested() });
-    }
+    if std::env::var("DBG").is_ok() { result.null_distribution = score.debug; }
     Ok(result)
 }

@@ -126,6 +126,12 @@ impl<'a> Regression<'a> {
         self.strata.codes.len() - self.size()
     }
 
+    /// A term of this squared t statistic on both sides, if left out, moves a test by one standard
+    /// error. The costly searches stop below it.
+    pub(super) fn harmful_evidence(&self) -> f64 {
+        (self.residual_df() as f64).sqrt() * crate::mixed::analytic::misfit::tune("H", 1.0)
+    }
+
     pub(super) fn is_full(&self) -> bool {
         4 * (self.terms.len() + 1) > self.residual_df()
     }

@@ -2,14 +2,12 @@
 
 mod basis;
 mod fit;
-mod misfit;
 mod predictor;
 mod selection;
 mod shapes;
 mod waves;
 
 pub(crate) use fit::Regression;
-pub(crate) use misfit::is_misfit;
 pub(crate) use predictor::{Predictor, Scales};
 pub(crate) use selection::ForwardSelection;
-pub(crate) use shapes::{cosines, curves, normal_scores, quantiles, squashed};
+pub(crate) use shapes::{cosines, curves, normal_scores, squashed};

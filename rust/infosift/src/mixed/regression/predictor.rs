@@ -22,6 +22,8 @@ pub(crate) struct Scales {
     pub(crate) scores: Vec<f64>,
     /// The values less their median, in units of their central spread; 0 where missing.
     values: Vec<f64>,
+    /// The same for the logarithms of a positive column, if those have light tails.
+    logarithms: Option<Vec<f64>>,
     /// The rows that have a value, from the least to the greatest.
     pub(crate) ascending: Vec<u32>,
     has_light_tails: bool,
@@ -35,21 +37,13 @@ impl Scales {
         let order = Order::new(column);
         let quantiles = order.quantiles();
         let ascending: Vec<u32> = order.present_rows().collect();
-        // Halves, because differences of finite numbers can overflow.
-        let at = |share: f64| {
-            column[ascending[(share * (ascending.len() - 1) as f64).round() as usize] as usize]
-                / 2.0
-        };
-        let spans = [at(0.9) - at(0.1), at(1.0) - at(0.0)].map(|span| span / CENTRAL_SPAN);
-        let (centre, unit) = (at(0.5), spans.into_iter().find(|&span| span > 0.0).unwrap_or(1.0));
-        let standard = |value: &f64| match (value / 2.0 - centre) / unit {
-            value if value.is_nan() => 0.0,
-            value => value.clamp(-FARTHEST, FARTHEST),
-        };
-        let (values, scores): (Vec<f64>, _) =
-            (column.iter().map(standard).collect(), normal_scores(&quantiles));
+        let (values, scores) = (standardised(column, &ascending), normal_scores(&quantiles));
+        let is_positive = column[ascending[0] as usize] > 0.0;
+        let logarithms = is_positive.then(|| Vec::from_iter(column.iter().map(|value| value.ln())));
+        let logarithms = logarithms.map(|logarithms| standardised(&logarithms, &ascending));
         Self {
             has_light_tails: correlation(&values, &scores) > LIGHT_TAILS,
+            logarithms: logarithms.filter(|own| correlation(own, &scores) > LIGHT_TAILS),
             scores,
             values,
             fingerprint: order.fingerprint(),
@@ -58,12 +52,23 @@ impl Scales {
         }
     }
 
-    /// The values if their tails are light, and else the normal scores.
+    /// The values or else their logarithms, if their tails are light, and else the normal scores.
     ///
     /// Ranks would bend a linear relation, and put the same ripple into all columns that follow
     /// one another closely.
     pub(crate) fn working(&self) -> &[f64] {
-        if self.has_light_tails { &self.values } else { &self.scores }
+        if self.has_light_tails { &self.values } else { self.logarithms.as_ref().unwrap_or(&self.scores) }
+    }
+
+    /// A label for each value, if any repeats.
+    pub(crate) fn repeated_values(&self) -> Option<Vec<u32>> {
+        let (mut labels, mut count) = (vec![0; self.quantiles.len()], 0);
+        let is_tie = |&a: &u32, &b: &u32| self.quantiles[a as usize] == self.quantiles[b as usize];
+        for tied in self.ascending.chunk_by(is_tie) {
+            count += 1;
+            tied.iter().for_each(|&row| labels[row as usize] = count);
+        }
+        ((count as usize) < self.ascending.len()).then_some(labels)
     }
 
     pub(crate) fn missing_rows(&self) -> Vec<usize> {
@@ -89,25 +94,17 @@ pub(crate) struct Predictor {
 }
 
 impl Predictor {
-    /// For targets that are normal scores.
-    pub(crate) fn on_ranks(scales: &Scales) -> Self {
-        Self::new(scales, &scales.scores, &[])
-    }
-
     /// For targets on their [working](Scales::working) scale.
     pub(crate) fn on_values(scales: &Scales) -> Self {
-        let Scales { values, scores, .. } = scales;
-        Self::new(scales, scales.working(), &[scores, values, &product(values, values)])
-    }
-
-    fn new(scales: &Scales, slope: &[f64], others: &[&[f64]]) -> Self {
+        let (Scales { values, scores, logarithms, .. }, slope) = (scales, scales.working());
         let (least, most) = slope.iter().fold((0.0, 0.0), |(a, b), &s| (s.min(a), s.max(b)));
         let share = |s: &f64| 0.025 + 0.95 * (s - least) / (most - least);
         let mut shapes = vec![single(slope)];
         shapes.extend(cosines(&scales.quantiles, RANK_COSINES).iter().map(|c| single(c)));
         let shares: Vec<f64> = slope.iter().map(share).collect();
         shapes.extend(cosines(&shares, RANGE_COSINES).iter().map(|c| single(c)));
-        shapes.extend(others.iter().map(|other| single(other)));
+        let others = [scores, values, &product(values, values)];
+        shapes.extend(others.into_iter().chain(logarithms).map(|other| single(other)));
         let positions = single(&scales.values);
         Self {
             slope: slope.to_vec(),
@@ -118,6 +115,20 @@ impl Predictor {
             quantiles: single(&scales.quantiles),
         }
     }
+}
+
+fn standardised(column: &[f64], ascending: &[u32]) -> Vec<f64> {
+    // Halves, because differences of finite numbers can overflow.
+    let at = |share: f64| {
+        column[ascending[(share * (ascending.len() - 1) as f64).round() as usize] as usize] / 2.0
+    };
+    let spans = [at(0.9) - at(0.1), at(1.0) - at(0.0)].map(|span| span / CENTRAL_SPAN);
+    let (centre, unit) = (at(0.5), spans.into_iter().find(|&span| span > 0.0).unwrap_or(1.0));
+    let standard = |value: &f64| match (value / 2.0 - centre) / unit {
+        value if value.is_nan() => 0.0,
+        value => value.clamp(-FARTHEST, FARTHEST),
+    };
+    column.iter().map(standard).collect()
 }
 
 fn correlation(a: &[f64], b: &[f64]) -> f64 {

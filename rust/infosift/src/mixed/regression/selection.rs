@@ -14,7 +14,7 @@ use crate::base::{Control, Error};
 use crate::math::linalg::{dot, overlaps, remove_span};
 use crate::mixed::constants::{
     LEAST_EVIDENCE, LINK_DEGREE, MOST_FEATURE_TERMS, MOST_ROUNDS, MOST_TERMS, PENALTY_DISCOUNT,
-    PROMISING, SCREENED, SHAPING_TARGETS, SHORTLIST, THOROUGH_EVIDENCE, THOROUGH_SHORTLIST,
+    PROMISING, SCREENED, SHAPING_TARGETS, SHORTLIST,
 };
 use crate::mixed::rows::Dependence;
 use crate::mixed::sample::Categories;
@@ -29,7 +29,6 @@ pub(crate) struct ForwardSelection<'a> {
     basis: Basis<'a>,
     /// The terms of the basis that were chosen or turned down.
     tried: Vec<bool>,
-    is_thorough: bool,
     dependence: &'a Dependence,
     control: &'a Control,
 }
@@ -67,16 +66,9 @@ impl<'a> ForwardSelection<'a> {
             predictors,
             basis,
             tried: Vec::new(),
-            is_thorough: false,
             dependence,
             control,
         }
-    }
-
-    /// Weighs more terms and takes weaker ones. That suits a permutation test, in which the fit is
-    /// a small part of the time, and any shared remainder is read as a link by one of its parts.
-    pub(crate) fn thorough(self) -> Self {
-        Self { is_thorough: true, ..self }
     }
 
     /// Adds the terms that explain any of `targets`, which hold no NaN.
@@ -164,7 +156,7 @@ impl<'a> ForwardSelection<'a> {
             if evidence(&weights, &inflated.collect::<Vec<_>>()) <= least {
                 continue;
             }
-            promising |= score > PROMISING * least;
+            promising |= score > (PROMISING * least).max(self.regression.harmful_evidence());
             remove_span(residuals, std::slice::from_ref(&unit));
             for candidate in &mut candidates {
                 let overlap = dot(&candidate.values, &unit);
@@ -191,11 +183,10 @@ impl<'a> ForwardSelection<'a> {
         let scores = sums.chunks(residuals.len() + 1).map(|s| evidence(&s[1..], &variances) / s[0]);
         let mut best: Vec<(usize, f64)> = (0..shaped).zip(scores).collect();
         best.retain(|&(term, score)| {
-            (score > least || self.is_thorough) && score.is_finite() && !self.tried[term]
+            score > least && score.is_finite() && !self.tried[term]
         });
         best.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let length = if self.is_thorough { THOROUGH_SHORTLIST } else { SHORTLIST };
-        let terms = best.into_iter().take(length).map(|(term, _)| term);
+        let terms = best.into_iter().take(SHORTLIST).map(|(term, _)| term);
         let terms: Vec<usize> = terms.chain(shaped..self.basis.len()).collect();
         let (mut vectors, mut least) = (Vec::new(), Vec::new());
         for &term in &terms {
@@ -218,9 +209,6 @@ impl<'a> ForwardSelection<'a> {
 
     /// A term is chosen if the squares of its two largest t statistics add up to more than this.
     fn least_evidence(&self, targets: usize) -> f64 {
-        if self.is_thorough {
-            return THOROUGH_EVIDENCE;
-        }
         let chosen = self.regression.terms.len().saturating_sub(self.predictors.len());
         let for_one = 2.0 * (self.basis.len() as f64 / (chosen + 1) as f64).ln() - PENALTY_DISCOUNT;
         // The largest of more statistics are larger by chance.

@@ -4,14 +4,7 @@ use std::f64::consts::PI;
 
 use crate::math::linalg::{dot, product};
 use crate::mixed::constants::{CURVE_DEGREE, TAIL_PENALTY};
-use crate::mixed::sample::{Axis, normal_quantile};
-
-/// Each present row's rank as a share strictly between 0 and 1; NaN for the others.
-pub(crate) fn quantiles(axis: &Axis) -> Vec<f64> {
-    let present = axis.values.iter().filter(|value| !value.is_nan()).count() as u32;
-    let share = |&rank: &u32| f64::from(rank + 1) / f64::from(present + 1);
-    axis.ranks.iter().map(|rank| if *rank < present { share(rank) } else { f64::NAN }).collect()
-}
+use crate::mixed::sample::normal_quantile;
 
 /// Φ⁻¹(u), and 0 where u is missing.
 pub(crate) fn normal_scores(quantiles: &[f64]) -> Vec<f64> {

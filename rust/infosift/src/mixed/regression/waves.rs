@@ -67,13 +67,14 @@ impl<'a> Waves<'a> {
         control: &Control,
     ) -> Result<Vec<Vec<f32>>, Error> {
         let powers = self.periodogram(&single(residual), control)?;
-        let least = (powers.len() as f64).ln() + LEAST_EXCESS / 2.0;
+        let by_chance = (powers.len() as f64).ln() + LEAST_EXCESS / 2.0;
+        let least = by_chance.max(regression.harmful_evidence() / 2.0);
         let peak = powers.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
         let peak = peak.filter(|&(_, power)| power > least * dot(residual, residual));
         // Among many columns, a wave runs along one, and the others' derivatives would be noise.
         let crosses = self.predictors.len() <= RADII.len() + 1;
         let start = peak.map(|(node, _)| self.frequency(node));
-        let Some(mut frequency) = start.or_else(|| crosses.then(|| self.slow_wave(residual))?)
+        let Some(mut frequency) = start.or_else(|| crosses.then(|| self.slow_wave(residual, regression))?)
         else {
             return Ok(Vec::new());
         };
@@ -110,7 +111,7 @@ impl<'a> Waves<'a> {
     ///
     /// The lattice is too coarse for one bend across many columns. This is the principal Hessian
     /// direction of Li (1992): the leading eigenvector of Σ r z z'.
-    fn slow_wave(&self, residual: &[f64]) -> Option<Vec<f32>> {
+    fn slow_wave(&self, residual: &[f64], regression: &Regression<'_>) -> Option<Vec<f32>> {
         let count = Some(self.predictors.len()).filter(|&count| count > 2)?;
         let lever = |z: &f32| f64::from(z.clamp(-CLIPPED_AT, CLIPPED_AT));
         let levers: Vec<Vec<f64>> =
@@ -130,7 +131,7 @@ impl<'a> Waves<'a> {
         let mean = squares.iter().sum::<f64>() / rows;
         let variance = dot(&squares, &squares) / rows - mean * mean;
         let chi_square = dot(&squares, residual).powi(2) / (variance * dot(residual, residual));
-        (chi_square > LEAST_EXCESS + 2.0 * count as f64)
+        (chi_square > (LEAST_EXCESS + 2.0 * count as f64).max(regression.harmful_evidence()))
             .then(|| direction.iter().map(|w| (w / mean.sqrt()) as f32).collect())
     }
 
@@ -227,7 +228,7 @@ mod tests {
         let column =
             |step: f64| (0..700).map(|i| (step * f64::from(i * i)).sin()).collect::<Vec<_>>();
         let predictors =
-            [1.0, 1.3, 1.7].map(|step| Predictor::on_ranks(&Scales::new(&column(step))));
+            [1.0, 1.3, 1.7].map(|step| Predictor::on_values(&Scales::new(&column(step))));
         let (waves, residual) = (Waves::new(&predictors.each_ref()), single(&column(2.3)));
         let mut seen = std::collections::HashSet::new();
         let powers = waves.periodogram(&residual, &Control::default()).unwrap();

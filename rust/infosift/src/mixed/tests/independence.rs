@@ -49,12 +49,9 @@ proptest! {
     }
 
     #[test]
-    fn the_default_test_sees_only_the_order_of_x_and_y_and_neither_side(sets in untied_sets(120)) {
+    fn the_refined_test_sees_neither_the_labels_nor_the_side(sets in untied_sets(120)) {
         let options = TestOptions { permutations: 9, ..Default::default() };
-        let [x, y, _] = sets.clone().map(|(labels, mut axes)| {
-            axes.iter_mut().flatten().for_each(|value| *value = (*value / 9.0).exp());
-            (labels.iter().map(|label| 99 - label).collect(), axes)
-        });
+        let [x, y, _] = sets.clone().map(|(labels, axes)| (labels.iter().map(|l| 99 - l).collect(), axes));
         let numbers = |found: TestResult| (found.statistic, found.null_distribution);
         prop_assert_eq!(numbers(test([&y, &x, &sets[2]], options)?), numbers(test(sets.each_ref(), options)?));
     }

@@ -1,0 +1,199 @@
+//! Keeps a function of Z that both regressions missed from being read as a link.
+//!
+//! A link joins the values of one row, but such a function also joins those of rows that are alike
+//! in Z. So the statistic is lowered by as much as the misfit could have added, though not below
+//! that of the same test on the differences between [matched](Matching) rows.
+
+use super::matching::Matching;
+use super::parts::{Residuals, SideResiduals, changes};
+use super::quadratic::{Design, Residual};
+use super::side::Side;
+use crate::base::{Control, Error};
+use crate::math::linalg::dot;
+use crate::mixed::column::scales;
+use crate::mixed::constants::{
+    BIAS_PER_AGREEMENT, BIAS_PER_TERM, CHANCE_AGREEMENT, EDGE_WIDTH, LEFT_IN_PAIRS,
+    MISFIT_EVIDENCE, SERIAL_AGREEMENT, TIE_ADVANTAGE, TIE_EVIDENCE,
+};
+use crate::mixed::regression::{Regression, Scales};
+use crate::mixed::rows::{Blocks, Dependence};
+use crate::mixed::sample::Categories;
+
+/// The median of the absolute value of a standard normal variable.
+const NORMAL_MEDIAN: f64 = 0.6745;
+
+/// What the analytic test finds.
+#[derive(Debug, Clone)]
+pub(crate) struct Score {
+    /// The p-value as a two-sided normal score.
+    pub(crate) statistic: f64,
+    /// The same before any allowance, if Z plainly still predicts both sides.
+    pub(crate) with_misfit: Option<f64>,
+    pub(crate) debug: Vec<f64>,
+}
+
+/// How one row's residual of X follows another's of Y, in the direction of the apparent link.
+#[derive(Debug, Clone, Copy, Default)]
+struct Agreement {
+    /// The mean of their products.
+    mean: f64,
+    /// Its normal score.
+    evidence: f64,
+}
+
+impl Agreement {
+    /// Among the `rows` of each cell. Rows of one unit agree anyway, so they are not compared.
+    fn within(
+        cells: &Categories,
+        rows: impl Iterator<Item = usize>,
+        [x, y]: [&[f64]; 2],
+        dependence: &Dependence,
+    ) -> Self {
+        let mut by_cell = vec![[0.0; 8]; cells.count];
+        let mut add = |row: usize, [x, y, size]: [f64; 3]| {
+            let terms = [x, y, x * x, y * y, x * y, (x * y).powi(2), size, size * size];
+            by_cell[cells.codes[row] as usize].iter_mut().zip(terms).for_each(|(s, t)| *s += t);
+        };
+        if let Dependence::Groups(units) = dependence {
+            let parts = cells.split(&units.codes);
+            let mut totals = vec![[0.0; 3]; parts.count];
+            for row in rows {
+                let sums = totals[parts.codes[row] as usize].iter_mut();
+                sums.zip([x[row], y[row], 1.0]).for_each(|(sum, term)| *sum += term);
+            }
+            parts.first_rows().zip(totals).for_each(|(row, total)| add(row, total));
+        } else {
+            rows.for_each(|row| add(row, [x[row], y[row], 1.0]));
+        }
+        let [mut sum, mut variance, mut products] = [0.0; 3];
+        for [x, y, xx, yy, xy, xxyy, size, squared_sizes] in by_cell {
+            if size * size > squared_sizes {
+                sum += x * y - xy;
+                variance += xx * yy + xy * xy - 2.0 * xxyy;
+                products += size * size - squared_sizes;
+            }
+        }
+        sum *= dot(x, y).signum();
+        match variance > 0.0 {
+            true => Self { mean: sum / products, evidence: sum / variance.sqrt() },
+            false => Self::default(),
+        }
+    }
+
+    fn excess(self) -> f64 {
+        (self.evidence - CHANCE_AGREEMENT).max(0.0)
+    }
+}
+
+impl Residuals {
+    pub(crate) fn score(&self, control: &Control) -> Result<Score, Error> {
+        let design = self.design(&self.leverage_complements);
+        let plain = self.test([&self.x, &self.y], self.ln_counts, &design, control)?;
+        let numeric_z = scales(&self.z);
+        if numeric_z.is_empty() || plain <= 1.0 {
+            return Ok(Score { statistic: plain, with_misfit: None, debug: vec![plain] });
+        }
+        let leading = [&self.x, &self.y].map(|side| &side.in_order()[0].values[..]);
+        let (matching, [mut all, mut near]) = self.matching(&numeric_z, leading);
+        if self.is_merely_serial(all, leading) {
+            [all, near] = Default::default();
+        }
+        let terms = self.sides[0].curved_terms.min(self.sides[1].curved_terms) as f64;
+        let rows = self.strata.codes.len() as f64;
+        let bias = BIAS_PER_TERM * terms / rows.sqrt() + BIAS_PER_AGREEMENT * all.excess();
+        let (mut statistic, mut debug) = (plain, vec![plain, terms / rows.sqrt(), all.evidence, near.evidence]);
+        if bias > 0.0 || std::env::var("DBG").is_ok() {
+            let cells = Regression::new(&matching.cells);
+            let (x, a) = self.differences(&self.x, &self.sides[0], &cells, &matching.pairs);
+            let (y, b) = self.differences(&self.y, &self.sides[1], &cells, &matching.pairs);
+            let design = self.design(&cells.leverage_complements());
+            let matched = self.test([&x, &y], None, &design, control)?;
+            debug.extend([matched, a + b, 2.0 * matching.pairs.len() as f64 / rows]);
+            statistic = (matched - LEFT_IN_PAIRS * near.excess()).max(plain - bias).clamp(0.0, plain);
+        }
+        Ok(Score { statistic, with_misfit: (all.evidence > MISFIT_EVIDENCE).then_some(plain), debug })
+    }
+
+    /// The matched rows, with the agreement in all cells and in the pairs alone.
+    ///
+    /// If rows that tie in one column agree far better than near rows do, as with a store's number
+    /// or a date, then only rows that tie in it are matched.
+    fn matching(&self, z: &[&Scales], leading: [&[f64]; 2]) -> (Matching, [Agreement; 2]) {
+        let (rows, axes) = (leading[0].len(), Vec::from_iter(z.iter().map(|z| z.working())));
+        let within = |cells: &Categories| Agreement::within(cells, 0..rows, leading, &self.dependence);
+        let matched = |strata: &Categories| {
+            let matching = Matching::new(strata, &axes);
+            let paired = matching.pairs.as_flattened().iter().copied();
+            let near = Agreement::within(&matching.cells, paired, leading, &self.dependence);
+            let all = within(&matching.cells);
+            (matching, [if near.evidence > all.evidence { near } else { all }, near])
+        };
+        let (matching, [all, near]) = matched(&self.strata);
+        let ties = z.iter().filter_map(|z| z.repeated_values()).map(|codes| self.strata.split(&codes));
+        let best = (ties.map(|cells| (within(&cells), cells)))
+            .filter(|(tied, _)| tied.evidence > TIE_EVIDENCE && tied.mean > TIE_ADVANTAGE * near.mean)
+            .max_by(|a, b| a.0.evidence.total_cmp(&b.0.evidence));
+        let Some((tied, cells)) = best else { return (matching, [all, near]) };
+        let (matching, [_, near]) = matched(&cells);
+        (matching, [if tied.evidence > all.evidence { tied } else { all }, near])
+    }
+
+    /// In a series, rows that are alike in Z may agree only because they are near in time.
+    fn is_merely_serial(&self, matched: Agreement, [x, y]: [&[f64]; 2]) -> bool {
+        let last = x.len() - 1;
+        let lagged = (dot(&x[1..], &y[..last]) + dot(&x[..last], &y[1..])) / (2 * last) as f64;
+        matches!(self.blocks(), Some(Blocks::Lags(_)))
+            && matched.mean < SERIAL_AGREEMENT * lagged * dot(x, y).signum()
+    }
+
+    /// Each feature less its mean in the row's cell. A pair that lies across an edge of the missed
+    /// function differs by far more than others do, and is given little weight.
+    fn differences(
+        &self,
+        residuals: &SideResiduals,
+        side: &Side,
+        cells: &Regression<'_>,
+        pairs: &[[usize; 2]],
+    ) -> (SideResiduals, f64) {
+        let spread = |values: &[f64]| {
+            let mut gaps = Vec::from_iter(pairs.iter().map(|&[a, b]| (values[a] - values[b]).abs()));
+            let middle = gaps.len() / 2;
+            let median = (middle > 0).then(|| *gaps.select_nth_unstable_by(middle, f64::total_cmp).1);
+            median.unwrap_or(0.0) / NORMAL_MEDIAN
+        };
+        let (mut found, mut weights) = (residuals.clone(), vec![1.0; self.strata.codes.len()]);
+        let mut used = 0.0;
+        if let Some(((values, residual_length), first)) = side.leading.as_ref().zip(found.linear.first_mut()) {
+            // Smooth terms ripple beside an edge, so the values may be more alike than the residuals.
+            let scale = first.square.sqrt() / residual_length;
+            if scale * spread(values) < tune("RAW", 1.0) * spread(&first.values) {
+                first.values = values.iter().map(|value| scale * value).collect();
+                used = 1.0;
+            }
+            let width = tune("W", EDGE_WIDTH) * spread(&first.values);
+            for &[a, b] in pairs.iter().filter(|_| width > 0.0) {
+                let gap = (first.values[a] - first.values[b]) / width;
+                [weights[a], weights[b]] = [(-gap * gap).exp(); 2];
+            }
+        }
+        for feature in found.all() {
+            feature.values = cells.left_of(std::mem::take(&mut feature.values));
+            feature.values.iter_mut().zip(&weights).for_each(|(value, weight)| *value *= weight);
+            feature.square = dot(&feature.values, &feature.values);
+        }
+        if !found.changes.is_empty() {
+            found.changes = vec![Residual::new(changes(&found.in_order()[0].values))];
+        }
+        found.drop_empty();
+        self.blocks().inspect(|&blocks| found.note_autocorrelations(blocks));
+        (found, used)
+    }
+
+    pub(super) fn design(&self, leverage_complements: &[f64]) -> Design<'_> {
+        Design::new(leverage_complements, self.blocks(), self.slow_coefficients)
+    }
+}
+
+pub(crate) fn tune(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
