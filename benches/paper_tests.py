@@ -17,7 +17,7 @@ METHODS = {
     f"{name} {scheme}": {"scheme": scheme.lower(), "refine": False, **options}
     for name, options in (("CMIh", {}), ("MS", {"estimator": "ms", "transform": None}))
     for scheme in ("LocT", "LocAT", "GloT")
-} | {"default": {}, "analytic": {"method": "analytic"}}
+} | {"refined": {}, "analytic": {"method": "analytic"}}
 
 
 def rejects(case: str, run: int, method: str) -> bool:

@@ -12,13 +12,14 @@ from infosift._cli import main
 
 def analytic(x, y, *z, **options):
     known = {f"z{number}": column for number, column in enumerate(z)}
-    return ci_test({"x": x, "y": y} | known, "x", "y", known, method="analytic", **options)
+    return ci_test({"x": x, "y": y} | known, "x", "y", known, **{"method": "analytic"} | options)
 
 
-def rejections(case, draws, level=0.05):
+def rejections(case, draws, level=0.05, **options):
+    options = {"threads": 1, "method": "analytic"} | options
     with warnings.catch_warnings(action="ignore", category=InfosiftWarning):
         tables = (case(np.random.default_rng(seed)) for seed in range(draws))
-        return sum(analytic(*table, threads=1).pvalue <= level for table in tables)
+        return sum(analytic(*table, **options).pvalue <= level for table in tables)
 
 
 def shared(signal, columns=1, noise=0.5):
@@ -44,21 +45,83 @@ def unequal_spread(rng):
     return *(np.exp(z) * rng.standard_t(3, (2, 300))), z
 
 
-@pytest.mark.parametrize(
-    "case",
-    [
-        shared(lambda z: np.sin(10 * z[0])),
-        shared(lambda z: np.sin(1.5 * z.sum(axis=0)), 4),
-        shared(lambda z: z.prod(axis=0), 3),
-        shared(lambda z: np.sign(z[0] - 0.3), noise=0.1),
-        shared(lambda z: z[0], noise=0.001),
-        thin_strata,
-        rare_events,
-        unequal_spread,
-    ],
-)
-def test_the_level_holds(case):
-    assert rejections(case, 80) <= 9
+def stores(rng):
+    store, price = rng.integers(150, size=300), rng.normal(size=300)
+    return *rng.normal(rng.normal(size=150)[store] + price, 1, (2, 300)), store, price
+
+
+def weekends(rng):
+    day = np.sort(rng.integers(400, size=300))
+    return *rng.normal(2 * (day % 7 > 4), 1, (2, 300)), day
+
+
+def ratio(rng):
+    revenue, share = rng.lognormal(size=300), rng.uniform(0.5, 0.9, 300)
+    return *rng.normal(share, 0.1, (2, 300)), revenue, revenue * share
+
+
+PLAIN = [
+    shared(lambda z: np.sin(10 * z[0])),
+    shared(lambda z: np.sin(1.5 * z.sum(axis=0)), 4),
+    shared(lambda z: z.prod(axis=0), 3),
+    shared(lambda z: np.sign(z[0] - 0.3), noise=0.1),
+    shared(lambda z: z[0], noise=0.001),
+    thin_strata,
+    rare_events,
+    unequal_spread,
+]
+MISSED = [
+    shared(lambda z: np.sign(z[0] * z[1]), 2),
+    shared(lambda z: np.sin(6 * z[0] ** 2)),
+    shared(lambda z: 2 * ((z[0] > 0) & (z[1] > 0.3) | (z[2] < -1)), 3),
+    stores,
+    weekends,
+    ratio,
+]
+
+
+@pytest.mark.parametrize("cases", [PLAIN, MISSED])
+def test_the_level_holds(cases):
+    """A true level of 0.10 passes the sum's bound under once in 100, and one of 0.05 fails it as
+    seldom. Each case alone shows only a gross fault."""
+    draws = 960 // len(cases)
+    counts = [rejections(case, draws) for case in cases]
+    assert sum(counts) <= 67 and max(counts) <= 0.115 * draws, counts
+
+
+def test_that_bound_fails_a_level_of_a_tenth():
+    assert stats.binom.cdf(67, 960, 0.1) < 0.01 and stats.binom.sf(67, 960, 0.05) < 0.01
+    assert rejections(shared(lambda z: z[0]), 960, level=0.1) > 67
+
+
+def test_permutations_have_the_same_protection():
+    options = {"method": "permutation", "permutations": 19}
+    assert sum(rejections(case, 20, **options) for case in MISSED) <= 12
+
+
+@pytest.mark.parametrize("case", MISSED)
+@pytest.mark.parametrize("link", [lambda noise: noise, np.abs])
+def test_strong_links_outlast_what_the_regression_misses(case, link):
+    def strongly_linked(rng):
+        x, y, *z = case(rng)
+        noise = rng.normal(0, 2 * x.std(), 300)
+        return x + noise, y + 2 * link(noise), *z
+
+    assert rejections(strongly_linked, 5, level=0.001) == 5
+
+
+def test_the_default_is_analytic_unless_rows_are_few_or_permutations_are_named():
+    x, y, z = np.random.default_rng(0).normal(size=(3, 200))
+    data = {"x": x, "y": y, "z": z}
+    assert ci_test(data, "x", "y") == analytic(x, y)
+    for named in ({"permutations": 999}, {"scheme": "locat"}, {"refine": True}):
+        assert ci_test(data, "x", "y", **named).method == "permutation"
+    few = {name: values[:40] for name, values in data.items()}
+    assert ci_test(few, "x", "y") == ci_test(few, "x", "y", method="permutation")
+    assert ci_test(few, "x", "y", "z").method == "analytic"
+    assert ci_test(few | {"y": x[:40] + y[:40] / 4}, "x", "y").pvalue < 1e-4
+    with pytest.warns(InfosiftWarning, match="neighbors has no effect"):
+        ci_test(data, "x", "y", refine=True, neighbors=5, permutations=39)
 
 
 def linked(link):
@@ -126,7 +189,7 @@ def test_doubts_are_warnings():
         analytic(x, y, permutations=99)
     chirp = np.sin(20 * z**2)
     with pytest.warns(InfosiftWarning, match="z still predicts both"):
-        analytic(chirp + x / 2, chirp + y / 2, z)
+        assert analytic(chirp + x / 2, chirp + y / 2, z).pvalue > 0.05
     with warnings.catch_warnings(action="error"):
         assert analytic(z + x, z + x + y, z).pvalue < 1e-50
     with pytest.raises(InputError, match="method must be"):
@@ -140,5 +203,6 @@ def test_the_result_and_the_command_name_the_method(penguins_csv, capsys):
     flags = ["-x", "sex", "-y", "body_mass_g", "-z", "species", "--method", "analytic", "--series"]
     assert main(["test", str(penguins_csv), *flags, "--format", "json"]) == 0
     assert json.loads(capsys.readouterr().out) == json.loads(found.to_json())
-    with pytest.raises(InputError, match="no permutations to plot"):
-        found.plot()
+    bars, line = (layer["data"]["values"] for layer in found.plot().to_dict()["layer"])
+    assert sum(bar["permutations"] for bar in bars) == 1000
+    assert line == [{"statistic": found.statistic}]

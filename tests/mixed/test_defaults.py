@@ -185,11 +185,12 @@ def test_a_time_limit_keeps_the_first_permutations():
         whole = ci_test(data, "x", "y", "z", permutations=drawn, refine=False)
         assert whole.pvalue == found.pvalue
         assert (whole.null_distribution == found.null_distribution).all()
-    assert ci_test(data, "x", "y", time_limit=0).pvalue == 1
+    assert ci_test(data, "x", "y", method="permutation", time_limit=0).pvalue == 1
     blanket = markov_blanket(data, "x", time_limit=0)
     assert blanket.columns == () and [doubt.kind for doubt in blanket.doubts] == ["time_limit"]
 
 
 def test_a_cluster_heeds_the_time_limit(client):
-    found = ci_test(copies(np.random.default_rng(0)), "x", "y", client=client, time_limit=0)
+    data = copies(np.random.default_rng(0))
+    found = ci_test(data, "x", "y", method="permutation", client=client, time_limit=0)
     assert "time_limit" in [doubt.kind for doubt in found.doubts]

@@ -1,12 +1,15 @@
 import json
 import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
 
 from infosift import InfosiftWarning, ci_test, cmi
 from infosift._cli import main
+
+permuted = partial(ci_test, method="permutation")
 
 
 def fork(seed=0, n=200):
@@ -18,14 +21,14 @@ def fork(seed=0, n=200):
 
 def test_a_fork_is_separated_and_a_collider_is_not():
     data = fork()
-    assert ci_test(data, "x", "y").pvalue == 0.001
-    assert ci_test(data, "x", "y", ["z", "sum"]).pvalue == 0.001
-    found = ci_test(data, "x", "y", ["z", "level"])
+    assert permuted(data, "x", "y").pvalue == 0.001
+    assert permuted(data, "x", "y", ["z", "sum"]).pvalue == 0.001
+    found = permuted(data, "x", "y", ["z", "level"])
     assert found.pvalue == (1 + (found.null_distribution >= found.statistic).sum()) / 1000 > 0.05
     assert found.kinds["level"] == "ordinal"
-    assert ci_test(data, "y", "x", ["level", "z"]).pvalue == found.pvalue
-    assert ci_test(data | {"x": data["x"] * 1e9}, "x", "y", ["z", "level"]) == found
-    assert ci_test(data, "x", "y", ["z", "level"], threads=1) == found
+    assert permuted(data, "y", "x", ["level", "z"]).pvalue == found.pvalue
+    assert permuted(data | {"x": data["x"] * 1e9}, "x", "y", ["z", "level"]).pvalue == found.pvalue
+    assert permuted(data, "x", "y", ["z", "level"], threads=1) == found
     bars = found.plot().to_dict()["layer"][0]["data"]["values"]
     assert sum(bar["permutations"] for bar in bars) == 999
 
@@ -96,7 +99,7 @@ def test_a_curve_is_found_in_a_column_that_moves_with_z():
 
 
 def test_an_early_stop_is_a_prefix_of_the_full_test():
-    full, early = (ci_test(fork(), "x", "y", "z", early_stop=stop) for stop in (False, True))
+    full, early = (permuted(fork(), "x", "y", "z", early_stop=stop) for stop in (False, True))
     drawn = len(early.null_distribution)
     assert early.stopped_early and early.pvalue == 20 / drawn
     assert (full.null_distribution[:drawn] == early.null_distribution).all()
@@ -165,12 +168,13 @@ def test_the_commands_match_the_library(penguins_csv, capsys):
 @pytest.mark.parametrize("early_stop", [False, True])
 def test_a_cluster_gives_the_local_result(client, early_stop):
     question = fork(), "x", "y", ["z", "level"]
-    expected = ci_test(*question, early_stop=early_stop)
-    assert ci_test(*question, early_stop=early_stop, client=client) == expected
+    expected = permuted(*question, early_stop=early_stop)
+    assert permuted(*question, early_stop=early_stop, client=client) == expected
 
 
 def test_the_command_takes_a_scheduler(client, penguins_csv, capsys):
     flags = ["test", str(penguins_csv), "-x", "sex", "-y", "island", "--format", "json"]
+    flags += ["--method", "permutation"]
     assert main(flags) == main([*flags, "--scheduler", client.scheduler.address]) == 0
     local, shared = capsys.readouterr().out.splitlines()
     assert local == shared
