@@ -41,6 +41,11 @@ def weekends(days: int, rng: Generator, n: int) -> Draw:
     return _both(rng, 2.0 * (day % 7 >= 5), 1, day)
 
 
+def weekends_by_the_second(rng: Generator, n: int) -> Draw:
+    second = rng.integers(730 * 86_400, size=n)
+    return _both(rng, 2.0 * (second // 86_400 % 7 >= 5), 1, second)
+
+
 def rule(z: np.ndarray) -> np.ndarray:
     return 2.0 * ((z[0] > 0) & (z[1] > 0.3) | (z[2] < -1))
 
@@ -63,6 +68,7 @@ NULLS: dict[str, Case] = {
     "a store's number and a slope": partial(store_number, 1),
     "weekends of two years": partial(weekends, 730),
     "weekends of ten years": partial(weekends, 3650),
+    "weekends, in timestamps": weekends_by_the_second,
     "disc": partial(shared, lambda z: 2.0 * (np.hypot(*z) < 1.2), 2),
     "stairs": partial(shared, lambda z: np.floor(z[0] + z[1]), 2),
     "rule on three": partial(shared, rule, 3),

@@ -1,37 +1,46 @@
 //! Linear algebra on columns.
 
 use std::iter::Sum;
-use std::ops::{AddAssign, Mul, Range};
+use std::ops::{Add, Mul, Range};
 
 use crate::simd::vectorised;
 
 /// Work on many columns goes through this many rows at a time, so that they stay in the cache.
 pub(crate) const CHUNK_ROWS: usize = 1024;
 
-/// Sums in `LANES` parts, a power of two, so that the loop vectorises.
+/// Sums in 32 parts, so that the loop vectorises.
 #[inline(always)]
-pub(crate) fn dot_in_lanes<T, const LANES: usize>(a: &[T], b: &[T]) -> T
+pub(crate) fn dot_in_lanes<T>(a: &[T], b: &[T]) -> T
 where
-    T: Copy + Default + Mul<Output = T> + AddAssign + Sum,
+    T: Copy + Default + Mul<Output = T> + Add<Output = T> + Sum,
 {
+    const LANES: usize = 32;
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| a * b).sum();
+    if a.is_empty() {
+        return rest;
+    }
     let mut sums = [T::default(); LANES];
-    for (a, b) in a.iter().zip(b) {
-        (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+    for chunk in 0..a.len().min(b.len()) {
+        let (a, b) = (&a[chunk], &b[chunk]);
+        for lane in 0..LANES {
+            sums[lane] = sums[lane] + a[lane] * b[lane];
+        }
     }
-    // Adding halves keeps the chain of additions short.
-    for width in (0..LANES.ilog2()).rev().map(|power| 1 << power) {
-        let (low, high) = sums.split_at_mut(width);
-        low.iter_mut().zip(high).for_each(|(low, high)| *low += *high);
+    // If the compiler sees the halves being added, it narrows the loop above to two lanes a vector.
+    let mut sums = std::hint::black_box(sums);
+    for width in [16, 8, 4, 2, 1] {
+        for lane in 0..width {
+            sums[lane] = sums[lane] + sums[lane + width];
+        }
     }
-    sums[0] += a_rest.iter().zip(b_rest).map(|(&a, &b)| a * b).sum();
-    sums[0]
+    sums[0] + rest
 }
 
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     vectorised(
         #[inline(always)]
-        || dot_in_lanes::<f64, 16>(a, b),
+        || dot_in_lanes(a, b),
     )
 }
 

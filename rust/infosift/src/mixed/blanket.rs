@@ -183,7 +183,8 @@ impl BlanketSearch<'_, '_> {
                 for (asked, statistic) in self.ranked(asked.collect())?.into_iter().rev() {
                     // A set was picked from very many, so passing one test is not enough.
                     let is_tried = asked.0.len() == 1 && statistic > NEGLIGIBLE_STATISTIC;
-                    if statistic > OVERWHELMING_SCORE || is_tried && self.rejects(&asked)? == Some(true)
+                    if statistic > OVERWHELMING_SCORE
+                        || is_tried && self.rejects(&asked)? == Some(true)
                     {
                         let grown = BTreeSet::from_iter(asked.0.into_iter().chain(asked.1));
                         let shrunk = self.shrink(grown.into_iter().collect(), true)?;
@@ -268,7 +269,9 @@ impl BlanketSearch<'_, '_> {
         let analytic = TestOptions { method: Method::Analytic, ..self.test };
         let found = new.map(|asked| Ok((asked, self.ask(asked, &analytic)?)));
         let found = found.inspect(|_| self.run.control.advance(1));
-        for (asked, TestResult { statistic, doubts, .. }) in found.collect::<Result<Vec<_>, Error>>()? {
+        for (asked, TestResult { statistic, doubts, .. }) in
+            found.collect::<Result<Vec<_>, Error>>()?
+        {
             self.statistics.insert(asked.clone(), statistic);
             // These may be why a column is not in the blanket. Others matter only to its members.
             let weakens =

@@ -141,6 +141,12 @@ pub(super) const MOST_TERMS: usize = 100;
 pub(super) const MOST_FEATURE_TERMS: usize = 12;
 /// New terms are shaped on this many of the targets.
 pub(super) const SHAPING_TARGETS: usize = 3;
+/// Terms are screened on this many. The further ones are indicators of ever rarer categories.
+pub(super) const SCREENING_TARGETS: usize = 6;
+/// Waves are sought again once a residual's sum of squares is down to this share.
+pub(super) const CHANGED_RESIDUAL: f64 = 0.85;
+/// Whole numbers that span so many steps get a term for each weekday. In fewer, cosines serve.
+pub(super) const DAYS_SPANNED: std::ops::Range<f64> = 60.0..40_000.0;
 /// The polynomials that are offered in a target's fitted values.
 pub(super) const LINK_DEGREE: usize = 10;
 /// The slope and the first cosines of two columns are multiplied in pairs.
@@ -166,12 +172,12 @@ pub(super) const FILLING_ROUNDS: usize = 12;
 // What the regression missed. Biases are in standard errors of the test.
 
 /// Where the regression needed many terms, it left as many that were too faint to choose. Each
-/// term allows for a bias of this over the root of the rows.
-pub(super) const BIAS_PER_TERM: f64 = 4.0;
+/// term but the first, which may be chance, allows for this bias.
+pub(super) const BIAS_PER_TERM: f64 = 0.35;
 /// Matched rows agree by chance up to this normal score, which costs a true link nothing.
-pub(super) const CHANCE_AGREEMENT: f64 = 1.5;
+pub(super) const CHANCE_AGREEMENT: f64 = 2.0;
 /// They show only a part of a rough function, so each standard error more allows for this bias.
-pub(super) const BIAS_PER_AGREEMENT: f64 = 4.0;
+pub(super) const BIAS_PER_AGREEMENT: f64 = 6.0;
 /// The same for the differences within pairs, which keep some of a function that is seen in them.
 pub(super) const LEFT_IN_PAIRS: f64 = 0.7;
 /// A pair whose difference is v spreads has the weight exp(−(v / this)²).
@@ -182,6 +188,8 @@ pub(super) const TIE_EVIDENCE: f64 = 2.5;
 pub(super) const TIE_ADVANTAGE: f64 = 1.5;
 /// In a series, matched rows must agree by this share of what successive rows do.
 pub(super) const SERIAL_AGREEMENT: f64 = 0.7;
+/// A statistic below this is far from any level, and is left as it is.
+pub(super) const HARMLESS_STATISTIC: f64 = 1.0;
 /// Agreement of this normal score is reported as a doubt.
 pub(super) const MISFIT_EVIDENCE: f64 = 3.5;
 

@@ -12,8 +12,8 @@ use crate::base::{Control, Error};
 use crate::math::linalg::dot;
 use crate::mixed::column::scales;
 use crate::mixed::constants::{
-    BIAS_PER_AGREEMENT, BIAS_PER_TERM, CHANCE_AGREEMENT, EDGE_WIDTH, LEFT_IN_PAIRS,
-    MISFIT_EVIDENCE, SERIAL_AGREEMENT, TIE_ADVANTAGE, TIE_EVIDENCE,
+    BIAS_PER_AGREEMENT, BIAS_PER_TERM, CHANCE_AGREEMENT, EDGE_WIDTH, HARMLESS_STATISTIC,
+    LEFT_IN_PAIRS, MISFIT_EVIDENCE, SERIAL_AGREEMENT, TIE_ADVANTAGE, TIE_EVIDENCE,
 };
 use crate::mixed::regression::{Regression, Scales};
 use crate::mixed::rows::{Blocks, Dependence};
@@ -23,13 +23,12 @@ use crate::mixed::sample::Categories;
 const NORMAL_MEDIAN: f64 = 0.6745;
 
 /// What the analytic test finds.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Score {
     /// The p-value as a two-sided normal score.
     pub(crate) statistic: f64,
     /// The same before any allowance, if Z plainly still predicts both sides.
     pub(crate) with_misfit: Option<f64>,
-    pub(crate) debug: Vec<f64>,
 }
 
 /// How one row's residual of X follows another's of Y, in the direction of the apparent link.
@@ -90,28 +89,27 @@ impl Residuals {
         let design = self.design(&self.leverage_complements);
         let plain = self.test([&self.x, &self.y], self.ln_counts, &design, control)?;
         let numeric_z = scales(&self.z);
-        if numeric_z.is_empty() || plain <= 1.0 {
-            return Ok(Score { statistic: plain, with_misfit: None, debug: vec![plain] });
+        if numeric_z.is_empty() || plain <= HARMLESS_STATISTIC {
+            return Ok(Score { statistic: plain, with_misfit: None });
         }
         let leading = [&self.x, &self.y].map(|side| &side.in_order()[0].values[..]);
         let (matching, [mut all, mut near]) = self.matching(&numeric_z, leading);
         if self.is_merely_serial(all, leading) {
             [all, near] = Default::default();
         }
-        let terms = self.sides[0].curved_terms.min(self.sides[1].curved_terms) as f64;
-        let rows = self.strata.codes.len() as f64;
-        let bias = BIAS_PER_TERM * terms / rows.sqrt() + BIAS_PER_AGREEMENT * all.excess();
-        let (mut statistic, mut debug) = (plain, vec![plain, terms / rows.sqrt(), all.evidence, near.evidence]);
-        if bias > 0.0 || std::env::var("DBG").is_ok() {
+        let terms = self.sides[0].curved_terms.min(self.sides[1].curved_terms).saturating_sub(1);
+        let bias = BIAS_PER_TERM * terms as f64 + BIAS_PER_AGREEMENT * all.excess();
+        let mut statistic = plain;
+        if bias > 0.0 {
             let cells = Regression::new(&matching.cells);
-            let (x, a) = self.differences(&self.x, &self.sides[0], &cells, &matching.pairs);
-            let (y, b) = self.differences(&self.y, &self.sides[1], &cells, &matching.pairs);
+            let x = self.differences(&self.x, &self.sides[0], &cells, &matching.pairs);
+            let y = self.differences(&self.y, &self.sides[1], &cells, &matching.pairs);
             let design = self.design(&cells.leverage_complements());
             let matched = self.test([&x, &y], None, &design, control)?;
-            debug.extend([matched, a + b, 2.0 * matching.pairs.len() as f64 / rows]);
-            statistic = (matched - LEFT_IN_PAIRS * near.excess()).max(plain - bias).clamp(0.0, plain);
+            statistic =
+                (matched - LEFT_IN_PAIRS * near.excess()).max(plain - bias).clamp(0.0, plain);
         }
-        Ok(Score { statistic, with_misfit: (all.evidence > MISFIT_EVIDENCE).then_some(plain), debug })
+        Ok(Score { statistic, with_misfit: (all.evidence > MISFIT_EVIDENCE).then_some(plain) })
     }
 
     /// The matched rows, with the agreement in all cells and in the pairs alone.
@@ -120,7 +118,8 @@ impl Residuals {
     /// or a date, then only rows that tie in it are matched.
     fn matching(&self, z: &[&Scales], leading: [&[f64]; 2]) -> (Matching, [Agreement; 2]) {
         let (rows, axes) = (leading[0].len(), Vec::from_iter(z.iter().map(|z| z.working())));
-        let within = |cells: &Categories| Agreement::within(cells, 0..rows, leading, &self.dependence);
+        let within =
+            |cells: &Categories| Agreement::within(cells, 0..rows, leading, &self.dependence);
         let matched = |strata: &Categories| {
             let matching = Matching::new(strata, &axes);
             let paired = matching.pairs.as_flattened().iter().copied();
@@ -129,9 +128,12 @@ impl Residuals {
             (matching, [if near.evidence > all.evidence { near } else { all }, near])
         };
         let (matching, [all, near]) = matched(&self.strata);
-        let ties = z.iter().filter_map(|z| z.repeated_values()).map(|codes| self.strata.split(&codes));
+        let ties =
+            z.iter().filter_map(|z| z.repeated_values()).map(|codes| self.strata.split(&codes));
         let best = (ties.map(|cells| (within(&cells), cells)))
-            .filter(|(tied, _)| tied.evidence > TIE_EVIDENCE && tied.mean > TIE_ADVANTAGE * near.mean)
+            .filter(|(tied, _)| {
+                tied.evidence > TIE_EVIDENCE && tied.mean > TIE_ADVANTAGE * near.mean
+            })
             .max_by(|a, b| a.0.evidence.total_cmp(&b.0.evidence));
         let Some((tied, cells)) = best else { return (matching, [all, near]) };
         let (matching, [_, near]) = matched(&cells);
@@ -154,23 +156,25 @@ impl Residuals {
         side: &Side,
         cells: &Regression<'_>,
         pairs: &[[usize; 2]],
-    ) -> (SideResiduals, f64) {
+    ) -> SideResiduals {
         let spread = |values: &[f64]| {
-            let mut gaps = Vec::from_iter(pairs.iter().map(|&[a, b]| (values[a] - values[b]).abs()));
+            let mut gaps =
+                Vec::from_iter(pairs.iter().map(|&[a, b]| (values[a] - values[b]).abs()));
             let middle = gaps.len() / 2;
-            let median = (middle > 0).then(|| *gaps.select_nth_unstable_by(middle, f64::total_cmp).1);
+            let median =
+                (middle > 0).then(|| *gaps.select_nth_unstable_by(middle, f64::total_cmp).1);
             median.unwrap_or(0.0) / NORMAL_MEDIAN
         };
         let (mut found, mut weights) = (residuals.clone(), vec![1.0; self.strata.codes.len()]);
-        let mut used = 0.0;
-        if let Some(((values, residual_length), first)) = side.leading.as_ref().zip(found.linear.first_mut()) {
+        if let Some(((values, residual_length), first)) =
+            side.leading.as_ref().zip(found.linear.first_mut())
+        {
             // Smooth terms ripple beside an edge, so the values may be more alike than the residuals.
             let scale = first.square.sqrt() / residual_length;
-            if scale * spread(values) < tune("RAW", 1.0) * spread(&first.values) {
+            if scale * spread(values) < spread(&first.values) {
                 first.values = values.iter().map(|value| scale * value).collect();
-                used = 1.0;
             }
-            let width = tune("W", EDGE_WIDTH) * spread(&first.values);
+            let width = EDGE_WIDTH * spread(&first.values);
             for &[a, b] in pairs.iter().filter(|_| width > 0.0) {
                 let gap = (first.values[a] - first.values[b]) / width;
                 [weights[a], weights[b]] = [(-gap * gap).exp(); 2];
@@ -185,15 +189,13 @@ impl Residuals {
             found.changes = vec![Residual::new(changes(&found.in_order()[0].values))];
         }
         found.drop_empty();
-        self.blocks().inspect(|&blocks| found.note_autocorrelations(blocks));
-        (found, used)
+        if let Some(blocks) = self.blocks() {
+            found.note_autocorrelations(blocks);
+        }
+        found
     }
 
     pub(super) fn design(&self, leverage_complements: &[f64]) -> Design<'_> {
         Design::new(leverage_complements, self.blocks(), self.slow_coefficients)
     }
-}
-
-pub(crate) fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
 }

@@ -8,7 +8,7 @@
 mod contingency;
 mod fits;
 mod matching;
-pub(crate) mod misfit;
+mod misfit;
 mod parts;
 mod quadratic;
 mod side;

@@ -73,7 +73,7 @@ impl PreparedTest {
             statistic,
             tolerance: ROUNDING * if options.refine { ANALYTIC_MAGNIFICATION } else { 1.0 },
             tested: question.tested(),
-            begun: TestResult::begun(&question, Method::Permutation, &score),
+            begun: TestResult::begun(&question, Method::Permutation, score),
         })
     }
 

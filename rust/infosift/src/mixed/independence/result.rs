@@ -39,8 +39,8 @@ pub struct TestResult {
 
 impl TestResult {
     /// All that is known before the p-value.
-    pub(super) fn begun(question: &Question, method: Method, score: &Score) -> Self {
-        let Score { statistic, with_misfit, .. } = *score;
+    pub(super) fn begun(question: &Question, method: Method, score: Score) -> Self {
+        let Score { statistic, with_misfit } = score;
         let lone_rows = joint_categories(&question.sets[2], question.rows).lone_rows();
         let kinds = question.columns().map(|column| (column.name.clone(), column.kind)).collect();
         let (rows, mut doubts) = (question.rows, question.doubts.clone());
@@ -54,7 +54,14 @@ impl TestResult {
     pub(in crate::mixed) fn for_lack_of_rows(error: Error) -> Result<Self, Error> {
         let Error::Data(Fault::TooManyGaps { column, rows }) = error else { return Err(error) };
         let doubts = vec![Doubt::ManyGaps { column }];
-        Ok(Self { pvalue: 1.0, least_pvalue: 1.0, method: Method::Analytic, rows, doubts, ..Self::default() })
+        Ok(Self {
+            pvalue: 1.0,
+            least_pvalue: 1.0,
+            method: Method::Analytic,
+            rows,
+            doubts,
+            ..Self::default()
+        })
     }
 
     /// Why the test of these columns had little chance to reject, if so.

@@ -47,7 +47,7 @@ impl Statistic {
         let rule = NeighborRule::new(estimate.neighbors, NeighborRule::PAPER, sample.rows())?;
         let measure = Measure::new(&sample, &estimate, rule, control)?;
         let statistic = measure.observed(sample.rows(), control)?;
-        Ok((Self::Information(Box::new(measure), permuter), Score { statistic, with_misfit: None, debug: vec![] }))
+        Ok((Self::Information(Box::new(measure), permuter), Score { statistic, with_misfit: None }))
     }
 
     pub(super) fn surrogate(

@@ -67,10 +67,9 @@ pub(in crate::mixed) fn analytic(
 ) -> Result<TestResult, Error> {
     let residuals = question.take_residuals(control)?;
     let score = residuals.score(control)?;
-    let mut result = TestResult::begun(question, Method::Analytic, &score);
+    let mut result = TestResult::begun(question, Method::Analytic, score);
     result.pvalue = two_sided_tail(result.statistic);
     result.least_pvalue = f64::from(residuals.is_empty());
     result.doubts.extend(result.doubt_of_power(question.tested()));
-    if std::env::var("DBG").is_ok() { result.null_distribution = score.debug; }
     Ok(result)
 }

@@ -96,17 +96,24 @@ impl<'a> Basis<'a> {
                 #[inline(always)]
                 || {
                     for (factors, sums) in self.terms.iter().zip(sums.chunks_mut(width)) {
-                        let term = &mut buffer[..chunk.len()];
-                        term.copy_from_slice(&self.factors[factors[0]][chunk.clone()]);
-                        for &factor in &factors[1..] {
-                            for (value, by) in term.iter_mut().zip(&self.factors[factor][start..]) {
-                                *value *= by;
+                        let factor = |at: usize| &self.factors[factors[at]][chunk.clone()];
+                        let (mut term, product) = (factor(0), &mut buffer[..chunk.len()]);
+                        if factors.len() > 1 {
+                            let second = factor(1);
+                            for row in 0..product.len().min(term.len()).min(second.len()) {
+                                product[row] = term[row] * second[row];
                             }
+                            for further in (2..factors.len()).map(factor) {
+                                product
+                                    .iter_mut()
+                                    .zip(further)
+                                    .for_each(|(value, by)| *value *= by);
+                            }
+                            term = product;
                         }
-                        sums[0] += f64::from(dot_in_lanes::<f32, 16>(term, term));
+                        sums[0] += f64::from(dot_in_lanes(term, term));
                         for (sum, vector) in sums[1..].iter_mut().zip(vectors) {
-                            *sum +=
-                                f64::from(dot_in_lanes::<f32, 16>(term, &vector[chunk.clone()]));
+                            *sum += f64::from(dot_in_lanes(term, &vector[chunk.clone()]));
                         }
                     }
                 },

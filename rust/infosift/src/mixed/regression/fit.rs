@@ -129,7 +129,7 @@ impl<'a> Regression<'a> {
     /// A term of this squared t statistic on both sides, if left out, moves a test by one standard
     /// error. The costly searches stop below it.
     pub(super) fn harmful_evidence(&self) -> f64 {
-        (self.residual_df() as f64).sqrt() * crate::mixed::analytic::misfit::tune("H", 1.0)
+        (self.residual_df() as f64).sqrt()
     }
 
     pub(super) fn is_full(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::shapes::{cosines, normal_scores};
 use crate::math::linalg::{dot, product};
-use crate::mixed::constants::{LIGHT_TAILS, RANGE_COSINES, RANK_COSINES};
+use crate::mixed::constants::{DAYS_SPANNED, LIGHT_TAILS, RANGE_COSINES, RANK_COSINES};
 use crate::mixed::sample::Order;
 
 /// Standardised values are cut off here, so that no sum of their powers overflows.
@@ -24,6 +24,8 @@ pub(crate) struct Scales {
     values: Vec<f64>,
     /// The same for the logarithms of a positive column, if those have light tails.
     logarithms: Option<Vec<f64>>,
+    /// If the values could be dates, each row's number of days modulo 7.
+    weekdays: Option<Vec<u8>>,
     /// The rows that have a value, from the least to the greatest.
     pub(crate) ascending: Vec<u32>,
     has_light_tails: bool,
@@ -44,6 +46,7 @@ impl Scales {
         Self {
             has_light_tails: correlation(&values, &scores) > LIGHT_TAILS,
             logarithms: logarithms.filter(|own| correlation(own, &scores) > LIGHT_TAILS),
+            weekdays: weekdays(column, &ascending),
             scores,
             values,
             fingerprint: order.fingerprint(),
@@ -57,7 +60,11 @@ impl Scales {
     /// Ranks would bend a linear relation, and put the same ripple into all columns that follow
     /// one another closely.
     pub(crate) fn working(&self) -> &[f64] {
-        if self.has_light_tails { &self.values } else { self.logarithms.as_ref().unwrap_or(&self.scores) }
+        if self.has_light_tails {
+            &self.values
+        } else {
+            self.logarithms.as_ref().unwrap_or(&self.scores)
+        }
     }
 
     /// A label for each value, if any repeats.
@@ -105,6 +112,10 @@ impl Predictor {
         shapes.extend(cosines(&shares, RANGE_COSINES).iter().map(|c| single(c)));
         let others = [scores, values, &product(values, values)];
         shapes.extend(others.into_iter().chain(logarithms).map(|other| single(other)));
+        if let Some(days) = &scales.weekdays {
+            shapes
+                .extend((0..7).map(|day| days.iter().map(|&own| f32::from(own == day)).collect()));
+        }
         let positions = single(&scales.values);
         Self {
             slope: slope.to_vec(),
@@ -129,6 +140,20 @@ fn standardised(column: &[f64], ascending: &[u32]) -> Vec<f64> {
         value => value.clamp(-FARTHEST, FARTHEST),
     };
     column.iter().map(standard).collect()
+}
+
+/// Dates are whole numbers that lie whole steps apart. A week is too short for the other terms, and
+/// sparse dates have no near match.
+fn weekdays(column: &[f64], ascending: &[u32]) -> Option<Vec<u8>> {
+    let sorted = || ascending.iter().map(|&row| column[row as usize]);
+    let first =
+        sorted().all(|value| value.fract() == 0.0).then(|| column[ascending[0] as usize])?;
+    let gaps = sorted().zip(sorted().skip(1)).map(|(a, b)| b - a);
+    let step = gaps.filter(|&gap| gap > 0.0).reduce(f64::min)?;
+    let days = |value: f64| (value - first) / step;
+    let are_dates = DAYS_SPANNED.contains(&days(sorted().next_back()?))
+        && sorted().all(|value| days(value).fract() == 0.0);
+    are_dates.then(|| column.iter().map(|&value| (days(value) as u32 % 7) as u8).collect())
 }
 
 fn correlation(a: &[f64], b: &[f64]) -> f64 {

@@ -13,8 +13,8 @@ use super::waves::Waves;
 use crate::base::{Control, Error};
 use crate::math::linalg::{dot, overlaps, remove_span};
 use crate::mixed::constants::{
-    LEAST_EVIDENCE, LINK_DEGREE, MOST_FEATURE_TERMS, MOST_ROUNDS, MOST_TERMS, PENALTY_DISCOUNT,
-    PROMISING, SCREENED, SHAPING_TARGETS, SHORTLIST,
+    CHANGED_RESIDUAL, LEAST_EVIDENCE, LINK_DEGREE, MOST_FEATURE_TERMS, MOST_ROUNDS, MOST_TERMS,
+    PENALTY_DISCOUNT, PROMISING, SCREENED, SCREENING_TARGETS, SHAPING_TARGETS, SHORTLIST,
 };
 use crate::mixed::rows::Dependence;
 use crate::mixed::sample::Categories;
@@ -61,14 +61,7 @@ impl<'a> ForwardSelection<'a> {
         }
         let basis =
             if predictors.is_empty() { Basis::default() } else { Basis::new(&predictors, strata) };
-        Self {
-            regression,
-            predictors,
-            basis,
-            tried: Vec::new(),
-            dependence,
-            control,
-        }
+        Self { regression, predictors, basis, tried: Vec::new(), dependence, control }
     }
 
     /// Adds the terms that explain any of `targets`, which hold no NaN.
@@ -79,6 +72,7 @@ impl<'a> ForwardSelection<'a> {
         let originals = targets[..targets.len().min(SHAPING_TARGETS)].to_vec();
         let mut residuals = self.residuals(targets);
         let (waves, most) = (Waves::new(&self.predictors), self.regression.size() + MOST_TERMS);
+        let mut searched = vec![f64::INFINITY; originals.len()];
         for _ in 0..MOST_ROUNDS {
             // The fitted values of one slope are that column itself, whose curves are on offer.
             let has_index = self.regression.size() > 2;
@@ -86,8 +80,12 @@ impl<'a> ForwardSelection<'a> {
                 self.offer_links(original, residual);
             }
             let shaped = self.basis.len();
-            for residual in &residuals[..originals.len()] {
-                let wave = waves.strongest(residual, &self.regression, self.control)?;
+            for (residual, searched) in residuals.iter().zip(&mut searched) {
+                let (square, mut wave) = (dot(residual, residual), Vec::new());
+                if square < CHANGED_RESIDUAL * *searched {
+                    wave = waves.strongest(residual, &self.regression, self.control)?;
+                    *searched = square;
+                }
                 let step = strongest_step(&self.predictors, residual);
                 self.basis.offer(wave.into_iter().chain(step).map(Cow::Owned));
             }
@@ -178,13 +176,12 @@ impl<'a> ForwardSelection<'a> {
     ) -> Result<Vec<Candidate>, Error> {
         self.tried.resize(self.basis.len(), false);
         let variances = self.variances(residuals);
-        let rounded: Vec<Vec<f32>> = residuals.iter().map(|residual| single(residual)).collect();
+        let rounded: Vec<Vec<f32>> =
+            residuals.iter().take(SCREENING_TARGETS).map(|residual| single(residual)).collect();
         let sums = self.basis.products(&rounded, self.control)?;
-        let scores = sums.chunks(residuals.len() + 1).map(|s| evidence(&s[1..], &variances) / s[0]);
+        let scores = sums.chunks(rounded.len() + 1).map(|s| evidence(&s[1..], &variances) / s[0]);
         let mut best: Vec<(usize, f64)> = (0..shaped).zip(scores).collect();
-        best.retain(|&(term, score)| {
-            score > least && score.is_finite() && !self.tried[term]
-        });
+        best.retain(|&(term, score)| score > least && score.is_finite() && !self.tried[term]);
         best.sort_by(|a, b| b.1.total_cmp(&a.1));
         let terms = best.into_iter().take(SHORTLIST).map(|(term, _)| term);
         let terms: Vec<usize> = terms.chain(shaped..self.basis.len()).collect();

@@ -13,7 +13,7 @@ use crate::simd::vectorised;
 const MOST_ALONG_AXIS: i32 = 36;
 /// The longest frequency across 2, 3, … columns, as a squared length in spacings. Each allows a
 /// few hundred frequencies. With more columns than are listed, waves run along one column only.
-const RADII: [i32; 11] = [40, 20, 12, 8, 6, 5, 4, 3, 3, 3, 3];
+const RADII: [i32; 11] = [100, 20, 12, 8, 6, 5, 4, 3, 3, 3, 3];
 /// A peak counts if its χ² passes the usual height of the highest one by this much.
 const LEAST_EXCESS: f64 = 10.0;
 const POWER_ITERATIONS: usize = 12;
@@ -74,7 +74,8 @@ impl<'a> Waves<'a> {
         // Among many columns, a wave runs along one, and the others' derivatives would be noise.
         let crosses = self.predictors.len() <= RADII.len() + 1;
         let start = peak.map(|(node, _)| self.frequency(node));
-        let Some(mut frequency) = start.or_else(|| crosses.then(|| self.slow_wave(residual, regression))?)
+        let Some(mut frequency) =
+            start.or_else(|| crosses.then(|| self.slow_wave(residual, regression))?)
         else {
             return Ok(Vec::new());
         };
@@ -138,7 +139,7 @@ impl<'a> Waves<'a> {
     /// |Σ r exp(i w·z)|² for each w of the lattice.
     fn periodogram(&self, residual: &[f32], control: &Control) -> Result<Vec<f64>, Error> {
         // Rows of a power of two would crowd into the same sets of the cache.
-        const ROWS: usize = CHUNK_ROWS / 2 + 16;
+        const ROWS: usize = CHUNK_ROWS / 2 + 32;
         let mut sums = vec![[0.0; 2]; self.lattice.len()];
         let deepest = self.lattice.iter().map(|node| node.depth).max().unwrap_or(0);
         let (mut path, ones) = (vec![[[0.0; ROWS]; 2]; deepest + 2], [1.0; ROWS]);
@@ -159,9 +160,8 @@ impl<'a> Waves<'a> {
                             real[row] = a[row] * cos[row] - b[row] * sin;
                             imaginary[row] = a[row] * sin + b[row] * cos[row];
                         }
-                        sum[0] += f64::from(dot_in_lanes::<f32, 16>(&real[..rows], &ones[..rows]));
-                        sum[1] +=
-                            f64::from(dot_in_lanes::<f32, 16>(&imaginary[..rows], &ones[..rows]));
+                        sum[0] += f64::from(dot_in_lanes(&real[..rows], &ones[..rows]));
+                        sum[1] += f64::from(dot_in_lanes(&imaginary[..rows], &ones[..rows]));
                     }
                 },
             );
@@ -234,7 +234,7 @@ mod tests {
         let powers = waves.periodogram(&residual, &Control::default()).unwrap();
         for (node, power) in powers.into_iter().enumerate() {
             let frequency = waves.frequency(node);
-            let sums = waves.wave(&frequency).map(|term| dot_in_lanes::<f32, 1>(&term, &residual));
+            let sums = waves.wave(&frequency).map(|term| dot_in_lanes(&term, &residual));
             assert!((power.sqrt() - f64::from(sums[0].hypot(sums[1]))).abs() < 0.01);
             for sign in [1.0, -1.0] {
                 let point = frequency.iter().map(|w| (sign * w / SPACING).round() as i32);
