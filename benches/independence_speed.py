@@ -2,7 +2,7 @@
 
 import argparse
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -10,7 +10,8 @@ from scipy.spatial import cKDTree
 from scipy.special import digamma
 
 import infosift
-from harness import Results, alone, race, timed
+from harness import Results, alone, race, real_tables, timed
+from harness.installs import Install
 from harness.timing import peak_megabytes
 from mixed.generators import draw
 
@@ -72,7 +73,8 @@ def against_scipy(n: int = 1_000_000, k: int = 10) -> None:
 
 def two_threads() -> None:
     one, two = race(
-        {str(n): our_test("chain ttt", 2000, threads=n) for n in (1, 2)}, by="wall"
+        {str(n): our_test("chain ttt", 2000, permutations=999, threads=n) for n in (1, 2)},
+        by="wall",
     ).values()
     Results("independence-threads").add(
         {"One thread": one.wall, "Gain on two": one.wall / two.wall}
@@ -106,6 +108,39 @@ def growth() -> None:
             results.add({"Call": name, "Rows": n, "CPU s": seconds, "MB": megabytes})
 
 
+def call_test(columns: dict[str, np.ndarray], options: dict[str, str]) -> None:
+    warnings.simplefilter("ignore")
+    x, y, *z = columns
+    infosift.ci_test(columns, x, y, z, threads=1, **options)
+
+
+def large_questions() -> Iterator[tuple[str, dict[str, np.ndarray]]]:
+    for n in (20_000, 200_000):
+        yield "drawn", draw("weak linear ttt", 0, n).columns
+    found = 0
+    for name, table in real_tables(1, rows=(5000, 60_000), columns=(11, 60)):
+        numbers = [c.name for c in table if c.dtype.is_numeric() and c.n_unique() > 12]
+        complete = table.select(numbers[:11]).drop_nulls()
+        if complete.width >= 8 and complete.height >= 5000:
+            rows = complete.sample(5000, seed=0, shuffle=True)
+            yield name, {column.name: column.to_numpy() for column in rows}
+            if (found := found + 1) == 6:
+                return
+
+
+def against_baseline(baseline: Install) -> None:
+    """The default test, beside the analytic test of another install."""
+    results, ours = Results("independence-baseline", baseline), Install()
+    for name, columns in large_questions():
+        calls = {
+            "ours": partial(ours, timed, call_test, columns, {}),
+            "theirs": partial(baseline, timed, call_test, columns, {"method": "analytic"}),
+        }
+        new, old = (1000 * run.cpu for run in race(calls).values())
+        size = {"Rows": len(next(iter(columns.values()))), "Conditions": len(columns) - 2}
+        results.add({"Table": name} | size | {"CPU ms": new, "Baseline": old, "Gain": old / new})
+
+
 PARTS = {
     "tigramite": against_tigramite,
     "scipy": against_scipy,
@@ -115,7 +150,11 @@ PARTS = {
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--parts", nargs="*", choices=PARTS, default=list(PARTS))
+    Install.add_flag(parser)
+    arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    for part in parser.parse_args().parts:
+    for part in arguments.parts:
         PARTS[part]()
+    if arguments.baseline:
+        against_baseline(arguments.baseline)

@@ -1,4 +1,4 @@
-"""Rejection rates of both methods and of their peers, on the same draws of 500 rows."""
+"""Rejection rates of our methods and of their peers, on the same draws of 500 rows."""
 
 import argparse
 import warnings
@@ -8,10 +8,11 @@ import numpy as np
 import infosift
 from harness import Results, timed
 from harness.records import Records
-from mixed import fresh, stress
+from mixed import business, fresh, real, stress
 from mixed.generators import HARDER_CASES, PAPER_CASES, Case, Draw, draw
 
 OURS = {
+    "default": {},
     "analytic": {"method": "analytic"},
     "permutation": {"permutations": 99, "early_stop": True},
 }
@@ -27,6 +28,7 @@ TABLES = {
     "nulls": starting_with("chain", "fork ") | stress.NULLS | fresh.NULLS,
     "forks": starting_with("fork,"),
     "hard": stress.HARD_NULLS | fresh.HARD_NULLS,
+    "business": business.NULLS,
     "dependent": stress.DEPENDENT_ROWS | fresh.DEPENDENT_ROWS,
     "linear": stress.LINEAR_LINKS,
     "curved": stress.CURVED_LINKS | fresh.CURVED_LINKS,
@@ -65,26 +67,31 @@ def run_once(method: str, cases: dict[str, Case], case: str, run: int) -> tuple[
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=TABLES)
-    parser.add_argument("--methods", nargs="+", choices=[*OURS, *PEERS], default=list(OURS))
+    parser.add_argument("tables", nargs="+", choices=[*TABLES, "real"])
+    parser.add_argument("--methods", nargs="+", choices=[*OURS, *PEERS], default=["default"])
     parser.add_argument("--runs", type=int, nargs="+", default=[1000], help="for all, or for each")
     parser.add_argument("--resume", action="store_true", help="keep the runs already made")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
+    for table in options.tables:
+        measure(table, options)
 
-    cases, runs = TABLES[options.table], np.resize(options.runs, len(options.methods))
+
+def measure(table: str, options: argparse.Namespace) -> None:
+    cases = real.nulls(remainder=1) if table == "real" else TABLES[table]
+    runs = np.resize(options.runs, len(options.methods))
     columns = {}
     for method, count in zip(options.methods, runs, strict=True):
-        records = Records(f"{options.table}-{method}", resume=options.resume)
+        records = Records(f"{table}-{method}", resume=options.resume)
         found = [
             [records.get(f"{c}/{run}", run_once, method, cases, c, run) for run in range(count)]
             for c in cases
         ]
         pvalues, seconds = np.moveaxis(found, 2, 0)
-        for level in (0.05, 0.001) if method == "analytic" else (0.05,):
+        for level in (0.05, 0.001) if method in ("default", "analytic") else (0.05,):
             rates = np.where(np.isnan(pvalues), np.nan, pvalues <= level).mean(axis=1)
             columns[f"{method} at {level}"] = [*rates, np.nanmean(rates), 1000 * np.median(seconds)]
-    results = Results(f"independence-{options.table}")
+    results = Results(f"independence-{table}")
     for at, case in enumerate([*cases, "Mean", "Median CPU ms"]):
         results.add({"Case": case} | {heading: cells[at] for heading, cells in columns.items()})
 

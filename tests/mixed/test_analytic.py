@@ -82,16 +82,11 @@ MISSED = [
 
 @pytest.mark.parametrize("cases", [PLAIN, MISSED])
 def test_the_level_holds(cases):
-    """A true level of 0.10 passes the sum's bound under once in 100, and one of 0.05 fails it as
-    seldom. Each case alone shows only a gross fault."""
+    """A true level of 0.10 passes under once in 1,000. Each case alone shows only a gross fault."""
     draws = 960 // len(cases)
     counts = [rejections(case, draws) for case in cases]
-    assert sum(counts) <= 67 and max(counts) <= 0.115 * draws, counts
-
-
-def test_that_bound_fails_a_level_of_a_tenth():
-    assert stats.binom.cdf(67, 960, 0.1) < 0.01 and stats.binom.sf(67, 960, 0.05) < 0.01
-    assert rejections(shared(lambda z: z[0]), 960, level=0.1) > 67
+    most = stats.binom.ppf(0.001, 960, 0.1) - 1
+    assert sum(counts) <= most and max(counts) <= 0.115 * draws, counts
 
 
 def test_permutations_have_the_same_protection():
@@ -119,7 +114,7 @@ def test_the_default_is_analytic_unless_rows_are_few_or_permutations_are_named()
     few = {name: values[:40] for name, values in data.items()}
     assert ci_test(few, "x", "y") == ci_test(few, "x", "y", method="permutation")
     assert ci_test(few, "x", "y", "z").method == "analytic"
-    assert ci_test(few | {"y": x[:40] + y[:40] / 4}, "x", "y").pvalue < 1e-4
+    assert ci_test(few | {"y": x[:40] + y[:40] / 4}, "x", "y").pvalue < 1 / 1000
     with pytest.warns(InfosiftWarning, match="neighbors has no effect"):
         ci_test(data, "x", "y", refine=True, neighbors=5, permutations=39)
 

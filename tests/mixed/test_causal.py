@@ -104,10 +104,10 @@ def test_a_blanket_holds_children_and_their_other_parents(frame):
 def test_a_blanket_is_the_same_in_shuffled_rows(frame):
     table = frame[:120].round(1)
     found = markov_blanket(table, "a", level=0.05)
-    assert (
-        found.columns
-        and markov_blanket(table.sample(frac=1, random_state=0), "a", level=0.05) == found
-    )
+    shuffled = table.sample(frac=1, random_state=0)
+    assert found.columns and markov_blanket(shuffled, "a", level=0.05).columns == found.columns
+    options = {"level": 0.05, "method": "permutation"}
+    assert markov_blanket(shuffled, "a", **options) == markov_blanket(table, "a", **options)
 
 
 def test_a_blanket_holds_a_pure_interaction():

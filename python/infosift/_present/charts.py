@@ -74,7 +74,9 @@ def rule_matrix(
     return chart
 
 
-def null_histogram(null: NDArray[np.float64], observed: float, title: str, counted: str) -> "altair.LayerChart":
+def null_histogram(
+    null: NDArray[np.float64], observed: float, title: str, counted: str
+) -> "altair.LayerChart":
     alt = require("altair", extra="plot")
     counts, edges = np.histogram(null.round(9), _HISTOGRAM_BARS)
     rows = zip(edges[:-1].tolist(), edges[1:].tolist(), counts.tolist(), strict=True)
