@@ -184,8 +184,10 @@ pub(super) const LEFT_IN_PAIRS: f64 = 0.7;
 pub(super) const EDGE_WIDTH: f64 = 1.75;
 /// A column is matched exactly if its ties agree by this normal score, and this many times as
 /// closely as near rows do.
-pub(super) const TIE_EVIDENCE: f64 = 2.5;
+pub(super) const TIE_EVIDENCE: f64 = 3.0;
 pub(super) const TIE_ADVANTAGE: f64 = 1.5;
+/// Ties in a smaller share of the rows are mostly repeated records, and too few to test on.
+pub(super) const LEAST_TIED_SHARE: f64 = 0.15;
 /// In a series, matched rows must agree by this share of what successive rows do.
 pub(super) const SERIAL_AGREEMENT: f64 = 0.7;
 /// A statistic below this is far from any level, and is left as it is.

@@ -13,7 +13,8 @@ use crate::math::linalg::dot;
 use crate::mixed::column::scales;
 use crate::mixed::constants::{
     BIAS_PER_AGREEMENT, BIAS_PER_TERM, CHANCE_AGREEMENT, EDGE_WIDTH, HARMLESS_STATISTIC,
-    LEFT_IN_PAIRS, MISFIT_EVIDENCE, SERIAL_AGREEMENT, TIE_ADVANTAGE, TIE_EVIDENCE,
+    LEAST_TIED_SHARE, LEFT_IN_PAIRS, MISFIT_EVIDENCE, SERIAL_AGREEMENT, TIE_ADVANTAGE,
+    TIE_EVIDENCE,
 };
 use crate::mixed::regression::{Regression, Scales};
 use crate::mixed::rows::{Blocks, Dependence};
@@ -130,6 +131,8 @@ impl Residuals {
         let (matching, [all, near]) = matched(&self.strata);
         let ties =
             z.iter().filter_map(|z| z.repeated_values()).map(|codes| self.strata.split(&codes));
+        let ties = ties
+            .filter(|cells| (rows - cells.lone_rows()) as f64 >= LEAST_TIED_SHARE * rows as f64);
         let best = (ties.map(|cells| (within(&cells), cells)))
             .filter(|(tied, _)| {
                 tied.evidence > TIE_EVIDENCE && tied.mean > TIE_ADVANTAGE * near.mean
