@@ -12,6 +12,8 @@ use super::partition::{Counters, StrippedPartition};
 use super::sieve::Sieve;
 use super::target::Target;
 use super::*;
+use crate::Column;
+use crate::base::{Control, Error, Run};
 
 type Table = Vec<Vec<u32>>;
 

@@ -41,7 +41,9 @@ impl Statistic {
             let score = residuals.score(control)?;
             return Ok((Self::Studentised(Box::new(residuals), permuter), score));
         }
-        if (estimate.estimator, estimate.transform) == (Estimator::Cmih, Transform::Auto) {
+        if (estimate.published_estimator(), estimate.transform)
+            == (Estimator::Cmih, Transform::Auto)
+        {
             estimate.transform = Transform::Rank;
         }
         let rule = NeighborRule::new(estimate.neighbors, NeighborRule::PAPER, sample.rows())?;
