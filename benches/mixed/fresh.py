@@ -1,4 +1,4 @@
-"""Cases that were written after the analytic test was tuned, and that changed nothing in it."""
+"""Cases that were written after the parts of the analytic test were tuned."""
 
 from functools import partial
 
