@@ -17,13 +17,6 @@ impl Order {
         Self(keyed)
     }
 
-    /// For callers that hold a lock, which a stolen task could ask for again.
-    pub(crate) fn on_this_thread(values: &[f64]) -> Self {
-        let mut keyed = keyed(values);
-        keyed.sort_unstable();
-        Self(keyed)
-    }
-
     /// A hash that no increasing function of the values changes.
     pub(crate) fn fingerprint(&self) -> u64 {
         let runs = self.0.chunk_by(|a, b| a.0 == b.0).zip(0..);

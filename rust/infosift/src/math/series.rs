@@ -53,17 +53,26 @@ pub(crate) struct Series {
     shapes: Option<Box<Shapes>>,
 }
 
-/// What a curved link with a series is sought in.
+/// What a curved link with a series is sought in. Most links show without the lazy parts.
 #[derive(Debug)]
 struct Shapes {
-    squares: Series,
     /// Each row's label or bin, and the number of rows in each.
     cells: Vec<u32>,
     sizes: Vec<f64>,
-    are_stretches_of_time: bool,
+    are_labels: bool,
+    squares: OnceLock<Series>,
+    are_stretches_of_time: OnceLock<bool>,
 }
 
 impl Shapes {
+    fn are_stretches_of_time(&self) -> bool {
+        let explain_time = || {
+            let time = Series::new((0..self.cells.len()).map(|row| row as f64).collect());
+            self.fit(&time.values).squares() > MOST_SHARE_OF_TIME * time.squares()
+        };
+        !self.are_labels && *self.are_stretches_of_time.get_or_init(explain_time)
+    }
+
     fn degrees(&self) -> f64 {
         self.sizes.iter().filter(|&&rows| rows > 0.0).count() as f64 - 1.0
     }
@@ -87,11 +96,8 @@ impl Series {
     pub(crate) fn with_cells(mut self, cells: Vec<u32>, are_labels: bool) -> Self {
         let mut sizes = vec![0.0; cells.iter().max().map_or(0, |&last| last as usize + 1)];
         cells.iter().for_each(|&cell| sizes[cell as usize] += 1.0);
-        let squares = Self::new(product(&self.values, &self.values));
-        let mut shapes = Shapes { squares, cells, sizes, are_stretches_of_time: false };
-        let time = Self::new((0..self.values.len()).map(|row| row as f64).collect());
-        shapes.are_stretches_of_time =
-            !are_labels && shapes.fit(&time.values).squares() > MOST_SHARE_OF_TIME * time.squares();
+        let (squares, are_stretches_of_time) = Default::default();
+        let shapes = Shapes { cells, sizes, are_labels, squares, are_stretches_of_time };
         self.shapes = Some(Box::new(shapes));
         self
     }
@@ -153,8 +159,9 @@ impl Series {
 
     fn has_curve_in_changes(&self, other: &Self, level: f64) -> bool {
         let Some(shapes) = &self.shapes else { return false };
+        let squares = shapes.squares.get_or_init(|| Self::new(product(&self.values, &self.values)));
         // The fit picks one of all functions of the cells, so it pays for all, as in Scheffé's test.
-        is_rare(shapes.squares.agreement_of_changes(other), 1.0, level)
+        is_rare(squares.agreement_of_changes(other), 1.0, level)
             || is_rare(
                 shapes.fit(&other.values).agreement_of_changes(other),
                 shapes.degrees(),
@@ -165,7 +172,7 @@ impl Series {
     /// Whether its cells explain `other`. A real link makes that as slow as the cells are, so only
     /// the slowness of what they leave is held against it.
     pub(crate) fn explains(&self, other: &Self, level: f64) -> bool {
-        let Some(shapes) = self.shapes.as_ref().filter(|shapes| !shapes.are_stretches_of_time)
+        let Some(shapes) = self.shapes.as_ref().filter(|shapes| !shapes.are_stretches_of_time())
         else {
             return false;
         };
@@ -244,8 +251,9 @@ fn center(values: &mut [f64]) {
     let present = values.iter().filter(|value| !value.is_nan());
     let (sum, count) = present.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     let is_constant = values.windows(2).all(|pair| pair[0] == pair[1]);
+    let mean = sum / count;
     for value in values {
-        *value = if is_constant || value.is_nan() { 0.0 } else { *value - sum / count };
+        *value = if is_constant || value.is_nan() { 0.0 } else { *value - mean };
     }
 }
 

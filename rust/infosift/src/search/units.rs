@@ -1,6 +1,8 @@
 //! Assesses sets on rows that are not one observation each: rows that have weights, that come in
 //! units such as patients, or that follow their neighbours.
 
+use std::collections::BTreeMap;
+
 use statrs::function::gamma::ln_gamma;
 
 use super::assess::{GRID, concentration};
@@ -72,11 +74,9 @@ impl Observations {
         let weight = |rows: &[Row]| rows.iter().map(|row| row.weight).sum::<f64>();
         let (rows, shares) = (self.by_cell(cells, inflation), &self.shares);
         let information = weight(&rows) * shares.iter().map(|p| -p * p.ln()).sum::<f64>();
-        let (mut odds, mut gains) = ([0.0; GRID], [information; GRID]);
+        let (mut sizes, mut counts, mut predictions) =
+            (Terms::default(), Terms::default(), Terms::default());
         let mut in_cell = vec![0.0; shares.len()];
-        let add = |grid: &mut [f64; GRID], term: &dyn Fn(f64) -> f64| {
-            grid.iter_mut().enumerate().for_each(|(step, sum)| *sum += term(concentration(step)));
-        };
         for cell in rows.chunk_by(|a, b| a.cell == b.cell) {
             let (size, units) = (weight(cell), || cell.chunk_by(|a, b| a.unit == b.unit));
             cell.iter().for_each(|row| in_cell[row.class as usize] += row.weight);
@@ -84,26 +84,48 @@ impl Observations {
                 let others = (size - weight(unit)).max(0.0);
                 for alike in unit.chunk_by(|a, b| a.class == b.class) {
                     let (own, class) = (weight(alike), alike[0].class as usize);
-                    let (agreeing, share) = ((in_cell[class] - own).max(0.0), shares[class]);
-                    add(&mut gains, &|prior| {
-                        own * ((agreeing + prior * share) / (others + prior)).ln()
-                    });
+                    let agreeing = (in_cell[class] - own).max(0.0);
+                    predictions.add([agreeing, others, shares[class]], own);
                 }
             }
             // A cell of a few heavy units holds only its own effective number of them.
             let scale = (size / units().map(|unit| weight(unit).powi(2)).sum::<f64>()).min(1.0);
-            add(&mut odds, &|prior| ln_gamma(prior) - ln_gamma(scale * size + prior));
+            sizes.add([scale * size], 1.0);
             for class in cell.iter().map(|row| row.class as usize) {
-                let (count, share) = (scale * std::mem::take(&mut in_cell[class]), shares[class]);
+                let count = scale * std::mem::take(&mut in_cell[class]);
                 if count > 0.0 {
-                    let by_chance = count * share.ln();
-                    add(&mut odds, &|prior| {
-                        ln_gamma(count + prior * share) - ln_gamma(prior * share) - by_chance
-                    });
+                    counts.add([count, shares[class]], 1.0);
                 }
             }
         }
-        let best = |grid: [f64; GRID]| grid.into_iter().fold(f64::NEG_INFINITY, f64::max);
-        (best(odds), best(gains) / information)
+        let best = |at_prior: &dyn Fn(f64) -> f64| {
+            (0..GRID).map(concentration).map(at_prior).fold(f64::NEG_INFINITY, f64::max)
+        };
+        let odds = best(&|prior| {
+            sizes.sum(|[size]| ln_gamma(prior) - ln_gamma(size + prior))
+                + counts.sum(|[count, share]| {
+                    ln_gamma(count + prior * share) - ln_gamma(prior * share) - count * share.ln()
+                })
+        });
+        let likelihood = best(&|prior| {
+            predictions.sum(|[agreeing, others, share]| {
+                ((agreeing + prior * share) / (others + prior)).ln()
+            })
+        });
+        (odds, (information + likelihood) / information)
+    }
+}
+
+/// The weight of each distinct term of a sum. Cells repeat their counts, and logarithms are dear.
+#[derive(Default)]
+struct Terms<const N: usize>(BTreeMap<[u64; N], f64>);
+
+impl<const N: usize> Terms<N> {
+    fn add(&mut self, arguments: [f64; N], weight: f64) {
+        *self.0.entry(arguments.map(f64::to_bits)).or_default() += weight;
+    }
+
+    fn sum(&self, term: impl Fn([f64; N]) -> f64) -> f64 {
+        self.0.iter().map(|(bits, weight)| weight * term(bits.map(f64::from_bits))).sum()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use crate::coding::cells::exact_coding;
 use crate::coding::named::{NamedColumn, NamedTable};
-use crate::math::{Order, Series};
+use crate::math::Series;
 
 /// A column is serial from this normal score. A lower one will do once another column has shown
 /// that the order of the rows matters.
@@ -104,11 +104,20 @@ fn may_be_serial(column: &NamedColumn<'_>) -> bool {
 /// Ranks, or for labels numbers that are spread evenly and owe nothing to their spelling.
 fn scores(column: &NamedColumn<'_>) -> Series {
     const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
+    let coding = exact_coding(column);
     if column.holds_labels() {
-        let codes = exact_coding(column).in_order_of_first_rows();
+        let codes = coding.in_order_of_first_rows();
         return Series::new(codes.iter().map(|&c| (f64::from(c) * GOLDEN_RATIO).fract()).collect());
     }
-    Series::new(Order::on_this_thread(&column.relative_floats()).quantiles())
+    let mut sizes = coding.sizes();
+    sizes.truncate(coding.levels - usize::from(column.missing().is_some()));
+    let (present, mut below) = (f64::from(sizes.iter().sum::<u32>()), 0.0);
+    let middle_rank = |size: u32| {
+        below += f64::from(size);
+        (below - f64::from(size - 1) / 2.0) / (present + 1.0)
+    };
+    let ranks = Vec::from_iter(sizes.into_iter().map(middle_rank).chain([f64::NAN]));
+    Series::new(coding.indices().into_iter().map(|code| ranks[code as usize]).collect())
 }
 
 /// Gives a column's scores its labels, its few values, or else its bins.
