@@ -26,8 +26,8 @@ pub(crate) fn scales(nodes: &[Node], ordinal: &[usize], run: Run<'_>) -> Vec<usi
     let judged = |&at: &usize| Some((at, course(nodes, at, run)?));
     let judged: Vec<_> = ordinal.par_iter().filter_map(judged).collect();
     // A column that is in doubt, or shows no link yet, goes with most of the others.
-    let most_are_smooth =
-        2 * judged.iter().filter(|j| j.1 == Course::Smooth).count() > judged.len();
+    let smooth = judged.iter().filter(|j| j.1 == Course::Smooth).count();
+    let most_are_smooth = smooth >= 2 && 2 * smooth >= judged.len();
     let is_scale =
         |course| course == Course::Smooth || course == Course::SlightlyRough && most_are_smooth;
     let judged = Vec::from_iter(judged.into_iter().map(|(at, course)| (at, is_scale(course))));
