@@ -91,19 +91,19 @@ macro_rules! kernels {
             Level::Plain => kernels!(@compiled [] Words, HalfWords, Line, $call),
             #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
             Level::Sse => {
-                kernels!(@compiled ["ssse3,sse4.1,popcnt"] Pair<Half>, Pair<x86::Sse>, Half, $call)
+                kernels!(@compiled ["ssse3,sse4.1,popcnt"] Pair<Half>, Pair<$crate::simd::x86::Sse>, Half, $call)
             }
             #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
             Level::Avx2 => {
-                kernels!(@compiled ["avx2,bmi1,fma,popcnt"] Pair<Half>, x86::Avx2<false>, Line, $call)
+                kernels!(@compiled ["avx2,bmi1,fma,popcnt"] Pair<Half>, $crate::simd::x86::Avx2<false>, Line, $call)
             }
             #[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
             Level::Avx512 => kernels!(
                 @compiled ["avx512f,avx512vl,avx512vpopcntdq,avx2,bmi1,fma,popcnt"]
-                x86::Avx512, x86::Avx2<true>, Line, $call
+                $crate::simd::x86::Avx512, $crate::simd::x86::Avx2<true>, Line, $call
             ),
             #[cfg(all(target_feature = "neon", target_arch = "aarch64", not(infosift_portable)))]
-            Level::Neon => kernels!(@compiled [] Pair<Half>, Pair<neon::Neon>, Line, $call),
+            Level::Neon => kernels!(@compiled [] Pair<Half>, Pair<$crate::simd::neon::Neon>, Line, $call),
         }
     }};
     (@compiled [$($features:literal)?] $line:ty, $half:ty, $part:ty, {

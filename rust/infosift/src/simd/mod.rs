@@ -13,7 +13,13 @@ pub(crate) mod ranks;
 pub(crate) mod strip_sums;
 #[cfg(test)]
 mod tests;
+#[macro_use]
 mod vector;
+
+#[cfg(all(target_feature = "neon", target_arch = "aarch64", not(infosift_portable)))]
+mod neon;
+#[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
+mod x86;
 
 pub(crate) use dispatch::{InstructionSet, vectorised};
 pub(crate) use vector::{WIDTH, Words, as_lanes};

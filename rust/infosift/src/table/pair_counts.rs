@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::bit_planes::{BitPlanes, MOST_PLANE_LEVELS};
-use super::target::Table;
+use super::column::Column;
 use crate::simd::InstructionSet;
 use crate::simd::bit_matrix::ROWS_PER_VECTOR;
 
@@ -22,15 +22,15 @@ pub(crate) struct PairCounts {
 
 impl PairCounts {
     /// There are none if they would take too much room.
-    pub(super) fn new(table: &Table<'_>) -> Option<Self> {
+    pub(super) fn new(columns: &[Column<'_>], classes: usize) -> Option<Self> {
         let mut first_planes = vec![0];
-        for levels in table.columns.iter().map(|column| column.levels()) {
+        for levels in columns.iter().map(|column| column.levels()) {
             let planes = if levels <= MOST_PLANE_LEVELS { levels.saturating_sub(1) } else { 0 };
             first_planes.push(first_planes[first_planes.len() - 1] + planes as u32);
         }
-        let (planes, classes) = (first_planes[table.columns.len()] as usize, table.target.levels());
+        let planes = first_planes[columns.len()] as usize;
         let fits = classes <= MOST_PLANE_LEVELS && planes <= (MOST_COUNTS / classes).isqrt();
-        let by_column = || vec![OnceLock::new(); table.columns.len()];
+        let by_column = || vec![OnceLock::new(); columns.len()];
         fits.then(|| Self { first_planes, classes: OnceLock::new(), by_column: by_column() })
     }
 
@@ -43,15 +43,26 @@ impl PairCounts {
     }
 
     /// For each plane of the column and each class: a count for each of all planes, and a zero.
-    pub(crate) fn of(&self, table: &Table<'_>, column: u32) -> impl Iterator<Item = &[u32]> {
-        let counts = self.by_column[column as usize].get_or_init(|| self.count(table, column));
+    pub(crate) fn of<'a>(
+        &'a self,
+        column: u32,
+        target: Column<'_>,
+        planes_of: impl Fn(u32) -> &'a BitPlanes,
+    ) -> impl Iterator<Item = &'a [u32]> {
+        let counts =
+            self.by_column[column as usize].get_or_init(|| self.count(column, target, &planes_of));
         counts.chunks_exact(self.planes() + 1)
     }
 
-    fn count(&self, table: &Table<'_>, column: u32) -> Vec<u32> {
-        let classes = self.classes.get_or_init(|| class_bits(table));
+    fn count<'a>(
+        &self,
+        column: u32,
+        target: Column<'_>,
+        planes_of: &dyn Fn(u32) -> &'a BitPlanes,
+    ) -> Vec<u32> {
+        let classes = self.classes.get_or_init(|| class_bits(target));
         let (words, stride) = (classes[0].len(), self.planes() + 1);
-        let planes = table.bit_planes(column).longs().chunks_exact(words);
+        let planes = planes_of(column).longs().chunks_exact(words);
         let masks =
             Vec::from_iter(planes.flat_map(|plane| classes.iter().map(move |c| (plane, c))));
         // The kernel takes four masks at a time.
@@ -76,7 +87,7 @@ impl PairCounts {
                 }
             } else if !places.is_empty() {
                 let (planes, mut found) =
-                    (table.bit_planes(other as u32).longs(), [[0; 4]; MOST_PLANE_LEVELS]);
+                    (planes_of(other as u32).longs(), [[0; 4]; MOST_PLANE_LEVELS]);
                 for (four, counts) in fours.chunks(words).zip(counts.chunks_mut(4 * stride)) {
                     InstructionSet::widest().count_shared(four, planes, &mut found, |all| all);
                     for (place, found) in places.clone().zip(found) {
@@ -90,9 +101,9 @@ impl PairCounts {
     }
 }
 
-fn class_bits(table: &Table<'_>) -> Vec<Vec<u64>> {
-    let words = table.rows().next_multiple_of(ROWS_PER_VECTOR) / 64;
-    let planes = BitPlanes::new(table.target);
+fn class_bits(target: Column<'_>) -> Vec<Vec<u64>> {
+    let words = target.rows().next_multiple_of(ROWS_PER_VECTOR) / 64;
+    let planes = BitPlanes::new(target);
     let mut classes = Vec::from_iter(planes.longs().chunks(words).map(<[u64]>::to_vec));
     // Its bits beyond the last row meet only zeros.
     let commonest = (0..words).map(|at| classes.iter().fold(!0, |rest, class| rest & !class[at]));

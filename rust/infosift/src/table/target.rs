@@ -138,7 +138,9 @@ impl<'a> Table<'a> {
     }
 
     pub(crate) fn pair_counts(&self) -> Option<&PairCounts> {
-        self.pair_counts.get_or_init(|| PairCounts::new(self)).as_ref()
+        self.pair_counts
+            .get_or_init(|| PairCounts::new(self.columns, self.target.levels()))
+            .as_ref()
     }
 
     /// The rows that hold a column's commonest value, weights aside.

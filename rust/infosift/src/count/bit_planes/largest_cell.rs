@@ -47,8 +47,11 @@ impl<'a> LargestCell<'a> {
     pub(super) fn complete_sizes(self, lead: u32, lists: &mut RowLists, parent: &RowLists) {
         let (first, classes) = (self.pairs.first_plane(lead) as usize, self.table.target.levels());
         lists.sizes.truncate(lists.listed);
-        let by_class =
-            lists.sizes.chunks_exact_mut(self.cells).zip(self.pairs.of(self.table, lead));
+        let by_class = lists.sizes.chunks_exact_mut(self.cells).zip(self.pairs.of(
+            lead,
+            self.table.target,
+            |at| self.table.bit_planes(at),
+        ));
         for (at, (sizes, totals)) in by_class.enumerate() {
             sizes[self.cell] = totals[first + at / classes] - sizes.iter().sum::<u32>();
         }
@@ -64,7 +67,9 @@ impl<'a> LargestCell<'a> {
         counts: &mut [Words],
     ) {
         let by_class = counts.chunks_exact_mut(self.cells * places.len());
-        for (counts, totals) in by_class.zip(self.pairs.of(self.table, lead)) {
+        for (counts, totals) in
+            by_class.zip(self.pairs.of(lead, self.table.target, |at| self.table.bit_planes(at)))
+        {
             on.complete_cell(totals, places, first, self.cell, counts);
         }
     }

@@ -56,10 +56,14 @@ fn awkward_sets() -> impl Strategy<Value = [Columns; 3]> {
 }
 
 fn any_options() -> impl Strategy<Value = super::EstimateOptions> {
-    use super::{Estimator::*, Neighbors::*, Transform};
+    use super::Neighbors::{self, Count, Share};
+    use super::{Estimator::*, Transform};
     let estimator = prop::sample::select(&[Cmih, Cmih, Fp, Ms, Ravk, Lh][..]);
-    let neighbors =
-        prop_oneof![Just(Auto), (1..8usize).prop_map(Count), (0.01..0.99).prop_map(Share)];
+    let neighbors = prop_oneof![
+        Just(Neighbors::Auto),
+        (1..8usize).prop_map(Count),
+        (0.01..0.99).prop_map(Share)
+    ];
     let transform = prop::sample::select(&[Transform::Auto, Transform::Raw, Transform::Rank][..]);
     (estimator, neighbors, transform, any::<u64>()).prop_map(
         |(estimator, neighbors, transform, seed)| super::EstimateOptions {

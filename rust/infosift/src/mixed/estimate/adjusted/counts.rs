@@ -79,10 +79,10 @@ impl Counts {
             let [cells, xs, ys] = [&xyz, &xz, &yz].map(|sizes| tally(&sizes[stratum]));
             strata.add(rows, 1.0);
             for (sums, sizes) in [(&mut joint, &cells), (&mut of_x, &xs), (&mut of_y, &ys)] {
-                sizes.iter().for_each(|&(size, times)| sums.add(size, times as f64));
+                sizes.iter().for_each(|&(size, times)| sums.add(size, times));
             }
             for (&(a, i), &(b, j)) in xs.iter().flat_map(|a| ys.iter().map(move |b| (a, b))) {
-                shuffled.add_shuffled(rows, a, b, i as f64 * j as f64);
+                shuffled.add_shuffled(rows, a, b, i * j);
             }
         }
         let sum = |joint: Cells| joint.digammas + strata.digammas - of_x.digammas - of_y.digammas;

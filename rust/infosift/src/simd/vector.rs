@@ -33,11 +33,6 @@ macro_rules! on_registers {
     )*};
 }
 
-#[cfg(all(target_feature = "neon", target_arch = "aarch64", not(infosift_portable)))]
-pub(super) mod neon;
-#[cfg(all(target_arch = "x86_64", not(infosift_portable)))]
-pub(super) mod x86;
-
 /// The 32-bit lanes of a cache line.
 pub(crate) const WIDTH: usize = 16;
 
@@ -67,8 +62,6 @@ macro_rules! bits {
         unsafe impl Bits for $type {}
     )*};
 }
-#[allow(unused_imports)]
-use bits;
 bits!(i8, u8, i16, u16, i32, u32, f32, u64, Words, HalfWords);
 // SAFETY: an array has no padding of its own.
 unsafe impl<T: Bits, const N: usize> Bits for [T; N] {}
@@ -331,7 +324,7 @@ impl<V: Vector> Vector for Pair<V> {
 
 /// For each set of four lanes, the byte shuffle that moves them to the front.
 #[allow(dead_code)]
-static TO_FRONT: [[u32; 4]; 16] = {
+pub(super) static TO_FRONT: [[u32; 4]; 16] = {
     let (mut shuffles, mut set) = ([[0; 4]; 16], 1_usize);
     while set < 16 {
         let ([a, b, c, _], lane) = (shuffles[set & (set - 1)], set.trailing_zeros());

@@ -3,7 +3,7 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::{Bits, TO_FRONT, Vector, bits, cast};
+use super::vector::{Bits, TO_FRONT, Vector, cast};
 
 const _: () = assert!(cfg!(target_endian = "little"), "build with `--cfg infosift_portable`");
 

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{Bits, TO_FRONT, Vector, Words, bits, cast};
+use super::vector::{Bits, TO_FRONT, Vector, Words, cast};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
