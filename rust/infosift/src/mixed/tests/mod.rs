@@ -58,7 +58,7 @@ fn awkward_sets() -> impl Strategy<Value = [Columns; 3]> {
 fn any_options() -> impl Strategy<Value = super::EstimateOptions> {
     use super::Neighbors::{self, Count, Share};
     use super::{Estimator::*, Transform};
-    let estimator = prop::sample::select(&[Cmih, Cmih, Fp, Ms, Ravk, Lh][..]);
+    let estimator = prop::sample::select(&[Auto, Cmih, Cmih, Fp, Ms, Ravk, Lh][..]);
     let neighbors = prop_oneof![
         Just(Neighbors::Auto),
         (1..8usize).prop_map(Count),
