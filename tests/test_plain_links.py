@@ -53,3 +53,18 @@ def test_three_columns_that_each_follow_from_the_others_are_no_copies():
     due, late = rng.integers(0, 900, 600), rng.random(600) < 0.5
     found = infosift.discover({"due": due, "paid": due + 3 * late, "late": late}, "late")
     assert "copied_rows" not in [doubt.kind for doubt in found.doubts]
+
+
+@pytest.mark.parametrize("run", [1, 5, 25])
+def test_the_factors_of_a_designed_experiment_keep_their_links(run):
+    a, b, c = (np.arange(800) // (run * length) % 2 for length in (1, 2, 4))
+    table = {"a": a, "b": b, "c": c, "y": a ^ b ^ (np.random.default_rng(0).random(800) < 0.1)}
+    assert infosift.markov_blanket(table, "y").columns == ("a", "b")
+    found, told = (infosift.discover(table, "y", series=series)[0] for series in (None, False))
+    assert found.evidence == told.evidence
+
+
+def test_an_interaction_in_a_full_grid_is_seen():
+    table = dict(zip("cdabe", np.indices((4, 5, 4, 3, 3)).reshape(5, -1), strict=True))
+    table["y"] = (table["a"] - 1.5) * (table["b"] - 1) + np.random.default_rng(0).normal(size=720)
+    assert infosift.ci_test(table, "a", "y", "b").pvalue < 1e-9

@@ -82,8 +82,6 @@ pub struct Blanket {
 /// let lamp: Vec<u32> = hall.iter().zip(&landing).map(|(a, b)| a ^ b).collect();
 /// let columns = [("hall", &hall), ("porch", &porch), ("landing", &landing), ("lamp", &lamp)];
 /// let table = NamedTable::new(columns.map(|(name, v)| NamedColumn::numbers(name, v)).into())?;
-/// // The rows of a designed experiment follow a pattern, but are independent.
-/// let table = table.with_series(false);
 /// let found = markov_blanket(&table, &["lamp"], &BlanketOptions::default(), &Control::default())?;
 /// assert_eq!(found.columns, ["hall", "landing"]);
 /// # Ok::<(), infosift::Error>(())

@@ -174,6 +174,13 @@ fn is_clock(column: &NamedColumn<'_>) -> bool {
     column.are_times || even as f64 >= EVEN_STEPS * steps.len() as f64
 }
 
+/// The number of rows after which the column repeats itself exactly, if it does so in full.
+fn period(column: &NamedColumn<'_>) -> Option<usize> {
+    let values = column.relative_floats();
+    let mut returns = (1..=values.len() / 2).filter(|&row| values[row] != values[row - 1]);
+    returns.find(|&row| values[row..] == values[..values.len() - row])
+}
+
 /// The columns by which the table could have been sorted, each within the runs of those before.
 struct SortKeys {
     is_key: Vec<bool>,
@@ -197,8 +204,14 @@ impl SortKeys {
                 }
             }
             if keys.steps == starts {
-                return keys;
+                break;
             }
         }
+        // Cycles of several lengths are the factors of a designed experiment, in standard order.
+        let periods = Vec::from_iter(table.columns.iter().map(period));
+        if BTreeSet::from_iter(periods.iter().flatten()).len() > 1 {
+            keys.is_key.iter_mut().zip(periods).for_each(|(is_key, own)| *is_key |= own.is_some());
+        }
+        keys
     }
 }
