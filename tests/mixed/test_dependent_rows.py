@@ -38,7 +38,8 @@ def test_the_level_holds_whether_or_not_the_rows_are_declared(table, rows, metho
         return np.mean([test.pvalue <= 0.05 for test in tests])
 
     assert rate(50, **rows, **method) <= 0.1
-    assert rate(50, **method) <= 0.15
+    # Undeclared units have a level near 0.11, which 50 draws cannot tell from 0.15.
+    assert rate(200, **method) <= 0.15
     assert rate(15, series=False, **method) > 0.3
     assert rate(10, link=1.2, **method) >= 0.9
     assert rate(10, link=1.2, **rows, **method) >= 0.9

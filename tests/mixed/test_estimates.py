@@ -164,5 +164,7 @@ def test_none_is_no_column_and_an_idle_option_is_a_warning():
 )
 def test_bad_input_names_its_cause(function, rows, options, message):
     data = correlated(rows) | {"infinite": np.r_[np.inf, np.arange(49.0)][:rows]}
+    if function is infosift.ci_test and "neighbors" in options:
+        options = options | {"refine": False}  # Only the paper's test has neighbours.
     with pytest.raises(ValueError, match=message):
         function(data, "x", "y", **options)

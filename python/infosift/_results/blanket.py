@@ -21,8 +21,8 @@ class Blanket(Result):
     Examples:
         >>> import infosift
         >>> table = {"a": [0, 1, 2, 3] * 25, "odd": [False, True] * 50}
-        >>> infosift.markov_blanket(table, "odd").tests["a"].pvalue
-        0.0025
+        >>> infosift.markov_blanket(table, "odd").tests["a"].pvalue < 0.001
+        True
     """
 
     target: tuple[str, ...]

@@ -306,6 +306,7 @@ impl<'a> Tester<'a> {
         let is_sorted = |side: usize| {
             question.sets[side].iter().any(|c| c.is_smooth() || c.run_starts().is_some())
                 && !is_serial(side)
+                || sets[side].iter().all(|&at| screen.is_factor(at))
         };
         if is_hidden && residuals.is_serial(&[]) && !is_sorted(0) && !is_sorted(1) {
             question.dependence = Dependence::Series;

@@ -166,6 +166,11 @@ impl<'a> Screen<'a> {
         self.serial.get(&self.table, column)
     }
 
+    /// Whether the column cycles by design, which makes it no series however slow it is.
+    pub(crate) fn is_factor(&self, column: usize) -> bool {
+        self.serial.is_factor(&self.table, column)
+    }
+
     /// How many rows hold the evidence of one independent row on a link between two columns.
     pub(crate) fn inflation(&self, a: usize, b: usize) -> f64 {
         self.series(a).map_or(1.0, |a| self.inflation_with(a, b))

@@ -28,6 +28,7 @@ pub(super) struct SerialColumns {
     are_serial: Option<bool>,
     judged: Vec<OnceLock<Option<(Series, Pattern)>>>,
     sort_keys: OnceLock<SortKeys>,
+    has_several_periods: OnceLock<bool>,
     order_matters: OnceLock<bool>,
 }
 
@@ -45,6 +46,7 @@ impl SerialColumns {
             are_serial,
             judged: table.columns.iter().map(|_| OnceLock::new()).collect(),
             sort_keys: OnceLock::new(),
+            has_several_periods: OnceLock::new(),
             order_matters: OnceLock::new(),
         }
     }
@@ -57,6 +59,12 @@ impl SerialColumns {
             tried.filter_map(|other| self.judged(table, other)).any(|(_, other)| is_sure(other))
         };
         (is_sure(pattern) || *self.order_matters.get_or_init(order_matters)).then_some(series)
+    }
+
+    /// Cycles of several lengths are the factors of a designed experiment, in standard order.
+    pub(super) fn is_factor(&self, table: &NamedTable<'_>, at: usize) -> bool {
+        let are_several = || BTreeSet::from_iter(table.columns.iter().filter_map(period)).len() > 1;
+        period(&table.columns[at]).is_some() && *self.has_several_periods.get_or_init(are_several)
     }
 
     fn judged(&self, table: &NamedTable<'_>, at: usize) -> Option<&(Series, Pattern)> {
@@ -75,7 +83,7 @@ impl SerialColumns {
             }
             let score = Some(series.seriality(&[])).filter(|&z| z >= SERIAL_BESIDE_ANOTHER)?;
             let keys = self.sort_keys.get_or_init(|| SortKeys::of(table));
-            if keys.is_key[at] {
+            if keys.is_key[at] || self.is_factor(table, at) {
                 return as_key();
             }
             let score = score.min(series.seriality(&keys.steps));
@@ -204,14 +212,8 @@ impl SortKeys {
                 }
             }
             if keys.steps == starts {
-                break;
+                return keys;
             }
         }
-        // Cycles of several lengths are the factors of a designed experiment, in standard order.
-        let periods = Vec::from_iter(table.columns.iter().map(period));
-        if BTreeSet::from_iter(periods.iter().flatten()).len() > 1 {
-            keys.is_key.iter_mut().zip(periods).for_each(|(is_key, own)| *is_key |= own.is_some());
-        }
-        keys
     }
 }
