@@ -33,7 +33,9 @@ def wide_scan(rows: int, columns: int, size: int) -> Timing:
 
 def permutation_test() -> Timing:
     table = dict(zip("xyz", np.random.default_rng(0).normal(size=(3, 2000)), strict=True))
-    test = partial(infosift.ci_test, table, "x", "y", ["z"], permutations=199, threads=1, rng=0)
+    test = partial(
+        infosift.ci_test, table, "x", "y", ["z"], permutations=199, refine=False, threads=1, rng=0
+    )
     return timed(lambda: test().pvalue)
 
 
@@ -41,7 +43,7 @@ JOBS: dict[str, Callable[[], Timing]] = {
     "Sets of up to 6 of 26 columns, 3,000 rows": long_search,
     "Pairs of 4,000 columns, 2,048 rows": partial(wide_scan, 2048, 4000, 2),
     "Triples of 300 columns, 2,048 rows": partial(wide_scan, 2048, 300, 3),
-    "199 permutations of 2,000 rows": permutation_test,
+    "199 permutations of the paper's test, 2,000 rows": permutation_test,
 }
 
 
