@@ -4,7 +4,7 @@ use super::codes::{CodeVec, Coding};
 use super::values::{Values, Wide};
 use crate::math::sort_key;
 use crate::simd::vectorised;
-use crate::table::{Code, Column, every_code_occurs, with_codes};
+use crate::table::{Code, every_code_occurs};
 
 /// Four times the codes that a byte holds, so that a look-up seldom needs a second try.
 const SLOTS: usize = 1024;
@@ -33,16 +33,11 @@ pub(super) fn categories(values: &Values<'_>, most: usize) -> Option<Coding> {
     }
 }
 
-/// A code for each combination that occurs.
-pub(super) fn joint(one: Column<'_>, other: Column<'_>) -> Coding {
-    let keys: Vec<u64> = with_codes!(one, |high| with_codes!(other, |low| {
-        let key = |(high, low): (usize, usize)| high as u64 * other.levels() as u64 + low as u64;
-        high.iter().zip(low).map(|(high, low)| key((high.index(), low.index()))).collect()
-    }));
-    by_hashing(keys.iter().copied(), 255).unwrap_or_else(|| of_many(keys.into_iter()))
-}
-
-fn of_keys(keys: impl ExactSizeIterator<Item = u64> + Clone, most: usize) -> Option<Coding> {
+/// A code for each distinct key, unless more than `most` are distinct.
+pub(super) fn of_keys(
+    keys: impl ExactSizeIterator<Item = u64> + Clone,
+    most: usize,
+) -> Option<Coding> {
     let few = by_hashing(keys.clone(), most.min(255));
     few.or_else(|| (most > 255).then(|| of_many(keys)).filter(|coding| coding.levels <= most))
 }
@@ -69,16 +64,24 @@ fn by_hashing(keys: impl ExactSizeIterator<Item = u64>, most: usize) -> Option<C
 }
 
 /// A table over the span of the keys spares the sort, where that span is short.
+pub(super) fn is_short(span: u64, rows: usize) -> bool {
+    span <= 8 * rows as u64
+}
+
+/// Of keys from 0 to below `span`.
+pub(super) fn by_table(keys: impl Iterator<Item = u64> + Clone, span: u64) -> Coding {
+    let (mut code_of, mut levels) = (vec![0_u32; span as usize], 0);
+    keys.clone().for_each(|key| code_of[key as usize] = 1);
+    code_of.iter_mut().for_each(|code| levels += std::mem::replace(code, levels));
+    Coding::new(levels as usize, keys.map(|key| code_of[key as usize] as usize))
+}
+
 fn of_many(keys: impl ExactSizeIterator<Item = u64> + Clone) -> Coding {
     let (least, most) = keys.clone().fold((u64::MAX, 0), |(a, b), key| (a.min(key), b.max(key)));
-    let mut levels = 0;
-    if most - least < 4 * keys.len() as u64 {
-        let offsets = keys.map(|key| (key - least) as usize);
-        let mut code_of = vec![0_u32; (most - least) as usize + 1];
-        offsets.clone().for_each(|offset| code_of[offset] = 1);
-        code_of.iter_mut().for_each(|code| levels += std::mem::replace(code, levels));
-        return Coding::new(levels as usize, offsets.map(|offset| code_of[offset] as usize));
+    if is_short(most - least, keys.len()) {
+        return by_table(keys.map(|key| key - least), most - least + 1);
     }
+    let mut levels = 0_u32;
     let mut sorted: Vec<(u64, u32)> = keys.zip(0..).collect();
     sorted.sort_unstable_by_key(|&(key, _)| key);
     let mut codes = vec![0; sorted.len()];

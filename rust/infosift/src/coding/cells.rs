@@ -1,10 +1,10 @@
 //! Groups the rows that agree on some columns. Hot loops have their own ways, in `count`.
 
-use super::categories::{categories, joint};
+use super::categories::{by_table, categories, is_short, of_keys};
 use super::codes::Coding;
 use super::named::NamedColumn;
 use super::values::rows_present;
-use crate::table::Column;
+use crate::table::{Code, Column, with_codes};
 
 /// A code for each of the column's distinct values, and the last for missing ones.
 pub(crate) fn exact_coding(column: &NamedColumn<'_>) -> Coding {
@@ -17,9 +17,34 @@ pub(crate) fn exact_coding(column: &NamedColumn<'_>) -> Coding {
 /// A code for each combination that occurs, in the order of the columns' codes. `None` without
 /// a column.
 pub(crate) fn cells<'a>(columns: impl IntoIterator<Item = Column<'a>>) -> Option<Coding> {
-    let mut columns = columns.into_iter();
-    let first = Coding::of(columns.next()?);
-    Some(columns.fold(first, |all, next| joint(all.column(), next)))
+    let mut columns = columns.into_iter().peekable();
+    let rows = columns.peek()?.rows();
+    let (mut keys, mut span) = (vec![0; rows], 1_u64);
+    let numbered = |keys: &[u64], span| match is_short(span, rows) {
+        true => by_table(keys.iter().copied(), span),
+        false => of_keys(keys.iter().copied(), usize::MAX).expect("no limit was set on the levels"),
+    };
+    for column in columns {
+        let levels = column.levels() as u64;
+        // Codes are the digits of a key, which is numbered anew while a table can still do that.
+        if span.checked_mul(levels).is_none_or(|next| is_short(span, rows) && !is_short(next, rows))
+        {
+            let so_far = numbered(&keys, span);
+            keys.fill(0);
+            append_digit(&mut keys, so_far.column());
+            span = so_far.levels as u64;
+        }
+        append_digit(&mut keys, column);
+        span *= levels;
+    }
+    Some(numbered(&keys, span))
+}
+
+fn append_digit(keys: &mut [u64], column: Column<'_>) {
+    let levels = column.levels() as u64;
+    with_codes!(column, |codes| for (key, code) in keys.iter_mut().zip(codes) {
+        *key = *key * levels + code.index() as u64;
+    });
 }
 
 /// The number of combinations that occur.
@@ -30,6 +55,6 @@ pub(crate) fn distinct_count<'a>(columns: impl IntoIterator<Item = Column<'a>>) 
 impl Coding {
     /// Dense again, after rows were taken among which some codes do not occur.
     pub(crate) fn without_unused_codes(&self) -> Self {
-        joint(self.column(), self.column())
+        cells([self.column()]).expect("there is a column")
     }
 }

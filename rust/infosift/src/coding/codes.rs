@@ -56,10 +56,6 @@ impl Coding {
         Column::of_dense(codes, self.levels)
     }
 
-    pub(super) fn of(column: Column<'_>) -> Self {
-        with_codes!(column, |codes| Self::new(column.levels(), codes.iter().map(|c| c.index())))
-    }
-
     /// Each row's code.
     pub(crate) fn indices(&self) -> Vec<u32> {
         with_codes!(self.column(), |codes| codes.iter().map(|code| code.index() as u32).collect())

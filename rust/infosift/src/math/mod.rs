@@ -10,5 +10,5 @@ pub(crate) mod series;
 pub(crate) use counts::{tally, xlogx};
 pub(crate) use hypergeometric::Hypergeometric;
 pub(crate) use newton::rising_root;
-pub(crate) use ranks::{Order, sort_key};
+pub(crate) use ranks::{Order, mix, sort_key};
 pub(crate) use series::Series;

@@ -88,6 +88,14 @@ impl Shapes {
 impl Series {
     /// NaN stands for the mean.
     pub(crate) fn new(mut values: Vec<f64>) -> Self {
+        if sum(&values).is_nan() {
+            let present = Vec::from_iter(values.iter().copied().filter(|value| !value.is_nan()));
+            let is_constant = present.iter().all(|&value| value == present[0]);
+            let mean = sum(&present) / present.len() as f64;
+            for value in values.iter_mut().filter(|value| is_constant || value.is_nan()) {
+                *value = if is_constant { 0.0 } else { mean };
+            }
+        }
         center(&mut values);
         Self { values, autocorrelations: OnceLock::new(), changes: OnceLock::new(), shapes: None }
     }
@@ -141,17 +149,14 @@ impl Series {
 
     /// Whether most of its variance is a slow trend, and the rest is fresh in each row.
     pub(crate) fn is_trend_and_noise(&self) -> bool {
-        let values = &self.values;
-        let squared_changes = |lag: usize| -> f64 {
-            values.iter().zip(values.iter().skip(lag)).map(|(a, b)| (a - b).powi(2)).sum()
-        };
+        let squared_changes = |lag| sum_of(&differences(&self.values, lag), |step| step * step);
         let near = squared_changes(1);
-        near < dot(values, values) && squared_changes(FAR_LAG) < MOST_NOISE_GROWTH * near
+        near < self.squares() && squared_changes(FAR_LAG) < MOST_NOISE_GROWTH * near
     }
 
     /// Whether a test that allows for slow rows shows a link at this level, in any of its forms.
     pub(crate) fn is_linked(&self, other: &Self, level: f64) -> bool {
-        is_rare(self.agreement_of_changes(other), 1.0, level)
+        self.changes_with(other, 1.0, level)
             || [(self, other), (other, self)]
                 .into_iter()
                 .any(|(a, b)| a.has_curve_in_changes(b, level) || a.explains(b, level))
@@ -161,12 +166,8 @@ impl Series {
         let Some(shapes) = &self.shapes else { return false };
         let squares = shapes.squares.get_or_init(|| Self::new(product(&self.values, &self.values)));
         // The fit picks one of all functions of the cells, so it pays for all, as in Scheffé's test.
-        is_rare(squares.agreement_of_changes(other), 1.0, level)
-            || is_rare(
-                shapes.fit(&other.values).agreement_of_changes(other),
-                shapes.degrees(),
-                level,
-            )
+        squares.changes_with(other, 1.0, level)
+            || shapes.fit(&other.values).changes_with(other, shapes.degrees(), level)
     }
 
     /// Whether its cells explain `other`. A real link makes that as slow as the cells are, so only
@@ -183,24 +184,24 @@ impl Series {
         is_rare(chi_square / fit.bartlett(&left, BIAS_ROWS_OF_FIT), degrees, level)
     }
 
-    /// The largest squared normal score, over the scales, for the two changing together.
-    fn agreement_of_changes(&self, other: &Self) -> f64 {
+    /// Whether the two change together at some scale, by a squared normal score.
+    fn changes_with(&self, other: &Self, degrees: f64, level: f64) -> bool {
         let score = |(a, b): (&Vec<f64>, &Vec<f64>)| {
             let products = product(a, b);
-            let (sum, squares) = (products.iter().sum::<f64>(), dot(&products, &products));
+            let (sum, squares) = (sum(&products), dot(&products, &products));
             // Neighbouring changes share a value.
             let overlap =
                 dot(&products[1..], &products[..a.len() - 1]) - sum * sum / a.len() as f64;
             sum * sum / (squares + 2.0 * overlap.max(0.0) + f64::MIN_POSITIVE)
         };
-        self.changes().iter().zip(other.changes()).map(score).fold(0.0, f64::max)
+        self.changes().iter().zip(other.changes()).any(|pair| is_rare(score(pair), degrees, level))
     }
 
     fn changes(&self) -> &[Vec<f64>] {
         self.changes.get_or_init(|| {
             std::iter::successors(Some(self.values.clone()), |values| Some(pair_means(values)))
                 .take_while(|values| values.len() >= LEAST_MEANS_COMPARED)
-                .map(|values| capped(values.windows(2).map(|pair| pair[1] - pair[0]).collect()))
+                .map(|values| capped(differences(&values, 1)))
                 .collect()
         })
     }
@@ -212,12 +213,13 @@ impl Series {
 
     fn bartlett(&self, other: &Self, bias_rows: f64) -> f64 {
         let rows = self.values.len();
-        let sum = |terms: &[f64]| {
+        let factor = |terms: &[f64]| {
             1.0 + 2.0 * terms.iter().zip(lags(rows)).map(|(r, lag)| r * lag.1 as f64).sum::<f64>()
         };
-        let bartlett = sum(&product(self.autocorrelations(), other.autocorrelations()));
+        let bartlett = factor(&product(self.autocorrelations(), other.autocorrelations()));
         // Bartlett's formula misses that the columns of a panel step at the same rows.
-        let of_products = sum(Self::new(product(&self.values, &other.values)).autocorrelations());
+        let of_products =
+            factor(Self::new(product(&self.values, &other.values)).autocorrelations());
         let factor = bartlett.max(of_products).max(1.0);
         let bias = bias_rows * (factor - 1.0) / rows as f64;
         (factor * (1.0 + bias * bias)).min(rows.max(1) as f64)
@@ -248,17 +250,33 @@ pub(crate) fn lags(rows: usize) -> impl Iterator<Item = (usize, usize)> {
 }
 
 fn center(values: &mut [f64]) {
-    let present = values.iter().filter(|value| !value.is_nan());
-    let (sum, count) = present.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    // Rounding must not leave a constant a hair away from 0.
     let is_constant = values.windows(2).all(|pair| pair[0] == pair[1]);
-    let mean = sum / count;
-    for value in values {
-        *value = if is_constant || value.is_nan() { 0.0 } else { *value - mean };
+    let mean = values.first().filter(|_| is_constant).copied();
+    let mean = mean.unwrap_or_else(|| sum(values) / values.len() as f64);
+    values.iter_mut().for_each(|value| *value -= mean);
+}
+
+/// In several parts, so that the loop vectorises.
+fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    let ((runs, rest), mut sums) = (values.as_chunks::<8>(), [0.0; 8]);
+    for run in runs {
+        sums.iter_mut().zip(run).for_each(|(sum, &value)| *sum += term(value));
     }
+    sums.into_iter().chain(rest.iter().map(|&value| term(value))).sum()
+}
+
+fn sum(values: &[f64]) -> f64 {
+    sum_of(values, |value| value)
+}
+
+/// Each value less the one `lag` rows before it.
+fn differences(values: &[f64], lag: usize) -> Vec<f64> {
+    values.iter().zip(&values[lag.min(values.len())..]).map(|(early, late)| late - early).collect()
 }
 
 fn pair_means(values: &[f64]) -> Vec<f64> {
-    values.as_chunks().0.iter().map(|&[a, b]| f64::midpoint(a, b)).collect()
+    values.as_chunks().0.iter().map(|&[a, b]| (a + b) / 2.0).collect()
 }
 
 fn local_seriality(values: &[f64]) -> f64 {
@@ -269,16 +287,17 @@ fn local_seriality(values: &[f64]) -> f64 {
     let (mut total, mut varied, mut rise) = (0.0, 0.0_f64, 0.0);
     let edge = |stretch: usize| stretch * (values.len() - FAR_LAG) / stretches;
     for stretch in 0..stretches {
-        let (mut sum, mut squares) = (0.0, 0.0);
-        for window in values[edge(stretch)..edge(stretch + 1) + FAR_LAG].windows(FAR_LAG + 1) {
-            let far = window[FAR_LAG] - window[0];
-            let (first, last) = (window[1] - window[0], window[FAR_LAG] - window[FAR_LAG - 1]);
-            let excess = far.abs() - f64::midpoint(first.abs(), last.abs());
-            (sum, squares) = (sum + excess, squares + excess * excess);
-            rise += (far * far - f64::midpoint(first * first, last * last)) / 2.0;
+        let values = &values[edge(stretch)..edge(stretch + 1) + FAR_LAG];
+        let (near, mut excess) = (differences(values, 1), differences(values, FAR_LAG));
+        let (first, last) = (&near[..excess.len()], &near[FAR_LAG - 1..]);
+        let squares = |changes| sum_of(changes, |change| change * change);
+        rise += squares(&excess) / 2.0 - (squares(first) + squares(last)) / 4.0;
+        for ((far, first), last) in excess.iter_mut().zip(first).zip(last) {
+            *far = far.abs() - (first.abs() + last.abs()) / 2.0;
         }
+        let squares = sum_of(&excess, |excess| excess * excess);
         if squares > 0.0 {
-            total += (sum / squares.sqrt()).clamp(-STRETCH_CAP, STRETCH_CAP);
+            total += (sum(&excess) / squares.sqrt()).clamp(-STRETCH_CAP, STRETCH_CAP);
             varied += 1.0;
         }
     }
@@ -290,7 +309,7 @@ fn local_seriality(values: &[f64]) -> f64 {
 /// Changes that are cut to a few times their usual size, with mean 0.
 pub(crate) fn capped(mut changes: Vec<f64>) -> Vec<f64> {
     let moves = changes.iter().filter(|&&change| change != 0.0).count().max(1);
-    let cap = CHANGE_CAP * changes.iter().map(|change| change.abs()).sum::<f64>() / moves as f64;
+    let cap = CHANGE_CAP * sum_of(&changes, f64::abs) / moves as f64;
     changes.iter_mut().for_each(|change| *change = change.min(cap).max(-cap));
     center(&mut changes);
     changes

@@ -10,6 +10,7 @@ use crate::coding::Coding;
 
 /// Rows with their units, classes and weights. The weights add up to the effective number of units.
 pub(super) struct Observations {
+    /// In the order of their units and classes. Each is a cell of its own, numbered as in the table.
     rows: Vec<Row>,
     /// Each class's share of the weight.
     shares: Vec<f64>,
@@ -39,7 +40,7 @@ impl Observations {
             let weight = counts.map_or(1.0, |counts| counts[at] as f64);
             totals[unit as usize] += weight;
             sizes[unit as usize] += if are_weights { 1.0 } else { weight };
-            Row { cell: 0, unit, class, weight }
+            Row { cell: at as u32, unit, class, weight }
         };
         let mut rows = Vec::from_iter(units.into_iter().zip(classes).enumerate().map(row));
         let means = || totals.iter().zip(&sizes).filter(|(_, n)| **n > 0.0).map(|(w, n)| w / n);
@@ -51,20 +52,26 @@ impl Observations {
             shares[row.class as usize] += row.weight / total;
             row.weight *= to_effective;
         }
+        rows.sort_by_key(|row| (row.unit, row.class));
         Self { rows, shares }
     }
 
     /// The rows in the order of their cells, then of their units and classes. Each run of
     /// `inflation` rows becomes one unit.
     fn by_cell(&self, cells: &Coding, inflation: f64) -> Vec<Row> {
-        let row = |(row, cell): (&Row, u32)| Row {
-            cell,
-            unit: (f64::from(row.unit) / inflation) as u32,
-            weight: row.weight / inflation,
-            ..*row
-        };
-        let mut rows = Vec::from_iter(self.rows.iter().zip(cells.indices()).map(row));
-        rows.sort_unstable_by_key(|row| (row.cell, row.unit, row.class));
+        let (mut rows, mut next, mut end) = (self.rows.clone(), cells.sizes(), 0);
+        next.iter_mut().for_each(|place| end += std::mem::replace(place, end));
+        let (cells, scale) = (cells.indices(), inflation.recip());
+        for row in &self.rows {
+            let (cell, unit) = (cells[row.cell as usize], (f64::from(row.unit) * scale) as u32);
+            rows[next[cell as usize] as usize] =
+                Row { cell, unit, weight: row.weight * scale, ..*row };
+            next[cell as usize] += 1;
+        }
+        if inflation > 1.0 {
+            let units = rows.chunk_by_mut(|a, b| (a.cell, a.unit) == (b.cell, b.unit));
+            units.for_each(|unit| unit.sort_unstable_by_key(|row| row.class));
+        }
         rows
     }
 

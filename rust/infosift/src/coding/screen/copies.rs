@@ -3,12 +3,14 @@
 //! Columns of few values repeat their rows by nature. There, many rows also differ from another
 //! in one column alone, whereas a copied row has copies and no such near miss.
 
-use crate::coding::cells::{cells, distinct_count, exact_coding};
+use std::num::Wrapping;
+
+use crate::coding::cells::{cells, exact_coding};
 use crate::coding::codes::Coding;
 use crate::coding::feature::Feature;
 use crate::coding::named::{Kind, NamedColumn, NamedTable};
 use crate::coding::values::Wide;
-use crate::math::sort_key;
+use crate::math::{mix, sort_key};
 use crate::table::{Code, with_codes};
 
 /// Fewer copies inflate the evidence too little to matter.
@@ -73,12 +75,6 @@ impl Copies {
                 distinct.push((coding, is_measurement));
             }
         }
-        // A measurement may be all that tells the originals apart.
-        let tried = (0..distinct.len()).step_by(distinct.len().div_ceil(COLUMNS_TRIED));
-        let near_misses = tried.filter(|&left_out| !distinct[left_out].1).map(|left_out| {
-            let others = distinct.iter().enumerate().filter(|&(at, _)| at != left_out);
-            originals - distinct_count(others.map(|(_, (coding, _))| coding.column()))
-        });
         // Each of three columns can follow from the other two, and then none has a near miss.
         let finest = distinct.iter().map(|(coding, _)| coding.levels).max().unwrap_or(0);
         let repeats = self.originals.column().rows() - originals;
@@ -86,7 +82,25 @@ impl Copies {
             return false;
         }
         let copied = self.originals.sizes().into_iter().filter(|&rows| rows > 1).count();
-        near_misses.sum::<usize>() as f64 <= MOST_NEAR_MISSES * copied as f64
+        // A row's hash is the sum of those of its cells, so that one can be taken out again.
+        let of_cells = |at: usize| {
+            let codes = distinct[at].0.indices().into_iter();
+            codes.map(move |code| Wrapping(mix((at as u64) << 32 | u64::from(code))))
+        };
+        let mut hashes = vec![Wrapping(0); originals];
+        for at in 0..distinct.len() {
+            hashes.iter_mut().zip(of_cells(at)).for_each(|(hash, cell)| *hash += cell);
+        }
+        let mut near_misses = 0;
+        // A measurement may be all that tells the originals apart.
+        let tried = (0..distinct.len()).step_by(distinct.len().div_ceil(COLUMNS_TRIED));
+        tried.filter(|&left_out| !distinct[left_out].1).all(|left_out| {
+            let mut others =
+                Vec::from_iter(hashes.iter().zip(of_cells(left_out)).map(|(a, b)| a - b));
+            others.sort_unstable();
+            near_misses += others.windows(2).filter(|pair| pair[0] == pair[1]).count();
+            near_misses as f64 <= MOST_NEAR_MISSES * copied as f64
+        })
     }
 }
 
@@ -106,25 +120,24 @@ fn may_repeat(columns: &[(&NamedColumn<'_>, &Feature)], rows: usize) -> bool {
 }
 
 fn mix_in(hashes: &mut [u64], column: &NamedColumn<'_>, feature: &Feature) {
-    fn mix(hashes: &mut [u64], keys: impl Iterator<Item = u64>, missing: Option<&[bool]>) {
+    fn add(hashes: &mut [u64], keys: impl Iterator<Item = u64>, missing: Option<&[bool]>) {
         for (row, (hash, key)) in hashes.iter_mut().zip(keys).enumerate() {
             let key = if missing.is_some_and(|missing| missing[row]) { u64::MAX } else { key };
-            let mixed = (*hash ^ key ^ key >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-            *hash = (mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9).rotate_left(32);
+            *hash = mix(*hash ^ key ^ key >> 32);
         }
     }
     let coding = feature.finest();
     if coding.edges.is_none() {
         return with_codes!(coding.column(), |codes| {
-            mix(hashes, codes.iter().map(|code| code.index() as u64 + 1), None);
+            add(hashes, codes.iter().map(|code| code.index() as u64 + 1), None);
         });
     }
     let missing = column.missing();
     let missing = missing.as_deref();
     match column.values.wide() {
-        Wide::Float(values) => mix(hashes, values.iter().map(|&value| sort_key(value)), missing),
-        Wide::Signed(values) => mix(hashes, values.iter().map(|&value| value as u64), missing),
-        Wide::Unsigned(values) => mix(hashes, values.iter().copied(), missing),
+        Wide::Float(values) => add(hashes, values.iter().map(|&value| sort_key(value)), missing),
+        Wide::Signed(values) => add(hashes, values.iter().map(|&value| value as u64), missing),
+        Wide::Unsigned(values) => add(hashes, values.iter().copied(), missing),
     }
 }
 

@@ -1,10 +1,13 @@
 //! Decides which columns follow the row before, as against those of a table that is only sorted.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::OnceLock;
 
 use crate::coding::cells::exact_coding;
+use crate::coding::codes::Coding;
 use crate::coding::named::{NamedColumn, NamedTable};
+use crate::coding::values::gather;
 use crate::math::Series;
 
 /// A column is serial from this normal score. A lower one will do once another column has shown
@@ -69,15 +72,17 @@ impl SerialColumns {
 
     fn judged(&self, table: &NamedTable<'_>, at: usize) -> Option<&(Series, Pattern)> {
         let column = &table.columns[at];
+        let exact = LazyCell::new(|| exact_coding(column));
         let judge = || {
+            let scores = || scores(column, &exact);
             if let Some(are_serial) = self.are_serial {
-                return are_serial.then(|| (scores(column), Pattern::Serial(f64::INFINITY)));
+                return are_serial.then(|| (scores(), Pattern::Serial(f64::INFINITY)));
             }
-            let as_key = || is_clock(column).then(|| (scores(column), Pattern::Clock));
+            let as_key = || is_clock(column).then(|| (scores(), Pattern::Clock));
             if steps_if_sorted(column, &[]).is_some() {
                 return as_key();
             }
-            let series = may_be_serial(column).then(|| scores(column))?;
+            let series = may_be_serial(column).then(scores)?;
             if !column.holds_labels() && series.is_sawtooth(MOST_KEY_VALUES) {
                 return as_key();
             }
@@ -86,12 +91,14 @@ impl SerialColumns {
             if keys.is_key[at] || self.is_factor(table, at) {
                 return as_key();
             }
-            let score = score.min(series.seriality(&keys.steps));
+            let has_steps = !keys.steps.is_empty();
+            let score = if has_steps { score.min(series.seriality(&keys.steps)) } else { score };
             // The trend of a sorted table would make a faint pattern cost nearly all its rows.
-            let least = if series.is_trend_and_noise() { SERIAL } else { SERIAL_BESIDE_ANOTHER };
-            (score >= least).then_some((series, Pattern::Serial(score)))
+            (score >= SERIAL || score >= SERIAL_BESIDE_ANOTHER && !series.is_trend_and_noise())
+                .then_some((series, Pattern::Serial(score)))
         };
-        let shaped = || judge().map(|(series, pattern)| (with_cells(series, column), pattern));
+        let shaped =
+            || judge().map(|(series, pattern)| (with_cells(series, column, &exact), pattern));
         self.judged[at].get_or_init(shaped).as_ref()
     }
 }
@@ -101,7 +108,8 @@ fn may_be_serial(column: &NamedColumn<'_>) -> bool {
     let stride = column.rows() / SAMPLED_ROWS;
     let is_serial = |first: usize, step: usize| {
         let rows = Vec::from_iter((0..SAMPLED_ROWS).map(|at| (first + at * step) as u32));
-        scores(&column.take(&rows)).seriality(&[]) >= SERIAL_IN_SAMPLE
+        let sample = column.take(&rows);
+        scores(&sample, &exact_coding(&sample)).seriality(&[]) >= SERIAL_IN_SAMPLE
     };
     stride < 4
         || is_serial(column.rows() / 3, 1)
@@ -110,12 +118,11 @@ fn may_be_serial(column: &NamedColumn<'_>) -> bool {
 }
 
 /// Ranks, or for labels numbers that are spread evenly and owe nothing to their spelling.
-fn scores(column: &NamedColumn<'_>) -> Series {
+fn scores(column: &NamedColumn<'_>, coding: &Coding) -> Series {
     const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
-    let coding = exact_coding(column);
     if column.holds_labels() {
-        let codes = coding.in_order_of_first_rows();
-        return Series::new(codes.iter().map(|&c| (f64::from(c) * GOLDEN_RATIO).fract()).collect());
+        let spread = (0..coding.levels).map(|number| (number as f64 * GOLDEN_RATIO).fract());
+        return Series::new(gather(&Vec::from_iter(spread), &coding.in_order_of_first_rows()));
     }
     let mut sizes = coding.sizes();
     sizes.truncate(coding.levels - usize::from(column.missing().is_some()));
@@ -125,12 +132,11 @@ fn scores(column: &NamedColumn<'_>) -> Series {
         (below - f64::from(size - 1) / 2.0) / (present + 1.0)
     };
     let ranks = Vec::from_iter(sizes.into_iter().map(middle_rank).chain([f64::NAN]));
-    Series::new(coding.indices().into_iter().map(|code| ranks[code as usize]).collect())
+    Series::new(gather(&ranks, &coding.indices()))
 }
 
 /// Gives a column's scores its labels, its few values, or else its bins.
-fn with_cells(scores: Series, column: &NamedColumn<'_>) -> Series {
-    let exact = exact_coding(column);
+fn with_cells(scores: Series, column: &NamedColumn<'_>, exact: &Coding) -> Series {
     let cells = match column.holds_labels() || exact.levels <= MOST_KEY_VALUES {
         true => exact.indices(),
         false => scores.values().iter().map(|rank| (BINS * (rank + 0.5)) as u32).collect(),
@@ -185,8 +191,13 @@ fn is_clock(column: &NamedColumn<'_>) -> bool {
 /// The number of rows after which the column repeats itself exactly, if it does so in full.
 fn period(column: &NamedColumn<'_>) -> Option<usize> {
     let values = column.relative_floats();
-    let mut returns = (1..=values.len() / 2).filter(|&row| values[row] != values[row - 1]);
-    returns.find(|&row| values[row..] == values[..values.len() - row])
+    let (half, first_step) = (values.len() / 2, values.windows(2).position(|v| v[0] != v[1])?);
+    let is_same = |row: usize, at: usize| values.get(row + at) == values.get(at);
+    // Few rows pass the first tests, which therefore need no branch between them.
+    (1..=half).find(|&row| {
+        (values[row] != values[row - 1]) & is_same(row, first_step) & is_same(row, first_step + 1)
+            && values[row..] == values[..values.len() - row]
+    })
 }
 
 /// The columns by which the table could have been sorted, each within the runs of those before.
