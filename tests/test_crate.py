@@ -50,3 +50,13 @@ def test_the_rust_example_prints_the_graph_of_the_package():
     assert printed.stdout.splitlines() == [
         f"{edge.source} {'->' if edge.directed else '--'} {edge.target}" for edge in edges
     ]
+
+
+@pytest.mark.skipif(shutil.which("cargo") is None, reason="cargo is not installed")
+def test_the_rust_example_explains_a_set_as_the_package_does():
+    command = "cargo run --locked --quiet -p infosift --all-features --example penguins -- explain"
+    printed = subprocess.run(command.split(), cwd=ROOT, capture_output=True, text=True, check=True)
+    columns = ["island", "flipper_length_mm"]
+    found = infosift.explain(ROOT / "examples/penguins.csv", columns, "species")
+    expected = [found.explained, found.violations, found.cells.height]
+    assert list(map(float, printed.stdout.split())) == pytest.approx(expected, rel=1e-9)

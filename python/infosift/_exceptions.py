@@ -34,10 +34,6 @@ class TooFewRowsError(InputError):
         self.least, self.rows = least, rows
 
 
-class ConstantCandidatesError(InputError):
-    """No candidate column varies."""
-
-
 class InfosiftWarning(UserWarning):
     """A result was returned, but there is a reason to doubt it.
 

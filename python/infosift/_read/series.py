@@ -49,9 +49,10 @@ def as_series(name: str, values: Any) -> pl.Series:
     convert = None if isinstance(values, pl.Series) else converter_for(name, values)
     try:
         series: pl.Series = convert(name, values) if convert else values
-        if not convert and series.dtype == pl.Object:
+        dtype = series.dtype
+        if not convert and isinstance(dtype, pl.Object):
             series = from_objects(name, series.to_list())
-        if isinstance(series.dtype, pl.BaseExtension):
+        elif isinstance(dtype, pl.BaseExtension):
             series = series.alias("").ext.storage()
         return series if series.name == name else series.alias(name)
     except UnicodeEncodeError as error:
@@ -70,7 +71,7 @@ def _from_numpy(name: str, values: NDArray[Any]) -> pl.Series:
         return from_times(values) if is_times else from_objects(name, values.tolist())
     dtype = values.dtype.newbyteorder("=")
     is_odd_float = dtype.kind == "f" and dtype != np.float32
-    return pl.Series(np.ascontiguousarray(values, np.float64 if is_odd_float else dtype))
+    return pl.Series(name, np.ascontiguousarray(values, np.float64 if is_odd_float else dtype))
 
 
 def _from_pandas(name: str, values: Any) -> pl.Series:

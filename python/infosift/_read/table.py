@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Any, TypeAlias
 
 import polars as pl
@@ -55,7 +56,7 @@ def open_table(data: Data, known_text: KnownText | None = None) -> Table:
     if isinstance(data, pl.DataFrame):
         return Table(data, tuple(data.columns))
     names, fetch = from_memory(data)
-    return Table(fetch, tuple(name for name in names if not re.match(PANDAS_INDEX, name)))
+    return Table(fetch, tuple(filterfalse(re.compile(PANDAS_INDEX).match, names)))
 
 
 def read_table(

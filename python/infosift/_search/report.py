@@ -37,7 +37,8 @@ def dependencies(
     origin = Origin(chosen.score, alpha, prior, chosen.level, base, targets, of_target)
 
     def dependency(one: Answer) -> Dependency:
-        names, edges = one["columns"], edges_of(one["columns"], one["edges"])
+        names, edges = one["columns"], one["edges"]
+        edges = {} if edges.count(None) == len(edges) else edges_of(names, edges)
         measures = one["score"] / unit, one["explained"], one["evidence"]
         return Dependency(names, *measures, edges, origin, doubts)
 

@@ -6,7 +6,6 @@ use pyo3::{exceptions::PyKeyboardInterrupt, import_exception, prelude::*};
 import_exception!(infosift._exceptions, InfosiftError);
 import_exception!(infosift._exceptions, InputError);
 import_exception!(infosift._exceptions, TooFewRowsError);
-import_exception!(infosift._exceptions, ConstantCandidatesError);
 
 pub(crate) fn to_python(error: Error) -> PyErr {
     let message = error.to_string();
@@ -14,7 +13,6 @@ pub(crate) fn to_python(error: Error) -> PyErr {
         Error::Data(Fault::TooFewRows { least, rows }) => {
             TooFewRowsError::new_err((message, least, rows))
         }
-        Error::Data(Fault::ConstantCandidates(_)) => ConstantCandidatesError::new_err(message),
         Error::Data(Fault::TooManyGaps { .. }) => TooFewRowsError::new_err(message),
         Error::Input(_) | Error::Data(_) => InputError::new_err(message),
         Error::Cancelled => PyKeyboardInterrupt::new_err(()),

@@ -1,12 +1,13 @@
 //! Prints the sets of columns that best determine a penguin's species, as Python's default does.
 //!
 //! Run it from the root of the repository: `cargo run -p infosift --example penguins`.
-//! With the argument `graph`, it prints the table's graph instead.
+//! With the argument `graph`, it prints the table's graph instead, and with `explain` how well
+//! the island and the flipper's length determine the species.
 
 use std::error::Error;
 
 use infosift::graph::{Options, learn_graph};
-use infosift::search::{DiscoverOptions, discover};
+use infosift::search::{DiscoverOptions, discover, explain};
 use infosift::{Control, NamedColumn, NamedTable};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -26,6 +27,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let table = NamedTable::new((0..names.len()).map(column).collect())?;
     if std::env::args().nth(1).as_deref() == Some("graph") {
         print!("{}", learn_graph(&table, &Options::default(), &Control::default())?);
+        return Ok(());
+    }
+    if std::env::args().nth(1).as_deref() == Some("explain") {
+        let table = NamedTable::new([0, 1, 4].map(column).into())?;
+        let found = explain(&table, &["species"], &Default::default(), &Control::default())?;
+        println!("{} {} {}", found.set.explained, found.violations, found.support.len());
         return Ok(());
     }
     let found = discover(&table, &["species"], &DiscoverOptions::default(), &Control::default())?;

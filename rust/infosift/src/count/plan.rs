@@ -51,7 +51,13 @@ impl Plan {
         self.by_partition.clear();
         self.by_planes.clear();
         self.compact = false;
-        let scan = Scan { parent, columns: candidates, leads: &[], with_potentials: true };
+        let scan = Scan {
+            parent,
+            columns: candidates,
+            leads: &[],
+            most_levels: &[],
+            with_potentials: true,
+        };
         let others: Vec<u32>;
         let mut candidates = candidates;
         if planes_may_pay(table, parent, candidates.len()) && planes_pay(table, scan) {

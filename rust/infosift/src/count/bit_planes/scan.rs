@@ -67,11 +67,14 @@ impl<'a> PlaneCounter<'a> {
         columns: &[u32],
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
-        self.scan(Scan { parent, columns, leads: &[], with_potentials: true }, |_, strip| {
-            strip.positions.iter().enumerate().try_for_each(|(lane, &position)| {
-                visit(columns[position as usize], strip.bound(lane), &mut || strip.exact(lane))
-            })
-        })
+        self.scan(
+            Scan { parent, columns, leads: &[], most_levels: &[], with_potentials: true },
+            |_, strip| {
+                strip.positions.iter().enumerate().try_for_each(|(lane, &position)| {
+                    visit(columns[position as usize], strip.bound(lane), &mut || strip.exact(lane))
+                })
+            },
+        )
     }
 
     /// Visits each lead's number with each strip that has a later column, until `visit` breaks
@@ -207,7 +210,10 @@ impl<'a> PlaneCounter<'a> {
         let bounder = self.bounder.get_or_insert_with(|| Bounder::new(table, terms, on));
         let (classes, mut sums) = (table.target.levels(), [LaneSums::default(); 2]);
         let cells = parent.listed / classes;
-        for place in strips {
+        let most_levels = lead.and_then(|(number, _)| scan.most_levels.get(number));
+        let is_wanted =
+            |place: &&StripPlace| most_levels.is_none_or(|&most| place.slots.len() < most);
+        for place in strips.iter().take_while(is_wanted) {
             if lead.is_none_or(|(number, _)| layout.reaches_past(place, scan.leads[number])) {
                 let (counts, counted) = (&counts[place.slots.start..], place.slots.len());
                 let counts = StripCounts { sizes, parts, classes, cells, counts, stride, counted };

@@ -11,6 +11,8 @@ pub(crate) struct Scan<'a> {
     /// Rising positions among the columns. Each is added to the parent together with each later
     /// column. Without leads, each column is added alone.
     pub(crate) leads: &'a [usize],
+    /// For each lead, the most values of a column that is worth adding to it. Empty for no limit.
+    pub(crate) most_levels: &'a [usize],
     /// Without this, the bounds on the potentials mean nothing.
     pub(crate) with_potentials: bool,
 }

@@ -52,6 +52,7 @@ pub(super) struct LastLevel {
     columns: Vec<u32>,
     /// Positions among the columns.
     positions: Vec<usize>,
+    most_levels: Vec<usize>,
     leads: Vec<Lead>,
     fewest_levels: f64,
     pruned: u64,
@@ -99,21 +100,26 @@ impl LastLevel {
             end: leads.start + covered,
             columns: Vec::with_capacity(siblings.len()),
             positions: Vec::new(),
+            most_levels: Vec::new(),
             leads: Vec::new(),
             fewest_levels: siblings.iter().map(|s| table.levels(s.column)).fold(f64::MAX, f64::min),
             pruned: 0,
             with_potentials: size < context.max_size,
         };
+        let levels = siblings.iter().map(|sibling| table.levels(sibling.column) as usize);
+        let more_levels = level.fewest_levels as usize + 1..=levels.max().unwrap_or(0);
         threshold.refresh();
         for (at, sibling) in siblings.iter().enumerate() {
             let cells = prefixes.cells() * table.levels(sibling.column);
             let mut keeps =
-                |bound| threshold.keeps(bound, size, cells * level.fewest_levels, f64::INFINITY);
-            if at < covered && keeps(sibling.ceiling) {
+                |bound, levels| threshold.keeps(bound, size, cells * levels, f64::INFINITY);
+            if at < covered && keeps(sibling.ceiling, level.fewest_levels) {
+                let too_many = more_levels.clone().find(|&n| !keeps(sibling.ceiling, n as f64));
+                level.most_levels.push(too_many.map_or(usize::MAX, |levels| levels - 1));
                 level.positions.push(level.columns.len());
                 let potentials = [Gain::MIN; 2];
                 level.leads.push(Lead { ceiling: sibling.ceiling, cells, potentials, viable: 0 });
-            } else if !keeps(sibling.potential) {
+            } else if !keeps(sibling.potential, level.fewest_levels) {
                 level.pruned += 1;
                 continue;
             }
@@ -123,11 +129,12 @@ impl LastLevel {
     }
 
     fn scan<'s>(&'s self, prefixes: &'s PrefixCache<'_>) -> Scan<'s> {
-        let Self { columns, positions, with_potentials, .. } = self;
+        let Self { columns, positions, most_levels, with_potentials, .. } = self;
         Scan {
             parent: prefixes.keys(),
             columns,
             leads: positions,
+            most_levels,
             with_potentials: *with_potentials,
         }
     }

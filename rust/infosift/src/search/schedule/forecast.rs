@@ -22,10 +22,11 @@ const PARENT_ROW: f64 = 2.5e-9;
 const SET: f64 = 6e-8;
 const SET_ROW: f64 = 8e-10;
 const ENTRY: f64 = 1e-10;
-/// Columns of few values are cheaper: a row for each value in lanes; a set, and a row for each pair
-/// of values, in bit planes.
+/// Columns of few values are cheaper: a row for each value in lanes; a set, an entry, and a row for
+/// each pair of values, in bit planes.
 const LANE_ROW: f64 = 1e-10;
 const PLANES_SET: f64 = 1e-8;
+const PLANES_ENTRY: f64 = 6e-10;
 const PLANES_ROW: f64 = 5e-12;
 /// Beyond these, the rows or a set's table have left the processor's cache.
 const CACHED_ROWS: f64 = 2e5;
@@ -157,7 +158,8 @@ impl Probe {
                     let slowdown = if rows > CACHED_ROWS { 4.0 } else { 1.0 };
                     inner = inner.min(SET + rows * LANE_ROW * levels * slowdown);
                     if suits_planes {
-                        last = PLANES_SET + rows * PLANES_ROW * (own - 1.0) * (levels - 1.0);
+                        let counting = rows * PLANES_ROW * (own - 1.0) * (levels - 1.0);
+                        last = PLANES_SET + PLANES_ENTRY * entries + counting;
                     }
                 }
                 lead.children += count;

@@ -224,7 +224,10 @@ impl<'a> Request<'a> {
                     score: self.options.score,
                     tolerance: 0.0,
                     tally,
-                    explore: &locally,
+                    // The sets of a beam overlap, and so do those of the next beam.
+                    explore: &|pool, branches, limits| {
+                        locally(pool, branches, SweepLimits { may_recur: true, ..limits })
+                    },
                 };
                 if minimal {
                     schedule.minimal()

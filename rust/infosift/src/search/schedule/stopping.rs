@@ -1,5 +1,6 @@
 //! Ends a search whose proof is plainly out of reach, by the forecast and never by the clock.
 
+use super::beam::Beam;
 use super::forecast::{Forecast, price_of_children};
 use super::local_search::improve;
 use super::sweeps::{Proof, Schedule};
@@ -16,7 +17,7 @@ const CHEAP: f64 = if cfg!(test) { 40.0 } else { 3.0 } * SECOND;
 /// What the last beam may spend on each size.
 const BEAM_STEP: f64 = 0.15 * SECOND;
 const NARROWEST_BEAM: f64 = 4.0;
-const WIDEST_BEAM: f64 = 128.0;
+const WIDEST_BEAM: f64 = 256.0;
 
 impl Schedule<'_, '_> {
     /// The price of the dearest proof that is tried.
@@ -66,18 +67,24 @@ impl Schedule<'_, '_> {
             }
             // Whether a sweep's bounds happen to close the proof varies with the threads.
             proof = Some(Proof::new(size, swept.open.or(Some(f64::NEG_INFINITY))));
-            let width = BEAM_STEP / price_of_children(context.table, self.candidates);
-            self.beam(
-                roots,
-                width.clamp(NARROWEST_BEAM, WIDEST_BEAM) as usize,
-                Scores::Exact,
-                None,
-            );
+            self.wide_beam(roots, self.candidates);
+            // Fine bins win at each small size, and so crowd out the coarse ones of larger sets.
+            if let Some(root) = self.with_first_codings(roots) {
+                let mut coarse = self.candidates.to_vec();
+                coarse.retain(|&column| context.table.is_first_coding(column));
+                self.wide_beam(&[root], &coarse);
+            }
             improve(self.pool, self.candidates);
             if context.top_k.kth_best() != before && !context.is_over() {
                 forecast = Forecast::new(self.pool, roots, reach);
             }
         }
         proof.filter(|_| context.is_over())
+    }
+
+    fn wide_beam(&self, roots: &[Branch], candidates: &[u32]) {
+        let width = BEAM_STEP / price_of_children(self.pool.context.table, candidates);
+        let width = width.clamp(NARROWEST_BEAM, WIDEST_BEAM) as usize;
+        Beam { candidates, width, scores: Scores::Exact, pause_at: None }.run(self.pool, roots);
     }
 }

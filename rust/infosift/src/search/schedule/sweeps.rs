@@ -1,6 +1,5 @@
 //! The order of work, chosen so that a search is good whenever it is stopped.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -278,17 +277,17 @@ impl Schedule<'_, '_> {
     /// Pairs of first codings, which are the coarsest, cost a fraction of all pairs and show most
     /// interactions. So they go first, in case time runs out.
     pub(super) fn sweep_first_codings(&mut self, roots: &[Branch]) {
-        let SearchContext { table, given, .. } = self.pool.context;
-        let is_first = |child: &&Child| table.is_first_coding(child.column);
-        if let Some(root) = roots.first().filter(|root| !root.children.iter().all(|c| is_first(&c)))
-        {
-            let children: Arc<[Child]> = root.children.iter().filter(is_first).copied().collect();
-            let leads = 0..children.len().saturating_sub(1);
-            self.sweep(
-                &[Branch { children, leads, ..root.clone() }],
-                SweepLimits::up_to(given + 2),
-            );
+        if let Some(root) = self.with_first_codings(roots) {
+            self.sweep(&[root], SweepLimits::up_to(self.pool.context.given + 2));
         }
+    }
+
+    /// The first root with no other codings, if it has others.
+    pub(super) fn with_first_codings(&self, roots: &[Branch]) -> Option<Branch> {
+        let root = roots.first()?;
+        let is_first = |child: &Child| self.pool.context.table.is_first_coding(child.column);
+        let children = Vec::from_iter(root.children.iter().copied().filter(is_first));
+        (children.len() < root.children.len()).then(|| Branch::whole(&root.parent, &children))
     }
 
     /// What is known while these branches are unsearched.

@@ -69,7 +69,7 @@ proptest! {
             }
             for instructions in InstructionSet::available() {
                 let mut found = Vec::new();
-                let scan = Scan { parent: &keys, columns: &columns, leads: &leads, with_potentials: true };
+                let scan = Scan { parent: &keys, columns: &columns, leads: &leads, most_levels: &[], with_potentials: true };
                 let mut counter = PlaneCounter::new(table, &terms, instructions);
                 // This leaves other bits and counts in the buffers.
                 let other = Scan { columns: &columns[1..], leads: &[0], ..scan };
