@@ -67,6 +67,7 @@ nav:
   - Clean a table:
       - errors.md
       - repairs.md
+      - batches.md
       - profiling.md
   - Learn a graph:
       - graphs.md

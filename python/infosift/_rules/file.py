@@ -1,4 +1,4 @@
-"""The stored format of a rule set. docs/errors.md specifies it."""
+"""The stored format of a rule set. docs/batches.md specifies it."""
 
 import json
 import os
