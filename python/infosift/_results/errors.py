@@ -14,6 +14,7 @@ from infosift._present.summary import Summary
 from infosift._present.words import MISSING
 from infosift._read import Data, Table, open_table
 from infosift._results.acceptance import SAFE_KINDS, Accepted, chosen_repairs
+from infosift._results.failure import Failure
 from infosift._results.repairs import Repairs, examined_columns
 from infosift._results.result import NAMES, Result, public_fields, with_doubts
 from infosift._write.changes import Changes
@@ -55,6 +56,8 @@ class Errors(Result, Generic[_Rules]):
             its `first_row` and the number of its `rows`.
         rows: The number of rows that were looked at.
         min_probability: The least probability of a cell that is listed.
+        failures: The drafted checks that a batch fails, each with `kind`, `columns` and `message`.
+        tolerance: The share of the rows that may have a listed cell in a table that has `passed`.
         doubts: The reasons to doubt this result.
 
     Examples:
@@ -72,6 +75,8 @@ class Errors(Result, Generic[_Rules]):
     unseen: pl.DataFrame
     rows: int
     min_probability: float
+    failures: tuple[Failure, ...]
+    tolerance: float
     doubts: tuple[Doubt, ...] = field()
     _cells: pl.DataFrame
     _repairs: dict[str, Repairs]
@@ -83,6 +88,12 @@ class Errors(Result, Generic[_Rules]):
 
     def __len__(self) -> int:
         return self._cells.height
+
+    @property
+    def passed(self) -> bool:
+        """Whether there are no `failures`, and the rows of listed cells are within `tolerance`."""
+        marked = len(set(self._cells["row"].to_list()))
+        return not self.failures and marked / max(self.rows, 1) <= self.tolerance
 
     def to_polars(self) -> pl.DataFrame:
         """One row a cell, likeliest first.
@@ -96,7 +107,8 @@ class Errors(Result, Generic[_Rules]):
     def to_json(self) -> str:
         """An object with the `cells` and every field. Its `rules` leave out the stored values."""
         rules: Any = self.rules
-        frames = {"cells": self._cells.to_dicts(), "unseen": self.unseen.to_dicts()}
+        frames: Any = {"cells": self._cells.to_dicts(), "unseen": self.unseen.to_dicts()}
+        frames["passed"] = self.passed
         pairs = [{"columns": columns, "target": target} for columns, target in rules]
         return json_text(frames | {"rules": pairs} | public_fields(self, but=("rules", "unseen")))
 
@@ -110,7 +122,7 @@ class Errors(Result, Generic[_Rules]):
         by_column = [f"{name} ({count:,})" for name, count in counts.most_common()]
         notes = [f"By column: {listed(by_column, most=COLUMNS_IN_REPORT)}"] if counts else []
         overview = Summary(_headline(self), notes=notes + _kind_notes(self) + _unseen_notes(self))
-        summaries = with_doubts(self, [overview])
+        summaries = with_doubts(self, [*_failure_summaries(self), overview])
         return marked_rows_page(summaries, self._context, marks, len(set(self._cells["row"])))
 
     def apply(
@@ -144,7 +156,7 @@ class Errors(Result, Generic[_Rules]):
         notes = [f"… and {more:,} more; to_polars() has them all."] if more else []
         head = [*(name for name in CELL_TYPES if name != "reason"), "reason"]
         notes += _kind_notes(self) + _unseen_notes(self)
-        return [Summary(_headline(self), head, rows, "><<<><<<", notes)]
+        return [*_failure_summaries(self), Summary(_headline(self), head, rows, "><<<><<<", notes)]
 
 
 def changes_in(
@@ -167,6 +179,13 @@ def _kind_notes(errors: Errors[Any]) -> list[str]:
     others = [f"{kind} ({count:,})" for kind, count in counts if kind not in SAFE_KINDS]
     notes = {"Repaired by default": safe, "Left unless accepted": others}
     return [f"{title}: {', '.join(kinds)}" for title, kinds in notes.items() if kinds]
+
+
+def _failure_summaries(errors: Errors[Any]) -> list[Summary]:
+    notes = list(map(str, errors.failures))
+    return (
+        [Summary(f"The batch fails {counted(len(notes), 'check')}", notes=notes)] if notes else []
+    )
 
 
 def _headline(errors: Errors[Any]) -> str:

@@ -113,6 +113,8 @@ class Run:
             unseen=self._unseen(),
             rows=len(next(iter(self.sources.values()))),
             min_probability=self.min_probability,
+            failures=(),
+            tolerance=0.0,
             doubts=raised(self.found["doubts"]),
             _cells=pl.DataFrame(fields, schema=CELL_TYPES),
             _repairs=repairs,

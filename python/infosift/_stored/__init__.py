@@ -17,6 +17,7 @@ from infosift._results.dependency import Dependency, Origin
 from infosift._results.discovery import Discovery, Stats
 from infosift._results.errors import Errors
 from infosift._results.explanation import Explanation
+from infosift._results.failure import Failure
 from infosift._results.graph import Edge, Graph
 from infosift._results.interval import CMIInterval
 from infosift._results.profile import Key, Profile, Rule
@@ -39,6 +40,7 @@ CLASSES: dict[str, type] = {
     "Edge": Edge,
     "Errors": Errors,
     "Explanation": Explanation,
+    "Failure": Failure,
     "Fingerprint": Fingerprint,
     "Graph": Graph,
     "Key": Key,

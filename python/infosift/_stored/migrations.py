@@ -62,7 +62,7 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "Discovery", added(next_size_seconds=None, doubts=())),
     (1, "Errors", added(_fingerprint=Fingerprint(digests={}, known_text={}))),
     (1, "Errors", with_kinds),
-    (1, "Errors", added(doubts=())),
+    (1, "Errors", added(doubts=(), failures=(), tolerance=0.0)),
     (1, "Explanation", added(doubts=())),
     (1, "Graph", with_doubts_of_graph),
     (1, "Key", added(by_chance=False, repeated_rows=())),

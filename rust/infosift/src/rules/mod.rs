@@ -29,8 +29,11 @@
 // | Exceptions that another column accounts for | `conditions.rs` |
 // | Rare values that are spelled like common ones | `text/spelling.rs`, `typos.rs` |
 // | Values for the gaps | `gaps.rs` |
+// | Sums, products and orders of dates | `arithmetic.rs` |
 // | Which repairs are safe to make unasked | `text/likeness.rs`, `kinds.rs` |
 
+#[allow(dead_code)]
+pub(crate) mod arithmetic;
 mod blame;
 mod candidates;
 mod clock;
