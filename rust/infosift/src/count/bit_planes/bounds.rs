@@ -11,8 +11,11 @@ use crate::table::Table;
 
 /// Sums of terms stay near 2⁶⁰ at most, so their coarse sums fit with room to spare.
 const DROPPED_BITS: u32 = 31;
-/// Computed terms may make a bound this loose, in bits a row. Beyond that they are looked up.
+/// Computed terms may make a bound on a score this loose, in bits. Beyond that they are looked up.
 const MOST_SLACK: f64 = 0.003;
+/// Added rows dilute the slack as they do the score. They count for up to this many times the real
+/// ones, which keeps the sums within their 32 bits.
+const MOST_DILUTION: f64 = 64.0;
 
 /// The least coarse number that is at least this gain.
 pub(super) fn coarse(gain: Gain) -> i32 {
@@ -54,13 +57,14 @@ impl Formula {
             per_cell += f(added);
             constant += rows as f64 * (f(1.0 + added) - f(added));
         }
+        // Where the slack is small enough, no x is above this.
+        let largest = rows * MOST_DILUTION * MOST_SLACK / LOG_ERROR;
         Self {
             to_group: added_rows.iter().map(|&[added, _]| single(added)).collect(),
             to_cell,
             per_cell: per_cell - f(to_cell),
             constant,
-            // Where the slack is small enough, no x is above this multiple of the rows.
-            rounding: f64::from(f32::EPSILON) * ((rows * MOST_SLACK / LOG_ERROR).log2() + 2.0),
+            rounding: f64::from(f32::EPSILON) * (largest.log2() + 2.0),
         }
     }
 }
@@ -98,7 +102,7 @@ impl<'a> Bounder<'a> {
         };
         let operations = levels * (strip.classes + 1) + splits + 8;
         let slack = mass * (LOG_ERROR + operations as f64 * rounding);
-        if slack > MOST_SLACK * rows {
+        if slack > MOST_SLACK * (rows + cells * to_cell).min(MOST_DILUTION * rows) {
             return None;
         }
         let scale = self.terms.per_nat() * LN_2 / fine(1) as f64;

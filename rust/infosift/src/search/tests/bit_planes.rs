@@ -77,11 +77,14 @@ proptest! {
                 let _ = counter.scan(scan, |number, strip| {
                     for (lane, &position) in strip.positions.iter().enumerate() {
                         let (bound, sums, highest) = (strip.bound(lane), strip.exact(lane), strip.highest());
+                        let lead = leads.get(number).map_or(1.0, |&lead| table.levels(columns[lead]));
+                        let cells = (keys.entries().unwrap() / table.target.levels()) as f64 * lead * strip.levels();
+                        let divisor = rows as f64 + cells * terms.added_rows.as_ref().map_or(0.0, |added| added[0][1]);
                         for (exact, bound, highest) in [
                             (sums.gain, bound.gain, highest.gain),
                             (sums.potential, bound.potential, highest.potential),
                         ] {
-                            assert!((0.0..0.005).contains(&((bound - exact) as f64 / terms.per_nat() / rows as f64)));
+                            assert!((0.0..0.005).contains(&((bound - exact) as f64 / terms.per_nat() / divisor)));
                             assert!(bound <= highest);
                         }
                         if leads.get(number).is_none_or(|&lead| position as usize > lead) {
