@@ -58,6 +58,7 @@ nav:
       - Home: index.md
       - overview.md
       - tutorial.md
+      - associations.md
       - data.md
       - dependent-rows.md
       - conclusions.md
@@ -96,6 +97,7 @@ nav:
           - benchmarks/defaults.md
           - benchmarks/selection.md
           - benchmarks/best-set.md
+          - benchmarks/associations.md
           - benchmarks/errors.md
           - benchmarks/profiling.md
           - benchmarks/graphs.md

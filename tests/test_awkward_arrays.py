@@ -15,6 +15,7 @@ JOBS = {
     "select": lambda t, **o: infosift.select(t, "y", groups="unit", **o),
     "select_amount": lambda t, **o: infosift.select(t, "a", exclude="unit", **o),
     "discover": lambda t, **o: infosift.discover(t, "y", groups="unit", **o).to_polars().rows(),
+    "associations": lambda t, **o: infosift.associations(t, groups="unit", **o).to_json(),
     "explain": lambda t, **o: infosift.explain(t, "a", "y", **o).explained,
     "entropy": lambda t, **o: infosift.entropy(t, "y", **o),
     "cmi": lambda t, **o: infosift.cmi(t, "z", "y", "a", **o),

@@ -8,6 +8,7 @@ from infosift._graph import learn_graph
 from infosift._mixed import ci_test, cmi, cmi_interval, entropy, markov_blanket
 from infosift._profile import profile
 from infosift._read import read_table
+from infosift._results.associations import Associations
 from infosift._results.blanket import Blanket
 from infosift._results.ci_test import CITestResult
 from infosift._results.dependency import Dependency
@@ -19,11 +20,12 @@ from infosift._results.interval import CMIInterval
 from infosift._results.profile import Key, Profile, Rule
 from infosift._results.selection import Selection, Suspect, Term
 from infosift._rules import RuleSet, find_errors
-from infosift._search import discover, evaluate, explain
+from infosift._search import associations, discover, evaluate, explain
 from infosift._select import select
 from infosift._stored import _unpickle as _unpickle
 
 __all__ = [
+    "Associations",
     "Blanket",
     "CITestResult",
     "CMIInterval",
@@ -44,6 +46,7 @@ __all__ = [
     "Selection",
     "Suspect",
     "Term",
+    "associations",
     "causal",
     "ci_test",
     "cmi",

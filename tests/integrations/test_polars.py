@@ -8,6 +8,7 @@ import infosift
 pytestmark = pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
 
 CALLS = {
+    "associations": [],
     "discover": ["species"],
     "evaluate": ["island", "species"],
     "explain": ["island", "species"],

@@ -18,6 +18,7 @@ TABLE = {
     "y": [row % 2 ^ (row == 7) for row in ROWS],
 }
 CALLS = {
+    "Associations": lambda: infosift.associations(TABLE),
     "Blanket": lambda: infosift.markov_blanket(TABLE, "y", level=0.05),
     "CITestResult": lambda: infosift.ci_test(TABLE, MARKUP, "y", permutations=39),
     "CMIInterval": lambda: infosift.cmi_interval(TABLE, MARKUP, "y"),

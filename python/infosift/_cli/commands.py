@@ -15,7 +15,7 @@ from infosift._cli.output import Output, output_of
 from infosift._exceptions import InfosiftWarning
 from infosift._present.graph.dot import DOT
 from infosift._present.json import json_text
-from infosift._present.page import page
+from infosift._present.page import document, page
 from infosift._present.summary import Summary
 from infosift._read import Data, open_table
 from infosift._results.dependency import may_be_chance
@@ -27,6 +27,14 @@ from infosift._rules import RuleSet, find_errors
 
 LINES_IN_REPORT = 50
 _CODING = {"bins", "categorical", "numeric", "nulls", "weights", "counts", "groups", "threads"}
+
+
+def associations(data: Data, report: Destination | None = None, **options: Any) -> Output:
+    """Show how much each column explains of each other."""
+    found = _search.associations(data, **options)
+    if report is not None:
+        report.write(document("infosift: associations", found._repr_html_()))
+    return output_of(found)
 
 
 def cmi(data: Data, **options: Any) -> Output:
@@ -143,6 +151,7 @@ _SELECT = {
     "max_size": flag("most columns in a term, from 1 to 3"),
 }
 COMMANDS = (
+    Command(associations, _search.associations, {"report": REPORT}),
     Command(errors.check, RuleSet.check, errors.CHECK_FLAGS),
     Command(cmi, _mixed.cmi, {"series": flag("keep rows that are copies")}),
     Command(

@@ -11,7 +11,7 @@ from infosift._mixed import ci_test, cmi, cmi_interval, entropy, markov_blanket
 from infosift._profile import profile
 from infosift._read import Data
 from infosift._rules import find_errors
-from infosift._search import discover, evaluate, explain
+from infosift._search import associations, discover, evaluate, explain
 from infosift._select import select
 
 _Options = ParamSpec("_Options")
@@ -43,6 +43,7 @@ class Sift:
     def __init__(self, frame: pl.DataFrame | pl.LazyFrame) -> None:
         self._frame = frame
 
+    associations = _Method(associations)
     discover = _Method(discover)
     evaluate = _Method(evaluate)
     explain = _Method(explain)

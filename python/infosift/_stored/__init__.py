@@ -11,6 +11,7 @@ from typing import Any
 
 from infosift._doubts import Doubt
 from infosift._exceptions import InputError
+from infosift._results.associations import Associations
 from infosift._results.blanket import Blanket
 from infosift._results.ci_test import CITestResult
 from infosift._results.dependency import Dependency, Origin
@@ -31,6 +32,7 @@ from infosift._write.fingerprint import Fingerprint
 
 # Pickles hold these names, so a class that is renamed keeps its key.
 CLASSES: dict[str, type] = {
+    "Associations": Associations,
     "Blanket": Blanket,
     "CITestResult": CITestResult,
     "CMIInterval": CMIInterval,

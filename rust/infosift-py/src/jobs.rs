@@ -58,6 +58,15 @@ pub(crate) fn explain(
 }
 
 #[pyfunction]
+pub(crate) fn associations(
+    runner: &Runner,
+    table: RawTable<'_>,
+    options: ByName<search::AssociationOptions>,
+) -> Answer<search::Associations> {
+    runner.answer(&table, |table, control| search::associations(table, &options.0, control))
+}
+
+#[pyfunction]
 pub(crate) fn select(
     runner: &Runner,
     table: RawTable<'_>,

@@ -16,8 +16,8 @@ mod _native {
     use crate::by_name::add_defaults;
     #[pymodule_export]
     use crate::jobs::{
-        discover, explain, find_errors, finding_kinds, joined_profile, kind_of_respelling,
-        learn_graph, profile, search_job, select,
+        associations, discover, explain, find_errors, finding_kinds, joined_profile,
+        kind_of_respelling, learn_graph, profile, search_job, select,
     };
     #[pymodule_export]
     use crate::mixed::{
@@ -31,6 +31,7 @@ mod _native {
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         module.add("DEFAULTS", pyo3::types::PyDict::new(module.py()))?;
         add_defaults::<infosift::search::DiscoverOptions>(module, "discover")?;
+        add_defaults::<infosift::search::AssociationOptions>(module, "associations")?;
         add_defaults::<infosift::select::SelectOptions>(module, "select")?;
         add_defaults::<infosift::graph::Options>(module, "learn_graph")?;
         add_defaults::<infosift::profile::Options>(module, "profile")?;

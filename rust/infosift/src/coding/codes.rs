@@ -87,7 +87,7 @@ impl Coding {
         self.indices().into_iter().filter_map(number).collect()
     }
 
-    /// Some of the rows, among which every code must still occur.
+    /// Some of the rows. Codes that none of them has keep their numbers.
     pub(crate) fn take(&self, rows: &[u32]) -> Self {
         let codes = match &self.codes {
             CodeVec::Narrow(codes) => CodeVec::Narrow(gather(codes, rows)),

@@ -108,6 +108,21 @@ impl Feature {
         self.codings.splice(..0, coarser);
     }
 
+    /// The same column, which was coded as a candidate, with the codings of a target.
+    pub(crate) fn as_target(&self, table: &NamedTable<'_>, at: usize) -> Self {
+        if self.kind == Kind::Numeric {
+            return Self::new(
+                &table.columns[at],
+                table.counts.as_deref(),
+                table.observations(),
+                true,
+            );
+        }
+        let mut target = self.clone();
+        target.offer_bins(table, at, true);
+        target
+    }
+
     pub(crate) fn finest(&self) -> &Coding {
         &self.codings[self.codings.len() - 1]
     }

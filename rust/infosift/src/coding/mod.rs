@@ -23,4 +23,4 @@ pub use named::{Kind, NamedColumn, NamedTable};
 pub use screen::Unusable;
 pub(crate) use screen::{OnCopies, Screen};
 pub use values::Number;
-pub(crate) use values::gather;
+pub(crate) use values::{gather, rows_present};

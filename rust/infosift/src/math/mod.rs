@@ -5,10 +5,12 @@ mod hypergeometric;
 pub(crate) mod linalg;
 mod newton;
 pub(crate) mod ranks;
+mod seriation;
 pub(crate) mod series;
 
 pub(crate) use counts::{tally, xlogx};
 pub(crate) use hypergeometric::Hypergeometric;
 pub(crate) use newton::rising_root;
 pub(crate) use ranks::{Order, mix, sort_key};
+pub(crate) use seriation::seriation;
 pub(crate) use series::Series;

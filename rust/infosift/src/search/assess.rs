@@ -9,6 +9,8 @@ use crate::math::{tally, xlogx};
 use crate::score::smoothed;
 use crate::table::Table;
 
+/// With less evidence than this, a set may be chance.
+pub(super) const CHANCE_EVIDENCE: f64 = 3.0;
 /// Prior rows a cell, tried in powers of two from 1/8 to 4096.
 pub(super) const GRID: usize = 16;
 const LEAST_CONCENTRATION: f64 = 0.125;

@@ -1,7 +1,7 @@
 //! The k sets of columns that best determine a target, proven best.
 //!
 //! [`discover`] takes named columns as they are, and [`explain`] shows the rule that one set gives.
-//! [`search`] takes codes and a fixed score:
+//! [`associations`] assesses every pair of columns. [`search`] takes codes and a fixed score:
 //!
 //! ```
 //! use infosift::search::{Options, Table, search};
@@ -20,6 +20,7 @@
 //! ```
 
 mod assess;
+mod associations;
 mod auto;
 #[cfg(feature = "cluster")]
 #[doc(hidden)]
@@ -33,6 +34,7 @@ mod state;
 mod tests;
 mod units;
 
+pub use associations::{AssociationOptions, Associations, associations};
 pub use discover::{
     ColumnReport, DiscoverOptions, Discovery, ExplainOptions, Explanation, NamedSet, Scoring,
     discover, explain,

@@ -8,6 +8,21 @@ use statrs::function::gamma::ln_gamma;
 use super::assess::{GRID, concentration};
 use crate::coding::Coding;
 
+/// Up to here an inflation is within its own error of 1, and rows count as independent.
+pub(super) const SLIGHT_INFLATION: f64 = 1.2;
+/// The mean weight becomes a count of at least this, so that rounding changes it by under 0.2%.
+const LEAST_MEAN_COUNT: f64 = 256.0;
+
+/// Weights as whole counts, and the count of one effective row, which is a power of two.
+///
+/// Multiplying all counts and α by one number leaves the smoothed score as it is.
+pub(super) fn as_counts(effective_weights: &[f64]) -> (Vec<u64>, f64) {
+    let mean = effective_weights.iter().sum::<f64>() / effective_weights.len() as f64;
+    let counts_per_row = (LEAST_MEAN_COUNT / mean).log2().ceil().exp2();
+    let count = |weight: &f64| ((weight * counts_per_row).round() as u64).max(1);
+    (effective_weights.iter().map(count).collect(), counts_per_row)
+}
+
 /// Rows with their units, classes and weights. The weights add up to the effective number of units.
 pub(super) struct Observations {
     /// In the order of their units and classes. Each is a cell of its own, numbered as in the table.

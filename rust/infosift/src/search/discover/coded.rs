@@ -10,8 +10,6 @@ use crate::table::Table;
 /// Weighted rows are counted one column at a time, so merging pays only if it removes most rows.
 const ROWS_WORTH_MERGING: usize = 50_000;
 const MERGE_FACTOR: usize = 16;
-/// The mean weight becomes a count of at least this, so that rounding changes it by under 0.2%.
-const LEAST_MEAN_COUNT: f64 = 256.0;
 
 /// What a [`Table`] borrows.
 #[derive(serde::Serialize, serde::Deserialize)]
@@ -84,14 +82,4 @@ impl CodedTable<'_> {
             cache: CountCache::default(),
         }
     }
-}
-
-/// Weights as whole counts, and the count of one effective row, which is a power of two.
-///
-/// Multiplying all counts and α by one number leaves the smoothed score as it is.
-pub(super) fn as_counts(effective_weights: &[f64]) -> (Vec<u64>, f64) {
-    let mean = effective_weights.iter().sum::<f64>() / effective_weights.len() as f64;
-    let counts_per_row = (LEAST_MEAN_COUNT / mean).log2().ceil().exp2();
-    let count = |weight: &f64| ((weight * counts_per_row).round() as u64).max(1);
-    (effective_weights.iter().map(count).collect(), counts_per_row)
 }

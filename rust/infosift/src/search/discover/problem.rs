@@ -6,19 +6,17 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
-use super::coded::{CodedTable, as_counts};
+use super::coded::CodedTable;
 use super::options::{DiscoverOptions, Scoring};
 use crate::base::{Control, Error, Fault, listed, require};
 use crate::coding::{Coding, NamedTable, OnCopies, Screen, Unusable, cells};
 use crate::score::Score;
 use crate::search::assess::{Assessment, assess};
-use crate::search::units::Observations;
+use crate::search::units::{Observations, SLIGHT_INFLATION, as_counts};
 use crate::table::Table;
 
 /// Each way to code the given columns is a search of its own.
 const MOST_GIVEN_CODINGS: usize = 243;
-/// Up to here an inflation is within its own error of 1, and rows count as independent.
-const SLIGHT_INFLATION: f64 = 1.2;
 
 /// A screened table, with the part that each column plays.
 pub(super) struct Roles<'a> {

@@ -10,7 +10,7 @@ use super::problem::{Classes, Problem, Roles};
 use crate::base::{Control, Doubt, Error};
 use crate::coding::NamedTable;
 use crate::score::Score;
-use crate::search::assess::Assessment;
+use crate::search::assess::{Assessment, CHANCE_EVIDENCE};
 use crate::search::auto::{Calibration, Choice};
 use crate::search::options::{Dependency, Found, Method, Options};
 use crate::search::schedule::search_cached;
@@ -18,8 +18,6 @@ use crate::table::Table;
 
 const CHOOSING: &str = "choosing alpha";
 const SCORING: &str = "scoring sets";
-/// With less evidence than this, a set may be chance.
-const CHANCE_EVIDENCE: f64 = 3.0;
 /// What the results cost per row and set, and per set, kept back from the time limit.
 const ASSESS_SECONDS: f64 = 2e-9;
 const LIST_SECONDS: f64 = 3e-5;
