@@ -2,6 +2,7 @@
 
 import argparse
 import warnings
+from functools import partial
 
 import numpy as np
 
@@ -36,6 +37,18 @@ TABLES = {
 }
 
 
+def real_links(link: float) -> dict[str, Case]:
+    return {name: partial(case, link=link) for name, case in real.nulls(1, fresh=True).items()}
+
+
+REAL_TABLES = {
+    "real": partial(real.nulls, 1),
+    "fresh": partial(real.nulls, 1, fresh=True),
+    "weak": partial(real_links, 0.2),
+    "clear": partial(real_links, 0.4),
+}
+
+
 def our_pvalue(method: str, table: Draw, is_series: bool, run: int) -> float:
     rows = {"groups": "unit"} if "unit" in table.columns else {"series": True} if is_series else {}
     options = OURS[method] | table.kinds | rows | {"rng": run, "threads": 1}
@@ -67,7 +80,7 @@ def run_once(method: str, cases: dict[str, Case], case: str, run: int) -> tuple[
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="+", choices=[*TABLES, "real"])
+    parser.add_argument("tables", nargs="+", choices=[*TABLES, *REAL_TABLES])
     parser.add_argument("--methods", nargs="+", choices=[*OURS, *PEERS], default=["default"])
     parser.add_argument("--runs", type=int, nargs="+", default=[1000], help="for all, or for each")
     parser.add_argument("--resume", action="store_true", help="keep the runs already made")
@@ -78,7 +91,7 @@ def main() -> None:
 
 
 def measure(table: str, options: argparse.Namespace) -> None:
-    cases = real.nulls(remainder=1) if table == "real" else TABLES[table]
+    cases = REAL_TABLES[table]() if table in REAL_TABLES else TABLES[table]
     runs = np.resize(options.runs, len(options.methods))
     columns = {}
     for method, count in zip(options.methods, runs, strict=True):

@@ -74,4 +74,5 @@ NULLS: dict[str, Case] = {
     "rule on three": partial(shared, rule, 3),
     "rule on three, little noise": sharp_rule,
     "rule on three, for flags": flags_by_rule,
+    "score card on four": partial(shared, lambda z: np.digitize(z, [-0.4, 0.4]).sum(0) // 2, 4),
 }

@@ -1,12 +1,13 @@
 """Nulls whose z are columns of published tables, with their ties, skew and order.
 
-The rules and curves were written after the test was fixed, and changed nothing in it.
+The test was tuned on the first rules. The fresh ones were written after it was fixed.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
+import polars as pl
 from numpy.random import Generator
 
 from harness import real_tables
@@ -28,8 +29,15 @@ def _band(column: Z, bands: int) -> Z:
     return np.searchsorted(np.quantile(column, np.arange(1, bands) / bands), column)
 
 
+def _by_value(column: Z) -> Z:
+    """Nothing, unless values repeat: an effect of each single row is a link like any other."""
+    values, codes = np.unique(column, return_inverse=True)
+    return np.random.default_rng(0).normal(size=len(values))[codes] * (2 * len(values) < len(codes))
+
+
 # Each has its number of columns.
-SIGNALS: dict[str, tuple[int, Callable[[Z], Z]]] = {
+Signals = dict[str, tuple[int, Callable[[Z], Z]]]
+SIGNALS: Signals = {
     "tariff": (1, lambda z: np.take([0, 3, 1, 4, 2, 6], _band(z[0], 6))),
     "exactly one high": (2, lambda z: _above(z[0], 0.6) ^ _above(z[1], 0.4)),
     "saturation": (2, lambda z: np.tanh(2 * _standard(z[0]) - _standard(z[1]))),
@@ -41,21 +49,49 @@ SIGNALS: dict[str, tuple[int, Callable[[Z], Z]]] = {
     "score card": (4, lambda z: sum(_band(column, 3) for column in z) // 2),
     "wave and hinge": (2, lambda z: np.cos(3 * _standard(z[0])) + _standard(z[1]).clip(0, 2)),
 }
+FRESH_SIGNALS: Signals = {
+    "account effect and slope": (2, lambda z: _by_value(z[0]) * (1 + _standard(z[1]) / 3)),
+    "rate card": (2, lambda z: (7 * _band(z[0], 4) + 3 * _band(z[1], 3)) % 5),
+    "capped product": (
+        3,
+        lambda z: np.clip(_standard(z[0]) * _standard(z[1]), -1, 1) + _band(z[2], 2),
+    ),
+    "any alarm": (4, lambda z: np.any([_above(column, 0.85) for column in z], axis=0)),
+    "shifts": (1, lambda z: _band(z[0], 45) % 3 == 0),
+    "weakest link": (3, lambda z: np.min([_band(column, 10) for column in z], axis=0)),
+    "distance from a depot": (2, lambda z: np.log1p(np.hypot(*map(_standard, z)) * 4)),
+    "triage": (3, lambda z: np.where(_above(z[0], 0.7), 2 + _above(z[1], 0.5), _above(z[2], 0.3))),
+    "ahead or behind": (2, lambda z: _band(z[0], 20) > _band(z[1], 20)),
+    "damped swing": (4, lambda z: np.sin(sum(map(_standard, z))) / (1 + _standard(z[0]) ** 2)),
+}
 
 
-def _null(z: Z, signal: Z, style: int, rng: Generator, _rows: int) -> Draw:
-    """The styles are plain noise, little noise with a curve in y, and a flag for y."""
-    x, y = rng.normal(signal, (0.7, 0.3, 0.7)[style], (2, len(signal)))
+def _null(z: Z, signal: Z, style: int, rng: Generator, _rows: int, link: float = 0) -> Draw:
+    """The styles are plain noise, little noise with a curve in y, and a flag for y.
+
+    `link` is a correlation between the noises, which makes it no null.
+    """
+    a, b = rng.normal(0, (0.7, 0.3, 0.7)[style], (2, len(signal)))
+    x, y = signal + a, signal + link * a + np.sqrt(1 - link**2) * b
     y = (y, np.exp(y.clip(-6, 6) / 2), y > 0)[style]
     return typed("t" + "ttl"[style] + "t" * len(z), x, y, *z)
 
 
-def nulls(remainder: int) -> dict[str, Case]:
-    """One for each table, from its first thousand complete rows. Only the noise is drawn anew."""
+def nulls(remainder: int, *, fresh: bool = False) -> dict[str, Case]:
+    """One for each table, from its first thousand complete rows. Only the noise is drawn anew.
+
+    The fresh rules go on with the tables that follow those of the first.
+    """
+    tables = real_tables(remainder, rows=(300, 5000), columns=(4, 30))
+    first = _planted(SIGNALS, tables)
+    return _planted(FRESH_SIGNALS, tables) if fresh else first
+
+
+def _planted(signals: Signals, tables: Iterator[tuple[str, pl.DataFrame]]) -> dict[str, Case]:
     cases: dict[str, Case] = {}
-    for name, table in real_tables(remainder, rows=(300, 5000), columns=(4, 30)):
-        style, form = divmod(len(cases), len(SIGNALS))
-        rule, (count, signal) = list(SIGNALS.items())[form]
+    for name, table in tables:
+        style, form = divmod(len(cases), len(signals))
+        rule, (count, signal) = list(signals.items())[form]
         numbers = [c.name for c in table if c.dtype.is_numeric() and c.n_unique() > 20]
         z = table.select(numbers[-count:]).drop_nulls().head(1000).to_numpy().T.astype(float)
         if len(numbers) >= count and z.shape[1] >= 300 and np.ptp(values := 1.0 * signal(z)) > 0:

@@ -60,6 +60,18 @@ def ratio(rng):
     return *rng.normal(share, 0.1, (2, 300)), revenue, revenue * share
 
 
+def timestamps(rng):
+    second = rng.integers(300 * 86_400, size=300)
+    return *rng.normal(2 * (second // 86_400 % 7 > 4), 1, (2, 300)), second
+
+
+def rotas(rng):
+    """Rows that are next to each other in one column of z disagree."""
+    ticket, price = rng.permutation(300), rng.normal(size=300)
+    return *rng.normal(2 * (ticket % 3 == 0), 0.7, (2, 300)), ticket, price
+
+
+ROUGH = [timestamps, rotas]
 PLAIN = [
     shared(lambda z: np.sin(10 * z[0])),
     shared(lambda z: np.sin(1.5 * z.sum(axis=0)), 4),
@@ -80,7 +92,7 @@ MISSED = [
 ]
 
 
-@pytest.mark.parametrize("cases", [PLAIN, MISSED])
+@pytest.mark.parametrize("cases", [PLAIN, MISSED, ROUGH])
 def test_the_level_holds(cases):
     """A true level of 0.10 passes under once in 1,000. Each case alone shows only a gross fault."""
     draws = 960 // len(cases)

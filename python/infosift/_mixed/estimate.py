@@ -4,7 +4,7 @@ from infosift._base.names import Names
 from infosift._base.options import Rng, nats_per_unit, probability, seconds
 from infosift._core import native
 from infosift._core.running import running
-from infosift._doubts import doubts_of, raised
+from infosift._doubts import raised
 from infosift._encode.nulls import Nulls
 from infosift._mixed.options import ESTIMATE, Estimator, Transform, estimate_options
 from infosift._mixed.table import question
@@ -170,7 +170,6 @@ def cmi_interval(
     )
     with running(threads, progress) as runner:
         found = native.cmi_interval(runner, table, names, options)
-    raised(found["doubts"])
     return CMIInterval(
         x=names[0],
         y=names[1],
@@ -182,5 +181,5 @@ def cmi_interval(
         base=None if base is None else float(base),
         rows=found["rows"],
         groups=None if table.groups is None else table.groups.name,
-        doubts=doubts_of(found["doubts"]),
+        doubts=raised(found["doubts"]),
     )

@@ -55,14 +55,43 @@ fn chunks(rows: usize) -> impl Iterator<Item = Range<usize>> {
 /// For each of `vectors`, its dot product with each of `others`.
 pub(crate) fn overlaps(vectors: &[Vec<f64>], others: &[Vec<f64>]) -> Vec<Vec<f64>> {
     let mut sums = vec![vec![0.0; others.len()]; vectors.len()];
+    let (fours, rest) = others.as_chunks::<4>();
     for chunk in chunks(others.first().map_or(0, Vec::len)) {
         for (vector, sums) in vectors.iter().zip(&mut sums) {
-            for (other, sum) in others.iter().zip(sums) {
-                *sum += dot(&vector[chunk.clone()], &other[chunk.clone()]);
+            let (vector, (by_four, by_one)) = (&vector[chunk.clone()], sums.as_chunks_mut::<4>());
+            for (four, sums) in fours.iter().zip(by_four) {
+                let dots = four_dots(vector, four.each_ref().map(|other| &other[chunk.clone()]));
+                sums.iter_mut().zip(dots).for_each(|(sum, dot)| *sum += dot);
+            }
+            for (other, sum) in rest.iter().zip(by_one) {
+                *sum += dot(vector, &other[chunk.clone()]);
             }
         }
     }
     sums
+}
+
+/// Four at a time save three in eight of the loads.
+fn four_dots(vector: &[f64], others: [&[f64]; 4]) -> [f64; 4] {
+    const LANES: usize = 8;
+    let (own, rest) = vector.as_chunks::<LANES>();
+    let blocks = others.map(|other| &other.as_chunks::<LANES>().0[..own.len()]);
+    let sums = vectorised(
+        #[inline(always)]
+        || {
+            let (mut sums, [a, b, c, d]) = ([[0.0; LANES]; 4], blocks);
+            for ((((own, a), b), c), d) in own.iter().zip(a).zip(b).zip(c).zip(d) {
+                for (sums, other) in sums.iter_mut().zip([a, b, c, d]) {
+                    for lane in 0..LANES {
+                        sums[lane] += own[lane] * other[lane];
+                    }
+                }
+            }
+            std::hint::black_box(sums)
+        },
+    );
+    let tail = |at: usize| dot_in_lanes(rest, &others[at][own.len() * LANES..]);
+    std::array::from_fn(|at| sums[at].iter().sum::<f64>() + tail(at))
 }
 
 /// Takes the span of orthonormal `units` out of each vector.
@@ -76,7 +105,7 @@ pub(crate) fn remove_span(vectors: &mut [Vec<f64>], units: &[Vec<f64>]) {
 }
 
 /// Subtracts weighted `terms`, from their row `start` on.
-fn subtract(chunk: &mut [f64], terms: &[Vec<f64>], weights: &[f64], start: usize) {
+pub(crate) fn subtract(chunk: &mut [f64], terms: &[Vec<f64>], weights: &[f64], start: usize) {
     vectorised(
         #[inline(always)]
         || {

@@ -2,10 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::constants::{LEAST_PEAK, LEAST_VALLEY, SCALE_ODDS};
-use super::constants::{MOST_RUNS, SHORT_RUN, SORTED_AUTOCORRELATION};
+use super::constants::{LEAST_PEAK, LEAST_VALLEY, MOST_RUNS, SCALE_ODDS, SHORT_RUN};
 use super::regression::{Predictor, Scales};
-use super::rows::autocorrelation;
 use super::sample::{Categories, Order, Variable, VariableSet, row_order, varies};
 use crate::base::{Error, require};
 use crate::coding::{Feature, Kind, NamedColumn, gather};
@@ -122,13 +120,6 @@ impl Column {
         let short = runs.iter().filter(|&&rows| rows <= SHORT_RUN).count();
         let starts = (1..labels.len()).filter(|&row| labels[row] != labels[row - 1]);
         (runs.len() <= MOST_RUNS && 4 * short <= runs.len()).then(|| starts.collect())
-    }
-
-    /// Whether it holds numbers that plainly follow the row before.
-    pub(super) fn is_smooth(&self) -> bool {
-        let numbers = self.ordinal.as_ref().map_or(self, |ordinal| &ordinal.numbers);
-        let scores = numbers.ranked().scales.as_ref().map(|scales| &scales.scores);
-        scores.is_some_and(|scores| autocorrelation(scores, 1) > SORTED_AUTOCORRELATION)
     }
 
     /// Whether both hold numbers, which put the rows in the same or the opposite order.

@@ -21,8 +21,6 @@ pub(super) const LEAST_COPIED_VALUES: usize = 30;
 pub(super) const LEAST_SHARE_OF_VALUES: f64 = 0.25;
 /// A residual follows its neighbours from this normal score, as a column does in the screen.
 pub(super) const SERIAL_RESIDUAL: f64 = 3.5;
-/// A column with this autocorrelation hides no series, so if the screen cleared it, it was sorted.
-pub(super) const SORTED_AUTOCORRELATION: f64 = 0.5;
 /// Labels in no more runs than this show how a table was sorted or put together, unless over a
 /// quarter of the runs are short, as where a slow series hovers at a threshold.
 pub(super) const MOST_RUNS: usize = 20;
@@ -171,15 +169,19 @@ pub(super) const FILLING_ROUNDS: usize = 12;
 
 // What the regression missed. Biases are in standard errors of the test.
 
-/// Where the regression needed many terms, it left as many that were too faint to choose. Each
-/// term but the first, which may be chance, allows for this bias.
-pub(super) const BIAS_PER_TERM: f64 = 0.35;
+/// Where the regression needed many terms, it left more that were too faint to choose. The bias is
+/// this times the root of their number, but for the first, which may be chance.
+pub(super) const BIAS_OF_TERMS: f64 = 1.3;
+/// The same for the differences within pairs, and its limit. Pairs across an edge keep the rest.
+pub(super) const TERMS_LEFT_IN_PAIRS: f64 = 0.45;
+pub(super) const MOST_LEFT_BY_TERMS: f64 = 0.9;
 /// Matched rows agree by chance up to this normal score, which costs a true link nothing.
 pub(super) const CHANCE_AGREEMENT: f64 = 2.0;
-/// They show only a part of a rough function, so each standard error more allows for this bias.
-pub(super) const BIAS_PER_AGREEMENT: f64 = 6.0;
-/// The same for the differences within pairs, which keep some of a function that is seen in them.
-pub(super) const LEFT_IN_PAIRS: f64 = 0.7;
+/// They show an unknown part of a rough function, so each standard error more puts this share of the
+/// statistic in doubt.
+pub(super) const SHARE_PER_AGREEMENT: f64 = 2.0;
+/// It also allows for this bias in the differences within pairs, which keep some of that function.
+pub(super) const LEFT_IN_PAIRS: f64 = 2.5;
 /// A pair whose difference is v spreads has the weight exp(−(v / this)²).
 pub(super) const EDGE_WIDTH: f64 = 1.75;
 /// A column is matched exactly if its ties agree by this normal score, and this many times as

@@ -58,13 +58,13 @@ impl Question {
     pub(super) fn originals(&self) -> Option<Vec<u32>> {
         let mut numeric = self.columns().filter(|column| column.numbers().is_some());
         let column = numeric.next().filter(|_| numeric.next().is_none())?;
-        let (values, ascending) = (column.numbers()?, &column.ranked().scales.as_ref()?.ascending);
-        let ties = || ascending.chunk_by(|&a, &b| values[a as usize] == values[b as usize]);
+        let scales = column.ranked().scales.as_ref()?;
+        let ties = || scales.ties();
         let repeated = ties().filter(|rows| rows.len() > 1).count();
         let least = LEAST_SHARE_OF_VALUES * ties().count() as f64;
         if repeated < LEAST_COPIED_VALUES
             || (repeated as f64) < least
-            || ascending.len() < self.rows
+            || scales.ascending.len() < self.rows
         {
             return None;
         }

@@ -143,7 +143,7 @@ fn memory(x: &[&[f64]], y: &[&[f64]]) -> usize {
     last
 }
 
-pub(super) fn autocorrelation(vector: &[f64], lag: usize) -> f64 {
+fn autocorrelation(vector: &[f64], lag: usize) -> f64 {
     let rows = vector.len() - lag;
     dot(&vector[..rows], &vector[lag..]) / (dot(vector, vector) + f64::MIN_POSITIVE)
 }

@@ -303,12 +303,8 @@ impl<'a> Tester<'a> {
             return Ok(question);
         }
         let mut residuals = fit(&question)?;
-        let is_sorted = |side: usize| {
-            question.sets[side].iter().any(|c| c.is_smooth() || c.run_starts().is_some())
-                && !is_serial(side)
-                || sets[side].iter().all(|&at| screen.is_factor(at))
-        };
-        if is_hidden && residuals.is_serial(&[]) && !is_sorted(0) && !is_sorted(1) {
+        let is_arranged = |side: usize| sets[side].iter().all(|&at| screen.is_arranged(at));
+        if is_hidden && residuals.is_serial(&[]) && !is_arranged(0) && !is_arranged(1) {
             question.dependence = Dependence::Series;
             residuals = fit(&question)?;
         }

@@ -166,9 +166,9 @@ impl<'a> Screen<'a> {
         self.serial.get(&self.table, column)
     }
 
-    /// Whether the column cycles by design, which makes it no series however slow it is.
-    pub(crate) fn is_factor(&self, column: usize) -> bool {
-        self.serial.is_factor(&self.table, column)
+    /// Whether the column is sorted or cycles by design, and so is no series however slow it is.
+    pub(crate) fn is_arranged(&self, column: usize) -> bool {
+        self.serial.is_arranged(&self.table, column)
     }
 
     /// How many rows hold the evidence of one independent row on a link between two columns.

@@ -9,6 +9,7 @@ use crate::coding::codes::Coding;
 use crate::coding::named::{NamedColumn, NamedTable};
 use crate::coding::values::gather;
 use crate::math::Series;
+use crate::math::linalg::dot;
 
 /// A column is serial from this normal score. A lower one will do once another column has shown
 /// that the order of the rows matters.
@@ -21,6 +22,8 @@ const SERIAL_IN_SAMPLE: f64 = 2.5;
 const COLUMNS_TRIED: usize = 32;
 /// A sort key with more values than this may as well name the units of a panel.
 const MOST_KEY_VALUES: usize = 20;
+/// A column plainly follows the row before from this autocorrelation.
+const SORTED_AUTOCORRELATION: f64 = 0.5;
 /// A rising column counts time or units if this share of its steps are equal.
 const EVEN_STEPS: f64 = 0.9;
 /// A curved link is sought in this many bins of a number with many values.
@@ -64,8 +67,18 @@ impl SerialColumns {
         (is_sure(pattern) || *self.order_matters.get_or_init(order_matters)).then_some(series)
     }
 
+    /// A column that plainly follows the row before hides no series. If it is none, it was sorted.
+    pub(super) fn is_arranged(&self, table: &NamedTable<'_>, at: usize) -> bool {
+        let is_smooth = || {
+            let scores = scores(&table.columns[at], &exact_coding(&table.columns[at]));
+            let (all, later) = (scores.values(), scores.values().get(1..).unwrap_or_default());
+            dot(&all[..later.len()], later) > SORTED_AUTOCORRELATION * dot(all, all)
+        };
+        self.get(table, at).is_none() && is_smooth() || self.is_factor(table, at)
+    }
+
     /// Cycles of several lengths are the factors of a designed experiment, in standard order.
-    pub(super) fn is_factor(&self, table: &NamedTable<'_>, at: usize) -> bool {
+    fn is_factor(&self, table: &NamedTable<'_>, at: usize) -> bool {
         let are_several = || BTreeSet::from_iter(table.columns.iter().filter_map(period)).len() > 1;
         period(&table.columns[at]).is_some() && *self.has_several_periods.get_or_init(are_several)
     }

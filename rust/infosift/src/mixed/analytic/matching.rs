@@ -1,10 +1,14 @@
 //! Puts rows that are alike in Z into cells, in which little of any function of Z is left.
 
+use std::array::from_fn;
 use std::cmp::Ordering;
 
 use crate::mixed::neighbors::KdTree;
 use crate::mixed::sample::Categories;
 use crate::simd::ranks::LANES;
+use crate::simd::vectorised;
+
+const _: () = assert!(LANES == 16, "a place in a leaf takes four bits");
 
 /// Rows that tie in all of Z make one cell. Each other row is paired with a near one, if any is left
 /// in its stratum. The order of the rows changes nothing.
@@ -15,16 +19,20 @@ pub(super) struct Matching {
 }
 
 impl Matching {
-    /// `axes` hold no NaN.
-    pub(super) fn new(strata: &Categories, axes: &[&[f64]]) -> Self {
+    /// `axes` hold no NaN. `ascending` is the order of the first, if it has all the rows.
+    pub(super) fn new(strata: &Categories, axes: &[&[f64]], ascending: &[u32]) -> Self {
         let rows = strata.codes.len();
         let compare = |&a: &usize, &b: &usize| {
             let mut by_axis = axes.iter().map(|axis| axis[a].total_cmp(&axis[b]));
             let by_axis = || by_axis.find(|order| order.is_ne()).unwrap_or(Ordering::Equal);
             strata.codes[a].cmp(&strata.codes[b]).then_with(by_axis)
         };
-        let mut order = Vec::from_iter(0..rows);
-        order.sort_unstable_by(compare);
+        let mut order = match ascending.len() == rows {
+            true => Vec::from_iter(ascending.iter().map(|&row| row as usize)),
+            false => Vec::from_iter(0..rows),
+        };
+        // This sort keeps the runs that are in order already.
+        order.sort_by(compare);
         let (mut leaders, mut untied) = (vec![0; rows], Vec::new());
         for tied in order.chunk_by(|a, b| compare(a, b).is_eq()) {
             tied.iter().for_each(|&row| leaders[row] = tied[0] as u32);
@@ -47,27 +55,41 @@ impl Matching {
 
 /// Greedy matching, by following each row to its nearest until two are each other's.
 fn pair_nearest_first(leaf: &[usize], axes: &[&[f64]], pairs: &mut Vec<[usize; 2]>) {
-    let mut distances = [[0.0; LANES]; LANES];
-    for axis in axes {
-        let values: [f64; LANES] = std::array::from_fn(|at| axis[leaf[at.min(leaf.len() - 1)]]);
-        for (from, distances) in values.iter().zip(&mut distances) {
-            distances.iter_mut().zip(values).for_each(|(sum, to)| *sum += (to - from).powi(2));
-        }
-    }
-    let (mut free, mut chain) = (Vec::from_iter(0..leaf.len()), Vec::new());
-    while free.len() > 1 {
-        let last = chain.pop().unwrap_or(free[0]);
-        // Of equally near rows the one before in the chain wins, or the chain would never end.
-        let others = chain.last().into_iter().chain(&free).copied().filter(|&at| at != last);
-        let nearest = others.min_by(|&a, &b| distances[last][a].total_cmp(&distances[last][b]));
-        let nearest = nearest.unwrap_or(last);
-        if chain.pop_if(|before| *before == nearest).is_some() {
-            pairs.push([leaf[last], leaf[nearest]]);
-            free.retain(|&at| at != last && at != nearest);
-        } else {
-            chain.extend([last, nearest]);
-        }
-    }
+    // Each is a squared distance with the two places in its last byte, so that none are equal.
+    let mut keys = [[0; LANES]; LANES];
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut distances = [[0.0f32; LANES]; LANES];
+            for axis in axes {
+                let value = |at: usize| axis[leaf[at.min(leaf.len() - 1)]] - axis[leaf[0]];
+                let values: [f32; LANES] = from_fn(|at| value(at) as f32);
+                for (from, sums) in values.iter().zip(&mut distances) {
+                    *sums = from_fn(|to| sums[to] + (values[to] - from) * (values[to] - from));
+                }
+            }
+            for (a, (keys, distances)) in keys.iter_mut().zip(distances).enumerate() {
+                let places = |b: usize| (a as u32).max(b as u32) << 4 | (a as u32).min(b as u32);
+                *keys = from_fn(|b| distances[b].to_bits() & !0xFF | places(b));
+                keys[a] = u32::MAX;
+            }
+            let mut taken: [u32; LANES] = from_fn(|at| if at < leaf.len() { 0 } else { u32::MAX });
+            for _ in 0..leaf.len() / 2 {
+                let (mut last, mut key) = (taken.iter().position(|&t| t == 0).unwrap_or(0), 0);
+                loop {
+                    let free = keys[last].iter().zip(&taken).map(|(key, taken)| key | taken);
+                    let nearest = free.fold(u32::MAX, u32::min);
+                    let next = (nearest >> 4 & 15 ^ nearest & 15) as usize ^ last;
+                    if std::mem::replace(&mut key, nearest) == nearest {
+                        pairs.push([leaf[last], leaf[next]]);
+                        [taken[last], taken[next]] = [u32::MAX; 2];
+                        break;
+                    }
+                    last = next;
+                }
+            }
+        },
+    );
 }
 
 #[cfg(test)]
@@ -93,7 +115,7 @@ mod tests {
                     expected.push(pair);
                 }
             }
-            let cells = Matching::new(&Categories::single(u.len()), &[&u, &v]).cells;
+            let cells = Matching::new(&Categories::single(u.len()), &[&u, &v], &[]).cells;
             prop_assert_eq!(cells.count, u.len() - expected.len());
             prop_assert!(expected.iter().all(|&[a, b]| cells.codes[a] == cells.codes[b]));
         }

@@ -4,6 +4,8 @@
 //! in Z. So the statistic is lowered by as much as the misfit could have added, though not below
 //! that of the same test on the differences between [matched](Matching) rows.
 
+use std::collections::BTreeMap;
+
 use super::matching::Matching;
 use super::parts::{Residuals, SideResiduals, changes};
 use super::quadratic::{Design, Residual};
@@ -12,9 +14,9 @@ use crate::base::{Control, Error};
 use crate::math::linalg::dot;
 use crate::mixed::column::scales;
 use crate::mixed::constants::{
-    BIAS_PER_AGREEMENT, BIAS_PER_TERM, CHANCE_AGREEMENT, EDGE_WIDTH, HARMLESS_STATISTIC,
-    LEAST_TIED_SHARE, LEFT_IN_PAIRS, MISFIT_EVIDENCE, SERIAL_AGREEMENT, TIE_ADVANTAGE,
-    TIE_EVIDENCE,
+    BIAS_OF_TERMS, CHANCE_AGREEMENT, EDGE_WIDTH, HARMLESS_STATISTIC, LEAST_TIED_SHARE,
+    LEFT_IN_PAIRS, MISFIT_EVIDENCE, MOST_LEFT_BY_TERMS, SERIAL_AGREEMENT, SHARE_PER_AGREEMENT,
+    TERMS_LEFT_IN_PAIRS, TIE_ADVANTAGE, TIE_EVIDENCE,
 };
 use crate::mixed::regression::{Regression, Scales};
 use crate::mixed::rows::{Blocks, Dependence};
@@ -42,13 +44,8 @@ struct Agreement {
 }
 
 impl Agreement {
-    /// Among the `rows` of each cell. Rows of one unit agree anyway, so they are not compared.
-    fn within(
-        cells: &Categories,
-        rows: impl Iterator<Item = usize>,
-        [x, y]: [&[f64]; 2],
-        dependence: &Dependence,
-    ) -> Self {
+    /// Among the rows of each cell. Rows of one unit agree anyway, so they are not compared.
+    fn within(cells: &Categories, [x, y]: [&[f64]; 2], dependence: &Dependence) -> Self {
         let mut by_cell = vec![[0.0; 8]; cells.count];
         let mut add = |row: usize, [x, y, size]: [f64; 3]| {
             let terms = [x, y, x * x, y * y, x * y, (x * y).powi(2), size, size * size];
@@ -57,13 +54,13 @@ impl Agreement {
         if let Dependence::Groups(units) = dependence {
             let parts = cells.split(&units.codes);
             let mut totals = vec![[0.0; 3]; parts.count];
-            for row in rows {
+            for row in 0..x.len() {
                 let sums = totals[parts.codes[row] as usize].iter_mut();
                 sums.zip([x[row], y[row], 1.0]).for_each(|(sum, term)| *sum += term);
             }
             parts.first_rows().zip(totals).for_each(|(row, total)| add(row, total));
         } else {
-            rows.for_each(|row| add(row, [x[row], y[row], 1.0]));
+            (0..x.len()).for_each(|row| add(row, [x[row], y[row], 1.0]));
         }
         let [mut sum, mut variance, mut products] = [0.0; 3];
         for [x, y, xx, yy, xy, xxyy, size, squared_sizes] in by_cell {
@@ -73,11 +70,49 @@ impl Agreement {
                 products += size * size - squared_sizes;
             }
         }
-        sum *= dot(x, y).signum();
+        Self::new(sum * dot(x, y).signum(), variance, products)
+    }
+
+    /// Between the two sets of rows of each pair. Of units, only pairs that join just two count,
+    /// and those that join the same two count as one.
+    fn between<'a>(
+        pairs: impl Iterator<Item = [&'a [u32]; 2]>,
+        [x, y]: [&[f64]; 2],
+        dependence: &Dependence,
+    ) -> Self {
+        let ([mut sum, mut variance, mut products], mut by_units) = ([0.0; 3], BTreeMap::new());
+        let total = |v: &[f64], rows: &[u32]| rows.iter().map(|&row| v[row as usize]).sum::<f64>();
+        for [a, b] in pairs {
+            let product = total(x, a) * total(y, b) + total(x, b) * total(y, a);
+            if let Dependence::Groups(units) = dependence {
+                let unit = |row: &u32| units.codes[*row as usize];
+                let (u, v) = (unit(&a[0]), unit(&b[0]));
+                if u == v
+                    || a.iter().any(|row| unit(row) != u)
+                    || b.iter().any(|row| unit(row) != v)
+                {
+                    continue;
+                }
+                *by_units.entry((u.min(v), u.max(v))).or_insert(0.0) += product;
+            } else {
+                variance += product * product;
+            }
+            sum += product;
+            products += 2.0 * a.len() as f64 * b.len() as f64;
+        }
+        variance += by_units.values().map(|sum: &f64| sum * sum).sum::<f64>();
+        Self::new(sum * dot(x, y).signum(), variance, products)
+    }
+
+    fn new(sum: f64, variance: f64, products: f64) -> Self {
         match variance > 0.0 {
             true => Self { mean: sum / products, evidence: sum / variance.sqrt() },
             false => Self::default(),
         }
+    }
+
+    fn or_clearer(self, other: Self) -> Self {
+        if other.evidence > self.evidence { other } else { self }
     }
 
     fn excess(self) -> f64 {
@@ -98,8 +133,11 @@ impl Residuals {
         if self.is_merely_serial(all, leading) {
             [all, near] = Default::default();
         }
+        let rough = self.roughness(&numeric_z, leading);
+        let [all, near] = [all, near].map(|agreement| agreement.or_clearer(rough));
         let terms = self.sides[0].curved_terms.min(self.sides[1].curved_terms).saturating_sub(1);
-        let bias = BIAS_PER_TERM * terms as f64 + BIAS_PER_AGREEMENT * all.excess();
+        let faint = (terms as f64).sqrt();
+        let bias = BIAS_OF_TERMS * faint + SHARE_PER_AGREEMENT * all.excess() * plain;
         let mut statistic = plain;
         if bias > 0.0 {
             let cells = Regression::new(&matching.cells);
@@ -107,8 +145,9 @@ impl Residuals {
             let y = self.differences(&self.y, &self.sides[1], &cells, &matching.pairs);
             let design = self.design(&cells.leverage_complements());
             let matched = self.test([&x, &y], None, &design, control)?;
-            statistic =
-                (matched - LEFT_IN_PAIRS * near.excess()).max(plain - bias).clamp(0.0, plain);
+            let left = (TERMS_LEFT_IN_PAIRS * faint).min(MOST_LEFT_BY_TERMS)
+                + LEFT_IN_PAIRS * near.excess();
+            statistic = (matched - left).max(plain - bias).clamp(0.0, plain);
         }
         Ok(Score { statistic, with_misfit: (all.evidence > MISFIT_EVIDENCE).then_some(plain) })
     }
@@ -119,14 +158,15 @@ impl Residuals {
     /// or a date, then only rows that tie in it are matched.
     fn matching(&self, z: &[&Scales], leading: [&[f64]; 2]) -> (Matching, [Agreement; 2]) {
         let (rows, axes) = (leading[0].len(), Vec::from_iter(z.iter().map(|z| z.working())));
-        let within =
-            |cells: &Categories| Agreement::within(cells, 0..rows, leading, &self.dependence);
+        let within = |cells: &Categories| Agreement::within(cells, leading, &self.dependence);
         let matched = |strata: &Categories| {
-            let matching = Matching::new(strata, &axes);
-            let paired = matching.pairs.as_flattened().iter().copied();
-            let near = Agreement::within(&matching.cells, paired, leading, &self.dependence);
+            let matching = Matching::new(strata, &axes, &z[0].ascending);
+            let pairs =
+                Vec::from_iter(matching.pairs.iter().map(|pair| pair.map(|row| row as u32)));
+            let pairs = pairs.iter().map(|pair| [&pair[..1], &pair[1..]]);
+            let near = Agreement::between(pairs, leading, &self.dependence);
             let all = within(&matching.cells);
-            (matching, [if near.evidence > all.evidence { near } else { all }, near])
+            (matching, [all.or_clearer(near), near])
         };
         let (matching, [all, near]) = matched(&self.strata);
         let ties =
@@ -140,7 +180,24 @@ impl Residuals {
             .max_by(|a, b| a.0.evidence.total_cmp(&b.0.evidence));
         let Some((tied, cells)) = best else { return (matching, [all, near]) };
         let (matching, [_, near]) = matched(&cells);
-        (matching, [if tied.evidence > all.evidence { tied } else { all }, near])
+        (matching, [all.or_clearer(tied), near])
+    }
+
+    /// The clearest agreement, of either sign, between the successive values of one column, less
+    /// what the best of so many has by chance.
+    ///
+    /// Pairs are near in all of Z, and so too far apart in each column to show a fast function of it.
+    fn roughness(&self, z: &[&Scales], leading: [&[f64]; 2]) -> Agreement {
+        let each = z.iter().map(|column| {
+            let ties = Vec::from_iter(column.ties());
+            let successive = ties.windows(2).map(|pair| [pair[0], pair[1]]);
+            let along = Agreement::between(successive, leading, &self.dependence);
+            Agreement { mean: along.mean.abs(), evidence: along.evidence.abs() }
+        });
+        let clearest = (each.filter(|&along| !self.is_merely_serial(along, leading)))
+            .fold(Agreement::default(), Agreement::or_clearer);
+        let square = clearest.evidence.powi(2) - 2.0 * (2.0 * z.len() as f64).ln();
+        Agreement { evidence: square.max(0.0).sqrt(), ..clearest }
     }
 
     /// In a series, rows that are alike in Z may agree only because they are near in time.

@@ -133,9 +133,7 @@ impl Residuals {
         let mut regression = Regression::new(&strata);
         regression.terms.clone_from(&x.terms);
         // Both sides start from the same slopes.
-        for term in y.terms.iter().filter(|term| !x.terms.contains(term)) {
-            regression.terms.extend(regression.orthonormal(term.clone()));
-        }
+        regression.extend(y.terms.iter().filter(|term| !x.terms.contains(term)).cloned().collect());
         let mut found = Self {
             x: SideResiduals::new(x, &regression, x.terms.len()),
             y: SideResiduals::new(y, &regression, 0),

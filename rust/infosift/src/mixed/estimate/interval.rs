@@ -27,9 +27,9 @@ const STAGE: &str = "halving";
 const HALVINGS: usize = 20;
 /// These many are made even after the time limit.
 const LEAST_HALVINGS: usize = 2;
-/// The interval also reaches this many times as far as the estimate moved from the halves to the
-/// whole. That is the bias that is left, if it shrinks a little faster than the noise does.
-const BIAS_PER_DRIFT: f64 = 2.0;
+/// The interval also reaches this many times as far as the estimates moved from quarters to halves.
+/// That is the bias that is left in the whole, if it falls as the cube root of the rows grows.
+const BIAS_PER_DRIFT: f64 = 3.0;
 /// Each half must have rows enough for neighbours.
 const LEAST_ROWS: usize = 10;
 /// A series is cut into this many stretches, which are taken as its units.
@@ -134,7 +134,7 @@ pub(in crate::mixed) fn interval(
         doubt = is_cut_short.then(|| Doubt::time_limit(options.time_limit, STAGE, None));
         let count = halves.len() as f64;
         let variance = halves.iter().map(|halves| halves.variance).sum::<f64>() / count;
-        let drift = estimate - halves.iter().map(|halves| halves.mean).sum::<f64>() / count;
+        let drift = halves.iter().map(|halves| halves.drift).sum::<f64>() / count;
         let freedom = (1.0 / count + 1.0 / (units.rows.len() - 1) as f64).recip().max(1.0);
         let t = StudentsT::new(0.0, 1.0, freedom).map_or(f64::NAN, |t| -t.inverse_cdf(tail));
         let (reach, bias) = (t * variance.max(null).sqrt(), BIAS_PER_DRIFT * drift);
@@ -164,7 +164,8 @@ fn score_interval(estimate: f64, of_rows: f64, null: f64, rows: usize, z: f64) -
 
 /// What one split of the units shows.
 struct Halves {
-    mean: f64,
+    /// From quarters to halves. That from halves to the whole is mostly the whole's own noise.
+    drift: f64,
     /// Of the whole table's estimate.
     variance: f64,
 }
@@ -227,9 +228,16 @@ impl<'a> Units<'a> {
             let [a, b] = [self.estimate(first, 0.5)?, self.estimate(second, 0.5)?];
             let rows = |half: &[&Vec<u32>]| half.iter().map(|unit| unit.len() as f64).sum::<f64>();
             let share = rows(first) / rows(&units);
+            let quarters = <[_; 2]>::from(first.split_at(first.len() / 2));
+            let drift = if quarters.iter().all(|quarter| 2.0 * rows(quarter) >= LEAST_ROWS as f64) {
+                let [c, d] = [self.estimate(quarters[0], 0.25)?, self.estimate(quarters[1], 0.25)?];
+                (a + b - c - d) / 2.0
+            } else {
+                0.0
+            };
             self.control.advance(1);
             let variance = (a - b).powi(2) * share * (1.0 - share);
-            Ok(Halves { mean: share * a + (1.0 - share) * b, variance })
+            Ok(Halves { drift, variance })
         });
         let halves = halves.collect();
         self.control.check().and(halves)

@@ -33,6 +33,8 @@ impl Limits {
 pub(super) struct Basis<'a> {
     factors: Vec<Cow<'a, [f32]>>,
     terms: Vec<Vec<usize>>,
+    /// The squared lengths of the terms that have been screened.
+    squares: Vec<f64>,
 }
 
 impl<'a> Basis<'a> {
@@ -83,19 +85,21 @@ impl<'a> Basis<'a> {
 
     /// For each term, its squared length and then its dot product with each of `vectors`.
     pub(super) fn products(
-        &self,
+        &mut self,
         vectors: &[Vec<f32>],
         control: &Control,
     ) -> Result<Vec<f64>, Error> {
         let (rows, width) = (vectors[0].len(), vectors.len() + 1);
         let (mut sums, mut buffer) = (vec![0.0; self.len() * width], [0.0; CHUNK_ROWS]);
+        let known = self.squares.len();
         for start in (0..rows).step_by(CHUNK_ROWS) {
             control.check()?;
             let chunk = start..rows.min(start + CHUNK_ROWS);
             vectorised(
                 #[inline(always)]
                 || {
-                    for (factors, sums) in self.terms.iter().zip(sums.chunks_mut(width)) {
+                    let each = self.terms.iter().zip(sums.chunks_mut(width));
+                    for (number, (factors, sums)) in each.enumerate() {
                         let factor = |at: usize| &self.factors[factors[at]][chunk.clone()];
                         let (mut term, product) = (factor(0), &mut buffer[..chunk.len()]);
                         if factors.len() > 1 {
@@ -111,7 +115,9 @@ impl<'a> Basis<'a> {
                             }
                             term = product;
                         }
-                        sums[0] += f64::from(dot_in_lanes(term, term));
+                        if number >= known {
+                            sums[0] += f64::from(dot_in_lanes(term, term));
+                        }
                         for (sum, vector) in sums[1..].iter_mut().zip(vectors) {
                             *sum += f64::from(dot_in_lanes(term, &vector[chunk.clone()]));
                         }
@@ -119,6 +125,8 @@ impl<'a> Basis<'a> {
                 },
             );
         }
+        self.squares.extend(sums.iter().step_by(width).skip(known));
+        sums.iter_mut().step_by(width).zip(&self.squares).for_each(|(sum, square)| *sum = *square);
         Ok(sums)
     }
 

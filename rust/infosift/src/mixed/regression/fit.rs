@@ -1,11 +1,16 @@
 //! A space of functions of Z, and the projection that removes it from a column.
 
-use crate::math::linalg::{dot, remove_span, unit_length};
+use std::array::from_fn;
+
+use crate::math::linalg::{dot, remove_span, subtract, unit_length};
 use crate::mixed::constants::FILLING_ROUNDS;
 use crate::mixed::sample::Categories;
+use crate::simd::vectorised;
 
 /// A vector that keeps less than this share of its squared length is taken to be explained.
 const EXPLAINED: f64 = 1e-10;
+/// One that keeps less than this share has lost two digits, and is projected again.
+const TWICE_PROJECTED: f64 = 1e-4;
 
 /// An intercept for each stratum, and some terms in the numeric columns.
 pub(crate) struct Regression<'a> {
@@ -80,8 +85,36 @@ impl<'a> Regression<'a> {
     /// A second pass removes what rounding left, which would grow from one term to the next.
     pub(crate) fn orthonormal(&self, term: Vec<f64>) -> Option<Vec<f64>> {
         let before = dot(&term, &term);
-        let left = self.left_of(term);
-        if dot(&left, &left) < 0.01 * before { self.residualised(left) } else { unit_length(left) }
+        self.finished(self.left_of(term), before)
+    }
+
+    /// The same for a centred term whose `overlaps` with the terms are known.
+    pub(super) fn orthonormal_given(
+        &self,
+        mut term: Vec<f64>,
+        overlaps: &[f64],
+    ) -> Option<Vec<f64>> {
+        let before = dot(&term, &term);
+        subtract(&mut term, &self.terms, overlaps, 0);
+        self.finished(term, before)
+    }
+
+    fn finished(&self, left: Vec<f64>, before: f64) -> Option<Vec<f64>> {
+        match dot(&left, &left) {
+            square if square <= EXPLAINED * before => None,
+            square if square < TWICE_PROJECTED * before => self.residualised(left),
+            _ => unit_length(left),
+        }
+    }
+
+    /// Adds what is new in these centred terms of unit length. Together they pass the cache once.
+    pub(crate) fn extend(&mut self, mut terms: Vec<Vec<f64>>) {
+        let known = self.terms.len();
+        remove_span(&mut terms, &self.terms);
+        for mut term in terms {
+            remove_span(std::slice::from_mut(&mut term), &self.terms[known..]);
+            self.terms.extend(self.finished(term, 1.0));
+        }
     }
 
     /// The residual of a column, nearly as if the `missing` rows had no part in the fit.
@@ -107,10 +140,15 @@ impl<'a> Regression<'a> {
 
     pub(super) fn centre(&self, vector: &mut [f64]) {
         if self.strata.count == 1 {
-            let (chunks, rest) = vector.as_chunks::<8>();
-            let sums = chunks.iter().fold([0.0; 8], |a, b| std::array::from_fn(|i| a[i] + b[i]));
-            let mean = sums.iter().chain(rest).sum::<f64>() / vector.len() as f64;
-            return vector.iter_mut().for_each(|value| *value -= mean);
+            return vectorised(
+                #[inline(always)]
+                || {
+                    let (chunks, rest) = vector.as_chunks::<16>();
+                    let sums = chunks.iter().fold([0.0; 16], |a, b| from_fn(|i| a[i] + b[i]));
+                    let mean = sums.iter().chain(rest).sum::<f64>() / vector.len() as f64;
+                    vector.iter_mut().for_each(|value| *value -= mean);
+                },
+            );
         }
         let mut means = vec![0.0; self.strata.count];
         for (value, &stratum) in vector.iter().zip(&self.strata.codes) {

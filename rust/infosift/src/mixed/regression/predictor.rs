@@ -1,6 +1,8 @@
 //! A numeric column on the scales that the regression uses.
 
-use super::shapes::{cosines, normal_scores};
+use std::f32::consts::PI;
+
+use super::shapes::normal_scores;
 use crate::math::linalg::{dot, product};
 use crate::mixed::constants::{DAYS_SPANNED, LIGHT_TAILS, RANGE_COSINES, RANK_COSINES};
 use crate::mixed::sample::Order;
@@ -22,7 +24,7 @@ pub(crate) struct Scales {
     pub(crate) scores: Vec<f64>,
     /// The values less their median, in units of their central spread; 0 where missing.
     values: Vec<f64>,
-    /// The same for the logarithms of a positive column, if those have light tails.
+    /// The same for the logarithms of a positive column, if only those have light tails.
     logarithms: Option<Vec<f64>>,
     /// If the values could be dates, each row's number of days modulo 7.
     weekdays: Option<Vec<u8>>,
@@ -40,11 +42,13 @@ impl Scales {
         let quantiles = order.quantiles();
         let ascending: Vec<u32> = order.present_rows().collect();
         let (values, scores) = (standardised(column, &ascending), normal_scores(&quantiles));
-        let is_positive = column[ascending[0] as usize] > 0.0;
-        let logarithms = is_positive.then(|| Vec::from_iter(column.iter().map(|value| value.ln())));
+        let has_light_tails = correlation(&values, &scores) > LIGHT_TAILS;
+        let needs_logarithms = !has_light_tails && column[ascending[0] as usize] > 0.0;
+        let logarithms =
+            needs_logarithms.then(|| Vec::from_iter(column.iter().map(|value| value.ln())));
         let logarithms = logarithms.map(|logarithms| standardised(&logarithms, &ascending));
         Self {
-            has_light_tails: correlation(&values, &scores) > LIGHT_TAILS,
+            has_light_tails,
             logarithms: logarithms.filter(|own| correlation(own, &scores) > LIGHT_TAILS),
             weekdays: weekdays(column, &ascending),
             scores,
@@ -67,11 +71,15 @@ impl Scales {
         }
     }
 
+    /// The rows of each value, from the least to the greatest.
+    pub(crate) fn ties(&self) -> impl Iterator<Item = &[u32]> {
+        self.ascending.chunk_by(|&a, &b| self.quantiles[a as usize] == self.quantiles[b as usize])
+    }
+
     /// A label for each value, if any repeats.
     pub(crate) fn repeated_values(&self) -> Option<Vec<u32>> {
         let (mut labels, mut count) = (vec![0; self.quantiles.len()], 0);
-        let is_tie = |&a: &u32, &b: &u32| self.quantiles[a as usize] == self.quantiles[b as usize];
-        for tied in self.ascending.chunk_by(is_tie) {
+        for tied in self.ties() {
             count += 1;
             tied.iter().for_each(|&row| labels[row as usize] = count);
         }
@@ -103,15 +111,13 @@ pub(crate) struct Predictor {
 impl Predictor {
     /// For targets on their [working](Scales::working) scale.
     pub(crate) fn on_values(scales: &Scales) -> Self {
-        let (Scales { values, scores, logarithms, .. }, slope) = (scales, scales.working());
+        let (Scales { values, scores, .. }, slope) = (scales, scales.working());
         let (least, most) = slope.iter().fold((0.0, 0.0), |(a, b), &s| (s.min(a), s.max(b)));
         let share = |s: &f64| 0.025 + 0.95 * (s - least) / (most - least);
         let mut shapes = vec![single(slope)];
-        shapes.extend(cosines(&scales.quantiles, RANK_COSINES).iter().map(|c| single(c)));
-        let shares: Vec<f64> = slope.iter().map(share).collect();
-        shapes.extend(cosines(&shares, RANGE_COSINES).iter().map(|c| single(c)));
-        let others = [scores, values, &product(values, values)];
-        shapes.extend(others.into_iter().chain(logarithms).map(|other| single(other)));
+        shapes.extend(single_cosines(scales.quantiles.iter().copied(), RANK_COSINES));
+        shapes.extend(single_cosines(slope.iter().map(share), RANGE_COSINES));
+        shapes.extend([scores, values, &product(values, values)].map(|other| single(other)));
         if let Some(days) = &scales.weekdays {
             shapes
                 .extend((0..7).map(|day| days.iter().map(|&own| f32::from(own == day)).collect()));
@@ -161,6 +167,17 @@ fn correlation(a: &[f64], b: &[f64]) -> f64 {
     let moment = |a: &[f64], b: &[f64], means: f64| dot(a, b) / a.len() as f64 - means;
     moment(a, b, mean_a * mean_b)
         / (moment(a, a, mean_a * mean_a) * moment(b, b, mean_b * mean_b)).sqrt()
+}
+
+/// As [`cosines`](super::cosines), in single precision.
+fn single_cosines(shares: impl Iterator<Item = f64>, count: usize) -> Vec<Vec<f32>> {
+    let start = |u: f64| if u.is_nan() { (0.0, 0.0) } else { (1.0, (PI * u as f32).cos()) };
+    let mut all = Vec::from(<[Vec<f32>; 2]>::from(shares.map(start).unzip::<_, _, _, _>()));
+    for last in 1..count {
+        let rows = all[1].iter().zip(&all[last]).zip(&all[last - 1]);
+        all.push(rows.map(|((t, last), before)| 2.0 * t * last - before).collect());
+    }
+    all.split_off(1)
 }
 
 /// The cosine and sine of one spacing at each position.

@@ -41,6 +41,8 @@ struct Candidate {
     square: f64,
     /// Below this `square`, the term is in their span.
     least: f64,
+    /// With each of the chosen terms.
+    overlaps: Vec<f64>,
     /// With each residual.
     products: Vec<f64>,
 }
@@ -89,7 +91,7 @@ impl<'a> ForwardSelection<'a> {
                 let step = strongest_step(&self.predictors, residual);
                 self.basis.offer(wave.into_iter().chain(step).map(Cow::Owned));
             }
-            if !self.select(&mut residuals, shaped, most)? {
+            if !self.select(&mut residuals, shaped, most, 0.0)? {
                 break;
             }
         }
@@ -101,7 +103,8 @@ impl<'a> ForwardSelection<'a> {
         if !self.predictors.is_empty() && !features.is_empty() {
             let most = self.regression.size() + MOST_FEATURE_TERMS;
             let mut residuals = self.residuals(features);
-            self.select(&mut residuals, self.basis.len(), most)?;
+            let negligible = self.regression.harmful_evidence() / 2.0;
+            self.select(&mut residuals, self.basis.len(), most, negligible)?;
         }
         Ok(())
     }
@@ -123,19 +126,21 @@ impl<'a> ForwardSelection<'a> {
     }
 
     /// Chooses from one shortlist until the regression has `most` coefficients, and says whether
-    /// another round is worth its time. The terms from `shaped` on are shortlisted unseen.
+    /// another round is worth its time. The terms from `shaped` on are shortlisted unseen, and
+    /// no other for less than `negligible` evidence.
     fn select(
         &mut self,
         residuals: &mut [Vec<f64>],
         shaped: usize,
         most: usize,
+        negligible: f64,
     ) -> Result<bool, Error> {
         let has_room = |fit: &Regression<'_>| fit.size() < most && !fit.is_full();
         if !has_room(&self.regression) {
             return Ok(false);
         }
-        let mut candidates =
-            self.shortlist(residuals, shaped, SCREENED * self.least_evidence(residuals.len()))?;
+        let least = self.least_evidence(residuals.len()).max(negligible);
+        let mut candidates = self.shortlist(residuals, shaped, SCREENED * least)?;
         let mut promising = false;
         while has_room(&self.regression) {
             self.control.check()?;
@@ -147,7 +152,10 @@ impl<'a> ForwardSelection<'a> {
             let Some((index, score)) = best.filter(|&(_, score)| score > least) else { break };
             let chosen = candidates.swap_remove(index);
             self.tried[chosen.term] = true;
-            let Some(unit) = self.regression.orthonormal(chosen.values) else { continue };
+            let Some(unit) = self.regression.orthonormal_given(chosen.values, &chosen.overlaps)
+            else {
+                continue;
+            };
             let weights: Vec<f64> = residuals.iter().map(|residual| dot(residual, &unit)).collect();
             let inflated = (variances.iter().zip(&*residuals))
                 .map(|(variance, residual)| variance * self.dependence.inflation(&unit, residual));
@@ -159,6 +167,7 @@ impl<'a> ForwardSelection<'a> {
             for candidate in &mut candidates {
                 let overlap = dot(&candidate.values, &unit);
                 candidate.square -= overlap * overlap;
+                candidate.overlaps.push(overlap);
                 let products = candidate.products.iter_mut().zip(&weights);
                 products.for_each(|(product, weight)| *product -= overlap * weight);
             }
@@ -199,7 +208,7 @@ impl<'a> ForwardSelection<'a> {
         let each = terms.into_iter().zip(vectors).zip(least).zip(sums);
         let candidates = each.map(|(((term, values), least), (chosen, products))| {
             let square = dot(&values, &values) - dot(&chosen, &chosen);
-            Candidate { term, values, square, least, products }
+            Candidate { term, values, square, least, overlaps: chosen, products }
         });
         Ok(candidates.collect())
     }

@@ -52,7 +52,7 @@ fn adjusted(axes: &[&Axis], terms: &Terms<'_>) -> Result<Vec<Vec<f64>>, Error> {
 
     let (mut columns, mut residuals) = (Vec::new(), Vec::new());
     for ((axis, scales), left) in axes.iter().zip(scales).zip(lefts) {
-        let twins: f64 = runs(axis, &scales).map(|run| (run.len() * (run.len() - 1)) as f64).sum();
+        let twins: f64 = scales.ties().map(|run| (run.len() * (run.len() - 1)) as f64).sum();
         let keeps_ties =
             twins > MANY_TIES * rows * rows || scales.ascending.len() < axis.values.len();
         if keeps_ties && left.share > 0.0 {
@@ -68,20 +68,15 @@ fn adjusted(axes: &[&Axis], terms: &Terms<'_>) -> Result<Vec<Vec<f64>>, Error> {
     Ok(columns.into_iter().filter_map(|kept| kept.or_else(|| residuals.next())).collect())
 }
 
-/// The rows of each value.
-fn runs<'a>(axis: &'a Axis, scales: &'a Scales) -> impl Iterator<Item = &'a [u32]> {
-    scales.ascending.chunk_by(|&a, &b| axis.values[a as usize] == axis.values[b as usize])
-}
-
 /// The values, with ties spread over the usual step. A residual of rounded values would show Z in
 /// its last digits.
 fn unrounded(axis: &Axis, scales: &Scales) -> Vec<f64> {
     let mut values = scales.working().to_vec();
-    let distinct = Vec::from_iter(runs(axis, scales).map(|run| values[run[0] as usize]));
+    let distinct = Vec::from_iter(scales.ties().map(|run| values[run[0] as usize]));
     let mut steps = difference(&distinct[1..], &distinct);
     let step = *steps.select_nth_unstable_by((distinct.len() - 1) / 2, f64::total_cmp).1;
     let mut below = 0.0;
-    for run in runs(axis, scales) {
+    for run in scales.ties() {
         for row in run.iter().map(|&row| row as usize) {
             let place = (f64::from(axis.ranks[row]) - below + 0.5) / run.len() as f64;
             values[row] += step * (place - 0.5);
