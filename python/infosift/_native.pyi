@@ -16,6 +16,7 @@ __all__ = [
     "ci_test",
     "cmi",
     "cmi_interval",
+    "contributions",
     "discover",
     "encode",
     "entropy",
@@ -26,6 +27,7 @@ __all__ = [
     "kind_of_respelling",
     "learn_graph",
     "markov_blanket",
+    "predict",
     "profile",
     "require_reachable",
     "search_job",
@@ -85,4 +87,6 @@ def explain(
     runner: Runner, table: RawTable, target: tuple[str, ...], options: _Options
 ) -> Answer: ...
 def search_job(runner: Runner, shared: bytes, job: bytes) -> bytes: ...
+def predict(runner: Runner, table: RawTable, model: Answer) -> NDArray[np.float64]: ...
+def contributions(runner: Runner, table: RawTable, model: Answer) -> list[NDArray[np.float64]]: ...
 def select(runner: Runner, table: RawTable, target: str, options: _Options) -> Answer: ...

@@ -6,7 +6,8 @@ use infosift::graph::{self, Graph};
 use infosift::profile::{Options, TableProfile, profile_table};
 use infosift::rules::{self, ErrorOptions, Errors, Kind};
 use infosift::search::{self, DiscoverOptions, Discovery, ExplainOptions, Explanation, cluster};
-use infosift::select::{SelectOptions, Selection};
+use infosift::select::{Model, SelectOptions, Selection};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::by_name::{Answer, ByName, borrowed};
@@ -74,6 +75,27 @@ pub(crate) fn select(
     options: ByName<SelectOptions>,
 ) -> Answer<Selection> {
     runner.answer(&table, |table, c| infosift::select::select(table, target, &options.0, c))
+}
+
+#[pyfunction]
+pub(crate) fn predict<'py>(
+    py: Python<'py>,
+    runner: &Runner,
+    table: RawTable<'_>,
+    model: ByName<Model>,
+) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    Ok(runner.answer(&table, |table, _| model.0.predict(table))?.0.into_pyarray(py))
+}
+
+#[pyfunction]
+pub(crate) fn contributions<'py>(
+    py: Python<'py>,
+    runner: &Runner,
+    table: RawTable<'_>,
+    model: ByName<Model>,
+) -> PyResult<Vec<Bound<'py, PyArray1<f64>>>> {
+    let of_terms = runner.answer(&table, |table, _| model.0.contributions(table))?.0;
+    Ok(of_terms.into_iter().map(|links| links.into_pyarray(py)).collect())
 }
 
 #[pyfunction]

@@ -20,6 +20,8 @@ mod _native {
         kind_of_respelling, learn_graph, profile, search_job, select,
     };
     #[pymodule_export]
+    use crate::jobs::{contributions, predict};
+    #[pymodule_export]
     use crate::mixed::{
         PreparedTest, Tester, ci_test, cmi, cmi_interval, entropy, markov_blanket,
         require_reachable,

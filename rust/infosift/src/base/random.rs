@@ -13,6 +13,7 @@ pub(crate) enum Stream {
     Orders,
     HalfSample(usize),
     Classes,
+    Folds,
     Probes,
 }
 
@@ -26,6 +27,7 @@ impl Stream {
             Self::Orders => (16, 0),
             Self::HalfSample(number) => (17, number),
             Self::Classes => (18, 0),
+            Self::Folds => (24, 0),
             Self::Probes => (32, 0),
         };
         let mut rng = ChaCha8Rng::seed_from_u64(seed);

@@ -33,6 +33,8 @@ pub struct NamedColumn<'a> {
     pub(crate) bins: Bins,
     pub(crate) are_times: bool,
     pub(crate) is_kept: bool,
+    /// Its numbers stand for labels in the order in which those first occur.
+    pub(crate) is_numbered_as_met: bool,
     /// One for each distinct value, in their order. Empty unless the column holds text.
     pub(crate) texts: Cow<'a, [String]>,
 }
@@ -62,7 +64,7 @@ impl<'a> NamedColumn<'a> {
         };
         let (values, mask): (Vec<_>, Vec<_>) = labels.into_iter().map(number).unzip();
         let column = Self::of(name, Values::U32(values.into())).with_kind(Kind::Categorical);
-        Self { mask: Some(mask.into()), ..column }
+        Self { mask: Some(mask.into()), is_numbered_as_met: true, ..column }
     }
 
     /// Like [`Self::categories`], but keeps the text, whose spelling shows wrong cells.
@@ -88,6 +90,7 @@ impl<'a> NamedColumn<'a> {
             bins: Bins::Auto,
             are_times: false,
             is_kept: false,
+            is_numbered_as_met: false,
             texts: Cow::default(),
         }
     }

@@ -1,378 +1,290 @@
-//! Grows the sum of tables in damped steps, and admits a new term only on evidence.
+//! Grows the sum: the set with the most support enters, and the terms are fitted in between.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, BinaryHeap};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
-use super::association::Outcome;
 use super::constants::{
-    LEAST_SHARE, LEAST_SUPPORT, LEVEL, MARGIN, MOST_ROUNDS, MOST_STEPS_IN_A_ROW, NEGLIGIBLE_LOSS,
-    NOTABLE_INFLATION, REJUDGED_AT, ROUNDS_AMONG_CONTENDERS, SCAN_SHARE, STAND_IN_SHARE,
-    STRONG_EVIDENCE, TALL, UNITS_PER_SUPPORT,
+    LEAST_SUPPORT, LEFT_TO_TERMS, LEVEL, NEARLY_BEST, NOTABLE_INFLATION, REJUDGED_AT, RESCORED_AT,
+    STRONG_EVIDENCE, WORTH_OF_A_COPY, tune,
 };
-use super::model::{Fit, Predictor, Residuals, Response};
-use super::scan::SetScan;
-use super::selection::Loss;
+use super::model::{Fit, Residuals, Set, Sum};
 use crate::base::Run;
-use crate::table::with_codes;
-
-/// A [`Term`](super::Term), by the rising positions of its columns.
-#[derive(Debug, Clone)]
-pub(crate) struct Entry {
-    pub(crate) set: Vec<usize>,
-    pub(crate) gain: f64,
-    pub(crate) evidence: f64,
-    pub(crate) proven: bool,
-}
-
-/// The parts of a [`Selection`](super::Selection) that come from the sum, by position.
-pub(crate) struct Choice {
-    pub(crate) columns: Vec<usize>,
-    pub(crate) terms: Vec<Entry>,
-    pub(crate) proven_size: usize,
-    pub(crate) scanned_rows: Option<usize>,
-    pub(crate) loss: Loss,
-    /// The columns that lost much evidence to the order of the rows.
-    pub(crate) serial: BTreeSet<usize>,
-}
+use crate::math::sort_key;
 
 /// [`inflations`](super::serial::inflations), for one problem.
-type Inflations<'a> = dyn Fn(&Residuals<'_>) -> Vec<f64> + Sync + 'a;
+pub(super) type Inflations<'a> = dyn Fn(&Residuals<'_>) -> Vec<f64> + Sync + 'a;
+
+/// A set that may enter, by its position among the candidates. The earlier wins a tie.
+type Waiting = (u64, std::cmp::Reverse<usize>);
 
 pub(super) struct Boosting<'a> {
+    pub(super) sum: Sum<'a>,
+    pub(super) run: Run<'a>,
+    /// Whether a set needs evidence to enter.
+    asks_for_evidence: bool,
+    /// The sets that are not yet terms, each with its priority when it was last scored.
+    candidates: Vec<Option<(Arc<Set>, f64)>>,
+    queue: BinaryHeap<Waiting>,
+    /// The priority that a set needs before the terms are fitted further.
+    level: f64,
+    /// The level when all candidates were last scored, and whether the sum is still as it was then.
+    rescored: (f64, bool),
+    /// For each term, the log odds against chance when it entered.
+    pub(super) evidence: Vec<f64>,
+    /// The columns of the terms, in the order of entry.
+    pub(super) kept: Vec<usize>,
+    pub(super) is_kept: Vec<bool>,
+    given: usize,
+    /// For each column, its support on the target itself.
+    pub(super) relevance: Vec<f64>,
     judge: &'a Inflations<'a>,
-    predictors: &'a [Predictor<'a>],
-    pub(super) residuals: Residuals<'a>,
-    run: Run<'a>,
-    first_loss: f64,
     /// The loss when the residuals were last judged for following their neighbours.
     judged_loss: f64,
     inflations: Vec<f64>,
-    serial: BTreeSet<usize>,
-    /// In the order of entry.
-    terms: Vec<Entry>,
-    is_kept: Vec<bool>,
-    /// For each column, its support on the target itself.
-    pub(super) relevance: Vec<f64>,
-    /// The fewest rows on which sets were ranked, if that was a sample.
-    scanned_rows: Option<usize>,
+    /// The columns that lost much evidence to the order of the rows.
+    pub(super) serial: BTreeSet<usize>,
 }
 
 impl<'a> Boosting<'a> {
+    /// The `given` columns enter at once. They are among the `sets`, as any that may enter are.
     pub(super) fn new(
+        sum: Sum<'a>,
+        sets: &[Arc<Set>],
+        given: &[usize],
+        asks_for_evidence: bool,
         judge: &'a Inflations<'a>,
-        predictors: &'a [Predictor<'a>],
-        residuals: Residuals<'a>,
         run: Run<'a>,
     ) -> Self {
+        let columns = sum.predictors.len();
         let mut new = Self {
-            judge,
-            inflations: Vec::new(),
-            predictors,
-            first_loss: residuals.loss,
-            judged_loss: residuals.loss,
-            serial: BTreeSet::new(),
-            residuals,
             run,
-            terms: Vec::new(),
-            is_kept: vec![false; predictors.len()],
-            relevance: Vec::new(),
-            scanned_rows: None,
+            asks_for_evidence,
+            candidates: sets.iter().map(|set| Some((set.clone(), 0.0))).collect(),
+            queue: BinaryHeap::new(),
+            level: 0.0,
+            rescored: (0.0, false),
+            evidence: Vec::new(),
+            kept: Vec::new(),
+            is_kept: vec![false; columns],
+            given: given.len(),
+            relevance: vec![0.0; columns],
+            judge,
+            judged_loss: sum.residuals.loss,
+            inflations: Vec::new(),
+            serial: BTreeSet::new(),
+            sum,
         };
         new.judge_order();
-        let alone = |at| match run.control.check() {
-            Ok(()) => new.support_alone(at),
-            Err(_) => 0.0,
-        };
-        new.relevance = (0..predictors.len()).into_par_iter().map(alone).collect();
+        // This always runs, so that there is an answer however short the time.
+        let supports = new.supports(Run::new(run.control, None));
+        for (set, (_, discounted)) in sets.iter().zip(&supports) {
+            if let [only] = set.columns[..] {
+                new.relevance[only] = *discounted;
+            }
+        }
+        new.line_up(supports);
+        for at in given.iter().filter_map(|&one| sets.iter().position(|set| set.columns == [one])) {
+            new.enter(at, &new.sum.fit(&sets[at]));
+        }
         new
     }
 
     fn judge_order(&mut self) {
-        let inflations = (self.judge)(&self.residuals);
+        let inflations = (self.judge)(&self.sum.residuals);
         for at in (0..inflations.len()).filter(|&at| inflations[at] >= NOTABLE_INFLATION) {
             // Its support on the target itself was counted as if the rows were independent.
-            if self.serial.insert(at) && !self.terms.is_empty() {
+            if self.serial.insert(at) && !self.kept.is_empty() {
                 self.relevance[at] = 0.0;
             }
         }
-        (self.inflations, self.judged_loss) = (inflations, self.residuals.loss);
+        (self.inflations, self.judged_loss) = (inflations, self.sum.residuals.loss);
     }
 
-    fn table(&self, set: &[usize]) -> Fit {
-        Fit::best(self.predictors, set, &self.residuals, 1.0)
-    }
-
-    /// A set's support when serial rows count as fewer, if they do. That decides whether it may
-    /// enter, but not its rank or its steps: what it left over would let in its correlates.
-    fn discounted(&self, set: &[usize]) -> Option<f64> {
-        let inflation =
-            set.iter().filter_map(|&at| self.inflations.get(at)).fold(1.0, |a, &b| b.max(a));
-        (inflation > 1.0)
-            .then(|| Fit::best(self.predictors, set, &self.residuals, inflation).weakest)
-    }
-
-    fn support_alone(&self, at: usize) -> f64 {
-        self.discounted(&[at]).unwrap_or_else(|| self.table(&[at]).support)
-    }
-
-    /// Keeps the columns that have evidence, or else the best `n`.
-    pub(crate) fn choose(mut self, max_size: usize, n: Option<usize>) -> Choice {
-        let proven_size = self.run(max_size);
-        self.add_relevant();
-        self.fill(n.unwrap_or(0));
-        // A term is lost with any of its columns, so each of them has its whole gain.
-        let mut gains = vec![0.0; self.predictors.len()];
-        let mut columns = Vec::new();
-        for term in &self.terms {
-            for &at in &term.set {
-                if !columns.contains(&at) {
-                    columns.push(at);
-                }
-                gains[at] += if term.proven { term.gain.max(0.0) } else { 0.0 };
-            }
+    /// Lets sets enter until none may. Returns whether that was reached in time.
+    pub(super) fn grow(&mut self) -> bool {
+        while let Some((at, fit)) = self.next() {
+            self.enter(at, &fit);
         }
-        columns.sort_by(|&a, &b| gains[b].total_cmp(&gains[a]));
-        columns.truncate(n.unwrap_or(usize::MAX));
-        self.terms.retain(|term| term.set.iter().all(|at| columns.contains(at)));
-        self.terms.sort_by(|a, b| b.proven.cmp(&a.proven).then(b.gain.total_cmp(&a.gain)));
-        let loss = match self.residuals.response {
-            Response::Classes(..) => Loss::LogLoss,
-            Response::Numbers(_) => Loss::SquaredError,
-        };
-        let Self { terms, scanned_rows, serial, .. } = self;
-        Choice { columns, terms, proven_size, scanned_rows, loss, serial }
+        !self.run.is_over()
     }
 
-    /// Adds terms until no set of up to `max_size` columns has evidence. Returns the size up to
-    /// which that was shown in time.
-    fn run(&mut self, max_size: usize) -> usize {
-        let mut scans = [None, None];
-        let (mut size, mut finalists, mut largest) = (1, Vec::new(), max_size);
-        loop {
-            let (loss, columns) = (self.residuals.loss, self.kept_columns());
-            if !self.fit(std::mem::take(&mut finalists)) {
-                return size.min(largest + 1) - 1;
-            }
-            // Smaller sets may have come to light, now that there is less noise.
-            if self.kept_columns() > columns || self.residuals.loss < 0.98 * loss {
-                size = 1;
-            }
-            if size >= largest.min(self.predictors.len()) || self.is_perfect() {
-                return largest;
-            }
-            size += 1;
-            let scan: &SetScan = scans[size - 2]
-                .get_or_insert_with(|| SetScan::new(self.predictors, size, &self.residuals));
-            if scan.sample.len() < self.residuals.weights.iter().filter(|&&w| w > 0.0).count() {
-                self.scanned_rows = self.scanned_rows.into_iter().chain([scan.sample.len()]).min();
-            }
-            let is_term = |set: &[usize]| self.position(set).is_some();
-            let run = self.run.share(SCAN_SHARE);
-            let found = scan.run(&self.residuals, &self.is_kept, is_term, run);
-            if found.is_partial {
-                largest = size - 1;
-            }
-            let by_chance = ln_binomial(self.predictors.len() as u64, size as u64);
-            let is_worth_scoring = |(place, (score, _)): &(usize, (f64, _))| {
-                !self.is_tall() || *place < 2 || *score > by_chance
-            };
-            let listed = found.lists.into_iter().flat_map(|list| list.into_iter().enumerate());
-            finalists = listed.filter(is_worth_scoring).map(|(_, (_, set))| set).collect();
-        }
-    }
-
-    /// Steps on the terms, the single columns and the `finalists` until none has support left.
-    /// Returns whether that was reached in time.
+    /// Fits the terms until some set would add more than they, and returns that set.
     ///
-    /// Each round scores all of them, and then steps on those that are nearly as good as the best.
-    /// Terms go first, so a copy of a kept column finds nothing left to explain.
-    fn fit(&mut self, mut finalists: Vec<Vec<usize>>) -> bool {
-        let (mut contenders, mut until_full) = (Vec::new(), 0);
-        for round in 0..MOST_ROUNDS + 2 * self.predictors.len() {
-            if self.is_perfect() {
-                break;
-            }
-            let is_full = until_full == 0;
-            if is_full {
-                contenders = (0..self.predictors.len()).map(|at| vec![at]).collect();
-            }
-            until_full = if is_full { ROUNDS_AMONG_CONTENDERS } else { until_full - 1 };
-            let new =
-                contenders.into_iter().chain(finalists).filter(|set| self.position(set).is_none());
-            let sets = self.terms.iter().map(|term| term.set.clone()).chain(new).collect();
-            // The first round always runs, so that there is an answer however short the time.
-            let may_stop = round > 0 || !self.terms.is_empty();
-            let Some(mut ranked) = self.ranked(sets, may_stop) else { return false };
-            (contenders, finalists) =
-                ranked.iter().map(|r| r.1.clone()).partition(|set| set.len() == 1);
-            let Some(&(best, _)) = ranked.first() else {
-                if is_full {
-                    break;
-                }
-                until_full = 0;
-                continue;
-            };
-            let level = LEVEL * best;
-            ranked.retain(|&(support, _)| support >= level);
-            ranked.sort_by_key(|(_, set)| self.position(set).is_none());
-            for (_, set) in ranked {
-                for _ in 0..MOST_STEPS_IN_A_ROW {
-                    let fit = self.table(&set);
-                    let is_new = self.position(&set).is_none();
-                    if fit.weakest < level
-                        || !self.admits(&set, &fit)
-                        || (is_new && fit.weakest < MARGIN * self.best_of_terms().max(level))
-                    {
-                        break;
-                    }
-                    self.step(&set, &fit, true);
-                }
-                if self.run.is_over() {
-                    return false;
-                }
-            }
-        }
-        true
-    }
-
-    /// The sets that may take a step, best first; none if time ran out.
-    fn ranked(&self, sets: Vec<Vec<usize>>, may_stop: bool) -> Option<Vec<(f64, Vec<usize>)>> {
-        let score = |set: Vec<usize>| {
-            if may_stop && self.run.is_over() || self.run.control.check().is_err() {
+    /// Support seldom rises as the sum grows, so only the best set is scored again each time.
+    pub(super) fn next(&mut self) -> Option<(usize, Fit)> {
+        loop {
+            if self.run.is_over() && !self.kept.is_empty() {
                 return None;
             }
-            let fit = self.table(&set);
-            Some(self.admits(&set, &fit).then_some((fit.weakest, set)))
-        };
-        self.run.control.advance(sets.len() as u64);
-        let scored: Vec<_> = sets.into_par_iter().map(score).collect::<Option<_>>()?;
-        let mut ranked: Vec<_> = scored.into_iter().flatten().collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        Some(ranked)
-    }
-
-    fn admits(&self, set: &[usize], fit: &Fit) -> bool {
-        let floor = LEAST_SUPPORT.max(LEAST_SHARE / 2.0 * self.residuals.curvature());
-        let needed = match (self.terms.len(), set.len()) {
-            (0, _) | (_, 2..) => STRONG_EVIDENCE,
-            _ => 0.0,
-        };
-        let has_evidence = || {
-            let support = self.discounted(set).unwrap_or(fit.weakest);
-            support > LEAST_SUPPORT && self.evidence(set, support) >= needed
-        };
-        fit.weakest > floor && (self.position(set).is_some() || has_evidence())
-    }
-
-    /// A set is one of all those with as many new columns and as many kept ones. But each column
-    /// that has been kept makes it likelier that there is another, as in Scott and Berger's prior.
-    fn evidence(&self, set: &[usize], support: f64) -> f64 {
-        let (kept, size) = (self.kept_columns() as u64, set.len() as u64);
-        let new = set.iter().filter(|&&at| !self.is_kept[at]).count() as u64;
-        let sets =
-            ln_binomial(self.predictors.len() as u64 - kept, new) + ln_binomial(kept, size - new);
-        let alike = self.terms.iter().filter(|term| term.set.len() == set.len()).count();
-        support - (sets - (alike as f64).ln_1p()).max(0.0)
-    }
-
-    fn step(&mut self, set: &[usize], fit: &Fit, proven: bool) {
-        let position = self.position(set).unwrap_or_else(|| {
-            let evidence =
-                self.evidence(set, self.discounted(set).unwrap_or(fit.weakest)).max(-1e3);
-            self.terms.push(Entry { set: set.to_vec(), gain: 0.0, evidence, proven });
-            set.iter().for_each(|&at| self.is_kept[at] = true);
-            self.terms.len() - 1
-        });
-        let before = self.residuals.loss;
-        fit.apply(self.predictors, set, self.rate(), &mut self.residuals);
-        self.terms[position].gain += (before - self.residuals.loss) / self.first_loss;
-        if self.residuals.loss < REJUDGED_AT * self.judged_loss {
-            self.judge_order();
-        }
-    }
-
-    /// Few rows cannot show that a column adds nothing. So one that has evidence on the target
-    /// itself enters unless a kept column nearly repeats it, or the rows are enough to rule it out.
-    fn add_relevant(&mut self) {
-        let needed = self.residuals.units() / UNITS_PER_SUPPORT - 1.0;
-        if self.terms.is_empty() || needed > LEAST_SUPPORT {
-            return;
-        }
-        let mut order: Vec<_> = (0..self.predictors.len()).collect();
-        order.sort_by(|&a, &b| self.relevance[b].total_cmp(&self.relevance[a]));
-        for (rank, at) in (1..).zip(order) {
-            let evidence =
-                self.relevance[at] - (self.predictors.len() as f64 / f64::from(rank)).ln();
-            let is_weak = evidence < 0.0 || self.relevance[at] <= LEAST_SUPPORT;
-            if is_weak || self.is_perfect() || self.run.is_over() {
-                break;
+            if self.sum.residuals.loss < REJUDGED_AT * self.judged_loss {
+                self.judge_order();
             }
-            let fit = self.table(&[at]);
-            if !self.is_kept[at] && fit.support >= needed && !self.has_stand_in(at) {
-                self.step(&[at], &fit, true);
-                let last = self.terms.len() - 1;
-                self.terms[last].evidence = evidence;
-            }
-        }
-    }
-
-    fn has_stand_in(&self, at: usize) -> bool {
-        let weights = self.residuals.weights;
-        let outcome = Outcome::of(&self.predictors[at], 0..weights.len(), weights);
-        let kept = self.predictors.iter().zip(&self.is_kept).filter(|(_, is_kept)| **is_kept);
-        kept.map(|(predictor, _)| predictor.column).any(|column| {
-            let found = with_codes!(column, |codes| {
-                outcome.association(codes, column.levels(), weights, self.residuals.units())
-            });
-            found.overall >= STAND_IN_SHARE
-        })
-    }
-
-    /// Adds the best columns without asking for evidence, until there are `n`. What is left of the
-    /// target is mostly noise, so what a column tells of the target itself counts too.
-    fn fill(&mut self, n: usize) {
-        while self.kept_columns() < n.min(self.predictors.len()) {
-            let unkept = (0..self.predictors.len()).into_par_iter().filter(|&at| !self.is_kept[at]);
-            let support = |at| (self.support_alone(at) + self.relevance[at].max(0.0).ln_1p(), at);
-            let mut ranked: Vec<_> = unkept.map(support).collect();
-            ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-            // Out of time, one ranking must serve for all that are still wanted.
-            let taken = if self.run.is_over() { n - self.kept_columns() } else { 1 };
-            for &(_, at) in ranked.iter().take(taken) {
-                if self.run.control.check().is_err() {
-                    return;
+            let best = self.best_priority();
+            if best < self.level && self.level > self.sum.floor() {
+                self.level *= LEVEL;
+                if self.sum.sweep(tune("LEFT", LEFT_TO_TERMS) * self.level, self.run) > 0 {
+                    self.rescored.1 = false;
                 }
-                let fit = self.table(&[at]);
-                self.step(&[at], &fit, false);
+                if self.level < tune("RESCORED", RESCORED_AT) * self.rescored.0 && !self.rescored.1 {
+                    self.rescore();
+                }
+                continue;
             }
+            let Some((_, std::cmp::Reverse(at))) = self.queue.pop() else {
+                if self.rescored.1 || !self.sum.settle(self.run) {
+                    return None;
+                }
+                self.rescore();
+                continue;
+            };
+            let Some((set, _)) = self.candidates[at].clone() else { continue };
+            let fit = self.sum.fit(&set);
+            let Some(priority) = self.priority(&set, self.supports_of(&set, &fit)) else { continue };
+            if priority >= best || priority >= (NEARLY_BEST * self.best_priority()).max(self.level) {
+                return Some((at, fit));
+            }
+            self.wait(at, priority);
         }
     }
 
-    fn best_of_terms(&self) -> f64 {
-        let support = |term: &Entry| self.table(&term.set).weakest;
-        self.terms.par_iter().map(support).reduce(|| 0.0, f64::max)
+    pub(super) fn enter(&mut self, at: usize, fit: &Fit) {
+        let Some((set, _)) = self.candidates[at].take() else { return };
+        self.evidence.push(self.evidence_of(&set, self.supports_of(&set, fit).1).max(-1e3));
+        for &column in &set.columns {
+            if !std::mem::replace(&mut self.is_kept[column], true) {
+                self.kept.push(column);
+            }
+        }
+        self.sum.push(&set, fit.support);
+        self.sum.step(self.sum.terms.len() - 1, fit, tune("LEFT", LEFT_TO_TERMS) * self.level);
+        self.rescored.1 = false;
     }
 
-    /// The share of Newton's step that is taken. Short steps let correlated columns share an effect.
-    fn rate(&self) -> f64 {
-        if self.is_tall() { 0.5 } else { 0.2 }
+    /// Replaces the sets of several columns that have not entered.
+    pub(super) fn offer(&mut self, sets: impl IntoIterator<Item = Arc<Set>>) {
+        self.candidates.retain(|one| one.as_ref().is_some_and(|(set, _)| set.columns.len() == 1));
+        let singles = self.candidates.len();
+        self.candidates.extend(sets.into_iter().map(|set| Some((set, 0.0))));
+        let supports = self.supports_from(singles, self.run);
+        self.queue.clear();
+        self.enqueue(singles, supports);
     }
 
-    fn is_tall(&self) -> bool {
-        self.residuals.weights.len() >= TALL
+    /// From now on the best column enters whether it has evidence or not.
+    pub(super) fn ask_for_no_evidence(&mut self) {
+        self.asks_for_evidence = false;
+        self.offer([]);
+        self.rescore();
     }
 
-    fn is_perfect(&self) -> bool {
-        self.residuals.loss <= NEGLIGIBLE_LOSS * self.first_loss
+    /// The columns that wait to enter, as they last ranked.
+    pub(super) fn waiting(&self) -> Vec<usize> {
+        let mut waiting = Vec::from_iter(self.candidates.iter().flatten());
+        waiting.sort_by(|a, b| b.1.total_cmp(&a.1));
+        waiting.iter().map(|(set, _)| set.columns[0]).filter(|&at| !self.is_kept[at]).collect()
     }
 
-    fn kept_columns(&self) -> usize {
-        self.is_kept.iter().filter(|&&is_kept| is_kept).count()
+    fn rescore(&mut self) {
+        let supports = self.supports(self.run);
+        if !self.run.is_over() {
+            self.line_up(supports);
+        }
     }
 
-    fn position(&self, set: &[usize]) -> Option<usize> {
-        self.terms.iter().position(|term| term.set == set)
+    fn line_up(&mut self, supports: Vec<(f64, f64)>) {
+        self.queue.clear();
+        self.enqueue(0, supports);
+        self.rescored = (self.level, true);
+    }
+
+    fn enqueue(&mut self, first: usize, supports: Vec<(f64, f64)>) {
+        for (at, supports) in (first..).zip(supports) {
+            let set = self.candidates[at].as_ref().map(|one| &one.0);
+            if let Some(priority) = set.and_then(|set| self.priority(set, supports)) {
+                self.wait(at, priority);
+            }
+        }
+        self.level = self.level.max(LEVEL * self.best_priority());
+    }
+
+    fn wait(&mut self, at: usize, priority: f64) {
+        if let Some(candidate) = &mut self.candidates[at] {
+            candidate.1 = priority;
+            self.queue.push((sort_key(priority), std::cmp::Reverse(at)));
+        }
+    }
+
+    fn best_priority(&self) -> f64 {
+        let best = self.queue.peek().and_then(|(_, at)| self.candidates[at.0].as_ref());
+        best.map_or(f64::MIN, |best| best.1)
+    }
+
+    fn supports(&self, run: Run<'_>) -> Vec<(f64, f64)> {
+        self.supports_from(0, run)
+    }
+
+    fn supports_from(&self, first: usize, run: Run<'_>) -> Vec<(f64, f64)> {
+        run.control.advance((self.candidates.len() - first) as u64);
+        let of = |candidate: &Option<(Arc<Set>, f64)>| match candidate {
+            Some((set, _)) if !run.is_over() => self.supports_of(set, &self.sum.fit(set)),
+            _ => (0.0, 0.0),
+        };
+        self.candidates[first..].par_iter().map(of).collect()
+    }
+
+    /// A set's support, and its support when serial rows count as fewer. The latter decides whether
+    /// it may enter, but not its steps: what it left over would let in its correlates.
+    fn supports_of(&self, set: &Set, fit: &Fit) -> (f64, f64) {
+        let inflations = set.columns.iter().filter_map(|&at| self.inflations.get(at));
+        let inflation = inflations.fold(1.0, |a, &b| b.max(a));
+        if inflation == 1.0 || fit.support <= LEAST_SUPPORT {
+            return (fit.support, fit.support);
+        }
+        (fit.support, Fit::best(self.sum.predictors, set, &self.sum.residuals, inflation).support)
+    }
+
+    /// The rank of a set among the candidates, unless it may not enter.
+    fn priority(&self, set: &Set, (support, discounted): (f64, f64)) -> Option<f64> {
+        let worth = || if self.has_copy(set) { tune("COPY", WORTH_OF_A_COPY) } else { 1.0 };
+        let is_useless = support <= self.sum.floor() || self.sum.is_perfect();
+        if !self.asks_for_evidence {
+            // What is left of the target is mostly noise, so what a column tells of the target
+            // itself counts too.
+            let own = match set.columns[..] {
+                [only] => tune("OWN", 1.0) * self.relevance[only].max(0.0).ln_1p(),
+                _ => 0.0,
+            };
+            let sum = own + if self.sum.is_perfect() { 0.0 } else { discounted };
+            return Some(if sum > 0.0 { worth() * sum } else { sum });
+        }
+        let is_first = self.sum.terms.len() == self.given;
+        let needed = if is_first || set.columns.len() > 1 { STRONG_EVIDENCE } else { 0.0 };
+        let has_evidence = |support| support > LEAST_SUPPORT && self.evidence_of(set, support) >= needed;
+        let worth = (!is_useless && has_evidence(discounted)).then(worth)?;
+        has_evidence(worth * discounted).then_some(worth * support)
+    }
+
+    /// Whether a column that the set would bring is a near copy of a kept one.
+    fn has_copy(&self, set: &Set) -> bool {
+        let predictors = self.sum.predictors;
+        let is_copy = |new: usize| self.kept.iter().any(|&at| predictors[new].is_near_copy_of(&predictors[at]));
+        set.columns.iter().any(|&at| !self.is_kept[at] && is_copy(at))
+    }
+
+    /// The log of the number of sets of this size with so many new columns. But each term of that
+    /// size makes it likelier that there is another, as in Scott and Berger's prior.
+    pub(super) fn cost(&self, size: usize, new: usize) -> f64 {
+        let (kept, columns) = (self.kept.len() as u64, self.is_kept.len() as u64);
+        let sets = ln_binomial(columns - kept, new as u64) + ln_binomial(kept, (size - new) as u64);
+        let alike = self.sum.terms.iter().filter(|term| term.set.columns.len() == size).count();
+        (sets - (alike as f64).ln_1p()).max(0.0)
+    }
+
+    fn evidence_of(&self, set: &Set, support: f64) -> f64 {
+        let new = set.columns.iter().filter(|&&at| !self.is_kept[at]).count();
+        support - self.cost(set.columns.len(), new)
     }
 }

@@ -14,6 +14,9 @@ pub(super) const JOINT_DEPTHS: [usize; 4] = [1, 2, 3, 5];
 pub(super) const MOST_CELLS_PER_ROW: f64 = 2.0;
 /// Newton's method overshoots where a rare class fills a cell.
 pub(super) const LONGEST_STEP_IN_LOG_ODDS: f64 = 4.0;
+/// The model of a numeric target counts no value as more widths of its middle nine tenths away. That
+/// spares real tails, and bounds what a code such as 999999999 does to the mean.
+pub(super) const FURTHEST_VALUE: f64 = 50.0;
 
 // Growing the sum.
 
@@ -27,26 +30,51 @@ pub(super) const NEGLIGIBLE_LOSS: f64 = 1e-4;
 pub(super) const LEAST_SHARE: f64 = 1e-4;
 /// No step is taken on a smaller log-likelihood ratio.
 pub(super) const LEAST_SUPPORT: f64 = 1.0;
-/// A round steps on the sets that have this share of the best support.
-pub(super) const LEVEL: f64 = 0.7;
-/// A new set needs this many times the support of every term, so a near copy of one stays out.
-pub(super) const MARGIN: f64 = 1.1;
-/// Between two rounds that score every column, so many score only those that had evidence.
-pub(super) const ROUNDS_AMONG_CONTENDERS: usize = 3;
-/// With every so many rows, a column that tells of the target alone must add one more of support.
-pub(super) const UNITS_PER_SUPPORT: f64 = 500.0;
-/// From so many rows on, each pass is dear and the estimates are firm.
-pub(super) const TALL: usize = 50_000;
-/// After so many steps on one set, the others are scored again.
-pub(super) const MOST_STEPS_IN_A_ROW: usize = 10;
-/// Beyond two for each column. It only guards against a fit that never settles.
-pub(super) const MOST_ROUNDS: usize = 300;
+/// From one sweep over the terms to the next, the support that they are left falls to this share.
+pub(super) const LEVEL: f64 = 0.5;
+/// While columns enter, the terms are left this share of the support that a new one needs. So what
+/// they could explain themselves lets no other column in.
+pub(super) const LEFT_TO_TERMS: f64 = 0.5;
+/// The least and the greatest share of Newton's step that is taken.
+pub(super) const SHORTEST_RATE: f64 = 0.3;
+pub(super) const LONGEST_RATE: f64 = 0.7;
+/// A sweep passes over a term that last had less than this share of its level.
+pub(super) const WORTH_SCORING: f64 = 0.25;
+/// Correlated terms settle slowly, and later sweeps gain next to nothing.
+pub(super) const MOST_SWEEPS: usize = 7;
+/// A set enters without more sets being scored again, if it has this share of their last support.
+pub(super) const NEARLY_BEST: f64 = 0.8;
+/// All columns are scored again when the level has fallen to this share.
+pub(super) const RESCORED_AT: f64 = 0.2;
+/// Columns are near copies from this squared correlation of their normal scores.
+pub(super) const NEAR_COPY: f32 = 0.9;
+/// Enough to tell such a correlation.
+pub(super) const ROWS_SKETCHED: usize = 1024;
+/// A near copy of a kept column counts for this share of its support. Most of that is only what the
+/// bins of the kept one round off.
+pub(super) const WORTH_OF_A_COPY: f64 = 0.1;
 /// Whether the residuals are serial is judged anew when the loss has fallen to this share.
 pub(super) const REJUDGED_AT: f64 = 0.85;
 /// A smaller loss of evidence is not worth a doubt.
 pub(super) const NOTABLE_INFLATION: f64 = 2.0;
 /// The scan's part of the time that is left. The rest serves to fit what it has found.
 pub(super) const SCAN_SHARE: f64 = 0.85;
+
+// The held-out curve.
+
+/// Each fold holds out one of so many parts.
+pub(super) const PARTS: usize = 5;
+/// Folds are fitted until they have held out so many rows, or all.
+pub(super) const ROWS_HELD_OUT: f64 = 2000.0;
+/// Rows that follow their neighbours are dealt into the parts in so many runs.
+pub(super) const RUNS: usize = 40;
+/// Rows in time order hold out so many later stretches, each of an eighth of the rows.
+pub(super) const STRETCHES: usize = 3;
+/// What a column must save of the held-out log likelihood. With less, the least loss would lie some
+/// columns of noise further on.
+pub(super) const COST_OF_A_COLUMN: f64 = 0.5;
+/// The curve goes on to so many times the best size, and so many columns more.
+pub(super) const LOOK_AHEAD: (f64, usize) = (1.3, 4);
 
 // Ordinal targets and serial rows.
 
@@ -59,11 +87,25 @@ pub(super) const SERIAL_RESIDUALS: f64 = 3.0;
 // The scan.
 
 /// The sets listed for each number of new columns in a set.
-pub(super) const FINALISTS: usize = 12;
+pub(super) const FINALISTS: usize = 24;
 /// λ, in rows.
 pub(super) const SCAN_SMOOTHING: f32 = 4.0;
 /// A scan that would visit more words, some seconds' work, takes a sample of the rows.
 pub(super) const MOST_WORDS: f64 = 6e8;
+/// The most words, for pairs and for triples, that a scan of all columns may visit: about a second's
+/// work and two. So many more are allowed for each value of the table.
+pub(super) const WORDS_OF_A_FULL_SCAN: [f64; 2] = [1e9, 2.5e9];
+pub(super) const WORDS_PER_VALUE: f64 = 200.0;
+/// So many times that is allowed while no column is kept, as the scan is then the only hope.
+pub(super) const WORDS_IF_NONE_KEPT: f64 = 10.0;
+/// A scan of the best columns alone may visit so many. Triples that would take more are cut coarsely.
+pub(super) const WORDS_OF_A_QUICK_SCAN: f64 = 5e7;
+/// Scoring the cells of one bitset takes as long as visiting so many words.
+pub(super) const WORDS_PER_SCORE: f64 = 8.0;
+/// So many sets of each list are scored in full even if they may well be chance.
+pub(super) const ALWAYS_SCORED: usize = 3;
+/// Sets are scanned again when the loss has fallen to this share.
+pub(super) const RESCANNED_AT: f64 = 0.97;
 /// A smaller sample would miss the weak interactions that a tall table can prove.
 pub(super) const LEAST_SAMPLE: f64 = 32_768.0;
 /// Residuals are clipped at this many times their root mean square before they are rounded.
@@ -120,3 +162,10 @@ pub(super) const LEAST_SURPRISE: f64 = 2.5;
 pub(super) const SHARE_OF_TWO_CLASSES: f64 = 0.75;
 /// With many classes there are many tries, and two flags are as likely an honest interaction.
 pub(super) const SHARE_OTHERWISE: f64 = 0.9;
+
+pub(super) fn tune(name: &str, default: f64) -> f64 {
+    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.into(), v.parse().ok()?))).collect()
+    });
+    ALL.iter().find(|one| one.0 == name).map_or(default, |one| one.1)
+}

@@ -9,8 +9,10 @@ use crate::base::TIME_LIMIT;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SelectOptions {
-    /// The number of columns to keep. By default, the evidence decides.
+    /// The number of columns to keep. By default, the held-out loss decides.
     pub n: Option<usize>,
+    /// Columns that are kept in any case. They count towards `n`.
+    pub given: Vec<String>,
     /// The most columns in a term, from 1 to 3. The default is 3.
     pub max_size: usize,
     /// How many times to repeat the selection on half of the rows. The default is 0.
@@ -24,6 +26,6 @@ pub struct SelectOptions {
 
 impl Default for SelectOptions {
     fn default() -> Self {
-        Self { n: None, max_size: 3, resamples: 0, seed: 0, time_limit: TIME_LIMIT }
+        Self { n: None, given: Vec::new(), max_size: 3, resamples: 0, seed: 0, time_limit: TIME_LIMIT }
     }
 }

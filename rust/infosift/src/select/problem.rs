@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::model::Response;
+use rayon::prelude::*;
+
+use super::model::{Predictor, Response, Scale};
 use crate::base::{Control, Error, Fault, require};
 use crate::coding::{Bins, Feature, Kind, NamedColumn, NamedTable, OnCopies, Screen, Unusable};
-use crate::table::level_totals;
+use crate::table::{Column, level_totals};
 
 const LEAST_ROWS: usize = 4;
 /// With a code for missing values, they fit in a byte.
@@ -20,11 +22,13 @@ pub(super) struct Candidate<'a> {
     pub(super) feature: &'a Feature,
 }
 
-pub(super) struct Problem<'a> {
-    pub(super) screen: &'a Screen<'a>,
+pub(super) struct Problem<'a, 't> {
+    pub(super) screen: &'a Screen<'t>,
     pub(super) target: Candidate<'a>,
     /// The target as classes, as numbers, or as both in that order if it is ordinal.
     pub(super) responses: Vec<Response>,
+    /// The target's values and their scale, if it may be read as numbers.
+    pub(super) numbers: Option<Numbers>,
     pub(super) candidates: Vec<Candidate<'a>>,
     /// Columns that name the rows. No table can learn from them, but they may be suspects.
     pub(super) identifiers: Vec<&'a NamedColumn<'a>>,
@@ -36,29 +40,39 @@ pub(super) struct Problem<'a> {
 pub(super) fn screened<'a>(
     table: &NamedTable<'a>,
     target: &str,
+    given: &[String],
     control: &Control,
 ) -> Result<Screen<'a>, Error> {
     let is_target = table.marks(&[target], "target")?;
     require!(is_target.len() > 1, "no candidate column is left beside the target");
     let in_use = table.rows_in_use(&is_target)?.map(|rows| table.take(&rows));
-    let mut table = in_use.unwrap_or_else(|| table.clone());
+    let mut table = with_fine_bins(in_use.unwrap_or_else(|| table.clone()))?;
+    let is_given = table.marks(given, "given")?;
+    table.columns.iter_mut().zip(is_given).for_each(|(column, is_given)| column.is_kept |= is_given);
+    Screen::new(Cow::Owned(table), &is_target, OnCopies::Drop, control)
+}
+
+pub(super) fn with_fine_bins(mut table: NamedTable<'_>) -> Result<NamedTable<'_>, Error> {
     let rows: f64 = row_weights(&table)?.iter().sum();
     let fine = (2 * rows.sqrt() as usize).next_multiple_of(4).min(MOST_BINS);
     for column in table.columns.iter_mut().filter(|column| matches!(column.bins, Bins::Auto)) {
         column.bins = Bins::Count(fine);
     }
-    Screen::new(Cow::Owned(table), &is_target, OnCopies::Drop, control)
+    Ok(table)
 }
 
-impl<'a> Problem<'a> {
-    pub(super) fn new(screen: &'a Screen<'a>, target: &str) -> Result<Self, Error> {
-        let weights = Vec::from_iter(row_weights(&screen.table)?.into_iter().map(|w| w as f32));
+impl<'a, 't> Problem<'a, 't> {
+    pub(super) fn new(screen: &'a Screen<'t>, target: &str) -> Result<Self, Error> {
+        let mut weights = Vec::from_iter(row_weights(&screen.table)?.into_iter().map(|w| w as f32));
         let columns = screen.table.columns.iter().zip(&screen.features).enumerate();
         let (mut target, others): (Vec<_>, _) = columns
             .map(|(position, (raw, feature))| Candidate { position, raw, feature })
             .partition(|column| column.raw.name == target);
         let target = target.swap_remove(0);
-        let responses = responses(&target, &weights)?;
+        // Only `out_of_fold` has rows without a target, which it still predicts.
+        let gaps = target.raw.missing().unwrap_or_default();
+        weights.iter_mut().zip(&*gaps).filter(|(_, is_gap)| **is_gap).for_each(|(w, _)| *w = 0.0);
+        let (responses, numbers) = responses(&target, &weights)?;
         let (mut candidates, mut identifiers, mut constant) = (Vec::new(), Vec::new(), Vec::new());
         for column @ Candidate { position, raw, feature } in others {
             match screen.unusable(position) {
@@ -78,7 +92,30 @@ impl<'a> Problem<'a> {
             let all_constant = Fault::ConstantCandidates(constant).into();
             return Err(identifiers.first().map_or(all_constant, unusable));
         }
-        Ok(Self { screen, target, responses, candidates, identifiers, constant, weights })
+        Ok(Self { screen, target, responses, numbers, candidates, identifiers, constant, weights })
+    }
+
+    pub(super) fn predictors(&self) -> Vec<Predictor<'a>> {
+        let predictor = |&Candidate { raw, feature, .. }: &Candidate<'a>| {
+            Predictor::new(feature.finest().column(), feature.kind, raw.missing().is_some(), &self.weights)
+        };
+        self.candidates.par_iter().map(predictor).collect()
+    }
+
+    /// The candidates of these names, each once.
+    pub(super) fn positions(&self, given: &[String]) -> Result<Vec<usize>, Error> {
+        let mut positions = Vec::new();
+        for name in given {
+            let position = self.candidates.iter().position(|one| one.raw.name == *name);
+            let why = match self.constant.contains(name) {
+                true => "is constant",
+                false if *name == self.target.raw.name => "is the target",
+                false => "has a new label in almost every row",
+            };
+            require!(position.is_some(), "given: column {name:?} {why}, so no model can use it; leave it out");
+            positions.extend(position.filter(|at| !positions.contains(at)));
+        }
+        Ok(positions)
     }
 
     pub(super) fn names(&self, set: &[usize]) -> Vec<String> {
@@ -111,11 +148,21 @@ fn row_weights(table: &NamedTable<'_>) -> Result<Vec<f64>, Error> {
     Ok(weights)
 }
 
-fn responses(target: &Candidate<'_>, weights: &[f32]) -> Result<Vec<Response>, Error> {
-    let (name, values) = (&target.raw.name, target.raw.relative_floats());
-    let classes = target.feature.finest().column();
+type Numbers = (Vec<f64>, Scale);
+
+fn responses(target: &Candidate<'_>, weights: &[f32]) -> Result<(Vec<Response>, Option<Numbers>), Error> {
+    let (name, mut values) = (&target.raw.name, target.raw.relative_floats());
+    let (mut classes, present) = (target.feature.finest().column(), values.iter().position(|v| !v.is_nan()));
+    // A row of no weight may as well repeat another.
+    let filled: Vec<u32>;
+    if let (Some(present), Some(gaps)) = (present, target.raw.missing()) {
+        let (codes, rows) = (target.feature.finest().indices(), 0..values.len());
+        let rows = Vec::from_iter(rows.map(|row| if gaps[row] { present } else { row }));
+        filled = rows.iter().map(|&row| codes[row]).collect();
+        (classes, values) = (Column::new(&filled)?, rows.iter().map(|&row| values[row]).collect());
+    }
     require!(
-        values.iter().any(|&value| value != values[0]),
+        present.is_some() && values.iter().any(|&value| value != values[0]),
         "the target {name:?} is constant over the rows in use ({}), so there is nothing to \
          explain; choose one that varies",
         values.len()
@@ -125,7 +172,7 @@ fn responses(target: &Candidate<'_>, weights: &[f32]) -> Result<Vec<Response>, E
             values.iter().all(|value| value.is_finite()),
             "the target {name:?} has infinite values; replace them with nulls or numbers"
         );
-        Ok(Response::numbers(&values, weights))
+        Ok(Scale::of(&values, weights))
     };
     let as_classes = || {
         let sizes = level_totals(classes, weights.iter().map(|&w| f64::from(w).max(1.0)));
@@ -138,12 +185,14 @@ fn responses(target: &Candidate<'_>, weights: &[f32]) -> Result<Vec<Response>, E
         );
         Ok(Response::classes(classes, weights))
     };
-    match target.feature.kind {
-        Kind::Numeric => Ok(vec![as_numbers()?]),
+    let (classes, scale) = match target.feature.kind {
+        Kind::Numeric => (None, Some(as_numbers()?)),
         Kind::Ordinal if classes.levels() > 2 => match (as_classes(), as_numbers()) {
-            (Err(_), Err(error)) => Err(error),
-            (classes, numbers) => Ok(classes.into_iter().chain(numbers).collect()),
+            (Err(_), Err(error)) => return Err(error),
+            (classes, scale) => (classes.ok(), scale.ok()),
         },
-        _ => Ok(vec![as_classes()?]),
-    }
+        _ => (Some(as_classes()?), None),
+    };
+    let responses = classes.into_iter().chain(scale.map(|scale| scale.tamed(&values))).collect();
+    Ok((responses, scale.map(|scale| (values, scale))))
 }

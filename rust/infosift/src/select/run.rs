@@ -2,15 +2,13 @@
 
 use std::collections::HashSet;
 
-use rayon::prelude::*;
-
-use super::boosting::{Boosting, Entry};
+use super::choice::{Choice, Chooser};
 use super::constants::MOST_CLASSES;
-use super::model::{Predictor, Residuals, Units};
+use super::fitted::{Model, model_of};
+use super::model::{Residuals, Response, Sum, Units};
 use super::options::SelectOptions;
-use super::ordinal::choose_reading;
 use super::problem::{Candidate, Problem, screened};
-use super::selection::{Loss, Selection, Term};
+use super::selection::{CurvePoint, Loss, Selection, Term};
 use super::serial::inflations;
 use super::stability::{stability, stand_ins};
 use super::suspects::suspects;
@@ -19,13 +17,14 @@ use crate::coding::NamedTable;
 
 const SUSPECTS: &str = "looking for leaks";
 const SCORING: &str = "scoring sets";
+const FITTING: &str = "fitting the model";
 const STAND_INS: &str = "looking for stand-ins";
 const RESAMPLING: &str = "checking the selection";
 
 const LARGEST_TERM: usize = 3;
 /// The shares of the time that is left for the suspects, and then for the selection itself.
 const SUSPECTS_SHARE: f64 = 0.2;
-const SELECTION_SHARE: f64 = 0.95;
+const SELECTION_SHARE: f64 = 0.8;
 
 /// Finds the columns that a model of `target` needs, as the Python package does.
 ///
@@ -44,47 +43,44 @@ pub fn select(
     require!(options.n != Some(0), "n must be at least 1");
     require!((1..=LARGEST_TERM).contains(&options.max_size), "max_size must be 1, 2 or 3");
     let run = Run::new(control, options.time_limit);
-    let screen = &screened(table, target, control)?;
+    let screen = &screened(table, target, &options.given, control)?;
     let problem = &Problem::new(screen, target)?;
-    let predictors: Vec<_> = (problem.candidates.par_iter())
-        .map(|Candidate { raw, feature, .. }| {
-            let has_missing = raw.missing().is_some();
-            Predictor::new(feature.finest().column(), feature.kind, has_missing, &problem.weights)
-        })
-        .collect();
+    let given = &problem.positions(&options.given)?;
+    require!(
+        options.n.is_none_or(|n| n >= given.len()),
+        "n counts the given columns too, so it must be at least {}",
+        given.len()
+    );
+    let predictors = &problem.predictors();
     let units = screen
         .units
         .as_ref()
-        .map(|units| Units::new(units.column(), &problem.weights, &predictors));
+        .map(|units| Units::new(units.column(), &problem.weights, predictors));
 
     let for_suspects = run.share(SUSPECTS_SHARE);
     control.begin(SUSPECTS, Some(predictors.len()));
     let suspects = suspects(problem, for_suspects);
     let suspects_timed_out = for_suspects.is_over();
 
-    let inflations = |residuals: &Residuals<'_>| inflations(problem, residuals);
-    let choose = |weights: &[f32], run: Run<'_>| {
-        let start = |response| {
-            let residuals = Residuals::new(response, weights, units.as_ref());
-            Boosting::new(&inflations, &predictors, residuals, run)
-        };
-        let choose = |boosting: Boosting<'_>| boosting.choose(options.max_size, options.n);
-        match &problem.responses[..] {
-            [classes, numbers] => choose_reading(start(classes), start(numbers), choose),
-            only => choose(start(&only[0])),
-        }
-    };
+    let inflations = &|residuals: &Residuals<'_>| inflations(problem, residuals);
+    let (units, &SelectOptions { max_size, n, .. }) = (units.as_ref(), options);
+    let chooser = Chooser { problem, predictors, units, inflations, given, max_size, n };
+    let choose = |weights: &[f32], run: Run<'_>| chooser.choose(weights, run);
     control.begin(SCORING, None);
     let choice = choose(&problem.weights, run.share(SELECTION_SHARE));
+    control.begin(FITTING, None);
+    let (terms, model) = fitted(&chooser, &choice, table, run);
+    let fitting_timed_out = run.is_over();
     control.begin(STAND_INS, Some(predictors.len()));
-    let stand_ins = stand_ins(problem, &predictors, &choice.columns, run);
+    let stand_ins = stand_ins(problem, predictors, &choice.columns, run);
     let stand_ins_timed_out = run.is_over();
     control.begin(RESAMPLING, None);
     let (stability, resamples) = stability(problem, options, run, choose);
     control.check()?;
 
     let stages = [
-        (SCORING, choice.proven_size < options.max_size),
+        (SCORING, !choice.is_finished),
+        (FITTING, fitting_timed_out),
         (SUSPECTS, suspects_timed_out),
         (STAND_INS, stand_ins_timed_out),
         (RESAMPLING, resamples < options.resamples),
@@ -92,7 +88,7 @@ pub fn select(
     let cut_short = stages.into_iter().find(|&(_, was_cut)| was_cut);
     let mut doubts = screen.doubts.clone();
     if screen.table.series.is_none() && !choice.serial.is_empty() {
-        let serial = problem.names(&Vec::from_iter(choice.serial));
+        let serial = problem.names(&Vec::from_iter(choice.serial.iter().copied()));
         doubts.push(Doubt::SerialRows { columns: [vec![target.into()], serial].concat() });
     }
     let mut named = HashSet::new();
@@ -101,18 +97,19 @@ pub fn select(
     doubts.extend((!columns.is_empty()).then_some(Doubt::SuspectedLeak { columns }));
     doubts.extend(
         cut_short.map(|(stage, _)| {
-            Doubt::time_limit(options.time_limit, stage, Some(choice.proven_size))
+            Doubt::time_limit(options.time_limit, stage, Some(choice.coverage.proven_size))
         }),
     );
     let usable = choice.columns.len();
     doubts.extend(options.n.is_some_and(|n| usable < n).then_some(Doubt::AllKept { usable }));
 
-    let term = |entry: Entry| Term {
-        columns: problem.names(&entry.set),
-        gain: entry.gain,
-        evidence: entry.evidence,
-        proven: entry.proven,
+    let (loss, unit) = match (choice.response, &problem.numbers) {
+        (Response::Numbers(_), Some((_, scale))) => (Loss::SquaredError, scale.unit().powi(2)),
+        _ => (Loss::LogLoss, 1.0),
     };
+    let names = [None].into_iter().chain(problem.names(&choice.ranking).into_iter().map(Some));
+    let curve = (0..).zip(names).zip(&choice.curve.losses);
+    let curve = curve.map(|((size, column), loss)| CurvePoint { size, column, loss: unit * loss });
     let Candidate { position, feature: coded, .. } = problem.target;
     let in_order =
         [position].into_iter().chain((0..screen.features.len()).filter(|&at| at != position));
@@ -120,20 +117,54 @@ pub fn select(
     Ok(Selection {
         target: target.into(),
         columns: problem.names(&choice.columns),
-        terms: choice.terms.into_iter().map(term).collect(),
-        loss: choice.loss,
+        terms,
+        curve: curve.collect(),
+        model,
+        loss,
         stability,
         resamples,
         stand_ins,
         suspects,
-        proven_size: choice.proven_size,
+        proven_size: choice.coverage.proven_size,
         rows: screen.table.observations(),
-        scanned_rows: choice.scanned_rows,
+        scanned_rows: choice.coverage.scanned_rows,
+        scanned_columns: choice.coverage.scanned_columns,
+        held_out: choice.held_out,
+        clocks: problem.names(&choice.clocks),
         merged_classes: Some(coded.finest().levels)
-            .filter(|&classes| choice.loss == Loss::LogLoss && classes > MOST_CLASSES),
+            .filter(|&classes| loss == Loss::LogLoss && classes > MOST_CLASSES),
         kinds: in_order.map(kind).collect(),
         constant: problem.constant.clone(),
         id_like: problem.identifiers.iter().map(|column| column.name.clone()).collect(),
         doubts,
     })
+}
+
+/// Fits the kept columns anew, and a numeric target with its tails. The best term comes first.
+fn fitted(chooser: &Chooser<'_, '_>, choice: &Choice<'_>, whole: &NamedTable<'_>, run: Run<'_>) -> (Vec<Term>, Model) {
+    let Chooser { problem, predictors, units, .. } = *chooser;
+    let numbers = problem.numbers.as_ref().filter(|_| matches!(choice.response, Response::Numbers(_)));
+    let plain = numbers.map(|(values, scale)| scale.plain(values));
+    let residuals = Residuals::new(plain.as_ref().unwrap_or(choice.response), &problem.weights, units);
+    let sum = Sum::new(predictors, residuals).fitted(&choice.sets(predictors), run);
+    let mut model = model_of(&sum, &choice.columns, problem, whole);
+
+    let proven = &choice.ranking[..choice.curve.best_size.min(choice.ranking.len())];
+    let terms = sum.terms.iter().map(|term| {
+        let set = &term.set.columns;
+        let entered = choice.entered.iter().find(|(other, _)| other.columns == *set);
+        // A column that came with others has only what it tells alone.
+        let alone = (choice.relevance[set[0]] - (predictors.len() as f64).ln()).max(-1e3);
+        Term {
+            columns: problem.names(set),
+            gain: term.gain,
+            evidence: entered.map_or(alone, |(_, evidence)| *evidence),
+            proven: set.iter().all(|at| proven.contains(at)),
+        }
+    });
+    let mut terms = Vec::from_iter(terms.zip(model.tables));
+    terms.sort_by(|(a, _), (b, _)| b.proven.cmp(&a.proven).then(b.gain.total_cmp(&a.gain)));
+    let (terms, tables) = terms.into_iter().unzip();
+    model.tables = tables;
+    (terms, model)
 }

@@ -10,21 +10,43 @@ use std::time::Instant;
 use rayon::prelude::*;
 use statrs::function::factorial::binomial;
 
-use super::constants::{CLIP, FINALISTS, LEAST_SAMPLE, MOST_WORDS, SCAN_SMOOTHING};
+use super::constants::{CLIP, FINALISTS, LEAST_SAMPLE, MOST_WORDS, SCAN_SMOOTHING, WORDS_OF_A_QUICK_SCAN, WORDS_PER_SCORE};
 use super::model::{ChiSquare, Predictor, Residuals, Resolution, Response};
 use crate::base::Run;
 use crate::count::{BitSlices, LARGEST_VALUE, Tally};
 use crate::table::{Code, with_codes};
 
-/// The resolution at which a column enters sets of this size.
-pub(crate) fn resolution<'a>(predictor: &'a Predictor<'_>, size: usize) -> &'a Resolution {
-    predictor.at_depth(match (size, predictor.column.levels(), predictor.ordered) {
-        (2, ..=8, _) | (_, ..=6, _) => usize::MAX,
-        (2, _, 0) => 4,
-        (2, _, _) if predictor.is_ordinal => 3,
-        (2, _, _) | (_, _, 0) => 2,
-        _ => 1,
-    })
+/// The resolution at which each column enters sets of this size.
+pub(crate) fn resolutions<'a>(
+    predictors: &[&'a Predictor<'_>],
+    size: usize,
+    residuals: &Residuals<'_>,
+) -> Vec<&'a Resolution> {
+    let with_whole_up_to = |most: usize| {
+        let depth = |predictor: &Predictor<'_>| match (size, predictor.column.levels(), predictor.ordered) {
+            (2, ..=8, _) => usize::MAX,
+            (_, levels, _) if levels <= most => usize::MAX,
+            (2, _, 0) => 4,
+            (2, _, _) if predictor.is_ordinal => 3,
+            (2, _, _) | (_, _, 0) => 2,
+            _ => 1,
+        };
+        Vec::from_iter(predictors.iter().map(|predictor| predictor.at_depth(depth(predictor))))
+    };
+    let fine = with_whole_up_to(6);
+    if words(&fine, size, residuals) <= 2.0 * WORDS_OF_A_QUICK_SCAN { fine } else { with_whole_up_to(3) }
+}
+
+/// About how many words a scan of the fewest rows visits.
+pub(crate) fn words(cuts: &[&Resolution], size: usize, residuals: &Residuals<'_>) -> f64 {
+    let rows = (residuals.weights.len() as f64).min(LEAST_SAMPLE);
+    tallies(cuts, size, residuals) * (rows / 64.0 + WORDS_PER_SCORE)
+}
+
+fn tallies(cuts: &[&Resolution], size: usize, residuals: &Residuals<'_>) -> f64 {
+    let (columns, bitsets) = (cuts.len() as f64, cuts.iter().map(|cut| cut.cells - 1).sum::<usize>() as f64);
+    let others = if size == 2 { bitsets / 2.0 } else { bitsets * bitsets / 6.0 };
+    (bitsets + columns) * others * residuals.outputs as f64
 }
 
 /// The columns as bitsets over the rows that are scanned.
@@ -79,21 +101,19 @@ impl Finalists {
 
 impl SetScan {
     pub(crate) fn new(
-        predictors: &[Predictor<'_>],
+        predictors: &[&Predictor<'_>],
         size: usize,
         residuals: &Residuals<'_>,
     ) -> Self {
-        let mut starts = vec![0];
-        for predictor in predictors {
-            starts.push(starts[starts.len() - 1] + resolution(predictor, size).cells - 1);
+        let (cuts, mut starts) = (resolutions(predictors, size, residuals), vec![0]);
+        for cut in &cuts {
+            starts.push(starts[starts.len() - 1] + cut.cells - 1);
         }
-        let (columns, bitsets) = (predictors.len() as f64, starts[predictors.len()] as f64);
-        let others = if size == 2 { bitsets / 2.0 } else { bitsets * bitsets / 6.0 };
-        let words_per_row = (bitsets + columns) * others * residuals.outputs as f64 / 64.0;
+        let words_per_row = tallies(&cuts, size, residuals) / 64.0;
         let sample = sample(residuals, (MOST_WORDS / words_per_row).max(LEAST_SAMPLE));
         let words = sample.len().div_ceil(64).max(1);
-        let of_predictor = |predictor: &Predictor<'_>| {
-            let Resolution { cell_of, cells } = resolution(predictor, size);
+        let of_predictor = |(predictor, cut): (&&Predictor<'_>, &Resolution)| {
+            let Resolution { cell_of, cells } = cut;
             let mut bits = vec![0_u64; cells * words];
             with_codes!(
                 predictor.column,
@@ -105,7 +125,7 @@ impl SetScan {
             bits.truncate((cells - 1) * words);
             bits
         };
-        let mut bitsets: Vec<_> = predictors.par_iter().flat_map_iter(of_predictor).collect();
+        let mut bitsets: Vec<_> = predictors.par_iter().zip(cuts).flat_map_iter(of_predictor).collect();
         bitsets.extend(std::iter::repeat_n(u64::MAX, words));
         Self { size, sample, words, bitsets, starts }
     }
@@ -130,7 +150,7 @@ impl SetScan {
             let (mean, scale, share) = (mean as f32, (share / variance) as f32, share as f32);
             (variance > 0.0).then_some(Rounded { values, mean, scale, share })
         };
-        residuals.output_shares().into_iter().enumerate().filter_map(round).collect()
+        residuals.output_shares().enumerate().filter_map(round).collect()
     }
 
     /// The best sets, of those that are not yet terms.

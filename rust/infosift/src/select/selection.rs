@@ -1,5 +1,6 @@
 //! What [`select`](super::select) answers.
 
+use super::fitted::Model;
 use crate::base::Doubt;
 use crate::coding::Kind;
 
@@ -13,6 +14,10 @@ pub struct Selection {
     pub columns: Vec<String>,
     /// The tables of the sum that lie within the kept columns, the greatest gain first.
     pub terms: Vec<Term>,
+    /// The held-out loss with no column, one, two and so on. It goes on past the columns kept.
+    pub curve: Vec<CurvePoint>,
+    /// The sum, with one table for each of the `terms`.
+    pub model: Model,
     /// What the terms' gains are shares of. It tells how an ordinal target was read.
     pub loss: Loss,
     /// For each candidate, the share of the resamples that kept it. Empty without resamples.
@@ -29,6 +34,12 @@ pub struct Selection {
     pub rows: u64,
     /// The fewest rows on which pairs or triples were ranked, if that was only a sample.
     pub scanned_rows: Option<usize>,
+    /// The number of the best columns among which alone larger sets were scanned, if so.
+    pub scanned_columns: Option<usize>,
+    /// Which rows the `curve` was measured on.
+    pub held_out: HeldOut,
+    /// The columns that count time, and were left out since they did not help with later rows.
+    pub clocks: Vec<String>,
     /// The number of the target's classes, if it is so high that some were merged.
     pub merged_classes: Option<usize>,
     /// The kind of the target, and then of each candidate.
@@ -39,6 +50,33 @@ pub struct Selection {
     pub id_like: Vec<String>,
     /// The reasons to doubt it.
     pub doubts: Vec<Doubt>,
+}
+
+/// The held-out loss of a model with so many columns.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct CurvePoint {
+    /// The number of columns.
+    pub size: usize,
+    /// The column at that rank on all rows. Each fold ranks the columns anew.
+    pub column: Option<String>,
+    /// The mean over the held-out rows.
+    pub loss: f64,
+}
+
+/// What each fold keeps from its model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum HeldOut {
+    /// Single rows, or single observations of counted ones.
+    Rows,
+    /// Whole units.
+    Units,
+    /// Runs of neighbouring rows, as they resemble each other.
+    Runs,
+    /// The stretch that follows the rows that are fitted.
+    LaterRows,
 }
 
 /// What the sum of tables makes small.
@@ -71,7 +109,7 @@ pub struct Term {
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Suspect {
-    /// One name, two for a comparison, several dummies, or none for the order of the rows.
+    /// One name, two for a comparison, several dummies or parts of a sum, or none for the order of the rows.
     pub columns: Vec<String>,
     /// How it gives the target away.
     pub leak: Leak,
@@ -98,4 +136,8 @@ pub enum Leak {
     Order,
     /// The columns are the other dummies of the category that the target is a dummy of.
     Dummies,
+    /// The target is a weighted sum of the columns, with next to nothing left over.
+    Sum,
+    /// The column holds means of the target over these very rows.
+    Encoding,
 }

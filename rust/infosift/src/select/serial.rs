@@ -7,13 +7,15 @@ use rayon::prelude::*;
 
 use super::constants::SERIAL_RESIDUALS;
 use super::model::Residuals;
-use super::problem::Problem;
+use super::problem::{Candidate, Problem};
+use super::selection::HeldOut;
+use crate::coding::Kind;
 use crate::math::Series;
 use crate::math::linalg::dot;
-use crate::table::with_codes;
+use crate::table::{Column, with_codes};
 
 /// For each candidate, how many rows hold the evidence of one. Empty if the rows are independent.
-pub(super) fn inflations(problem: &Problem<'_>, residuals: &Residuals<'_>) -> Vec<f64> {
+pub(super) fn inflations(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> Vec<f64> {
     let Problem { screen, target, candidates, .. } = problem;
     let classes = target.feature.finest().column();
     let runs = || with_codes!(classes, |codes| codes.chunk_by(|a, b| a == b).count());
@@ -22,15 +24,64 @@ pub(super) fn inflations(problem: &Problem<'_>, residuals: &Residuals<'_>) -> Ve
     if !is_serial && runs() == classes.levels() {
         return Vec::new();
     }
+    let series = series_of(residuals);
+    if !(is_serial || follows_neighbours(&series)) {
+        return Vec::new();
+    }
+    candidates.par_iter().map(|column| screen.inflation_with(&series, column.position)).collect()
+}
+
+pub(super) fn series_of(residuals: &Residuals<'_>) -> Series {
     // Several outputs are summed with unequal weights, since their plain sum is zero.
     let of_row = |moments: &[[f32; 4]]| -> f64 {
         (1..).zip(moments).map(|(at, moment)| f64::from(at) * f64::from(moment[0])).sum()
     };
-    let series = Series::new(residuals.moments.chunks(residuals.outputs).map(of_row).collect());
+    Series::new(residuals.moments.chunks(residuals.outputs).map(of_row).collect())
+}
+
+pub(super) fn follows_neighbours(series: &Series) -> bool {
     let values = series.values();
     let correlation = dot(&values[1..], &values[..values.len() - 1]) / dot(values, values);
-    if !(is_serial || correlation * (values.len() as f64).sqrt() >= SERIAL_RESIDUALS) {
-        return Vec::new();
+    correlation * (values.len() as f64).sqrt() >= SERIAL_RESIDUALS
+}
+
+/// How the rows hang together, as far as that decides which may be held out.
+#[derive(Debug, Clone)]
+pub(super) struct Order {
+    pub(super) held_out: HeldOut,
+    /// In a time series, the candidates that only rise or only fall along the rows.
+    pub(super) clocks: Vec<usize>,
+    /// Whether the first row is the latest.
+    pub(super) falls: bool,
+}
+
+/// Rows are in time order if the caller says so, or if they follow their neighbours and are sorted
+/// by a column with many values. `residuals` are those that the terms with evidence leave.
+pub(super) fn order_of(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> Order {
+    let Problem { screen, target, candidates, .. } = problem;
+    let without_time = |held_out| Order { held_out, clocks: Vec::new(), falls: false };
+    if screen.units.is_some() {
+        return without_time(HeldOut::Units);
     }
-    candidates.par_iter().map(|column| screen.inflation_with(&series, column.position)).collect()
+    let is_sorted = |codes: Column<'_>| with_codes!(codes, |codes| codes.is_sorted() || codes.iter().rev().is_sorted());
+    let is_said = screen.table.series == Some(true);
+    let has_order = screen.table.series.is_none() && screen.table.counts.is_none();
+    if !is_said && (!has_order || is_sorted(target.feature.finest().column())) {
+        return without_time(HeldOut::Rows);
+    }
+    let is_clock = |&at: &usize| {
+        let Candidate { raw, feature, .. } = candidates[at];
+        (feature.kind == Kind::Numeric || raw.are_times) && is_sorted(feature.finest().column())
+    };
+    let clocks = Vec::from_iter((0..candidates.len()).filter(is_clock));
+    let dates = clocks.iter().map(|&at| candidates[at]).find(|clock| clock.raw.are_times);
+    // A date may have taken up all that was serial.
+    let is_serial = is_said
+        || follows_neighbours(&series_of(residuals))
+        || (dates.is_some() && screen.series(target.position).is_some());
+    if !is_serial || (clocks.is_empty() && !is_said) {
+        return without_time(if is_serial { HeldOut::Runs } else { HeldOut::Rows });
+    }
+    let falls = dates.is_some_and(|dates| with_codes!(dates.feature.finest().column(), |codes| !codes.is_sorted()));
+    Order { held_out: HeldOut::LaterRows, clocks, falls }
 }

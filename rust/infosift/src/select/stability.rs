@@ -4,7 +4,7 @@ use rand::Rng;
 use rayon::prelude::*;
 
 use super::association::Outcome;
-use super::boosting::Choice;
+use super::choice::Choice;
 use super::constants::{
     LEAST_ROWS_COMPARED, MOST_ROWS_COMPARED, STAND_IN_EVIDENCE, STAND_IN_SHARE, VALUES_COMPARED,
 };
@@ -16,11 +16,11 @@ use crate::base::{Run, Stream};
 use crate::table::{Code, with_codes};
 
 /// Each candidate's share of the half-samples that keep it, and the number that finished in time.
-pub(super) fn stability(
-    problem: &Problem<'_>,
+pub(super) fn stability<'a>(
+    problem: &Problem<'_, '_>,
     options: &SelectOptions,
     run: Run<'_>,
-    choose: impl Fn(&[f32], Run<'_>) -> Choice + Sync,
+    choose: impl Fn(&[f32], Run<'_>) -> Choice<'a> + Sync,
 ) -> (Vec<(String, f64)>, usize) {
     let (mut times_kept, mut finished) = (vec![0.0; problem.candidates.len()], 0);
     // One to a thread at a time, which bounds the memory.
@@ -29,7 +29,7 @@ pub(super) fn stability(
         let numbers = (first..options.resamples.min(first + threads)).into_par_iter();
         let choices = numbers.map(|at| choose(&half_sample(problem, options.seed, at), run));
         for choice in choices.collect::<Vec<_>>() {
-            if choice.proven_size == options.max_size {
+            if choice.is_finished {
                 choice.columns.iter().for_each(|&at| times_kept[at] += 1.0);
                 finished += 1;
             }
@@ -41,7 +41,7 @@ pub(super) fn stability(
 }
 
 /// The weights after a coin is tossed for each unit, or else for each row that a weight counts.
-fn half_sample(problem: &Problem<'_>, seed: u64, number: usize) -> Vec<f32> {
+fn half_sample(problem: &Problem<'_, '_>, seed: u64, number: usize) -> Vec<f32> {
     let mut rng = Stream::HalfSample(number).open(seed);
     let weights = problem.weights.iter();
     if let Some(groups) = &problem.screen.units {
@@ -62,7 +62,7 @@ fn half_sample(problem: &Problem<'_>, seed: u64, number: usize) -> Vec<f32> {
 
 /// For each kept column that has any, the others from which it can nearly be told, best first.
 pub(super) fn stand_ins(
-    problem: &Problem<'_>,
+    problem: &Problem<'_, '_>,
     predictors: &[Predictor<'_>],
     kept: &[usize],
     run: Run<'_>,

@@ -9,8 +9,8 @@ use rand_chacha::ChaCha8Rng;
 
 use super::association::Outcome;
 use super::constants::{FINALISTS, SCAN_SMOOTHING};
-use super::model::{ChiSquare, Fit, Predictor, Residuals, Response};
-use super::scan::{SetScan, resolution};
+use super::model::{ChiSquare, Fit, Predictor, Residuals, Response, Scale, Set};
+use super::scan::{SetScan, resolutions};
 use super::{SelectOptions, Selection, select};
 use crate::base::Run;
 use crate::base::{Control, Error, seeded};
@@ -64,16 +64,21 @@ proptest! {
         let weights = Vec::from_iter((0..rows).map(|_| f32::from(rng.random_range(0..3_u8))));
         let predictor = |at: usize| {
             let kind = [Kind::Categorical, Kind::Numeric, Kind::Ordinal][at % 3];
-Predictor::new(Column::new(&codes[at]).unwrap(), kind, false, &weights)
+            Predictor::new(Column::new(&codes[at]).unwrap(), kind, false, &weights)
         };
         let predictors: Vec<_> = (0..columns).map(predictor).collect();
         let target = random_codes(rng, rows, if classes == 1 { 30 } else { classes });
         let response = match classes {
-            1 => Response::numbers(&Vec::from_iter(target.into_iter().map(f64::from)), &weights),
+            1 => {
+                let values = Vec::from_iter(target.into_iter().map(f64::from));
+                Scale::of(&values, &weights).tamed(&values)
+            }
             _ => Response::classes(Column::new(&target).unwrap(), &[]),
         };
         let mut residuals = Residuals::new(&response, &weights, None);
-        Fit::best(&predictors, &[0], &residuals, 1.0).apply(&predictors, &[0], 1.0, &mut residuals);
+        let first = Set::new(&predictors, &[0]);
+        Fit::best(&predictors, &first, &residuals, 1.0).apply(&predictors, &first, 1.0, &mut residuals);
+        let predictors = Vec::from_iter(&predictors);
         let is_kept: Vec<bool> = (0..columns).map(|_| rng.random()).collect();
         let is_term = |set: &[usize]| set[..2] == [0, 2];
 
@@ -81,8 +86,8 @@ Predictor::new(Column::new(&codes[at]).unwrap(), kind, false, &weights)
         let found = scan.run(&residuals, &is_kept, is_term, Run::new(&control, None));
         prop_assert!(!found.is_partial);
 
-        let cells = Vec::from_iter(predictors.iter().zip(&codes).map(|(predictor, codes)| {
-            Vec::from_iter(codes.iter().map(|&code| resolution(predictor, size).cell_of[code as usize]))
+        let cells = Vec::from_iter(resolutions(&predictors, size, &residuals).iter().zip(&codes).map(|(cut, codes)| {
+            Vec::from_iter(codes.iter().map(|&code| cut.cell_of[code as usize]))
         }));
         let sets = (0_u32..1 << columns)
             .map(|bits| Vec::from_iter((0..columns).filter(|at| bits >> at & 1 == 1)))

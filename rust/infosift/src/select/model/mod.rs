@@ -4,12 +4,16 @@ mod fit;
 mod predictor;
 mod residuals;
 mod response;
+mod set;
 mod statistic;
+mod sum;
 mod units;
 
 pub(crate) use fit::Fit;
 pub(crate) use predictor::{Predictor, Resolution};
 pub(crate) use residuals::Residuals;
-pub(crate) use response::Response;
+pub(crate) use response::{Response, Scale};
+pub(crate) use set::Set;
 pub(crate) use statistic::ChiSquare;
+pub(crate) use sum::Sum;
 pub(crate) use units::Units;

@@ -1,14 +1,19 @@
 //! A candidate column, and the coarser ways to group its values.
 
 use std::f64::consts::SQRT_2;
+use std::sync::OnceLock;
 
 use statrs::function::erf::erf_inv;
 
 use crate::coding::Kind;
-use crate::table::{Column, level_totals};
+use crate::math::linalg::dot_in_lanes;
+use crate::select::constants::{NEAR_COPY, ROWS_SKETCHED};
+use crate::table::{Code, Column, level_totals, with_codes};
 
 /// The coarser resolutions have at most 2, 4, 8, 16 and 32 cells, and one for missing values.
 const DEPTHS: u32 = 5;
+/// Where one code has this share of the rows, it is quicker to visit only the others.
+const USUAL_SHARE: f64 = 0.8;
 
 /// A grouping of a column's codes into cells.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,6 +35,10 @@ pub(crate) struct Predictor<'a> {
     pub(crate) normal_scores: Vec<f64>,
     /// From the coarsest to the column's own codes.
     pub(crate) resolutions: Vec<Resolution>,
+    /// If most rows have one code: that code, and each other row with its own.
+    pub(crate) rare_rows: Option<(usize, Vec<(u32, u32)>)>,
+    /// The normal scores of some rows, centred and of length one.
+    sketch: OnceLock<Vec<f32>>,
 }
 
 impl<'a> Predictor<'a> {
@@ -46,14 +55,47 @@ impl<'a> Predictor<'a> {
         };
         resolutions
             .push(Resolution { cell_of: (0..rows.len() as u32).collect(), cells: rows.len() });
+        let total: f64 = rows.iter().sum();
+        let rare_rows = rows.iter().position(|&rows| rows >= USUAL_SHARE * total).map(|usual| {
+            let rare = with_codes!(column, |codes| {
+                let rows = (0..).zip(codes).filter(|(_, code)| code.index() != usual);
+                rows.map(|(row, code)| (row, code.index() as u32)).collect()
+            });
+            (usual, rare)
+        });
         Self {
+            rare_rows,
+            sketch: OnceLock::new(),
             column,
             ordered,
             is_ordinal: kind == Kind::Ordinal,
-            rows: rows.iter().sum(),
+            rows: total,
             normal_scores: normal_scores(&rows[..ordered]),
             resolutions,
         }
+    }
+
+    /// Whether both columns are ordered, and rise or fall together almost without exception.
+    pub(crate) fn is_near_copy_of(&self, other: &Self) -> bool {
+        self.ordered > 1
+            && other.ordered > 1
+            && dot_in_lanes(self.sketch(), other.sketch()).powi(2) >= NEAR_COPY
+    }
+
+    fn sketch(&self) -> &[f32] {
+        self.sketch.get_or_init(|| {
+            let (rows, taken) = (self.column.rows(), self.column.rows().min(ROWS_SKETCHED));
+            let score = |at: usize| {
+                let code = with_codes!(self.column, |codes| codes[at * rows / taken].index());
+                self.normal_scores.get(code).map_or(0.0, |&score| score as f32)
+            };
+            let mut scores = Vec::from_iter((0..taken).map(score));
+            let mean = scores.iter().sum::<f32>() / taken as f32;
+            scores.iter_mut().for_each(|score| *score -= mean);
+            // The 0.001 keeps the rounding errors of a constant from passing for a shape.
+            let length = (dot_in_lanes(&scores, &scores) + 1e-3).sqrt();
+            scores.into_iter().map(|score| score / length).collect()
+        })
     }
 
     /// The finest resolution with at most 2^`depth` cells for the values that are not missing.

@@ -2,13 +2,19 @@
 
 use rayon::prelude::*;
 
+use super::predictor::Predictor;
 use super::response::Response;
 use super::units::Units;
+use crate::count::sum_by_cell;
+use crate::math::linalg::dot_in_lanes;
 use crate::select::constants::LEAST_PROBABILITY;
-use crate::table::Code;
+use crate::simd::vectorised;
+use crate::table::{Code, with_codes};
 
 /// Fixed, so that the sums do not depend on the number of threads.
 const ROWS_PER_TASK: usize = 16_384;
+/// Few enough to stay in the cache, and to be summed in single precision.
+const ROWS_PER_BLOCK: usize = 512;
 
 pub(crate) struct Residuals<'a> {
     pub(crate) response: &'a Response,
@@ -16,7 +22,9 @@ pub(crate) struct Residuals<'a> {
     pub(crate) units: Option<&'a Units>,
     pub(crate) outputs: usize,
     /// Probabilities or means, row by row.
-    predictions: Vec<f32>,
+    pub(crate) predictions: Vec<f32>,
+    /// What every row was predicted at first.
+    pub(crate) means: Vec<f32>,
     /// For each prediction, times its row's weight: the residual, the loss's curvature, the squared
     /// residual, and the curvature times the other rows of its unit.
     pub(crate) moments: Vec<[f32; 4]>,
@@ -44,7 +52,8 @@ impl<'a> Residuals<'a> {
                 rows.map(|(row, weight)| f64::from(weight * response.observed(row, output)));
             (parts.sum::<f64>() / total.max(f64::MIN_POSITIVE)) as f32
         };
-        let predictions = (0..outputs).map(mean).collect::<Vec<_>>().repeat(weights.len());
+        let means = Vec::from_iter((0..outputs).map(mean));
+        let predictions = means.repeat(weights.len());
         let mut residuals = Self {
             response,
             weights,
@@ -52,6 +61,7 @@ impl<'a> Residuals<'a> {
             outputs,
             moments: vec![[0.0; 4]; predictions.len()],
             predictions,
+            means,
             totals: Vec::new(),
             loss: 0.0,
             correlation: 0.0,
@@ -66,42 +76,55 @@ impl<'a> Residuals<'a> {
         let is_numeric = matches!(response, Response::Numbers(_));
         let table: Vec<_> =
             table.iter().map(|&step| (if is_numeric { step } else { step.exp() }) as f32).collect();
-        let update = |(chunk, (predictions, moments)): (usize, (&mut [f32], &mut [[f32; 4]]))| {
+        let update = |(task, (predictions, moments)): (usize, (&mut [f32], &mut [[f32; 4]]))| {
             let (mut totals, mut loss) = (vec![[0.0; 4]; outputs], 0.0);
-            let rows = predictions.chunks_exact_mut(outputs).zip(moments.chunks_exact_mut(outputs));
-            for (row, (predictions, moments)) in (chunk * ROWS_PER_TASK..).zip(rows) {
-                step(
+            let size = ROWS_PER_BLOCK * outputs;
+            let firsts = (task * ROWS_PER_TASK..).step_by(ROWS_PER_BLOCK);
+            for (first, (predictions, moments)) in
+                firsts.zip(predictions.chunks_mut(size).zip(moments.chunks_mut(size)))
+            {
+                let rows = first..first + predictions.len() / outputs;
+                let block = Block {
+                    cells: &cell_of_row[rows.clone()],
+                    weights: &weights[rows.clone()],
+                    others: units.map_or(&[0.0; ROWS_PER_BLOCK], |units| &units.others[rows.clone()]),
                     predictions,
-                    &table[cell_of_row[row].index() * outputs..][..outputs],
-                    is_numeric,
-                );
-                let (weight, others) = (weights[row], units.map_or(0.0, |units| units.others(row)));
-                let parts = predictions.iter().zip(moments.iter_mut()).zip(&mut totals);
-                for (output, ((&p, moment), total)) in parts.enumerate() {
-                    let residual = response.observed(row, output) - p;
-                    let curvature = if is_numeric { 1.0 } else { p * (1.0 - p) };
-                    *moment = [residual, curvature, residual * residual, curvature * others]
-                        .map(|value| weight * value);
-                    *total = std::array::from_fn(|at| total[at] + f64::from(moment[at]));
+                    moments,
+                };
+                loss += f64::from(vectorised(
+                    #[inline(always)]
+                    || match response {
+                        Response::Numbers(values) => block.of_numbers(&values[rows], &table),
+                        Response::Classes(classes, ..=2) => block.of_two(&classes[rows], &table),
+                        Response::Classes(classes, _) => block.of_many(&classes[rows], &table),
+                    },
+                ));
+                for (output, total) in totals.iter_mut().enumerate() {
+                    let sum = match outputs {
+                        1 => sum_of(moments),
+                        _ => moments[output..].iter().step_by(outputs).fold([0.0; 4], plus),
+                    };
+                    *total = std::array::from_fn(|at| total[at] + f64::from(sum[at]));
                 }
-                loss += f64::from(match response {
-                    Response::Numbers(_) => moments[0][2],
-                    Response::Classes(classes, _) => {
-                        let p = predictions.get(usize::from(classes[row]));
-                        -weight * p.map_or(1.0 - predictions[0], |&p| p).max(LEAST_PROBABILITY).ln()
-                    }
-                });
             }
             (totals, loss)
         };
         let size = ROWS_PER_TASK * outputs;
-        let chunks = self.predictions.par_chunks_mut(size).zip(self.moments.par_chunks_mut(size));
+        let parts: Vec<_> = if weights.len() <= ROWS_PER_TASK {
+            vec![update((0, (&mut self.predictions, &mut self.moments)))]
+        } else {
+            let tasks = self.predictions.par_chunks_mut(size).zip(self.moments.par_chunks_mut(size));
+            tasks.enumerate().map(update).collect()
+        };
         (self.totals, self.loss) = (vec![[0.0; 4]; outputs], 0.0);
-        for (totals, loss) in chunks.enumerate().map(update).collect::<Vec<_>>() {
+        for (totals, loss) in parts {
             for (sum, part) in self.totals.iter_mut().zip(totals) {
                 *sum = std::array::from_fn(|at| sum[at] + part[at]);
             }
             self.loss += loss;
+        }
+        if is_numeric {
+            self.loss = self.totals[0][2];
         }
         if let Some(units) = units {
             let residual = |row, output| {
@@ -109,6 +132,44 @@ impl<'a> Residuals<'a> {
             };
             self.correlation = self.correlation.max(units.correlation(weights, outputs, residual));
         }
+    }
+
+    /// The sums of the moments for each of a column's codes, and each output.
+    pub(crate) fn sums_by(&self, predictor: &Predictor<'_>) -> Vec<[f64; 4]> {
+        let (levels, outputs) = (predictor.column.levels(), self.outputs);
+        let Some((usual, rare)) = &predictor.rare_rows else {
+            return with_codes!(predictor.column, |codes| {
+                sum_by_cell(codes, levels, &self.moments, outputs)
+            });
+        };
+        // The usual code has what the others leave.
+        let mut sums = vec![[0.0; 4]; levels * outputs];
+        for (output, total) in self.totals.iter().enumerate() {
+            let mut rest = *total;
+            for &(row, code) in rare {
+                let moment = self.moments[row as usize * outputs + output].map(f64::from);
+                let sum = &mut sums[code as usize * outputs + output];
+                *sum = std::array::from_fn(|at| sum[at] + moment[at]);
+                rest = std::array::from_fn(|at| rest[at] - moment[at]);
+            }
+            sums[usual * outputs + output] = [rest[0], rest[1].max(0.0), rest[2].max(0.0), rest[3].max(0.0)];
+        }
+        sums
+    }
+
+    /// The loss of these rows, each with its weight.
+    pub(crate) fn loss_of(&self, rows: &[(u32, f32)]) -> f64 {
+        let loss = |&(row, weight): &(u32, f32)| {
+            let predictions = &self.predictions[row as usize * self.outputs..][..self.outputs];
+            f64::from(weight * match self.response {
+                Response::Numbers(values) => (values[row as usize] - predictions[0]).powi(2),
+                Response::Classes(classes, _) => {
+                    let p = predictions.get(usize::from(classes[row as usize]));
+                    -ln(p.map_or(1.0 - predictions[0], |&p| p).max(LEAST_PROBABILITY))
+                }
+            })
+        };
+        rows.iter().map(loss).sum()
     }
 
     /// The variance of a residual for each unit of curvature.
@@ -123,12 +184,9 @@ impl<'a> Residuals<'a> {
 
     /// How much each output counts in a χ² statistic. The residuals of a row add up to zero over
     /// the classes, so the outputs have one degree of freedom fewer than their number.
-    pub(crate) fn output_shares(&self) -> Vec<f64> {
+    pub(crate) fn output_shares(&self) -> impl Iterator<Item = f64> {
         let all = self.curvature().max(f64::MIN_POSITIVE);
-        match self.outputs {
-            1 => vec![1.0],
-            _ => self.totals.iter().map(|total| 1.0 - total[1] / all).collect(),
-        }
+        self.totals.iter().map(move |total| if self.outputs == 1 { 1.0 } else { 1.0 - total[1] / all })
     }
 
     /// The number of independent observations.
@@ -142,19 +200,90 @@ impl<'a> Residuals<'a> {
     }
 }
 
-/// Adds to a mean, or multiplies the odds.
+/// Some rows that take a step. Each way to do so returns their log loss, if they have classes.
+struct Block<'a, C> {
+    cells: &'a [C],
+    weights: &'a [f32],
+    others: &'a [f32],
+    predictions: &'a mut [f32],
+    moments: &'a mut [[f32; 4]],
+}
+
 #[inline(always)]
-fn step(predictions: &mut [f32], steps: &[f32], is_numeric: bool) {
-    match predictions {
-        [mean] if is_numeric => *mean += steps[0],
-        [p] => {
-            let scaled = *p * steps[0];
-            *p = (scaled / (scaled + (1.0 - *p))).clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY);
-        }
-        _ => {
-            predictions.iter_mut().zip(steps).for_each(|(p, odds)| *p *= odds);
-            let scale = predictions.iter().sum::<f32>().recip();
-            predictions.iter_mut().for_each(|p| *p = (*p * scale).max(LEAST_PROBABILITY));
-        }
+fn moment(residual: f32, curvature: f32, weight: f32, others: f32) -> [f32; 4] {
+    [weight * residual, weight * curvature, weight * residual * residual, weight * curvature * others]
+}
+
+impl<C: Code> Block<'_, C> {
+    /// Looked up apart, so that the arithmetic vectorises.
+    #[inline(always)]
+    fn steps(&self, table: &[f32]) -> [f32; ROWS_PER_BLOCK] {
+        let mut steps = [0.0; ROWS_PER_BLOCK];
+        steps.iter_mut().zip(self.cells).for_each(|(step, cell)| *step = table[cell.index()]);
+        steps
     }
+
+    #[inline(always)]
+    fn of_numbers(self, values: &[f32], table: &[f32]) -> f32 {
+        let steps = self.steps(table);
+        let rows = self.predictions.iter_mut().zip(self.moments).zip(values.iter().zip(&steps));
+        for (((mean, own), (value, step)), (&weight, &others)) in rows.zip(self.weights.iter().zip(self.others)) {
+            *mean += step;
+            *own = moment(value - *mean, 1.0, weight, others);
+        }
+        0.0
+    }
+
+    #[inline(always)]
+    fn of_two(self, classes: &[u8], odds: &[f32]) -> f32 {
+        let mut steps = self.steps(odds);
+        let rows = self.predictions.iter_mut().zip(self.moments).zip(classes.iter().zip(&mut steps));
+        for (((p, own), (&class, step)), (&weight, &others)) in rows.zip(self.weights.iter().zip(self.others)) {
+            let scaled = *p * *step;
+            *p = (scaled / (scaled + (1.0 - *p))).clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY);
+            let observed = f32::from(u8::from(class == 0));
+            *own = moment(observed - *p, *p * (1.0 - *p), weight, others);
+            *step = -ln((1.0 - observed - *p).abs());
+        }
+        dot_in_lanes(&steps[..self.weights.len()], self.weights)
+    }
+
+    #[inline(always)]
+    fn of_many(self, classes: &[u8], odds: &[f32]) -> f32 {
+        let (outputs, mut loss) = (self.predictions.len() / classes.len(), 0.0);
+        let rows = self.predictions.chunks_exact_mut(outputs).zip(self.moments.chunks_exact_mut(outputs));
+        for (row, (predictions, moments)) in rows.enumerate() {
+            let steps = &odds[self.cells[row].index() * outputs..][..outputs];
+            predictions.iter_mut().zip(steps).for_each(|(p, odds)| *p *= odds);
+            let (scale, class) = (predictions.iter().sum::<f32>().recip(), usize::from(classes[row]));
+            for (output, (p, own)) in predictions.iter_mut().zip(moments).enumerate() {
+                *p = (*p * scale).max(LEAST_PROBABILITY);
+                let observed = f32::from(u8::from(class == output));
+                *own = moment(observed - *p, *p * (1.0 - *p), self.weights[row], self.others[row]);
+            }
+            loss -= self.weights[row] * ln(predictions[class]);
+        }
+        loss
+    }
+}
+
+fn plus(sum: [f32; 4], part: &[f32; 4]) -> [f32; 4] {
+    std::array::from_fn(|at| sum[at] + part[at])
+}
+
+/// In four parts, which do not wait for each other.
+fn sum_of(moments: &[[f32; 4]]) -> [f32; 4] {
+    let (fours, rest) = moments.as_chunks::<4>();
+    let parts = fours.iter().fold([[0.0; 4]; 4], |sums, four| std::array::from_fn(|at| plus(sums[at], &four[at])));
+    parts.iter().chain(rest).fold([0.0; 4], plus)
+}
+
+/// The logarithm of a positive number, to single precision, in a form that vectorises.
+#[inline(always)]
+fn ln(x: f32) -> f32 {
+    let exponent = (x.to_bits() as i32 - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let mantissa = f32::from_bits((x.to_bits() as i32 - (exponent << 23)) as u32);
+    let s = (mantissa - 1.0) / (mantissa + 1.0);
+    let series = 2.0 + s * s * (2.0 / 3.0 + s * s * (2.0 / 5.0 + s * s * (2.0 / 7.0)));
+    exponent as f32 * std::f32::consts::LN_2 + s * series
 }

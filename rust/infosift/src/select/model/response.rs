@@ -3,7 +3,7 @@
 use rand::seq::SliceRandom;
 
 use crate::base::Stream;
-use crate::select::constants::MOST_CLASSES;
+use crate::select::constants::{FURTHEST_VALUE, MOST_CLASSES};
 use crate::table::{Code, Column, level_totals, with_codes};
 
 pub(crate) enum Response {
@@ -11,6 +11,67 @@ pub(crate) enum Response {
     Classes(Vec<u8>, usize),
     /// Numbers near zero, of a size near one.
     Numbers(Vec<f32>),
+}
+
+/// Where a numeric target lies, and how wide its middle nine tenths are. Both are halved, so that
+/// no difference overflows.
+#[derive(Clone, Copy)]
+pub(crate) struct Scale {
+    middle: f64,
+    width: f64,
+}
+
+impl Scale {
+    /// The values are finite, and not all equal.
+    pub(crate) fn of(values: &[f64], weights: &[f32]) -> Self {
+        let mut sorted: Vec<_> = values.iter().map(|v| v / 2.0).zip(weights).collect();
+        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let total: f64 = weights.iter().copied().map(f64::from).sum();
+        let quantile = |share: f64| {
+            let mut left = share * total;
+            let reached = sorted.iter().find(|(_, weight)| {
+                left -= f64::from(**weight);
+                left <= 0.0
+            });
+            reached.unwrap_or(&sorted[sorted.len() - 1]).0
+        };
+        let ranges = [0.05, 0.01, 0.001].map(|tail| (quantile(tail), quantile(1.0 - tail)));
+        let (low, high) = (ranges.into_iter().find(|(low, high)| low < high))
+            .unwrap_or((sorted[0].0, sorted[sorted.len() - 1].0));
+        Self { middle: low / 2.0 + high / 2.0, width: (high - low).max(f64::MIN_POSITIVE) }
+    }
+
+    /// Values far beyond the middle are drawn in on a log scale, so that a few outliers do not
+    /// decide the selection.
+    pub(crate) fn tamed(self, values: &[f64]) -> Response {
+        let tamed = |z: f64| if z.abs() > 1.0 { (1.0 + z.abs().ln() / 2.0).copysign(z) } else { z };
+        self.response(values, |z| tamed(z.clamp(-1e6, 1e6)))
+    }
+
+    /// The value that a tamed one came from.
+    pub(crate) fn untamed(self, z: f64) -> f64 {
+        self.value(if z.abs() > 1.0 { (2.0 * z.abs() - 2.0).exp().copysign(z) } else { z })
+    }
+
+    /// For a model of the mean, which the tails are part of.
+    pub(crate) fn plain(self, values: &[f64]) -> Response {
+        self.response(values, |z| z.clamp(-FURTHEST_VALUE, FURTHEST_VALUE))
+    }
+
+    fn response(self, values: &[f64], of: impl Fn(f64) -> f64) -> Response {
+        let scaled = |value: &f64| of((value / 2.0 - self.middle) / self.width) as f32;
+        Response::Numbers(values.iter().map(scaled).collect())
+    }
+
+    /// The value that a plain one came from.
+    pub(crate) fn value(self, z: f64) -> f64 {
+        2.0 * (self.middle + z * self.width)
+    }
+
+    /// The difference of values that a difference of one stands for.
+    pub(crate) fn unit(self) -> f64 {
+        2.0 * self.width
+    }
 }
 
 impl Response {
@@ -34,31 +95,6 @@ impl Response {
         let class = |code: usize| merged[code] as u8;
         let classes = with_codes!(column, |codes| codes.iter().map(|c| class(c.index())).collect());
         Self::Classes(classes, column.levels().min(MOST_CLASSES))
-    }
-
-    /// Values far beyond the middle nine tenths are drawn in on a log scale, so that a few outliers
-    /// do not decide the selection. The values are finite, and not all equal.
-    pub(crate) fn numbers(values: &[f64], weights: &[f32]) -> Self {
-        let mut sorted: Vec<_> = values.iter().map(|v| v / 2.0).zip(weights).collect();
-        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let total: f64 = weights.iter().copied().map(f64::from).sum();
-        let quantile = |share: f64| {
-            let mut left = share * total;
-            let reached = sorted.iter().find(|(_, weight)| {
-                left -= f64::from(**weight);
-                left <= 0.0
-            });
-            reached.unwrap_or(&sorted[sorted.len() - 1]).0
-        };
-        let ranges = [0.05, 0.01, 0.001].map(|tail| (quantile(tail), quantile(1.0 - tail)));
-        let (low, high) = (ranges.into_iter().find(|(low, high)| low < high))
-            .unwrap_or((sorted[0].0, sorted[sorted.len() - 1].0));
-        let (middle, width) = (low / 2.0 + high / 2.0, (high - low).max(f64::MIN_POSITIVE));
-        let tamed = |value: &f64| {
-            let z = ((value / 2.0 - middle) / width).clamp(-1e6, 1e6);
-            (if z.abs() > 1.0 { (1.0 + z.abs().ln() / 2.0).copysign(z) } else { z }) as f32
-        };
-        Self::Numbers(values.iter().map(tamed).collect())
     }
 
     /// The number of predictions for each row. Two classes need only one.

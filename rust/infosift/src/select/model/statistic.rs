@@ -4,9 +4,7 @@ use std::ops::{Add, Sub};
 
 use super::predictor::Resolution;
 use super::residuals::Residuals;
-use crate::count::sum_by_cell;
 use crate::select::constants::SMOOTHING;
-use crate::table::Code;
 
 /// A statistic Σ G² / (H + λ), and its mean on residuals that are noise.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -77,7 +75,7 @@ impl Sub for Cell {
 impl Cell {
     /// One outlier, or two rows of a rare class, would pass for evidence by the curvature alone.
     fn variance(self) -> f64 {
-        self.curvature.max(f64::midpoint(self.curvature, self.square)) + SMOOTHING
+        self.curvature.max(0.5 * (self.curvature + self.square)) + SMOOTHING
     }
 
     fn newton_step(self) -> f64 {
@@ -85,124 +83,169 @@ impl Cell {
     }
 }
 
-/// The residuals summed for each cell and output, less their overall mean.
-#[derive(Clone)]
-pub(crate) struct CellSums<'a> {
-    cells: Vec<Cell>,
-    totals: Vec<Cell>,
-    output_shares: &'a [f64],
+/// What a cell is held against: the sums over all rows for one output.
+#[derive(Clone, Copy)]
+struct Output {
+    total: Cell,
+    /// How much it counts in a statistic.
+    share: f64,
+    per_curvature: f64,
 }
 
-impl<'a> CellSums<'a> {
-    /// `agreement` says how far the rows of one unit fall in one cell, and `inflation` how many
-    /// neighbouring rows hold the evidence of one.
-    pub(crate) fn new<C: Code>(
-        cell_of_row: &[C],
-        cells: usize,
+impl Output {
+    #[inline(always)]
+    fn count(&self, statistic: &mut ChiSquare, cell: Cell) {
+        let Cell { residual, curvature, .. } = cell;
+        let (free, variance) = (curvature * (1.0 - curvature * self.per_curvature), cell.variance());
+        // One division serves both.
+        let per_both = self.share / (variance * (curvature + SMOOTHING));
+        statistic.value += residual * residual * (curvature + SMOOTHING) * per_both;
+        statistic.freedom += free * variance * per_both;
+    }
+}
+
+/// The residuals summed for each cell and output, less their overall mean.
+pub(crate) struct CellSums {
+    cells: Vec<Cell>,
+    outputs: Vec<Output>,
+}
+
+impl CellSums {
+    /// `sums` are those of the residuals' moments. `agreement` says how far the rows of one unit
+    /// fall in one cell, and `inflation` how many neighbouring rows hold the evidence of one.
+    pub(crate) fn new(
+        sums: Vec<[f64; 4]>,
         residuals: &Residuals<'_>,
         agreement: f64,
         inflation: f64,
-        output_shares: &'a [f64],
     ) -> Self {
-        let (outputs, dispersion) = (residuals.outputs, residuals.dispersion());
-        let correlation = agreement.min(residuals.correlation);
-        let cell = |[residual, curvature, square, others]: [f64; 4]| {
+        let (per_variance, per_row) = (residuals.dispersion().recip(), inflation.recip());
+        let (per_deviation, correlation) = (per_variance.sqrt(), agreement.min(residuals.correlation));
+        let cell = |&[residual, curvature, square, others]: &[f64; 4]| {
             // Kish's design effect: this many rows hold the evidence of one independent row.
-            let effect = inflation + correlation * others / curvature.max(f64::MIN_POSITIVE);
+            let worth = match correlation > 0.0 {
+                true => (inflation + correlation * others / curvature.max(f64::MIN_POSITIVE)).recip(),
+                false => per_row,
+            };
             Cell {
-                residual: residual / (effect * dispersion.sqrt()),
-                curvature: curvature / effect,
-                square: square / (effect * dispersion),
+                residual: residual * worth * per_deviation,
+                curvature: curvature * worth,
+                square: square * worth * per_variance,
             }
         };
-        let sums = sum_by_cell(cell_of_row, cells, &residuals.moments, outputs);
-        let mut cells: Vec<_> = sums.into_iter().map(cell).collect();
-        let mut totals = vec![Cell::default(); outputs];
-        for (output, total) in totals.iter_mut().enumerate() {
-            *total = cells[output..].iter().step_by(outputs).fold(*total, |sum, &cell| sum + cell);
-            total.curvature = total.curvature.max(f64::MIN_POSITIVE);
-            let mean = std::mem::take(&mut total.residual) / total.curvature;
-            for cell in cells[output..].iter_mut().step_by(outputs) {
-                cell.residual -= mean * cell.curvature;
+        let (mut cells, width) = (Vec::from_iter(sums.iter().map(cell)), residuals.outputs);
+        let mut totals = vec![Cell::default(); width];
+        for cells in cells.chunks_exact(width) {
+            totals.iter_mut().zip(cells).for_each(|(total, &cell)| *total = *total + cell);
+        }
+        let output = |(total, share): (Cell, f64)| Output {
+            total,
+            share,
+            per_curvature: total.curvature.max(f64::MIN_POSITIVE).recip(),
+        };
+        let mut outputs = Vec::from_iter(totals.into_iter().zip(residuals.output_shares()).map(output));
+        for cells in cells.chunks_exact_mut(width) {
+            for (cell, output) in cells.iter_mut().zip(&outputs) {
+                cell.residual -= output.total.residual * (output.per_curvature * cell.curvature);
             }
         }
-        Self { cells, totals, output_shares }
+        outputs.iter_mut().for_each(|output| output.total.residual = 0.0);
+        Self { cells, outputs }
     }
 
-    fn by_cell(&self) -> impl Iterator<Item = &[Cell]> {
-        self.cells.chunks_exact(self.totals.len())
+    fn of_output(&self, output: usize) -> impl Iterator<Item = Cell> {
+        self.cells[output..].iter().step_by(self.outputs.len()).copied()
     }
 
     pub(crate) fn merged(&self, resolution: &Resolution) -> Self {
-        let outputs = self.totals.len();
-        let mut cells = vec![Cell::default(); resolution.cells * outputs];
-        for (parts, &cell) in self.by_cell().zip(&resolution.cell_of) {
-            for (sum, &part) in cells[cell as usize * outputs..].iter_mut().zip(parts) {
-                *sum = *sum + part;
+        let width = self.outputs.len();
+        let mut cells = vec![Cell::default(); resolution.cells * width];
+        if width == 1 {
+            for (&part, &cell) in self.cells.iter().zip(&resolution.cell_of) {
+                cells[cell as usize] = cells[cell as usize] + part;
+            }
+        } else {
+            for (parts, &cell) in self.cells.chunks_exact(width).zip(&resolution.cell_of) {
+                for (sum, &part) in cells[cell as usize * width..].iter_mut().zip(parts) {
+                    *sum = *sum + part;
+                }
             }
         }
-        Self { cells, totals: self.totals.clone(), output_shares: self.output_shares }
+        Self { cells, outputs: self.outputs.clone() }
     }
 
     /// For a free effect in every cell.
     pub(crate) fn statistic(&self) -> ChiSquare {
         let mut statistic = ChiSquare::default();
-        for cells in self.by_cell() {
-            (cells.iter().enumerate()).for_each(|(at, &cell)| self.count(&mut statistic, at, cell));
+        match &self.outputs[..] {
+            [only] => self.cells.iter().for_each(|&cell| only.count(&mut statistic, cell)),
+            outputs => (self.cells.iter().zip(outputs.iter().cycle()))
+                .for_each(|(&cell, output)| output.count(&mut statistic, cell)),
         }
         statistic
     }
 
-    fn count(&self, statistic: &mut ChiSquare, output: usize, cell: Cell) {
-        let (share, Cell { residual, curvature, .. }) = (self.output_shares[output], cell);
-        let free = curvature * (1.0 - curvature / self.totals[output].curvature);
-        statistic.value += share * residual * residual / cell.variance();
-        statistic.freedom += share * free / (curvature + SMOOTHING);
+    /// For each cell and output, the Newton step of the coarser cell that it lies in.
+    pub(crate) fn steps(&self, resolution: &Resolution) -> Vec<f64> {
+        let steps = Vec::from_iter(self.merged(resolution).cells.into_iter().map(Cell::newton_step));
+        let width = self.outputs.len();
+        let of_cell = |&cell: &u32| &steps[cell as usize * width..][..width];
+        resolution.cell_of.iter().flat_map(of_cell).copied().collect()
     }
 
-    /// The Newton step for each cell and output.
-    pub(crate) fn steps(&self) -> Vec<f64> {
-        self.cells.iter().map(|cell| cell.newton_step()).collect()
-    }
-
-    /// For each cell, the statistic that sets it apart from the others; with it all the cells
-    /// before it, if `cumulative`.
-    pub(crate) fn splits(&self, cumulative: bool) -> impl Iterator<Item = ChiSquare> {
-        let mut inside = vec![Cell::default(); self.totals.len()];
-        self.by_cell().map(move |cells| {
-            let mut statistic = ChiSquare::default();
-            for (output, (inside, &cell)) in inside.iter_mut().zip(cells).enumerate() {
-                *inside = if cumulative { *inside + cell } else { cell };
-                self.count(&mut statistic, output, *inside);
-                self.count(&mut statistic, output, self.totals[output] - *inside);
+    /// The cell that stands furthest apart from the others; with it all the cells before it, if
+    /// `cumulative`.
+    pub(crate) fn best_split(&self, cumulative: bool) -> (usize, ChiSquare) {
+        let mut splits = vec![ChiSquare::default(); self.cells.len() / self.outputs.len()];
+        for (at, output) in self.outputs.iter().enumerate() {
+            let mut inside = Cell::default();
+            for (statistic, cell) in splits.iter_mut().zip(self.of_output(at)) {
+                inside = if cumulative { inside + cell } else { cell };
+                output.count(statistic, inside);
+                output.count(statistic, output.total - inside);
             }
-            statistic
-        })
+        }
+        let excess = |split: &(usize, ChiSquare)| split.1.value - split.1.freedom;
+        let splits = splits.into_iter().enumerate();
+        splits.max_by(|a, b| excess(a).total_cmp(&excess(b))).unwrap_or_default()
     }
 
-    /// The statistic and the steps for an effect in proportion to the first cells' `scores`.
-    pub(crate) fn trend(&self, scores: &[f64]) -> (ChiSquare, Vec<f64>) {
-        let outputs = self.totals.len();
-        let (mut statistic, mut steps) = (ChiSquare::default(), vec![0.0; self.cells.len()]);
-        for (output, share) in self.output_shares.iter().enumerate() {
-            let cells = || self.by_cell().map(|cells| cells[output]).zip(scores);
-            let weight: f64 = cells().map(|(cell, _)| cell.curvature).sum();
-            let mean = cells().map(|(cell, score)| cell.curvature * score).sum::<f64>()
-                / weight.max(f64::MIN_POSITIVE);
-            let slope = cells().fold(Cell::default(), |sum, (cell, score)| {
-                let x = score - mean;
-                sum + Cell {
-                    residual: cell.residual * x,
-                    curvature: cell.curvature * x * x,
-                    square: cell.square * x * x,
-                }
-            });
+    /// The sums for an effect in proportion to the first cells' `scores`, and the scores' mean.
+    fn slope(&self, output: usize, scores: &[f64]) -> (Cell, f64) {
+        let cells = || self.of_output(output).zip(scores);
+        let (weight, moment) = cells().fold((0.0, 0.0), |(weight, moment), (cell, score)| {
+            (weight + cell.curvature, moment + cell.curvature * score)
+        });
+        let mean = moment / weight.max(f64::MIN_POSITIVE);
+        let slope = cells().fold(Cell::default(), |sum, (cell, score)| {
+            let x = score - mean;
+            sum + Cell {
+                residual: cell.residual * x,
+                curvature: cell.curvature * x * x,
+                square: cell.square * x * x,
+            }
+        });
+        (slope, mean)
+    }
+
+    pub(crate) fn trend(&self, scores: &[f64]) -> ChiSquare {
+        let mut statistic = ChiSquare::default();
+        for (at, Output { share, .. }) in self.outputs.iter().enumerate() {
+            let (slope, _) = self.slope(at, scores);
             statistic.value += share * slope.residual * slope.residual / slope.variance();
             statistic.freedom += share * slope.curvature / (slope.curvature + SMOOTHING);
-            for (step, score) in steps[output..].iter_mut().step_by(outputs).zip(scores) {
+        }
+        statistic
+    }
+
+    pub(crate) fn trend_steps(&self, scores: &[f64]) -> Vec<f64> {
+        let (width, mut steps) = (self.outputs.len(), vec![0.0; self.cells.len()]);
+        for output in 0..width {
+            let (slope, mean) = self.slope(output, scores);
+            for (step, score) in steps[output..].iter_mut().step_by(width).zip(scores) {
                 *step = slope.newton_step() * (score - mean);
             }
         }
-        (statistic, steps)
+        steps
     }
 }

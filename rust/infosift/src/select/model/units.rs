@@ -10,6 +10,8 @@ pub(crate) struct Units {
     unit_of: Vec<u32>,
     /// The weight of each unit's rows.
     sizes: Vec<f64>,
+    /// For each row, the weight of the other rows in its unit.
+    pub(crate) others: Vec<f32>,
     /// For each column, how far rows of one unit agree in it, from 0 to 1.
     pub(crate) agreements: Vec<f64>,
 }
@@ -20,8 +22,9 @@ impl Units {
             with_codes!(units, |codes| codes.iter().map(|code| code.index() as u32).collect());
         let mut rows: Vec<_> = (0..unit_of.len() as u32).collect();
         rows.sort_by_key(|&row| unit_of[row as usize]);
-        let sizes = level_totals(units, weights.iter().copied().map(f64::from));
-        let mut units = Self { rows, unit_of, sizes, agreements: Vec::new() };
+        let sizes: Vec<f64> = level_totals(units, weights.iter().copied().map(f64::from));
+        let others = unit_of.iter().map(|&unit| (sizes[unit as usize] - 1.0).max(0.0) as f32).collect();
+        let mut units = Self { rows, unit_of, sizes, others, agreements: Vec::new() };
         let agreement = |predictor: &Predictor<'_>| {
             let kappa = |depth| units.kappa(predictor.column, predictor.at_depth(depth), weights);
             // Cutting numbers into cells hides up to a third of their correlation.
@@ -37,11 +40,6 @@ impl Units {
 
     pub(crate) fn of(&self, row: usize) -> usize {
         self.unit_of[row] as usize
-    }
-
-    /// The weight of the other rows in a row's unit.
-    pub(crate) fn others(&self, row: usize) -> f32 {
-        (self.sizes[self.of(row)] - 1.0).max(0.0) as f32
     }
 
     /// The intraclass correlation of values with mean zero, pooled over `outputs`.

@@ -19,7 +19,7 @@ use crate::select::constants::{
 use crate::table::with_codes;
 
 /// The suspects, those that explain most first.
-pub(super) fn suspects(problem: &Problem<'_>, run: Run<'_>) -> Vec<Suspect> {
+pub(super) fn suspects(problem: &Problem<'_, '_>, run: Run<'_>) -> Vec<Suspect> {
     let outcome = match &problem.responses[0] {
         Response::Classes(class_of, classes) => Outcome::Classes(class_of.clone(), *classes),
         Response::Numbers(_) => {
@@ -91,7 +91,7 @@ fn check(
 }
 
 /// Where the target is a dummy, the others of its category. One alone is a copy, or no leak.
-fn other_dummies(problem: &Problem<'_>, target: &LeakTarget<'_>) -> Option<Suspect> {
+fn other_dummies(problem: &Problem<'_, '_>, target: &LeakTarget<'_>) -> Option<Suspect> {
     let (screen, position) = (problem.screen, problem.target.position);
     let sets = (target.classes() == Some(2)).then(|| screen.dummies())?;
     let mut others = sets.into_iter().find(|set| set.len() > 2 && set.contains(&position))?;

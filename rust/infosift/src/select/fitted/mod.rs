@@ -1,0 +1,9 @@
+//! The model that a selection leaves behind.
+
+mod additive;
+mod axis;
+mod tables;
+
+pub use additive::{Model, Side, Table};
+pub use axis::Axis;
+pub(super) use tables::model_of;

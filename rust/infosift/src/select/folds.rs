@@ -1,0 +1,98 @@
+//! Splits the rows into those that a fold fits and those that it holds out.
+
+use std::collections::HashMap;
+
+use rand::seq::SliceRandom;
+
+use super::constants::{PARTS, RUNS, STRETCHES};
+use super::problem::Problem;
+use super::selection::HeldOut;
+use crate::base::Stream;
+use crate::table::{Code, with_codes};
+
+/// Beyond so many observations, a row's count is split evenly with a normal error.
+const MOST_DEALT: u32 = 64;
+/// So many columns tell most rows apart.
+const COLUMNS_HASHED: usize = 64;
+
+pub(super) struct Fold {
+    /// The weight with which each row is fitted.
+    pub(super) weights: Vec<f32>,
+    /// Each row that is held out, with its weight.
+    pub(super) held: Vec<(u32, f32)>,
+}
+
+/// The first `count` folds, less those that would fit or hold out nothing. `falls` says that time
+/// runs from the last row to the first.
+pub(super) fn folds(problem: &Problem<'_, '_>, weights: &[f32], held_out: HeldOut, falls: bool, count: usize) -> Vec<Fold> {
+    let rows = weights.len();
+    let of_shares = |fitted_and_held: &dyn Fn(usize) -> (f32, f32)| {
+        let mut fold = Fold { weights: Vec::with_capacity(rows), held: Vec::new() };
+        for (row, weight) in weights.iter().enumerate() {
+            let (fitted, held) = fitted_and_held(row);
+            fold.weights.push(weight * fitted);
+            fold.held.extend((weight * held > 0.0).then_some((row as u32, weight * held)));
+        }
+        fold
+    };
+    let of_parts = |part_of: &dyn Fn(usize) -> usize| {
+        let one = |part| of_shares(&|row| if part_of(row) == part { (0.0, 1.0) } else { (1.0, 0.0) });
+        Vec::from_iter((0..count).map(one))
+    };
+    let mut folds = match (held_out, &problem.screen.units) {
+        (HeldOut::Units, Some(units)) => {
+            let mut part_of = Vec::from_iter((0..units.levels).map(|unit| unit % PARTS));
+            part_of.shuffle(&mut Stream::Folds.open(0));
+            let units = units.indices();
+            of_parts(&|row| part_of[units[row] as usize])
+        }
+        (HeldOut::Runs, _) => of_parts(&|row| row * RUNS / rows % PARTS),
+        (HeldOut::LaterRows, _) => {
+            let eighth = |row: usize| (if falls { rows - 1 - row } else { row }) * 8 / rows;
+            let one = |held| of_shares(&|row| (f32::from(eighth(row) < held), f32::from(eighth(row) == held)));
+            (8 - STRETCHES..8).map(one).collect()
+        }
+        _ => {
+            let shares = dealt(problem);
+            let one = |part: usize| of_shares(&|row| (1.0 - shares[row][part], shares[row][part]));
+            (0..count).map(one).collect()
+        }
+    };
+    folds.retain(|fold| !fold.held.is_empty() && fold.weights.iter().any(|&weight| weight > 0.0));
+    folds
+}
+
+/// Each row's share in each part. An observation's part follows from its values and the number of
+/// equal ones before it, so the order of the rows does not matter.
+fn dealt(problem: &Problem<'_, '_>) -> Vec<[f32; PARTS]> {
+    let mut hashes = vec![0_u64; problem.weights.len()];
+    let step = problem.candidates.len().div_ceil(COLUMNS_HASHED);
+    for column in problem.candidates.iter().step_by(step).chain([&problem.target]) {
+        with_codes!(column.feature.finest().column(), |codes| {
+            for (hash, code) in hashes.iter_mut().zip(codes) {
+                *hash = (hash.rotate_left(23) ^ code.index() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            }
+        });
+    }
+    let mut seen: HashMap<u64, u64> = HashMap::with_capacity(hashes.len());
+    let of_row = |(row, hash): (usize, u64)| {
+        let count = problem.screen.table.counts.as_ref().map_or(1, |counts| counts[row]);
+        let (dealt, before) = (count.min(MOST_DEALT.into()), seen.entry(hash).or_default());
+        let mut shares = [0.0; PARTS];
+        for number in *before..*before + dealt {
+            shares[(mixed(hash ^ mixed(number)) % PARTS as u64) as usize] += 1.0;
+        }
+        *before += dealt;
+        // The error of those that were dealt is scaled to that of them all.
+        let (even, scale) = (1.0 / PARTS as f32, (dealt as f32 / count as f32).sqrt());
+        shares.map(|share| if dealt == count { share / count as f32 } else { even + (share / dealt as f32 - even) * scale })
+    };
+    hashes.into_iter().enumerate().map(of_row).collect()
+}
+
+/// The last step of SplitMix64.
+fn mixed(key: u64) -> u64 {
+    let key = (key ^ key >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let key = (key ^ key >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    key ^ key >> 31
+}

@@ -1,0 +1,124 @@
+//! The terms so far, and the damped steps that fit them.
+
+use std::sync::Arc;
+
+use super::fit::Fit;
+use super::predictor::Predictor;
+use super::residuals::Residuals;
+use super::set::Set;
+use crate::base::Run;
+use crate::select::constants::{
+    LEAST_SHARE, LEAST_SUPPORT, LEVEL, LONGEST_RATE, MOST_SWEEPS, NEGLIGIBLE_LOSS, SHORTEST_RATE,
+    WORTH_SCORING, tune,
+};
+
+pub(crate) struct Entry {
+    pub(crate) set: Arc<Set>,
+    /// For each of the set's cells and each output, what its steps have added.
+    pub(crate) effects: Vec<f64>,
+    /// The share of the first loss that its steps removed.
+    pub(crate) gain: f64,
+    /// When it was last scored.
+    support: f64,
+}
+
+pub(crate) struct Sum<'a> {
+    pub(crate) predictors: &'a [Predictor<'a>],
+    pub(crate) residuals: Residuals<'a>,
+    /// In the order of entry.
+    pub(crate) terms: Vec<Entry>,
+    first_loss: f64,
+}
+
+impl<'a> Sum<'a> {
+    pub(crate) fn new(predictors: &'a [Predictor<'a>], residuals: Residuals<'a>) -> Self {
+        Self { predictors, first_loss: residuals.loss, residuals, terms: Vec::new() }
+    }
+
+    /// Fits all these sets together, in steps so short that correlated ones share an effect.
+    pub(crate) fn fitted(mut self, sets: &[Arc<Set>], run: Run<'_>) -> Self {
+        for set in sets {
+            let support = if run.is_over() { f64::MAX } else { self.fit(set).support };
+            self.push(set, support);
+        }
+        let mut level = self.terms.iter().map(|term| term.support).fold(0.0, f64::max);
+        while level > self.floor() && !run.is_over() {
+            level *= tune("FINAL_LEVEL", LEVEL);
+            self.sweep(level, run);
+        }
+        if !self.settle(run) && run.control.check().is_ok() {
+            // However short the time, there is a model.
+            self.sweep(0.0, Run::new(run.control, None));
+        }
+        self
+    }
+
+    pub(crate) fn fit(&self, set: &Set) -> Fit {
+        Fit::best(self.predictors, set, &self.residuals, 1.0)
+    }
+
+    pub(crate) fn push(&mut self, set: &Arc<Set>, support: f64) {
+        let effects = vec![0.0; set.cells(self.predictors) * self.residuals.outputs];
+        self.terms.push(Entry { set: set.clone(), effects, gain: 0.0, support });
+    }
+
+    /// Takes the step that leaves a term about this much support, as the lasso's threshold does.
+    pub(crate) fn step(&mut self, at: usize, fit: &Fit, level: f64) {
+        let left = (level.max(self.floor()) / fit.support.max(f64::MIN_POSITIVE)).sqrt();
+        let rate = (1.0 - left).clamp(tune("SHORTEST", SHORTEST_RATE), tune("LONGEST", LONGEST_RATE));
+        let (term, before) = (&mut self.terms[at], self.residuals.loss);
+        let added = fit.apply(self.predictors, &term.set, rate, &mut self.residuals);
+        term.effects.iter_mut().zip(added).for_each(|(effect, step)| *effect += step);
+        term.gain += (before - self.residuals.loss) / self.first_loss.max(f64::MIN_POSITIVE);
+        term.support = fit.support;
+    }
+
+    /// Steps once on each term that has more support than `level`, the best first. Returns the
+    /// number of steps.
+    pub(crate) fn sweep(&mut self, level: f64, run: Run<'_>) -> usize {
+        let level = level.max(self.floor());
+        self.sweep_those(WORTH_SCORING * level, level, run)
+    }
+
+    fn sweep_those(&mut self, last_support: f64, level: f64, run: Run<'_>) -> usize {
+        let mut order = Vec::from_iter(0..self.terms.len());
+        order.retain(|&at| self.terms[at].support >= last_support);
+        order.sort_by(|&a, &b| self.terms[b].support.total_cmp(&self.terms[a].support));
+        let mut steps = 0;
+        for at in order {
+            if self.is_perfect() || run.is_over() {
+                break;
+            }
+            run.control.advance(1);
+            let fit = self.fit(&self.terms[at].set);
+            self.terms[at].support = fit.support;
+            if fit.support > level {
+                self.step(at, &fit, level);
+                steps += 1;
+            }
+        }
+        steps
+    }
+
+    /// Steps until no term has support left. Returns whether that was reached in time.
+    pub(crate) fn settle(&mut self, run: Run<'_>) -> bool {
+        for sweep in 0..tune("SWEEPS", MOST_SWEEPS as f64) as usize {
+            // Most sweeps score only the terms that stepped in the one before.
+            let (floor, scores_all) = (self.floor(), sweep % 3 == 0);
+            let steps = self.sweep_those(if scores_all { f64::MIN } else { floor }, floor, run);
+            if steps == 0 && scores_all {
+                break;
+            }
+        }
+        !run.is_over()
+    }
+
+    /// No term steps on less support.
+    pub(crate) fn floor(&self) -> f64 {
+        tune("FLOOR", LEAST_SUPPORT).max(LEAST_SHARE / 2.0 * self.residuals.curvature())
+    }
+
+    pub(crate) fn is_perfect(&self) -> bool {
+        self.residuals.loss <= NEGLIGIBLE_LOSS * self.first_loss
+    }
+}

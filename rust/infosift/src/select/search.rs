@@ -1,0 +1,105 @@
+//! Finds the terms that have evidence: single columns first, and then pairs and triples.
+
+use super::boosting::Boosting;
+use super::constants::{
+    ALWAYS_SCORED, RESCANNED_AT, SCAN_SHARE, WORDS_IF_NONE_KEPT, WORDS_OF_A_FULL_SCAN,
+    WORDS_OF_A_QUICK_SCAN, WORDS_PER_VALUE, tune,
+};
+use super::model::Set;
+use super::scan::{SetScan, resolutions, words};
+
+/// How much of the search was done.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Coverage {
+    /// Every set of up to this many columns was scored.
+    pub(super) proven_size: usize,
+    pub(super) is_in_time: bool,
+    /// The fewest rows on which sets were ranked, if that was a sample.
+    pub(super) scanned_rows: Option<usize>,
+    /// The fewest columns among which a first scan ran, if those were not all.
+    pub(super) scanned_columns: Option<usize>,
+}
+
+/// Adds terms until no set of up to `max_size` of the `usable` columns has evidence.
+pub(super) fn search(boosting: &mut Boosting<'_>, usable: &[usize], max_size: usize) -> Coverage {
+    let mut done =
+        Coverage { proven_size: max_size, is_in_time: true, scanned_rows: None, scanned_columns: None };
+    // For pairs and for triples, how many columns were kept when all were last scanned.
+    let mut kept_at_scan = [None; 2];
+    let (mut size, mut largest) = (1, max_size.min(usable.len()));
+    loop {
+        let (loss, kept) = (boosting.sum.residuals.loss, boosting.kept.len());
+        if !boosting.grow() {
+            let proven_size = done.proven_size.min(size - 1);
+            return Coverage { proven_size, is_in_time: false, ..done };
+        }
+        // Smaller sets may have come to light, now that there is less noise.
+        if boosting.kept.len() > kept || boosting.sum.residuals.loss < tune("RESCAN", RESCANNED_AT) * loss {
+            size = 1;
+        }
+        if size >= largest || boosting.sum.is_perfect() {
+            return done;
+        }
+        size += 1;
+        let (kept, last) = (boosting.kept.len(), &mut kept_at_scan[size - 2]);
+        let mut columns = boosting.kept.clone();
+        if last.replace(kept) != Some(kept) {
+            columns = affordable(boosting, usable, size);
+            if columns.len() < usable.len() {
+                done.proven_size = done.proven_size.min(size - 1);
+                done.scanned_columns = done.scanned_columns.into_iter().chain([columns.len()]).min();
+            }
+        }
+        columns.sort_unstable();
+        if columns.len() >= size && !scan(boosting, &columns, size, &mut done.scanned_rows) {
+            (largest, done.is_in_time) = (size - 1, false);
+            done.proven_size = done.proven_size.min(largest);
+        }
+    }
+}
+
+/// All the columns, if their sets can be scanned. If not, the kept ones and then those that tell
+/// most of the target, as many as a quick scan takes.
+fn affordable(boosting: &Boosting<'_>, usable: &[usize], size: usize) -> Vec<usize> {
+    let (residuals, mut columns) = (&boosting.sum.residuals, usable.to_vec());
+    let words = |columns: &[usize]| {
+        let predictors = Vec::from_iter(columns.iter().map(|&at| &boosting.sum.predictors[at]));
+        words(&resolutions(&predictors, size, residuals), size, residuals)
+    };
+    let values = (residuals.weights.len() * usable.len()) as f64;
+    let allowed = WORDS_OF_A_FULL_SCAN[size - 2] + WORDS_PER_VALUE * values;
+    if words(&columns) <= allowed * if boosting.kept.is_empty() { WORDS_IF_NONE_KEPT } else { 1.0 } {
+        return columns;
+    }
+    let mut ranks = boosting.relevance.clone();
+    (0..).zip(&boosting.kept).for_each(|(place, &at)| ranks[at] = 1e15 - f64::from(place));
+    columns.sort_by(|&a, &b| ranks[b].total_cmp(&ranks[a]));
+    let counts = Vec::from_iter(size..columns.len());
+    let most = WORDS_OF_A_QUICK_SCAN.max(values);
+    columns.truncate(size + counts.partition_point(|&count| words(&columns[..count]) <= most));
+    columns
+}
+
+/// Offers the best sets of these columns to the sum. Returns whether all were scored in time.
+fn scan(boosting: &mut Boosting<'_>, columns: &[usize], size: usize, rows: &mut Option<usize>) -> bool {
+    let (predictors, residuals) = (boosting.sum.predictors, &boosting.sum.residuals);
+    let scan = SetScan::new(&Vec::from_iter(columns.iter().map(|&at| &predictors[at])), size, residuals);
+    if scan.sample.len() < residuals.weights.iter().filter(|&&weight| weight > 0.0).count() {
+        *rows = rows.iter().copied().chain([scan.sample.len()]).min();
+    }
+    let among_all = |set: &[usize]| Vec::from_iter(set.iter().map(|&at| columns[at]));
+    let is_term = |set: &[usize]| {
+        let set = among_all(set);
+        boosting.sum.terms.iter().any(|term| term.set.columns == set)
+    };
+    let is_kept = Vec::from_iter(columns.iter().map(|&at| boosting.is_kept[at]));
+    let found = scan.run(residuals, &is_kept, is_term, boosting.run.share(SCAN_SHARE));
+    let mut finalists = Vec::new();
+    for (new, list) in found.lists.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
+        let by_chance = boosting.cost(size, new);
+        let worthy = (0..).zip(list).filter(|(place, one)| *place < ALWAYS_SCORED || one.0 > by_chance);
+        finalists.extend(worthy.map(|(_, (_, set))| Set::new(predictors, &among_all(set))));
+    }
+    boosting.offer(finalists);
+    !found.is_partial
+}
