@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
 use super::constants::{
-    LEAST_SUPPORT, LEFT_TO_TERMS, LEVEL, NEARLY_BEST, NOTABLE_INFLATION, REJUDGED_AT, RESCORED_AT,
-    STRONG_EVIDENCE, WORTH_OF_A_COPY, tune,
+    LEAST_SUPPORT, LEFT_TO_TERMS, LEVEL, MOST_STEPS_IN_A_ROW, NEARLY_BEST, NOTABLE_INFLATION,
+    REJUDGED_AT, RESCORED_AT, STRONG_EVIDENCE, WORTH_OF_A_COPY, tune,
 };
 use super::model::{Fit, Residuals, Set, Sum};
 use crate::base::Run;
@@ -43,7 +43,7 @@ pub(super) struct Boosting<'a> {
     judge: &'a Inflations<'a>,
     /// The loss when the residuals were last judged for following their neighbours.
     judged_loss: f64,
-    inflations: Vec<f64>,
+    pub(super) inflations: Vec<f64>,
     /// The columns that lost much evidence to the order of the rows.
     pub(super) serial: BTreeSet<usize>,
 }
@@ -115,6 +115,7 @@ impl<'a> Boosting<'a> {
     ///
     /// Support seldom rises as the sum grows, so only the best set is scored again each time.
     pub(super) fn next(&mut self) -> Option<(usize, Fit)> {
+        let mut steps = 0;
         loop {
             if self.run.is_over() && !self.kept.is_empty() {
                 return None;
@@ -128,7 +129,8 @@ impl<'a> Boosting<'a> {
                 if self.sum.sweep(tune("LEFT", LEFT_TO_TERMS) * self.level, self.run) > 0 {
                     self.rescored.1 = false;
                 }
-                if self.level < tune("RESCORED", RESCORED_AT) * self.rescored.0 && !self.rescored.1 {
+                if self.level < tune("RESCORED", RESCORED_AT) * self.rescored.0 && !self.rescored.1
+                {
                     self.rescore();
                 }
                 continue;
@@ -142,9 +144,15 @@ impl<'a> Boosting<'a> {
             };
             let Some((set, _)) = self.candidates[at].clone() else { continue };
             let fit = self.sum.fit(&set);
-            let Some(priority) = self.priority(&set, self.supports_of(&set, &fit)) else { continue };
-            if priority >= best || priority >= (NEARLY_BEST * self.best_priority()).max(self.level) {
-                return Some((at, fit));
+            let Some(priority) = self.priority(&set, self.supports_of(&set, &fit)) else {
+                continue;
+            };
+            if priority >= best || priority >= (NEARLY_BEST * self.best_priority()).max(self.level)
+            {
+                if steps == MOST_STEPS_IN_A_ROW || !self.sum.steps_beyond(priority) {
+                    return Some((at, fit));
+                }
+                (steps, self.rescored.1) = (steps + 1, false);
             }
             self.wait(at, priority);
         }
@@ -262,7 +270,8 @@ impl<'a> Boosting<'a> {
         }
         let is_first = self.sum.terms.len() == self.given;
         let needed = if is_first || set.columns.len() > 1 { STRONG_EVIDENCE } else { 0.0 };
-        let has_evidence = |support| support > LEAST_SUPPORT && self.evidence_of(set, support) >= needed;
+        let has_evidence =
+            |support| support > LEAST_SUPPORT && self.evidence_of(set, support) >= needed;
         let worth = (!is_useless && has_evidence(discounted)).then(worth)?;
         has_evidence(worth * discounted).then_some(worth * support)
     }
@@ -270,7 +279,9 @@ impl<'a> Boosting<'a> {
     /// Whether a column that the set would bring is a near copy of a kept one.
     fn has_copy(&self, set: &Set) -> bool {
         let predictors = self.sum.predictors;
-        let is_copy = |new: usize| self.kept.iter().any(|&at| predictors[new].is_near_copy_of(&predictors[at]));
+        let is_copy = |new: usize| {
+            self.kept.iter().any(|&at| predictors[new].is_near_copy_of(&predictors[at]))
+        };
         set.columns.iter().any(|&at| !self.is_kept[at] && is_copy(at))
     }
 

@@ -109,9 +109,11 @@ impl<'a> Chooser<'a, '_> {
     ) -> (Choice<'a>, Order) {
         let all = &self.problem.responses[..];
         let responses = settled.as_ref().map_or(all, |one| std::slice::from_ref(one.0));
-        let (mut boosting, coverage) = self.search(usable, responses, weights, run.share(SEARCH_SHARE));
+        let (mut boosting, coverage) =
+            self.search(usable, responses, weights, run.share(SEARCH_SHARE));
         let response = &all[usize::from(!std::ptr::eq(boosting.sum.residuals.response, &all[0]))];
-        let order = settled.map_or_else(|| order_of(self.problem, &boosting.sum.residuals), |one| one.1);
+        let order =
+            settled.map_or_else(|| order_of(self.problem, &boosting.sum.residuals), |one| one.1);
         let (mut ranking, strong) = self.ranked(&boosting);
         let found = ranking.len();
 
@@ -122,12 +124,21 @@ impl<'a> Chooser<'a, '_> {
         let mut sets = self.singles(usable);
         sets.extend(interactions.filter(|set| set.columns.len() > 1));
         let (units, for_folds) = (boosting.sum.residuals.units(), run.share(FOLDS_SHARE));
-        let count = ((PARTS as f64 * tune("HELD", ROWS_HELD_OUT) / units).ceil() as usize).clamp(1, PARTS);
+        let count =
+            ((PARTS as f64 * tune("HELD", ROWS_HELD_OUT) / units).ceil() as usize).clamp(1, PARTS);
         let count = if for_folds.is_over() { 0 } else { count };
         let folds = folds(self.problem, weights, order.held_out, order.falls, count);
-        let start = |fold| self.fold_curve(fold, response, &sets, for_folds);
+        // The folds discount the slow columns that the search left out, as it did.
+        let mut inflations = boosting.inflations.clone();
+        inflations
+            .iter_mut()
+            .zip(&boosting.is_kept)
+            .filter(|one| *one.1)
+            .for_each(|one| *one.0 = 1.0);
+        let judge = &|_: &Residuals<'_>| inflations.clone();
+        let start = |fold| self.fold_curve(fold, response, &sets, judge, for_folds);
         let folds = folds.par_iter().filter(|_| count > 0).map(start).collect();
-        let worth = units / weights.iter().copied().map(f64::from).sum::<f64>();
+        let worth = units / order.inflation / weights.iter().copied().map(f64::from).sum::<f64>();
         let mut curve = curve(folds, sizes, self.n.unwrap_or(0), usable.len(), worth);
         let is_finished = coverage.is_in_time && !for_folds.is_over();
         if for_folds.is_over() || curve.losses.is_empty() {
@@ -140,7 +151,8 @@ impl<'a> Chooser<'a, '_> {
         if found < ranks {
             boosting.ask_for_no_evidence();
         }
-        while let Some((at, fit)) = (boosting.kept.len() < ranks).then(|| boosting.next()).flatten() {
+        while let Some((at, fit)) = (boosting.kept.len() < ranks).then(|| boosting.next()).flatten()
+        {
             boosting.enter(at, &fit);
         }
         // Out of time, one ranking must serve for all that are still wanted.
@@ -163,16 +175,24 @@ impl<'a> Chooser<'a, '_> {
         (choice, order)
     }
 
-    fn fold_curve<'b>(&'b self, fold: &'b Fold, response: &'b Response, sets: &[Arc<Set>], run: Run<'b>) -> FoldCurve<'b> {
+    fn fold_curve<'b>(
+        &'b self,
+        fold: &'b Fold,
+        response: &'b Response,
+        sets: &[Arc<Set>],
+        judge: &'b Inflations<'b>,
+        run: Run<'b>,
+    ) -> FoldCurve<'b> {
         let sum = Sum::new(self.predictors, Residuals::new(response, &fold.weights, self.units));
         let first_loss = sum.residuals.loss_of(&fold.held);
-        FoldCurve::new(Boosting::new(sum, sets, self.given, false, &|_| Vec::new(), run), fold, first_loss)
+        FoldCurve::new(Boosting::new(sum, sets, self.given, false, judge, run), fold, first_loss)
     }
 
     /// The columns of the terms: the given ones, those that gain most, and last the near copies of
     /// better ones. Also how many of them it takes to have all with strong evidence.
     fn ranked(&self, boosting: &Boosting<'_>) -> (Vec<usize>, usize) {
-        let (mut gains, mut is_strong) = (vec![0.0; self.predictors.len()], vec![false; self.predictors.len()]);
+        let (mut gains, mut is_strong) =
+            (vec![0.0; self.predictors.len()], vec![false; self.predictors.len()]);
         for (term, &evidence) in boosting.sum.terms.iter().zip(&boosting.evidence) {
             // A term is lost with any of its columns, so each of them has its whole gain.
             for &at in &term.set.columns {
@@ -184,7 +204,9 @@ impl<'a> Chooser<'a, '_> {
         by_gain.sort_by(|&a, &b| gains[b].total_cmp(&gains[a]));
         let (mut ranking, mut copies) = (self.given.to_vec(), Vec::new());
         for at in by_gain {
-            let is_copy = ranking.iter().any(|&better| self.predictors[at].is_near_copy_of(&self.predictors[better]));
+            let is_copy = ranking
+                .iter()
+                .any(|&better| self.predictors[at].is_near_copy_of(&self.predictors[better]));
             if is_copy { &mut copies } else { &mut ranking }.push(at);
         }
         ranking.extend(copies);
@@ -196,7 +218,9 @@ impl<'a> Chooser<'a, '_> {
 impl Choice<'_> {
     /// The sets of the model: each kept column, and the larger sets that lie within them.
     pub(super) fn sets(&self, predictors: &[Predictor<'_>]) -> Vec<Arc<Set>> {
-        let is_within = |set: &&Arc<Set>| set.columns.len() > 1 && set.columns.iter().all(|at| self.columns.contains(at));
+        let is_within = |set: &&Arc<Set>| {
+            set.columns.len() > 1 && set.columns.iter().all(|at| self.columns.contains(at))
+        };
         let larger = self.entered.iter().map(|(set, _)| set).filter(is_within).cloned();
         self.columns.iter().map(|&at| Set::new(predictors, &[at])).chain(larger).collect()
     }

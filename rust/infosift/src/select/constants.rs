@@ -6,6 +6,9 @@
 pub(super) const MOST_CLASSES: usize = 32;
 /// Keeps logarithms finite, and lets a confident mistake be undone.
 pub(super) const LEAST_PROBABILITY: f32 = 1e-6;
+/// Where classes are nearly told apart, the residuals are tiny but all point one way. Without this
+/// floor on their variance, any column that resembles a kept one would have evidence.
+pub(super) const LEAST_DISPERSION: f64 = 0.1;
 /// λ, which is added to each cell's curvature and so shrinks thin cells towards no effect.
 pub(super) const SMOOTHING: f64 = 1.0;
 /// The depths at which ordered columns are tried together.
@@ -42,6 +45,8 @@ pub(super) const LONGEST_RATE: f64 = 0.7;
 pub(super) const WORTH_SCORING: f64 = 0.25;
 /// Correlated terms settle slowly, and later sweeps gain next to nothing.
 pub(super) const MOST_SWEEPS: usize = 7;
+/// A term that outranks the best new set takes at most so many steps before that set enters.
+pub(super) const MOST_STEPS_IN_A_ROW: usize = 20;
 /// A set enters without more sets being scored again, if it has this share of their last support.
 pub(super) const NEARLY_BEST: f64 = 0.8;
 /// All columns are scored again when the level has fallen to this share.
@@ -67,7 +72,7 @@ pub(super) const PARTS: usize = 5;
 /// Folds are fitted until they have held out so many rows, or all.
 pub(super) const ROWS_HELD_OUT: f64 = 2000.0;
 /// Rows that follow their neighbours are dealt into the parts in so many runs.
-pub(super) const RUNS: usize = 40;
+pub(super) const RUNS: usize = 10;
 /// Rows in time order hold out so many later stretches, each of an eighth of the rows.
 pub(super) const STRETCHES: usize = 3;
 /// What a column must save of the held-out log likelihood. With less, the least loss would lie some
@@ -165,7 +170,9 @@ pub(super) const SHARE_OTHERWISE: f64 = 0.9;
 
 pub(super) fn tune(name: &str, default: f64) -> f64 {
     static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.into(), v.parse().ok()?))).collect()
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.into(), v.parse().ok()?)))
+            .collect()
     });
     ALL.iter().find(|one| one.0 == name).map_or(default, |one| one.1)
 }

@@ -71,11 +71,13 @@ pub(super) fn curve(
             Response::Numbers(_) => loss.max(f64::MIN_POSITIVE).ln() / 2.0,
         };
         let cost = |size: usize| {
-            worth * rows * in_nats(curve.losses[size]) + tune("COST", COST_OF_A_COLUMN) * size as f64
+            worth * rows * in_nats(curve.losses[size])
+                + tune("COST", COST_OF_A_COLUMN) * size as f64
         };
         let best = (least..reached.min(most + 1)).min_by(|&a, &b| cost(a).total_cmp(&cost(b)));
         curve.best_size = best.unwrap_or(least);
-        curve.of_folds = folds.iter().filter_map(|fold| fold.losses.get(curve.best_size).copied()).collect();
+        curve.of_folds =
+            folds.iter().filter_map(|fold| fold.losses.get(curve.best_size).copied()).collect();
         if reached <= end {
             break;
         }

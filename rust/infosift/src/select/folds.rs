@@ -24,7 +24,13 @@ pub(super) struct Fold {
 
 /// The first `count` folds, less those that would fit or hold out nothing. `falls` says that time
 /// runs from the last row to the first.
-pub(super) fn folds(problem: &Problem<'_, '_>, weights: &[f32], held_out: HeldOut, falls: bool, count: usize) -> Vec<Fold> {
+pub(super) fn folds(
+    problem: &Problem<'_, '_>,
+    weights: &[f32],
+    held_out: HeldOut,
+    falls: bool,
+    count: usize,
+) -> Vec<Fold> {
     let rows = weights.len();
     let of_shares = |fitted_and_held: &dyn Fn(usize) -> (f32, f32)| {
         let mut fold = Fold { weights: Vec::with_capacity(rows), held: Vec::new() };
@@ -36,7 +42,8 @@ pub(super) fn folds(problem: &Problem<'_, '_>, weights: &[f32], held_out: HeldOu
         fold
     };
     let of_parts = |part_of: &dyn Fn(usize) -> usize| {
-        let one = |part| of_shares(&|row| if part_of(row) == part { (0.0, 1.0) } else { (1.0, 0.0) });
+        let one =
+            |part| of_shares(&|row| if part_of(row) == part { (0.0, 1.0) } else { (1.0, 0.0) });
         Vec::from_iter((0..count).map(one))
     };
     let mut folds = match (held_out, &problem.screen.units) {
@@ -49,7 +56,9 @@ pub(super) fn folds(problem: &Problem<'_, '_>, weights: &[f32], held_out: HeldOu
         (HeldOut::Runs, _) => of_parts(&|row| row * RUNS / rows % PARTS),
         (HeldOut::LaterRows, _) => {
             let eighth = |row: usize| (if falls { rows - 1 - row } else { row }) * 8 / rows;
-            let one = |held| of_shares(&|row| (f32::from(eighth(row) < held), f32::from(eighth(row) == held)));
+            let one = |held| {
+                of_shares(&|row| (f32::from(eighth(row) < held), f32::from(eighth(row) == held)))
+            };
             (8 - STRETCHES..8).map(one).collect()
         }
         _ => {
@@ -70,7 +79,8 @@ fn dealt(problem: &Problem<'_, '_>) -> Vec<[f32; PARTS]> {
     for column in problem.candidates.iter().step_by(step).chain([&problem.target]) {
         with_codes!(column.feature.finest().column(), |codes| {
             for (hash, code) in hashes.iter_mut().zip(codes) {
-                *hash = (hash.rotate_left(23) ^ code.index() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+                *hash = (hash.rotate_left(23) ^ code.index() as u64)
+                    .wrapping_mul(0x9E37_79B9_7F4A_7C15);
             }
         });
     }
@@ -85,7 +95,13 @@ fn dealt(problem: &Problem<'_, '_>) -> Vec<[f32; PARTS]> {
         *before += dealt;
         // The error of those that were dealt is scaled to that of them all.
         let (even, scale) = (1.0 / PARTS as f32, (dealt as f32 / count as f32).sqrt());
-        shares.map(|share| if dealt == count { share / count as f32 } else { even + (share / dealt as f32 - even) * scale })
+        shares.map(|share| {
+            if dealt == count {
+                share / count as f32
+            } else {
+                even + (share / dealt as f32 - even) * scale
+            }
+        })
     };
     hashes.into_iter().enumerate().map(of_row).collect()
 }

@@ -67,6 +67,8 @@ mod tests;
 pub use fitted::{Axis, Model, Side, Table};
 pub use options::SelectOptions;
 #[allow(unused_imports, reason = "`find_errors` is their only caller")]
-pub(crate) use out_of_fold::{OutOfFold, Predicted, Probabilities, out_of_fold, screened_for_models};
+pub(crate) use out_of_fold::{
+    OutOfFold, Predicted, Probabilities, out_of_fold, screened_for_models,
+};
 pub use run::select;
 pub use selection::{CurvePoint, HeldOut, Leak, Loss, Selection, Suspect, Term};

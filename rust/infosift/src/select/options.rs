@@ -26,6 +26,13 @@ pub struct SelectOptions {
 
 impl Default for SelectOptions {
     fn default() -> Self {
-        Self { n: None, given: Vec::new(), max_size: 3, resamples: 0, seed: 0, time_limit: TIME_LIMIT }
+        Self {
+            n: None,
+            given: Vec::new(),
+            max_size: 3,
+            resamples: 0,
+            seed: 0,
+            time_limit: TIME_LIMIT,
+        }
     }
 }

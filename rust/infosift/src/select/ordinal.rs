@@ -23,7 +23,8 @@ pub(super) fn choose_reading<'a>(
     let evidence = |found: &(Boosting<'_>, _)| total(found.0.evidence.iter().copied());
     let proven_size = numbers.1.proven_size.min(classes.1.proven_size);
     let is_in_time = numbers.1.is_in_time && classes.1.is_in_time;
-    let (better, coverage) = if evidence(&numbers) >= evidence(&classes) { numbers } else { classes };
+    let (better, coverage) =
+        if evidence(&numbers) >= evidence(&classes) { numbers } else { classes };
     (better, Coverage { proven_size, is_in_time, ..coverage })
 }
 

@@ -15,7 +15,10 @@ use crate::coding::{NamedTable, OnCopies, Screen};
 
 /// Codes a table once for any number of calls of [`out_of_fold`]. All its rows stay, in their order,
 /// unless they have a weight or count of zero.
-pub(crate) fn screened_for_models<'a>(table: &NamedTable<'a>, control: &Control) -> Result<Screen<'a>, Error> {
+pub(crate) fn screened_for_models<'a>(
+    table: &NamedTable<'a>,
+    control: &Control,
+) -> Result<Screen<'a>, Error> {
     let table = with_fine_bins(table.clone().with_series(false))?;
     let is_target = vec![false; table.columns.len()];
     Screen::new(Cow::Owned(table), &is_target, OnCopies::Ignore, control)
@@ -75,7 +78,8 @@ pub(crate) fn out_of_fold(
     problem.candidates.retain(|one| candidates.contains(&one.position));
     let (problem, predictors) = (&problem, &problem.predictors());
     let (inflations, weights) = (&|_: &Residuals<'_>| Vec::new(), &problem.weights);
-    let chooser = Chooser { problem, predictors, units: None, inflations, given: &[], max_size, n: None };
+    let chooser =
+        Chooser { problem, predictors, units: None, inflations, given: &[], max_size, n: None };
     let usable = Vec::from_iter(0..predictors.len());
     let (found, _) = chooser.search(&usable, &problem.responses, weights, run);
     if found.kept.is_empty() || run.is_over() {
@@ -90,13 +94,16 @@ pub(crate) fn out_of_fold(
             let sum = Sum::new(predictors, Residuals::new(response, &fold.weights, None));
             let first_loss = sum.residuals.loss_of(&fold.held);
             let residuals = sum.fitted(&sets, run).residuals;
-            let of_row = |&(row, _): &(u32, f32)| &residuals.predictions[row as usize * outputs..][..outputs];
+            let of_row = |&(row, _): &(u32, f32)| {
+                &residuals.predictions[row as usize * outputs..][..outputs]
+            };
             let predictions = Vec::from_iter(fold.held.iter().flat_map(of_row).copied());
             (first_loss, residuals.loss_of(&fold.held), predictions)
         })
         .collect();
     // Rows without a target are in no fold, and were not seen by the search either.
-    let (mut predictions, mut first_loss, mut loss) = (found.sum.residuals.predictions.clone(), 0.0, 0.0);
+    let (mut predictions, mut first_loss, mut loss) =
+        (found.sum.residuals.predictions.clone(), 0.0, 0.0);
     for (fold, fit) in folds.iter().zip(fits) {
         (first_loss, loss) = (first_loss + fit.0, loss + fit.1);
         for (&(row, _), own) in fold.held.iter().zip(fit.2.chunks_exact(outputs)) {
@@ -104,7 +111,9 @@ pub(crate) fn out_of_fold(
         }
     }
     let predicted = match response {
-        Response::Classes(group_of, groups) => Predicted::Classes(probabilities(problem, group_of, *groups, predictions)),
+        Response::Classes(group_of, groups) => {
+            Predicted::Classes(probabilities(problem, group_of, *groups, predictions))
+        }
         Response::Numbers(_) => {
             let scale = problem.numbers.as_ref()?.1;
             Predicted::Numbers(predictions.into_iter().map(|z| scale.untamed(z.into())).collect())
@@ -114,16 +123,29 @@ pub(crate) fn out_of_fold(
     (!run.is_over()).then_some(OutOfFold { columns, explained: 1.0 - loss / first_loss, predicted })
 }
 
-fn probabilities(problem: &Problem<'_, '_>, group_of: &[u8], groups: usize, predictions: Vec<f32>) -> Probabilities {
+fn probabilities(
+    problem: &Problem<'_, '_>,
+    group_of: &[u8],
+    groups: usize,
+    predictions: Vec<f32>,
+) -> Probabilities {
     let coding = problem.target.feature.finest();
     let classes = coding.levels - usize::from(problem.target.raw.missing().is_some());
     let firsts = coding.first_rows().into_iter().take(classes);
-    let classes = Vec::from_iter(firsts.map(|row| usize::from(group_of[row as usize])).zip(coding.sizes()));
+    let classes =
+        Vec::from_iter(firsts.map(|row| usize::from(group_of[row as usize])).zip(coding.sizes()));
     let mut sizes = vec![0.0; groups];
     classes.iter().for_each(|&(group, size)| sizes[group] += f64::from(size));
     Probabilities {
-        of_groups: if groups > 2 { predictions } else { predictions.iter().flat_map(|&p| [p, 1.0 - p]).collect() },
+        of_groups: if groups > 2 {
+            predictions
+        } else {
+            predictions.iter().flat_map(|&p| [p, 1.0 - p]).collect()
+        },
         groups,
-        classes: classes.into_iter().map(|(group, size)| (group, f64::from(size) / sizes[group])).collect(),
+        classes: classes
+            .into_iter()
+            .map(|(group, size)| (group, f64::from(size) / sizes[group]))
+            .collect(),
     }
 }

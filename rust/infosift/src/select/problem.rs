@@ -48,7 +48,11 @@ pub(super) fn screened<'a>(
     let in_use = table.rows_in_use(&is_target)?.map(|rows| table.take(&rows));
     let mut table = with_fine_bins(in_use.unwrap_or_else(|| table.clone()))?;
     let is_given = table.marks(given, "given")?;
-    table.columns.iter_mut().zip(is_given).for_each(|(column, is_given)| column.is_kept |= is_given);
+    table
+        .columns
+        .iter_mut()
+        .zip(is_given)
+        .for_each(|(column, is_given)| column.is_kept |= is_given);
     Screen::new(Cow::Owned(table), &is_target, OnCopies::Drop, control)
 }
 
@@ -97,7 +101,12 @@ impl<'a, 't> Problem<'a, 't> {
 
     pub(super) fn predictors(&self) -> Vec<Predictor<'a>> {
         let predictor = |&Candidate { raw, feature, .. }: &Candidate<'a>| {
-            Predictor::new(feature.finest().column(), feature.kind, raw.missing().is_some(), &self.weights)
+            Predictor::new(
+                feature.finest().column(),
+                feature.kind,
+                raw.missing().is_some(),
+                &self.weights,
+            )
         };
         self.candidates.par_iter().map(predictor).collect()
     }
@@ -112,7 +121,10 @@ impl<'a, 't> Problem<'a, 't> {
                 false if *name == self.target.raw.name => "is the target",
                 false => "has a new label in almost every row",
             };
-            require!(position.is_some(), "given: column {name:?} {why}, so no model can use it; leave it out");
+            require!(
+                position.is_some(),
+                "given: column {name:?} {why}, so no model can use it; leave it out"
+            );
             positions.extend(position.filter(|at| !positions.contains(at)));
         }
         Ok(positions)
@@ -150,9 +162,13 @@ fn row_weights(table: &NamedTable<'_>) -> Result<Vec<f64>, Error> {
 
 type Numbers = (Vec<f64>, Scale);
 
-fn responses(target: &Candidate<'_>, weights: &[f32]) -> Result<(Vec<Response>, Option<Numbers>), Error> {
+fn responses(
+    target: &Candidate<'_>,
+    weights: &[f32],
+) -> Result<(Vec<Response>, Option<Numbers>), Error> {
     let (name, mut values) = (&target.raw.name, target.raw.relative_floats());
-    let (mut classes, present) = (target.feature.finest().column(), values.iter().position(|v| !v.is_nan()));
+    let (mut classes, present) =
+        (target.feature.finest().column(), values.iter().position(|v| !v.is_nan()));
     // A row of no weight may as well repeat another.
     let filled: Vec<u32>;
     if let (Some(present), Some(gaps)) = (present, target.raw.missing()) {

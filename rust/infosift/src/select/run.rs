@@ -52,10 +52,8 @@ pub fn select(
         given.len()
     );
     let predictors = &problem.predictors();
-    let units = screen
-        .units
-        .as_ref()
-        .map(|units| Units::new(units.column(), &problem.weights, predictors));
+    let units =
+        screen.units.as_ref().map(|units| Units::new(units.column(), &problem.weights, predictors));
 
     let for_suspects = run.share(SUSPECTS_SHARE);
     control.begin(SUSPECTS, Some(predictors.len()));
@@ -95,11 +93,9 @@ pub fn select(
     let suspected = suspects.iter().flat_map(|suspect| &suspect.columns);
     let columns = Vec::from_iter(suspected.filter(|&name| named.insert(name)).cloned());
     doubts.extend((!columns.is_empty()).then_some(Doubt::SuspectedLeak { columns }));
-    doubts.extend(
-        cut_short.map(|(stage, _)| {
-            Doubt::time_limit(options.time_limit, stage, Some(choice.coverage.proven_size))
-        }),
-    );
+    doubts.extend(cut_short.map(|(stage, _)| {
+        Doubt::time_limit(options.time_limit, stage, Some(choice.coverage.proven_size))
+    }));
     let usable = choice.columns.len();
     doubts.extend(options.n.is_some_and(|n| usable < n).then_some(Doubt::AllKept { usable }));
 
@@ -141,11 +137,18 @@ pub fn select(
 }
 
 /// Fits the kept columns anew, and a numeric target with its tails. The best term comes first.
-fn fitted(chooser: &Chooser<'_, '_>, choice: &Choice<'_>, whole: &NamedTable<'_>, run: Run<'_>) -> (Vec<Term>, Model) {
+fn fitted(
+    chooser: &Chooser<'_, '_>,
+    choice: &Choice<'_>,
+    whole: &NamedTable<'_>,
+    run: Run<'_>,
+) -> (Vec<Term>, Model) {
     let Chooser { problem, predictors, units, .. } = *chooser;
-    let numbers = problem.numbers.as_ref().filter(|_| matches!(choice.response, Response::Numbers(_)));
+    let numbers =
+        problem.numbers.as_ref().filter(|_| matches!(choice.response, Response::Numbers(_)));
     let plain = numbers.map(|(values, scale)| scale.plain(values));
-    let residuals = Residuals::new(plain.as_ref().unwrap_or(choice.response), &problem.weights, units);
+    let residuals =
+        Residuals::new(plain.as_ref().unwrap_or(choice.response), &problem.weights, units);
     let sum = Sum::new(predictors, residuals).fitted(&choice.sets(predictors), run);
     let mut model = model_of(&sum, &choice.columns, problem, whole);
 

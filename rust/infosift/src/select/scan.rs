@@ -10,7 +10,10 @@ use std::time::Instant;
 use rayon::prelude::*;
 use statrs::function::factorial::binomial;
 
-use super::constants::{CLIP, FINALISTS, LEAST_SAMPLE, MOST_WORDS, SCAN_SMOOTHING, WORDS_OF_A_QUICK_SCAN, WORDS_PER_SCORE};
+use super::constants::{
+    CLIP, FINALISTS, LEAST_SAMPLE, MOST_WORDS, SCAN_SMOOTHING, WORDS_OF_A_QUICK_SCAN,
+    WORDS_PER_SCORE,
+};
 use super::model::{ChiSquare, Predictor, Residuals, Resolution, Response};
 use crate::base::Run;
 use crate::count::{BitSlices, LARGEST_VALUE, Tally};
@@ -23,7 +26,11 @@ pub(crate) fn resolutions<'a>(
     residuals: &Residuals<'_>,
 ) -> Vec<&'a Resolution> {
     let with_whole_up_to = |most: usize| {
-        let depth = |predictor: &Predictor<'_>| match (size, predictor.column.levels(), predictor.ordered) {
+        let depth = |predictor: &Predictor<'_>| match (
+            size,
+            predictor.column.levels(),
+            predictor.ordered,
+        ) {
             (2, ..=8, _) => usize::MAX,
             (_, levels, _) if levels <= most => usize::MAX,
             (2, _, 0) => 4,
@@ -34,7 +41,11 @@ pub(crate) fn resolutions<'a>(
         Vec::from_iter(predictors.iter().map(|predictor| predictor.at_depth(depth(predictor))))
     };
     let fine = with_whole_up_to(6);
-    if words(&fine, size, residuals) <= 2.0 * WORDS_OF_A_QUICK_SCAN { fine } else { with_whole_up_to(3) }
+    if words(&fine, size, residuals) <= 2.0 * WORDS_OF_A_QUICK_SCAN {
+        fine
+    } else {
+        with_whole_up_to(3)
+    }
 }
 
 /// About how many words a scan of the fewest rows visits.
@@ -44,7 +55,8 @@ pub(crate) fn words(cuts: &[&Resolution], size: usize, residuals: &Residuals<'_>
 }
 
 fn tallies(cuts: &[&Resolution], size: usize, residuals: &Residuals<'_>) -> f64 {
-    let (columns, bitsets) = (cuts.len() as f64, cuts.iter().map(|cut| cut.cells - 1).sum::<usize>() as f64);
+    let (columns, bitsets) =
+        (cuts.len() as f64, cuts.iter().map(|cut| cut.cells - 1).sum::<usize>() as f64);
     let others = if size == 2 { bitsets / 2.0 } else { bitsets * bitsets / 6.0 };
     (bitsets + columns) * others * residuals.outputs as f64
 }
@@ -125,7 +137,8 @@ impl SetScan {
             bits.truncate((cells - 1) * words);
             bits
         };
-        let mut bitsets: Vec<_> = predictors.par_iter().zip(cuts).flat_map_iter(of_predictor).collect();
+        let mut bitsets: Vec<_> =
+            predictors.par_iter().zip(cuts).flat_map_iter(of_predictor).collect();
         bitsets.extend(std::iter::repeat_n(u64::MAX, words));
         Self { size, sample, words, bitsets, starts }
     }

@@ -22,8 +22,12 @@ pub(super) struct Coverage {
 
 /// Adds terms until no set of up to `max_size` of the `usable` columns has evidence.
 pub(super) fn search(boosting: &mut Boosting<'_>, usable: &[usize], max_size: usize) -> Coverage {
-    let mut done =
-        Coverage { proven_size: max_size, is_in_time: true, scanned_rows: None, scanned_columns: None };
+    let mut done = Coverage {
+        proven_size: max_size,
+        is_in_time: true,
+        scanned_rows: None,
+        scanned_columns: None,
+    };
     // For pairs and for triples, how many columns were kept when all were last scanned.
     let mut kept_at_scan = [None; 2];
     let (mut size, mut largest) = (1, max_size.min(usable.len()));
@@ -34,7 +38,9 @@ pub(super) fn search(boosting: &mut Boosting<'_>, usable: &[usize], max_size: us
             return Coverage { proven_size, is_in_time: false, ..done };
         }
         // Smaller sets may have come to light, now that there is less noise.
-        if boosting.kept.len() > kept || boosting.sum.residuals.loss < tune("RESCAN", RESCANNED_AT) * loss {
+        if boosting.kept.len() > kept
+            || boosting.sum.residuals.loss < tune("RESCAN", RESCANNED_AT) * loss
+        {
             size = 1;
         }
         if size >= largest || boosting.sum.is_perfect() {
@@ -47,7 +53,8 @@ pub(super) fn search(boosting: &mut Boosting<'_>, usable: &[usize], max_size: us
             columns = affordable(boosting, usable, size);
             if columns.len() < usable.len() {
                 done.proven_size = done.proven_size.min(size - 1);
-                done.scanned_columns = done.scanned_columns.into_iter().chain([columns.len()]).min();
+                done.scanned_columns =
+                    done.scanned_columns.into_iter().chain([columns.len()]).min();
             }
         }
         columns.sort_unstable();
@@ -68,7 +75,8 @@ fn affordable(boosting: &Boosting<'_>, usable: &[usize], size: usize) -> Vec<usi
     };
     let values = (residuals.weights.len() * usable.len()) as f64;
     let allowed = WORDS_OF_A_FULL_SCAN[size - 2] + WORDS_PER_VALUE * values;
-    if words(&columns) <= allowed * if boosting.kept.is_empty() { WORDS_IF_NONE_KEPT } else { 1.0 } {
+    if words(&columns) <= allowed * if boosting.kept.is_empty() { WORDS_IF_NONE_KEPT } else { 1.0 }
+    {
         return columns;
     }
     let mut ranks = boosting.relevance.clone();
@@ -81,9 +89,15 @@ fn affordable(boosting: &Boosting<'_>, usable: &[usize], size: usize) -> Vec<usi
 }
 
 /// Offers the best sets of these columns to the sum. Returns whether all were scored in time.
-fn scan(boosting: &mut Boosting<'_>, columns: &[usize], size: usize, rows: &mut Option<usize>) -> bool {
+fn scan(
+    boosting: &mut Boosting<'_>,
+    columns: &[usize],
+    size: usize,
+    rows: &mut Option<usize>,
+) -> bool {
     let (predictors, residuals) = (boosting.sum.predictors, &boosting.sum.residuals);
-    let scan = SetScan::new(&Vec::from_iter(columns.iter().map(|&at| &predictors[at])), size, residuals);
+    let scan =
+        SetScan::new(&Vec::from_iter(columns.iter().map(|&at| &predictors[at])), size, residuals);
     if scan.sample.len() < residuals.weights.iter().filter(|&&weight| weight > 0.0).count() {
         *rows = rows.iter().copied().chain([scan.sample.len()]).min();
     }
@@ -97,7 +111,8 @@ fn scan(boosting: &mut Boosting<'_>, columns: &[usize], size: usize, rows: &mut 
     let mut finalists = Vec::new();
     for (new, list) in found.lists.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
         let by_chance = boosting.cost(size, new);
-        let worthy = (0..).zip(list).filter(|(place, one)| *place < ALWAYS_SCORED || one.0 > by_chance);
+        let worthy =
+            (0..).zip(list).filter(|(place, one)| *place < ALWAYS_SCORED || one.0 > by_chance);
         finalists.extend(worthy.map(|(_, (_, set))| Set::new(predictors, &among_all(set))));
     }
     boosting.offer(finalists);

@@ -53,17 +53,22 @@ pub(super) struct Order {
     pub(super) clocks: Vec<usize>,
     /// Whether the first row is the latest.
     pub(super) falls: bool,
+    /// How many rows hold the evidence of one, on a link to a column as slow as the residuals.
+    pub(super) inflation: f64,
 }
 
 /// Rows are in time order if the caller says so, or if they follow their neighbours and are sorted
 /// by a column with many values. `residuals` are those that the terms with evidence leave.
 pub(super) fn order_of(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> Order {
     let Problem { screen, target, candidates, .. } = problem;
-    let without_time = |held_out| Order { held_out, clocks: Vec::new(), falls: false };
+    let without_time =
+        |held_out| Order { held_out, clocks: Vec::new(), falls: false, inflation: 1.0 };
     if screen.units.is_some() {
         return without_time(HeldOut::Units);
     }
-    let is_sorted = |codes: Column<'_>| with_codes!(codes, |codes| codes.is_sorted() || codes.iter().rev().is_sorted());
+    let is_sorted = |codes: Column<'_>| {
+        with_codes!(codes, |codes| codes.is_sorted() || codes.iter().rev().is_sorted())
+    };
     let is_said = screen.table.series == Some(true);
     let has_order = screen.table.series.is_none() && screen.table.counts.is_none();
     if !is_said && (!has_order || is_sorted(target.feature.finest().column())) {
@@ -75,13 +80,18 @@ pub(super) fn order_of(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> 
     };
     let clocks = Vec::from_iter((0..candidates.len()).filter(is_clock));
     let dates = clocks.iter().map(|&at| candidates[at]).find(|clock| clock.raw.are_times);
+    let series = series_of(residuals);
+    let inflation = if follows_neighbours(&series) { series.inflation(&series) } else { 1.0 };
     // A date may have taken up all that was serial.
     let is_serial = is_said
-        || follows_neighbours(&series_of(residuals))
+        || follows_neighbours(&series)
         || (dates.is_some() && screen.series(target.position).is_some());
     if !is_serial || (clocks.is_empty() && !is_said) {
-        return without_time(if is_serial { HeldOut::Runs } else { HeldOut::Rows });
+        let held_out = if is_serial { HeldOut::Runs } else { HeldOut::Rows };
+        return Order { inflation, ..without_time(held_out) };
     }
-    let falls = dates.is_some_and(|dates| with_codes!(dates.feature.finest().column(), |codes| !codes.is_sorted()));
-    Order { held_out: HeldOut::LaterRows, clocks, falls }
+    let falls = dates.is_some_and(|dates| {
+        with_codes!(dates.feature.finest().column(), |codes| !codes.is_sorted())
+    });
+    Order { held_out: HeldOut::LaterRows, clocks, falls, inflation }
 }

@@ -96,7 +96,10 @@ impl Model {
         let width = table.effects.len() / table.rows.len();
         for (row, link) in links.chunks_exact_mut(self.intercept.len()).enumerate() {
             let cell = table.sides.iter().try_fold(0, |outer, side| {
-                Some(outer * side.places + side.place_of_cell[cells[side.axis][row]? as usize] as usize)
+                Some(
+                    outer * side.places
+                        + side.place_of_cell[cells[side.axis][row]? as usize] as usize,
+                )
             });
             let Some(cell) = cell else { continue };
             for (part, at) in link.iter_mut().zip(&self.effect_of_part) {
@@ -107,10 +110,18 @@ impl Model {
 
     /// For each axis, each row's cell.
     fn read(&self, table: &NamedTable<'_>) -> Result<Vec<Vec<Option<u32>>>, Error> {
-        require!(self.is_whole(), "the model is damaged: its parts do not fit each other; fit it again");
+        require!(
+            self.is_whole(),
+            "the model is damaged: its parts do not fit each other; fit it again"
+        );
         let of_axis = |axis: &Axis| {
             let column = table.columns.iter().find(|column| column.name == axis.name);
-            let lacking = || Error::Input(format!("the model needs column {:?}, which the table lacks", axis.name));
+            let lacking = || {
+                Error::Input(format!(
+                    "the model needs column {:?}, which the table lacks",
+                    axis.name
+                ))
+            };
             axis.read(column.ok_or_else(lacking)?)
         };
         self.axes.par_iter().map(of_axis).collect::<Vec<_>>().into_iter().collect()
@@ -118,16 +129,22 @@ impl Model {
 
     /// A stored model may have been changed.
     fn is_whole(&self) -> bool {
-        let axis_fits = |axis: &Axis| axis.least.len() == axis.most.len() && axis.texts.len() <= axis.most.len();
+        let axis_fits = |axis: &Axis| {
+            axis.least.len() == axis.most.len() && axis.texts.len() <= axis.most.len()
+        };
         let side_fits = |side: &Side| {
             self.axes.get(side.axis).is_some_and(|axis| axis.cells() == side.place_of_cell.len())
                 && side.place_of_cell.iter().all(|&place| (place as usize) < side.places)
         };
         let table_fits = |table: &Table| {
-            let cells = table.sides.iter().fold(1_usize, |cells, side| cells.saturating_mul(side.places));
+            let cells =
+                table.sides.iter().fold(1_usize, |cells, side| cells.saturating_mul(side.places));
             table.sides.iter().all(side_fits)
                 && cells == table.rows.len().max(1)
-                && self.effect_of_part.iter().all(|&at| Some(at) < table.effects.len().checked_div(table.rows.len()))
+                && self
+                    .effect_of_part
+                    .iter()
+                    .all(|&at| Some(at) < table.effects.len().checked_div(table.rows.len()))
         };
         self.effect_of_part.len() == self.intercept.len()
             && !self.intercept.is_empty()

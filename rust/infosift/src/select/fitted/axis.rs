@@ -30,11 +30,18 @@ pub struct Axis {
 
 impl Axis {
     /// `in_use` has the rows that were coded, and `whole` has them all, with their text.
-    pub(super) fn new(in_use: &NamedColumn<'_>, whole: &NamedColumn<'_>, kind: Kind, coding: &Coding) -> Self {
+    pub(super) fn new(
+        in_use: &NamedColumn<'_>,
+        whole: &NamedColumn<'_>,
+        kind: Kind,
+        coding: &Coding,
+    ) -> Self {
         let (origin, has_missing) = (in_use.origin(), in_use.missing().is_some());
         let cells = coding.levels - usize::from(has_missing);
         let (mut least, mut most) = (vec![f64::MAX; cells], vec![f64::MIN; cells]);
-        with_codes!(coding.column(), |codes| for (code, value) in codes.iter().zip(finite(in_use, origin)) {
+        with_codes!(coding.column(), |codes| for (code, value) in
+            codes.iter().zip(finite(in_use, origin))
+        {
             if let Some(most) = most.get_mut(code.index()) {
                 (least[code.index()], *most) = (least[code.index()].min(value), most.max(value));
             }
@@ -43,7 +50,8 @@ impl Axis {
         if !whole.texts.is_empty() && kind != Kind::Numeric {
             let numbers = whole.floats_from(origin, Some(&exact_coding(whole).first_rows()));
             let numbers = &numbers[..numbers.len().min(whole.texts.len())];
-            let text = |value: &f64| whole.texts.get(numbers.partition_point(|number| number < value));
+            let text =
+                |value: &f64| whole.texts.get(numbers.partition_point(|number| number < value));
             texts = most.iter().filter_map(text).cloned().collect();
         }
         Self {
@@ -94,9 +102,11 @@ impl Axis {
     }
 
     fn cell_of(&self, value: f64) -> Option<u32> {
-        let above = self.most.partition_point(|&most| most < value).min(self.most.len().checked_sub(1)?);
+        let above =
+            self.most.partition_point(|&most| most < value).min(self.most.len().checked_sub(1)?);
         let is_below = above > 0 && value - self.most[above - 1] < self.least[above] - value;
-        let (cell, nearest) = if is_below { (above - 1, self.most[above - 1]) } else { (above, self.most[above]) };
+        let (cell, nearest) =
+            if is_below { (above - 1, self.most[above - 1]) } else { (above, self.most[above]) };
         // A label such as 0.1 is the same in single and in double precision.
         let is_same = nearest == value || (value.fract() != 0.0 && nearest as f32 == value as f32);
         (self.kind != Kind::Categorical || is_same).then_some(cell as u32)

@@ -14,12 +14,19 @@ const MOST_ROUNDS: usize = 200;
 const NEGLIGIBLE_MEAN: f64 = 1e-7;
 
 /// The sum's first terms are its `columns`, one by one. `whole` is the table as it was given.
-pub(in crate::select) fn model_of(sum: &Sum<'_>, columns: &[usize], problem: &Problem<'_, '_>, whole: &NamedTable<'_>) -> Model {
+pub(in crate::select) fn model_of(
+    sum: &Sum<'_>,
+    columns: &[usize],
+    problem: &Problem<'_, '_>,
+    whole: &NamedTable<'_>,
+) -> Model {
     let axis = |Candidate { position, raw, feature }: Candidate<'_>| {
         Axis::new(raw, &whole.columns[position], feature.kind, feature.finest())
     };
     let (residuals, width) = (&sum.residuals, sum.residuals.outputs);
-    let mut tables = Vec::from_iter(sum.terms.iter().map(|term| table_of(&term.set, term.effects.clone(), sum, columns)));
+    let mut tables = Vec::from_iter(
+        sum.terms.iter().map(|term| table_of(&term.set, term.effects.clone(), sum, columns)),
+    );
     let (singles, larger) = tables.split_at_mut(columns.len());
     larger.iter_mut().for_each(|table| purify(table, singles, width));
 
@@ -39,17 +46,24 @@ pub(in crate::select) fn model_of(sum: &Sum<'_>, columns: &[usize], problem: &Pr
     let target = problem.target.feature.finest();
     match (residuals.response, &problem.numbers) {
         (Response::Numbers(_), Some((_, scale))) => {
-            (factor, intercept[0]) = (scale.unit(), scale.value(intercept[0]) + problem.target.raw.origin() as f64);
+            (factor, intercept[0]) =
+                (scale.unit(), scale.value(intercept[0]) + problem.target.raw.origin() as f64);
         }
         // The sum predicts the first class.
         (Response::Classes(_, ..=2), _) => (factor, intercept[0]) = (-1.0, -intercept[0]),
         (Response::Classes(merged, _), _) => {
-            effect_of_part = target.first_rows().iter().map(|&row| merged[row as usize].into()).collect();
+            effect_of_part =
+                target.first_rows().iter().map(|&row| merged[row as usize].into()).collect();
             // Classes that were merged divide their probability as they do their rows.
-            let sizes = level_totals(target.column(), residuals.weights.iter().copied().map(f64::from));
+            let sizes =
+                level_totals(target.column(), residuals.weights.iter().copied().map(f64::from));
             let mut shared = vec![0.0; width];
             effect_of_part.iter().zip(&sizes).for_each(|(&at, size)| shared[at] += size);
-            intercept = effect_of_part.iter().zip(sizes).map(|(&at, size)| intercept[at] + log(size / shared[at])).collect();
+            intercept = effect_of_part
+                .iter()
+                .zip(sizes)
+                .map(|(&at, size)| intercept[at] + log(size / shared[at]))
+                .collect();
         }
         _ => {}
     }
@@ -64,14 +78,23 @@ fn table_of(set: &Set, effects: Vec<f64>, sum: &Sum<'_>, columns: &[usize]) -> T
     let mut count = |cell: usize, weight: &f32| rows[cell] += f64::from(*weight);
     let weights = sum.residuals.weights;
     let parts = if let [only] = set.columns[..] {
-        with_codes!(predictors[only].column, |codes| codes.iter().zip(weights).for_each(|(code, w)| count(code.index(), w)));
+        with_codes!(predictors[only].column, |codes| codes
+            .iter()
+            .zip(weights)
+            .for_each(|(code, w)| count(code.index(), w)));
         std::slice::from_ref(predictors[only].at_depth(usize::MAX))
     } else {
-        set.joint_cells(predictors).iter().zip(weights).for_each(|(cell, w)| count(cell.index(), w));
+        set.joint_cells(predictors)
+            .iter()
+            .zip(weights)
+            .for_each(|(cell, w)| count(cell.index(), w));
         &set.parts
     };
     let sides = set.columns.iter().zip(parts).map(|(column, part)| Side {
-        axis: columns.iter().position(|at| at == column).expect("a term lies within the kept columns"),
+        axis: columns
+            .iter()
+            .position(|at| at == column)
+            .expect("a term lies within the kept columns"),
         place_of_cell: part.cell_of.clone(),
         places: part.cells,
     });
@@ -87,7 +110,8 @@ fn purify(table: &mut Table, singles: &mut [Table], width: usize) {
         Vec::from_iter((0..table.rows.len()).map(|cell| cell / stride % side.places))
     }));
     let mut moved = Vec::from_iter(sides.iter().map(|side| vec![0.0; side.places * width]));
-    let largest = |values: &[f64]| values.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+    let largest =
+        |values: &[f64]| values.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
     let negligible = NEGLIGIBLE_MEAN * largest(&table.effects);
     for _ in 0..MOST_ROUNDS {
         let mut is_pure = true;
@@ -101,8 +125,13 @@ fn purify(table: &mut Table, singles: &mut [Table], width: usize) {
         }
     }
     for (side, moved) in sides.iter().zip(moved) {
-        for (effects, &place) in singles[side.axis].effects.chunks_exact_mut(width).zip(&side.place_of_cell) {
-            effects.iter_mut().zip(&moved[place as usize * width..]).for_each(|(effect, more)| *effect += more);
+        for (effects, &place) in
+            singles[side.axis].effects.chunks_exact_mut(width).zip(&side.place_of_cell)
+        {
+            effects
+                .iter_mut()
+                .zip(&moved[place as usize * width..])
+                .for_each(|(effect, more)| *effect += more);
         }
     }
 }
@@ -112,7 +141,9 @@ fn remove_means(table: &mut Table, place_of: &[usize], places: usize, width: usi
     let (mut means, mut sizes) = (vec![0.0; places * width], vec![f64::MIN_POSITIVE; places]);
     place_of.iter().zip(&table.rows).for_each(|(&place, rows)| sizes[place] += rows);
     for output in 0..width {
-        for ((effect, rows), &place) in table.effects[output..].iter().step_by(width).zip(&table.rows).zip(place_of) {
+        for ((effect, rows), &place) in
+            table.effects[output..].iter().step_by(width).zip(&table.rows).zip(place_of)
+        {
             means[place * width + output] += rows * effect;
         }
         (0..places).for_each(|place| means[place * width + output] /= sizes[place]);

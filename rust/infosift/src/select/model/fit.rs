@@ -25,7 +25,10 @@ enum Shape {
     /// A free effect for each cell of this resolution of one column, or this grid of several.
     Free(usize),
     /// One code against the others; with it all those before it, if `cumulative`.
-    Split { at: usize, cumulative: bool },
+    Split {
+        at: usize,
+        cumulative: bool,
+    },
     Trend,
 }
 
@@ -85,7 +88,8 @@ impl Fit {
         let means = residuals.totals.iter().map(|total| total[0] / (total[1] + 1.0));
         let means = Vec::from_iter(means.zip(residuals.output_shares()));
         for (step, (mean, share)) in table.iter_mut().zip(means.iter().cycle()) {
-            *step = share * (mean.clamp(-1.0, 1.0) + rate * (scale * *step).clamp(-longest, longest));
+            *step =
+                share * (mean.clamp(-1.0, 1.0) + rate * (scale * *step).clamp(-longest, longest));
         }
         match set.columns.len() {
             1 => with_codes!(first.column, |codes| residuals.add(codes, &table)),
@@ -98,14 +102,16 @@ impl Fit {
 /// Tries a trend, a split in two, and a free effect for each cell at each resolution.
 fn of_one(predictor: &Predictor<'_>, sums: &CellSums) -> Tried {
     let levels = predictor.column.levels();
-    let tried =
-        |statistic: ChiSquare, shape, shapes: f64| (statistic.log_ratio() - shapes.ln(), statistic, shape);
+    let tried = |statistic: ChiSquare, shape, shapes: f64| {
+        (statistic.log_ratio() - shapes.ln(), statistic, shape)
+    };
     let split = |cumulative: bool, shapes: f64| {
         let (at, statistic) = sums.best_split(cumulative);
         tried(statistic, Shape::Split { at, cumulative }, shapes)
     };
     let (coarser, shapes) = (predictor.resolutions.len() - 1, predictor.resolutions.len() as f64);
-    let free = |at| tried(sums.merged(&predictor.resolutions[at]).statistic(), Shape::Free(at), shapes);
+    let free =
+        |at| tried(sums.merged(&predictor.resolutions[at]).statistic(), Shape::Free(at), shapes);
     let own = tried(sums.statistic(), Shape::Free(coarser), shapes);
     let mut best = (0..coarser).map(free).fold(own, better);
     if levels > 2 && (predictor.ordered <= 1 || predictor.is_ordinal) {

@@ -7,7 +7,7 @@ use super::response::Response;
 use super::units::Units;
 use crate::count::sum_by_cell;
 use crate::math::linalg::dot_in_lanes;
-use crate::select::constants::LEAST_PROBABILITY;
+use crate::select::constants::{LEAST_DISPERSION, LEAST_PROBABILITY, tune};
 use crate::simd::vectorised;
 use crate::table::{Code, with_codes};
 
@@ -87,7 +87,8 @@ impl<'a> Residuals<'a> {
                 let block = Block {
                     cells: &cell_of_row[rows.clone()],
                     weights: &weights[rows.clone()],
-                    others: units.map_or(&[0.0; ROWS_PER_BLOCK], |units| &units.others[rows.clone()]),
+                    others: units
+                        .map_or(&[0.0; ROWS_PER_BLOCK], |units| &units.others[rows.clone()]),
                     predictions,
                     moments,
                 };
@@ -113,7 +114,8 @@ impl<'a> Residuals<'a> {
         let parts: Vec<_> = if weights.len() <= ROWS_PER_TASK {
             vec![update((0, (&mut self.predictions, &mut self.moments)))]
         } else {
-            let tasks = self.predictions.par_chunks_mut(size).zip(self.moments.par_chunks_mut(size));
+            let tasks =
+                self.predictions.par_chunks_mut(size).zip(self.moments.par_chunks_mut(size));
             tasks.enumerate().map(update).collect()
         };
         (self.totals, self.loss) = (vec![[0.0; 4]; outputs], 0.0);
@@ -152,7 +154,8 @@ impl<'a> Residuals<'a> {
                 *sum = std::array::from_fn(|at| sum[at] + moment[at]);
                 rest = std::array::from_fn(|at| rest[at] - moment[at]);
             }
-            sums[usual * outputs + output] = [rest[0], rest[1].max(0.0), rest[2].max(0.0), rest[3].max(0.0)];
+            sums[usual * outputs + output] =
+                [rest[0], rest[1].max(0.0), rest[2].max(0.0), rest[3].max(0.0)];
         }
         sums
     }
@@ -161,13 +164,18 @@ impl<'a> Residuals<'a> {
     pub(crate) fn loss_of(&self, rows: &[(u32, f32)]) -> f64 {
         let loss = |&(row, weight): &(u32, f32)| {
             let predictions = &self.predictions[row as usize * self.outputs..][..self.outputs];
-            f64::from(weight * match self.response {
-                Response::Numbers(values) => (values[row as usize] - predictions[0]).powi(2),
-                Response::Classes(classes, _) => {
-                    let p = predictions.get(usize::from(classes[row as usize]));
-                    -ln(p.map_or(1.0 - predictions[0], |&p| p).max(LEAST_PROBABILITY))
-                }
-            })
+            f64::from(
+                weight
+                    * match self.response {
+                        Response::Numbers(values) => {
+                            (values[row as usize] - predictions[0]).powi(2)
+                        }
+                        Response::Classes(classes, _) => {
+                            let p = predictions.get(usize::from(classes[row as usize]));
+                            -ln(p.map_or(1.0 - predictions[0], |&p| p).max(LEAST_PROBABILITY))
+                        }
+                    },
+            )
         };
         rows.iter().map(loss).sum()
     }
@@ -177,7 +185,7 @@ impl<'a> Residuals<'a> {
         let sum = |moment: usize| self.totals.iter().map(|total| total[moment]).sum::<f64>();
         let dispersion = (sum(2) / sum(1)).max(f64::MIN_POSITIVE);
         match self.response {
-            Response::Classes(..) => dispersion.min(1.0),
+            Response::Classes(..) => dispersion.clamp(tune("DISPERSION", LEAST_DISPERSION), 1.0),
             Response::Numbers(_) => dispersion,
         }
     }
@@ -186,7 +194,9 @@ impl<'a> Residuals<'a> {
     /// the classes, so the outputs have one degree of freedom fewer than their number.
     pub(crate) fn output_shares(&self) -> impl Iterator<Item = f64> {
         let all = self.curvature().max(f64::MIN_POSITIVE);
-        self.totals.iter().map(move |total| if self.outputs == 1 { 1.0 } else { 1.0 - total[1] / all })
+        self.totals
+            .iter()
+            .map(move |total| if self.outputs == 1 { 1.0 } else { 1.0 - total[1] / all })
     }
 
     /// The number of independent observations.
@@ -211,7 +221,12 @@ struct Block<'a, C> {
 
 #[inline(always)]
 fn moment(residual: f32, curvature: f32, weight: f32, others: f32) -> [f32; 4] {
-    [weight * residual, weight * curvature, weight * residual * residual, weight * curvature * others]
+    [
+        weight * residual,
+        weight * curvature,
+        weight * residual * residual,
+        weight * curvature * others,
+    ]
 }
 
 impl<C: Code> Block<'_, C> {
@@ -227,7 +242,9 @@ impl<C: Code> Block<'_, C> {
     fn of_numbers(self, values: &[f32], table: &[f32]) -> f32 {
         let steps = self.steps(table);
         let rows = self.predictions.iter_mut().zip(self.moments).zip(values.iter().zip(&steps));
-        for (((mean, own), (value, step)), (&weight, &others)) in rows.zip(self.weights.iter().zip(self.others)) {
+        for (((mean, own), (value, step)), (&weight, &others)) in
+            rows.zip(self.weights.iter().zip(self.others))
+        {
             *mean += step;
             *own = moment(value - *mean, 1.0, weight, others);
         }
@@ -237,8 +254,11 @@ impl<C: Code> Block<'_, C> {
     #[inline(always)]
     fn of_two(self, classes: &[u8], odds: &[f32]) -> f32 {
         let mut steps = self.steps(odds);
-        let rows = self.predictions.iter_mut().zip(self.moments).zip(classes.iter().zip(&mut steps));
-        for (((p, own), (&class, step)), (&weight, &others)) in rows.zip(self.weights.iter().zip(self.others)) {
+        let rows =
+            self.predictions.iter_mut().zip(self.moments).zip(classes.iter().zip(&mut steps));
+        for (((p, own), (&class, step)), (&weight, &others)) in
+            rows.zip(self.weights.iter().zip(self.others))
+        {
             let scaled = *p * *step;
             *p = (scaled / (scaled + (1.0 - *p))).clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY);
             let observed = f32::from(u8::from(class == 0));
@@ -251,11 +271,13 @@ impl<C: Code> Block<'_, C> {
     #[inline(always)]
     fn of_many(self, classes: &[u8], odds: &[f32]) -> f32 {
         let (outputs, mut loss) = (self.predictions.len() / classes.len(), 0.0);
-        let rows = self.predictions.chunks_exact_mut(outputs).zip(self.moments.chunks_exact_mut(outputs));
+        let rows =
+            self.predictions.chunks_exact_mut(outputs).zip(self.moments.chunks_exact_mut(outputs));
         for (row, (predictions, moments)) in rows.enumerate() {
             let steps = &odds[self.cells[row].index() * outputs..][..outputs];
             predictions.iter_mut().zip(steps).for_each(|(p, odds)| *p *= odds);
-            let (scale, class) = (predictions.iter().sum::<f32>().recip(), usize::from(classes[row]));
+            let (scale, class) =
+                (predictions.iter().sum::<f32>().recip(), usize::from(classes[row]));
             for (output, (p, own)) in predictions.iter_mut().zip(moments).enumerate() {
                 *p = (*p * scale).max(LEAST_PROBABILITY);
                 let observed = f32::from(u8::from(class == output));
@@ -274,7 +296,9 @@ fn plus(sum: [f32; 4], part: &[f32; 4]) -> [f32; 4] {
 /// In four parts, which do not wait for each other.
 fn sum_of(moments: &[[f32; 4]]) -> [f32; 4] {
     let (fours, rest) = moments.as_chunks::<4>();
-    let parts = fours.iter().fold([[0.0; 4]; 4], |sums, four| std::array::from_fn(|at| plus(sums[at], &four[at])));
+    let parts = fours
+        .iter()
+        .fold([[0.0; 4]; 4], |sums, four| std::array::from_fn(|at| plus(sums[at], &four[at])));
     parts.iter().chain(rest).fold([0.0; 4], plus)
 }
 

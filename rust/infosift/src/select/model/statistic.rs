@@ -96,7 +96,8 @@ impl Output {
     #[inline(always)]
     fn count(&self, statistic: &mut ChiSquare, cell: Cell) {
         let Cell { residual, curvature, .. } = cell;
-        let (free, variance) = (curvature * (1.0 - curvature * self.per_curvature), cell.variance());
+        let (free, variance) =
+            (curvature * (1.0 - curvature * self.per_curvature), cell.variance());
         // One division serves both.
         let per_both = self.share / (variance * (curvature + SMOOTHING));
         statistic.value += residual * residual * (curvature + SMOOTHING) * per_both;
@@ -120,11 +121,14 @@ impl CellSums {
         inflation: f64,
     ) -> Self {
         let (per_variance, per_row) = (residuals.dispersion().recip(), inflation.recip());
-        let (per_deviation, correlation) = (per_variance.sqrt(), agreement.min(residuals.correlation));
+        let (per_deviation, correlation) =
+            (per_variance.sqrt(), agreement.min(residuals.correlation));
         let cell = |&[residual, curvature, square, others]: &[f64; 4]| {
             // Kish's design effect: this many rows hold the evidence of one independent row.
             let worth = match correlation > 0.0 {
-                true => (inflation + correlation * others / curvature.max(f64::MIN_POSITIVE)).recip(),
+                true => {
+                    (inflation + correlation * others / curvature.max(f64::MIN_POSITIVE)).recip()
+                }
                 false => per_row,
             };
             Cell {
@@ -143,7 +147,8 @@ impl CellSums {
             share,
             per_curvature: total.curvature.max(f64::MIN_POSITIVE).recip(),
         };
-        let mut outputs = Vec::from_iter(totals.into_iter().zip(residuals.output_shares()).map(output));
+        let mut outputs =
+            Vec::from_iter(totals.into_iter().zip(residuals.output_shares()).map(output));
         for cells in cells.chunks_exact_mut(width) {
             for (cell, output) in cells.iter_mut().zip(&outputs) {
                 cell.residual -= output.total.residual * (output.per_curvature * cell.curvature);
@@ -187,7 +192,8 @@ impl CellSums {
 
     /// For each cell and output, the Newton step of the coarser cell that it lies in.
     pub(crate) fn steps(&self, resolution: &Resolution) -> Vec<f64> {
-        let steps = Vec::from_iter(self.merged(resolution).cells.into_iter().map(Cell::newton_step));
+        let steps =
+            Vec::from_iter(self.merged(resolution).cells.into_iter().map(Cell::newton_step));
         let width = self.outputs.len();
         let of_cell = |&cell: &u32| &steps[cell as usize * width..][..width];
         resolution.cell_of.iter().flat_map(of_cell).copied().collect()

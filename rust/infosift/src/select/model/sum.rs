@@ -65,12 +65,29 @@ impl<'a> Sum<'a> {
     /// Takes the step that leaves a term about this much support, as the lasso's threshold does.
     pub(crate) fn step(&mut self, at: usize, fit: &Fit, level: f64) {
         let left = (level.max(self.floor()) / fit.support.max(f64::MIN_POSITIVE)).sqrt();
-        let rate = (1.0 - left).clamp(tune("SHORTEST", SHORTEST_RATE), tune("LONGEST", LONGEST_RATE));
+        let rate =
+            (1.0 - left).clamp(tune("SHORTEST", SHORTEST_RATE), tune("LONGEST", LONGEST_RATE));
         let (term, before) = (&mut self.terms[at], self.residuals.loss);
         let added = fit.apply(self.predictors, &term.set, rate, &mut self.residuals);
         term.effects.iter_mut().zip(added).for_each(|(effect, step)| *effect += step);
         term.gain += (before - self.residuals.loss) / self.first_loss.max(f64::MIN_POSITIVE);
         term.support = fit.support;
+    }
+
+    /// Steps on the term that was last the best, if it still has more than this support. A term
+    /// that tells classes apart without exception loses its support only slowly.
+    pub(crate) fn steps_beyond(&mut self, support: f64) -> bool {
+        let (terms, level) = (&self.terms, support.max(self.floor()));
+        let best = (0..terms.len()).max_by(|&a, &b| terms[a].support.total_cmp(&terms[b].support));
+        let Some(at) = best.filter(|&at| terms[at].support > level && !self.is_perfect()) else {
+            return false;
+        };
+        let fit = self.fit(&terms[at].set);
+        self.terms[at].support = fit.support;
+        if fit.support > level {
+            self.step(at, &fit, LEVEL * level);
+        }
+        fit.support > level
     }
 
     /// Steps once on each term that has more support than `level`, the best first. Returns the

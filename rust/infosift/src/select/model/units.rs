@@ -23,7 +23,8 @@ impl Units {
         let mut rows: Vec<_> = (0..unit_of.len() as u32).collect();
         rows.sort_by_key(|&row| unit_of[row as usize]);
         let sizes: Vec<f64> = level_totals(units, weights.iter().copied().map(f64::from));
-        let others = unit_of.iter().map(|&unit| (sizes[unit as usize] - 1.0).max(0.0) as f32).collect();
+        let others =
+            unit_of.iter().map(|&unit| (sizes[unit as usize] - 1.0).max(0.0) as f32).collect();
         let mut units = Self { rows, unit_of, sizes, others, agreements: Vec::new() };
         let agreement = |predictor: &Predictor<'_>| {
             let kappa = |depth| units.kappa(predictor.column, predictor.at_depth(depth), weights);
