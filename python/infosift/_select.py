@@ -12,10 +12,12 @@ from infosift._core.requests import Answer
 from infosift._core.running import running
 from infosift._doubts import raised
 from infosift._encode.nulls import Nulls
+from infosift._encode.recoder import Recoder
 from infosift._exceptions import InputError
 from infosift._prepare.prepared import prepare
 from infosift._prepare.roles import MAX_COLUMNS
 from infosift._read import Data
+from infosift._results.model import Model
 from infosift._results.selection import Selection, Suspect, Term
 
 DEFAULTS = native.DEFAULTS["select"]
@@ -29,6 +31,13 @@ REASONS = {
     "equality": "whether they are equal gives the target away",
     "order": "their order, which of them is larger, gives the target away",
     "dummies": "they and the target are dummies of one category",
+    "sum": "the target is their sum, or a weighted sum of them",
+    "encoding": "it is a target encoding: it holds means of the target over these very rows",
+}
+HELD_OUT = {
+    "units": "Whole groups were held out.",
+    "runs": "Neighbouring rows are alike, so runs of them were held out.",
+    "later_rows": "The rows are in time order, so later stretches were held out.",
 }
 
 
@@ -37,6 +46,7 @@ def select(
     target: Names,
     *,
     n: int | None = None,
+    given: Names = (),
     max_size: int = DEFAULTS["max_size"],
     columns: Names = None,
     exclude: Names = (),
@@ -53,18 +63,20 @@ def select(
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Selection:
-    """The columns that a model of `target` needs, the most useful first.
+    """The columns that a model of `target` needs, the most useful first, and that model.
 
     The target is explained by a sum of small tables, called terms. Every column, pair and triple
-    is scored on what the sum still misses, and enters if its evidence survives the number of sets
-    tried. So columns that act only together are found, and a column that adds nothing stays out.
+    is scored on what the sum still misses, so columns that act only together are found. As many
+    columns are kept as lower the loss on held-out rows. The result predicts, and shows each term.
 
     Args:
         data: A frame, a dict of columns, a 2-D array or a file's path.
         target: One column of classes or numbers. If it has few numbers, the evidence decides
             whether they are a scale or classes. Rows without a target are never used.
-        n: Keeps the best `n` columns, also beyond those that have evidence. By default, the
-            evidence decides, and on noise nothing is kept.
+        n: Keeps the best `n` columns. By default the held-out loss decides, and on noise nothing
+            is kept.
+        given: Columns that are kept in any case, so that the others must add to them. They count
+            towards `n`.
         max_size: The most columns in a term, from 1 to 3.
         columns: The candidates; by default all other columns.
         exclude: Columns that are no candidates.
@@ -103,6 +115,7 @@ def select(
         target,
         columns=columns,
         exclude=exclude,
+        given=given,
         categorical=categorical,
         numeric=numeric,
         nulls=nulls,
@@ -116,11 +129,15 @@ def select(
     if others:
         raise InputError(f"select takes one target, not {1 + len(others)}; select for each")
     with running(threads, progress) as runner:
-        found = native.select(runner, prepared.table, name, options)
+        found = native.select(
+            runner, prepared.table, name, options | {"given": prepared.roles.given}
+        )
+    recoders = {one: Recoder.of(prepared.columns[one]) for one in (name, *found["columns"])}
+    model = Model(name, found["model"], recoders)
     return Selection(
         columns=found["columns"],
         target=name,
-        terms=tuple(Term(**term) for term in found["terms"]),
+        terms=tuple(Term(**term, _model=model) for term in found["terms"]),
         loss=found["loss"],
         stability=dict(found["stability"]),
         stand_ins=dict(found["stand_ins"]),
@@ -133,10 +150,21 @@ def select(
         kinds=dict(found["kinds"]),
         notes=tuple(_notes(found)),
         doubts=raised(found["doubts"]),
+        _curve=tuple((one["size"], one["column"], one["loss"]) for one in found["curve"]),
+        _model=model,
     )
 
 
 def _notes(found: Answer) -> Iterator[str]:
+    if found["held_out"] != "rows":
+        yield HELD_OUT[found["held_out"]]
+    if names := found["clocks"]:
+        yield (
+            f"Of no help with later rows, so left out: {listed(list(map(repr, names)))}. To keep "
+            "one, name it in `given`."
+        )
+    if count := found["scanned_columns"]:
+        yield f"There are too many larger sets, so only those of the best {count:,} columns or more were scored."
     if rows := found["scanned_rows"]:
         yield f"Sets of several columns were ranked on {rows:,} rows, and the best scored on all."
     if classes := found["merged_classes"]:

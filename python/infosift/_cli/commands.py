@@ -114,9 +114,12 @@ def profile(data: Data, **options: Any) -> Output:
     return replace(output_of(found), text=text)
 
 
-def select(data: Data, **options: Any) -> Output:
+def select(data: Data, report: Destination | None = None, **options: Any) -> Output:
     """Select the columns that a model of a target needs, and name suspected leaks."""
-    return output_of(_select.select(data, **options))
+    kept = _select.select(data, **options)
+    if report is not None:
+        report.write(kept.to_html())
+    return output_of(kept)
 
 
 def test(data: Data, **options: Any) -> Output:
@@ -149,6 +152,8 @@ _PROFILE = {
 _SELECT = {
     "target": flag("the column to explain", nargs=None, action="store"),
     "max_size": flag("most columns in a term, from 1 to 3"),
+    "given": names("keep these columns in any case"),
+    "report": REPORT,
 }
 COMMANDS = (
     Command(associations, _search.associations, {"report": REPORT}),

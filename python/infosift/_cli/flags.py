@@ -94,7 +94,7 @@ _BY_KEYWORD: dict[str, Flag] = {
         metavar="BINS",
     ),
     # A selection.
-    "n": flag("keep the best N (default: those with evidence)", type=int, spellings=["-n", "--n"]),
+    "n": flag("keep the best N (default: all that help)", type=int, spellings=["-n", "--n"]),
     "resamples": flag("repeat on N halves of the rows", "N", type=int),
     # An estimate or a test.
     "x": names("the first column or columns", spellings=["-x"]),

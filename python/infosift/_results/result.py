@@ -50,7 +50,7 @@ def text_of(result: Result, summaries: Sequence[Summary]) -> str:
     return "\n\n".join(summary.text() for summary in with_doubts(result, summaries))
 
 
-def public_fields(result: Result, but: Collection[str] = ()) -> dict[str, Any]:
+def public_fields(result: object, but: Collection[str] = ()) -> dict[str, Any]:
     return {n: value for n, value in vars(result).items() if n[0] != "_" and n not in but}
 
 

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from infosift._doubts import Doubt
+from infosift._encode.recoder import Recoder
 from infosift._exceptions import InputError
 from infosift._results.associations import Associations
 from infosift._results.blanket import Blanket
@@ -21,6 +22,7 @@ from infosift._results.explanation import Explanation
 from infosift._results.failure import Failure
 from infosift._results.graph import Edge, Graph
 from infosift._results.interval import CMIInterval
+from infosift._results.model import Model
 from infosift._results.profile import Key, Profile, Rule
 from infosift._results.repairs import Repairs
 from infosift._results.selection import Selection, Suspect, Term
@@ -47,8 +49,10 @@ CLASSES: dict[str, type] = {
     "Graph": Graph,
     "Key": Key,
     "KnownRule": KnownRule,
+    "Model": Model,
     "Origin": Origin,
     "Profile": Profile,
+    "Recoder": Recoder,
     "Repairs": Repairs,
     "Rule": Rule,
     "RuleSet": RuleSet,

@@ -51,7 +51,7 @@ def _with_auto_time_limit(fields: Fields) -> Fields:
 # Each step brings the fields of one class up to a version, after those of the objects in them.
 STEPS: list[tuple[int, str, Step]] = [
     (1, "AdditiveSelector", removed("_sklearn_version")),
-    (1, "AdditiveSelector", added(series=None)),
+    (1, "AdditiveSelector", added(series=None, given=())),
     (1, "Blanket", added(identifiers=(), doubts=())),
     (1, "CITestResult", added(method="permutation", groups=None, series=False, doubts=())),
     (1, "Dependency", lambda fields: {"origin": fields.get("_origin"), "doubts": ()} | fields),
@@ -72,6 +72,8 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "Rule", added(coverage=1.0)),
     (1, "Selection", added(doubts=())),
     (1, "Selection", _with_loss),
+    (1, "Selection", added(_curve=(), _model=None)),
+    (1, "Term", added(_model=None)),
 ]
 
 # Unversioned pickles name each class by its module. These have since moved.

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_array
 
 from infosift._base.names import unused_name
 from infosift._base.options import one_of, whole_number
+from infosift._base.words import listed
 from infosift._exceptions import InputError
 from infosift._read import open_table
 from infosift._read.memory import warn_of_unaligned_indexes
@@ -80,7 +81,7 @@ class Inputs:
         """The options `categorical` and `numeric`, by name."""
         one_of("target_kind", target_kind, ("auto", "categorical", "numeric"))
         return {
-            kind: self._named(given, kind) + (self.targets if kind == target_kind else [])
+            kind: self.named(given, kind) + (self.targets if kind == target_kind else [])
             for kind, given in (("categorical", categorical), ("numeric", numeric))
         }
 
@@ -107,7 +108,7 @@ class Inputs:
             raise InputError("sample_weight is zero in every row, so no rows are left")
         return np.full(self.rows, weights)
 
-    def _named(self, columns: Columns | None, option: str) -> list[str]:
+    def named(self, columns: Columns | None, option: str) -> list[str]:
         def name_of(column: Any) -> str:
             if isinstance(column, str):
                 return column
@@ -121,7 +122,16 @@ class Inputs:
         return list(map(name_of, columns))
 
 
+def refuse_records(y: Any) -> None:
+    if names := getattr(getattr(y, "dtype", None), "names", None):
+        raise InputError(
+            f"y holds records of {listed(list(map(repr, names)))}, as a censored target does, and "
+            "censoring is not allowed for; explain whether the event came by a fixed time instead"
+        )
+
+
 def _target_columns(y: Any) -> list[pl.Series]:
+    refuse_records(y)
     if isinstance(y, str):
         raise InputError(f"y takes the target's values, not its name {y!r}; and X must lack them")
     if (

@@ -23,8 +23,8 @@ from infosift.sklearn._inputs import checked, is_frame
 TIME_LIMIT = int(DEFAULTS["time_limit"])
 
 
-class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
-    support_: NDArray[np.bool_]
+class OnFrames(BaseEstimator):  # type: ignore[misc]
+    """Takes frames as they are, with their text and gaps."""
 
     def _checked_for_fit(self, X: Any, y: Any) -> Any:
         X = checked(X, least_rows=2, estimator=self)
@@ -32,14 +32,28 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self._fitted_on_frame = is_frame(X)
         return X
 
+    def _checked_as_fitted(self, X: Any) -> Any:
+        X = checked(X, least_rows=1, estimator=self)
+        validate_data(self, _described(X), reset=False, skip_check_array=True)
+        return X
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
+        tags.target_tags.required = True
+        return tags
+
+
+class Selector(SelectorMixin, OnFrames):  # type: ignore[misc]
+    support_: NDArray[np.bool_]
+
     def transform(self, X: Any) -> Any:
         """The kept columns, with their names, types and index."""
         positions = self.get_support(indices=True).tolist()
-        X = checked(X, least_rows=1, estimator=self)
-        validate_data(self, _described(X), reset=False, skip_check_array=True)
+        X = self._checked_as_fitted(X)
         own_config = getattr(self, "_sklearn_output_config", {})
         output = own_config.get("transform", get_config()["transform_output"])
-        kept = _columns_at(X, positions)
+        kept = columns_at(X, positions)
         if output == "default":
             is_as_fitted = self._fitted_on_frame or not is_frame(X)
             return kept if is_as_fitted else np.asarray(kept)
@@ -55,8 +69,6 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
-        tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
@@ -74,7 +86,7 @@ def _described(X: Any) -> Any:
     return _Header(schema=open_table(X).names)
 
 
-def _columns_at(X: Any, positions: list[int]) -> Any:
+def columns_at(X: Any, positions: list[int]) -> Any:
     if isinstance(X, pl.DataFrame):
         columns = {X.columns[at]: X.to_series(at) for at in positions}
         return pl.DataFrame(columns) if columns else pl.DataFrame(height=X.height)

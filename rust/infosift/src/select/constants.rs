@@ -77,7 +77,7 @@ pub(super) const RUNS: usize = 10;
 pub(super) const STRETCHES: usize = 3;
 /// What a column must save of the held-out log likelihood. With less, the least loss would lie some
 /// columns of noise further on.
-pub(super) const COST_OF_A_COLUMN: f64 = 0.5;
+pub(super) const COST_OF_A_COLUMN: f64 = 1.0;
 /// The curve goes on to so many times the best size, and so many columns more.
 pub(super) const LOOK_AHEAD: (f64, usize) = (1.3, 4);
 

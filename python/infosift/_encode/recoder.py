@@ -1,0 +1,118 @@
+"""Between a column's own values and the numbers by which a fitted model knows them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from infosift._core.requests import RawColumn
+from infosift._encode.column import Column, as_column
+from infosift._encode.texts import as_text, is_text
+from infosift._exceptions import InputError
+from infosift._read.engine import POLARS_FAILURES
+
+_MOMENTS = (pl.Date, pl.Datetime)
+_UNSEEN = -1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Recoder:
+    # It has the column's name and type, and no rows.
+    sample: pl.Series
+    # What each number stands for, where the column has text or values that NumPy cannot hold.
+    labels: Mapping[int, Any] | None
+
+    @classmethod
+    def of(cls, column: Column) -> Self:
+        has_labels = is_text(column.source) or column.holds_ranks
+        sample = pl.Series(column.name, [], column.source.dtype)
+        return cls(sample, column.labels_by_value() if has_labels else None)
+
+    def values(self, numbers: Sequence[float], origin: int) -> pl.Series:
+        """The user's own values for some of the core's, which are counted from `origin`."""
+        name, dtype = self.sample.name, self.sample.dtype
+        if self.labels is not None:
+            labels = [self.labels[int(number)] for number in numbers]
+            return pl.Series(name, labels, pl.String if is_text(self.sample) else dtype)
+        if dtype.is_float() or dtype.is_decimal():
+            floats = np.array(numbers, np.float64)
+            floats[np.abs(floats) == np.finfo(np.float64).max] *= np.inf
+            return pl.Series(name, floats, dtype if dtype.is_float() else pl.Float64)
+        whole = pl.Series([int(number) + origin for number in numbers], dtype=pl.Int128)
+        # Far from the origin, a float may have rounded a value past the end of its type.
+        physical = pl.UInt8 if dtype == pl.Boolean else self.sample.alias("").to_physical().dtype
+        return whole.cast(physical, strict=False).cast(dtype).alias(name)
+
+    def raw(self, new: pl.Series, *, is_ordered: bool) -> RawColumn:
+        """A new column in the numbers of the fitted one, whichever type holds its values."""
+        name, fitted = self.sample.name, self.sample.dtype
+        column = as_column(new)
+        if column.missing is not None and column.missing.all():
+            return RawColumn(name, np.full(len(new), np.nan))
+        if self.labels is not None:
+            return RawColumn(name, self._numbers_of_labels(column, is_ordered))
+        try:
+            converted = as_column(self._converted(new.alias("")))
+        except (*POLARS_FAILURES, TypeError):
+            raise InputError(
+                f"column {name!r} held {fitted} values when the model was fitted, and its "
+                f"{new.dtype} values cannot be read as such; cast it"
+            ) from None
+        return RawColumn(name, converted.values, converted.missing)
+
+    def _converted(self, new: pl.Series) -> pl.Series:
+        fitted = self.sample.dtype
+        new = new.cast(pl.String) if is_text(new) else new
+        if new.dtype == fitted:
+            return new
+        if fitted in _MOMENTS and (new.dtype == pl.String or new.dtype in _MOMENTS):
+            new = new.str.to_datetime() if new.dtype == pl.String else new
+            new = new.cast(pl.Datetime("us")) if new.dtype == pl.Date else new
+            zone = getattr(fitted, "time_zone", None)
+            if (zone is None) != (getattr(new.dtype, "time_zone", None) is None):
+                new = new.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
+            return new.cast(fitted)
+        if fitted.is_temporal() or new.dtype.is_temporal() or new.dtype == pl.Binary:
+            if (fitted, new.dtype) == (pl.Time, pl.String):
+                return new.str.to_time()
+            if fitted.base_type() != new.dtype.base_type():
+                raise TypeError
+            return new.cast(fitted)
+        if new.dtype == pl.String:
+            truths = {"true": "1", "false": "0"}
+            new = pl.Series([text and truths.get(text.lower(), text.strip()) for text in new])
+            whole = new.cast(pl.Int64, strict=False)
+            return whole if whole.null_count() == new.null_count() else new.cast(pl.Float64)
+        return new.cast(pl.Float64) if as_column(new).holds_ranks else new
+
+    def _numbers_of_labels(self, new: Column, is_ordered: bool) -> Any:
+        numbers, labels = list(self.labels or {}), list((self.labels or {}).values())
+        if is_ordered and self.sample.dtype.is_numeric() and new.source.dtype.is_numeric():
+            floats = new.source.alias("").cast(pl.Float64).to_numpy()
+            return np.interp(floats, list(map(float, labels)), numbers)
+        known = {_key(label): number for number, label in zip(numbers, labels, strict=True)}
+        exact = dict(zip(map(str, labels), numbers, strict=True))
+        # A new label has no place in an order, so it counts as missing there.
+        unseen = np.nan if is_ordered else _UNSEEN
+        present = new.present_rows()
+        _, firsts, codes = np.unique(new.present(), return_index=True, return_inverse=True)
+        texts = as_text(new.source[present[firsts]])
+        of_codes = [exact.get(text, known.get(_key(text), unseen)) for text in texts]
+        found = np.full(len(new), np.nan)
+        found[present] = np.array(of_codes, np.float64)[codes]
+        return found
+
+
+def _key(label: Any) -> Any:
+    """The same for 7, 7.0 and "007", and for True and "true", as readers of files mix them up."""
+    text = str(label)
+    if text.lower() in ("true", "false"):
+        return text.lower()
+    for number in (int, float):
+        try:
+            return number(text)
+        except ValueError:
+            pass
+    return text.removesuffix(".000000").removesuffix(" 00:00:00")
