@@ -1,6 +1,6 @@
 //! The cells of rows that agree on a set of columns.
 
-use std::mem::take;
+use std::mem::replace;
 
 use crate::table::{Code, Column, with_codes};
 
@@ -122,30 +122,37 @@ impl StrippedPartition {
     ) -> Self {
         // Rows that are skipped, or left alone in their cell, go to spare slots past the end.
         let spare = self.rows.len();
-        let mut rows = vec![0; spare + skipped_code.map_or(1, |_| self.largest())];
-        let mut sizes = Vec::new();
-        let mut kept = 0;
+        let Counters { counts, seen } = tally;
+        let (mut places, mut sizes, mut kept) = (vec![0; spare], Vec::new(), 0);
+        let mut unplaced = &mut places[..];
+        // No store here has an address that waits for a counter, which would more than double the time.
         for cell in self.iter() {
-            let (slots, seen) = tally.count(codes, cell);
-            for &code in seen {
-                let size = take(&mut slots[code as usize]);
-                if size > 1 && Some(code as usize) != skipped_code {
-                    slots[code as usize] = kept;
-                    sizes.push(size);
-                    kept += size;
-                } else {
-                    slots[code as usize] = spare as u32;
+            let places = unplaced.split_off_mut(..cell.len()).expect("each row has a place");
+            let mut distinct = 0;
+            for (&row, place) in cell.iter().zip(&mut *places) {
+                let code = codes[row as usize].index();
+                *place = counts[code];
+                counts[code] += 1;
+                if *place == 0 {
+                    seen[distinct] = code as u32;
+                    distinct += 1;
                 }
             }
-            for &row in cell {
-                let slot = &mut slots[codes[row as usize].index()];
-                rows[*slot as usize] = row;
-                *slot += 1;
+            for &code in &seen[..distinct] {
+                let size = replace(&mut counts[code as usize], spare as u32);
+                if size > 1 && Some(code as usize) != skipped_code {
+                    counts[code as usize] = kept;
+                    sizes.push(size);
+                    kept += size;
+                }
             }
-            for &code in seen {
-                slots[code as usize] = 0;
+            for (&row, place) in cell.iter().zip(places) {
+                *place += counts[codes[row as usize].index()];
             }
+            seen[..distinct].iter().for_each(|&code| counts[code as usize] = 0);
         }
+        let mut rows = vec![0; spare + skipped_code.map_or(1, |_| self.largest())];
+        places.into_iter().zip(&self.rows).for_each(|(place, &row)| rows[place as usize] = row);
         rows.truncate(kept as usize);
         Self { rows, sizes }
     }

@@ -32,6 +32,7 @@ fn agreeing_pairs<V: Vector>(
     cast(match (size, has_gaps) {
         (2, false) => count::<V, false>(rows, stride, groups, 2),
         (4, false) => count::<V, false>(rows, stride, groups, 4),
+        (LARGEST_GROUP, false) => count::<V, false>(rows, stride, groups, LARGEST_GROUP),
         (_, false) => count::<V, false>(rows, stride, groups, size),
         (2, true) => count::<V, true>(rows, stride, groups, 2),
         (4, true) => count::<V, true>(rows, stride, groups, 4),
