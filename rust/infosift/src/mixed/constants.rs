@@ -192,7 +192,7 @@ pub(super) const TIE_ADVANTAGE: f64 = 1.5;
 pub(super) const LEAST_TIED_SHARE: f64 = 0.15;
 /// In a series, matched rows must agree by this share of what successive rows do.
 pub(super) const SERIAL_AGREEMENT: f64 = 0.7;
-/// A statistic below this is far from any level, and is left as it is.
+/// A statistic below this is far from any level. It is left as it is, and none is lowered past it.
 pub(super) const HARMLESS_STATISTIC: f64 = 1.0;
 /// Agreement of this normal score is reported as a doubt.
 pub(super) const MISFIT_EVIDENCE: f64 = 3.5;

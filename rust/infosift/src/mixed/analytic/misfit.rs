@@ -147,7 +147,7 @@ impl Residuals {
             let matched = self.test([&x, &y], None, &design, control)?;
             let left = (TERMS_LEFT_IN_PAIRS * faint).min(MOST_LEFT_BY_TERMS)
                 + LEFT_IN_PAIRS * near.excess();
-            statistic = (matched - left).max(plain - bias).clamp(0.0, plain);
+            statistic = (matched - left).max(plain - bias).clamp(HARMLESS_STATISTIC, plain);
         }
         Ok(Score { statistic, with_misfit: (all.evidence > MISFIT_EVIDENCE).then_some(plain) })
     }
