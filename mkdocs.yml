@@ -99,6 +99,7 @@ nav:
           - benchmarks/best-set.md
           - benchmarks/associations.md
           - benchmarks/errors.md
+          - benchmarks/batches.md
           - benchmarks/profiling.md
           - benchmarks/graphs.md
           - benchmarks/independence.md

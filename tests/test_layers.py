@@ -18,7 +18,7 @@ LAYERS = [
     {"table", "score", "coding"},
     {"count"},
     {"search", "mixed", "profile"},
-    {"select", "rules", "graph"},
+    {"select", "rules", "checks", "graph"},
 ]
 HEIGHT = {name: height for height, layer in enumerate(LAYERS) for name in layer}
 

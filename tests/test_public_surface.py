@@ -22,7 +22,7 @@ from infosift._cli import build_parser
 LISTING = Path(__file__).with_name("public_surface.txt")
 PROTOCOLS = {"__len__", "__iter__", "__getitem__", "__contains__", "__call__", "_repr_html_"}
 EXTRAS = {"altair", "causallearn", "dask", "distributed", "pandas", "pgmpy", "pyarrow"}
-EXTRAS |= {"sklearn", "tigramite"}
+EXTRAS |= {"pandera", "sklearn", "sqlglot", "tigramite"}
 
 
 def public_modules():

@@ -71,7 +71,7 @@ def document(version=1, **changes):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (document(version=2), "version 2 of the format.*upgrade infosift"),
+        (document(version=3), "version 3 of the format.*upgrade infosift"),
         (document(version=True), '"version" must be'),
         (document()[:-5], "damaged, or is not JSON"),
         pytest.param("[" * 100_000, "damaged, or is not JSON", id="nested"),

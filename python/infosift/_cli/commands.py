@@ -175,6 +175,7 @@ COMMANDS = (
     Command(graph, _graph.learn_graph, _GRAPH),
     Command(interval, _mixed.cmi_interval, {"confidence": flag("of the interval", type=float)}),
     Command(profile, _profile.profile, _PROFILE),
+    Command(errors.rules, RuleSet.fit, errors.RULES_FLAGS),
     Command(select, _select.select, _SELECT),
     Command(test, _mixed.ci_test, {"method": flag("where the p-value comes from")}),
 )

@@ -1,6 +1,7 @@
-"""The commands `errors` and `check`."""
+"""The commands `errors`, `rules` and `check`."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,12 @@ VIOLATION = 1
 _REPORT = REPORT | flag("write an HTML page of the marked rows")
 # What it may replace depends on the input, so `Copy` checks that.
 _TABLE = FileKind("a table", lambda _: True)
-CHECK_FLAGS = {"rules": file_to_read("the saved rules", required=True), "report": _REPORT}
+RULES_FLAGS = {"output": file_to_write("write the rules, for `infosift check`", RULES)}
+CHECK_FLAGS = {
+    "rules": file_to_read("the saved rules", required=True),
+    "tolerance": flag("the share of the rows that may break rules", "SHARE"),
+    "report": _REPORT,
+}
 ERRORS_FLAGS = {
     "rules": file_to_read("saved rules that must hold", either="rules"),
     "rule": names(
@@ -49,12 +55,27 @@ ERRORS_FLAGS = {
 }
 
 
+def rules(data: File, output: Destination | None = None, **options: Any) -> Output:
+    """Draft the rules that later batches must pass, from a good table."""
+    drafted = RuleSet.fit(data, **options)
+    if output is not None:
+        drafted.save(output.path)
+    return output_of(drafted)
+
+
 def check(data: File, rules: Path, report: Destination | None = None, **options: Any) -> Output:
-    """Check a batch against saved rules, and exit with 1 if it breaks one."""
+    """Check a batch against saved rules, and exit with 1 if it does not pass."""
     found = RuleSet.load(rules).check(data, **options)
     if report is not None:
         report.write(found.to_html())
-    return replace(output_of(found), status=VIOLATION if len(found) else 0)
+
+    def cells() -> Iterator[tuple[Any, ...]]:
+        # CSV has no place for them.
+        for failure in found.failures:
+            print(printable(f"infosift: failed: {failure}"), file=sys.stderr)
+        yield from found.to_polars().iter_rows()
+
+    return replace(output_of(found), rows=cells(), status=0 if found.passed else VIOLATION)
 
 
 def errors(

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeGuard
@@ -10,21 +11,32 @@ import polars as pl
 
 from infosift._base.destination import Destination, FileKind, as_path, starts_with
 from infosift._base.words import listed
-from infosift._exceptions import InputError
+from infosift._exceptions import InputError, warn
+from infosift._rules.checks import Checks
+from infosift._rules.checks_file import parse_checks, refuse_others
 from infosift._rules.json_values import TYPES, from_json_values, to_json_values
 from infosift._rules.rule import KnownRule
+from infosift._rules.typed import ANY
 
 FORMAT = "infosift-rules"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 128 << 20
 
 _json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
-def rules_text(rules: Sequence[KnownRule]) -> str:
-    """Each key has a line of its own, for people to edit and for version control to compare."""
+def rules_text(rules: Sequence[KnownRule], checks: Checks) -> str:
+    """Each column, check and key has a line of its own, for people to edit and compare.
+
+    Dependencies alone need only version 1, which earlier releases can read.
+    """
+    head = f'"format": "{FORMAT}",\n  "version": {VERSION if checks else 1}'
+    if checks:
+        types = ",".join(f"\n    {_json(name)}: {_json(t)}" for name, t in checks.types.items())
+        entries = ",".join(f"\n    {_json(check)}" for check in checks.entries)
+        head += f',\n  "columns": {{{types}\n  }},\n  "checks": [{entries}\n  ]'
     body = ",".join(map(_rule_text, rules))
-    return f'{{\n  "format": "{FORMAT}",\n  "version": {VERSION},\n  "rules": [{body}\n  ]\n}}\n'
+    return f'{{\n  {head},\n  "rules": [{body}\n  ]\n}}\n'
 
 
 def _rule_text(rule: KnownRule) -> str:
@@ -40,15 +52,15 @@ def _rule_text(rule: KnownRule) -> str:
     }}"""
 
 
-def write_rules(rules: Sequence[KnownRule], path: str | os.PathLike[str]) -> None:
-    content, file = rules_text(rules).encode(), as_path(path)
+def write_rules(rules: Sequence[KnownRule], checks: Checks, path: str | os.PathLike[str]) -> None:
+    content, file = rules_text(rules, checks).encode(), as_path(path)
     if len(content) > MAX_BYTES:
         raise InputError(f"{path}: the rules need over {MAX_BYTES >> 20} MB; fit fewer of them")
     try:
         _parse(content)
     except ValueError as error:
         raise InputError(f"{path}: not saved, as it would not load again: {error}") from None
-    if not rules and has_rules(file):
+    if not (rules or checks) and has_rules(file):
         raise InputError(
             f"{path}: the set is empty, and would replace the rules in this file; "
             "name another file, or delete this one"
@@ -61,7 +73,7 @@ def has_rules(path: Path) -> bool:
     if not path.is_file():
         return False
     try:
-        return bool(read_rules(path))
+        return any(read_rules(path))
     except InputError:
         return _names_the_format(path)
 
@@ -80,7 +92,7 @@ _names_the_format = starts_with(rb'\s*\{[^{\[]*"format"\s*:\s*"%b"' % FORMAT.enc
 RULES = FileKind("a file of rules", _is_file_of_rules)
 
 
-def read_rules(path: str | os.PathLike[str]) -> tuple[KnownRule, ...]:
+def read_rules(path: str | os.PathLike[str]) -> tuple[tuple[KnownRule, ...], Checks]:
     source = as_path(path)
     try:
         with source.open("rb") as file:
@@ -93,7 +105,7 @@ def read_rules(path: str | os.PathLike[str]) -> tuple[KnownRule, ...]:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _parse(content: bytes) -> tuple[KnownRule, ...]:
+def _parse(content: bytes) -> tuple[tuple[KnownRule, ...], Checks]:
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:
@@ -108,15 +120,34 @@ def _parse(content: bytes) -> tuple[KnownRule, ...]:
             f"the rules are in version {version} of the format, and this infosift reads up to "
             f"version {VERSION}; upgrade infosift"
         )
+    checks = Checks({}, ())
+    if version > 1:
+        json.loads(content, object_pairs_hook=_refuse_repeats)
+        refuse_others(document, ("format", "version", "columns", "checks", "rules"))
+        document = {"columns": {}, "checks": [], "rules": []} | document
+        checks = parse_checks(document["columns"], document["checks"])
+    elif "checks" in document:
+        warn('"checks" is ignored in version 1 of the file of rules; give "version": 2')
     if not isinstance(document.get("rules"), list):
         raise ValueError('the file is damaged: "rules" must be a list')
     rules = []
     for number, entry in enumerate(document["rules"], 1):
         try:
             rules.append(_parse_rule(entry if isinstance(entry, dict) else {}))
+            if version > 1:
+                refuse_others(entry, ("columns", "target", "types", "values"))
+            for name in rules[-1].names if checks else ():
+                if checks.types.get(name, ANY) == ANY:
+                    raise ValueError(f'{name!r} has no type among the "columns" at the top')
         except ValueError as error:
             raise ValueError(f"rule {number} is damaged: {error}") from None
-    return tuple(rules)
+    return tuple(rules), checks
+
+
+def _refuse_repeats(fields: list[tuple[str, object]]) -> None:
+    for name, count in Counter(name for name, _ in fields).items():
+        if count > 1:
+            raise ValueError(f"the file is damaged: {name!a} stands twice in one object")
 
 
 def _parse_rule(entry: dict[str, Any]) -> KnownRule:

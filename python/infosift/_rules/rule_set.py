@@ -1,70 +1,100 @@
-"""Rules with their expected values, which outlive the table that they came from."""
+"""Checks and dependencies, which outlive the table that they came from."""
 
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import polars as pl
 
-from infosift._base.names import resolve
-from infosift._base.options import real_number
+from infosift._base.names import Names, resolve
+from infosift._base.options import real_number, seconds, warn_of_idle_options
 from infosift._base.words import counted
+from infosift._core import native
 from infosift._core.running import running
+from infosift._doubts import Doubt
 from infosift._exceptions import InputError
 from infosift._present.summary import Summary
 from infosift._read import Data, Table, open_table
-from infosift._read.options import ALL_MARKS
+from infosift._read.options import ALL_MARKS, KnownText
 from infosift._results.errors import Errors
 from infosift._results.result import LINES_SHOWN, NAMES, Result
+from infosift._rules.checks import Checks
+from infosift._rules.draft import drafted
 from infosift._rules.file import read_rules, rules_text, write_rules
+from infosift._rules.pandera_schema import schema_of
 from infosift._rules.rule import KnownRule, RulePairs, parse_rules
 from infosift._rules.run import DEFAULTS, Run
-from infosift._rules.sql import violations_query
+from infosift._rules.sql import queries
+from infosift._rules.verdict import Batch
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class RuleSet(Result):
-    """Rules such as zip → city, each with the value that it expects for every key.
+    """What later batches of a table must obey: checks of its columns, and dependencies.
 
-    Make one with `fit` or `load`, or take the `rules` of `find_errors`. Iterating gives pairs of
-    columns and target, as `fit` takes them.
+    Make one with `fit` or `load`, or take the `rules` of `find_errors`. `len` counts the rules of
+    every kind. Iterating gives the dependencies, as the pairs of columns and target that `fit`
+    takes.
+
+    Attributes:
+        doubts: The reasons to doubt a draft. They are not saved in its file.
 
     Examples:
         >>> import infosift
-        >>> known = {"zip": [3011, 8010], "city": ["Bern", "Graz"]}
-        >>> list(infosift.RuleSet.fit(known, [("zip", "city")]))
-        [(('zip',), 'city')]
+        >>> rules = infosift.RuleSet.fit({"status": ["open", "closed", "held"] * 20})
+        >>> rules.check({"status": ["open", "held"]}).passed
+        True
+        >>> print(rules.check({"status": ["open", "clsoed"]}).failures[0])
+        categories: 1 of 2 rows breaks “status is 'closed', 'held' or 'open'”
     """
 
     _rules: tuple[KnownRule, ...]
+    _checks: Checks = field(default_factory=lambda: Checks({}, ()))
+    doubts: tuple[Doubt, ...] = field(default_factory=tuple)
 
     def __post_init__(self) -> None:
         if not all(isinstance(rule, KnownRule) for rule in self._rules):
-            raise InputError("make a RuleSet with RuleSet.fit(data, rules) or RuleSet.load(path)")
+            raise InputError("make a RuleSet with RuleSet.fit(data) or RuleSet.load(path)")
 
     @classmethod
     def fit(
         cls,
         data: Data,
-        rules: RulePairs,
+        rules: RulePairs | None = None,
         *,
+        columns: Names | None = None,
+        exclude: Names = (),
+        time_limit: float | None = native.DEFAULTS["draft_checks"]["time_limit"],
         threads: int | None = None,
         progress: bool | None = None,
     ) -> Self:
-        """Learn the expected values of rules that you vouch for.
+        """Draft rules from a good table, or learn the values of dependencies that you name.
 
-        Each key gets its commonest value. Where several tie, all of them are allowed.
+        A draft has the columns and their types, ranges and shifts, categories, gaps, uniqueness,
+        arithmetic, orders of dates and dependencies, as far as the table's own parts bear them
+        out. Of a named dependency, each key gets its commonest value, or all that tie for it.
 
         Args:
             data: A frame, a dict of columns, a 2-D array or a file path.
             rules: Pairs of columns and target, such as `[("zip", "city"), (["a", "b"], "c")]`,
-                or rules of a `profile`.
+                or rules of a `profile`. If any are named, nothing is drafted.
+            columns: The columns to draft rules for; by default, all.
+            exclude: Columns to leave out of the draft.
+            time_limit: Seconds after which no more rules between columns are drafted.
             threads: By default, the cores that the process may use.
             progress: Whether to show progress; by default, on a terminal or in a notebook.
         """
         table = open_table(data)
+        if rules is None:
+            chosen = table.names if columns is None else resolve(columns, table.names, "columns")
+            excluded = resolve(exclude, table.names, "exclude")
+            if not (names := [name for name in chosen if name not in excluded]):
+                raise InputError("there are no columns to draft rules for")
+            with running(threads, progress) as runner:
+                return cls(*drafted(runner, table, names, seconds(time_limit)))
+        warn_of_idle_options("named rules", columns=columns is not None, exclude=exclude != ())
         known = parse_rules(rules, table.names)
         if not known:
             raise InputError("rules is empty; name at least one, such as ('zip', 'city')")
@@ -78,59 +108,85 @@ class RuleSet(Result):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a file that `save` wrote, or that was written by hand in its format."""
-        return cls(read_rules(path))
+        return cls(*read_rules(path))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the rules as JSON. If that fails, a file that was at `path` stays as it was."""
-        write_rules(self._rules, path)
+        write_rules(self._rules, self._checks, path)
 
     def check(
         self,
         batch: Data,
+        tolerance: float = native.DEFAULTS["check_batch"]["tolerance"],
         *,
         min_probability: float = DEFAULTS["min_probability"],
         threads: int | None = None,
         progress: bool | None = None,
     ) -> "Errors[RuleSet]":
-        """Find the cells of a batch that differ from the stored values, or lack one.
+        """Check a batch. The result has `passed`, the `failures`, and the cells at fault.
 
-        A key that a rule has never seen is no violation, and is listed in the result's `unseen`.
+        A key that a dependency has never seen is no violation, and is listed in `unseen`.
 
         Args:
             batch: A frame, a dict of columns, a 2-D array or a file path.
+            tolerance: The share of the rows that may break rules. Their cells are still listed.
             min_probability: Up to 0.5, at least one cell is reported for each violation.
             threads: By default, the cores that the process may use.
             progress: Whether to show progress; by default, on a terminal or in a notebook.
         """
         min_probability = real_number("min_probability", min_probability, most=1)
-        table, known = open_for(self, batch)
+        tolerance = real_number("tolerance", tolerance, most=1)
         with running(threads, progress) as runner:
-            run = Run.of(runner, table, known, min_probability=min_probability)
-        return run.errors(self)
+            if self._checks:
+                checked = Batch(open_table(batch, _known_text(self)), self._checks)
+                return checked.errors(runner, self, self._rules, tolerance, min_probability)
+            run = Run.of(runner, *open_for(self, batch), min_probability=min_probability)
+        return replace(run.errors(self), tolerance=tolerance)
 
-    def to_sql(self, table: str | Sequence[str]) -> list[str]:
-        """One query for each rule, which returns the keys that have several values in `table`.
+    def to_sql(self, table: str | Sequence[str], dialect: str = "duckdb") -> list[str]:
+        """One query for each row of `to_polars()`. It returns rows only if `table` breaks the rule.
+
+        The queries of a draft agree with `check`. In a set of dependencies alone, each returns the
+        keys that have several values in `table`.
 
         Args:
             table: Its name, or the parts of its name, such as `("shop", "orders")`.
+            dialect: "duckdb", "sqlite", "postgres", "mysql" or "mariadb", which are tested, or any
+                other that sqlglot writes. All but the first need the extra `sql`.
         """
         parts = [table] if isinstance(table, str) else table
         if not (isinstance(parts, Sequence) and parts and all(isinstance(p, str) for p in parts)):
             raise InputError(f"table takes a name, or a list of the parts of one, not {table!r}")
-        return [violations_query(rule, parts) for rule in self._rules]
+        return queries(self._rules, self._checks, parts, dialect)
+
+    def to_pandera(self) -> Any:
+        """A pandera `DataFrameSchema` for pandas frames. It needs the extra `pandera`."""
+
+        def check_alone(rules: tuple[KnownRule, ...], checks: Checks, frame: Data) -> Any:
+            return RuleSet(rules, checks).check(frame, progress=False)
+
+        return schema_of(self._rules, self._checks, check_alone)
 
     def to_polars(self) -> pl.DataFrame:
-        """One row a rule, with `columns`, `target` and the number of stored `values`."""
-        rows = [(list(rule.columns), rule.target, len(rule.stored()[0])) for rule in self._rules]
+        """One row a rule, with its `columns`, `kind` and wording as `rule`.
+
+        A dependency also has its `target` and the number of its stored `values`.
+        """
+        rows: list[Any] = [(on, None, None, kind, to) for kind, on, to in self._checks.described()]
+        for rule in self._rules:
+            size = len(rule.stored()[0])
+            rows.append((list(rule.columns), rule.target, size, "dependency", str(rule)))
         schema = {"columns": NAMES, "target": pl.String(), "values": pl.Int64()}
-        return pl.DataFrame(rows, schema=schema, orient="row")
+        return pl.DataFrame(
+            rows, schema | dict.fromkeys(("kind", "rule"), pl.String()), orient="row"
+        )
 
     def to_json(self) -> str:
         """What `save` writes."""
-        return rules_text(self._rules)
+        return rules_text(self._rules, self._checks)
 
     def __len__(self) -> int:
-        return len(self._rules)
+        return len(self._checks) + len(self._rules)
 
     def __iter__(self) -> Iterator[tuple[tuple[str, ...], str]]:
         return ((rule.columns, rule.target) for rule in self._rules)
@@ -143,19 +199,32 @@ class RuleSet(Result):
 
     def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         frame = self.to_polars()
-        rows = [[", ".join(left), to, f"{n:,}"] for left, to, n in frame[:most].rows()]
-        more = len(self) - len(rows)
+        more = len(self) - len(shown := frame[:most].rows())
         notes = [f"… and {more:,} more; to_polars() has them all."] if more else []
-        return [Summary(counted(len(self), "rule"), frame.columns, rows, "<<>", notes)]
+        headline = counted(len(self), "rule")
+        if self._checks:
+            rows = [[kind, to + (f", for {n:,} keys" if n else "")] for *_, n, kind, to in shown]
+            return [Summary(headline, ["kind", "rule"], rows, "<<", notes)]
+        rows = [[", ".join(left), to, f"{n:,}"] for left, to, n, *_ in shown]
+        return [Summary(headline, frame.columns[:3], rows, "<<>", notes)]
+
+
+def _known_text(rules: RuleSet) -> KnownText:
+    """In a file, what the rules hold as text stays text."""
+    texts = (name for name, kind in rules._checks.types.items() if kind == "text")
+    known = defaultdict[str, set[str]](set, {name: set() for name in texts})
+    for check in rules._checks.entries:
+        if check["check"] == "categories":
+            known[check["columns"][0]].update(ALL_MARKS.intersection(check["values"]))
+    for series in (series for rule in rules._rules for series in rule.stored()):
+        if series.dtype == pl.String:
+            known[series.name].update(ALL_MARKS.intersection(series.to_list()))
+    return dict(known)
 
 
 def open_for(rules: RuleSet, data: Data) -> tuple[Table, list[KnownRule]]:
-    """A table that has all the rules' columns. In a file, what they hold as text stays text."""
-    known_text = defaultdict[str, set[str]](set)
-    for series in (series for rule in rules._rules for series in rule.stored()):
-        if series.dtype == pl.String:
-            known_text[series.name].update(ALL_MARKS.intersection(series.to_list()))
-    table = open_table(data, known_text)
+    """A table that has all the columns of the dependencies, and those."""
+    table = open_table(data, _known_text(rules))
     for rule in rules._rules:
         resolve(rule.names, table.names, f"the rule {rule}")
     return table, list(rules._rules)

@@ -26,6 +26,7 @@ from infosift._results.model import Model
 from infosift._results.profile import Key, Profile, Rule
 from infosift._results.repairs import Repairs
 from infosift._results.selection import Selection, Suspect, Term
+from infosift._rules.checks import Checks
 from infosift._rules.rule import KnownRule
 from infosift._rules.rule_set import RuleSet
 from infosift._stored import arrays
@@ -38,6 +39,7 @@ CLASSES: dict[str, type] = {
     "Blanket": Blanket,
     "CITestResult": CITestResult,
     "CMIInterval": CMIInterval,
+    "Checks": Checks,
     "Dependency": Dependency,
     "Discovery": Discovery,
     "Doubt": Doubt,

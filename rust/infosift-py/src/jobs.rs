@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use infosift::checks::{self, CheckOptions, Draft, DraftOptions, Outcome};
 use infosift::graph::{self, Graph};
 use infosift::profile::{Options, TableProfile, profile_table};
 use infosift::rules::{self, ErrorOptions, Errors, Kind};
@@ -122,6 +123,24 @@ pub(crate) fn joined_profile(
     shares: ByName<Vec<TableProfile>>,
 ) -> ByName<TableProfile> {
     ByName(py.detach(|| TableProfile::joined(shares.0)))
+}
+
+#[pyfunction]
+pub(crate) fn draft_checks(
+    runner: &Runner,
+    table: RawTable<'_>,
+    options: ByName<DraftOptions>,
+) -> Answer<Draft> {
+    runner.answer(&table, |table, control| checks::draft_checks(table, &options.0, control))
+}
+
+#[pyfunction]
+pub(crate) fn check_batch(
+    runner: &Runner,
+    table: RawTable<'_>,
+    options: ByName<CheckOptions>,
+) -> Answer<Vec<Outcome>> {
+    runner.answer(&table, |table, control| checks::check_batch(table, &options.0, control))
 }
 
 #[pyfunction]

@@ -18,8 +18,8 @@ mod _native {
     use crate::jobs::{contributions, predict};
     #[pymodule_export]
     use crate::jobs::{
-        associations, discover, explain, find_errors, finding_kinds, joined_profile,
-        kind_of_respelling, learn_graph, profile, search_job, select,
+        associations, check_batch, discover, draft_checks, explain, find_errors, finding_kinds,
+        joined_profile, kind_of_respelling, learn_graph, profile, search_job, select,
     };
     #[pymodule_export]
     use crate::mixed::{
@@ -38,6 +38,8 @@ mod _native {
         add_defaults::<infosift::graph::Options>(module, "learn_graph")?;
         add_defaults::<infosift::profile::Options>(module, "profile")?;
         add_defaults::<infosift::rules::ErrorOptions>(module, "find_errors")?;
+        add_defaults::<infosift::checks::DraftOptions>(module, "draft_checks")?;
+        add_defaults::<infosift::checks::CheckOptions>(module, "check_batch")?;
         add_defaults::<infosift::mixed::EntropyOptions>(module, "entropy")?;
         add_defaults::<infosift::mixed::IntervalOptions>(module, "cmi_interval")?;
         add_defaults::<infosift::mixed::TestOptions>(module, "ci_test")?;

@@ -7,6 +7,7 @@
 //! | Which columns does a model of a target need? | [`select::select`] | A [`NamedTable`] |
 //! | Which columns nearly determine which others? | [`profile::profile_table`] | A [`NamedTable`] |
 //! | Which cells are wrong, and what should they hold? | [`rules::find_errors`] | A [`NamedTable`] |
+//! | What should later batches of a table obey? | [`checks::draft_checks`] | A [`NamedTable`] |
 //! | How much do X and Y share, given Z? | [`mixed::cmi`] | [`mixed::Variable`]s |
 //! | Are X and Y independent given Z? | [`mixed::ci_test`] | [`mixed::Variable`]s |
 //!
@@ -44,6 +45,7 @@
 //! `RUSTFLAGS="--cfg infosift_portable"` leaves only plain Rust.
 
 mod base;
+pub mod checks;
 #[doc(hidden)]
 pub mod coding;
 mod count;

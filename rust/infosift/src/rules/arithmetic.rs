@@ -174,7 +174,10 @@ fn equations(numbers: &[Sampled], result: usize) -> Vec<(usize, Relation)> {
     };
     let (many, few) = (near(NEAR_FOR_TWO), near(NEAR_FOR_THREE));
     for (first, &a) in many.iter().enumerate() {
-        many[first..].iter().for_each(|&b| consider(Form::Product, &[a, b]));
+        // An indicator is its own square.
+        let is_indicator = probes.iter().all(|&row| a.values[row].powi(2) == a.values[row]);
+        let factors = &many[first + usize::from(is_indicator)..];
+        factors.iter().for_each(|&b| consider(Form::Product, &[a, b]));
         many[first + 1..].iter().for_each(|&b| consider(Form::Sum, &[a, b]));
         // The terms of a longer total stand side by side.
         (first + 4..=many.len()).for_each(|end| consider(Form::Sum, &many[first..end]));
@@ -206,10 +209,10 @@ fn passes_probes(form: Form, result: &Sampled, operands: &[&Sampled], probes: &[
     hits > misses
 }
 
-/// The equation with the least slack at which it holds. Whole numbers are taken as exact at first.
+/// The equation with the least slack at which it holds. Whole operands are first taken as exact.
 fn fitted(form: Form, columns: &[&Sampled]) -> Option<(usize, Relation)> {
     let is_long = columns.iter().any(|column| column.decimals > MOST_FIXED_DECIMALS);
-    [0, 1, columns.len()].into_iter().find_map(|rounded| {
+    [1, columns.len()].into_iter().find_map(|rounded| {
         let rounding = columns.iter().enumerate().map(|(place, column)| {
             if column.decimals > 0 || place < rounded { column.rounding } else { 0.0 }
         });

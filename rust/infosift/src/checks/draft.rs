@@ -1,0 +1,231 @@
+//! Drafts the checks that a good table, and each stretch of it, passes with room to spare.
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+use super::batch::require_plain_rows;
+use super::bounds::Sorted;
+use super::check::{Check, Test};
+use super::constants::{
+    ABRUPT_END, FEW_ROWS, LEAST_ROWS, MOST_CATEGORIES, RAREST_ROWS, ROWS_WITHOUT_GAPS,
+    SHIFT_AMID_DRIFT, YEARS, YEARS_AHEAD,
+};
+use super::dependencies::{Lookup, lookups};
+use super::growing::Nature;
+use super::marks::{Coded, marks};
+use super::shares::{Count, drifts, share_of_marks, validated_share};
+use crate::base::{Control, Doubt, Error, Run, TIME_LIMIT};
+use crate::coding::NamedTable;
+use crate::rules::arithmetic::{Form, Relation, find_relations};
+
+/// How [`draft_checks`] works.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DraftOptions {
+    /// When to stop looking for rules between columns. The default is a minute.
+    #[serde(with = "crate::base::seconds")]
+    pub time_limit: Option<Duration>,
+}
+
+impl Default for DraftOptions {
+    fn default() -> Self {
+        Self { time_limit: TIME_LIMIT }
+    }
+}
+
+/// What later batches should pass.
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Draft {
+    /// Those of each column in turn, and then those of several.
+    pub checks: Vec<Check>,
+    /// The dependencies.
+    pub lookups: Vec<Lookup>,
+    /// The reasons to doubt this answer.
+    pub doubts: Vec<Doubt>,
+}
+
+/// Drafts checks from a good table whose rows are in the order in which they came. Times must be
+/// in microseconds, and only [`NamedColumn::texts`](crate::NamedColumn::texts) get a list of
+/// categories. Within its time limit, the result does not depend on the number of threads.
+///
+/// # Errors
+/// If the table has counts, weights or groups, or the call is cancelled.
+pub fn draft_checks(
+    table: &NamedTable<'_>,
+    options: &DraftOptions,
+    control: &Control,
+) -> Result<Draft, Error> {
+    require_plain_rows(table)?;
+    let (run, rows) = (Run::new(control, options.time_limit), table.rows());
+    let coded = Vec::from_iter(table.columns.iter().map(Coded::new));
+    let has_gaps = coded.iter().any(|one| one.missing.is_some());
+
+    control.begin("drafting checks of columns", Some(coded.len()));
+    let by_column = coded.par_iter().map(|one| {
+        control.check()?;
+        control.advance(1);
+        Ok(column_checks(one, has_gaps))
+    });
+    let (by_column, drift): (Vec<_>, Vec<_>) = by_column.collect::<Result<_, Error>>()?;
+    // A row that is loaded twice may get a new key.
+    let is_key = |checks: &[Check]| checks.iter().any(|c| c.test == Test::Unique { rows: None });
+    let others = coded.iter().zip(&by_column).filter(|(_, checks)| !is_key(checks));
+    let others = Vec::from_iter(others.map(|(one, _)| one));
+    let mut checks = by_column.concat();
+    // A table that is sorted by some column may also be sorted by one that has not yet changed.
+    if drift.contains(&true) {
+        checks.retain(|c| !matches!(&c.test, Test::Categories { values } if values.len() == 1));
+        let shifts = checks.iter_mut().filter(|check| matches!(check.test, Test::Shift { .. }));
+        shifts.for_each(|check| check.share = check.share.max(SHIFT_AMID_DRIFT));
+    }
+    if !others.is_empty() {
+        checks.extend(validated(Test::Duplicates { rows: Some(rows as u64) }, &others));
+    }
+
+    let stage = "drafting rules between columns";
+    control.begin(stage, None);
+    let relations = find_relations(table, rows, run);
+    checks.extend(relations.iter().filter_map(|relation| relation_check(relation, &coded)));
+    let lookups = lookups(&coded, &relations, run);
+    control.check()?;
+    let mut doubts = Vec::new();
+    doubts.extend((rows < LEAST_ROWS).then_some(Doubt::FewRows { rows: rows as u64 }));
+    doubts.extend(run.is_over().then(|| Doubt::time_limit(options.time_limit, stage, None)));
+    Ok(Draft { checks, lookups, doubts })
+}
+
+fn check(test: Test, columns: &[&Coded<'_>], share: f64) -> Check {
+    Check::new(test, &Vec::from_iter(columns.iter().map(|one| &*one.column.name)), share)
+}
+
+/// The test with the share that the table's stretches call for, if any will do.
+fn validated(test: Test, columns: &[&Coded<'_>]) -> Option<Check> {
+    share_of_marks(&marks(&test, columns)).map(|share| check(test, columns, share))
+}
+
+/// The same, but with no share at all if no row breaks the test.
+fn strict_or_validated(test: Test, columns: &[&Coded<'_>]) -> Option<Check> {
+    let marks = marks(&test, columns);
+    let share = if marks.contains(&Some(true)) { share_of_marks(&marks)? } else { 0.0 };
+    Some(check(test, columns, share))
+}
+
+fn relation_check(relation: &Relation, table: &[Coded<'_>]) -> Option<Check> {
+    let Relation { form, columns, rounding, relative } = relation.clone();
+    let test = match form {
+        Form::Sum => Test::Sum { rounding, relative },
+        Form::Product => Test::Product { rounding, relative },
+        Form::Order => Test::Order,
+    };
+    strict_or_validated(test, &Vec::from_iter(columns.iter().map(|&at| &table[at])))
+}
+
+/// The checks, and whether the column drifts. `has_gaps` is of the whole table.
+fn column_checks(coded: &Coded<'_>, has_gaps: bool) -> (Vec<Check>, bool) {
+    let (column, own) = (coded.column, &[coded][..]);
+    let rows = coded.sizes().iter().sum::<u32>() as usize;
+    if rows < LEAST_ROWS {
+        return (Vec::from_iter(validated(Test::Gaps, own)), false);
+    }
+    let mut present = if column.holds_labels() { Vec::new() } else { column.floats_from(0, None) };
+    present.retain(|value| !value.is_nan());
+    let (nature, sorted) = (Nature::of(coded, &present, rows), Sorted::new(&present));
+    let median = sorted.as_ref().map(|sorted| sorted.quantile(0.5));
+    let halves = [(median, None), (None, median)].map(|(min, max)| Test::Shift { min, max });
+    let splits = if median.is_some() { &halves[..] } else { &[Test::Commonest] };
+    let is_drifting = !nature.grows && splits.iter().any(|test| drifts(&marks(test, own)));
+
+    let may_be_luck = has_gaps && !nature.is_key && rows < ROWS_WITHOUT_GAPS;
+    let gaps = if may_be_luck { validated } else { strict_or_validated };
+    let mut checks = Vec::from_iter(gaps(Test::Gaps, own));
+    if nature.is_key {
+        checks.push(check(Test::Unique { rows: None }, own, 0.0));
+    } else if coded.levels() == rows && (column.holds_labels() || nature.grows) {
+        checks.extend(validated(Test::Unique { rows: Some(rows as u64) }, own));
+    }
+    if let Some(sorted) = sorted {
+        checks.extend(range_checks(coded, &sorted, nature, is_drifting));
+    }
+    if !nature.grows {
+        checks.extend(categories(coded).into_iter().chain(commonest(coded)));
+    }
+    (checks, is_drifting)
+}
+
+fn range_checks(coded: &Coded<'_>, sorted: &Sorted, nature: Nature, drifts: bool) -> Vec<Check> {
+    let own = &[coded][..];
+    let range =
+        |(min, max): (Option<f64>, Option<f64>)| min.or(max).map(|_| Test::Range { min, max });
+    let strict = |bounds| Vec::from_iter(range(bounds).map(|test| check(test, own, 0.0)));
+    if coded.column.are_times {
+        let (min, max) = sorted.outermost_times();
+        return strict((min, max.filter(|_| !nature.runs)));
+    }
+    if nature.grows {
+        let last_year = (nature.are_years && !nature.is_key).then_some(YEARS[1] + YEARS_AHEAD);
+        return strict((sorted.is_never_negative().then_some(0.0), last_year));
+    }
+    match if drifts { None } else { validated(sorted.usual(), own) } {
+        Some(shift) => [strict(sorted.settled()), vec![shift]].concat(),
+        None => {
+            let near = range(sorted.drifting()).and_then(|test| validated(test, own));
+            strict(sorted.furthest()).into_iter().chain(near).collect()
+        }
+    }
+}
+
+/// A stretch is tested on the list that the other rows would give.
+fn categories(coded: &Coded<'_>) -> Option<Check> {
+    let (texts, sizes, codes) = (&coded.column.texts, coded.sizes(), coded.coding().indices());
+    if texts.len() != sizes.len() {
+        return None;
+    }
+    let mut listed = Vec::from_iter(0..sizes.len());
+    listed.sort_unstable_by_key(|&code| (Reverse(sizes[code]), &texts[code]));
+    listed.truncate(MOST_CATEGORIES);
+    let mut is_listed = vec![false; sizes.len()];
+    listed.iter().for_each(|&code| is_listed[code] = true);
+    let (first, mut last) = (coded.coding().first_rows(), vec![0; coded.coding().levels]);
+    codes.iter().enumerate().for_each(|(row, &code)| last[code as usize] = row);
+
+    // Good and Turing: values to come are as often new as those here are alone.
+    let lone = (0..sizes.len()).filter(|&code| sizes[code] == 1 || !is_listed[code]);
+    let broken = lone.map(|code| sizes[code] as usize).sum();
+    let whole = Count { broken, tested: sizes.iter().sum::<u32>() as usize };
+    let enough =
+        (ABRUPT_END * whole.tested as f64 / sizes.len() as f64).clamp(RAREST_ROWS, FEW_ROWS);
+    let mut is_complete = broken == 0 && sizes.iter().all(|&size| f64::from(size) >= enough);
+    let share = validated_share(whole, codes.len(), |window| {
+        let is_within =
+            |code: usize| first[code] as usize >= window.start && last[code] < window.end;
+        let own = codes[window.clone()].iter().map(|&code| code as usize);
+        let own = own.filter(|&code| code < sizes.len());
+        let broken = own.clone().filter(|&code| !is_listed[code] || is_within(code)).count();
+        is_complete &= broken == 0;
+        Count { broken, tested: own.count() }
+    })?;
+    let mut values = Vec::from_iter(listed.into_iter().map(|code| texts[code].clone()));
+    values.sort_unstable();
+    Some(check(Test::Categories { values }, &[coded], if is_complete { 0.0 } else { share }))
+}
+
+/// A stretch is tested on its own commonest value.
+fn commonest(coded: &Coded<'_>) -> Option<Check> {
+    let (codes, mut sizes) = (coded.coding().indices(), vec![0_u32; coded.levels()]);
+    let mut count_in = |window: std::ops::Range<usize>| {
+        let (levels, mut count) = (sizes.len(), Count { broken: 0, tested: 0 });
+        let own = codes[window].iter().map(|&code| code as usize).filter(|&code| code < levels);
+        for code in own.clone() {
+            sizes[code] += 1;
+            count = Count { broken: count.broken.max(sizes[code] as _), tested: count.tested + 1 };
+        }
+        own.for_each(|code| sizes[code] = 0);
+        count
+    };
+    let share = validated_share(count_in(0..codes.len()), codes.len(), count_in)?;
+    Some(check(Test::Commonest, &[coded], share))
+}

@@ -1,0 +1,88 @@
+//! Which rows of a table break a test.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use super::check::Test;
+use crate::coding::{Coding, NamedColumn, cells, exact_coding};
+use crate::rules::arithmetic::{Form, Relation};
+
+/// For each row, whether it breaks a test, or `None` if it is not tested.
+pub(super) type Marks = Vec<Option<bool>>;
+
+/// A column that is coded once, and only if a test compares its values.
+pub(super) struct Coded<'a> {
+    pub(super) column: &'a NamedColumn<'a>,
+    pub(super) missing: Option<Vec<bool>>,
+    coding: OnceLock<Coding>,
+}
+
+impl<'a> Coded<'a> {
+    pub(super) fn new(column: &'a NamedColumn<'a>) -> Self {
+        Self { column, missing: column.missing().map(Vec::from), coding: OnceLock::new() }
+    }
+
+    pub(super) fn coding(&self) -> &Coding {
+        self.coding.get_or_init(|| exact_coding(self.column))
+    }
+
+    /// The number of values, whose codes come before that of a gap.
+    pub(super) fn levels(&self) -> usize {
+        self.coding().levels - usize::from(self.missing.is_some())
+    }
+
+    /// The number of rows of each value.
+    pub(super) fn sizes(&self) -> Vec<u32> {
+        let mut sizes = self.coding().sizes();
+        sizes.truncate(self.levels());
+        sizes
+    }
+
+    pub(super) fn has(&self, row: usize) -> bool {
+        self.missing.as_ref().is_none_or(|missing| !missing[row])
+    }
+
+    fn by_value(&self, is_broken: &[bool]) -> Marks {
+        self.coding().indices().iter().map(|&code| is_broken.get(code as usize).copied()).collect()
+    }
+}
+
+/// The columns must be as many as the test reads.
+pub(super) fn marks(test: &Test, columns: &[&Coded<'_>]) -> Marks {
+    let (first, rows) = (columns[0], 0..columns[0].column.rows());
+    let by_relation = |form, rounding: &[f64], relative| {
+        let (places, rounding) = (Vec::from_iter(0..columns.len()), rounding.to_vec());
+        let relation = Relation { form, columns: places, rounding, relative };
+        let values = Vec::from_iter(columns.iter().map(|one| one.column.floats_from(0, None)));
+        rows.clone().map(|row| relation.is_broken(|at| values[at][row])).collect()
+    };
+    match test {
+        Test::Gaps => rows.map(|row| Some(!first.has(row))).collect(),
+        Test::Range { min, max } | Test::Shift { min, max } => {
+            let bounds = min.unwrap_or(f64::NEG_INFINITY)..=max.unwrap_or(f64::INFINITY);
+            let values = first.column.floats_from(0, None).into_iter();
+            values.map(|value| (!value.is_nan()).then_some(!bounds.contains(&value))).collect()
+        }
+        Test::Categories { values } => {
+            let listed = HashSet::<_>::from_iter(values);
+            let is_new = first.column.texts.iter().map(|text| !listed.contains(text));
+            first.by_value(&Vec::from_iter(is_new))
+        }
+        Test::Commonest => {
+            let sizes = first.sizes();
+            let commonest = (0..sizes.len()).max_by_key(|&code| sizes[code]);
+            first.by_value(&Vec::from_iter((0..sizes.len()).map(|code| Some(code) == commonest)))
+        }
+        Test::Unique { .. } | Test::Duplicates { .. } => {
+            let groups = cells(columns.iter().map(|one| one.coding().column()));
+            let groups = groups.expect("there is a column");
+            let (sizes, tests_gaps) = (groups.sizes(), matches!(test, Test::Duplicates { .. }));
+            let is_tested = |row| tests_gaps || columns.iter().all(|one| one.has(row));
+            let groups = rows.zip(groups.indices());
+            groups.map(|(row, group)| is_tested(row).then_some(sizes[group as usize] > 1)).collect()
+        }
+        Test::Sum { rounding, relative } => by_relation(Form::Sum, rounding, *relative),
+        Test::Product { rounding, relative } => by_relation(Form::Product, rounding, *relative),
+        Test::Order => by_relation(Form::Order, &[], 0.0),
+    }
+}
