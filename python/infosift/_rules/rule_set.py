@@ -38,9 +38,6 @@ class RuleSet(Result):
     every kind. Iterating gives the dependencies, as the pairs of columns and target that `fit`
     takes.
 
-    Attributes:
-        doubts: The reasons to doubt a draft. They are not saved in its file.
-
     Examples:
         >>> import infosift
         >>> rules = infosift.RuleSet.fit({"status": ["open", "closed", "held"] * 20})
@@ -52,11 +49,16 @@ class RuleSet(Result):
 
     _rules: tuple[KnownRule, ...]
     _checks: Checks = field(default_factory=lambda: Checks({}, ()))
-    doubts: tuple[Doubt, ...] = field(default_factory=tuple)
+    _doubts: tuple[Doubt, ...] = field(default_factory=tuple)
 
     def __post_init__(self) -> None:
         if not all(isinstance(rule, KnownRule) for rule in self._rules):
             raise InputError("make a RuleSet with RuleSet.fit(data) or RuleSet.load(path)")
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:  # type: ignore[override]
+        """The reasons to doubt a draft. They are not saved in its file."""
+        return self._doubts
 
     @classmethod
     def fit(

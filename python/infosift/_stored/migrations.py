@@ -71,7 +71,7 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "Profile", lambda fields: {"cover": fields["dependencies"]} | fields),
     (1, "Repairs", removed("probabilities")),
     (1, "Rule", added(coverage=1.0)),
-    (1, "RuleSet", added(_checks=Checks({}, ()), doubts=())),
+    (1, "RuleSet", added(_checks=Checks({}, ()), _doubts=())),
     (1, "Selection", added(doubts=())),
     (1, "Selection", _with_loss),
     (1, "Selection", added(_curve=(), _model=None)),

@@ -15,12 +15,12 @@ mod _native {
 
     use crate::by_name::add_defaults;
     #[pymodule_export]
-    use crate::jobs::{contributions, predict};
-    #[pymodule_export]
     use crate::jobs::{
         associations, check_batch, discover, draft_checks, explain, find_errors, finding_kinds,
         joined_profile, kind_of_respelling, learn_graph, profile, search_job, select,
     };
+    #[pymodule_export]
+    use crate::jobs::{contributions, predict};
     #[pymodule_export]
     use crate::mixed::{
         PreparedTest, Tester, ci_test, cmi, cmi_interval, entropy, markov_blanket,
