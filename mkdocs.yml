@@ -72,6 +72,8 @@ nav:
       - profiling.md
   - Learn a graph:
       - graphs.md
+      - graph-series.md
+      - graph-use.md
       - independence.md
       - test-methods.md
       - estimates.md

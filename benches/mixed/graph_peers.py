@@ -59,10 +59,13 @@ def _score(graph: Graph) -> dict[str, str]:
 
 
 def _matrix(graph: Graph) -> np.ndarray:
-    columns = graph.columns.values()
-    if _is_categorical(graph):
-        return np.array([np.unique(column, return_inverse=True)[1] for column in columns]).T
-    return np.array(list(columns), dtype=float).T
+    """Labels are numbered in their order."""
+    are_codes = _is_categorical(graph)
+    columns = [
+        np.unique(column, return_inverse=True)[1] if are_codes or column.dtype == object else column
+        for column in graph.columns.values()
+    ]
+    return np.array(columns, dtype=int if are_codes else float).T
 
 
 def _arrows(marks: np.ndarray, graph: Graph) -> Arrows:

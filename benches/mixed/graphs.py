@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
@@ -25,8 +24,11 @@ class Graph:
     categorical: list[str]
     parents: dict[str, list[str]]
 
+    def arrows(self) -> Arrows:
+        return {(one, child) for child, some in self.parents.items() for one in some}
+
     def skeleton(self) -> set[frozenset[str]]:
-        return {frozenset((one, child)) for child, some in self.parents.items() for one in some}
+        return set(map(frozenset, self.arrows()))
 
     def blanket(self, node: str) -> set[str]:
         families = ({child, *some} for child, some in self.parents.items())
@@ -34,7 +36,7 @@ class Graph:
 
     def equivalence_class(self) -> Arrows:
         """Colliders, then Meek's first three rules."""
-        arrows = {(one, child) for child, some in self.parents.items() for one in some}
+        arrows = self.arrows()
         near = {node: {b for a, b in _both_ways(arrows) if a == node} for node in self.parents}
         fixed = {(a, b) for a, b in arrows if set(self.parents[b]) - near[a] - {a}}
 
@@ -130,15 +132,6 @@ def network(name: str, seed: int, n: int = 5000) -> Graph:
         columns[node] = (rng.random((n, 1)) > below[..., :-1]).sum(axis=1)
     names = [str(node) for node in rng.permutation(list(columns))]
     return Graph({c: columns[c] for c in names}, names, {c: tables[c][0] for c in names})
-
-
-def sachs(folder: Path) -> Graph:
-    """The 853 cells of the first condition in Sachs et al. (2005), and the accepted 20 edges."""
-    lines = (folder / "sachs.2005.continuous.txt").read_text().splitlines()
-    columns = dict(zip(lines[0].split(), np.loadtxt(lines[1:854]).T, strict=True))
-    lines = (folder / "sachs.2005.ground.truth.graph.txt").read_text().splitlines()
-    arrows = [line.split()[1::2] for line in lines if "-->" in line]
-    return Graph(columns, [], {c: [a for a, b in arrows if b == c] for c in columns})
 
 
 @cache

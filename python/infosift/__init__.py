@@ -4,7 +4,7 @@ from infosift import _polars as _polars
 from infosift import causal
 from infosift._doubts import Doubt
 from infosift._exceptions import InfosiftError, InfosiftWarning, InputError
-from infosift._graph import learn_graph
+from infosift._graph import check_graph, learn_graph
 from infosift._mixed import ci_test, cmi, cmi_interval, entropy, markov_blanket
 from infosift._profile import profile
 from infosift._read import read_table
@@ -16,6 +16,7 @@ from infosift._results.discovery import Discovery
 from infosift._results.errors import Errors
 from infosift._results.explanation import Explanation
 from infosift._results.graph import Edge, Graph
+from infosift._results.graph_check import GraphCheck
 from infosift._results.interval import CMIInterval
 from infosift._results.profile import Key, Profile, Rule
 from infosift._results.selection import Selection, Suspect, Term
@@ -36,6 +37,7 @@ __all__ = [
     "Errors",
     "Explanation",
     "Graph",
+    "GraphCheck",
     "InfosiftError",
     "InfosiftWarning",
     "InputError",
@@ -48,6 +50,7 @@ __all__ = [
     "Term",
     "associations",
     "causal",
+    "check_graph",
     "ci_test",
     "cmi",
     "cmi_interval",

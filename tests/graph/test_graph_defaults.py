@@ -166,9 +166,9 @@ def test_groups_allow_for_units_whose_rows_are_scattered():
 def test_sorting_the_rows_changes_no_edge(rated):
     rng = np.random.default_rng(0)
     table = pl.DataFrame(ratings(rng, 7) if rated else chained(rng.normal(size=(500, 5))))
-    expected = learn_graph(table).to_polars().drop("pvalue")
+    expected = learn_graph(table).to_polars().drop("pvalue", "strength")
     for keys in (*table.columns, table.columns[:2]):
-        assert learn_graph(table.sort(keys)).to_polars().drop("pvalue").equals(expected)
+        assert learn_graph(table.sort(keys)).to_polars().drop("pvalue", "strength").equals(expected)
 
 
 def test_counted_rows_give_the_graph_of_the_rows_that_they_stand_for(tmp_path, capsys):

@@ -27,6 +27,7 @@ CALLS = {
     "Errors": lambda: infosift.find_errors(TABLE),
     "Explanation": lambda: infosift.explain(TABLE, MARKUP, "y"),
     "Graph": lambda: infosift.learn_graph(TABLE),
+    "GraphCheck": lambda: infosift.check_graph(TABLE, []),
     "Profile": lambda: infosift.profile(TABLE),
     "Selection": lambda: infosift.select(TABLE, "y", resamples=2),
     "RuleSet": lambda: infosift.RuleSet.fit(TABLE, [(MARKUP, "y")]),

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import networkx as nx
 import polars as pl
 import pytest
 
@@ -119,7 +120,12 @@ def test_a_stored_set_is_scored_as_it_was_found():
 
 def test_a_stored_graph_is_drawn():
     graph = load(B81B99B, "graph")
-    assert graph.to_dot().count("->") == len(graph.edges) > 0
+    assert graph.to_dot().count("->") == graph.to_networkx().number_of_edges() > 0
+    assert graph.plot().to_dict()["layer"]
+    assert {(e.strength, e.sign, e.stability, e.lag) for e in graph.edges} == {
+        (None, None, None, 0)
+    }
+    assert nx.is_directed_acyclic_graph(graph.to_dag().to_networkx())
     assert "<svg" in graph.to_html()
 
 

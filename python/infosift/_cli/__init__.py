@@ -41,7 +41,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for run, function, own_flags in COMMANDS:
         command = commands.add_parser(
-            run.__name__,
+            run.__name__.replace("_", "-"),
             help=run.__doc__,
             description=run.__doc__,
             # argparse would show FILE last, where a flag's list of names swallows it.

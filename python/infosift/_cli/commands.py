@@ -37,6 +37,12 @@ def associations(data: Data, report: Destination | None = None, **options: Any) 
     return output_of(found)
 
 
+def check_graph(data: Data, **options: Any) -> Output:
+    """Test a graph that you drew, and exit with 1 if the table contradicts it."""
+    found = _graph.check_graph(data, **options)
+    return replace(output_of(found), status=int(bool(found.missing)))
+
+
 def cmi(data: Data, **options: Any) -> Output:
     """Estimate what x tells of y once z is known: their conditional mutual information."""
     value = _mixed.cmi(data, **options)
@@ -85,10 +91,15 @@ def _page(result: Discovery | Explanation, parts: list[tuple[str, Summary]]) -> 
 
 
 def graph(
-    data: Data, report: Destination | None = None, dot: Destination | None = None, **options: Any
+    data: Data,
+    report: Destination | None = None,
+    dot: Destination | None = None,
+    dag: bool = False,
+    **options: Any,
 ) -> Output:
     """Learn which columns depend on each other directly, and which way."""
     found = _graph.learn_graph(data, **options)
+    found = found.to_dag() if dag else found
     if report is not None:
         report.write(found.to_html())
     if dot is not None:
@@ -143,6 +154,7 @@ _GRAPH = {
     "level": flag("of the tests, for pc"),
     "nulls": flag("missing values drop their rows link by link, are a category, or raise an error"),
     "report": REPORT,
+    "dag": flag("direct every edge, also where the data do not decide", action="store_true"),
     "dot": file_to_write("also write the graph for Graphviz", DOT),
 }
 _PROFILE = {
@@ -158,6 +170,11 @@ _SELECT = {
 COMMANDS = (
     Command(associations, _search.associations, {"report": REPORT}),
     Command(errors.check, RuleSet.check, errors.CHECK_FLAGS),
+    Command(
+        check_graph,
+        _graph.check_graph,
+        {"level": flag("the chance that a true graph fails"), "nulls": _GRAPH["nulls"]},
+    ),
     Command(cmi, _mixed.cmi, {"series": flag("keep rows that are copies")}),
     Command(
         discover,

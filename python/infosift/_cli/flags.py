@@ -112,6 +112,8 @@ _BY_KEYWORD: dict[str, Flag] = {
     "refine": flag("--no-refine gives the paper's test", action=BooleanOptionalAction),
     "early_stop": flag("stop once the p-value is clearly large", action="store_true"),
     # A graph.
+    "lags": flag("the rows are a series, and a cause may be up to N rows earlier", "N", type=int),
+    "arrows": flag("an arrow of the graph; repeat it for each") | _ARROW,
     "tiers": names("the columns of one tier; repeat it, earliest first", action="append"),
     "forbidden": flag("an arrow that the graph may not have; may be repeated") | _ARROW,
     "required": flag("an arrow that the graph must have; may be repeated") | _ARROW,

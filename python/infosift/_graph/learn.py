@@ -1,12 +1,21 @@
 """`learn_graph`: from a table to its causal graph."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
+import polars as pl
 
 from infosift._base.names import Names
-from infosift._base.options import one_of, probability, seconds, seed_of, warn_of_idle_options
+from infosift._base.options import (
+    one_of,
+    probability,
+    seconds,
+    seed_of,
+    warn_of_idle_options,
+    whole_number,
+)
 from infosift._core import native
 from infosift._core.running import running
 from infosift._doubts import raised
@@ -17,6 +26,7 @@ from infosift._read import Data, open_table
 from infosift._results.graph import Edge, Graph
 
 METHODS = ("score", "pc")
+MOST_REPEATS = 10**6
 DEFAULTS = native.DEFAULTS["learn_graph"]
 
 
@@ -26,6 +36,8 @@ def learn_graph(
     method: Literal["score", "pc"] = DEFAULTS["method"],
     columns: Names | None = None,
     exclude: Names = (),
+    lags: int = DEFAULTS["lags"],
+    resamples: int = DEFAULTS["resamples"],
     tiers: Iterable[Names] | None = None,
     forbidden: Iterable[Sequence[str]] = (),
     required: Iterable[Sequence[str]] = (),
@@ -44,9 +56,9 @@ def learn_graph(
     """Find which columns depend on each other directly, and which way where that can be told.
 
     Columns may be any mix of numbers and categories, and links need not be linear. An edge gets an
-    arrow only where the data or the options decide it. Reading arrows as causes assumes that there
-    is no feedback, and that no cause of two columns is hidden. Constant, duplicated and identifier
-    columns are left out, with a warning.
+    arrow only where most resamples of the rows agree on it, or the options decide it. Reading
+    arrows as causes assumes that there is no feedback within a row, and that no cause of two
+    columns is hidden. Constant, duplicated and identifier columns are left out, with a warning.
 
     Args:
         data: A frame, a dict of columns, a 2-D array or a file path.
@@ -55,23 +67,27 @@ def learn_graph(
             test of `ci_test`.
         columns: The columns of the graph, at most 1,000; by default, all.
         exclude: Columns to leave out.
-        tiers: Lists of names, earliest first. No arrow points to an earlier tier. Columns in no
-            tier are free.
-        forbidden: (source, target) arrows that the graph may not have. To rule out any edge
-            between two columns, forbid both arrows.
-        required: (source, target) arrows that the graph must have.
+        lags: If above 0, the rows are a series in time order, and a cause may be up to so many
+            rows earlier than its effect. A column's own past can be among its causes.
+        resamples: How often the search is repeated on half of the rows. With 0, edges have no
+            stability, and the arrows are those of the one best graph.
+        tiers: Lists of names, earliest first. No arrow points to an earlier tier, at any lag.
+            Columns in no tier are free.
+        forbidden: (source, target) arrows that the graph may not have, at any lag. To rule out
+            any edge between two columns, forbid both arrows.
+        required: (source, target) arrows that the graph must have within a row.
         level: For "pc": an edge goes once a test gives it a p-value above this.
         categorical: Columns to take as categories whatever their type.
         numeric: Columns to take as numbers however few their values, or if they count the rows.
         nulls: With "drop", each link is judged on the rows that have its columns. With "category",
             being missing is a value of its own, which can have edges. "raise" refuses gaps.
         groups: A column that names each row's unit, such as a patient. Evidence is then counted by
-            unit.
+            unit. With `lags`, each unit is a series of its own.
         counts: A column that says how many observations each row stands for.
         series: Whether the rows are a time series. By default that is judged from the rows, and
             so is whether some are copies.
         time_limit: Seconds after which the graph so far is returned, with a warning.
-        rng: A seed or a NumPy Generator, for the orders of columns that "score" tries.
+        rng: A seed or a NumPy Generator, for the resamples and the orders that "score" tries.
         threads: By default, the cores that the process may use. The result does not depend on it.
         progress: Whether to show progress; by default, on a terminal or in a notebook.
 
@@ -105,6 +121,8 @@ def learn_graph(
     options = {
         "method": method,
         "level": level,
+        "lags": whole_number("lags", lags, least=0, most=MOST_REPEATS),
+        "resamples": whole_number("resamples", resamples, least=0, most=MOST_REPEATS),
         "nulls": "drop" if nulls == "raise" else nulls,
         "tiers": [sorted(chosen.intersection(tier)) for tier in checked_tiers(tiers, table.names)],
         "forbidden": list(filter(chosen.issuperset, ruled_out)),
@@ -112,8 +130,16 @@ def learn_graph(
         "time_limit": seconds(time_limit),
         "seed": seed_of(rng),
     }
+    # True is more than False, so the edges of a flag can have a sign.
+    flags = {n for n, column in prepared.columns.items() if column.source.dtype == pl.Boolean}
+    raw = [
+        column._replace(kind=None)
+        if column.name in flags and column.kind == "categorical"
+        else column
+        for column in prepared.table.columns
+    ]
     with running(threads, progress) as runner:
-        found = native.learn_graph(runner, prepared.table, options)
+        found = native.learn_graph(runner, replace(prepared.table, columns=raw), options)
     left_out = [doubt for doubt in found["doubts"] if doubt["kind"] == "set_aside"]
     return Graph(
         edges=tuple(Edge(**edge) for edge in found["edges"]),
@@ -127,5 +153,8 @@ def learn_graph(
         rows=found["rows"],
         complete=found["complete"],
         dummies=found["dummies"],
+        order=found["order"],
+        lags=found["lags"],
+        resamples=found["resamples"],
         doubts=raised(found["doubts"]),
     )

@@ -6,7 +6,7 @@ from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 import polars as pl
 
-from infosift._graph import learn_graph
+from infosift._graph import check_graph, learn_graph
 from infosift._mixed import ci_test, cmi, cmi_interval, entropy, markov_blanket
 from infosift._profile import profile
 from infosift._read import Data
@@ -56,3 +56,4 @@ class Sift:
     ci_test = _Method(ci_test)
     markov_blanket = _Method(markov_blanket)
     learn_graph = _Method(learn_graph)
+    check_graph = _Method(check_graph)

@@ -6,11 +6,18 @@ from typing import Any
 
 MISSING = "(missing)"
 _FEWEST_DIGITS, _ALL_DIGITS = 6, 17
+_LEAST_PVALUE_SHOWN = 1e-16
 
 
 def percent(share: float) -> str:
     """Only all reads as 100%."""
     return "100%" if share == 1 else f"{min(share, 0.999):z.1%}"
+
+
+def pvalue_text(pvalue: float | None) -> str:
+    if pvalue is None:
+        return "not tested"
+    return f"{pvalue:.2g}" if pvalue >= _LEAST_PVALUE_SHOWN else f"< {_LEAST_PVALUE_SHOWN:g}"
 
 
 def value_text(value: Any) -> str:

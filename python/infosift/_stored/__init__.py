@@ -21,6 +21,7 @@ from infosift._results.errors import Errors
 from infosift._results.explanation import Explanation
 from infosift._results.failure import Failure
 from infosift._results.graph import Edge, Graph
+from infosift._results.graph_check import GraphCheck
 from infosift._results.interval import CMIInterval
 from infosift._results.model import Model
 from infosift._results.profile import Key, Profile, Rule
@@ -49,6 +50,7 @@ CLASSES: dict[str, type] = {
     "Failure": Failure,
     "Fingerprint": Fingerprint,
     "Graph": Graph,
+    "GraphCheck": GraphCheck,
     "Key": Key,
     "KnownRule": KnownRule,
     "Model": Model,

@@ -39,6 +39,20 @@ def with_doubts_of_graph(fields: Fields) -> Fields:
     return fields | {"dummies": (), "doubts": doubts}
 
 
+def _with_order(fields: Fields) -> Fields:
+    """A maximum cardinality search, which adds no collider to an equivalence class."""
+    causes: dict[str, set[str]] = {name: set() for name in fields["kinds"]}
+    joined: dict[str, set[str]] = {name: set() for name in causes}
+    for edge in fields["edges"]:
+        joined[edge.source].add(edge.target)
+        joined[edge.target].add(edge.source)
+        causes[edge.target] |= {edge.source} if edge.directed else set()
+    placed: dict[str, None] = {}
+    while ready := [n for n in causes if n not in placed and causes[n] <= placed.keys()]:
+        placed[max(ready, key=lambda name: len(joined[name] & placed.keys()))] = None
+    return {"order": tuple(placed | dict.fromkeys(causes))} | fields
+
+
 def _with_loss(fields: Fields) -> Fields:
     is_numeric = fields["kinds"][fields["target"]] == "numeric"
     return {"loss": "squared error" if is_numeric else "log loss"} | fields
@@ -61,11 +75,15 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "DependencySelector", added(series=None)),
     (1, "DependencySelector", _with_auto_time_limit),
     (1, "Discovery", added(next_size_seconds=None, doubts=())),
+    (1, "Edge", added(lag=0, strength=None, sign=None)),
+    (1, "Edge", added(stability=None, arrow_stability=None, reverse_stability=None)),
     (1, "Errors", added(_fingerprint=Fingerprint(digests={}, known_text={}))),
     (1, "Errors", with_kinds),
     (1, "Errors", added(doubts=(), failures=(), tolerance=0.0)),
     (1, "Explanation", added(doubts=())),
     (1, "Graph", with_doubts_of_graph),
+    (1, "Graph", added(lags=0, resamples=0)),
+    (1, "Graph", _with_order),
     (1, "Key", added(by_chance=False, repeated_rows=())),
     (1, "Profile", added(entities=(), empty=(), nearly_constant=(), doubts=())),
     (1, "Profile", lambda fields: {"cover": fields["dependencies"]} | fields),

@@ -109,6 +109,17 @@ pub(crate) fn learn_graph(
 }
 
 #[pyfunction]
+pub(crate) fn check_graph(
+    runner: &Runner,
+    table: RawTable<'_>,
+    arrows: Vec<(String, String)>,
+    options: ByName<graph::CheckOptions>,
+) -> Answer<graph::GraphCheck> {
+    let arrows = Vec::from_iter(arrows.iter().map(|(source, target)| (&**source, &**target)));
+    runner.answer(&table, |table, c| graph::check_graph(table, &arrows, &options.0, c))
+}
+
+#[pyfunction]
 pub(crate) fn profile(
     runner: &Runner,
     table: RawTable<'_>,

@@ -16,8 +16,9 @@ mod _native {
     use crate::by_name::add_defaults;
     #[pymodule_export]
     use crate::jobs::{
-        associations, check_batch, discover, draft_checks, explain, find_errors, finding_kinds,
-        joined_profile, kind_of_respelling, learn_graph, profile, search_job, select,
+        associations, check_batch, check_graph, discover, draft_checks, explain, find_errors,
+        finding_kinds, joined_profile, kind_of_respelling, learn_graph, profile, search_job,
+        select,
     };
     #[pymodule_export]
     use crate::jobs::{contributions, predict};
@@ -36,6 +37,7 @@ mod _native {
         add_defaults::<infosift::search::AssociationOptions>(module, "associations")?;
         add_defaults::<infosift::select::SelectOptions>(module, "select")?;
         add_defaults::<infosift::graph::Options>(module, "learn_graph")?;
+        add_defaults::<infosift::graph::CheckOptions>(module, "check_graph")?;
         add_defaults::<infosift::profile::Options>(module, "profile")?;
         add_defaults::<infosift::rules::ErrorOptions>(module, "find_errors")?;
         add_defaults::<infosift::checks::DraftOptions>(module, "draft_checks")?;

@@ -14,11 +14,14 @@ DOT = FileKind("a graph in DOT", starts_with(_COMMENTS + _OPENING))
 def dot_text(names: Sequence[str], links: Sequence[Link]) -> str:
     lines = ["rankdir=LR", "node [shape=box, style=rounded]"]
     lines += (f"{_identifier(name)} [label={_label(name)}]" for name in names)
-    for source, target, directed, remark in links:
-        style = "" if directed else "dir=none, style=dashed, "
-        lines.append(
-            f"{_identifier(source)} -> {_identifier(target)} [{style}tooltip={_label(remark)}]"
-        )
+    for link in links:
+        source, target = _identifier(link.source), _identifier(link.target)
+        style = "" if link.directed else "dir=none, style=dashed, "
+        style += f'color="{link.color}", penwidth={link.width}, tooltip={_label(link.remark)}'
+        lines.append(f"{source} -> {target} [{style}]")
+        # Readers of DOT ignore `dir`. A way back keeps them from taking the edge for an arrow.
+        if not link.directed:
+            lines.append(f"{target} -> {source} [dir=none, style=invis, constraint=false]")
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 

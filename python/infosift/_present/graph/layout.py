@@ -1,9 +1,10 @@
 """Where each box and line of a graph goes, in pixels. Arrows point to the right."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import sqrt
 from typing import NamedTuple
 
 from infosift._present.graph.layers import Slot, depths, heights, neighbors, untangled
@@ -11,8 +12,14 @@ from infosift._present.text import display_width, printable
 
 FONT = "DejaVu Sans Mono, Menlo, Consolas, monospace"
 FONT_SIZE = 12
-ARROWHEAD = 8
+ARROWHEAD = 10
 BOX_COLOR, LINE_COLOR, TEXT_COLOR = "#deebf7", "#4c78a8", "#1b2733"
+LEGEND = (
+    "A wider line is stronger, and a dashed one has no direction.",
+    "Blue rises, orange falls, and grey does neither.",
+)
+_PAST_COLOR = "#ffffff"
+_SIGN_COLORS = {None: LINE_COLOR, 1: "#2b6cb0", -1: "#dd6b20", 0: "#858585"}
 _CHARACTER_WIDTH = 0.61 * FONT_SIZE
 _LONGEST_LABEL = 28
 _BOX_HEIGHT = 24
@@ -28,6 +35,16 @@ class Link(NamedTuple):
     target: str
     directed: bool
     remark: str
+    strength: float | None = None
+    sign: int | None = None
+
+    @property
+    def width(self) -> float:
+        return 1.4 if self.strength is None else round(0.6 + 5 * sqrt(self.strength), 1)
+
+    @property
+    def color(self) -> str:
+        return _SIGN_COLORS[self.sign]
 
     def __str__(self) -> str:
         return f"{self.source} {'→' if self.directed else '—'} {self.target}, {self.remark}"
@@ -40,6 +57,7 @@ class Box(NamedTuple):
     y: float
     width: float
     height: float
+    color: str
 
 
 @dataclass(frozen=True)
@@ -57,11 +75,15 @@ class Layout:
     height: float
 
 
-def lay_out(names: Sequence[str], links: Sequence[Link]) -> Layout:
-    """Lays out each connected part, and sets the parts in rows, the largest first."""
-    parts = [
-        _connected(part, links) for part in sorted(_parts(names, links), key=len, reverse=True)
-    ]
+def lay_out(
+    names: Sequence[str], links: Sequence[Link], lags: Mapping[str, int] | None = None
+) -> Layout:
+    """Lays out each connected part, and sets the parts in rows, the largest first.
+
+    The nodes that have `lags` are white, and each lag is a layer before all other nodes.
+    """
+    largest_first = sorted(_parts(names, links), key=len, reverse=True)
+    parts = [_connected(part, links, lags or {}) for part in largest_first]
     most = max(_LEAST_WIDTH, *(part.width for part in parts))
     boxes: list[Box] = []
     lines: list[Line] = []
@@ -106,12 +128,14 @@ def _causes_first(names: Sequence[str], links: Sequence[Link]) -> list[str]:
     return order
 
 
-def _connected(names: Sequence[str], links: Sequence[Link]) -> Layout:
+def _connected(names: Sequence[str], links: Sequence[Link], lags: Mapping[str, int]) -> Layout:
     members = set(names)
     links = [link for link in links if link.source in members]
     order = _causes_first(names, links)
     ends = [sorted(link[:2], key=order.index) for link in links]
-    depth = depths(order, [(left, right) for left, right in ends])
+    past = sorted({lags[name] for name in names if name in lags}, reverse=True)
+    depth = depths(order, [(left, right) for left, right in ends if left not in lags])
+    depth = {n: past.index(lags[n]) if n in lags else len(past) + at for n, at in depth.items()}
     paths: list[list[Slot]] = [
         [left, *((number, at) for at in range(depth[left] + 1, depth[right])), right]
         for number, (left, right) in enumerate(ends)
@@ -123,7 +147,7 @@ def _connected(names: Sequence[str], links: Sequence[Link]) -> Layout:
     layers = untangled(layers, before, after)
 
     # A box is tall enough for its arrowheads to lie side by side.
-    tall = {n: max(_BOX_HEIGHT, (ARROWHEAD + 1) * len(before[n]), 4 * len(after[n])) for n in names}
+    tall = {n: max(_BOX_HEIGHT, (ARROWHEAD + 1) * len(before[n]), 6 * len(after[n])) for n in names}
     sizes: dict[Slot, float] = defaultdict(lambda: _LINE_GAP)
     sizes.update((name, tall[name] + _BOX_GAP) for name in names)
     middle = heights(layers, (before, after), sizes)
@@ -136,7 +160,8 @@ def _connected(names: Sequence[str], links: Sequence[Link]) -> Layout:
         cells = max(map(display_width, labels.values()), default=0)
         width = cells * _CHARACTER_WIDTH + 2 * _PADDING
         for name, label in labels.items():
-            boxes[name] = Box(name, label, left, middle[name] - tall[name] / 2, width, tall[name])
+            top, color = middle[name] - tall[name] / 2, _PAST_COLOR if name in lags else BOX_COLOR
+            boxes[name] = Box(name, label, left, top, width, tall[name], color)
         spans |= dict.fromkeys(layer, (left, left + width))
         left += width + _LAYER_GAP
 

@@ -6,8 +6,12 @@
 pub(super) const LEAST_ROWS: usize = 10;
 /// With fewer rows, two columns may well agree by chance.
 pub(super) const LEAST_ROWS_FOR_DUPLICATES: usize = 20;
-/// The share of the time limit for the search. The rest is for the edges' p-values.
-pub(super) const SEARCH_SHARE: f64 = 0.9;
+/// The share of the time limit for the search. The resamples get a share of what it leaves, and
+/// the rest is for the edges' strengths and p-values.
+pub(super) const SEARCH_SHARE: f64 = 0.7;
+pub(super) const RESAMPLING_SHARE: f64 = 0.7;
+/// Series of fewer rows would lose too much to a level of their own for each.
+pub(super) const LEAST_ROWS_A_SERIES: usize = 20;
 
 // Ordinal columns.
 
@@ -21,6 +25,8 @@ pub(super) const LONG_SCALE: usize = 5;
 pub(super) const LABELS_A_SCALE: usize = 2;
 /// or if it has this many scales and no codes.
 pub(super) const LEAST_SHORT_SCALES: usize = 4;
+/// Counting cells is better all the same with so many rows for each cell of three such scales.
+pub(super) const ROWS_A_CELL: usize = 50;
 
 // The scores.
 
@@ -86,8 +92,45 @@ pub(super) const CHECK_LEVEL: f64 = 0.05;
 /// this many neighbours. Chance has a try in every pair, so the level is low.
 pub(super) const EASING_LEVEL: f64 = 1e-3;
 pub(super) const MOST_HELD_FIXED: usize = 3;
+/// The changes of two residuals also agree through what their regressions missed, so they show a
+/// link only at this level.
+pub(super) const CHANGES_LEVEL: f64 = 1e-12;
 /// A test on the rows that have all given values needs so many, and such a share of the table.
 pub(super) const LEAST_COMPLETE_ROWS: usize = 50;
 pub(super) const LEAST_COMPLETE_SHARE: f64 = 0.2;
-/// On a table of noise, PC's chance of any edge is at most this many times the level.
+/// On a table of noise, the chance of any edge is at most this many times the level of the tests.
 pub(super) const NOISE_FACTOR: f64 = 5.0;
+/// The checks may do this much work for each node. Half as much left false edges in tall drawn
+/// tables. In a dense graph each test is slow, and changes little.
+pub(super) const CHECK_WORK_A_NODE: usize = 12;
+pub(super) const CHECK_WORK_IF_DENSE: usize = 4;
+/// With residuals that inflate the evidence this much, the test too would take the rows as a series.
+pub(super) const PLAINLY_SLOW: f64 = 3.0;
+/// Tests whose work times the rows is below this take a fraction of a second, and are always run.
+pub(super) const LEAST_TESTED_VALUES: usize = 100_000;
+/// A graph is dense if the squares of its nodes' numbers of parents average more. Drawn graphs of
+/// up to three parents a node have about 2.5.
+pub(super) const DENSE_SQUARES: usize = 6;
+
+// The resamples.
+
+/// An arrow is drawn if more than this share of the resamples have it.
+pub(super) const STABLE_SHARE: f64 = 0.5;
+/// A resample of a dense graph has at most so many rows. With more, real tables had about as many
+/// new wrong arrows as right ones.
+pub(super) const ROWS_IF_DENSE: usize = 400;
+/// The most rows × columns² for which a resample chooses its curves, which takes a tenth of a second.
+pub(super) const MOST_RESAMPLED_PRODUCTS: usize = 20_000_000;
+/// A series is cut into so many stretches: enough for halves to differ, and each as long as can be.
+pub(super) const STRETCHES: usize = 32;
+/// Fewer units have too few halves, so their rows are drawn in stretches.
+pub(super) const LEAST_UNITS_DRAWN: usize = 8;
+
+// Strength and sign.
+
+/// More rows would not change a strength's second decimal.
+pub(super) const MOST_ROWS_MEASURED: usize = 50_000;
+/// A regression has a curve or an indicator for about every so many rows.
+pub(super) const ROWS_A_TERM: usize = 10;
+/// An edge has a sign if a straight line gives this share of its strength. A step gives 0.64.
+pub(super) const STRAIGHT_SHARE: f64 = 0.5;

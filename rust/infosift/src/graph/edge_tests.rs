@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::mem::discriminant;
 use std::sync::{Mutex, PoisonError};
 
 use super::constants::{LEAST_COMPLETE_ROWS, LEAST_COMPLETE_SHARE};
 use super::nodes::Node;
-use crate::base::{Control, Error, Run};
+use crate::base::{Control, Doubt, Error, Run};
 use crate::coding::{NamedTable, OnCopies, Screen};
 use crate::mixed::{Nulls, Outcome, Tester};
 
@@ -17,6 +18,15 @@ pub(crate) trait Independence: Sync {
 
 pub(crate) fn separates(outcome: &Outcome, level: f64) -> bool {
     outcome.is_informative && outcome.pvalue > level
+}
+
+/// Adds the first doubt of each new kind from these tests.
+pub(crate) fn add_doubts<'o>(doubts: &mut Vec<Doubt>, outcomes: impl Iterator<Item = &'o Outcome>) {
+    for doubt in outcomes.flat_map(|outcome| &outcome.doubts) {
+        if doubts.iter().all(|known| discriminant(known) != discriminant(doubt)) {
+            doubts.push(doubt.clone());
+        }
+    }
 }
 
 pub(crate) struct EdgeTests<'a> {
@@ -30,6 +40,12 @@ pub(crate) struct EdgeTests<'a> {
 impl<'a> EdgeTests<'a> {
     pub(crate) fn new(nodes: &'a [Node], tester: &'a Tester<'a>, run: Run<'a>) -> Self {
         Self { nodes, tester, known: Mutex::default(), run }
+    }
+
+    /// The work so far. A test counts one, and one more for each given column.
+    pub(crate) fn work(&self) -> usize {
+        let known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        known.keys().map(|[_, _, given]| 1 + given.len()).sum()
     }
 
     /// `x` and `y` are columns, and `given` are nodes.
@@ -72,9 +88,9 @@ impl<'a> EdgeTests<'a> {
             return Ok(outcome);
         }
         let columns = sets.concat().into_iter().map(|at| table.columns[at].take(&rows));
-        let mut complete = NamedTable::new(columns.collect())?;
-        complete.groups = table.groups.as_ref().map(|groups| groups.take(&rows));
-        complete.series = table.series;
+        let groups = table.groups.as_ref().map(|groups| groups.take(&rows));
+        let (columns, series) = (columns.collect(), table.series);
+        let complete = NamedTable { columns, counts: None, weights: None, groups, series };
         let no_target = vec![false; complete.columns.len()];
         let screen =
             Screen::new(Cow::Owned(complete), &no_target, OnCopies::Ignore, &Control::default())?;

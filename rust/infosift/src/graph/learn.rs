@@ -1,28 +1,27 @@
 //! From a named table to its graph.
 
 use std::borrow::Cow;
-use std::mem::discriminant;
 
-use rayon::prelude::*;
-
-use super::constants::{CHECK_LEVEL, LEAST_ROWS, SEARCH_SHARE};
-use super::edge_tests::EdgeTests;
-use super::nodes::{Node, SetAside, usable};
+use super::constants::{CHECK_LEVEL, LEAST_ROWS, SEARCH_SHARE, STABLE_SHARE};
+use super::edge_tests::{EdgeTests, add_doubts, separates};
+use super::lags::lagged;
+use super::links::{Link, TESTING, links};
+use super::nodes::{Node, SetAside, add_past, doubt_of_set_aside, usable};
 use super::options::{Method, Options};
-use super::orders::{Scored, by_score};
-use super::pc::pc;
+use super::orders::by_score;
+use super::pc::by_pc;
+use super::resamples::{RESAMPLING, Resamples, Settled};
 use super::result::{Edge, Graph};
 use super::scales::scales;
-use super::structure::{Dag, Knowledge, Pdag, arrows};
+use super::structure::Knowledge;
 use crate::base::{Control, Doubt, Error, Fault, Run, require};
 use crate::coding::{Kind, NamedTable, OnCopies, Screen};
-use crate::mixed::{Outcome, Tester};
+use crate::mixed::Tester;
 
 const MAX_COLUMNS: usize = 1000;
 /// Counted rows are written out, up to this many values in all.
 const MAX_COUNTED_VALUES: u64 = 50_000_000;
 const SEARCHING: &str = "searching graphs";
-const TESTING: &str = "testing edges";
 
 /// Finds which columns depend on each other directly, and which way where that can be told.
 ///
@@ -31,7 +30,7 @@ const TESTING: &str = "testing edges";
 ///
 /// # Errors
 /// If fewer than two columns are usable, the table has weights, an infinity, fewer than 10 rows
-/// or more than 1,000 columns, the options contradict each other, or the call is cancelled.
+/// or more than 1,000 columns with their lags, the options contradict each other, or the call is cancelled.
 pub fn learn_graph(
     table: &NamedTable<'_>,
     options: &Options,
@@ -39,14 +38,22 @@ pub fn learn_graph(
 ) -> Result<Graph, Error> {
     let run = Run::new(control, options.time_limit);
     let searching = run.share(SEARCH_SHARE);
-    check(table, options)?;
-    let no_target = vec![false; table.columns.len()];
-    let mut screen = Screen::new(written_out(table)?, &no_target, OnCopies::Drop, control)?;
+    require_size(table, options.lags, options.level)?;
+    let mut doubts = Vec::new();
+    let (rows, on_copies) = match options.lags {
+        0 => (written_out(table)?, OnCopies::Drop),
+        lags => (Cow::Owned(lagged(table, lags, &mut doubts)?), OnCopies::Ignore),
+    };
+    let no_target = vec![false; rows.columns.len()];
+    let mut screen = Screen::new(rows, &no_target, on_copies, control)?;
     let (mut nodes, set_aside) = usable(&screen, options, control)?;
-    require!(table.columns.len() >= set_aside.len() + 2, "{}", too_few_nodes(&set_aside));
+    let least = if options.lags > 0 { 1 } else { 2 };
+    require!(table.columns.len() >= set_aside.len() + least, "{}", too_few_nodes(&set_aside));
     let name = |&at: &usize| &*table.columns[at].name;
     let names = Vec::from_iter(nodes.iter().map(|node| node.columns.iter().map(name).collect()));
     let mut knowledge = Knowledge::new(&names, &set_aside, options)?;
+    add_past(&mut nodes, &screen, options);
+    knowledge.add_past(nodes[names.len()..].iter().map(|node| node.origin));
     knowledge.keep_apart(&Vec::from_iter(nodes.iter().map(|node| node.category)));
 
     control.begin(SEARCHING, None);
@@ -55,45 +62,54 @@ pub fn learn_graph(
     let was_hurried = early.is_over();
     let tester = Tester::new(screen, options.nulls);
     let mut tests = EdgeTests::new(&nodes, &tester, searching);
-    let (found, class) = match options.method {
-        Method::Score => {
-            let found = by_score(&tests, &knowledge, options.seed)?;
-            let class = Pdag::class_of(&found.dag, &knowledge);
-            (found, class)
-        }
-        Method::Pc => {
-            let class = pc(options.level, &knowledge, &tests)?;
-            (Scored { dag: class.extension(0), ..Scored::default() }, class)
-        }
+    let resamples = Resamples::new(&nodes, &tester.screen, options, run);
+    let found = match options.method {
+        Method::Score => by_score(&tests, &knowledge, &resamples, options.seed)?,
+        Method::Pc => by_pc(options.level, &knowledge, &tests, &resamples)?,
     };
-    let was_hurried = was_hurried || found.was_hurried || searching.is_over();
     tests.run = run;
-    let links = links(&found.dag, &class, &tests)?;
+    let mut links = links(&found, &tests)?;
     control.check()?;
+    // The checks may have ended before they came to an edge that neither test nor resamples support.
+    let is_checked = options.method == Method::Score && nodes.iter().any(Node::is_numeric);
+    links.retain(|&Link { nodes: [a, b], ref outcome, .. }| {
+        let is_unstable =
+            found.settled.votes.share(|class| class.joins(a, b)).is_some_and(|s| s < STABLE_SHARE);
+        let is_idle = is_checked
+            && is_unstable
+            && outcome.as_ref().is_some_and(|o| separates(o, CHECK_LEVEL));
+        let is_of_units = nodes[a].lag > 0 && nodes[a].origin.is_none();
+        !is_idle && !is_of_units
+    });
 
     let named = |some: &[usize]| {
-        Vec::from_iter(some.iter().flat_map(|&node| &names[node]).map(|&name| name.to_owned()))
+        let present = some.iter().filter_map(|&node| names.get(node));
+        Vec::from_iter(present.flatten().map(|&name| name.to_owned()))
     };
-    let is_untested = links.iter().any(|link| link.outcome.is_none());
-    let cut_short = if was_hurried { Some(SEARCHING) } else { is_untested.then_some(TESTING) };
+    let stages = [
+        (SEARCHING, was_hurried || found.was_hurried),
+        (RESAMPLING, found.settled.votes.was_hurried),
+        (TESTING, links.iter().any(|link| link.outcome.is_none() || link.effect.is_none())),
+    ];
+    let cut_short = stages.into_iter().find_map(|(stage, is_cut)| is_cut.then_some(stage));
     let pooled = named(&found.pooled);
-    let mut doubts = doubts(&tests, &links, &set_aside);
+    doubts.extend(doubts_of(&tests, &links, &set_aside, options));
     doubts.extend((!pooled.is_empty()).then(|| Doubt::Pooled { columns: pooled.clone() }));
     doubts.extend(cut_short.map(|stage| Doubt::time_limit(options.time_limit, stage, None)));
 
-    let edge = |Link { ends: [source, target], directed, outcome }| Edge {
-        source: name(&source).to_owned(),
-        target: name(&target).to_owned(),
-        directed,
-        pvalue: outcome.filter(|found| found.is_informative).map(|found| found.pvalue),
-    };
-    let kinds = nodes.iter().flat_map(|node| node.columns.iter().map(|at| (at, node.kind)));
+    let mut edges = Vec::from_iter(links.iter().map(|link| edge(link, &found.settled, table)));
+    edges.sort_by_key(|&(key, _)| key);
+    let kinds =
+        nodes[..names.len()].iter().flat_map(|node| node.columns.iter().map(|at| (at, node.kind)));
     let mut kinds = Vec::from_iter(kinds);
     kinds.sort_by_key(|&(at, _)| at);
-    let categories = (0..nodes.len()).filter(|&node| names[node].len() > 1);
+    let categories = (0..names.len()).filter(|&node| names[node].len() > 1);
     Ok(Graph {
         nodes: kinds.into_iter().map(|(at, kind)| (name(at).to_owned(), kind)).collect(),
-        edges: links.into_iter().map(edge).collect(),
+        edges: edges.into_iter().map(|(_, edge)| edge).collect(),
+        order: named(&found.settled.order),
+        lags: options.lags,
+        resamples: found.settled.votes.classes.len(),
         set_aside,
         dummies: categories.map(|node| named(&[node])).collect(),
         interchangeable: found.interchangeable.iter().map(|group| named(group)).collect(),
@@ -104,13 +120,17 @@ pub fn learn_graph(
     })
 }
 
-fn check(table: &NamedTable<'_>, options: &Options) -> Result<(), Error> {
-    let (columns, rows, level) =
-        (table.columns.len(), table.observations() as usize, options.level);
+pub(super) fn require_size(table: &NamedTable<'_>, lags: usize, level: f64) -> Result<(), Error> {
+    let (columns, rows) = (table.columns.len(), table.observations() as usize);
     require!(table.weights.is_none(), "a graph cannot be learned from weighted rows, only counted");
     require!(
         columns <= MAX_COLUMNS,
         "a graph may have at most {MAX_COLUMNS} columns, not {columns}; choose some"
+    );
+    require!(
+        lags < MAX_COLUMNS / columns,
+        "each lag is a copy of the {columns} columns, and a graph may have at most {MAX_COLUMNS} in \
+         all; lower lags, or choose some columns"
     );
     require!(0.0 < level && level < 1.0, "level must be between 0 and 1, not {level}");
     if rows < LEAST_ROWS {
@@ -120,7 +140,7 @@ fn check(table: &NamedTable<'_>, options: &Options) -> Result<(), Error> {
 }
 
 /// Repeats each row as often as its count says. Those repeats are neither copies nor a series.
-fn written_out<'a>(table: &'a NamedTable<'a>) -> Result<Cow<'a, NamedTable<'a>>, Error> {
+pub(super) fn written_out<'a>(table: &'a NamedTable<'a>) -> Result<Cow<'a, NamedTable<'a>>, Error> {
     let Some(rows) = table.counted_rows(MAX_COUNTED_VALUES, "a graph")? else {
         return Ok(Cow::Borrowed(table));
     };
@@ -135,11 +155,16 @@ fn too_few_nodes(set_aside: &SetAside) -> String {
 /// Takes each ordinal column as a scale or as labels, in the score and in the tests alike.
 fn settle_kinds(nodes: &mut [Node], screen: &mut Screen<'_>, options: &Options, run: Run<'_>) {
     let is_ordinal = |&at: &usize| match nodes[at].columns[..] {
-        [column] => screen.features[column].kind == Kind::Ordinal,
+        [column] => screen.features[column].kind == Kind::Ordinal && nodes[at].lag == 0,
         _ => false,
     };
-    for at in scales(nodes, &Vec::from_iter((0..nodes.len()).filter(is_ordinal)), run) {
-        nodes[at] = Node::new(screen, nodes[at].columns[0], Kind::Ordinal, options.nulls);
+    let scales = scales(nodes, &Vec::from_iter((0..nodes.len()).filter(is_ordinal)), run);
+    for (at, node) in nodes.iter_mut().enumerate() {
+        if scales.contains(&node.origin.unwrap_or(at)) {
+            let past = (node.lag, node.origin);
+            *node = Node::new(screen, node.columns[0], Kind::Ordinal, options.nulls);
+            (node.lag, node.origin) = past;
+        }
     }
     for node in nodes {
         let kind = if node.is_numeric() { Kind::Numeric } else { Kind::Categorical };
@@ -147,58 +172,50 @@ fn settle_kinds(nodes: &mut [Node], screen: &mut Screen<'_>, options: &Options, 
     }
 }
 
-/// An edge between two columns, and its test if there was time for one.
-struct Link {
-    ends: [usize; 2],
-    directed: bool,
-    outcome: Option<Outcome>,
-}
-
-/// An edge of a category goes to each dummy that shows it, and at least to one.
-fn links(dag: &Dag, class: &Pdag, tests: &EdgeTests<'_>) -> Result<Vec<Link>, Error> {
-    let arrows = Vec::from_iter(arrows(dag));
-    tests.run.control.begin(TESTING, Some(arrows.len()));
-    let of_arrow = |&(parent, child): &(usize, usize)| {
-        let others: Vec<_> = dag[child].iter().copied().filter(|&other| other != parent).collect();
-        let (directed, mut links) = (class.has_arrow(parent, child), Vec::new());
-        for &a in &tests.nodes[parent].columns {
-            for &b in &tests.nodes[child].columns {
-                let ends = if directed || a < b { [a, b] } else { [b, a] };
-                links.push(Link {
-                    ends,
-                    directed,
-                    outcome: tests.of_columns(&[a], &[b], &others)?,
-                });
-            }
-        }
-        let pvalue = |link: &Link| link.outcome.as_ref().map_or(1.0, |outcome| outcome.pvalue);
-        links.sort_by(|a, b| pvalue(a).total_cmp(&pvalue(b)));
-        let shown = links.partition_point(|link| pvalue(link) * links.len() as f64 <= CHECK_LEVEL);
-        links.truncate(shown.max(1));
-        tests.run.control.advance(1);
-        Ok(links)
+/// The link as the caller sees it, after its place among the edges.
+fn edge(link: &Link, settled: &Settled, table: &NamedTable<'_>) -> ([usize; 3], Edge) {
+    let ([mut from, mut to], count) = (link.nodes, table.columns.len());
+    let ([mut source, mut target], lag) =
+        (link.columns.map(|at| at % count), link.columns[0] / count);
+    let directed = settled.drawn.has_arrow(from, to);
+    if !directed && target < source {
+        (from, to, source, target) = (to, from, target, source);
+    }
+    let edge = Edge {
+        source: table.columns[source].name.clone(),
+        target: table.columns[target].name.clone(),
+        directed,
+        pvalue: link
+            .outcome
+            .as_ref()
+            .filter(|found| found.is_informative)
+            .map(|found| found.pvalue),
+        lag,
+        strength: link.effect.map(|effect| effect.strength),
+        sign: link.effect.map(|effect| effect.sign),
+        stability: settled.votes.share(|class| class.joins(from, to)),
+        arrow_stability: settled.votes.share(|class| class.has_arrow(from, to)),
+        reverse_stability: settled.votes.share(|class| class.has_arrow(to, from)),
     };
-    let links: Vec<_> = arrows.par_iter().map(of_arrow).collect::<Result<_, Error>>()?;
-    let mut links = Vec::from_iter(links.into_iter().flatten());
-    links.sort_unstable_by_key(|link| link.ends);
-    Ok(links)
+    ([source, target, lag], edge)
 }
 
 /// Those of the table, and the first of each kind from the tests behind the edges.
-fn doubts(tests: &EdgeTests<'_>, links: &[Link], set_aside: &SetAside) -> Vec<Doubt> {
+fn doubts_of(
+    tests: &EdgeTests<'_>,
+    links: &[Link],
+    set_aside: &SetAside,
+    options: &Options,
+) -> Vec<Doubt> {
     let (screen, mut doubts) = (&tests.tester.screen, tests.tester.screen.doubts.clone());
-    if !set_aside.is_empty() {
-        let (columns, reasons) =
-            set_aside.iter().map(|(n, why)| (n.clone(), why.to_string())).unzip();
-        doubts.push(Doubt::SetAside { columns, reasons });
-    }
+    doubts.extend(doubt_of_set_aside(set_aside));
     let columns = &Vec::from_iter(tests.nodes.iter().map(|node| node.columns[0]));
     let pairs = (0..columns.len()).flat_map(|a| (0..a).map(move |b| (columns[a], columns[b])));
-    doubts.extend(screen.doubt_of_series(pairs.take_while(|_| !tests.run.is_over())));
-    for doubt in links.iter().flat_map(|link| &link.outcome).flat_map(|outcome| &outcome.doubts) {
-        if doubts.iter().all(|known| discriminant(known) != discriminant(doubt)) {
-            doubts.push(doubt.clone());
-        }
-    }
+    doubts.extend(
+        screen.doubt_of_series(pairs.take_while(|_| options.lags == 0 && !tests.run.is_over())),
+    );
+    add_doubts(&mut doubts, links.iter().flat_map(|link| &link.outcome));
+    // Whoever asks for lags knows that the rows are a series.
+    doubts.retain(|doubt| options.lags == 0 || !matches!(doubt, Doubt::SerialRows { .. }));
     doubts
 }

@@ -18,13 +18,18 @@
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
+mod check;
 mod constants;
 mod edge_tests;
+mod effects;
+mod lags;
 mod learn;
+mod links;
 mod nodes;
 mod options;
 mod orders;
 mod pc;
+mod resamples;
 mod result;
 mod scales;
 mod score;
@@ -32,6 +37,7 @@ mod structure;
 #[cfg(test)]
 mod tests;
 
+pub use check::{CheckOptions, Claim, GraphCheck, check_graph};
 pub use learn::learn_graph;
 pub use options::{Method, Options};
 pub use result::{Edge, Graph};

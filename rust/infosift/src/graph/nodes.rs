@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::constants::LEAST_ROWS_FOR_DUPLICATES;
 use super::options::Options;
-use crate::base::{Control, Error, require};
-use crate::coding::{Coding, Kind, NamedColumn, Screen, Unusable, cells, exact_coding};
+use crate::base::{Control, Doubt, Error, require};
+use crate::coding::{Coding, Kind, NamedColumn, Screen, Unusable, cells, exact_coding, gather};
 use crate::math::Order;
 use crate::mixed::Nulls;
 
@@ -15,6 +15,12 @@ pub(crate) struct Node {
     pub(crate) columns: Vec<usize>,
     /// The first dummy of its category. Nodes that share one are never joined.
     pub(crate) category: Option<usize>,
+    /// It holds its columns' values of so many rows earlier.
+    pub(crate) lag: usize,
+    /// The node of which it is a lagged copy.
+    pub(crate) origin: Option<usize>,
+    /// Whether its values are mere labels.
+    are_labels: bool,
     /// An ordinal node is scored as a number is.
     pub(crate) kind: Kind,
     /// The categories, or for numbers the lower and the upper half.
@@ -42,8 +48,73 @@ impl Node {
         };
         let gap = column.missing().map(|_| coding.levels as u32 - 1);
         let (codes, skipped) = (coding.indices(), gap.filter(|_| nulls == Nulls::Drop));
-        let (columns, category) = (vec![at], None);
-        Self { columns, category, kind, coding, codes, values, quantiles, gap, skipped }
+        let (columns, category, are_labels) = (vec![at], None, column.holds_labels());
+        Self {
+            columns,
+            category,
+            lag: 0,
+            origin: None,
+            are_labels,
+            kind,
+            coding,
+            codes,
+            values,
+            quantiles,
+            gap,
+            skipped,
+        }
+    }
+
+    /// One for each of the first columns. Ordinal columns are categories as yet.
+    pub(crate) fn of_columns(
+        screen: &Screen<'_>,
+        count: usize,
+        nulls: Nulls,
+        control: &Control,
+    ) -> Result<Vec<Self>, Error> {
+        let node = |at: usize| {
+            control.check()?;
+            let is_numeric = screen.features[at].kind == Kind::Numeric;
+            let node = Self::new(
+                screen,
+                at,
+                if is_numeric { Kind::Numeric } else { Kind::Categorical },
+                nulls,
+            );
+            require!(
+                !node.values.iter().any(|value| value.is_infinite()),
+                "column '{}' holds an infinity; replace it with a number or a missing value",
+                screen.table.columns[at].name
+            );
+            Ok(node)
+        };
+        Vec::from_par_iter((0..count).into_par_iter().map(node)).into_iter().collect()
+    }
+
+    /// Some of its rows, with the same codes and quantiles.
+    pub(crate) fn take(&self, rows: &[u32]) -> Self {
+        let numbers = |all: &[f64]| if all.is_empty() { Vec::new() } else { gather(all, rows) };
+        Self {
+            columns: self.columns.clone(),
+            coding: self.coding.take(rows),
+            codes: gather(&self.codes, rows),
+            values: numbers(&self.values),
+            quantiles: numbers(&self.quantiles),
+            ..*self
+        }
+    }
+
+    /// Takes in another dummy of its category.
+    fn absorb(&mut self, other: Self) {
+        self.columns.extend(other.columns);
+        self.coding =
+            cells([self.coding.column(), other.coding.column()]).expect("there are two columns");
+        self.codes = self.coding.indices();
+    }
+
+    /// Whether it is a number, a scale or a flag, of which there can be more or less.
+    pub(crate) fn has_order(&self) -> bool {
+        self.is_numeric() || !self.are_labels && self.levels() == 2
     }
 
     pub(crate) fn is_numeric(&self) -> bool {
@@ -73,28 +144,25 @@ impl Node {
 /// Each column that is left out, and why.
 pub(crate) type SetAside = Vec<(String, Unusable)>;
 
-/// Parts the columns into nodes and those set aside. Of two duplicates the first stays. Ordinal
-/// columns are categories as yet.
+pub(crate) fn doubt_of_set_aside(set_aside: &SetAside) -> Option<Doubt> {
+    let (columns, reasons) = set_aside.iter().map(|(n, why)| (n.clone(), why.to_string())).unzip();
+    (!set_aside.is_empty()).then_some(Doubt::SetAside { columns, reasons })
+}
+
+/// Parts the columns that are not lagged into nodes and those set aside. Of two duplicates the
+/// first stays.
 pub(crate) fn usable(
     screen: &Screen<'_>,
     options: &Options,
     control: &Control,
 ) -> Result<(Vec<Node>, SetAside), Error> {
     let name = |at: usize| screen.table.columns[at].name.clone();
-    let node = |at: usize| {
-        let is_numeric = screen.features[at].kind == Kind::Numeric;
-        let kind = if is_numeric { Kind::Numeric } else { Kind::Categorical };
-        control.check().map(|()| Node::new(screen, at, kind, options.nulls))
-    };
-    let all: Vec<_> = (0..screen.features.len()).into_par_iter().map(node).collect();
+    let count = screen.features.len() / (options.lags + 1);
     let (mut nodes, mut set_aside) = (Vec::<Node>::new(), Vec::new());
-    for (at, node) in all.into_iter().enumerate() {
-        let node = control.check().and(node)?;
-        require!(
-            !node.values.iter().any(|value| value.is_infinite()),
-            "column '{}' holds an infinity; replace it with a number or a missing value",
-            name(at)
-        );
+    for (at, node) in
+        Node::of_columns(screen, count, options.nulls, control)?.into_iter().enumerate()
+    {
+        control.check()?;
         let duplicate = || nodes.iter().find(|other| node.duplicates(other));
         let reason = (screen.unusable(at))
             .or((node.levels() < 2).then_some(Unusable::Constant))
@@ -105,10 +173,39 @@ pub(crate) fn usable(
         }
     }
     // Two flags that stand apart more likely exclude each other by nature, which is a real link.
-    for set in screen.dummies().iter().filter(|set| set.len() > 2 || set[1] == set[0] + 1) {
+    for set in
+        screen.dummies_among(0..count).iter().filter(|set| set.len() > 2 || set[1] == set[0] + 1)
+    {
         nodes = with_category(nodes, set, |at| options.constraints_on(&name(at)));
     }
     Ok((nodes, set_aside))
+}
+
+/// Adds the nodes' lagged copies, and then any column of units, as a cause from the past.
+///
+/// A clock or a trait of the unit says nothing new a row earlier, so it has no copies.
+pub(crate) fn add_past(nodes: &mut Vec<Node>, screen: &Screen<'_>, options: &Options) {
+    let (count, present) = (screen.features.len() / (options.lags + 1), nodes.len());
+    let copy = |(lag, origin): (usize, usize)| {
+        let node = &nodes[origin];
+        let columns = node.columns.iter().map(|&at| at + lag * count);
+        let copies = columns.map(|at| Node::new(screen, at, node.kind, options.nulls));
+        let copy = copies.reduce(|mut all, next| {
+            all.absorb(next);
+            all
+        })?;
+        (copy.levels() > 1 && !copy.duplicates(node)).then_some(Node {
+            lag,
+            origin: Some(origin),
+            ..copy
+        })
+    };
+    let wanted = (1..=options.lags).flat_map(|lag| (0..present).map(move |origin| (lag, origin)));
+    let copies = Vec::from_par_iter(Vec::from_iter(wanted).into_par_iter().filter_map(copy));
+    nodes.extend(copies);
+    let units = (count * (options.lags + 1)..screen.features.len())
+        .map(|at| Node::new(screen, at, Kind::Categorical, options.nulls));
+    nodes.extend(units.map(|units| Node { lag: 1, ..units }));
 }
 
 /// Makes one node of those dummies on which the options put the same constraints.
@@ -128,10 +225,7 @@ fn with_category<C: PartialEq>(
                     && constraints(other.columns[0]) == own
             };
             if let Some(other) = merged.iter_mut().find(is_alike) {
-                other.columns.extend(node.columns);
-                other.coding = cells([other.coding.column(), node.coding.column()])
-                    .expect("there are two columns");
-                other.codes = other.coding.indices();
+                other.absorb(node);
                 continue;
             }
         }

@@ -18,16 +18,23 @@ pub struct Options {
     pub level: f64,
     /// By default, each link is judged on the rows that have its columns.
     pub nulls: Nulls,
-    /// Groups of columns, earliest first. No edge points from a later group to an earlier one.
+    /// If above 0, the rows are a series in time order, and a cause may be up to so many rows
+    /// earlier than its effect. The table's groups then tell several series apart.
+    pub lags: usize,
+    /// The search is repeated on so many halves of the rows, 20 by default, and an edge is an
+    /// arrow only if most of them direct it so. With 0, the arrows are those of the best graph.
+    pub resamples: usize,
+    /// Groups of columns, earliest first. No edge points from a later group to an earlier one,
+    /// at any lag.
     pub tiers: Vec<Vec<String>>,
-    /// Arrows (source, target) that the graph may not have. The reverse arrow stays possible.
+    /// Arrows (source, target) that the graph may not have at any lag. The reverse stays possible.
     pub forbidden: Vec<(String, String)>,
-    /// Arrows (source, target) that the graph must have.
+    /// Arrows (source, target) that the graph must have within a row.
     pub required: Vec<(String, String)>,
     /// When this has passed, the graph so far is returned. The default is 60 seconds.
     #[serde(with = "crate::base::seconds")]
     pub time_limit: Option<Duration>,
-    /// Seeds the orders that the search by score tries.
+    /// Seeds the resamples, and the orders that the search by score tries.
     pub seed: u64,
 }
 
@@ -37,6 +44,8 @@ impl Default for Options {
             method: Method::default(),
             level: 0.01,
             nulls: Nulls::default(),
+            lags: 0,
+            resamples: 20,
             tiers: Vec::new(),
             forbidden: Vec::new(),
             required: Vec::new(),

@@ -1,49 +1,64 @@
 //! PC-stable (Colombo and Maathuis 2014): removes each edge that some set of neighbours explains.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::iter::successors;
 
 use rayon::prelude::*;
 
 use super::constants::NOISE_FACTOR;
-use super::edge_tests::{Independence, separates};
+use super::edge_tests::{EdgeTests, Independence, separates};
+use super::orders::Found;
+use super::resamples::{Resample, Resamples, Votes};
 use super::structure::{Knowledge, Pdag};
-use crate::base::Error;
+use crate::base::{Control, Error};
+use crate::coding::{OnCopies, Screen, exact_coding};
+use crate::mixed::{Nulls, Tester};
 
 /// Two nodes, the lower first.
 type Pair = (usize, usize);
 
-struct Skeleton {
+#[derive(Clone)]
+pub(super) struct Skeleton {
     /// For each edge, the weakest dependence that a test has left it.
     strengths: BTreeMap<Pair, f64>,
-    /// For each pair that a test has parted, the given nodes and the p-value.
-    separators: BTreeMap<Pair, (Vec<usize>, f64)>,
+    /// For each pair that a test has parted, the given nodes.
+    separators: BTreeMap<Pair, Vec<usize>>,
 }
 
 enum Verdict {
     Kept { strength: f64 },
-    Parted { given: Vec<usize>, pvalue: f64 },
+    Parted { given: Vec<usize> },
 }
 
-/// If the tests stop answering, pairs that had none get no edge, and the other edges stay.
-pub(crate) fn pc(
+/// Runs PC, and again on each resample from the edges that it left.
+pub(crate) fn by_pc(
     level: f64,
     knowledge: &Knowledge,
-    tests: &impl Independence,
-) -> Result<Pdag, Error> {
-    let nodes = knowledge.required.len();
+    tests: &EdgeTests<'_>,
+    resamples: &Resamples<'_>,
+) -> Result<Found, Error> {
     let mut skeleton = Skeleton::of_pairs(level, knowledge, tests)?;
-    for size in 1..nodes {
-        if !skeleton.thin(size, level, knowledge, tests)? {
-            break;
-        }
-    }
-    let mut graph = Pdag::new(nodes, skeleton.strengths.keys().copied(), knowledge);
-    for (a, middle, b) in skeleton.colliders(&graph, tests)? {
-        graph.collide(a, middle, b);
-    }
-    graph.apply_meek_rules();
-    Ok(graph)
+    let class = skeleton.class(level, knowledge, tests)?;
+    let was_hurried = tests.run.is_over();
+    let relearn = |Resample { rows, run, .. }: Resample<'_>| {
+        let whole = &tests.tester.screen;
+        let mut table = whole.table.take(&rows);
+        table.columns.iter_mut().zip(&whole.features).for_each(|(c, f)| c.kind = Some(f.kind));
+        table.groups.take_if(|groups| exact_coding(groups).levels < 2);
+        let no_target = vec![false; table.columns.len()];
+        let screen =
+            Screen::new(Cow::Owned(table), &no_target, OnCopies::Ignore, &Control::default())?;
+        let nodes = Vec::from_iter(tests.nodes.iter().map(|node| node.take(&rows)));
+        let is_dropped = nodes.iter().any(|node| node.skipped.is_some());
+        let tester = Tester::new(screen, if is_dropped { Nulls::Drop } else { Nulls::Category });
+        let (tests, mut skeleton) = (EdgeTests::new(&nodes, &tester, run), skeleton.clone());
+        skeleton.thin(0, level, knowledge, &tests)?;
+        skeleton.class(level, knowledge, &tests)
+    };
+    let is_empty = skeleton.strengths.is_empty();
+    let votes = if is_empty { Votes::default() } else { resamples.votes(usize::MAX, relearn)? };
+    Ok(Found::new(votes.settle(&class.extension(0), &class, knowledge), was_hurried))
 }
 
 fn is_required((a, b): Pair, knowledge: &Knowledge) -> bool {
@@ -52,7 +67,7 @@ fn is_required((a, b): Pair, knowledge: &Knowledge) -> bool {
 
 impl Skeleton {
     /// Tests each pair with nothing given.
-    fn of_pairs(
+    pub(super) fn of_pairs(
         level: f64,
         knowledge: &Knowledge,
         tests: &impl Independence,
@@ -73,12 +88,33 @@ impl Skeleton {
                     skeleton.strengths.insert(pair, f64::INFINITY);
                 }
                 Some(outcome) if is_noise || outcome.pvalue > level => {
-                    skeleton.separators.insert(pair, (Vec::new(), outcome.pvalue));
+                    skeleton.separators.insert(pair, Vec::new());
                 }
                 _ => skeleton.strengths.extend(outcome.map(|outcome| (pair, outcome.statistic))),
             }
         }
         Ok(skeleton)
+    }
+
+    /// Thins the edges and directs them. If the tests stop answering, the edges so far stay.
+    pub(super) fn class(
+        &mut self,
+        level: f64,
+        knowledge: &Knowledge,
+        tests: &impl Independence,
+    ) -> Result<Pdag, Error> {
+        let nodes = knowledge.required.len();
+        for size in 1..nodes {
+            if !self.thin(size, level, knowledge, tests)? {
+                break;
+            }
+        }
+        let mut graph = Pdag::new(nodes, self.strengths.keys().copied(), knowledge);
+        for (a, middle, b) in self.colliders(&graph, tests)? {
+            graph.collide(a, middle, b);
+        }
+        graph.apply_meek_rules(|_, _| true);
+        Ok(graph)
     }
 
     /// Tries the sets of one size on each edge, and says whether there was any to try.
@@ -109,7 +145,7 @@ impl Skeleton {
             for given in sides.iter().flat_map(|side| subsets(side, size)) {
                 let Some(outcome) = tests.test(a, b, &given)? else { return Ok(None) };
                 if separates(&outcome, level) {
-                    return Ok(Some(Verdict::Parted { given, pvalue: outcome.pvalue }));
+                    return Ok(Some(Verdict::Parted { given }));
                 }
                 strength = strength.min(outcome.statistic);
                 verdict = Some(Verdict::Kept { strength });
@@ -122,9 +158,9 @@ impl Skeleton {
         for ((pair, _), verdict) in edges.into_iter().zip(verdicts) {
             match verdict {
                 Some(Verdict::Kept { strength }) => self.strengths.extend([(pair, strength)]),
-                Some(Verdict::Parted { given, pvalue }) => {
+                Some(Verdict::Parted { given }) => {
                     self.strengths.remove(&pair);
-                    self.separators.insert(pair, (given, pvalue));
+                    self.separators.insert(pair, given);
                 }
                 None => {}
             }
@@ -143,12 +179,13 @@ impl Skeleton {
             let middles = graph.neighbors(a).filter(move |&middle| graph.joins(b, middle));
             middles.map(move |middle| ((a, middle, b), separator))
         });
-        let margin = |(triple @ (a, middle, b), (given, pvalue)): (_, &(Vec<usize>, f64))| {
+        let margin = |(triple @ (a, middle, b), given): (_, &Vec<usize>)| {
             let mut toggled: Vec<_> = given.iter().copied().filter(|&c| c != middle).collect();
             let was_given = toggled.len() < given.len();
             toggled.extend((!was_given).then_some(middle));
             let other = tests.test(a, b, &toggled)?.filter(|outcome| outcome.is_informative);
-            let margin = other.map_or(0.0, |other| (pvalue / other.pvalue).ln());
+            let both = tests.test(a, b, given)?.zip(other);
+            let margin = both.map_or(0.0, |(own, other)| (own.pvalue / other.pvalue).ln());
             Ok((if was_given { -margin } else { margin }, triple))
         };
         let mut margins: Vec<(f64, _)> =

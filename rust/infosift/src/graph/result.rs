@@ -1,6 +1,7 @@
 //! What a search for a graph answers.
 
 use std::fmt;
+use std::mem::swap;
 
 use crate::base::Doubt;
 use crate::coding::{Kind, Unusable};
@@ -13,22 +14,42 @@ pub struct Edge {
     pub source: String,
     /// The other column.
     pub target: String,
-    /// Whether the data or the options decide the direction.
+    /// Whether the options, the lag or most resamples decide the direction.
     pub directed: bool,
-    /// Of the test of the two columns given the target's other parents, in one acyclic graph of
-    /// the class. `None` if the time limit passed first, or those parents leave nothing to test.
+    /// Of the test of the two columns given the effect's other parents in [`Graph::to_dag`].
+    /// `None` if the time limit passed first, or those parents leave nothing to test.
     pub pvalue: Option<f64>,
+    /// The source is so many rows earlier.
+    pub lag: usize,
+    /// The share of the effect's variation that the edge adds to those parents. `None` if the time
+    /// limit passed first.
+    pub strength: Option<f64>,
+    /// 1 if the two rise together, -1 if one falls as the other rises, and 0 if neither.
+    pub sign: Option<i8>,
+    /// The share of the resamples that have the edge. `None` if there was none.
+    pub stability: Option<f64>,
+    /// The share that direct it from the source to the target.
+    pub arrow_stability: Option<f64>,
+    /// The share that direct it the other way.
+    pub reverse_stability: Option<f64>,
 }
 
-/// A class of acyclic graphs that the data cannot tell apart. Hidden causes are assumed absent.
+/// The direct dependences of a table, with an arrow where the direction can be told. The arrows
+/// form no cycle. Hidden causes are assumed absent.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Graph {
     /// The columns in the graph, in the table's order, and how each was treated. An ordinal
     /// column whose order showed nothing counts as categorical.
     pub nodes: Vec<(String, Kind)>,
-    /// In the table's order of their sources, then of their targets.
+    /// In the table's order of their sources, then of their targets, then by lag.
     pub edges: Vec<Edge>,
+    /// The columns in an order that every arrow within a row follows, and that fits the data.
+    pub order: Vec<String>,
+    /// The greatest lag that was tried.
+    pub lags: usize,
+    /// The number of resamples that were finished. A graph with no edge needs none.
+    pub resamples: usize,
     /// The other columns.
     pub set_aside: Vec<(String, Unusable)>,
     /// Sets of columns that are the indicators of one category, and have no edges among them.
@@ -40,16 +61,37 @@ pub struct Graph {
     pub pooled: Vec<String>,
     /// The observations in use. Copies count once.
     pub rows: usize,
-    /// False if the time limit cut the search or its tests short.
+    /// False if the time limit cut the search, its resamples or its tests short.
     pub complete: bool,
     /// Those of the table, of the search, and of the edges' tests.
     pub doubts: Vec<Doubt>,
 }
 
+impl Graph {
+    /// The same graph with every edge directed by [`order`](Self::order). The data do not decide
+    /// the new arrows.
+    #[must_use]
+    pub fn to_dag(&self) -> Self {
+        let mut dag = self.clone();
+        let place = |name: &str| self.order.iter().position(|other| other == name);
+        for edge in dag.edges.iter_mut().filter(|edge| !edge.directed) {
+            if place(&edge.target) < place(&edge.source) {
+                swap(&mut edge.source, &mut edge.target);
+                swap(&mut edge.arrow_stability, &mut edge.reverse_stability);
+            }
+            edge.directed = true;
+        }
+        let place = |name: &str| self.nodes.iter().position(|(other, _)| other == name);
+        dag.edges.sort_by_cached_key(|edge| (place(&edge.source), place(&edge.target), edge.lag));
+        dag
+    }
+}
+
 impl fmt::Display for Graph {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Edge { source, target, directed, .. } in &self.edges {
-            writeln!(f, "{source} {} {target}", if *directed { "->" } else { "--" })?;
+        for Edge { source, target, directed, lag, .. } in &self.edges {
+            let lag = if *lag > 0 { format!("[t-{lag}]") } else { String::new() };
+            writeln!(f, "{source}{lag} {} {target}", if *directed { "->" } else { "--" })?;
         }
         Ok(())
     }

@@ -4,11 +4,11 @@ use rayon::prelude::*;
 
 use super::constants::{
     LABELS_A_SCALE, LEAST_NEW_SHARE, LEAST_SHORT_SCALES, LONG_SCALE, MOST_INDICATORS_A_COLUMN,
-    SCALE_LEVEL, SMOOTH_OVER_ROUGH,
+    ROWS_A_CELL, SCALE_LEVEL, SMOOTH_OVER_ROUGH,
 };
 use super::nodes::Node;
-use super::score::is_beyond_chance;
 use crate::base::Run;
+use crate::math::chi_square::is_rare;
 use crate::math::linalg::{dot, extend_basis, product};
 use crate::mixed::cosines;
 
@@ -36,9 +36,11 @@ pub(crate) fn scales(nodes: &[Node], ordinal: &[usize], run: Run<'_>) -> Vec<usi
     };
     // One number costs a table of categories its exact score, and among codes chance makes a few
     // look like scales, above all short ones.
-    let is_worth_it = nodes.iter().any(Node::is_numeric)
-        || LABELS_A_SCALE * count(true, LONG_SCALE) >= count(false, LONG_SCALE).max(1)
+    let are_many = LABELS_A_SCALE * count(true, LONG_SCALE) >= count(false, LONG_SCALE).max(1)
         || count(false, 0) == 0 && count(true, 0) >= LEAST_SHORT_SCALES;
+    let cells: usize = judged.iter().filter(|j| j.1).map(|j| nodes[j.0].levels().pow(3)).sum();
+    let are_rows_few = nodes[0].codes.len() * count(true, 0) < ROWS_A_CELL * cells;
+    let is_worth_it = nodes.iter().any(Node::is_numeric) || are_many && are_rows_few;
     let verdict = |at: usize| judged.iter().find(|j| j.0 == at).map_or(most_are_smooth, |j| j.1);
     ordinal
         .iter()
@@ -67,13 +69,13 @@ fn course(nodes: &[Node], at: usize, run: Run<'_>) -> Option<Course> {
         let width = sizes.len() - 1;
         let tests =
             [(trend * trend, 1), (part, smooth_curves * width), (whole, (levels - 1) * width)];
-        if tests.into_iter().any(|(square, free)| is_beyond_chance(square, free, level)) {
+        if tests.into_iter().any(|(square, free)| is_rare(square, free as f64, level)) {
             (smooth, rough, free) = (smooth + part, rough + whole - part, free + width);
         }
     }
     let excess = |square: f64, curves: usize| square / curves as f64 - free as f64;
     let is_rough = |level: f64| {
-        is_beyond_chance(rough, rough_curves * free, level)
+        is_rare(rough, (rough_curves * free) as f64, level)
             && SMOOTH_OVER_ROUGH * excess(rough, rough_curves) > excess(smooth, smooth_curves)
     };
     // A link is also picked for being rough, from among all pairs of columns.

@@ -44,6 +44,17 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     )
 }
 
+/// For a few dozen values, where choosing a kernel would cost more than the sum.
+#[inline(always)]
+fn short_dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<4>(), b.as_chunks::<4>(), [0.0; 4]);
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    let whole = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    a_rest.iter().zip(b_rest).fold(whole, |sum, (a, b)| sum + a * b)
+}
+
 pub(crate) fn product(a: &[f64], b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a * b).collect()
 }
@@ -164,7 +175,7 @@ impl Cholesky {
         self.below.resize(Self::span(at).end, 0.0);
         let (above, row) = self.below.split_at_mut(Self::span(at).start);
         for (j, pivot) in self.pivots.iter().enumerate() {
-            row[j] = (left(j) - dot(&row[..j], &above[Self::span(j)])) / pivot;
+            row[j] = (left(j) - short_dot(&row[..j], &above[Self::span(j)])) / pivot;
         }
         self.pivots.push((own - dot(row, row)).max(least).sqrt());
     }

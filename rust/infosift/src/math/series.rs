@@ -4,8 +4,7 @@
 
 use std::sync::OnceLock;
 
-use statrs::function::gamma::gamma_ur;
-
+use super::chi_square::is_rare;
 use super::linalg::{dot, product};
 
 /// Each lag up to this one is examined, so that a weekly or monthly rhythm is seen.
@@ -181,7 +180,7 @@ impl Series {
         let left = Self::new(other.values.iter().zip(&fit.values).map(|(v, f)| v - f).collect());
         let spare_rows = self.values.len() as f64 - degrees - 1.0;
         let chi_square = spare_rows * (other.squares() / left.squares()).ln();
-        is_rare(chi_square / fit.bartlett(&left, BIAS_ROWS_OF_FIT), degrees, level)
+        is_rare(chi_square / fit.inflation_of_fit(&left), degrees, level)
     }
 
     /// Whether the two change together at some scale, by a squared normal score.
@@ -209,6 +208,11 @@ impl Series {
     /// The variance of their correlation if they are unrelated, over that in independent rows.
     pub(crate) fn inflation(&self, other: &Self) -> f64 {
         self.bartlett(other, BIAS_ROWS)
+    }
+
+    /// The same for a fit and what it leaves.
+    pub(crate) fn inflation_of_fit(&self, left: &Self) -> f64 {
+        self.bartlett(left, BIAS_ROWS_OF_FIT)
     }
 
     fn bartlett(&self, other: &Self, bias_rows: f64) -> f64 {
@@ -313,12 +317,6 @@ pub(crate) fn capped(mut changes: Vec<f64>) -> Vec<f64> {
     changes.iter_mut().for_each(|change| *change = change.min(cap).max(-cap));
     center(&mut changes);
     changes
-}
-
-/// Whether the tail of χ² beyond this value is under `level`.
-fn is_rare(chi_square: f64, degrees: f64, level: f64) -> bool {
-    let tail = || gamma_ur(degrees / 2.0, chi_square / 2.0);
-    degrees > 0.0 && chi_square > degrees && (chi_square.is_infinite() || tail() < level)
 }
 
 #[cfg(test)]

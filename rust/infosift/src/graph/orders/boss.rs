@@ -11,7 +11,7 @@ use crate::graph::structure::{Dag, Knowledge};
 
 pub(crate) struct Boss<'a> {
     pub(crate) scorer: Scorer<'a>,
-    knowledge: &'a Knowledge,
+    pub(crate) knowledge: &'a Knowledge,
     searches: Vec<ParentSearch>,
     /// For each node, those that are its candidates or have it as one.
     related: Vec<BTreeSet<usize>>,
@@ -32,6 +32,33 @@ impl<'a> Boss<'a> {
             related: vec![BTreeSet::new(); nodes],
             separated: vec![Vec::new(); nodes],
             order: knowledge.respected(&Vec::from_iter(0..nodes)),
+        }
+    }
+
+    /// The same candidates, ruled-out edges and order, under another score.
+    pub(crate) fn anew<'b>(&self, scorer: Scorer<'b>) -> Boss<'b>
+    where
+        'a: 'b,
+    {
+        Boss {
+            scorer,
+            knowledge: self.knowledge,
+            searches: self.searches.iter().map(ParentSearch::anew).collect(),
+            related: self.related.clone(),
+            separated: self.separated.clone(),
+            order: self.order.clone(),
+        }
+    }
+
+    /// Climbs from the order and from a random one, and keeps the better end.
+    pub(crate) fn climb_twice(&mut self, rng: &mut impl Rng) {
+        self.climb(self.order.clone(), rng);
+        let (order, score) = (self.order.clone(), self.graph().1);
+        self.order.shuffle(rng);
+        self.order = self.knowledge.respected(&self.order);
+        self.climb(self.order.clone(), rng);
+        if self.graph().1 < score - TOLERANCE {
+            self.order = order;
         }
     }
 

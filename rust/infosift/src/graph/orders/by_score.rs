@@ -1,56 +1,72 @@
 //! Chooses the score and the candidates, and searches until nothing more changes.
 
+use std::collections::HashMap;
+
 use rand::Rng;
 use rayon::prelude::*;
 
 use super::boss::Boss;
-use super::checks::refuted;
-use super::interactions::{propose, settle_ties};
+use super::checks::Checks;
+use super::interactions::{Interactions, propose, settle_ties};
 use super::parents::Scorer;
 use crate::base::{Error, Run, Stream};
 use crate::coding::Coding;
 use crate::graph::constants::{
-    FIRST_CANDIDATES, LATER_CANDIDATES, MOST_RESTARTS, MOST_ROUNDS, RESTARTS_A_NODE,
+    FIRST_CANDIDATES, LATER_CANDIDATES, LEAST_TESTED_VALUES, MOST_RESAMPLED_PRODUCTS,
+    MOST_RESTARTS, MOST_ROUNDS, RESTARTS_A_NODE, ROWS_IF_DENSE,
 };
 use crate::graph::edge_tests::EdgeTests;
 use crate::graph::nodes::Node;
+use crate::graph::resamples::{Resample, Resamples, Settled, Votes};
 use crate::graph::score::{BasisBic, Bdeu, Deflated, Inflation, LocalScore, edge_cost};
-use crate::graph::structure::{Dag, Knowledge};
+use crate::graph::structure::{Dag, Knowledge, Pdag, arrows, is_dense, squares};
+use crate::mixed::Outcome;
 
-#[derive(Default)]
-pub(crate) struct Scored {
-    pub(crate) dag: Dag,
+/// What a method found.
+pub(crate) struct Found {
+    pub(crate) settled: Settled,
+    pub(crate) interactions: Interactions,
     pub(crate) interchangeable: Vec<Vec<usize>>,
     pub(crate) pooled: Vec<usize>,
-    /// Whether a step used up its share of the time.
+    /// The score's own test of each arrow, if the graph is too dense for the analytic test.
+    pub(crate) outcomes: HashMap<(usize, usize), Outcome>,
+    /// Whether a step of the search used up its share of the time.
     pub(crate) was_hurried: bool,
+}
+
+impl Found {
+    pub(crate) fn new(settled: Settled, was_hurried: bool) -> Self {
+        let (interactions, interchangeable, pooled, outcomes) = Default::default();
+        Self { settled, interactions, interchangeable, pooled, outcomes, was_hurried }
+    }
 }
 
 pub(crate) fn by_score(
     tests: &EdgeTests<'_>,
     knowledge: &Knowledge,
+    resamples: &Resamples<'_>,
     seed: u64,
-) -> Result<Scored, Error> {
+) -> Result<Found, Error> {
     let (nodes, run) = (tests.nodes, tests.run);
     let early = run.share(0.5);
     let inflation = Inflation::new(nodes, &tests.tester.screen, early);
     let gaps = Bdeu::gaps(nodes);
-    let columns = nodes.iter().map(|node| &node.coding).chain(&gaps).map(Coding::column);
-    let columns = Vec::from_iter(columns);
+    let codings = Vec::from_iter(nodes.iter().map(|node| &node.coding).chain(&gaps));
+    let columns = Vec::from_iter(codings.iter().map(|coding| coding.column()));
     let bdeu = Bdeu::new(nodes, &columns)?;
-    let (rows, first_edge) = (nodes[0].codes.len(), edge_cost(nodes.len(), 1));
+    let (rows, first_edge) = (nodes[0].codes.len(), edge_cost(knowledge.pairs(), 1));
     let counts = Deflated { score: &bdeu, inflation: &inflation, rows, edge_cost: first_edge };
     let mut basis =
         nodes.iter().any(Node::is_numeric).then(|| BasisBic::new(nodes, &inflation, early));
 
-    let eased = either(&basis, counts).eased(tests)?;
+    let eased = either(&basis, counts).eased(nodes, &tests.tester.screen, early);
     let additive = either(&basis, Deflated { inflation: &eased, ..counts });
     let visible: Vec<_> = (0..nodes.len())
         .into_par_iter()
         .map(|child| helpful(&additive, child, &[], nodes.len(), 0.0, early))
         .collect();
     let codes: Vec<_> = nodes.iter().map(|node| &node.codes[..]).collect();
-    let mut interactions = propose(&codes, &counts, &visible, early)?;
+    let mut interactions = propose(&codes, &counts, &visible, knowledge.present, early)?;
     if let Some(basis) = &mut basis {
         for (child, sets) in interactions.iter_mut().enumerate() {
             sets.retain(|set| has_idle_member(basis, child, set));
@@ -60,7 +76,7 @@ pub(crate) fn by_score(
     let was_hurried = early.is_over() || basis.as_ref().is_some_and(|basis| basis.was_hurried);
 
     let score = &either(&basis, Deflated { inflation: &eased, ..counts });
-    let edge_cost = edge_cost(nodes.len(), nodes.len());
+    let edge_cost = edge_cost(knowledge.pairs(), nodes.len());
     let mut boss = Boss::new(Scorer { score, edge_cost, run }, knowledge);
     for child in 0..nodes.len() {
         for &other in visible[child].iter().take(FIRST_CANDIDATES) {
@@ -72,25 +88,81 @@ pub(crate) fn by_score(
     }
     let rng = &mut Stream::Orders.open(seed);
     settle(&mut boss, 0, rng);
-    let mut dag = settle(&mut boss, MOST_RESTARTS.min(RESTARTS_A_NODE * nodes.len()), rng);
-    // BDeu can express any dependence among complete, independent rows, so it needs no second opinion.
-    let may_mislead =
-        basis.is_some() || !inflation.is_none() || nodes.iter().any(|node| node.gap.is_some());
-    for _ in 0..if may_mislead { MOST_ROUNDS } else { 0 } {
-        let refuted = refuted(&dag, &interactions, knowledge, tests)?;
+    let mut dag = settle(&mut boss, MOST_RESTARTS.min(RESTARTS_A_NODE * knowledge.present), rng);
+    let is_exact =
+        basis.is_none() && inflation.is_none() && nodes.iter().all(|node| node.gap.is_none());
+    let mut checks =
+        Checks { interactions: &interactions, knowledge, score, is_exact, tests, earned: 0 };
+    for _ in 0..MOST_ROUNDS {
+        let refuted = checks.refuted(&dag)?;
         if refuted.is_empty() {
             break;
         }
         refuted.into_iter().for_each(|(a, b)| boss.separate(a, b));
-        dag = settle(&mut boss, nodes.len(), rng);
+        dag = settle(&mut boss, knowledge.present, rng);
     }
-    // Among categories the counts are exact, where the features only come near.
-    let judge = |changed: &[usize]| -> &dyn LocalScore {
-        if changed.iter().any(|&node| nodes[node].is_numeric()) { score } else { &counts }
+    let untie =
+        |dag: &mut Dag, sets: &Interactions, score: &Deflated<'_>, counts: &Deflated<'_>| {
+            // Among categories the counts are exact, where the features only come near.
+            let judge = |changed: &[usize]| -> &dyn LocalScore {
+                if changed.iter().any(|&node| nodes[node].is_numeric()) { score } else { counts }
+            };
+            settle_ties(dag, sets, judge, knowledge)
+        };
+    let interchangeable = untie(&mut dag, &interactions, score, &counts);
+    // A resample has half the evidence, and would see ties where the whole table has none.
+    let mut tied = interactions.clone();
+    for (child, sets) in tied.iter_mut().enumerate() {
+        sets.retain(|_| interchangeable.iter().any(|group| group.contains(&child)));
+    }
+    let was_hurried = was_hurried || run.is_over();
+
+    // In a dense graph the score fits only roughly, and more rows add edges but no right arrows.
+    let is_dense = basis.is_some() && is_dense(&dag);
+    let is_rough = is_dense || !inflation.is_none();
+    let relearn = |Resample { rows, density, mut rng, run }: Resample<'_>| {
+        let codings = Vec::from_iter(codings.iter().map(|coding| coding.take(&rows)));
+        let columns = Vec::from_iter(codings.iter().map(Coding::column));
+        let (bdeu, inflation) = (Bdeu::new(nodes, &columns)?, eased.thinned(density, &dag));
+        let counts = Deflated {
+            score: &bdeu,
+            inflation: &inflation,
+            rows: rows.len(),
+            edge_cost: first_edge,
+        };
+        let taken =
+            Vec::from_iter(nodes.iter().filter(|_| basis.is_some()).map(|node| node.take(&rows)));
+        let mut basis = basis.as_ref().map(|_| BasisBic::new(&taken, &inflation, run));
+        basis.iter_mut().for_each(|basis| basis.add_interactions(&interactions, run));
+        let (score, edge_cost) = (&either(&basis, counts), boss.scorer.edge_cost);
+        let mut boss = boss.anew(Scorer { score, edge_cost, run });
+        boss.climb_twice(&mut rng);
+        let mut dag = boss.graph().0;
+        untie(&mut dag, &tied, score, &counts);
+        // Where the score fits roughly, a collider of related parents is often its artefact.
+        let is_firm =
+            |a: usize, b: usize| !is_rough || score.score.gains(a, &[], &[b])[0] < edge_cost;
+        Ok(Pdag::cautious_class_of(&dag, knowledge, is_firm))
     };
-    let interchangeable = settle_ties(&mut dag, &interactions, judge, knowledge);
+    let most_rows = match is_dense {
+        true => ROWS_IF_DENSE,
+        false if basis.is_none() => usize::MAX,
+        false => (MOST_RESAMPLED_PRODUCTS / nodes.len().pow(2)).max(ROWS_IF_DENSE),
+    };
+    let is_empty = dag.iter().all(Vec::is_empty);
+    let votes = if is_empty { Votes::default() } else { resamples.votes(most_rows, relearn)? };
+    let settled = votes.settle(&dag, &Pdag::class_of(&dag, knowledge), knowledge);
+
+    let is_costly = is_dense && squares(&settled.dag) > LEAST_TESTED_VALUES / rows;
+    let outcome = |(a, b): (usize, usize)| {
+        let others = Vec::from_iter(settled.dag[b].iter().copied().filter(|&other| other != a));
+        let pvalue = score.pvalue(b, &others, a, eased.of(a, b));
+        let (statistic, is_informative, doubts) = (f64::NAN, pvalue < 1.0, Vec::new());
+        ((a, b), Outcome { pvalue, statistic, rows, is_informative, doubts })
+    };
+    let outcomes = arrows(&settled.dag).filter(|_| is_costly).map(outcome).collect();
     let pooled = basis.as_ref().map_or(Vec::new(), BasisBic::pooled);
-    Ok(Scored { dag, interchangeable, pooled, was_hurried })
+    Ok(Found { settled, interactions, interchangeable, pooled, outcomes, was_hurried })
 }
 
 fn either<'a>(basis: &'a Option<BasisBic<'_>>, counts: Deflated<'a>) -> Deflated<'a> {
@@ -150,7 +222,7 @@ fn settle(boss: &mut Boss<'_>, restarts: usize, rng: &mut impl Rng) -> Dag {
         if run.is_over() {
             return dag;
         }
-        boss.scorer.edge_cost = edge_cost(dag.len(), dag.iter().map(Vec::len).sum());
+        boss.scorer.edge_cost = edge_cost(boss.knowledge.pairs(), dag.iter().map(Vec::len).sum());
         let mut changed = (boss.scorer.edge_cost - before).abs() > 0.25;
         for (child, others) in wanted.iter().enumerate() {
             others.iter().for_each(|&other| changed |= offer_both_ways(boss, child, other));

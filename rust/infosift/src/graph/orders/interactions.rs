@@ -18,11 +18,13 @@ pub(crate) type Interactions = Vec<Vec<Vec<usize>>>;
 
 /// For each child, sets of nodes that explain far more of it than any of their parts.
 ///
-/// `visible` has for each child the nodes that explain some of it alone, strongest first.
+/// `visible` has for each child the nodes that explain some of it alone, strongest first. Only the
+/// first nodes are `children`.
 pub(crate) fn propose(
     codes: &[&[u32]],
     counts: &Deflated<'_>,
     visible: &[Vec<usize>],
+    children: usize,
     run: Run<'_>,
 ) -> Result<Interactions, Error> {
     let (nodes, rows) = (codes.len() as f64, codes[0].len());
@@ -49,7 +51,8 @@ pub(crate) fn propose(
         });
         Ok(sets)
     };
-    (0..codes.len()).into_par_iter().map(of_child).collect()
+    let of_node = |node| if node < children { of_child(node) } else { Ok(Vec::new()) };
+    (0..codes.len()).into_par_iter().map(of_node).collect()
 }
 
 /// Finds the groups in which another member would do as well as the effect of the rest, as in an

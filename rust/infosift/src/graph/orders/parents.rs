@@ -28,7 +28,7 @@ pub(crate) struct ParentSearch {
     /// The first is the set of required parents.
     visited: Vec<Visited>,
     positions: HashMap<Vec<usize>, usize>,
-    /// How many sets have been scored.
+    /// How many sets have been scored. A large one counts as the small ones that take as long.
     pub(crate) scored: usize,
 }
 
@@ -57,6 +57,11 @@ impl ParentSearch {
     pub(crate) fn new(child: usize, required: Vec<usize>) -> Self {
         let (candidates, visited, positions) = Default::default();
         Self { child, required, candidates, visited, positions, scored: 0 }
+    }
+
+    /// The same candidates, with no score known.
+    pub(crate) fn anew(&self) -> Self {
+        Self { candidates: self.candidates.clone(), ..Self::new(self.child, self.required.clone()) }
     }
 
     /// Adds a candidate, and says whether it is new.
@@ -142,7 +147,7 @@ impl ParentSearch {
             .unzip();
         let scores = scorer.score.scores(self.child, &sets);
         scorer.run.control.advance(sets.len() as u64);
-        self.scored += sets.len();
+        self.scored += sets.len() * (parents.len() * parents.len() / 8).max(1);
         let mut steps: Vec<_> = (changes.into_iter().zip(&sets).zip(scores))
             .map(|((change, set), score)| Step { change, size: set.len(), score, position: None })
             .filter(|step| step.score > *before || step.size < parents.len())

@@ -4,7 +4,6 @@
 //! columns respond to. A fixed basis would charge a straight link for curves that it does not use.
 
 use rayon::prelude::*;
-use statrs::function::gamma::gamma_ur;
 
 use super::features::{Regressor, correlations, leading, mean_in_gaps};
 use super::inflation::Inflation;
@@ -13,6 +12,7 @@ use crate::graph::constants::{
     COSINES, CURVE_LEVEL, LEAST_NEW_SHARE, LEAST_UNEXPLAINED, MOST_CURVES, MOST_DEVIATIONS,
 };
 use crate::graph::nodes::Node;
+use crate::math::chi_square::is_rare;
 use crate::math::linalg::{dot, extend_basis, remove_span, unit_length};
 use crate::mixed::{cosines, normal_scores};
 
@@ -25,24 +25,50 @@ pub(crate) fn embed<'a>(
     let mut features: Vec<_> = nodes.par_iter().map(|node| leading(node, nodes.len())).collect();
     let spreads: Vec<_> = nodes.par_iter().map(spread).collect();
     let partners = Partners::new(&features, &spreads);
-    let curves: Vec<_> = (nodes.par_iter().enumerate())
-        .map(|(at, node)| match node.is_numeric() && !run.is_over() {
-            true => partners.curves(at, &basis(node), inflation, run),
-            false => Vec::new(),
-        })
-        .collect();
-    features.iter_mut().zip(curves).for_each(|(features, curves)| features.extend(curves));
+    // A column and its lagged copies share their curves. Otherwise the past of a slow column could
+    // not explain its curves, and any other slow column would seem to.
+    let of_column = |origin: usize| {
+        let copies = (0..nodes.len()).filter(|&at| nodes[at].origin == Some(origin));
+        let bases =
+            Vec::from_iter([origin].into_iter().chain(copies).map(|at| (at, basis(&nodes[at]))));
+        let size = bases.iter().map(|(_, basis)| basis.len()).min().unwrap_or(0);
+        let fits =
+            bases.iter().flat_map(|(at, basis)| partners.fits(*at, &basis[..size], inflation, run));
+        let weights = best_curves(fits.collect(), size, partners.level() / bases.len() as f64);
+        let curve = |basis: &[Vec<f64>], weights: &Vec<f64>| {
+            let value = |row| basis.iter().zip(weights).map(|(unit, w)| unit[row] * w).sum::<f64>();
+            Regressor::Values((0..basis[0].len()).map(|row| value(row) as f32).collect())
+        };
+        let curves = |(at, basis): &(usize, Vec<_>)| {
+            (*at, Vec::from_iter(weights.iter().map(|w| curve(basis, w))))
+        };
+        Vec::from_iter(bases.iter().map(curves))
+    };
+    let is_wanted = |&at: &usize| nodes[at].is_numeric() && nodes[at].lag == 0 && !run.is_over();
+    let curves = Vec::from_par_iter(
+        (0..nodes.len()).into_par_iter().filter(is_wanted).flat_map_iter(of_column),
+    );
+    curves.into_iter().for_each(|(at, curves)| features[at].extend(curves));
     features
+}
+
+/// Takes the weights of the curve that best fits a partner, then of the best of what is left,
+/// while chance cannot explain the fit.
+fn best_curves(mut fits: Vec<Vec<f64>>, size: usize, level: f64) -> Vec<Vec<f64>> {
+    let mut curves = Vec::new();
+    while curves.len() < size.min(MOST_CURVES) {
+        let best = fits.iter().max_by(|a, b| dot(a, a).total_cmp(&dot(b, b)));
+        let best = best.filter(|fit| is_rare(dot(fit, fit), (size - curves.len()) as f64, level));
+        let Some(weights) = best.cloned().and_then(unit_length) else { break };
+        remove_span(&mut fits, std::slice::from_ref(&weights));
+        curves.push(weights);
+    }
+    curves
 }
 
 /// How far a number is from the middle.
 fn spread(node: &Node) -> Option<Regressor<'static>> {
     node.is_numeric().then(|| mean_in_gaps(node, cosines(&node.quantiles, 2).swap_remove(1)))
-}
-
-/// Whether a χ² with so many degrees of freedom has a p-value below the level.
-pub(crate) fn is_beyond_chance(square: f64, free: usize, level: f64) -> bool {
-    square > 1.0 && free > 0 && gamma_ur(free as f64 / 2.0, square / 2.0) < level
 }
 
 /// Values with mean 0 and deviation 1, cut off far from the mean, and 0 where missing.
@@ -91,15 +117,18 @@ impl<'a> Partners<'a> {
         Self { features, owners }
     }
 
-    /// Takes the curve that best fits a partner, then the best of what is left, while chance
-    /// cannot explain the fit.
-    fn curves(
+    fn level(&self) -> f64 {
+        CURVE_LEVEL / self.features.len() as f64
+    }
+
+    /// For each partner, a normal deviate for each function of the node's basis.
+    fn fits(
         &self,
         node: usize,
         basis: &[Vec<f64>],
         inflation: &Inflation,
         run: Run<'_>,
-    ) -> Vec<Regressor<'static>> {
+    ) -> Vec<Vec<f64>> {
         let Some(rows) = basis.first().map(Vec::len) else { return Vec::new() };
         let offered: Vec<_> = basis.iter().map(|unit| Regressor::from_values(unit)).collect();
         let own = self.owners.iter().position(|&(owner, _)| owner == node).unwrap_or(0);
@@ -108,9 +137,7 @@ impl<'a> Partners<'a> {
         let table = correlations(&all, self.features.len(), rows, run);
         let (straight, curved) = (&table[0], &table[1..]);
 
-        let level = CURVE_LEVEL / self.features.len() as f64;
-        let is_beyond_chance = |square, free| is_beyond_chance(square, free, level);
-        // For each partner, a normal deviate for each function of the basis.
+        let is_beyond_chance = |square, free: usize| is_rare(square, free as f64, self.level());
         let (mut fits, mut related) = (Vec::<Vec<f64>>::new(), None);
         for (at, &(owner, is_spread)) in self.owners.iter().enumerate() {
             let effective_rows = rows as f64 / inflation.of(node, owner);
@@ -127,17 +154,6 @@ impl<'a> Partners<'a> {
                 fits.push(fit);
             }
         }
-        let mut curves = Vec::new();
-        while curves.len() < basis.len().min(MOST_CURVES) {
-            let best = fits.iter().max_by(|a, b| dot(a, a).total_cmp(&dot(b, b)));
-            let free = basis.len() - curves.len();
-            let best = best.filter(|fit| is_beyond_chance(dot(fit, fit), free));
-            let Some(weights) = best.cloned().and_then(unit_length) else { break };
-            remove_span(&mut fits, std::slice::from_ref(&weights));
-            let value =
-                |row| basis.iter().zip(&weights).map(|(unit, w)| unit[row] * w).sum::<f64>();
-            curves.push(Regressor::Values((0..rows).map(|row| value(row) as f32).collect()));
-        }
-        curves
+        fits
     }
 }

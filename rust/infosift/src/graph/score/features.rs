@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use crate::base::Run;
 use crate::graph::constants::{
     INDICATORS, LEAST_INDICATORS_A_COLUMN, LEAST_ROWS_AN_INDICATOR, MOST_INDICATORS_A_COLUMN,
+    MOST_PRODUCTS,
 };
 use crate::graph::nodes::Node;
 use crate::math::linalg::dot;
@@ -35,7 +36,14 @@ impl Regressor<'_> {
         Self::Values(values.iter().map(|&value| value as f32).collect())
     }
 
-    pub(crate) fn fill(&self, rows: Range<usize>, out: &mut Vec<f64>) {
+    /// Its value in each of so many rows.
+    pub(crate) fn values(&self, rows: usize) -> Vec<f64> {
+        let mut values = Vec::new();
+        self.fill(0..rows, &mut values);
+        values
+    }
+
+    fn fill(&self, rows: Range<usize>, out: &mut Vec<f64>) {
         out.clear();
         match self {
             Self::Values(values) => out.extend(values[rows].iter().map(|&value| f64::from(value))),
@@ -70,6 +78,24 @@ pub(crate) fn indicators(node: &Node, columns: usize) -> (Vec<Indicator<'_>>, us
     (counts.into_iter().skip(baseline).map(indicator).collect(), others)
 }
 
+/// The products of the indicators of two or more of these nodes, unless they are too many.
+pub(crate) fn products<'a>(
+    nodes: impl Iterator<Item = &'a Node>,
+    columns: usize,
+) -> Option<Vec<Regressor<'a>>> {
+    let mut products = vec![Vec::new()];
+    for node in nodes {
+        let extended = indicators(node, columns)
+            .0
+            .into_iter()
+            .flat_map(|one| products.iter().map(move |factors| [factors, &[one][..]].concat()));
+        products.extend(Vec::from_iter(extended));
+    }
+    products.retain(|factors| factors.len() > 1);
+    (products.len() <= MOST_PRODUCTS)
+        .then(|| products.into_iter().map(Regressor::Product).collect())
+}
+
 /// The features that a node has whatever the other columns are.
 pub(crate) fn leading(node: &Node, columns: usize) -> Vec<Regressor<'_>> {
     let alone = |indicator| Regressor::Product(vec![indicator]);
@@ -83,7 +109,7 @@ pub(crate) fn leading(node: &Node, columns: usize) -> Vec<Regressor<'_>> {
 }
 
 /// Fills the gaps of a function that is 0 there, so that it says nothing of being missing.
-pub(super) fn mean_in_gaps(node: &Node, mut function: Vec<f64>) -> Regressor<'static> {
+pub(crate) fn mean_in_gaps(node: &Node, mut function: Vec<f64>) -> Regressor<'static> {
     let present = node.values.iter().filter(|value| !value.is_nan()).count();
     let mean = function.iter().sum::<f64>() / present as f64;
     function.iter_mut().zip(&node.values).filter(|(_, v)| v.is_nan()).for_each(|(f, _)| *f = mean);

@@ -3,21 +3,26 @@
 //! The idea is the basis-function BIC of Ramsey and Andrews. The likelihood of a family is a ratio
 //! of two determinants and the penalty is a sum over edges, so equivalent graphs score the same.
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
 use super::embedding::embed;
-use super::features::{Regressor, correlations, indicators};
+use super::features::{Regressor, correlations, indicators, products};
 use super::inflation::Inflation;
 use super::local::{LocalScore, price};
 use crate::base::Run;
-use crate::graph::constants::{LEAST_ROWS_A_FEATURE, MOST_PRODUCTS, RIDGE};
+use crate::graph::constants::{LEAST_ROWS_A_FEATURE, RIDGE};
 use crate::graph::nodes::Node;
 use crate::math::linalg::Cholesky;
 
 const SETS_A_JOB: usize = 64;
 const RESTART_SETS: usize = 200_000;
+/// A smaller family is scored as quickly as it is looked up.
+const LEAST_PARENTS_KEPT: usize = 4;
+const MOST_SETS_KEPT: usize = 1_000_000;
 
 pub(crate) struct BasisBic<'a> {
     nodes: &'a [Node],
@@ -28,6 +33,8 @@ pub(crate) struct BasisBic<'a> {
     interactions: Vec<Vec<(Vec<usize>, Range<usize>)>>,
     /// The lower triangle of the features' correlations.
     table: Vec<Vec<f64>>,
+    /// For each child, the scores of large sets of parents, which a search meets again and again.
+    known: Vec<Mutex<HashMap<Vec<usize>, f64>>>,
     rows: usize,
     /// Whether the choice of features used up its share of the time.
     pub(crate) was_hurried: bool,
@@ -50,6 +57,7 @@ impl<'a> BasisBic<'a> {
             blocks,
             interactions: vec![Vec::new(); nodes.len()],
             table,
+            known: nodes.iter().map(|_| Mutex::default()).collect(),
             rows,
             was_hurried,
         }
@@ -66,22 +74,14 @@ impl<'a> BasisBic<'a> {
     /// Lets each child also depend on the products of a set's indicators, once all are parents.
     pub(crate) fn add_interactions(&mut self, sets: &[Vec<Vec<usize>>], run: Run<'_>) {
         let first = self.features.len();
+        self.known.fill_with(Mutex::default);
         for (child, sets) in sets.iter().enumerate() {
             for set in sets {
-                let mut products = vec![Vec::new()];
-                for node in set.iter().map(|&node| &self.nodes[node]) {
-                    let extended =
-                        indicators(node, self.nodes.len()).0.into_iter().flat_map(|one| {
-                            products.iter().map(move |factors| [factors, &[one][..]].concat())
-                        });
-                    let extended: Vec<_> = extended.collect();
-                    products.extend(extended);
-                }
-                products.retain(|factors| factors.len() > 1);
-                if products.len() <= MOST_PRODUCTS {
+                let members = set.iter().map(|&node| &self.nodes[node]);
+                if let Some(products) = products(members, self.nodes.len()) {
                     let block = self.features.len()..self.features.len() + products.len();
                     self.interactions[child].push((set.clone(), block));
-                    self.features.extend(products.into_iter().map(Regressor::Product));
+                    self.features.extend(products);
                 }
             }
         }
@@ -123,9 +123,23 @@ impl<'a> BasisBic<'a> {
 
 impl LocalScore for BasisBic<'_> {
     fn scores(&self, child: usize, sets: &[Vec<usize>]) -> Vec<f64> {
-        (sets.par_iter().with_min_len(SETS_A_JOB))
-            .map_init(Factored::default, |last, set| self.family(child, set, last))
-            .collect()
+        let lock = || self.known[child].lock().unwrap_or_else(PoisonError::into_inner);
+        if lock().len() * self.known.len() > MOST_SETS_KEPT {
+            lock().clear();
+        }
+        let score = |last: &mut Factored, set: &Vec<usize>| {
+            if set.len() < LEAST_PARENTS_KEPT {
+                return self.family(child, set, last);
+            }
+            let mut key = set.clone();
+            key.sort_unstable();
+            let known = lock().get(&key).copied();
+            known.unwrap_or_else(|| {
+                let score = self.family(child, set, last);
+                *lock().entry(key).or_insert(score)
+            })
+        };
+        sets.par_iter().with_min_len(SETS_A_JOB).map_init(Factored::default, score).collect()
     }
 
     fn width(&self, node: usize) -> usize {

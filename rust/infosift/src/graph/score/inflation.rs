@@ -6,23 +6,29 @@ use rayon::prelude::*;
 
 use super::features::leading;
 use super::local::{LocalScore, price};
-use crate::base::{Error, Run};
-use crate::coding::{Coding, Screen};
-use crate::graph::constants::{EASING_LEVEL, LEAST_ROWS, MOST_HELD_FIXED};
-use crate::graph::edge_tests::{EdgeTests, Independence};
+use crate::base::Run;
+use crate::coding::{Coding, Kind, Screen};
+use crate::graph::constants::{
+    CHANGES_LEVEL, EASING_LEVEL, LEAST_NEW_SHARE, LEAST_ROWS, MOST_HELD_FIXED,
+};
 use crate::graph::nodes::Node;
-use crate::math::linalg::dot;
+use crate::graph::structure::{Dag, arrows};
+use crate::math::Series;
+use crate::math::chi_square::tail;
+use crate::math::linalg::{dot, extend_basis, remove_span};
 
 /// For each pair of nodes, how many rows hold the evidence of one. Empty if that is 1 for all.
 #[derive(Default)]
 pub(crate) struct Inflation(Vec<Vec<f64>>);
 
 impl Inflation {
-    /// A pair for which there is no time holds no evidence.
+    /// A pair for which there is no time holds no evidence. Among lagged copies the order of the
+    /// rows costs nothing, as a column's past is there to explain its slowness.
     pub(crate) fn new(nodes: &[Node], screen: &Screen<'_>, run: Run<'_>) -> Self {
+        let is_lagged = nodes.iter().any(|node| node.lag > 0);
         let rows = screen.table.rows() as f64;
         let is_serial = |node: &Node| !run.is_over() && screen.series(node.columns[0]).is_some();
-        let serial = nodes.par_iter().filter(|node| is_serial(node)).count();
+        let serial = nodes.par_iter().filter(|node| !is_lagged && is_serial(node)).count();
         let gappy = nodes.iter().filter(|node| node.skipped.is_some()).count();
         if serial < 2 && gappy < 2 && screen.units.is_none() {
             return Self::default();
@@ -32,7 +38,8 @@ impl Inflation {
         let is_imputed = nodes.iter().any(Node::is_numeric);
         let of_pair = |a: usize, b: usize| match shared_gaps(&nodes[a], &nodes[b]) {
             Some(of_gaps) => {
-                let of_order = screen.inflation(nodes[a].columns[0], nodes[b].columns[0]);
+                let [x, y] = [a, b].map(|node| nodes[node].columns[0]);
+                let of_order = if is_lagged { 1.0 } else { screen.inflation(x, y) };
                 of_order * (1.0 + within[a] * within[b]) * if is_imputed { of_gaps } else { 1.0 }
             }
             None => rows * rows,
@@ -40,6 +47,17 @@ impl Inflation {
         let in_time = |a, b| if run.is_over() { rows * rows } else { of_pair(a, b) };
         let row = |a| (0..a).map(|b| in_time(a, b)).collect();
         Self((0..nodes.len()).into_par_iter().map(row).collect())
+    }
+
+    /// For a random share of the rows, each of which has that much fewer like it. The pairs that
+    /// `found` joins have shown their link, and pay the plain price.
+    pub(crate) fn thinned(&self, share: f64, found: &Dag) -> Self {
+        let row = |row: &Vec<f64>| row.iter().map(|factor| 1.0 + (factor - 1.0) * share).collect();
+        let mut factors: Vec<Vec<f64>> = self.0.iter().map(row).collect();
+        arrows(found)
+            .filter(|_| !self.is_none())
+            .for_each(|(a, b)| factors[a.max(b)][a.min(b)] = 1.0);
+        Self(factors)
     }
 
     pub(crate) fn is_none(&self) -> bool {
@@ -56,9 +74,9 @@ impl Inflation {
 fn likeness(node: &Node, units: &Coding) -> f64 {
     let (rows, codes) = (node.codes.len(), units.indices());
     let pairs: f64 = units.sizes().into_iter().map(|m| f64::from(m) * f64::from(m - 1)).sum();
-    let (mut values, mut most) = (Vec::new(), 0.0_f64);
+    let mut most = 0.0_f64;
     for feature in leading(node, usize::MAX) {
-        feature.fill(0..rows, &mut values);
+        let mut values = feature.values(rows);
         let mean = values.iter().sum::<f64>() / rows as f64;
         values.iter_mut().for_each(|value| *value -= mean);
         let mut sums = vec![0.0; units.levels];
@@ -96,12 +114,62 @@ impl Deflated<'_> {
         price(self.rows, self.width(a) * self.width(b)) + self.edge_cost
     }
 
-    /// A column may be slow only through those that it is plainly linked to. If a test that holds
-    /// them fixed shows one more link, the pair no longer pays for the order of the rows.
-    pub(crate) fn eased(&self, tests: &EdgeTests<'_>) -> Result<Inflation, Error> {
-        let (mut factors, screen) = (self.inflation.0.clone(), &tests.tester.screen);
-        let column = |node: usize| tests.nodes[node].columns[0];
-        let count = factors.len();
+    /// Of the likelihood ratio test of one more parent, if so many rows hold the evidence of one.
+    pub(crate) fn pvalue(
+        &self,
+        child: usize,
+        given: &[usize],
+        parent: usize,
+        inflation: f64,
+    ) -> f64 {
+        let degrees = self.width(child) * self.width(parent);
+        let fit = self.score.gains(child, given, &[parent])[0] + price(self.rows, degrees);
+        tail(2.0 * fit / inflation, degrees as f64)
+    }
+
+    /// The inflation that is left, if one more parent plainly helps in spite of the slowness of the
+    /// residuals. A real cause makes its effect as slow as itself, so that is not held against it.
+    pub(crate) fn shows(
+        &self,
+        nodes: &[Node],
+        child: usize,
+        given: &[usize],
+        parent: usize,
+    ) -> Option<f64> {
+        let features = |node: usize| {
+            leading(&nodes[node], nodes.len()).into_iter().map(|feature| feature.values(self.rows))
+        };
+        let mut units = vec![vec![(self.rows as f64).sqrt().recip(); self.rows]];
+        let mut left = Vec::from_iter(features(child).take(MOST_HELD_FIXED));
+        let [(held, before), (all, after)] = [given, &[parent]].map(|more| {
+            let all = more.iter().flat_map(|&node| features(node));
+            all.for_each(|values| extend_basis(&mut units, values, LEAST_NEW_SHARE));
+            remove_span(&mut left, &units);
+            (units.len(), left.clone())
+        });
+        let (mut inflation, mut chi_square, mut changes_agree) = (1.0_f64, 0.0, false);
+        for (before, after) in before.into_iter().zip(after) {
+            chi_square += self.rows as f64 * (dot(&before, &before) / dot(&after, &after)).ln();
+            let fit = before.iter().zip(&after).map(|(before, after)| before - after).collect();
+            let [fit, before, after] = [fit, before, after].map(Series::new);
+            inflation = inflation.max(fit.inflation_of_fit(&after));
+            changes_agree |= fit.is_linked(&before, CHANGES_LEVEL);
+        }
+        // The score's own test pays for the child's curves. A factor of few values need not, as it
+        // cannot follow a trend by chance as closely as a slow number can.
+        let is_factor = nodes[parent].kind != Kind::Numeric;
+        let plain = tail(chi_square / inflation, (left.len() * (all - held)) as f64);
+        let pvalue = self.pvalue(child, given, parent, inflation);
+        let is_shown = changes_agree || pvalue < EASING_LEVEL || is_factor && plain < EASING_LEVEL;
+        is_shown.then_some(inflation)
+    }
+
+    /// A column may be slow only through those that it is plainly linked to. If what they leave of
+    /// it shows one more link, the pair no longer pays for the order of the rows.
+    pub(crate) fn eased(&self, nodes: &[Node], screen: &Screen<'_>, run: Run<'_>) -> Inflation {
+        let (mut factors, column) =
+            (self.inflation.0.clone(), |node: usize| nodes[node].columns[0]);
+        let count = if nodes.iter().any(|node| node.lag > 0) { 0 } else { factors.len() };
         let shown = |child: usize| {
             let mut others = Vec::from_iter((0..count).filter(|&node| node != child));
             let mut plain =
@@ -112,22 +180,22 @@ impl Deflated<'_> {
             others.retain(|&node| {
                 !given.is_empty() && !given.contains(&node) && self.inflation.of(node, child) > 1.0
             });
-            let (gains, mut shown) = (self.score.gains(child, &given, &others), Vec::new());
-            for (node, gain) in others.into_iter().zip(gains) {
+            let gains = self.score.gains(child, &given, &others);
+            let is_shown = |&(node, gain): &(usize, f64)| {
                 let surcharge = (self.inflation.of(node, child) - 1.0) * self.price(node, child);
-                if (0.0..surcharge).contains(&(gain - self.edge_cost))
-                    && tests.test(node, child, &given)?.is_some_and(|o| o.pvalue < EASING_LEVEL)
-                {
-                    shown.push((node.max(child), node.min(child)));
-                }
-            }
-            Ok(shown)
+                (0.0..surcharge).contains(&(gain - self.edge_cost))
+                    && !run.is_over()
+                    && self.shows(nodes, child, &given, node).is_some()
+            };
+            let shown = others.into_iter().zip(gains).filter(is_shown);
+            Vec::from_iter(shown.map(|(node, _)| (node.max(child), node.min(child))))
         };
-        let serial = (0..count).into_par_iter().filter(|&at| screen.series(column(at)).is_some());
-        for (a, b) in serial.map(shown).collect::<Result<Vec<_>, Error>>()?.concat() {
+        let is_serial = |&at: &usize| !run.is_over() && screen.series(column(at)).is_some();
+        let serial = (0..count).into_par_iter().filter(is_serial);
+        for (a, b) in serial.map(shown).collect::<Vec<_>>().concat() {
             factors[a][b] = self.inflation.of(a, b) / screen.inflation(column(a), column(b));
         }
-        Ok(Inflation(factors))
+        Inflation(factors)
     }
 }
 

@@ -9,8 +9,8 @@ pub(super) fn price(rows: usize, coefficients: usize) -> f64 {
 
 /// Minus the log prior odds of the last of so many edges, if every number of edges is equally
 /// likely. The first edge is dear, as chance has a try in every pair; later ones are cheaper.
-pub(crate) fn edge_cost(nodes: usize, edges: usize) -> f64 {
-    let (pairs, edges) = (nodes * (nodes - 1) / 2, edges.max(1));
+pub(crate) fn edge_cost(pairs: usize, edges: usize) -> f64 {
+    let edges = edges.max(1);
     ((pairs + 1).saturating_sub(edges) as f64 / edges as f64).ln().max(LEAST_EDGE_COST)
 }
 

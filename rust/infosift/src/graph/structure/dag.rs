@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::graph::constants::DENSE_SQUARES;
+
 /// Each node's parents, in rising order.
 pub(crate) type Dag = Vec<Vec<usize>>;
 
@@ -20,4 +22,13 @@ where
         stack.extend((&parents[node]).into_iter().filter(|&&parent| seen.insert(parent)));
     }
     seen.contains(&ancestor)
+}
+
+/// The sum of the squares of the numbers of parents, which is the work of testing every arrow.
+pub(crate) fn squares(dag: &Dag) -> usize {
+    dag.iter().map(|parents| parents.len().pow(2)).sum()
+}
+
+pub(crate) fn is_dense(dag: &Dag) -> bool {
+    squares(dag) > DENSE_SQUARES * dag.len()
 }

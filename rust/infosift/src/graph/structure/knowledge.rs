@@ -16,6 +16,8 @@ pub(crate) struct Knowledge {
     forbidden: BTreeSet<(usize, usize)>,
     /// For each node, the parents that it must have, in rising order.
     pub(crate) required: Vec<Vec<usize>>,
+    /// The nodes from this one on are lagged copies, which come first and have no parents.
+    pub(crate) present: usize,
 }
 
 impl Knowledge {
@@ -43,6 +45,7 @@ impl Knowledge {
             tiers: vec![None; nodes.len()],
             forbidden: BTreeSet::new(),
             required: vec![Vec::new(); nodes.len()],
+            present: nodes.len(),
         };
         for (tier, names) in options.tiers.iter().enumerate() {
             for name in names {
@@ -85,6 +88,24 @@ impl Knowledge {
         Ok(known)
     }
 
+    /// Adds nodes from the past. A lagged copy may not cause what its origin may not.
+    pub(crate) fn add_past(&mut self, origins: impl Iterator<Item = Option<usize>>) {
+        for (copy, origin) in (self.present..).zip(origins) {
+            let is_barred = |&b: &usize| {
+                origin.is_some_and(|a| self.is_earlier(b, a) || self.forbidden.contains(&(a, b)))
+            };
+            let barred = Vec::from_iter((0..self.present).filter(is_barred));
+            self.forbidden.extend(barred.into_iter().map(|b| (copy, b)));
+            self.tiers.push(None);
+            self.required.push(Vec::new());
+        }
+    }
+
+    /// The number of pairs of nodes, less those of two lagged copies.
+    pub(crate) fn pairs(&self) -> usize {
+        self.present * (self.present - 1) / 2 + self.present * (self.tiers.len() - self.present)
+    }
+
     /// Forbids each edge between nodes of the same category, unless it is required.
     pub(crate) fn keep_apart(&mut self, categories: &[Option<usize>]) {
         for a in (0..categories.len()).filter(|&a| categories[a].is_some()) {
@@ -94,7 +115,7 @@ impl Knowledge {
         }
     }
 
-    fn is_earlier(&self, a: usize, b: usize) -> bool {
+    pub(super) fn is_earlier(&self, a: usize, b: usize) -> bool {
         self.tiers[a].zip(self.tiers[b]).is_some_and(|(a, b)| a < b)
     }
 
@@ -104,11 +125,13 @@ impl Knowledge {
 
     /// Whether `a` comes before `b` in every order.
     pub(crate) fn precedes(&self, a: usize, b: usize) -> bool {
-        self.is_earlier(a, b) || self.requires(a, b)
+        self.is_earlier(a, b) || self.requires(a, b) || a >= self.present && b < self.present
     }
 
     pub(crate) fn allows(&self, source: usize, target: usize) -> bool {
-        !self.precedes(target, source) && !self.forbidden.contains(&(source, target))
+        target < self.present
+            && !self.precedes(target, source)
+            && !self.forbidden.contains(&(source, target))
     }
 
     /// Whether no path of arrows leads back to an earlier tier.

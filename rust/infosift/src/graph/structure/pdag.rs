@@ -44,13 +44,26 @@ impl Pdag {
     /// What is common to the graphs that imply the same independences as `dag` and, like it,
     /// respect the knowledge.
     pub(crate) fn class_of(dag: &Dag, knowledge: &Knowledge) -> Self {
-        let mut graph = Self::new(dag.len(), arrows(dag), knowledge);
+        Self::cautious_class_of(dag, knowledge, |_, _| true)
+    }
+
+    /// The same, but only a collider of two parents that `is_firm` leads to further arrows.
+    pub(crate) fn cautious_class_of(
+        dag: &Dag,
+        knowledge: &Knowledge,
+        is_firm: impl Fn(usize, usize) -> bool,
+    ) -> Self {
+        let (mut graph, mut loose) = (Self::new(dag.len(), arrows(dag), knowledge), Vec::new());
         for (a, b) in arrows(dag) {
-            if dag[b].iter().any(|&other| other != a && !graph.joins(a, other)) {
+            let apart = Vec::from_iter(dag[b].iter().filter(|&&c| c != a && !graph.joins(a, c)));
+            if apart.iter().any(|&&c| is_firm(a, c)) {
                 graph.parents[b].insert(a);
+            } else if !apart.is_empty() {
+                loose.push((a, b));
             }
         }
-        graph.apply_meek_rules();
+        graph.apply_meek_rules(|a, b| dag[b].contains(&a));
+        loose.into_iter().for_each(|(a, b)| _ = graph.parents[b].insert(a));
         graph
     }
 
@@ -81,6 +94,37 @@ impl Pdag {
         !is_ancestor(&self.parents, target, source) && self.parents[target].insert(source)
     }
 
+    /// Draws each of the wished arrows unless it would close a cycle or lead back to an earlier
+    /// tier. Returns an order that they follow, as do the other edges of `dag` where they can.
+    pub(crate) fn direct_in_turn(
+        &mut self,
+        wished: impl Iterator<Item = (usize, usize)>,
+        dag: &Dag,
+        knowledge: &Knowledge,
+    ) -> Vec<usize> {
+        let (mut before, nodes) = (self.parents.clone(), dag.len());
+        for (b, before) in before.iter_mut().enumerate() {
+            before.extend((0..nodes).filter(|&a| knowledge.is_earlier(a, b)));
+        }
+        let mut put = |a: usize, b: usize| {
+            before[b].contains(&a) || !is_ancestor(&before, b, a) && before[b].insert(a)
+        };
+        wished.filter(|&(a, b)| put(a, b)).for_each(|(a, b)| _ = self.parents[b].insert(a));
+        arrows(dag).for_each(|(a, b)| _ = put(a, b));
+        let (mut order, mut is_placed) = (Vec::new(), vec![false; nodes]);
+        let mut waiting = Vec::from_iter(before.iter().map(BTreeSet::len));
+        while order.len() < nodes {
+            // A forbidden arrow can force one against the tiers, and then the tiers give way.
+            let is_free = |&node: &usize| self.parents[node].iter().all(|&p| is_placed[p]);
+            let free = (0..nodes).filter(|&node| !is_placed[node]).filter(is_free);
+            let next = free.min_by_key(|&node| waiting[node]).expect("the arrows form no cycle");
+            is_placed[next] = true;
+            order.push(next);
+            (0..nodes).for_each(|node| waiting[node] -= usize::from(before[node].contains(&next)));
+        }
+        order
+    }
+
     /// Points both edges at the middle node, unless one of them cannot point there.
     pub(crate) fn collide(&mut self, a: usize, middle: usize, b: usize) {
         if [a, b].iter().all(|&end| !is_ancestor(&self.parents, middle, end)) {
@@ -88,12 +132,16 @@ impl Pdag {
         }
     }
 
-    /// Directs each edge whose reverse would force a cycle or a new collider (Meek 1995).
-    pub(crate) fn apply_meek_rules(&mut self) {
+    /// Directs each edge whose reverse would force a cycle or a new collider (Meek 1995), if
+    /// `may_point` that way.
+    pub(crate) fn apply_meek_rules(&mut self, may_point: impl Fn(usize, usize) -> bool) {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for (a, b) in self.undirected() {
-                changed |= self.is_undirected(a, b) && self.is_forced(a, b) && self.direct(a, b);
+                changed |= self.is_undirected(a, b)
+                    && may_point(a, b)
+                    && self.is_forced(a, b)
+                    && self.direct(a, b);
             }
         }
     }

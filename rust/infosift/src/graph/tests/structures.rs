@@ -6,7 +6,8 @@ use super::{NAMES, known, random_dag, rng};
 use crate::base::Error;
 use crate::graph::Options;
 use crate::graph::edge_tests::Independence;
-use crate::graph::pc::pc;
+use crate::graph::pc::Skeleton;
+use crate::graph::resamples::Votes;
 use crate::graph::structure::{Dag, Knowledge, Pdag, arrows, is_ancestor};
 use crate::mixed::Outcome;
 
@@ -88,7 +89,29 @@ fn pc_with_a_faultless_test_finds_the_class() {
         let rng = &mut rng(seed);
         let (dag, _) = random_dag(7, 0.4, rng);
         let knowledge = knowledge_of(&dag, if seed % 2 == 0 { 0.0 } else { 0.1 }, rng);
-        let found = pc(0.01, &knowledge, &Separation(&dag)).unwrap();
+        let mut skeleton = Skeleton::of_pairs(0.01, &knowledge, &Separation(&dag)).unwrap();
+        let found = skeleton.class(0.01, &knowledge, &Separation(&dag)).unwrap();
         assert_eq!(found, Pdag::class_of(&dag, &knowledge), "{seed}");
+    }
+}
+
+#[test]
+fn any_votes_leave_an_acyclic_graph_that_keeps_the_known_and_the_drawn_arrows() {
+    for seed in 0..300 {
+        let rng = &mut rng(seed);
+        let (dag, _) = random_dag(6, 0.6, rng);
+        let knowledge = knowledge_of(&dag, 0.1, rng);
+        let nothing = known(6, &Options::default());
+        let other = |_| Pdag::class_of(&random_dag(6, 0.5, rng).0, &nothing);
+        let votes = Votes { classes: (0..seed % 4).map(other).collect(), was_hurried: false };
+        let class = Pdag::class_of(&dag, &knowledge);
+        let settled = votes.settle(&dag, &class, &knowledge);
+        assert_eq!(arrows(&settled.dag).count(), arrows(&dag).count());
+        for (a, b) in arrows(&settled.dag) {
+            assert!(knowledge.allows(a, b) && !is_ancestor(&settled.dag, b, a), "{seed}");
+            assert!(!settled.drawn.has_arrow(b, a), "{seed}");
+            assert!(knowledge.allows(b, a) || settled.drawn.has_arrow(a, b), "{seed}");
+        }
+        assert!(seed % 4 > 0 || settled.drawn == class && settled.dag == dag, "{seed}");
     }
 }

@@ -1,0 +1,51 @@
+//! A series as a table in which each row also holds the rows before it.
+
+use super::constants::{LEAST_ROWS, LEAST_ROWS_A_SERIES};
+use crate::base::{Doubt, Error, require};
+use crate::coding::{NamedColumn, NamedTable, exact_coding};
+
+/// The table's columns, then all of them one row earlier, and so on, under the same names. Only
+/// rows that have so many before them in their own unit stay.
+///
+/// A few long series hold far more evidence than their number, so the units are groups no longer.
+/// Unless they are short, they are one last column, which explains each unit's own level.
+pub(super) fn lagged(
+    table: &NamedTable<'_>,
+    lags: usize,
+    doubts: &mut Vec<Doubt>,
+) -> Result<NamedTable<'static>, Error> {
+    require!(table.counts.is_none(), "counted rows have no order, so choose lags or counts");
+    let mut rows = Vec::from_iter(0..table.rows() as u32);
+    let mut units = vec![0; rows.len()];
+    if let Some(groups) = &table.groups {
+        units = exact_coding(groups).in_order_of_first_rows();
+        rows.sort_by_key(|&row| units[row as usize]);
+        doubts.extend(groups.missing().map(|missing| Doubt::MissingUnits {
+            column: groups.name.clone(),
+            rows: missing.iter().filter(|&&is_missing| is_missing).count(),
+        }));
+    }
+    let is_one_unit = |window: &&[u32]| units[window[0] as usize] == units[window[lags] as usize];
+    let windows = Vec::from_iter(rows.windows(lags + 1).filter(is_one_unit));
+    require!(
+        windows.len() >= LEAST_ROWS,
+        "lags: only {} rows have {lags} before them in their series, and a graph needs at least \
+         {LEAST_ROWS}; lower lags",
+        windows.len()
+    );
+    let columns = (0..=lags).flat_map(|lag| {
+        let rows = Vec::from_iter(windows.iter().map(|window| window[lags - lag]));
+        table.columns.iter().map(move |column| column.take(&rows))
+    });
+    let mut columns = Vec::from_iter(columns);
+    let count = windows.chunk_by(|a, b| units[a[0] as usize] == units[b[0] as usize]).count();
+    if let Some(groups) =
+        table.groups.as_ref().filter(|_| (2..=windows.len() / LEAST_ROWS_A_SERIES).contains(&count))
+    {
+        let labels = windows.iter().map(|window| Some(units[window[0] as usize]));
+        columns.push(NamedColumn::categories(&groups.name, labels));
+    }
+    // Given its past, little of a series is still slow, so that is judged test by test.
+    let series = table.series.filter(|&is_series| !is_series);
+    Ok(NamedTable { columns, counts: None, weights: None, groups: None, series })
+}

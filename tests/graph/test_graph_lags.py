@@ -1,0 +1,95 @@
+"""`learn_graph` on series."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from infosift import InputError, learn_graph
+
+TRUTH = {("a", "a", 1), ("a", "b", 2), ("b", "b", 1), ("b", "c", 0), ("c", "c", 1)}
+
+
+def series(seed, rows=800):
+    rng = np.random.default_rng(seed)
+    a, b, c = rng.normal(size=(3, rows))
+    for t in range(2, rows):
+        a[t] += 0.6 * a[t - 1]
+        b[t] += 0.5 * b[t - 1] + 2 * np.cos(a[t - 2])
+        c[t] = b[t] + 2 * c[t - 1] + c[t] > 2.5
+    return pl.DataFrame({"a": a, "b": b, "c": np.where(c == 1, "on", "off")})
+
+
+def arrows(graph):
+    assert all(edge.directed for edge in graph.edges)
+    return {(edge.source, edge.target, edge.lag) for edge in graph.edges}
+
+
+@pytest.mark.parametrize("method", ["score", "pc"])
+def test_links_across_time_and_within_a_row_are_found(method):
+    graph = learn_graph(series(0), lags=3, method=method, resamples=6)
+    assert arrows(graph) == TRUTH
+    assert (graph.nodes, graph.rows, graph.lags, graph.doubts) == (("a", "b", "c"), 797, 3, ())
+    assert "a[t-2]  ->  b" in str(graph)
+
+
+@pytest.mark.parametrize("units", [2, 40])
+def test_each_unit_is_a_series_of_its_own_wherever_its_rows_are(units):
+    rows = 1200 // units
+    parts = [series(unit, rows).with_columns(unit=unit, t=np.arange(rows)) for unit in range(units)]
+    together = pl.concat(parts)
+    graph = learn_graph(together, lags=2, groups="unit", exclude="t")
+    assert (arrows(graph), graph.rows) == (TRUTH, units * (rows - 2))
+    assert graph == learn_graph(together.sort("t", "unit"), lags=2, groups="unit", exclude="t")
+
+
+@pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
+@pytest.mark.parametrize("kind", ["walks", "levels of units"])
+def test_unrelated_series_are_seldom_joined(kind):
+    def joined(seed):
+        rng = np.random.default_rng(seed)
+        values, unit = rng.normal(size=(600, 4)), np.arange(600) // 100
+        values = (
+            values.cumsum(axis=0) if kind == "walks" else values + rng.normal(size=(6, 4))[unit]
+        )
+        table = pl.DataFrame(values).with_columns(unit=unit)
+        graph = learn_graph(table, lags=2, groups="unit", resamples=0)
+        return sum(edge.source != edge.target for edge in graph.edges)
+
+    # Of 300 pairs. Regressions among random walks are a little too sure of themselves.
+    assert sum(map(joined, range(10))) <= (9 if kind == "walks" else 3)
+
+
+def test_what_is_known_holds_at_every_lag():
+    table = series(0)
+    for known in ({"tiers": ["b", "a"]}, {"forbidden": [("a", "b")]}):
+        edges = learn_graph(table, lags=2, **known).edges
+        assert not [
+            edge for edge in edges if (edge.source, edge.target) == ("a", "b") and edge.directed
+        ]
+    assert ("a", "c", 0) in arrows(learn_graph(table, lags=2, required=[("a", "c")]))
+
+
+def test_a_clock_has_no_past_and_an_exact_delay_is_a_link():
+    x = np.random.default_rng(0).normal(size=301)
+    table = {"day": np.arange(300).astype("datetime64[D]"), "x": x[1:], "echo": x[:-1]}
+    assert arrows(learn_graph(table, lags=1)) == {("x", "echo", 1)}
+
+
+def test_one_series_is_enough():
+    assert arrows(learn_graph(series(0), columns="a", lags=2)) == {("a", "a", 1)}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"lags": -1}, "lags must be"),
+        ({"lags": 1.5}, "lags must be"),
+        ({"lags": 45}, "only 5 rows"),
+        ({"lags": 400}, "lower lags"),
+        ({"lags": 1, "counts": "n"}, "lags or counts"),
+        ({"resamples": -1}, "resamples must be"),
+    ],
+)
+def test_a_bad_option_is_explained(options, message):
+    with pytest.raises(InputError, match=message):
+        learn_graph(series(0, 50).with_columns(n=1), **options)
