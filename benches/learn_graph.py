@@ -1,6 +1,6 @@
 """The accuracy and CPU time of learn_graph and check_graph, beside their peers.
 
-The peers are causal-learn, pgmpy, tigramite and lingam.
+The peers are causal-learn, tigramite and lingam.
 """
 
 import argparse
@@ -40,12 +40,12 @@ FOR_CATEGORIES = ("pc-chisq", "boss", "ges")
 FOR_NUMBERS = ("pc-fisherz", "boss", "ges")
 # For each name: the table of a seed, the number of draws and the peers.
 DRAWN: dict[str, tuple[Callable[[int], Graph], int, tuple[str, ...]]] = {
-    "asia": (partial(network, "asia"), 10, (*FOR_CATEGORIES, "pgmpy-hc")),
+    "asia": (partial(network, "asia"), 10, FOR_CATEGORIES),
     "child": (partial(network, "child"), 5, FOR_CATEGORIES),
     "alarm": (partial(network, "alarm"), 3, FOR_CATEGORIES),
     "insurance": (partial(network, "insurance"), 3, FOR_CATEGORIES),
     "water": (partial(network, "water"), 1, FOR_CATEGORIES),
-    "mixed": (random_graph, 10, (*FOR_NUMBERS, "pc-rcit", "pgmpy-hc")),
+    "mixed": (random_graph, 10, (*FOR_NUMBERS, "pc-rcit")),
     "neural": (neural_graph, 10, FOR_NUMBERS),
     "stepped": (stepped_graph, 5, FOR_NUMBERS),
     "linear": (linear_graph, 5, FOR_NUMBERS),

@@ -1,4 +1,4 @@
-"""The searches of causal-learn and pgmpy, each at its own defaults, behind one signature."""
+"""The searches of causal-learn, each at its own defaults, behind one signature."""
 
 import random
 from collections.abc import Callable
@@ -6,11 +6,9 @@ from functools import partial
 from unittest import mock
 
 import numpy as np
-import pandas as pd
 from causallearn.search.ConstraintBased.PC import pc
 from causallearn.search.PermutationBased import BOSS
 from causallearn.search.ScoreBased import GES
-from pgmpy import causal_discovery
 from scipy.special import gammaln
 
 from mixed.graphs import Arrows, Graph
@@ -45,11 +43,6 @@ def causal_learn_boss(graph: Graph) -> Arrows:
         return _arrows(BOSS.boss(_matrix(graph), **_score(graph), verbose=False).graph, graph)
 
 
-def pgmpy_search(search: Callable, graph: Graph) -> Arrows:
-    frame = pd.DataFrame(graph.columns).astype(dict.fromkeys(graph.categorical, "category"))
-    return set(search().fit(frame).causal_graph_.edges)
-
-
 def _is_categorical(graph: Graph) -> bool:
     return len(graph.categorical) == len(graph.columns)
 
@@ -81,7 +74,4 @@ PEERS: dict[str, Callable[[Graph], Arrows]] = {
     "pc-rcit": partial(causal_learn_pc, "rcit"),
     "ges": causal_learn_ges,
     "boss": causal_learn_boss,
-    "pgmpy-hc": partial(
-        pgmpy_search, partial(causal_discovery.HillClimbSearch, show_progress=False)
-    ),
 }
