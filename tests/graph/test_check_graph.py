@@ -29,6 +29,12 @@ def test_the_pair_of_a_missing_edge_is_named(gone):
     assert "contradicts" in str(check)
 
 
+def test_a_missing_edge_is_named_even_if_its_source_is_determined_by_its_parents():
+    a, b, flip = np.random.default_rng(0).random((3, 500)) < [[0.3], [0.3], [0.1]]
+    data = {"a": a, "b": b, "either": a | b, "sign": (a | b) ^ flip}
+    assert ("either", "sign") in check_graph(data, [("a", "either"), ("b", "either")]).missing
+
+
 def test_a_wrong_collider_is_rejected():
     assert {later for _, later in check_graph(table(), [*ARROWS[:3], ("e", "d")]).missing} == {"e"}
 

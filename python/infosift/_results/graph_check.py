@@ -18,8 +18,8 @@ class GraphCheck(Result):
     Attributes:
         pvalue: It is small if the table contradicts the graph. It allows for the number of pairs.
         missing: The pairs whose dependence the arrows do not explain, the clearest first.
-        claims: For each pair that was tested, the most doubtful first: the pair, the parents of
-            either, and the p-value given those, with Holm's adjustment.
+        claims: For each pair that was tested, the most doubtful first: the pair, the parents held
+            fixed, and the p-value given those, with Holm's adjustment.
         untested: The number of pairs for which there was no time, or nothing to test.
         level: As given.
         rows: The number of rows used. Copies count once.

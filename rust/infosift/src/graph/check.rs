@@ -1,5 +1,6 @@
 //! Tests a graph that the caller drew against a table.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use rayon::prelude::*;
@@ -41,7 +42,7 @@ impl Default for CheckOptions {
 pub struct Claim {
     /// In the table's order.
     pub pair: (String, String),
-    /// The parents of either.
+    /// The parents of both, or of one if that leaves nothing to test.
     pub given: Vec<String>,
     /// Of the analytic test, with Holm's adjustment for the number of claims tested.
     pub pvalue: f64,
@@ -133,7 +134,17 @@ pub fn check_graph(
         let mut given = [&parents[a][..], &parents[b]].concat();
         given.sort_unstable();
         given.dedup();
-        Ok(tests.test(a, b, &given)?.map(|outcome| (outcome, (a, b), given)))
+        let mut outcome = tests.test(a, b, &given)?;
+        // One end's parents may determine it. Those of an end that cannot cause the other suffice.
+        for (own, other) in [(b, a), (a, b)] {
+            let is_void = outcome.as_ref().is_some_and(|outcome| !outcome.is_informative);
+            if is_void && !is_ancestor(&parents, own, other) {
+                given.clear();
+                given.extend(BTreeSet::from_iter(&parents[own]));
+                outcome = tests.test(a, b, &given)?;
+            }
+        }
+        Ok(outcome.map(|outcome| (outcome, (a, b), given)))
     };
     let tested: Vec<_> = pairs.par_iter().map(test).collect::<Result<_, Error>>()?;
     control.check()?;

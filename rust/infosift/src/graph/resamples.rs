@@ -133,9 +133,11 @@ impl Votes {
         };
         let mut stable =
             Vec::from_iter(arrows(found).flat_map(|(a, b)| [(a, b), (b, a)]).map(share));
-        stable.retain(|&(share, _)| share > STABLE_SHARE);
-        stable.sort_by(|one, other| other.0.total_cmp(&one.0));
         let mut drawn = Pdag::new(found.len(), arrows(found), knowledge);
+        // An edge that touches no other can owe its direction only to edges that were rejected.
+        let is_lone = |a, b| drawn.neighbors(a).chain(drawn.neighbors(b)).count() == 2;
+        stable.retain(|&(share, (a, b))| share > STABLE_SHARE && !is_lone(a, b));
+        stable.sort_by(|one, other| other.0.total_cmp(&one.0));
         let order = drawn.direct_in_turn(stable.into_iter().map(|s| s.1), found, knowledge);
         let mut dag = vec![Vec::new(); found.len()];
         for (place, &node) in order.iter().enumerate() {
