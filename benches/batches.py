@@ -57,6 +57,11 @@ BREAKS: dict[str, Breaker] = {
     "Two columns of numbers swapped": swapped,
     "Half of a column set to 0": in_a_column("number", lambda c, rng: some(c, rng, 0.5, 0)),
     "Text cut to two letters": in_a_column("text", lambda c, _: c.str.head(2)),
+    "A column's signs flipped": in_a_column("number", lambda c, _: -c),
+    "A third of a column missing": in_a_column("any", lambda c, rng: some(c, rng, 1 / 3, None)),
+    "A column stuck at its first value": in_a_column(
+        "any", lambda c, _: c.drop_nulls()[[0] * len(c)]
+    ),
 }
 
 

@@ -102,6 +102,7 @@ def test_what_changes_from_earlier_to_later_rows_is_not_held_against_a_batch():
         {
             "month": [f"month {chr(97 + row // 100)}" for row in rows],
             "index": 50 + rows / 20 + rng.normal(0, 9, 1200),
+            "seconds": 1.7e9 + rows**2 + rng.uniform(0, 900, 1200),
             "customer_id": rng.integers(0, 50, 1200) + 1000 * (rows >= 1000),
             "year": np.where(rows < 1000, rng.integers(2015, 2025, 1200), 2025),
             "day": [str(date(2024, 1, 1) + timedelta(int(row >= 1000))) for row in rows],
@@ -109,8 +110,17 @@ def test_what_changes_from_earlier_to_later_rows_is_not_held_against_a_batch():
     )
     rules = RuleSet.fit(table[:1000])
     assert rules.check(table[1000:]).passed
-    for factor in (100,):
+    for factor in (100, 0.01):
         assert kinds(rules.check(table[1000:].with_columns(pl.col("index") * factor))) == {"range"}
+
+
+def test_amounts_stay_positive_and_codes_keep_their_zeros_but_temperatures_may_fall():
+    rng = np.random.default_rng(0)
+    heat, amount = rng.normal(0, 5, 1000), rng.uniform(5, 500, 1000)
+    zips = rng.choice(["01234", "80331"], 1000)
+    rules = RuleSet.fit({"heat": heat - heat.min() + 2, "amount": amount, "zip": zips})
+    found = rules.check({"heat": [-3], "amount": [-3], "zip": ["1234"]})
+    assert set(found.to_polars()["column"]) == {"amount", "zip"}
 
 
 def test_a_share_is_exceeded_only_beyond_chance(tmp_path):

@@ -2,8 +2,8 @@
 
 use super::check::Test;
 use super::constants::{
-    ABRUPT_END, CLEAR_OF_ZERO, FEW_ROWS, FURTHEST_DRIFT, HEAVY_TAIL, LEAST_REACH, TAIL, YEAR,
-    YEARS_AHEAD,
+    ABRUPT_END, CLEAR_OF_ZERO, FAR_FROM_ZERO, FEW_ROWS, FURTHEST_DRIFT, HEAVY_TAIL, LEAST_REACH,
+    TAIL, YEAR, YEARS_AHEAD,
 };
 
 /// A column's finite values in order. They are not all equal.
@@ -66,7 +66,8 @@ impl Sorted {
     pub(super) fn drifting(&self) -> (Option<f64>, Option<f64>) {
         let ((min, max), least) = (self.outermost(self.reach(f64::INFINITY)), self.quantile(0.0));
         let fallen = rounded(least / FURTHEST_DRIFT, least, -1.0);
-        (if min == Some(0.0) { fallen } else { min }, max)
+        let is_positive = self.stays_positive() || least > FAR_FROM_ZERO * self.quantile(0.5).abs();
+        (if is_positive && min.is_some_and(|min| min <= 0.0) { fallen } else { min }, max)
     }
 
     /// The same for times, which are expected to get later.
@@ -96,8 +97,10 @@ impl Sorted {
     fn stays_positive(&self) -> bool {
         let [least, low, median, most] = [0.0, 0.1, 0.5, 1.0].map(|share| self.quantile(share));
         let is_skewed = most - median > CLEAR_OF_ZERO * (median - least);
+        let lower = self.quantile(0.05);
+        let is_abrupt = lower - least < CLEAR_OF_ZERO * (low - lower);
         let is_count = least == 0.0 || least == 1.0;
-        is_count || least > 0.0 && (is_skewed || least > CLEAR_OF_ZERO * (low - least))
+        is_count || least > 0.0 && (is_skewed || is_abrupt || least > CLEAR_OF_ZERO * (low - least))
     }
 }
 

@@ -41,8 +41,11 @@ pub(super) const HEAVY_TAIL: f64 = 5.0;
 pub(super) const ABRUPT_END: f64 = 0.25;
 /// Numbers that drift may fall to their least over this, and stray this many times as far.
 pub(super) const FURTHEST_DRIFT: f64 = 10.0;
+/// They are not expected to reach zero if their least is this share of their median.
+pub(super) const FAR_FROM_ZERO: f64 = 0.25;
 /// Numbers stay above zero if they reach this many times as far above their median as below it,
-/// or if zero is this many times as far from the least as that is from the lowest tenth.
+/// if zero is this many times as far from the least as that is from the lowest tenth, or if their
+/// lowest twentieth is less than this many times as wide as the next.
 pub(super) const CLEAR_OF_ZERO: f64 = 1.5;
 /// In microseconds. Dates may lie at least one year earlier, and this many later.
 pub(super) const YEAR: f64 = 365.25 * 86_400e6;
@@ -53,11 +56,13 @@ pub(super) const YEARS_AHEAD: f64 = 100.0;
 pub(super) const ID_WORDS: [&str; 6] = ["id", "uuid", "guid", "key", "no", "nr"];
 /// Whole numbers within these are years.
 pub(super) const YEARS: [f64; 2] = [1800.0, 2100.0];
-/// Labels are codes or dates if all have this many digits in a row, or are many and have any.
-pub(super) const CODE_DIGITS: usize = 4;
+/// Labels are dates if all hold a year, and codes if all have a digit and are one or over this many.
 pub(super) const MANY_CODES: usize = 20;
-/// Numbers run if they move one way in this share of the steps.
+/// Numbers run if they move one way in this share of the steps,
 pub(super) const STEADY: f64 = 0.98;
+/// of which the table has this many. Fractions get more, as they may merely have a trend.
+pub(super) const STEPS_OF_COUNTERS: usize = 4;
+pub(super) const STEPS_OF_FRACTIONS: usize = 32;
 /// Distinct whole numbers are a key if chance would have repeated this many.
 pub(super) const EXPECTED_REPEATS: f64 = 9.0;
 

@@ -1,6 +1,8 @@
 //! Tells the columns that take new values by their nature: times, IDs and running numbers.
 
-use super::constants::{CODE_DIGITS, EXPECTED_REPEATS, ID_WORDS, MANY_CODES, STEADY, YEARS};
+use super::constants::{
+    EXPECTED_REPEATS, ID_WORDS, MANY_CODES, STEADY, STEPS_OF_COUNTERS, STEPS_OF_FRACTIONS, YEARS,
+};
 use super::marks::Coded;
 
 /// What a column's values say of those to come.
@@ -21,11 +23,11 @@ impl Nature {
         let (column, levels) = (coded.column, coded.levels());
         let (is_named, is_distinct) = (is_named_as_id(&column.name), levels == rows);
         if column.holds_labels() {
-            let digits = if levels > MANY_CODES { 1 } else { CODE_DIGITS };
-            let has_digits = |text: &String| {
-                text.as_bytes().windows(digits).any(|run| run.iter().all(u8::is_ascii_digit))
+            let is_code = |text: &String| match (2..=MANY_CODES).contains(&levels) {
+                true => text.as_bytes().windows(4).any(is_year),
+                false => text.bytes().any(|byte| byte.is_ascii_digit()),
             };
-            let are_codes = !column.texts.is_empty() && column.texts.iter().all(has_digits);
+            let are_codes = !column.texts.is_empty() && column.texts.iter().all(is_code);
             let are_words = column.texts.iter().all(|text| !text.contains(' '));
             let is_key = is_distinct && (is_named || are_codes && are_words);
             return Self { grows: is_named && levels > 2 || are_codes, is_key, ..Self::default() };
@@ -37,8 +39,9 @@ impl Nature {
         let is_id = are_whole && is_named && levels > 2;
         let is_key = is_distinct && (is_id || are_whole && repeats_by_chance > EXPECTED_REPEATS);
         let are_years = are_whole && least >= YEARS[0] && most <= YEARS[1];
-        // Counters may arrive slightly out of order. Other numbers that do so merely have a trend.
-        let is_counter = are_whole && is_steady(present, rows / 4);
+        // Running numbers may arrive slightly out of order.
+        let steps = if are_whole { STEPS_OF_COUNTERS } else { STEPS_OF_FRACTIONS };
+        let is_counter = is_steady(present, rows.div_ceil(steps));
         let is_sorted = present.is_sorted() || present.iter().rev().is_sorted();
         let runs = levels > 2 && (is_counter || is_sorted);
         Self {
@@ -48,6 +51,10 @@ impl Nature {
             are_years,
         }
     }
+}
+
+fn is_year(bytes: &[u8]) -> bool {
+    matches!(bytes, [b'1', b'9', ..] | [b'2', b'0', ..]) && bytes.iter().all(u8::is_ascii_digit)
 }
 
 /// As `id`, `order_id` and `OrderID` are, and `paid` is not.
