@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
 use super::constants::{
-    LEAST_SUPPORT, LEFT_TO_TERMS, LEVEL, MOST_STEPS_IN_A_ROW, NEARLY_BEST, NOTABLE_INFLATION,
-    REJUDGED_AT, RESCORED_AT, STRONG_EVIDENCE, WORTH_OF_A_COPY, tune,
+    EVIDENCE_AMONG_KEPT, LEAST_SUPPORT, LEFT_TO_TERMS, LEVEL, MOST_STEPS_IN_A_ROW, NEARLY_BEST,
+    NOTABLE_INFLATION, REJUDGED_AT, RESCORED_AT, STRONG_EVIDENCE, WORTH_OF_A_COPY, tune,
 };
 use super::model::{Fit, Residuals, Set, Sum};
 use crate::base::Run;
@@ -144,7 +144,7 @@ impl<'a> Boosting<'a> {
             };
             let Some((set, _)) = self.candidates[at].clone() else { continue };
             let fit = self.sum.fit(&set);
-            let Some(priority) = self.priority(&set, self.supports_of(&set, &fit)) else {
+            let Some(priority) = self.priority(&set, self.supports_of(&set, &fit), true) else {
                 continue;
             };
             if priority >= best || priority >= (NEARLY_BEST * self.best_priority()).max(self.level)
@@ -211,7 +211,7 @@ impl<'a> Boosting<'a> {
     fn enqueue(&mut self, first: usize, supports: Vec<(f64, f64)>) {
         for (at, supports) in (first..).zip(supports) {
             let set = self.candidates[at].as_ref().map(|one| &one.0);
-            if let Some(priority) = set.and_then(|set| self.priority(set, supports)) {
+            if let Some(priority) = set.and_then(|set| self.priority(set, supports, false)) {
                 self.wait(at, priority);
             }
         }
@@ -244,19 +244,27 @@ impl<'a> Boosting<'a> {
     }
 
     /// A set's support, and its support when serial rows count as fewer. The latter decides whether
-    /// it may enter, but not its steps: what it left over would let in its correlates.
+    /// it may enter, but not its steps: what it left over would let in its correlates. A set that
+    /// brings no column is not discounted.
     fn supports_of(&self, set: &Set, fit: &Fit) -> (f64, f64) {
         let inflations = set.columns.iter().filter_map(|&at| self.inflations.get(at));
         let inflation = inflations.fold(1.0, |a, &b| b.max(a));
+        let inflation = if self.is_within_kept(set) {
+            inflation.powf(tune("INNERPOW", 0.0))
+        } else {
+            inflation
+        };
         if inflation == 1.0 || fit.support <= LEAST_SUPPORT {
             return (fit.support, fit.support);
         }
         (fit.support, Fit::best(self.sum.predictors, set, &self.sum.residuals, inflation).support)
     }
 
-    /// The rank of a set among the candidates, unless it may not enter.
-    fn priority(&self, set: &Set, (support, discounted): (f64, f64)) -> Option<f64> {
-        let worth = || if self.has_copy(set) { tune("COPY", WORTH_OF_A_COPY) } else { 1.0 };
+    /// The rank of a set among the candidates, unless it may not enter. Only one that
+    /// `is_next` is compared with the kept columns, which can only lower its rank.
+    fn priority(&self, set: &Set, (support, discounted): (f64, f64), is_next: bool) -> Option<f64> {
+        let worth =
+            || if is_next && self.has_copy(set) { tune("COPY", WORTH_OF_A_COPY) } else { 1.0 };
         let is_useless = support <= self.sum.floor() || self.sum.is_perfect();
         if !self.asks_for_evidence {
             // What is left of the target is mostly noise, so what a column tells of the target
@@ -269,11 +277,20 @@ impl<'a> Boosting<'a> {
             return Some(if sum > 0.0 { worth() * sum } else { sum });
         }
         let is_first = self.sum.terms.len() == self.given;
-        let needed = if is_first || set.columns.len() > 1 { STRONG_EVIDENCE } else { 0.0 };
+        let needed = match set.columns.len() {
+            _ if is_first => STRONG_EVIDENCE,
+            1 => 0.0,
+            _ if self.is_within_kept(set) => tune("INNER", EVIDENCE_AMONG_KEPT),
+            _ => STRONG_EVIDENCE,
+        };
         let has_evidence =
             |support| support > LEAST_SUPPORT && self.evidence_of(set, support) >= needed;
         let worth = (!is_useless && has_evidence(discounted)).then(worth)?;
         has_evidence(worth * discounted).then_some(worth * support)
+    }
+
+    fn is_within_kept(&self, set: &Set) -> bool {
+        set.columns.iter().all(|&at| self.is_kept[at])
     }
 
     /// Whether a column that the set would bring is a near copy of a kept one.

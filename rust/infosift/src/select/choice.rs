@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::boosting::{Boosting, Inflations};
 use super::constants::{PARTS, ROWS_HELD_OUT, STRONG_EVIDENCE, tune};
-use super::curve::{Curve, FoldCurve, curve};
+use super::curve::{Curve, FoldCurve, costs, curve};
 use super::folds::{Fold, folds};
 use super::model::{Predictor, Residuals, Response, Set, Sum, Units};
 use super::ordinal::choose_reading;
@@ -97,7 +97,10 @@ impl<'a> Chooser<'a, '_> {
     }
 
     fn singles(&self, columns: &[usize]) -> Vec<Arc<Set>> {
-        columns.iter().map(|&at| Set::new(self.predictors, &[at])).collect()
+        columns
+            .iter()
+            .map(|&at| Set::new(self.predictors, &[at], self.problem.responses[0].outputs()))
+            .collect()
     }
 
     fn choose_among(
@@ -126,8 +129,10 @@ impl<'a> Chooser<'a, '_> {
         let (units, for_folds) = (boosting.sum.residuals.units(), run.share(FOLDS_SHARE));
         let count =
             ((PARTS as f64 * tune("HELD", ROWS_HELD_OUT) / units).ceil() as usize).clamp(1, PARTS);
-        let count = if for_folds.is_over() { 0 } else { count };
-        let folds = folds(self.problem, weights, order.held_out, order.falls, count);
+        let folds = match for_folds.is_over() {
+            true => Vec::new(),
+            false => folds(self.problem, weights, order.held_out, order.falls, count),
+        };
         // The folds discount the slow columns that the search left out, as it did.
         let mut inflations = boosting.inflations.clone();
         inflations
@@ -137,9 +142,18 @@ impl<'a> Chooser<'a, '_> {
             .for_each(|one| *one.0 = 1.0);
         let judge = &|_: &Residuals<'_>| inflations.clone();
         let start = |fold| self.fold_curve(fold, response, &sets, judge, for_folds);
-        let folds = folds.par_iter().filter(|_| count > 0).map(start).collect();
-        let worth = units / order.inflation / weights.iter().copied().map(f64::from).sum::<f64>();
-        let mut curve = curve(folds, sizes, self.n.unwrap_or(0), usable.len(), worth);
+        let folds = folds.par_iter().map(start).collect();
+        let worth = units
+            / order.inflation.powf(tune("INFL", 1.0))
+            / weights.iter().copied().map(f64::from).sum::<f64>();
+        let mut curve = curve(
+            folds,
+            sizes,
+            self.n.unwrap_or(0),
+            usable.len(),
+            worth,
+            &costs(&boosting.relevance, units),
+        );
         let is_finished = coverage.is_in_time && !for_folds.is_over();
         if for_folds.is_over() || curve.losses.is_empty() {
             curve.best_size = curve.best_size.max(found);
@@ -222,6 +236,10 @@ impl Choice<'_> {
             set.columns.len() > 1 && set.columns.iter().all(|at| self.columns.contains(at))
         };
         let larger = self.entered.iter().map(|(set, _)| set).filter(is_within).cloned();
-        self.columns.iter().map(|&at| Set::new(predictors, &[at])).chain(larger).collect()
+        self.columns
+            .iter()
+            .map(|&at| Set::new(predictors, &[at], self.response.outputs()))
+            .chain(larger)
+            .collect()
     }
 }

@@ -15,6 +15,9 @@ pub(super) const SMOOTHING: f64 = 1.0;
 pub(super) const JOINT_DEPTHS: [usize; 4] = [1, 2, 3, 5];
 /// A joint table has at most this many cells for each row. A larger one would be mostly empty.
 pub(super) const MOST_CELLS_PER_ROW: f64 = 2.0;
+/// A column's own table has at most so many effects, which take some milliseconds to score. Its
+/// rarest categories share a cell.
+pub(super) const MOST_EFFECTS: usize = 1 << 16;
 /// Newton's method overshoots where a rare class fills a cell.
 pub(super) const LONGEST_STEP_IN_LOG_ODDS: f64 = 4.0;
 /// The model of a numeric target counts no value as more widths of its middle nine tenths away. That
@@ -26,6 +29,8 @@ pub(super) const FURTHEST_VALUE: f64 = 50.0;
 /// The evidence that the first term needs, and any term of several columns. Chance reaches it in
 /// under one table of twenty.
 pub(super) const STRONG_EVIDENCE: f64 = 3.0;
+/// The evidence that a term of kept columns needs. It brings no column, so a false one costs little.
+pub(super) const EVIDENCE_AMONG_KEPT: f64 = 3.0;
 /// A share of the first loss that is as good as none.
 pub(super) const NEGLIGIBLE_LOSS: f64 = 1e-4;
 /// A term must remove this share of the loss that is left, however many rows support it. Otherwise
@@ -78,6 +83,10 @@ pub(super) const STRETCHES: usize = 3;
 /// What a column must save of the held-out log likelihood. With less, the least loss would lie some
 /// columns of noise further on.
 pub(super) const COST_OF_A_COLUMN: f64 = 1.0;
+/// With so many columns to a row or more, which of those that tell of the target ranks first is
+/// mostly chance. One of them then costs less than nothing, so it stays unless it does harm.
+pub(super) const COLUMNS_PER_ROW: f64 = 10.0;
+pub(super) const COST_AMONG_MANY: f64 = -0.3;
 /// The curve goes on to so many times the best size, and so many columns more.
 pub(super) const LOOK_AHEAD: (f64, usize) = (1.3, 4);
 
@@ -126,6 +135,8 @@ pub(super) const ISOLATION_EVIDENCE: f64 = 25.0;
 pub(super) const STAND_IN_EVIDENCE: f64 = 7.0;
 /// Stand-ins are sought on as many rows as this many values allow, within the two limits.
 pub(super) const VALUES_COMPARED: f64 = 1e8;
+/// A column that explains less of the fewest rows is not tried on more.
+pub(super) const PROMISING_SHARE: f64 = 0.5;
 /// Enough to tell a share of 80%, however many columns there are.
 pub(super) const LEAST_ROWS_COMPARED: f64 = 1000.0;
 /// More rows would hardly change a share.
@@ -167,6 +178,26 @@ pub(super) const LEAST_SURPRISE: f64 = 2.5;
 pub(super) const SHARE_OF_TWO_CLASSES: f64 = 0.75;
 /// With many classes there are many tries, and two flags are as likely an honest interaction.
 pub(super) const SHARE_OTHERWISE: f64 = 0.9;
+/// A comparison leaves at most this share of what its two columns would leave, were they independent.
+pub(super) const BEYOND_ITS_COLUMNS: f64 = 0.5;
+/// All pairs of about 700 columns, which take some hundredths of a second.
+pub(super) const MOST_PAIRS_COMPARED: usize = 500_000;
+/// A sum leaves this share of the variance, which allows for parts that were rounded.
+pub(super) const LEFT_BY_A_SUM: f64 = 1e-4;
+/// So many totals may be wrong.
+pub(super) const EXCEPTIONS_TO_A_SUM: f64 = 0.05;
+/// A sum is sought on about so many rows, and needs so many for each of at most so many parts.
+pub(super) const ROWS_SUMMED: f64 = 500.0;
+pub(super) const ROWS_PER_PART: usize = 5;
+pub(super) const MOST_PARTS: usize = 50;
+/// An encoding of fewer groups gives away next to nothing, and a designed factor would pass for one.
+pub(super) const LEAST_GROUPS: usize = 12;
+/// The mean of an encoding lies within so many standard deviations of the target's.
+pub(super) const OFFSET_OF_AN_ENCODING: f64 = 0.25;
+/// An encoding misses its groups' means by at most this share of their sampling variance.
+pub(super) const MISSED_BY_AN_ENCODING: f64 = 0.5;
+/// Smoothing keeps an encoding that leaves each row out from a perfect correlation within groups.
+pub(super) const LEFT_OUT_CORRELATION: f64 = 0.8;
 
 pub(super) fn tune(name: &str, default: f64) -> f64 {
     static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {

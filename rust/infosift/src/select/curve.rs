@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::boosting::Boosting;
-use super::constants::{COST_OF_A_COLUMN, LOOK_AHEAD, tune};
+use super::constants::{COLUMNS_PER_ROW, COST_AMONG_MANY, COST_OF_A_COLUMN, LOOK_AHEAD, tune};
 use super::folds::Fold;
 use super::model::Response;
 
@@ -47,6 +47,23 @@ pub(super) struct Curve {
     pub(super) of_folds: Vec<f64>,
 }
 
+/// For each size, the held-out log likelihood that so many columns must save. `relevance` is each
+/// candidate's support on the target itself.
+pub(super) fn costs(relevance: &[f64], units: f64) -> Vec<f64> {
+    let (columns, mut sorted) = (relevance.len() as f64, relevance.to_vec());
+    sorted.sort_by(|a, b| b.total_cmp(a));
+    let tells =
+        |(rank, support): &(i32, f64)| *support > (columns / f64::from(*rank)).ln().max(1.0);
+    let telling =
+        (1..).zip(sorted).take_while(tells).count().min((units * tune("CAP", 0.5)) as usize);
+    let (usual, width) =
+        (tune("COST", COST_OF_A_COLUMN), (columns / units / COLUMNS_PER_ROW).min(1.0));
+    let saved = width * (usual - tune("MANY", COST_AMONG_MANY));
+    (0..=relevance.len())
+        .map(|size| usual * size as f64 - saved * size.min(telling) as f64)
+        .collect()
+}
+
 /// Seeks the best size from `least` to `most`, and goes on well past it and past `shown`, up to
 /// the number of `columns`. `worth` is the share of the held-out rows that are independent.
 pub(super) fn curve(
@@ -55,6 +72,7 @@ pub(super) fn curve(
     shown: usize,
     columns: usize,
     worth: f64,
+    costs: &[f64],
 ) -> Curve {
     let held = folds.iter().flat_map(|fold| &fold.fold.held);
     let rows: f64 = held.map(|&(_, weight)| f64::from(weight)).sum();
@@ -70,10 +88,7 @@ pub(super) fn curve(
             Response::Classes(..) => loss,
             Response::Numbers(_) => loss.max(f64::MIN_POSITIVE).ln() / 2.0,
         };
-        let cost = |size: usize| {
-            worth * rows * in_nats(curve.losses[size])
-                + tune("COST", COST_OF_A_COLUMN) * size as f64
-        };
+        let cost = |size: usize| worth * rows * in_nats(curve.losses[size]) + costs[size];
         let best = (least..reached.min(most + 1)).min_by(|&a, &b| cost(a).total_cmp(&cost(b)));
         curve.best_size = best.unwrap_or(least);
         curve.of_folds =

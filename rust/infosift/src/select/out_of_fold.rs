@@ -34,7 +34,7 @@ pub(crate) struct OutOfFold {
 }
 
 pub(crate) enum Predicted {
-    /// On the scale of [`relative_floats`](crate::NamedColumn::relative_floats). Far outliers are
+    /// On the scale of `relative_floats`. Far outliers are
     /// drawn in before the fit, so they hardly move it.
     Numbers(Vec<f64>),
     Classes(Probabilities),

@@ -111,9 +111,12 @@ fn scan(
     let mut finalists = Vec::new();
     for (new, list) in found.lists.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
         let by_chance = boosting.cost(size, new);
-        let worthy =
-            (0..).zip(list).filter(|(place, one)| *place < ALWAYS_SCORED || one.0 > by_chance);
-        finalists.extend(worthy.map(|(_, (_, set))| Set::new(predictors, &among_all(set))));
+        let worthy = (0..).zip(list).filter(|(place, one)| {
+            *place < tune("ALWAYS", ALWAYS_SCORED as f64) as usize || one.0 > by_chance
+        });
+        finalists.extend(
+            worthy.map(|(_, (_, set))| Set::new(predictors, &among_all(set), residuals.outputs)),
+        );
     }
     boosting.offer(finalists);
     !found.is_partial

@@ -58,7 +58,7 @@ pub(super) struct Order {
 }
 
 /// Rows are in time order if the caller says so, or if they follow their neighbours and are sorted
-/// by a column with many values. `residuals` are those that the terms with evidence leave.
+/// by a date or a number that never repeats. `residuals` are those that the terms with evidence leave.
 pub(super) fn order_of(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> Order {
     let Problem { screen, target, candidates, .. } = problem;
     let without_time =
@@ -76,7 +76,11 @@ pub(super) fn order_of(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> 
     }
     let is_clock = |&at: &usize| {
         let Candidate { raw, feature, .. } = candidates[at];
-        (feature.kind == Kind::Numeric || raw.are_times) && is_sorted(feature.finest().column())
+        // A plain number that repeats may as well be a dose or a place.
+        let counts_rows = || raw.relative_floats().windows(2).all(|pair| pair[0] != pair[1]);
+        (raw.are_times || feature.kind == Kind::Numeric)
+            && is_sorted(feature.finest().column())
+            && (raw.are_times || is_said || counts_rows())
     };
     let clocks = Vec::from_iter((0..candidates.len()).filter(is_clock));
     let dates = clocks.iter().map(|&at| candidates[at]).find(|clock| clock.raw.are_times);

@@ -3,10 +3,11 @@
 use rand::Rng;
 use rayon::prelude::*;
 
-use super::association::Outcome;
+use super::association::{Association, Outcome};
 use super::choice::Choice;
 use super::constants::{
-    LEAST_ROWS_COMPARED, MOST_ROWS_COMPARED, STAND_IN_EVIDENCE, STAND_IN_SHARE, VALUES_COMPARED,
+    LEAST_ROWS_COMPARED, MOST_ROWS_COMPARED, PROMISING_SHARE, STAND_IN_EVIDENCE, STAND_IN_SHARE,
+    VALUES_COMPARED,
 };
 use super::model::Predictor;
 use super::options::SelectOptions;
@@ -67,30 +68,31 @@ pub(super) fn stand_ins(
     kept: &[usize],
     run: Run<'_>,
 ) -> Vec<(String, Vec<String>)> {
-    let all_rows = problem.weights.len();
     let pairs = (kept.len() * predictors.len()) as f64;
-    let stands_for =
-        all_rows as f64 / (VALUES_COMPARED / pairs).clamp(LEAST_ROWS_COMPARED, MOST_ROWS_COMPARED);
-    let rows: Vec<_> = (0..all_rows).filter(|&row| is_sampled(row, stands_for)).collect();
-    let weights: Vec<_> = rows.iter().map(|&row| problem.weights[row]).collect();
-    let units = problem.units().min(weights.iter().copied().map(f64::from).sum());
-    let codes = |at: usize| -> Vec<u32> {
-        with_codes!(predictors[at].column, |codes| {
-            rows.iter().map(|&row| codes[row].index() as u32).collect()
-        })
-    };
-    let outcome = |&at: &usize| Outcome::of(&predictors[at], rows.iter().copied(), &weights);
-    let outcomes: Vec<_> = kept.iter().map(outcome).collect();
-    let needed = pairs.ln() + STAND_IN_EVIDENCE;
+    let most = (VALUES_COMPARED / pairs).clamp(LEAST_ROWS_COMPARED, MOST_ROWS_COMPARED);
+    let [few, many] =
+        [LEAST_ROWS_COMPARED, most].map(|rows| Sample::new(problem, predictors, kept, rows));
+    let (needed, is_wide) =
+        (pairs.ln() + STAND_IN_EVIDENCE, 10.0 * pairs * LEAST_ROWS_COMPARED > VALUES_COMPARED);
     let replaced_by = |other: usize| {
         run.control.advance(1);
-        let (codes, cells) = (codes(other), predictors[other].column.levels());
-        let shares = outcomes.iter().enumerate().filter_map(|(place, outcome)| {
-            let found = outcome.association(&codes, cells, &weights, units);
-            (kept[place] != other && found.overall >= STAND_IN_SHARE && found.evidence >= needed)
-                .then_some((place, found.overall, other))
-        });
-        shares.take_while(|_| !run.is_over()).collect::<Vec<_>>()
+        let (column, mut places) = (&predictors[other], Vec::from_iter(0..kept.len()));
+        // A wide table looks only for ordered stand-ins that rise or fall with their column.
+        let is_alike = |at: usize| {
+            column
+                .squared_correlation(&predictors[at])
+                .is_none_or(|r| f64::from(r) >= PROMISING_SHARE)
+        };
+        places.retain(|&place| kept[place] != other && (!is_wide || is_alike(kept[place])));
+        if column.column.levels() <= usize::from(u8::MAX) && many.rows.len() > few.rows.len() {
+            let promising =
+                few.explained(column, places).filter(|one| one.1.overall >= PROMISING_SHARE);
+            places = promising.map(|one| one.0).collect();
+        }
+        let found = many.explained(column, places).take_while(|_| !run.is_over());
+        let found =
+            found.filter(|(_, found)| found.overall >= STAND_IN_SHARE && found.evidence >= needed);
+        Vec::from_iter(found.map(|(place, found)| (place, found.overall, other)))
     };
     let others = (0..predictors.len()).into_par_iter().filter(|_| !run.is_over());
     let mut found: Vec<_> = others.flat_map_iter(replaced_by).collect();
@@ -100,4 +102,43 @@ pub(super) fn stand_ins(
         (problem.candidates[kept[found[0].0]].raw.name.clone(), problem.names(&others))
     };
     found.chunk_by(|a, b| a.0 == b.0).map(named).collect()
+}
+
+/// Some of the rows, and the kept columns in them.
+struct Sample {
+    rows: Vec<usize>,
+    weights: Vec<f32>,
+    units: f64,
+    outcomes: Vec<Outcome>,
+}
+
+impl Sample {
+    fn new(
+        problem: &Problem<'_, '_>,
+        predictors: &[Predictor<'_>],
+        kept: &[usize],
+        most: f64,
+    ) -> Self {
+        let all = problem.weights.len();
+        let rows = Vec::from_iter((0..all).filter(|&row| is_sampled(row, all as f64 / most)));
+        let weights = Vec::from_iter(rows.iter().map(|&row| problem.weights[row]));
+        let units = problem.units().min(weights.iter().copied().map(f64::from).sum());
+        let outcome = |&at: &usize| Outcome::of(&predictors[at], rows.iter().copied(), &weights);
+        Self { outcomes: kept.iter().map(outcome).collect(), rows, weights, units }
+    }
+
+    /// What a column explains of the kept ones in these places.
+    fn explained(
+        &self,
+        by: &Predictor<'_>,
+        places: Vec<usize>,
+    ) -> impl Iterator<Item = (usize, Association)> {
+        let rows = self.rows.iter().take(if places.is_empty() { 0 } else { usize::MAX });
+        let codes: Vec<_> =
+            with_codes!(by.column, |codes| rows.map(|&row| codes[row].index() as u32).collect());
+        let cells = by.column.levels();
+        places.into_iter().map(move |at| {
+            (at, self.outcomes[at].association(&codes, cells, &self.weights, self.units))
+        })
+    }
 }

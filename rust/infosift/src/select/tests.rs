@@ -76,7 +76,7 @@ proptest! {
             _ => Response::classes(Column::new(&target).unwrap(), &[]),
         };
         let mut residuals = Residuals::new(&response, &weights, None);
-        let first = Set::new(&predictors, &[0]);
+        let first = Set::new(&predictors, &[0], 1);
         Fit::best(&predictors, &first, &residuals, 1.0).apply(&predictors, &first, 1.0, &mut residuals);
         let predictors = Vec::from_iter(&predictors);
         let is_kept: Vec<bool> = (0..columns).map(|_| rng.random()).collect();

@@ -77,7 +77,7 @@ fn table_of(set: &Set, effects: Vec<f64>, sum: &Sum<'_>, columns: &[usize]) -> T
     let (predictors, mut rows) = (sum.predictors, vec![0.0; set.cells(sum.predictors)]);
     let mut count = |cell: usize, weight: &f32| rows[cell] += f64::from(*weight);
     let weights = sum.residuals.weights;
-    let parts = if let [only] = set.columns[..] {
+    let parts = if let (&[only], []) = (&set.columns[..], &set.parts[..]) {
         with_codes!(predictors[only].column, |codes| codes
             .iter()
             .zip(weights)
@@ -125,9 +125,14 @@ fn purify(table: &mut Table, singles: &mut [Table], width: usize) {
         }
     }
     for (side, moved) in sides.iter().zip(moved) {
-        for (effects, &place) in
-            singles[side.axis].effects.chunks_exact_mut(width).zip(&side.place_of_cell)
-        {
+        let Table { sides: own, effects, .. } = &mut singles[side.axis];
+        let mut place_of = vec![0; own[0].places];
+        own[0]
+            .place_of_cell
+            .iter()
+            .zip(&side.place_of_cell)
+            .for_each(|(&own, &place)| place_of[own as usize] = place);
+        for (effects, place) in effects.chunks_exact_mut(width).zip(place_of) {
             effects
                 .iter_mut()
                 .zip(&moved[place as usize * width..])

@@ -6,7 +6,7 @@ use super::response::Response;
 use super::set::Set;
 use super::statistic::{CellSums, ChiSquare};
 use crate::count::sum_by_cell;
-use crate::select::constants::LONGEST_STEP_IN_LOG_ODDS;
+use crate::select::constants::{LONGEST_STEP_IN_LOG_ODDS, tune};
 use crate::table::with_codes;
 
 pub(crate) struct Fit {
@@ -47,7 +47,7 @@ impl Fit {
         });
         let scaled = |sums| CellSums::new(sums, residuals, agreement, inflation);
         let (sums, keys, tried);
-        if let [only] = set.columns[..] {
+        if let (&[only], []) = (&set.columns[..], &set.parts[..]) {
             (sums, keys) = (scaled(residuals.sums_by(&predictors[only])), Vec::new());
             tried = of_one(&predictors[only], &sums);
         } else {
@@ -71,8 +71,18 @@ impl Fit {
     ) -> Vec<f64> {
         let first = &predictors[set.columns[0]];
         let mut table = match self.shape {
-            Shape::Free(at) if set.columns.len() > 1 => self.sums.steps(&set.grids[at].merge),
-            Shape::Free(at) => self.sums.steps(&first.resolutions[at]),
+            Shape::Free(at) if !set.parts.is_empty() => self.sums.steps(&set.grids[at].merge),
+            Shape::Free(at) => {
+                let mut steps = self.sums.steps(&first.resolutions[at]);
+                if !first.is_ordinal && tune("SMOOTH", 1.0) > 0.0 {
+                    join_middles(
+                        &mut steps,
+                        &first.resolutions[at].cell_of[..first.ordered],
+                        residuals.outputs,
+                    );
+                }
+                steps
+            }
             Shape::Split { at, cumulative } => {
                 let inside = |code| u32::from(code == at || (cumulative && code < at));
                 let cell_of = (0..first.column.levels()).map(inside).collect();
@@ -91,11 +101,30 @@ impl Fit {
             *step =
                 share * (mean.clamp(-1.0, 1.0) + rate * (scale * *step).clamp(-longest, longest));
         }
-        match set.columns.len() {
-            1 => with_codes!(first.column, |codes| residuals.add(codes, &table)),
+        match set.parts.len() {
+            0 => with_codes!(first.column, |codes| residuals.add(codes, &table)),
             _ => residuals.add(&self.keys, &table),
         }
         table
+    }
+}
+
+/// Turns the stairs of some ordered cells into lines between their middles, since the effect of an
+/// amount is mostly smooth. A split can still make a jump.
+fn join_middles(steps: &mut [f64], cell_of: &[u32], outputs: usize) {
+    let mut end = 0;
+    let middles = Vec::from_iter(cell_of.chunk_by(|a, b| a == b).map(|cell| {
+        end += cell.len();
+        end - 1 - cell.len() / 2
+    }));
+    for (from, to) in middles.iter().zip(middles.iter().skip(1)) {
+        for output in 0..outputs {
+            let (first, last) = (steps[from * outputs + output], steps[to * outputs + output]);
+            for code in from + 1..*to {
+                let share = (code - from) as f64 / (to - from) as f64;
+                steps[code * outputs + output] = first + share * (last - first);
+            }
+        }
     }
 }
 

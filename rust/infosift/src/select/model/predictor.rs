@@ -7,7 +7,8 @@ use statrs::function::erf::erf_inv;
 
 use crate::coding::Kind;
 use crate::math::linalg::dot_in_lanes;
-use crate::select::constants::{NEAR_COPY, ROWS_SKETCHED};
+use crate::select::constants::{MOST_EFFECTS, NEAR_COPY, ROWS_SKETCHED};
+use crate::simd::vectorised;
 use crate::table::{Code, Column, level_totals, with_codes};
 
 /// The coarser resolutions have at most 2, 4, 8, 16 and 32 cells, and one for missing values.
@@ -31,6 +32,8 @@ pub(crate) struct Predictor<'a> {
     pub(crate) is_ordinal: bool,
     /// The sum of the weights.
     pub(crate) rows: f64,
+    /// The weight of each code.
+    sizes: Vec<f64>,
     /// For each ordered code, the normal quantile of its middle rank.
     pub(crate) normal_scores: Vec<f64>,
     /// From the coarsest to the column's own codes.
@@ -72,14 +75,31 @@ impl<'a> Predictor<'a> {
             rows: total,
             normal_scores: normal_scores(&rows[..ordered]),
             resolutions,
+            sizes: rows,
         }
     }
 
     /// Whether both columns are ordered, and rise or fall together almost without exception.
     pub(crate) fn is_near_copy_of(&self, other: &Self) -> bool {
-        self.ordered > 1
-            && other.ordered > 1
-            && dot_in_lanes(self.sketch(), other.sketch()).powi(2) >= NEAR_COPY
+        self.squared_correlation(other).is_some_and(|share| share >= NEAR_COPY)
+    }
+
+    /// That of the normal scores in some of the rows, if both columns are ordered.
+    pub(crate) fn squared_correlation(&self, other: &Self) -> Option<f32> {
+        (self.ordered > 1 && other.ordered > 1).then(|| {
+            let (own, theirs) = (self.sketch(), other.sketch());
+            vectorised(
+                #[inline(always)]
+                || dot_in_lanes(own, theirs),
+            )
+            .powi(2)
+        })
+    }
+
+    /// The commonest categories and one cell for the rest, if they are too many for a table.
+    pub(super) fn pooled(&self, outputs: usize) -> Option<Resolution> {
+        let is_too_long = self.ordered == 0 && self.sizes.len() * outputs > MOST_EFFECTS;
+        is_too_long.then(|| commonest(&self.sizes, MOST_EFFECTS / outputs))
     }
 
     fn sketch(&self) -> &[f32] {

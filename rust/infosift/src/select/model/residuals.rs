@@ -46,13 +46,18 @@ impl<'a> Residuals<'a> {
     ) -> Self {
         let outputs = response.outputs();
         let total: f64 = weights.iter().copied().map(f64::from).sum();
-        let mean = |output| {
-            let rows = weights.iter().enumerate();
-            let parts =
-                rows.map(|(row, weight)| f64::from(weight * response.observed(row, output)));
-            (parts.sum::<f64>() / total.max(f64::MIN_POSITIVE)) as f32
-        };
-        let means = Vec::from_iter((0..outputs).map(mean));
+        let mut sums = vec![0.0; outputs.max(2)];
+        for (row, &weight) in weights.iter().enumerate() {
+            match response {
+                Response::Classes(classes, _) => {
+                    sums[usize::from(classes[row])] += f64::from(weight)
+                }
+                Response::Numbers(values) => sums[0] += f64::from(weight * values[row]),
+            }
+        }
+        let means = Vec::from_iter(
+            sums[..outputs].iter().map(|sum| (sum / total.max(f64::MIN_POSITIVE)) as f32),
+        );
         let predictions = means.repeat(weights.len());
         let mut residuals = Self {
             response,

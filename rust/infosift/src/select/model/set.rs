@@ -10,7 +10,7 @@ pub(crate) struct Set {
     /// Rising positions among the predictors.
     pub(crate) columns: Vec<usize>,
     /// For several columns, the finest cut of each. The rows are summed once, in the cells that
-    /// these give. One column has its own codes.
+    /// these give. One column has its own codes and no parts, unless it has too many categories.
     pub(crate) parts: Vec<Resolution>,
     pub(super) grids: Vec<Grid>,
 }
@@ -26,10 +26,21 @@ pub(super) struct Grid {
 }
 
 impl Set {
-    pub(crate) fn new(predictors: &[Predictor<'_>], columns: &[usize]) -> Arc<Self> {
+    pub(crate) fn new(
+        predictors: &[Predictor<'_>],
+        columns: &[usize],
+        outputs: usize,
+    ) -> Arc<Self> {
         let mut set = Self { columns: columns.into(), parts: Vec::new(), grids: Vec::new() };
-        if columns.len() > 1 {
-            let cuts = cuts(predictors, columns);
+        let first = &predictors[columns[0]];
+        let pooled = (columns.len() == 1).then(|| first.pooled(outputs)).flatten();
+        if columns.len() > 1 || pooled.is_some() {
+            let cuts = match &pooled {
+                Some(pooled) => {
+                    [first.at_depth(5), pooled].map(|cut| (vec![cut], 2_f64.ln())).into()
+                }
+                None => cuts(predictors, columns),
+            };
             let finest = |at: usize| cuts.iter().map(|cut| cut.0[at]).max_by_key(|part| part.cells);
             set.parts = (0..columns.len()).filter_map(finest).cloned().collect();
             let grid = |(parts, cost): &(Vec<&Resolution>, f64)| Grid {
@@ -43,13 +54,13 @@ impl Set {
     }
 
     pub(crate) fn cells(&self, predictors: &[Predictor<'_>]) -> usize {
-        match self.columns[..] {
-            [only] => predictors[only].column.levels(),
+        match self.parts[..] {
+            [] => predictors[self.columns[0]].column.levels(),
             _ => self.parts.iter().map(|part| part.cells).product(),
         }
     }
 
-    /// Each row's cell, for several columns. The last column changes fastest.
+    /// Each row's cell, where there are parts. The last column changes fastest.
     pub(crate) fn joint_cells(&self, predictors: &[Predictor<'_>]) -> Vec<u32> {
         let (mut keys, mut stride) = (vec![0; predictors[0].column.rows()], 1);
         for (&at, part) in self.columns.iter().zip(&self.parts).rev() {

@@ -28,15 +28,23 @@ pub(crate) struct Sum<'a> {
     /// In the order of entry.
     pub(crate) terms: Vec<Entry>,
     first_loss: f64,
+    is_final: bool,
 }
 
 impl<'a> Sum<'a> {
     pub(crate) fn new(predictors: &'a [Predictor<'a>], residuals: Residuals<'a>) -> Self {
-        Self { predictors, first_loss: residuals.loss, residuals, terms: Vec::new() }
+        Self {
+            predictors,
+            first_loss: residuals.loss,
+            residuals,
+            terms: Vec::new(),
+            is_final: false,
+        }
     }
 
     /// Fits all these sets together, in steps so short that correlated ones share an effect.
     pub(crate) fn fitted(mut self, sets: &[Arc<Set>], run: Run<'_>) -> Self {
+        self.is_final = true;
         for set in sets {
             let support = if run.is_over() { f64::MAX } else { self.fit(set).support };
             self.push(set, support);
@@ -65,8 +73,11 @@ impl<'a> Sum<'a> {
     /// Takes the step that leaves a term about this much support, as the lasso's threshold does.
     pub(crate) fn step(&mut self, at: usize, fit: &Fit, level: f64) {
         let left = (level.max(self.floor()) / fit.support.max(f64::MIN_POSITIVE)).sqrt();
-        let rate =
-            (1.0 - left).clamp(tune("SHORTEST", SHORTEST_RATE), tune("LONGEST", LONGEST_RATE));
+        let rate = if self.is_final {
+            (1.0 - left).clamp(tune("FSHORTEST", SHORTEST_RATE), tune("FLONGEST", LONGEST_RATE))
+        } else {
+            (1.0 - left).clamp(tune("SHORTEST", SHORTEST_RATE), tune("LONGEST", LONGEST_RATE))
+        };
         let (term, before) = (&mut self.terms[at], self.residuals.loss);
         let added = fit.apply(self.predictors, &term.set, rate, &mut self.residuals);
         term.effects.iter_mut().zip(added).for_each(|(effect, step)| *effect += step);
@@ -119,7 +130,9 @@ impl<'a> Sum<'a> {
 
     /// Steps until no term has support left. Returns whether that was reached in time.
     pub(crate) fn settle(&mut self, run: Run<'_>) -> bool {
-        for sweep in 0..tune("SWEEPS", MOST_SWEEPS as f64) as usize {
+        for sweep in
+            0..tune(if self.is_final { "FSWEEPS" } else { "SWEEPS" }, MOST_SWEEPS as f64) as usize
+        {
             // Most sweeps score only the terms that stepped in the one before.
             let (floor, scores_all) = (self.floor(), sweep % 3 == 0);
             let steps = self.sweep_those(if scores_all { f64::MIN } else { floor }, floor, run);
@@ -132,6 +145,10 @@ impl<'a> Sum<'a> {
 
     /// No term steps on less support.
     pub(crate) fn floor(&self) -> f64 {
+        if self.is_final {
+            return tune("FFLOOR", LEAST_SUPPORT)
+                .max(tune("FSHARE", LEAST_SHARE) / 2.0 * self.residuals.curvature());
+        }
         tune("FLOOR", LEAST_SUPPORT).max(LEAST_SHARE / 2.0 * self.residuals.curvature())
     }
 

@@ -8,9 +8,10 @@ use rayon::prelude::*;
 use super::target::LeakTarget;
 use crate::base::Run;
 use crate::coding::NamedColumn;
-use crate::select::association::{Association, Outcome};
+use crate::select::association::{Association, Outcome, ranks};
 use crate::select::constants::{
-    CLEAN_CUT, LEAST_SURPRISE, PAIRS_CHECKED, SHARE_OF_TWO_CLASSES, SHARE_OTHERWISE,
+    BEYOND_ITS_COLUMNS, CLEAN_CUT, LEAST_SURPRISE, MOST_PAIRS_COMPARED, PAIRS_CHECKED,
+    SHARE_OF_TWO_CLASSES, SHARE_OTHERWISE, SUSPECT_EVIDENCE,
 };
 use crate::select::selection::{Leak, Suspect};
 use crate::simd::vectorised;
@@ -46,9 +47,16 @@ pub(super) fn suspects<'a>(
         pairs.truncate(PAIRS_CHECKED);
         pairs
     };
-    let with_later = |first: usize| {
-        let later = (first + 1..columns.len()).map(|second| (first, second));
-        let pairs = later.map(|(a, b)| (surprise(&columns[a], &columns[b]), a, b));
+    // A very wide table compares each column only with those near it, in the table or in its mean.
+    let reach = (MOST_PAIRS_COMPARED / columns.len().max(1)).max(1);
+    let mean = |one: &Sampled<'_>| one.values.iter().filter(|v| v.is_finite()).sum::<f64>();
+    let mut by_mean = Vec::from_iter(columns.iter().map(mean).zip(0..));
+    by_mean.sort_by(|a: &(f64, usize), b| a.0.total_cmp(&b.0));
+    let with_later = |place: usize| {
+        let (first, later) = (by_mean[place].1, place + 1..columns.len().min(place + 1 + reach));
+        let alike = by_mean[later.clone()].iter().map(|one| (first.min(one.1), first.max(one.1)));
+        let all = later.map(|second| (place, second)).chain(alike.filter(|(a, b)| b - a > reach));
+        let pairs = all.map(|(a, b)| (surprise(&columns[a], &columns[b]), a, b));
         best(pairs.filter(|pair| pair.0 >= LEAST_SURPRISE).collect())
     };
     let firsts = (0..columns.len()).into_par_iter().filter(|_| !run.is_over());
@@ -118,10 +126,19 @@ fn check(a: &Sampled<'_>, b: &Sampled<'_>, target: &LeakTarget<'_>, tries: f64) 
             Some(_) => (found.sharpest, SHARE_OTHERWISE),
             None => (found.sharpest, CLEAN_CUT),
         };
-        // A strong column beside a nearly constant one passes for a comparison.
-        let alone = a.alone.sharpest.max(b.alone.sharpest);
-        (share >= needed && 1.0 - share <= (1.0 - alone) / 2.0)
-            .then_some(if target.classes().is_some() { share } else { found.overall })
+        // Two columns that each tell much pass for a comparison, as a sum of their effects would.
+        let alone =
+            |one: &Sampled<'_>, values| one.alone.sharpest.max(by_one_cut(one, values, target));
+        let beats_both = || {
+            let (a, b) = (alone(a, &first), alone(b, &second));
+            1.0 - share <= BEYOND_ITS_COLUMNS * (1.0 - a) * (1.0 - b)
+                && found.evidence * (1.0 - a.max(b) / share) >= SUSPECT_EVIDENCE + tries.ln()
+        };
+        (share >= needed && beats_both()).then_some(if target.classes().is_some() {
+            share
+        } else {
+            found.overall
+        })
     };
     let by_order =
         || explained(|a, b| a.partial_cmp(&b).map_or(3, |order| (order as i8 + 1) as u8));
@@ -131,4 +148,17 @@ fn check(a: &Sampled<'_>, b: &Sampled<'_>, target: &LeakTarget<'_>, tries: f64) 
         None => (Leak::Order, by_order()?),
     };
     Some(Suspect { columns: vec![a.raw.name.clone(), b.raw.name.clone()], leak, explained })
+}
+
+/// What a column explains in two cells, which few rows can show as well as they show a comparison.
+fn by_one_cut(column: &Sampled<'_>, values: &[f64], target: &LeakTarget<'_>) -> f64 {
+    if column.raw.holds_labels() {
+        return 0.0;
+    }
+    let ranks = ranks(values, target.weights);
+    let at_tenth = |tenth: u8| {
+        let cells = Vec::from_iter(ranks.iter().map(|&rank| u8::from(10.0 * rank > tenth.into())));
+        target.outcome.association(&cells, 2, target.weights, target.units).overall
+    };
+    (1..10).map(at_tenth).fold(0.0, f64::max)
 }

@@ -1,6 +1,8 @@
 //! Finds what predicts the target too well.
 
 mod comparisons;
+mod encodings;
+mod sums;
 mod target;
 
 use rayon::prelude::*;
@@ -40,6 +42,10 @@ pub(super) fn suspects(problem: &Problem<'_, '_>, run: Run<'_>) -> Vec<Suspect> 
     let labels = problem.identifiers.iter().map(|&raw| (raw, usize::MAX, Association::default()));
     let mut suspects = comparisons::suspects(innocent.chain(labels), target, run);
     suspects.extend(found.into_iter().flatten());
+    let mut encodings = encodings::suspects(problem, target, run);
+    encodings.retain(|one| suspects.iter().all(|other| other.columns != one.columns));
+    suspects.extend(encodings);
+    suspects.extend(sums::suspect(problem, target, run));
     let in_time = problem.identifiers.iter().take_while(|_| !run.is_over());
     suspects.extend(in_time.filter_map(|column| identifier(column, target)));
     suspects.extend(other_dummies(problem, target));
