@@ -64,6 +64,7 @@ nav:
       - conclusions.md
   - Select features:
       - selection.md
+      - model.md
       - integrations.md
   - Clean a table:
       - errors.md

@@ -12,10 +12,11 @@ import infosift
 import selection_peers as peers
 from harness import Results, timed
 from harness.timing import peak_megabytes
-from selection_scores import MODELS, scores
-from selection_tables import SEEN, UNSEEN, Fold, folds
+from selection_tables import TABLES, Fold, folds
 
 PLANTED = [f"x{at}" for at in range(0, 200, 25)]
+TOO_TALL = {"flights", "TV16", "hotel_rates"}
+WIDE = ("madelon", "BASEHOCK", "Prostate-GE", "TOX-171")
 
 
 def select(table: object, **options: object) -> infosift.Selection:
@@ -34,16 +35,23 @@ def xor_fold(seed: int, rows: int = 2000) -> Fold:
 
 
 def xor() -> None:
-    tables = [xor_fold(seed) for seed in range(10)]
-    kept = [set(select(fold.x.assign(y=fold.y)).columns) for fold in tables]
-    boruta = set(peers.choice(peers.boruta, tables[0])[0])
-    runs = [("`select`", *pair) for pair in zip(tables, kept, strict=True)]
-    runs += [("Boruta", tables[0], boruta), ("All columns", tables[0], set(tables[0].x))]
     results = Results("selection-xor")
-    for method, fold, columns in runs:
-        row = {"Table": fold.name, "Method": method, "Planted": len(columns & {*PLANTED})}
-        row["Others"] = len(columns - {*PLANTED})
-        results.add(row | dict(zip(MODELS, scores(fold, columns), strict=True)))
+    runs = []
+    for fold in map(xor_fold, range(10)):
+        kept = select(fold.x.assign(y=fold.y))
+        found = len({*kept.columns} & {*PLANTED})
+        runs.append(
+            (
+                found,
+                len(kept.columns) - found,
+                peers.judged(fold, kept.predict(fold.test_x))["score"],
+            )
+        )
+    headings = ("Planted columns kept, of 8", "Others kept", "Its model's score")
+    row = dict(zip(headings, np.mean(runs, axis=0), strict=True))
+    results.add(
+        row | {"LightGBM's, on the last table": peers.boosted(fold, fold.x.columns)["score"]}
+    )
 
 
 def noise() -> None:
@@ -75,7 +83,11 @@ def planted_leaks(fold: Fold, rng: np.random.Generator) -> dict[str, dict[str, n
     else:
         copy, flag = y + rng.normal(0, 0.1 * y.std(), rows), y > np.median(y)
     due, gap = rng.lognormal(5, 1, rows).round(2), rng.uniform(1, 9, rows).round(2)
-    return {
+    averaged = pd.Series(y == y.max() if fold.has_classes else y, dtype=float)
+    group = averaged.groupby(rng.integers(0, rows // 8, rows))
+    part, other = rng.normal(0, y.std(), (2, rows))
+    return ({} if fold.has_classes else {"sum": {"a": part, "b": other, "c": y - part - other}}) | {
+        "encoding": {"a": group.transform("mean").to_numpy()},
         "copy": {"a": copy},
         "missing": {"a": np.where(flag, np.nan, due)},
         "identifier": {"a": np.argsort(np.lexsort([rng.random(rows), y]))},
@@ -85,12 +97,15 @@ def planted_leaks(fold: Fold, rng: np.random.Generator) -> dict[str, dict[str, n
 
 
 def leaks() -> None:
-    named: Counter[str] = Counter()
-    for name in SEEN | UNSEEN:
-        fold = next(folds(name))
-        table = fold.x.assign(y=fold.y)
-        if suspects := select(table, max_size=1).suspects:
-            print(f"{name} as it is:", suspects)
+    named, tried, comparisons = Counter[str](), Counter[str](), 0
+    for name in (name for name in TABLES if name not in TOO_TALL):
+        for fold in folds(name) if name in WIDE else [next(folds(name))]:
+            table = fold.x.assign(y=fold.y)
+            if suspects := select(table, max_size=1).suspects:
+                print(f"{fold.name} as it is:", suspects)
+            comparisons += sum(len(suspect.columns) == 2 for suspect in suspects)
+        if name in WIDE:
+            continue
         cases = {
             kind: (table.assign(**columns), tuple(columns))
             for kind, columns in planted_leaks(fold, np.random.default_rng(0)).items()
@@ -99,11 +114,13 @@ def leaks() -> None:
             suspects = select(leaky, max_size=1).suspects
             is_named = any(s.columns == columns and kind in s.reason for s in suspects)
             named[kind] += is_named
+            tried[kind] += 1
             if not is_named:
                 print(f"{name}: missed {kind}", suspects)
     results = Results("selection-leaks")
     for kind, count in named.items():
-        results.add({"Leak": kind, "Tables": len(SEEN | UNSEEN), "Named": count})
+        results.add({"Leak": kind, "Tables": tried[kind], "Named": count})
+    results.add({"Leak": "comparisons in the tables as they are", "Named": comparisons})
 
 
 def scale(rows: int = 1_000_000) -> None:

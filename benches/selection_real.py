@@ -1,83 +1,102 @@
-"""Held-out scores on the columns that `select` and its peers keep, on real tables."""
+"""`select` and its model on real tables at full size, beside LightGBM, L1 and interpret's EBM."""
 
+import argparse
 import warnings
-from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
+import polars as pl
 
 import infosift
 import selection_peers as peers
 from harness import Results, timed
-from selection_scores import MODELS, scores
-from selection_tables import SEEN, UNSEEN, Fold, folds
+from selection_tables import RUN_ONCE, TABLES, Fold, folds
 
-SIZES = (5, 10, 20)
-MEASURES = ("Kept", "Boosted", "Linear", "Seconds")
-RANKERS = {"mRMR": peers.mrmr, "SelectKBest, F": peers.k_best_f, "SelectKBest, MI": peers.k_best_mi}
-
-Choose = Callable[[Fold], tuple[Iterable[str], float]]
-
-
-def ours(n: int | None = None) -> Choose:
-    def choose(fold: Fold) -> tuple[Iterable[str], float]:
-        table = fold.x.assign(target=fold.y)
-        run = timed(infosift.select, table, "target", n=n, threads=1, time_limit=None)
-        return run.result.columns, run.cpu
-
-    return choose
+SELECTORS = {"L1": peers.l1, "Copies": peers.shuffled_copies}
+# The peers that select are slow on it.
+TOO_TALL = {"flights"}
+# The EBM's outer bags: its default of 14 where that takes about a minute, and else one. On the
+# other tables even one takes minutes.
+DEFAULT_BAGS = 14
+BAGS = dict.fromkeys(TABLES, 1) | {"Caravan": DEFAULT_BAGS}
+NO_EBM = {"flights", "madelon", "BASEHOCK", "Prostate-GE", "TOX-171"}
 
 
-def of_peer(peer: Callable[[Fold], list[str]], n: int | None = None) -> Choose:
-    def choose(fold: Fold) -> tuple[Iterable[str], float]:
-        columns, seconds = peers.choice(peer, fold)
-        return columns[:n], seconds
-
-    return choose
-
-
-def measure(table: list[Fold], choose: Choose) -> np.ndarray:
-    """The mean over folds of: columns kept, each model's change from all columns, and seconds."""
-    rows = []
-    for fold in table:
-        columns, seconds = choose(fold)
-        change = np.subtract(scores(fold, columns), scores(fold, fold.x.columns))
-        rows.append([len(columns), *change, seconds])
-    return np.mean(rows, axis=0)
-
-
-def beside_boruta(tables: dict[str, list[Fold]]) -> None:
-    def cells(mine: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
-        headings = [who + part for who in ("", "Boruta: ") for part in MEASURES]
-        return dict(zip(headings, [*mine, *theirs], strict=True))
-
-    results = Results("selection-boruta")
-    for label, names in (("seen", SEEN), ("unseen", UNSEEN)):
-        pairs = []
-        for name in names:
-            pairs.append([measure(tables[name], way) for way in (ours(), of_peer(peers.boruta))])
-            rows, columns = tables[name][0].x.shape
-            results.add({"Table": name, "Rows": rows, "Columns": columns, **cells(*pairs[-1])})
-        results.add({"Table": f"**Mean, {label}**", **cells(*np.mean(pairs, axis=0))})
+def measured(name: str, fold: Fold) -> dict[str, float]:
+    table = pl.from_pandas(fold.x.assign(y=fold.y))
+    kind = {"categorical" if fold.has_classes else "numeric": "y"}
+    run = timed(infosift.select, table, "y", threads=1, time_limit=None, **kind)
+    kept, full = run.result, peers.boosted(fold, fold.x.columns)
+    row = {"rows": len(fold.x), "columns": fold.x.shape[1], "cpu": run.cpu}
+    row |= {f"full {key}": value for key, value in full.items()}
+    row["own"] = peers.judged(fold, kept.predict(fold.test_x))["score"]
+    chosen = {"ours": kept.columns}
+    if name not in TOO_TALL:
+        chosen |= {peer: peers.choice(select, fold) for peer, select in SELECTORS.items()}
+    for method, columns in chosen.items():
+        row |= {f"{method} {key}": value for key, value in peers.boosted(fold, columns).items()}
+        row[f"{method} kept"] = len(columns)
+    return row
 
 
-def at_fixed_sizes(tables: dict[str, list[Fold]]) -> None:
-    results = Results("selection-sizes")
-    headings = [f"{label}, {model}" for label in ("Seen", "Unseen") for model in MODELS]
-    for n in SIZES:
-        ways = {"`select`": ours(n)} | {name: of_peer(peer, n) for name, peer in RANKERS.items()}
-        changes = {
-            method: {name: measure(table, way)[1:3] for name, table in tables.items()}
-            for method, way in ways.items()
-        }
-        for method, own in changes.items():
-            means = [np.mean([own[name] for name in names], axis=0) for names in (SEEN, UNSEEN)]
-            ahead = [name for name in own if own[name].mean() > changes["`select`"][name].mean()]
-            cells = dict(zip(headings, np.ravel(means), strict=True))
-            results.add({"n": n, "Method": method, **cells, "Ahead on": ", ".join(ahead)})
+def of_columns(mean: dict[str, float]) -> dict[str, Any]:
+    def of(method: str) -> tuple[float, float]:
+        loss = mean.get(f"{method} loss", np.nan)
+        return mean.get(f"{method} kept", np.nan), 100 * (loss / mean["full loss"] - 1)
+
+    row = {"Rows": round(mean["rows"]), "Columns": round(mean["columns"])}
+    row |= dict(zip(("Kept", "Loss, %"), of("ours"), strict=True))
+    row["Score"] = mean["ours score"] - mean["full score"]
+    for peer in SELECTORS:
+        row |= dict(zip((f"{peer}: kept", f"{peer}: loss, %"), of(peer), strict=True))
+    return row | {"CPU s": mean["cpu"], "Of LightGBM's": mean["cpu"] / mean["full cpu"]}
+
+
+def of_model(
+    name: str, first: Fold, own: dict[str, float], mean: dict[str, float]
+) -> dict[str, Any]:
+    row = {"Score": mean["own"], "Less LightGBM's": mean["own"] - mean["full score"]}
+    if name in NO_EBM:
+        return row
+    ebm = peers.ebm(first, BAGS[name])
+    row |= {"Less the EBM's": own["own"] - ebm["score"], "Its bags": BAGS[name]}
+    return row | {"Its CPU s": ebm["cpu"], "Times ours": ebm["cpu"] / own["cpu"]}
+
+
+def summary(rows: list[dict[str, Any]]) -> dict[str, float]:
+    """Geometric means of counts and ratios, and plain means of changes."""
+
+    def mean(heading: str) -> float:
+        values = [row.get(heading, np.nan) for row in rows]
+        is_ratio = heading.lower().endswith(("kept", "ours")) or heading == "Of LightGBM's"
+        return np.exp(np.nanmean(np.log(values))) if is_ratio else np.nanmean(values)
+
+    unsummed = {"Rows", "Columns", "CPU s", "Its bags", "Its CPU s"}
+    return {heading: mean(heading) for heading in rows[0] if heading not in unsummed}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", default=list(TABLES))
+    warnings.simplefilter("ignore")
+    results = Results("selection-columns"), Results("selection-model")
+    found: dict[str, tuple[dict[str, Any], ...]] = {}
+    for name in parser.parse_args().tables:
+        every = list(folds(name))
+        runs = [measured(name, fold) for fold in every]
+        mean = {key: np.mean([run[key] for run in runs]) for key in runs[0]}
+        found[name] = of_columns(mean), of_model(name, every[0], runs[0], mean)
+        for table, row in zip(results, found[name], strict=True):
+            table.add({"Table": name + " †" * (name in RUN_ONCE), **row})
+    for label, names in {"Mean of †": found.keys() & RUN_ONCE, "Mean of all": found}.items():
+        for at, table in enumerate(results if names else ()):
+            table.add(
+                {
+                    "Table": label,
+                    **summary([found[name][at] for name in sorted(names, key=list(TABLES).index)]),
+                }
+            )
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")
-    loaded = {name: list(folds(name)) for name in SEEN | UNSEEN}
-    beside_boruta(loaded)
-    at_fixed_sizes(loaded)
+    main()

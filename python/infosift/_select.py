@@ -164,7 +164,7 @@ def _notes(found: Answer) -> Iterator[str]:
             "one, name it in `given`."
         )
     if count := found["scanned_columns"]:
-        yield f"There are too many larger sets, so only those of the best {count:,} columns or more were scored."
+        yield f"Of the larger sets, only those of the best {count:,} or more columns were scored."
     if rows := found["scanned_rows"]:
         yield f"Sets of several columns were ranked on {rows:,} rows, and the best scored on all."
     if classes := found["merged_classes"]:

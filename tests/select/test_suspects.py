@@ -65,3 +65,46 @@ def test_a_value_that_only_some_rows_of_one_class_have_is_a_suspect():
     refund = np.where(table["y"] * rng.random(ROWS) > 0.75, rng.random(ROWS), np.nan)
     (suspect,) = select(table | {"refund": refund}, "y", max_size=1).suspects
     assert suspect.columns == ("refund",)
+
+
+@pytest.mark.parametrize("flaw", ["none", "rounded", "gaps", "wrong totals"])
+def test_the_parts_of_a_sum_are_named(flaw):
+    rng, table = honest(None)
+    parts = rng.lognormal(3, 1, (4, ROWS)) * [[1], [0.2], [3], [1]]
+    parts[1, ::7] = np.nan if flaw == "gaps" else 0
+    total = np.nansum(parts * [[1], [1], [1], [-1]], axis=0)
+    total[::50] += 40 * (flaw == "wrong totals")
+    table |= dict(zip("abcd", parts.round(1) if flaw == "rounded" else parts, strict=True))
+    (suspect,) = select(table | {"y": total}, "y", max_size=1).suspects
+    assert (suspect.columns, "sum" in suspect.reason) == (tuple("abcd"), True)
+    assert select(table | {"y": total + rng.normal(0, 30, ROWS)}, "y", max_size=1).suspects == ()
+
+
+@pytest.mark.parametrize("classes", [2, None])
+def test_a_target_encoding_is_named_only_if_it_was_made_on_the_same_rows(classes):
+    rng, table = honest(None)
+    group = rng.integers(0, 100, ROWS)
+    y, earlier = table["y"] + rng.normal(0, 0.5, 100)[group], rng.normal(0, 1.7, ROWS)
+    earlier += y - table["y"]
+    y, earlier = (y > 0, earlier > 0) if classes else (y, earlier)
+    sums, sizes = np.bincount(group, y)[group], np.bincount(group)[group]
+    table |= {"y": y, "shop": group.astype(str)}
+
+    def reasons(encoded):
+        found = select(table | {"a": encoded}, "y", max_size=1).suspects
+        return [(suspect.columns, "encoding" in suspect.reason) for suspect in found]
+
+    assert reasons(sums / sizes) == [(("a",), True)]
+    assert reasons((sums + 5 * y.mean()) / (sizes + 5)) == [(("a",), True)]
+    assert reasons((sums - y + y.mean()) / sizes) == [(("a",), True)]
+    assert reasons(np.bincount(group, earlier)[group] / sizes) == []
+
+
+def test_a_wide_table_has_no_false_comparison_and_keeps_a_true_one():
+    rng, y = np.random.default_rng(0), np.arange(80) % 2
+    X = rng.normal(size=(1500, 80)) + np.outer(rng.choice([-1.5, 0, 1.5], 1500), y - 0.5)
+    table = {f"x{at}": column for at, column in enumerate(X)} | {"y": y}
+    assert select(table, "y", max_size=1).suspects == ()
+    due = rng.normal(9, 1, 80)
+    table = {"due": due} | table | {"paid": due - y / 100}
+    assert [s.columns for s in select(table, "y", max_size=1).suspects] == [("due", "paid")]

@@ -75,7 +75,7 @@ class Recoder:
                 new = new.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
             return new.cast(fitted)
         if fitted.is_temporal() or new.dtype.is_temporal() or new.dtype == pl.Binary:
-            if (fitted, new.dtype) == (pl.Time, pl.String):
+            if fitted == pl.Time and new.dtype == pl.String:
                 return new.str.to_time()
             if fitted.base_type() != new.dtype.base_type():
                 raise TypeError

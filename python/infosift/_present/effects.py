@@ -20,7 +20,7 @@ _WIDTH, _HEIGHT, _ROW, _LETTER, _LONGEST_LABEL = 380, 170, 15, 6.2, 24
 
 
 class Mark(NamedTuple):
-    """A point of a curve has an `x`, or none for the missing; a bar a `y`; a heat map's cell both."""
+    """A curve's point has an `x`, or none for the missing; a bar has a `y`; a cell has both."""
 
     panel: str
     x: Any
@@ -101,12 +101,9 @@ def svg(picture: Picture, marked: int | None = None) -> str:
     images = []
     for panel, marks in picture.panels().items():
         downs = {y: at for at, y in enumerate(dict.fromkeys(mark.y for mark in marks))}
-        left = 24 + _LETTER * max(len(_short(y)) for y in downs)
+        left = 12 + _LETTER * max(len(_short(y)) for y in [*downs, picture.columns[0]])
         row = min(26, max(11, _HEIGHT // len(downs))) if picture.kind == "heat" else _ROW
-        parts = [
-            _text(left, 12, panel, "start"),
-            _upright(8, 20 + row * len(downs) / 2, picture.columns[0]),
-        ]
+        parts = [_text(left - 4, 12, _short(picture.columns[0]), "end"), _text(left + 8, 12, panel, "start")]
         parts += [
             _text(left - 4, 24 + row * (at + 0.5), _short(y), "end") for y, at in downs.items()
         ]

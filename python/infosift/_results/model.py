@@ -187,5 +187,5 @@ def _curve(side: _Side, effects: Any, parts: list[str]) -> list[Mark]:
         Mark(name, middles[place], "", float(effects[place, part]))
         for part, name in enumerate(parts[:_MOST_PANELS])
         for place in range(len(effects))
-        if not (isinstance(middles[place], float) and np.isinf(middles[place]))
+        if middles[place] not in (np.inf, -np.inf)
     ]

@@ -86,7 +86,7 @@ class Suspect:
     """
 
     columns: tuple[str, ...]
-    """One name, two for a comparison, several dummies or parts of a sum, or none for the order of the rows."""
+    """One name, two for a comparison, several for dummies or a sum, or none for the rows' order."""
     reason: str
     explained: float
     """The share of the target's variation that it explains, or of one class's."""

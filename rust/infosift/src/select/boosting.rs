@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
 use super::constants::{
-    EVIDENCE_AMONG_KEPT, LEAST_SUPPORT, LEFT_TO_TERMS, LEVEL, MOST_STEPS_IN_A_ROW, NEARLY_BEST,
-    NOTABLE_INFLATION, REJUDGED_AT, RESCORED_AT, STRONG_EVIDENCE, WORTH_OF_A_COPY, tune,
+    LEAST_SUPPORT, LEFT_TO_TERMS, LEVEL, MOST_STEPS_IN_A_ROW, NEARLY_BEST, NOTABLE_INFLATION,
+    REJUDGED_AT, RESCORED_AT, STRONG_EVIDENCE, WORTH_OF_A_COPY,
 };
 use super::model::{Fit, Residuals, Set, Sum};
 use crate::base::Run;
@@ -126,11 +126,10 @@ impl<'a> Boosting<'a> {
             let best = self.best_priority();
             if best < self.level && self.level > self.sum.floor() {
                 self.level *= LEVEL;
-                if self.sum.sweep(tune("LEFT", LEFT_TO_TERMS) * self.level, self.run) > 0 {
+                if self.sum.sweep(LEFT_TO_TERMS * self.level, self.run) > 0 {
                     self.rescored.1 = false;
                 }
-                if self.level < tune("RESCORED", RESCORED_AT) * self.rescored.0 && !self.rescored.1
-                {
+                if self.level < RESCORED_AT * self.rescored.0 && !self.rescored.1 {
                     self.rescore();
                 }
                 continue;
@@ -167,7 +166,7 @@ impl<'a> Boosting<'a> {
             }
         }
         self.sum.push(&set, fit.support);
-        self.sum.step(self.sum.terms.len() - 1, fit, tune("LEFT", LEFT_TO_TERMS) * self.level);
+        self.sum.step(self.sum.terms.len() - 1, fit, LEFT_TO_TERMS * self.level);
         self.rescored.1 = false;
     }
 
@@ -249,12 +248,10 @@ impl<'a> Boosting<'a> {
     fn supports_of(&self, set: &Set, fit: &Fit) -> (f64, f64) {
         let inflations = set.columns.iter().filter_map(|&at| self.inflations.get(at));
         let inflation = inflations.fold(1.0, |a, &b| b.max(a));
-        let inflation = if self.is_within_kept(set) {
-            inflation.powf(tune("INNERPOW", 0.0))
-        } else {
-            inflation
-        };
-        if inflation == 1.0 || fit.support <= LEAST_SUPPORT {
+        if inflation == 1.0
+            || set.columns.iter().all(|&at| self.is_kept[at])
+            || fit.support <= LEAST_SUPPORT
+        {
             return (fit.support, fit.support);
         }
         (fit.support, Fit::best(self.sum.predictors, set, &self.sum.residuals, inflation).support)
@@ -263,34 +260,24 @@ impl<'a> Boosting<'a> {
     /// The rank of a set among the candidates, unless it may not enter. Only one that
     /// `is_next` is compared with the kept columns, which can only lower its rank.
     fn priority(&self, set: &Set, (support, discounted): (f64, f64), is_next: bool) -> Option<f64> {
-        let worth =
-            || if is_next && self.has_copy(set) { tune("COPY", WORTH_OF_A_COPY) } else { 1.0 };
+        let worth = || if is_next && self.has_copy(set) { WORTH_OF_A_COPY } else { 1.0 };
         let is_useless = support <= self.sum.floor() || self.sum.is_perfect();
         if !self.asks_for_evidence {
             // What is left of the target is mostly noise, so what a column tells of the target
             // itself counts too.
             let own = match set.columns[..] {
-                [only] => tune("OWN", 1.0) * self.relevance[only].max(0.0).ln_1p(),
+                [only] => self.relevance[only].max(0.0).ln_1p(),
                 _ => 0.0,
             };
             let sum = own + if self.sum.is_perfect() { 0.0 } else { discounted };
             return Some(if sum > 0.0 { worth() * sum } else { sum });
         }
         let is_first = self.sum.terms.len() == self.given;
-        let needed = match set.columns.len() {
-            _ if is_first => STRONG_EVIDENCE,
-            1 => 0.0,
-            _ if self.is_within_kept(set) => tune("INNER", EVIDENCE_AMONG_KEPT),
-            _ => STRONG_EVIDENCE,
-        };
+        let needed = if is_first || set.columns.len() > 1 { STRONG_EVIDENCE } else { 0.0 };
         let has_evidence =
             |support| support > LEAST_SUPPORT && self.evidence_of(set, support) >= needed;
         let worth = (!is_useless && has_evidence(discounted)).then(worth)?;
         has_evidence(worth * discounted).then_some(worth * support)
-    }
-
-    fn is_within_kept(&self, set: &Set) -> bool {
-        set.columns.iter().all(|&at| self.is_kept[at])
     }
 
     /// Whether a column that the set would bring is a near copy of a kept one.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::boosting::{Boosting, Inflations};
-use super::constants::{PARTS, ROWS_HELD_OUT, STRONG_EVIDENCE, tune};
+use super::constants::{NOTHING_LEFT, PARTS, ROWS_HELD_OUT, STRONG_EVIDENCE};
 use super::curve::{Curve, FoldCurve, costs, curve};
 use super::folds::{Fold, folds};
 use super::model::{Predictor, Residuals, Response, Set, Sum, Units};
@@ -122,13 +122,14 @@ impl<'a> Chooser<'a, '_> {
 
         // Where no term has evidence, the least held-out loss would be chance.
         let is_noise = boosting.sum.terms.len() == self.given.len();
-        let sizes = (strong, if is_noise { strong } else { usable.len() });
+        let gain: f64 = boosting.sum.terms.iter().map(|term| term.gain).sum();
+        let is_settled = matches!(response, Response::Classes(..)) && 1.0 - gain < NOTHING_LEFT;
+        let sizes = (strong, if is_noise || is_settled { strong } else { usable.len() });
         let interactions = boosting.sum.terms.iter().map(|term| term.set.clone());
         let mut sets = self.singles(usable);
         sets.extend(interactions.filter(|set| set.columns.len() > 1));
         let (units, for_folds) = (boosting.sum.residuals.units(), run.share(FOLDS_SHARE));
-        let count =
-            ((PARTS as f64 * tune("HELD", ROWS_HELD_OUT) / units).ceil() as usize).clamp(1, PARTS);
+        let count = ((PARTS as f64 * ROWS_HELD_OUT / units).ceil() as usize).clamp(1, PARTS);
         let folds = match for_folds.is_over() {
             true => Vec::new(),
             false => folds(self.problem, weights, order.held_out, order.falls, count),
@@ -143,16 +144,14 @@ impl<'a> Chooser<'a, '_> {
         let judge = &|_: &Residuals<'_>| inflations.clone();
         let start = |fold| self.fold_curve(fold, response, &sets, judge, for_folds);
         let folds = folds.par_iter().map(start).collect();
-        let worth = units
-            / order.inflation.powf(tune("INFL", 1.0))
-            / weights.iter().copied().map(f64::from).sum::<f64>();
+        let worth = units / order.inflation / weights.iter().copied().map(f64::from).sum::<f64>();
         let mut curve = curve(
             folds,
             sizes,
             self.n.unwrap_or(0),
             usable.len(),
             worth,
-            &costs(&boosting.relevance, units),
+            &costs(&boosting.relevance, found, units),
         );
         let is_finished = coverage.is_in_time && !for_folds.is_over();
         if for_folds.is_over() || curve.losses.is_empty() {
@@ -172,6 +171,14 @@ impl<'a> Chooser<'a, '_> {
         // Out of time, one ranking must serve for all that are still wanted.
         ranking.extend(boosting.kept[found..].iter().copied().chain(boosting.waiting()));
         ranking.truncate(ranks.max(found));
+        // A near copy without evidence can have lowered the held-out loss only by chance.
+        while curve.best_size > found
+            && curve.best_size <= ranking.len()
+            && self.is_copy(ranking[curve.best_size - 1], &ranking[..curve.best_size - 1])
+        {
+            curve.best_size -= 1;
+        }
+        let size = if self.n.is_some() { size } else { curve.best_size };
         let sets = boosting.sum.terms.iter().map(|term| term.set.clone());
         let choice = Choice {
             response,
@@ -202,6 +209,10 @@ impl<'a> Chooser<'a, '_> {
         FoldCurve::new(Boosting::new(sum, sets, self.given, false, judge, run), fold, first_loss)
     }
 
+    fn is_copy(&self, column: usize, better: &[usize]) -> bool {
+        better.iter().any(|&at| self.predictors[column].is_near_copy_of(&self.predictors[at]))
+    }
+
     /// The columns of the terms: the given ones, those that gain most, and last the near copies of
     /// better ones. Also how many of them it takes to have all with strong evidence.
     fn ranked(&self, boosting: &Boosting<'_>) -> (Vec<usize>, usize) {
@@ -211,17 +222,14 @@ impl<'a> Chooser<'a, '_> {
             // A term is lost with any of its columns, so each of them has its whole gain.
             for &at in &term.set.columns {
                 gains[at] += term.gain.max(0.0);
-                is_strong[at] |= evidence >= tune("STRONG", STRONG_EVIDENCE);
+                is_strong[at] |= evidence >= STRONG_EVIDENCE;
             }
         }
         let mut by_gain = boosting.kept[self.given.len()..].to_vec();
         by_gain.sort_by(|&a, &b| gains[b].total_cmp(&gains[a]));
         let (mut ranking, mut copies) = (self.given.to_vec(), Vec::new());
         for at in by_gain {
-            let is_copy = ranking
-                .iter()
-                .any(|&better| self.predictors[at].is_near_copy_of(&self.predictors[better]));
-            if is_copy { &mut copies } else { &mut ranking }.push(at);
+            if self.is_copy(at, &ranking) { &mut copies } else { &mut ranking }.push(at);
         }
         ranking.extend(copies);
         let strong = ranking.iter().rposition(|&at| is_strong[at]).map_or(0, |last| last + 1);

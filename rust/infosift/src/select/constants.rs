@@ -29,27 +29,19 @@ pub(super) const FURTHEST_VALUE: f64 = 50.0;
 /// The evidence that the first term needs, and any term of several columns. Chance reaches it in
 /// under one table of twenty.
 pub(super) const STRONG_EVIDENCE: f64 = 3.0;
-/// The evidence that a term of kept columns needs. It brings no column, so a false one costs little.
-pub(super) const EVIDENCE_AMONG_KEPT: f64 = 3.0;
 /// A share of the first loss that is as good as none.
 pub(super) const NEGLIGIBLE_LOSS: f64 = 1e-4;
-/// A term must remove this share of the loss that is left, however many rows support it. Otherwise
-/// the rounding of a kept column into bins would let in every column that is correlated with it.
-pub(super) const LEAST_SHARE: f64 = 1e-4;
-/// No step is taken on a smaller log-likelihood ratio.
+/// No set enters on a smaller log-likelihood ratio.
 pub(super) const LEAST_SUPPORT: f64 = 1.0;
-/// From one sweep over the terms to the next, the support that they are left falls to this share.
+/// When no set has the support that is asked, that level falls to this share.
 pub(super) const LEVEL: f64 = 0.5;
 /// While columns enter, the terms are left this share of the support that a new one needs. So what
 /// they could explain themselves lets no other column in.
-pub(super) const LEFT_TO_TERMS: f64 = 0.5;
-/// The least and the greatest share of Newton's step that is taken.
-pub(super) const SHORTEST_RATE: f64 = 0.3;
+pub(super) const LEFT_TO_TERMS: f64 = 0.25;
+/// The greatest share of Newton's step that is taken.
 pub(super) const LONGEST_RATE: f64 = 0.7;
 /// A sweep passes over a term that last had less than this share of its level.
 pub(super) const WORTH_SCORING: f64 = 0.25;
-/// Correlated terms settle slowly, and later sweeps gain next to nothing.
-pub(super) const MOST_SWEEPS: usize = 7;
 /// A term that outranks the best new set takes at most so many steps before that set enters.
 pub(super) const MOST_STEPS_IN_A_ROW: usize = 20;
 /// A set enters without more sets being scored again, if it has this share of their last support.
@@ -70,6 +62,38 @@ pub(super) const NOTABLE_INFLATION: f64 = 2.0;
 /// The scan's part of the time that is left. The rest serves to fit what it has found.
 pub(super) const SCAN_SHARE: f64 = 0.85;
 
+/// How closely the terms are fitted.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    /// From one sweep to the next, the support that the terms are left falls to this share.
+    pub(super) level: f64,
+    /// The least share of Newton's step that is taken.
+    pub(super) shortest_rate: f64,
+    /// No step is taken on less support, or to remove a smaller share of the loss that is left.
+    pub(super) least_support: f64,
+    pub(super) least_share: f64,
+    /// Correlated terms settle slowly, and later sweeps gain next to nothing.
+    pub(super) most_sweeps: usize,
+}
+
+/// While columns are chosen. Without the least share, the rounding of a kept column into bins would
+/// let in every column that is correlated with it, however many rows there are.
+pub(super) const QUICK: Pace = Pace {
+    level: LEVEL,
+    shortest_rate: 0.3,
+    least_support: LEAST_SUPPORT,
+    least_share: 1e-4,
+    most_sweeps: 7,
+};
+/// For the model, which is fitted once. Shorter steps, and more of them, predict a little better.
+pub(super) const THOROUGH: Pace = Pace {
+    level: 0.7,
+    shortest_rate: 0.15,
+    least_support: 0.1,
+    least_share: 1e-5,
+    most_sweeps: 30,
+};
+
 // The held-out curve.
 
 /// Each fold holds out one of so many parts.
@@ -80,15 +104,18 @@ pub(super) const ROWS_HELD_OUT: f64 = 2000.0;
 pub(super) const RUNS: usize = 10;
 /// Rows in time order hold out so many later stretches, each of an eighth of the rows.
 pub(super) const STRETCHES: usize = 3;
-/// What a column must save of the held-out log likelihood. With less, the least loss would lie some
-/// columns of noise further on.
-pub(super) const COST_OF_A_COLUMN: f64 = 1.0;
+/// What a column must save of the held-out log likelihood: this much, or this share of the log odds
+/// against it. With less, the least loss would lie some columns of noise further on.
+pub(super) const COST_OF_A_COLUMN: f64 = 0.5;
+/// Where terms with evidence leave less of the log loss, any further column only sharpens them.
+pub(super) const NOTHING_LEFT: f64 = 0.01;
 /// With so many columns to a row or more, which of those that tell of the target ranks first is
 /// mostly chance. One of them then costs less than nothing, so it stays unless it does harm.
 pub(super) const COLUMNS_PER_ROW: f64 = 10.0;
 pub(super) const COST_AMONG_MANY: f64 = -0.3;
-/// The curve goes on to so many times the best size, and so many columns more.
-pub(super) const LOOK_AHEAD: (f64, usize) = (1.3, 4);
+/// The curve goes on to so many times the best size, and so many columns more. A slow column
+/// ranks late however much it helps.
+pub(super) const LOOK_AHEAD: (f64, usize) = (1.3, 12);
 
 // Ordinal targets and serial rows.
 
@@ -198,12 +225,3 @@ pub(super) const OFFSET_OF_AN_ENCODING: f64 = 0.25;
 pub(super) const MISSED_BY_AN_ENCODING: f64 = 0.5;
 /// Smoothing keeps an encoding that leaves each row out from a perfect correlation within groups.
 pub(super) const LEFT_OUT_CORRELATION: f64 = 0.8;
-
-pub(super) fn tune(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.into(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|one| one.0 == name).map_or(default, |one| one.1)
-}

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::boosting::Boosting;
-use super::constants::{COLUMNS_PER_ROW, COST_AMONG_MANY, COST_OF_A_COLUMN, LOOK_AHEAD, tune};
+use super::constants::{COLUMNS_PER_ROW, COST_AMONG_MANY, COST_OF_A_COLUMN, LOOK_AHEAD};
 use super::folds::Fold;
 use super::model::Response;
 
@@ -48,20 +48,28 @@ pub(super) struct Curve {
 }
 
 /// For each size, the held-out log likelihood that so many columns must save. `relevance` is each
-/// candidate's support on the target itself.
-pub(super) fn costs(relevance: &[f64], units: f64) -> Vec<f64> {
+/// candidate's support on the target itself, and `found` the number that have evidence in the sum.
+///
+/// Beyond as many columns as have either, the odds against one more are those of the columns that
+/// are left to those that are kept.
+pub(super) fn costs(relevance: &[f64], found: usize, units: f64) -> Vec<f64> {
     let (columns, mut sorted) = (relevance.len() as f64, relevance.to_vec());
     sorted.sort_by(|a, b| b.total_cmp(a));
     let tells =
         |(rank, support): &(i32, f64)| *support > (columns / f64::from(*rank)).ln().max(1.0);
-    let telling =
-        (1..).zip(sorted).take_while(tells).count().min((units * tune("CAP", 0.5)) as usize);
-    let (usual, width) =
-        (tune("COST", COST_OF_A_COLUMN), (columns / units / COLUMNS_PER_ROW).min(1.0));
-    let saved = width * (usual - tune("MANY", COST_AMONG_MANY));
-    (0..=relevance.len())
-        .map(|size| usual * size as f64 - saved * size.min(telling) as f64)
-        .collect()
+    let telling = (1..).zip(sorted).take_while(tells).count().min((units / 2.0) as usize);
+    let width = (columns / units / COLUMNS_PER_ROW).min(1.0);
+    let cost = |kept: usize| match kept {
+        _ if kept < telling => COST_OF_A_COLUMN + width * (COST_AMONG_MANY - COST_OF_A_COLUMN),
+        _ if kept < found => COST_OF_A_COLUMN,
+        _ => COST_OF_A_COLUMN * ((columns - kept as f64) / (kept + 1) as f64).ln().max(1.0),
+    };
+    let mut total = 0.0;
+    let up_to = |kept| {
+        total += cost(kept);
+        total
+    };
+    [0.0].into_iter().chain((0..relevance.len()).map(up_to)).collect()
 }
 
 /// Seeks the best size from `least` to `most`, and goes on well past it and past `shown`, up to

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::choice::{Choice, Chooser};
-use super::constants::MOST_CLASSES;
+use super::constants::{MOST_CLASSES, THOROUGH};
 use super::fitted::{Model, model_of};
 use super::model::{Residuals, Response, Sum, Units};
 use super::options::SelectOptions;
@@ -149,7 +149,8 @@ fn fitted(
     let plain = numbers.map(|(values, scale)| scale.plain(values));
     let residuals =
         Residuals::new(plain.as_ref().unwrap_or(choice.response), &problem.weights, units);
-    let sum = Sum::new(predictors, residuals).fitted(&choice.sets(predictors), run);
+    let sum =
+        Sum::new(predictors, residuals).at_pace(THOROUGH).fitted(&choice.sets(predictors), run);
     let mut model = model_of(&sum, &choice.columns, problem, whole);
 
     let proven = &choice.ranking[..choice.curve.best_size.min(choice.ranking.len())];

@@ -3,7 +3,7 @@
 use super::boosting::Boosting;
 use super::constants::{
     ALWAYS_SCORED, RESCANNED_AT, SCAN_SHARE, WORDS_IF_NONE_KEPT, WORDS_OF_A_FULL_SCAN,
-    WORDS_OF_A_QUICK_SCAN, WORDS_PER_VALUE, tune,
+    WORDS_OF_A_QUICK_SCAN, WORDS_PER_VALUE,
 };
 use super::model::Set;
 use super::scan::{SetScan, resolutions, words};
@@ -38,9 +38,7 @@ pub(super) fn search(boosting: &mut Boosting<'_>, usable: &[usize], max_size: us
             return Coverage { proven_size, is_in_time: false, ..done };
         }
         // Smaller sets may have come to light, now that there is less noise.
-        if boosting.kept.len() > kept
-            || boosting.sum.residuals.loss < tune("RESCAN", RESCANNED_AT) * loss
-        {
+        if boosting.kept.len() > kept || boosting.sum.residuals.loss < RESCANNED_AT * loss {
             size = 1;
         }
         if size >= largest || boosting.sum.is_perfect() {
@@ -111,9 +109,8 @@ fn scan(
     let mut finalists = Vec::new();
     for (new, list) in found.lists.iter().enumerate().filter(|(_, list)| !list.is_empty()) {
         let by_chance = boosting.cost(size, new);
-        let worthy = (0..).zip(list).filter(|(place, one)| {
-            *place < tune("ALWAYS", ALWAYS_SCORED as f64) as usize || one.0 > by_chance
-        });
+        let worthy =
+            (0..).zip(list).filter(|(place, one)| *place < ALWAYS_SCORED || one.0 > by_chance);
         finalists.extend(
             worthy.map(|(_, (_, set))| Set::new(predictors, &among_all(set), residuals.outputs)),
         );

@@ -11,7 +11,7 @@ use super::association::Outcome;
 use super::constants::{FINALISTS, SCAN_SMOOTHING};
 use super::model::{ChiSquare, Fit, Predictor, Residuals, Response, Scale, Set};
 use super::scan::{SetScan, resolutions};
-use super::{SelectOptions, Selection, select};
+use super::{Predicted, SelectOptions, Selection, out_of_fold, screened_for_models, select};
 use crate::base::Run;
 use crate::base::{Control, Error, seeded};
 use crate::coding::{Kind, NamedColumn, NamedTable};
@@ -146,4 +146,39 @@ fn a_selection_stops_when_told_to() {
     assert!(matches!(kept.doubts[..], [crate::Doubt::TimeLimit { .. }]));
     control.cancel();
     assert_eq!(planted(500, &SelectOptions::default(), &control), Err(Error::Cancelled));
+}
+
+#[test]
+fn a_model_matches_text_however_a_new_table_numbers_it() {
+    let cities = Vec::from_iter((0..90).map(|row| [Some("Oslo"), None, Some("Rome")][row % 3]));
+    let y = Vec::from_iter((0..90).map(|row| [1.0, 5.0, 9.0][row % 3] + row as f64 / 1e4));
+    let fit = |city| {
+        let table = NamedTable::new(vec![city, NamedColumn::numbers("y", &y)]).unwrap();
+        select(&table.with_series(false), "y", &SelectOptions::default(), &Control::default())
+            .unwrap()
+            .model
+    };
+    let new = [Some("Rome"), Some("Lima"), Some("Oslo"), None];
+    let new = NamedTable::new(vec![NamedColumn::texts("city", new)]).unwrap();
+    let mut model = fit(NamedColumn::texts("city", cities.clone()));
+    let predicted = model.predict(&new).unwrap();
+    assert_eq!(Vec::from_iter(predicted.into_iter().map(f64::round)), [9.0, 5.0, 1.0, 5.0]);
+    assert!(fit(NamedColumn::categories("city", cities)).predict(&new).is_err());
+    model.tables[0].effects.pop();
+    assert!(model.predict(&new).is_err());
+}
+
+#[test]
+fn a_row_out_of_fold_is_predicted_without_its_own_value() {
+    let x = Vec::from_iter((0..400).map(|row| row % 40));
+    let mut y =
+        Vec::from_iter((0..400).map(|row| f64::from(row % 40 * 7 % 10) + f64::from(row) / 1e4));
+    (y[0], y[1]) = (9.0, f64::NAN);
+    let table = NamedTable::new(vec![NamedColumn::numbers("x", &x), NamedColumn::numbers("y", &y)]);
+    let control = Control::default();
+    let screen = screened_for_models(&table.unwrap(), &control).unwrap();
+    let found = out_of_fold(&screen, 1, &[0], 1, Run::new(&control, None)).unwrap();
+    let Predicted::Numbers(means) = found.predicted else { panic!("the target is numeric") };
+    // With its own value, the first row would be predicted 0.9.
+    assert!(means[0] < 0.7 && (means[1] - 7.0).abs() < 0.5, "{:?}", &means[..2]);
 }

@@ -28,7 +28,13 @@ pub(in crate::select) fn model_of(
         sum.terms.iter().map(|term| table_of(&term.set, term.effects.clone(), sum, columns)),
     );
     let (singles, larger) = tables.split_at_mut(columns.len());
-    larger.iter_mut().for_each(|table| purify(table, singles, width));
+    for table in larger {
+        for at in 0..table.sides.len() {
+            let ordered = sum.predictors[columns[table.sides[at].axis]].ordered;
+            merge_equal_places(table, at, ordered, width);
+        }
+        purify(table, singles, width);
+    }
 
     let mean = |at: usize| f64::from(residuals.means[at]);
     let log = |p: f64| p.max(LEAST_PROBABILITY.into()).ln();
@@ -99,6 +105,36 @@ fn table_of(set: &Set, effects: Vec<f64>, sum: &Sum<'_>, columns: &[usize]) -> T
         places: part.cells,
     });
     Table { sides: sides.collect(), effects, rows }
+}
+
+/// Merges the neighbouring places of one side that no step told apart. Its first `ordered` cells
+/// are in the order of their values.
+fn merge_equal_places(table: &mut Table, at: usize, ordered: usize, width: usize) {
+    let inner: usize = table.sides[at + 1..].iter().map(|side| side.places).product();
+    let Table { sides, effects, rows } = table;
+    let (side, mut new_place) = (&mut sides[at], vec![0]);
+    let (places, mergeable) =
+        (side.places, side.place_of_cell[..ordered].last().map_or(0, |&last| last as usize));
+    for place in 1..places {
+        let is_same = |block: &[f64]| {
+            block[(place - 1) * inner * width..][..inner * width]
+                == block[place * inner * width..][..inner * width]
+        };
+        let is_merged =
+            place <= mergeable && effects.chunks_exact(places * inner * width).all(is_same);
+        new_place.push(new_place[place - 1] + usize::from(!is_merged));
+    }
+    side.places = new_place[places - 1] + 1;
+    side.place_of_cell.iter_mut().for_each(|place| *place = new_place[*place as usize] as u32);
+    let cells = rows.len() / places * side.places;
+    let (mut new_effects, mut new_rows) = (vec![0.0; cells * width], vec![0.0; cells]);
+    for (cell, (own, rows)) in effects.chunks_exact(width).zip(rows.iter()).enumerate() {
+        let new = (cell / inner / places * side.places + new_place[cell / inner % places]) * inner
+            + cell % inner;
+        new_effects[new * width..][..width].copy_from_slice(own);
+        new_rows[new] += rows;
+    }
+    (*effects, *rows) = (new_effects, new_rows);
 }
 
 /// Moves what a table shares with each of its columns into that column's own table, as in Lengerich

@@ -6,7 +6,7 @@ use super::response::Response;
 use super::set::Set;
 use super::statistic::{CellSums, ChiSquare};
 use crate::count::sum_by_cell;
-use crate::select::constants::{LONGEST_STEP_IN_LOG_ODDS, tune};
+use crate::select::constants::LONGEST_STEP_IN_LOG_ODDS;
 use crate::table::with_codes;
 
 pub(crate) struct Fit {
@@ -74,7 +74,7 @@ impl Fit {
             Shape::Free(at) if !set.parts.is_empty() => self.sums.steps(&set.grids[at].merge),
             Shape::Free(at) => {
                 let mut steps = self.sums.steps(&first.resolutions[at]);
-                if !first.is_ordinal && tune("SMOOTH", 1.0) > 0.0 {
+                if !first.is_ordinal {
                     join_middles(
                         &mut steps,
                         &first.resolutions[at].cell_of[..first.ordered],

@@ -7,7 +7,7 @@ use super::response::Response;
 use super::units::Units;
 use crate::count::sum_by_cell;
 use crate::math::linalg::dot_in_lanes;
-use crate::select::constants::{LEAST_DISPERSION, LEAST_PROBABILITY, tune};
+use crate::select::constants::{LEAST_DISPERSION, LEAST_PROBABILITY};
 use crate::simd::vectorised;
 use crate::table::{Code, with_codes};
 
@@ -190,7 +190,7 @@ impl<'a> Residuals<'a> {
         let sum = |moment: usize| self.totals.iter().map(|total| total[moment]).sum::<f64>();
         let dispersion = (sum(2) / sum(1)).max(f64::MIN_POSITIVE);
         match self.response {
-            Response::Classes(..) => dispersion.clamp(tune("DISPERSION", LEAST_DISPERSION), 1.0),
+            Response::Classes(..) => dispersion.clamp(LEAST_DISPERSION, 1.0),
             Response::Numbers(_) => dispersion,
         }
     }

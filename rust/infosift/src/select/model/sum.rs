@@ -7,10 +7,7 @@ use super::predictor::Predictor;
 use super::residuals::Residuals;
 use super::set::Set;
 use crate::base::Run;
-use crate::select::constants::{
-    LEAST_SHARE, LEAST_SUPPORT, LEVEL, LONGEST_RATE, MOST_SWEEPS, NEGLIGIBLE_LOSS, SHORTEST_RATE,
-    WORTH_SCORING, tune,
-};
+use crate::select::constants::{LEVEL, LONGEST_RATE, NEGLIGIBLE_LOSS, Pace, QUICK, WORTH_SCORING};
 
 pub(crate) struct Entry {
     pub(crate) set: Arc<Set>,
@@ -28,30 +25,27 @@ pub(crate) struct Sum<'a> {
     /// In the order of entry.
     pub(crate) terms: Vec<Entry>,
     first_loss: f64,
-    is_final: bool,
+    pace: Pace,
 }
 
 impl<'a> Sum<'a> {
     pub(crate) fn new(predictors: &'a [Predictor<'a>], residuals: Residuals<'a>) -> Self {
-        Self {
-            predictors,
-            first_loss: residuals.loss,
-            residuals,
-            terms: Vec::new(),
-            is_final: false,
-        }
+        Self { predictors, first_loss: residuals.loss, residuals, terms: Vec::new(), pace: QUICK }
     }
 
-    /// Fits all these sets together, in steps so short that correlated ones share an effect.
+    pub(crate) fn at_pace(self, pace: Pace) -> Self {
+        Self { pace, ..self }
+    }
+
+    /// Fits all these sets together, so that correlated ones share an effect.
     pub(crate) fn fitted(mut self, sets: &[Arc<Set>], run: Run<'_>) -> Self {
-        self.is_final = true;
         for set in sets {
             let support = if run.is_over() { f64::MAX } else { self.fit(set).support };
             self.push(set, support);
         }
         let mut level = self.terms.iter().map(|term| term.support).fold(0.0, f64::max);
         while level > self.floor() && !run.is_over() {
-            level *= tune("FINAL_LEVEL", LEVEL);
+            level *= self.pace.level;
             self.sweep(level, run);
         }
         if !self.settle(run) && run.control.check().is_ok() {
@@ -73,11 +67,7 @@ impl<'a> Sum<'a> {
     /// Takes the step that leaves a term about this much support, as the lasso's threshold does.
     pub(crate) fn step(&mut self, at: usize, fit: &Fit, level: f64) {
         let left = (level.max(self.floor()) / fit.support.max(f64::MIN_POSITIVE)).sqrt();
-        let rate = if self.is_final {
-            (1.0 - left).clamp(tune("FSHORTEST", SHORTEST_RATE), tune("FLONGEST", LONGEST_RATE))
-        } else {
-            (1.0 - left).clamp(tune("SHORTEST", SHORTEST_RATE), tune("LONGEST", LONGEST_RATE))
-        };
+        let rate = (1.0 - left).clamp(self.pace.shortest_rate, LONGEST_RATE);
         let (term, before) = (&mut self.terms[at], self.residuals.loss);
         let added = fit.apply(self.predictors, &term.set, rate, &mut self.residuals);
         term.effects.iter_mut().zip(added).for_each(|(effect, step)| *effect += step);
@@ -130,9 +120,7 @@ impl<'a> Sum<'a> {
 
     /// Steps until no term has support left. Returns whether that was reached in time.
     pub(crate) fn settle(&mut self, run: Run<'_>) -> bool {
-        for sweep in
-            0..tune(if self.is_final { "FSWEEPS" } else { "SWEEPS" }, MOST_SWEEPS as f64) as usize
-        {
+        for sweep in 0..self.pace.most_sweeps {
             // Most sweeps score only the terms that stepped in the one before.
             let (floor, scores_all) = (self.floor(), sweep % 3 == 0);
             let steps = self.sweep_those(if scores_all { f64::MIN } else { floor }, floor, run);
@@ -145,11 +133,7 @@ impl<'a> Sum<'a> {
 
     /// No term steps on less support.
     pub(crate) fn floor(&self) -> f64 {
-        if self.is_final {
-            return tune("FFLOOR", LEAST_SUPPORT)
-                .max(tune("FSHARE", LEAST_SHARE) / 2.0 * self.residuals.curvature());
-        }
-        tune("FLOOR", LEAST_SUPPORT).max(LEAST_SHARE / 2.0 * self.residuals.curvature())
+        self.pace.least_support.max(self.pace.least_share / 2.0 * self.residuals.curvature())
     }
 
     pub(crate) fn is_perfect(&self) -> bool {
