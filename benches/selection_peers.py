@@ -1,7 +1,7 @@
 """The peers of `select` and of its model, each on one thread.
 
-Their results and CPU times are kept in `benches/out/selection.jsonl`, since they take about half an
-hour. Delete that file to run them anew.
+Their results and CPU times are kept in `benches/out/selection.jsonl`, since they take a quarter of
+an hour. Delete that file to run them anew.
 """
 
 import hashlib

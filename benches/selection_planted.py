@@ -123,6 +123,21 @@ def leaks() -> None:
     results.add({"Leak": "comparisons in the tables as they are", "Named": comparisons})
 
 
+def codes() -> None:
+    """Fifteen columns of twelve unordered codes, of which two matter."""
+    others: Counter[str] = Counter()
+    for seed in range(200):
+        rng = np.random.default_rng(seed)
+        x = pd.DataFrame(rng.integers(0, 12, (600, 15))).add_prefix("x")
+        effects = rng.normal(size=12)[x["x0"]] + rng.normal(0, 0.5, 12)[x["x1"]]
+        table = x.assign(y=effects + rng.normal(size=600))
+        for reading, named in {"as they are": (), "named in `categorical=`": list(x)}.items():
+            others[reading] += len({*select(table, categorical=named).columns} - {"x0", "x1"})
+    results = Results("selection-codes")
+    for reading, count in others.items():
+        results.add({"Codes": reading, "False columns in a table": count / 200})
+
+
 def scale(rows: int = 1_000_000) -> None:
     """Ten of 100 float columns add up, and three others form an XOR."""
     rng = np.random.default_rng(0)
@@ -137,7 +152,7 @@ def scale(rows: int = 1_000_000) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (xor, noise, leaks, scale)}
+    parts = {part.__name__: part for part in (xor, noise, codes, leaks, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     warnings.simplefilter("ignore")

@@ -113,6 +113,7 @@ def test_other_forms_of_the_same_rows_get_the_same_predictions(kept, tmp_path):
     [
         np.array([0.1, 0.7, 0.3]),
         15 * 10**17 + np.array([0, 1, 2]),
+        2**100 + np.array([0, 1, 2], object),
         pd.Categorical(["low", "mid", "high"], ["low", "mid", "high"], ordered=True),
         np.array(["2020-01-01", "2021-01-01", "2022-01-01"], "datetime64[ns]"),
     ],

@@ -83,7 +83,7 @@ def test_near_copies_do_not_use_up_n():
 def test_sets_of_very_many_columns_are_scanned_among_the_best():
     rng = np.random.default_rng(0)
     X = rng.integers(0, 2, (400, 1500))
-    kept = select(table_of(X, 2 * X[:, 7] + (X[:, 20] ^ X[:, 900]) + rng.normal(0, 0.3, 400)), "y")
+    kept = select(table_of(X, X[:, 7] + (X[:, 20] ^ X[:, 900]) + rng.normal(0, 0.3, 400)), "y")
     assert set(kept.columns[:3]) == {"x7", "x20", "x900"}
     assert (kept.proven_size, kept.doubts) == (2, ())
     assert "only those of the best" in str(kept)

@@ -1,5 +1,6 @@
 """Between a column's own values and the numbers by which a fitted model knows them."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -90,8 +91,11 @@ class Recoder:
     def _numbers_of_labels(self, new: Column, is_ordered: bool) -> Any:
         numbers, labels = list(self.labels or {}), list((self.labels or {}).values())
         if is_ordered and self.sample.dtype.is_numeric() and new.source.dtype.is_numeric():
-            floats = new.source.alias("").cast(pl.Float64).to_numpy()
-            return np.interp(floats, list(map(float, labels)), numbers)
+            # Floats would merge these values, which is why they are held as ranks.
+            rows, ranks = new.present_rows(), np.full(len(new), np.nan)
+            places = (bisect_left(labels, value) for value in new.source[rows])
+            ranks[rows] = [numbers[min(place, len(labels) - 1)] for place in places]
+            return ranks
         known = {_key(label): number for number, label in zip(numbers, labels, strict=True)}
         exact = dict(zip(map(str, labels), numbers, strict=True))
         # A new label has no place in an order, so it counts as missing there.

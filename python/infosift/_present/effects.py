@@ -103,7 +103,10 @@ def svg(picture: Picture, marked: int | None = None) -> str:
         downs = {y: at for at, y in enumerate(dict.fromkeys(mark.y for mark in marks))}
         left = 12 + _LETTER * max(len(_short(y)) for y in [*downs, picture.columns[0]])
         row = min(26, max(11, _HEIGHT // len(downs))) if picture.kind == "heat" else _ROW
-        parts = [_text(left - 4, 12, _short(picture.columns[0]), "end"), _text(left + 8, 12, panel, "start")]
+        parts = [
+            _text(left - 4, 12, _short(picture.columns[0]), "end"),
+            _text(left + 8, 12, panel, "start"),
+        ]
         parts += [
             _text(left - 4, 24 + row * (at + 0.5), _short(y), "end") for y, at in downs.items()
         ]

@@ -168,8 +168,9 @@ class AdditiveClassifier(ClassifierMixin, _AdditiveModel):  # type: ignore[misc]
         X, labels = self._checked_for_fit(X, y), self._target(X, y)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
-        is_weighted = np.shape(sample_weight) == codes.shape and np.any(sample_weight)
-        if len(np.unique(codes[np.asarray(sample_weight) != 0] if is_weighted else codes)) < 2:
+        weights = np.asarray(1 if sample_weight is None else sample_weight)
+        is_weighted = weights.shape == codes.shape and weights.any()
+        if len(np.unique(codes[weights != 0] if is_weighted else codes)) < 2:
             raise InputError("y has one class in the rows that count, so there is none to tell")
         inputs = Inputs(X, pl.Series(_name(y), codes))
         self._fit(inputs, sample_weight, groups, "categorical")

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::boosting::{Boosting, Inflations};
-use super::constants::{NOTHING_LEFT, PARTS, ROWS_HELD_OUT, STRONG_EVIDENCE};
+use super::constants::{
+    NEAR_COPY, NOTHING_LEFT, PARTS, PLAIN_COPY, ROWS_HELD_OUT, STRONG_EVIDENCE,
+};
 use super::curve::{Curve, FoldCurve, costs, curve};
 use super::folds::{Fold, folds};
 use super::model::{Predictor, Residuals, Response, Set, Sum, Units};
@@ -171,10 +173,14 @@ impl<'a> Chooser<'a, '_> {
         // Out of time, one ranking must serve for all that are still wanted.
         ranking.extend(boosting.kept[found..].iter().copied().chain(boosting.waiting()));
         ranking.truncate(ranks.max(found));
-        // A near copy without evidence can have lowered the held-out loss only by chance.
+        // A copy without evidence can have lowered the held-out loss only by chance.
         while curve.best_size > found
             && curve.best_size <= ranking.len()
-            && self.is_copy(ranking[curve.best_size - 1], &ranking[..curve.best_size - 1])
+            && self.is_copy(
+                ranking[curve.best_size - 1],
+                &ranking[..curve.best_size - 1],
+                PLAIN_COPY,
+            )
         {
             curve.best_size -= 1;
         }
@@ -209,8 +215,10 @@ impl<'a> Chooser<'a, '_> {
         FoldCurve::new(Boosting::new(sum, sets, self.given, false, judge, run), fold, first_loss)
     }
 
-    fn is_copy(&self, column: usize, better: &[usize]) -> bool {
-        better.iter().any(|&at| self.predictors[column].is_near_copy_of(&self.predictors[at]))
+    fn is_copy(&self, column: usize, better: &[usize], share: f32) -> bool {
+        better.iter().any(|&at| {
+            self.predictors[column].squared_correlation(&self.predictors[at]) >= Some(share)
+        })
     }
 
     /// The columns of the terms: the given ones, those that gain most, and last the near copies of
@@ -229,7 +237,7 @@ impl<'a> Chooser<'a, '_> {
         by_gain.sort_by(|&a, &b| gains[b].total_cmp(&gains[a]));
         let (mut ranking, mut copies) = (self.given.to_vec(), Vec::new());
         for at in by_gain {
-            if self.is_copy(at, &ranking) { &mut copies } else { &mut ranking }.push(at);
+            if self.is_copy(at, &ranking, NEAR_COPY) { &mut copies } else { &mut ranking }.push(at);
         }
         ranking.extend(copies);
         let strong = ranking.iter().rposition(|&at| is_strong[at]).map_or(0, |last| last + 1);

@@ -100,13 +100,20 @@ pub(super) const THOROUGH: Pace = Pace {
 pub(super) const PARTS: usize = 5;
 /// Folds are fitted until they have held out so many rows, or all.
 pub(super) const ROWS_HELD_OUT: f64 = 2000.0;
-/// Rows that follow their neighbours are dealt into the parts in so many runs.
-pub(super) const RUNS: usize = 10;
+/// Rows that follow their neighbours are dealt into the parts in runs of so many rows, but in at
+/// least and at most so many runs. Whole seasons would hide what a season explains.
+pub(super) const ROWS_PER_RUN: usize = 200;
+pub(super) const RUNS: (usize, usize) = (10, 100);
 /// Rows in time order hold out so many later stretches, each of an eighth of the rows.
 pub(super) const STRETCHES: usize = 3;
 /// What a column must save of the held-out log likelihood: this much, or this share of the log odds
 /// against it. With less, the least loss would lie some columns of noise further on.
 pub(super) const COST_OF_A_COLUMN: f64 = 0.5;
+/// Less for as many columns as have evidence, since a model loses more by a missing column than by
+/// a spare one.
+pub(super) const COST_WITH_EVIDENCE: f64 = 0.2;
+/// A column that is this like a better one is kept only on evidence of its own.
+pub(super) const PLAIN_COPY: f32 = 0.99;
 /// Where terms with evidence leave less of the log loss, any further column only sharpens them.
 pub(super) const NOTHING_LEFT: f64 = 0.01;
 /// With so many columns to a row or more, which of those that tell of the target ranks first is

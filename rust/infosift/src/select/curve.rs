@@ -6,7 +6,9 @@
 use rayon::prelude::*;
 
 use super::boosting::Boosting;
-use super::constants::{COLUMNS_PER_ROW, COST_AMONG_MANY, COST_OF_A_COLUMN, LOOK_AHEAD};
+use super::constants::{
+    COLUMNS_PER_ROW, COST_AMONG_MANY, COST_OF_A_COLUMN, COST_WITH_EVIDENCE, LOOK_AHEAD,
+};
 use super::folds::Fold;
 use super::model::Response;
 
@@ -60,8 +62,8 @@ pub(super) fn costs(relevance: &[f64], found: usize, units: f64) -> Vec<f64> {
     let telling = (1..).zip(sorted).take_while(tells).count().min((units / 2.0) as usize);
     let width = (columns / units / COLUMNS_PER_ROW).min(1.0);
     let cost = |kept: usize| match kept {
-        _ if kept < telling => COST_OF_A_COLUMN + width * (COST_AMONG_MANY - COST_OF_A_COLUMN),
-        _ if kept < found => COST_OF_A_COLUMN,
+        _ if kept < telling => COST_WITH_EVIDENCE + width * (COST_AMONG_MANY - COST_WITH_EVIDENCE),
+        _ if kept < found => COST_WITH_EVIDENCE,
         _ => COST_OF_A_COLUMN * ((columns - kept as f64) / (kept + 1) as f64).ln().max(1.0),
     };
     let mut total = 0.0;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rand::seq::SliceRandom;
 
-use super::constants::{PARTS, RUNS, STRETCHES};
+use super::constants::{PARTS, ROWS_PER_RUN, RUNS, STRETCHES};
 use super::problem::Problem;
 use super::selection::HeldOut;
 use crate::base::Stream;
@@ -53,7 +53,10 @@ pub(super) fn folds(
             let units = units.indices();
             of_parts(&|row| part_of[units[row] as usize])
         }
-        (HeldOut::Runs, _) => of_parts(&|row| row * RUNS / rows % PARTS),
+        (HeldOut::Runs, _) => {
+            let runs = (rows / ROWS_PER_RUN).clamp(RUNS.0, RUNS.1);
+            of_parts(&|row| row * runs / rows % PARTS)
+        }
         (HeldOut::LaterRows, _) => {
             let eighth = |row: usize| (if falls { rows - 1 - row } else { row }) * 8 / rows;
             let one = |held| {
