@@ -69,6 +69,8 @@ def summary(rows: list[dict[str, Any]]) -> dict[str, float]:
     def mean(heading: str) -> float:
         values = [row.get(heading, np.nan) for row in rows]
         is_ratio = heading.lower().endswith(("kept", "ours")) or heading == "Of LightGBM's"
+        # A selection of no column counts as one of one.
+        values = [value or 1 for value in values] if is_ratio else values
         return np.exp(np.nanmean(np.log(values))) if is_ratio else np.nanmean(values)
 
     unsummed = {"Rows", "Columns", "CPU s", "Its bags", "Its CPU s"}
