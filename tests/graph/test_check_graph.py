@@ -2,6 +2,7 @@
 
 import networkx as nx
 import numpy as np
+import polars as pl
 import pytest
 
 import infosift
@@ -57,6 +58,16 @@ def test_a_learned_graph_and_a_networkx_graph_are_taken_too():
     assert check_graph(data, nx.DiGraph(ARROWS), threads=1) == expected
 
 
+def test_a_frame_of_arrows_is_read_by_rows():
+    data, frame = table(), pl.DataFrame({"target": ["c", "e"], "source": ["a", "d"]})
+    expected = check_graph(data, [("a", "c"), ("d", "e")])
+    assert check_graph(data, frame) == check_graph(data, frame.to_pandas()) == expected
+    graph = infosift.learn_graph(data, required=frame, resamples=0)
+    assert graph == infosift.learn_graph(data, required=[("a", "c"), ("d", "e")], resamples=0)
+    dag = graph.to_dag()
+    assert check_graph(data, dag.to_polars()) == check_graph(data, dag.edges)
+
+
 def test_a_graph_that_claims_nothing_is_not_said_to_fit():
     check = check_graph(table(), [("a", "c")], columns=["a", "c"])
     assert (check.pvalue, check.to_polars().height) == (1, 0)
@@ -78,6 +89,10 @@ def test_an_identifier_makes_no_claim():
         ([("a", "a")], {}, "closes a cycle"),
         ([("a", "C")], {}, "Did you mean 'c'"),
         (("a", "c"), {}, "pairs"),
+        ("digraph { a -> c }", {}, "not text or a file"),
+        (pl.DataFrame({"from": ["a", "b"], "to": ["c", "d"]}), {}, "no column 'source'"),
+        (pl.DataFrame({"source": "a", "target": "c", "directed": False}), {}, "no direction"),
+        (pl.DataFrame({"source": "a", "target": "c", "lag": 1}), {}, "has a lag"),
         (nx.Graph(ARROWS), {}, "directed graph"),
         (ARROWS, {"exclude": "e"}, "'e', which is not among"),
         (ARROWS, {"level": 0}, "level must be"),

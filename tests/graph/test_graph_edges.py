@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from infosift import InfosiftWarning, learn_graph
+from infosift import InfosiftWarning, ci_test, learn_graph
 
 either_method = pytest.mark.parametrize("method", ["score", "pc"])
 quietly = pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
@@ -162,3 +162,12 @@ def test_to_dag_adds_no_collider_to_a_chain():
     x, y, z = np.random.default_rng(0).normal(size=(3, 1000)).cumsum(axis=0)
     dag = learn_graph({"x": x, "z": z, "y": y}).to_dag().to_networkx()
     assert (dag.number_of_edges(), dag.in_degree("y") < 2) == (2, True)
+
+
+def test_a_tall_table_keeps_a_weak_edge_with_the_p_value_of_all_its_rows():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 40_000))
+    table = {"a": a, "b": b, "y": a + 0.03 * b + noise}
+    strong, weak = learn_graph(table, resamples=0, tiers=[["a", "b"], "y"]).edges
+    assert (strong.source, strong.pvalue < 1e-16, weak.source) == ("a", True, "b")
+    whole = ci_test(table, "b", "y", "a", method="analytic")
+    assert weak.pvalue == pytest.approx(whole.pvalue, rel=1e-6, abs=0)

@@ -75,8 +75,37 @@ def test_a_clock_has_no_past_and_an_exact_delay_is_a_link():
     assert arrows(learn_graph(table, lags=1)) == {("x", "echo", 1)}
 
 
+@pytest.mark.parametrize("method", ["score", "pc"])
+def test_nothing_causes_the_date_or_the_weekday(method):
+    day, noise = np.arange(700), np.random.default_rng(0).normal(size=(2, 700))
+    table = {
+        "sales": np.array([0, 1, 2, 1, 3, 5, 4])[day % 7] + noise[0],
+        "heat": day / 100 + noise[1],
+        "weekday": (day % 7).astype(str),
+        "date": day.astype("datetime64[D]"),
+    }
+    graph = learn_graph(table, lags=2, method=method, resamples=4)
+    assert arrows(graph) == {("weekday", "sales", 0), ("date", "heat", 0)}
+    known = learn_graph(table, lags=2, method=method, resamples=0, tiers=["sales", "weekday"])
+    assert ("sales", "weekday", 0) in arrows(known)
+
+
+def test_an_event_that_ends_each_series_has_causes():
+    wear = np.random.default_rng(0).normal(size=2000)
+    fails = wear > 1.5
+    table = {"wear": wear, "fails": fails, "machine": np.cumsum(fails) - fails}
+    graph = learn_graph(table, lags=1, groups="machine", resamples=0)
+    assert [(e.source, e.target, e.directed) for e in graph.edges] == [("wear", "fails", False)]
+
+
+def test_an_infinity_in_the_first_row_is_refused():
+    with pytest.raises(InputError, match="'a' holds an infinity"):
+        learn_graph({"a": [np.inf, *series(0)["a"]]}, lags=1)
+
+
 def test_one_series_is_enough():
-    assert arrows(learn_graph(series(0), columns="a", lags=2)) == {("a", "a", 1)}
+    graph = learn_graph(series(0), columns="a", lags=2)
+    assert (arrows(graph), "among 1 column," in str(graph)) == ({("a", "a", 1)}, True)
 
 
 @pytest.mark.parametrize(

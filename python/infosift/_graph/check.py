@@ -42,7 +42,8 @@ def check_graph(
 
     Args:
         data: A frame, a dict of columns, a 2-D array or a file path.
-        arrows: (source, target) pairs that form no cycle, a networkx `DiGraph`, or a `Graph`.
+        arrows: (source, target) pairs that form no cycle, a frame with those two columns, a
+            networkx `DiGraph`, or a `Graph`.
         columns: The columns of the graph; by default, all of the table's, or those of a `Graph`.
             One that no arrow names is claimed to be independent of all others.
         exclude: Columns to leave out.
@@ -70,11 +71,7 @@ def check_graph(
         if arrows.lags:
             raise InputError("check_graph tests arrows within a row, so the graph can have no lags")
         columns = arrows.nodes if columns is None else columns
-        arrows = [(edge.source, edge.target) for edge in arrows.to_dag().edges]
-    elif hasattr(arrows, "is_directed") and hasattr(arrows, "edges"):
-        if not arrows.is_directed():
-            raise InputError("arrows takes a directed graph; give each edge a direction")
-        arrows = list(arrows.edges())
+        arrows = arrows.to_dag()
     table = open_table(data)
     pairs = checked_edges(arrows, table.names, "arrows")
     prepared = prepare(

@@ -296,8 +296,9 @@ def _links(graph: Graph, edges: Sequence[Edge]) -> list[Link]:
 
 def _headline(graph: Graph) -> str:
     edges = counted(len(graph.edges), "edge") if graph.edges else "No edge"
+    columns = counted(len(graph.kinds), "column")
     how = "PC" if graph.method == "pc" else "score"
-    return f"{edges} among {len(graph.kinds):,} columns, by {how}, from {graph.rows:,} rows"
+    return f"{edges} among {columns}, by {how}, from {graph.rows:,} rows"
 
 
 def _notes(graph: Graph) -> list[str]:

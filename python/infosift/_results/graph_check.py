@@ -58,11 +58,15 @@ class GraphCheck(Result):
             [*pair, ", ".join(given), pvalue_text(pvalue)]
             for pair, given, pvalue in self.claims[: min(most, len(self.missing))]
         ]
-        notes = [
-            "Each of these pairs lacks an edge, or has a wrong arrow or a hidden cause near it."
-            if self.missing
-            else "Other graphs may fit as well, and spare arrows are not looked for."
-        ]
+        notes = []
+        if self.missing:
+            notes.append(
+                "Each of these pairs lacks an edge, or has a wrong arrow or a hidden cause near it."
+            )
+        elif self.claims:
+            notes.append("Other graphs may fit as well, and spare arrows are not looked for.")
+        elif not self.untested:
+            notes.append("A graph that joins every pair of columns claims no independence.")
         if len(self.missing) > most:
             notes.insert(0, f"… and {len(self.missing) - most:,} more; to_polars() has them all.")
         if self.untested:

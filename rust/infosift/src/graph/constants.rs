@@ -98,6 +98,10 @@ pub(super) const CHANGES_LEVEL: f64 = 1e-12;
 /// A test on the rows that have all given values needs so many, and such a share of the table.
 pub(super) const LEAST_COMPLETE_ROWS: usize = 50;
 pub(super) const LEAST_COMPLETE_SHARE: f64 = 0.2;
+/// A table with four times so many rows is tested on so many first. A p-value below this floor, which
+/// is also that of printing, could not lead to another graph with more rows.
+pub(super) const PILOT_ROWS: usize = 10_000;
+pub(super) const PILOT_LEVEL: f64 = 1e-16;
 /// On a table of noise, the chance of any edge is at most this many times the level of the tests.
 pub(super) const NOISE_FACTOR: f64 = 5.0;
 /// The checks may do this much work for each node. Half as much left false edges in tall drawn

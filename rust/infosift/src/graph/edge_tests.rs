@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use std::mem::discriminant;
 use std::sync::{Mutex, PoisonError};
 
-use super::constants::{LEAST_COMPLETE_ROWS, LEAST_COMPLETE_SHARE};
+use rand::seq::index;
+
+use super::constants::{LEAST_COMPLETE_ROWS, LEAST_COMPLETE_SHARE, PILOT_LEVEL, PILOT_ROWS};
 use super::nodes::Node;
-use crate::base::{Control, Doubt, Error, Run};
-use crate::coding::{NamedTable, OnCopies, Screen};
+use crate::base::{Control, Doubt, Error, Run, Stream};
+use crate::coding::{Kind, NamedTable, OnCopies, Screen};
 use crate::mixed::{Nulls, Outcome, Tester};
 
 pub(crate) trait Independence: Sync {
@@ -34,12 +36,27 @@ pub(crate) struct EdgeTests<'a> {
     pub(crate) tester: &'a Tester<'a>,
     /// By the columns of the two sides and of the given nodes.
     known: Mutex<HashMap<[Vec<usize>; 3], Outcome>>,
+    /// The rows on which a test is tried first, if any.
+    pilot: Option<Vec<u32>>,
     pub(crate) run: Run<'a>,
 }
 
 impl<'a> EdgeTests<'a> {
     pub(crate) fn new(nodes: &'a [Node], tester: &'a Tester<'a>, run: Run<'a>) -> Self {
-        Self { nodes, tester, known: Mutex::default(), run }
+        Self { nodes, tester, known: Mutex::default(), pilot: None, run }
+    }
+
+    /// In a tall table, a dependence that is plain in some of the rows is not tested on all.
+    pub(crate) fn with_pilot(self) -> Self {
+        let all = self.tester.screen.table.rows();
+        // Evenly spaced rows could fall in step with a design, and show a dependence that is none.
+        let pilot = (all >= 4 * PILOT_ROWS).then(|| {
+            let drawn = index::sample(&mut Stream::Probes.open(0), all, PILOT_ROWS);
+            let mut rows = Vec::from_iter(drawn.iter().map(|row| row as u32));
+            rows.sort_unstable();
+            rows
+        });
+        Self { pilot, ..self }
     }
 
     /// The work so far. A test counts one, and one more for each given column.
@@ -75,6 +92,13 @@ impl<'a> EdgeTests<'a> {
         let gappy = given.iter().map(|&at| &self.nodes[at]).filter(|node| node.gap.is_some());
         let gappy = Vec::from_iter(gappy);
         if gappy.is_empty() {
+            if let Some(rows) = &self.pilot {
+                let outcome = self.on_rows(sets, rows, self.tester.nulls)?;
+                let is_sound = outcome.is_informative && outcome.doubts.is_empty();
+                if is_sound && outcome.pvalue < PILOT_LEVEL {
+                    return Ok(outcome);
+                }
+            }
             return self.tester.analytic(sets, control);
         }
         let is_complete = |&row: &u32| gappy.iter().all(|n| Some(n.codes[row as usize]) != n.gap);
@@ -87,16 +111,25 @@ impl<'a> EdgeTests<'a> {
             outcome.is_informative &= outcome.rows >= LEAST_COMPLETE_ROWS.min(table.rows() / 2);
             return Ok(outcome);
         }
-        let columns = sets.concat().into_iter().map(|at| table.columns[at].take(&rows));
-        let groups = table.groups.as_ref().map(|groups| groups.take(&rows));
-        let (columns, series) = (columns.collect(), table.series);
-        let complete = NamedTable { columns, counts: None, weights: None, groups, series };
-        let no_target = vec![false; complete.columns.len()];
-        let screen =
-            Screen::new(Cow::Owned(complete), &no_target, OnCopies::Ignore, &Control::default())?;
+        self.on_rows(sets, &rows, Nulls::Category)
+    }
+
+    fn on_rows(&self, sets: [&[usize]; 3], rows: &[u32], nulls: Nulls) -> Result<Outcome, Error> {
+        let (Screen { table, features, .. }, used) = (&self.tester.screen, sets.concat());
+        let columns = used.iter().map(|&at| table.columns[at].take(rows)).collect();
+        let (groups, series) = (table.groups.as_ref().map(|all| all.take(rows)), table.series);
+        let part = Cow::Owned(NamedTable { columns, counts: None, weights: None, groups, series });
+        let no_target = vec![false; used.len()];
+        let mut screen = Screen::new(part, &no_target, OnCopies::Ignore, &Control::default())?;
+        // The whole table has settled which columns are scales.
+        for (own, at) in screen.features.iter_mut().zip(used) {
+            if own.kind == Kind::Ordinal {
+                own.kind = features[at].kind;
+            }
+        }
         let mut positions = 0..;
         let sets = sets.map(|set| Vec::from_iter(positions.by_ref().take(set.len())));
-        Tester::new(screen, Nulls::Category).analytic(sets.each_ref().map(Vec::as_slice), control)
+        Tester::new(screen, nulls).analytic(sets.each_ref().map(Vec::as_slice), self.run.control)
     }
 }
 

@@ -48,12 +48,16 @@ pub fn learn_graph(
     let mut screen = Screen::new(rows, &no_target, on_copies, control)?;
     let (mut nodes, set_aside) = usable(&screen, options, control)?;
     let least = if options.lags > 0 { 1 } else { 2 };
-    require!(table.columns.len() >= set_aside.len() + least, "{}", too_few_nodes(&set_aside));
+    require!(
+        table.columns.len() >= set_aside.len() + least,
+        "{}",
+        too_few_nodes(least, &set_aside)
+    );
     let name = |&at: &usize| &*table.columns[at].name;
     let names = Vec::from_iter(nodes.iter().map(|node| node.columns.iter().map(name).collect()));
     let mut knowledge = Knowledge::new(&names, &set_aside, options)?;
-    add_past(&mut nodes, &screen, options);
-    knowledge.add_past(nodes[names.len()..].iter().map(|node| node.origin));
+    let are_preset = add_past(&mut nodes, &screen, options)?;
+    knowledge.add_past(nodes[names.len()..].iter().map(|node| node.origin), &are_preset);
     knowledge.keep_apart(&Vec::from_iter(nodes.iter().map(|node| node.category)));
 
     control.begin(SEARCHING, None);
@@ -61,7 +65,7 @@ pub fn learn_graph(
     settle_kinds(&mut nodes, &mut screen, options, early);
     let was_hurried = early.is_over();
     let tester = Tester::new(screen, options.nulls);
-    let mut tests = EdgeTests::new(&nodes, &tester, searching);
+    let mut tests = EdgeTests::new(&nodes, &tester, searching).with_pilot();
     let resamples = Resamples::new(&nodes, &tester.screen, options, run);
     let found = match options.method {
         Method::Score => by_score(&tests, &knowledge, &resamples, options.seed)?,
@@ -147,9 +151,11 @@ pub(super) fn written_out<'a>(table: &'a NamedTable<'a>) -> Result<Cow<'a, Named
     Ok(Cow::Owned(NamedTable { counts: None, series: Some(false), ..table.take(&rows) }))
 }
 
-fn too_few_nodes(set_aside: &SetAside) -> String {
+fn too_few_nodes(least: usize, set_aside: &SetAside) -> String {
     let reasons = set_aside.iter().take(8).map(|(name, why)| format!("; '{name}' {why}"));
-    format!("a graph needs at least two columns that vary and differ{}", String::from_iter(reasons))
+    let needs =
+        if least > 1 { "two columns that vary and differ" } else { "one column that varies" };
+    format!("a graph needs at least {needs}{}", String::from_iter(reasons))
 }
 
 /// Takes each ordinal column as a scale or as labels, in the score and in the tests alike.

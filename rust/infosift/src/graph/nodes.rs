@@ -81,14 +81,18 @@ impl Node {
                 if is_numeric { Kind::Numeric } else { Kind::Categorical },
                 nulls,
             );
-            require!(
-                !node.values.iter().any(|value| value.is_infinite()),
-                "column '{}' holds an infinity; replace it with a number or a missing value",
-                screen.table.columns[at].name
-            );
-            Ok(node)
+            node.finite(screen)
         };
         Vec::from_par_iter((0..count).into_par_iter().map(node)).into_iter().collect()
+    }
+
+    fn finite(self, screen: &Screen<'_>) -> Result<Self, Error> {
+        require!(
+            !self.values.iter().any(|value| value.is_infinite()),
+            "column '{}' holds an infinity; replace it with a number or a missing value",
+            screen.table.columns[self.columns[0]].name
+        );
+        Ok(self)
     }
 
     /// Some of its rows, with the same codes and quantiles.
@@ -183,8 +187,13 @@ pub(crate) fn usable(
 
 /// Adds the nodes' lagged copies, and then any column of units, as a cause from the past.
 ///
-/// A clock or a trait of the unit says nothing new a row earlier, so it has no copies.
-pub(crate) fn add_past(nodes: &mut Vec<Node>, screen: &Screen<'_>, options: &Options) {
+/// Returns whether each node of the present is preset: a mere duplicate of an earlier value of its
+/// own, as a clock, a season or a trait of the unit is. Such a copy says nothing, and is left out.
+pub(crate) fn add_past(
+    nodes: &mut Vec<Node>,
+    screen: &Screen<'_>,
+    options: &Options,
+) -> Result<Vec<bool>, Error> {
     let (count, present) = (screen.features.len() / (options.lags + 1), nodes.len());
     let copy = |(lag, origin): (usize, usize)| {
         let node = &nodes[origin];
@@ -194,18 +203,23 @@ pub(crate) fn add_past(nodes: &mut Vec<Node>, screen: &Screen<'_>, options: &Opt
             all.absorb(next);
             all
         })?;
-        (copy.levels() > 1 && !copy.duplicates(node)).then_some(Node {
-            lag,
-            origin: Some(origin),
-            ..copy
-        })
+        Some((origin, Node { lag, origin: Some(origin), ..copy }))
     };
     let wanted = (1..=options.lags).flat_map(|lag| (0..present).map(move |origin| (lag, origin)));
     let copies = Vec::from_par_iter(Vec::from_iter(wanted).into_par_iter().filter_map(copy));
-    nodes.extend(copies);
+    let mut are_preset = vec![false; present];
+    for (origin, copy) in copies {
+        let copy = copy.finite(screen)?;
+        if copy.duplicates(&nodes[origin]) {
+            are_preset[origin] = true;
+        } else if copy.levels() > 1 {
+            nodes.push(copy);
+        }
+    }
     let units = (count * (options.lags + 1)..screen.features.len())
         .map(|at| Node::new(screen, at, Kind::Categorical, options.nulls));
     nodes.extend(units.map(|units| Node { lag: 1, ..units }));
+    Ok(are_preset)
 }
 
 /// Makes one node of those dummies on which the options put the same constraints.

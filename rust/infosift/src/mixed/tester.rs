@@ -57,7 +57,7 @@ pub(crate) struct Outcome {
 /// ```
 pub struct Tester<'a> {
     pub(crate) screen: Screen<'a>,
-    nulls: Nulls,
+    pub(crate) nulls: Nulls,
     /// Empty if the table is too large to keep.
     columns: Vec<OnceLock<Arc<Column>>>,
     /// For each column, the rows that lack it, if any does.

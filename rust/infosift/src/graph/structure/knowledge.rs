@@ -89,7 +89,19 @@ impl Knowledge {
     }
 
     /// Adds nodes from the past. A lagged copy may not cause what its origin may not.
-    pub(crate) fn add_past(&mut self, origins: impl Iterator<Item = Option<usize>>) {
+    ///
+    /// A preset node, such as a clock, is caused by no node that is not preset, unless the caller
+    /// has ruled out the other direction.
+    pub(crate) fn add_past(
+        &mut self,
+        origins: impl Iterator<Item = Option<usize>>,
+        are_preset: &[bool],
+    ) {
+        let (preset, free): (Vec<_>, Vec<_>) = (0..self.present).partition(|&at| are_preset[at]);
+        for b in preset {
+            let causes = Vec::from_iter(free.iter().filter(|&&a| self.allows(b, a)));
+            self.forbidden.extend(causes.into_iter().map(|&a| (a, b)));
+        }
         for (copy, origin) in (self.present..).zip(origins) {
             let is_barred = |&b: &usize| {
                 origin.is_some_and(|a| self.is_earlier(b, a) || self.forbidden.contains(&(a, b)))
