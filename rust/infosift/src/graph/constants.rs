@@ -98,8 +98,8 @@ pub(super) const CHANGES_LEVEL: f64 = 1e-12;
 /// A test on the rows that have all given values needs so many, and such a share of the table.
 pub(super) const LEAST_COMPLETE_ROWS: usize = 50;
 pub(super) const LEAST_COMPLETE_SHARE: f64 = 0.2;
-/// A table with four times so many rows is tested on so many first. A p-value below this floor, which
-/// is also that of printing, could not lead to another graph with more rows.
+/// A table with four times so many rows is tested on so many first. A p-value below this level, the
+/// least that is printed, leaves no question for the other rows.
 pub(super) const PILOT_ROWS: usize = 10_000;
 pub(super) const PILOT_LEVEL: f64 = 1e-16;
 /// On a table of noise, the chance of any edge is at most this many times the level of the tests.
