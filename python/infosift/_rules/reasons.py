@@ -15,6 +15,9 @@ _BY_FORM = {
     "placeholder": "a placeholder for a missing value",
     "stray_unit": "has a unit, in a column of bare numbers",
     "unit_spellings": "has a unit that the column spells in several ways",
+    "lost_zeros": "shorter than the column's other codes, some of which begin with 0",
+    "sentinel": "stands apart from the other values, as a mark for a missing one does",
+    "detached": "far from the other values, and nothing in its row accounts for that",
     "encoding": "has characters that were decoded wrongly",
 }
 

@@ -76,3 +76,11 @@ pub(super) const MOST_UNKNOWN: f64 = 0.25;
 pub(super) const GAPS_PER_VALUE: f64 = 3.0;
 /// What is left of the probability of a value that is only likely.
 pub(super) const GUESS: f64 = 0.4;
+
+// Calibration.
+/// In a table with no trace of errors, a value that may be meant is at most this likely to be wrong.
+pub(super) const UNTRACED_AT_MOST: f64 = 0.7;
+/// A table is as likely dirty as not if this many different values leave a trace.
+pub(super) const TRACES_OF_DIRT: f64 = 15.0;
+/// At this share of the disagreement that chance would give, a rule is as likely a mere tendency.
+pub(super) const LOOSE_RULE: f64 = 0.15;

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::blame::blame;
+use super::calibration::calibrate;
 use super::candidates::candidate_rules;
 use super::clock::Clock;
 use super::conditions::discount;
@@ -19,6 +20,7 @@ use super::rule::{EVEN, Origin, Rule};
 use super::table::{MISSING, WorkingColumn};
 use super::text::{faults_of_form, is_blank};
 use super::typos::typos;
+use super::witnesses::witnesses;
 use crate::base::{Control, Doubt, Error, Run, require};
 use crate::coding::{NamedTable, Screen};
 
@@ -80,7 +82,11 @@ pub fn find_errors(
     let mut findings = strongest_per_cell(findings, least);
     findings.par_iter_mut().for_each(|finding| complete(finding, &table, &rules));
     classify(&mut findings, &table, &rules);
+    calibrate(&mut findings, &table, &rules);
     findings.retain(|finding| finding.probability >= options.min_probability);
+    findings.par_sort_by(|a, b| {
+        b.probability.total_cmp(&a.probability).then((a.row, a.column).cmp(&(b.row, b.column)))
+    });
     control.check()?;
     if let Some(stage) = clock.stopped_in.get() {
         doubts.push(Doubt::time_limit(options.time_limit, stage, None));
@@ -89,7 +95,9 @@ pub fn find_errors(
         doubts.extend((cells > 0).then_some(Doubt::RepairsWithheld { cells }));
     }
 
-    let cells = findings.into_iter().map(|finding| wrong_cell(finding, &table, &rules)).collect();
+    let witnesses = witnesses(&findings, &table, &rules);
+    let cells = findings.into_iter().zip(witnesses);
+    let cells = cells.map(|(finding, rows)| wrong_cell(finding, rows, &table, &rules)).collect();
     let name = |&column: &usize| table[column].given.name.to_owned();
     let rules = rules.par_iter().zip(unseen).map(|(rule, unseen)| UsedRule {
         columns: rule.columns.iter().map(name).collect(),
@@ -131,8 +139,8 @@ fn screened<'a>(
 }
 
 /// Puts names for positions, and rows for codes.
-fn wrong_cell(finding: Finding, table: &[WorkingColumn<'_>], rules: &[Rule]) -> WrongCell {
-    let Finding { row, column, probability, suggestion, mut cause, kind, rule, rival } = finding;
+fn wrong_cell(finding: Finding, witnesses: Vec<u32>, table: &[WorkingColumn<'_>], rules: &[Rule]) -> WrongCell {
+    let Finding { row, column, probability, suggestion, mut cause, kind, rule, rival, related } = finding;
     let row_of = |column: usize, code: u32| table[column].given.first_rows[code as usize];
     match &mut cause {
         Cause::Key { rule, expected } => *expected = row_of(rules[*rule].target, *expected),
@@ -147,7 +155,8 @@ fn wrong_cell(finding: Finding, table: &[WorkingColumn<'_>], rules: &[Rule]) -> 
     });
     let name = |column: usize| table[column].given.name.to_owned();
     let (column, rival) = (name(column), rival.map(name));
-    WrongCell { row, column, probability, repair, cause, kind, rule, rival }
+    let related = related.into_iter().map(name).collect();
+    WrongCell { row, column, probability, repair, cause, kind, rule, rival, related, witnesses }
 }
 
 /// Sets aside blank cells and, if `is_free`, those that are surely wrong by their form.
@@ -261,7 +270,6 @@ fn strongest_per_cell(mut findings: Vec<Finding>, least: f64) -> Vec<Finding> {
         is_same
     });
     findings.retain(|finding| finding.probability >= least);
-    findings.par_sort_by(|a, b| b.probability.total_cmp(&a.probability));
     findings
 }
 

@@ -11,6 +11,7 @@ pub(super) struct Finding {
     pub(super) kind: Kind,
     pub(super) rule: Option<usize>,
     pub(super) rival: Option<usize>,
+    pub(super) related: Vec<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -44,6 +45,25 @@ pub enum Cause {
     Shape { usual: u32 },
     /// Its characters were decoded wrongly.
     Encoding,
+    /// It is shorter than the column's other codes, some of which begin with 0.
+    LostZeros,
+    /// It is a number or date such as −999, and stands apart from the column's others.
+    Sentinel,
+    /// It lies far from the column's other values, and the rest of its row does not say why.
+    Detached,
+    /// It is one of many different values around the suggestion, which `agreeing` of `rows` hold.
+    Scattered { agreeing: u32, rows: u32 },
+    /// It is about `factor` times what its column and the related ones lead one to expect.
+    Scale { factor: f64 },
+    /// The first related column is not the sum of the others, as it is in `agreeing` of `rows`.
+    /// Unless the cell `is_singled_out`, another of them may be the wrong one.
+    Sum { agreeing: u32, rows: u32, is_singled_out: bool },
+    /// The same for a product.
+    Product { agreeing: u32, rows: u32, is_singled_out: bool },
+    /// The same for an order: the first related column is later than the second.
+    Order { agreeing: u32, rows: u32, is_singled_out: bool },
+    /// The related columns predict the suggestion, with this `chance`.
+    Label { chance: f64 },
 }
 
 /// What sort of repair a finding calls for.
@@ -77,12 +97,22 @@ pub enum Kind {
     Shape,
     /// It has characters that are lost, or that may have been decoded wrongly.
     Garbled,
+    /// It is a number that is off by a power of ten, or by its sign.
+    Scale,
+    /// It is a number or date that lies far from the others.
+    Outlier,
+    /// Its row breaks a sum or a product.
+    Arithmetic,
+    /// Its row has two dates in the wrong order.
+    Order,
+    /// It is a class that the rest of its row speaks against.
+    Label,
 }
 
 impl Kind {
     /// Every kind, the safe ones first.
     #[doc(hidden)]
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 18] = [
         Self::Confirmed,
         Self::Variant,
         Self::Encoding,
@@ -96,6 +126,11 @@ impl Kind {
         Self::Unit,
         Self::Shape,
         Self::Garbled,
+        Self::Scale,
+        Self::Outlier,
+        Self::Arithmetic,
+        Self::Order,
+        Self::Label,
     ];
 
     /// Whether the repair is made without being asked for.
@@ -111,9 +146,14 @@ impl Kind {
             Cause::Key { .. } => Self::Key,
             Cause::Gap { .. } => Self::Gap,
             Cause::Spelling { .. } => Self::Spelling,
-            Cause::Placeholder => Self::Placeholder,
+            Cause::Placeholder | Cause::Sentinel => Self::Placeholder,
             Cause::StrayUnit | Cause::UnitSpellings => Self::Unit,
-            Cause::Shape { .. } => Self::Shape,
+            Cause::Shape { .. } | Cause::LostZeros => Self::Shape,
+            Cause::Detached | Cause::Scattered { .. } => Self::Outlier,
+            Cause::Scale { .. } => Self::Scale,
+            Cause::Sum { .. } | Cause::Product { .. } => Self::Arithmetic,
+            Cause::Order { .. } => Self::Order,
+            Cause::Label { .. } => Self::Label,
             Cause::Encoding => Self::Garbled,
         }
     }
@@ -133,7 +173,7 @@ impl Finding {
             _ => None,
         };
         let kind = Kind::of(cause);
-        Self { row, column, probability, suggestion, cause, kind, rule, rival: None }
+        Self { row, column, probability, suggestion, cause, kind, rule, rival: None, related: Vec::new() }
     }
 
     /// Makes the repair unsafe, unless the cell's own text proves it. Returns whether it did.

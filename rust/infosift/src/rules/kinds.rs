@@ -18,6 +18,8 @@ const STRONG_ROWS: u32 = 3;
 const STRONG_CONFIDENCE: f64 = 0.9;
 /// The least probability of a typo, unless its column is prone to them.
 const SURE: f64 = 0.9;
+/// Nor is it then in more rows than this, if only its spelling gives it away: it may be a real word.
+const MOST_REPEATS: u32 = 3;
 /// A column is prone to typos if it has this many different slips.
 const PRONE_COLUMN: usize = 3;
 /// In a table with this many, so is a column with as many near spellings of any sort.
@@ -172,8 +174,9 @@ impl JudgedColumn<'_> {
             _ if !self.spellings.strays.contains(&old) => return None,
             _ => {}
         }
-        let is_sure =
-            self.is_prone_to_typos || likeness == Likeness::Slip && finding.probability >= SURE;
+        let recurs = matches!(finding.cause, Cause::Spelling { own, .. } if own > MOST_REPEATS);
+        let is_sure = self.is_prone_to_typos
+            || likeness == Likeness::Slip && finding.probability >= SURE && !recurs;
         let strong = groups.filter(|&(own, group, _)| {
             let is_confident = own.rule.confidence(group) >= STRONG_CONFIDENCE;
             is_confident

@@ -35,6 +35,7 @@
 #[allow(dead_code)]
 pub(crate) mod arithmetic;
 mod blame;
+mod calibration;
 mod candidates;
 mod clock;
 mod conditions;
@@ -54,6 +55,7 @@ mod table;
 mod tests;
 mod text;
 mod typos;
+mod witnesses;
 
 pub use find::find_errors;
 pub use findings::{Cause, Kind};

@@ -93,6 +93,10 @@ pub struct WrongCell {
     /// The column of a cell that is as likely to be the wrong one. That cell is in this row, unless
     /// the column is its own.
     pub rival: Option<String>,
+    /// The columns of the sum, product or order that its row breaks, or those that predict it.
+    pub related: Vec<String>,
+    /// A few other rows that argue against it.
+    pub witnesses: Vec<u32>,
 }
 
 /// What a cell should hold.

@@ -34,7 +34,9 @@ pub(super) struct Rule {
     tied_groups: HashSet<u32>,
     /// The share of rows that differ from the mode of their group, the first of each aside.
     pub(super) disagreement: f64,
-    /// The share that do not, had one more row differed.
+    /// That share before any cell was set aside.
+    pub(super) looseness: f64,
+    /// The share that do not differ, had one more row differed.
     pub(super) agreement: f64,
 }
 
@@ -61,6 +63,7 @@ impl Rule {
         };
         let mut rule = Self::unfitted(columns, target, origin, group_of_row, count);
         rule.fit(table);
+        rule.looseness = rule.disagreement;
         rule
     }
 
@@ -80,6 +83,7 @@ impl Rule {
             minorities: Vec::new(),
             tied_groups: HashSet::new(),
             disagreement: 0.0,
+            looseness: 0.0,
             agreement: CERTAIN,
         }
     }
@@ -122,6 +126,15 @@ impl Rule {
         let group = match self.columns[..] {
             [only] => table[only].codes[row],
             _ if self.columns.iter().any(|&c| table[c].codes[row] == MISSING) => MISSING,
+            _ => self.group_of_row[row],
+        };
+        (group != MISSING).then_some(group)
+    }
+
+    /// The same, had no cell been set aside.
+    pub(super) fn group_of_given(&self, table: &[WorkingColumn<'_>], row: usize) -> Option<u32> {
+        let group = match self.columns[..] {
+            [only] => table[only].given.codes[row],
             _ => self.group_of_row[row],
         };
         (group != MISSING).then_some(group)

@@ -17,6 +17,8 @@ pub(super) struct GivenColumn<'a> {
     pub(super) levels: usize,
     /// One for each level, or none for numbers, dates and the like.
     pub(super) labels: &'a [String],
+    /// Whether the codes are in the order of numbers or dates.
+    pub(super) is_ordered: bool,
     /// The first row that holds each value, be it a stored one.
     pub(super) first_rows: Vec<u32>,
 }
@@ -55,7 +57,8 @@ impl<'a> WorkingColumn<'a> {
         codes.iter().filter(|&&code| code != MISSING).for_each(|&code| counts[code as usize] += 1);
         let present = counts.iter().map(|&count| count as usize).sum();
         let first_rows = coding.first_rows();
-        let given = GivenColumn { name, codes: codes.clone(), stored, levels, labels, first_rows };
+        let is_ordered = !column.holds_labels() && labels.is_empty();
+        let given = GivenColumn { name, codes: codes.clone(), stored, levels, labels, is_ordered, first_rows };
         Ok(Self { given, codes, counts, present, blamed: 0, malformed: Vec::new() })
     }
 

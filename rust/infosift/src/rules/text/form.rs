@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::patterns::{broken_patterns, lost_zeros};
 use super::units::{Quantity, UnitFaults};
 use crate::rules::findings::Cause;
 
@@ -62,7 +63,9 @@ pub(in crate::rules) fn faults_of_form(
     let fault = |probability, cause, repair| Some(FormFault { probability, cause, repair });
     let mut faults = Vec::from_iter(labels.iter().zip(counts).map(|(text, &count)| {
         if holds_numbers && is_mark(text) {
-            return fault(0.95, Cause::Placeholder, Some(String::new()));
+            // Where most cells hold it, it is just how the column writes a gap.
+            let probability = if f64::from(count) > rows { 0.3 } else { 0.95 };
+            return fault(probability, Cause::Placeholder, Some(String::new()));
         }
         if is_among(PLACEHOLDERS, text) {
             let is_convention = f64::from(count) > CONVENTION * (rows + f64::from(count));
@@ -80,7 +83,12 @@ pub(in crate::rules) fn faults_of_form(
         let can_drop = units.of(&quantity)?;
         fault(if can_drop { 0.9 } else { 0.6 }, cause, can_drop.then(|| quantity.bare()))
     }));
-    for (code, probability, usual) in rare_shapes(labels, counts, &values, rows) {
+    for (code, padded) in lost_zeros(labels, counts, &values, rows) {
+        faults[code] = fault(0.95, Cause::LostZeros, Some(padded));
+    }
+    let broken = broken_patterns(labels, counts, &values, rows).into_iter();
+    let broken = broken.map(|(code, usual)| (code, 0.75, usual));
+    for (code, probability, usual) in broken.chain(rare_shapes(labels, counts, &values, rows)) {
         faults[code].get_or_insert(FormFault {
             probability,
             cause: Cause::Shape { usual },

@@ -3,6 +3,7 @@
 mod distance;
 mod form;
 mod likeness;
+mod patterns;
 mod spelling;
 mod units;
 

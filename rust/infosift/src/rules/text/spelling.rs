@@ -4,11 +4,14 @@
 //! values show which kind a column is, and so how many of its rare values would be near by chance.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use rayon::prelude::*;
 
 use super::distance::{LONGEST, differ_in_meaning, edits_within, folded};
+use super::likeness::{Likeness, likeness};
 use crate::base::{Control, Error};
+use crate::math::mix;
 use crate::rules::table::{MISSING, WorkingColumn};
 
 /// The right spelling is at least this many times as common as a slip for it.
@@ -18,6 +21,10 @@ const MOST_EDITS: usize = 3;
 const COMPARISONS_PER_ROW: usize = 50;
 const LEAST_COMPARISONS: usize = 2_000_000;
 const MOST_OPTIONS: usize = 8;
+/// A value is often mistyped if this many others add, drop or swap one of its characters.
+const CROWD: usize = 4;
+/// A lone slip may recur in up to this share of the rows that have the right spelling.
+const RECURRING: f64 = 0.1;
 
 /// A value that a rarer one may be a slip for.
 #[derive(Debug, Clone, Copy)]
@@ -54,32 +61,32 @@ pub(in crate::rules) fn near_spellings(
     let neighbours = (0..words.len()).into_par_iter().map(|position| {
         control.check().map(|()| nearest(&words[position], &words[..common.min(position)]))
     });
-    let neighbours = neighbours.collect::<Result<Vec<_>, _>>()?;
+    let mut neighbours = neighbours.collect::<Result<Vec<_>, _>>()?;
+    add_reorderings(&words, common, &mut neighbours);
+    let in_crowd = in_crowds(&words, &neighbours);
     let is_slip_for = |word: &Word, other: usize| words[other].rows / COMMONER >= word.rows;
 
-    // Values that fill the first nine tenths of the rows are taken to be right.
-    let mut rows_left = words.iter().map(|word| f64::from(word.rows)).sum::<f64>() * 0.9;
-    let usual = words[..common].iter().take_while(|word| {
-        let is_needed = rows_left > 0.0;
-        rows_left -= f64::from(word.rows);
-        is_needed
+    // The other values that fill the first nine tenths of the rows are taken to be right.
+    let others = (0..words.len()).filter(|&at| !in_crowd[at]);
+    let mut rows_left = others.clone().map(|at| f64::from(words[at].rows)).sum::<f64>() * 0.9;
+    let (usual, rare): (Vec<_>, Vec<_>) = (0..words.len()).partition(|&at| {
+        let is_usual = at < common && rows_left > 0.0 && !in_crowd[at];
+        rows_left -= if is_usual { f64::from(words[at].rows) } else { 0.0 };
+        is_usual
     });
-    let usual = usual.count();
-    let near_within = |range: &[Neighbours], edits: usize| {
-        range.iter().filter(|near| !near.words.is_empty() && near.edits <= edits).count() as f64
+    let is_near = |at: &&usize| !neighbours[**at].words.is_empty();
+    let near_within = |some: &[usize], edits: usize| {
+        some.iter().filter(is_near).filter(|&&at| neighbours[at].edits <= edits).count() as f64
     };
     let (usual_near, rare_near): (Vec<_>, Vec<_>) = (0..=MOST_EDITS)
-        .map(|edits| {
-            (near_within(&neighbours[..usual], edits), near_within(&neighbours[usual..], edits))
-        })
+        .map(|edits| (near_within(&usual, edits), near_within(&rare, edits)))
         .unzip();
-    let rare = (words.len() - usual) as f64;
-    let slips =
-        words.iter().zip(&neighbours).skip(usual).filter(|(_, near)| !near.words.is_empty());
-    let variety: f64 = slips.map(|(word, _)| if word.rows == 1 { 1.0 } else { 0.2 }).sum();
+    let slips = rare.iter().filter(is_near);
+    let variety: f64 = slips.map(|&at| if words[at].rows == 1 { 1.0 } else { 0.2 }).sum();
+    let (usual, rare) = (usual.len(), rare.len() as f64);
 
     let mut spellings = vec![Vec::new(); column.given.labels.len()];
-    for (word, near) in words.iter().zip(&neighbours) {
+    for ((word, near), in_crowd) in words.iter().zip(&neighbours).zip(in_crowd) {
         let options = Vec::from_iter(near.words.iter().filter(|&&other| is_slip_for(word, other)));
         let Some(&&first) = options.first() else { continue };
         let closeness = (near.edits as f64).max(0.1) / words[first].chars.len().max(2) as f64;
@@ -90,6 +97,12 @@ pub(in crate::rules) fn near_spellings(
         let by_chance = (rare - found + 1.0).max(1.0) * chance / (1.0 - chance);
         // Slips scatter over many spellings, most made once, so one that repeats needs company.
         let scatter = (variety.max(1.0) / f64::from(word.rows)).min(1.0).powi(3);
+        // Unless it seldom gives a real word: a stuck key or a faulty source makes it each time.
+        let texts = [word, &words[first]].map(|one| &column.given.labels[one.code as usize]);
+        let recurs = scatter < 1.0
+            && f64::from(word.rows) <= RECURRING * f64::from(words[first].rows)
+            && matches!(likeness(texts[0], texts[1]), Likeness::Variant | Likeness::Slip);
+        let scatter = if in_crowd || recurs { 1.0 } else { scatter };
         // The denser the column, the less sure this estimate, so the odds shrink with it.
         let odds = (found / by_chance - 1.0).max(0.01) * scatter * (1.0 - chance).powi(2);
         let rows: f64 = options.iter().map(|&&other| f64::from(words[other].rows)).sum();
@@ -100,6 +113,44 @@ pub(in crate::rules) fn near_spellings(
             }));
     }
     Ok(spellings)
+}
+
+/// Marks the slips for values that are often mistyped. Codes differ from each other by one character
+/// too, but seldom in length or order. A value that is far commoner than those slips is its own.
+fn in_crowds(words: &[Word], neighbours: &[Neighbours]) -> Vec<bool> {
+    let original = |at: usize| {
+        let first = *neighbours[at].words.first().filter(|_| neighbours[at].edits == 1)?;
+        let (a, b) = (&words[at].chars, &words[first].chars);
+        let is_replaced = a.len() == b.len() && a.iter().zip(b).filter(|(a, b)| a != b).count() == 1;
+        (words[first].rows / COMMONER >= words[at].rows && !is_replaced).then_some(first)
+    };
+    let mut crowds = HashMap::<usize, Vec<u32>>::new();
+    for (at, first) in (0..words.len()).filter_map(|at| Some((at, original(at)?))) {
+        crowds.entry(first).or_default().push(words[at].rows);
+    }
+    let is_member = |at: usize| {
+        let crowd = original(at).map(|first| &crowds[&first]);
+        crowd.is_some_and(|rows| rows.len() >= CROWD && words[at].rows <= COMMONER * (rows[2] + 1))
+    };
+    (0..words.len()).map(is_member).collect()
+}
+
+/// The same words in another order count as one edit: "Foods, North Star". Numbers do not.
+fn add_reorderings(words: &[Word], common: usize, neighbours: &mut [Neighbours]) {
+    let bag = |word: &Word| {
+        let parts = word.chars.split(|c| " ,".contains(*c)).filter(|part| !part.is_empty());
+        let hash = |part: &[char]| part.iter().fold(1, |hash, &c| mix(hash ^ u64::from(c)));
+        let are_words = parts.clone().all(|part| part.len() > 1 && !part[0].is_numeric());
+        (are_words && parts.clone().count() > 1).then(|| parts.map(hash).fold(0, u64::wrapping_add))
+    };
+    let firsts = (0..common).rev().filter_map(|at| Some((bag(&words[at])?, at)));
+    let firsts = HashMap::<_, _>::from_iter(firsts);
+    for (at, near) in neighbours.iter_mut().enumerate().filter(|_| !firsts.is_empty()) {
+        let first = bag(&words[at]).and_then(|bag| firsts.get(&bag));
+        if let Some(&first) = first.filter(|&&first| first < at && near.words.is_empty()) {
+            *near = Neighbours { edits: 1, words: vec![first] };
+        }
+    }
 }
 
 /// Commonest first. Cells that were set aside count too, as they show how often slips are made.
