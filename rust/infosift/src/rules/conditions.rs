@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::constants::{ACCOUNTED_FOR, ACCOUNTING_ROWS, ACCOUNTING_SHARE};
+use super::constants::{ACCOUNTED_FOR, ACCOUNTING_ROWS, ACCOUNTING_SHARE, SURE_SPELLING};
 use super::findings::{Cause, Finding};
 use super::rule::{Origin, Rule};
 use super::table::{MISSING, WorkingColumn};
@@ -17,7 +17,8 @@ pub(super) fn discount(table: &[WorkingColumn<'_>], rules: &[Rule], findings: &m
         let column = &table[finding.column];
         let is_doubted = match finding.cause {
             Cause::Target { rule, .. } => rules[rule].origin == Origin::Found,
-            cause => matches!(cause, Cause::Spelling { .. }),
+            Cause::Spelling { .. } => finding.probability < SURE_SPELLING,
+            _ => false,
         };
         if is_doubted && !column.is_malformed(column.codes[finding.row]) {
             by_column[finding.column].push(finding);

@@ -58,6 +58,8 @@ pub(super) const ACCOUNTING_ROWS: usize = 5;
 pub(super) const ACCOUNTING_SHARE: f64 = 0.8;
 /// What is left of their probability. A faulty source would look the same.
 pub(super) const ACCOUNTED_FOR: f64 = 0.4;
+/// A misspelling that is this likely is one, wherever it comes from.
+pub(super) const SURE_SPELLING: f64 = 0.97;
 
 // Spellings.
 /// No one rule moves the odds by more than this factor.
@@ -84,3 +86,92 @@ pub(super) const UNTRACED_AT_MOST: f64 = 0.7;
 pub(super) const TRACES_OF_DIRT: f64 = 15.0;
 /// At this share of the disagreement that chance would give, a rule is as likely a mere tendency.
 pub(super) const LOOSE_RULE: f64 = 0.15;
+
+// Numbers and dates that stand apart.
+/// A column is read as amounts if it has this many, and they are this share of its values.
+pub(super) const LEAST_NUMBERS: f64 = 20.0;
+pub(super) const MOSTLY_NUMBERS: f64 = 0.6;
+/// Fewer distinct values than this have no shape that another could stand apart from.
+pub(super) const LEAST_VALUES: usize = 5;
+/// The probability of a mark such as −999 that stands apart, and of one such as 0, −1 or 98.
+pub(super) const SURE_MARK: f64 = 0.95;
+pub(super) const EVEN_MARK: f64 = 0.6;
+/// A mark has this many times the rows that lie around it, up to halfway to the median.
+pub(super) const APART: u32 = 4;
+/// At most this share of the rows lie beyond a mark. It is also the most that are lone outliers.
+pub(super) const MOST_BEYOND: f64 = 0.02;
+/// A zero in a larger share of the rows is meant.
+pub(super) const MOST_ZEROS: f64 = 0.05;
+/// The empty stretch before lone outliers, and before a cluster of them, in widths of the bulk.
+pub(super) const LONE_GAP: f64 = 2.0;
+pub(super) const CLUSTER_GAP: f64 = 3.0;
+/// The largest share of the rows in such a cluster, and of those that scatter around a constant.
+pub(super) const MOST_DETACHED: f64 = 0.25;
+pub(super) const MOST_SCATTERED: f64 = 0.35;
+/// Scattered values heap if one of them has this share of their rows.
+pub(super) const HEAP: f64 = 0.15;
+/// The probability of an outlier, if the model leaves this share of its distance unexplained.
+pub(super) const OUTLIER: f64 = 0.7;
+pub(super) const UNEXPLAINED: f64 = 0.6;
+
+// Models of one column by the others.
+/// They are fitted on so many cells, within these numbers of rows.
+pub(super) const FITTED_CELLS: usize = 30_000;
+pub(super) const FITTED_ROWS: (usize, usize) = (1000, 3000);
+/// In a wider table a column is predicted from those beside it, so that time grows with the width.
+pub(super) const MOST_PREDICTORS: usize = 40;
+/// A model is used if it removes this share of the loss: of numbers, and of classes.
+pub(super) const LEAST_EXPLAINED: (f64, f64) = (0.1, 0.25);
+
+// Powers of ten.
+/// Each factor with its share of the wrong numbers, and the share of zeros.
+pub(super) const FACTORS: [(f64, f64); 7] =
+    [(10.0, 0.2), (0.1, 0.2), (100.0, 0.12), (0.01, 0.12), (1e3, 0.07), (1e-3, 0.04), (-1.0, 0.05)];
+pub(super) const ZERO_SHARE: f64 = 0.2;
+/// The chance that a column's zeros are meant, though they are far from their predictions.
+pub(super) const MEANT_ZEROS: f64 = 0.2;
+/// A value is looked into from this many widths off its prediction.
+pub(super) const LEAST_MISS: f64 = 2.0;
+/// A width is at least this share of the column's own range, as bins are never exact.
+pub(super) const LEAST_WIDTH: f64 = 0.05;
+/// Beyond the outer share of the predictions on each side, values spread so many times as wide.
+pub(super) const OUTER: f64 = 0.05;
+pub(super) const OUTRUN: f64 = 3.0;
+/// The misses of wild values are even on a log scale, over this many nats on both sides together.
+pub(super) const WILD_RANGE: f64 = 6.0;
+/// Imagined wild values in a column, and errors in a table.
+pub(super) const PRIOR_WILD: f64 = 0.5;
+pub(super) const PRIOR_SLIPS: f64 = 0.3;
+/// The weight of a column's own rate of errors beside the table's, and the most that a rate can be.
+pub(super) const OWN_RATE: f64 = 0.2;
+pub(super) const MOST_SLIPS: f64 = 0.03;
+/// The place of the last digit moves the odds by at most this factor.
+pub(super) const MOST_BY_DIGITS: f64 = 30.0;
+
+// Class labels.
+/// A column of labels has at most so many classes, or so many if they are numbers, and so many rows.
+pub(super) const MOST_CLASSES: usize = 32;
+pub(super) const MOST_NUMBERED_CLASSES: usize = 12;
+pub(super) const LEAST_LABELS: usize = 50;
+/// A higher rate of flips is a model that fails.
+pub(super) const MOST_FLIPS: f64 = 0.2;
+/// The odds against flips in any of a table's columns.
+pub(super) const FLIP_PRIOR: f64 = 2.0;
+
+// Sums, products and orders.
+/// The probability of a lone breach. It halves at this share of broken rows.
+pub(super) const SURE_BREACH: f64 = 0.95;
+pub(super) const DOUBTFUL_BREACHES: f64 = 0.06;
+/// A miss within this many times the slack for rounding may be rounding too.
+pub(super) const ROUNDING_MARGIN: f64 = 3.0;
+/// Each sign against a cell multiplies its odds by this, and being the result or the end by this.
+pub(super) const ODDS_PER_SIGN: f64 = 30.0;
+pub(super) const RESULT_ODDS: f64 = 1.5;
+/// A cell is singled out by this share of the odds.
+pub(super) const SINGLED_OUT: f64 = 0.8;
+
+pub(super) fn tune(name: &str, value: f64) -> f64 {
+    static ALL: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
+    let all = ALL.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?))).collect());
+    all.iter().find(|one| one.0 == name).map_or(value, |one| one.1)
+}

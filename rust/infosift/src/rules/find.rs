@@ -5,17 +5,21 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use super::amounts::Amounts;
 use super::blame::blame;
 use super::calibration::calibrate;
 use super::candidates::candidate_rules;
 use super::clock::Clock;
 use super::conditions::discount;
 use super::constants::{FIRM_EXCEPTIONS, FIRM_LONE_KEYS, LEAST_CONFIDENCE, PASSES, SET_ASIDE};
-use super::findings::{Cause, Finding, Suggestion};
+use super::detached::sentinels;
+use super::equations::by_relations;
+use super::findings::{Cause, Finding, Kind, Suggestion};
 use super::gaps::{best_guess, fill};
 use super::groups::Group;
 use super::kinds::classify;
 use super::options::{ErrorOptions, Errors, Repair, UsedRule, WrongCell};
+use super::predictions::by_prediction;
 use super::rule::{EVEN, Origin, Rule};
 use super::table::{MISSING, WorkingColumn};
 use super::text::{faults_of_form, is_blank};
@@ -37,7 +41,8 @@ pub fn find_errors(
     control: &Control,
 ) -> Result<Errors, Error> {
     let clock = Clock { run: Run::new(control, options.time_limit), stopped_in: OnceLock::new() };
-    let (mut table, mut doubts) = screened(table, options, control)?;
+    let given = table;
+    let (mut table, mut doubts) = screened(given, options, control)?;
 
     control.begin("checking the form of cells", Some(table.len()));
     let by_form = table.par_iter_mut().enumerate().map(|(position, column)| {
@@ -82,7 +87,15 @@ pub fn find_errors(
     let mut findings = strongest_per_cell(findings, least);
     findings.par_iter_mut().for_each(|finding| complete(finding, &table, &rules));
     classify(&mut findings, &table, &rules);
+    // A rule that was not reached might have vouched for a cell, or blamed another.
+    let withheld = findings.iter_mut().filter(|_| clock.stopped_in.get().is_some());
+    let withheld = withheld.filter_map(|finding| finding.withhold().then_some(finding.probability));
+    let withheld = withheld.filter(|&probability| probability >= options.min_probability).count();
+    if options.search && !table[0].codes.is_empty() && clock.has_time() {
+        findings.extend(wrong_values(given, &table, &clock)?);
+    }
     calibrate(&mut findings, &table, &rules);
+    most_telling_per_cell(&mut findings);
     findings.retain(|finding| finding.probability >= options.min_probability);
     findings.par_sort_by(|a, b| {
         b.probability.total_cmp(&a.probability).then((a.row, a.column).cmp(&(b.row, b.column)))
@@ -90,9 +103,7 @@ pub fn find_errors(
     control.check()?;
     if let Some(stage) = clock.stopped_in.get() {
         doubts.push(Doubt::time_limit(options.time_limit, stage, None));
-        // A rule that was not reached might have vouched for a cell, or blamed another.
-        let cells = findings.iter_mut().map(|finding| usize::from(finding.withhold())).sum();
-        doubts.extend((cells > 0).then_some(Doubt::RepairsWithheld { cells }));
+        doubts.extend((withheld > 0).then_some(Doubt::RepairsWithheld { cells: withheld }));
     }
 
     let witnesses = witnesses(&findings, &table, &rules);
@@ -254,6 +265,48 @@ fn blame_in_passes(
             .try_for_each(|rule| control.check().map(|()| rule.fit(table)))?;
     }
     Ok(settled)
+}
+
+/// Wrong numbers, dates and labels. Kinds are settled by now, so none of these becomes safe.
+fn wrong_values(
+    given: &NamedTable<'_>,
+    table: &[WorkingColumn<'_>],
+    clock: &Clock<'_>,
+) -> Result<Vec<Finding>, Error> {
+    clock.run.control.begin("reading numbers and dates", None);
+    let read = given.columns.par_iter().zip(table).enumerate().map(|(position, (raw, column))| {
+        let mut amounts = Amounts::of(raw, column);
+        let found = amounts.as_mut().map(|amounts| sentinels(column, position, amounts));
+        (amounts, found.unwrap_or_default())
+    });
+    let (mut amounts, marks): (Vec<_>, Vec<_>) = read.unzip();
+    // A column may hold a mark by convention, so that counts as a few errors at most.
+    let known = marks.iter().map(|own| own.len().min(3) as f64).sum();
+    let mut found = marks.concat();
+    found.extend(by_prediction(table, &mut amounts, known, clock)?);
+    clock.run.control.begin("checking sums, products and dates", None);
+    by_relations(given, table, &amounts, &mut found, clock)?;
+    if clock.run.is_over() {
+        clock.cut_short();
+    }
+
+    Ok(found)
+}
+
+/// A cell keeps the account that says most, unless that one is unlikely.
+fn most_telling_per_cell(findings: &mut Vec<Finding>) {
+    let rank = |finding: &Finding| match finding.kind {
+        _ if finding.probability < EVEN => 0,
+        Kind::Outlier | Kind::Label => 1,
+        Kind::Exception | Kind::Key | Kind::Scale | Kind::Tie => 2,
+        Kind::Arithmetic | Kind::Order => 3,
+        kind => 4 + u8::from(kind.is_safe()),
+    };
+    let cell = |finding: &Finding| (finding.row, finding.column);
+    findings.par_sort_by(|a, b| {
+        (cell(a), rank(b)).cmp(&(cell(b), rank(a))).then(b.probability.total_cmp(&a.probability))
+    });
+    findings.dedup_by_key(|finding| cell(finding));
 }
 
 /// A cell's repair comes from its likeliest finding that has one, if that is not far weaker.

@@ -32,7 +32,7 @@
 // | Sums, products and orders of dates | `arithmetic.rs` |
 // | Which repairs are safe to make unasked | `text/likeness.rs`, `kinds.rs` |
 
-#[allow(dead_code)]
+mod amounts;
 pub(crate) mod arithmetic;
 mod blame;
 mod calibration;
@@ -41,15 +41,20 @@ mod clock;
 mod conditions;
 mod confirmed;
 mod constants;
+mod detached;
+mod equations;
 mod find;
 mod findings;
 mod gaps;
 mod groups;
 mod judge;
 mod kinds;
+mod labels;
 mod mixture;
 mod options;
+mod predictions;
 mod rule;
+mod scales;
 mod table;
 #[cfg(test)]
 mod tests;

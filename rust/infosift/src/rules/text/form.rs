@@ -163,7 +163,7 @@ fn rare_shapes(
 }
 
 /// The text with each run of digits as 9 and each run of letters as a. Any number is 9.
-fn shape(text: &str) -> String {
+pub(super) fn shape(text: &str) -> String {
     if text.trim().parse::<f64>().is_ok() {
         return "9".into();
     }

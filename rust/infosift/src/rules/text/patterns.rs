@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::distance::edits_within;
+use super::form::shape;
 
 /// A pattern is usual from this share of the rows, and a slip for it this many times as rare.
 const USUAL: f64 = 0.1;
@@ -39,10 +40,16 @@ pub(super) fn broken_patterns(
     // Amounts come in any length.
     let is_amount = |pattern: &str| pattern.chars().all(|c| "9.,-+$€£%".contains(c));
     let is_number = |pattern: &str| pattern.replace(",999", "999").parse::<f64>().is_ok();
-    let (mut slips, mut places, mut tried) = (Vec::new(), HashSet::new(), 0.0);
+    // So do the numbers within a text, unless they are padded with zeros.
+    let is_padded = |&code: &usize| {
+        labels[code].split(|c: char| !c.is_ascii_digit()).any(|run| run.len() > 1 && run.starts_with('0'))
+    };
+    let free = usual.iter().filter(|(_, (_, codes))| !codes.iter().any(is_padded));
+    let free = Vec::from_iter(free.map(|(pattern, _)| shape(pattern)));
+    let (mut slips, mut places, mut tried) = (Vec::new(), [HashSet::new(), HashSet::new()], 0.0);
     for (pattern, (own, codes)) in rare.into_iter().filter(|_| !usual.is_empty()) {
         let bare = pattern.trim_matches(|c| "$€£%".contains(c));
-        if is_number(bare) && usual.iter().any(|(other, _)| is_amount(other)) {
+        if is_number(bare) && usual.iter().any(|(other, _)| is_amount(other)) || free.contains(&shape(pattern)) {
             continue;
         }
         tried += 1.0;
@@ -50,12 +57,13 @@ pub(super) fn broken_patterns(
         let is_near = |other: &str| edits_within(&chars, &Vec::from_iter(other.chars()), 1).is_some();
         let near = usual.iter().find(|(other, (rows, _))| *rows >= RARER * own && is_near(other));
         if let Some((other, (_, examples))) = near {
-            let same = pattern.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
-            places.insert(same);
+            let (a, b) = (pattern.chars(), other.chars());
+            places[0].insert(a.clone().zip(b.clone()).take_while(|(a, b)| a == b).count());
+            places[1].insert(a.rev().zip(b.rev()).take_while(|(a, b)| a == b).count());
             slips.push((codes, examples[0] as u32));
         }
     }
-    if slips.len() < LEAST_PATTERNS || (slips.len() as f64) < LEAST_SHARE * tried || places.len() < 3 {
+    if slips.len() < LEAST_PATTERNS || (slips.len() as f64) < LEAST_SHARE * tried || places.iter().any(|from_end| from_end.len() < 3) {
         return Vec::new();
     }
     slips.into_iter().flat_map(|(codes, usual)| codes.iter().map(move |&code| (code, usual))).collect()
@@ -70,7 +78,8 @@ pub(super) fn lost_zeros(
 ) -> Vec<(usize, String)> {
     let digits = values.iter().filter(|&&code| labels[code].bytes().all(|c| c.is_ascii_digit()));
     let padded = digits.clone().map(|&code| &labels[code]).filter(|text| text.starts_with('0'));
-    let Some(length) = padded.map(String::len).max() else { return Vec::new() };
+    let lengths = HashSet::<_>::from_iter(padded.map(String::len).filter(|&length| length > 1));
+    let [length] = Vec::from_iter(lengths)[..] else { return Vec::new() };
     let whole = digits.clone().filter(|&&code| labels[code].len() == length);
     if whole.clone().map(|&code| f64::from(counts[code])).sum::<f64>() < ONE_LENGTH * rows {
         return Vec::new();
@@ -78,6 +87,5 @@ pub(super) fn lost_zeros(
     // No more zeros were lost than some code still has.
     let shortest = whole.map(|&code| labels[code].trim_start_matches('0').len()).min().unwrap_or(0);
     let short = digits.filter(|&&code| (shortest.max(2)..length).contains(&labels[code].len()));
-    let short = short.filter(|&&code| !labels[code].starts_with('0'));
     short.map(|&code| (code, format!("{:0>length$}", labels[code]))).collect()
 }

@@ -23,6 +23,8 @@ const LEAST_COMPARISONS: usize = 2_000_000;
 const MOST_OPTIONS: usize = 8;
 /// A value is often mistyped if this many others add, drop or swap one of its characters.
 const CROWD: usize = 4;
+/// The least odds of such slips, however short, where they are half of a column's rare values.
+const CROWDED_ODDS: f64 = 50.0;
 /// A lone slip may recur in up to this share of the rows that have the right spelling.
 const RECURRING: f64 = 0.1;
 
@@ -84,6 +86,7 @@ pub(in crate::rules) fn near_spellings(
     let slips = rare.iter().filter(is_near);
     let variety: f64 = slips.map(|&at| if words[at].rows == 1 { 1.0 } else { 0.2 }).sum();
     let (usual, rare) = (usual.len(), rare.len() as f64);
+    let are_crowded = 2.0 * in_crowd.iter().filter(|&&is_in| is_in).count() as f64 >= rare;
 
     let mut spellings = vec![Vec::new(); column.given.labels.len()];
     for ((word, near), in_crowd) in words.iter().zip(&neighbours).zip(in_crowd) {
@@ -105,6 +108,7 @@ pub(in crate::rules) fn near_spellings(
         let scatter = if in_crowd || recurs { 1.0 } else { scatter };
         // The denser the column, the less sure this estimate, so the odds shrink with it.
         let odds = (found / by_chance - 1.0).max(0.01) * scatter * (1.0 - chance).powi(2);
+        let odds = if in_crowd && are_crowded { odds.max(CROWDED_ODDS) } else { odds };
         let rows: f64 = options.iter().map(|&&other| f64::from(words[other].rows)).sum();
         spellings[word.code as usize] =
             Vec::from_iter(options.iter().map(|&&other| NearSpelling {

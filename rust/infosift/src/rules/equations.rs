@@ -1,0 +1,119 @@
+//! Turns each row that breaks a sum, a product or an order of dates into one finding.
+//!
+//! The finding spans the relation's cells, and lies on the one that is likeliest to be wrong.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::amounts::Amounts;
+use super::arithmetic::{Form, Relation, find_relations};
+use super::clock::Clock;
+use super::constants::*;
+use super::findings::{Cause, Finding, Suggestion};
+use super::table::WorkingColumn;
+use crate::base::Error;
+use crate::coding::{NamedColumn, NamedTable};
+
+/// Adds to the `findings` on numbers, and drops those for which an equation vouches.
+pub(super) fn by_relations(
+    given: &NamedTable<'_>,
+    table: &[WorkingColumn<'_>],
+    amounts: &[Option<Amounts>],
+    findings: &mut Vec<Finding>,
+    clock: &Clock<'_>,
+) -> Result<(), Error> {
+    let cell = |row: usize, column: usize| {
+        amounts[column].as_ref().map_or(f64::NAN, |own| own.of_code(table[column].given.codes[row]))
+    };
+    // Text and sentinels are not as the caller gave them.
+    let rows = table[0].codes.len();
+    let read = amounts.iter().enumerate().map(|(at, own)| {
+        let differs = |own: &&Amounts| !table[at].given.is_ordered || own.values.iter().any(|v| v.is_nan());
+        let cells = (0..given.rows()).map(|row| if row < rows { cell(row, at) } else { f64::NAN });
+        own.as_ref().filter(differs).map(|own| (own.are_times, Vec::from_iter(cells)))
+    });
+    let read = Vec::from_iter(read);
+    let columns = given.columns.iter().zip(&read).map(|(column, read)| match read {
+        Some((true, cells)) => NamedColumn::times(&column.name, cells),
+        Some((false, cells)) => NamedColumn::numbers(&column.name, cells),
+        None => column.clone(),
+    });
+    let relations = find_relations(&NamedTable::new(columns.collect())?, rows, clock.run);
+    let verdict = |relation: &Relation, row: usize| relation.is_broken(|at| cell(row, relation.columns[at]));
+    let votes = |row: usize, column: usize, is_broken: bool| {
+        let own = relations.iter().filter(|one| one.form != Form::Order && one.columns.contains(&column));
+        own.filter(|one| verdict(one, row) == Some(is_broken)).count() as i32
+    };
+    findings.retain(|one| one.cause == Cause::Sentinel && cell(one.row, one.column).is_nan() || votes(one.row, one.column, false) == 0);
+    let suspected = HashMap::<_, _>::from_iter(findings.iter().map(|one| ((one.row, one.column), one.probability)));
+
+    let of_relation = |relation: &Relation| {
+        let (mut agreeing, mut broken) = (0, Vec::new());
+        for row in 0..rows {
+            match verdict(relation, row) {
+                Some(true) => broken.push(row),
+                kept => agreeing += u32::from(kept.is_some()),
+            }
+        }
+        let (columns, all) = (&relation.columns, agreeing + broken.len() as u32);
+        let ranges = Vec::from_iter(columns.iter().map(|&column| {
+            let values = amounts[column].iter().flat_map(|own| &own.values);
+            values.fold((f64::MAX, f64::MIN), |(low, high), &v| (low.min(v), high.max(v)))
+        }));
+        // Many rows that break it show a term that was left out, such as a discount.
+        let share = broken.len() as f64 / f64::from(all.max(1));
+        let probability = SURE_BREACH / (1.0 + (share / DOUBTFUL_BREACHES).powi(2));
+        let finding = |row: usize| {
+            let cells = Vec::from_iter(columns.iter().map(|&column| cell(row, column)));
+            let odds = |at: usize| {
+                let (column, solved) = (columns[at], solve(relation.form, &cells, at));
+                let is_possible = solved.is_none_or(|value| (ranges[at].0..=ranges[at].1).contains(&value));
+                let is_slip = solved.is_some_and(|value| FACTORS.iter().any(|one| (value * one.0 / cells[at] - 1.0).abs() < 1e-3));
+                let is_result = (at == 0) != (relation.form == Form::Order);
+                let signs = votes(row, column, true) - votes(row, column, false) + i32::from(is_slip) - i32::from(!is_possible);
+                let suspicion = suspected.get(&(row, column)).unwrap_or(&0.0);
+                ODDS_PER_SIGN.powf(f64::from(signs) + suspicion) * if is_result { RESULT_ODDS } else { 1.0 }
+            };
+            let odds = Vec::from_iter((0..columns.len()).map(odds));
+            let at = (0..odds.len()).rev().max_by(|&a, &b| odds[a].total_cmp(&odds[b])).unwrap_or(0);
+            let (rows, is_singled_out) = (all, odds[at] >= SINGLED_OUT * odds.iter().sum::<f64>());
+            let cause = match relation.form {
+                Form::Sum => Cause::Sum { agreeing, rows, is_singled_out },
+                Form::Product => Cause::Product { agreeing, rows, is_singled_out },
+                Form::Order => Cause::Order { agreeing, rows, is_singled_out },
+            };
+            // A miss that rounding all but covers is no error.
+            let rounding = relation.rounding.iter().map(|own| own * ROUNDING_MARGIN).collect();
+            let looser = Relation { rounding, relative: relation.relative * ROUNDING_MARGIN, ..relation.clone() };
+            let probability = probability * if verdict(&looser, row) == Some(true) { 1.0 } else { GUESS };
+            let solved = solve(relation.form, &cells, at).map(|value| written(value, relation.rounding[at]));
+            let finding = Finding::new((row, columns[at]), probability, solved.map(Suggestion::Text), cause);
+            Finding { related: columns.clone(), ..finding }
+        };
+        Vec::from_iter(broken.into_iter().map(finding))
+    };
+    let broken: Vec<_> = relations.par_iter().filter(|_| clock.has_time()).flat_map_iter(of_relation).collect();
+    findings.extend(broken);
+    Ok(())
+}
+
+/// The value of one cell at which the equation holds, if there is just one.
+fn solve(form: Form, cells: &[f64], at: usize) -> Option<f64> {
+    let value = match (form, at) {
+        (Form::Order, _) => return None,
+        (Form::Sum, 0) => cells[1..].iter().sum(),
+        (Form::Sum, _) => cells[0] - (cells[1..].iter().sum::<f64>() - cells[at]),
+        (Form::Product, 0) => cells[1] * cells[2],
+        (Form::Product, _) if cells[1] == cells[2] => cells[0].sqrt().copysign(cells[at]),
+        (Form::Product, _) => cells[0] / cells[3 - at],
+    };
+    value.is_finite().then_some(value)
+}
+
+/// To the decimals of its column, whose values are rounded by this much, and without float noise.
+fn written(value: f64, rounding: f64) -> String {
+    let decimals = (-(2.0 * rounding).log10()).round().clamp(0.0, 10.0) as usize;
+    let rounded = format!("{value:.decimals$}").parse().unwrap_or(value);
+    (format!("{rounded:.11e}").parse().unwrap_or(rounded) + 0.0).to_string()
+}

@@ -1,0 +1,83 @@
+//! Class labels that were flipped.
+//!
+//! Flips strike the rows that are easy to predict as often as the others, so they put a floor under
+//! every class. A model that learnt from them is too timid as well. So its probabilities are
+//! sharpened by some power, and mixed with flips at some rate; both are fitted by maximum likelihood.
+
+use super::constants::*;
+use super::findings::{Cause, Finding, Suggestion};
+
+const POWERS: [f64; 7] = [0.7, 1.0, 1.25, 1.6, 2.0, 2.7, 4.0];
+const ITERATIONS: usize = 20;
+
+/// The flips of one column.
+pub(super) struct Flips {
+    power: f64,
+    rate: f64,
+    /// That there are any.
+    trust: f64,
+}
+
+impl Flips {
+    /// `rows` has each row's class and predicted probabilities. `columns` were tried in all.
+    pub(super) fn of(rows: &[(usize, &[f64])], columns: usize) -> Option<Self> {
+        let classes = rows.first()?.1.len();
+        let (mut without, mut best) = (f64::MIN, (f64::MIN, Self { power: 1.0, rate: 0.0, trust: 1.0 }));
+        for power in POWERS {
+            let own = Vec::from_iter(rows.iter().map(|&(class, all)| sharpened(all, class, power)));
+            let mut flips = Self { power, rate: MOST_FLIPS / 2.0, trust: 1.0 };
+            for _ in 0..ITERATIONS {
+                let flipped = own.iter().map(|&own| flips.chances(own, classes)).map(|(a, b)| a / (a + b));
+                flips.rate = (flipped.sum::<f64>() / own.len() as f64).min(MOST_FLIPS);
+            }
+            let with: f64 = own.iter().map(|&own| flips.chances(own, classes)).map(|(a, b)| (a + b).ln()).sum();
+            without = without.max(own.iter().map(|own| own.ln()).sum());
+            if with > best.0 {
+                best = (with, flips);
+            }
+        }
+        let (with, mut flips) = best;
+        let odds = (with - without).exp().min(1e9) / (tune("FLIP_PRIOR", FLIP_PRIOR) * columns as f64);
+
+        // Flips would spare no class, and would not make up most of one.
+        let (mut held, mut gained, mut lost) = (vec![0.0; classes], vec![0.0; classes], vec![0.0; classes]);
+        for &(class, all) in rows {
+            let (flipped, kept) = flips.chances(sharpened(all, class, flips.power), classes);
+            held[class] += 1.0;
+            gained[class] += flipped / (flipped + kept);
+            lost[likeliest(all, class)] += flipped / (flipped + kept);
+        }
+        let is_odd = |class: usize| {
+            let expected = flips.rate * (held[class] - gained[class] + lost[class]);
+            expected >= 4.0 && lost[class] < expected / tune("SPARED", 4.0)
+        };
+        let made_up = (0..classes).filter(|&class| gained[class] > tune("MADE_UP", 0.5) * held[class]).count();
+        let is_sound = !(0..classes).any(is_odd) && 2 * made_up < classes && flips.rate < MOST_FLIPS;
+        flips.trust = odds / (1.0 + odds);
+        (is_sound && flips.trust > LEAST_PROBABILITY).then_some(flips)
+    }
+
+    /// The chances of a label by a flip and without one, given that of its being the true class.
+    fn chances(&self, own: f64, classes: usize) -> (f64, f64) {
+        (self.rate * (1.0 - own) / (classes - 1) as f64, (1.0 - self.rate) * own)
+    }
+
+    /// `codes` has the code of each class.
+    pub(super) fn finding(&self, cell: (usize, usize), class: usize, all: &[f64], codes: &[u32]) -> Option<Finding> {
+        let other = Some(likeliest(all, class)).filter(|&other| all[other] > all[class])?;
+        let (flipped, kept) = self.chances(sharpened(all, class, self.power), all.len());
+        let probability = (self.trust * flipped / (flipped + kept)).min(CERTAIN);
+        let (suggestion, cause) = (Suggestion::Code(codes[other]), Cause::Label { chance: all[other] });
+        (probability >= LEAST_PROBABILITY).then(|| Finding::new(cell, probability, Some(suggestion), cause))
+    }
+}
+
+/// Of the classes other than this one.
+fn likeliest(all: &[f64], class: usize) -> usize {
+    let others = (0..all.len()).filter(|&other| other != class);
+    others.max_by(|&a, &b| all[a].total_cmp(&all[b])).unwrap_or(class)
+}
+
+fn sharpened(all: &[f64], class: usize, power: f64) -> f64 {
+    (all[class].powf(power) / all.iter().map(|one| one.powf(power)).sum::<f64>()).max(1e-12)
+}

@@ -1,0 +1,228 @@
+//! Predicts each column from the others with the model of `select`, and weighs its cells by that.
+//!
+//! The models are fitted on a sample, whose rows are predicted out of fold. They then score the rest.
+
+use rayon::prelude::*;
+
+use super::amounts::{Amounts, Sorted};
+use super::clock::Clock;
+use super::constants::*;
+use super::detached::Outliers;
+use super::findings::{Cause, Finding, Suggestion};
+use super::labels::Flips;
+use super::scales::{Spread, Suspect, misscaled};
+use super::table::{MISSING, WorkingColumn};
+use crate::base::Error;
+use crate::coding::{Kind, NamedColumn, NamedTable};
+use crate::math::mix;
+use crate::select::{Model, OutOfFold, Predicted, out_of_fold, screened_for_models};
+
+/// Rows are scored in blocks of about this many cells, so that memory does not grow with the table.
+const CELLS_IN_A_BLOCK: usize = 500_000;
+
+/// Wrong numbers and wrong class labels. `known` wrong numbers were found before.
+pub(super) fn by_prediction(
+    table: &[WorkingColumn<'_>],
+    amounts: &mut [Option<Amounts>],
+    known: f64,
+    clock: &Clock<'_>,
+) -> Result<Vec<Finding>, Error> {
+    let columns = table.par_iter().zip(amounts).enumerate();
+    let columns: Vec<_> = columns.map(|(at, (column, amounts))| Column::new(at, column, amounts)).collect();
+    let (rows, control) = (table[0].codes.len(), clock.run.control);
+    let size = rows.min((FITTED_CELLS / table.len()).clamp(FITTED_ROWS.0, FITTED_ROWS.1));
+    let of_stretch = |at: usize| at * rows / size + mix(at as u64) as usize % (rows / size);
+    let sample = Vec::from_iter((0..size).map(of_stretch));
+    let cells = Vec::from_iter(columns.iter().map(|column| column.cells(&sample)));
+    let screen = screened_for_models(&named(&columns, &cells)?, control)?;
+
+    control.begin("predicting each column", Some(table.len()));
+    let of_labels = columns.iter().filter(|column| column.may_be_labels()).count();
+    let judges = columns.par_iter().filter(|_| clock.has_time()).filter_map(|column| {
+        control.advance(1);
+        let first = column.position.saturating_sub(MOST_PREDICTORS / 2).min(table.len().saturating_sub(MOST_PREDICTORS));
+        let near = Vec::from_iter((first..table.len()).take(MOST_PREDICTORS));
+        let fit = || out_of_fold(&screen, column.position, &near, 1, clock.run);
+        Judge::new(column, &sample, fit, of_labels)
+    });
+    let (judges, mut found): (Vec<_>, Vec<_>) = judges.unzip();
+
+    let others = Vec::from_iter((0..rows as u32).filter(|&row| size < rows && sample.binary_search(&(row as usize)).is_err()));
+    let blocks = others.par_chunks(CELLS_IN_A_BLOCK.div_ceil(table.len()));
+    control.begin("weighing numbers and labels", Some(blocks.len()));
+    let blocks = blocks.filter(|_| !judges.is_empty() && clock.has_time()).map(|block| {
+        control.advance(1);
+        let block = Vec::from_iter(block.iter().map(|&row| row as usize));
+        let cells = Vec::from_iter(columns.iter().map(|column| column.cells(&block)));
+        let table = named(&columns, &cells)?;
+        let of = |judge: &Judge<'_>| {
+            let predicted = judge.model.as_ref().map(|model| model.predict(&table)).transpose()?;
+            Ok(judge.weigh(&block, predicted.as_deref()))
+        };
+        judges.iter().map(of).collect::<Result<Vec<_>, Error>>()
+    });
+    for block in blocks.collect::<Result<Vec<_>, _>>()? {
+        for (all, own) in found.iter_mut().zip(block) {
+            all.0.extend(own.0);
+            all.1.extend(own.1);
+        }
+    }
+    let (mut findings, mut suspects) = (Vec::new(), Vec::new());
+    let mut related = vec![Vec::new(); table.len()];
+    for (judge, own) in judges.into_iter().zip(found) {
+        findings.extend(own.0);
+        let is_scaled = matches!(judge.method, Method::Numbers { spread: Some(_), .. });
+        suspects.extend(is_scaled.then_some((judge.column.column.present as f64, own.1)));
+        related[judge.column.position] = judge.related;
+    }
+    findings.extend(misscaled(suspects, known));
+    findings.iter_mut().for_each(|finding| finding.related.clone_from(&related[finding.column]));
+    Ok(findings)
+}
+
+/// A column as the models see it.
+struct Column<'a> {
+    position: usize,
+    column: &'a WorkingColumn<'a>,
+    amounts: Option<(&'a Amounts, Sorted)>,
+    outliers: Option<Outliers>,
+    kind: Option<Kind>,
+}
+
+impl<'a> Column<'a> {
+    fn new(position: usize, column: &'a WorkingColumn<'a>, amounts: &'a mut Option<Amounts>) -> Self {
+        let mut own = Self { position, column, amounts: None, outliers: None, kind: Some(Kind::Categorical) };
+        let Some(amounts) = amounts else { return own };
+        let sorted = amounts.sorted(column);
+        if !sorted.values.is_empty() {
+            amounts.choose_scale(&sorted);
+            own.outliers = Outliers::of(&sorted, amounts);
+            // A few whole numbers may be classes. The model tries them as such and as amounts.
+            let are_few = sorted.values.len() <= MOST_NUMBERED_CLASSES && sorted.values.iter().all(|v| v.fract() == 0.0);
+            own.kind = if are_few && own.outliers.is_none() && !amounts.are_times { None } else { Some(Kind::Numeric) };
+            own.amounts = Some((amounts, sorted));
+        }
+        own
+    }
+
+    fn may_be_labels(&self) -> bool {
+        let classes = self.column.counts.iter().filter(|&&rows| rows > 0).count();
+        self.kind != Some(Kind::Numeric) && (2..=MOST_CLASSES).contains(&classes) && self.column.present >= LEAST_LABELS
+    }
+
+    /// NaN for a missing one.
+    fn cell(&self, code: u32) -> f64 {
+        match &self.amounts {
+            Some((amounts, _)) if self.kind.is_none() => amounts.of_code(code),
+            Some((amounts, _)) => amounts.scaled(amounts.of_code(code)),
+            None if code == MISSING => f64::NAN,
+            None => code.into(),
+        }
+    }
+
+    fn cells(&self, rows: &[usize]) -> Vec<f64> {
+        rows.iter().map(|&row| self.cell(self.column.codes[row])).collect()
+    }
+}
+
+fn named<'a>(columns: &[Column<'_>], cells: &'a [Vec<f64>]) -> Result<NamedTable<'a>, Error> {
+    let columns = columns.iter().zip(cells).map(|(column, cells)| {
+        let mut named = NamedColumn::numbers(column.column.given.name, cells);
+        named.kind = column.kind;
+        named
+    });
+    NamedTable::new(columns.collect())
+}
+
+/// What weighs the cells of one column.
+struct Judge<'a> {
+    column: &'a Column<'a>,
+    model: Option<Model>,
+    related: Vec<usize>,
+    method: Method,
+}
+
+enum Method {
+    /// Without a model, each row's prediction is the `middle`.
+    Numbers { middle: f64, spread: Option<Spread> },
+    /// The model's classes are these cells, and have these codes.
+    Labels { flips: Flips, cells: Vec<f64>, codes: Vec<u32> },
+}
+
+type Weighed = (Vec<Finding>, Vec<Suspect>);
+
+impl<'a> Judge<'a> {
+    /// With what it makes of the sample. `None` if no cell of the column could be found wrong.
+    fn new(column: &'a Column<'a>, sample: &[usize], fit: impl Fn() -> Option<OutOfFold>, of_labels: usize) -> Option<(Self, Weighed)> {
+        let codes = Vec::from_iter(sample.iter().map(|&row| column.column.codes[row]));
+        let present = || (0..sample.len()).filter(|&at| !column.cell(codes[at]).is_nan());
+        let (fit, predicted, method) = if let (Some((amounts, sorted)), Some(Kind::Numeric)) = (&column.amounts, column.kind) {
+            let middle = amounts.scaled(sorted.quantile(0.5));
+            let is_worth_it = !amounts.are_times && sorted.quantile(0.2) < sorted.quantile(0.8) || column.outliers.is_some();
+            let fit = is_worth_it.then(fit)?.filter(|fit| fit.explained >= LEAST_EXPLAINED.0);
+            let predicted = match fit.as_ref().map(|fit| &fit.predicted) {
+                Some(Predicted::Numbers(means)) => Some(means.clone()),
+                _ => None,
+            };
+            let pair = |at: usize| (amounts.of_code(codes[at]), predicted.as_ref().map_or(middle, |all| all[at]));
+            let spread = Spread::of(amounts, sorted, &Vec::from_iter(present().map(pair)));
+            (fit.filter(|_| predicted.is_some()), predicted, Method::Numbers { middle, spread })
+        } else {
+            let fit = column.may_be_labels().then(fit)?.filter(|fit| fit.explained >= tune("EXPLAINED", LEAST_EXPLAINED.1))?;
+            let Predicted::Classes(chances) = &fit.predicted else { return None };
+            let mut classes = Vec::from_iter(present().map(|at| (column.cell(codes[at]), codes[at])));
+            classes.sort_by(|a, b| a.0.total_cmp(&b.0));
+            classes.dedup_by_key(|class| class.0);
+            let (cells, class_codes): (Vec<_>, _) = classes.into_iter().unzip();
+            let width = cells.len();
+            let all = Vec::from_iter((0..sample.len() * width).map(|at| chances.of(at / width, at % width)));
+            let class = |at: usize| cells.partition_point(|&cell| cell < column.cell(codes[at]));
+            let rows = Vec::from_iter(present().map(|at| (class(at), &all[at * width..][..width])));
+            let flips = Flips::of(&rows, of_labels)?;
+            (Some(fit), Some(all), Method::Labels { flips, cells, codes: class_codes })
+        };
+        let (model, related) = fit.map(|fit| (fit.model, fit.columns)).unzip();
+        let judge = Self { column, model, related: related.unwrap_or_default(), method };
+        let weighed = judge.weigh(sample, predicted.as_deref());
+        Some((judge, weighed))
+    }
+
+    /// `predicted` has a number or the probability of each class, for each of the rows in turn.
+    fn weigh(&self, rows: &[usize], predicted: Option<&[f64]>) -> Weighed {
+        let (Column { position, column, amounts, outliers, .. }, mut found) = (self.column, Weighed::default());
+        for (at, &row) in rows.iter().enumerate() {
+            let (cell, code) = ((row, *position), column.codes[row]);
+            match (&self.method, amounts, predicted) {
+                (Method::Labels { flips, cells, codes }, _, Some(all)) => {
+                    let (own, all) = (self.column.cell(code), &all[at * cells.len()..][..cells.len()]);
+                    let class = cells.iter().position(|&cell| cell == own);
+                    found.0.extend(class.and_then(|class| flips.finding(cell, class, all, codes)));
+                }
+                (Method::Numbers { middle, spread }, Some((amounts, sorted)), _) => {
+                    let (value, predicted) = (amounts.of_code(code), predicted.map_or(*middle, |all| all[at]));
+                    if value.is_nan() {
+                        continue;
+                    }
+                    let own = (value, column.count(code));
+                    found.1.extend(spread.as_ref().and_then(|spread| spread.suspect(cell, amounts, own, predicted)));
+                    let Some(outliers) = outliers.filter(|outliers| outliers.has(value)) else { continue };
+                    let scaled = amounts.scaled(value);
+                    if (scaled - predicted).abs() < UNEXPLAINED * (scaled - middle).abs() {
+                        continue;
+                    }
+                    found.0.push(match outliers {
+                        Outliers::Beyond(..) => Finding::new(cell, OUTLIER, None, Cause::Detached),
+                        Outliers::Around(usual) => {
+                            let at = sorted.position_of(0.5);
+                            let cause = Cause::Scattered { agreeing: sorted.rows(at, at + 1), rows: sorted.all_rows() };
+                            let code = amounts.values.iter().position(|&value| value == usual);
+                            Finding::new(cell, OUTLIER, code.map(|code| Suggestion::Code(code as u32)), cause)
+                        }
+                    });
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+}

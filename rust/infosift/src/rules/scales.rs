@@ -1,0 +1,148 @@
+//! Numbers that are off by a power of ten or by their sign, or that were put to zero.
+//!
+//! A right value follows Student's t around its prediction, or else is *wild*, as a real column's
+//! far tail is. A wrong one is a right one times some factor. Expectation-maximisation fits each
+//! column's rate of wild values, and the whole table's rate of errors.
+
+use super::amounts::{Amounts, Sorted};
+use super::constants::*;
+use super::findings::{Cause, Finding, Suggestion};
+
+/// The places of a last digit that are told apart: from millionths to billions.
+const PLACES: std::ops::Range<i32> = -6..10;
+const ITERATIONS: usize = 30;
+
+/// How a column's right values lie around their predictions, on the column's scale.
+pub(super) struct Spread {
+    shift: f64,
+    width: f64,
+    /// The model knows no effects beyond its outer bins, so values may outrun these predictions.
+    outer: (f64, f64),
+    /// For each of the `PLACES`, the share of the values whose last digit is there.
+    places: Vec<f64>,
+    /// The distance between values near zero, and the share of zeros.
+    step: f64,
+    zeros: f64,
+    /// The rows of a value, on average.
+    repeats: f64,
+}
+
+/// A value that is far from its prediction, with its density under each account of it.
+pub(super) struct Suspect {
+    finding: Finding,
+    right: f64,
+    wild: f64,
+    wrong: f64,
+}
+
+impl Spread {
+    /// From the values of some rows and their predictions. `None` if the column hardly varies.
+    pub(super) fn of(amounts: &Amounts, sorted: &Sorted, rows: &[(f64, f64)]) -> Option<Self> {
+        let quantile = |of: &dyn Fn(&(f64, f64)) -> f64, share: f64| {
+            let mut all = Vec::from_iter(rows.iter().map(of));
+            *all.select_nth_unstable_by((share * rows.len() as f64) as usize, f64::total_cmp).1
+        };
+        let range = amounts.scaled(sorted.quantile(0.8)) - amounts.scaled(sorted.quantile(0.2));
+        if amounts.are_times || sorted.values.len() < LEAST_VALUES || rows.is_empty() || range <= 0.0 {
+            return None;
+        }
+        let shift = quantile(&|&(value, predicted)| amounts.scaled(value) - predicted, 0.5);
+        let miss = quantile(&|&(value, predicted)| (amounts.scaled(value) - predicted - shift).abs(), 0.8);
+        let mut places = vec![0.0; PLACES.len()];
+        for place in rows.iter().filter_map(|row| place_of(row.0)) {
+            places[(place - PLACES.start) as usize] += 1.0 / rows.len() as f64;
+        }
+        let zero = sorted.values.partition_point(|&value| value < 0.0);
+        let above = sorted.values.partition_point(|&value| value <= 0.0);
+        let usual = PLACES.zip(&places).find(|one| *one.1 > 0.1).map_or(PLACES.start, |one| one.0);
+        Some(Self {
+            shift,
+            // Four in five of Student's t with four degrees of freedom lie within this.
+            width: (miss / 1.533).max(LEAST_WIDTH * range),
+            outer: (quantile(&|row| row.1, OUTER), quantile(&|row| row.1, 1.0 - OUTER)),
+            places,
+            step: 10_f64.powi(usual).max(sorted.quantile(0.5).abs() / 100.0),
+            zeros: f64::from(sorted.rows(zero, above)) / f64::from(sorted.all_rows()),
+            repeats: f64::from(sorted.all_rows()) / sorted.values.len() as f64,
+        })
+    }
+
+    /// `rows` is the number that hold this value.
+    pub(super) fn suspect(&self, cell: (usize, usize), amounts: &Amounts, (value, rows): (f64, u32), predicted: f64) -> Option<Suspect> {
+        let miss = |value: f64| amounts.scaled(value) - predicted - self.shift;
+        let own = miss(value);
+        if own.abs() < LEAST_MISS * self.width {
+            return None;
+        }
+        let density = |value: f64, width: f64| {
+            0.375 * (1.0 + (miss(value) / width).powi(2) / 4.0).powf(-2.5) / width * amounts.slope(value)
+        };
+        let outruns = if own < 0.0 { predicted < self.outer.0 } else { predicted > self.outer.1 };
+        let right = density(value, self.width * if outruns { OUTRUN } else { 1.0 });
+        let wild = amounts.slope(value) / (WILD_RANGE * own.abs());
+        if value == 0.0 {
+            let finding = Finding::new(cell, 0.0, Some(Suggestion::Text(String::new())), Cause::Sentinel);
+            let right = right * self.step + MEANT_ZEROS * self.zeros;
+            return Some(Suspect { finding, right, wild: wild * self.step, wrong: ZERO_SHARE });
+        }
+        let wrongs = FACTORS.map(|(factor, share)| {
+            let density = density(value / factor, self.width) / factor.abs();
+            (factor, share * density * self.by_digits(value, factor))
+        });
+        let wrong: f64 = wrongs.iter().map(|one| one.1).sum();
+        let (factor, best) = wrongs.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let mended = format!("{:.11e}", value / factor).parse::<f64>().ok();
+        let mended = mended.filter(|_| best > 2.0 * (wrong - best)).map(|value| Suggestion::Text(value.to_string()));
+        // Slips seldom meet in one value.
+        let wrong = wrong / (f64::from(rows) / (1.0 + MOST_SLIPS * self.repeats)).max(1.0).powi(2);
+        let finding = Finding::new(cell, 0.0, mended, Cause::Scale { factor });
+        Some(Suspect { finding, right, wild, wrong })
+    }
+
+    /// How much likelier the place of the last digit is, had the point moved.
+    fn by_digits(&self, value: f64, factor: f64) -> f64 {
+        let Some(place) = place_of(value) else { return 1.0 };
+        let share = |place: i32| self.places.get((place - PLACES.start) as usize).unwrap_or(&0.0) + 1e-3;
+        let ratio = share(place - factor.abs().log10().round() as i32) / share(place);
+        // Where numbers are kept to so many digits, the place says only how large they are.
+        let has_one_place = self.places.iter().any(|&share| share > 0.6);
+        // A value that was divided may have been rounded again.
+        ratio.clamp(if factor.abs() < 1.0 { 0.3 } else { 0.0 }, if has_one_place { MOST_BY_DIGITS } else { 1.0 })
+    }
+}
+
+/// The power of ten of the last digit that is not 0.
+fn place_of(value: f64) -> Option<i32> {
+    PLACES.rev().find(|&place| {
+        let units = value / 10_f64.powi(place);
+        units.abs() > 0.5 && (units - units.round()).abs() < 1e-12 * units.abs().max(1e3)
+    })
+}
+
+/// Each column comes with its number of values. `known` errors were found in other ways.
+pub(super) fn misscaled(columns: Vec<(f64, Vec<Suspect>)>, known: f64) -> Vec<Finding> {
+    let cells: f64 = columns.iter().map(|column| column.0).sum();
+    let mut shares = Vec::from_iter(columns.iter().map(|column| vec![(0.3, 0.3); column.1.len()]));
+    for _ in 0..ITERATIONS {
+        let total = |shares: &[(f64, f64)]| shares.iter().fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+        let in_table: f64 = shares.iter().map(|own| total(own).0).sum();
+        for ((values, suspects), shares) in columns.iter().zip(&mut shares) {
+            let (errors, wild) = total(shares);
+            // No value is a witness for itself.
+            for (suspect, share) in suspects.iter().zip(shares) {
+                let of_table = (in_table - share.0 + known + tune("PRIOR_SLIPS", PRIOR_SLIPS)) / cells;
+                let own = tune("OWN_RATE", OWN_RATE);
+                let rate = ((1.0 - own) * of_table + own * (errors - share.0) / values).min(MOST_SLIPS);
+                let wild = suspect.wild * (wild - share.1 + tune("PRIOR_WILD", PRIOR_WILD)) / values;
+                let all = rate * suspect.wrong + wild + suspect.right + f64::MIN_POSITIVE;
+                *share = (rate * suspect.wrong / all, wild / all);
+            }
+        }
+    }
+    let all = columns.into_iter().flat_map(|column| column.1).zip(shares.into_iter().flatten());
+    let all = all.filter(|(_, share)| share.0 >= LEAST_PROBABILITY);
+    all.map(|(suspect, share)| {
+        let most = if suspect.finding.cause == Cause::Sentinel { EVEN_MARK } else { CERTAIN };
+        Finding { probability: share.0.min(most), ..suspect.finding }
+    }).collect()
+}
