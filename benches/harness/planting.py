@@ -100,6 +100,46 @@ def spoil(table: pl.DataFrame, names: list[str], kind: str, rate: float = 0.02) 
     return table
 
 
+WRONG_NUMBERS = ("power of ten", "placeholder", "zero", "another row's value", "swapped digits")
+
+
+def with_wrong_numbers(
+    table: pl.DataFrame, names: list[str], kinds: Sequence[str], rate: float = 0.01
+) -> pl.DataFrame:
+    """Plants some of the `WRONG_NUMBERS`, each as often, in a share of the cells of these columns.
+
+    Whole numbers are rounded again, so that no stray decimal gives a cell away.
+    """
+    rng = np.random.default_rng(0)
+    for column in table.select(names):
+        values, present = column.to_list(), column.drop_nulls().to_numpy()
+        is_whole = (present == present.round()).all()
+        for row in np.flatnonzero((rng.random(len(values)) < rate) & column.is_not_null().to_numpy()):
+            new = _wrong_number(values[row], present, rng.choice(kinds), rng)
+            values[row] = round(new) if is_whole else new
+        table = table.with_columns(pl.Series(column.name, values, dtype=column.dtype))
+    return table
+
+
+def _wrong_number(value: float, others: np.ndarray, kind: str, rng: np.random.Generator) -> float:
+    digits = f"{abs(value):e}"
+    return {
+        "power of ten": value * rng.choice([0.01, 0.1, 10, 100]),
+        "placeholder": rng.choice([-999.0, -99.0, 9999.0, 99999.0]),
+        "zero": 0.0,
+        "another row's value": float(rng.choice(others)),
+        "swapped digits": np.sign(value) * float(f"{digits[2]}.{digits[0]}{digits[3:]}"),
+    }[kind]
+
+
+def flipped(column: pl.Series, rate: float = 0.05) -> pl.Series:
+    """Gives a share of the rows another class, each as likely."""
+    rng, classes = np.random.default_rng(0), column.unique().sort()
+    codes = classes.search_sorted(column).to_numpy().astype(int)
+    steps = rng.integers(1, len(classes), len(codes)) * (rng.random(len(codes)) < rate)
+    return classes.gather((codes + steps) % len(classes))
+
+
 def differences(one: pl.DataFrame, other: pl.DataFrame) -> set[Cell]:
     """The row and the column of each cell in which two tables differ."""
     return {

@@ -9,7 +9,7 @@ import polars as pl
 from infosift._base.words import counted, listed
 from infosift._doubts import Doubt
 from infosift._present.json import json_text
-from infosift._present.marked_rows import Mark, marked_rows_page, probability_text
+from infosift._present.marked_rows import Evidence, Mark, grouped, marked_rows_page, probability_text
 from infosift._present.summary import Summary
 from infosift._present.words import MISSING
 from infosift._read import Data, Table, open_table
@@ -41,8 +41,6 @@ UNSEEN_TYPES: dict[str, pl.DataType] = {
 }
 CELLS_SHOWN = 20
 KEYS_SHOWN = 3
-ROWS_IN_REPORT = 500
-COLUMNS_IN_REPORT = 30
 _LONGEST_SHOWN = 40
 
 
@@ -82,8 +80,10 @@ class Errors(Result, Generic[_Rules]):
     _repairs: dict[str, Repairs]
     # The row and column of each tied cell. Rivals share a number.
     _ties: dict[tuple[int, str], int]
-    # The text of every column, in the first rows that `_cells` names.
-    _context: dict[str, list[str | None]]
+    # For each cell that the report shows.
+    _evidence: dict[tuple[int, str], Evidence]
+    # The text of every column, in the rows that the report shows.
+    _context: dict[str, dict[int, str | None]]
     _fingerprint: Fingerprint
 
     def __len__(self) -> int:
@@ -113,17 +113,14 @@ class Errors(Result, Generic[_Rules]):
         return json_text(frames | {"rules": pairs} | public_fields(self, but=("rules", "unseen")))
 
     def to_html(self) -> str:
-        """A page that shows the marked cells in their rows, for the 500 likeliest rows."""
-        marks: dict[int, dict[str, Mark]] = {}
-        for row, column, _, suggestion, *evidence in self._cells.iter_rows():
-            if row in marks or len(marks) < ROWS_IN_REPORT:
-                marks.setdefault(row, {})[column] = Mark(suggestion, *evidence)
-        counts = Counter(self._cells["column"])
-        by_column = [f"{name} ({count:,})" for name, count in counts.most_common()]
-        notes = [f"By column: {listed(by_column, most=COLUMNS_IN_REPORT)}"] if counts else []
-        overview = Summary(_headline(self), notes=notes + _kind_notes(self) + _unseen_notes(self))
+        """A page for review, with the cells in groups by kind, rule and column.
+
+        Each group shows up to ten of its cells, beside rows that argue against them.
+        """
+        overview = Summary(_headline(self), notes=_kind_notes(self) + _unseen_notes(self))
         summaries = with_doubts(self, [*_failure_summaries(self), overview])
-        return marked_rows_page(summaries, self._context, marks, len(set(self._cells["row"])))
+        groups = grouped(map(Mark._make, self._cells.iter_rows()))
+        return marked_rows_page(summaries, groups, SAFE_KINDS, self._evidence, self._context)
 
     def apply(
         self, data: Data, min_probability: float | None = None, *, accept: Accepted | None = None
@@ -164,8 +161,7 @@ def changes_in(
 ) -> dict[str, Changes]:
     """What `apply` writes, by column."""
     chosen = chosen_repairs(errors._cells, errors._repairs, errors._ties, min_probability, accept)
-    shown = list(dict.fromkeys(errors._cells["row"].to_list()))
-    known = {name: dict(zip(shown, texts, strict=False)) for name, texts in errors._context.items()}
+    known = {name: dict(texts) for name, texts in errors._context.items()}
     for name, repairs in errors._repairs.items():
         known[name].update(zip(repairs.rows.tolist(), repairs.old, strict=True))
     columns = examined_columns(table, errors.rows, errors._fingerprint, known)

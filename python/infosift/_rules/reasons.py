@@ -11,6 +11,8 @@ from infosift._encode.texts import texts_at
 from infosift._rules.rule import KnownRule
 
 _LONGEST_QUOTE = 60
+_NAMES_SHOWN = 3
+_SIGNS = {"sum": " + ", "product": " × "}
 _BY_FORM = {
     "placeholder": "a placeholder for a missing value",
     "stray_unit": "has a unit, in a column of bare numbers",
@@ -41,7 +43,7 @@ class Reasons:
                     quoted[rule.target].update((cell["row"], cause["expected"]))
             else:
                 own.update(cause[field] for field in ("like", "usual") if field in cause)
-        self._rules = rules
+        self._rules, self._rule_texts = rules, list(map(str, rules))
         self._texts = {
             name: dict(zip(rows, texts_at(columns[name], list(rows)), strict=True))
             for name, rows in quoted.items()
@@ -50,6 +52,14 @@ class Reasons:
     def suggestion(self, cell: Answer) -> str | None:
         repair: int | str | None = cell["repair"]
         return self._texts[cell["column"]][repair] if isinstance(repair, int) else repair
+
+    def rule(self, cell: Answer) -> str | None:
+        kind, names = cell["cause"]["kind"], cell["related"]
+        if kind in _SIGNS:
+            return f"{names[0]} = {_SIGNS[kind].join(names[1:])}"
+        if kind == "order":
+            return " ≤ ".join(names)
+        return None if cell["rule"] is None else self._rule_texts[cell["rule"]]
 
     def of(self, cell: Answer) -> str:
         reason, rival = self._cause(cell), cell["rival"]
@@ -68,6 +78,8 @@ class Reasons:
         if kind == "spelling":
             like = f"{self._quoted(name, cause['like'])}, which is in {cause['common']:,}"
             return f"in {counted(cause['own'], 'row')}, and spelled like {like}"
+        if "rule" not in cause:
+            return self._of_value(cell)
         rule = self._rules[cause["rule"]]
         key = listed([f"{column} {self._quoted(column, row)}" for column in rule.columns])
         link = f"{key} {'goes' if len(rule.columns) == 1 else 'go'} with"
@@ -75,12 +87,32 @@ class Reasons:
             expected, found = (self._quoted(rule.target, at) for at in (cause["expected"], row))
             return f"{link} {rule.target} {expected}, but the row has {found}"
         start = "missing, but " if kind == "gap" else ""
-        agreeing = f"{cause['agreeing']:,} of {counted(cause['rows'], 'row')}"
-        where = agreeing if rule.values is None else "the rules"
+        where = _agreeing(cause) if rule.values is None else "the rules"
         return f"{start}{link} {self._quoted(name, cell['repair'])} in {where}"
+
+    def _of_value(self, cell: Answer) -> str:
+        name, cause = cell["column"], cell["cause"]
+        others = [other for other in cell["related"] if other != name]
+        witnesses = listed(others, most=_NAMES_SHOWN)
+        if cause["kind"] == "scattered":
+            usual = f"{self._quoted(name, cell['repair'])} is in {_agreeing(cause)}"
+            return f"{usual}, and the others scatter around it"
+        if cause["kind"] == "label":
+            return f"rows that are like it in {witnesses} have {self._quoted(name, cell['repair'])}"
+        if cause["kind"] == "scale":
+            factor = cause["factor"]
+            size = f"{factor:,.0f} times" if factor > 1 else f"1/{1 / factor:,.0f} of"
+            usual = f"is usual for its {witnesses}" if others else "is usual in the column"
+            return f"{'of the opposite sign to' if factor < 0 else f'about {size}'} what {usual}"
+        rest = "" if cause["is_singled_out"] else f"; the wrong cell may be {' or '.join(others)}"
+        return f"{self.rule(cell)} in {_agreeing(cause)}, but not here{rest}"
 
     def _quoted(self, name: str, row: int) -> str:
         text = self._texts[name][row]
         if text is None:
             return "missing"
         return f"'{text[:_LONGEST_QUOTE]}{'…' * (len(text) > _LONGEST_QUOTE)}'"
+
+
+def _agreeing(cause: Answer) -> str:
+    return f"{cause['agreeing']:,} of {counted(cause['rows'], 'row')}"

@@ -1,7 +1,7 @@
 """One call of the core, from a table and its known rules to named findings."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self, TypeVar
@@ -15,8 +15,9 @@ from infosift._doubts import raised
 from infosift._encode.column import Column
 from infosift._encode.texts import texts_at
 from infosift._prepare.prepared import prepare
+from infosift._present.marked_rows import Evidence, Mark, grouped
 from infosift._read import Table
-from infosift._results.errors import CELL_TYPES, ROWS_IN_REPORT, UNSEEN_TYPES, Errors
+from infosift._results.errors import CELL_TYPES, UNSEEN_TYPES, Errors
 from infosift._results.repairs import Repairs
 from infosift._rules.json_values import as_stored
 from infosift._rules.reasons import Reasons
@@ -94,7 +95,7 @@ class Run:
 
     def errors(self, rules: _Rules) -> Errors[_Rules]:
         cells = self.found["cells"]
-        reasons, rule_texts = Reasons(self.columns, self.rules, cells), list(map(str, self.rules))
+        reasons = Reasons(self.columns, self.rules, cells)
         by_column = defaultdict(list)
         for cell in cells:
             by_column[cell["column"]].append(cell)
@@ -106,8 +107,13 @@ class Run:
                 cell["reason"] = reasons.of(cell)
             repairs[name] = _repairs(self.columns[name], own)
         fields = {field: [cell[field] for cell in cells] for field in CELL_TYPES}
-        fields["rule"] = [None if rule is None else rule_texts[rule] for rule in fields["rule"]]
-        shown = list(dict.fromkeys(fields["row"]))[:ROWS_IN_REPORT]
+        fields["rule"] = list(map(reasons.rule, cells))
+        evidence = self._evidence(map(Mark._make, zip(*fields.values(), strict=True)))
+        shown = sorted({row for (own, _), (_, rows) in evidence.items() for row in (own, *rows)})
+        context = {
+            name: dict(zip(shown, texts_at(source, shown) if shown else (), strict=True))
+            for name, source in self.sources.items()
+        }
         return Errors(
             rules=rules,
             unseen=self._unseen(),
@@ -119,9 +125,21 @@ class Run:
             _cells=pl.DataFrame(fields, schema=CELL_TYPES),
             _repairs=repairs,
             _ties=self._ties(),
-            _context={name: texts_at(source, shown) for name, source in self.sources.items()},
+            _evidence=evidence,
+            _context=context,
             _fingerprint=Fingerprint.of(self.coded),
         )
+
+    def _evidence(self, marks: Iterable[Mark]) -> dict[tuple[int, str], Evidence]:
+        shown = {(mark.row, mark.column) for group in grouped(marks) for mark in group.shown}
+        return {
+            at: (
+                tuple(cell["related"] if cell["rule"] is None else self.rules[cell["rule"]].names),
+                tuple(cell["witnesses"]),
+            )
+            for cell in self.found["cells"]
+            if (at := (cell["row"], cell["column"])) in shown
+        }
 
     def _ties(self) -> dict[tuple[int, str], int]:
         """The tied cells. Rivals share a number."""
@@ -149,6 +167,9 @@ class Run:
 
 
 def _with_texts(raw: RawColumn, column: Column) -> RawColumn:
+    if column.holds_ranks:
+        # They are no amounts.
+        return raw._replace(kind="categorical")
     is_text = column.source.dtype == pl.String
     return raw._replace(texts=list(column.labels_by_value().values())) if is_text else raw
 
@@ -159,6 +180,22 @@ def _repairs(column: pl.Series, cells: list[Answer]) -> Repairs:
         texts = [None if cell["repair"] == "" else cell["suggestion"] for cell in cells]
         new = pl.Series(texts, dtype=pl.String)
     else:
-        new = column[np.array([cell["repair"] for cell in cells], np.uint32)]
+        copied = [cell for cell in cells if isinstance(cell["repair"], int)]
+        written = [cell for cell in cells if isinstance(cell["repair"], str)]
+        new = column[np.array([cell["repair"] for cell in copied], np.uint32)]
+        for cell, value in zip(written, _as_type(written, column.dtype).is_null(), strict=True):
+            # The type cannot hold it, as whole numbers cannot hold 4.5.
+            if value and cell["repair"]:
+                cell["repair"] = cell["suggestion"] = None
+        written = [cell for cell in written if cell["repair"] is not None]
+        cells, new = copied + written, new.append(_as_type(written, column.dtype))
     rows = np.array([cell["row"] for cell in cells], np.intp)
     return Repairs(rows, [cell["value"] for cell in cells], new)
+
+
+def _as_type(cells: list[Answer], dtype: pl.DataType) -> pl.Series:
+    """Only numbers get a new text. A cell of another type can only be emptied."""
+    if not (cells and dtype.is_numeric()):
+        return pl.Series([None] * len(cells), dtype=dtype)
+    texts = pl.Series([cell["repair"] or None for cell in cells], dtype=pl.String)
+    return texts.cast(dtype, strict=False)

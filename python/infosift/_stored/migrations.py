@@ -27,6 +27,13 @@ def removed(*names: str) -> Step:
     return lambda fields: {name: value for name, value in fields.items() if name not in names}
 
 
+def _with_context_by_row(fields: Fields) -> Fields:
+    """It was that of the first rows that the cells name."""
+    rows = list(dict.fromkeys(fields["_cells"]["row"].to_list()))
+    context = {name: dict(zip(rows, own, strict=False)) for name, own in fields["_context"].items()}
+    return fields | {"_context": context, "_evidence": {}}
+
+
 def with_doubts_of_graph(fields: Fields) -> Fields:
     left_out = fields["set_aside"]
     found = [
@@ -79,6 +86,7 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "Edge", added(stability=None, arrow_stability=None, reverse_stability=None)),
     (1, "Errors", added(_fingerprint=Fingerprint(digests={}, known_text={}))),
     (1, "Errors", with_kinds),
+    (1, "Errors", _with_context_by_row),
     (1, "Errors", added(doubts=(), failures=(), tolerance=0.0)),
     (1, "Explanation", added(doubts=())),
     (1, "Graph", with_doubts_of_graph),

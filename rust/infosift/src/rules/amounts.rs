@@ -115,7 +115,7 @@ impl Sorted {
 /// The days from 1970 to a date such as 2020-01-31.
 pub(super) fn day_of(text: &str) -> Option<f64> {
     let [.., b'-', _, _, b'-', _, _] = text.as_bytes() else { return None };
-    let part = |range| text.get(range)?.parse::<u16>().ok().map(i64::from);
+    let part = |range: std::ops::Range<usize>| text.get(range)?.parse::<u16>().ok().map(i64::from);
     let (year, month, day) = (part(0..4)?, part(5..7)?, part(8..text.len())?);
     // With years that begin in March, the leap day comes last.
     let (year, from_march) = (year - i64::from(month < 3), (month + 9) % 12);

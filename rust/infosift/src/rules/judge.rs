@@ -37,6 +37,8 @@ pub(super) fn judge(
         as_mode[group.mode as usize] += group.agreeing;
     }
     let usual_values = as_mode.iter().filter(|&&rows| rows > 0).count();
+    let is_lone = |value: u32| target.count(value) == 1;
+    let lone_values = minorities.iter().filter(|minority| is_lone(minority.value)).count();
     let support = support(&as_mode, groups, minorities);
     let majority = |minority: &Minority| {
         let group = groups[minority.group as usize];
@@ -61,6 +63,8 @@ pub(super) fn judge(
         let misspelled = texts.filter(|_| is_near || is_odd);
         let chance = match misspelled {
             Some((_, usual)) => 1.0 / usual.len().clamp(2, 10) as f64,
+            // Values that occur nowhere else come from a list that is at least as long as they are many.
+            None if is_lone(value) && lone_values >= usual_values.max(2) => 1.0 / lone_values as f64,
             // The wrong value may be copied from another row, or picked from a list.
             None => (target.share(value) / (1.0 - target.share(mode)))
                 .max(1.0 / (usual_values.max(2) - 1) as f64),

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::choice::Chooser;
 use super::constants::PARTS;
+use super::fitted::{Model, model_of};
 use super::folds::folds;
 use super::model::{Residuals, Response, Sum};
 use super::problem::{Problem, with_fine_bins};
@@ -31,6 +32,8 @@ pub(crate) struct OutOfFold {
     /// The share of the log loss or the squared error that it removes from the rows held out.
     pub(crate) explained: f64,
     pub(crate) predicted: Predicted,
+    /// As fitted on all rows, to predict those of another table.
+    pub(crate) model: Model,
 }
 
 pub(crate) enum Predicted {
@@ -120,7 +123,9 @@ pub(crate) fn out_of_fold(
         }
     };
     let columns = found.kept.iter().map(|&at| problem.candidates[at].position).collect();
-    (!run.is_over()).then_some(OutOfFold { columns, explained: 1.0 - loss / first_loss, predicted })
+    let model = model_of(&found.sum, &Vec::from_iter(sets.iter().flat_map(|set| set.columns.clone())), problem, &screen.table);
+    let explained = 1.0 - loss / first_loss;
+    (!run.is_over()).then_some(OutOfFold { columns, explained, predicted, model })
 }
 
 fn probabilities(
