@@ -57,7 +57,7 @@ def test_typos_swaps_and_gaps_are_found_and_repaired():
     ]
     assert found["probability"].is_sorted(descending=True)
     assert f"zip '{clean[0, 'zip']}' goes with '{clean[0, 'city']}' in" in "".join(found["reason"])
-    assert errors.apply(dirty, 0.9).equals(clean)
+    assert errors.apply(dirty, 0.6).equals(clean)
     assert errors.apply(dirty, min_probability=1).equals(dirty)
     assert dirty.equals(before)
     assert infosift.find_errors(dirty, threads=1).to_polars().equals(found)

@@ -26,7 +26,7 @@ writes only the kinds that are repaired by default. The other findings may be ra
 <li>To choose cell by cell, take <code>errors.to_polars()</code> or save the list with
 <code>--format csv</code>. Delete the lines that you reject, and edit any suggestion. Send it back with
 <code>errors.apply(data, accept=reviewed)</code>, or <code>--accept-file PATH</code>.</li></ul>
-<p>Below, each cell is struck out and its suggestion is in bold. The grey rows beneath it argue against
+<p>Below, each cell is red, with its suggestion in bold. The grey rows beneath it argue against
 it, and the shaded columns bear on it. Rows count from 0.</p>"""
 _STYLE = """
 body { max-width: none; margin: 1.5rem; }
@@ -45,7 +45,9 @@ tr:not(.witness) > td.cell { background: color-mix(in srgb, Canvas 75%, #e45756)
 .witness { color: color-mix(in srgb, Canvas 40%, CanvasText); }
 del, ins { display: block; white-space: pre-wrap; overflow-wrap: anywhere; }
 del, ins { width: max-content; max-width: 14rem; }
-ins { font-weight: 600; text-decoration: none; }
+del, ins { text-decoration: none; }
+ins { font-weight: 600; }
+ins::before { content: "→ "; }
 small { display: block; width: 20rem; overflow-wrap: anywhere; }
 """
 

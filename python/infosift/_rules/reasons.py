@@ -92,7 +92,7 @@ class Reasons:
 
     def _of_value(self, cell: Answer) -> str:
         name, cause = cell["column"], cell["cause"]
-        others = [other for other in cell["related"] if other != name]
+        others = [other for other in dict.fromkeys(cell["related"]) if other != name]
         witnesses = listed(others, most=_NAMES_SHOWN)
         if cause["kind"] == "scattered":
             usual = f"{self._quoted(name, cell['repair'])} is in {_agreeing(cause)}"

@@ -38,8 +38,8 @@ pub(super) fn calibrate(findings: &mut [Finding], table: &[WorkingColumn<'_>], r
 }
 
 fn leaves_trace(finding: &Finding) -> bool {
-    use Kind::{Encoding, Garbled, Scale, Shape, Spelling, Typo, Unit, Variant};
-    matches!(finding.kind, Variant | Encoding | Typo | Spelling | Unit | Shape | Garbled | Scale)
+    use Kind::{Encoding, Garbled, Shape, Spelling, Typo, Unit, Variant};
+    matches!(finding.kind, Variant | Encoding | Typo | Spelling | Unit | Shape | Garbled)
 }
 
 fn may_be_meant(kind: Kind) -> bool {

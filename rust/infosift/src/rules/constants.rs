@@ -100,6 +100,8 @@ pub(super) const EVEN_MARK: f64 = 0.6;
 pub(super) const APART: u32 = 4;
 /// At most this share of the rows lie beyond a mark. It is also the most that are lone outliers.
 pub(super) const MOST_BEYOND: f64 = 0.02;
+/// A small number such as 0 or 9 must also lie this many steps of the column from its neighbour.
+pub(super) const STEPS_APART: f64 = 3.0;
 /// A zero in a larger share of the rows is meant.
 pub(super) const MOST_ZEROS: f64 = 0.05;
 /// The empty stretch before lone outliers, and before a cluster of them, in widths of the bulk.
@@ -121,7 +123,7 @@ pub(super) const FITTED_ROWS: (usize, usize) = (1000, 3000);
 /// In a wider table a column is predicted from those beside it, so that time grows with the width.
 pub(super) const MOST_PREDICTORS: usize = 40;
 /// A model is used if it removes this share of the loss: of numbers, and of classes.
-pub(super) const LEAST_EXPLAINED: (f64, f64) = (0.1, 0.25);
+pub(super) const LEAST_EXPLAINED: (f64, f64) = (0.3, 0.2);
 
 // Powers of ten.
 /// Each factor with its share of the wrong numbers, and the share of zeros.
@@ -153,10 +155,17 @@ pub(super) const MOST_BY_DIGITS: f64 = 30.0;
 pub(super) const MOST_CLASSES: usize = 32;
 pub(super) const MOST_NUMBERED_CLASSES: usize = 12;
 pub(super) const LEAST_LABELS: usize = 50;
-/// A higher rate of flips is a model that fails.
-pub(super) const MOST_FLIPS: f64 = 0.2;
-/// The odds against flips in any of a table's columns.
-pub(super) const FLIP_PRIOR: f64 = 2.0;
+/// A higher rate of flips is an outcome that the other columns only make likely.
+pub(super) const MOST_FLIPS: f64 = 0.125;
+/// The odds of flips in a table's only column of labels, and the most nats that the fit can add.
+pub(super) const FLIP_ODDS: f64 = 1.0;
+pub(super) const MOST_GAIN: f64 = 5.0;
+/// The nats in favour of a sharper model, for each nat of its power.
+pub(super) const SHARPNESS: f64 = 2.0;
+/// The rate of flips may differ by this share from class to class.
+pub(super) const UNEVEN: f64 = 0.3;
+/// Fewer flips than this are as likely the rare rows that any model misses.
+pub(super) const FEW_FLIPS: f64 = 10.0;
 
 // Sums, products and orders.
 /// The probability of a lone breach. It halves at this share of broken rows.

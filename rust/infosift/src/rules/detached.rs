@@ -32,7 +32,7 @@ pub(super) fn sentinels(column: &WorkingColumn<'_>, position: usize, amounts: &m
     let found = marks.iter().filter_map(|&(at, probability)| {
         let (value, rows) = (values[at], sorted.rows(at, at + 1));
         let reach = (value - median).abs() / 2.0;
-        let around = unmarked(below(value - reach), below(value + reach)) - if value == 0.0 { rows } else { 0 };
+        let around = unmarked(below(value - reach).min(at), at) + unmarked(at + 1, below(value + reach).max(at + 1));
         let beyond = if value < median { unmarked(0, at) } else { unmarked(at + 1, values.len()) };
         let is_apart = reach > 0.0 && around <= rows / APART && f64::from(beyond) <= MOST_BEYOND * all;
         let is_only_negative = value <= -9.0 && unmarked(0, below(0.0)) == 0;
@@ -40,7 +40,12 @@ pub(super) fn sentinels(column: &WorkingColumn<'_>, position: usize, amounts: &m
         let is_plain = amounts.are_times || value.abs() > 100.0 || value < -9.0;
         let has_company = probability > EVEN_MARK && is_plain || rows >= 3 || value == 0.0;
         let is_rare = f64::from(rows) <= all * if value == 0.0 { MOST_ZEROS } else { 0.5 };
-        let varies = values.len() >= if is_plain { 3 } else { LEAST_VALUES };
+        let inward = |steps: usize| values.get(if value < median { at + steps } else { at.wrapping_sub(steps) });
+        let is_steps_away = inward(1).zip(inward(3)).is_some_and(|(next, third)| {
+            (value - next).abs() >= STEPS_APART * (next - third).abs() / 2.0
+        });
+        let is_beside_mark = marks.iter().any(|mark| mark.0.abs_diff(at) == 1 && value > 9.0);
+        let varies = if is_plain { values.len() >= 3 } else { is_steps_away || is_beside_mark };
         ((is_apart || is_only_negative) && has_company && is_rare && varies).then_some((value, probability))
     });
     let found = Vec::from_iter(found);
@@ -74,9 +79,9 @@ fn look_of_number(value: f64) -> Option<f64> {
     }
 }
 
-/// The unit of the ticks is not known, so each is tried.
+/// The unit of the ticks is not known, so each is tried, at the first and last second of a day.
 fn look_of_time(ticks: f64, days: &[f64]) -> Option<f64> {
-    let is_day = |day: f64| TICKS_IN_A_DAY.iter().any(|unit| (ticks / unit).floor() == day);
+    let is_day = |day: f64| TICKS_IN_A_DAY.iter().any(|unit| [0.0, 1.0 - 1.0 / 864e2].iter().any(|time| (ticks / unit - day - time).abs() < 1.2e-5 * time + 1e-9));
     match days.iter().find(|&&day| if day == 0.0 { ticks == 0.0 } else { is_day(day) })? {
         // The end of time is how many tables say "still open".
         &day if day > 0.0 => Some(EVEN_MARK),

@@ -39,7 +39,9 @@ pub(super) fn by_relations(
         Some((false, cells)) => NamedColumn::numbers(&column.name, cells),
         None => column.clone(),
     });
-    let relations = find_relations(&NamedTable::new(columns.collect())?, rows, clock.run);
+    let mut relations = find_relations(&NamedTable::new(columns.collect())?, rows, clock.run);
+    // Flags obey equations by chance: any two that mostly agree are each the other's square.
+    relations.retain(|one| one.columns.iter().any(|&at| table[at].given.levels >= LEAST_VALUES));
     let verdict = |relation: &Relation, row: usize| relation.is_broken(|at| cell(row, relation.columns[at]));
     let votes = |row: usize, column: usize, is_broken: bool| {
         let own = relations.iter().filter(|one| one.form != Form::Order && one.columns.contains(&column));

@@ -11,7 +11,7 @@ use super::calibration::calibrate;
 use super::candidates::candidate_rules;
 use super::clock::Clock;
 use super::conditions::discount;
-use super::constants::{FIRM_EXCEPTIONS, FIRM_LONE_KEYS, LEAST_CONFIDENCE, PASSES, SET_ASIDE};
+use super::constants::{FIRM_EXCEPTIONS, FIRM_LONE_KEYS, LEAST_CONFIDENCE, LEAST_NUMBERS, PASSES, SET_ASIDE};
 use super::detached::sentinels;
 use super::equations::by_relations;
 use super::findings::{Cause, Finding, Kind, Suggestion};
@@ -91,7 +91,7 @@ pub fn find_errors(
     let withheld = findings.iter_mut().filter(|_| clock.stopped_in.get().is_some());
     let withheld = withheld.filter_map(|finding| finding.withhold().then_some(finding.probability));
     let withheld = withheld.filter(|&probability| probability >= options.min_probability).count();
-    if options.search && !table[0].codes.is_empty() && clock.has_time() {
+    if options.search && table[0].codes.len() as f64 >= LEAST_NUMBERS && clock.has_time() {
         findings.extend(wrong_values(given, &table, &clock)?);
     }
     calibrate(&mut findings, &table, &rules);

@@ -32,14 +32,15 @@ impl Flips {
             }
             let with: f64 = own.iter().map(|&own| flips.chances(own, classes)).map(|(a, b)| (a + b).ln()).sum();
             without = without.max(own.iter().map(|own| own.ln()).sum());
+            // Where all rows are equally easy, a timid model fits as well as flips do.
+            let with = with + tune("SHARP", SHARPNESS) * power.ln();
             if with > best.0 {
                 best = (with, flips);
             }
         }
         let (with, mut flips) = best;
-        let odds = (with - without).exp().min(1e9) / (tune("FLIP_PRIOR", FLIP_PRIOR) * columns as f64);
 
-        // Flips would spare no class, and would not make up most of one.
+        // Flips would strike all classes alike, and would not make up most of one.
         let (mut held, mut gained, mut lost) = (vec![0.0; classes], vec![0.0; classes], vec![0.0; classes]);
         for &(class, all) in rows {
             let (flipped, kept) = flips.chances(sharpened(all, class, flips.power), classes);
@@ -47,12 +48,22 @@ impl Flips {
             gained[class] += flipped / (flipped + kept);
             lost[likeliest(all, class)] += flipped / (flipped + kept);
         }
-        let is_odd = |class: usize| {
-            let expected = flips.rate * (held[class] - gained[class] + lost[class]);
-            expected >= 4.0 && lost[class] < expected / tune("SPARED", 4.0)
+        let flipped: f64 = gained.iter().sum();
+        let misfit = |found: f64, expected: f64| {
+            (found - expected).powi(2) / (0.5 + expected + (tune("UNEVEN", UNEVEN) * expected).powi(2))
         };
-        let made_up = (0..classes).filter(|&class| gained[class] > tune("MADE_UP", 0.5) * held[class]).count();
-        let is_sound = !(0..classes).any(is_odd) && 2 * made_up < classes && flips.rate < MOST_FLIPS;
+        let misfits = (0..classes).map(|class| {
+            let share = (held[class] - gained[class] + lost[class]) / rows.len() as f64;
+            let into = (1.0 - share) / (classes - 1) as f64;
+            misfit(lost[class], flipped * share) + misfit(gained[class], flipped * into)
+        });
+        let uneven = (misfits.sum::<f64>() - tune("FREE", 2.0) * classes as f64).max(0.0) / 2.0;
+        let made_up = (0..classes).filter(|&class| 2.0 * gained[class] > held[class]).count();
+        let is_sound = 2 * made_up < classes && flips.rate < MOST_FLIPS;
+        // The model is never quite right, so no gain in likelihood outweighs uneven flips.
+        let gain = (with - without).min(tune("GAIN", MOST_GAIN));
+        let prior = tune("FLIP_ODDS", FLIP_ODDS) / (columns as f64).powf(tune("COLS", 0.5));
+        let odds = prior * (gain - uneven).exp() * (flipped / tune("FEW", FEW_FLIPS)).min(1.0).powi(2);
         flips.trust = odds / (1.0 + odds);
         (is_sound && flips.trust > LEAST_PROBABILITY).then_some(flips)
     }
@@ -66,7 +77,7 @@ impl Flips {
     pub(super) fn finding(&self, cell: (usize, usize), class: usize, all: &[f64], codes: &[u32]) -> Option<Finding> {
         let other = Some(likeliest(all, class)).filter(|&other| all[other] > all[class])?;
         let (flipped, kept) = self.chances(sharpened(all, class, self.power), all.len());
-        let probability = (self.trust * flipped / (flipped + kept)).min(CERTAIN);
+        let probability = (self.trust * flipped / (flipped + kept / tune("BOOST", 1.0))).min(CERTAIN);
         let (suggestion, cause) = (Suggestion::Code(codes[other]), Cause::Label { chance: all[other] });
         (probability >= LEAST_PROBABILITY).then(|| Finding::new(cell, probability, Some(suggestion), cause))
     }

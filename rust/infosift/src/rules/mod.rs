@@ -31,6 +31,11 @@
 // | Values for the gaps | `gaps.rs` |
 // | Sums, products and orders of dates | `arithmetic.rs` |
 // | Which repairs are safe to make unasked | `text/likeness.rs`, `kinds.rs` |
+// | Numbers and dates that stand apart | `amounts.rs`, `detached.rs` |
+// | Numbers and labels that the rest of their row speaks against | `predictions.rs`, `scales.rs`, `labels.rs` |
+// | The cell to list in a row that breaks a sum, a product or an order | `equations.rs` |
+// | Probabilities that the table bears out | `calibration.rs` |
+// | Rows to show beside a finding | `witnesses.rs` |
 
 mod amounts;
 pub(crate) mod arithmetic;

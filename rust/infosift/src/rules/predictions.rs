@@ -30,7 +30,7 @@ pub(super) fn by_prediction(
     let columns = table.par_iter().zip(amounts).enumerate();
     let columns: Vec<_> = columns.map(|(at, (column, amounts))| Column::new(at, column, amounts)).collect();
     let (rows, control) = (table[0].codes.len(), clock.run.control);
-    let size = rows.min((FITTED_CELLS / table.len()).clamp(FITTED_ROWS.0, FITTED_ROWS.1));
+    let size = rows.min((tune("CELLS", FITTED_CELLS as f64) as usize / table.len()).clamp(FITTED_ROWS.0, FITTED_ROWS.1));
     let of_stretch = |at: usize| at * rows / size + mix(at as u64) as usize % (rows / size);
     let sample = Vec::from_iter((0..size).map(of_stretch));
     let cells = Vec::from_iter(columns.iter().map(|column| column.cells(&sample)));
@@ -42,7 +42,7 @@ pub(super) fn by_prediction(
         control.advance(1);
         let first = column.position.saturating_sub(MOST_PREDICTORS / 2).min(table.len().saturating_sub(MOST_PREDICTORS));
         let near = Vec::from_iter((first..table.len()).take(MOST_PREDICTORS));
-        let fit = || out_of_fold(&screen, column.position, &near, 1, clock.run);
+        let fit = |least, parts: f64| out_of_fold(&screen, column.position, &near, least, parts as usize, clock.run);
         Judge::new(column, &sample, fit, of_labels)
     });
     let (judges, mut found): (Vec<_>, Vec<_>) = judges.unzip();
@@ -86,20 +86,20 @@ struct Column<'a> {
     column: &'a WorkingColumn<'a>,
     amounts: Option<(&'a Amounts, Sorted)>,
     outliers: Option<Outliers>,
-    kind: Option<Kind>,
+    is_numeric: bool,
 }
 
 impl<'a> Column<'a> {
     fn new(position: usize, column: &'a WorkingColumn<'a>, amounts: &'a mut Option<Amounts>) -> Self {
-        let mut own = Self { position, column, amounts: None, outliers: None, kind: Some(Kind::Categorical) };
+        let mut own = Self { position, column, amounts: None, outliers: None, is_numeric: false };
         let Some(amounts) = amounts else { return own };
         let sorted = amounts.sorted(column);
         if !sorted.values.is_empty() {
             amounts.choose_scale(&sorted);
             own.outliers = Outliers::of(&sorted, amounts);
-            // A few whole numbers may be classes. The model tries them as such and as amounts.
+            // A few whole numbers may be classes.
             let are_few = sorted.values.len() <= MOST_NUMBERED_CLASSES && sorted.values.iter().all(|v| v.fract() == 0.0);
-            own.kind = if are_few && own.outliers.is_none() && !amounts.are_times { None } else { Some(Kind::Numeric) };
+            own.is_numeric = !are_few || own.outliers.is_some() || amounts.are_times;
             own.amounts = Some((amounts, sorted));
         }
         own
@@ -107,13 +107,20 @@ impl<'a> Column<'a> {
 
     fn may_be_labels(&self) -> bool {
         let classes = self.column.counts.iter().filter(|&&rows| rows > 0).count();
-        self.kind != Some(Kind::Numeric) && (2..=MOST_CLASSES).contains(&classes) && self.column.present >= LEAST_LABELS
+        !self.is_numeric && (2..=MOST_CLASSES).contains(&classes) && self.column.present >= LEAST_LABELS
+    }
+
+    /// A class that a rule blamed still counts, as it shows how many labels were flipped.
+    fn code(&self, row: usize) -> u32 {
+        let given = self.column.given.codes[row];
+        let is_class = !self.is_numeric && given != MISSING && self.column.count(given) > 0;
+        if is_class { given } else { self.column.codes[row] }
     }
 
     /// NaN for a missing one.
     fn cell(&self, code: u32) -> f64 {
         match &self.amounts {
-            Some((amounts, _)) if self.kind.is_none() => amounts.of_code(code),
+            Some((amounts, _)) if !self.is_numeric => amounts.of_code(code),
             Some((amounts, _)) => amounts.scaled(amounts.of_code(code)),
             None if code == MISSING => f64::NAN,
             None => code.into(),
@@ -121,15 +128,14 @@ impl<'a> Column<'a> {
     }
 
     fn cells(&self, rows: &[usize]) -> Vec<f64> {
-        rows.iter().map(|&row| self.cell(self.column.codes[row])).collect()
+        rows.iter().map(|&row| self.cell(self.code(row))).collect()
     }
 }
 
 fn named<'a>(columns: &[Column<'_>], cells: &'a [Vec<f64>]) -> Result<NamedTable<'a>, Error> {
     let columns = columns.iter().zip(cells).map(|(column, cells)| {
-        let mut named = NamedColumn::numbers(column.column.given.name, cells);
-        named.kind = column.kind;
-        named
+        let kind = if column.is_numeric { Kind::Numeric } else { Kind::Categorical };
+        NamedColumn::numbers(column.column.given.name, cells).with_kind(kind)
     });
     NamedTable::new(columns.collect())
 }
@@ -153,13 +159,13 @@ type Weighed = (Vec<Finding>, Vec<Suspect>);
 
 impl<'a> Judge<'a> {
     /// With what it makes of the sample. `None` if no cell of the column could be found wrong.
-    fn new(column: &'a Column<'a>, sample: &[usize], fit: impl Fn() -> Option<OutOfFold>, of_labels: usize) -> Option<(Self, Weighed)> {
-        let codes = Vec::from_iter(sample.iter().map(|&row| column.column.codes[row]));
+    fn new(column: &'a Column<'a>, sample: &[usize], fit: impl Fn(f64, f64) -> Option<OutOfFold>, of_labels: usize) -> Option<(Self, Weighed)> {
+        let codes = Vec::from_iter(sample.iter().map(|&row| column.code(row)));
         let present = || (0..sample.len()).filter(|&at| !column.cell(codes[at]).is_nan());
-        let (fit, predicted, method) = if let (Some((amounts, sorted)), Some(Kind::Numeric)) = (&column.amounts, column.kind) {
+        let (fit, predicted, method) = if let (Some((amounts, sorted)), true) = (&column.amounts, column.is_numeric) {
             let middle = amounts.scaled(sorted.quantile(0.5));
             let is_worth_it = !amounts.are_times && sorted.quantile(0.2) < sorted.quantile(0.8) || column.outliers.is_some();
-            let fit = is_worth_it.then(fit)?.filter(|fit| fit.explained >= LEAST_EXPLAINED.0);
+            let fit = is_worth_it.then(|| fit(tune("NEXPLAINED", LEAST_EXPLAINED.0), tune("NPARTS", 5.0)))?;
             let predicted = match fit.as_ref().map(|fit| &fit.predicted) {
                 Some(Predicted::Numbers(means)) => Some(means.clone()),
                 _ => None,
@@ -168,7 +174,7 @@ impl<'a> Judge<'a> {
             let spread = Spread::of(amounts, sorted, &Vec::from_iter(present().map(pair)));
             (fit.filter(|_| predicted.is_some()), predicted, Method::Numbers { middle, spread })
         } else {
-            let fit = column.may_be_labels().then(fit)?.filter(|fit| fit.explained >= tune("EXPLAINED", LEAST_EXPLAINED.1))?;
+            let fit = column.may_be_labels().then(|| fit(tune("EXPLAINED", LEAST_EXPLAINED.1), tune("LPARTS", 5.0)))??;
             let Predicted::Classes(chances) = &fit.predicted else { return None };
             let mut classes = Vec::from_iter(present().map(|at| (column.cell(codes[at]), codes[at])));
             classes.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -190,8 +196,10 @@ impl<'a> Judge<'a> {
     /// `predicted` has a number or the probability of each class, for each of the rows in turn.
     fn weigh(&self, rows: &[usize], predicted: Option<&[f64]>) -> Weighed {
         let (Column { position, column, amounts, outliers, .. }, mut found) = (self.column, Weighed::default());
+        let find_mode = || (0..column.given.levels as u32).max_by_key(|&code| column.count(code)).unwrap_or(0);
+        let mut mode = None;
         for (at, &row) in rows.iter().enumerate() {
-            let (cell, code) = ((row, *position), column.codes[row]);
+            let (cell, code) = ((row, *position), self.column.code(row));
             match (&self.method, amounts, predicted) {
                 (Method::Labels { flips, cells, codes }, _, Some(all)) => {
                     let (own, all) = (self.column.cell(code), &all[at * cells.len()..][..cells.len()]);
@@ -212,11 +220,10 @@ impl<'a> Judge<'a> {
                     }
                     found.0.push(match outliers {
                         Outliers::Beyond(..) => Finding::new(cell, OUTLIER, None, Cause::Detached),
-                        Outliers::Around(usual) => {
+                        Outliers::Around(..) => {
                             let at = sorted.position_of(0.5);
                             let cause = Cause::Scattered { agreeing: sorted.rows(at, at + 1), rows: sorted.all_rows() };
-                            let code = amounts.values.iter().position(|&value| value == usual);
-                            Finding::new(cell, OUTLIER, code.map(|code| Suggestion::Code(code as u32)), cause)
+                            Finding::new(cell, OUTLIER, Some(Suggestion::Code(*mode.get_or_insert_with(find_mode))), cause)
                         }
                     });
                 }

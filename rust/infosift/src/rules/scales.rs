@@ -85,11 +85,18 @@ impl Spread {
             let right = right * self.step + MEANT_ZEROS * self.zeros;
             return Some(Suspect { finding, right, wild: wild * self.step, wrong: ZERO_SHARE });
         }
+        // A column that reaches zero has true values of every size on the way.
+        let right = right + if own < 0.0 { self.zeros * wild } else { 0.0 };
+        let place = place_of(value);
         let wrongs = FACTORS.map(|(factor, share)| {
             let density = density(value / factor, self.width) / factor.abs();
-            (factor, share * density * self.by_digits(value, factor))
+            (factor, share * density * place.map_or(1.0, |place| self.by_digits(place, factor)))
         });
         let wrong: f64 = wrongs.iter().map(|one| one.1).sum();
+        // Most are right at any rates, and need not be kept.
+        if MOST_SLIPS * (wrong + wild / 3.0) < LEAST_PROBABILITY * right {
+            return None;
+        }
         let (factor, best) = wrongs.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
         let mended = format!("{:.11e}", value / factor).parse::<f64>().ok();
         let mended = mended.filter(|_| best > 2.0 * (wrong - best)).map(|value| Suggestion::Text(value.to_string()));
@@ -100,8 +107,7 @@ impl Spread {
     }
 
     /// How much likelier the place of the last digit is, had the point moved.
-    fn by_digits(&self, value: f64, factor: f64) -> f64 {
-        let Some(place) = place_of(value) else { return 1.0 };
+    fn by_digits(&self, place: i32, factor: f64) -> f64 {
         let share = |place: i32| self.places.get((place - PLACES.start) as usize).unwrap_or(&0.0) + 1e-3;
         let ratio = share(place - factor.abs().log10().round() as i32) / share(place);
         // Where numbers are kept to so many digits, the place says only how large they are.

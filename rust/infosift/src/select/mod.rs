@@ -27,20 +27,6 @@
 //!
 //! The sum is the selection's [`Model`], which is plain data that serde can store.
 
-// For the crate's other jobs, which predict one column after another from the rest:
-//
-//     let screen = select::screened_for_models(&table, control)?;  // once
-//     if let Some(model) = select::out_of_fold(&screen, target, &candidates, max_size, run) {
-//         model.columns; model.explained;
-//         match model.predicted {
-//             Predicted::Numbers(means) => means[row],
-//             Predicted::Classes(p) => (p.of(row, code), p.likeliest(row)),
-//         }
-//     }
-//
-// Each row is predicted by a model that was fitted without it. There are no suspects, curve or
-// stability, and with a `max_size` of 1 no scan. `out_of_fold.rs` has the details.
-
 mod association;
 mod boosting;
 mod choice;
@@ -51,7 +37,6 @@ mod folds;
 mod model;
 mod options;
 mod ordinal;
-#[allow(dead_code, reason = "`find_errors` is its only caller")]
 mod out_of_fold;
 mod problem;
 mod run;
@@ -66,9 +51,8 @@ mod tests;
 
 pub use fitted::{Axis, Model, Side, Table};
 pub use options::SelectOptions;
-#[allow(unused_imports, reason = "`find_errors` is their only caller")]
 pub(crate) use out_of_fold::{
-    OutOfFold, Predicted, Probabilities, out_of_fold, screened_for_models,
+    OutOfFold, Predicted, out_of_fold, screened_for_models,
 };
 pub use run::select;
 pub use selection::{CurvePoint, HeldOut, Leak, Loss, Selection, Suspect, Term};

@@ -29,8 +29,6 @@ pub(crate) fn screened_for_models<'a>(
 pub(crate) struct OutOfFold {
     /// The positions in the table of the columns that the model uses, as they entered.
     pub(crate) columns: Vec<usize>,
-    /// The share of the log loss or the squared error that it removes from the rows held out.
-    pub(crate) explained: f64,
     pub(crate) predicted: Predicted,
     /// As fitted on all rows, to predict those of another table.
     pub(crate) model: Model,
@@ -57,24 +55,20 @@ impl Probabilities {
         let (group, share) = self.classes[class];
         share * f64::from(self.of_groups[row * self.groups + group])
     }
-
-    pub(crate) fn likeliest(&self, row: usize) -> usize {
-        let classes = 0..self.classes.len();
-        classes.max_by(|&a, &b| self.of(row, a).total_cmp(&self.of(row, b))).unwrap_or(0)
-    }
 }
 
-/// Finds the terms of up to `max_size` of the `candidates` that have evidence, on all rows, and then
-/// fits them in five folds. Columns are positions in the table; unusable ones and the target are
+/// Finds those of the `candidates` that have evidence each alone, on all rows, and then fits their
+/// sum in five folds. Columns are positions in the table; unusable ones and the target are
 /// passed over. An ordinal target is read as `select` reads it.
 ///
-/// It is `None` if no term has evidence, if the column cannot be a target, as a constant or an
-/// identifier cannot, or if time ran out.
+/// It is `None` unless the model removes the share `least_explained` of the log loss or the squared
+/// error. It is also if the column is constant or an identifier, or if time ran out.
 pub(crate) fn out_of_fold(
     screen: &Screen<'_>,
     target: usize,
     candidates: &[usize],
-    max_size: usize,
+    least_explained: f64,
+    parts: usize,
     run: Run<'_>,
 ) -> Option<OutOfFold> {
     let mut problem = Problem::new(screen, &screen.table.columns[target].name).ok()?;
@@ -82,7 +76,7 @@ pub(crate) fn out_of_fold(
     let (problem, predictors) = (&problem, &problem.predictors());
     let (inflations, weights) = (&|_: &Residuals<'_>| Vec::new(), &problem.weights);
     let chooser =
-        Chooser { problem, predictors, units: None, inflations, given: &[], max_size, n: None };
+        Chooser { problem, predictors, units: None, inflations, given: &[], max_size: 1, n: None };
     let usable = Vec::from_iter(0..predictors.len());
     let (found, _) = chooser.search(&usable, &problem.responses, weights, run);
     if found.kept.is_empty() || run.is_over() {
@@ -91,7 +85,13 @@ pub(crate) fn out_of_fold(
 
     let sets = Vec::from_iter(found.sum.terms.iter().map(|term| term.set.clone()));
     let (response, outputs) = (found.sum.residuals.response, found.sum.residuals.outputs);
-    let folds = folds(problem, weights, HeldOut::Rows, false, PARTS);
+    // The folds take most of the time, and would not do better than this.
+    let all = Vec::from_iter((0..).zip(weights.iter().copied()).filter(|row| row.1 > 0.0));
+    let at_first = Residuals::new(response, weights, None).loss_of(&all);
+    if found.sum.residuals.loss_of(&all) > (1.0 - least_explained) * at_first {
+        return None;
+    }
+    let folds = folds(problem, weights, HeldOut::Rows, false, parts.min(PARTS));
     let fits: Vec<_> = (folds.par_iter())
         .map(|fold| {
             let sum = Sum::new(predictors, Residuals::new(response, &fold.weights, None));
@@ -124,8 +124,8 @@ pub(crate) fn out_of_fold(
     };
     let columns = found.kept.iter().map(|&at| problem.candidates[at].position).collect();
     let model = model_of(&found.sum, &Vec::from_iter(sets.iter().flat_map(|set| set.columns.clone())), problem, &screen.table);
-    let explained = 1.0 - loss / first_loss;
-    (!run.is_over()).then_some(OutOfFold { columns, explained, predicted, model })
+    let is_good = loss <= (1.0 - least_explained) * first_loss && !run.is_over();
+    is_good.then_some(OutOfFold { columns, predicted, model })
 }
 
 fn probabilities(
