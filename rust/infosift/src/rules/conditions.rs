@@ -18,7 +18,7 @@ pub(super) fn discount(table: &[WorkingColumn<'_>], rules: &[Rule], findings: &m
         let is_doubted = match finding.cause {
             Cause::Target { rule, .. } => rules[rule].origin == Origin::Found,
             Cause::Spelling { .. } => finding.probability < SURE_SPELLING,
-            _ => false,
+            cause => matches!(cause, Cause::Label { .. }),
         };
         if is_doubted && !column.is_malformed(column.codes[finding.row]) {
             by_column[finding.column].push(finding);

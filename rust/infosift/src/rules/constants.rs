@@ -118,7 +118,7 @@ pub(super) const UNEXPLAINED: f64 = 0.6;
 
 // Models of one column by the others.
 /// They are fitted on so many cells, within these numbers of rows.
-pub(super) const FITTED_CELLS: usize = 30_000;
+pub(super) const FITTED_CELLS: usize = 15_000;
 pub(super) const FITTED_ROWS: (usize, usize) = (1000, 3000);
 /// In a wider table a column is predicted from those beside it, so that time grows with the width.
 pub(super) const MOST_PREDICTORS: usize = 40;
@@ -158,10 +158,12 @@ pub(super) const LEAST_LABELS: usize = 50;
 /// A higher rate of flips is an outcome that the other columns only make likely.
 pub(super) const MOST_FLIPS: f64 = 0.125;
 /// The odds of flips in a table's only column of labels, and the most nats that the fit can add.
-pub(super) const FLIP_ODDS: f64 = 1.0;
+pub(super) const FLIP_ODDS: f64 = 3.0;
 pub(super) const MOST_GAIN: f64 = 5.0;
 /// The nats in favour of a sharper model, for each nat of its power.
-pub(super) const SHARPNESS: f64 = 2.0;
+pub(super) const SHARPNESS: f64 = 4.0;
+/// A model of bins stays too timid even so, and the odds of each flip are raised by this.
+pub(super) const TIMIDITY: f64 = 1.5;
 /// The rate of flips may differ by this share from class to class.
 pub(super) const UNEVEN: f64 = 0.3;
 /// Fewer flips than this are as likely the rare rows that any model misses.
@@ -178,9 +180,3 @@ pub(super) const ODDS_PER_SIGN: f64 = 30.0;
 pub(super) const RESULT_ODDS: f64 = 1.5;
 /// A cell is singled out by this share of the odds.
 pub(super) const SINGLED_OUT: f64 = 0.8;
-
-pub(super) fn tune(name: &str, value: f64) -> f64 {
-    static ALL: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
-    let all = ALL.get_or_init(|| std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?))).collect());
-    all.iter().find(|one| one.0 == name).map_or(value, |one| one.1)
-}

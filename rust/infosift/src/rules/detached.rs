@@ -1,7 +1,7 @@
 //! Numbers and dates that stand apart from the rest of their column.
 
 use super::amounts::{Amounts, Sorted, day_of};
-use super::constants::*;
+use super::constants::{APART, CLUSTER_GAP, EVEN_MARK, HEAP, LEAST_VALUES, LONE_GAP, MOST_BEYOND, MOST_DETACHED, MOST_SCATTERED, MOST_ZEROS, STEPS_APART, SURE_MARK};
 use super::findings::{Cause, Finding, Suggestion};
 use super::table::WorkingColumn;
 

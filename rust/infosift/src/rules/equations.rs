@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::amounts::Amounts;
 use super::arithmetic::{Form, Relation, find_relations};
 use super::clock::Clock;
-use super::constants::*;
+use super::constants::{DOUBTFUL_BREACHES, FACTORS, GUESS, LEAST_VALUES, ODDS_PER_SIGN, RESULT_ODDS, ROUNDING_MARGIN, SINGLED_OUT, SURE_BREACH};
 use super::findings::{Cause, Finding, Suggestion};
 use super::table::WorkingColumn;
 use crate::base::Error;

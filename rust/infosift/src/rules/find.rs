@@ -284,6 +284,7 @@ fn wrong_values(
     let known = marks.iter().map(|own| own.len().min(3) as f64).sum();
     let mut found = marks.concat();
     found.extend(by_prediction(table, &mut amounts, known, clock)?);
+    discount(table, &[], &mut found);
     clock.run.control.begin("checking sums, products and dates", None);
     by_relations(given, table, &amounts, &mut found, clock)?;
     if clock.run.is_over() {

@@ -4,7 +4,7 @@
 //! every class. A model that learnt from them is too timid as well. So its probabilities are
 //! sharpened by some power, and mixed with flips at some rate; both are fitted by maximum likelihood.
 
-use super::constants::*;
+use super::constants::{CERTAIN, FEW_FLIPS, FLIP_ODDS, LEAST_PROBABILITY, MOST_FLIPS, MOST_GAIN, SHARPNESS, TIMIDITY, UNEVEN};
 use super::findings::{Cause, Finding, Suggestion};
 
 const POWERS: [f64; 7] = [0.7, 1.0, 1.25, 1.6, 2.0, 2.7, 4.0];
@@ -33,7 +33,7 @@ impl Flips {
             let with: f64 = own.iter().map(|&own| flips.chances(own, classes)).map(|(a, b)| (a + b).ln()).sum();
             without = without.max(own.iter().map(|own| own.ln()).sum());
             // Where all rows are equally easy, a timid model fits as well as flips do.
-            let with = with + tune("SHARP", SHARPNESS) * power.ln();
+            let with = with + SHARPNESS * power.ln();
             if with > best.0 {
                 best = (with, flips);
             }
@@ -50,20 +50,20 @@ impl Flips {
         }
         let flipped: f64 = gained.iter().sum();
         let misfit = |found: f64, expected: f64| {
-            (found - expected).powi(2) / (0.5 + expected + (tune("UNEVEN", UNEVEN) * expected).powi(2))
+            (found - expected).powi(2) / (0.5 + expected + (UNEVEN * expected).powi(2))
         };
         let misfits = (0..classes).map(|class| {
             let share = (held[class] - gained[class] + lost[class]) / rows.len() as f64;
             let into = (1.0 - share) / (classes - 1) as f64;
             misfit(lost[class], flipped * share) + misfit(gained[class], flipped * into)
         });
-        let uneven = (misfits.sum::<f64>() - tune("FREE", 2.0) * classes as f64).max(0.0) / 2.0;
+        let uneven = (misfits.sum::<f64>() - 2.0 * classes as f64).max(0.0) / 2.0;
         let made_up = (0..classes).filter(|&class| 2.0 * gained[class] > held[class]).count();
         let is_sound = 2 * made_up < classes && flips.rate < MOST_FLIPS;
         // The model is never quite right, so no gain in likelihood outweighs uneven flips.
-        let gain = (with - without).min(tune("GAIN", MOST_GAIN));
-        let prior = tune("FLIP_ODDS", FLIP_ODDS) / (columns as f64).powf(tune("COLS", 0.5));
-        let odds = prior * (gain - uneven).exp() * (flipped / tune("FEW", FEW_FLIPS)).min(1.0).powi(2);
+        let gain = (with - without).min(MOST_GAIN);
+        let prior = FLIP_ODDS / (columns as f64).sqrt();
+        let odds = prior * (gain - uneven).exp() * (flipped / FEW_FLIPS).min(1.0).powi(2);
         flips.trust = odds / (1.0 + odds);
         (is_sound && flips.trust > LEAST_PROBABILITY).then_some(flips)
     }
@@ -77,7 +77,7 @@ impl Flips {
     pub(super) fn finding(&self, cell: (usize, usize), class: usize, all: &[f64], codes: &[u32]) -> Option<Finding> {
         let other = Some(likeliest(all, class)).filter(|&other| all[other] > all[class])?;
         let (flipped, kept) = self.chances(sharpened(all, class, self.power), all.len());
-        let probability = (self.trust * flipped / (flipped + kept / tune("BOOST", 1.0))).min(CERTAIN);
+        let probability = (self.trust * flipped / (flipped + kept / TIMIDITY)).min(CERTAIN);
         let (suggestion, cause) = (Suggestion::Code(codes[other]), Cause::Label { chance: all[other] });
         (probability >= LEAST_PROBABILITY).then(|| Finding::new(cell, probability, Some(suggestion), cause))
     }

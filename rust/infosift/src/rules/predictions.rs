@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::amounts::{Amounts, Sorted};
 use super::clock::Clock;
-use super::constants::*;
+use super::constants::{FITTED_CELLS, FITTED_ROWS, LEAST_EXPLAINED, LEAST_LABELS, MOST_CLASSES, MOST_NUMBERED_CLASSES, MOST_PREDICTORS, OUTLIER, UNEXPLAINED};
 use super::detached::Outliers;
 use super::findings::{Cause, Finding, Suggestion};
 use super::labels::Flips;
@@ -30,7 +30,7 @@ pub(super) fn by_prediction(
     let columns = table.par_iter().zip(amounts).enumerate();
     let columns: Vec<_> = columns.map(|(at, (column, amounts))| Column::new(at, column, amounts)).collect();
     let (rows, control) = (table[0].codes.len(), clock.run.control);
-    let size = rows.min((tune("CELLS", FITTED_CELLS as f64) as usize / table.len()).clamp(FITTED_ROWS.0, FITTED_ROWS.1));
+    let size = rows.min((FITTED_CELLS / table.len()).clamp(FITTED_ROWS.0, FITTED_ROWS.1));
     let of_stretch = |at: usize| at * rows / size + mix(at as u64) as usize % (rows / size);
     let sample = Vec::from_iter((0..size).map(of_stretch));
     let cells = Vec::from_iter(columns.iter().map(|column| column.cells(&sample)));
@@ -42,7 +42,7 @@ pub(super) fn by_prediction(
         control.advance(1);
         let first = column.position.saturating_sub(MOST_PREDICTORS / 2).min(table.len().saturating_sub(MOST_PREDICTORS));
         let near = Vec::from_iter((first..table.len()).take(MOST_PREDICTORS));
-        let fit = |least, parts: f64| out_of_fold(&screen, column.position, &near, least, parts as usize, clock.run);
+        let fit = |least| out_of_fold(&screen, column.position, &near, least, clock.run);
         Judge::new(column, &sample, fit, of_labels)
     });
     let (judges, mut found): (Vec<_>, Vec<_>) = judges.unzip();
@@ -159,13 +159,13 @@ type Weighed = (Vec<Finding>, Vec<Suspect>);
 
 impl<'a> Judge<'a> {
     /// With what it makes of the sample. `None` if no cell of the column could be found wrong.
-    fn new(column: &'a Column<'a>, sample: &[usize], fit: impl Fn(f64, f64) -> Option<OutOfFold>, of_labels: usize) -> Option<(Self, Weighed)> {
+    fn new(column: &'a Column<'a>, sample: &[usize], fit: impl Fn(f64) -> Option<OutOfFold>, of_labels: usize) -> Option<(Self, Weighed)> {
         let codes = Vec::from_iter(sample.iter().map(|&row| column.code(row)));
         let present = || (0..sample.len()).filter(|&at| !column.cell(codes[at]).is_nan());
         let (fit, predicted, method) = if let (Some((amounts, sorted)), true) = (&column.amounts, column.is_numeric) {
             let middle = amounts.scaled(sorted.quantile(0.5));
             let is_worth_it = !amounts.are_times && sorted.quantile(0.2) < sorted.quantile(0.8) || column.outliers.is_some();
-            let fit = is_worth_it.then(|| fit(tune("NEXPLAINED", LEAST_EXPLAINED.0), tune("NPARTS", 5.0)))?;
+            let fit = is_worth_it.then(|| fit(LEAST_EXPLAINED.0))?;
             let predicted = match fit.as_ref().map(|fit| &fit.predicted) {
                 Some(Predicted::Numbers(means)) => Some(means.clone()),
                 _ => None,
@@ -174,7 +174,7 @@ impl<'a> Judge<'a> {
             let spread = Spread::of(amounts, sorted, &Vec::from_iter(present().map(pair)));
             (fit.filter(|_| predicted.is_some()), predicted, Method::Numbers { middle, spread })
         } else {
-            let fit = column.may_be_labels().then(|| fit(tune("EXPLAINED", LEAST_EXPLAINED.1), tune("LPARTS", 5.0)))??;
+            let fit = column.may_be_labels().then(|| fit(LEAST_EXPLAINED.1))??;
             let Predicted::Classes(chances) = &fit.predicted else { return None };
             let mut classes = Vec::from_iter(present().map(|at| (column.cell(codes[at]), codes[at])));
             classes.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -5,7 +5,7 @@
 //! column's rate of wild values, and the whole table's rate of errors.
 
 use super::amounts::{Amounts, Sorted};
-use super::constants::*;
+use super::constants::{CERTAIN, EVEN_MARK, FACTORS, LEAST_MISS, LEAST_PROBABILITY, LEAST_VALUES, LEAST_WIDTH, MEANT_ZEROS, MOST_BY_DIGITS, MOST_SLIPS, OUTER, OUTRUN, OWN_RATE, PRIOR_SLIPS, PRIOR_WILD, WILD_RANGE, ZERO_SHARE};
 use super::findings::{Cause, Finding, Suggestion};
 
 /// The places of a last digit that are told apart: from millionths to billions.
@@ -136,10 +136,9 @@ pub(super) fn misscaled(columns: Vec<(f64, Vec<Suspect>)>, known: f64) -> Vec<Fi
             let (errors, wild) = total(shares);
             // No value is a witness for itself.
             for (suspect, share) in suspects.iter().zip(shares) {
-                let of_table = (in_table - share.0 + known + tune("PRIOR_SLIPS", PRIOR_SLIPS)) / cells;
-                let own = tune("OWN_RATE", OWN_RATE);
-                let rate = ((1.0 - own) * of_table + own * (errors - share.0) / values).min(MOST_SLIPS);
-                let wild = suspect.wild * (wild - share.1 + tune("PRIOR_WILD", PRIOR_WILD)) / values;
+                let of_table = (in_table - share.0 + known + PRIOR_SLIPS) / cells;
+                let rate = ((1.0 - OWN_RATE) * of_table + OWN_RATE * (errors - share.0) / values).min(MOST_SLIPS);
+                let wild = suspect.wild * (wild - share.1 + PRIOR_WILD) / values;
                 let all = rate * suspect.wrong + wild + suspect.right + f64::MIN_POSITIVE;
                 *share = (rate * suspect.wrong / all, wild / all);
             }

@@ -68,7 +68,6 @@ pub(crate) fn out_of_fold(
     target: usize,
     candidates: &[usize],
     least_explained: f64,
-    parts: usize,
     run: Run<'_>,
 ) -> Option<OutOfFold> {
     let mut problem = Problem::new(screen, &screen.table.columns[target].name).ok()?;
@@ -91,7 +90,7 @@ pub(crate) fn out_of_fold(
     if found.sum.residuals.loss_of(&all) > (1.0 - least_explained) * at_first {
         return None;
     }
-    let folds = folds(problem, weights, HeldOut::Rows, false, parts.min(PARTS));
+    let folds = folds(problem, weights, HeldOut::Rows, false, PARTS);
     let fits: Vec<_> = (folds.par_iter())
         .map(|fold| {
             let sum = Sum::new(predictors, Residuals::new(response, &fold.weights, None));
