@@ -151,7 +151,10 @@ def numbers(given: argparse.Namespace) -> None:
             dirty = with_wrong_numbers(clean, names, kinds)
             wrong = differences(dirty, clean)
             unspoiled += sum(clean[name].count() for name in names) - len(wrong)
-            for tally, find in ((own, listed), (other, given.baseline and partial(given.baseline, listed))):
+            for tally, find in (
+                (own, listed),
+                (other, given.baseline and partial(given.baseline, listed)),
+            ):
                 found = find(dirty).items() if find else ()
                 tally.add({c: p for c, p in found if c[1] in names and dirty[c] is not None}, wrong)
         row = {"Errors": kinds[0] if len(kinds) == 1 else "the next three, mixed", **own.scores()}
@@ -227,13 +230,26 @@ def speed(given: argparse.Namespace) -> None:
     os.environ["POLARS_MAX_THREADS"] = "1"
     results, rng = Results("errors-speed", given.baseline), np.random.default_rng(0)
     small = [table for _, table in islice(real_tables(0, most_cells=200_000), 200)]
-    wide = [pl.DataFrame(rng.normal(size=(1000, 5)) @ rng.normal(size=(5, 300)) + rng.normal(size=(1000, 300)))]
+    wide = [
+        pl.DataFrame(
+            rng.normal(size=(1000, 5)) @ rng.normal(size=(5, 300)) + rng.normal(size=(1000, 300))
+        )
+    ]
     for name, tables in {"200 published tables": small, "1,000 × 300 numbers": wide}.items():
         other = given.baseline and given.baseline(seconds_on, tables)
-        results.add({"Table": name, "Seconds": seconds_on(tables), "Seconds of the baseline": other})
+        results.add(
+            {"Table": name, "Seconds": seconds_on(tables), "Seconds of the baseline": other}
+        )
     for rows in (500_000, 5_000_000):
-        run, other = alone(on_orders, rows), given.baseline and given.baseline(seconds_on_orders, rows)
-        row = {"Table": f"{rows:,} × 14 orders", "Seconds": run.cpu, "Seconds of the baseline": other}
+        run, other = (
+            alone(on_orders, rows),
+            given.baseline and given.baseline(seconds_on_orders, rows),
+        )
+        row = {
+            "Table": f"{rows:,} × 14 orders",
+            "Seconds": run.cpu,
+            "Seconds of the baseline": other,
+        }
         results.add(row | {"Peak MB": run.megabytes, "Cells listed": run.result})
 
 

@@ -114,7 +114,9 @@ def with_wrong_numbers(
     for column in table.select(names):
         values, present = column.to_list(), column.drop_nulls().to_numpy()
         is_whole = (present == present.round()).all()
-        for row in np.flatnonzero((rng.random(len(values)) < rate) & column.is_not_null().to_numpy()):
+        for row in np.flatnonzero(
+            (rng.random(len(values)) < rate) & column.is_not_null().to_numpy()
+        ):
             new = _wrong_number(values[row], present, rng.choice(kinds), rng)
             values[row] = round(new) if is_whole else new
         table = table.with_columns(pl.Series(column.name, values, dtype=column.dtype))

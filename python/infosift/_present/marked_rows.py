@@ -20,12 +20,13 @@ _OTHER_COLUMNS = 40
 _LONGEST = 200
 _HOW_TO_ACCEPT = """<h2>How to accept findings</h2>
 <p>Nothing has been changed. <code>errors.apply(data)</code>, or <code>--output</code> in the shell,
-writes only the kinds that are repaired by default. The other findings may be rare but true values.</p>
+writes only the kinds that are repaired by default. The other findings may be rare but true
+values.</p>
 <ul><li>To write a whole kind: <code>errors.apply(data, accept="KIND")</code>, or
 <code>--accept KIND</code>.</li>
 <li>To choose cell by cell, take <code>errors.to_polars()</code> or save the list with
-<code>--format csv</code>. Delete the lines that you reject, and edit any suggestion. Send it back with
-<code>errors.apply(data, accept=reviewed)</code>, or <code>--accept-file PATH</code>.</li></ul>
+<code>--format csv</code>. Delete the lines that you reject, and edit any suggestion. Send it back
+with <code>errors.apply(data, accept=reviewed)</code>, or <code>--accept-file PATH</code>.</li></ul>
 <p>Below, each cell is red, with its suggestion in bold. The grey rows beneath it argue against
 it, and the shaded columns bear on it. Rows count from 0.</p>"""
 _STYLE = """

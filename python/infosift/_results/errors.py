@@ -9,7 +9,13 @@ import polars as pl
 from infosift._base.words import counted, listed
 from infosift._doubts import Doubt
 from infosift._present.json import json_text
-from infosift._present.marked_rows import Evidence, Mark, grouped, marked_rows_page, probability_text
+from infosift._present.marked_rows import (
+    Evidence,
+    Mark,
+    grouped,
+    marked_rows_page,
+    probability_text,
+)
 from infosift._present.summary import Summary
 from infosift._present.words import MISSING
 from infosift._read import Data, Table, open_table

@@ -1,7 +1,7 @@
 """One call of the core, from a table and its known rules to named findings."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self, TypeVar
@@ -108,12 +108,8 @@ class Run:
             repairs[name] = _repairs(self.columns[name], own)
         fields = {field: [cell[field] for cell in cells] for field in CELL_TYPES}
         fields["rule"] = list(map(reasons.rule, cells))
-        evidence = self._evidence(map(Mark._make, zip(*fields.values(), strict=True)))
-        shown = sorted({row for (own, _), (_, rows) in evidence.items() for row in (own, *rows)})
-        context = {
-            name: dict(zip(shown, texts_at(source, shown) if shown else (), strict=True))
-            for name, source in self.sources.items()
-        }
+        frame = pl.DataFrame(fields, schema=CELL_TYPES)
+        evidence = self._evidence(shown_cells(frame))
         return Errors(
             rules=rules,
             unseen=self._unseen(),
@@ -122,16 +118,15 @@ class Run:
             failures=(),
             tolerance=0.0,
             doubts=raised(self.found["doubts"]),
-            _cells=pl.DataFrame(fields, schema=CELL_TYPES),
+            _cells=frame,
             _repairs=repairs,
             _ties=self._ties(),
             _evidence=evidence,
-            _context=context,
+            _context=context_of(evidence, self.sources),
             _fingerprint=Fingerprint.of(self.coded),
         )
 
-    def _evidence(self, marks: Iterable[Mark]) -> dict[tuple[int, str], Evidence]:
-        shown = {(mark.row, mark.column) for group in grouped(marks) for mark in group.shown}
+    def _evidence(self, shown: Collection[tuple[int, str]]) -> dict[tuple[int, str], Evidence]:
         return {
             at: (
                 tuple(cell["related"] if cell["rule"] is None else self.rules[cell["rule"]].names),
@@ -164,6 +159,23 @@ class Run:
             for row, unseen, *key in zip(firsts, rule["unseen"], *texts, strict=True):
                 keys[names, row] = (list(names), key, row, unseen["rows"])
         return pl.DataFrame(list(keys.values()), schema=UNSEEN_TYPES, orient="row")
+
+
+def shown_cells(cells: pl.DataFrame) -> set[tuple[int, str]]:
+    """The row and column of each cell that the report shows."""
+    groups = grouped(map(Mark._make, cells.iter_rows()))
+    return {(mark.row, mark.column) for group in groups for mark in group.shown}
+
+
+def context_of(
+    evidence: Mapping[tuple[int, str], Evidence], sources: Mapping[str, pl.Series]
+) -> dict[str, dict[int, str | None]]:
+    """The text of every column, in the rows of these cells and of their witnesses."""
+    rows = sorted({row for (own, _), (_, others) in evidence.items() for row in (own, *others)})
+    return {
+        name: dict(zip(rows, texts_at(source, rows) if rows else (), strict=True))
+        for name, source in sources.items()
+    }
 
 
 def _with_texts(raw: RawColumn, column: Column) -> RawColumn:

@@ -12,19 +12,21 @@ from infosift._base.names import unused_name
 from infosift._base.words import counted, listed
 from infosift._core import native
 from infosift._core.requests import RawTable
-from infosift._encode.texts import as_text, texts_at
+from infosift._encode.texts import as_text
 from infosift._read import Table
 from infosift._read.engine import with_engine
-from infosift._results.errors import CELL_TYPES, ROWS_IN_REPORT, UNSEEN_TYPES, Errors
+from infosift._results.errors import CELL_TYPES, UNSEEN_TYPES, Errors
 from infosift._results.failure import Failure
 from infosift._results.repairs import Repairs
 from infosift._rules.checks import BOUNDS, Check, Checks, allowance, expectation, ticks
 from infosift._rules.rule import KnownRule
-from infosift._rules.run import Run
+from infosift._rules.run import Run, context_of, shown_cells
 from infosift._rules.typed import ANY, in_types, raw_columns
 from infosift._write.fingerprint import Fingerprint
 
 _Rules = TypeVar("_Rules")
+# Every cell of a large batch may fail. The report shows later ones without their rows.
+_MOST_WITH_ROWS = 100_000
 
 
 class Breach(NamedTuple):
@@ -122,7 +124,8 @@ class Batch:
         at_fault = [one._replace(failure=None) for one in breaches if len(one.rows)]
         cells = with_engine(_joined, found._cells, at_fault, self.sources) if at_fault else None
         cells = found._cells if cells is None else cells
-        shown = list(dict.fromkeys(cells["row"].to_list()))[:ROWS_IN_REPORT]
+        shown = shown_cells(cells[: min(cells.height, _MOST_WITH_ROWS)])
+        evidence = dict.fromkeys(shown, ((), ())) | found._evidence
         none = {one.column: _no_repairs(self.sources[one.column]) for one in at_fault}
         return replace(
             found,
@@ -130,7 +133,8 @@ class Batch:
             tolerance=tolerance,
             _cells=cells,
             _repairs=none | found._repairs,
-            _context={name: texts_at(source, shown) for name, source in self.sources.items()},
+            _evidence=evidence,
+            _context=context_of(evidence, self.sources),
             _fingerprint=Fingerprint.of(self.sources.values()),
         )
 
@@ -169,6 +173,7 @@ def _no_errors(rules: _Rules, rows: int, min_probability: float) -> Errors[_Rule
         _cells=pl.DataFrame(schema=CELL_TYPES),
         _repairs={},
         _ties={},
+        _evidence={},
         _context={},
         _fingerprint=Fingerprint({}, {}),
     )

@@ -25,7 +25,8 @@ impl Amounts {
             // Digits that begin with 0 are a code.
             let is_code = |text: &String| matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
             are_times = labels.iter().take(QUANTILES).any(|text| day_of(text).is_some());
-            let read = |text: &String| if are_times { day_of(text) } else { text.trim().parse().ok() };
+            let read =
+                |text: &String| if are_times { day_of(text) } else { text.trim().parse().ok() };
             if are_times || !labels.iter().any(is_code) {
                 values = labels.iter().map(|text| read(text).unwrap_or(f64::NAN)).collect();
             }
@@ -33,8 +34,11 @@ impl Amounts {
         values.iter_mut().filter(|value| value.is_infinite()).for_each(|value| *value = f64::NAN);
         let rows = values.iter().zip(&column.counts).filter(|(value, _)| !value.is_nan());
         let rows: f64 = rows.map(|(_, &rows)| f64::from(rows)).sum();
-        (rows >= LEAST_NUMBERS.max(MOSTLY_NUMBERS * column.present as f64))
-            .then_some(Self { values, are_times, linear_within: None })
+        (rows >= LEAST_NUMBERS.max(MOSTLY_NUMBERS * column.present as f64)).then_some(Self {
+            values,
+            are_times,
+            linear_within: None,
+        })
     }
 
     /// NaN for a missing cell.
@@ -44,7 +48,8 @@ impl Amounts {
 
     /// The value and the rows of each code that has both, rising.
     pub(super) fn sorted(&self, column: &WorkingColumn<'_>) -> Sorted {
-        let all = self.values.iter().zip(&column.counts).filter(|(v, rows)| !v.is_nan() && **rows > 0);
+        let all =
+            self.values.iter().zip(&column.counts).filter(|(v, rows)| !v.is_nan() && **rows > 0);
         let mut all = Vec::from_iter(all.map(|(&value, &rows)| (value, rows)));
         all.sort_by(|a, b| a.0.total_cmp(&b.0));
         all.dedup_by(|next, first| {
@@ -61,17 +66,23 @@ impl Amounts {
 
     /// Takes the scale on which a normal law fits the bulk of the values better.
     pub(super) fn choose_scale(&mut self, sorted: &Sorted) {
-        let bulk = Vec::from_iter((3..QUANTILES - 2).map(|at| sorted.quantile(at as f64 / QUANTILES as f64)));
-        let mut sizes = Vec::from_iter(bulk.iter().map(|value| value.abs()).filter(|&size| size > 0.0));
+        let bulk = Vec::from_iter(
+            (3..QUANTILES - 2).map(|at| sorted.quantile(at as f64 / QUANTILES as f64)),
+        );
+        let mut sizes =
+            Vec::from_iter(bulk.iter().map(|value| value.abs()).filter(|&size| size > 0.0));
         sizes.sort_by(f64::total_cmp);
         let likelihood = |linear_within| {
             let on = Self { values: Vec::new(), are_times: false, linear_within };
-            let mean = |of: &dyn Fn(f64) -> f64| bulk.iter().map(|&x| of(x)).sum::<f64>() / bulk.len() as f64;
+            let mean = |of: &dyn Fn(f64) -> f64| {
+                bulk.iter().map(|&x| of(x)).sum::<f64>() / bulk.len() as f64
+            };
             let middle = mean(&|x| on.scaled(x));
             mean(&|x| on.slope(x).ln()) - mean(&|x| (on.scaled(x) - middle).powi(2)).ln() / 2.0
         };
         let logs = sizes.get(sizes.len() / 10).map(|size| size / 2.0);
-        self.linear_within = logs.filter(|_| !self.are_times && likelihood(logs) > likelihood(None));
+        self.linear_within =
+            logs.filter(|_| !self.are_times && likelihood(logs) > likelihood(None));
     }
 
     pub(super) fn scaled(&self, value: f64) -> f64 {

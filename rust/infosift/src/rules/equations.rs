@@ -9,7 +9,10 @@ use rayon::prelude::*;
 use super::amounts::Amounts;
 use super::arithmetic::{Form, Relation, find_relations};
 use super::clock::Clock;
-use super::constants::{DOUBTFUL_BREACHES, FACTORS, GUESS, LEAST_VALUES, ODDS_PER_SIGN, RESULT_ODDS, ROUNDING_MARGIN, SINGLED_OUT, SURE_BREACH};
+use super::constants::{
+    DOUBTFUL_BREACHES, FACTORS, GUESS, LEAST_VALUES, ODDS_PER_SIGN, RESULT_ODDS, ROUNDING_MARGIN,
+    SINGLED_OUT, SURE_BREACH,
+};
 use super::findings::{Cause, Finding, Suggestion};
 use super::table::WorkingColumn;
 use crate::base::Error;
@@ -29,7 +32,8 @@ pub(super) fn by_relations(
     // Text and sentinels are not as the caller gave them.
     let rows = table[0].codes.len();
     let read = amounts.iter().enumerate().map(|(at, own)| {
-        let differs = |own: &&Amounts| !table[at].given.is_ordered || own.values.iter().any(|v| v.is_nan());
+        let differs =
+            |own: &&Amounts| !table[at].given.is_ordered || own.values.iter().any(|v| v.is_nan());
         let cells = (0..given.rows()).map(|row| if row < rows { cell(row, at) } else { f64::NAN });
         own.as_ref().filter(differs).map(|own| (own.are_times, Vec::from_iter(cells)))
     });
@@ -39,26 +43,34 @@ pub(super) fn by_relations(
         Some((false, cells)) => NamedColumn::numbers(&column.name, cells),
         None => column.clone(),
     });
-    let mut relations = find_relations(&NamedTable::new(columns.collect())?, rows, clock.run);
+    let as_read = NamedTable::new(columns.collect())?;
+    let mut relations = find_relations(&as_read, rows, clock.run);
     // Flags obey equations by chance: any two that mostly agree are each the other's square.
     relations.retain(|one| one.columns.iter().any(|&at| table[at].given.levels >= LEAST_VALUES));
-    let verdict = |relation: &Relation, row: usize| relation.is_broken(|at| cell(row, relation.columns[at]));
+    let verdict =
+        |relation: &Relation, row: usize| relation.is_broken(|at| cell(row, relation.columns[at]));
     let votes = |row: usize, column: usize, is_broken: bool| {
-        let own = relations.iter().filter(|one| one.form != Form::Order && one.columns.contains(&column));
+        let own =
+            relations.iter().filter(|one| one.form != Form::Order && one.columns.contains(&column));
         own.filter(|one| verdict(one, row) == Some(is_broken)).count() as i32
     };
-    findings.retain(|one| one.cause == Cause::Sentinel && cell(one.row, one.column).is_nan() || votes(one.row, one.column, false) == 0);
-    let suspected = HashMap::<_, _>::from_iter(findings.iter().map(|one| ((one.row, one.column), one.probability)));
+    findings.retain(|one| {
+        one.cause == Cause::Sentinel && cell(one.row, one.column).is_nan()
+            || votes(one.row, one.column, false) == 0
+    });
+    let suspected = HashMap::<_, _>::from_iter(
+        findings.iter().map(|one| ((one.row, one.column), one.probability)),
+    );
 
     let of_relation = |relation: &Relation| {
-        let (mut agreeing, mut broken) = (0, Vec::new());
-        for row in 0..rows {
-            match verdict(relation, row) {
-                Some(true) => broken.push(row),
-                kept => agreeing += u32::from(kept.is_some()),
-            }
+        let broken = relation.broken_rows(&as_read).into_iter().map(|row| row as usize);
+        let broken =
+            Vec::from_iter(broken.filter(|&row| row < rows && verdict(relation, row).is_some()));
+        if broken.is_empty() {
+            return Vec::new();
         }
-        let (columns, all) = (&relation.columns, agreeing + broken.len() as u32);
+        let all = (0..rows).filter(|&row| verdict(relation, row).is_some()).count() as u32;
+        let (columns, agreeing) = (&relation.columns, all - broken.len() as u32);
         let ranges = Vec::from_iter(columns.iter().map(|&column| {
             let values = amounts[column].iter().flat_map(|own| &own.values);
             values.fold((f64::MAX, f64::MIN), |(low, high), &v| (low.min(v), high.max(v)))
@@ -70,15 +82,22 @@ pub(super) fn by_relations(
             let cells = Vec::from_iter(columns.iter().map(|&column| cell(row, column)));
             let odds = |at: usize| {
                 let (column, solved) = (columns[at], solve(relation.form, &cells, at));
-                let is_possible = solved.is_none_or(|value| (ranges[at].0..=ranges[at].1).contains(&value));
-                let is_slip = solved.is_some_and(|value| FACTORS.iter().any(|one| (value * one.0 / cells[at] - 1.0).abs() < 1e-3));
+                let is_possible =
+                    solved.is_none_or(|value| (ranges[at].0..=ranges[at].1).contains(&value));
+                let is_slip = solved.is_some_and(|value| {
+                    FACTORS.iter().any(|one| (value * one.0 / cells[at] - 1.0).abs() < 1e-3)
+                });
                 let is_result = (at == 0) != (relation.form == Form::Order);
-                let signs = votes(row, column, true) - votes(row, column, false) + i32::from(is_slip) - i32::from(!is_possible);
+                let signs = votes(row, column, true) - votes(row, column, false)
+                    + i32::from(is_slip)
+                    - i32::from(!is_possible);
                 let suspicion = suspected.get(&(row, column)).unwrap_or(&0.0);
-                ODDS_PER_SIGN.powf(f64::from(signs) + suspicion) * if is_result { RESULT_ODDS } else { 1.0 }
+                ODDS_PER_SIGN.powf(f64::from(signs) + suspicion)
+                    * if is_result { RESULT_ODDS } else { 1.0 }
             };
             let odds = Vec::from_iter((0..columns.len()).map(odds));
-            let at = (0..odds.len()).rev().max_by(|&a, &b| odds[a].total_cmp(&odds[b])).unwrap_or(0);
+            let at =
+                (0..odds.len()).rev().max_by(|&a, &b| odds[a].total_cmp(&odds[b])).unwrap_or(0);
             let (rows, is_singled_out) = (all, odds[at] >= SINGLED_OUT * odds.iter().sum::<f64>());
             let cause = match relation.form {
                 Form::Sum => Cause::Sum { agreeing, rows, is_singled_out },
@@ -87,15 +106,23 @@ pub(super) fn by_relations(
             };
             // A miss that rounding all but covers is no error.
             let rounding = relation.rounding.iter().map(|own| own * ROUNDING_MARGIN).collect();
-            let looser = Relation { rounding, relative: relation.relative * ROUNDING_MARGIN, ..relation.clone() };
-            let probability = probability * if verdict(&looser, row) == Some(true) { 1.0 } else { GUESS };
-            let solved = solve(relation.form, &cells, at).map(|value| written(value, relation.rounding[at]));
-            let finding = Finding::new((row, columns[at]), probability, solved.map(Suggestion::Text), cause);
+            let looser = Relation {
+                rounding,
+                relative: relation.relative * ROUNDING_MARGIN,
+                ..relation.clone()
+            };
+            let probability =
+                probability * if verdict(&looser, row) == Some(true) { 1.0 } else { GUESS };
+            let solved =
+                solve(relation.form, &cells, at).map(|value| written(value, relation.rounding[at]));
+            let finding =
+                Finding::new((row, columns[at]), probability, solved.map(Suggestion::Text), cause);
             Finding { related: columns.clone(), ..finding }
         };
         Vec::from_iter(broken.into_iter().map(finding))
     };
-    let broken: Vec<_> = relations.par_iter().filter(|_| clock.has_time()).flat_map_iter(of_relation).collect();
+    let broken: Vec<_> =
+        relations.par_iter().filter(|_| clock.has_time()).flat_map_iter(of_relation).collect();
     findings.extend(broken);
     Ok(())
 }

@@ -11,7 +11,9 @@ use super::calibration::calibrate;
 use super::candidates::candidate_rules;
 use super::clock::Clock;
 use super::conditions::discount;
-use super::constants::{FIRM_EXCEPTIONS, FIRM_LONE_KEYS, LEAST_CONFIDENCE, LEAST_NUMBERS, PASSES, SET_ASIDE};
+use super::constants::{
+    FIRM_EXCEPTIONS, FIRM_LONE_KEYS, LEAST_CONFIDENCE, LEAST_NUMBERS, PASSES, SET_ASIDE,
+};
 use super::detached::sentinels;
 use super::equations::by_relations;
 use super::findings::{Cause, Finding, Kind, Suggestion};
@@ -150,8 +152,14 @@ fn screened<'a>(
 }
 
 /// Puts names for positions, and rows for codes.
-fn wrong_cell(finding: Finding, witnesses: Vec<u32>, table: &[WorkingColumn<'_>], rules: &[Rule]) -> WrongCell {
-    let Finding { row, column, probability, suggestion, mut cause, kind, rule, rival, related } = finding;
+fn wrong_cell(
+    finding: Finding,
+    witnesses: Vec<u32>,
+    table: &[WorkingColumn<'_>],
+    rules: &[Rule],
+) -> WrongCell {
+    let Finding { row, column, probability, suggestion, mut cause, kind, rule, rival, related } =
+        finding;
     let row_of = |column: usize, code: u32| table[column].given.first_rows[code as usize];
     match &mut cause {
         Cause::Key { rule, expected } => *expected = row_of(rules[*rule].target, *expected),

@@ -173,7 +173,17 @@ impl Finding {
             _ => None,
         };
         let kind = Kind::of(cause);
-        Self { row, column, probability, suggestion, cause, kind, rule, rival: None, related: Vec::new() }
+        Self {
+            row,
+            column,
+            probability,
+            suggestion,
+            cause,
+            kind,
+            rule,
+            rival: None,
+            related: Vec::new(),
+        }
     }
 
     /// Makes the repair unsafe, unless the cell's own text proves it. Returns whether it did.

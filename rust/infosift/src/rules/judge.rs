@@ -64,7 +64,9 @@ pub(super) fn judge(
         let chance = match misspelled {
             Some((_, usual)) => 1.0 / usual.len().clamp(2, 10) as f64,
             // Values that occur nowhere else come from a list that is at least as long as they are many.
-            None if is_lone(value) && lone_values >= usual_values.max(2) => 1.0 / lone_values as f64,
+            None if is_lone(value) && lone_values >= usual_values.max(2) => {
+                1.0 / lone_values as f64
+            }
             // The wrong value may be copied from another row, or picked from a list.
             None => (target.share(value) / (1.0 - target.share(mode)))
                 .max(1.0 / (usual_values.max(2) - 1) as f64),

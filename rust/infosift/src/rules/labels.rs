@@ -4,7 +4,10 @@
 //! every class. A model that learnt from them is too timid as well. So its probabilities are
 //! sharpened by some power, and mixed with flips at some rate; both are fitted by maximum likelihood.
 
-use super::constants::{CERTAIN, FEW_FLIPS, FLIP_ODDS, LEAST_PROBABILITY, MOST_FLIPS, MOST_GAIN, SHARPNESS, TIMIDITY, UNEVEN};
+use super::constants::{
+    CERTAIN, FEW_FLIPS, FLIP_ODDS, LEAST_PROBABILITY, MOST_FLIPS, MOST_GAIN, SHARPNESS, TIMIDITY,
+    UNEVEN,
+};
 use super::findings::{Cause, Finding, Suggestion};
 
 const POWERS: [f64; 7] = [0.7, 1.0, 1.25, 1.6, 2.0, 2.7, 4.0];
@@ -22,15 +25,18 @@ impl Flips {
     /// `rows` has each row's class and predicted probabilities. `columns` were tried in all.
     pub(super) fn of(rows: &[(usize, &[f64])], columns: usize) -> Option<Self> {
         let classes = rows.first()?.1.len();
-        let (mut without, mut best) = (f64::MIN, (f64::MIN, Self { power: 1.0, rate: 0.0, trust: 1.0 }));
+        let (mut without, mut best) =
+            (f64::MIN, (f64::MIN, Self { power: 1.0, rate: 0.0, trust: 1.0 }));
         for power in POWERS {
             let own = Vec::from_iter(rows.iter().map(|&(class, all)| sharpened(all, class, power)));
             let mut flips = Self { power, rate: MOST_FLIPS / 2.0, trust: 1.0 };
             for _ in 0..ITERATIONS {
-                let flipped = own.iter().map(|&own| flips.chances(own, classes)).map(|(a, b)| a / (a + b));
+                let flipped =
+                    own.iter().map(|&own| flips.chances(own, classes)).map(|(a, b)| a / (a + b));
                 flips.rate = (flipped.sum::<f64>() / own.len() as f64).min(MOST_FLIPS);
             }
-            let with: f64 = own.iter().map(|&own| flips.chances(own, classes)).map(|(a, b)| (a + b).ln()).sum();
+            let with: f64 =
+                own.iter().map(|&own| flips.chances(own, classes)).map(|(a, b)| (a + b).ln()).sum();
             without = without.max(own.iter().map(|own| own.ln()).sum());
             // Where all rows are equally easy, a timid model fits as well as flips do.
             let with = with + SHARPNESS * power.ln();
@@ -41,7 +47,8 @@ impl Flips {
         let (with, mut flips) = best;
 
         // Flips would strike all classes alike, and would not make up most of one.
-        let (mut held, mut gained, mut lost) = (vec![0.0; classes], vec![0.0; classes], vec![0.0; classes]);
+        let (mut held, mut gained, mut lost) =
+            (vec![0.0; classes], vec![0.0; classes], vec![0.0; classes]);
         for &(class, all) in rows {
             let (flipped, kept) = flips.chances(sharpened(all, class, flips.power), classes);
             held[class] += 1.0;
@@ -74,12 +81,20 @@ impl Flips {
     }
 
     /// `codes` has the code of each class.
-    pub(super) fn finding(&self, cell: (usize, usize), class: usize, all: &[f64], codes: &[u32]) -> Option<Finding> {
+    pub(super) fn finding(
+        &self,
+        cell: (usize, usize),
+        class: usize,
+        all: &[f64],
+        codes: &[u32],
+    ) -> Option<Finding> {
         let other = Some(likeliest(all, class)).filter(|&other| all[other] > all[class])?;
         let (flipped, kept) = self.chances(sharpened(all, class, self.power), all.len());
         let probability = (self.trust * flipped / (flipped + kept / TIMIDITY)).min(CERTAIN);
-        let (suggestion, cause) = (Suggestion::Code(codes[other]), Cause::Label { chance: all[other] });
-        (probability >= LEAST_PROBABILITY).then(|| Finding::new(cell, probability, Some(suggestion), cause))
+        let (suggestion, cause) =
+            (Suggestion::Code(codes[other]), Cause::Label { chance: all[other] });
+        (probability >= LEAST_PROBABILITY)
+            .then(|| Finding::new(cell, probability, Some(suggestion), cause))
     }
 }
 

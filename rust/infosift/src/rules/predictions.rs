@@ -6,7 +6,10 @@ use rayon::prelude::*;
 
 use super::amounts::{Amounts, Sorted};
 use super::clock::Clock;
-use super::constants::{FITTED_CELLS, FITTED_ROWS, LEAST_EXPLAINED, LEAST_LABELS, MOST_CLASSES, MOST_NUMBERED_CLASSES, MOST_PREDICTORS, OUTLIER, UNEXPLAINED};
+use super::constants::{
+    FITTED_CELLS, FITTED_ROWS, LEAST_EXPLAINED, LEAST_LABELS, MOST_CLASSES, MOST_NUMBERED_CLASSES,
+    MOST_PREDICTORS, OUTLIER, UNEXPLAINED,
+};
 use super::detached::Outliers;
 use super::findings::{Cause, Finding, Suggestion};
 use super::labels::Flips;
@@ -28,7 +31,8 @@ pub(super) fn by_prediction(
     clock: &Clock<'_>,
 ) -> Result<Vec<Finding>, Error> {
     let columns = table.par_iter().zip(amounts).enumerate();
-    let columns: Vec<_> = columns.map(|(at, (column, amounts))| Column::new(at, column, amounts)).collect();
+    let columns: Vec<_> =
+        columns.map(|(at, (column, amounts))| Column::new(at, column, amounts)).collect();
     let (rows, control) = (table[0].codes.len(), clock.run.control);
     let size = rows.min((FITTED_CELLS / table.len()).clamp(FITTED_ROWS.0, FITTED_ROWS.1));
     let of_stretch = |at: usize| at * rows / size + mix(at as u64) as usize % (rows / size);
@@ -40,14 +44,20 @@ pub(super) fn by_prediction(
     let of_labels = columns.iter().filter(|column| column.may_be_labels()).count();
     let judges = columns.par_iter().filter(|_| clock.has_time()).filter_map(|column| {
         control.advance(1);
-        let first = column.position.saturating_sub(MOST_PREDICTORS / 2).min(table.len().saturating_sub(MOST_PREDICTORS));
+        let first = column
+            .position
+            .saturating_sub(MOST_PREDICTORS / 2)
+            .min(table.len().saturating_sub(MOST_PREDICTORS));
         let near = Vec::from_iter((first..table.len()).take(MOST_PREDICTORS));
         let fit = |least| out_of_fold(&screen, column.position, &near, least, clock.run);
         Judge::new(column, &sample, fit, of_labels)
     });
     let (judges, mut found): (Vec<_>, Vec<_>) = judges.unzip();
 
-    let others = Vec::from_iter((0..rows as u32).filter(|&row| size < rows && sample.binary_search(&(row as usize)).is_err()));
+    let others = Vec::from_iter(
+        (0..rows as u32)
+            .filter(|&row| size < rows && sample.binary_search(&(row as usize)).is_err()),
+    );
     let blocks = others.par_chunks(CELLS_IN_A_BLOCK.div_ceil(table.len()));
     control.begin("weighing numbers and labels", Some(blocks.len()));
     let blocks = blocks.filter(|_| !judges.is_empty() && clock.has_time()).map(|block| {
@@ -90,7 +100,11 @@ struct Column<'a> {
 }
 
 impl<'a> Column<'a> {
-    fn new(position: usize, column: &'a WorkingColumn<'a>, amounts: &'a mut Option<Amounts>) -> Self {
+    fn new(
+        position: usize,
+        column: &'a WorkingColumn<'a>,
+        amounts: &'a mut Option<Amounts>,
+    ) -> Self {
         let mut own = Self { position, column, amounts: None, outliers: None, is_numeric: false };
         let Some(amounts) = amounts else { return own };
         let sorted = amounts.sorted(column);
@@ -98,7 +112,8 @@ impl<'a> Column<'a> {
             amounts.choose_scale(&sorted);
             own.outliers = Outliers::of(&sorted, amounts);
             // A few whole numbers may be classes.
-            let are_few = sorted.values.len() <= MOST_NUMBERED_CLASSES && sorted.values.iter().all(|v| v.fract() == 0.0);
+            let are_few = sorted.values.len() <= MOST_NUMBERED_CLASSES
+                && sorted.values.iter().all(|v| v.fract() == 0.0);
             own.is_numeric = !are_few || own.outliers.is_some() || amounts.are_times;
             own.amounts = Some((amounts, sorted));
         }
@@ -107,7 +122,9 @@ impl<'a> Column<'a> {
 
     fn may_be_labels(&self) -> bool {
         let classes = self.column.counts.iter().filter(|&&rows| rows > 0).count();
-        !self.is_numeric && (2..=MOST_CLASSES).contains(&classes) && self.column.present >= LEAST_LABELS
+        !self.is_numeric
+            && (2..=MOST_CLASSES).contains(&classes)
+            && self.column.present >= LEAST_LABELS
     }
 
     /// A class that a rule blamed still counts, as it shows how many labels were flipped.
@@ -159,29 +176,42 @@ type Weighed = (Vec<Finding>, Vec<Suspect>);
 
 impl<'a> Judge<'a> {
     /// With what it makes of the sample. `None` if no cell of the column could be found wrong.
-    fn new(column: &'a Column<'a>, sample: &[usize], fit: impl Fn(f64) -> Option<OutOfFold>, of_labels: usize) -> Option<(Self, Weighed)> {
+    fn new(
+        column: &'a Column<'a>,
+        sample: &[usize],
+        fit: impl Fn(f64) -> Option<OutOfFold>,
+        of_labels: usize,
+    ) -> Option<(Self, Weighed)> {
         let codes = Vec::from_iter(sample.iter().map(|&row| column.code(row)));
         let present = || (0..sample.len()).filter(|&at| !column.cell(codes[at]).is_nan());
-        let (fit, predicted, method) = if let (Some((amounts, sorted)), true) = (&column.amounts, column.is_numeric) {
+        let (fit, predicted, method) = if let (Some((amounts, sorted)), true) =
+            (&column.amounts, column.is_numeric)
+        {
             let middle = amounts.scaled(sorted.quantile(0.5));
-            let is_worth_it = !amounts.are_times && sorted.quantile(0.2) < sorted.quantile(0.8) || column.outliers.is_some();
+            let is_worth_it = !amounts.are_times && sorted.quantile(0.2) < sorted.quantile(0.8)
+                || column.outliers.is_some();
             let fit = is_worth_it.then(|| fit(LEAST_EXPLAINED.0))?;
             let predicted = match fit.as_ref().map(|fit| &fit.predicted) {
                 Some(Predicted::Numbers(means)) => Some(means.clone()),
                 _ => None,
             };
-            let pair = |at: usize| (amounts.of_code(codes[at]), predicted.as_ref().map_or(middle, |all| all[at]));
+            let pair = |at: usize| {
+                (amounts.of_code(codes[at]), predicted.as_ref().map_or(middle, |all| all[at]))
+            };
             let spread = Spread::of(amounts, sorted, &Vec::from_iter(present().map(pair)));
             (fit.filter(|_| predicted.is_some()), predicted, Method::Numbers { middle, spread })
         } else {
             let fit = column.may_be_labels().then(|| fit(LEAST_EXPLAINED.1))??;
             let Predicted::Classes(chances) = &fit.predicted else { return None };
-            let mut classes = Vec::from_iter(present().map(|at| (column.cell(codes[at]), codes[at])));
+            let mut classes =
+                Vec::from_iter(present().map(|at| (column.cell(codes[at]), codes[at])));
             classes.sort_by(|a, b| a.0.total_cmp(&b.0));
             classes.dedup_by_key(|class| class.0);
             let (cells, class_codes): (Vec<_>, _) = classes.into_iter().unzip();
             let width = cells.len();
-            let all = Vec::from_iter((0..sample.len() * width).map(|at| chances.of(at / width, at % width)));
+            let all = Vec::from_iter(
+                (0..sample.len() * width).map(|at| chances.of(at / width, at % width)),
+            );
             let class = |at: usize| cells.partition_point(|&cell| cell < column.cell(codes[at]));
             let rows = Vec::from_iter(present().map(|at| (class(at), &all[at * width..][..width])));
             let flips = Flips::of(&rows, of_labels)?;
@@ -195,25 +225,35 @@ impl<'a> Judge<'a> {
 
     /// `predicted` has a number or the probability of each class, for each of the rows in turn.
     fn weigh(&self, rows: &[usize], predicted: Option<&[f64]>) -> Weighed {
-        let (Column { position, column, amounts, outliers, .. }, mut found) = (self.column, Weighed::default());
-        let find_mode = || (0..column.given.levels as u32).max_by_key(|&code| column.count(code)).unwrap_or(0);
+        let (Column { position, column, amounts, outliers, .. }, mut found) =
+            (self.column, Weighed::default());
+        let find_mode =
+            || (0..column.given.levels as u32).max_by_key(|&code| column.count(code)).unwrap_or(0);
         let mut mode = None;
         for (at, &row) in rows.iter().enumerate() {
             let (cell, code) = ((row, *position), self.column.code(row));
             match (&self.method, amounts, predicted) {
                 (Method::Labels { flips, cells, codes }, _, Some(all)) => {
-                    let (own, all) = (self.column.cell(code), &all[at * cells.len()..][..cells.len()]);
+                    let (own, all) =
+                        (self.column.cell(code), &all[at * cells.len()..][..cells.len()]);
                     let class = cells.iter().position(|&cell| cell == own);
                     found.0.extend(class.and_then(|class| flips.finding(cell, class, all, codes)));
                 }
                 (Method::Numbers { middle, spread }, Some((amounts, sorted)), _) => {
-                    let (value, predicted) = (amounts.of_code(code), predicted.map_or(*middle, |all| all[at]));
+                    let (value, predicted) =
+                        (amounts.of_code(code), predicted.map_or(*middle, |all| all[at]));
                     if value.is_nan() {
                         continue;
                     }
                     let own = (value, column.count(code));
-                    found.1.extend(spread.as_ref().and_then(|spread| spread.suspect(cell, amounts, own, predicted)));
-                    let Some(outliers) = outliers.filter(|outliers| outliers.has(value)) else { continue };
+                    found.1.extend(
+                        spread
+                            .as_ref()
+                            .and_then(|spread| spread.suspect(cell, amounts, own, predicted)),
+                    );
+                    let Some(outliers) = outliers.filter(|outliers| outliers.has(value)) else {
+                        continue;
+                    };
                     let scaled = amounts.scaled(value);
                     if (scaled - predicted).abs() < UNEXPLAINED * (scaled - middle).abs() {
                         continue;
@@ -222,8 +262,16 @@ impl<'a> Judge<'a> {
                         Outliers::Beyond(..) => Finding::new(cell, OUTLIER, None, Cause::Detached),
                         Outliers::Around(..) => {
                             let at = sorted.position_of(0.5);
-                            let cause = Cause::Scattered { agreeing: sorted.rows(at, at + 1), rows: sorted.all_rows() };
-                            Finding::new(cell, OUTLIER, Some(Suggestion::Code(*mode.get_or_insert_with(find_mode))), cause)
+                            let cause = Cause::Scattered {
+                                agreeing: sorted.rows(at, at + 1),
+                                rows: sorted.all_rows(),
+                            };
+                            Finding::new(
+                                cell,
+                                OUTLIER,
+                                Some(Suggestion::Code(*mode.get_or_insert_with(find_mode))),
+                                cause,
+                            )
                         }
                     });
                 }

@@ -5,7 +5,11 @@
 //! column's rate of wild values, and the whole table's rate of errors.
 
 use super::amounts::{Amounts, Sorted};
-use super::constants::{CERTAIN, EVEN_MARK, FACTORS, LEAST_MISS, LEAST_PROBABILITY, LEAST_VALUES, LEAST_WIDTH, MEANT_ZEROS, MOST_BY_DIGITS, MOST_SLIPS, OUTER, OUTRUN, OWN_RATE, PRIOR_SLIPS, PRIOR_WILD, WILD_RANGE, ZERO_SHARE};
+use super::constants::{
+    CERTAIN, EVEN_MARK, FACTORS, LEAST_MISS, LEAST_PROBABILITY, LEAST_VALUES, LEAST_WIDTH,
+    MEANT_ZEROS, MOST_BY_DIGITS, MOST_SLIPS, OUTER, OUTRUN, OWN_RATE, PRIOR_SLIPS, PRIOR_WILD,
+    WILD_RANGE, ZERO_SHARE,
+};
 use super::findings::{Cause, Finding, Suggestion};
 
 /// The places of a last digit that are told apart: from millionths to billions.
@@ -43,11 +47,16 @@ impl Spread {
             *all.select_nth_unstable_by((share * rows.len() as f64) as usize, f64::total_cmp).1
         };
         let range = amounts.scaled(sorted.quantile(0.8)) - amounts.scaled(sorted.quantile(0.2));
-        if amounts.are_times || sorted.values.len() < LEAST_VALUES || rows.is_empty() || range <= 0.0 {
+        if amounts.are_times
+            || sorted.values.len() < LEAST_VALUES
+            || rows.is_empty()
+            || range <= 0.0
+        {
             return None;
         }
         let shift = quantile(&|&(value, predicted)| amounts.scaled(value) - predicted, 0.5);
-        let miss = quantile(&|&(value, predicted)| (amounts.scaled(value) - predicted - shift).abs(), 0.8);
+        let miss =
+            quantile(&|&(value, predicted)| (amounts.scaled(value) - predicted - shift).abs(), 0.8);
         let mut places = vec![0.0; PLACES.len()];
         for place in rows.iter().filter_map(|row| place_of(row.0)) {
             places[(place - PLACES.start) as usize] += 1.0 / rows.len() as f64;
@@ -68,20 +77,28 @@ impl Spread {
     }
 
     /// `rows` is the number that hold this value.
-    pub(super) fn suspect(&self, cell: (usize, usize), amounts: &Amounts, (value, rows): (f64, u32), predicted: f64) -> Option<Suspect> {
+    pub(super) fn suspect(
+        &self,
+        cell: (usize, usize),
+        amounts: &Amounts,
+        (value, rows): (f64, u32),
+        predicted: f64,
+    ) -> Option<Suspect> {
         let miss = |value: f64| amounts.scaled(value) - predicted - self.shift;
         let own = miss(value);
         if own.abs() < LEAST_MISS * self.width {
             return None;
         }
         let density = |value: f64, width: f64| {
-            0.375 * (1.0 + (miss(value) / width).powi(2) / 4.0).powf(-2.5) / width * amounts.slope(value)
+            0.375 * (1.0 + (miss(value) / width).powi(2) / 4.0).powf(-2.5) / width
+                * amounts.slope(value)
         };
         let outruns = if own < 0.0 { predicted < self.outer.0 } else { predicted > self.outer.1 };
         let right = density(value, self.width * if outruns { OUTRUN } else { 1.0 });
         let wild = amounts.slope(value) / (WILD_RANGE * own.abs());
         if value == 0.0 {
-            let finding = Finding::new(cell, 0.0, Some(Suggestion::Text(String::new())), Cause::Sentinel);
+            let finding =
+                Finding::new(cell, 0.0, Some(Suggestion::Text(String::new())), Cause::Sentinel);
             let right = right * self.step + MEANT_ZEROS * self.zeros;
             return Some(Suspect { finding, right, wild: wild * self.step, wrong: ZERO_SHARE });
         }
@@ -99,7 +116,9 @@ impl Spread {
         }
         let (factor, best) = wrongs.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
         let mended = format!("{:.11e}", value / factor).parse::<f64>().ok();
-        let mended = mended.filter(|_| best > 2.0 * (wrong - best)).map(|value| Suggestion::Text(value.to_string()));
+        let mended = mended
+            .filter(|_| best > 2.0 * (wrong - best))
+            .map(|value| Suggestion::Text(value.to_string()));
         // Slips seldom meet in one value.
         let wrong = wrong / (f64::from(rows) / (1.0 + MOST_SLIPS * self.repeats)).max(1.0).powi(2);
         let finding = Finding::new(cell, 0.0, mended, Cause::Scale { factor });
@@ -108,12 +127,16 @@ impl Spread {
 
     /// How much likelier the place of the last digit is, had the point moved.
     fn by_digits(&self, place: i32, factor: f64) -> f64 {
-        let share = |place: i32| self.places.get((place - PLACES.start) as usize).unwrap_or(&0.0) + 1e-3;
+        let share =
+            |place: i32| self.places.get((place - PLACES.start) as usize).unwrap_or(&0.0) + 1e-3;
         let ratio = share(place - factor.abs().log10().round() as i32) / share(place);
         // Where numbers are kept to so many digits, the place says only how large they are.
         let has_one_place = self.places.iter().any(|&share| share > 0.6);
         // A value that was divided may have been rounded again.
-        ratio.clamp(if factor.abs() < 1.0 { 0.3 } else { 0.0 }, if has_one_place { MOST_BY_DIGITS } else { 1.0 })
+        ratio.clamp(
+            if factor.abs() < 1.0 { 0.3 } else { 0.0 },
+            if has_one_place { MOST_BY_DIGITS } else { 1.0 },
+        )
     }
 }
 
@@ -130,14 +153,16 @@ pub(super) fn misscaled(columns: Vec<(f64, Vec<Suspect>)>, known: f64) -> Vec<Fi
     let cells: f64 = columns.iter().map(|column| column.0).sum();
     let mut shares = Vec::from_iter(columns.iter().map(|column| vec![(0.3, 0.3); column.1.len()]));
     for _ in 0..ITERATIONS {
-        let total = |shares: &[(f64, f64)]| shares.iter().fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+        let total =
+            |shares: &[(f64, f64)]| shares.iter().fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
         let in_table: f64 = shares.iter().map(|own| total(own).0).sum();
         for ((values, suspects), shares) in columns.iter().zip(&mut shares) {
             let (errors, wild) = total(shares);
             // No value is a witness for itself.
             for (suspect, share) in suspects.iter().zip(shares) {
                 let of_table = (in_table - share.0 + known + PRIOR_SLIPS) / cells;
-                let rate = ((1.0 - OWN_RATE) * of_table + OWN_RATE * (errors - share.0) / values).min(MOST_SLIPS);
+                let rate = ((1.0 - OWN_RATE) * of_table + OWN_RATE * (errors - share.0) / values)
+                    .min(MOST_SLIPS);
                 let wild = suspect.wild * (wild - share.1 + PRIOR_WILD) / values;
                 let all = rate * suspect.wrong + wild + suspect.right + f64::MIN_POSITIVE;
                 *share = (rate * suspect.wrong / all, wild / all);
@@ -149,5 +174,6 @@ pub(super) fn misscaled(columns: Vec<(f64, Vec<Suspect>)>, known: f64) -> Vec<Fi
     all.map(|(suspect, share)| {
         let most = if suspect.finding.cause == Cause::Sentinel { EVEN_MARK } else { CERTAIN };
         Finding { probability: share.0.min(most), ..suspect.finding }
-    }).collect()
+    })
+    .collect()
 }

@@ -58,7 +58,15 @@ impl<'a> WorkingColumn<'a> {
         let present = counts.iter().map(|&count| count as usize).sum();
         let first_rows = coding.first_rows();
         let is_ordered = !column.holds_labels() && labels.is_empty();
-        let given = GivenColumn { name, codes: codes.clone(), stored, levels, labels, is_ordered, first_rows };
+        let given = GivenColumn {
+            name,
+            codes: codes.clone(),
+            stored,
+            levels,
+            labels,
+            is_ordered,
+            first_rows,
+        };
         Ok(Self { given, codes, counts, present, blamed: 0, malformed: Vec::new() })
     }
 

@@ -73,7 +73,8 @@ fn most_alike(
         Some(Suggestion::Code(code)) => column.codes[row] == code,
         _ => column.codes[row] != MISSING,
     });
-    let mut rows = Vec::from_iter(rows.map(|row| (distance(row).to_bits(), row.abs_diff(own), row)));
+    let mut rows =
+        Vec::from_iter(rows.map(|row| (distance(row).to_bits(), row.abs_diff(own), row)));
     rows.sort_unstable();
     let right = rows.into_iter().filter(|&(.., row)| !listed.contains(&(row, finding.column)));
     right.take(WITNESSES).map(|(.., row)| row as u32).collect()

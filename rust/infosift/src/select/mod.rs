@@ -51,8 +51,6 @@ mod tests;
 
 pub use fitted::{Axis, Model, Side, Table};
 pub use options::SelectOptions;
-pub(crate) use out_of_fold::{
-    OutOfFold, Predicted, out_of_fold, screened_for_models,
-};
+pub(crate) use out_of_fold::{OutOfFold, Predicted, out_of_fold, screened_for_models};
 pub use run::select;
 pub use selection::{CurvePoint, HeldOut, Leak, Loss, Selection, Suspect, Term};

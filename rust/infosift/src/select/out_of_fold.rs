@@ -122,7 +122,12 @@ pub(crate) fn out_of_fold(
         }
     };
     let columns = found.kept.iter().map(|&at| problem.candidates[at].position).collect();
-    let model = model_of(&found.sum, &Vec::from_iter(sets.iter().flat_map(|set| set.columns.clone())), problem, &screen.table);
+    let model = model_of(
+        &found.sum,
+        &Vec::from_iter(sets.iter().flat_map(|set| set.columns.clone())),
+        problem,
+        &screen.table,
+    );
     let is_good = loss <= (1.0 - least_explained) * first_loss && !run.is_over();
     is_good.then_some(OutOfFold { columns, predicted, model })
 }

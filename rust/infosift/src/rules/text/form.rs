@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::patterns::{broken_patterns, lost_zeros};
+use super::patterns::{broken_patterns, lost_zeros, shape};
 use super::units::{Quantity, UnitFaults};
 use crate::rules::findings::Cause;
 
@@ -160,23 +160,4 @@ fn rare_shapes(
         (code, if is_rare { 0.6 } else { 0.1 }, usual as u32)
     });
     others.collect()
-}
-
-/// The text with each run of digits as 9 and each run of letters as a. Any number is 9.
-pub(super) fn shape(text: &str) -> String {
-    if text.trim().parse::<f64>().is_ok() {
-        return "9".into();
-    }
-    let class = |c: char| {
-        if c.is_numeric() {
-            '9'
-        } else if c.is_alphabetic() {
-            'a'
-        } else {
-            c
-        }
-    };
-    let mut classes = Vec::from_iter(text.trim().chars().map(class));
-    classes.dedup();
-    String::from_iter(classes).replace("9.9", "9").replace("9,9", "9")
 }

@@ -6,7 +6,6 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::distance::edits_within;
-use super::form::shape;
 
 /// A pattern is usual from this share of the rows, and a slip for it this many times as rare.
 const USUAL: f64 = 0.1;
@@ -42,19 +41,24 @@ pub(super) fn broken_patterns(
     let is_number = |pattern: &str| pattern.replace(",999", "999").parse::<f64>().is_ok();
     // So do the numbers within a text, unless they are padded with zeros.
     let is_padded = |&code: &usize| {
-        labels[code].split(|c: char| !c.is_ascii_digit()).any(|run| run.len() > 1 && run.starts_with('0'))
+        labels[code]
+            .split(|c: char| !c.is_ascii_digit())
+            .any(|run| run.len() > 1 && run.starts_with('0'))
     };
     let free = usual.iter().filter(|(_, (_, codes))| !codes.iter().any(is_padded));
     let free = Vec::from_iter(free.map(|(pattern, _)| shape(pattern)));
     let (mut slips, mut places, mut tried) = (Vec::new(), [HashSet::new(), HashSet::new()], 0.0);
     for (pattern, (own, codes)) in rare.into_iter().filter(|_| !usual.is_empty()) {
         let bare = pattern.trim_matches(|c| "$€£%".contains(c));
-        if is_number(bare) && usual.iter().any(|(other, _)| is_amount(other)) || free.contains(&shape(pattern)) {
+        if is_number(bare) && usual.iter().any(|(other, _)| is_amount(other))
+            || free.contains(&shape(pattern))
+        {
             continue;
         }
         tried += 1.0;
         let chars = Vec::from_iter(pattern.chars());
-        let is_near = |other: &str| edits_within(&chars, &Vec::from_iter(other.chars()), 1).is_some();
+        let is_near =
+            |other: &str| edits_within(&chars, &Vec::from_iter(other.chars()), 1).is_some();
         let near = usual.iter().find(|(other, (rows, _))| *rows >= RARER * own && is_near(other));
         if let Some((other, (_, examples))) = near {
             let (a, b) = (pattern.chars(), other.chars());
@@ -63,10 +67,16 @@ pub(super) fn broken_patterns(
             slips.push((codes, examples[0] as u32));
         }
     }
-    if slips.len() < LEAST_PATTERNS || (slips.len() as f64) < LEAST_SHARE * tried || places.iter().any(|from_end| from_end.len() < 3) {
+    if slips.len() < LEAST_PATTERNS
+        || (slips.len() as f64) < LEAST_SHARE * tried
+        || places.iter().any(|from_end| from_end.len() < 3)
+    {
         return Vec::new();
     }
-    slips.into_iter().flat_map(|(codes, usual)| codes.iter().map(move |&code| (code, usual))).collect()
+    slips
+        .into_iter()
+        .flat_map(|(codes, usual)| codes.iter().map(move |&code| (code, usual)))
+        .collect()
 }
 
 /// In a column of digits that have one length and may begin with 0, the shorter values, padded.
@@ -88,4 +98,23 @@ pub(super) fn lost_zeros(
     let shortest = whole.map(|&code| labels[code].trim_start_matches('0').len()).min().unwrap_or(0);
     let short = digits.filter(|&&code| (shortest.max(2)..length).contains(&labels[code].len()));
     short.map(|&code| (code, format!("{:0>length$}", labels[code]))).collect()
+}
+
+/// The text with each run of digits as 9 and each run of letters as a. Any number is 9.
+pub(super) fn shape(text: &str) -> String {
+    if text.trim().parse::<f64>().is_ok() {
+        return "9".into();
+    }
+    let class = |c: char| {
+        if c.is_numeric() {
+            '9'
+        } else if c.is_alphabetic() {
+            'a'
+        } else {
+            c
+        }
+    };
+    let mut classes = Vec::from_iter(text.trim().chars().map(class));
+    classes.dedup();
+    String::from_iter(classes).replace("9.9", "9").replace("9,9", "9")
 }

@@ -125,7 +125,8 @@ fn in_crowds(words: &[Word], neighbours: &[Neighbours]) -> Vec<bool> {
     let original = |at: usize| {
         let first = *neighbours[at].words.first().filter(|_| neighbours[at].edits == 1)?;
         let (a, b) = (&words[at].chars, &words[first].chars);
-        let is_replaced = a.len() == b.len() && a.iter().zip(b).filter(|(a, b)| a != b).count() == 1;
+        let is_replaced =
+            a.len() == b.len() && a.iter().zip(b).filter(|(a, b)| a != b).count() == 1;
         (words[first].rows / COMMONER >= words[at].rows && !is_replaced).then_some(first)
     };
     let mut crowds = HashMap::<usize, Vec<u32>>::new();
