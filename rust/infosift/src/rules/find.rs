@@ -98,6 +98,7 @@ pub fn find_errors(
     }
     calibrate(&mut findings, &table, &rules);
     most_telling_per_cell(&mut findings);
+    drop_labels_on_wrong_cells(&mut findings);
     findings.retain(|finding| finding.probability >= options.min_probability);
     findings.par_sort_by(|a, b| {
         b.probability.total_cmp(&a.probability).then((a.row, a.column).cmp(&(b.row, b.column)))
@@ -316,6 +317,17 @@ fn most_telling_per_cell(findings: &mut Vec<Finding>) {
         (cell(a), rank(b)).cmp(&(cell(b), rank(a))).then(b.probability.total_cmp(&a.probability))
     });
     findings.dedup_by_key(|finding| cell(finding));
+}
+
+/// A wrong cell misleads the models of other columns, whose labels in its row may well be right.
+fn drop_labels_on_wrong_cells(findings: &mut Vec<Finding>) {
+    let is_wrong =
+        |one: &&Finding| one.probability > EVEN && !matches!(one.kind, Kind::Label | Kind::Gap);
+    let wrong = findings.iter().filter(is_wrong).map(|one| (one.row, one.column));
+    let wrong = HashSet::<_>::from_iter(wrong);
+    let is_misled =
+        |one: &Finding| one.related.iter().any(|&other| wrong.contains(&(one.row, other)));
+    findings.retain(|one| one.kind != Kind::Label || !is_misled(one));
 }
 
 /// A cell's repair comes from its likeliest finding that has one, if that is not far weaker.
