@@ -66,13 +66,12 @@ class Tally(Counter[str]):
     def f1(self) -> float:
         return 2 * self["hits"] / (self["listed"] + self["wrong"])
 
-    def scores(self) -> dict[str, float | None]:
+    def scores(self) -> dict[str, float]:
         return {
             "Wrong cells": self["wrong"],
             "Precision": self["hits"] / max(self["listed"], 1),
             "Recall": self["hits"] / self["wrong"],
             "F1": self.f1(),
-            "Precision from 0.9": self["sure_hits"] / self["sure"] if self["sure"] else None,
         }
 
 
@@ -219,7 +218,7 @@ def seconds_on(tables: list[pl.DataFrame]) -> float:
 
 def on_orders(rows: int) -> Timing:
     table = orders(rows)
-    return timed(lambda: len(infosift.find_errors(table, threads=1, time_limit=None)))
+    return timed(lambda: len(infosift.find_errors(table, threads=1)))
 
 
 def seconds_on_orders(rows: int) -> float:

@@ -150,9 +150,14 @@ impl Outliers {
         }
         let scaled = |at: usize| amounts.scaled(values[at]);
         let is_gap = |(edge, next): (usize, usize), other_end: usize, beyond: f64| {
-            let widths =
-                if beyond * all <= 2.0 + MOST_BEYOND * all { LONE_GAP } else { CLUSTER_GAP };
-            edge.abs_diff(other_end) + 1 >= LEAST_VALUES
+            let are_few = beyond * all <= 2.0 + MOST_BEYOND * all;
+            let widths = if are_few { LONE_GAP } else { CLUSTER_GAP };
+            // A narrow cluster of whole numbers is another range of codes.
+            let span = (values[if next > edge { count - 1 } else { 0 }] - values[next]).abs();
+            let are_codes =
+                values[next].fract() == 0.0 && span < (values[edge] - values[other_end]).abs();
+            (are_few || !are_codes)
+                && edge.abs_diff(other_end) + 1 >= LEAST_VALUES
                 && (scaled(next) - scaled(edge)).abs()
                     > widths * (scaled(edge) - scaled(other_end)).abs()
         };

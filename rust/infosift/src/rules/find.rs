@@ -322,7 +322,7 @@ fn most_telling_per_cell(findings: &mut Vec<Finding>) {
 /// A wrong cell misleads the models of other columns, whose labels in its row may well be right.
 fn drop_labels_on_wrong_cells(findings: &mut Vec<Finding>) {
     let is_wrong =
-        |one: &&Finding| one.probability > EVEN && !matches!(one.kind, Kind::Label | Kind::Gap);
+        |one: &&Finding| one.probability >= EVEN && !matches!(one.kind, Kind::Label | Kind::Gap);
     let wrong = findings.iter().filter(is_wrong).map(|one| (one.row, one.column));
     let wrong = HashSet::<_>::from_iter(wrong);
     let is_misled =

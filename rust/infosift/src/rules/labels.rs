@@ -19,6 +19,8 @@ pub(super) struct Flips {
     rate: f64,
     /// That there are any.
     trust: f64,
+    /// The classes that flips would make up most of. They are taken to be rare but true.
+    made_up: Vec<usize>,
 }
 
 impl Flips {
@@ -26,10 +28,10 @@ impl Flips {
     pub(super) fn of(rows: &[(usize, &[f64])], columns: usize) -> Option<Self> {
         let classes = rows.first()?.1.len();
         let (mut without, mut best) =
-            (f64::MIN, (f64::MIN, Self { power: 1.0, rate: 0.0, trust: 1.0 }));
+            (f64::MIN, (f64::MIN, Self { power: 1.0, rate: 0.0, trust: 1.0, made_up: Vec::new() }));
         for power in POWERS {
             let own = Vec::from_iter(rows.iter().map(|&(class, all)| sharpened(all, class, power)));
-            let mut flips = Self { power, rate: MOST_FLIPS / 2.0, trust: 1.0 };
+            let mut flips = Self { power, rate: MOST_FLIPS / 2.0, trust: 1.0, made_up: Vec::new() };
             for _ in 0..ITERATIONS {
                 let flipped =
                     own.iter().map(|&own| flips.chances(own, classes)).map(|(a, b)| a / (a + b));
@@ -65,12 +67,12 @@ impl Flips {
             misfit(lost[class], flipped * share) + misfit(gained[class], flipped * into)
         });
         let uneven = (misfits.sum::<f64>() - 2.0 * classes as f64).max(0.0) / 2.0;
-        let made_up = (0..classes).filter(|&class| 2.0 * gained[class] > held[class]).count();
-        let is_sound = 2 * made_up < classes && flips.rate < MOST_FLIPS;
+        flips.made_up = (0..classes).filter(|&class| 2.0 * gained[class] > held[class]).collect();
+        let is_sound = 2 * flips.made_up.len() < classes && flips.rate < MOST_FLIPS;
         // The model is never quite right, so no gain in likelihood outweighs uneven flips.
         let gain = (with - without).min(MOST_GAIN);
         let prior = FLIP_ODDS / (columns as f64).sqrt();
-        let odds = prior * (gain - uneven).exp() * (flipped / FEW_FLIPS).min(1.0).powi(2);
+        let odds = prior * (gain - uneven).exp() * (flipped / FEW_FLIPS).min(1.0).powi(4);
         flips.trust = odds / (1.0 + odds);
         (is_sound && flips.trust > LEAST_PROBABILITY).then_some(flips)
     }
@@ -93,7 +95,7 @@ impl Flips {
         let probability = (self.trust * flipped / (flipped + kept / TIMIDITY)).min(CERTAIN);
         let (suggestion, cause) =
             (Suggestion::Code(codes[other]), Cause::Label { chance: all[other] });
-        (probability >= LEAST_PROBABILITY)
+        (probability >= LEAST_PROBABILITY && !self.made_up.contains(&class))
             .then(|| Finding::new(cell, probability, Some(suggestion), cause))
     }
 }

@@ -49,7 +49,11 @@ pub(super) fn by_prediction(
             .saturating_sub(MOST_PREDICTORS / 2)
             .min(table.len().saturating_sub(MOST_PREDICTORS));
         let near = Vec::from_iter((first..table.len()).take(MOST_PREDICTORS));
-        let fit = |least| out_of_fold(&screen, column.position, &near, least, clock.run);
+        // One column of labels that predicts another is a rule, and has been judged as one.
+        let is_rule = |fit: &OutOfFold| {
+            matches!(fit.columns[..], [only] if !columns[only].is_numeric && !column.is_numeric)
+        };
+        let fit = |least| out_of_fold(&screen, column.position, &near, least, clock.run).filter(|fit| !is_rule(fit));
         Judge::new(column, &sample, fit, of_labels)
     });
     let (judges, mut found): (Vec<_>, Vec<_>) = judges.unzip();
