@@ -97,10 +97,12 @@ def of_errors(table: pl.DataFrame, rng: np.random.Generator) -> Iterator[Counts]
         dirty = spoil(clean, ["planted"], kind)
         errors, wrong = find(dirty), differences(dirty, clean)
         flagged = set(errors.to_polars().select("row", "column").rows())
+        labels = set(errors.to_polars().filter(kind="label").select("row", "column").rows())
         left = differences(errors.apply(dirty), clean)
         yield {
             f"planted {kind} found": len(flagged & wrong),
-            "other cells flagged": len(flagged - wrong),
+            "other cells flagged": len(flagged - labels - wrong),
+            "other labels flagged": len(labels - wrong),
             "planted errors repaired": len(wrong - left),
             "other cells changed by apply": len(left - wrong),
         }

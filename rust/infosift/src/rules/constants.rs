@@ -107,6 +107,8 @@ pub(super) const MOST_ZEROS: f64 = 0.05;
 /// The empty stretch before lone outliers, and before a cluster of them, in widths of the bulk.
 pub(super) const LONE_GAP: f64 = 2.0;
 pub(super) const CLUSTER_GAP: f64 = 3.0;
+/// A cluster is narrow if it spans less than this share of that stretch.
+pub(super) const NARROW: f64 = 0.1;
 /// The largest share of the rows in such a cluster, and of those that scatter around a constant.
 pub(super) const MOST_DETACHED: f64 = 0.25;
 pub(super) const MOST_SCATTERED: f64 = 0.35;

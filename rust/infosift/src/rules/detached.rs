@@ -3,7 +3,7 @@
 use super::amounts::{Amounts, Sorted, day_of};
 use super::constants::{
     APART, CLUSTER_GAP, EVEN_MARK, HEAP, LEAST_VALUES, LONE_GAP, MOST_BEYOND, MOST_DETACHED,
-    MOST_SCATTERED, MOST_ZEROS, STEPS_APART, SURE_MARK,
+    MOST_SCATTERED, MOST_ZEROS, NARROW, STEPS_APART, SURE_MARK,
 };
 use super::findings::{Cause, Finding, Suggestion};
 use super::table::WorkingColumn;
@@ -155,7 +155,7 @@ impl Outliers {
             // A narrow cluster of whole numbers is another range of codes.
             let span = (values[if next > edge { count - 1 } else { 0 }] - values[next]).abs();
             let are_codes =
-                values[next].fract() == 0.0 && span < (values[edge] - values[other_end]).abs();
+                values[next].fract() == 0.0 && span < NARROW * (values[next] - values[edge]).abs();
             (are_few || !are_codes)
                 && edge.abs_diff(other_end) + 1 >= LEAST_VALUES
                 && (scaled(next) - scaled(edge)).abs()
