@@ -177,7 +177,7 @@ fn a_row_out_of_fold_is_predicted_without_its_own_value() {
     let table = NamedTable::new(vec![NamedColumn::numbers("x", &x), NamedColumn::numbers("y", &y)]);
     let control = Control::default();
     let screen = screened_for_models(&table.unwrap(), &control).unwrap();
-    let found = out_of_fold(&screen, 1, &[0], 1, Run::new(&control, None)).unwrap();
+    let found = out_of_fold(&screen, 1, &[0], 0.0, Run::new(&control, None)).unwrap();
     let Predicted::Numbers(means) = found.predicted else { panic!("the target is numeric") };
     // With its own value, the first row would be predicted 0.9.
     assert!(means[0] < 0.7 && (means[1] - 7.0).abs() < 0.5, "{:?}", &means[..2]);
