@@ -3,11 +3,12 @@
 import json
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import infosift
 from checks.orders import BROKEN, GOOD
-from infosift import RuleSet
+from infosift import InputError, RuleSet
 
 TYPES = {"a": "number", "b": "number", "c": "number", "s": "text", "d": "date"}
 
@@ -83,3 +84,18 @@ def test_a_mistake_around_the_checks_is_named(tmp_path):
         RuleSet.load(path)
     with pytest.warns(infosift.InfosiftWarning, match="ignored in version 1"):
         loaded(tmp_path, version=1, rules=[])
+
+
+def test_a_table_with_untidy_text_passes_its_own_rules_as_a_file(tmp_path):
+    labels, path = [" a", "a", "b ", "e\u0301", "c\xa0d"] * 60, tmp_path / "t.csv"
+    table = pl.DataFrame({"label": labels, "code": [1, 2, 3, 4, 5] * 60})
+    table.write_csv(path)
+    for named in (None, [("code", "label")]):
+        assert RuleSet.fit(table, named).check(path).passed
+
+
+def test_a_comma_left_by_a_deleted_line_is_named(tmp_path):
+    path = tmp_path / "rules.json"
+    path.write_text('{"checks": [\n  {"check": "rows", "min": 1},\n]}')
+    with pytest.raises(InputError, match="no comma may precede"):
+        RuleSet.load(path)

@@ -212,3 +212,17 @@ def test_a_censored_target_is_refused(model):
     y = np.zeros(20, [("event", "?"), ("time", "f8")])
     with pytest.raises(InputError, match="censor"):
         model().fit(np.eye(20), y)
+
+
+@pytest.mark.parametrize(
+    "labels", [[" a", "b ", "e\u0301"], ["a", "", "b"], ["a", "NA", "b"], ["1", "2", "N/A"]]
+)
+def test_a_frame_and_its_file_get_the_same_predictions(labels, tmp_path):
+    frame, path = (
+        pl.DataFrame({"x": labels * 100, "y": [0.0, 10.0, 30.0] * 100}),
+        tmp_path / "t.csv",
+    )
+    frame.write_csv(path)
+    for fitted, new in ((frame, path), (path, frame)):
+        kept = infosift.select(fitted, "y", numeric="y", series=False)
+        np.testing.assert_allclose(kept.predict(new)[:3], [0, 10, 30], atol=0.5)

@@ -1,5 +1,6 @@
 """Between a column's own values and the numbers by which a fitted model knows them."""
 
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from infosift._encode.column import Column, as_column
 from infosift._encode.texts import as_text, is_text
 from infosift._exceptions import InputError
 from infosift._read.engine import POLARS_FAILURES
+from infosift._read.options import ALL_MARKS, RARER_MARKS, USUAL_MARKS
 
 _MOMENTS = (pl.Date, pl.Datetime)
 _UNSEEN = -1.0
@@ -65,7 +67,9 @@ class Recoder:
 
     def _converted(self, new: pl.Series) -> pl.Series:
         fitted = self.sample.dtype
-        new = new.cast(pl.String) if is_text(new) else new
+        if is_text(new):
+            new = new.cast(pl.String).str.strip_chars()
+            new = new.set(new.is_in(list(ALL_MARKS)).fill_null(False), None)
         if new.dtype == fitted:
             return new
         if fitted in _MOMENTS and (new.dtype == pl.String or new.dtype in _MOMENTS):
@@ -83,7 +87,9 @@ class Recoder:
             return new.cast(fitted)
         if new.dtype == pl.String:
             truths = {"true": "1", "false": "0"}
-            new = pl.Series([text and truths.get(text.lower(), text.strip()) for text in new])
+            new = pl.Series(
+                [text and truths.get(text.lower(), text) for text in new], dtype=pl.String
+            )
             whole = new.cast(pl.Int64, strict=False)
             return whole if whole.null_count() == new.null_count() else new.cast(pl.Float64)
         return new.cast(pl.Float64) if as_column(new).holds_ranks else new
@@ -96,7 +102,8 @@ class Recoder:
             places = (bisect_left(labels, value) for value in new.source[rows])
             ranks[rows] = [numbers[min(place, len(labels) - 1)] for place in places]
             return ranks
-        known = {_key(label): number for number, label in zip(numbers, labels, strict=True)}
+        known = dict.fromkeys(map(_key, USUAL_MARKS | RARER_MARKS), np.nan)
+        known |= {_key(label): number for number, label in zip(numbers, labels, strict=True)}
         exact = dict(zip(map(str, labels), numbers, strict=True))
         # A new label has no place in an order, so it counts as missing there.
         unseen = np.nan if is_ordered else _UNSEEN
@@ -110,8 +117,12 @@ class Recoder:
 
 
 def _key(label: Any) -> Any:
-    """The same for 7, 7.0 and "007", and for True and "true", as readers of files mix them up."""
-    text = str(label)
+    """The same for 7, 7.0 and "007", True and "true", and "a" and "a ", as readers mix them up."""
+    text = (
+        unicodedata.normalize("NFC", str(label)).replace("\xa0", " ").replace("\u202f", " ").strip()
+    )
+    if text in ALL_MARKS:
+        return text
     if text.lower() in ("true", "false"):
         return text.lower()
     for number in (int, float):

@@ -20,7 +20,7 @@ RARER_MARKS = {"?", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", 
 ALL_MARKS = USUAL_MARKS | RARER_MARKS | {"-", "--", "–", "—", ".", "..", "na", "n.a.", "N.A."}
 ALL_MARKS |= {"NAN", "None", "none", "Null", "missing", "Missing", "unknown", "Unknown"}
 
-# Columns that are known to hold text, each with values that are no marks, whatever they look like.
+# Columns that are known to hold text, each with values that are neither marks nor to be tidied.
 KnownText: TypeAlias = Mapping[str, Set[str]]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -109,7 +110,11 @@ def _parse(content: bytes) -> tuple[tuple[KnownRule, ...], Checks]:
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"the file is damaged, or is not JSON: {error}") from None
+        # Deleting the last line of a list leaves a comma behind.
+        hint = "; no comma may precede a closing bracket" * bool(
+            re.search(rb",\s*\n\s*[]}]", content)
+        )
+        raise ValueError(f"the file is damaged, or is not JSON: {error}{hint}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise ValueError(f'not a file of rules, which has "format": "{FORMAT}"')
     version = document.get("version")

@@ -17,7 +17,7 @@ from infosift._doubts import Doubt
 from infosift._exceptions import InputError
 from infosift._present.summary import Summary
 from infosift._read import Data, Table, open_table
-from infosift._read.options import ALL_MARKS, KnownText
+from infosift._read.options import KnownText
 from infosift._results.errors import Errors
 from infosift._results.result import LINES_SHOWN, NAMES, Result
 from infosift._rules.checks import Checks
@@ -217,10 +217,10 @@ def _known_text(rules: RuleSet) -> KnownText:
     known = defaultdict[str, set[str]](set, {name: set() for name in texts})
     for check in rules._checks.entries:
         if check["check"] == "categories":
-            known[check["columns"][0]].update(ALL_MARKS.intersection(check["values"]))
+            known[check["columns"][0]].update(check["values"])
     for series in (series for rule in rules._rules for series in rule.stored()):
         if series.dtype == pl.String:
-            known[series.name].update(ALL_MARKS.intersection(series.to_list()))
+            known[series.name].update(series)
     return dict(known)
 
 

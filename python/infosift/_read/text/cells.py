@@ -45,6 +45,10 @@ def typed_frame(texts: dict[str, pl.Series], reading: Reading) -> pl.DataFrame:
         figures = read(column) if (read := readers.get(column)) else None
         reading.marks_met |= set() if figures is None else column.marks
         typed[column.name] = _words(column, column.name in as_text) if figures is None else figures
+        if known := reading.known_text.get(column.name):
+            cells = texts[column.name]
+            is_known = cells.is_in(list(known)).fill_null(False)
+            typed[column.name] = cells.zip_with(is_known, typed[column.name])
     if reading.options.decimal is None and reading.shown & {",", "lists"}:
         reading.guesses["decimal"] = ","
     if reading.options.missing is None and not reading.marks_met <= USUAL_MARKS:
