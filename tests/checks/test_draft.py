@@ -155,6 +155,7 @@ def test_a_tolerance_is_a_share_of_the_rows_under_all_rules_together(rules):
 def test_columns_that_are_missing_or_of_another_type_fail(rules):
     found = rules.check(GOOD.rename({"zip": "postcode"}))
     assert [(one.kind, one.columns) for one in found.failures] == [("columns", ("zip",))]
+    assert found and not len(found)
     assert kinds(rules.check(GOOD.with_columns(zip=pl.col("ordered")))) == {"type"}
     assert kinds(rules.check(GOOD.with_columns(zip=pl.concat_list("zip")))) == {"columns"}
     assert rules.check(GOOD.with_columns(note=pl.lit("new"))).passed

@@ -16,6 +16,7 @@ CALLS = {
     "entropy": ["island"],
     "cmi": ["body_mass_g", "sex", "species"],
     "cmi_interval": ["body_mass_g", "sex", "species"],
+    "check_graph": [[("species", "island")]],
     "ci_test": ["island", "sex"],
     "markov_blanket": ["year"],
     "learn_graph": [],

@@ -27,6 +27,15 @@ def test_the_curve_is_the_loss_of_new_rows_and_goes_on_past_the_columns():
     assert [curve["loss"][0], curve["loss"][size]] == pytest.approx([274, 100], rel=0.1)
 
 
+def test_the_held_out_loss_of_a_size_that_was_asked_for_is_that_of_its_model():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(6000, 6))
+    y = X @ [1, 0.95, 0.9, 0.85, 0, 0]
+    kept = select(table_of(X[:3000], y[:3000]), "y", n=2)
+    fresh = np.mean((kept.predict(table_of(X[3000:], y[3000:])) - y[3000:]) ** 2)
+    assert kept.curve["loss"][2] == pytest.approx(fresh, rel=0.1)
+
+
 def test_on_noise_the_curve_does_not_fall():
     rng = np.random.default_rng(0)
     kept = select(table_of(rng.normal(size=(60, 500)), rng.random(60) < 0.5), "y", n=5, max_size=1)

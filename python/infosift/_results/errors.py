@@ -54,6 +54,8 @@ _LONGEST_SHOWN = 40
 class Errors(Result, Generic[_Rules]):
     """The cells that are likely to be wrong. `len` counts them, and `to_polars` lists them.
 
+    It is true if there is any cell or failure, so ask a checked batch whether it has `passed`.
+
     Attributes:
         rules: The `RuleSet` that was used, less any rules too loose to check another table.
         unseen: The keys for which stored rules have no value: their `columns`, the `key` as text,
@@ -94,6 +96,9 @@ class Errors(Result, Generic[_Rules]):
 
     def __len__(self) -> int:
         return self._cells.height
+
+    def __bool__(self) -> bool:
+        return bool(len(self) or self.failures)
 
     @property
     def passed(self) -> bool:

@@ -20,7 +20,9 @@ impl Amounts {
         let labels = column.given.labels;
         let (mut values, mut are_times) = (Vec::new(), raw.are_times);
         if column.given.is_ordered {
-            values = raw.floats_from(0, Some(&column.given.first_rows[..column.given.levels]));
+            // Floats would merge huge neighbouring integers. Times that near do not matter.
+            let origin = if are_times { 0 } else { raw.origin() };
+            values = raw.floats_from(origin, Some(&column.given.first_rows[..column.given.levels]));
         } else if !labels.is_empty() {
             // Digits that begin with 0 are a code.
             let is_code = |text: &String| matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);

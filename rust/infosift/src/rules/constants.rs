@@ -160,7 +160,7 @@ pub(super) const LEAST_LABELS: usize = 50;
 /// A higher rate of flips is an outcome that the other columns only make likely.
 pub(super) const MOST_FLIPS: f64 = 0.125;
 /// The odds of flips in a table's only column of labels, and the most nats that the fit can add.
-pub(super) const FLIP_ODDS: f64 = 3.0;
+pub(super) const FLIP_ODDS: f64 = 1.0;
 pub(super) const MOST_GAIN: f64 = 5.0;
 /// The nats in favour of a sharper model, for each nat of its power.
 pub(super) const SHARPNESS: f64 = 4.0;

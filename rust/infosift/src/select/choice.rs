@@ -212,7 +212,12 @@ impl<'a> Chooser<'a, '_> {
     ) -> FoldCurve<'b> {
         let sum = Sum::new(self.predictors, Residuals::new(response, &fold.weights, self.units));
         let first_loss = sum.residuals.loss_of(&fold.held);
-        FoldCurve::new(Boosting::new(sum, sets, self.given, false, judge, run), fold, first_loss)
+        FoldCurve::new(
+            Boosting::new(sum, sets, self.given, false, judge, run),
+            fold,
+            first_loss,
+            self.n,
+        )
     }
 
     fn is_copy(&self, column: usize, better: &[usize], share: f32) -> bool {

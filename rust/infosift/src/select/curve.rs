@@ -17,17 +17,27 @@ pub(super) struct FoldCurve<'a> {
     boosting: Boosting<'a>,
     fold: &'a Fold,
     losses: Vec<f64>,
+    /// The size that the caller asked for, at which the terms are fitted in full.
+    wanted: Option<usize>,
 }
 
 impl<'a> FoldCurve<'a> {
     /// `first_loss` is that of the mean alone. The given columns count only together.
-    pub(super) fn new(boosting: Boosting<'a>, fold: &'a Fold, first_loss: f64) -> Self {
-        Self { losses: vec![first_loss; boosting.kept.len()], boosting, fold }
+    pub(super) fn new(
+        boosting: Boosting<'a>,
+        fold: &'a Fold,
+        first_loss: f64,
+        wanted: Option<usize>,
+    ) -> Self {
+        Self { losses: vec![first_loss; boosting.kept.len()], boosting, fold, wanted }
     }
 
     /// The loss at a size is taken just before one more column enters.
     fn extend(&mut self, size: usize) {
         while self.losses.len() <= size {
+            if self.wanted.take_if(|wanted| self.boosting.kept.len() >= *wanted).is_some() {
+                self.boosting.sum.settle(self.boosting.run);
+            }
             let next = self.boosting.next();
             if self.boosting.run.is_over() {
                 return;
