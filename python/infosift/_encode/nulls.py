@@ -14,6 +14,11 @@ Nulls: TypeAlias = Literal["category", "drop", "raise"]
 NULL_POLICIES: tuple[str, ...] = get_args(Nulls)
 
 
+def with_rows_kept(nulls: Nulls) -> Nulls:
+    """The policy for `prepare`, where the core drops rows test by test and so needs them all."""
+    return "category" if nulls == "drop" else nulls
+
+
 def usable_rows(
     columns: Sequence[Column], nulls: Nulls, required: Collection[str] = ()
 ) -> list[Column]:

@@ -7,7 +7,7 @@ from infosift._base.options import probability, seconds
 from infosift._core import native
 from infosift._core.running import running
 from infosift._doubts import raised
-from infosift._encode.nulls import Nulls
+from infosift._encode.nulls import Nulls, with_rows_kept
 from infosift._exceptions import InputError
 from infosift._graph.knowledge import checked_edges
 from infosift._prepare.prepared import prepare
@@ -80,7 +80,7 @@ def check_graph(
         exclude=exclude,
         categorical=categorical,
         numeric=numeric,
-        nulls="category" if nulls == "drop" else nulls,
+        nulls=with_rows_kept(nulls),
         counts=counts,
         groups=groups,
         series=series,

@@ -19,7 +19,7 @@ from infosift._base.options import (
 from infosift._core import native
 from infosift._core.running import running
 from infosift._doubts import raised
-from infosift._encode.nulls import Nulls
+from infosift._encode.nulls import Nulls, with_rows_kept
 from infosift._graph.knowledge import checked_edges, checked_tiers
 from infosift._prepare.prepared import prepare
 from infosift._read import Data, open_table
@@ -109,8 +109,7 @@ def learn_graph(
         exclude=exclude,
         categorical=categorical,
         numeric=numeric,
-        # The core leaves out rows link by link, so it needs them all.
-        nulls="category" if nulls == "drop" else nulls,
+        nulls=with_rows_kept(nulls),
         counts=counts,
         groups=groups,
         series=series,

@@ -8,7 +8,7 @@ import numpy as np
 
 from infosift._base.names import Names, resolve
 from infosift._core.requests import RawColumn, RawTable
-from infosift._encode.nulls import Nulls
+from infosift._encode.nulls import Nulls, with_rows_kept
 from infosift._exceptions import InputError
 from infosift._prepare.prepared import Prepared, prepare
 from infosift._read import Data, open_table
@@ -19,7 +19,7 @@ FEWEST_BINS = 2
 
 def prepare_for_tests(data: Data, nulls: Nulls, **options: Any) -> Prepared:
     """As `prepare`, but the core drops the rows with gaps, test by test."""
-    options = {"bins": FEWEST_BINS, "nulls": "category" if nulls == "drop" else nulls} | options
+    options = {"bins": FEWEST_BINS, "nulls": with_rows_kept(nulls)} | options
     prepared = prepare(data, **options)
 
     def with_distances(raw: RawColumn) -> RawColumn:

@@ -53,13 +53,12 @@ class Associations(Result):
 
     def plot(self) -> "alt.LayerChart":
         """An Altair heat map of up to 60 columns, blank where a pair may be chance."""
-        return self._heat_map().chart()
+        return self._heat_map(self._sure()).chart()
 
     def _sure(self) -> list[tuple[str, str, float, float]]:
         return [pair for pair in self._pairs.iter_rows() if pair[3] >= CHANCE_EVIDENCE]
 
-    def _heat_map(self) -> HeatMap:
-        sure = self._sure()
+    def _heat_map(self, sure: list[tuple[str, str, float, float]]) -> HeatMap:
         strongest = dict.fromkeys([*(name for pair in sure for name in pair[:2]), *self.columns])
         drawn = set(list(strongest)[:_COLUMNS_DRAWN])
         which = f", among the {len(drawn)} most related" if len(drawn) < len(self.columns) else ""
@@ -70,8 +69,9 @@ class Associations(Result):
         )
 
     def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
+        directed = self._sure()
         sure: dict[frozenset[str], list[str]] = {}
-        for column, target, explained, evidence in self._sure():
+        for column, target, explained, evidence in directed:
             line = [column, target, percent(explained), "", f"{evidence:,.1f}"]
             if sure.setdefault(key := frozenset([column, target]), line) is not line:
                 sure[key][3] = percent(explained)
@@ -88,5 +88,5 @@ class Associations(Result):
             return [Summary(f"Nothing stands out from chance among {about}", notes=notes)]
         header = ("column", "target", "explained", "reverse", "evidence")
         headline = f"{counted(len(sure), 'related pair')} among {about}"
-        lines, picture = list(sure.values())[:most], self._heat_map().svg()
+        lines, picture = list(sure.values())[:most], self._heat_map(directed).svg()
         return [Summary(headline, header, lines, "<<>>>", notes, picture=picture)]
