@@ -29,9 +29,7 @@ class InputError(InfosiftError, ValueError):
 
 
 class TooFewRowsError(InputError):
-    def __init__(self, message: str, least: int = 1, rows: int = 0) -> None:
-        super().__init__(message)
-        self.least, self.rows = least, rows
+    """A group of an aggregation then gives null, and a search of a graph goes on."""
 
 
 class InfosiftWarning(UserWarning):

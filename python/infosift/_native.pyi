@@ -7,36 +7,6 @@ from numpy.typing import NDArray
 from infosift._core.cluster import Tasks
 from infosift._core.requests import Answer, RawTable
 
-__all__ = [
-    "DEFAULTS",
-    "PreparedTest",
-    "Runner",
-    "Tester",
-    "associations",
-    "check_batch",
-    "check_graph",
-    "ci_test",
-    "cmi",
-    "cmi_interval",
-    "contributions",
-    "discover",
-    "draft_checks",
-    "encode",
-    "entropy",
-    "explain",
-    "find_errors",
-    "finding_kinds",
-    "joined_profile",
-    "kind_of_respelling",
-    "learn_graph",
-    "markov_blanket",
-    "predict",
-    "profile",
-    "require_reachable",
-    "search_job",
-    "select",
-]
-
 _Sets: TypeAlias = Sequence[Sequence[str]]
 _Options: TypeAlias = dict[str, Any]
 

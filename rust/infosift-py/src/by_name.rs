@@ -15,6 +15,17 @@ pub(crate) fn borrowed(names: &[String]) -> Vec<&str> {
     names.iter().map(String::as_str).collect()
 }
 
+/// Sets of column names, such as x, y and z. The core takes `slices(&names(&sets))`.
+pub(crate) type Sets<const N: usize = 3> = [Vec<String>; N];
+
+pub(crate) fn names<const N: usize>(sets: &Sets<N>) -> [Vec<&str>; N] {
+    sets.each_ref().map(|set| borrowed(set))
+}
+
+pub(crate) fn slices<T, const N: usize>(sets: &[Vec<T>; N]) -> [&[T]; N] {
+    sets.each_ref().map(Vec::as_slice)
+}
+
 impl<'py, T: DeserializeOwned> FromPyObject<'_, 'py> for ByName<T> {
     type Error = PyErr;
 

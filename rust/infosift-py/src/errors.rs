@@ -10,10 +10,9 @@ import_exception!(infosift._exceptions, TooFewRowsError);
 pub(crate) fn to_python(error: Error) -> PyErr {
     let message = error.to_string();
     match error {
-        Error::Data(Fault::TooFewRows { least, rows }) => {
-            TooFewRowsError::new_err((message, least, rows))
+        Error::Data(Fault::TooFewRows { .. } | Fault::TooManyGaps { .. }) => {
+            TooFewRowsError::new_err(message)
         }
-        Error::Data(Fault::TooManyGaps { .. }) => TooFewRowsError::new_err(message),
         Error::Input(_) | Error::Data(_) => InputError::new_err(message),
         Error::Cancelled => PyKeyboardInterrupt::new_err(()),
         _ => InfosiftError::new_err(message),

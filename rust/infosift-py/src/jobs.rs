@@ -1,21 +1,66 @@
-//! The jobs that take one table. The estimates and tests are in `mixed`.
+//! The jobs that take one table. Independence tests, which have more steps, are in `testing`.
 
 use std::sync::OnceLock;
 
-use infosift::checks::{self, CheckOptions, Draft, DraftOptions, Outcome};
-use infosift::graph::{self, Graph};
-use infosift::profile::{Options, TableProfile, profile_table};
-use infosift::rules::{self, ErrorOptions, Errors, Kind};
-use infosift::search::{self, DiscoverOptions, Discovery, ExplainOptions, Explanation, cluster};
-use infosift::select::{Model, SelectOptions, Selection};
+use infosift::mixed::{self, named};
+use infosift::profile::{Options as ProfileOptions, TableProfile, profile_table};
+use infosift::rules::{self, Kind};
+use infosift::search::{self, DiscoverOptions, Discovery, cluster};
+use infosift::select::{Model, SelectOptions};
+use infosift::{checks, graph};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
-use crate::by_name::{Answer, ByName, borrowed};
+use crate::by_name::{Answer, ByName, Sets, add_defaults, borrowed, names, slices};
 use crate::coding::RawTable;
 use crate::errors::to_python;
 use crate::runner::Runner;
 use crate::transport::PythonTransport;
+
+/// `name(Options) = job` binds a job of the core, and shows Python its default options. If the job
+/// takes an argument after the table, that follows with its Python side `=>` what the core is given.
+macro_rules! jobs {
+    ($($name:ident($options:ty $(, $argument:ident: $type:ty => $given:expr)?) = $job:path;)+) => {
+        pub(crate) fn add_jobs(module: &Bound<'_, PyModule>) -> PyResult<()> {
+            $({
+                #[pyfunction]
+                fn $name(
+                    runner: &Runner,
+                    table: RawTable<'_>,
+                    $($argument: $type,)?
+                    options: ByName<$options>,
+                ) -> Answer<impl serde::Serialize + use<>> {
+                    runner.answer(&table, |table, c| $job(table, $($given,)? &options.0, c))
+                }
+                module.add_function(wrap_pyfunction!($name, module)?)?;
+                add_defaults::<$options>(module, stringify!($name))?;
+            })+
+            Ok(())
+        }
+    };
+}
+
+jobs! {
+    associations(search::AssociationOptions) = search::associations;
+    explain(search::ExplainOptions, target: Vec<String> => &borrowed(&target)) = search::explain;
+    select(SelectOptions, target: &str => target) = infosift::select::select;
+    profile(ProfileOptions) = profile_table;
+    find_errors(rules::ErrorOptions) = rules::find_errors;
+    draft_checks(checks::DraftOptions) = checks::draft_checks;
+    check_batch(checks::CheckOptions) = checks::check_batch;
+    learn_graph(graph::Options) = graph::learn_graph;
+    check_graph(graph::CheckOptions, arrows: Vec<[String; 2]> => &pairs(&arrows))
+        = graph::check_graph;
+    entropy(mixed::EntropyOptions, sets: Sets<2> => slices(&names(&sets))) = named::entropy;
+    cmi(mixed::EstimateOptions, sets: Sets => slices(&names(&sets))) = named::cmi;
+    cmi_interval(mixed::IntervalOptions, sets: Sets => slices(&names(&sets))) = named::cmi_interval;
+    markov_blanket(mixed::BlanketOptions, target: Vec<String> => &borrowed(&target))
+        = mixed::markov_blanket;
+}
+
+fn pairs(arrows: &[[String; 2]]) -> Vec<(&str, &str)> {
+    arrows.iter().map(|[source, target]| (&**source, &**target)).collect()
+}
 
 /// `connect` turns the bytes that all jobs share into the `Tasks` that run them.
 #[pyfunction]
@@ -50,35 +95,6 @@ pub(crate) fn search_job(
 }
 
 #[pyfunction]
-pub(crate) fn explain(
-    runner: &Runner,
-    table: RawTable<'_>,
-    target: Vec<String>,
-    options: ByName<ExplainOptions>,
-) -> Answer<Explanation> {
-    runner.answer(&table, |table, c| search::explain(table, &borrowed(&target), &options.0, c))
-}
-
-#[pyfunction]
-pub(crate) fn associations(
-    runner: &Runner,
-    table: RawTable<'_>,
-    options: ByName<search::AssociationOptions>,
-) -> Answer<search::Associations> {
-    runner.answer(&table, |table, control| search::associations(table, &options.0, control))
-}
-
-#[pyfunction]
-pub(crate) fn select(
-    runner: &Runner,
-    table: RawTable<'_>,
-    target: &str,
-    options: ByName<SelectOptions>,
-) -> Answer<Selection> {
-    runner.answer(&table, |table, c| infosift::select::select(table, target, &options.0, c))
-}
-
-#[pyfunction]
 pub(crate) fn predict<'py>(
     py: Python<'py>,
     runner: &Runner,
@@ -100,67 +116,11 @@ pub(crate) fn contributions<'py>(
 }
 
 #[pyfunction]
-pub(crate) fn learn_graph(
-    runner: &Runner,
-    table: RawTable<'_>,
-    options: ByName<graph::Options>,
-) -> Answer<Graph> {
-    runner.answer(&table, |table, control| graph::learn_graph(table, &options.0, control))
-}
-
-#[pyfunction]
-pub(crate) fn check_graph(
-    runner: &Runner,
-    table: RawTable<'_>,
-    arrows: Vec<(String, String)>,
-    options: ByName<graph::CheckOptions>,
-) -> Answer<graph::GraphCheck> {
-    let arrows = Vec::from_iter(arrows.iter().map(|(source, target)| (&**source, &**target)));
-    runner.answer(&table, |table, c| graph::check_graph(table, &arrows, &options.0, c))
-}
-
-#[pyfunction]
-pub(crate) fn profile(
-    runner: &Runner,
-    table: RawTable<'_>,
-    options: ByName<Options>,
-) -> Answer<TableProfile> {
-    runner.answer(&table, |table, control| profile_table(table, &options.0, control))
-}
-
-#[pyfunction]
 pub(crate) fn joined_profile(
     py: Python<'_>,
     shares: ByName<Vec<TableProfile>>,
 ) -> ByName<TableProfile> {
     ByName(py.detach(|| TableProfile::joined(shares.0)))
-}
-
-#[pyfunction]
-pub(crate) fn draft_checks(
-    runner: &Runner,
-    table: RawTable<'_>,
-    options: ByName<DraftOptions>,
-) -> Answer<Draft> {
-    runner.answer(&table, |table, control| checks::draft_checks(table, &options.0, control))
-}
-
-#[pyfunction]
-pub(crate) fn check_batch(
-    runner: &Runner,
-    table: RawTable<'_>,
-    options: ByName<CheckOptions>,
-) -> Answer<Vec<Outcome>> {
-    runner.answer(&table, |table, control| checks::check_batch(table, &options.0, control))
-}
-
-#[pyfunction]
-pub(crate) fn find_errors(
-    runner: &Runner,
-    table: RawTable<'_>,
-    options: ByName<ErrorOptions>,
-) -> Answer<Errors> {
-    runner.answer(&table, |table, control| rules::find_errors(table, &options.0, control))
 }
 
 /// Each kind of finding, and whether its repair is made without being asked for.

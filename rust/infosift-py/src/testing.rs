@@ -1,28 +1,15 @@
-//! Bindings of the estimates, the independence test and the Markov blanket.
+//! The independence test: whole, in parts for a cluster, and many on one table.
 
 use infosift::Control;
-use infosift::mixed::{
-    self, Blanket, BlanketOptions, EntropyOptions, Estimate, EstimateOptions, Interval,
-    IntervalOptions, TestOptions, TestResult, named,
-};
+use infosift::mixed::{self, Estimate, TestOptions, TestResult, named};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::arrays::Slice;
-use crate::by_name::{Answer, ByName, borrowed};
+use crate::by_name::{Answer, ByName, Sets, names, slices};
 use crate::coding::RawTable;
 use crate::errors::to_python;
 use crate::runner::Runner;
-
-/// The names of x, y and z.
-type Sets = [Vec<String>; 3];
-
-fn with_names<const N: usize, T>(
-    sets: &[Vec<String>; N],
-    call: impl FnOnce([&[&str]; N]) -> T,
-) -> T {
-    call(sets.each_ref().map(|set| borrowed(set)).each_ref().map(Vec::as_slice))
-}
 
 /// By name, with the null distribution as an array.
 fn answer(py: Python<'_>, mut result: TestResult) -> PyResult<Bound<'_, PyAny>> {
@@ -30,36 +17,6 @@ fn answer(py: Python<'_>, mut result: TestResult) -> PyResult<Bound<'_, PyAny>> 
     let fields = ByName(result).into_pyobject(py)?;
     fields.set_item("null_distribution", null)?;
     Ok(fields)
-}
-
-#[pyfunction]
-pub(crate) fn entropy(
-    runner: &Runner,
-    table: RawTable<'_>,
-    sets: [Vec<String>; 2],
-    options: ByName<EntropyOptions>,
-) -> Answer<Estimate> {
-    runner.answer(&table, |t, c| with_names(&sets, |sets| named::entropy(t, sets, &options.0, c)))
-}
-
-#[pyfunction]
-pub(crate) fn cmi(
-    runner: &Runner,
-    table: RawTable<'_>,
-    sets: Sets,
-    options: ByName<EstimateOptions>,
-) -> Answer<Estimate> {
-    runner.answer(&table, |t, c| with_names(&sets, |sets| named::cmi(t, sets, &options.0, c)))
-}
-
-#[pyfunction]
-pub(crate) fn cmi_interval(
-    runner: &Runner,
-    table: RawTable<'_>,
-    sets: Sets,
-    options: ByName<IntervalOptions>,
-) -> Answer<Interval> {
-    runner.answer(&table, |t, c| with_names(&sets, |s| named::cmi_interval(t, s, &options.0, c)))
 }
 
 #[pyfunction]
@@ -71,18 +28,8 @@ pub(crate) fn ci_test<'py>(
     options: ByName<TestOptions>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let found =
-        runner.answer(&table, |t, c| with_names(&sets, |s| named::ci_test(t, s, &options.0, c)));
+        runner.answer(&table, |t, c| named::ci_test(t, slices(&names(&sets)), &options.0, c));
     answer(py, found?.0)
-}
-
-#[pyfunction]
-pub(crate) fn markov_blanket(
-    runner: &Runner,
-    table: RawTable<'_>,
-    target: Vec<String>,
-    options: ByName<BlanketOptions>,
-) -> Answer<Blanket> {
-    runner.answer(&table, |t, c| mixed::markov_blanket(t, &borrowed(&target), &options.0, c))
 }
 
 #[pyfunction]
@@ -107,7 +54,7 @@ impl PreparedTest {
         options: ByName<TestOptions>,
     ) -> PyResult<Self> {
         let test = runner.answer(&table, |table, control| {
-            with_names(&sets, |sets| named::prepare_test(table, sets, &options.0, control))
+            named::prepare_test(table, slices(&names(&sets)), &options.0, control)
         });
         Ok(Self(test?.0))
     }
@@ -149,7 +96,7 @@ impl Tester {
         runner: Option<&Runner>,
         sets: Sets,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let work = |c: &Control| with_names(&sets, |sets| self.tester.test(sets, &self.options, c));
+        let work = |c: &Control| self.tester.test(slices(&names(&sets)), &self.options, c);
         let result = match runner {
             Some(runner) => runner.run(py, work)?,
             None => py.detach(|| work(&Control::default())).map_err(to_python)?,
@@ -159,6 +106,6 @@ impl Tester {
 
     fn cmi(&self, py: Python<'_>, runner: &Runner, sets: Sets) -> Answer<Estimate> {
         let options = &self.options.estimate;
-        runner.run(py, |c| with_names(&sets, |sets| self.tester.cmi(sets, options, c))).map(ByName)
+        runner.run(py, |c| self.tester.cmi(slices(&names(&sets)), options, c)).map(ByName)
     }
 }
