@@ -109,7 +109,9 @@ def _snake_case(name: str) -> str:
 
 
 def _prose(comment: str) -> str:
-    return re.sub(r"\[(`[^`]*`)\](\([^)]*\))?", r"\1", comment.replace("///", ""))
+    """The first paragraph. Any other is about fields that Python does not show."""
+    text = comment.partition("///\n")[0].replace("///", "")
+    return re.sub(r"\[(`[^`]*`)\](\([^)]*\))?", r"\1", text)
 
 
 def flag(action: argparse.Action) -> tuple[str, str]:

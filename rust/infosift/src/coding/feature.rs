@@ -40,21 +40,25 @@ impl Feature {
         is_target: &[bool],
         control: &Control,
     ) -> Result<Vec<Self>, Error> {
-        let (weights, rows) = (table.counts.as_deref(), table.observations());
+        let (counts, rows) = (table.counts.as_deref(), table.observations());
         control.begin("coding columns", Some(table.columns.len()));
         let columns = table.columns.par_iter().zip(is_target);
         (columns.with_min_len(VALUES_PER_TASK.div_ceil(table.rows())))
             .map(|(column, &is_target)| {
                 control.check()?;
                 control.advance(1);
-                Ok(Self::new(column, weights, rows, is_target))
+                Ok(Self::new(column, counts, rows, is_target))
             })
             .collect()
     }
 
     /// Codes the table's first column, on this thread.
     pub fn first(table: &NamedTable<'_>, is_target: bool) -> Self {
-        Self::new(&table.columns[0], table.counts.as_deref(), table.observations(), is_target)
+        Self::in_table(&table.columns[0], table, is_target)
+    }
+
+    fn in_table(column: &NamedColumn<'_>, table: &NamedTable<'_>, is_target: bool) -> Self {
+        Self::new(column, table.counts.as_deref(), table.observations(), is_target)
     }
 
     /// `rows` is the sum of the weights.
@@ -100,8 +104,7 @@ impl Feature {
         if self.kind != Kind::Ordinal || column.bins != Bins::Auto || levels < LEAST_BINNED_VALUES {
             return;
         }
-        let numeric = column.clone().with_kind(Kind::Numeric);
-        let binned = Self::new(&numeric, table.counts.as_deref(), table.observations(), is_target);
+        let binned = Self::in_table(&column.clone().with_kind(Kind::Numeric), table, is_target);
         // Each coding of a candidate multiplies the sets, so it must merge a third of the values.
         let most = if is_target { levels - 1 } else { (2 * levels - 1) / 3 };
         let coarser = binned.codings.into_iter().filter(|bins| (2..=most).contains(&bins.levels));
@@ -111,12 +114,7 @@ impl Feature {
     /// The same column, which was coded as a candidate, with the codings of a target.
     pub(crate) fn as_target(&self, table: &NamedTable<'_>, at: usize) -> Self {
         if self.kind == Kind::Numeric {
-            return Self::new(
-                &table.columns[at],
-                table.counts.as_deref(),
-                table.observations(),
-                true,
-            );
+            return Self::in_table(&table.columns[at], table, true);
         }
         let mut target = self.clone();
         target.offer_bins(table, at, true);

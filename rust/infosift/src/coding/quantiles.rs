@@ -37,12 +37,6 @@ macro_rules! values {
 
 values!(f64: NEG_INFINITY..INFINITY, i64: MIN..MAX, u64: MIN..MAX);
 
-fn sort_by_value<T: Value, R>(items: &mut [R], value: impl Fn(&R) -> T) {
-    items.sort_unstable_by(|a, b| {
-        value(a).partial_cmp(&value(b)).unwrap_or(std::cmp::Ordering::Equal)
-    });
-}
-
 /// Some neighbouring values of the sorted column.
 #[derive(Clone, Copy)]
 struct Span<T> {
@@ -198,7 +192,7 @@ impl<'a, T: Value> Quantiles<'a, T> {
                 mask &= mask - 1;
             }
         }
-        sort_by_value(&mut rows, |&(value, _)| value);
+        rows.sort_unstable_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
         let mut runs = rows.chunk_by(|a, b| a.0 == b.0).peekable();
         let mut rows_up_to = 0;
         let finer = Vec::with_capacity(self.spans.len() + rows.len());

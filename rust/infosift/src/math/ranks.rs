@@ -12,7 +12,7 @@ pub(crate) struct Order(Vec<(u64, u32)>);
 
 impl Order {
     pub(crate) fn new(values: &[f64]) -> Self {
-        let mut keyed = keyed(values);
+        let mut keyed = Vec::from_iter(values.iter().map(|&value| sort_key(value)).zip(0..));
         keyed.par_sort_unstable();
         Self(keyed)
     }
@@ -74,10 +74,6 @@ pub(crate) fn sort_key(value: f64) -> u64 {
         _ if value < 0.0 => !bits,
         _ => bits | 1 << 63,
     }
-}
-
-fn keyed(values: &[f64]) -> Vec<(u64, u32)> {
-    values.iter().map(|&value| sort_key(value)).zip(0..).collect()
 }
 
 /// A hash of (row, label) pairs in any order.

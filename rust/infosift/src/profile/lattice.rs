@@ -71,17 +71,14 @@ pub(crate) fn search(
         (0..columns.len()).partition(|&position| columns[position].levels() > 1);
     let levels = plan(varying.len(), options.max_size)?;
     run.control.begin(stage, Some(levels.iter().map(|level| level.sets).sum()));
+    let missing = |position: usize| options.missing.get(position).copied().flatten();
     let targets = columns.par_iter().enumerate().map(|(position, column)| {
         run.control.check()?;
-        let missing = options.missing.get(position).copied().flatten();
         let is_key = is_key(column.rows() - column.levels(), column.rows());
-        Ok(if is_key { None } else { Target::new(*column, missing, options.measure) })
+        Ok(if is_key { None } else { Target::new(*column, missing(position), options.measure) })
     });
     let targets = targets.collect::<Result<Vec<_>, Error>>()?;
-    let gaps = (0..columns.len()).map(|position| {
-        let missing = options.missing.get(position).copied().flatten();
-        missing.map(|code| Gaps::new(&columns[position], code))
-    });
+    let gaps = (0..columns.len()).map(|at| missing(at).map(|code| Gaps::new(&columns[at], code)));
     let mut search = Lattice {
         columns,
         options,
@@ -97,9 +94,9 @@ pub(crate) fn search(
     };
     let collisions: Vec<f64> = (0..columns.len()).map(|c| search.collision_chance(c)).collect();
     let mut profile = Profile { constants, ..Profile::default() };
-    let mut stopped_at = None;
+    let (whole, mut stopped_at) = (StrippedPartition::whole(columns[0].rows()), None);
     for level in levels {
-        let found = search.findings_of(level)?;
+        let found = search.extend(&[], &whole, &search.varying, level)?;
         for (set, finding) in found.iter().filter(|(set, _)| search.owns(set)) {
             search.record(set, finding, &collisions, &mut profile);
         }
@@ -167,11 +164,6 @@ impl Lattice<'_> {
         }
         let pairs = |rows: u64| rows as f64 * (rows as f64 - 1.0);
         counts.iter().map(|&count| pairs(count)).sum::<f64>() / pairs(counts.iter().sum()).max(1.0)
-    }
-
-    fn findings_of(&self, level: Level) -> Result<Vec<(Vec<usize>, SetFinding)>, Error> {
-        let whole = StrippedPartition::whole(self.columns[0].rows());
-        self.extend(&[], &whole, &self.varying, level)
     }
 
     /// The findings of every set of the level's size that adds `candidates` to `prefix`.
