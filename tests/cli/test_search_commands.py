@@ -139,3 +139,13 @@ def test_ctrl_c_is_quiet(tmp_path):
         out, err = process.communicate(timeout=30)
     assert (process.returncode, out) == (130, b"")
     assert b"Traceback" not in err
+
+
+def test_the_report_explains_the_best_set_as_it_was_found(run, tmp_path):
+    rng = np.random.default_rng(0)
+    walks = pl.DataFrame({name: rng.normal(size=600).cumsum() for name in "xy"})
+    walks.write_csv(file := tmp_path / "walks.csv")
+    line = "discover --target y --no-series --format json --report"
+    best = json.loads(run(line, tmp_path / "out.html", file=file)[1])["dependencies"][0]
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert f"leaving each row out: {best['explained']:.1%}" in page

@@ -65,10 +65,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.showwarning = _show_warning
             run, output_format = options.pop("run"), options.pop("format")
             flags.check_outputs(options)
+            report = options.pop("report", None)
             with ExitStack() as stack:
                 if "scheduler" in options:
                     options["client"] = stack.enter_context(connected(options.pop("scheduler")))
                 output: Output = run(flags.pop_file(options), **options)
+            if report is not None:
+                report.write(output.page())
             write(output, output_format)
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -1,5 +1,6 @@
 """The commands. Each gets only the flags that were typed, and its docstring is its help."""
 
+import inspect
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
@@ -26,15 +27,14 @@ from infosift._results.result import text_of, with_doubts
 from infosift._rules import RuleSet, find_errors
 
 LINES_IN_REPORT = 50
-_CODING = {"bins", "categorical", "numeric", "nulls", "weights", "counts", "groups", "threads"}
+# The report explains the best set with the options that found it, but in its own time.
+_EXPLAINING = inspect.signature(_search.explain).parameters.keys() - {"columns", "time_limit"}
 
 
-def associations(data: Data, report: Destination | None = None, **options: Any) -> Output:
+def associations(data: Data, **options: Any) -> Output:
     """Show how much each column explains of each other."""
     found = _search.associations(data, **options)
-    if report is not None:
-        report.write(document("infosift: associations", found._repr_html_()))
-    return output_of(found)
+    return output_of(found, lambda: document("infosift: associations", found._repr_html_()))
 
 
 def check_graph(data: Data, **options: Any) -> Output:
@@ -50,31 +50,29 @@ def cmi(data: Data, **options: Any) -> Output:
     return Output(lambda: f"{value:.6g}", [*fields], [fields.values()], lambda: json_text(fields))
 
 
-def discover(data: Data, report: Destination | None = None, **options: Any) -> Output:
+def discover(data: Data, **options: Any) -> Output:
     """Find the sets of columns that best determine a target."""
     options["bins"] = parse_bins(options.get("bins"))
     table = open_table(data)
     found = _search.discover(table, **options)
-    if report is not None:
+
+    def report() -> str:
         parts = [("The best sets", found._summaries(len(found))[0])]
         if found and not may_be_chance(found[0]):
-            coding = {name: options[name] for name in _CODING & options.keys()}
+            coding = {name: options[name] for name in _EXPLAINING & options.keys()}
             # The search has raised the doubts already.
             with warnings.catch_warnings(action="ignore", category=InfosiftWarning):
-                explanation = _search.explain(table, found[0], found.target, **coding)
+                explanation = _search.explain(table, found[0], **coding)
             parts += sections(explanation, LINES_IN_REPORT, LINES_IN_REPORT)
-        report.write(_page(found, parts))
-    return output_of(found)
+        return _page(found, parts)
+
+    return output_of(found, report)
 
 
-def explain(
-    data: Data, report: Destination | None = None, exceptions: bool = False, **options: Any
-) -> Output:
+def explain(data: Data, exceptions: bool = False, **options: Any) -> Output:
     """Show the rule that some columns give for a target, and the rows that break it."""
     options["bins"] = parse_bins(options.get("bins"))
     explanation = _search.explain(data, **options)
-    if report is not None:
-        report.write(_page(explanation, sections(explanation, LINES_IN_REPORT, LINES_IN_REPORT)))
     frame = explanation.exceptions if exceptions else explanation.cells
 
     def text() -> str:
@@ -82,7 +80,10 @@ def explain(
             return text_of(explanation, [sections(explanation, 0, frame.height)[-1][1]])
         return repr(explanation)
 
-    return Output(text, frame.columns, rows_of(frame), explanation.to_json)
+    def report() -> str:
+        return _page(explanation, sections(explanation, LINES_IN_REPORT, LINES_IN_REPORT))
+
+    return Output(text, frame.columns, rows_of(frame), explanation.to_json, report)
 
 
 def _page(result: Discovery | Explanation, parts: list[tuple[str, Summary]]) -> str:
@@ -90,21 +91,13 @@ def _page(result: Discovery | Explanation, parts: list[tuple[str, Summary]]) -> 
     return page(f"infosift: {listed(result.target)}", parts + doubts)
 
 
-def graph(
-    data: Data,
-    report: Destination | None = None,
-    dot: Destination | None = None,
-    dag: bool = False,
-    **options: Any,
-) -> Output:
+def graph(data: Data, dot: Destination | None = None, dag: bool = False, **options: Any) -> Output:
     """Learn which columns depend on each other directly, and which way."""
     found = _graph.learn_graph(data, **options)
     found = found.to_dag() if dag else found
-    if report is not None:
-        report.write(found.to_html())
     if dot is not None:
         dot.write(found.to_dot())
-    return output_of(found)
+    return output_of(found, found.to_html)
 
 
 def interval(data: Data, **options: Any) -> Output:
@@ -125,12 +118,10 @@ def profile(data: Data, **options: Any) -> Output:
     return replace(output_of(found), text=text)
 
 
-def select(data: Data, report: Destination | None = None, **options: Any) -> Output:
+def select(data: Data, **options: Any) -> Output:
     """Select the columns that a model of a target needs, and name suspected leaks."""
     kept = _select.select(data, **options)
-    if report is not None:
-        report.write(kept.to_html())
-    return output_of(kept)
+    return output_of(kept, kept.to_html)
 
 
 def test(data: Data, **options: Any) -> Output:

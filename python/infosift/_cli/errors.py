@@ -63,11 +63,9 @@ def rules(data: File, output: Destination | None = None, **options: Any) -> Outp
     return output_of(drafted)
 
 
-def check(data: File, rules: Path, report: Destination | None = None, **options: Any) -> Output:
+def check(data: File, rules: Path, **options: Any) -> Output:
     """Check a batch against saved rules, and exit with 1 if it does not pass."""
     found = RuleSet.load(rules).check(data, **options)
-    if report is not None:
-        report.write(found.to_html())
 
     def cells() -> Iterator[tuple[Any, ...]]:
         # CSV has no place for them.
@@ -75,12 +73,12 @@ def check(data: File, rules: Path, report: Destination | None = None, **options:
             print(printable(f"infosift: failed: {failure}"), file=sys.stderr)
         yield from found.to_polars().iter_rows()
 
-    return replace(output_of(found), rows=cells(), status=0 if found.passed else VIOLATION)
+    status = 0 if found.passed else VIOLATION
+    return replace(output_of(found, found.to_html), rows=cells(), status=status)
 
 
 def errors(
     data: File,
-    report: Destination | None = None,
     save_rules: Destination | None = None,
     output: Destination | None = None,
     accept: list[str] | None = None,
@@ -106,9 +104,7 @@ def errors(
         if not found.rules:
             kept = f", so {save_rules.path} stays as it was" if is_kept else ""
             warn(f"no rule was firm enough to save{kept}; name those that must hold with --rule")
-    if report is not None:
-        report.write(found.to_html())
-    return output_of(found)
+    return output_of(found, found.to_html)
 
 
 def _accepted(reviewed: list[dict[str, Any]], errors: Errors[RuleSet]) -> pl.DataFrame:

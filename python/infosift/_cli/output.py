@@ -15,24 +15,25 @@ FORMATS = ("table", "csv", "json")
 class Output:
     """One result in each format: `text` for people, `header` and `rows` for CSV, and `json`.
 
-    Only the format that is wanted is computed. The command exits with `status`.
+    Only what is wanted is computed, and `page` is for `--report`. The command exits with `status`.
     """
 
     text: Callable[[], str]
     header: Sequence[str]
     rows: Iterable[Iterable[object]]
     json: Callable[[], str]
+    page: Callable[[], str] = str
     status: int = 0
 
 
-def output_of(result: Result) -> Output:
+def output_of(result: Result, page: Callable[[], str] = str) -> Output:
     """The text with every line, and the rows of the result's frame."""
     frame = result.to_polars()
 
     def text() -> str:
         return text_of(result, result._summaries(sys.maxsize))
 
-    return Output(text, frame.columns, frame.iter_rows(), result.to_json)
+    return Output(text, frame.columns, frame.iter_rows(), result.to_json, page)
 
 
 def write(output: Output, output_format: str) -> None:
