@@ -1,1 +1,1 @@
-"""Checks of options and names, and optional libraries."""
+"""Checks of options and names, optional libraries, and the guard on files that are written."""

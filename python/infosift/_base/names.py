@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Container, Iterable, Sequence, Sized
 from typing import TypeAlias
 
-from infosift._base.words import listed
+from infosift._base.words import quoted
 from infosift._exceptions import InputError
 
 Names: TypeAlias = str | Iterable[str] | None
@@ -49,4 +49,4 @@ def _hint(name: str, known: Sequence[str]) -> str:
     nearest = difflib.get_close_matches(name.strip().casefold(), by_folded, n=1)
     if nearest:
         return f"Did you mean {by_folded[nearest[0]]!r}?"
-    return f"The columns are {listed(list(map(repr, known)), most=_NAMES_LISTED)}."
+    return f"The columns are {quoted(known, most=_NAMES_LISTED)}."

@@ -1,9 +1,9 @@
 """The message of each kind of doubt. The fields are those of the crate's `Doubt`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from infosift._base.words import counted, listed
+from infosift._base.words import counted, listed, quoted
 
 
 def worded(doubt: Mapping[str, Any]) -> str:
@@ -32,13 +32,13 @@ def worded(doubt: Mapping[str, Any]) -> str:
             )
         case {"kind": "serial_rows", "columns": columns}:
             return (
-                f"in {_quoted(columns)}, each row resembles the row before, so the rows were "
+                f"in {quoted(columns)}, each row resembles the row before, so the rows were "
                 "counted as fewer; to settle it, name each row's unit with groups=, or pass "
                 "series=True for a time series or series=False for independent rows"
             )
         case {"kind": "duplicates", "columns": columns}:
             return (
-                f"columns {_quoted(columns)} split the rows alike, so each holds all the "
+                f"columns {quoted(columns)} split the rows alike, so each holds all the "
                 "information of the other; leave one out"
             )
 
@@ -65,7 +65,7 @@ def worded(doubt: Mapping[str, Any]) -> str:
             )
         case {"kind": "target_among_dummies", "columns": columns}:
             return (
-                f"the target and {_quoted(columns)} look like indicators of one category, which "
+                f"the target and {quoted(columns)} look like indicators of one category, which "
                 "give each other away; exclude those columns, or take the category as the target"
             )
         case {"kind": "may_be_chance"}:
@@ -76,7 +76,7 @@ def worded(doubt: Mapping[str, Any]) -> str:
             return f"n is more than the {counted(usable, 'usable column')}, so all are kept"
         case {"kind": "suspected_leak", "columns": columns}:
             return (
-                f"suspected of leaking the target: {_quoted(columns)}; the selection's suspects "
+                f"suspected of leaking the target: {quoted(columns)}; the selection's suspects "
                 "give the reasons; exclude any that would not be known when a model is used"
             )
         case {"kind": "none_kept"}:
@@ -107,23 +107,23 @@ def worded(doubt: Mapping[str, Any]) -> str:
             )
         case {"kind": "few_arrangements", "columns": columns, "least_pvalue": least}:
             return (
-                f"the test of {_quoted(columns)} cannot reject at 0.05: the rows can be permuted "
+                f"the test of {quoted(columns)} cannot reject at 0.05: the rows can be permuted "
                 f"in so few ways that the p-value is at least about {least:.2g}"
             )
         case {"kind": "nothing_to_test", "columns": columns}:
             return (
-                f"the test of {_quoted(columns)} cannot reject: there is nothing to test, as x or "
+                f"the test of {quoted(columns)} cannot reject: there is nothing to test, as x or "
                 "y is constant or determined by z"
             )
         case {"kind": "misfit", "columns": columns}:
             return (
-                f"z still predicts both sides of the test of {_quoted(columns)} after the "
+                f"z still predicts both sides of the test of {quoted(columns)} after the "
                 "regression, so its p-value was raised to allow for that and is less certain; "
                 "add the function of z that they share as a column"
             )
         case {"kind": "order_ignored", "columns": columns}:
             return (
-                f"in {_quoted(columns)}, each row resembles the row before, which the paper's test "
+                f"in {quoted(columns)}, each row resembles the row before, which the paper's test "
                 "ignores, so the p-value may be far too small; leave refine on"
             )
         case {"kind": "condition_ignored"}:
@@ -142,7 +142,7 @@ def worded(doubt: Mapping[str, Any]) -> str:
             return f"left out of the graph: {listed(each)}"
         case {"kind": "pooled", "columns": columns}:
             return (
-                f"the score took the rarer categories of {_quoted(columns)} as one, so it may "
+                f"the score took the rarer categories of {quoted(columns)} as one, so it may "
                 "miss their edges; merge categories, or use method='pc'"
             )
 
@@ -158,10 +158,6 @@ def worded(doubt: Mapping[str, Any]) -> str:
             )
 
     raise AssertionError(f"no wording for {doubt}")
-
-
-def _quoted(names: Iterable[str]) -> str:
-    return listed(list(map(repr, names)))
 
 
 def _stopped(seconds: float, stage: str) -> str:

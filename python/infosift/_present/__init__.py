@@ -1,1 +1,1 @@
-"""Step four: show results as text, HTML and charts."""
+"""Shows results as text, HTML and charts."""

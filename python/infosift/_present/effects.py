@@ -9,7 +9,7 @@ import numpy as np
 from infosift._base.extras import require
 from infosift._present.charts import chart_text, records
 from infosift._present.html import html_text
-from infosift._present.words import MISSING
+from infosift._present.words import MISSING, shortened
 
 if TYPE_CHECKING:
     import altair
@@ -252,4 +252,4 @@ def _signed(effect: float) -> str:
 
 
 def _short(label: str) -> str:
-    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
+    return shortened(label, _LONGEST_LABEL)

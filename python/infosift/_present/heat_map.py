@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from infosift._base.extras import require
 from infosift._present.charts import chart_text, records
 from infosift._present.html import html_text
+from infosift._present.words import shortened
 
 if TYPE_CHECKING:
     import altair
@@ -57,9 +58,7 @@ class HeatMap:
         return chart
 
     def svg(self) -> str:
-        labels = [
-            n if len(n) <= _LONGEST_NAME else f"{n[: _LONGEST_NAME - 1]}…" for n in self.names
-        ]
+        labels = [shortened(name, _LONGEST_NAME) for name in self.names]
         margin, side = _LETTER * max(map(len, labels)) + 8, _CELL * len(labels)
         place = {name: _CELL * at + _CELL // 2 for at, name in enumerate(self.names)}
         parts = [f'<rect width="{side}" height="{side}" fill="white" stroke="#888"/>']

@@ -3,7 +3,7 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from infosift._present.html import html_paragraph, html_table
@@ -19,8 +19,8 @@ class Summary:
     notes: Sequence[str] = ()
     # In HTML, each row ends in a bar of this length, from 0 to 1.
     bars: Sequence[float] = ()
-    # SVG, which HTML shows first.
-    picture: str = ""
+    # Draws the SVG that HTML shows first. Text has no use for it.
+    picture: Callable[[], str] | None = None
 
     def text(self) -> str:
         table = text_table(self.header, self.rows, self.align) if self.rows else ""
@@ -32,7 +32,7 @@ class Summary:
     def html(self) -> str:
         table = html_table(self.header, self.rows, self.align, self.bars) if self.rows else ""
         notes = "".join(map(html_paragraph, self.notes))
-        picture = self.picture and f'<div style="overflow-x:auto">{self.picture}</div>'
+        picture = f'<div style="overflow-x:auto">{self.picture()}</div>' if self.picture else ""
         return f"{picture}<div>{html_paragraph(self.headline, strong=True)}{table}{notes}</div>"
 
 

@@ -20,6 +20,15 @@ def pvalue_text(pvalue: float | None) -> str:
     return f"{pvalue:.2g}" if pvalue >= _LEAST_PVALUE_SHOWN else f"< {_LEAST_PVALUE_SHOWN:g}"
 
 
+def more_lines(count: int) -> list[str]:
+    """The note, if any, under a table that lacks so many of its lines."""
+    return [f"… and {count:,} more; to_polars() has them all."] if count > 0 else []
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
 def value_text(value: Any) -> str:
     return MISSING if value is None else str(value)
 

@@ -1,4 +1,4 @@
-"""Step one: turn whatever the user has into named Polars columns."""
+"""Turns whatever the user has into named Polars columns."""
 
 from infosift._read.table import Data, Table, open_table, read_table
 

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from infosift._base.names import Names
-from infosift._base.words import listed
+from infosift._base.words import quoted
 from infosift._exceptions import InputError
 from infosift._read.columnar import PANDAS_INDEX
 from infosift._read.engine import with_engine
@@ -37,7 +37,7 @@ class Table:
             try:
                 frame = with_engine(_collect, frame, set(wanted))
             except InputError as error:
-                raise InputError(f"{error} (loading {listed(list(map(repr, wanted)))})") from error
+                raise InputError(f"{error} (loading {quoted(wanted)})") from error
         found = map(frame.get_column, wanted) if isinstance(frame, pl.DataFrame) else frame(wanted)
         loaded = dict(zip(wanted, map(as_series, wanted, found), strict=True))
         return [loaded[name] for name in names]

@@ -88,5 +88,5 @@ class Associations(Result):
             return [Summary(f"Nothing stands out from chance among {about}", notes=notes)]
         header = ("column", "target", "explained", "reverse", "evidence")
         headline = f"{counted(len(sure), 'related pair')} among {about}"
-        lines, picture = list(sure.values())[:most], self._heat_map(directed).svg()
+        lines, picture = list(sure.values())[:most], self._heat_map(directed).svg
         return [Summary(headline, header, lines, "<<>>>", notes, picture=picture)]

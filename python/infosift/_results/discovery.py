@@ -12,7 +12,7 @@ from infosift._doubts import Doubt
 from infosift._present.charts import score_bars
 from infosift._present.json import json_text
 from infosift._present.summary import Summary
-from infosift._present.words import edge_texts
+from infosift._present.words import edge_texts, more_lines
 from infosift._results import dependency
 from infosift._results.dependency import CHANCE_EVIDENCE, Dependency, may_be_chance, set_text
 from infosift._results.result import LINES_SHOWN, Ranking, frame_of, public_fields
@@ -101,8 +101,7 @@ def _unit_text(base: float | None) -> str:
 
 
 def _notes(found: Discovery, most: int) -> Iterator[str]:
-    if len(found) > most:
-        yield f"... and {len(found) - most:,} more; to_polars() has them all."
+    yield from more_lines(len(found) - most)
     if any(map(may_be_chance, found[:most])):
         yield f"? Evidence under {CHANCE_EVIDENCE:g}: the set may be chance."
     yield _proof(found)

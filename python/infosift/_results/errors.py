@@ -17,7 +17,7 @@ from infosift._present.marked_rows import (
     probability_text,
 )
 from infosift._present.summary import Summary
-from infosift._present.words import MISSING
+from infosift._present.words import MISSING, more_lines, shortened
 from infosift._read import Data, Table, open_table
 from infosift._results.acceptance import SAFE_KINDS, Accepted, chosen_repairs
 from infosift._results.failure import Failure
@@ -160,10 +160,8 @@ class Errors(Result, Generic[_Rules]):
         for row, name, old, new, p, why, kind, rule in self._cells[: min(most, len(self))].rows():
             texts = _shown(old), "" if new is None else _shown(new)
             rows.append([str(row), name, *texts, probability_text(p), kind, rule or "", why])
-        more = len(self) - len(rows)
-        notes = [f"… and {more:,} more; to_polars() has them all."] if more else []
         head = [*(name for name in CELL_TYPES if name != "reason"), "reason"]
-        notes += _kind_notes(self) + _unseen_notes(self)
+        notes = more_lines(len(self) - len(rows)) + _kind_notes(self) + _unseen_notes(self)
         return [*_failure_summaries(self), Summary(_headline(self), head, rows, "><<<><<<", notes)]
 
 
@@ -212,5 +210,4 @@ def _unseen_notes(errors: Errors[Any]) -> list[str]:
 def _shown(text: str | None) -> str:
     if not text:
         return MISSING
-    text = text if text == text.strip() else f"'{text}'"
-    return text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - 1]}…"
+    return shortened(text if text == text.strip() else f"'{text}'", _LONGEST_SHOWN)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -13,10 +14,11 @@ from infosift._present.graph.chart import chart
 from infosift._present.graph.dot import dot_text
 from infosift._present.graph.layout import LEGEND, Layout, Link, lay_out
 from infosift._present.graph.svg import svg
+from infosift._present.html import html_paragraph
 from infosift._present.json import json_text
 from infosift._present.page import page
 from infosift._present.summary import Summary
-from infosift._present.words import pvalue_text
+from infosift._present.words import more_lines, pvalue_text
 from infosift._results.result import LINES_SHOWN, Result, frame_of, with_doubts
 
 if TYPE_CHECKING:
@@ -181,7 +183,7 @@ class Graph(Result):
 
     def to_html(self) -> str:
         """A report with the picture and every edge: one page that needs no other file."""
-        drawn, *doubts = with_doubts(self, [_summary(self, len(self.edges), drawn=True)])
+        drawn, *doubts = with_doubts(self, [_summary(self, len(self.edges))])
         sections = [("Direct dependences", drawn), *(("Before you rely on it", d) for d in doubts)]
         return page("infosift: a causal graph", sections)
 
@@ -195,10 +197,6 @@ class Graph(Result):
 
     def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         return [_summary(self, most)]
-
-    def _repr_html_(self) -> str:
-        summaries = with_doubts(self, [_summary(self, LINES_SHOWN, drawn=True)])
-        return "".join(summary.html() for summary in summaries)
 
 
 def _turned(edge: Edge) -> Edge:
@@ -259,7 +257,7 @@ def _cells(edge: Edge) -> dict[str, str]:
     return cells | {"p-value": pvalue_text(edge.pvalue)}
 
 
-def _summary(graph: Graph, most: int, *, drawn: bool = False) -> Summary:
+def _summary(graph: Graph, most: int) -> Summary:
     shown = set(_strongest(graph.edges)[:most])
     cells = {edge: _cells(edge) for edge in graph.edges if edge in shown}
     headings = max(cells.values(), key=len, default={})
@@ -272,17 +270,15 @@ def _summary(graph: Graph, most: int, *, drawn: bool = False) -> Summary:
         ]
         for e, own in cells.items()
     ]
-    notes, picture = _notes(graph), ""
-    if len(graph.edges) > most:
-        notes.insert(0, f"… and {len(graph.edges) - most:,} more; to_polars() has them all.")
-    if drawn and len(edges := _drawn(graph)) > EDGES_DRAWN:
-        notes.append("The graph is too large to draw here; use plot() or to_dot().")
-    elif drawn:
-        picture = svg(_layout(graph, edges), _headline(graph), _captions(graph, edges))
-    header = ("source", "", "target", *headings)
-    return Summary(
-        _headline(graph), header, rows, "<<<" + ">" * len(headings), notes, picture=picture
-    )
+    header, align = ("source", "", "target", *headings), "<<<" + ">" * len(headings)
+    notes = more_lines(len(graph.edges) - most) + _notes(graph)
+    return Summary(_headline(graph), header, rows, align, notes, picture=partial(_picture, graph))
+
+
+def _picture(graph: Graph) -> str:
+    if len(edges := _drawn(graph)) > EDGES_DRAWN:
+        return html_paragraph("The graph is too large to draw here; use plot() or to_dot().")
+    return svg(_layout(graph, edges), _headline(graph), _captions(graph, edges))
 
 
 def _links(graph: Graph, edges: Sequence[Edge]) -> list[Link]:

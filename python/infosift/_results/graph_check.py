@@ -7,7 +7,7 @@ import polars as pl
 from infosift._base.words import counted
 from infosift._doubts import Doubt
 from infosift._present.summary import Summary
-from infosift._present.words import pvalue_text
+from infosift._present.words import more_lines, pvalue_text
 from infosift._results.result import LINES_SHOWN, NAMES, Result
 
 
@@ -58,7 +58,7 @@ class GraphCheck(Result):
             [*pair, ", ".join(given), pvalue_text(pvalue)]
             for pair, given, pvalue in self.claims[: min(most, len(self.missing))]
         ]
-        notes = []
+        notes = more_lines(len(self.missing) - most)
         if self.missing:
             notes.append(
                 "Each of these pairs lacks an edge, or has a wrong arrow or a hidden cause near it."
@@ -67,8 +67,6 @@ class GraphCheck(Result):
             notes.append("Other graphs may fit as well, and spare arrows are not looked for.")
         elif not self.untested:
             notes.append("A graph that joins every pair of columns claims no independence.")
-        if len(self.missing) > most:
-            notes.insert(0, f"… and {len(self.missing) - most:,} more; to_polars() has them all.")
         if self.untested:
             notes.append(f"{counted(self.untested, 'pair')} could not be tested.")
         return [Summary(headline, ("x", "y", "given", "p-value"), rows, "<<<>", notes)]

@@ -10,7 +10,7 @@ from infosift._base.words import counted, listed
 from infosift._doubts import Doubt
 from infosift._present.charts import rule_matrix
 from infosift._present.summary import Summary
-from infosift._present.words import percent
+from infosift._present.words import more_lines, percent
 from infosift._results.result import LINES_SHOWN, NAMES, Ranking, frame_of
 
 if TYPE_CHECKING:
@@ -106,14 +106,12 @@ class Profile(Ranking[Rule]):
 
     def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         """The cover, and what there is to say of single columns."""
-        headline, notes = _headline(self), []
+        headline, notes = _headline(self), more_lines(len(self.cover) - most)
         if len(self.cover) < len(self):
             parts = [counted(len(self.cover), "rule")] if self.cover else []
             if count := len(self.entities):
                 parts.append("1 entity" if count == 1 else f"{count:,} entities")
             headline += f", which follow from {listed(parts)}"
-        if len(self.cover) > most:
-            notes.append(f"… and {len(self.cover) - most:,} more; to_polars() has them all.")
         notes += [f"Entity: {' ↔ '.join(entity)}" for entity in self.entities[:most]]
         if keys := [key for key in self.keys if not key.by_chance]:
             # Pairs that are nearly keys are many, and mostly so by accident.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -17,7 +18,7 @@ from infosift._present.charts import score_bars
 from infosift._present.json import json_text
 from infosift._present.page import page
 from infosift._present.summary import Summary
-from infosift._present.words import percent
+from infosift._present.words import more_lines, percent
 from infosift._read import Data
 from infosift._results.dependency import CHANCE_EVIDENCE
 from infosift._results.model import Model
@@ -174,17 +175,15 @@ class Selection(Result):
         sections = [("The columns", first), *(("", summary) for summary in others)]
         if len(self._curve) > 2:
             marks = [effects.Mark("", size, "", loss) for size, _, loss in self._curve]
-            picture = effects.svg(
-                effects.Picture("losses", ["columns"], "", marks), len(self.columns)
-            )
+            losses = effects.Picture("losses", ["columns"], "", marks)
+            picture = partial(effects.svg, losses, len(self.columns))
             sections.append((f"Held-out {self.loss}", Summary("", picture=picture)))
         for term in _notable(self)[:_PICTURES]:
             drawn = model.picture(term.columns)
             headline = f"Effect on the {drawn.unit}" if self.classes else f"Effect on {drawn.unit}"
             note = f"{headline}. It removes {percent(term.gain)} of the {self.loss}."
-            sections.append(
-                (", ".join(term.columns), Summary("", notes=[note], picture=effects.svg(drawn)))
-            )
+            picture = partial(effects.svg, drawn)
+            sections.append((", ".join(term.columns), Summary("", notes=[note], picture=picture)))
         return page(f"infosift: a model of {self.target}", sections)
 
     def to_polars(self) -> pl.DataFrame:
@@ -208,7 +207,7 @@ class Selection(Result):
             first = [_terms(_headline(self), self.terms[:most], list(_notes(self, most)))]
         elif larger := [term for term in _notable(self) if len(term.columns) > 1]:
             shown = larger[: most if most > LINES_SHOWN else _TERMS_SHOWN]
-            notes = [*_more(sum(len(term.columns) > 1 for term in self.terms) - len(shown))]
+            notes = more_lines(sum(len(term.columns) > 1 for term in self.terms) - len(shown))
             first.append(_terms("Columns that act together", shown, notes))
         return [*first, *(summary for summary in others if summary.rows)]
 
@@ -226,10 +225,6 @@ def _notable(kept: Selection) -> list[Term]:
     return [term for term in kept.terms if term.gain >= _LEAST_GAIN]
 
 
-def _more(count: int) -> list[str]:
-    return [f"... and {count:,} more; to_polars() has them all."] if count > 0 else []
-
-
 def _columns(kept: Selection, most: int) -> Summary:
     gains, surest = dict.fromkeys(kept.columns, 0.0), dict[str, Term]()
     for term in sorted(kept.terms, key=lambda term: term.evidence):
@@ -238,7 +233,7 @@ def _columns(kept: Selection, most: int) -> Summary:
             surest[name] = term
     shown = kept.columns[:most]
     rows = [_row(rank, name, gains[name], surest[name]) for rank, name in enumerate(shown, 1)]
-    notes = [*_more(len(kept.columns) - most)]
+    notes = more_lines(len(kept.columns) - most)
     if kept.columns:
         total = f"The model removes {percent(sum(gains.values()))} of the {kept.loss}"
         losses = [loss for _, _, loss in kept._curve]
@@ -288,7 +283,7 @@ def _caveats(kept: Selection, terms: Sequence[Term]) -> Iterator[str]:
 
 
 def _notes(kept: Selection, most: int) -> Iterator[str]:
-    yield from _more(len(kept.terms) - most)
+    yield from more_lines(len(kept.terms) - most)
     yield from _caveats(kept, kept.terms[:most])
     if unproven := [term.columns[0] for term in kept.terms if not term.proven]:
         yield f"Unproven, and kept only to reach n: {listed(unproven)}."
