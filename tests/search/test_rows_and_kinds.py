@@ -110,6 +110,12 @@ def test_a_rule_follows_the_weights_and_counts_the_rows():
     assert rule.violations == 20
 
 
+def test_weights_with_counts_are_refused_though_both_have_zeros():
+    table = {"a": [0, 1] * 20, "y": [0, 1] * 20, "w": [0] + [1] * 39, "n": [1, 0] + [1] * 38}
+    with pytest.raises(infosift.InputError, match="weights or counts, not both"):
+        infosift.discover(table, "y", weights="w", counts="n")
+
+
 def ratings(seed=0):
     rng = np.random.default_rng(seed)
     table = named(rng.integers(1, 12, (500, 5)))

@@ -84,9 +84,9 @@ def prepare(
 
 def _without_zeros(used: list[Column], roles: Roles) -> list[Column]:
     """A row of no weight or count is no row."""
-    for amounts in [column for column in used if column.name in (roles.weights, roles.counts)]:
-        is_used = amounts.values != 0 if amounts.missing is None else None
-        # The core words the errors of such a column, so one of nothing but zeros goes on to it.
-        if amounts.ordered and is_used is not None and is_used.any() and not is_used.all():
-            used = [column.take(np.flatnonzero(is_used)) for column in used]
-    return used
+    amounts = next((one for one in used if one.name in (roles.weights, roles.counts)), None)
+    # The core words the errors of such a column, so a bad one goes on to it as it is.
+    if amounts is None or amounts.missing is not None or not amounts.ordered:
+        return used
+    rows = np.flatnonzero(amounts.values)
+    return [column.take(rows) for column in used] if 0 < len(rows) < len(amounts.values) else used

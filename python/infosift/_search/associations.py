@@ -35,18 +35,11 @@ def associations(
     Args:
         data: A frame, a dict of columns, a 2-D array or a file's path.
         columns: The columns to compare; by default all, up to 2,000.
-        exclude: Columns to leave out.
-        categorical: Columns to take as categories whatever their type.
-        numeric: Columns to bin however few their values.
         nulls: A missing value is a "category" of its own, or its row is to "drop", or to "raise".
             Rows that lack a pair's target are never used for that pair.
-        weights: A column of the rows' relative importance, as survey and class weights are.
-        counts: A column that says how many observations each row stands for.
-        groups: A column that names each row's unit, such as its patient.
-        series: Whether neighbouring rows depend on each other; by default, judged from the rows.
         time_limit: Seconds after which the targets so far are returned, with a warning.
-        threads: By default, the cores that the process may use. The result does not depend on it.
-        progress: Whether to show progress; by default, on a terminal or in a notebook.
+
+    The other options are those of `discover`.
 
     Examples:
         >>> import infosift
