@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::bins::{Bins, at_edges, equal_frequency, resolutions};
 use super::categories::categories;
+use super::cells::exact_coding;
 use super::codes::Coding;
 use super::named::{Kind, NamedColumn, NamedTable};
 use super::values::{Values, Wide, gather, rows_present};
@@ -119,6 +120,14 @@ impl Feature {
         let mut target = self.clone();
         target.offer_bins(table, at, true);
         target
+    }
+
+    /// A code for each distinct value of the column that this was made from.
+    pub(crate) fn exact(&self, column: &NamedColumn<'_>) -> Cow<'_, Coding> {
+        match self.finest() {
+            Coding { edges: Some(_), .. } => Cow::Owned(exact_coding(column)),
+            labels => Cow::Borrowed(labels),
+        }
     }
 
     pub(crate) fn finest(&self) -> &Coding {

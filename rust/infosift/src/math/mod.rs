@@ -2,6 +2,7 @@
 
 pub(crate) mod chi_square;
 mod counts;
+mod gamma;
 mod hypergeometric;
 pub(crate) mod linalg;
 mod newton;
@@ -10,6 +11,7 @@ mod seriation;
 pub(crate) mod series;
 
 pub(crate) use counts::{tally, xlogx};
+pub(crate) use gamma::{log_factorial, log_gamma};
 pub(crate) use hypergeometric::Hypergeometric;
 pub(crate) use newton::rising_root;
 pub(crate) use ranks::{Order, mix, sort_key};

@@ -2,10 +2,12 @@
 //!
 //! docs/dependent-rows.md gives the reasoning.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::chi_square::is_rare;
 use super::linalg::{dot, product};
+use crate::simd::vectorised;
 
 /// Each lag up to this one is examined, so that a weekly or monthly rhythm is seen.
 pub(crate) const DENSE_LAGS: usize = 12;
@@ -42,13 +44,15 @@ const MOST_SHARE_OF_TIME: f64 = 0.5;
 const CHANGE_CAP: f64 = 1.5;
 
 /// Values in row order, with mean 0.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Series {
     values: Vec<f64>,
     /// At each of [`lags`], for as long as they are positive.
     autocorrelations: OnceLock<Vec<f64>>,
-    /// Those of the values, of the means of 2 rows, of 4, and so on.
-    changes: OnceLock<Vec<Vec<f64>>>,
+    /// From row to row, [`capped`].
+    changes: OnceLock<Vec<f64>>,
+    /// The means of pairs of rows, which are the next scale.
+    halved: OnceLock<Box<Series>>,
     shapes: Option<Box<Shapes>>,
 }
 
@@ -96,7 +100,7 @@ impl Series {
             }
         }
         center(&mut values);
-        Self { values, autocorrelations: OnceLock::new(), changes: OnceLock::new(), shapes: None }
+        Self { values, ..Self::default() }
     }
 
     /// `cells` number each row's label, or else its bin, from 0.
@@ -122,14 +126,17 @@ impl Series {
     ///
     /// `starts` are the rows at which the mean may step, as a known sort key changes its value.
     pub(crate) fn seriality(&self, starts: &[usize]) -> f64 {
-        let mut values = self.values.clone();
-        let ends = starts.iter().copied().chain([values.len()]);
-        let runs = Vec::from_iter([0].iter().chain(starts).copied().zip(ends));
-        runs.into_iter().for_each(|(start, end)| center(&mut values[start..end]));
-        let mut score = local_seriality(&values);
-        while values.len() >= 2 * LEAST_MEANS_JUDGED {
-            values = pair_means(&values);
-            score = score.max(local_seriality(&values));
+        if !starts.is_empty() {
+            let mut values = self.values.clone();
+            let runs = [0].iter().chain(starts).zip(starts.iter().copied().chain([values.len()]));
+            runs.for_each(|(&start, end)| center(&mut values[start..end]));
+            return Self { values, ..Self::default() }.seriality(&[]);
+        }
+        let mut score = local_seriality(&self.values);
+        let mut means = Cow::Borrowed(&self.values);
+        while means.len() >= 2 * LEAST_MEANS_JUDGED {
+            means = Cow::Owned(pair_means(&means));
+            score = score.max(local_seriality(&means));
         }
         score
     }
@@ -184,25 +191,30 @@ impl Series {
     }
 
     /// Whether the two change together at some scale, by a squared normal score.
-    fn changes_with(&self, other: &Self, degrees: f64, level: f64) -> bool {
-        let score = |(a, b): (&Vec<f64>, &Vec<f64>)| {
-            let products = product(a, b);
-            let (sum, squares) = (sum(&products), dot(&products, &products));
-            // Neighbouring changes share a value.
-            let overlap =
-                dot(&products[1..], &products[..a.len() - 1]) - sum * sum / a.len() as f64;
-            sum * sum / (squares + 2.0 * overlap.max(0.0) + f64::MIN_POSITIVE)
-        };
-        self.changes().iter().zip(other.changes()).any(|pair| is_rare(score(pair), degrees, level))
+    pub(crate) fn changes_with(&self, other: &Self, degrees: f64, level: f64) -> bool {
+        if self.values.len() < LEAST_MEANS_COMPARED {
+            return false;
+        }
+        let (a, b) = (self.changes(), other.changes());
+        let [sum, squares, overlap] =
+            sums_of([a, b, &a[1..], &b[1..]], |[a, b, next_a, next_b]| {
+                [a * b, (a * b) * (a * b), (a * b) * (next_a * next_b)]
+            });
+        let last = a[a.len() - 1] * b[a.len() - 1];
+        let (sum, squares) = (sum + last, squares + last * last);
+        // Neighbouring changes share a value.
+        let overlap = (overlap - sum * sum / a.len() as f64).max(0.0);
+        is_rare(sum * sum / (squares + 2.0 * overlap + f64::MIN_POSITIVE), degrees, level)
+            || self.halved().changes_with(other.halved(), degrees, level)
     }
 
-    fn changes(&self) -> &[Vec<f64>] {
-        self.changes.get_or_init(|| {
-            std::iter::successors(Some(self.values.clone()), |values| Some(pair_means(values)))
-                .take_while(|values| values.len() >= LEAST_MEANS_COMPARED)
-                .map(|values| capped(differences(&values, 1)))
-                .collect()
-        })
+    fn changes(&self) -> &[f64] {
+        self.changes.get_or_init(|| capped(differences(&self.values, 1)))
+    }
+
+    fn halved(&self) -> &Self {
+        let halve = || Self { values: pair_means(&self.values), ..Self::default() };
+        self.halved.get_or_init(|| Box::new(halve()))
     }
 
     /// The variance of their correlation if they are unrelated, over that in independent rows.
@@ -274,6 +286,31 @@ fn sum(values: &[f64]) -> f64 {
     sum_of(values, |value| value)
 }
 
+/// Three sums over the rows that four columns all have, in one pass that vectorises.
+#[inline(always)]
+fn sums_of(columns: [&[f64]; 4], terms: impl Fn([f64; 4]) -> [f64; 3]) -> [f64; 3] {
+    const LANES: usize = 4;
+    let rows = columns.iter().map(|column| column.len()).min().unwrap_or(0);
+    let [a, b, c, d] = columns.map(|column| column[..rows].as_chunks::<LANES>().0);
+    let mut sums = vectorised(
+        #[inline(always)]
+        || {
+            let mut sums = [[0.0; LANES]; 3];
+            for (((a, b), c), d) in a.iter().zip(b).zip(c).zip(d) {
+                for lane in 0..LANES {
+                    let terms = terms([a[lane], b[lane], c[lane], d[lane]]);
+                    (0..3).for_each(|at| sums[at][lane] += terms[at]);
+                }
+            }
+            sums
+        },
+    );
+    for row in rows / LANES * LANES..rows {
+        sums.iter_mut().zip(terms(columns.map(|c| c[row]))).for_each(|(sum, term)| sum[0] += term);
+    }
+    sums.map(|lanes| lanes.iter().sum())
+}
+
 /// Each value less the one `lag` rows before it.
 fn differences(values: &[f64], lag: usize) -> Vec<f64> {
     values.iter().zip(&values[lag.min(values.len())..]).map(|(early, late)| late - early).collect()
@@ -292,16 +329,15 @@ fn local_seriality(values: &[f64]) -> f64 {
     let edge = |stretch: usize| stretch * (values.len() - FAR_LAG) / stretches;
     for stretch in 0..stretches {
         let values = &values[edge(stretch)..edge(stretch + 1) + FAR_LAG];
-        let (near, mut excess) = (differences(values, 1), differences(values, FAR_LAG));
-        let (first, last) = (&near[..excess.len()], &near[FAR_LAG - 1..]);
-        let squares = |changes| sum_of(changes, |change| change * change);
-        rise += squares(&excess) / 2.0 - (squares(first) + squares(last)) / 4.0;
-        for ((far, first), last) in excess.iter_mut().zip(first).zip(last) {
-            *far = far.abs() - (first.abs() + last.abs()) / 2.0;
-        }
-        let squares = sum_of(&excess, |excess| excess * excess);
+        let lagged = [0, 1, FAR_LAG - 1, FAR_LAG].map(|lag| &values[lag..]);
+        let [own_rise, excess, squares] = sums_of(lagged, |[start, second, last_but_one, end]| {
+            let (far, first, last) = (end - start, second - start, end - last_but_one);
+            let excess = far.abs() - (first.abs() + last.abs()) / 2.0;
+            [far * far / 2.0 - (first * first + last * last) / 4.0, excess, excess * excess]
+        });
+        rise += own_rise;
         if squares > 0.0 {
-            total += (sum(&excess) / squares.sqrt()).clamp(-STRETCH_CAP, STRETCH_CAP);
+            total += (excess / squares.sqrt()).clamp(-STRETCH_CAP, STRETCH_CAP);
             varied += 1.0;
         }
     }

@@ -1,11 +1,10 @@
 //! How far a set can be trusted: its evidence against chance, and what it predicts out of sample.
 
 use rayon::prelude::*;
-use statrs::function::gamma::ln_gamma;
 
 use crate::base::{Control, Error};
 use crate::count::Contingency;
-use crate::math::{tally, xlogx};
+use crate::math::{log_factorial, log_gamma, tally, xlogx};
 use crate::score::smoothed;
 use crate::table::Table;
 
@@ -73,7 +72,7 @@ pub(super) fn concentration(step: usize) -> f64 {
 
 impl Counts {
     fn new(share: f64) -> Self {
-        let log_gamma_of_prior = std::array::from_fn(|step| ln_gamma(concentration(step) * share));
+        let log_gamma_of_prior = std::array::from_fn(|step| log_gamma(concentration(step) * share));
         Self {
             share,
             log_gamma_of_prior,
@@ -124,18 +123,6 @@ fn fit(count: u64, share: f64, log_gamma_of_prior: &[f64; GRID]) -> Fit {
         fit[1][step] = count as f64 * log;
     }
     fit
-}
-
-/// ln Γ(x + 1), by Stirling's series where that needs no logarithm but the one at hand.
-fn log_factorial(x: f64, log: f64) -> f64 {
-    if x < 12.0 {
-        return ln_gamma(x + 1.0);
-    }
-    let inverse = x.recip();
-    let square = inverse * inverse;
-    let tail =
-        inverse * (1.0 / 12.0 - square * (1.0 / 360.0 - square * (1.0 / 1260.0 - square / 1680.0)));
-    (x + 0.5) * log - x + statrs::consts::LN_SQRT_2PI + tail
 }
 
 struct Assessor<'a> {

@@ -3,10 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use statrs::function::gamma::ln_gamma;
-
 use super::assess::{GRID, concentration};
 use crate::coding::Coding;
+use crate::math::log_gamma;
 
 /// Up to here an inflation is within its own error of 1, and rows count as independent.
 pub(super) const SLIGHT_INFLATION: f64 = 1.2;
@@ -29,6 +28,8 @@ pub(super) struct Observations {
     rows: Vec<Row>,
     /// Each class's share of the weight.
     shares: Vec<f64>,
+    /// For each class, at each concentration.
+    log_gamma_of_priors: Vec<[f64; GRID]>,
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +69,8 @@ impl Observations {
             row.weight *= to_effective;
         }
         rows.sort_by_key(|row| (row.unit, row.class));
-        Self { rows, shares }
+        let logs = |share: &f64| std::array::from_fn(|at| log_gamma(concentration(at) * share));
+        Self { rows, log_gamma_of_priors: shares.iter().map(logs).collect(), shares }
     }
 
     /// The rows in the order of their cells, then of their units and classes. Each run of
@@ -98,7 +100,8 @@ impl Observations {
         let information = weight(&rows) * shares.iter().map(|p| -p * p.ln()).sum::<f64>();
         let (mut sizes, mut counts, mut predictions) =
             (Terms::default(), Terms::default(), Terms::default());
-        let mut in_cell = vec![0.0; shares.len()];
+        let (mut in_cell, mut groups) = (vec![0.0; shares.len()], vec![0.0; shares.len()]);
+        let mut by_shares = 0.0;
         for cell in rows.chunk_by(|a, b| a.cell == b.cell) {
             let (size, units) = (weight(cell), || cell.chunk_by(|a, b| a.unit == b.unit));
             cell.iter().for_each(|row| in_cell[row.class as usize] += row.weight);
@@ -117,37 +120,46 @@ impl Observations {
                 let count = scale * std::mem::take(&mut in_cell[class]);
                 if count > 0.0 {
                     counts.add([count, shares[class]], 1.0);
+                    groups[class] += 1.0;
+                    by_shares += count * shares[class].ln();
                 }
             }
         }
-        let best = |at_prior: &dyn Fn(f64) -> f64| {
-            (0..GRID).map(concentration).map(at_prior).fold(f64::NEG_INFINITY, f64::max)
-        };
-        let odds = best(&|prior| {
-            sizes.sum(|[size]| ln_gamma(prior) - ln_gamma(size + prior))
-                + counts.sum(|[count, share]| {
-                    ln_gamma(count + prior * share) - ln_gamma(prior * share) - count * share.ln()
-                })
+        let (cells, best) = (sizes.weight(), |sums: [f64; GRID]| sums.into_iter().reduce(f64::max));
+        let of_sizes = sizes.sums(|[size], prior| log_gamma(size + prior));
+        let of_counts = counts.sums(|[count, share], prior| log_gamma(count + prior * share));
+        let odds = std::array::from_fn(|step| {
+            let priors = self.log_gamma_of_priors.iter().zip(&groups);
+            let of_priors: f64 = priors.map(|(logs, groups)| groups * logs[step]).sum();
+            cells * log_gamma(concentration(step)) - of_priors + of_counts[step] - of_sizes[step]
         });
-        let likelihood = best(&|prior| {
-            predictions.sum(|[agreeing, others, share]| {
-                ((agreeing + prior * share) / (others + prior)).ln()
-            })
+        let likelihood = predictions.sums(|[agreeing, others, share], prior| {
+            ((agreeing + prior * share) / (others + prior)).ln()
         });
-        (odds, (information + likelihood) / information)
+        let [odds, likelihood] = [odds, likelihood].map(|sums| best(sums).unwrap_or_default());
+        (odds - by_shares, (information + likelihood) / information)
     }
 }
 
-/// The weight of each distinct term of a sum. Cells repeat their counts, and logarithms are dear.
+/// The arguments and the weight of each term of a sum.
 #[derive(Default)]
 struct Terms<const N: usize>(BTreeMap<[u64; N], f64>);
 
 impl<const N: usize> Terms<N> {
+    /// Cells repeat their counts, and logarithms are dear, so equal terms are joined.
     fn add(&mut self, arguments: [f64; N], weight: f64) {
         *self.0.entry(arguments.map(f64::to_bits)).or_default() += weight;
     }
 
-    fn sum(&self, term: impl Fn([f64; N]) -> f64) -> f64 {
-        self.0.iter().map(|(bits, weight)| weight * term(bits.map(f64::from_bits))).sum()
+    fn weight(&self) -> f64 {
+        self.0.values().sum()
+    }
+
+    /// At each concentration.
+    fn sums(&self, term: impl Fn([f64; N], f64) -> f64) -> [f64; GRID] {
+        std::array::from_fn(|step| {
+            let terms = self.0.iter().map(|(bits, weight)| (bits.map(f64::from_bits), weight));
+            terms.map(|(arguments, weight)| weight * term(arguments, concentration(step))).sum()
+        })
     }
 }

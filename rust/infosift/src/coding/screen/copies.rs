@@ -5,7 +5,7 @@
 
 use std::num::Wrapping;
 
-use crate::coding::cells::{cells, exact_coding};
+use crate::coding::cells::cells;
 use crate::coding::codes::Coding;
 use crate::coding::feature::Feature;
 use crate::coding::named::{Kind, NamedColumn, NamedTable};
@@ -38,16 +38,19 @@ impl Copies {
         if columns.len() < 2 || !may_repeat(&columns, table.rows()) {
             return None;
         }
-        let codings = Vec::from_iter(columns.iter().map(|(column, _)| exact_coding(column)));
-        let copies = Self { originals: cells(codings.iter().map(Coding::column))? };
-        let equal_rows =
-            table.rows() as f64 * codings.iter().map(collision_probability).product::<f64>();
+        let codings = Vec::from_iter(columns.iter().map(|(column, feature)| feature.exact(column)));
+        let codings = Vec::from_iter(codings.iter().map(|coding| &**coding));
+        let copies = Self { originals: cells(codings.iter().map(|coding| coding.column()))? };
+        if copies.originals.levels < LEAST_ORIGINALS || copies.share() < LEAST_SHARE {
+            return None;
+        }
+        let equal_rows = table.rows() as f64
+            * codings.iter().copied().map(collision_probability).product::<f64>();
         // Of rows drawn from equally likely cells, with that many rows to a cell.
         let expected =
             if equal_rows > 0.0 { 1.0 + (-equal_rows).exp_m1() / equal_rows } else { 0.0 };
         let is_numeric = Vec::from_iter(columns.iter().map(|(_, f)| f.kind == Kind::Numeric));
-        (copies.originals.levels >= LEAST_ORIGINALS
-            && copies.share() >= LEAST_SHARE.max(LEAST_EXCESS * expected)
+        (copies.share() >= LEAST_EXCESS * expected
             && copies.lack_near_misses(&codings, &is_numeric))
         .then_some(copies)
     }
@@ -63,7 +66,7 @@ impl Copies {
         rows
     }
 
-    fn lack_near_misses(&self, codings: &[Coding], is_numeric: &[bool]) -> bool {
+    fn lack_near_misses(&self, codings: &[&Coding], is_numeric: &[bool]) -> bool {
         let (firsts, originals) = (self.first_rows(), self.originals.levels);
         let mut distinct: Vec<(Coding, bool)> = Vec::new();
         for (coding, &is_numeric) in codings.iter().zip(is_numeric) {

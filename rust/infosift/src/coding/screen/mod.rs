@@ -176,6 +176,17 @@ impl<'a> Screen<'a> {
         self.series(a).map_or(1.0, |a| self.inflation_with(a, b))
     }
 
+    /// As `inflation`, for a column that is in no other pair. If it changes with the target, as most
+    /// listed columns do, it need not be judged.
+    pub(crate) fn inflation_with_target(&self, target: usize, column: usize) -> f64 {
+        let unlinked = self.series(target).filter(|series| {
+            let own = &self.table.columns[column];
+            let scores = serial::scores(own, &self.features[column].exact(own));
+            !series.changes_with(&scores, 1.0, self.link_level())
+        });
+        unlinked.map_or(1.0, |series| self.inflation_with(series, column))
+    }
+
     /// Rows are discounted only to keep unrelated series apart, so plainly linked ones lose nothing.
     pub(crate) fn inflation_with(&self, series: &Series, column: usize) -> f64 {
         let unlinked = self.series(column).filter(|own| !series.is_linked(own, self.link_level()));

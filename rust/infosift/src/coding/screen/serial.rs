@@ -10,6 +10,7 @@ use crate::coding::named::{NamedColumn, NamedTable};
 use crate::coding::values::gather;
 use crate::math::Series;
 use crate::math::linalg::dot;
+use crate::table::{Code, with_codes};
 
 /// A column is serial from this normal score. A lower one will do once another column has shown
 /// that the order of the rows matters.
@@ -34,6 +35,7 @@ pub(super) struct SerialColumns {
     are_serial: Option<bool>,
     judged: Vec<OnceLock<Option<(Series, Pattern)>>>,
     sort_keys: OnceLock<SortKeys>,
+    are_smooth: Vec<OnceLock<bool>>,
     has_several_periods: OnceLock<bool>,
     order_matters: OnceLock<bool>,
 }
@@ -52,6 +54,7 @@ impl SerialColumns {
             are_serial,
             judged: table.columns.iter().map(|_| OnceLock::new()).collect(),
             sort_keys: OnceLock::new(),
+            are_smooth: vec![OnceLock::new(); table.columns.len()],
             has_several_periods: OnceLock::new(),
             order_matters: OnceLock::new(),
         }
@@ -74,7 +77,8 @@ impl SerialColumns {
             let (all, later) = (scores.values(), scores.values().get(1..).unwrap_or_default());
             dot(&all[..later.len()], later) > SORTED_AUTOCORRELATION * dot(all, all)
         };
-        self.get(table, at).is_none() && is_smooth() || self.is_factor(table, at)
+        self.get(table, at).is_none() && *self.are_smooth[at].get_or_init(is_smooth)
+            || self.is_factor(table, at)
     }
 
     /// Cycles of several lengths are the factors of a designed experiment, in standard order.
@@ -131,7 +135,7 @@ fn may_be_serial(column: &NamedColumn<'_>) -> bool {
 }
 
 /// Ranks, or for labels numbers that are spread evenly and owe nothing to their spelling.
-fn scores(column: &NamedColumn<'_>, coding: &Coding) -> Series {
+pub(super) fn scores(column: &NamedColumn<'_>, coding: &Coding) -> Series {
     const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
     if column.holds_labels() {
         let spread = (0..coding.levels).map(|number| (number as f64 * GOLDEN_RATIO).fract());
@@ -145,7 +149,9 @@ fn scores(column: &NamedColumn<'_>, coding: &Coding) -> Series {
         (below - f64::from(size - 1) / 2.0) / (present + 1.0)
     };
     let ranks = Vec::from_iter(sizes.into_iter().map(middle_rank).chain([f64::NAN]));
-    Series::new(gather(&ranks, &coding.indices()))
+    with_codes!(coding.column(), |codes| Series::new(
+        codes.iter().map(|c| ranks[c.index()]).collect()
+    ))
 }
 
 /// Gives a column's scores its labels, its few values, or else its bins.

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
-use statrs::function::gamma::ln_gamma;
 
 use super::local::LocalScore;
 use crate::base::Error;
@@ -12,6 +11,7 @@ use crate::coding::Coding;
 use crate::count::Contingency;
 use crate::graph::constants::PRIOR_ROWS;
 use crate::graph::nodes::{Node, dense};
+use crate::math::log_gamma;
 use crate::table::{Column, Table};
 
 /// Work on fewer values than this is not worth handing to another thread.
@@ -119,7 +119,7 @@ impl LocalScore for Bdeu<'_> {
 /// Logarithms of the rising factorial a (a + 1) … (a + count − 1), in units.
 struct Rising {
     start: f64,
-    ln_gamma: f64,
+    log_gamma: f64,
     /// For the smallest counts, which are the commonest.
     first: [i64; 8],
 }
@@ -131,17 +131,12 @@ impl Rising {
             product *= start + (count - 1) as f64;
             *logarithm = (product.ln() / UNIT).round() as i64;
         }
-        Self { start, ln_gamma: ln_gamma(start), first }
+        Self { start, log_gamma: log_gamma(start), first }
     }
 
     fn of(&self, count: u64) -> i64 {
         self.first.get(count as usize).copied().unwrap_or_else(|| {
-            // Stirling's series, good to 1e-9 from 8 on, with a third of ln_gamma's work.
-            let x = self.start + count as f64;
-            let (inverse, square) = (x.recip(), (x * x).recip());
-            let tail = inverse * (1.0 / 12.0 - square * (1.0 / 360.0 - square / 1260.0));
-            let whole = (x - 0.5) * x.ln() - x + statrs::consts::LN_SQRT_2PI + tail;
-            ((whole - self.ln_gamma) / UNIT + 0.5) as i64
+            ((log_gamma(self.start + count as f64) - self.log_gamma) / UNIT + 0.5) as i64
         })
     }
 }

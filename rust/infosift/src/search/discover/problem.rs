@@ -82,8 +82,9 @@ impl<'a> Roles<'a> {
         self.screen.table.columns[column].name.clone()
     }
 
-    fn inflation(&self, column: usize) -> f64 {
-        let each = self.targets.iter().map(|&target| self.screen.inflation(target, column));
+    pub(super) fn inflation(&self, column: usize) -> f64 {
+        let each =
+            self.targets.iter().map(|&target| self.screen.inflation_with_target(target, column));
         *self.inflations[column].get_or_init(|| each.fold(1.0, f64::max))
     }
 }

@@ -244,7 +244,8 @@ fn doubts(problem: &Problem<'_>, sets: &[Vec<usize>]) -> Vec<Doubt> {
     let Roles { screen, targets, .. } = problem.roles;
     let listed: BTreeSet<_> = sets.iter().flatten().map(|&at| problem.column(at)).collect();
     let listed = Vec::from_iter(listed);
-    let pairs = targets.iter().flat_map(|&target| listed.iter().map(move |&at| (target, at)));
+    let slow = || listed.iter().filter(|&&at| problem.roles.inflation(at) > 1.0);
+    let pairs = targets.iter().flat_map(|&target| slow().map(move |&at| (target, at)));
     let found = [
         screen.doubt_of_series(pairs),
         twins(problem.roles, &listed[..listed.len().min(TWINS_COMPARED)]),

@@ -3,13 +3,15 @@
 use rayon::prelude::*;
 
 use super::worker_pool::WorkerPool;
+use crate::search::dfs::Worker;
 use crate::search::state::{Child, Scores, SweepLimits};
 
 /// Rows × sets that are worth a second thread and a second copy of the parent's partition.
 const WORK_PER_SHARE: usize = if cfg!(test) { 100 } else { 500_000 };
 
 /// The children of each parent by the candidates that code none of its variables. Some are
-/// missing if the search is over.
+/// missing if the search is over. Beyond single columns, so are those whose cells are too many for
+/// any gain to bring them or a superset into the list.
 pub(crate) fn expand(
     pool: &WorkerPool<'_>,
     parents: &[Vec<u32>],
@@ -27,7 +29,17 @@ pub(crate) fn expand(
         }
         let is_new =
             |column: &u32| parent.iter().all(|&c| table.variable(c) != table.variable(*column));
-        let candidates: Vec<_> = candidates.iter().copied().filter(is_new).collect();
+        let mut candidates: Vec<_> = candidates.iter().copied().filter(is_new).collect();
+        if parent.len() > pool.context.given {
+            let (cells, most) = (table.cells(parent), pool.context.highest_potential());
+            pool.with_worker(|Worker { threshold, .. }| {
+                threshold.refresh();
+                candidates.retain(|&column| {
+                    let fewest = cells * table.levels(column);
+                    most >= threshold.demand(parent.len() + 1, fewest, f64::INFINITY)
+                });
+            });
+        }
         let share = |candidates: &[u32]| {
             let mut children = Vec::with_capacity(candidates.len());
             pool.with_worker(|worker| {
