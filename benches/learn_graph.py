@@ -38,6 +38,9 @@ from mixed.graphs import (
 FIRST_SEED = 5000
 FOR_CATEGORIES = ("pc-chisq", "boss", "ges")
 FOR_NUMBERS = ("pc-fisherz", "boss", "ges")
+# One edge more or less in ten small graphs moves their mean F1 by 0.01, so the comparison with
+# another install has this many times the draws.
+MORE_DRAWS = 5
 # For each name: the table of a seed, the number of draws and the peers.
 DRAWN: dict[str, tuple[Callable[[int], Graph], int, tuple[str, ...]]] = {
     "asia": (partial(network, "asia"), 10, FOR_CATEGORIES),
@@ -155,31 +158,36 @@ def roots(options: Options) -> None:
         )
 
 
+def measures(found: Arrows, seconds: float, graph: Graph) -> list[float]:
+    distance = structural_distance(found, graph.equivalence_class())
+    return [skeleton_f1(found, graph.arrows()), distance, *judged(found, graph.arrows()), seconds]
+
+
+def beside(options: Options) -> None:
+    """The drawn tables in this install and in the baseline."""
+    results = Results("graphs-baseline", options.baseline)
+    for case, (draw, draws, _) in DRAWN.items():
+        count = draws if case == "wide" else MORE_DRAWS * draws
+        graphs = [draw(seed) for seed in range(FIRST_SEED, FIRST_SEED + count)]
+        row = {"Table": case, "Draws": count}
+        for who, call in {"": ours, "Baseline's ": partial(options.baseline, ours)}.items():
+            score, _, right, wrong, _ = np.mean([measures(*call(g.columns), g) for g in graphs], 0)
+            row |= {f"{who}F1": score, f"{who}right": right, f"{who}wrong": wrong}
+        results.add({key[0].upper() + key[1:]: value for key, value in row.items()})
+
+
 def drawn(options: Options) -> None:
-    results = Results("graphs-drawn", options.baseline)
+    results = Results("graphs-drawn")
     for case, (draw, draws, peers) in DRAWN.items():
         graphs = {str(seed): draw(seed) for seed in range(FIRST_SEED, FIRST_SEED + draws)}
-        own = [
-            "score",
-            *["baseline"] * bool(options.baseline),
-            *["pc"] * (case in ("asia", "mixed")),
-        ]
-        for method in (*own, *peers):
+        for method in ("score", *["pc"] * (case in ("asia", "mixed")), *peers):
             row, runs = {"Table": case, "Method": method}, recorded(case, method, graphs, options)
             if None in runs:
                 results.add(row | {"CPU s": f"over {options.cut_off:g}"})
                 continue
-            measures = [
-                [
-                    skeleton_f1(found, graph.arrows()),
-                    structural_distance(found, graph.equivalence_class()),
-                    *judged(found, graph.arrows()),
-                    seconds,
-                ]
-                for (found, seconds), graph in zip(runs, graphs.values(), strict=True)
-            ]
+            each = [measures(*run, graph) for run, graph in zip(runs, graphs.values(), strict=True)]
             headings = ("F1", "Distance", "Right", "Wrong", "CPU s")
-            results.add(row | dict(zip(headings, np.mean(measures, axis=0), strict=True)))
+            results.add(row | dict(zip(headings, np.mean(each, axis=0), strict=True)))
 
 
 def lagged(series: graph_series.Series, lags: int) -> graph_series.LaggedArrows:
@@ -304,7 +312,8 @@ def interrupt(*_: object) -> None:
 
 def main() -> None:
     parts = {
-        part.__name__: part for part in (real, roots, drawn, series, netsim, check, growth, noise)
+        part.__name__: part
+        for part in (real, roots, drawn, beside, series, netsim, check, growth, noise)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
@@ -316,6 +325,8 @@ def main() -> None:
     options = parser.parse_args()
     if options.part in ("real", "netsim") and options.folder is None:
         parser.error(f"{options.part} needs --folder")
+    if options.part == "beside" and options.baseline is None:
+        parser.error("beside needs --baseline")
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     signal.signal(signal.SIGPROF, interrupt)

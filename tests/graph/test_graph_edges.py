@@ -171,3 +171,11 @@ def test_a_tall_table_keeps_a_weak_edge_with_the_p_value_of_all_its_rows():
     assert (strong.source, strong.pvalue < 1e-16, weak.source) == ("a", True, "b")
     whole = ci_test(table, "b", "y", "a", method="analytic")
     assert weak.pvalue == pytest.approx(whole.pvalue, rel=1e-6, abs=0)
+
+
+@quietly
+def test_no_arrow_leads_into_a_column_that_is_independent_of_the_other_ends_causes():
+    graph = learn_graph("examples/penguins.csv")
+    assert ci_test("examples/penguins.csv", "sex", "species").pvalue > 0.05
+    assert {"body_mass_g", "sex"} in map(set, by_pair(graph))
+    assert ("body_mass_g", "sex") not in arrows_of(graph)

@@ -122,3 +122,37 @@ def test_one_series_is_enough():
 def test_a_bad_option_is_explained(options, message):
     with pytest.raises(InputError, match=message):
         learn_graph(series(0, 50).with_columns(n=1), **options)
+
+
+@pytest.mark.parametrize("names", [False, True])
+def test_a_calendar_that_moves_in_steps_has_no_causes_and_acts_at_once(names):
+    dates = pl.Series(np.arange(1500).astype("datetime64[D]"))
+    year, month, day = dates.dt.year(), dates.dt.month(), dates.dt.day()
+    noise = np.random.default_rng(0).normal(size=(2, 1500))
+    table = {
+        "year": year,
+        "month": dates.dt.strftime("%b") if names else month,
+        "day": day,
+        "sales": year + noise[0],
+        "heat": 3 * np.cos(month.to_numpy() / 2) + noise[1],
+    }
+    found = {(edge.source, edge.target, edge.lag) for edge in learn_graph(table, lags=1).edges}
+    calendar = {"year", "month", "day"}
+    effects = {arrow for arrow in found if arrow[0] in calendar and arrow[1] not in calendar}
+    assert effects == {("year", "sales", 0), ("month", "heat", 0)}
+    assert all(cause in calendar and lag == 0 for cause, end, lag in found if end in calendar)
+
+
+def test_a_scheduled_event_keeps_its_delayed_effect_and_an_irregular_step_its_cause():
+    rng = np.random.default_rng(0)
+    offer, push = np.arange(1201) % 30 == 0, rng.normal(size=1200)
+    table = {
+        "offer": offer[1:],
+        "sales": 4 * offer[:-1] + rng.normal(size=1200),
+        "push": push,
+        "state": np.convolve(push > 1.5, np.ones(3))[:1200] > 0,
+    }
+    found = arrows(learn_graph(table, lags=1))
+    assert ("offer", "sales", 1) in found
+    assert not [arrow for arrow in found if arrow[1] == "offer"]
+    assert ("push", "state", 1) in found

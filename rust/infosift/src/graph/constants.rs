@@ -12,6 +12,12 @@ pub(super) const SEARCH_SHARE: f64 = 0.7;
 pub(super) const RESAMPLING_SHARE: f64 = 0.7;
 /// Series of fewer rows would lose too much to a level of their own for each.
 pub(super) const LEAST_ROWS_A_SERIES: usize = 20;
+/// A column follows a schedule if this share of its runs are as the earlier ones foretell, with
+/// lengths within this factor. Months have 28 to 31 days.
+pub(super) const SCHEDULED_SHARE: f64 = 0.85;
+pub(super) const SCHEDULED_LENGTHS: f64 = 1.15;
+/// Such a column's past is left out if its present removes this share of the errors in guessing it.
+pub(super) const REDUNDANT_PAST: f64 = 0.9;
 
 // Ordinal columns.
 

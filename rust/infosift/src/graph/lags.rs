@@ -1,8 +1,10 @@
 //! A series as a table in which each row also holds the rows before it.
 
-use super::constants::{LEAST_ROWS, LEAST_ROWS_A_SERIES};
+use super::constants::{
+    LEAST_ROWS, LEAST_ROWS_A_SERIES, REDUNDANT_PAST, SCHEDULED_LENGTHS, SCHEDULED_SHARE,
+};
 use crate::base::{Doubt, Error, require};
-use crate::coding::{NamedColumn, NamedTable, exact_coding};
+use crate::coding::{Coding, NamedColumn, NamedTable, cells, exact_coding};
 
 /// The table's columns, then all of them one row earlier, and so on, under the same names. Only
 /// rows that have so many before them in their own unit stay.
@@ -48,4 +50,38 @@ pub(super) fn lagged(
     // Given its past, little of a series is still slow, so that is judged test by test.
     let series = table.series.filter(|&is_series| !is_series);
     Ok(NamedTable { columns, counts: None, weights: None, groups: None, series })
+}
+
+/// Whether the values change by a schedule, as the parts of a calendar do. Each run of a value is
+/// then as long as its last run, and has the same successor. Values that come only once are in order.
+pub(super) fn is_scheduled(column: &Coding) -> bool {
+    let codes = column.indices();
+    let runs = Vec::from_iter(codes.chunk_by(u32::eq).map(|run| (run[0] as usize, run.len())));
+    let (sizes, mut last_runs) = (column.sizes(), vec![None; column.levels]);
+    let are_near = |a: usize, b: usize| a.max(b) as f64 <= SCHEDULED_LENGTHS * a.min(b) as f64;
+    // The table cuts the first and the last run short.
+    let as_foretold = (1..runs.len() - 1).filter_map(|at| {
+        let [(before, last_rows), (code, rows), (next, _)] = [runs[at - 1], runs[at], runs[at + 1]];
+        match last_runs[code].replace((next, rows)) {
+            Some((last_next, last_rows)) => Some(next == last_next && are_near(rows, last_rows)),
+            None if sizes[code] as usize > rows => None,
+            None => Some(before + next == 2 * code && (at == 1 || are_near(rows, last_rows))),
+        }
+    });
+    let judged = Vec::from_iter(as_foretold);
+    let share = judged.iter().filter(|&&is_so| is_so).count() as f64 / judged.len() as f64;
+    runs.len() < 3 || share >= SCHEDULED_SHARE
+}
+
+/// Whether the present all but tells the past, by Goodman and Kruskal's λ.
+pub(super) fn tells_past(present: &Coding, past: &Coding) -> bool {
+    let pairs = cells([present.column(), past.column()]).expect("there are two columns");
+    let (codes, mut commonest) = (present.indices(), vec![0; present.levels]);
+    for (row, rows) in pairs.first_rows().into_iter().zip(pairs.sizes()) {
+        let most = &mut commonest[codes[row as usize] as usize];
+        *most = rows.max(*most);
+    }
+    let errors = |right: u32| codes.len() as f64 - f64::from(right);
+    let blind = past.sizes().into_iter().max().unwrap_or(0);
+    errors(commonest.iter().sum()) <= (1.0 - REDUNDANT_PAST) * errors(blind)
 }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::constants::LEAST_ROWS_FOR_DUPLICATES;
+use super::lags::{is_scheduled, tells_past};
 use super::options::Options;
 use crate::base::{Control, Doubt, Error, require};
 use crate::coding::{Coding, Kind, NamedColumn, Screen, Unusable, cells, exact_coding, gather};
@@ -187,8 +188,9 @@ pub(crate) fn usable(
 
 /// Adds the nodes' lagged copies, and then any column of units, as a cause from the past.
 ///
-/// Returns whether each node of the present is preset: a mere duplicate of an earlier value of its
-/// own, as a clock, a season or a trait of the unit is. Such a copy says nothing, and is left out.
+/// Returns whether each node of the present is preset: it follows a schedule, or duplicates an
+/// earlier value of its own, as a clock or a trait of the unit does. A copy of it that says nothing
+/// new is left out.
 pub(crate) fn add_past(
     nodes: &mut Vec<Node>,
     screen: &Screen<'_>,
@@ -207,10 +209,15 @@ pub(crate) fn add_past(
     };
     let wanted = (1..=options.lags).flat_map(|lag| (0..present).map(move |origin| (lag, origin)));
     let copies = Vec::from_par_iter(Vec::from_iter(wanted).into_par_iter().filter_map(copy));
-    let mut are_preset = vec![false; present];
+    let values = |node: &Node| match node.columns[..] {
+        [at] => screen.features[at].exact(&screen.table.columns[at]).into_owned(),
+        _ => node.coding.clone(),
+    };
+    let has_schedule = |node: &Node| options.lags > 0 && is_scheduled(&values(node));
+    let mut are_preset = Vec::from_iter(nodes.iter().map(has_schedule));
     for (origin, copy) in copies {
-        let copy = copy.finite(screen)?;
-        if copy.duplicates(&nodes[origin]) {
+        let (copy, own) = (copy.finite(screen)?, &nodes[origin]);
+        if copy.duplicates(own) || are_preset[origin] && tells_past(&values(own), &values(&copy)) {
             are_preset[origin] = true;
         } else if copy.levels() > 1 {
             nodes.push(copy);

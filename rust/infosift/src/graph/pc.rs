@@ -58,7 +58,7 @@ pub(crate) fn by_pc(
     };
     let is_empty = skeleton.strengths.is_empty();
     let votes = if is_empty { Votes::default() } else { resamples.votes(usize::MAX, relearn)? };
-    Ok(Found::new(votes.settle(&class.extension(0), &class, knowledge), was_hurried))
+    Ok(Found::new(votes.settle(&class.extension(0), &class, knowledge, |_, _| false), was_hurried))
 }
 
 fn is_required((a, b): Pair, knowledge: &Knowledge) -> bool {

@@ -124,9 +124,15 @@ impl Votes {
         (!self.classes.is_empty()).then(|| agreeing as f64 / self.classes.len() as f64)
     }
 
-    /// The edges of `found`, with the arrows that are stable or known. With no resample, they are
-    /// those of its `class`.
-    pub(crate) fn settle(self, found: &Dag, class: &Pdag, knowledge: &Knowledge) -> Settled {
+    /// The edges of `found`, with the arrows that are known, or stable and not contradicted. With no
+    /// resample, they are those of its `class`.
+    pub(crate) fn settle(
+        self,
+        found: &Dag,
+        class: &Pdag,
+        knowledge: &Knowledge,
+        is_contradicted: impl Fn(usize, usize) -> bool,
+    ) -> Settled {
         let share = |(a, b): (usize, usize)| {
             let share = self.share(|class| class.has_arrow(a, b));
             (share.unwrap_or_else(|| class.has_arrow(a, b).into()), (a, b))
@@ -137,6 +143,7 @@ impl Votes {
         // An edge that touches no other can owe its direction only to edges that were rejected.
         let is_lone = |a, b| drawn.neighbors(a).chain(drawn.neighbors(b)).count() == 2;
         stable.retain(|&(share, (a, b))| share > STABLE_SHARE && !is_lone(a, b));
+        stable.retain(|&(_, (a, b))| self.classes.is_empty() || !is_contradicted(a, b));
         stable.sort_by(|one, other| other.0.total_cmp(&one.0));
         let order = drawn.direct_in_turn(stable.into_iter().map(|s| s.1), found, knowledge);
         let mut dag = vec![Vec::new(); found.len()];

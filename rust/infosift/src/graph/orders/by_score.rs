@@ -151,7 +151,15 @@ pub(crate) fn by_score(
     };
     let is_empty = dag.iter().all(Vec::is_empty);
     let votes = if is_empty { Votes::default() } else { resamples.votes(most_rows, relearn)? };
-    let settled = votes.settle(&dag, &Pdag::class_of(&dag, knowledge), knowledge);
+    // A cause hands its own dependences on to its effect. If a third node is independent of b until
+    // a is given, then a is their common effect (Claassen and Heskes 2011).
+    let is_contradicted = |a: usize, b: usize| {
+        let mut others = Vec::from_iter(visible[a].iter().copied().take(FIRST_CANDIDATES));
+        others.retain(|&c| c != b && !visible[b].contains(&c));
+        others.retain(|&c| score.score.gains(b, &[], &[c])[0] < 0.0);
+        score.gains(b, &[a], &others).into_iter().any(|gain| gain > boss.scorer.edge_cost)
+    };
+    let settled = votes.settle(&dag, &Pdag::class_of(&dag, knowledge), knowledge, is_contradicted);
 
     let is_costly = is_dense && squares(&settled.dag) > LEAST_TESTED_VALUES / rows;
     let outcome = |(a, b): (usize, usize)| {

@@ -104,7 +104,9 @@ impl Knowledge {
         }
         for (copy, origin) in (self.present..).zip(origins) {
             let is_barred = |&b: &usize| {
-                origin.is_some_and(|a| self.is_earlier(b, a) || self.forbidden.contains(&(a, b)))
+                origin.is_some_and(|a| {
+                    are_preset[b] || self.is_earlier(b, a) || self.forbidden.contains(&(a, b))
+                })
             };
             let barred = Vec::from_iter((0..self.present).filter(is_barred));
             self.forbidden.extend(barred.into_iter().map(|b| (copy, b)));

@@ -105,7 +105,7 @@ fn any_votes_leave_an_acyclic_graph_that_keeps_the_known_and_the_drawn_arrows() 
         let other = |_| Pdag::class_of(&random_dag(6, 0.5, rng).0, &nothing);
         let votes = Votes { classes: (0..seed % 4).map(other).collect(), was_hurried: false };
         let class = Pdag::class_of(&dag, &knowledge);
-        let settled = votes.settle(&dag, &class, &knowledge);
+        let settled = votes.settle(&dag, &class, &knowledge, |a, b| (a + b) % 3 == 0);
         assert_eq!(arrows(&settled.dag).count(), arrows(&dag).count());
         for (a, b) in arrows(&settled.dag) {
             assert!(knowledge.allows(a, b) && !is_ancestor(&settled.dag, b, a), "{seed}");
