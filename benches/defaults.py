@@ -8,6 +8,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from inspect import signature
 from itertools import combinations, islice
 from typing import Any
 
@@ -206,15 +207,18 @@ def survey(plan: Plan) -> None:
 
 def calls_on(table: pl.DataFrame, y: str, x: str, z: str) -> dict[str, Callable[[], Any]]:
     few = table.head(1000)
+    once = {"resamples": 0} if "resamples" in signature(infosift.learn_graph).parameters else {}
     return {
         "discover": partial(infosift.discover, table, y, max_size=3),
         "explain": partial(infosift.explain, table, [x, z], y),
         "select": partial(infosift.select, table, y),
         "cmi": partial(infosift.cmi, table.head(5000), x, y, z),
+        "cmi, by CMIh": partial(infosift.cmi, table.head(5000), x, y, z, estimator="cmih"),
         "ci_test": partial(infosift.ci_test, few, x, y, z),
         "ci_test, analytic": partial(infosift.ci_test, table, x, y, z, method="analytic"),
         "markov_blanket": partial(infosift.markov_blanket, few, y, method="analytic"),
         "learn_graph": partial(infosift.learn_graph, few),
+        "learn_graph, with no resamples": partial(infosift.learn_graph, few, **once),
         "profile": partial(infosift.profile, table),
         "find_errors": partial(infosift.find_errors, table),
     }
@@ -245,7 +249,7 @@ def speed(plan: Plan) -> None:
                 ms = {who: 1e3 * run.cpu for who, run in race(calls, repeats=5).items()}
                 results.add(
                     {
-                        "Call": f"`{name}`".replace(", analytic`", "`, analytic"),
+                        "Call": "`{}`{}{}".format(*name.partition(",")),
                         "Table": label,
                         "CPU ms": ms["ours"],
                         "Baseline": ms.get("baseline"),

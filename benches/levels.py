@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 import infosift
+import stopping
 from harness import Install, Results, Timing, race, timed
 from wide import discover, variants
 
@@ -25,6 +26,10 @@ def long_search() -> Timing:
     table = rng.integers(0, 3, (3000, 27), np.int8)
     table[:, -1] = table[:, :8].sum(axis=1) + rng.normal(0, 2, len(table)) > 8
     return sets(table, 6, alpha=1, bins=None)
+
+
+def binned_search() -> Timing:
+    return stopping.search("20,000 × 60", max_size=3, time_limit=None)
 
 
 def wide_scan(rows: int, columns: int, size: int) -> Timing:
@@ -41,6 +46,7 @@ def permutation_test() -> Timing:
 
 JOBS: dict[str, Callable[[], Timing]] = {
     "Sets of up to 6 of 26 columns, 3,000 rows": long_search,
+    "Triples of 60 binned columns, 20,000 rows": binned_search,
     "Pairs of 4,000 columns, 2,048 rows": partial(wide_scan, 2048, 4000, 2),
     "Triples of 300 columns, 2,048 rows": partial(wide_scan, 2048, 300, 3),
     "199 permutations of the paper's test, 2,000 rows": permutation_test,
