@@ -9,6 +9,7 @@ use std::sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
 use super::grid::Grid;
 use super::keys::Keys;
+use super::plan::CACHED_ROWS;
 use crate::score::{Gain, Sums, Terms};
 use crate::table::{Code, MOST_PLANE_LEVELS, Table, with_codes};
 
@@ -61,7 +62,7 @@ impl CountCache {
         parent: &[u32],
         candidates: &[u32],
     ) -> Option<(Vec<u32>, Vec<u32>)> {
-        let most_entries = (table.rows() / ROWS_PER_ENTRY) as f64;
+        let most_entries = most_entries(table) as f64;
         let is_tall = table.rows() >= FEWEST_ROWS && table.weights.is_none();
         if !is_tall || self.classes(table).entries().is_none() {
             return None;
@@ -128,7 +129,7 @@ impl CountCache {
     /// The set in finer codings: of the `added` column wherever they fit, since its siblings
     /// include them, and of the others where they cost nothing.
     fn refined(&self, table: &Table<'_>, set: &[u32], added: u32) -> Vec<u32> {
-        let (mut set, most) = (set.to_vec(), table.rows() / ROWS_PER_ENTRY);
+        let (mut set, most) = (set.to_vec(), most_entries(table));
         let mut places = Vec::from_iter(0..set.len());
         places.sort_by_key(|&at| set[at] != added);
         for at in places {
@@ -230,6 +231,11 @@ fn coarsened(counts: &[u32], nesting: &Nesting, levels: usize, run: usize) -> Ve
         }
     }
     margin
+}
+
+/// Where sorted rows would leave the processor's cache, even a table as long as they are is quicker.
+fn most_entries(table: &Table<'_>) -> usize {
+    table.rows() / if table.rows() > CACHED_ROWS { 1 } else { ROWS_PER_ENTRY }
 }
 
 fn levels(table: &Table<'_>, column: u32) -> usize {

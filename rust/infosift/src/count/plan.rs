@@ -22,7 +22,7 @@ const COMPACTED_ENTRY: f64 = 0.6;
 
 const MOST_GRID_ENTRIES: f64 = (1 << 22) as f64;
 /// A partition visits the rows out of order. Beyond this many they have left the cache.
-const CACHED_ROWS: usize = 200_000;
+pub(super) const CACHED_ROWS: usize = 200_000;
 const UNCACHED: f64 = 4.0;
 /// Counting this many more lanes takes about as long as refining a partition.
 const LANES_PER_SPLIT: usize = 40;
