@@ -57,8 +57,13 @@ def table_of(case: str) -> pl.DataFrame:
 
 
 def search(case: str) -> Timing:
-    table, options = table_of(case), {"threads": 1, "time_limit": None} | CASES[case][1]
-    return timed(lambda: infosift.discover(table, "y", **options).alpha)
+    table = table_of(case)
+
+    def proven_size() -> str:
+        found = infosift.discover(table, "y", threads=1, **CASES[case][1])
+        return "all" if found.exact else str(found.proven_size)
+
+    return timed(proven_size)
 
 
 def main() -> None:
@@ -74,7 +79,7 @@ def main() -> None:
             calls["Baseline"] = partial(options.baseline, search, case)
         runs = race(calls, options.repeats)
         seconds = {who: run.cpu for who, run in runs.items()}
-        results.add({"Table": case, "α": runs["Seconds"].result, **seconds})
+        results.add({"Table": case, "Proven size": runs["Seconds"].result, **seconds})
 
 
 if __name__ == "__main__":

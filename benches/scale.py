@@ -93,7 +93,7 @@ def parquet() -> None:
 def _on_cluster(workers: int) -> dict[str, Any]:
     from distributed import Client, LocalCluster
 
-    frame = table(20_000, 52, 4)
+    frame = table(20_000, 46, 4)
     frame = frame.with_columns(y=np.random.default_rng(1).random(len(frame)) < 0.5)
     jobs: list[int] = []
     submit = Tasks.submit
@@ -115,7 +115,7 @@ def _on_cluster(workers: int) -> dict[str, Any]:
 def dask() -> None:
     """The target is noise, so that no bound shortens the search. Rounds alternate."""
     results = Results("scale-dask")
-    for workers in (1, 2) * 3:
+    for workers in (1, 2) * 2:
         results.add(alone(_on_cluster, workers))
 
 
