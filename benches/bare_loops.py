@@ -1,7 +1,7 @@
 """Sets searches beside the least time that plain counting of their sets would take.
 
-The loops of `bare_loops.rs` are built for this processor. They count ready-made keys or bits that
-lie in the first-level cache, and score nothing.
+The loops of `bare_loops.rs` count ready-made keys or bits that lie in the first-level cache, and
+score nothing. They are timed at three levels of x86, and the searches are set beside the last.
 """
 
 import argparse
@@ -23,10 +23,10 @@ from harness import Results, race
 Search = Callable[..., infosift.Discovery]
 
 
-def nanoseconds() -> list[float]:
+def nanoseconds(processor: str) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
         program, source = Path(folder, "bare_loops"), Path(__file__).with_suffix(".rs")
-        flags = ["--edition=2024", "-O", "-Ctarget-cpu=native"]
+        flags = ["--edition=2024", "-O", f"-Ctarget-cpu={processor}"]
         subprocess.run(["rustc", *flags, source, "-o", program], check=True)
         return list(map(float, subprocess.check_output([program]).split()))
 
@@ -48,7 +48,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="as for top_k.py")
     parser.add_argument("tables", nargs="+")
-    options, (tally, intersect) = parser.parse_args(), nanoseconds()
+    options, results = parser.parse_args(), Results("bare-levels")
+    for level, processor in {"plain": "x86-64", "sse": "x86-64-v2", "native": "native"}.items():
+        tally, intersect, add = nanoseconds(processor)
+        results.add({"Level": level, "Tally": tally, "Intersect": intersect, "Add": add})
     results = Results("bare-loops")
 
     def top_100(frame: pl.DataFrame, size: int | None) -> infosift.Discovery:

@@ -1,6 +1,7 @@
-//! The two innermost loops of a search, with nothing around them. `bare_loops.py` builds this.
+//! The innermost loops of a search, with nothing around them. `bare_loops.py` builds this.
 //!
-//! It prints the nanoseconds for each row that is tallied, and for each row of two bit planes.
+//! It prints the nanoseconds a row: to tally it, to intersect two bit planes, and to add its 512 bits
+//! to as many counters.
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -22,7 +23,8 @@ fn main() {
     let keys = Vec::from_iter((0..ROWS).map(|row| (mixed(row * row) >> 54) as u16));
     let mut counts = vec![0_u32; 1 << 16];
     let tally = least_nanoseconds(|| {
-        let counts = black_box(&mut counts).first_chunk_mut::<{ 1 << 16 }>().expect("it is so long");
+        let counts =
+            black_box(&mut counts).first_chunk_mut::<{ 1 << 16 }>().expect("it is so long");
         black_box(&keys).iter().for_each(|&key| counts[usize::from(key)] += 1);
     });
 
@@ -31,5 +33,22 @@ fn main() {
         let words = black_box(&a).iter().zip(black_box(&b));
         black_box(words.map(|(a, b)| u64::from((a & b).count_ones())).sum::<u64>());
     });
-    println!("{tally} {intersect}");
+
+    let rows =
+        Vec::from_iter((0..256).map(|row| [0, 1, 2, 3, 4, 5, 6, 7].map(|at| mixed(row ^ at))));
+    let add = least_nanoseconds(|| {
+        let (mut ones, mut twos) = ([0; 8], [0; 8]);
+        for _ in 0..ROWS / rows.len() {
+            // Harley and Seal's carry-save adder.
+            for [a, b] in black_box(&rows).as_chunks().0 {
+                for word in 0..8 {
+                    let either = a[word] ^ b[word];
+                    twos[word] ^= a[word] & b[word] | either & ones[word];
+                    ones[word] ^= either;
+                }
+            }
+        }
+        black_box([ones, twos]);
+    });
+    println!("{tally} {intersect} {add}");
 }
