@@ -55,9 +55,9 @@ def _grown(rows: int, columns: int) -> dict[str, Any]:
     run = search(frame, alpha=1, max_size=2, threads=1, time_limit=None)
     return {
         "Table": f"{rows:,} × {columns}",
-        "Seconds": run.wall,
+        "CPU s": run.cpu,
         "MB more": run.megabytes - before,
-        "Billions of rows × sets a second": rows * run.result.stats.scored / run.wall / 1e9,
+        "Billions of rows × sets a second": rows * run.result.stats.scored / run.cpu / 1e9,
     }
 
 
@@ -77,7 +77,7 @@ def _streamed(folder: str) -> dict[str, Any]:
     found = run.result
     return {
         "Rows": found.rows,
-        "Seconds": run.wall,
+        "CPU s": run.cpu,
         "Peak MB": run.megabytes,
         "Exact": found.exact,
         "First set": ", ".join(found[0].columns),

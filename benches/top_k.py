@@ -72,12 +72,12 @@ def peers(tables: Tables, options: argparse.Namespace) -> None:
 def outcome(run: Timing) -> float | str:
     found = run.result
     if found.exact:
-        return run.wall
+        return run.cpu
     return f"size {found.proven_size}, gap {found.upper_bound - found[-1].score:.3f}"
 
 
 def settings(tables: Tables, options: argparse.Namespace) -> None:
-    """The paper's timing table. An unfinished cell gives its proven size and gap in nats."""
+    """The paper's timing table in CPU seconds. An unfinished cell gives its proven size and gap."""
     chosen = {name: own for name, own in PAPERS_SETTINGS.items() if options.only in name}
     results, limits = (
         Results("top-k-settings"),
@@ -91,7 +91,7 @@ def settings(tables: Tables, options: argparse.Namespace) -> None:
     for label in chosen:
         seconds = [math.nan if isinstance(row[label], str) else row[label] for row in results.rows]
         panel.semilogy(list(tables), seconds, "o" if "α" in label else "x", label=label)
-    panel.set_ylabel(f"seconds for the exact top {K}")
+    panel.set_ylabel(f"CPU seconds for the exact top {K}")
     panel.tick_params("x", labelrotation=60)
     panel.grid(alpha=0.3)
     figure.legend(loc="outside right center")
