@@ -6,7 +6,7 @@ import numpy as np
 
 from infosift._base.names import Names
 from infosift._base.options import seconds, seed_of, whole_number
-from infosift._base.words import listed
+from infosift._base.words import quoted
 from infosift._core import native
 from infosift._core.requests import Answer
 from infosift._core.running import running
@@ -160,8 +160,8 @@ def _notes(found: Answer) -> Iterator[str]:
         yield HELD_OUT[found["held_out"]]
     if names := found["clocks"]:
         yield (
-            f"Of no help with later rows, so left out: {listed(list(map(repr, names)))}. To keep "
-            "one, name it in `given`."
+            f"Of no help with later rows, so left out: {quoted(names)}. To keep one, name it in "
+            "`given`."
         )
     if count := found["scanned_columns"]:
         yield f"Of the larger sets, only those of the best {count:,} or more columns were scored."
@@ -170,9 +170,9 @@ def _notes(found: Answer) -> Iterator[str]:
     if classes := found["merged_classes"]:
         yield f"The target's {classes:,} classes were merged into fewer; the commonest stay apart."
     if names := found["constant"]:
-        yield f"Constant, so left out: {listed(list(map(repr, names)))}."
+        yield f"Constant, so left out: {quoted(names)}."
     if names := found["id_like"]:
         yield (
-            f"ID-like, so left out: {listed(list(map(repr, names)))}. To keep one that holds "
-            "numbers, name it in `numeric`."
+            f"ID-like, so left out: {quoted(names)}. To keep one that holds numbers, name it in "
+            "`numeric`."
         )

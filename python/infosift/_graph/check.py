@@ -46,18 +46,12 @@ def check_graph(
             networkx `DiGraph`, or a `Graph`.
         columns: The columns of the graph; by default, all of the table's, or those of a `Graph`.
             One that no arrow names is claimed to be independent of all others.
-        exclude: Columns to leave out.
         level: The chance that a true graph has any pair called missing.
-        categorical: Columns to take as categories whatever their type.
-        numeric: Columns to take as numbers however few their values, or if they count the rows.
         nulls: With "drop", each pair is tested on the rows that have its columns. With "category",
             being missing is a value of its own. "raise" refuses gaps.
-        groups: A column that names each row's unit. Evidence is then counted by unit.
-        counts: A column that says how many observations each row stands for.
-        series: Whether the rows are a time series. By default that is judged from the rows.
         time_limit: Seconds after which the pairs tested so far decide, with a warning.
-        threads: By default, the cores that the process may use. The result does not depend on it.
-        progress: Whether to show progress; by default, on a terminal or in a notebook.
+
+    The other options are those of `learn_graph`.
 
     Examples:
         >>> import infosift

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_array
 
 from infosift._base.names import unused_name
 from infosift._base.options import one_of, whole_number
-from infosift._base.words import listed
+from infosift._base.words import quoted
 from infosift._exceptions import InputError
 from infosift._read import open_table
 from infosift._read.memory import warn_of_unaligned_indexes
@@ -125,7 +125,7 @@ class Inputs:
 def refuse_records(y: Any) -> None:
     if names := getattr(getattr(y, "dtype", None), "names", None):
         raise InputError(
-            f"y holds records of {listed(list(map(repr, names)))}, as a censored target does, and "
+            f"y holds records of {quoted(names)}, as a censored target does, and "
             "censoring is not allowed for; explain whether the event came by a fixed time instead"
         )
 

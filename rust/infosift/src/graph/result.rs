@@ -1,7 +1,6 @@
 //! What a search for a graph answers.
 
 use std::fmt;
-use std::mem::swap;
 
 use crate::base::Doubt;
 use crate::coding::{Kind, Unusable};
@@ -16,8 +15,9 @@ pub struct Edge {
     pub target: String,
     /// Whether the options, the lag or most resamples decide the direction.
     pub directed: bool,
-    /// Of the test of the two columns given the effect's other parents in [`Graph::to_dag`].
-    /// `None` if the time limit passed first, or those parents leave nothing to test.
+    /// Of the test of the two columns given the effect's other parents, with the edges that have
+    /// no direction following [`Graph::order`]. `None` if the time limit passed first, or those
+    /// parents leave nothing to test.
     pub pvalue: Option<f64>,
     /// The source is so many rows earlier.
     pub lag: usize,
@@ -65,26 +65,6 @@ pub struct Graph {
     pub complete: bool,
     /// Those of the table, of the search, and of the edges' tests.
     pub doubts: Vec<Doubt>,
-}
-
-impl Graph {
-    /// The same graph with every edge directed by [`order`](Self::order). The data do not decide
-    /// the new arrows.
-    #[must_use]
-    pub fn to_dag(&self) -> Self {
-        let mut dag = self.clone();
-        let place = |name: &str| self.order.iter().position(|other| other == name);
-        for edge in dag.edges.iter_mut().filter(|edge| !edge.directed) {
-            if place(&edge.target) < place(&edge.source) {
-                swap(&mut edge.source, &mut edge.target);
-                swap(&mut edge.arrow_stability, &mut edge.reverse_stability);
-            }
-            edge.directed = true;
-        }
-        let place = |name: &str| self.nodes.iter().position(|(other, _)| other == name);
-        dag.edges.sort_by_cached_key(|edge| (place(&edge.source), place(&edge.target), edge.lag));
-        dag
-    }
 }
 
 impl fmt::Display for Graph {
