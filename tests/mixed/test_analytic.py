@@ -1,6 +1,7 @@
 import json
 import pickle
 import warnings
+from functools import partial
 
 import numpy as np
 import pytest
@@ -71,7 +72,24 @@ def rotas(rng):
     return *rng.normal(2 * (ticket % 3 == 0), 0.7, (2, 300)), ticket, price
 
 
+def accounts(rng):
+    """Most rows have no account, and few of the accounts come twice."""
+    account = np.r_[np.zeros(170), np.arange(1, 101), rng.integers(1, 101, 30)].astype(int)
+    return *rng.normal(rng.normal(0, 1.6, 101)[account], 0.7, (2, 300)), account
+
+
+def greatest_price(rng):
+    prices = rng.normal(size=300) + rng.normal(0, 0.03, (3, 300))
+    return *rng.normal(prices.argmax(axis=0), 0.5, (2, 300)), *prices
+
+
 ROUGH = [timestamps, rotas]
+UNLEARNED = [
+    accounts,
+    greatest_price,
+    shared(lambda z: np.digitize(z, [-0.4, 0.4]).sum(axis=0) // 2, 4),
+    shared(lambda z: 3 * (3 * z[0] % 1), 2, noise=0.3),
+]
 PLAIN = [
     shared(lambda z: np.sin(10 * z[0])),
     shared(lambda z: np.sin(1.5 * z.sum(axis=0)), 4),
@@ -92,13 +110,26 @@ MISSED = [
 ]
 
 
-@pytest.mark.parametrize("cases", [PLAIN, MISSED, ROUGH])
+@pytest.mark.parametrize("cases", [PLAIN, MISSED, ROUGH, UNLEARNED])
 def test_the_level_holds(cases):
     """A true level of 0.10 passes under once in 1,000. Each case alone shows only a gross fault."""
     draws = 960 // len(cases)
     counts = [rejections(case, draws) for case in cases]
     most = stats.binom.ppf(0.001, 960, 0.1) - 1
     assert sum(counts) <= most and max(counts) <= 0.115 * draws, counts
+
+
+@pytest.mark.parametrize("unit", [1, 1000, 10**9])
+def test_sparse_timestamps_are_followed_through_the_week_and_the_day(unit):
+    def case(link, rng):
+        second = 1_700_000_000 + rng.integers(900 * 86_400, size=500)
+        local = second + 5 * 3600
+        a, b = rng.normal(size=(2, 500))
+        busy = 2.0 * (local // 86_400 % 7 < 5) + (local % 86_400 // 21_600 == 2)
+        return busy + a, busy + b + link * a, second * unit
+
+    assert rejections(partial(case, 0), 40) <= 4
+    assert rejections(partial(case, 0.35), 10) >= 9
 
 
 def test_permutations_have_the_same_protection():

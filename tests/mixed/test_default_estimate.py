@@ -6,7 +6,7 @@ import math
 import numpy as np
 import polars as pl
 import pytest
-from scipy.special import digamma, ndtri
+from scipy.special import digamma, ndtr, ndtri
 
 from infosift import InfosiftWarning, InputError, cmi, cmi_interval
 from infosift._cli import main
@@ -44,6 +44,16 @@ def with_spread(rng, rho):
     return *(np.exp(z) * pair(rng, rho)), z
 
 
+def skewed_noise(rng, rho):
+    z = rng.uniform(-2, 2, (2, N))
+    return *(z.sum(axis=0) - np.log(ndtr(pair(rng, rho)))), *z
+
+
+def noisy_copy(rng):
+    x = rng.integers(20, size=N)
+    return x.astype(str), np.where(rng.random(N) < 0.5, x, rng.integers(20, size=N)).astype(str)
+
+
 def near_copy(rng, width):
     x = rng.integers(20, size=N)
     return x, (x + rng.integers(width, size=N)) % 20
@@ -62,6 +72,8 @@ NUMBERS = {
     "three causes": lambda rng, rho: shifted(rng, rho, 3, sum),
     "little noise": lambda rng, rho: shifted(rng, rho, 1, sum, 0.1),
     "a curve": lambda rng, rho: shifted(rng, rho, 2, lambda z: z[0] ** 2 + z[1]),
+    "a chessboard": lambda rng, rho: shifted(rng, rho, 2, lambda z: np.sign(z[0] * z[1])),
+    "skewed noise": skewed_noise,
     "a store's number": by_store,
     "a shared spread": with_spread,
 }
@@ -141,6 +153,7 @@ def slow(rng):
         (lambda rng: pair(rng, 0.8, 200), gaussian(0.8)),
         (lambda rng: rng.integers(2, size=(2, N)), 0),
         (lambda rng: ((x := rng.random(N) < 0.5), x ^ (rng.random(N) < 0.2)), 0.19274),
+        (noisy_copy, 0.525 * math.log(10.5) + 0.475 * math.log(0.5)),
     ],
 )
 def test_an_interval_covers_about_as_often_as_it_says(make, truth):

@@ -1,5 +1,6 @@
 //! Linear algebra on columns.
 
+use std::array::from_fn;
 use std::iter::Sum;
 use std::ops::{Add, Mul, Range};
 
@@ -49,7 +50,7 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
 fn short_dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<4>(), b.as_chunks::<4>(), [0.0; 4]);
     for (a, b) in a.iter().zip(b) {
-        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+        sums = from_fn(|lane| sums[lane] + a[lane] * b[lane]);
     }
     let whole = (sums[0] + sums[2]) + (sums[1] + sums[3]);
     a_rest.iter().zip(b_rest).fold(whole, |sum, (a, b)| sum + a * b)
@@ -57,6 +58,14 @@ fn short_dot(a: &[f64], b: &[f64]) -> f64 {
 
 pub(crate) fn product(a: &[f64], b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a * b).collect()
+}
+
+pub(crate) fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
+
+pub(crate) fn single(values: &[f64]) -> Vec<f32> {
+    values.iter().map(|&value| value as f32).collect()
 }
 
 fn chunks(rows: usize) -> impl Iterator<Item = Range<usize>> {
@@ -68,41 +77,56 @@ pub(crate) fn overlaps(vectors: &[Vec<f64>], others: &[Vec<f64>]) -> Vec<Vec<f64
     let mut sums = vec![vec![0.0; others.len()]; vectors.len()];
     let (fours, rest) = others.as_chunks::<4>();
     for chunk in chunks(others.first().map_or(0, Vec::len)) {
-        for (vector, sums) in vectors.iter().zip(&mut sums) {
-            let (vector, (by_four, by_one)) = (&vector[chunk.clone()], sums.as_chunks_mut::<4>());
-            for (four, sums) in fours.iter().zip(by_four) {
-                let dots = four_dots(vector, four.each_ref().map(|other| &other[chunk.clone()]));
-                sums.iter_mut().zip(dots).for_each(|(sum, dot)| *sum += dot);
+        for (vectors, sums) in vectors.chunks(2).zip(sums.chunks_mut(2)) {
+            let own = |at: usize| &vectors[at][chunk.clone()];
+            for (four, first) in fours.iter().zip((0..).step_by(4)) {
+                let four = four.each_ref().map(|other| &other[chunk.clone()]);
+                let dots: &[_] = match vectors.len() {
+                    2 => &four_dots([own(0), own(1)], four),
+                    _ => &four_dots([own(0)], four),
+                };
+                for (sums, dots) in sums.iter_mut().zip(dots) {
+                    sums[first..].iter_mut().zip(dots).for_each(|(sum, dot)| *sum += dot);
+                }
             }
-            for (other, sum) in rest.iter().zip(by_one) {
-                *sum += dot(vector, &other[chunk.clone()]);
+            for (at, sums) in sums.iter_mut().enumerate() {
+                for (other, sum) in rest.iter().zip(&mut sums[4 * fours.len()..]) {
+                    *sum += dot(own(at), &other[chunk.clone()]);
+                }
             }
         }
     }
     sums
 }
 
-/// Four at a time save three in eight of the loads.
-fn four_dots(vector: &[f64], others: [&[f64]; 4]) -> [f64; 4] {
-    const LANES: usize = 8;
-    let (own, rest) = vector.as_chunks::<LANES>();
-    let blocks = others.map(|other| &other.as_chunks::<LANES>().0[..own.len()]);
+/// Two vectors by four at a time save five in eight of the loads.
+fn four_dots<const N: usize>(vectors: [&[f64]; N], others: [&[f64]; 4]) -> [[f64; 4]; N] {
+    const LANES: usize = 4;
+    let count = others[0].len() / LANES;
     let sums = vectorised(
         #[inline(always)]
         || {
-            let (mut sums, [a, b, c, d]) = ([[0.0; LANES]; 4], blocks);
-            for ((((own, a), b), c), d) in own.iter().zip(a).zip(b).zip(c).zip(d) {
-                for (sums, other) in sums.iter_mut().zip([a, b, c, d]) {
-                    for lane in 0..LANES {
-                        sums[lane] += own[lane] * other[lane];
+            let own: [_; N] = from_fn(|at| &vectors[at].as_chunks::<LANES>().0[..count]);
+            let [a, b, c, d] = others;
+            let [a, b] = [&a.as_chunks::<LANES>().0[..count], &b.as_chunks().0[..count]];
+            let [c, d] = [&c.as_chunks::<LANES>().0[..count], &d.as_chunks().0[..count]];
+            let mut sums = [[[0.0; LANES]; 4]; N];
+            for block in 0..count {
+                for (sums, own) in sums.iter_mut().zip(own) {
+                    for (sums, other) in sums.iter_mut().zip([a, b, c, d]) {
+                        for lane in 0..LANES {
+                            sums[lane] += own[block][lane] * other[block][lane];
+                        }
                     }
                 }
             }
             std::hint::black_box(sums)
         },
     );
-    let tail = |at: usize| dot_in_lanes(rest, &others[at][own.len() * LANES..]);
-    std::array::from_fn(|at| sums[at].iter().sum::<f64>() + tail(at))
+    let rest = |at: usize, other: usize| {
+        short_dot(&vectors[at][count * LANES..], &others[other][count * LANES..])
+    };
+    from_fn(|at| from_fn(|other| sums[at][other].iter().sum::<f64>() + rest(at, other)))
 }
 
 /// Takes the span of orthonormal `units` out of each vector.

@@ -13,7 +13,16 @@ pub(crate) struct Order(Vec<(u64, u32)>);
 impl Order {
     pub(crate) fn new(values: &[f64]) -> Self {
         let mut keyed = Vec::from_iter(values.iter().map(|&value| sort_key(value)).zip(0..));
-        keyed.par_sort_unstable();
+        if keyed.len() > 1 << 16 {
+            keyed.par_sort_unstable();
+            return Self(keyed);
+        }
+        // Single words sort faster than pairs, so the row takes the last bits of its key.
+        let mut words =
+            Vec::from_iter(keyed.iter().map(|&(key, row)| key >> 16 << 16 | u64::from(row)));
+        words.sort_unstable();
+        keyed = words.into_iter().map(|word| keyed[word as u16 as usize]).collect();
+        keyed.chunk_by_mut(|a, b| a.0 >> 16 == b.0 >> 16).for_each(<[_]>::sort_unstable);
         Self(keyed)
     }
 

@@ -282,7 +282,7 @@ fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     sums.into_iter().chain(rest.iter().map(|&value| term(value))).sum()
 }
 
-fn sum(values: &[f64]) -> f64 {
+pub(crate) fn sum(values: &[f64]) -> f64 {
     sum_of(values, |value| value)
 }
 

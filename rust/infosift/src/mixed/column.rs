@@ -37,7 +37,7 @@ pub(super) struct Ranked {
     pub(super) categories: Categories,
     pub(super) scales: Option<Scales>,
     /// Made when the column is first conditioned on.
-    pub(super) predictor: OnceLock<Predictor>,
+    predictor: OnceLock<Predictor>,
     pub(super) fingerprint: u64,
 }
 
@@ -110,6 +110,17 @@ impl Column {
                 scales.as_ref().map_or_else(|| categories.fingerprint(), |s| s.fingerprint);
             let predictor = OnceLock::new();
             self.ranked.get_or_init(|| Ranked { categories, scales, predictor, fingerprint })
+        })
+    }
+
+    /// What the regression needs of a numeric column that varies.
+    pub(super) fn predictor(&self) -> Option<&Predictor> {
+        let Ranked { scales, predictor, .. } = self.ranked();
+        let (values, scales) = self.numbers().zip(scales.as_ref())?;
+        // As above, for the sort of its cycles.
+        predictor.get().or_else(|| {
+            let made = Predictor::new(values, scales);
+            Some(predictor.get_or_init(|| made))
         })
     }
 

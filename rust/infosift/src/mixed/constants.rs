@@ -126,11 +126,25 @@ pub(super) const STEPS_PER_WINDOW: usize = 4;
 /// The k-th of m terms needs evidence of 2 ln(m / k) less this, as in Benjamini and Hochberg's rule.
 /// Each term that is chosen by chance takes a little of a true link with it.
 pub(super) const PENALTY_DISCOUNT: f64 = 2.0;
-pub(super) const LEAST_EVIDENCE: f64 = 5.0;
+pub(super) const LEAST_EVIDENCE: f64 = 7.0;
+/// In a large table a term must also be able to move the test by this many standard errors.
+pub(super) const LEAST_HARM: f64 = 0.2;
+/// The best of all cuts of pure noise seldom has this squared t statistic.
+pub(super) const CUT_EVIDENCE: f64 = 14.0;
+/// A box has at most this many cuts.
+pub(super) const TREE_DEPTH: usize = 4;
+/// With more columns than this, boxes are sought in the first round only.
+pub(super) const MOST_IN_BOXES: usize = 4;
+/// Steps are also sought in this many differences of columns: all those of four columns. Among more,
+/// a pair needs this correlation, as other terms and matched rows can hardly see such a difference.
+pub(super) const MOST_DIFFERENCES: usize = 6;
+pub(super) const CLOSE_COLUMNS: f64 = 0.95;
 /// A round is followed by another if a term had this many times the least evidence.
 pub(super) const PROMISING: f64 = 2.0;
 /// A term is shortlisted only if it has this share of the least evidence at first sight.
 pub(super) const SCREENED: f64 = 0.3;
+/// It leaves the shortlist once it is down to this share.
+pub(super) const HOPELESS: f64 = 0.2;
 pub(super) const SHORTLIST: usize = 16;
 pub(super) const MOST_ROUNDS: usize = 8;
 /// The most terms that one call adds.
@@ -138,12 +152,12 @@ pub(super) const MOST_TERMS: usize = 100;
 /// The most terms that one call adds for features, which need not be fitted as closely.
 pub(super) const MOST_FEATURE_TERMS: usize = 12;
 /// New terms are shaped on this many of the targets.
-pub(super) const SHAPING_TARGETS: usize = 3;
+pub(super) const SHAPING_TARGETS: usize = 2;
 /// Terms are screened on this many. The further ones are indicators of ever rarer categories.
-pub(super) const SCREENING_TARGETS: usize = 6;
+pub(super) const SCREENING_TARGETS: usize = 4;
 /// Waves are sought again once a residual's sum of squares is down to this share.
 pub(super) const CHANGED_RESIDUAL: f64 = 0.85;
-/// Whole numbers that span so many steps get a term for each weekday. In fewer, cosines serve.
+/// Numbers that could span so many days get terms for the week and the day. In fewer, cosines serve.
 pub(super) const DAYS_SPANNED: std::ops::Range<f64> = 60.0..40_000.0;
 /// The polynomials that are offered in a target's fitted values.
 pub(super) const LINK_DEGREE: usize = 10;
@@ -169,12 +183,15 @@ pub(super) const FILLING_ROUNDS: usize = 12;
 
 // What the regression missed. Biases are in standard errors of the test.
 
-/// Where the regression needed many terms, it left more that were too faint to choose. The bias is
-/// this times the root of their number, but for the first, which may be chance.
-pub(super) const BIAS_OF_TERMS: f64 = 1.3;
-/// The same for the differences within pairs, and its limit. Pairs across an edge keep the rest.
-pub(super) const TERMS_LEFT_IN_PAIRS: f64 = 0.45;
-pub(super) const MOST_LEFT_BY_TERMS: f64 = 0.9;
+/// Where both sides needed many terms, more were left that were too faint to choose. A term counts
+/// in full once it has this many times the least evidence on both.
+pub(super) const CLEAR_TERM: f64 = 3.0;
+/// This much of their count may be chance. The bias is the factor times the root of the rest.
+pub(super) const CHANCE_TERMS: f64 = 0.5;
+pub(super) const BIAS_OF_TERMS: f64 = 1.8;
+/// The factor for pairs in which nothing of the last terms cancels, and the limit of that bias.
+pub(super) const TERMS_LEFT_IN_PAIRS: f64 = 1.9;
+pub(super) const MOST_LEFT_BY_TERMS: f64 = 3.0;
 /// Matched rows agree by chance up to this normal score, which costs a true link nothing.
 pub(super) const CHANCE_AGREEMENT: f64 = 2.0;
 /// They show an unknown part of a rough function, so each standard error more puts this share of the
@@ -186,8 +203,10 @@ pub(super) const LEFT_IN_PAIRS: f64 = 2.5;
 pub(super) const EDGE_WIDTH: f64 = 1.75;
 /// A column is matched exactly if its ties agree by this normal score, and this many times as
 /// closely as near rows do.
-pub(super) const TIE_EVIDENCE: f64 = 3.0;
+pub(super) const TIE_EVIDENCE: f64 = 2.5;
 pub(super) const TIE_ADVANTAGE: f64 = 1.5;
+/// A value's weight grows with its twins up to this many, so that one common value does not drown the rest.
+pub(super) const MOST_TWINS: f64 = 3.0;
 /// Ties in a smaller share of the rows are mostly repeated records, and too few to test on.
 pub(super) const LEAST_TIED_SHARE: f64 = 0.15;
 /// In a series, matched rows must agree by this share of what successive rows do.

@@ -7,7 +7,7 @@ use super::parts::Residuals;
 use super::side::Side;
 use crate::base::{Control, Error};
 use crate::mixed::column::{Column, joint_categories, least_scale_odds, ordinal_scales, scales};
-use crate::mixed::regression::{ForwardSelection, Predictor};
+use crate::mixed::regression::ForwardSelection;
 use crate::mixed::rows::Dependence;
 use crate::mixed::sample::Categories;
 
@@ -59,10 +59,9 @@ impl Fits {
             return Ok(Arc::clone(side));
         }
         let mut predictors = Vec::new();
-        for ranked in z.iter().map(|column| column.ranked()) {
+        for column in z {
             control.check()?;
-            let predictor = |scales| ranked.predictor.get_or_init(|| Predictor::on_values(scales));
-            predictors.extend(ranked.scales.as_ref().map(predictor));
+            predictors.extend(column.predictor());
         }
         let selection = ForwardSelection::new(strata, predictors, dependence, control);
         let categories = joint_categories(set, strata.codes.len());

@@ -5,18 +5,19 @@
 //! that of the same test on the differences between [matched](Matching) rows.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::matching::Matching;
 use super::parts::{Residuals, SideResiduals, changes};
 use super::quadratic::{Design, Residual};
 use super::side::Side;
 use crate::base::{Control, Error};
-use crate::math::linalg::dot;
+use crate::math::linalg::{dot, subtract};
 use crate::mixed::column::scales;
 use crate::mixed::constants::{
-    BIAS_OF_TERMS, CHANCE_AGREEMENT, EDGE_WIDTH, HARMLESS_STATISTIC, LEAST_TIED_SHARE,
-    LEFT_IN_PAIRS, MISFIT_EVIDENCE, MOST_LEFT_BY_TERMS, SERIAL_AGREEMENT, SHARE_PER_AGREEMENT,
-    TERMS_LEFT_IN_PAIRS, TIE_ADVANTAGE, TIE_EVIDENCE,
+    BIAS_OF_TERMS, CHANCE_AGREEMENT, CHANCE_TERMS, CLEAR_TERM, EDGE_WIDTH, HARMLESS_STATISTIC,
+    LEAST_TIED_SHARE, LEFT_IN_PAIRS, MISFIT_EVIDENCE, MOST_LEFT_BY_TERMS, MOST_TWINS,
+    SERIAL_AGREEMENT, SHARE_PER_AGREEMENT, TERMS_LEFT_IN_PAIRS, TIE_ADVANTAGE, TIE_EVIDENCE,
 };
 use crate::mixed::regression::{Regression, Scales};
 use crate::mixed::rows::{Blocks, Dependence};
@@ -71,6 +72,36 @@ impl Agreement {
             }
         }
         Self::new(sum * dot(x, y).signum(), variance, products)
+    }
+
+    /// By how much the link between the means of cells exceeds that within them.
+    ///
+    /// Each cell counts about alike, so a few small ones can show it beside one that has most rows.
+    fn of_means(cells: &Categories, [x, y]: [&[f64]; 2]) -> Self {
+        let mut by_cell = vec![[0.0; 6]; cells.count];
+        for ((&cell, &x), &y) in cells.codes.iter().zip(x).zip(y) {
+            let sums = by_cell[cell as usize].iter_mut();
+            sums.zip([1.0, x, y, x * x, y * y, x * y]).for_each(|(sum, term)| *sum += term);
+        }
+        let [mut between, mut squares, mut weights, mut noise] = [0.0; 4];
+        let mut within = [0.0; 3];
+        for [size, x, y, xx, yy, xy] in by_cell {
+            between += x * y / size;
+            squares += (x * y / size).powi(2);
+            let weight = (size - 1.0).min(MOST_TWINS);
+            let share = weight / (size - 1.0).max(1.0);
+            for (sum, (own, of_means)) in
+                within.iter_mut().zip([(xx, x * x), (yy, y * y), (xy, x * y)])
+            {
+                *sum += share * (own - of_means / size);
+            }
+            (weights, noise) = (weights + weight, noise + weight * share);
+        }
+        let (count, [xx, yy, xy]) = (cells.count as f64, within.map(|sum| sum / weights));
+        let (mean, least) = (between / count, xx * yy + xy * xy);
+        let variance =
+            (squares / count - mean * mean).max(least) / count + least * noise / weights.powi(2);
+        Self::new((mean - xy) * dot(x, y).signum(), variance, x.len() as f64 / count)
     }
 
     /// Between the two sets of rows of each pair. Of units, only pairs that join just two count,
@@ -135,21 +166,37 @@ impl Residuals {
         }
         let rough = self.roughness(&numeric_z, leading);
         let [all, near] = [all, near].map(|agreement| agreement.or_clearer(rough));
-        let terms = self.sides[0].curved_terms.min(self.sides[1].curved_terms).saturating_sub(1);
-        let faint = (terms as f64).sqrt();
+        let faint = (self.shared_terms() - CHANCE_TERMS).max(0.0).sqrt();
         let bias = BIAS_OF_TERMS * faint + SHARE_PER_AGREEMENT * all.excess() * plain;
-        let mut statistic = plain;
+        let mut statistic = (plain - bias).max(HARMLESS_STATISTIC);
         if bias > 0.0 {
             let cells = Regression::new(&matching.cells);
-            let x = self.differences(&self.x, &self.sides[0], &cells, &matching.pairs);
-            let y = self.differences(&self.y, &self.sides[1], &cells, &matching.pairs);
-            let design = self.design(&cells.leverage_complements());
-            let matched = self.test([&x, &y], None, &design, control)?;
-            let left = (TERMS_LEFT_IN_PAIRS * faint).min(MOST_LEFT_BY_TERMS)
+            // Of a function that does not cancel at all, the differences keep this share.
+            let share = 1.0 - matching.cells.count as f64 / leading[0].len() as f64;
+            let kept = self.sides.iter().map(|side| kept_in_cells(side, &cells)).sum::<f64>() / 2.0;
+            let by_terms = TERMS_LEFT_IN_PAIRS * faint * (kept / share).min(1.0).powi(2);
+            let left = (by_terms * (2.0 * share).sqrt()).min(MOST_LEFT_BY_TERMS)
                 + LEFT_IN_PAIRS * near.excess();
-            statistic = (matched - left).max(plain - bias).clamp(HARMLESS_STATISTIC, plain);
+            if plain - left > statistic {
+                let x = self.differences(&self.x, &self.sides[0], &cells, &matching.pairs);
+                let y = self.differences(&self.y, &self.sides[1], &cells, &matching.pairs);
+                let design = self.design(&cells.leverage_complements());
+                let matched = self.test([&x, &y], None, &design, control)?;
+                statistic = statistic.max(matched.min(plain) - left);
+            }
         }
         Ok(Score { statistic, with_misfit: (all.evidence > MISFIT_EVIDENCE).then_some(plain) })
+    }
+
+    /// About how many terms beyond the slopes explain both sides.
+    fn shared_terms(&self) -> f64 {
+        let clear = CLEAR_TERM * Regression::new(&self.strata).least_evidence();
+        let count = |side: &Arc<Side>| {
+            let [x, y] =
+                self.sides.each_ref().map(|own| own.evidence(&side.terms[side.curved.clone()]));
+            x.zip(y).map(|(x, y)| (x.min(y) / clear).min(1.0)).sum::<f64>()
+        };
+        self.sides.iter().map(count).sum::<f64>() / 2.0
     }
 
     /// The matched rows, with the agreement in all cells and in the pairs alone.
@@ -173,7 +220,11 @@ impl Residuals {
             z.iter().filter_map(|z| z.repeated_values()).map(|codes| self.strata.split(&codes));
         let ties = ties
             .filter(|cells| (rows - cells.lone_rows()) as f64 >= LEAST_TIED_SHARE * rows as f64);
-        let best = (ties.map(|cells| (within(&cells), cells)))
+        let agreement = |cells: &Categories| match self.dependence {
+            Dependence::Groups(_) => within(cells),
+            _ => within(cells).or_clearer(Agreement::of_means(cells, leading)),
+        };
+        let best = (ties.map(|cells| (agreement(&cells), cells)))
             .filter(|(tied, _)| {
                 tied.evidence > TIE_EVIDENCE && tied.mean > TIE_ADVANTAGE * near.mean
             })
@@ -226,11 +277,10 @@ impl Residuals {
             median.unwrap_or(0.0) / NORMAL_MEDIAN
         };
         let (mut found, mut weights) = (residuals.clone(), vec![1.0; self.strata.codes.len()]);
-        if let Some(((values, residual_length), first)) =
-            side.leading.as_ref().zip(found.linear.first_mut())
-        {
+        let numeric = side.targets.first().filter(|_| !side.residuals.is_empty());
+        if let Some((values, first)) = numeric.zip(found.linear.first_mut()) {
             // Smooth terms ripple beside an edge, so the values may be more alike than the residuals.
-            let scale = first.square.sqrt() / residual_length;
+            let scale = first.square.sqrt();
             if scale * spread(values) < spread(&first.values) {
                 first.values = values.iter().map(|value| scale * value).collect();
             }
@@ -258,4 +308,13 @@ impl Residuals {
     pub(super) fn design(&self, leverage_complements: &[f64]) -> Design<'_> {
         Design::new(leverage_complements, self.blocks(), self.slow_coefficients)
     }
+}
+
+/// The share of the later half of a side's terms that is left in the differences within cells.
+fn kept_in_cells(side: &Side, cells: &Regression<'_>) -> f64 {
+    let terms = &side.terms[side.curved.start.midpoint(side.curved.end)..side.curved.end];
+    let mut sum = vec![0.0; side.categories.codes.len()];
+    subtract(&mut sum, terms, &vec![1.0; terms.len()], 0);
+    let left = cells.left_of(sum);
+    dot(&left, &left) / terms.len().max(1) as f64
 }

@@ -21,7 +21,7 @@ use crate::mixed::regression::{Regression, Scales};
 use crate::mixed::rows::{Blocks, Dependence, inflation};
 use crate::mixed::sample::Categories;
 
-/// One side's features, free of the terms of both sides.
+/// One side's features, free of Z.
 #[derive(Debug, Clone)]
 pub(super) struct SideResiduals {
     pub(super) linear: Vec<Residual>,
@@ -34,17 +34,11 @@ pub(super) struct SideResiduals {
 }
 
 impl SideResiduals {
-    /// `side` is free of the first `known` terms of `regression` already.
-    fn new(side: &Side, regression: &Regression<'_>, known: usize) -> Self {
-        let residualised = |vectors: &[Vec<f64>]| {
-            let mut vectors = vectors.to_vec();
-            regression.remove_rest_from(known, &mut vectors);
-            vectors.into_iter().map(Residual::new)
-        };
-        let all =
-            |vectors| Vec::from_iter(residualised(vectors).filter(|feature| feature.square > 0.0));
-        let least = if regression.has_numeric_terms() { LEAST_UNEXPLAINED_ROWS } else { 0.0 };
-        let indicators = residualised(&side.indicators).zip(&side.commonest).filter_map(
+    fn new(side: &Side) -> Self {
+        let features =
+            |vectors: &[Vec<f64>]| Vec::from_iter(vectors.iter().cloned().map(Residual::new));
+        let least = if side.terms.is_empty() { 0.0 } else { LEAST_UNEXPLAINED_ROWS };
+        let indicators = features(&side.indicators).into_iter().zip(&side.commonest).filter_map(
             |(mut feature, category)| {
                 let variances =
                     feature.values.iter().zip(&side.categories.codes).map(|(left, code)| {
@@ -59,13 +53,13 @@ impl SideResiduals {
                 (feature.square > least).then_some(feature)
             },
         );
-        let mut linear = all(&side.residuals);
-        let mut ordered = all(&side.ordered);
+        let mut linear = features(&side.residuals);
+        let mut ordered = features(&side.ordered);
         if !ordered.is_empty() {
             ordered.extend_from_slice(&linear);
         }
         linear.extend(indicators);
-        let (curves, powers) = (all(&side.curves), all(&side.powers));
+        let (curves, powers) = (features(&side.curves), features(&side.powers));
         Self { linear, curves, powers, ordered, changes: Vec::new() }
     }
 
@@ -96,8 +90,8 @@ impl SideResiduals {
     }
 }
 
-/// X and Y, with all that either's regression chose taken out of both. An error in the test then
-/// needs both regressions to miss the same function of Z.
+/// What the regressions leave of X and Y. An error in the test needs both to miss the same function
+/// of Z.
 #[derive(Debug)]
 pub(crate) struct Residuals {
     pub(super) x: SideResiduals,
@@ -118,7 +112,7 @@ pub(crate) struct Residuals {
 }
 
 impl Residuals {
-    /// The side at `first` plays the part of X, unless the other has more terms.
+    /// The side at `first` plays the part of X.
     pub(super) fn new(
         sides: [Arc<Side>; 2],
         first: usize,
@@ -127,34 +121,29 @@ impl Residuals {
         z: &[Arc<Column>],
         dependence: &Dependence,
     ) -> Self {
-        let is_shorter = sides[first].terms.len() < sides[1 - first].terms.len();
-        let first = if is_shorter { 1 - first } else { first };
         let (x, y, numeric_z) = (&sides[first], &sides[1 - first], &scales(z));
-        let mut regression = Regression::new(&strata);
-        regression.terms.clone_from(&x.terms);
-        // Both sides start from the same slopes.
-        regression.extend(y.terms.iter().filter(|term| !x.terms.contains(term)).cloned().collect());
+        // A row's product is shrunk by both fits, but the sum's variance only by the terms in common.
+        let complements = x.leverage_complements.iter().zip(&y.leverage_complements);
         let mut found = Self {
-            x: SideResiduals::new(x, &regression, x.terms.len()),
-            y: SideResiduals::new(y, &regression, 0),
+            x: SideResiduals::new(x),
+            y: SideResiduals::new(y),
             sides: [Arc::clone(x), Arc::clone(y)],
             is_swapped: first == 1,
             strata: strata.clone(),
             z: z.to_vec(),
             scale_odds,
             modifiers: Vec::new(),
-            leverage_complements: regression.leverage_complements(),
+            leverage_complements: complements.map(|(a, b)| a.max(*b)).collect(),
             slow_coefficients: strata.count as f64 + 1.0,
             ln_counts: None,
             dependence: dependence.clone(),
         };
         let blocks = dependence.blocks(&found.x.leading(), &found.y.leading());
         if matches!(blocks, Some(Blocks::Lags(_))) && strata.count <= MOST_CHANGING_STRATA {
-            let terms = changes_of_terms(&regression, &strata);
-            for side in [&mut found.x, &mut found.y] {
+            for (side, own) in [(&mut found.x, x), (&mut found.y, y)] {
                 let first = side.in_order().first().map(|first| changes(&first.values));
                 let mut first = Vec::from_iter(first);
-                remove_span(&mut first, &terms);
+                remove_span(&mut first, &changes_of_terms(&own.terms, &strata));
                 let first = first.into_iter().map(capped).map(Residual::new);
                 side.changes = first.filter(|f| f.square > 1e-12).collect();
             }
@@ -167,8 +156,10 @@ impl Residuals {
                     dot(&blocks.autocorrelations(term), slow)
                         / (dot(slow, slow) + f64::MIN_POSITIVE)
                 };
-                found.slow_coefficients +=
-                    regression.terms.iter().map(|term| likeness(term).clamp(0.0, 1.0)).sum::<f64>();
+                let slow = |side: &Side| {
+                    side.terms.iter().map(|term| likeness(term).clamp(0.0, 1.0)).sum()
+                };
+                found.slow_coefficients += f64::max(slow(x), slow(y));
             }
         }
         let has_numbers =
@@ -293,12 +284,12 @@ pub(super) fn changes(values: &[f64]) -> Vec<f64> {
 ///
 /// Slow rows fit the coefficients badly, so both residuals keep a part of each term, and their
 /// changes would agree through it.
-fn changes_of_terms(regression: &Regression<'_>, strata: &Categories) -> Vec<Vec<f64>> {
+fn changes_of_terms(terms: &[Vec<f64>], strata: &Categories) -> Vec<Vec<f64>> {
     let rows = strata.codes.len();
     let all_rows = Categories::single(rows);
     let mut fit = Regression::new(&all_rows);
     let indicators = (1..strata.count as u32).map(|s| strata.indicator(s));
-    for term in regression.terms.iter().cloned().chain(indicators) {
+    for term in terms.iter().cloned().chain(indicators) {
         fit.terms.extend(fit.orthonormal(changes(&term)));
     }
     fit.terms.push(vec![(rows as f64).sqrt().recip(); rows]);

@@ -1,15 +1,16 @@
 //! The features of X or of Y, residualised on Z by a regression of their own.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::base::Error;
 use crate::math::Series;
-use crate::math::linalg::{dot, product, ridge_basis};
+use crate::math::linalg::{dot, overlaps, product, ridge_basis};
 use crate::mixed::constants::{
     FITTED_CURVES, LINEAR_PENALTY, MOST_INDICATORS, MOST_MULTIPLIED, POWER_PENALTIES, POWER_WIDTH,
-    ROUGHNESS,
+    ROUGHNESS, SCREENING_TARGETS,
 };
-use crate::mixed::regression::{ForwardSelection, Scales, curves, squashed};
+use crate::mixed::regression::{EXPLAINED, ForwardSelection, Scales, curves, squashed};
 use crate::mixed::sample::Categories;
 
 /// Each vector is free of `terms`, and its squared length is its weight in a test.
@@ -17,10 +18,11 @@ use crate::mixed::sample::Categories;
 pub(super) struct Side {
     /// The numeric terms of the regression.
     pub(super) terms: Vec<Vec<f64>>,
-    /// How many of those the columns themselves needed beyond their slopes.
-    pub(super) curved_terms: usize,
-    /// The values of the column whose residual comes first, and the length of that residual.
-    pub(super) leading: Option<(Vec<f64>, f64)>,
+    pub(super) leverage_complements: Vec<f64>,
+    /// Those that the columns themselves needed beyond their slopes.
+    pub(super) curved: Range<usize>,
+    /// The first of the columns that Z does not determine, each over the length of its residual.
+    pub(super) targets: Vec<Vec<f64>>,
     /// The residuals of the numeric columns.
     pub(super) residuals: Vec<Vec<f64>>,
     /// The residuals of the ordinal columns' numbers.
@@ -47,11 +49,20 @@ impl Side {
         let commonest = categories.largest(count);
         let mut indicators: Vec<_> = commonest.iter().map(|&c| categories.indicator(c)).collect();
         let values: Vec<&[f64]> = numeric.iter().map(|scales| scales.working()).collect();
-        let targets =
-            numeric.iter().chain(ordinal).map(|s| s.working().to_vec()).chain(indicators.clone());
+        let targets = numeric
+            .iter()
+            .chain(ordinal)
+            .map(|s| s.working().to_vec())
+            .chain(indicators.iter().cloned());
         let slopes = selection.regression.terms.len();
-        selection.explain(targets.collect())?;
-        let (curved_terms, mut leading) = (selection.regression.terms.len() - slopes, None);
+        let left = selection.explain(targets.clone().collect())?;
+        let curved = slopes..selection.regression.terms.len();
+        let scaled = |(target, left): (Vec<f64>, Vec<f64>)| {
+            let length = dot(&left, &left).sqrt();
+            (length * length > EXPLAINED * dot(&target, &target))
+                .then(|| target.iter().map(|value| value / length).collect())
+        };
+        let targets = targets.zip(left).filter_map(scaled).take(SCREENING_TARGETS).collect();
 
         let (mut residuals, mut powers, mut own_curves) = (Vec::new(), Vec::new(), Vec::new());
         // A product of features is biased only if both are fitted badly.
@@ -59,7 +70,6 @@ impl Side {
         for (scales, values) in numeric.iter().zip(values) {
             let residual = selection.regression.residual(values, &scales.missing_rows());
             if dot(&residual, &residual) > 0.0 {
-                leading.get_or_insert_with(|| (values.to_vec(), dot(&residual, &residual).sqrt()));
                 let base = squashed(&residual, POWER_WIDTH);
                 let mut power = base.clone();
                 for penalty in POWER_PENALTIES {
@@ -94,9 +104,10 @@ impl Side {
             powers: residuals.split_off(count),
             residuals,
             curves: ridge_basis(regression.residualised_terms(own_curves)),
+            leverage_complements: regression.leverage_complements(),
             terms: regression.terms,
-            curved_terms,
-            leading,
+            curved,
+            targets,
             categories,
             commonest,
             indicators,
@@ -114,8 +125,23 @@ impl Side {
         if starts.is_empty() { *self.seriality.get_or_init(score) } else { score() }
     }
 
+    /// Each term's greatest squared t statistic for the columns of this side.
+    pub(super) fn evidence(&self, terms: &[Vec<f64>]) -> impl Iterator<Item = f64> {
+        let rows = self.categories.codes.len() as f64;
+        let greatest =
+            move |products: Vec<f64>| products.iter().fold(0.0, |most, p| (rows * p * p).max(most));
+        overlaps(terms, &self.targets).into_iter().map(greatest)
+    }
+
     pub(super) fn bytes(&self) -> usize {
-        let lists = [&self.terms, &self.residuals, &self.ordered, &self.curves, &self.powers];
+        let lists = [
+            &self.terms,
+            &self.residuals,
+            &self.ordered,
+            &self.curves,
+            &self.powers,
+            &self.targets,
+        ];
         let vectors = lists.map(Vec::len).iter().sum::<usize>() + self.indicators.len() + 2;
         vectors * self.categories.codes.len() * size_of::<f64>()
     }

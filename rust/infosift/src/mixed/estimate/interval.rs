@@ -11,7 +11,7 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::adjusted::{Adjusted, null_variance, variance_of_rows};
+use super::adjusted::{Adjusted, jackknife_variance, null_variance};
 use super::information::Estimate;
 use crate::base::{Control, Doubt, Error, Fault, Run, Stream, TIME_LIMIT, require};
 use crate::coding::gather;
@@ -28,8 +28,8 @@ const HALVINGS: usize = 20;
 /// These many are made even after the time limit.
 const LEAST_HALVINGS: usize = 2;
 /// The interval also reaches this many times as far as the estimates moved from quarters to halves.
-/// That is the bias that is left in the whole, if it falls as the cube root of the rows grows.
-const BIAS_PER_DRIFT: f64 = 3.0;
+/// That is about the bias that is left in the whole, if it falls as the root of the rows grows.
+const BIAS_PER_DRIFT: f64 = 2.0;
 /// Each half must have rows enough for neighbours.
 const LEAST_ROWS: usize = 10;
 /// A series is cut into this many stretches, which are taken as its units.
@@ -126,18 +126,21 @@ pub(in crate::mixed) fn interval(
     let (tail, mut doubt) = ((1.0 - confidence) / 2.0, None);
 
     let [low, high] = if null > 0.0 && question.dependence.is_none() {
-        let variance = variance_of_rows(&whole.sample);
+        let variance = jackknife_variance(&whole.sample, control)?;
         score_interval(estimate, variance, null, rows, -normal_quantile(tail))
     } else {
         let halves = units.halves(run)?;
         let is_cut_short = halves.len() < HALVINGS;
         doubt = is_cut_short.then(|| Doubt::time_limit(options.time_limit, STAGE, None));
         let count = halves.len() as f64;
-        let variance = halves.iter().map(|halves| halves.variance).sum::<f64>() / count;
-        let drift = halves.iter().map(|halves| halves.drift).sum::<f64>() / count;
+        let mean = |of: fn(&Halves) -> f64| halves.iter().map(of).sum::<f64>() / count;
+        let variance = mean(|halves| halves.variance);
         let freedom = (1.0 / count + 1.0 / (units.rows.len() - 1) as f64).recip().max(1.0);
         let t = StudentsT::new(0.0, 1.0, freedom).map_or(f64::NAN, |t| -t.inverse_cdf(tail));
-        let (reach, bias) = (t * variance.max(null).sqrt(), BIAS_PER_DRIFT * drift);
+        let reach = t * variance.max(null).sqrt();
+        // Quarters can be too small to show what Z does. The step to the whole then bounds the drift.
+        let most = (estimate - mean(|halves| halves.mean)).abs() + reach / 2.0;
+        let bias = BIAS_PER_DRIFT * mean(|halves| halves.drift).min(most).max(-most);
         [estimate - reach + bias.min(0.0), estimate + reach + bias.max(0.0)]
     };
     question.doubts.extend(doubt);
@@ -146,10 +149,10 @@ pub(in crate::mixed) fn interval(
 
 /// For counts, the values from which the estimate is within `z` of their own standard deviations.
 ///
-/// The variance is `null` at 0 and grows with the truth, at first by 2/n. That of the rows has the
+/// The variance is `null` at 0 and grows with the truth, at first by 2/n. The jackknife's has the
 /// null variance twice over. In sparse cells, a clear link can also make it less than `null`.
-fn score_interval(estimate: f64, of_rows: f64, null: f64, rows: usize, z: f64) -> [f64; 2] {
-    let (variance, square) = ((of_rows - null).max(of_rows / 2.0), estimate.max(0.0).powi(2));
+fn score_interval(estimate: f64, jackknife: f64, null: f64, rows: usize, z: f64) -> [f64; 2] {
+    let (variance, square) = ((jackknife - null).max(jackknife / 2.0), estimate.max(0.0).powi(2));
     let least = null - (null - variance).max(0.0) * square / (square + 16.0 * null);
     let growth = (variance - null).max(0.0) + 2.0 / rows as f64 * null.sqrt();
     // No row tells more than ln n, which bounds the growth.
@@ -164,6 +167,7 @@ fn score_interval(estimate: f64, of_rows: f64, null: f64, rows: usize, z: f64) -
 
 /// What one split of the units shows.
 struct Halves {
+    mean: f64,
     /// From quarters to halves. That from halves to the whole is mostly the whole's own noise.
     drift: f64,
     /// Of the whole table's estimate.
@@ -237,7 +241,7 @@ impl<'a> Units<'a> {
             };
             self.control.advance(1);
             let variance = (a - b).powi(2) * share * (1.0 - share);
-            Ok(Halves { drift, variance })
+            Ok(Halves { mean: a.midpoint(b), drift, variance })
         });
         let halves = halves.collect();
         self.control.check().and(halves)

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::predictor::{Predictor, single};
+use super::cosines::Cosines;
+use super::predictor::Predictor;
 use super::shapes::hermite;
 use crate::base::{Control, Error};
-use crate::math::linalg::{CHUNK_ROWS, dot_in_lanes};
+use crate::math::linalg::{CHUNK_ROWS, dot_in_lanes, single};
 use crate::mixed::constants::{CURVED_STRATA, FADING, MOST_FULLY_PAIRED, PAIRED_SHAPES};
 use crate::mixed::sample::Categories;
 use crate::simd::vectorised;
@@ -31,6 +32,8 @@ impl Limits {
 /// Each term is a product of factors. Products are not stored, so memory is linear in the columns.
 #[derive(Default)]
 pub(super) struct Basis<'a> {
+    /// Their terms come first.
+    cosines: Vec<&'a Cosines>,
     factors: Vec<Cow<'a, [f32]>>,
     terms: Vec<Vec<usize>>,
     /// The squared lengths of the terms that have been screened.
@@ -39,7 +42,8 @@ pub(super) struct Basis<'a> {
 
 impl<'a> Basis<'a> {
     pub(super) fn new(predictors: &[&'a Predictor], strata: &Categories) -> Self {
-        let mut basis = Self::default();
+        let cosines = predictors.iter().flat_map(|predictor| &predictor.cosines).collect();
+        let mut basis = Self { cosines, ..Self::default() };
         let shapes = |predictor: &&'a Predictor| {
             basis.offer(predictor.shapes.iter().map(|shape| Cow::Borrowed(&shape[..])))
         };
@@ -64,11 +68,15 @@ impl<'a> Basis<'a> {
     }
 
     pub(super) fn len(&self) -> usize {
-        self.terms.len()
+        self.cosines.iter().map(|family| family.degrees.len()).sum::<usize>() + self.terms.len()
     }
 
     pub(super) fn term(&self, term: usize) -> Vec<f64> {
-        let factors = &self.terms[term];
+        let mut cosines = self.cosines.iter().flat_map(|c| c.degrees.iter().map(move |d| (c, d.0)));
+        if let Some((family, degree)) = cosines.nth(term) {
+            return family.term(degree).into_iter().map(f64::from).collect();
+        }
+        let factors = &self.terms[term + self.terms.len() - self.len()];
         let mut values: Vec<f64> = self.factors[factors[0]].iter().map(|&v| v.into()).collect();
         for &factor in &factors[1..] {
             values.iter_mut().zip(&*self.factors[factor]).for_each(|(v, &by)| *v *= f64::from(by));
@@ -83,14 +91,16 @@ impl<'a> Basis<'a> {
         added
     }
 
-    /// For each term, its squared length and then its dot product with each of `vectors`.
+    /// For each term, its squared length and then its dot product with each of `vectors`. A term of
+    /// over `most_factors` that was screened before gets products of 0.
     pub(super) fn products(
         &mut self,
         vectors: &[Vec<f32>],
+        most_factors: usize,
         control: &Control,
     ) -> Result<Vec<f64>, Error> {
         let (rows, width) = (vectors[0].len(), vectors.len() + 1);
-        let (mut sums, mut buffer) = (vec![0.0; self.len() * width], [0.0; CHUNK_ROWS]);
+        let (mut sums, mut buffer) = (vec![0.0; self.terms.len() * width], [0.0; CHUNK_ROWS]);
         let known = self.squares.len();
         for start in (0..rows).step_by(CHUNK_ROWS) {
             control.check()?;
@@ -100,6 +110,9 @@ impl<'a> Basis<'a> {
                 || {
                     let each = self.terms.iter().zip(sums.chunks_mut(width));
                     for (number, (factors, sums)) in each.enumerate() {
+                        if factors.len() > most_factors && number < known {
+                            continue;
+                        }
                         let factor = |at: usize| &self.factors[factors[at]][chunk.clone()];
                         let (mut term, product) = (factor(0), &mut buffer[..chunk.len()]);
                         if factors.len() > 1 {
@@ -127,7 +140,15 @@ impl<'a> Basis<'a> {
         }
         self.squares.extend(sums.iter().step_by(width).skip(known));
         sums.iter_mut().step_by(width).zip(&self.squares).for_each(|(sum, square)| *sum = *square);
-        Ok(sums)
+        let mut all = Vec::new();
+        for family in &self.cosines {
+            let mut products = Vec::from_iter(vectors.iter().map(|vector| family.products(vector)));
+            for &(_, square) in &family.degrees {
+                all.push(square);
+                all.extend(products.iter_mut().filter_map(Iterator::next));
+            }
+        }
+        Ok([all, sums].concat())
     }
 
     /// Offers each column's first shapes times those of another.

@@ -1,14 +1,12 @@
 //! A space of functions of Z, and the projection that removes it from a column.
 
-use std::array::from_fn;
-
 use crate::math::linalg::{dot, remove_span, subtract, unit_length};
-use crate::mixed::constants::FILLING_ROUNDS;
+use crate::math::series::sum;
+use crate::mixed::constants::{FILLING_ROUNDS, LEAST_EVIDENCE, LEAST_HARM};
 use crate::mixed::sample::Categories;
-use crate::simd::vectorised;
 
 /// A vector that keeps less than this share of its squared length is taken to be explained.
-const EXPLAINED: f64 = 1e-10;
+pub(crate) const EXPLAINED: f64 = 1e-10;
 /// One that keeps less than this share has lost two digits, and is projected again.
 const TWICE_PROJECTED: f64 = 1e-4;
 
@@ -28,10 +26,6 @@ impl<'a> Regression<'a> {
     /// The number of fitted coefficients.
     pub(crate) fn size(&self) -> usize {
         self.strata.count + self.terms.len()
-    }
-
-    pub(crate) fn has_numeric_terms(&self) -> bool {
-        !self.terms.is_empty()
     }
 
     /// Subtracts the fit from each vector. One that is wholly explained becomes exactly 0.
@@ -107,16 +101,6 @@ impl<'a> Regression<'a> {
         }
     }
 
-    /// Adds what is new in these centred terms of unit length. Together they pass the cache once.
-    pub(crate) fn extend(&mut self, mut terms: Vec<Vec<f64>>) {
-        let known = self.terms.len();
-        remove_span(&mut terms, &self.terms);
-        for mut term in terms {
-            remove_span(std::slice::from_mut(&mut term), &self.terms[known..]);
-            self.terms.extend(self.finished(term, 1.0));
-        }
-    }
-
     /// The residual of a column, nearly as if the `missing` rows had no part in the fit.
     pub(crate) fn residual(&self, column: &[f64], missing: &[usize]) -> Vec<f64> {
         let (mut filled, mut values) = (column.to_vec(), Vec::new());
@@ -140,15 +124,8 @@ impl<'a> Regression<'a> {
 
     pub(super) fn centre(&self, vector: &mut [f64]) {
         if self.strata.count == 1 {
-            return vectorised(
-                #[inline(always)]
-                || {
-                    let (chunks, rest) = vector.as_chunks::<16>();
-                    let sums = chunks.iter().fold([0.0; 16], |a, b| from_fn(|i| a[i] + b[i]));
-                    let mean = sums.iter().chain(rest).sum::<f64>() / vector.len() as f64;
-                    vector.iter_mut().for_each(|value| *value -= mean);
-                },
-            );
+            let mean = sum(vector) / vector.len() as f64;
+            return vector.iter_mut().for_each(|value| *value -= mean);
         }
         let mut means = vec![0.0; self.strata.count];
         for (value, &stratum) in vector.iter().zip(&self.strata.codes) {
@@ -168,6 +145,11 @@ impl<'a> Regression<'a> {
     /// error. The costly searches stop below it.
     pub(super) fn harmful_evidence(&self) -> f64 {
         (self.residual_df() as f64).sqrt()
+    }
+
+    /// No term is chosen with a smaller squared t statistic.
+    pub(crate) fn least_evidence(&self) -> f64 {
+        LEAST_EVIDENCE.max(LEAST_HARM * self.harmful_evidence())
     }
 
     pub(super) fn is_full(&self) -> bool {

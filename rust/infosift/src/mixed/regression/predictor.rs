@@ -1,11 +1,14 @@
 //! A numeric column on the scales that the regression uses.
 
-use std::f32::consts::PI;
+use std::f32::consts::TAU;
 
-use super::shapes::normal_scores;
-use crate::math::linalg::{dot, product};
-use crate::mixed::constants::{DAYS_SPANNED, LIGHT_TAILS, RANGE_COSINES, RANK_COSINES};
-use crate::mixed::sample::Order;
+use super::cosines::Cosines;
+use super::steps::Line;
+use crate::math::linalg::{dot, product, single};
+use crate::mixed::constants::{
+    DAYS_SPANNED, LIGHT_TAILS, PAIRED_SHAPES, RANGE_COSINES, RANK_COSINES,
+};
+use crate::mixed::sample::{Order, normal_quantile};
 
 /// Standardised values are cut off here, so that no sum of their powers overflows.
 const FARTHEST: f64 = 1e6;
@@ -14,6 +17,9 @@ const CENTRAL_SPAN: f64 = 2.563;
 /// The spacing of the frequencies of waves, in radians for each standard deviation. A peak of a
 /// periodogram is about as wide.
 pub(super) const SPACING: f32 = 1.4;
+
+/// In seconds, milliseconds, microseconds and nanoseconds.
+const DAY_LENGTHS: [f64; 4] = [864e2, 864e5, 864e8, 864e11];
 
 /// A column's ranks and values, standardised.
 #[derive(Debug)]
@@ -26,8 +32,6 @@ pub(crate) struct Scales {
     values: Vec<f64>,
     /// The same for the logarithms of a positive column, if only those have light tails.
     logarithms: Option<Vec<f64>>,
-    /// If the values could be dates, each row's number of days modulo 7.
-    weekdays: Option<Vec<u8>>,
     /// The rows that have a value, from the least to the greatest.
     pub(crate) ascending: Vec<u32>,
     has_light_tails: bool,
@@ -41,7 +45,11 @@ impl Scales {
         let order = Order::new(column);
         let quantiles = order.quantiles();
         let ascending: Vec<u32> = order.present_rows().collect();
-        let (values, scores) = (standardised(column, &ascending), normal_scores(&quantiles));
+        let (values, mut scores) = (standardised(column, &ascending), vec![0.0; column.len()]);
+        for tied in ascending.chunk_by(|&a, &b| quantiles[a as usize] == quantiles[b as usize]) {
+            let score = normal_quantile(quantiles[tied[0] as usize]);
+            tied.iter().for_each(|&row| scores[row as usize] = score);
+        }
         let has_light_tails = correlation(&values, &scores) > LIGHT_TAILS;
         let needs_logarithms = !has_light_tails && column[ascending[0] as usize] > 0.0;
         let logarithms =
@@ -50,7 +58,6 @@ impl Scales {
         Self {
             has_light_tails,
             logarithms: logarithms.filter(|own| correlation(own, &scores) > LIGHT_TAILS),
-            weekdays: weekdays(column, &ascending),
             scores,
             values,
             fingerprint: order.fingerprint(),
@@ -99,38 +106,44 @@ impl Scales {
 pub(crate) struct Predictor {
     /// The term that every fit has.
     pub(super) slope: Vec<f64>,
-    /// The slope, then cosines over the ranks, then other curves.
+    /// The slope, then the first cosines over the ranks, then other curves.
     pub(super) shapes: Vec<Vec<f32>>,
+    /// The further ones over the ranks, and those over the range.
+    pub(super) cosines: [Cosines; 2],
     /// The standardised values, along which waves are sought.
     pub(super) positions: Vec<f32>,
-    pub(super) phasors: [Vec<f32>; 2],
-    pub(super) ascending: Vec<u32>,
-    pub(super) quantiles: Vec<f32>,
+    /// Of a wave of one spacing, in 65,536ths of a turn.
+    pub(super) phases: Vec<i16>,
+    /// The column itself, and then its cycles.
+    pub(super) lines: Vec<Line>,
 }
 
 impl Predictor {
-    /// For targets on their [working](Scales::working) scale.
-    pub(crate) fn on_values(scales: &Scales) -> Self {
+    /// `scales` are those of `column`.
+    pub(crate) fn new(column: &[f64], scales: &Scales) -> Self {
         let (Scales { values, scores, .. }, slope) = (scales, scales.working());
         let (least, most) = slope.iter().fold((0.0, 0.0), |(a, b), &s| (s.min(a), s.max(b)));
         let share = |s: &f64| 0.025 + 0.95 * (s - least) / (most - least);
         let mut shapes = vec![single(slope)];
-        shapes.extend(single_cosines(scales.quantiles.iter().copied(), RANK_COSINES));
-        shapes.extend(single_cosines(slope.iter().map(share), RANGE_COSINES));
+        let cosines = [
+            Cosines::new(scales.quantiles.iter().copied(), PAIRED_SHAPES..=RANK_COSINES),
+            Cosines::new(slope.iter().map(share), 1..=RANGE_COSINES),
+        ];
+        shapes.extend((1..PAIRED_SHAPES).map(|degree| cosines[0].term(degree)));
         shapes.extend([scores, values, &product(values, values)].map(|other| single(other)));
-        if let Some(days) = &scales.weekdays {
-            shapes
-                .extend((0..7).map(|day| days.iter().map(|&own| f32::from(own == day)).collect()));
+        let mut lines = vec![Line { values: single(slope), ascending: scales.ascending.clone() }];
+        for seventh in sevenths_of_cycles(column, &scales.ascending) {
+            let line =
+                Line::new(&Vec::from_iter(column.iter().map(|v| (v / seventh).rem_euclid(7.0))));
+            let part =
+                |part: u8| line.values.iter().map(|&own| f32::from(own as u8 == part)).collect();
+            shapes.extend((0..7).map(part));
+            lines.push(line);
         }
         let positions = single(&scales.values);
-        Self {
-            slope: slope.to_vec(),
-            shapes,
-            phasors: phasors(&positions),
-            positions,
-            ascending: scales.ascending.clone(),
-            quantiles: single(&scales.quantiles),
-        }
+        let phases =
+            positions.iter().map(|z| (z * SPACING / TAU * 65_536.0) as i64 as i16).collect();
+        Self { slope: slope.to_vec(), shapes, cosines, phases, positions, lines }
     }
 }
 
@@ -148,18 +161,17 @@ fn standardised(column: &[f64], ascending: &[u32]) -> Vec<f64> {
     column.iter().map(standard).collect()
 }
 
-/// Dates are whole numbers that lie whole steps apart. A week is too short for the other terms, and
-/// sparse dates have no near match.
-fn weekdays(column: &[f64], ascending: &[u32]) -> Option<Vec<u8>> {
+/// A seventh of the week and of the day, for each unit of time in which these could be dates or
+/// timestamps. Those cycles are too short for the other terms, and sparse times have no near match.
+fn sevenths_of_cycles(column: &[f64], ascending: &[u32]) -> Vec<f64> {
     let sorted = || ascending.iter().map(|&row| column[row as usize]);
-    let first =
-        sorted().all(|value| value.fract() == 0.0).then(|| column[ascending[0] as usize])?;
-    let gaps = sorted().zip(sorted().skip(1)).map(|(a, b)| b - a);
-    let step = gaps.filter(|&gap| gap > 0.0).reduce(f64::min)?;
-    let days = |value: f64| (value - first) / step;
-    let are_dates = DAYS_SPANNED.contains(&days(sorted().next_back()?))
-        && sorted().all(|value| days(value).fract() == 0.0);
-    are_dates.then(|| column.iter().map(|&value| (days(value) as u32 % 7) as u8).collect())
+    let gaps = || sorted().zip(sorted().skip(1)).map(|(a, b)| b - a).filter(|&gap| gap > 0.0);
+    let (span, step) = (gaps().sum::<f64>(), gaps().fold(f64::INFINITY, f64::min));
+    let is_day = |day: &f64| DAYS_SPANNED.contains(&(span / day));
+    let is_whole = || step.fract() == 0.0 && gaps().all(|gap| (gap / step).fract() == 0.0);
+    let clocks = DAY_LENGTHS.into_iter().filter(|day| is_day(day) && *day > step);
+    let dates = Some(step).filter(|step| is_day(step) && is_whole());
+    clocks.flat_map(|day| [day, day / 7.0]).chain(dates).collect()
 }
 
 fn correlation(a: &[f64], b: &[f64]) -> f64 {
@@ -167,25 +179,4 @@ fn correlation(a: &[f64], b: &[f64]) -> f64 {
     let moment = |a: &[f64], b: &[f64], means: f64| dot(a, b) / a.len() as f64 - means;
     moment(a, b, mean_a * mean_b)
         / (moment(a, a, mean_a * mean_a) * moment(b, b, mean_b * mean_b)).sqrt()
-}
-
-/// As [`cosines`](super::cosines), in single precision.
-fn single_cosines(shares: impl Iterator<Item = f64>, count: usize) -> Vec<Vec<f32>> {
-    let start = |u: f64| if u.is_nan() { (0.0, 0.0) } else { (1.0, (PI * u as f32).cos()) };
-    let mut all = Vec::from(<[Vec<f32>; 2]>::from(shares.map(start).unzip::<_, _, _, _>()));
-    for last in 1..count {
-        let rows = all[1].iter().zip(&all[last]).zip(&all[last - 1]);
-        all.push(rows.map(|((t, last), before)| 2.0 * t * last - before).collect());
-    }
-    all.split_off(1)
-}
-
-/// The cosine and sine of one spacing at each position.
-fn phasors(positions: &[f32]) -> [Vec<f32>; 2] {
-    let (sines, cosines) = positions.iter().map(|position| (SPACING * position).sin_cos()).unzip();
-    [cosines, sines]
-}
-
-pub(super) fn single(values: &[f64]) -> Vec<f32> {
-    values.iter().map(|&value| value as f32).collect()
 }

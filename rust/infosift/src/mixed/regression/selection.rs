@@ -7,14 +7,17 @@ use std::borrow::Cow;
 
 use super::basis::Basis;
 use super::fit::Regression;
-use super::predictor::{Predictor, single};
+use super::predictor::Predictor;
 use super::shapes::{chebyshev, squashed};
+use super::steps::{Line, differences, steps};
 use super::waves::Waves;
 use crate::base::{Control, Error};
-use crate::math::linalg::{dot, overlaps, remove_span};
+use crate::math::linalg::{difference, dot, overlaps, remove_span, single};
+use crate::math::series::sum;
 use crate::mixed::constants::{
-    CHANGED_RESIDUAL, LEAST_EVIDENCE, LINK_DEGREE, MOST_FEATURE_TERMS, MOST_ROUNDS, MOST_TERMS,
-    PENALTY_DISCOUNT, PROMISING, SCREENED, SCREENING_TARGETS, SHAPING_TARGETS, SHORTLIST,
+    CHANGED_RESIDUAL, CUT_EVIDENCE, HOPELESS, LEAST_EVIDENCE, LINK_DEGREE, MOST_FEATURE_TERMS,
+    MOST_IN_BOXES, MOST_ROUNDS, MOST_TERMS, PENALTY_DISCOUNT, PROMISING, SCREENED,
+    SCREENING_TARGETS, SHAPING_TARGETS, SHORTLIST,
 };
 use crate::mixed::rows::Dependence;
 use crate::mixed::sample::Categories;
@@ -31,6 +34,13 @@ pub(crate) struct ForwardSelection<'a> {
     tried: Vec<bool>,
     dependence: &'a Dependence,
     control: &'a Control,
+}
+
+/// What is being fitted. Features need not be fitted as closely, and get fewer and plainer terms.
+#[derive(Clone, Copy)]
+enum Aim {
+    Columns,
+    Features,
 }
 
 /// A term on the shortlist.
@@ -66,36 +76,51 @@ impl<'a> ForwardSelection<'a> {
         Self { regression, predictors, basis, tried: Vec::new(), dependence, control }
     }
 
-    /// Adds the terms that explain any of `targets`, which hold no NaN.
-    pub(crate) fn explain(&mut self, targets: Vec<Vec<f64>>) -> Result<(), Error> {
+    /// Adds the terms that explain any of `targets`, which hold no NaN, and returns their residuals.
+    pub(crate) fn explain(&mut self, targets: Vec<Vec<f64>>) -> Result<Vec<Vec<f64>>, Error> {
         if self.predictors.is_empty() || targets.is_empty() {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let originals = targets[..targets.len().min(SHAPING_TARGETS)].to_vec();
         let mut residuals = self.residuals(targets);
         let (waves, most) = (Waves::new(&self.predictors), self.regression.size() + MOST_TERMS);
+        let differences = differences(self.predictors.iter().map(|p| &p.slope[..]));
+        let lines = self.predictors.iter().flat_map(|&predictor| &predictor.lines);
+        let lines = Vec::from_iter(lines.chain(&differences));
         let mut searched = vec![f64::INFINITY; originals.len()];
-        for _ in 0..MOST_ROUNDS {
-            // The fitted values of one slope are that column itself, whose curves are on offer.
-            let has_index = self.regression.size() > 2;
-            for (original, residual) in originals.iter().zip(&residuals).filter(|_| has_index) {
-                self.offer_links(original, residual);
-            }
-            let shaped = self.basis.len();
-            for (residual, searched) in residuals.iter().zip(&mut searched) {
-                let (square, mut wave) = (dot(residual, residual), Vec::new());
+        for round in 0..MOST_ROUNDS {
+            let mut shaped = Vec::new();
+            for ((original, residual), searched) in
+                originals.iter().zip(&residuals).zip(&mut searched)
+            {
+                let (square, mut own_lines) = (dot(residual, residual), Vec::new());
+                let noise = square / self.regression.residual_df().max(1) as f64;
+                own_lines.extend(self.offer_links(original, residual, noise));
                 if square < CHANGED_RESIDUAL * *searched {
-                    wave = waves.strongest(residual, &self.regression, self.control)?;
+                    let wave = waves.strongest(residual, &self.regression, self.control)?;
+                    if let [cos, sin, ..] = &wave[..] {
+                        let phases = cos.iter().zip(sin).map(|(cos, sin)| sin.atan2(*cos).into());
+                        own_lines.push(Line::new(&Vec::from_iter(phases)));
+                    }
+                    shaped.extend(wave);
                     *searched = square;
                 }
-                let step = strongest_step(&self.predictors, residual);
-                self.basis.offer(wave.into_iter().chain(step).map(Cow::Owned));
+                let lines = Vec::from_iter(lines.iter().copied().chain(&own_lines));
+                let least = noise * CUT_EVIDENCE.max(self.regression.harmful_evidence());
+                shaped.extend(steps(
+                    &lines,
+                    residual,
+                    least,
+                    round == 0 || self.predictors.len() <= MOST_IN_BOXES,
+                ));
             }
-            if !self.select(&mut residuals, shaped, most, 0.0)? {
+            let first = self.basis.len();
+            self.basis.offer(shaped.into_iter().map(Cow::Owned));
+            if !self.select(&mut residuals, first, most, Aim::Columns)? {
                 break;
             }
         }
-        Ok(())
+        Ok(residuals)
     }
 
     /// Adds terms for functions of the targets, from those that are on offer by now.
@@ -103,8 +128,7 @@ impl<'a> ForwardSelection<'a> {
         if !self.predictors.is_empty() && !features.is_empty() {
             let most = self.regression.size() + MOST_FEATURE_TERMS;
             let mut residuals = self.residuals(features);
-            let negligible = self.regression.harmful_evidence() / 2.0;
-            self.select(&mut residuals, self.basis.len(), most, negligible)?;
+            self.select(&mut residuals, self.basis.len(), most, Aim::Features)?;
         }
         Ok(())
     }
@@ -114,40 +138,49 @@ impl<'a> ForwardSelection<'a> {
         targets
     }
 
-    /// A column is seldom additive in Z. Curves in its fitted values stand in for the unknown link.
-    fn offer_links(&mut self, original: &[f64], residual: &[f64]) {
-        let mean = original.iter().sum::<f64>() / original.len() as f64;
-        let fitted: Vec<f64> = original.iter().zip(residual).map(|(a, b)| a - b - mean).collect();
-        let noise = dot(residual, residual) / self.regression.residual_df().max(1) as f64;
-        if dot(&fitted, &fitted) > 2.0 * LEAST_EVIDENCE * noise {
-            let links = chebyshev(squashed(&fitted, 1.6).into_iter(), LINK_DEGREE);
-            self.basis.offer(links.iter().map(|link| single(link).into()));
-        }
+    /// A column is seldom additive in Z. Curves in its fitted values stand in for the unknown link,
+    /// as do steps along the line that is returned.
+    fn offer_links(&mut self, original: &[f64], residual: &[f64], noise: f64) -> Option<Line> {
+        let (mut fitted, mean) =
+            (difference(original, residual), sum(original) / original.len() as f64);
+        fitted.iter_mut().for_each(|value| *value -= mean);
+        // The fitted values of one slope are that column itself, whose curves are on offer.
+        (self.regression.size() > 2 && dot(&fitted, &fitted) > 2.0 * LEAST_EVIDENCE * noise).then(
+            || {
+                let links = chebyshev(squashed(&fitted, 1.6).into_iter(), LINK_DEGREE);
+                self.basis.offer(links.iter().map(|link| single(link).into()));
+                Line::new(&fitted)
+            },
+        )
     }
 
     /// Chooses from one shortlist until the regression has `most` coefficients, and says whether
-    /// another round is worth its time. The terms from `shaped` on are shortlisted unseen, and
-    /// no other for less than `negligible` evidence.
+    /// another round is worth its time. The terms from `shaped` on are shortlisted unseen.
     fn select(
         &mut self,
         residuals: &mut [Vec<f64>],
         shaped: usize,
         most: usize,
-        negligible: f64,
+        aim: Aim,
     ) -> Result<bool, Error> {
         let has_room = |fit: &Regression<'_>| fit.size() < most && !fit.is_full();
         if !has_room(&self.regression) {
             return Ok(false);
         }
-        let least = self.least_evidence(residuals.len()).max(negligible);
-        let mut candidates = self.shortlist(residuals, shaped, SCREENED * least)?;
+        let least = self.least_evidence(residuals.len());
+        let (least, most_factors) = match aim {
+            Aim::Columns => (least, usize::MAX),
+            Aim::Features => (least.max(self.regression.harmful_evidence() / 2.0), 2),
+        };
+        let mut candidates = self.shortlist(residuals, shaped, SCREENED * least, most_factors)?;
         let mut promising = false;
         while has_room(&self.regression) {
             self.control.check()?;
-            candidates.retain(|candidate| candidate.square > candidate.least);
             let (variances, least) =
                 (self.variances(residuals), self.least_evidence(residuals.len()));
-            let scores = candidates.iter().map(|c| evidence(&c.products, &variances) / c.square);
+            let score = |c: &Candidate| evidence(&c.products, &variances) / c.square;
+            candidates.retain(|c| c.square > c.least && score(c) > HOPELESS * least);
+            let scores = candidates.iter().map(score);
             let best = scores.enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
             let Some((index, score)) = best.filter(|&(_, score)| score > least) else { break };
             let chosen = candidates.swap_remove(index);
@@ -182,12 +215,13 @@ impl<'a> ForwardSelection<'a> {
         residuals: &[Vec<f64>],
         shaped: usize,
         least: f64,
+        most_factors: usize,
     ) -> Result<Vec<Candidate>, Error> {
         self.tried.resize(self.basis.len(), false);
         let variances = self.variances(residuals);
         let rounded: Vec<Vec<f32>> =
             residuals.iter().take(SCREENING_TARGETS).map(|residual| single(residual)).collect();
-        let sums = self.basis.products(&rounded, self.control)?;
+        let sums = self.basis.products(&rounded, most_factors, self.control)?;
         let scores = sums.chunks(rounded.len() + 1).map(|s| evidence(&s[1..], &variances) / s[0]);
         let mut best: Vec<(usize, f64)> = (0..shaped).zip(scores).collect();
         best.retain(|&(term, score)| score > least && score.is_finite() && !self.tried[term]);
@@ -218,7 +252,7 @@ impl<'a> ForwardSelection<'a> {
         let chosen = self.regression.terms.len().saturating_sub(self.predictors.len());
         let for_one = 2.0 * (self.basis.len() as f64 / (chosen + 1) as f64).ln() - PENALTY_DISCOUNT;
         // The largest of more statistics are larger by chance.
-        for_one.max(LEAST_EVIDENCE) + 4.0 * (targets as f64).ln()
+        for_one.max(self.regression.least_evidence()) + 4.0 * (targets as f64).ln()
     }
 
     fn variances(&self, residuals: &[Vec<f64>]) -> Vec<f64> {
@@ -232,28 +266,4 @@ fn evidence(products: &[f64], variances: &[f64]) -> f64 {
     let each = products.iter().zip(variances).map(|(p, v)| p * p / v);
     let (a, b) = each.fold((0.0f64, 0.0f64), |(a, b), t| (a.max(t), b.max(a.min(t))));
     a + b
-}
-
-/// A step and a hinge at the value of any predictor that best splits the residual.
-fn strongest_step(predictors: &[&Predictor], residual: &[f64]) -> Vec<Vec<f32>> {
-    let (mut strongest, mut best) = (0.0, None);
-    for &predictor in predictors {
-        let (rows, mut sum) = (predictor.ascending.len(), 0.0);
-        for (below, pair) in (1..).zip(predictor.ascending.windows(2)) {
-            let [row, next] = [pair[0] as usize, pair[1] as usize];
-            sum += residual[row];
-            let variance = (below * (rows - below)) as f64;
-            if sum * sum > strongest * variance
-                && predictor.quantiles[row] < predictor.quantiles[next]
-            {
-                (strongest, best) = (sum * sum / variance, Some((predictor, row)));
-            }
-        }
-    }
-    best.map_or_else(Vec::new, |(Predictor { quantiles, slope, .. }, row)| {
-        let step: Vec<f32> = quantiles.iter().map(|&u| f32::from(u > quantiles[row])).collect();
-        let hinge =
-            step.iter().zip(slope).map(|(step, s)| step * (s - slope[row]) as f32).collect();
-        vec![step, hinge]
-    })
 }

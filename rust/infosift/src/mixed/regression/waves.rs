@@ -4,9 +4,9 @@
 //! on a lattice of frequencies gives a first w, and Gauss-Newton steps refine it.
 
 use super::fit::Regression;
-use super::predictor::{Predictor, SPACING, single};
+use super::predictor::{Predictor, SPACING};
 use crate::base::{Control, Error};
-use crate::math::linalg::{CHUNK_ROWS, dot, dot_in_lanes, least_squares, product, unit_length};
+use crate::math::linalg::{CHUNK_ROWS, dot, least_squares, product, unit_length};
 use crate::simd::vectorised;
 
 /// The highest frequency along one column, in spacings.
@@ -17,17 +17,21 @@ const RADII: [i32; 11] = [100, 20, 12, 8, 6, 5, 4, 3, 3, 3, 3];
 /// A peak counts if its χ² passes the usual height of the highest one by this much.
 const LEAST_EXCESS: f64 = 10.0;
 const POWER_ITERATIONS: usize = 12;
-const MOST_STEPS: usize = 5;
+const MOST_STEPS: usize = 3;
 /// Refining ends with a step shorter than this. The term's derivatives take up the rest.
 const SHORT_STEP: f64 = 0.03;
 /// A row farther out than this, in standard deviations, steers the direction no more than one here.
 const CLIPPED_AT: f32 = 4.0;
+/// The periodogram cuts a residual off at this many standard deviations.
+const OUTLYING: f64 = 12.0;
+/// Of a turn.
+const QUARTER: i16 = 1 << 14;
 
 /// A frequency, as one spacing along `column` from the last frequency of the depth before.
 struct Node {
     depth: usize,
     column: usize,
-    sign: f32,
+    sign: i16,
 }
 
 pub(super) struct Waves<'a> {
@@ -46,11 +50,8 @@ impl<'a> Waves<'a> {
 
     /// Lists the frequencies that add columns from `first` on, within a squared length of `room`.
     fn grow(&mut self, depth: usize, first: usize, room: i32) {
-        let (signs, most): (&[f32], _) = if depth == 0 {
-            (&[1.0], MOST_ALONG_AXIS)
-        } else {
-            (&[1.0, -1.0], room.max(0).isqrt())
-        };
+        let (signs, most): (&[i16], _) =
+            if depth == 0 { (&[1], MOST_ALONG_AXIS) } else { (&[1, -1], room.max(0).isqrt()) };
         for column in first..self.predictors.len() {
             for (&sign, count) in signs.iter().flat_map(|s| (1..=most).map(move |c| (s, c))) {
                 self.lattice.push(Node { depth: depth + count as usize - 1, column, sign });
@@ -59,18 +60,18 @@ impl<'a> Waves<'a> {
         }
     }
 
-    /// The terms of the strongest wave in a residual, or none if no wave stands out.
+    /// The terms of the strongest wave in a residual, from its cosine and sine on, or none if no wave stands out.
     pub(super) fn strongest(
         &self,
         residual: &[f64],
         regression: &Regression<'_>,
         control: &Control,
     ) -> Result<Vec<Vec<f32>>, Error> {
-        let powers = self.periodogram(&single(residual), control)?;
+        let powers = self.periodogram(residual, control)?;
         let by_chance = (powers.len() as f64).ln() + LEAST_EXCESS / 2.0;
         let least = by_chance.max(regression.harmful_evidence() / 2.0);
         let peak = powers.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
-        let peak = peak.filter(|&(_, power)| power > least * dot(residual, residual));
+        let peak = peak.filter(|&(_, power)| power > least);
         // Among many columns, a wave runs along one, and the others' derivatives would be noise.
         let crosses = self.predictors.len() <= RADII.len() + 1;
         let start = peak.map(|(node, _)| self.frequency(node));
@@ -136,44 +137,56 @@ impl<'a> Waves<'a> {
             .then(|| direction.iter().map(|w| (w / mean.sqrt()) as f32).collect())
     }
 
-    /// |Σ r exp(i w·z)|² for each w of the lattice.
-    fn periodogram(&self, residual: &[f32], control: &Control) -> Result<Vec<f64>, Error> {
-        // Rows of a power of two would crowd into the same sets of the cache.
-        const ROWS: usize = CHUNK_ROWS / 2 + 32;
-        let mut sums = vec![[0.0; 2]; self.lattice.len()];
+    /// About |Σ r exp(i w·z)|² / Σ r² for each w of the lattice.
+    ///
+    /// Triangle waves stand in for the sines, with which they correlate at 0.99. They take only
+    /// short integers, whose sums wrap around as phases do.
+    fn periodogram(&self, residual: &[f64], control: &Control) -> Result<Vec<f64>, Error> {
+        // Within ±127, no chunk's sum overflows.
+        let farthest = OUTLYING * (dot(residual, residual) / residual.len() as f64).sqrt();
+        let scale = 127.0 / residual.iter().fold(0.0, |most, r| r.abs().max(most)).min(farthest);
+        let round = |r: &f64| ((r * scale).clamp(-127.0, 127.0) + 128.5) as i16 - 128;
+        let rounded = Vec::from_iter(residual.iter().map(round));
+        let times_wave = |r: i16, phase: i16| {
+            ((i32::from(phase.wrapping_abs().wrapping_sub(QUARTER)) * i32::from(r)) >> 16) as i16
+        };
+        // Each product is rounded down, by a half on average.
+        let lost = rounded.iter().filter(|&&r| r != 0).count() as f64 / 2.0;
+        let mut sums = vec![[lost; 2]; self.lattice.len()];
         let deepest = self.lattice.iter().map(|node| node.depth).max().unwrap_or(0);
-        let (mut path, ones) = (vec![[[0.0; ROWS]; 2]; deepest + 2], [1.0; ROWS]);
-        for (start, chunk) in (0..).step_by(ROWS).zip(residual.chunks(ROWS)) {
+        let mut path = vec![[0i16; CHUNK_ROWS]; deepest + 2];
+        for (start, chunk) in (0..).step_by(CHUNK_ROWS).zip(rounded.chunks(CHUNK_ROWS)) {
             control.check()?;
-            let rows = chunk.len();
-            path[0][0][..rows].copy_from_slice(chunk);
             vectorised(
                 #[inline(always)]
                 || {
                     for (node, sum) in self.lattice.iter().zip(&mut sums) {
-                        let [cos, sin] = &self.predictors[node.column].phasors;
-                        let (cos, sin) = (&cos[start..][..rows], &sin[start..][..rows]);
+                        let turns = &self.predictors[node.column].phases[start..][..chunk.len()];
                         let (before, after) = path.split_at_mut(node.depth + 1);
-                        let ([a, b], [real, imaginary]) = (&before[node.depth], &mut after[0]);
-                        for row in 0..rows.min(ROWS) {
-                            let sin = node.sign * sin[row];
-                            real[row] = a[row] * cos[row] - b[row] * sin;
-                            imaginary[row] = a[row] * sin + b[row] * cos[row];
+                        let (phases, sign) = (&mut after[0][..chunk.len()], node.sign);
+                        let rows = phases.iter_mut().zip(&before[node.depth]).zip(turns).zip(chunk);
+                        let [mut real, mut imaginary] = [0i16; 2];
+                        for (((phase, before), turn), &r) in rows {
+                            *phase = before.wrapping_add(turn.wrapping_mul(sign));
+                            real = real.wrapping_add(times_wave(r, *phase));
+                            imaginary =
+                                imaginary.wrapping_add(times_wave(r, phase.wrapping_sub(QUARTER)));
                         }
-                        sum[0] += f64::from(dot_in_lanes(&real[..rows], &ones[..rows]));
-                        sum[1] += f64::from(dot_in_lanes(&imaginary[..rows], &ones[..rows]));
+                        *sum = [sum[0] + f64::from(real), sum[1] + f64::from(imaginary)];
                     }
                 },
             );
         }
-        Ok(sums.into_iter().map(|[a, b]| a * a + b * b).collect())
+        // Each wave has a mean square of 1/48.
+        let unit = rounded.iter().map(|&r| f64::from(r * r)).sum::<f64>().max(1.0) / 24.0;
+        Ok(sums.into_iter().map(|[a, b]| (a * a + b * b) / unit).collect())
     }
 
     fn frequency(&self, node: usize) -> Vec<f32> {
         let (mut frequency, mut depth) = (vec![0.0; self.predictors.len()], usize::MAX);
         for node in self.lattice[..=node].iter().rev() {
             if node.depth < depth {
-                frequency[node.column] += node.sign * SPACING;
+                frequency[node.column] += f32::from(node.sign) * SPACING;
                 depth = node.depth;
             }
         }
@@ -227,15 +240,17 @@ mod tests {
     fn the_periodogram_equals_its_definition_at_distinct_frequencies() {
         let column =
             |step: f64| (0..700).map(|i| (step * f64::from(i * i)).sin()).collect::<Vec<_>>();
-        let predictors =
-            [1.0, 1.3, 1.7].map(|step| Predictor::on_values(&Scales::new(&column(step))));
-        let (waves, residual) = (Waves::new(&predictors.each_ref()), single(&column(2.3)));
+        let predictors = [1.0, 1.3, 1.7].map(column).map(|z| Predictor::new(&z, &Scales::new(&z)));
+        let (waves, residual) = (Waves::new(&predictors.each_ref()), column(2.3));
         let mut seen = std::collections::HashSet::new();
         let powers = waves.periodogram(&residual, &Control::default()).unwrap();
         for (node, power) in powers.into_iter().enumerate() {
             let frequency = waves.frequency(node);
-            let sums = waves.wave(&frequency).map(|term| dot_in_lanes(&term, &residual));
-            assert!((power.sqrt() - f64::from(sums[0].hypot(sums[1]))).abs() < 0.01);
+            let sums = waves.wave(&frequency).map(|term| {
+                dot(&Vec::from_iter(term.iter().map(|&wave| f64::from(wave.asin()))), &residual)
+            });
+            let unit = (dot(&residual, &residual) / 6.0).sqrt() * std::f64::consts::PI;
+            assert!((power.sqrt() - sums[0].hypot(sums[1]) / unit).abs() < 0.1);
             for sign in [1.0, -1.0] {
                 let point = frequency.iter().map(|w| (sign * w / SPACING).round() as i32);
                 assert!(seen.insert(point.collect::<Vec<_>>()));

@@ -10,14 +10,20 @@ pub(super) const MOST_TERM_VALUES: usize = 16_000_000;
 pub(super) const MOST_MULTIPLIED: usize = 8;
 /// The powers of a fit that are on offer, to undo the bend that ranks give to a sum.
 pub(super) const LINK_DEGREE: i32 = 5;
-/// The best of m terms needs a χ² of 2 ln m and this, which chance gives once in some ten fits.
-pub(super) const EXTRA_EVIDENCE: f64 = 2.0;
+/// The k-th of m terms needs a χ² of 2 ln(m / k²) and this, and never less than the second. The
+/// first must be clear, as a term that is chosen by chance blurs a curved link.
+pub(super) const EXTRA_EVIDENCE: f64 = 6.0;
+pub(super) const LEAST_EVIDENCE: f64 = 8.0;
+/// A step is on offer from half this χ², and a box from all of it.
+pub(super) const CUT_EVIDENCE: f64 = 28.0;
 pub(super) const MOST_CHOSEN: usize = 30;
 /// Steps of Fisher's scoring in the fit of a spread.
 pub(super) const SPREAD_STEPS: usize = 3;
-/// Ranks lose the detail of a column of which Z leaves less than this share of the variance, so
-/// its values are fitted too.
-pub(super) const CLOSE_FIT: f64 = 0.3;
+/// Ranks bend a sum and round off its edges, so they are fitted in place of the values only if Z then
+/// explains this many nats more.
+pub(super) const RANKS_ADVANTAGE: f64 = 0.02;
+/// The error of a stratum's mean blurs a sharp link, so means are fitted only from this normal score.
+pub(super) const MEANS_EVIDENCE: f64 = 2.0;
 /// A column keeps its ties, and is not fitted, if this share of the pairs of rows are tied.
 pub(super) const MANY_TIES: f64 = 0.01;
 /// A column of Z may be a code, such as a store's number, if its values have this many rows each.
@@ -49,7 +55,7 @@ pub(super) const INDEX_EVIDENCE: f64 = 12.0;
 pub(super) const LEAST_INDEX_SHARE: f64 = 0.01;
 /// The length of an index, for each standard deviation by which it moves a feature. A longer one
 /// understates strong links, and a shorter one lets Z pass for a link.
-pub(super) const INDEX_LENGTH: f64 = 0.8;
+pub(super) const INDEX_LENGTH: f64 = 0.6;
 
 // The neighbours.
 

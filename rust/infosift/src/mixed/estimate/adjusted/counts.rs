@@ -9,6 +9,8 @@ use statrs::function::factorial::ln_binomial;
 use statrs::function::gamma::digamma;
 
 use crate::base::{Control, Error, Stream};
+use crate::coding::gather;
+use crate::math::series::sum;
 use crate::math::tally;
 use crate::mixed::sample::{Categories, Sample};
 
@@ -114,18 +116,21 @@ pub(in crate::mixed::estimate) fn null_variance(
     Ok(squares / SHUFFLES as f64)
 }
 
-/// The variance of a mean of the rows' own information, were those independent.
-pub(in crate::mixed::estimate) fn variance_of_rows(Sample { x, y, z }: &Sample<Vec<f64>>) -> f64 {
-    let (z, rows) = (z.categories.clone(), z.rows() as f64);
-    let (xz, yz) = (z.split(&x.categories.codes), z.split(&y.categories.codes));
-    let mut terms = vec![0.0; z.codes.len()];
-    for (cells, sign) in [(xz.split(&y.categories.codes), 1.0), (z, 1.0), (xz, -1.0), (yz, -1.0)] {
-        let digammas = Vec::from_iter(cells.sizes().into_iter().map(|size| digamma(size as f64)));
-        terms
-            .iter_mut()
-            .zip(cells.codes)
-            .for_each(|(t, cell)| *t += sign * digammas[cell as usize]);
+/// The variance of the estimate, from leaving out a few rows at a time. They must be in no order.
+pub(in crate::mixed::estimate) fn jackknife_variance(
+    Sample { x, y, z }: &Sample<Vec<f64>>,
+    control: &Control,
+) -> Result<f64, Error> {
+    let (groups, mut estimates) = (SHUFFLES.min(z.rows()), Vec::new());
+    for group in 0..groups {
+        control.check()?;
+        let rows =
+            Vec::from_iter((0..z.rows() as u32).filter(|&row| row as usize % groups != group));
+        let kept = [x, y, z]
+            .map(|set| Categories::single(rows.len()).split(&gather(&set.categories.codes, &rows)));
+        let counts = Counts::new(kept.each_ref());
+        estimates.push(counts.information - counts.bias);
     }
-    let mean = terms.iter().sum::<f64>() / rows;
-    terms.iter().map(|term| (term - mean).powi(2)).sum::<f64>() / (rows * rows)
+    let (count, mean) = (groups as f64, sum(&estimates) / groups as f64);
+    Ok(estimates.iter().map(|value| (value - mean).powi(2)).sum::<f64>() * (count - 1.0) / count)
 }

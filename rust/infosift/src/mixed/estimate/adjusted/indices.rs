@@ -9,9 +9,9 @@ use super::constants::{
     MOST_LINKED, ROWS_PER_CODE, STRATUM_EVIDENCE,
 };
 use super::residuals::scores;
-use super::terms::{Terms, difference, orthonormal};
+use super::terms::{Terms, orthonormal};
 use crate::base::{Control, Error};
-use crate::math::linalg::{dot, product, remove_span, unit_length};
+use crate::math::linalg::{difference, dot, product, remove_span, unit_length};
 use crate::mixed::neighbors::KdTree;
 use crate::mixed::ordinal::cell_effect;
 use crate::mixed::regression::Regression;
@@ -34,7 +34,9 @@ pub(super) fn read_codes(
     let terms = Terms::new(z, control);
     let axes = sides.iter().flat_map(|side| &side.axes);
     let mut left = Vec::from_iter(axes.map(|axis| scores(&axis.values)));
-    terms.fit(terms.strata, &terms.scores(), &left)?.remove_from(&mut left);
+    let mut fit = terms.linear(terms.strata, &terms.scores())?;
+    terms.extend(&mut fit, terms.curves(&terms.scores()), &left)?;
+    fit.remove_from(&mut left);
     for (at, codes) in candidates.into_iter().rev() {
         let follows = |left: &Vec<f64>| {
             let within = Regression::new(&codes).left_of(left.clone());

@@ -18,7 +18,7 @@ use crate::base::{Control, Error};
 use crate::mixed::column::{Column, sorted, variables};
 use crate::mixed::sample::{Sample, Sides};
 use counts::Counts;
-pub(super) use counts::{null_variance, variance_of_rows};
+pub(super) use counts::{jackknife_variance, null_variance};
 use terms::Terms;
 
 pub(super) struct Adjusted {

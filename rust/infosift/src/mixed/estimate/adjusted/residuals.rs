@@ -2,10 +2,11 @@
 //!
 //! Given Z, a residual is an increasing function of its column, so no information is lost.
 
-use super::constants::{CLOSE_FIT, MANY_TIES, MOST_MULTIPLIED, SPREAD_STEPS};
-use super::terms::{Terms, difference, links};
+use super::constants::{MANY_TIES, MEANS_EVIDENCE, MOST_MULTIPLIED, RANKS_ADVANTAGE, SPREAD_STEPS};
+use super::terms::{Terms, links};
 use crate::base::Error;
-use crate::math::linalg::dot;
+use crate::math::linalg::{difference, dot};
+use crate::mixed::ordinal::cell_effect;
 use crate::mixed::regression::{Regression, Scales, normal_scores};
 use crate::mixed::sample::{Axis, Categories, Order, VariableSet, normal_quantile, varies};
 
@@ -39,13 +40,19 @@ fn adjusted(axes: &[&Axis], terms: &Terms<'_>) -> Result<Vec<Vec<f64>>, Error> {
     let slopes = Vec::from_iter(terms.columns.iter().map(|column| column.working().to_vec()));
     let by_ranks = centred(&ranks, &terms.scores(), terms)?;
     let by_values = centred(&values, &slopes, terms)?;
-    let is_close = |at: usize| by_values[at].share < by_ranks[at].share.min(CLOSE_FIT);
-    let lefts = match (0..axes.len()).filter(|&at| is_close(at)).count() {
-        0 => by_ranks,
-        count if count == axes.len() => by_values,
-        _ => {
+    let explained = |column: &[f64], left: &Left| spacings(column) - spacings(&left.residual);
+    // Gaps between m ranks do not vary, which raises their mean logarithm by 1/2m.
+    let least = RANKS_ADVANTAGE + 0.5 / rows.sqrt();
+    let is_ranked = |at: usize| {
+        explained(&ranks[at], &by_ranks[at]) - explained(&values[at], &by_values[at]) > least
+    };
+    let are_ranked = Vec::from_iter((0..axes.len()).map(is_ranked));
+    let lefts = match (are_ranked.contains(&true), are_ranked.contains(&false)) {
+        (true, false) => by_ranks,
+        (false, _) => by_values,
+        (true, true) => {
             let chosen =
-                |at: usize| Vec::clone(if is_close(at) { &values[at] } else { &ranks[at] });
+                |at: usize| Vec::clone(if are_ranked[at] { &ranks[at] } else { &values[at] });
             centred(&Vec::from_iter((0..axes.len()).map(chosen)), &slopes, terms)?
         }
     };
@@ -86,6 +93,13 @@ fn unrounded(axis: &Axis, scales: &Scales) -> Vec<f64> {
     values
 }
 
+/// The entropy of the values but for a constant, from the gaps between those √n ranks apart.
+fn spacings(values: &[f64]) -> f64 {
+    let sorted = Vec::from_iter(Order::new(values).present_rows().map(|row| values[row as usize]));
+    let gaps = difference(&sorted[values.len().isqrt().min(values.len() - 1)..], &sorted);
+    gaps.iter().map(|gap| (gap + 1e-12).ln()).sum::<f64>() / gaps.len() as f64
+}
+
 struct Left {
     residual: Vec<f64>,
     /// Of the column's variance.
@@ -98,13 +112,20 @@ fn centred(
     slopes: &[Vec<f64>],
     terms: &Terms<'_>,
 ) -> Result<Vec<Left>, Error> {
-    let mut fit = terms.fit(terms.strata, slopes, columns)?;
+    let all = Categories::single(terms.strata.codes.len());
+    let plain = terms.linear(&all, slopes)?;
+    let differs = |column: &Vec<f64>| {
+        cell_effect(&plain.left_of(column.clone()), terms.strata) > MEANS_EVIDENCE
+    };
+    let strata =
+        if terms.strata.count > 1 && columns.iter().any(differs) { terms.strata } else { &all };
+    let mut fit = terms.fit(strata, slopes, columns)?;
     if !slopes.is_empty() && fit.size() > 2 {
         let offered = columns.iter().flat_map(|column| links(&fit, column)).collect();
         terms.extend(&mut fit, offered, columns)?;
     }
     // Centring shrinks the rows of a small stratum, which must look like the rest to be pooled.
-    let shrinkage = Regression::new(terms.strata).leverage_complements();
+    let shrinkage = Regression::new(strata).leverage_complements();
     let left = |column: &Vec<f64>| {
         let (mut residual, sum) = (fit.left_of(column.clone()), column.iter().sum::<f64>());
         residual.iter_mut().zip(&shrinkage).for_each(|(r, share)| *r /= share.max(0.5).sqrt());

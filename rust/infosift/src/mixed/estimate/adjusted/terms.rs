@@ -1,11 +1,12 @@
 //! Functions of Z, and a quick forward selection among them.
 
 use super::constants::{
-    COSINES, EXTRA_EVIDENCE, LINK_DEGREE, MOST_CHOSEN, MOST_MULTIPLIED, MOST_TERM_VALUES,
+    COSINES, CUT_EVIDENCE, EXTRA_EVIDENCE, LEAST_EVIDENCE, LINK_DEGREE, MOST_CHOSEN,
+    MOST_MULTIPLIED, MOST_TERM_VALUES,
 };
 use crate::base::{Control, Error};
-use crate::math::linalg::{dot, extend_basis, overlaps, product, remove_span};
-use crate::mixed::regression::{Regression, Scales, cosines};
+use crate::math::linalg::{difference, dot, extend_basis, overlaps, product, remove_span, single};
+use crate::mixed::regression::{Line, Regression, Scales, cosines, steps};
 use crate::mixed::sample::{Axis, Categories, VariableSet};
 
 /// A vector that keeps less than this share of its squared length holds nothing new.
@@ -49,19 +50,42 @@ impl<'a> Terms<'a> {
         products.take(most).chain(waves).collect()
     }
 
-    /// The fit on all of `slopes`, and on the curves that explain any of `targets`.
+    /// The fit on all of `slopes`, and on the curves and steps that explain any of `targets`.
     pub(super) fn fit<'s>(
         &self,
         strata: &'s Categories,
         slopes: &[Vec<f64>],
         targets: &[Vec<f64>],
     ) -> Result<Regression<'s>, Error> {
+        let mut fit = self.linear(strata, slopes)?;
+        let line = |(column, slope): (&Scales, &Vec<f64>)| Line {
+            values: single(slope),
+            ascending: column.ascending.clone(),
+        };
+        let lines = Vec::from_iter(self.columns.iter().zip(slopes).take(MOST_MULTIPLIED).map(line));
+        let (lines, mut offered) = (Vec::from_iter(&lines), self.curves(slopes));
+        for left in orthonormal(targets.iter().map(|target| fit.left_of(target.clone())).collect())
+        {
+            let found = steps(&lines, &left, CUT_EVIDENCE / left.len() as f64, true);
+            let room = MOST_TERM_VALUES / left.len() / targets.len();
+            offered.extend(
+                found.into_iter().take(room).map(|term| term.into_iter().map(f64::from).collect()),
+            );
+        }
+        self.extend(&mut fit, offered, targets)?;
+        Ok(fit)
+    }
+
+    pub(super) fn linear<'s>(
+        &self,
+        strata: &'s Categories,
+        slopes: &[Vec<f64>],
+    ) -> Result<Regression<'s>, Error> {
         let mut fit = Regression::new(strata);
         for slope in slopes.iter().take((strata.codes.len() - strata.count) / 4) {
             self.control.check()?;
             fit.terms.extend(fit.orthonormal(slope.clone()));
         }
-        self.extend(&mut fit, self.curves(slopes), targets)?;
         Ok(fit)
     }
 
@@ -75,7 +99,7 @@ impl<'a> Terms<'a> {
         targets: &[Vec<f64>],
     ) -> Result<(), Error> {
         let Some(rows) = targets.first().map(Vec::len) else { return Ok(()) };
-        let least = 2.0 * ((offered.len() * targets.len()) as f64).ln() + EXTRA_EVIDENCE;
+        let choices = (offered.len() * targets.len()) as f64;
         let lengths = Vec::from_iter(offered.iter().map(|term| dot(term, term)));
         let mut residuals = targets.to_vec();
         fit.remove_from(&mut residuals);
@@ -91,6 +115,8 @@ impl<'a> Terms<'a> {
                     },
                 );
             let spare = rows.saturating_sub(fit.size()) as f64;
+            let rank = 1.0 + fit.terms.len().saturating_sub(self.columns.len()) as f64;
+            let least = (2.0 * (choices / (rank * rank)).ln() + EXTRA_EVIDENCE).max(LEAST_EVIDENCE);
             let best = shares.zip(0..).max_by(|a, b| a.0.total_cmp(&b.0));
             let best = best.filter(|&(share, _)| share * spare > least);
             let Some(term) = best.and_then(|(_, at)| fit.orthonormal(offered[at].clone())) else {
@@ -110,10 +136,6 @@ pub(super) fn orthonormal(vectors: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
     let mut units = Vec::new();
     vectors.into_iter().for_each(|vector| extend_basis(&mut units, vector, NEGLIGIBLE));
     units
-}
-
-pub(super) fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
-    a.iter().zip(b).map(|(a, b)| a - b).collect()
 }
 
 /// Powers of a target's fit, which level off in its tails.
