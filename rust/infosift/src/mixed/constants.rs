@@ -128,7 +128,7 @@ pub(super) const STEPS_PER_WINDOW: usize = 4;
 pub(super) const PENALTY_DISCOUNT: f64 = 2.0;
 pub(super) const LEAST_EVIDENCE: f64 = 7.0;
 /// In a large table a term must also be able to move the test by this many standard errors.
-pub(super) const LEAST_HARM: f64 = 0.2;
+pub(super) const LEAST_HARM: f64 = 0.25;
 /// The best of all cuts of pure noise seldom has this squared t statistic.
 pub(super) const CUT_EVIDENCE: f64 = 14.0;
 /// A box has at most this many cuts.
@@ -145,7 +145,9 @@ pub(super) const PROMISING: f64 = 2.0;
 pub(super) const SCREENED: f64 = 0.3;
 /// It leaves the shortlist once it is down to this share.
 pub(super) const HOPELESS: f64 = 0.2;
-pub(super) const SHORTLIST: usize = 16;
+pub(super) const SHORTLIST: usize = 12;
+/// A product of factors is not screened again while it has no more evidence than this.
+pub(super) const CHANCE_SCORE: f64 = 2.0;
 pub(super) const MOST_ROUNDS: usize = 8;
 /// The most terms that one call adds.
 pub(super) const MOST_TERMS: usize = 100;

@@ -91,17 +91,17 @@ impl<'a> Basis<'a> {
         added
     }
 
-    /// For each term, its squared length and then its dot product with each of `vectors`. A term of
-    /// over `most_factors` that was screened before gets products of 0.
+    /// For each term, its squared length and then its dot product with each of `vectors`. A term
+    /// that was screened before gets products of 0 unless `is_due`, by its number and its factors.
     pub(super) fn products(
         &mut self,
         vectors: &[Vec<f32>],
-        most_factors: usize,
+        is_due: impl Fn(usize, usize) -> bool,
         control: &Control,
     ) -> Result<Vec<f64>, Error> {
         let (rows, width) = (vectors[0].len(), vectors.len() + 1);
         let (mut sums, mut buffer) = (vec![0.0; self.terms.len() * width], [0.0; CHUNK_ROWS]);
-        let known = self.squares.len();
+        let (known, first) = (self.squares.len(), self.len() - self.terms.len());
         for start in (0..rows).step_by(CHUNK_ROWS) {
             control.check()?;
             let chunk = start..rows.min(start + CHUNK_ROWS);
@@ -110,7 +110,7 @@ impl<'a> Basis<'a> {
                 || {
                     let each = self.terms.iter().zip(sums.chunks_mut(width));
                     for (number, (factors, sums)) in each.enumerate() {
-                        if factors.len() > most_factors && number < known {
+                        if number < known && !is_due(first + number, factors.len()) {
                             continue;
                         }
                         let factor = |at: usize| &self.factors[factors[at]][chunk.clone()];

@@ -58,9 +58,12 @@ impl Cosines {
     }
 
     fn by_bin<'a>(&self, values: impl Iterator<Item = &'a f32>) -> [f32; BINS] {
-        let mut sums = [0.0; BINS];
-        self.bins.iter().zip(values).for_each(|(&bin, value)| sums[usize::from(bin)] += value);
-        sums
+        // In four parts, so that rows of one bin need not wait for each other.
+        let mut sums = [[0.0; BINS]; 4];
+        for (row, (&bin, value)) in self.bins.iter().zip(values).enumerate() {
+            sums[row % 4][usize::from(bin)] += value;
+        }
+        from_fn(|bin| sums.iter().map(|part| part[bin]).sum())
     }
 }
 

@@ -12,18 +12,20 @@ use super::shapes::{chebyshev, squashed};
 use super::steps::{Line, differences, steps};
 use super::waves::Waves;
 use crate::base::{Control, Error};
-use crate::math::linalg::{difference, dot, overlaps, remove_span, single};
+use crate::math::linalg::{difference, dot, overlaps, single, subtract};
 use crate::math::series::sum;
 use crate::mixed::constants::{
-    CHANGED_RESIDUAL, CUT_EVIDENCE, HOPELESS, LEAST_EVIDENCE, LINK_DEGREE, MOST_FEATURE_TERMS,
-    MOST_IN_BOXES, MOST_ROUNDS, MOST_TERMS, PENALTY_DISCOUNT, PROMISING, SCREENED,
-    SCREENING_TARGETS, SHAPING_TARGETS, SHORTLIST,
+    CHANCE_SCORE, CHANGED_RESIDUAL, CUT_EVIDENCE, HOPELESS, LEAST_EVIDENCE, LINK_DEGREE,
+    MOST_FEATURE_TERMS, MOST_IN_BOXES, MOST_ROUNDS, MOST_TERMS, PENALTY_DISCOUNT, PROMISING,
+    SCREENED, SCREENING_TARGETS, SHAPING_TARGETS, SHORTLIST,
 };
 use crate::mixed::rows::Dependence;
 use crate::mixed::sample::Categories;
 
 /// A term that keeps less than this share of its squared length is in the span of those chosen.
 const IN_SPAN: f64 = 1e-6;
+/// Keeps rounding errors from being fitted.
+const LEAST_VARIANCE: f64 = 1e-14;
 
 /// A regression while its terms are being chosen.
 pub(crate) struct ForwardSelection<'a> {
@@ -32,6 +34,8 @@ pub(crate) struct ForwardSelection<'a> {
     basis: Basis<'a>,
     /// The terms of the basis that were chosen or turned down.
     tried: Vec<bool>,
+    /// Each term's evidence when last screened, raised as the noise has fallen since.
+    scores: Vec<f64>,
     dependence: &'a Dependence,
     control: &'a Control,
 }
@@ -73,7 +77,15 @@ impl<'a> ForwardSelection<'a> {
         }
         let basis =
             if predictors.is_empty() { Basis::default() } else { Basis::new(&predictors, strata) };
-        Self { regression, predictors, basis, tried: Vec::new(), dependence, control }
+        Self {
+            regression,
+            predictors,
+            basis,
+            tried: Vec::new(),
+            scores: Vec::new(),
+            dependence,
+            control,
+        }
     }
 
     /// Adds the terms that explain any of `targets`, which hold no NaN, and returns their residuals.
@@ -168,16 +180,17 @@ impl<'a> ForwardSelection<'a> {
             return Ok(false);
         }
         let least = self.least_evidence(residuals.len());
-        let (least, most_factors) = match aim {
-            Aim::Columns => (least, usize::MAX),
-            Aim::Features => (least.max(self.regression.harmful_evidence() / 2.0), 2),
+        let least = match aim {
+            Aim::Columns => least,
+            Aim::Features => least.max(self.regression.harmful_evidence() / 2.0),
         };
-        let mut candidates = self.shortlist(residuals, shaped, SCREENED * least, most_factors)?;
+        let mut variances = self.variances(residuals);
+        let mut candidates =
+            self.shortlist(residuals, &variances, shaped, SCREENED * least, aim)?;
         let mut promising = false;
         while has_room(&self.regression) {
             self.control.check()?;
-            let (variances, least) =
-                (self.variances(residuals), self.least_evidence(residuals.len()));
+            let least = self.least_evidence(residuals.len());
             let score = |c: &Candidate| evidence(&c.products, &variances) / c.square;
             candidates.retain(|c| c.square > c.least && score(c) > HOPELESS * least);
             let scores = candidates.iter().map(score);
@@ -196,7 +209,16 @@ impl<'a> ForwardSelection<'a> {
                 continue;
             }
             promising |= score > (PROMISING * least).max(self.regression.harmful_evidence());
-            remove_span(residuals, std::slice::from_ref(&unit));
+            let (spare, mut gain) = (self.regression.residual_df() as f64, 1.0f64);
+            for ((residual, variance), &weight) in
+                residuals.iter_mut().zip(&mut variances).zip(&weights)
+            {
+                subtract(residual, std::slice::from_ref(&unit), &[weight], 0);
+                let left =
+                    (*variance * spare - weight * weight).max(0.0) / (spare - 1.0) + LEAST_VARIANCE;
+                (gain, *variance) = (gain.max(*variance / left), left);
+            }
+            self.scores.iter_mut().for_each(|score| *score *= gain);
             for candidate in &mut candidates {
                 let overlap = dot(&candidate.values, &unit);
                 candidate.square -= overlap * overlap;
@@ -213,16 +235,25 @@ impl<'a> ForwardSelection<'a> {
     fn shortlist(
         &mut self,
         residuals: &[Vec<f64>],
+        variances: &[f64],
         shaped: usize,
         least: f64,
-        most_factors: usize,
+        aim: Aim,
     ) -> Result<Vec<Candidate>, Error> {
         self.tried.resize(self.basis.len(), false);
-        let variances = self.variances(residuals);
         let rounded: Vec<Vec<f32>> =
             residuals.iter().take(SCREENING_TARGETS).map(|residual| single(residual)).collect();
-        let sums = self.basis.products(&rounded, most_factors, self.control)?;
-        let scores = sums.chunks(rounded.len() + 1).map(|s| evidence(&s[1..], &variances) / s[0]);
+        let is_due = |term: usize, factors: usize| match aim {
+            Aim::Columns => factors == 1 || self.scores[term] > CHANCE_SCORE,
+            Aim::Features => factors <= 2,
+        };
+        let sums = self.basis.products(&rounded, is_due, self.control)?;
+        let scores = sums.chunks(rounded.len() + 1).map(|s| evidence(&s[1..], variances) / s[0]);
+        self.scores.resize(self.basis.len(), 0.0);
+        self.scores
+            .iter_mut()
+            .zip(scores.clone())
+            .for_each(|(last, score)| *last = if score > 0.0 { score } else { *last });
         let mut best: Vec<(usize, f64)> = (0..shaped).zip(scores).collect();
         best.retain(|&(term, score)| score > least && score.is_finite() && !self.tried[term]);
         best.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -257,7 +288,7 @@ impl<'a> ForwardSelection<'a> {
 
     fn variances(&self, residuals: &[Vec<f64>]) -> Vec<f64> {
         let spare = self.regression.residual_df() as f64;
-        residuals.iter().map(|residual| dot(residual, residual) / spare + 1e-14).collect()
+        residuals.iter().map(|residual| dot(residual, residual) / spare + LEAST_VARIANCE).collect()
     }
 }
 
