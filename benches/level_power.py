@@ -38,12 +38,12 @@ TABLES = {
 
 
 def real_links(link: float) -> dict[str, Case]:
-    return {name: partial(case, link=link) for name, case in real.nulls(1, fresh=True).items()}
+    return {name: partial(case, link=link) for name, case in real.nulls(1)[1].items()}
 
 
 REAL_TABLES = {
-    "real": partial(real.nulls, 1),
-    "fresh": partial(real.nulls, 1, fresh=True),
+    "real": lambda: real.nulls(1)[0] | real.nulls(1)[1],
+    "fresh": lambda: real.nulls(1)[2],
     "weak": partial(real_links, 0.2),
     "clear": partial(real_links, 0.4),
 }

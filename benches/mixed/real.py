@@ -1,10 +1,10 @@
 """Nulls whose z are columns of published tables, with their ties, skew and order.
 
-The test was tuned on the first rules. The fresh ones were written after it was fixed.
+The test was tuned on the first two sets of rules. The fresh one was written after it was fixed.
 """
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import polars as pl
@@ -49,7 +49,7 @@ SIGNALS: Signals = {
     "score card": (4, lambda z: sum(_band(column, 3) for column in z) // 2),
     "wave and hinge": (2, lambda z: np.cos(3 * _standard(z[0])) + _standard(z[1]).clip(0, 2)),
 }
-FRESH_SIGNALS: Signals = {
+MORE_SIGNALS: Signals = {
     "account effect and slope": (2, lambda z: _by_value(z[0]) * (1 + _standard(z[1]) / 3)),
     "rate card": (2, lambda z: (7 * _band(z[0], 4) + 3 * _band(z[1], 3)) % 5),
     "capped product": (
@@ -64,6 +64,23 @@ FRESH_SIGNALS: Signals = {
     "ahead or behind": (2, lambda z: _band(z[0], 20) > _band(z[1], 20)),
     "damped swing": (4, lambda z: np.sin(sum(map(_standard, z))) / (1 + _standard(z[0]) ** 2)),
 }
+FRESH_SIGNALS: Signals = {
+    "tax brackets": (1, lambda z: sum((z[0] - np.quantile(z[0], q)).clip(0) for q in (0.3, 0.8))),
+    "bulk discount": (2, lambda z: _standard(z[1]) * np.take([3, 2, 1.5, 0], _band(z[0], 4))),
+    "within tolerance": (2, lambda z: abs(_standard(z[0]) - _standard(z[1])) < 0.5),
+    "branch effect and curve": (3, lambda z: _by_value(z[1]) + np.tanh(_standard(z[0] * z[2]))),
+    "exactly two flags": (4, lambda z: sum(_above(column, 0.55) for column in z) == 2),
+    "middle bid": (3, lambda z: np.median([_standard(column) for column in z], axis=0).round()),
+    "delivery zones": (2, lambda z: np.ceil(2 * sum(abs(_standard(c)) for c in z)).clip(0, 6)),
+    "season and growth": (2, lambda z: np.sin(_band(z[0], 200) / 6) * (1 + _band(z[1], 10) / 5)),
+    "waiting time": (3, lambda z: (1 + _band(z[0], 8)) / (2 + _band(z[1], 5) + _band(z[2], 5))),
+    "override": (
+        4,
+        lambda z: np.where(
+            _above(z[0], 0.75) | ~_above(z[1], 0.2), -2, _band(z[2], 3) * _above(z[3], 0.4)
+        ),
+    ),
+}
 
 
 def _null(z: Z, signal: Z, style: int, rng: Generator, _rows: int, link: float = 0) -> Draw:
@@ -77,14 +94,14 @@ def _null(z: Z, signal: Z, style: int, rng: Generator, _rows: int, link: float =
     return typed("t" + "ttl"[style] + "t" * len(z), x, y, *z)
 
 
-def nulls(remainder: int, *, fresh: bool = False) -> dict[str, Case]:
-    """One for each table, from its first thousand complete rows. Only the noise is drawn anew.
+@cache
+def nulls(remainder: int) -> list[dict[str, Case]]:
+    """For each set of rules, one for each further table, from its first thousand complete rows.
 
-    The fresh rules go on with the tables that follow those of the first.
+    Only the noise is drawn anew.
     """
     tables = real_tables(remainder, rows=(300, 5000), columns=(4, 30))
-    first = _planted(SIGNALS, tables)
-    return _planted(FRESH_SIGNALS, tables) if fresh else first
+    return [_planted(signals, tables) for signals in (SIGNALS, MORE_SIGNALS, FRESH_SIGNALS)]
 
 
 def _planted(signals: Signals, tables: Iterator[tuple[str, pl.DataFrame]]) -> dict[str, Case]:

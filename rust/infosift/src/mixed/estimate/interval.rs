@@ -126,7 +126,7 @@ pub(in crate::mixed) fn interval(
     let (tail, mut doubt) = ((1.0 - confidence) / 2.0, None);
 
     let [low, high] = if null > 0.0 && question.dependence.is_none() {
-        let variance = jackknife_variance(&whole.sample, control)?;
+        let variance = jackknife_variance(&whole.sample, seed, control)?;
         score_interval(estimate, variance, null, rows, -normal_quantile(tail))
     } else {
         let halves = units.halves(run)?;

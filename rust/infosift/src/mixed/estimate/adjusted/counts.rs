@@ -116,16 +116,18 @@ pub(in crate::mixed::estimate) fn null_variance(
     Ok(squares / SHUFFLES as f64)
 }
 
-/// The variance of the estimate, from leaving out a few rows at a time. They must be in no order.
+/// The variance of the estimate, from leaving out a few rows at a time.
 pub(in crate::mixed::estimate) fn jackknife_variance(
     Sample { x, y, z }: &Sample<Vec<f64>>,
+    seed: u64,
     control: &Control,
 ) -> Result<f64, Error> {
     let (groups, mut estimates) = (SHUFFLES.min(z.rows()), Vec::new());
+    let mut dealt = Vec::from_iter((0..z.rows()).map(|row| row % groups));
+    dealt.shuffle(&mut Stream::HalfSample(0).open(seed));
     for group in 0..groups {
         control.check()?;
-        let rows =
-            Vec::from_iter((0..z.rows() as u32).filter(|&row| row as usize % groups != group));
+        let rows = Vec::from_iter((0..z.rows() as u32).filter(|&row| dealt[row as usize] != group));
         let kept = [x, y, z]
             .map(|set| Categories::single(rows.len()).split(&gather(&set.categories.codes, &rows)));
         let counts = Counts::new(kept.each_ref());
