@@ -125,12 +125,12 @@ pub(super) const STEPS_PER_WINDOW: usize = 4;
 
 /// The k-th of m terms needs evidence of 2 ln(m / k) less this, as in Benjamini and Hochberg's rule.
 /// Each term that is chosen by chance takes a little of a true link with it.
-pub(super) const PENALTY_DISCOUNT: f64 = 2.0;
-pub(super) const LEAST_EVIDENCE: f64 = 7.0;
+pub(super) const PENALTY_DISCOUNT: f64 = 3.0;
+pub(super) const LEAST_EVIDENCE: f64 = 5.0;
 /// In a large table a term must also be able to move the test by this many standard errors.
 pub(super) const LEAST_HARM: f64 = 0.25;
-/// The best of all cuts of pure noise seldom has this squared t statistic.
-pub(super) const CUT_EVIDENCE: f64 = 14.0;
+/// The best of all cuts of pure noise has about this squared t statistic.
+pub(super) const CUT_EVIDENCE: f64 = 10.0;
 /// A box has at most this many cuts.
 pub(super) const TREE_DEPTH: usize = 4;
 /// With more columns than this, boxes are sought in the first round only.
@@ -140,7 +140,9 @@ pub(super) const MOST_IN_BOXES: usize = 4;
 pub(super) const MOST_DIFFERENCES: usize = 6;
 pub(super) const CLOSE_COLUMNS: f64 = 0.95;
 /// A round is followed by another if a term had this many times the least evidence.
-pub(super) const PROMISING: f64 = 2.0;
+pub(super) const PROMISING: f64 = 1.2;
+/// It must also have explained this share of the noise, or been able to move the test by a standard error.
+pub(super) const PROMISING_SHARE: f64 = 0.02;
 /// A term is shortlisted only if it has this share of the least evidence at first sight.
 pub(super) const SCREENED: f64 = 0.3;
 /// It leaves the shortlist once it is down to this share.
@@ -188,11 +190,12 @@ pub(super) const FILLING_ROUNDS: usize = 12;
 /// Where both sides needed many terms, more were left that were too faint to choose. A term counts
 /// in full once it has this many times the least evidence on both.
 pub(super) const CLEAR_TERM: f64 = 3.0;
-/// This much of their count may be chance. The bias is the factor times the root of the rest.
+/// This much of their count may be chance. The bias is the factor times the root of the rest, and up
+/// to twice that where the last terms differ even between matched rows, and so could hide more.
 pub(super) const CHANCE_TERMS: f64 = 0.5;
-pub(super) const BIAS_OF_TERMS: f64 = 1.8;
+pub(super) const BIAS_OF_TERMS: f64 = 1.0;
 /// The factor for pairs in which nothing of the last terms cancels, and the limit of that bias.
-pub(super) const TERMS_LEFT_IN_PAIRS: f64 = 1.9;
+pub(super) const TERMS_LEFT_IN_PAIRS: f64 = 2.3;
 pub(super) const MOST_LEFT_BY_TERMS: f64 = 3.0;
 /// Matched rows agree by chance up to this normal score, which costs a true link nothing.
 pub(super) const CHANCE_AGREEMENT: f64 = 2.0;

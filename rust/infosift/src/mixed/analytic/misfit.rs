@@ -167,23 +167,22 @@ impl Residuals {
         let rough = self.roughness(&numeric_z, leading);
         let [all, near] = [all, near].map(|agreement| agreement.or_clearer(rough));
         let faint = (self.shared_terms() - CHANCE_TERMS).max(0.0).sqrt();
-        let bias = BIAS_OF_TERMS * faint + SHARE_PER_AGREEMENT * all.excess() * plain;
+        let cells = Regression::new(&matching.cells);
+        // Of a function that does not cancel at all, the differences keep this share.
+        let share = 1.0 - matching.cells.count as f64 / leading[0].len() as f64;
+        let kept = self.sides.iter().map(|side| kept_in_cells(side, &cells)).sum::<f64>() / 2.0;
+        let kept = (kept / share).min(1.0);
+        let bias =
+            BIAS_OF_TERMS * faint * (1.0 + kept) + SHARE_PER_AGREEMENT * all.excess() * plain;
+        let by_terms = TERMS_LEFT_IN_PAIRS * faint * kept * kept * (2.0 * share).sqrt();
+        let left = by_terms.min(MOST_LEFT_BY_TERMS) + LEFT_IN_PAIRS * near.excess();
         let mut statistic = (plain - bias).max(HARMLESS_STATISTIC);
-        if bias > 0.0 {
-            let cells = Regression::new(&matching.cells);
-            // Of a function that does not cancel at all, the differences keep this share.
-            let share = 1.0 - matching.cells.count as f64 / leading[0].len() as f64;
-            let kept = self.sides.iter().map(|side| kept_in_cells(side, &cells)).sum::<f64>() / 2.0;
-            let by_terms = TERMS_LEFT_IN_PAIRS * faint * (kept / share).min(1.0).powi(2);
-            let left = (by_terms * (2.0 * share).sqrt()).min(MOST_LEFT_BY_TERMS)
-                + LEFT_IN_PAIRS * near.excess();
-            if plain - left > statistic {
-                let x = self.differences(&self.x, &self.sides[0], &cells, &matching.pairs);
-                let y = self.differences(&self.y, &self.sides[1], &cells, &matching.pairs);
-                let design = self.design(&cells.leverage_complements());
-                let matched = self.test([&x, &y], None, &design, control)?;
-                statistic = statistic.max(matched.min(plain) - left);
-            }
+        if plain - left > statistic {
+            let x = self.differences(&self.x, &self.sides[0], &cells, &matching.pairs);
+            let y = self.differences(&self.y, &self.sides[1], &cells, &matching.pairs);
+            let design = self.design(&cells.leverage_complements());
+            let matched = self.test([&x, &y], None, &design, control)?;
+            statistic = statistic.max(matched.min(plain) - left);
         }
         Ok(Score { statistic, with_misfit: (all.evidence > MISFIT_EVIDENCE).then_some(plain) })
     }

@@ -17,7 +17,7 @@ use crate::math::series::sum;
 use crate::mixed::constants::{
     CHANCE_SCORE, CHANGED_RESIDUAL, CUT_EVIDENCE, HOPELESS, LEAST_EVIDENCE, LINK_DEGREE,
     MOST_FEATURE_TERMS, MOST_IN_BOXES, MOST_ROUNDS, MOST_TERMS, PENALTY_DISCOUNT, PROMISING,
-    SCREENED, SCREENING_TARGETS, SHAPING_TARGETS, SHORTLIST,
+    PROMISING_SHARE, SCREENED, SCREENING_TARGETS, SHAPING_TARGETS, SHORTLIST,
 };
 use crate::mixed::rows::Dependence;
 use crate::mixed::sample::Categories;
@@ -187,7 +187,8 @@ impl<'a> ForwardSelection<'a> {
         let mut variances = self.variances(residuals);
         let mut candidates =
             self.shortlist(residuals, &variances, shaped, SCREENED * least, aim)?;
-        let mut promising = false;
+        let notable = PROMISING_SHARE * self.regression.residual_df() as f64;
+        let (notable, mut promising) = (notable.min(self.regression.harmful_evidence()), false);
         while has_room(&self.regression) {
             self.control.check()?;
             let least = self.least_evidence(residuals.len());
@@ -208,7 +209,7 @@ impl<'a> ForwardSelection<'a> {
             if evidence(&weights, &inflated.collect::<Vec<_>>()) <= least {
                 continue;
             }
-            promising |= score > (PROMISING * least).max(self.regression.harmful_evidence());
+            promising |= score > (PROMISING * least).max(notable);
             let (spare, mut gain) = (self.regression.residual_df() as f64, 1.0f64);
             for ((residual, variance), &weight) in
                 residuals.iter_mut().zip(&mut variances).zip(&weights)
