@@ -10,7 +10,7 @@ import polars as pl
 import infosift
 import selection_peers as peers
 from harness import Results, timed
-from selection_tables import RUN_ONCE, TABLES, Fold, folds
+from selection_tables import RUN_ONCE, SEEN, TABLES, Fold, folds
 
 SELECTORS = {"L1": peers.l1, "Copies": peers.shuffled_copies}
 # The peers that select are slow on it.
@@ -89,15 +89,11 @@ def main() -> None:
         mean = {key: np.mean([run[key] for run in runs]) for key in runs[0]}
         found[name] = of_columns(mean), of_model(name, every[0], runs[0], mean)
         for table, row in zip(results, found[name], strict=True):
-            table.add({"Table": name + " †" * (name in RUN_ONCE), **row})
-    for label, names in {"Mean of †": found.keys() & RUN_ONCE, "Mean of all": found}.items():
-        for at, table in enumerate(results if names else ()):
-            table.add(
-                {
-                    "Table": label,
-                    **summary([found[name][at] for name in sorted(names, key=list(TABLES).index)]),
-                }
-            )
+            table.add({"Table": name + " †" * (name in SEEN) + " ‡" * (name in RUN_ONCE), **row})
+    for label, names in {"†": SEEN, "‡": RUN_ONCE, "all": TABLES}.items():
+        rows = [found[name] for name in names if name in found]
+        for at, table in enumerate(results if rows else ()):
+            table.add({"Table": f"Mean of {label}", **summary([row[at] for row in rows])})
 
 
 if __name__ == "__main__":

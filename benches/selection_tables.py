@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 from scipy.io import loadmat
-from sklearn.model_selection import KFold, StratifiedKFold
+from sklearn.model_selection import KFold, RepeatedKFold, RepeatedStratifiedKFold
 
 from harness import real_table
 from harness.tables import _nycflights, flights
@@ -79,6 +79,8 @@ _floats = partial(pd.Series.astype, dtype=float)
 _AFTER_THE_RATE = (
     "grade sub_grade installment balance paid_total paid_principal paid_interest emp_title"
 )
+# The parts of the score, and the facts of the interview.
+_NO_TRAITS = "imbgeco imueclt imwbcnt name essround edition idno cntry stintrvw endintrvw"
 
 DESIGNED_ON: dict[str, Callable[[], Data]] = {
     "Caravan": partial(_from_r, "ISLR/Caravan", "Purchase", _classes),
@@ -95,8 +97,8 @@ DESIGNED_ON: dict[str, Callable[[], Data]] = {
     "flights": _flights,
     **{name: partial(_wide, name) for name in ("madelon", "BASEHOCK", "Prostate-GE", "TOX-171")},
 }
-# Of remainder 1. They were run once, when the design was fixed.
-RUN_ONCE: dict[str, Callable[[], Data]] = {
+# Of remainder 1. Their results were known when the design was last changed.
+SEEN: dict[str, Callable[[], Data]] = {
     "ames": partial(_from_r, "modeldata/ames", "Sale_Price", np.log),
     "attrition": partial(_from_r, "modeldata/attrition", "Attrition", _classes),
     "DoctorAUS": partial(_from_r, "Ecdat/DoctorAUS", "doctorco", _floats),
@@ -104,23 +106,32 @@ RUN_ONCE: dict[str, Callable[[], Data]] = {
     "lending_club": partial(_from_r, "modeldata/lending_club", "Class", _classes),
     "RiceFarms": partial(_from_r, "plm/RiceFarms", "goutput", np.log, "id noutput"),
 }
-TABLES = DESIGNED_ON | RUN_ONCE
+# Of remainder 1. They were run once, when the design was fixed.
+RUN_ONCE: dict[str, Callable[[], Data]] = {
+    "beauty": partial(_from_r, "wooldridge/beauty", "lwage", _floats, "wage"),
+    "email": partial(_from_r, "openintro/email_test", "spam", _classes, "time"),
+    "ESS9GB": partial(_from_r, "stevedata/ESS9GB", "immigsent", _floats, _NO_TRAITS),
+    "guPrenat": partial(_from_r, "mlmRev/guPrenat", "prenat", _classes, "kid mom"),
+    "RetSchool": partial(_from_r, "Ecdat/RetSchool", "wage76", _floats),
+    "rwm1984": partial(_from_r, "COUNT/rwm1984", "docvis", _floats),
+}
+TABLES = DESIGNED_ON | SEEN | RUN_ONCE
 
 
 def folds(name: str) -> Iterator[Fold]:
     """Of five folds, a tiny table gives all, a small one three and a large one the first.
 
-    The training rows keep their published order, and text is held as categories.
+    One of under 150 rows is split four times over. The training rows keep their published order,
+    and text is held as categories.
     """
     x, y = TABLES[name]()
     text = x.columns.difference(x.select_dtypes("number").columns)
     x = x.astype(dict.fromkeys(text, "category")).reset_index(drop=True)
     y = y.reset_index(drop=True)
-    splitter = KFold if y.dtype.kind == "f" else StratifiedKFold
-    splits = list(splitter(PARTS, shuffle=True, random_state=0).split(x, y))
+    splitter = RepeatedKFold if y.dtype.kind == "f" else RepeatedStratifiedKFold
+    splits = list(splitter(n_splits=PARTS, n_repeats=4, random_state=0).split(x, y))
     if name in IN_TIME_ORDER:
         splits = list(KFold(PARTS).split(x))[::-1]
-    for number, (train, test) in enumerate(
-        splits[: 5 if len(x) < 500 else 3 if len(x) < 3000 else 1]
-    ):
+    count = 20 if len(x) < 150 else 5 if len(x) < 500 else 3 if len(x) < 3000 else 1
+    for number, (train, test) in enumerate(splits[:count]):
         yield Fold(f"{name}-{number}", x.iloc[train], y.iloc[train], x.iloc[test], y.iloc[test])

@@ -226,3 +226,13 @@ def test_a_frame_and_its_file_get_the_same_predictions(labels, tmp_path):
     for fitted, new in ((frame, path), (path, frame)):
         kept = infosift.select(fitted, "y", numeric="y", series=False)
         np.testing.assert_allclose(kept.predict(new)[:3], [0, 10, 30], atol=0.5)
+
+
+def test_a_long_tail_is_not_lumped_together():
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(0, 1, 8000)
+    y = x + rng.normal(0, 0.1, 8000)
+    kept = infosift.select({"x": x[:4000], "y": y[:4000]}, "y")
+    tail = np.quantile(x, [0.99, 0.993, 0.996])
+    np.testing.assert_allclose(kept.predict({"x": tail}), tail, rtol=0.15)
+    assert (np.diff(kept.predict({"x": tail})) > 0).all()

@@ -96,3 +96,35 @@ def test_sets_of_very_many_columns_are_scanned_among_the_best():
     assert set(kept.columns[:3]) == {"x7", "x20", "x900"}
     assert (kept.proven_size, kept.doubts) == (2, ())
     assert "only those of the best" in str(kept)
+
+
+def test_the_curve_at_small_sizes_is_what_so_many_columns_achieve():
+    rng, slopes = np.random.default_rng(0), np.array([1, 0.9, 0.8, 0.7, 0, 0])
+    X = rng.normal(size=(3000, 6))
+    losses = select(table_of(X, X @ slopes + rng.normal(0, 0.5, 3000)), "y").curve["loss"]
+    left = [0.25 + np.sum(slopes[size:] ** 2) for size in range(5)]
+    assert losses[:5].to_list() == pytest.approx(left, rel=0.08)
+
+
+@pytest.mark.parametrize("kind", ["datetime64[D]", "int64"])
+def test_a_day_that_rows_share_is_kept_although_they_are_sorted_by_it(kind):
+    rng, day = np.random.default_rng(0), np.arange(3000) // 10
+    x, level = rng.normal(size=3000), 0.3 * rng.normal(size=300).cumsum()
+    table = {"day": day.astype(kind), "x": x, "y": x + level[day] + rng.normal(0, 0.5, 3000)}
+    assert set(select(table, "y").columns) == {"day", "x"}
+
+
+def test_among_very_many_columns_those_that_only_fit_the_noise_stay_out():
+    rng, y = np.random.default_rng(0), np.arange(80) % 2
+    # A tenth of the labels are wrong, and some of the noise fits them.
+    X = rng.normal(size=(80, 3000)) + 1.5 * np.outer(y ^ (np.arange(80) < 8), np.arange(3000) < 100)
+    kept = select(table_of(X, y), "y", max_size=1, n=20).columns
+    assert sum(int(name[1:]) >= 100 for name in kept) <= 2
+
+
+def test_a_close_fit_of_few_rows_is_found():
+    found = 0
+    for rng in map(np.random.default_rng, range(10)):
+        X = rng.lognormal(0, 0.5, (20, 7))
+        found += "x0" in select(table_of(X, X[:, 0] + rng.normal(0, 0.15, 20)), "y").columns
+    assert found >= 9

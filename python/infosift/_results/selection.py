@@ -205,7 +205,9 @@ class Selection(Result):
         first = [_columns(self, most)] if self._model else []
         if not first:
             first = [_terms(_headline(self), self.terms[:most], list(_notes(self, most)))]
-        elif larger := [term for term in _notable(self) if len(term.columns) > 1]:
+        elif larger := [
+            t for t in _notable(self) if len(t.columns) > 1 and t.evidence >= CHANCE_EVIDENCE
+        ]:
             shown = larger[: most if most > LINES_SHOWN else _TERMS_SHOWN]
             notes = more_lines(sum(len(term.columns) > 1 for term in self.terms) - len(shown))
             first.append(_terms("Columns that act together", shown, notes))

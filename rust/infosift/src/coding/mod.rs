@@ -21,6 +21,6 @@ pub(crate) use distinct::distinct_rows;
 pub use feature::Feature;
 pub use named::{Kind, NamedColumn, NamedTable};
 pub use screen::Unusable;
-pub(crate) use screen::{OnCopies, Screen};
+pub(crate) use screen::{NOTABLE_INFLATION, OnCopies, Screen};
 pub use values::Number;
 pub(crate) use values::{gather, rows_present};

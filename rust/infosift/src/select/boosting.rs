@@ -7,11 +7,12 @@ use rayon::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
 use super::constants::{
-    LEAST_SUPPORT, LEFT_TO_TERMS, LEVEL, MOST_STEPS_IN_A_ROW, NEARLY_BEST, NOTABLE_INFLATION,
+    COLUMNS_PER_ROW, LEAST_SUPPORT, LEFT_TO_TERMS, LEVEL, MOST_STEPS_IN_A_ROW, NEARLY_BEST,
     REJUDGED_AT, RESCORED_AT, STRONG_EVIDENCE, WORTH_OF_A_COPY,
 };
 use super::model::{Fit, Residuals, Set, Sum};
 use crate::base::Run;
+use crate::coding::NOTABLE_INFLATION;
 use crate::math::sort_key;
 
 /// [`inflations`](super::serial::inflations), for one problem.
@@ -34,12 +35,16 @@ pub(super) struct Boosting<'a> {
     rescored: (f64, bool),
     /// For each term, the log odds against chance when it entered.
     pub(super) evidence: Vec<f64>,
+    /// For each column, the most support with which a term of it entered.
+    pub(super) entry_supports: Vec<f64>,
     /// The columns of the terms, in the order of entry.
     pub(super) kept: Vec<usize>,
     pub(super) is_kept: Vec<bool>,
     given: usize,
     /// For each column, its support on the target itself.
     pub(super) relevance: Vec<f64>,
+    /// From 0 to 1, how far the columns outnumber the rows.
+    pub(super) width: f64,
     judge: &'a Inflations<'a>,
     /// The loss when the residuals were last judged for following their neighbours.
     judged_loss: f64,
@@ -71,6 +76,8 @@ impl<'a> Boosting<'a> {
             is_kept: vec![false; columns],
             given: given.len(),
             relevance: vec![0.0; columns],
+            width: (columns as f64 / sum.residuals.units() / COLUMNS_PER_ROW).min(1.0),
+            entry_supports: vec![0.0; columns],
             judge,
             judged_loss: sum.residuals.loss,
             inflations: Vec::new(),
@@ -159,8 +166,10 @@ impl<'a> Boosting<'a> {
 
     pub(super) fn enter(&mut self, at: usize, fit: &Fit) {
         let Some((set, _)) = self.candidates[at].take() else { return };
-        self.evidence.push(self.evidence_of(&set, self.supports_of(&set, fit).1).max(-1e3));
+        let (_, support) = self.supports_of(&set, fit);
+        self.evidence.push(self.evidence_of(&set, support).max(-1e3));
         for &column in &set.columns {
+            self.entry_supports[column] = self.entry_supports[column].max(support);
             if !std::mem::replace(&mut self.is_kept[column], true) {
                 self.kept.push(column);
             }
@@ -254,7 +263,10 @@ impl<'a> Boosting<'a> {
         {
             return (fit.support, fit.support);
         }
-        (fit.support, Fit::best(self.sum.predictors, set, &self.sum.residuals, inflation).support)
+        (
+            fit.support,
+            Fit::best(self.sum.predictors, set, &self.sum.residuals, inflation, false).support,
+        )
     }
 
     /// The rank of a set among the candidates, unless it may not enter. Only one that
@@ -264,11 +276,12 @@ impl<'a> Boosting<'a> {
         let is_useless = support <= self.sum.floor() || self.sum.is_perfect();
         if !self.asks_for_evidence {
             // What is left of the target is mostly noise, so what a column tells of the target
-            // itself counts too.
+            // itself counts too. Among very many, one always fits that noise, so it counts in full.
             let own = match set.columns[..] {
-                [only] => self.relevance[only].max(0.0).ln_1p(),
+                [only] => self.relevance[only].max(0.0),
                 _ => 0.0,
             };
+            let own = own.ln_1p() + self.width * own;
             let sum = own + if self.sum.is_perfect() { 0.0 } else { discounted };
             return Some(if sum > 0.0 { worth() * sum } else { sum });
         }

@@ -145,15 +145,16 @@ impl<'a> Chooser<'a, '_> {
             .for_each(|one| *one.0 = 1.0);
         let judge = &|_: &Residuals<'_>| inflations.clone();
         let start = |fold| self.fold_curve(fold, response, &sets, judge, for_folds);
-        let folds = folds.par_iter().map(start).collect();
+        let mut folds: Vec<_> = folds.par_iter().map(start).collect();
+        let supports = Vec::from_iter(ranking.iter().map(|&at| boosting.entry_supports[at]));
         let worth = units / order.inflation / weights.iter().copied().map(f64::from).sum::<f64>();
         let mut curve = curve(
-            folds,
+            &mut folds,
             sizes,
             self.n.unwrap_or(0),
             usable.len(),
             worth,
-            &costs(&boosting.relevance, found, units),
+            &costs(&boosting.relevance, &supports, units, boosting.width),
         );
         let is_finished = coverage.is_in_time && !for_folds.is_over();
         if for_folds.is_over() || curve.losses.is_empty() {
@@ -161,6 +162,8 @@ impl<'a> Chooser<'a, '_> {
         }
 
         let size = self.n.unwrap_or(curve.best_size).min(usable.len());
+        curve.refit(&folds, self.given.len().max(1)..=size, |fold| self.ranked(fold).0);
+        drop(folds);
         let ranks = size.max(curve.losses.len().saturating_sub(1));
         boosting.run = run;
         if found < ranks {
@@ -212,12 +215,7 @@ impl<'a> Chooser<'a, '_> {
     ) -> FoldCurve<'b> {
         let sum = Sum::new(self.predictors, Residuals::new(response, &fold.weights, self.units));
         let first_loss = sum.residuals.loss_of(&fold.held);
-        FoldCurve::new(
-            Boosting::new(sum, sets, self.given, false, judge, run),
-            fold,
-            first_loss,
-            self.n,
-        )
+        FoldCurve::new(Boosting::new(sum, sets, self.given, false, judge, run), fold, first_loss)
     }
 
     fn is_copy(&self, column: usize, better: &[usize], share: f32) -> bool {
@@ -247,20 +245,5 @@ impl<'a> Chooser<'a, '_> {
         ranking.extend(copies);
         let strong = ranking.iter().rposition(|&at| is_strong[at]).map_or(0, |last| last + 1);
         (ranking, strong.max(self.given.len()))
-    }
-}
-
-impl Choice<'_> {
-    /// The sets of the model: each kept column, and the larger sets that lie within them.
-    pub(super) fn sets(&self, predictors: &[Predictor<'_>]) -> Vec<Arc<Set>> {
-        let is_within = |set: &&Arc<Set>| {
-            set.columns.len() > 1 && set.columns.iter().all(|at| self.columns.contains(at))
-        };
-        let larger = self.entered.iter().map(|(set, _)| set).filter(is_within).cloned();
-        self.columns
-            .iter()
-            .map(|&at| Set::new(predictors, &[at], self.response.outputs()))
-            .chain(larger)
-            .collect()
     }
 }

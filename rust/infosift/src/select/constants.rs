@@ -57,8 +57,6 @@ pub(super) const ROWS_SKETCHED: usize = 1024;
 pub(super) const WORTH_OF_A_COPY: f64 = 0.1;
 /// Whether the residuals are serial is judged anew when the loss has fallen to this share.
 pub(super) const REJUDGED_AT: f64 = 0.85;
-/// A smaller loss of evidence is not worth a doubt.
-pub(super) const NOTABLE_INFLATION: f64 = 2.0;
 /// The scan's part of the time that is left. The rest serves to fit what it has found.
 pub(super) const SCAN_SHARE: f64 = 0.85;
 
@@ -74,6 +72,9 @@ pub(crate) struct Pace {
     pub(super) least_share: f64,
     /// Correlated terms settle slowly, and later sweeps gain next to nothing.
     pub(super) most_sweeps: usize,
+    /// Whether each step blends the likely shapes, and joint tables have shapes that predict well but
+    /// prove no interaction.
+    pub(super) is_for_model: bool,
 }
 
 /// While columns are chosen. Without the least share, the rounding of a kept column into bins would
@@ -84,15 +85,42 @@ pub(super) const QUICK: Pace = Pace {
     least_support: LEAST_SUPPORT,
     least_share: 1e-4,
     most_sweeps: 7,
+    is_for_model: false,
+};
+/// For the curve, which shows no difference of under a hundredth.
+pub(super) const ROUGH: Pace = Pace {
+    level: 0.25,
+    shortest_rate: LONGEST_RATE,
+    least_support: LEAST_SUPPORT,
+    least_share: 2e-3,
+    most_sweeps: 1,
+    is_for_model: false,
 };
 /// For the model, which is fitted once. Shorter steps, and more of them, predict a little better.
 pub(super) const THOROUGH: Pace = Pace {
     level: 0.7,
     shortest_rate: 0.15,
-    least_support: 0.1,
+    least_support: 0.01,
     least_share: 1e-5,
-    most_sweeps: 30,
+    most_sweeps: 12,
+    is_for_model: true,
 };
+
+// The model.
+
+/// The kept numbers are cut anew into bins of so many rows, and at most so many bins. Those that
+/// serve to select would lump a long tail together.
+pub(super) const ROWS_PER_BIN: f64 = 8.0;
+pub(super) const MOST_MODEL_BINS: usize = 1024;
+/// A shape counts in a step by its likelihood to this power, unless that is such a share of the best's.
+pub(super) const BLEND: f64 = 0.5;
+pub(super) const LEAST_IN_A_BLEND: f64 = 0.05;
+/// Neighbouring cuts are much alike, so those of a joint table count as their number to this power.
+pub(super) const DISTINCT_CUTS: f64 = 0.7;
+/// Pairs of so many of the best columns join the model on this support, which is about the log of
+/// their number. Columns that matter alone interact far more often than others.
+pub(super) const COLUMNS_PAIRED: usize = 8;
+pub(super) const SUPPORT_OF_A_PAIR: f64 = 3.3;
 
 // The held-out curve.
 
@@ -109,20 +137,30 @@ pub(super) const STRETCHES: usize = 3;
 /// What a column must save of the held-out log likelihood: this much, or this share of the log odds
 /// against it. With less, the least loss would lie some columns of noise further on.
 pub(super) const COST_OF_A_COLUMN: f64 = 0.5;
-/// Less for as many columns as have evidence, since a model loses more by a missing column than by
-/// a spare one.
-pub(super) const COST_WITH_EVIDENCE: f64 = 0.2;
+/// Less for as many columns as tell of the target alone, since a model loses more by a missing column
+/// than by a spare one.
+pub(super) const COST_IF_TELLING: f64 = 0.2;
+/// A column that entered on this support costs nothing. Its cost is so much of the support that it
+/// lacks, since the held-out rows helped to find it, and favour it even if it is noise.
+pub(super) const FREE_FROM_SUPPORT: f64 = 4.0;
+pub(super) const COST_PER_SUPPORT: f64 = 0.35;
+pub(super) const LEAST_COST: f64 = -0.5;
 /// A column that is this like a better one is kept only on evidence of its own.
 pub(super) const PLAIN_COPY: f32 = 0.99;
 /// Where terms with evidence leave less of the log loss, any further column only sharpens them.
 pub(super) const NOTHING_LEFT: f64 = 0.01;
 /// With so many columns to a row or more, which of those that tell of the target ranks first is
-/// mostly chance. One of them then costs less than nothing, so it stays unless it does harm.
+/// mostly chance. They then rank by what they tell alone, and cost less than nothing, so that one
+/// stays unless it does harm.
 pub(super) const COLUMNS_PER_ROW: f64 = 10.0;
 pub(super) const COST_AMONG_MANY: f64 = -0.3;
 /// The curve goes on to so many times the best size, and so many columns more. A slow column
 /// ranks late however much it helps.
 pub(super) const LOOK_AHEAD: (f64, usize) = (1.3, 12);
+/// A size is fitted anew for the curve if its loss is so many times the least. Beyond so many
+/// columns not every size is.
+pub(super) const WORTH_REFITTING: f64 = 1.01;
+pub(super) const SIZES_REFITTED: usize = 12;
 
 // Ordinal targets and serial rows.
 
@@ -131,6 +169,8 @@ pub(super) const LOOK_AHEAD: (f64, usize) = (1.3, 12);
 pub(super) const SHARE_KEPT_BY_ORDER: f64 = 0.7;
 /// Residuals follow the row before if their correlation with it has this normal score.
 pub(super) const SERIAL_RESIDUALS: f64 = 3.0;
+/// A sorted column with fewer rows to a value only tells their order.
+pub(super) const ROWS_PER_KEY: usize = 2;
 
 // The scan.
 

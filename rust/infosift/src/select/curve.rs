@@ -3,41 +3,35 @@
 //! Each fold ranks the columns anew on its own rows. With the ranking of all rows, a column of noise
 //! that happens to fit would seem to help with the held-out rows too.
 
+use std::iter::successors;
+use std::ops::RangeInclusive;
+
 use rayon::prelude::*;
 
 use super::boosting::Boosting;
 use super::constants::{
-    COLUMNS_PER_ROW, COST_AMONG_MANY, COST_OF_A_COLUMN, COST_WITH_EVIDENCE, LOOK_AHEAD,
+    COST_AMONG_MANY, COST_IF_TELLING, COST_OF_A_COLUMN, COST_PER_SUPPORT, FREE_FROM_SUPPORT,
+    LEAST_COST, LOOK_AHEAD, ROUGH, SIZES_REFITTED, WORTH_REFITTING,
 };
 use super::folds::Fold;
-use super::model::Response;
+use super::model::{Residuals, Response, Sum};
 
 /// The held-out loss of one fold with no column, one, two and so on.
 pub(super) struct FoldCurve<'a> {
-    boosting: Boosting<'a>,
+    pub(super) boosting: Boosting<'a>,
     fold: &'a Fold,
     losses: Vec<f64>,
-    /// The size that the caller asked for, at which the terms are fitted in full.
-    wanted: Option<usize>,
 }
 
 impl<'a> FoldCurve<'a> {
     /// `first_loss` is that of the mean alone. The given columns count only together.
-    pub(super) fn new(
-        boosting: Boosting<'a>,
-        fold: &'a Fold,
-        first_loss: f64,
-        wanted: Option<usize>,
-    ) -> Self {
-        Self { losses: vec![first_loss; boosting.kept.len()], boosting, fold, wanted }
+    pub(super) fn new(boosting: Boosting<'a>, fold: &'a Fold, first_loss: f64) -> Self {
+        Self { losses: vec![first_loss; boosting.kept.len()], boosting, fold }
     }
 
     /// The loss at a size is taken just before one more column enters.
     fn extend(&mut self, size: usize) {
         while self.losses.len() <= size {
-            if self.wanted.take_if(|wanted| self.boosting.kept.len() >= *wanted).is_some() {
-                self.boosting.sum.settle(self.boosting.run);
-            }
             let next = self.boosting.next();
             if self.boosting.run.is_over() {
                 return;
@@ -46,6 +40,60 @@ impl<'a> FoldCurve<'a> {
             let Some((at, fit)) = next else { return self.losses.resize(size + 1, loss) };
             self.boosting.enter(at, &fit);
             self.losses.resize(self.boosting.kept.len(), loss);
+        }
+    }
+
+    /// The held-out loss of the first columns of this `ranking`, when they are fitted in full, for each
+    /// of the rising `sizes` that is reached in time.
+    fn refitted(&self, ranking: &[usize], sizes: &[usize]) -> Vec<f64> {
+        let Boosting { sum: grown, run, .. } = &self.boosting;
+        let Residuals { response, weights, units, .. } = grown.residuals;
+        let mut sum =
+            Sum::new(grown.predictors, Residuals::new(response, weights, units)).at_pace(ROUGH);
+        let mut waiting = Vec::from_iter(grown.terms.iter().map(|term| term.set.clone()));
+        let at_size = |&size: &usize| {
+            let first = &ranking[..size.min(ranking.len())];
+            let within =
+                waiting.extract_if(.., |set| set.columns.iter().all(|at| first.contains(at)));
+            sum.add(&Vec::from_iter(within), *run);
+            (!run.is_over()).then(|| sum.residuals.loss_of(&self.fold.held))
+        };
+        sizes.iter().map_while(at_size).collect()
+    }
+}
+
+fn rows_held(folds: &[FoldCurve<'_>]) -> f64 {
+    folds.iter().flat_map(|fold| &fold.fold.held).map(|&(_, weight)| f64::from(weight)).sum()
+}
+
+impl Curve {
+    /// While columns still enter, the earlier ones are fitted only in part, so the loss is higher than
+    /// they could reach. This lowers it at these `sizes`, by each fold's own `ranking`.
+    pub(super) fn refit(
+        &mut self,
+        folds: &[FoldCurve<'_>],
+        sizes: RangeInclusive<usize>,
+        ranking: impl Fn(&Boosting<'_>) -> Vec<usize> + Sync,
+    ) {
+        let (least, last) = (self.losses.iter().copied().fold(f64::MAX, f64::min), *sizes.end());
+        let is_high = |size: &usize| {
+            self.losses.get(*size).is_some_and(|&loss| loss > WORTH_REFITTING * least)
+        };
+        let next =
+            |&size: &usize| (size < last).then(|| last.min(size + 1 + size / SIZES_REFITTED));
+        let sizes = Vec::from_iter(
+            successors(Some(*sizes.start()), next).filter(|size| *size <= last && is_high(size)),
+        );
+        let of_fold = |fold: &FoldCurve<'_>| fold.refitted(&ranking(&fold.boosting), &sizes);
+        let losses: Vec<_> = folds.par_iter().map(of_fold).collect();
+        let rows = rows_held(folds);
+        for (at, &size) in sizes.iter().enumerate() {
+            let Some(total) = losses.iter().map(|fold| fold.get(at)).sum::<Option<f64>>() else {
+                break;
+            };
+            // A model of more columns can do as well, by leaving them out.
+            let larger = self.losses[size..].iter_mut().take(last + 1 - size);
+            larger.for_each(|loss| *loss = loss.min((total / rows).max(least)));
         }
     }
 }
@@ -60,20 +108,24 @@ pub(super) struct Curve {
 }
 
 /// For each size, the held-out log likelihood that so many columns must save. `relevance` is each
-/// candidate's support on the target itself, and `found` the number that have evidence in the sum.
+/// candidate's support on the target itself, and `found` has the support of each that has evidence
+/// in the sum, by rank.
 ///
 /// Beyond as many columns as have either, the odds against one more are those of the columns that
 /// are left to those that are kept.
-pub(super) fn costs(relevance: &[f64], found: usize, units: f64) -> Vec<f64> {
+pub(super) fn costs(relevance: &[f64], found: &[f64], units: f64, width: f64) -> Vec<f64> {
     let (columns, mut sorted) = (relevance.len() as f64, relevance.to_vec());
     sorted.sort_by(|a, b| b.total_cmp(a));
     let tells =
         |(rank, support): &(i32, f64)| *support > (columns / f64::from(*rank)).ln().max(1.0);
     let telling = (1..).zip(sorted).take_while(tells).count().min((units / 2.0) as usize);
-    let width = (columns / units / COLUMNS_PER_ROW).min(1.0);
+    let own = |kept: usize| match found.get(kept) {
+        Some(support) => (COST_PER_SUPPORT * (FREE_FROM_SUPPORT - support)).max(LEAST_COST),
+        None => COST_IF_TELLING,
+    };
     let cost = |kept: usize| match kept {
-        _ if kept < telling => COST_WITH_EVIDENCE + width * (COST_AMONG_MANY - COST_WITH_EVIDENCE),
-        _ if kept < found => COST_WITH_EVIDENCE,
+        _ if kept < telling => own(kept) + width * (COST_AMONG_MANY - own(kept)),
+        _ if kept < found.len() => own(kept),
         _ => COST_OF_A_COLUMN * ((columns - kept as f64) / (kept + 1) as f64).ln().max(1.0),
     };
     let mut total = 0.0;
@@ -87,15 +139,14 @@ pub(super) fn costs(relevance: &[f64], found: usize, units: f64) -> Vec<f64> {
 /// Seeks the best size from `least` to `most`, and goes on well past it and past `shown`, up to
 /// the number of `columns`. `worth` is the share of the held-out rows that are independent.
 pub(super) fn curve(
-    mut folds: Vec<FoldCurve<'_>>,
+    folds: &mut [FoldCurve<'_>],
     (least, most): (usize, usize),
     shown: usize,
     columns: usize,
     worth: f64,
     costs: &[f64],
 ) -> Curve {
-    let held = folds.iter().flat_map(|fold| &fold.fold.held);
-    let rows: f64 = held.map(|&(_, weight)| f64::from(weight)).sum();
+    let rows = rows_held(folds);
     let beyond = |size: usize| ((LOOK_AHEAD.0 * size as f64) as usize + LOOK_AHEAD.1).min(columns);
     let mut curve = Curve { best_size: least, ..Curve::default() };
     while !folds.is_empty() && curve.losses.len() <= beyond(curve.best_size.max(shown)) {

@@ -32,6 +32,7 @@ mod boosting;
 mod choice;
 mod constants;
 mod curve;
+mod final_fit;
 mod fitted;
 mod folds;
 mod model;

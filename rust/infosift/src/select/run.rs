@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::choice::{Choice, Chooser};
-use super::constants::{MOST_CLASSES, THOROUGH};
-use super::fitted::{Model, model_of};
-use super::model::{Residuals, Response, Sum, Units};
+use super::choice::Chooser;
+use super::constants::MOST_CLASSES;
+use super::final_fit::fitted;
+use super::model::{Residuals, Response, Units};
 use super::options::SelectOptions;
 use super::problem::{Candidate, Problem, screened};
-use super::selection::{CurvePoint, Loss, Selection, Term};
+use super::selection::{CurvePoint, Loss, Selection};
 use super::serial::inflations;
 use super::stability::{stability, stand_ins};
 use super::suspects::suspects;
@@ -134,41 +134,4 @@ pub fn select(
         id_like: problem.identifiers.iter().map(|column| column.name.clone()).collect(),
         doubts,
     })
-}
-
-/// Fits the kept columns anew, and a numeric target with its tails. The best term comes first.
-fn fitted(
-    chooser: &Chooser<'_, '_>,
-    choice: &Choice<'_>,
-    whole: &NamedTable<'_>,
-    run: Run<'_>,
-) -> (Vec<Term>, Model) {
-    let Chooser { problem, predictors, units, .. } = *chooser;
-    let numbers =
-        problem.numbers.as_ref().filter(|_| matches!(choice.response, Response::Numbers(_)));
-    let plain = numbers.map(|(values, scale)| scale.plain(values));
-    let residuals =
-        Residuals::new(plain.as_ref().unwrap_or(choice.response), &problem.weights, units);
-    let sum =
-        Sum::new(predictors, residuals).at_pace(THOROUGH).fitted(&choice.sets(predictors), run);
-    let mut model = model_of(&sum, &choice.columns, problem, whole);
-
-    let proven = &choice.ranking[..choice.curve.best_size.min(choice.ranking.len())];
-    let terms = sum.terms.iter().map(|term| {
-        let set = &term.set.columns;
-        let entered = choice.entered.iter().find(|(other, _)| other.columns == *set);
-        // A column that came with others has only what it tells alone.
-        let alone = (choice.relevance[set[0]] - (predictors.len() as f64).ln()).max(-1e3);
-        Term {
-            columns: problem.names(set),
-            gain: term.gain,
-            evidence: entered.map_or(alone, |(_, evidence)| *evidence),
-            proven: set.iter().all(|at| proven.contains(at)),
-        }
-    });
-    let mut terms = Vec::from_iter(terms.zip(model.tables));
-    terms.sort_by(|(a, _), (b, _)| b.proven.cmp(&a.proven).then(b.gain.total_cmp(&a.gain)));
-    let (terms, tables) = terms.into_iter().unzip();
-    model.tables = tables;
-    (terms, model)
 }

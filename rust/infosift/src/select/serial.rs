@@ -5,14 +5,14 @@
 
 use rayon::prelude::*;
 
-use super::constants::SERIAL_RESIDUALS;
+use super::constants::{ROWS_PER_KEY, SERIAL_RESIDUALS};
 use super::model::Residuals;
 use super::problem::{Candidate, Problem};
 use super::selection::HeldOut;
 use crate::coding::Kind;
 use crate::math::Series;
 use crate::math::linalg::dot;
-use crate::table::{Column, with_codes};
+use crate::table::with_codes;
 
 /// For each candidate, how many rows hold the evidence of one. Empty if the rows are independent.
 pub(super) fn inflations(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> Vec<f64> {
@@ -28,7 +28,28 @@ pub(super) fn inflations(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -
     if !(is_serial || follows_neighbours(&series)) {
         return Vec::new();
     }
-    candidates.par_iter().map(|column| screen.inflation_with(&series, column.position)).collect()
+    let of = |column: &Candidate<'_>| match is_shared_key(problem, column) {
+        true => 1.0,
+        false => screen.inflation_with(&series, column.position),
+    };
+    candidates.par_iter().map(of).collect()
+}
+
+fn is_sorted(column: &Candidate<'_>) -> bool {
+    with_codes!(column.feature.finest().column(), |codes| {
+        codes.is_sorted() || codes.iter().rev().is_sorted()
+    })
+}
+
+/// Whether the table is sorted by a column whose values several rows share, as bookings share a day.
+/// Those rows would resemble each other in any order, so that is a finding and no cause to doubt one.
+/// The caller's `series` overrules this.
+fn is_shared_key(problem: &Problem<'_, '_>, column: &Candidate<'_>) -> bool {
+    let is_shared = || {
+        let values = column.raw.relative_floats();
+        ROWS_PER_KEY * values.chunk_by(|a, b| a == b).count() <= values.len()
+    };
+    problem.screen.table.series.is_none() && is_sorted(column) && is_shared()
 }
 
 pub(super) fn series_of(residuals: &Residuals<'_>) -> Series {
@@ -49,7 +70,7 @@ pub(super) fn follows_neighbours(series: &Series) -> bool {
 #[derive(Debug, Clone)]
 pub(super) struct Order {
     pub(super) held_out: HeldOut,
-    /// In a time series, the candidates that only rise or only fall along the rows.
+    /// In a time series, the candidates that rise or fall from row to row.
     pub(super) clocks: Vec<usize>,
     /// Whether the first row is the latest.
     pub(super) falls: bool,
@@ -66,12 +87,9 @@ pub(super) fn order_of(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> 
     if screen.units.is_some() {
         return without_time(HeldOut::Units);
     }
-    let is_sorted = |codes: Column<'_>| {
-        with_codes!(codes, |codes| codes.is_sorted() || codes.iter().rev().is_sorted())
-    };
     let is_said = screen.table.series == Some(true);
     let has_order = screen.table.series.is_none() && screen.table.counts.is_none();
-    if !is_said && (!has_order || is_sorted(target.feature.finest().column())) {
+    if !is_said && (!has_order || is_sorted(target)) {
         return without_time(HeldOut::Rows);
     }
     let is_clock = |&at: &usize| {
@@ -79,10 +97,10 @@ pub(super) fn order_of(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> 
         // A plain number that repeats may as well be a dose or a place.
         let counts_rows = || raw.relative_floats().windows(2).all(|pair| pair[0] != pair[1]);
         (raw.are_times || feature.kind == Kind::Numeric)
-            && is_sorted(feature.finest().column())
+            && is_sorted(&candidates[at])
             && (raw.are_times || is_said || counts_rows())
     };
-    let clocks = Vec::from_iter((0..candidates.len()).filter(is_clock));
+    let mut clocks = Vec::from_iter((0..candidates.len()).filter(is_clock));
     let dates = clocks.iter().map(|&at| candidates[at]).find(|clock| clock.raw.are_times);
     let series = series_of(residuals);
     let inflation = if follows_neighbours(&series) { series.inflation(&series) } else { 1.0 };
@@ -97,5 +115,6 @@ pub(super) fn order_of(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> 
     let falls = dates.is_some_and(|dates| {
         with_codes!(dates.feature.finest().column(), |codes| !codes.is_sorted())
     });
+    clocks.retain(|&at| !is_shared_key(problem, &candidates[at]));
     Order { held_out: HeldOut::LaterRows, clocks, falls, inflation }
 }

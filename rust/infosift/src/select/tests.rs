@@ -77,7 +77,7 @@ proptest! {
         };
         let mut residuals = Residuals::new(&response, &weights, None);
         let first = Set::new(&predictors, &[0], 1);
-        Fit::best(&predictors, &first, &residuals, 1.0).apply(&predictors, &first, 1.0, &mut residuals);
+        Fit::best(&predictors, &first, &residuals, 1.0, false).apply(&predictors, &first, 1.0, &mut residuals);
         let predictors = Vec::from_iter(&predictors);
         let is_kept: Vec<bool> = (0..columns).map(|_| rng.random()).collect();
         let is_term = |set: &[usize]| set[..2] == [0, 2];

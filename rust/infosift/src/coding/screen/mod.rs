@@ -23,7 +23,7 @@ use serial::SerialColumns;
 const FEW_ROWS: u64 = 20;
 const FEW_UNITS: usize = 10;
 /// A smaller loss of evidence is not worth a doubt.
-const NOTABLE_INFLATION: f64 = 2.0;
+pub(crate) const NOTABLE_INFLATION: f64 = 2.0;
 /// Serial columns are plainly linked at this level, which is shared among at least so many columns.
 const LINK_LEVEL: f64 = 6e-4;
 const LEAST_COLUMNS: usize = 10;

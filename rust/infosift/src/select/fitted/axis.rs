@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use crate::base::{Error, require};
-use crate::coding::{Coding, Edge, Kind, NamedColumn, exact_coding};
-use crate::table::{Code, with_codes};
+use crate::coding::{Edge, Kind, NamedColumn, exact_coding};
+use crate::table::{Code, Column, with_codes};
 
 /// A column as a [`Model`](super::Model) knows it. Its cells are in the order of their values.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -34,14 +34,12 @@ impl Axis {
         in_use: &NamedColumn<'_>,
         whole: &NamedColumn<'_>,
         kind: Kind,
-        coding: &Coding,
+        codes: Column<'_>,
     ) -> Self {
         let (origin, has_missing) = (in_use.origin(), in_use.missing().is_some());
-        let cells = coding.levels - usize::from(has_missing);
+        let cells = codes.levels() - usize::from(has_missing);
         let (mut least, mut most) = (vec![f64::MAX; cells], vec![f64::MIN; cells]);
-        with_codes!(coding.column(), |codes| for (code, value) in
-            codes.iter().zip(finite(in_use, origin))
-        {
+        with_codes!(codes, |codes| for (code, value) in codes.iter().zip(finite(in_use, origin)) {
             if let Some(most) = most.get_mut(code.index()) {
                 (least[code.index()], *most) = (least[code.index()].min(value), most.max(value));
             }

@@ -20,8 +20,8 @@ pub(in crate::select) fn model_of(
     problem: &Problem<'_, '_>,
     whole: &NamedTable<'_>,
 ) -> Model {
-    let axis = |Candidate { position, raw, feature }: Candidate<'_>| {
-        Axis::new(raw, &whole.columns[position], feature.kind, feature.finest())
+    let axis = |Candidate { position, raw, feature }: Candidate<'_>, codes| {
+        Axis::new(raw, &whole.columns[position], feature.kind, codes)
     };
     let (residuals, width) = (&sum.residuals, sum.residuals.outputs);
     let mut tables = Vec::from_iter(
@@ -74,8 +74,10 @@ pub(in crate::select) fn model_of(
         _ => {}
     }
     tables.iter_mut().flat_map(|table| &mut table.effects).for_each(|effect| *effect *= factor);
-    let classes = matches!(residuals.response, Response::Classes(..)).then(|| axis(problem.target));
-    let axes = columns.iter().map(|&at| axis(problem.candidates[at])).collect();
+    let classes = matches!(residuals.response, Response::Classes(..))
+        .then(|| axis(problem.target, target.column()));
+    let axes =
+        columns.iter().map(|&at| axis(problem.candidates[at], sum.predictors[at].column)).collect();
     Model { classes, intercept, effect_of_part, axes, tables }
 }
 

@@ -6,15 +6,15 @@ use super::response::Response;
 use super::set::Set;
 use super::statistic::{CellSums, ChiSquare};
 use crate::count::sum_by_cell;
-use crate::select::constants::LONGEST_STEP_IN_LOG_ODDS;
+use crate::select::constants::{BLEND, DISTINCT_CUTS, LEAST_IN_A_BLEND, LONGEST_STEP_IN_LOG_ODDS};
 use crate::table::with_codes;
 
 pub(crate) struct Fit {
     /// The log-likelihood ratio, less the log of the number of shapes tried. For several columns,
     /// it is that of the one that adds least to the others.
     pub(crate) support: f64,
-    statistic: ChiSquare,
-    shape: Shape,
+    shapes: Vec<Tried>,
+    is_for_model: bool,
     sums: CellSums,
     /// For several columns, each row's cell.
     keys: Vec<u32>,
@@ -25,11 +25,13 @@ enum Shape {
     /// A free effect for each cell of this resolution of one column, or this grid of several.
     Free(usize),
     /// One code against the others; with it all those before it, if `cumulative`.
-    Split {
-        at: usize,
-        cumulative: bool,
-    },
+    Split { at: usize, cumulative: bool },
+    /// In proportion to the normal scores of one column, or to the product of those of several.
     Trend,
+    /// In proportion to the values themselves.
+    Line,
+    /// A pair's cells, cut once in each column just after this cell.
+    Quadrants(usize),
 }
 
 type Tried = (f64, ChiSquare, Shape);
@@ -41,6 +43,7 @@ impl Fit {
         set: &Set,
         residuals: &Residuals<'_>,
         inflation: f64,
+        is_for_model: bool,
     ) -> Self {
         let agreement = residuals.units.map_or(0.0, |units| {
             set.columns.iter().map(|&at| units.agreements[at]).fold(0.0, f64::max)
@@ -54,10 +57,10 @@ impl Fit {
             keys = set.joint_cells(predictors);
             let cells = set.cells(predictors);
             sums = scaled(sum_by_cell(&keys, cells, &residuals.moments, residuals.outputs));
-            tried = of_several(set, &sums);
+            tried = of_several(predictors, set, &sums, is_for_model);
         }
-        let (support, statistic, shape) = tried;
-        Self { support, statistic, shape, sums, keys }
+        let support = tried.iter().map(|one| one.0).fold(f64::MIN, f64::max);
+        Self { support, shapes: tried, is_for_model, sums, keys }
     }
 
     /// Adds this share of the table to the predictions, and corrects their mean. Returns what was
@@ -70,7 +73,7 @@ impl Fit {
         residuals: &mut Residuals<'_>,
     ) -> Vec<f64> {
         let first = &predictors[set.columns[0]];
-        let mut table = match self.shape {
+        let steps = |shape| match shape {
             Shape::Free(at) if !set.parts.is_empty() => self.sums.steps(&set.grids[at].merge),
             Shape::Free(at) => {
                 let mut steps = self.sums.steps(&first.resolutions[at]);
@@ -79,6 +82,7 @@ impl Fit {
                         &mut steps,
                         &first.resolutions[at].cell_of[..first.ordered],
                         residuals.outputs,
+                        &self.sums.merged(&first.resolutions[at]),
                     );
                 }
                 steps
@@ -88,13 +92,35 @@ impl Fit {
                 let cell_of = (0..first.column.levels()).map(inside).collect();
                 self.sums.steps(&Resolution { cell_of, cells: 2 })
             }
-            Shape::Trend => self.sums.trend_steps(&first.normal_scores),
+            Shape::Trend if set.parts.is_empty() => self.sums.trend_steps(&first.normal_scores),
+            Shape::Trend => self.sums.trend_steps(&products(predictors, set)),
+            Shape::Line => self.sums.trend_steps(&first.amounts),
+            Shape::Quadrants(last) => {
+                let inner = set.parts[1].cells;
+                let quadrant = |at: usize| {
+                    2 * u32::from(at / inner > last / inner) + u32::from(at % inner > last % inner)
+                };
+                let cell_of = (0..set.cells(predictors)).map(quadrant).collect();
+                self.sums.steps(&Resolution { cell_of, cells: 4 })
+            }
         };
+        let weight = |support: f64| match self.is_for_model {
+            true => (BLEND * (support - self.support)).exp(),
+            false => f64::from(support == self.support),
+        };
+        let (mut table, mut total) = (vec![0.0; set.cells(predictors) * residuals.outputs], 0.0);
+        for &(support, statistic, shape) in
+            self.shapes.iter().filter(|one| weight(one.0) > LEAST_IN_A_BLEND)
+        {
+            let share = weight(support) * statistic.reliability();
+            table.iter_mut().zip(steps(shape)).for_each(|(sum, step)| *sum += share * step);
+            total += weight(support);
+        }
         let longest = match residuals.response {
             Response::Classes(..) => LONGEST_STEP_IN_LOG_ODDS,
             Response::Numbers(_) => f64::INFINITY,
         };
-        let scale = self.statistic.reliability() * residuals.dispersion().sqrt();
+        let scale = residuals.dispersion().sqrt() / total.max(1.0);
         let means = residuals.totals.iter().map(|total| total[0] / (total[1] + 1.0));
         let means = Vec::from_iter(means.zip(residuals.output_shares()));
         for (step, (mean, share)) in table.iter_mut().zip(means.iter().cycle()) {
@@ -110,13 +136,18 @@ impl Fit {
 }
 
 /// Turns the stairs of some ordered cells into lines between their middles, since the effect of an
-/// amount is mostly smooth. A split can still make a jump.
-fn join_middles(steps: &mut [f64], cell_of: &[u32], outputs: usize) {
+/// amount is mostly smooth. A split can still make a jump. Cells without rows are passed over.
+fn join_middles(steps: &mut [f64], cell_of: &[u32], outputs: usize, sums: &CellSums) {
     let mut end = 0;
-    let middles = Vec::from_iter(cell_of.chunk_by(|a, b| a == b).map(|cell| {
+    let middles = Vec::from_iter(cell_of.chunk_by(|a, b| a == b).filter_map(|cell| {
         end += cell.len();
-        end - 1 - cell.len() / 2
+        sums.has_rows(cell[0] as usize).then_some(end - 1 - cell.len() / 2)
     }));
+    let (Some(&first), Some(&last)) = (middles.first(), middles.last()) else { return };
+    for code in (0..first).chain(last + 1..cell_of.len()) {
+        let nearest = code.clamp(first, last) * outputs;
+        steps.copy_within(nearest..nearest + outputs, code * outputs);
+    }
     for (from, to) in middles.iter().zip(middles.iter().skip(1)) {
         for output in 0..outputs {
             let (first, last) = (steps[from * outputs + output], steps[to * outputs + output]);
@@ -129,7 +160,7 @@ fn join_middles(steps: &mut [f64], cell_of: &[u32], outputs: usize) {
 }
 
 /// Tries a trend, a split in two, and a free effect for each cell at each resolution.
-fn of_one(predictor: &Predictor<'_>, sums: &CellSums) -> Tried {
+fn of_one(predictor: &Predictor<'_>, sums: &CellSums) -> Vec<Tried> {
     let levels = predictor.column.levels();
     let tried = |statistic: ChiSquare, shape, shapes: f64| {
         (statistic.log_ratio() - shapes.ln(), statistic, shape)
@@ -142,19 +173,44 @@ fn of_one(predictor: &Predictor<'_>, sums: &CellSums) -> Tried {
     let free =
         |at| tried(sums.merged(&predictor.resolutions[at]).statistic(), Shape::Free(at), shapes);
     let own = tried(sums.statistic(), Shape::Free(coarser), shapes);
-    let mut best = (0..coarser).map(free).fold(own, better);
+    let mut all = Vec::with_capacity(coarser + 5);
+    all.extend((0..coarser).map(free).chain([own]));
     if levels > 2 && (predictor.ordered <= 1 || predictor.is_ordinal) {
-        best = better(best, split(false, levels as f64));
+        all.push(split(false, levels as f64));
     }
     if levels > 2 && predictor.ordered > 1 {
         // Neighbouring cuts are much alike, so they count as fewer tries.
-        best = better(best, split(true, 1.5 * (levels as f64).sqrt()));
-        best = better(best, tried(sums.trend(&predictor.normal_scores), Shape::Trend, 1.0));
+        all.push(split(true, 1.5 * (levels as f64).sqrt()));
+        // No row has much leverage on the ranks of many values, so no outlier can pass for a trend.
+        let trend = sums.trend(&predictor.normal_scores, predictor.is_ordinal);
+        all.push(tried(trend.as_likelihood_ratio(predictor.rows), Shape::Trend, 1.0));
+        if !predictor.amounts.is_empty() {
+            let line = sums.trend(&predictor.amounts, true);
+            all.push(tried(line.as_likelihood_ratio(predictor.rows), Shape::Line, 1.0));
+        }
     }
-    best
+    all
 }
 
-fn of_several(set: &Set, finest: &CellSums) -> Tried {
+/// For each joint cell, the product of its columns' normal scores.
+fn products(predictors: &[Predictor<'_>], set: &Set) -> Vec<f64> {
+    let mut products = vec![1.0];
+    for (&at, part) in set.columns.iter().zip(&set.parts) {
+        let scores = predictors[at].scores_of(part);
+        products = products
+            .iter()
+            .flat_map(|outer| scores.iter().map(move |score| outer * score))
+            .collect();
+    }
+    products
+}
+
+fn of_several(
+    predictors: &[Predictor<'_>],
+    set: &Set,
+    finest: &CellSums,
+    is_for_model: bool,
+) -> Vec<Tried> {
     let tried = set.grids.iter().enumerate().map(|(at, grid)| {
         let sums = finest.merged(&grid.merge);
         let statistic = sums.statistic();
@@ -162,9 +218,15 @@ fn of_several(set: &Set, finest: &CellSums) -> Tried {
         let weakest = grid.margins.iter().map(added).fold(statistic.log_ratio(), f64::min);
         (weakest - grid.cost, statistic, Shape::Free(at))
     });
-    tried.reduce(better).expect("the coarsest grid is always kept")
-}
-
-fn better(one: Tried, other: Tried) -> Tried {
-    if other.0 > one.0 { other } else { one }
+    let mut all = Vec::from_iter(tried);
+    if is_for_model && set.columns.len() > 1 {
+        let statistic = finest.trend(&products(predictors, set), true);
+        all.push((statistic.log_ratio(), statistic, Shape::Trend));
+    }
+    if is_for_model && let [_, inner] = &set.parts[..] {
+        let (last, statistic) = finest.best_quadrants(inner.cells);
+        let cost = DISTINCT_CUTS * (set.cells(predictors) as f64).ln();
+        all.push((statistic.log_ratio() - cost, statistic, Shape::Quadrants(last)));
+    }
+    all
 }

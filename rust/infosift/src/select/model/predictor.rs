@@ -23,6 +23,7 @@ pub(crate) struct Resolution {
     pub(crate) cells: usize,
 }
 
+#[derive(Clone)]
 pub(crate) struct Predictor<'a> {
     pub(crate) column: Column<'a>,
     /// The codes below this are in the order of their values. If there are any, one more code may
@@ -36,6 +37,8 @@ pub(crate) struct Predictor<'a> {
     sizes: Vec<f64>,
     /// For each ordered code, the normal quantile of its middle rank.
     pub(crate) normal_scores: Vec<f64>,
+    /// For each ordered code, its mean value as a standard score. Only the model has them.
+    pub(super) amounts: Vec<f64>,
     /// From the coarsest to the column's own codes.
     pub(crate) resolutions: Vec<Resolution>,
     /// If most rows have one code: that code, and each other row with its own.
@@ -68,6 +71,7 @@ impl<'a> Predictor<'a> {
         });
         Self {
             rare_rows,
+            amounts: Vec::new(),
             sketch: OnceLock::new(),
             column,
             ordered,
@@ -77,6 +81,36 @@ impl<'a> Predictor<'a> {
             resolutions,
             sizes: rows,
         }
+    }
+
+    /// With the column's values, a term can also be a straight line in them. But not if half the rows
+    /// have one value: a sparse matrix holds such a column as ranks, and must give the same model.
+    pub(crate) fn with_amounts(mut self, values: &[f64], weights: &[f32]) -> Self {
+        let weighted = values.iter().zip(weights).map(|(value, &weight)| value * f64::from(weight));
+        let (totals, sizes): (Vec<f64>, _) =
+            (level_totals(self.column, weighted), &self.sizes[..self.ordered]);
+        let rows: f64 = sizes.iter().sum();
+        let mean = totals[..self.ordered].iter().sum::<f64>() / rows;
+        let amounts =
+            Vec::from_iter(totals.iter().zip(sizes).map(|(total, size)| total / size - mean));
+        let squares: f64 =
+            amounts.iter().zip(sizes).map(|(amount, size)| size * amount * amount).sum();
+        if squares.is_normal() && sizes.iter().all(|size| 2.0 * size < self.rows) {
+            self.amounts = amounts.iter().map(|amount| amount / (squares / rows).sqrt()).collect();
+        }
+        self
+    }
+
+    /// Each cell's mean normal score, centred. Two labels have an order as good as any.
+    pub(super) fn scores_of(&self, part: &Resolution) -> Vec<f64> {
+        let mut sums = vec![(0.0, f64::MIN_POSITIVE); part.cells];
+        let scores = if self.sizes.len() == 2 { &[-1.0, 1.0][..] } else { &self.normal_scores };
+        for ((&cell, score), size) in part.cell_of.iter().zip(scores).zip(&self.sizes) {
+            sums[cell as usize].0 += score * size;
+            sums[cell as usize].1 += size;
+        }
+        let mean = sums.iter().map(|one| one.0).sum::<f64>() / self.rows;
+        sums.into_iter().map(|(sum, size)| sum / size - mean).collect()
     }
 
     /// Whether both columns are ordered, and rise or fall together almost without exception.

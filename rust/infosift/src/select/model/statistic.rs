@@ -31,6 +31,13 @@ impl ChiSquare {
         (1.0 - self.freedom / self.value).max(0.1)
     }
 
+    /// A trend's statistic is n r², which cannot show how sure a close fit of few rows is. The
+    /// likelihood ratio can.
+    pub(crate) fn as_likelihood_ratio(self, rows: f64) -> Self {
+        let most = rows * self.freedom.round().max(1.0);
+        Self { value: -(most - 2.0) * (-(self.value / most).min(0.99)).ln_1p(), ..self }
+    }
+
     /// What this statistic adds to that of a coarser table.
     pub(crate) fn beyond(self, coarser: Self) -> Self {
         Self {
@@ -38,6 +45,12 @@ impl ChiSquare {
             freedom: (self.freedom - coarser.freedom).max(1.0),
         }
     }
+}
+
+/// The statistic that most exceeds its mean, and its position.
+fn best_of(all: Vec<ChiSquare>) -> (usize, ChiSquare) {
+    let excess = |one: &(usize, ChiSquare)| one.1.value - one.1.freedom;
+    all.into_iter().enumerate().max_by(|a, b| excess(a).total_cmp(&excess(b))).unwrap_or_default()
 }
 
 /// The sums over a cell's rows, in units where a residual's variance is its curvature.
@@ -211,9 +224,34 @@ impl CellSums {
                 output.count(statistic, output.total - inside);
             }
         }
-        let excess = |split: &(usize, ChiSquare)| split.1.value - split.1.freedom;
-        let splits = splits.into_iter().enumerate();
-        splits.max_by(|a, b| excess(a).total_cmp(&excess(b))).unwrap_or_default()
+        best_of(splits)
+    }
+
+    pub(crate) fn has_rows(&self, cell: usize) -> bool {
+        self.cells[cell * self.outputs.len()].curvature > 0.0
+    }
+
+    /// The last cell of the first quadrant, where cutting a table with rows of `inner` cells tells most.
+    pub(crate) fn best_quadrants(&self, inner: usize) -> (usize, ChiSquare) {
+        let mut cuts = vec![ChiSquare::default(); self.cells.len() / self.outputs.len()];
+        for (at, output) in self.outputs.iter().enumerate() {
+            let (mut corners, mut row) = (Vec::from_iter(self.of_output(at)), Cell::default());
+            for cell in 0..corners.len() {
+                row = if cell % inner == 0 { corners[cell] } else { row + corners[cell] };
+                corners[cell] = if cell < inner { row } else { row + corners[cell - inner] };
+            }
+            for (cell, statistic) in cuts.iter_mut().enumerate() {
+                let (own, top, left) = (
+                    corners[cell],
+                    corners[cell / inner * inner + inner - 1],
+                    corners[corners.len() - inner + cell % inner],
+                );
+                for part in [own, top - own, left - own, output.total - top - left + own] {
+                    output.count(statistic, part);
+                }
+            }
+        }
+        best_of(cuts)
     }
 
     /// The sums for an effect in proportion to the first cells' `scores`, and the scores' mean.
@@ -234,11 +272,13 @@ impl CellSums {
         (slope, mean)
     }
 
-    pub(crate) fn trend(&self, scores: &[f64]) -> ChiSquare {
+    /// It `is_robust` if it allows for outliers in rows with much leverage.
+    pub(crate) fn trend(&self, scores: &[f64], is_robust: bool) -> ChiSquare {
         let mut statistic = ChiSquare::default();
         for (at, Output { share, .. }) in self.outputs.iter().enumerate() {
             let (slope, _) = self.slope(at, scores);
-            statistic.value += share * slope.residual * slope.residual / slope.variance();
+            statistic.value += share * slope.residual * slope.residual
+                / if is_robust { slope.variance() } else { slope.curvature + SMOOTHING };
             statistic.freedom += share * slope.curvature / (slope.curvature + SMOOTHING);
         }
         statistic

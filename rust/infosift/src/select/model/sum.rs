@@ -39,6 +39,15 @@ impl<'a> Sum<'a> {
 
     /// Fits all these sets together, so that correlated ones share an effect.
     pub(crate) fn fitted(mut self, sets: &[Arc<Set>], run: Run<'_>) -> Self {
+        self.add(sets, run);
+        self
+    }
+
+    /// Adds terms, and fits them together with those that there are.
+    pub(crate) fn add(&mut self, sets: &[Arc<Set>], run: Run<'_>) {
+        if sets.is_empty() {
+            return;
+        }
         for set in sets {
             let support = if run.is_over() { f64::MAX } else { self.fit(set).support };
             self.push(set, support);
@@ -52,11 +61,10 @@ impl<'a> Sum<'a> {
             // However short the time, there is a model.
             self.sweep(0.0, Run::new(run.control, None));
         }
-        self
     }
 
     pub(crate) fn fit(&self, set: &Set) -> Fit {
-        Fit::best(self.predictors, set, &self.residuals, 1.0)
+        Fit::best(self.predictors, set, &self.residuals, 1.0, self.pace.is_for_model)
     }
 
     pub(crate) fn push(&mut self, set: &Arc<Set>, support: f64) {

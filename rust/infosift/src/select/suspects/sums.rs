@@ -2,7 +2,7 @@
 
 use super::target::LeakTarget;
 use crate::base::Run;
-use crate::math::linalg::{dot, least_squares};
+use crate::math::linalg::{dot, least_squares, remove_span};
 use crate::select::constants::{
     EXCEPTIONS_TO_A_SUM, LEFT_BY_A_SUM, MOST_PARTS, ROWS_PER_PART, ROWS_SUMMED,
 };
@@ -66,10 +66,10 @@ fn greedy_parts(
     let telling = total.len() - sorted.chunk_by(|a, b| a == b).map(<[_]>::len).max()?;
     let (mut left, mut parts) = (standardised(total), Vec::new());
     let mut rests = Vec::from_iter(columns.iter().map(|column| standardised(column)));
-    let mut lengths = Vec::from_iter(rests.iter().map(|rest| dot(rest, rest)));
     while parts.len() < MOST_PARTS.min(telling / ROWS_PER_PART) && !run.is_over() {
         let gain = |at: usize| {
-            if lengths[at] > 1e-9 { dot(&rests[at], &left).powi(2) / lengths[at] } else { 0.0 }
+            let length = dot(&rests[at], &rests[at]);
+            if length > 1e-9 { dot(&rests[at], &left).powi(2) / length } else { 0.0 }
         };
         let (best, gain) =
             (0..rests.len()).map(|at| (at, gain(at))).max_by(|a, b| a.1.total_cmp(&b.1))?;
@@ -80,14 +80,9 @@ fn greedy_parts(
         {
             break;
         }
-        let (direction, length) = (rests[best].clone(), lengths[best]);
-        let remove = |vector: &mut [f64]| {
-            let weight = dot(vector, &direction) / length;
-            vector.iter_mut().zip(&direction).for_each(|(value, part)| *value -= weight * part);
-            weight * weight * length
-        };
-        remove(&mut left);
-        rests.iter_mut().zip(&mut lengths).for_each(|(rest, length)| *length -= remove(rest));
+        let unit = [standardised(&rests[best])];
+        remove_span(std::slice::from_mut(&mut left), &unit);
+        remove_span(&mut rests, &unit);
         parts.push(best);
     }
     (!parts.is_empty()).then_some((parts, left))
