@@ -72,7 +72,9 @@ pub(crate) fn out_of_fold(
 ) -> Option<OutOfFold> {
     let mut problem = Problem::new(screen, &screen.table.columns[target].name).ok()?;
     problem.candidates.retain(|one| candidates.contains(&one.position));
-    let (problem, predictors) = (&problem, &problem.predictors());
+    let mut predictors = problem.predictors();
+    predictors.iter_mut().for_each(|one| one.expects_errors = true);
+    let (problem, predictors) = (&problem, &predictors);
     let (inflations, weights) = (&|_: &Residuals<'_>| Vec::new(), &problem.weights);
     let chooser =
         Chooser { problem, predictors, units: None, inflations, given: &[], max_size: 1, n: None };

@@ -182,8 +182,12 @@ fn of_one(predictor: &Predictor<'_>, sums: &CellSums) -> Vec<Tried> {
         // Neighbouring cuts are much alike, so they count as fewer tries.
         all.push(split(true, 1.5 * (levels as f64).sqrt()));
         // No row has much leverage on the ranks of many values, so no outlier can pass for a trend.
-        let trend = sums.trend(&predictor.normal_scores, predictor.is_ordinal);
-        all.push(tried(trend.as_likelihood_ratio(predictor.rows), Shape::Trend, 1.0));
+        let trend = |is_robust| sums.trend(&predictor.normal_scores, is_robust);
+        let trend = match predictor.expects_errors {
+            true => trend(true),
+            false => trend(predictor.is_ordinal).as_likelihood_ratio(predictor.rows),
+        };
+        all.push(tried(trend, Shape::Trend, 1.0));
         if !predictor.amounts.is_empty() {
             let line = sums.trend(&predictor.amounts, true);
             all.push(tried(line.as_likelihood_ratio(predictor.rows), Shape::Line, 1.0));

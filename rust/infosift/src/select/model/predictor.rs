@@ -31,6 +31,8 @@ pub(crate) struct Predictor<'a> {
     pub(crate) ordered: usize,
     /// Whether the codes are ordered but few, so that they may as well be labels.
     pub(crate) is_ordinal: bool,
+    /// Whether a trend is judged as if the target had wrong values, and so is less sure.
+    pub(crate) expects_errors: bool,
     /// The sum of the weights.
     pub(crate) rows: f64,
     /// The weight of each code.
@@ -76,6 +78,7 @@ impl<'a> Predictor<'a> {
             column,
             ordered,
             is_ordinal: kind == Kind::Ordinal,
+            expects_errors: false,
             rows: total,
             normal_scores: normal_scores(&rows[..ordered]),
             resolutions,
