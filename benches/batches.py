@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 import infosift
-from harness import Results, real_tables, timed
+from harness import Install, Results, real_tables, timed
 
 Breaker = Callable[[pl.DataFrame, np.random.Generator], pl.DataFrame | None]
 
@@ -157,6 +157,21 @@ def speed(sizes: list[int]) -> None:
         results.add(row | {"Passed": check.result.passed})
 
 
+def check_named(rows: int) -> float:
+    """The least CPU time of nine calls."""
+    pairs = [("zip", "city"), ("zip", "region"), ("product", "brand")]
+    rules, batch = infosift.RuleSet.fit(orders(rows, 0), pairs), orders(rows, 1)
+    return min(timed(rules.check, batch, threads=1).cpu for _ in range(9))
+
+
+def named(baseline: Install) -> None:
+    results, installs = Results("batches-named", baseline), (Install(), baseline)
+    for rows in (10_000, 100_000, 1_000_000):
+        turns = [[install(check_named, rows) for install in installs] for _ in range(3)]
+        own, other = 1e3 * np.min(turns, axis=0)
+        results.add({"Rows": rows, "`check`, ms": own, "Baseline": other, "Ratio": own / other})
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
@@ -165,9 +180,12 @@ def main() -> None:
     real.add_argument("--tables", type=int, default=150)
     real.add_argument("--faults", action="store_true", help="print each wrong verdict")
     commands.add_parser("speed").add_argument("rows", type=int, nargs="+")
+    Install.add_flag(commands.add_parser("named"))
     options = parser.parse_args()
     if options.command == "real":
         judge(options.remainder, options.tables, options.faults)
+    elif options.command == "named":
+        named(options.baseline)
     else:
         speed(options.rows)
 

@@ -111,7 +111,8 @@ def test_what_changes_from_earlier_to_later_rows_is_not_held_against_a_batch():
     rules = RuleSet.fit(table[:1000])
     assert rules.check(table[1000:]).passed
     for factor in (100, 0.01):
-        assert kinds(rules.check(table[1000:].with_columns(pl.col("index") * factor))) == {"range"}
+        found = rules.check(table[1000:].with_columns(pl.col("index") * factor))
+        assert kinds(found) - {"range"} == {"shift"}
 
 
 def test_amounts_stay_positive_and_codes_keep_their_zeros_but_temperatures_may_fall():
@@ -184,6 +185,54 @@ def test_a_batch_saved_otherwise_has_the_same_verdict(rules, tmp_path, name):
     batch = BROKEN[name][0] if name in BROKEN else GOOD
     for other in saved_otherwise(batch, tmp_path / "batch.csv"):
         assert verdict(other) == verdict(batch)
+
+
+@pytest.mark.parametrize("mark", ["NA", "N/A", "?"])
+@pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
+def test_a_frame_that_holds_marks_and_its_file_pass_the_rules_of_either(tmp_path, mark):
+    columns = {
+        "status": ["open", "closed", mark] * 100,
+        "region": ["EU", "NA"] * 150,
+        "invoice": [f"A-{row}" if row % 4 else mark for row in range(300)],
+        "weight": [str(row * 7 % 31) if row % 5 else mark for row in range(300)],
+    }
+    (frame := pl.DataFrame(columns)).write_csv(path := tmp_path / "table.csv")
+    for good in frame, path:
+        rules = RuleSet.fit(good)
+        assert [rules.check(batch).failures for batch in (frame, path)] == [(), ()]
+        assert "region is 'EU' or 'NA'" in rules.to_polars()["rule"]
+        assert not rules.check(frame.with_columns(invoice=pl.lit(mark))).passed
+
+
+def test_a_comma_is_a_decimal_mark_only_where_it_cannot_part_thousands():
+    rules = RuleSet.fit({"x": [1.2, 1.5, 2.25, 3.0] * 20})
+    assert rules.check({"x": ["1,200", "1,5"]}).passed
+    assert kinds(rules.check({"x": ["1,200", "2"]})) == {"type"}
+
+
+def test_a_check_prints_its_verdict_first(rules):
+    def first_line(found):
+        return str(found).splitlines()[0]
+
+    assert first_line(rules.check(GOOD)) == f"The batch passes {len(rules)} rules"
+    named, batch = RuleSet.fit(GOOD, [("zip", "city")]), BROKEN["city"][0]
+    assert first_line(named.check(batch)).startswith("The batch fails, with a broken rule in 1 of")
+    assert first_line(named.check(batch, tolerance=0.01)).startswith("The batch passes, with")
+    assert "batch" not in str(infosift.find_errors(GOOD))
+
+
+def test_measurements_in_sorted_groups_get_bounds_that_catch_a_slipped_point():
+    size = np.random.default_rng(0).normal(np.repeat([39, 47, 49], 110), 3).round(1)
+    rules = RuleSet.fit({"size": size})
+    assert rules.check({"size": size + 8}).passed
+    assert len(rules.check({"size": [0, 44, 440]})) == 2
+
+
+def test_text_that_no_list_guards_keeps_its_length():
+    days = pl.Series([str(date(2024, 1, 1) + timedelta(row)) for row in range(300)])
+    rules = RuleSet.fit({"day": days[:200]})
+    assert rules.check({"day": days[200:]}).passed
+    assert kinds(rules.check({"day": days[200:].str.slice(2)})) == {"length"}
 
 
 def test_a_table_of_odd_columns_passes_its_own_rules(tmp_path):

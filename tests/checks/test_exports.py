@@ -80,6 +80,17 @@ def test_the_queries_draw_the_line_of_a_share_where_check_does(database):
     assert_agreement(database, rules, {new: batch(new) for new in (line - 1, line)})
 
 
+def test_the_queries_read_marks_and_count_characters_as_check_does(database):
+    names = [f"é{row:03}" for row in range(90)]
+    good = pl.DataFrame({"id": range(90), "name": names, "region": ["EU", "NA"] * 45})
+    batches = {"good": good, "cut": good.with_columns(pl.col("name").str.slice(1))}
+    batches |= {mark: with_cell(good, "region", mark) for mark in ("N/A", "\\N", "Null")}
+    rules = RuleSet.fit(good)
+    kinds = [[one.kind for one in rules.check(batch).failures] for batch in batches.values()]
+    assert kinds == [[], ["length"], ["gaps"], ["gaps"], ["categories"]]
+    assert_agreement(database, rules, batches)
+
+
 def test_the_queries_compare_dates_with_moments(database, rules):
     moments = GOOD.select("meter", pl.exclude("meter")).cast({"ordered": pl.Datetime})
     late = datetime.combine(GOOD[7, "shipped"], datetime.min.time()).replace(second=1)
@@ -140,6 +151,15 @@ def test_the_pandera_schema_gives_the_verdicts_and_rows_of_check(rules):
         assert set(caught.value.failure_cases["index"].dropna()) == rows
     with pytest.raises(errors.SchemaError, match="freight"):
         schema.validate(GOOD.drop("freight").to_pandas())
+
+
+def test_the_pandera_schema_takes_a_listed_mark_for_a_value():
+    errors = pytest.importorskip("pandera.errors")
+    table = pl.DataFrame({"region": ["EU", "NA"] * 45})
+    schema = RuleSet.fit(table).to_pandera()
+    schema.validate(table.to_pandas())
+    with pytest.raises(errors.SchemaError, match="region has a value"):
+        schema.validate(with_cell(table, "region", "N/A").to_pandas())
 
 
 def test_the_pandera_schema_of_a_named_dependency():

@@ -327,7 +327,7 @@ def test_odd_values_are_saved_shown_and_repaired(values, tmp_path, capsys):
         assert digest(errors.apply(dirty)["v"]) == digest(clean["v"])
     dirty.write_ipc(path := tmp_path / "batch.arrow")
     assert main(["check", str(path), "--rules", str(saved)]) == 1
-    assert capsys.readouterr().out.startswith("2 cells")
+    assert "\n\n2 cells" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("values", DISTANT, ids=lambda values: str(values.dtype))

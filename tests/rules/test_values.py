@@ -1,5 +1,6 @@
 """Wrong numbers, dates and labels, typos that recur, and what their probabilities mean."""
 
+import uuid
 from datetime import date
 from decimal import Decimal
 
@@ -124,6 +125,14 @@ def test_a_second_equation_singles_out_the_cell(rng):
     }
 
 
+def test_a_cell_that_a_rule_blames_also_takes_the_blame_for_a_sum(rng):
+    item, net = rng.integers(20, size=1000), rng.uniform(5, 500, 1000).round(2)
+    fee = 1.0 + item // 2
+    table = {"item": item, "net": net, "fee": fee, "total": (net + fee).round(2)}
+    fee[7] = fee[7] % 10 + 1
+    assert list(cells(found(table))) == [(7, "fee")]
+
+
 def test_an_end_before_its_start(rng):
     start, length = rng.integers(0, 900, 1000), rng.integers(1, 30, 1000)
     length[WRONG] = -20
@@ -152,6 +161,77 @@ def test_an_outcome_that_is_only_hard_to_predict_is_no_error(rng):
     risk = rng.normal(size=3000)
     died = rng.random(3000) < 1 / (1 + np.exp(2 - 3 * risk))
     assert found({"risk": risk, "died": died}).is_empty()
+
+
+def test_a_large_survey_has_true_exceptions_even_where_a_model_is_surest(rng):
+    age = rng.uniform(16, 70, 20_000)
+    married = rng.random(20_000) < 0.05 + 0.88 / (1 + np.exp((28 - age) / 4))
+    assert found({"age": age, "married": married}).is_empty()
+
+
+def test_gaps_among_labels_do_not_shift_the_predictions_of_later_rows(rng):
+    true = rng.integers(4, size=9000)
+    is_flipped, is_gap = rng.random((2, 9000)) < 0.05
+    steps = is_flipped * rng.integers(1, 4, 9000)
+    label = np.array(["ash", "elm", "oak", "yew"], object)[(true + steps) % 4]
+    frame = found({"a": rng.normal(9 * true), "y": list(np.where(is_gap, None, label))})
+    assert is_flipped[frame["row"]].mean() > 0.9
+    assert frame.height > 0.8 * (is_flipped & ~is_gap).sum()
+
+
+@pytest.mark.parametrize("dtype", [pl.Int32, pl.String], ids=str)
+def test_a_running_number_out_of_sequence(dtype):
+    clean = pl.Series(np.delete(np.arange(1, 1003), [100, 101]))
+    assert found(
+        {"id": clean.cast(dtype), "swapped": clean.clone().scatter([4, 5], [6, 5])}
+    ).is_empty()
+    frame = found({"id": clean.clone().scatter(WRONG, [3, 1200, 5]).cast(dtype)})
+    assert cells(frame, "suggestion") == {(row, "id"): str(clean[row]) for row in WRONG}
+
+
+def test_a_key_that_was_copied_and_values_that_repeat_by_chance(rng):
+    code = rng.choice(10**6, 500, replace=False)
+    assert found({"code": code, "by chance": rng.integers(2000, size=500)}).is_empty()
+    code[[50, 90, 91]], code[[200, 400]] = code[3], code[120]
+    assert cells(found({"code": code})) == {(row, "code"): "key" for row in (50, 90, 91, 200, 400)}
+
+
+def test_unrounded_numbers_are_outliers_only_beyond_all_rounded_ones(rng):
+    rate, odd = rng.uniform(20, 35, 1000).round(1), rng.random(3)
+    rate[WRONG] = 27 + odd
+    assert found({"rate": rate}).is_empty()
+    rate[WRONG] = np.add([17, 37, 39], odd)
+    assert cells(found({"rate": rate})) == {(row, "rate"): "outlier" for row in WRONG}
+
+
+def test_slips_within_names_that_all_differ_and_within_hashes(rng):
+    names = ["".join(rng.choice(list("bdfgklmprs"), 7)) + " County" for _ in range(200)]
+    assert found({"name": [*names, "Lake Countys", "The Count", "Hill Country"]}).is_empty()
+    slips = ["Cook Cuonty", "Lake Conty", "Will Couxnty"]
+    assert cells(found({"name": slips + names}), "suggestion") == {
+        (row, "name"): f"{slip[:4]} County" for row, slip in enumerate(slips)
+    }
+    keys = [str(uuid.UUID(bytes=rng.bytes(16))) for _ in range(200)]
+    assert found({"key": keys}).is_empty()
+    keys[:5] = [
+        key[:at] + "x" + key[at:] for key, at in zip(keys, (2, 10, 15, 20, 30), strict=False)
+    ]
+    assert sorted(found({"key": keys})["row"]) == list(range(5))
+
+
+def test_the_rules_found_keep_an_equation_and_not_its_values(rng, tmp_path):
+    def table(least):
+        net, freight = rng.integers(least, least + 30, 3000), rng.integers(1, 6, 3000)
+        return pl.DataFrame({"net": net, "freight": freight, "total": net + freight})
+
+    dirty, batch = table(10), table(500)
+    dirty[7, "total"] += 5
+    infosift.find_errors(dirty).rules.save(path := tmp_path / "rules.json")
+    rules = infosift.RuleSet.load(path)
+    assert rules.to_polars()["kind"].to_list() == ["columns", "sum"]
+    assert rules.check(batch).passed
+    batch[9, "total"] += 1
+    assert cells(rules.check(batch).to_polars()) == {(9, "total"): "sum"}
 
 
 def test_a_slip_that_recurs_is_listed_and_left(rng):

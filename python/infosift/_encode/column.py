@@ -7,6 +7,7 @@ more per call than a whole small search.
 import math
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import pairwise
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -54,10 +55,10 @@ class Column:
 
     def labels_by_value(self) -> dict[int, Any]:
         """What each value stands for, rising, in a column of text or of ranks."""
-        row_of = np.full(int(self.values.max(initial=0)) + 1, -1)
-        row_of[self.present()] = self.in_source(self.present_rows())
-        values = np.flatnonzero(row_of >= 0)
-        labels = self.source[row_of[values]].to_list()
+        first = first_places(present := self.present())
+        values = np.flatnonzero(first < len(present))
+        rows = first[values] if self.missing is None else self.present_rows()[first[values]]
+        labels = self.source[self.in_source(rows)].to_list()
         return dict(zip(values.tolist(), labels, strict=True))
 
     def head(self, rows: int) -> Self:
@@ -80,6 +81,18 @@ class Column:
         at = int(row if self.source_rows is None else self.source_rows[row])
         is_time = self.source.dtype.is_temporal()
         return python_values(self.source[at : at + 1])[0] if is_time else self.source[at]
+
+
+def first_places(codes: NDArray[Any]) -> NDArray[np.intp]:
+    """Where each number from 0 first occurs, or the length if it never does."""
+    first = np.full(int(codes.max(initial=0)) + 1, len(codes))
+    # All tend to occur early.
+    for start, end in pairwise((0, 1 << 10, 1 << 15, len(codes))):
+        part = codes[start:end]
+        np.minimum.at(first, part, np.arange(start, start + len(part)))
+        if first.max() < len(codes):
+            break
+    return first
 
 
 def as_column(series: pl.Series) -> Column:

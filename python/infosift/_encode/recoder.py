@@ -11,9 +11,10 @@ import polars as pl
 
 from infosift._core.requests import RawColumn
 from infosift._encode.column import Column, as_column
+from infosift._encode.reading import read_as
 from infosift._encode.texts import as_text, is_text
 from infosift._exceptions import InputError
-from infosift._read.engine import POLARS_FAILURES
+from infosift._read.engine import POLARS_FAILURES, with_engine
 from infosift._read.options import ALL_MARKS, RARER_MARKS, USUAL_MARKS
 
 _MOMENTS = (pl.Date, pl.Datetime)
@@ -68,30 +69,19 @@ class Recoder:
     def _converted(self, new: pl.Series) -> pl.Series:
         fitted = self.sample.dtype
         if is_text(new):
-            new = new.cast(pl.String).str.strip_chars()
-            new = new.set(new.is_in(list(ALL_MARKS)).fill_null(False), None)
+            new = with_engine(_from_text, self.sample.name, as_text(new), fitted)
         if new.dtype == fitted:
             return new
-        if fitted in _MOMENTS and (new.dtype == pl.String or new.dtype in _MOMENTS):
-            new = new.str.to_datetime() if new.dtype == pl.String else new
+        if fitted in _MOMENTS and new.dtype in _MOMENTS:
             new = new.cast(pl.Datetime("us")) if new.dtype == pl.Date else new
             zone = getattr(fitted, "time_zone", None)
             if (zone is None) != (getattr(new.dtype, "time_zone", None) is None):
                 new = new.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
             return new.cast(fitted)
         if fitted.is_temporal() or new.dtype.is_temporal() or new.dtype == pl.Binary:
-            if fitted == pl.Time and new.dtype == pl.String:
-                return new.str.to_time()
             if fitted.base_type() != new.dtype.base_type():
                 raise TypeError
             return new.cast(fitted)
-        if new.dtype == pl.String:
-            truths = {"true": "1", "false": "0"}
-            new = pl.Series(
-                [text and truths.get(text.lower(), text) for text in new], dtype=pl.String
-            )
-            whole = new.cast(pl.Int64, strict=False)
-            return whole if whole.null_count() == new.null_count() else new.cast(pl.Float64)
         return new.cast(pl.Float64) if as_column(new).holds_ranks else new
 
     def _numbers_of_labels(self, new: Column, is_ordered: bool) -> Any:
@@ -114,6 +104,17 @@ class Recoder:
         found = np.full(len(new), np.nan)
         found[present] = np.array(of_codes, np.float64)[codes]
         return found
+
+
+def _from_text(name: str, text: pl.Series, fitted: pl.DataType) -> pl.Series:
+    is_moment = fitted in (*_MOMENTS, pl.Time)
+    values, is_unreadable = read_as(name, text, "date" if is_moment else "number")
+    if is_unreadable.any():
+        raise TypeError
+    if fitted == pl.Time:
+        return values.dt.time()
+    has_zone = is_moment and text.str.contains(r":\d\d[.\d]* ?(Z|UTC|GMT|[-+]\d)").any()
+    return values.dt.replace_time_zone("UTC") if has_zone else values
 
 
 def _key(label: Any) -> Any:

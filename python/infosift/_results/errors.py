@@ -84,6 +84,8 @@ class Errors(Result, Generic[_Rules]):
     failures: tuple[Failure, ...]
     tolerance: float
     doubts: tuple[Doubt, ...] = field()
+    # Whether a batch was checked, and not searched.
+    _is_verdict: bool
     _cells: pl.DataFrame
     _repairs: dict[str, Repairs]
     # The row and column of each tied cell. Rivals share a number.
@@ -103,8 +105,7 @@ class Errors(Result, Generic[_Rules]):
     @property
     def passed(self) -> bool:
         """Whether there are no `failures`, and the rows of listed cells are within `tolerance`."""
-        marked = len(set(self._cells["row"].to_list()))
-        return not self.failures and marked / max(self.rows, 1) <= self.tolerance
+        return not self.failures and _marked_rows(self) / max(self.rows, 1) <= self.tolerance
 
     def to_polars(self) -> pl.DataFrame:
         """One row a cell, likeliest first.
@@ -129,7 +130,7 @@ class Errors(Result, Generic[_Rules]):
         Each group shows up to ten of its cells, beside rows that argue against them.
         """
         overview = Summary(_headline(self), notes=_kind_notes(self) + _unseen_notes(self))
-        summaries = with_doubts(self, [*_failure_summaries(self), overview])
+        summaries = with_doubts(self, [*_verdict(self), overview])
         groups = grouped(map(Mark._make, self._cells.iter_rows()))
         return marked_rows_page(summaries, groups, SAFE_KINDS, self._evidence, self._context)
 
@@ -162,7 +163,7 @@ class Errors(Result, Generic[_Rules]):
             rows.append([str(row), name, *texts, probability_text(p), kind, rule or "", why])
         head = [*(name for name in CELL_TYPES if name != "reason"), "reason"]
         notes = more_lines(len(self) - len(rows)) + _kind_notes(self) + _unseen_notes(self)
-        return [*_failure_summaries(self), Summary(_headline(self), head, rows, "><<<><<<", notes)]
+        return [*_verdict(self), Summary(_headline(self), head, rows, "><<<><<<", notes)]
 
 
 def changes_in(
@@ -186,11 +187,20 @@ def _kind_notes(errors: Errors[Any]) -> list[str]:
     return [f"{title}: {', '.join(kinds)}" for title, kinds in notes.items() if kinds]
 
 
-def _failure_summaries(errors: Errors[Any]) -> list[Summary]:
-    notes = list(map(str, errors.failures))
-    return (
-        [Summary(f"The batch fails {counted(len(notes), 'check')}", notes=notes)] if notes else []
-    )
+def _marked_rows(errors: Errors[Any]) -> int:
+    return len(set(errors._cells["row"].to_list()))
+
+
+def _verdict(errors: Errors[Any]) -> list[Summary]:
+    if notes := list(map(str, errors.failures)):
+        return [Summary(f"The batch fails {counted(len(notes), 'check')}", notes=notes)]
+    line = "The batch passes" if errors.passed else "The batch fails"
+    if marked := _marked_rows(errors):
+        line += f", with a broken rule in {marked:,} of {counted(errors.rows, 'row')}"
+        line += f" and a tolerance of {errors.tolerance:g}" * (errors.tolerance > 0)
+    else:
+        line += f" {counted(len(errors.rules), 'rule')}"
+    return [Summary(line)] * errors._is_verdict
 
 
 def _headline(errors: Errors[Any]) -> str:

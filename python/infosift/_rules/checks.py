@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from infosift._base.words import counted, listed
+from infosift._read.options import RARER_MARKS, USUAL_MARKS
 
 # The fields of the crate's `Check`, except that the bounds of dates are text. There is one more
 # kind, "rows", which has no columns.
@@ -13,6 +14,7 @@ Check: TypeAlias = dict[str, Any]
 
 BOUNDS = ("min", "max")
 MICROSECONDS_A_DAY = 86_400 * 10**6
+MARKS = sorted((USUAL_MARKS | RARER_MARKS) - {""})
 _VALUES_SHOWN = 5
 
 
@@ -25,6 +27,15 @@ class Checks:
 
     def __len__(self) -> int:
         return bool(self.types) + len(self.entries)
+
+    def listed(self, name: str) -> list[Check]:
+        """The lists of a column's categories."""
+        return [c for c in self.entries if c["check"] == "categories" and c["columns"] == [name]]
+
+    def marks(self, name: str) -> list[str]:
+        """The texts that are gaps in a column, as they are in a file, unless they are listed."""
+        values = {value for check in self.listed(name) for value in check["values"]}
+        return [mark for mark in MARKS if mark not in values]
 
     def described(self) -> list[tuple[str, list[str], str]]:
         """The kind, columns and wording of each, after one for the types."""
@@ -48,10 +59,11 @@ def expectation(check: Check) -> str:
             return f"has at least {counted(check['min'], 'row')}"
         case "gaps":
             return f"{first} has a value"
-        case "range" | "shift":
+        case "range" | "shift" | "length" as kind:
             low, high = (str(check.get(bound, "")).removesuffix(".0") for bound in BOUNDS)
             one_side = f"{low} or more" if low else f"{high} or less"
-            return f"{first} is {f'from {low} to {high}' if low and high else one_side}"
+            span = low if low == high else f"from {low} to {high}" if low and high else one_side
+            return f"{first} has {span} characters" if kind == "length" else f"{first} is {span}"
         case "categories":
             values = list(map(repr, check["values"]))
             is_short = 0 < len(values) <= _VALUES_SHOWN

@@ -28,6 +28,7 @@ _SHAPES = {
     "range": _Shape(1, 1, ("number", "date"), optional=BOUNDS),
     "shift": _Shape(1, 1, ("number", "date"), optional=BOUNDS),
     "categories": _Shape(1, 1, ("text",), ("values",)),
+    "length": _Shape(1, 1, ("text",), optional=BOUNDS),
     "commonest": _Shape(1, 1, _VALUED, ("share",)),
     "unique": _Shape(1, _ANY_NUMBER, _VALUED, optional=("rows",)),
     "duplicates": _Shape(1, _ANY_NUMBER, _VALUED, optional=("rows",)),

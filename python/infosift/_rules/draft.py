@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
@@ -11,7 +12,7 @@ from infosift._core.requests import Answer, RawTable
 from infosift._doubts import Doubt, raised
 from infosift._exceptions import InputError
 from infosift._read import Table
-from infosift._rules.checks import BOUNDS, MICROSECONDS_A_DAY, Check, Checks
+from infosift._rules.checks import BOUNDS, MARKS, MICROSECONDS_A_DAY, Check, Checks
 from infosift._rules.json_values import as_stored
 from infosift._rules.rule import KnownRule
 from infosift._rules.typed import ANY, in_types, raw_columns, type_of
@@ -27,19 +28,52 @@ def drafted(
     if sources[names[0]].is_empty():
         raise InputError("the table has no rows; draft the rules from a good table")
     types = {name: type_of(source) for name, source in sources.items()}
-    typed = in_types({name: sources[name] for name in names if types[name] != ANY}, types)
+    sources = {name: source for name, source in sources.items() if types[name] != ANY}
+    # A mark such as "NA" is a value only if it comes to be listed, and else a gap in a new draft.
+    texts = [name for name in sources if types[name] == "text"]
+    lists = ({"check": "categories", "columns": [name], "values": MARKS} for name in texts)
+    checks = Checks(types, tuple(lists))
     found: Answer = {"checks": (), "lookups": (), "doubts": ()}
-    if typed:
-        raw = RawTable(raw_columns(typed, types, spelled=types))
-        found = native.draft_checks(runner, raw, {"time_limit": time_limit})
-    entries = [{"check": "rows", "min": 1}, *(_entry(check, types) for check in found["checks"])]
-    entries = [one for one in entries if one["check"] != "range" or one.keys() & set(BOUNDS)]
+    while True:
+        raw = raw_columns(in_types(sources, checks), types, spelled=types)
+        if raw:
+            found = native.draft_checks(runner, RawTable(raw), {"time_limit": time_limit})
+        entries = [{"check": "rows", "min": 1}, *(_entry(one, types) for one in found["checks"])]
+        kept = (one for one in entries if one["check"] != "range" or one.keys() & set(BOUNDS))
+        checks = Checks(types, tuple(kept))
+        if all(set(checks.marks(one.name)).isdisjoint(one.texts) for one in raw if one.texts):
+            break
     rules = []
     for lookup in found["lookups"]:
         key, target, rows = lookup["key"], lookup["target"], np.array(lookup["examples"], np.uint32)
         values = {name: as_stored(sources[name][rows]) for name in (key, target)}
         rules.append(KnownRule((key,), target, pl.DataFrame(values)))
-    return tuple(rules), Checks(types, tuple(entries)), raised(found["doubts"])
+    return tuple(rules), checks, raised(found["doubts"])
+
+
+def with_relations(
+    rules: Sequence[KnownRule], relations: Sequence[Answer], sources: Mapping[str, pl.Series]
+) -> Checks:
+    """The sums, products and orders that `find_errors` found, as checks to go with its `rules`."""
+    names, entries = list(sources), []
+    types = {name: type_of(sources[name]) for rule in rules for name in rule.names}
+    for relation in relations if ANY not in types.values() else ():
+        kind, columns = relation["form"], [names[at] for at in relation["columns"]]
+        own = dict.fromkeys(columns, "date" if kind == "order" else "number")
+        if all(_holds_only(sources[name], own, name) for name in own):
+            slack = {} if kind == "order" else {f: relation[f] for f in ("rounding", "relative")}
+            entries.append(_entry({"check": kind, "columns": columns, "share": 0} | slack, own))
+            types |= own
+    return Checks({name: types[name] for name in names if entries and name in types}, (*entries,))
+
+
+def _holds_only(source: pl.Series, types: dict[str, str], name: str) -> bool:
+    """The core reads past words among numbers, for which a check would reject every batch."""
+    if type_of(source) != "text":
+        return type_of(source) == types[name]
+    with suppress(InputError):
+        return not len(in_types({name: source}, Checks(types, ()))[name].unreadable)
+    return False
 
 
 def _entry(check: Answer, types: Mapping[str, str]) -> Check:

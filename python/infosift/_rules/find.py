@@ -6,6 +6,7 @@ from infosift._core.running import running
 from infosift._exceptions import InputError
 from infosift._read import Data, open_table
 from infosift._results.errors import Errors
+from infosift._rules.draft import with_relations
 from infosift._rules.rule import RulePairs, parse_rules
 from infosift._rules.rule_set import RuleSet, open_for
 from infosift._rules.run import DEFAULTS, Run
@@ -68,4 +69,5 @@ def find_errors(
         run = Run.of(runner, table, known, chosen, min_probability=least, time_limit=limit)
     if run.sources[min(chosen)].is_empty():
         raise InputError("the table has no rows")
-    return run.errors(RuleSet(run.rules_with_values()))
+    kept = run.rules_with_values()
+    return run.errors(RuleSet(kept, with_relations(kept, run.found["relations"], run.sources)))

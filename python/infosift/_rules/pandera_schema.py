@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from infosift._base.extras import require
-from infosift._rules.checks import Check, Checks, allowance, expectation
+from infosift._rules.checks import MARKS, Check, Checks, allowance, expectation
 from infosift._rules.rule import KnownRule
 
 # Checks a frame against a set of just these dependencies and checks.
@@ -42,9 +42,11 @@ def schema_of(rules: Sequence[KnownRule], checks: Checks, check_alone: CheckAlon
                 bounds = {"min": pandera.Check.ge, "max": pandera.Check.le}
                 own[names[0]] += [make(check[at]) for at, make in bounds.items() if at in check]
             case "categories", True:
-                own[names[0]].append(pandera.Check.isin([*check["values"], ""]))
+                own[names[0]].append(pandera.Check.isin([*check["values"], "", *MARKS]))
             case kind, _:
-                part = Checks({name: types[name] for name in names}, (check,))
+                # The lists cannot fail here, but say which marks are values.
+                lists = [one | {"share": 1} for name in names for one in checks.listed(name)]
+                part = Checks({name: types[name] for name in names}, (check, *lists))
                 add(kind, expectation(check) + allowance(check), (), part)
     for rule in rules:
         part = Checks({name: types[name] for name in rule.names if checks}, ())

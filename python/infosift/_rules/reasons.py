@@ -20,6 +20,8 @@ _BY_FORM = {
     "lost_zeros": "shorter than the column's other codes, some of which begin with 0",
     "sentinel": "stands apart from the other values, as a mark for a missing one does",
     "detached": "far from the other values, and nothing in its row accounts for that",
+    "sequence": "out of sequence, in a column that counts up by one",
+    "word": "has a slip for a word that is common in the column",
     "encoding": "has characters that were decoded wrongly",
 }
 
@@ -73,6 +75,8 @@ class Reasons:
         kind = cause["kind"]
         if kind in _BY_FORM:
             return _BY_FORM[kind]
+        if kind == "copy":
+            return f"repeats row {cause['first']}, in a column whose values are nearly all distinct"
         if kind == "shape":
             return f"nearly all values of the column look like {self._quoted(name, cause['usual'])}"
         if kind == "spelling":

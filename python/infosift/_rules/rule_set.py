@@ -15,6 +15,7 @@ from infosift._core import native
 from infosift._core.running import running
 from infosift._doubts import Doubt
 from infosift._exceptions import InputError
+from infosift._prepare.roles import Roles
 from infosift._present.summary import Summary
 from infosift._read import Data, Table, open_table
 from infosift._read.options import KnownText
@@ -90,10 +91,7 @@ class RuleSet(Result):
         """
         table = open_table(data)
         if rules is None:
-            chosen = table.names if columns is None else resolve(columns, table.names, "columns")
-            excluded = resolve(exclude, table.names, "exclude")
-            if not (names := [name for name in chosen if name not in excluded]):
-                raise InputError("there are no columns to draft rules for")
+            names = Roles.of(table.names, ..., columns, exclude, (), None, None, None).candidates
             with running(threads, progress) as runner:
                 return cls(*drafted(runner, table, names, seconds(time_limit)))
         warn_of_idle_options("named rules", columns=columns is not None, exclude=exclude != ())
@@ -143,7 +141,7 @@ class RuleSet(Result):
                 checked = Batch(open_table(batch, _known_text(self)), self._checks)
                 return checked.errors(runner, self, self._rules, tolerance, min_probability)
             run = Run.of(runner, *open_for(self, batch), min_probability=min_probability)
-        return replace(run.errors(self), tolerance=tolerance)
+        return replace(run.errors(self), tolerance=tolerance, _is_verdict=True)
 
     def to_sql(self, table: str | Sequence[str], dialect: str = "duckdb") -> list[str]:
         """One query for each row of `to_polars()`. It returns rows only if `table` breaks the rule.
@@ -220,7 +218,7 @@ def _known_text(rules: RuleSet) -> KnownText:
             known[check["columns"][0]].update(check["values"])
     for series in (series for rule in rules._rules for series in rule.stored()):
         if series.dtype == pl.String:
-            known[series.name].update(series)
+            known[series.name].update(series.to_list())
     return dict(known)
 
 

@@ -118,6 +118,7 @@ class Run:
             failures=(),
             tolerance=0.0,
             doubts=raised(self.found["doubts"]),
+            _is_verdict=False,
             _cells=frame,
             _repairs=repairs,
             _ties=self._ties(),

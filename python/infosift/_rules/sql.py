@@ -60,7 +60,7 @@ def queries(
     dialect = _OTHER_NAMES.get(dialect.lower(), dialect.lower())
     habits, source = _HABITS.get(dialect, _Habits()), f"{'.'.join(map(_quoted, table))} AS t"
     if checks:
-        writer = _Writer(source, checks.types, habits)
+        writer = _Writer(source, checks, habits)
         written = [writer.columns()] if checks.types else []
         written += [*map(writer.check, checks.entries), *map(writer.dependency, rules)]
     else:
@@ -105,8 +105,12 @@ class _Writer:
     """A check that lists cells returns their rows, and any other returns one row of counts."""
 
     source: str
-    types: dict[str, str]
+    checks: Checks
     habits: _Habits
+
+    @property
+    def types(self) -> dict[str, str]:
+        return self.checks.types
 
     def columns(self) -> str:
         """The database refuses this if a column is not there."""
@@ -139,7 +143,7 @@ class _Writer:
         )
         broken = f"COUNT(CASE WHEN {is_broken} THEN 1 END)"
         counts = f"SELECT {broken} AS broken, COUNT({tested}) AS tested FROM {self.source}"
-        if kind == "shift" or (kind == "gaps" and share):
+        if kind in ("shift", "length") or (kind == "gaps" and share):
             return _if_too_many(counts, check)
         too_many = f"\nAND EXISTS ({_if_too_many(counts, check)})" if share else ""
         return f"SELECT t.*\nFROM {self.source}\nWHERE ({is_broken}){too_many}"
@@ -166,7 +170,12 @@ class _Writer:
                 # A value of another type is no gap.
                 wrong = self._is_mistyped(check["columns"][0])
                 return f"{first} IS NULL" + (f" AND {wrong} IS NOT TRUE" if wrong else "")
-            case "range" | "shift":
+            case "range" | "shift" | "length" as kind:
+                first = (
+                    f"LENGTH({self._present_text(check['columns'][0])})"
+                    if kind == "length"
+                    else first
+                )
                 signs = ((sign, check.get(bound)) for sign, bound in zip("<>", BOUNDS, strict=True))
                 return " OR ".join(
                     f"{first} {s} {self._bound(b)}" for s, b in signs if b is not None
@@ -204,8 +213,7 @@ class _Writer:
         column, habits = _column(name), self.habits
         match self.types[name]:
             case "text":
-                text = f"CAST({column} AS TEXT)"
-                return habits.exact.format(f"(CASE WHEN LENGTH(TRIM({text})) > 0 THEN {text} END)")
+                return habits.exact.format(f"({self._present_text(name)})")
             case "number":
                 number = habits.number.format(column)
                 # Doubles would merge large IDs.
@@ -214,12 +222,23 @@ class _Writer:
                 return habits.moment.format(column)
         return column
 
+    def _present_text(self, name: str) -> str:
+        text, marks = f"CAST({_column(name)} AS TEXT)", map(self._text, self.checks.marks(name))
+        is_value = (
+            f" AND {self.habits.exact.format(text)} NOT IN ({listed})"
+            if (listed := ", ".join(marks))
+            else ""
+        )
+        return f"CASE WHEN LENGTH(TRIM({text})) > 0{is_value} THEN {text} END"
+
     def _compared(self, stored: pl.Series) -> tuple[str, list[str]]:
         """A column of a dependency, and its stored values."""
         kind, values = to_json_values(stored)
         name = stored.name
         if kind == "text" and self.types[name] == "text":
-            return self._value(name), list(map(self._text, values))
+            return self.habits.exact.format(f"CAST({_column(name)} AS TEXT)"), list(
+                map(self._text, values)
+            )
         if kind == "date" and self.types[name] == "date":
             return self._value(name), list(map(self._bound, values))
         is_finite = kind != "float" or not {"inf", "-inf"}.intersection(values)

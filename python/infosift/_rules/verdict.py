@@ -27,6 +27,7 @@ from infosift._write.fingerprint import Fingerprint
 _Rules = TypeVar("_Rules")
 # Every cell of a large batch may fail. The report shows later ones without their rows.
 _MOST_WITH_ROWS = 100_000
+_OF_TEXTS = ("categories", "length")
 
 
 class Breach(NamedTuple):
@@ -53,7 +54,7 @@ class Batch:
             name: one for name, one in zip(names, loaded, strict=False) if _is_plain(one.dtype)
         }
         self.lacking += [name for name in names if name not in self.sources]
-        self.typed = in_types(self.sources, types)
+        self.typed = in_types(self.sources, checks)
 
     def breaches(self, runner: native.Runner, tolerance: float) -> Iterator[Breach]:
         if self.lacking:
@@ -88,7 +89,7 @@ class Batch:
     def _outcomes(self, runner: native.Runner, checks: list[Check], tolerance: float) -> Any:
         if not checks:
             return ()
-        listing = {check["columns"][0] for check in checks if check["check"] == "categories"}
+        listing = {check["columns"][0] for check in checks if check["check"] in _OF_TEXTS}
         raw = {one.name: one for one in raw_columns(self.typed, self.checks.types, listing)}
         requests = []
         for check in checks:
@@ -131,6 +132,7 @@ class Batch:
             found,
             failures=tuple(one.failure for one in breaches if one.failure),
             tolerance=tolerance,
+            _is_verdict=True,
             _cells=cells,
             _repairs=none | found._repairs,
             _evidence=evidence,
@@ -170,6 +172,7 @@ def _no_errors(rules: _Rules, rows: int, min_probability: float) -> Errors[_Rule
         failures=(),
         tolerance=0.0,
         doubts=(),
+        _is_verdict=True,
         _cells=pl.DataFrame(schema=CELL_TYPES),
         _repairs={},
         _ties={},

@@ -87,7 +87,7 @@ STEPS: list[tuple[int, str, Step]] = [
     (1, "Errors", added(_fingerprint=Fingerprint(digests={}, known_text={}))),
     (1, "Errors", with_kinds),
     (1, "Errors", _with_context_by_row),
-    (1, "Errors", added(doubts=(), failures=(), tolerance=0.0)),
+    (1, "Errors", added(doubts=(), failures=(), tolerance=0.0, _is_verdict=False)),
     (1, "Explanation", added(doubts=())),
     (1, "Graph", with_doubts_of_graph),
     (1, "Graph", added(lags=0, resamples=0)),

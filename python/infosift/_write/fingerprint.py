@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from infosift._encode.column import Column, as_column
+from infosift._encode.column import Column, as_column, first_places
 from infosift._encode.texts import is_text
 from infosift._read.options import ALL_MARKS
 
@@ -70,13 +70,15 @@ def _distinct(column: Column) -> tuple[list[Any], NDArray[np.int64]]:
     codes = column.present()
     if codes.dtype.kind == "f" or codes.min() < 0 or codes.max() > len(column):
         codes = np.unique(codes, return_inverse=True)[1]
-    first = np.full(int(codes.max()) + 1, len(codes), np.uint32)
-    np.minimum.at(first, codes, np.arange(len(codes), dtype=np.uint32))
+    first = first_places(codes)
     order = np.argsort(first)[: (first < len(codes)).sum()]
     positions = np.empty(len(first), np.int64)
     positions[order] = np.arange(len(order))
     rows = first[order] if column.missing is None else column.present_rows()[first[order]]
-    return column.source[rows].to_list(), positions[codes]
+    # Text tends to be numbered so already.
+    is_in_order = (order == np.arange(len(order))).all()
+    places = codes.astype(np.int64) if is_in_order else positions.take(codes)
+    return column.source[rows].to_list(), places
 
 
 def _spelled(values: list[Any], codes: NDArray[np.int64]) -> list[_Part]:

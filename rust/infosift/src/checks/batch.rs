@@ -102,7 +102,7 @@ fn require_fit(check: &Check, columns: &[&Coded<'_>]) -> Result<(), Error> {
         Test::Sum { rounding, .. } => count > 1 && rounding.len() == count,
         Test::Product { rounding, .. } => count == 3 && rounding.len() == count,
         Test::Order => count == 2,
-        Test::Categories { .. } => {
+        Test::Categories { .. } | Test::Length { .. } => {
             count == 1 && columns[0].column.texts.len() == columns[0].levels()
         }
         _ => count == 1,

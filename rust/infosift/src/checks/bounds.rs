@@ -2,8 +2,9 @@
 
 use super::check::Test;
 use super::constants::{
-    ABRUPT_END, CLEAR_OF_ZERO, FAR_FROM_ZERO, FEW_ROWS, FURTHEST_DRIFT, HEAVY_TAIL, LEAST_REACH,
-    TAIL, YEAR, YEARS_AHEAD,
+    ABRUPT_END, CLEAR_OF_ZERO, FAR_FROM_ZERO, FEW_ROWS, FURTHEST_DRIFT, FURTHEST_FALL,
+    FURTHEST_TREND, HEAVY_TAIL, LACKING_ROWS, LEAST_BOUND, LEAST_REACH, SMALL_COUNT, TAIL, YEAR,
+    YEARS_AHEAD,
 };
 
 /// A column's finite values in order. They are not all equal.
@@ -14,10 +15,10 @@ pub(super) struct Sorted {
 }
 
 impl Sorted {
-    pub(super) fn new(all: &[f64]) -> Option<Self> {
-        let mut values = Vec::from_iter(all.iter().copied().filter(|value| value.is_finite()));
+    pub(super) fn new(mut values: Vec<f64>) -> Option<Self> {
+        let is_endless = [f64::NEG_INFINITY, f64::INFINITY].map(|end| values.contains(&end));
+        values.retain(|value| value.is_finite());
         values.sort_unstable_by(f64::total_cmp);
-        let is_endless = [f64::NEG_INFINITY, f64::INFINITY].map(|end| all.contains(&end));
         (values.first()? < values.last()?).then_some(Self { values, is_endless })
     }
 
@@ -31,8 +32,10 @@ impl Sorted {
         Test::Shift { min: bound(TAIL, -1.0), max: bound(1.0 - TAIL, 1.0) }
     }
 
-    pub(super) fn is_never_negative(&self) -> bool {
-        self.values[0] >= 0.0 && !self.is_endless[0]
+    /// The least that an ID or a running number may be. One that falls may reach zero.
+    pub(super) fn start(&self, falls: bool) -> Option<f64> {
+        let least = Some(self.values[0]).filter(|&least| least >= 0.0 && !self.is_endless[0])?;
+        Some(if least >= 1.0 && !falls { 1.0 } else { 0.0 })
     }
 
     /// The bounds that values should not pass, even in a far larger table.
@@ -40,7 +43,14 @@ impl Sorted {
         let (median, [below, above]) = (self.quantile(0.5), reach);
         let min = rounded(median - below, median, -1.0).filter(|_| !self.is_endless[0]);
         let max = rounded(median + above, median, 1.0).filter(|_| !self.is_endless[1]);
-        (min.map(|min| if self.stays_positive() { min.max(0.0) } else { min }), max)
+        if !self.stays_positive() {
+            return (min, max);
+        }
+        // Amounts that keep well clear of zero fall by factors, and so never reach it.
+        let (least, steps) = (self.values[0], below / (median - self.values[0]));
+        let by_factors = rounded(median * (least / median).powf(steps), median, -1.0);
+        let by_factors = by_factors.filter(|&low| low > median * LEAST_BOUND && low < least);
+        (min.map(|min| min.max(by_factors.unwrap_or(0.0))), max)
     }
 
     /// The same for values that keep their distribution: a scale such as 1 to 5 ends where it does.
@@ -48,8 +58,12 @@ impl Sorted {
         let end = |runs: &mut dyn Iterator<Item = &[f64]>| {
             let (last, inner) = (runs.next()?, runs.next()?);
             let rows = last.len() as f64;
-            let is_abrupt = rows >= FEW_ROWS.max(ABRUPT_END * inner.len() as f64);
-            Some(last[0]).filter(|last| is_abrupt && last.fract() == 0.0)
+            let is_abrupt = rows >= FEW_ROWS
+                && rows * rows >= LACKING_ROWS.min(ABRUPT_END * rows) * inner.len() as f64;
+            // Prices and other amounts heap on whole numbers too, without ending there.
+            let is_scale =
+                (last[0] - inner[0]).abs() == 1.0 || [0.0, 1.0, 100.0].contains(&last[0].abs());
+            Some(last[0]).filter(|last| is_abrupt && is_scale && last.fract() == 0.0)
         };
         let ((min, max), runs) =
             (self.outermost(self.reach(HEAVY_TAIL)), self.values.chunk_by(|a, b| a == b));
@@ -57,17 +71,31 @@ impl Sorted {
         (min.map(|min| least.unwrap_or(min)), max.map(|max| most.unwrap_or(max)))
     }
 
-    /// The same for values that drift.
+    /// The same for values that drift. A flag stays one.
     pub(super) fn furthest(&self) -> (Option<f64>, Option<f64>) {
+        if self.values.iter().all(|&value| value == 0.0 || value == 1.0) {
+            return self.settled();
+        }
         self.outermost(self.reach(HEAVY_TAIL).map(|reach| reach * FURTHEST_DRIFT))
     }
 
-    /// Nearer bounds for most values that drift. These get no test of shifts, which would notice a fall.
-    pub(super) fn drifting(&self) -> (Option<f64>, Option<f64>) {
-        let ((min, max), least) = (self.outermost(self.reach(f64::INFINITY)), self.quantile(0.0));
-        let fallen = rounded(least / FURTHEST_DRIFT, least, -1.0);
-        let is_positive = self.stays_positive() || least > FAR_FROM_ZERO * self.quantile(0.5).abs();
-        (if is_positive && min.is_some_and(|min| min <= 0.0) { fallen } else { min }, max)
+    /// The bounds that most values keep within even as they drift: the usual span lies on each side.
+    pub(super) fn widened(&self, falls: bool) -> Test {
+        let [low, median, high] = [TAIL, 0.5, 1.0 - TAIL].map(|share| self.quantile(share));
+        let [least, most] = [0.0, 1.0].map(|share| self.quantile(share));
+        let reach = if low < high { high - low } else { most - least };
+        // A count that falls may well reach none.
+        let is_count = falls && low.fract() == 0.0 && low < SMALL_COUNT;
+        let is_positive = self.stays_positive() || least > FAR_FROM_ZERO * median.abs();
+        let fallen = if is_count { 0.0 } else { low / FURTHEST_FALL };
+        let min = if is_positive { fallen.max(low - reach) } else { low - reach };
+        Test::Shift { min: rounded(min, median, -1.0), max: rounded(high + reach, median, 1.0) }
+    }
+
+    /// The most that an amount with a steady trend may be.
+    pub(super) fn trend_end(&self) -> Option<f64> {
+        let most = Some(self.quantile(1.0)).filter(|&most| most > 0.0 && !self.is_endless[1])?;
+        rounded(most * FURTHEST_TREND, 0.0, 1.0)
     }
 
     /// The same for times, which are expected to get later.

@@ -28,6 +28,8 @@ pub enum Test {
     Shift { min: Option<f64>, max: Option<f64> },
     /// Hold one of these texts.
     Categories { values: Vec<String> },
+    /// Hold a text with a number of characters within the bounds.
+    Length { min: Option<f64>, max: Option<f64> },
     /// Hold another value than the batch's commonest.
     Commonest,
     /// Share its values with no other row. In a batch of more than `rows`, the share that may
@@ -65,7 +67,10 @@ impl Check {
     /// Whether the rows that break it are the ones at fault, once they are too many.
     pub(super) fn blames_rows(&self) -> bool {
         match self.test {
-            Test::Shift { .. } | Test::Commonest | Test::Duplicates { .. } => false,
+            Test::Shift { .. }
+            | Test::Length { .. }
+            | Test::Commonest
+            | Test::Duplicates { .. } => false,
             Test::Gaps | Test::Unique { .. } => self.share == 0.0,
             _ => true,
         }

@@ -31,14 +31,15 @@ struct Candidate {
 pub(super) fn lookups(table: &[Coded<'_>], relations: &[Relation], run: Run<'_>) -> Vec<Lookup> {
     let candidates = table.par_iter().enumerate().filter_map(|(position, coded)| {
         let (column, levels) = (coded.column, coded.levels());
+        let is_fit = (2..=MOST_KEYS).contains(&levels) && !column.are_times;
+        let first_rows = is_fit.then(|| coded.coding().first_rows()[..levels].to_vec())?;
         // Fractions do not survive being written and read again.
-        let is_exact =
-            || column.floats_from(0, None).iter().all(|x| x.is_nan() || x.fract() == 0.0);
-        let is_fit = (2..=MOST_KEYS).contains(&levels) && !column.are_times && is_exact();
-        is_fit.then(|| {
-            let (codes, mut first_rows) = (coded.coding().indices(), coded.coding().first_rows());
-            first_rows.truncate(levels);
-            Candidate { position, levels, codes, first_rows }
+        let is_exact = column.floats_from(0, Some(&first_rows)).iter().all(|x| x.fract() == 0.0);
+        is_exact.then(|| Candidate {
+            position,
+            levels,
+            codes: coded.coding().indices(),
+            first_rows,
         })
     });
     let mut candidates: Vec<_> = candidates.collect();

@@ -9,8 +9,8 @@ use super::batch::require_plain_rows;
 use super::bounds::Sorted;
 use super::check::{Check, Test};
 use super::constants::{
-    ABRUPT_END, FEW_ROWS, LEAST_ROWS, MOST_CATEGORIES, RAREST_ROWS, ROWS_WITHOUT_GAPS,
-    SHIFT_AMID_DRIFT, YEARS, YEARS_AHEAD,
+    ABRUPT_END, FEW_ROWS, FIRST_YEAR, LEAST_ROWS, LENGTH_ROOM, MOST_CATEGORIES, OTHER_LENGTHS,
+    RAREST_ROWS, ROWS_WITHOUT_GAPS, SHIFT_AMID_DRIFT, YEARS, YEARS_AHEAD,
 };
 use super::dependencies::{Lookup, lookups};
 use super::growing::Nature;
@@ -133,7 +133,7 @@ fn column_checks(coded: &Coded<'_>, has_gaps: bool) -> (Vec<Check>, bool) {
     }
     let mut present = if column.holds_labels() { Vec::new() } else { column.floats_from(0, None) };
     present.retain(|value| !value.is_nan());
-    let (nature, sorted) = (Nature::of(coded, &present, rows), Sorted::new(&present));
+    let (nature, sorted) = (Nature::of(coded, &present, rows), Sorted::new(present));
     let median = sorted.as_ref().map(|sorted| sorted.quantile(0.5));
     let halves = [(median, None), (None, median)].map(|(min, max)| Test::Shift { min, max });
     let splits = if median.is_some() { &halves[..] } else { &[Test::Commonest] };
@@ -150,8 +150,13 @@ fn column_checks(coded: &Coded<'_>, has_gaps: bool) -> (Vec<Check>, bool) {
     if let Some(sorted) = sorted {
         checks.extend(range_checks(coded, &sorted, nature, is_drifting));
     }
-    if !nature.grows {
-        checks.extend(categories(coded).into_iter().chain(commonest(coded)));
+    let listed = if nature.grows { None } else { categories(coded) };
+    let is_guarded = listed.as_ref().is_some_and(|check| check.share <= OTHER_LENGTHS);
+    checks.extend(listed.into_iter().chain(lengths(coded, nature).filter(|_| !is_guarded)));
+    // A batch may well be of one day, and distinct values have their test already.
+    let may_be_days = column.are_times || nature.are_years || column.holds_labels();
+    if !(nature.is_key || nature.grows && (may_be_days || coded.levels() == rows)) {
+        checks.extend(commonest(coded));
     }
     (checks, is_drifting)
 }
@@ -165,17 +170,35 @@ fn range_checks(coded: &Coded<'_>, sorted: &Sorted, nature: Nature, drifts: bool
         let (min, max) = sorted.outermost_times();
         return strict((min, max.filter(|_| !nature.runs)));
     }
+    if nature.are_years {
+        return strict((Some(FIRST_YEAR), Some(YEARS[1] + YEARS_AHEAD)));
+    }
     if nature.grows {
-        let last_year = (nature.are_years && !nature.is_key).then_some(YEARS[1] + YEARS_AHEAD);
-        return strict((sorted.is_never_negative().then_some(0.0), last_year));
+        return strict((
+            sorted.start(nature.falls),
+            sorted.trend_end().filter(|_| nature.is_trend),
+        ));
     }
-    match if drifts { None } else { validated(sorted.usual(), own) } {
-        Some(shift) => [strict(sorted.settled()), vec![shift]].concat(),
-        None => {
-            let near = range(sorted.drifting()).and_then(|test| validated(test, own));
-            strict(sorted.furthest()).into_iter().chain(near).collect()
-        }
-    }
+    let usual = if drifts { None } else { validated(sorted.usual(), own) };
+    let ((min, max), shift) = match usual {
+        Some(shift) => (sorted.settled(), shift),
+        None => (sorted.furthest(), check(sorted.widened(nature.falls), own, SHIFT_AMID_DRIFT)),
+    };
+    let says_more = matches!(shift.test, Test::Shift { min: low, max: high }
+        if low > min || high.is_some_and(|high| max.is_none_or(|max| high < max)));
+    strict((min, max)).into_iter().chain(says_more.then_some(shift)).collect()
+}
+
+/// Texts that no list guards should mostly be as long as those seen. The fewer those are, the
+/// further the next may differ. Codes whose lengths differ already may grow without end.
+fn lengths(coded: &Coded<'_>, nature: Nature) -> Option<Check> {
+    let (least, most) = (coded.lengths().reduce(f64::min)?, coded.lengths().reduce(f64::max)?);
+    let factor = 1.0 + LENGTH_ROOM / coded.levels() as f64;
+    let min = Some((least / factor).ceil()).filter(|&min| min > 1.0);
+    let max = Some((most * factor).floor()).filter(|_| !nature.grows || least == most);
+    min.or(max)
+        .filter(|_| coded.levels() > 1)
+        .map(|_| check(Test::Length { min, max }, &[coded], OTHER_LENGTHS))
 }
 
 /// A stretch is tested on the list that the other rows would give.

@@ -14,6 +14,10 @@ pub(super) struct Nature {
     pub(super) is_key: bool,
     /// The values move one way from row to row, so they may go on without end.
     pub(super) runs: bool,
+    /// They name no rows, and do so only on the whole, as prices do, or in a few steps.
+    pub(super) is_trend: bool,
+    /// The last is below the first.
+    pub(super) falls: bool,
     pub(super) are_years: bool,
 }
 
@@ -38,16 +42,18 @@ impl Nature {
         let repeats_by_chance = (rows as f64).powi(2) / (2.0 * (most - least + 1.0));
         let is_id = are_whole && is_named && levels > 2;
         let is_key = is_distinct && (is_id || are_whole && repeats_by_chance > EXPECTED_REPEATS);
-        let are_years = are_whole && least >= YEARS[0] && most <= YEARS[1];
         // Running numbers may arrive slightly out of order.
         let steps = if are_whole { STEPS_OF_COUNTERS } else { STEPS_OF_FRACTIONS };
         let is_counter = is_steady(present, rows.div_ceil(steps));
         let is_sorted = present.is_sorted() || present.iter().rev().is_sorted();
         let runs = levels > 2 && (is_counter || is_sorted);
+        let are_years = (are_whole || runs) && !is_id && least >= YEARS[0] && most <= YEARS[1];
         Self {
             grows: column.are_times || is_id || is_key || are_years || runs,
             is_key,
             runs,
+            falls: present.first() > present.last(),
+            is_trend: runs && (!is_sorted || levels <= MANY_CODES) && !is_id && !is_key,
             are_years,
         }
     }

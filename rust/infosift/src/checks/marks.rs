@@ -42,26 +42,48 @@ impl<'a> Coded<'a> {
         self.missing.as_ref().is_none_or(|missing| !missing[row])
     }
 
+    /// The characters of each text.
+    pub(super) fn lengths(&self) -> impl Iterator<Item = f64> {
+        self.column.texts.iter().map(|text| text.chars().count() as f64)
+    }
+
     fn by_value(&self, is_broken: &[bool]) -> Marks {
         self.coding().indices().iter().map(|&code| is_broken.get(code as usize).copied()).collect()
     }
 }
 
+/// Block by block, as fresh memory for whole columns would cost more than the test.
+fn by_floats(columns: &[&Coded<'_>], mark: impl Fn(&[Vec<f64>], usize) -> Option<bool>) -> Marks {
+    const BLOCK: u32 = 1 << 13;
+    let rows = columns[0].column.rows() as u32;
+    let mut marks = Vec::with_capacity(rows as usize);
+    for start in (0..rows).step_by(BLOCK as usize) {
+        let block = Vec::from_iter(start..rows.min(start.saturating_add(BLOCK)));
+        let values =
+            Vec::from_iter(columns.iter().map(|one| one.column.floats_from(0, Some(&block))));
+        marks.extend((0..block.len()).map(|row| mark(&values, row)));
+    }
+    marks
+}
+
 /// The columns must be as many as the test reads.
 pub(super) fn marks(test: &Test, columns: &[&Coded<'_>]) -> Marks {
     let (first, rows) = (columns[0], 0..columns[0].column.rows());
+    let is_outside = |value: f64, min: &Option<f64>, max: &Option<f64>| {
+        value < min.unwrap_or(f64::NEG_INFINITY) || value > max.unwrap_or(f64::INFINITY)
+    };
     let by_relation = |form, rounding: &[f64], relative| {
         let (places, rounding) = (Vec::from_iter(0..columns.len()), rounding.to_vec());
         let relation = Relation { form, columns: places, rounding, relative };
-        let values = Vec::from_iter(columns.iter().map(|one| one.column.floats_from(0, None)));
-        rows.clone().map(|row| relation.is_broken(|at| values[at][row])).collect()
+        by_floats(columns, |values, row| relation.is_broken(|at| values[at][row]))
     };
     match test {
         Test::Gaps => rows.map(|row| Some(!first.has(row))).collect(),
-        Test::Range { min, max } | Test::Shift { min, max } => {
-            let bounds = min.unwrap_or(f64::NEG_INFINITY)..=max.unwrap_or(f64::INFINITY);
-            let values = first.column.floats_from(0, None).into_iter();
-            values.map(|value| (!value.is_nan()).then_some(!bounds.contains(&value))).collect()
+        Test::Range { min, max } | Test::Shift { min, max } => by_floats(columns, |values, row| {
+            (!values[0][row].is_nan()).then_some(is_outside(values[0][row], min, max))
+        }),
+        Test::Length { min, max } => {
+            first.by_value(&Vec::from_iter(first.lengths().map(|own| is_outside(own, min, max))))
         }
         Test::Categories { values } => {
             let listed = HashSet::<_>::from_iter(values);

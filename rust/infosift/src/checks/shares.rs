@@ -17,8 +17,9 @@ pub(super) struct Count {
 
 impl Count {
     pub(super) fn of(marks: &[Option<bool>]) -> Self {
-        let broken = marks.iter().filter(|&&mark| mark == Some(true)).count();
-        Self { broken, tested: marks.iter().flatten().count() }
+        let count =
+            |wanted| marks.iter().map(|&mark| u32::from(mark == wanted)).sum::<u32>() as usize;
+        Self { broken: count(Some(true)), tested: marks.len() - count(None) }
     }
 
     fn share(self) -> f64 {

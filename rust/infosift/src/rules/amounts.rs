@@ -11,6 +11,8 @@ pub(super) struct Amounts {
     /// For each code. NaN for what is no finite number, or has been set aside.
     pub(super) values: Vec<f64>,
     pub(super) are_times: bool,
+    /// What the values are counted from.
+    pub(super) origin: i128,
     /// A skewed column is read on a log scale, which turns linear within this distance of zero.
     linear_within: Option<f64>,
 }
@@ -19,9 +21,9 @@ impl Amounts {
     pub(super) fn of(raw: &NamedColumn<'_>, column: &WorkingColumn<'_>) -> Option<Self> {
         let labels = column.given.labels;
         let (mut values, mut are_times) = (Vec::new(), raw.are_times);
+        // Floats would merge huge neighbouring integers. Times that near do not matter.
+        let origin = if are_times { 0 } else { raw.origin() };
         if column.given.is_ordered {
-            // Floats would merge huge neighbouring integers. Times that near do not matter.
-            let origin = if are_times { 0 } else { raw.origin() };
             values = raw.floats_from(origin, Some(&column.given.first_rows[..column.given.levels]));
         } else if !labels.is_empty() {
             // Digits that begin with 0 are a code.
@@ -39,6 +41,7 @@ impl Amounts {
         (rows >= LEAST_NUMBERS.max(MOSTLY_NUMBERS * column.present as f64)).then_some(Self {
             values,
             are_times,
+            origin,
             linear_within: None,
         })
     }
@@ -75,7 +78,7 @@ impl Amounts {
             Vec::from_iter(bulk.iter().map(|value| value.abs()).filter(|&size| size > 0.0));
         sizes.sort_by(f64::total_cmp);
         let likelihood = |linear_within| {
-            let on = Self { values: Vec::new(), are_times: false, linear_within };
+            let on = Self { values: Vec::new(), are_times: false, origin: 0, linear_within };
             let mean = |of: &dyn Fn(f64) -> f64| {
                 bulk.iter().map(|&x| of(x)).sum::<f64>() / bulk.len() as f64
             };

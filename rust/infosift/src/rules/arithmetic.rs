@@ -30,8 +30,10 @@ const DOUBLE: f64 = 1e-12;
 const SINGLE: f64 = 1e-6;
 
 /// What the columns of a [`Relation`] obey.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Form {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Form {
     /// The first is the sum of the others.
     Sum,
     /// The first is the product of the other two, which may be one column twice.
@@ -41,15 +43,17 @@ pub(crate) enum Form {
 }
 
 /// An equation or an order between columns.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Relation {
-    pub(crate) form: Form,
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Relation {
+    /// What they obey.
+    pub form: Form,
     /// Their positions in the table.
-    pub(crate) columns: Vec<usize>,
+    pub columns: Vec<usize>,
     /// For each column of an equation, how far rounding may have moved its values.
-    pub(crate) rounding: Vec<f64>,
+    pub rounding: Vec<f64>,
     /// The two sides may also differ by this share of the first column and of a sum's terms.
-    pub(crate) relative: f64,
+    pub relative: f64,
 }
 
 impl Relation {
@@ -94,7 +98,9 @@ impl Relation {
 ///
 /// Times are compared by their ticks, so those of different units are never found in order.
 pub(crate) fn find_relations(table: &NamedTable<'_>, rows: usize, run: Run<'_>) -> Vec<Relation> {
-    let sample = sample_rows(rows);
+    // The first rows of the sample serve as probes, so its order must have no pattern.
+    let mut sample = sample_rows(rows, SAMPLE_ROWS);
+    sample.sort_by_key(|&row| mix(u64::from(row) + 1));
     let ordered = table.columns.par_iter().enumerate().filter(|(_, c)| !c.holds_labels());
     let sampled = ordered.filter_map(|(at, column)| Sampled::new(column, at, &sample));
     let (times, numbers): (Vec<_>, Vec<_>) =
@@ -113,13 +119,10 @@ pub(crate) fn find_relations(table: &NamedTable<'_>, rows: usize, run: Run<'_>) 
     equations.chain(orders(&times, run)).collect()
 }
 
-/// One row from each stretch of the table, in an order that has no pattern.
-fn sample_rows(rows: usize) -> Vec<u32> {
-    let (rows, size) = (rows as u64, rows.min(SAMPLE_ROWS) as u64);
-    let row = |at: u64| (at * rows / size + mix(at) % (rows / size)) as u32;
-    let mut sample = Vec::from_iter((0..size).map(row));
-    sample.sort_by_key(|&row| mix(u64::from(row) + 1));
-    sample
+/// One row from each of at most so many stretches of the table, in order.
+pub(super) fn sample_rows(rows: usize, most: usize) -> Vec<u32> {
+    let (rows, size) = (rows as u64, rows.min(most) as u64);
+    (0..size).map(|at| (at * rows / size + mix(at) % (rows / size)) as u32).collect()
 }
 
 /// A column in the rows of the sample.

@@ -114,9 +114,26 @@ pub(super) const MOST_DETACHED: f64 = 0.25;
 pub(super) const MOST_SCATTERED: f64 = 0.35;
 /// Scattered values heap if one of them has this share of their rows.
 pub(super) const HEAP: f64 = 0.15;
+/// A number of more digits than this was computed, and not rounded.
+pub(super) const ROUNDED_DIGITS: f64 = 12.0;
 /// The probability of an outlier, if the model leaves this share of its distance unexplained.
 pub(super) const OUTLIER: f64 = 0.7;
 pub(super) const UNEXPLAINED: f64 = 0.6;
+
+// Running numbers and keys.
+/// The probability of a number out of sequence, and of a key's repeat, which may well be meant.
+pub(super) const OUT_OF_SEQUENCE: f64 = 0.8;
+pub(super) const COPIED_KEY: f64 = 0.55;
+/// A sequence must go on within this many rows.
+pub(super) const LONGEST_BREAK: usize = 64;
+/// It may start anew in this share of the rows, as after a deletion, and in two more.
+pub(super) const MOST_RESTARTS: f64 = 0.02;
+/// A value in a larger share of the rows is a default, and no copy.
+pub(super) const MOST_COPIES: f64 = 0.15;
+/// A column is taken for a key if this share of its rows have a value of their own,
+pub(super) const DISTINCT_KEYS: f64 = 0.7;
+/// or, in a table that has copies, if half do and they are this many for each value in two rows.
+pub(super) const LONE_PER_PAIR: usize = 10;
 
 // Models of one column by the others.
 /// They are fitted on so many cells, within these numbers of rows.
@@ -124,6 +141,13 @@ pub(super) const FITTED_CELLS: usize = 15_000;
 pub(super) const FITTED_ROWS: (usize, usize) = (1000, 3000);
 /// In a wider table a column is predicted from those beside it, so that time grows with the width.
 pub(super) const MOST_PREDICTORS: usize = 40;
+/// Of those that are numbers or flags, a numeric column takes only so many. More add only time.
+pub(super) const MOST_CORRELATED: usize = 6;
+/// No cell stands out if all miss their guesses by at most this many times the mean miss. Under a
+/// normal law that is 4.5 standard deviations.
+pub(super) const CALM: f64 = 5.6;
+/// More whole numbers than this are a scale, whose order helps the models.
+pub(super) const MOST_UNORDERED: usize = 6;
 /// A model is used if it removes this share of the loss: of numbers, and of classes.
 pub(super) const LEAST_EXPLAINED: (f64, f64) = (0.3, 0.2);
 
@@ -159,17 +183,25 @@ pub(super) const MOST_NUMBERED_CLASSES: usize = 12;
 pub(super) const LEAST_LABELS: usize = 50;
 /// A higher rate of flips is an outcome that the other columns only make likely.
 pub(super) const MOST_FLIPS: f64 = 0.125;
-/// The odds of flips in a table's only column of labels, and the most nats that the fit can add.
-pub(super) const FLIP_ODDS: f64 = 1.0;
-pub(super) const MOST_GAIN: f64 = 5.0;
+/// The nats in favour of flips in a small table, and the most that the fit can add.
+pub(super) const FLIP_NATS: f64 = 4.5;
+pub(super) const MOST_GAIN: f64 = 10.0;
+/// The model is sure of a row from this probability.
+pub(super) const SURE_CLASS: f64 = 0.98;
+/// Were it sure of none, each nat by which a table's labels outnumber a small table's would cost
+/// this many. Large surveys have many outcomes with a floor that is no error.
+pub(super) const OVERLAP: f64 = 3.3;
+pub(super) const SMALL_TABLE: f64 = 500.0;
 /// The nats in favour of a sharper model, for each nat of its power.
 pub(super) const SHARPNESS: f64 = 4.0;
 /// A model of bins stays too timid even so, and the odds of each flip are raised by this.
-pub(super) const TIMIDITY: f64 = 1.5;
-/// The rate of flips may differ by this share from class to class.
+pub(super) const TIMIDITY: f64 = 2.2;
+/// The rate of flips may differ by this share from class to class. A nat beyond that counts so many.
 pub(super) const UNEVEN: f64 = 0.3;
-/// Fewer flips than this are as likely the rare rows that any model misses.
-pub(super) const FEW_FLIPS: f64 = 10.0;
+pub(super) const UNEVEN_WEIGHT: f64 = 2.0;
+/// Fewer flips than this may be the rare rows that any model misses. The odds fall by this power.
+pub(super) const FEW_FLIPS: f64 = 15.0;
+pub(super) const FEW_FLIPS_POWER: f64 = 15.0;
 
 // Sums, products and orders.
 /// The probability of a lone breach. It halves at this share of broken rows.

@@ -3,7 +3,7 @@
 use super::amounts::{Amounts, Sorted, day_of};
 use super::constants::{
     APART, CLUSTER_GAP, EVEN_MARK, HEAP, LEAST_VALUES, LONE_GAP, MOST_BEYOND, MOST_DETACHED,
-    MOST_SCATTERED, MOST_ZEROS, NARROW, STEPS_APART, SURE_MARK,
+    MOST_SCATTERED, MOST_ZEROS, NARROW, ROUNDED_DIGITS, STEPS_APART, SURE_MARK,
 };
 use super::findings::{Cause, Finding, Suggestion};
 use super::table::WorkingColumn;
@@ -127,7 +127,8 @@ fn look_of_time(ticks: f64, days: &[f64]) -> Option<f64> {
 /// Which values of a column are outliers, unless the rest of their rows accounts for them.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Outliers {
-    /// Those below the first bound or above the second. An empty stretch parts them from the bulk.
+    /// Those below the first bound or above the second. An empty stretch parts them from the bulk,
+    /// or their digits do.
     Beyond(f64, f64),
     /// All but this one, which most rows hold while the others scatter on both sides of it.
     Around(f64),
@@ -147,6 +148,25 @@ impl Outliers {
             let scatters =
                 values[middle] != 0.0 && count > LEAST_VALUES && is_two_sided && !is_heaped;
             return scatters.then_some(Self::Around(values[middle]));
+        }
+        // Numbers that were not rounded, and lie only beyond all that were, have another source.
+        let is_rounded = |&value: &f64| {
+            let units = value * 10_f64.powf(ROUNDED_DIGITS - value.abs().log10().ceil());
+            value.fract() == 0.0 || (units - units.round()).abs() < 0.01
+        };
+        if is_rounded(&values[middle])
+            && !(is_rounded(&values[0]) && is_rounded(&values[count - 1]))
+        {
+            let low = values[..middle].iter().take_while(|value| !is_rounded(value)).count();
+            let high = values.iter().rposition(is_rounded)?;
+            let is_apart =
+                count - (high + 1 - low) >= 3 && share(low, high + 1) >= 1.0 - MOST_SCATTERED;
+            if is_apart
+                && high - low >= 2 * LEAST_VALUES
+                && values[low..high].iter().all(is_rounded)
+            {
+                return Some(Self::Beyond(values[low], values[high]));
+            }
         }
         let scaled = |at: usize| amounts.scaled(values[at]);
         let is_gap = |(edge, next): (usize, usize), other_end: usize, beyond: f64| {

@@ -14,18 +14,22 @@ use super::constants::{
     SINGLED_OUT, SURE_BREACH,
 };
 use super::findings::{Cause, Finding, Suggestion};
+use super::rule::EVEN;
 use super::table::WorkingColumn;
 use crate::base::Error;
 use crate::coding::{NamedColumn, NamedTable};
 
-/// Adds to the `findings` on numbers, and drops those for which an equation vouches.
+/// Adds to the `findings` on numbers, and drops those for which an equation vouches. Returns the
+/// relations whose breaches are errors, which can so check other tables. A cell that is
+/// suspected already, there or `by_rules`, is likelier to take the blame.
 pub(super) fn by_relations(
     given: &NamedTable<'_>,
     table: &[WorkingColumn<'_>],
     amounts: &[Option<Amounts>],
     findings: &mut Vec<Finding>,
+    by_rules: &[Finding],
     clock: &Clock<'_>,
-) -> Result<(), Error> {
+) -> Result<Vec<Relation>, Error> {
     let cell = |row: usize, column: usize| {
         amounts[column].as_ref().map_or(f64::NAN, |own| own.of_code(table[column].given.codes[row]))
     };
@@ -59,7 +63,7 @@ pub(super) fn by_relations(
             || votes(one.row, one.column, false) == 0
     });
     let suspected = HashMap::<_, _>::from_iter(
-        findings.iter().map(|one| ((one.row, one.column), one.probability)),
+        by_rules.iter().chain(&*findings).map(|one| ((one.row, one.column), one.probability)),
     );
 
     let of_relation = |relation: &Relation| {
@@ -67,7 +71,7 @@ pub(super) fn by_relations(
         let broken =
             Vec::from_iter(broken.filter(|&row| row < rows && verdict(relation, row).is_some()));
         if broken.is_empty() {
-            return Vec::new();
+            return (Some(relation.clone()), Vec::new());
         }
         let all = (0..rows).filter(|&row| verdict(relation, row).is_some()).count() as u32;
         let (columns, agreeing) = (&relation.columns, all - broken.len() as u32);
@@ -78,6 +82,15 @@ pub(super) fn by_relations(
         // Many rows that break it show a term that was left out, such as a discount.
         let share = broken.len() as f64 / f64::from(all.max(1));
         let probability = SURE_BREACH / (1.0 + (share / DOUBTFUL_BREACHES).powi(2));
+        // A miss that rounding all but covers is no error.
+        let mut looser = relation.clone();
+        looser
+            .rounding
+            .iter_mut()
+            .chain([&mut looser.relative])
+            .for_each(|x| *x *= ROUNDING_MARGIN);
+        let is_rounding = |row: usize| verdict(&looser, row) != Some(true);
+        let firm = if broken.iter().any(|&row| is_rounding(row)) { &looser } else { relation };
         let finding = |row: usize| {
             let cells = Vec::from_iter(columns.iter().map(|&column| cell(row, column)));
             let odds = |at: usize| {
@@ -104,27 +117,19 @@ pub(super) fn by_relations(
                 Form::Product => Cause::Product { agreeing, rows, is_singled_out },
                 Form::Order => Cause::Order { agreeing, rows, is_singled_out },
             };
-            // A miss that rounding all but covers is no error.
-            let rounding = relation.rounding.iter().map(|own| own * ROUNDING_MARGIN).collect();
-            let looser = Relation {
-                rounding,
-                relative: relation.relative * ROUNDING_MARGIN,
-                ..relation.clone()
-            };
-            let probability =
-                probability * if verdict(&looser, row) == Some(true) { 1.0 } else { GUESS };
+            let probability = probability * if is_rounding(row) { GUESS } else { 1.0 };
             let solved =
                 solve(relation.form, &cells, at).map(|value| written(value, relation.rounding[at]));
             let finding =
                 Finding::new((row, columns[at]), probability, solved.map(Suggestion::Text), cause);
             Finding { related: columns.clone(), ..finding }
         };
-        Vec::from_iter(broken.into_iter().map(finding))
+        ((probability >= EVEN).then(|| firm.clone()), broken.into_iter().map(finding).collect())
     };
-    let broken: Vec<_> =
-        relations.par_iter().filter(|_| clock.has_time()).flat_map_iter(of_relation).collect();
-    findings.extend(broken);
-    Ok(())
+    let (firm, broken): (Vec<_>, Vec<_>) =
+        relations.par_iter().filter(|_| clock.has_time()).map(of_relation).unzip();
+    findings.extend(broken.into_iter().flatten());
+    Ok(firm.into_iter().flatten().collect())
 }
 
 /// The value of one cell at which the equation holds, if there is just one.

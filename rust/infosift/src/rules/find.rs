@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::amounts::Amounts;
+use super::arithmetic::{Form, Relation};
 use super::blame::blame;
 use super::calibration::calibrate;
 use super::candidates::candidate_rules;
@@ -19,6 +20,7 @@ use super::equations::by_relations;
 use super::findings::{Cause, Finding, Kind, Suggestion};
 use super::gaps::{best_guess, fill};
 use super::groups::Group;
+use super::keys::wrong_keys;
 use super::kinds::classify;
 use super::options::{ErrorOptions, Errors, Repair, UsedRule, WrongCell};
 use super::predictions::by_prediction;
@@ -93,9 +95,12 @@ pub fn find_errors(
     let withheld = findings.iter_mut().filter(|_| clock.stopped_in.get().is_some());
     let withheld = withheld.filter_map(|finding| finding.withhold().then_some(finding.probability));
     let withheld = withheld.filter(|&probability| probability >= options.min_probability).count();
-    if options.search && table[0].codes.len() as f64 >= LEAST_NUMBERS && clock.has_time() {
-        findings.extend(wrong_values(given, &table, &clock)?);
-    }
+    let has_amounts = options.search && table[0].codes.len() as f64 >= LEAST_NUMBERS;
+    let (values, relations) = match has_amounts && clock.has_time() {
+        true => wrong_values(given, &table, &findings, &clock)?,
+        false => Default::default(),
+    };
+    findings.extend(values);
     calibrate(&mut findings, &table, &rules);
     most_telling_per_cell(&mut findings);
     drop_labels_on_wrong_cells(&mut findings);
@@ -116,10 +121,10 @@ pub fn find_errors(
     let rules = rules.par_iter().zip(unseen).map(|(rule, unseen)| UsedRule {
         columns: rule.columns.iter().map(name).collect(),
         target: name(&rule.target),
-        examples: is_worth_storing(rule).then(|| rule.examples(&table)),
+        examples: is_worth_storing(rule, &relations).then(|| rule.examples(&table)),
         unseen,
     });
-    Ok(Errors { cells, rules: rules.collect(), doubts })
+    Ok(Errors { cells, rules: rules.collect(), relations, doubts })
 }
 
 fn screened<'a>(
@@ -194,6 +199,9 @@ fn check_form(
     column.malformed = faults.iter().map(Option::is_some).collect();
     let blanks = Vec::from_iter(labels.iter().map(|label| is_blank(label)));
     let mut findings = Vec::new();
+    if !blanks.contains(&true) && !column.malformed.contains(&true) {
+        return findings;
+    }
     for row in 0..column.codes.len() {
         let code = column.codes[row];
         if code == MISSING {
@@ -280,8 +288,9 @@ fn blame_in_passes(
 fn wrong_values(
     given: &NamedTable<'_>,
     table: &[WorkingColumn<'_>],
+    by_rules: &[Finding],
     clock: &Clock<'_>,
-) -> Result<Vec<Finding>, Error> {
+) -> Result<(Vec<Finding>, Vec<Relation>), Error> {
     clock.run.control.begin("reading numbers and dates", None);
     let read = given.columns.par_iter().zip(table).enumerate().map(|(position, (raw, column))| {
         let mut amounts = Amounts::of(raw, column);
@@ -295,12 +304,12 @@ fn wrong_values(
     found.extend(by_prediction(table, &mut amounts, known, clock)?);
     discount(table, &[], &mut found);
     clock.run.control.begin("checking sums, products and dates", None);
-    by_relations(given, table, &amounts, &mut found, clock)?;
+    let relations = by_relations(given, table, &amounts, &mut found, by_rules, clock)?;
+    found.extend(wrong_keys(table, &amounts));
     if clock.run.is_over() {
         clock.cut_short();
     }
-
-    Ok(found)
+    Ok((found, relations))
 }
 
 /// A cell keeps the account that says most, unless that one is unlikely.
@@ -362,11 +371,16 @@ fn complete(finding: &mut Finding, table: &[WorkingColumn<'_>], rules: &[Rule]) 
     }
 }
 
-fn is_worth_storing(rule: &Rule) -> bool {
+fn is_worth_storing(rule: &Rule, relations: &[Relation]) -> bool {
+    let implies = |one: &Relation| {
+        let mut own = rule.columns.iter().chain([&rule.target]);
+        one.form != Form::Order && own.all(|column| one.columns.contains(column))
+    };
     let rows = f64::from(rule.groups.iter().map(|group| group.rows).sum::<u32>());
     let real = f64::from(rule.real_exceptions().map(|minority| minority.rows).sum::<u32>());
     let lone = rule.groups.iter().filter(|group| group.rows == 1).count() as f64;
     match rule.origin {
+        Origin::Found if relations.iter().any(implies) => false,
         Origin::Found => real <= FIRM_EXCEPTIONS * rows && lone <= FIRM_LONE_KEYS * rows,
         Origin::Confirmed => true,
         Origin::Stored => false,

@@ -62,6 +62,12 @@ pub enum Cause {
     Product { agreeing: u32, rows: u32, is_singled_out: bool },
     /// The same for an order: the first related column is later than the second.
     Order { agreeing: u32, rows: u32, is_singled_out: bool },
+    /// It interrupts a column that counts up by one.
+    Sequence,
+    /// It repeats the value of the row `first`, in a column whose values are nearly all distinct.
+    Copy { first: u32 },
+    /// One of its words is a slip for a word that is common in the column, and often mistyped.
+    Word,
     /// The related columns predict the suggestion, with this `chance`.
     Label { chance: f64 },
 }
@@ -83,7 +89,7 @@ pub enum Kind {
     Spelling,
     /// A rule expects another value.
     Exception,
-    /// It is on the left of rules that its row breaks.
+    /// It is on the left of rules that its row breaks, or is a key that repeats.
     Key,
     /// Another cell is as likely to be the wrong one.
     Tie,
@@ -103,7 +109,7 @@ pub enum Kind {
     Outlier,
     /// Its row breaks a sum or a product.
     Arithmetic,
-    /// Its row has two dates in the wrong order.
+    /// Its row has two dates in the wrong order, or it is a running number out of sequence.
     Order,
     /// It is a class that the rest of its row speaks against.
     Label,
@@ -143,16 +149,16 @@ impl Kind {
     pub(super) fn of(cause: Cause) -> Self {
         match cause {
             Cause::Target { .. } => Self::Exception,
-            Cause::Key { .. } => Self::Key,
+            Cause::Key { .. } | Cause::Copy { .. } => Self::Key,
             Cause::Gap { .. } => Self::Gap,
-            Cause::Spelling { .. } => Self::Spelling,
+            Cause::Spelling { .. } | Cause::Word => Self::Spelling,
             Cause::Placeholder | Cause::Sentinel => Self::Placeholder,
             Cause::StrayUnit | Cause::UnitSpellings => Self::Unit,
             Cause::Shape { .. } | Cause::LostZeros => Self::Shape,
             Cause::Detached | Cause::Scattered { .. } => Self::Outlier,
             Cause::Scale { .. } => Self::Scale,
             Cause::Sum { .. } | Cause::Product { .. } => Self::Arithmetic,
-            Cause::Order { .. } => Self::Order,
+            Cause::Order { .. } | Cause::Sequence => Self::Order,
             Cause::Label { .. } => Self::Label,
             Cause::Encoding => Self::Garbled,
         }

@@ -41,6 +41,9 @@ impl Source<'_> {
 /// A finding for each gap in a column that some rule covers.
 pub(super) fn fill(table: &[WorkingColumn<'_>], rules: &[Rule], column: usize) -> Vec<Finding> {
     let rows = 0..table[column].codes.len();
+    if table[column].present == rows.len() {
+        return Vec::new();
+    }
     let gaps = Vec::from_iter(rows.filter(|&row| table[column].is_gap(row)));
     let chance = table[column].agreement_by_chance();
     let own = rules.iter().enumerate().filter(|(_, r)| r.target == column && !gaps.is_empty());

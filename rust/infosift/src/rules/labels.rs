@@ -5,8 +5,8 @@
 //! sharpened by some power, and mixed with flips at some rate; both are fitted by maximum likelihood.
 
 use super::constants::{
-    CERTAIN, FEW_FLIPS, FLIP_ODDS, LEAST_PROBABILITY, MOST_FLIPS, MOST_GAIN, SHARPNESS, TIMIDITY,
-    UNEVEN,
+    CERTAIN, FEW_FLIPS, FEW_FLIPS_POWER, FLIP_NATS, LEAST_PROBABILITY, MOST_FLIPS, MOST_GAIN,
+    OVERLAP, SHARPNESS, SMALL_TABLE, SURE_CLASS, TIMIDITY, UNEVEN, UNEVEN_WEIGHT,
 };
 use super::findings::{Cause, Finding, Suggestion};
 
@@ -24,8 +24,9 @@ pub(super) struct Flips {
 }
 
 impl Flips {
-    /// `rows` has each row's class and predicted probabilities. `columns` were tried in all.
-    pub(super) fn of(rows: &[(usize, &[f64])], columns: usize) -> Option<Self> {
+    /// `rows` has each row's class and predicted probabilities. The table has so many `cells`
+    /// in columns of labels.
+    pub(super) fn of(rows: &[(usize, &[f64])], cells: usize) -> Option<Self> {
         let classes = rows.first()?.1.len();
         let (mut without, mut best) =
             (f64::MIN, (f64::MIN, Self { power: 1.0, rate: 0.0, trust: 1.0, made_up: Vec::new() }));
@@ -69,11 +70,17 @@ impl Flips {
         let uneven = (misfits.sum::<f64>() - 2.0 * classes as f64).max(0.0) / 2.0;
         flips.made_up = (0..classes).filter(|&class| 2.0 * gained[class] > held[class]).collect();
         let is_sound = 2 * flips.made_up.len() < classes && flips.rate < MOST_FLIPS;
+        // Where the model is unsure, classes may merely overlap. The more such cells a table has,
+        // the likelier it is that some of them look like flips.
+        let is_unsure = |(_, all): &&(usize, &[f64])| {
+            sharpened(all, likeliest(all, classes), flips.power) < SURE_CLASS
+        };
+        let unsure = rows.iter().filter(is_unsure).count() as f64 / rows.len() as f64;
+        let overlap = OVERLAP * unsure * (cells as f64 / SMALL_TABLE).max(1.0).ln();
         // The model is never quite right, so no gain in likelihood outweighs uneven flips.
-        let gain = (with - without).min(MOST_GAIN);
-        let prior = FLIP_ODDS / (columns as f64).sqrt();
-        let odds = prior * (gain - uneven).exp() * (flipped / FEW_FLIPS).min(1.0).powi(4);
-        flips.trust = odds / (1.0 + odds);
+        let gain = (with - without).min(MOST_GAIN) - UNEVEN_WEIGHT * uneven;
+        let few = FEW_FLIPS_POWER * (flipped / FEW_FLIPS).min(1.0).ln();
+        flips.trust = 1.0 / (1.0 + (overlap - FLIP_NATS - gain - few).exp());
         (is_sound && flips.trust > LEAST_PROBABILITY).then_some(flips)
     }
 

@@ -32,6 +32,7 @@
 // | Sums, products and orders of dates | `arithmetic.rs` |
 // | Which repairs are safe to make unasked | `text/likeness.rs`, `kinds.rs` |
 // | Numbers and dates that stand apart | `amounts.rs`, `detached.rs` |
+// | Running numbers out of sequence, and keys that were copied | `keys.rs` |
 // | Numbers and labels that the rest of their row speaks against | `predictions.rs`, `scales.rs`, `labels.rs` |
 // | The cell to list in a row that breaks a sum, a product or an order | `equations.rs` |
 // | Probabilities that the table bears out | `calibration.rs` |
@@ -53,6 +54,7 @@ mod findings;
 mod gaps;
 mod groups;
 mod judge;
+mod keys;
 mod kinds;
 mod labels;
 mod mixture;
@@ -67,6 +69,7 @@ mod text;
 mod typos;
 mod witnesses;
 
+pub use arithmetic::{Form, Relation};
 pub use find::find_errors;
 pub use findings::{Cause, Kind};
 #[doc(hidden)]

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use super::arithmetic::Relation;
 use super::findings::{Cause, Kind};
 use crate::base::{Doubt, TIME_LIMIT};
 
@@ -68,6 +69,8 @@ pub struct Errors {
     pub cells: Vec<WrongCell>,
     /// The confirmed rules in their order, and then those that were found.
     pub rules: Vec<UsedRule>,
+    /// The sums, products and orders of dates that are firm enough to check other tables.
+    pub relations: Vec<Relation>,
     /// The reasons to doubt this answer.
     pub doubts: Vec<Doubt>,
 }
@@ -119,7 +122,7 @@ pub struct UsedRule {
     /// The column that they determine.
     pub target: String,
     /// A row for each key and each value that it may have, the commonest value first. `None` for
-    /// a stored rule, and for one too loose to check other tables.
+    /// a stored rule, for one too loose to check other tables, and for one that an equation implies.
     pub examples: Option<Vec<u32>>,
     /// For a stored rule, the keys that it lacks, in order of their first rows.
     pub unseen: Vec<UnseenKey>,

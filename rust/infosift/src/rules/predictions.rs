@@ -5,10 +5,11 @@
 use rayon::prelude::*;
 
 use super::amounts::{Amounts, Sorted};
+use super::arithmetic::sample_rows;
 use super::clock::Clock;
 use super::constants::{
-    FITTED_CELLS, FITTED_ROWS, LEAST_EXPLAINED, LEAST_LABELS, MOST_CLASSES, MOST_NUMBERED_CLASSES,
-    MOST_PREDICTORS, OUTLIER, UNEXPLAINED,
+    CALM, FITTED_CELLS, FITTED_ROWS, LEAST_EXPLAINED, LEAST_LABELS, MOST_CLASSES, MOST_CORRELATED,
+    MOST_NUMBERED_CLASSES, MOST_PREDICTORS, MOST_UNORDERED, OUTER, OUTLIER, UNEXPLAINED,
 };
 use super::detached::Outliers;
 use super::findings::{Cause, Finding, Suggestion};
@@ -17,7 +18,7 @@ use super::scales::{Spread, Suspect, misscaled};
 use super::table::{MISSING, WorkingColumn};
 use crate::base::Error;
 use crate::coding::{Kind, NamedColumn, NamedTable};
-use crate::math::mix;
+use crate::math::linalg::{dot, remove_span, unit_length};
 use crate::select::{Model, OutOfFold, Predicted, out_of_fold, screened_for_models};
 
 /// Rows are scored in blocks of about this many cells, so that memory does not grow with the table.
@@ -34,43 +35,48 @@ pub(super) fn by_prediction(
     let columns: Vec<_> =
         columns.map(|(at, (column, amounts))| Column::new(at, column, amounts)).collect();
     let (rows, control) = (table[0].codes.len(), clock.run.control);
-    let size = rows.min((FITTED_CELLS / table.len()).clamp(FITTED_ROWS.0, FITTED_ROWS.1));
-    let of_stretch = |at: usize| at * rows / size + mix(at as u64) as usize % (rows / size);
-    let sample = Vec::from_iter((0..size).map(of_stretch));
+    let size = (FITTED_CELLS / table.len()).clamp(FITTED_ROWS.0, FITTED_ROWS.1);
+    let sample = Vec::from_iter(sample_rows(rows, size).into_iter().map(|row| row as usize));
     let cells = Vec::from_iter(columns.iter().map(|column| column.cells(&sample)));
     let screen = screened_for_models(&named(&columns, &cells)?, control)?;
+    let scores = Vec::from_iter(columns.iter().zip(&cells).map(|(one, cells)| one.scores(cells)));
 
     control.begin("predicting each column", Some(table.len()));
-    let of_labels = columns.iter().filter(|column| column.may_be_labels()).count();
+    let of_labels = rows * columns.iter().filter(|column| column.may_be_labels()).count();
     let judges = columns.par_iter().filter(|_| clock.has_time()).filter_map(|column| {
         control.advance(1);
-        let first = column
-            .position
-            .saturating_sub(MOST_PREDICTORS / 2)
-            .min(table.len().saturating_sub(MOST_PREDICTORS));
-        let near = Vec::from_iter((first..table.len()).take(MOST_PREDICTORS));
         // One column of labels that predicts another is a rule, and has been judged as one.
         let is_rule = |fit: &OutOfFold| {
             matches!(fit.columns[..], [only] if !columns[only].is_numeric && !column.is_numeric)
         };
-        let fit = |least| out_of_fold(&screen, column.position, &near, least, clock.run).filter(|fit| !is_rule(fit));
+        let fit = |least| {
+            let near = predictors(&scores, column, &cells[column.position])?;
+            out_of_fold(&screen, column.position, &near, least, clock.run).filter(|fit| !is_rule(fit))
+        };
         Judge::new(column, &sample, fit, of_labels)
     });
     let (judges, mut found): (Vec<_>, Vec<_>) = judges.unzip();
 
-    let others = Vec::from_iter(
-        (0..rows as u32)
-            .filter(|&row| size < rows && sample.binary_search(&(row as usize)).is_err()),
-    );
+    let used = columns
+        .iter()
+        .filter(|column| judges.iter().any(|one| one.related.contains(&column.position)));
+    let (used, mut sampled) = (Vec::from_iter(used), sample.iter().peekable());
+    let others = (0..rows as u32).filter(|&row| sampled.next_if_eq(&&(row as usize)).is_none());
+    let others = Vec::from_iter(others);
     let blocks = others.par_chunks(CELLS_IN_A_BLOCK.div_ceil(table.len()));
     control.begin("weighing numbers and labels", Some(blocks.len()));
     let blocks = blocks.filter(|_| !judges.is_empty() && clock.has_time()).map(|block| {
         control.advance(1);
         let block = Vec::from_iter(block.iter().map(|&row| row as usize));
-        let cells = Vec::from_iter(columns.iter().map(|column| column.cells(&block)));
-        let table = named(&columns, &cells)?;
+        let cells = Vec::from_iter(used.iter().map(|column| column.cells(&block)));
+        let table = (!used.is_empty()).then(|| named(used.iter().copied(), &cells)).transpose()?;
         let of = |judge: &Judge<'_>| {
-            let predicted = judge.model.as_ref().map(|model| model.predict(&table)).transpose()?;
+            let predicted = judge
+                .model
+                .as_ref()
+                .zip(table.as_ref())
+                .map(|(model, table)| model.predict(table))
+                .transpose()?;
             Ok(judge.weigh(&block, predicted.as_deref()))
         };
         judges.iter().map(of).collect::<Result<Vec<_>, Error>>()
@@ -92,6 +98,48 @@ pub(super) fn by_prediction(
     findings.extend(misscaled(suspects, known));
     findings.iter_mut().for_each(|finding| finding.related.clone_from(&related[finding.column]));
     Ok(findings)
+}
+
+/// The columns beside the target. Of those that have scores, a numeric target keeps only the most
+/// correlated. `None` if they show that none of its `cells` stands out, and so a model would not pay.
+fn predictors(
+    scores: &[Option<Vec<f64>>],
+    target: &Column<'_>,
+    cells: &[f64],
+) -> Option<Vec<usize>> {
+    let (at, last) = (target.position, scores.len().saturating_sub(MOST_PREDICTORS));
+    let near =
+        (at.saturating_sub(MOST_PREDICTORS / 2).min(last)..scores.len()).take(MOST_PREDICTORS);
+    let (mut kept, mut correlated) = (Vec::new(), Vec::new());
+    for other in near.filter(|&other| other != at) {
+        match scores[at].as_ref().zip(scores[other].as_ref()).filter(|_| target.is_numeric) {
+            Some((own, theirs)) => correlated.push((dot(own, theirs), theirs, other)),
+            None => kept.push(other),
+        }
+    }
+    correlated.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
+    correlated.truncate(MOST_CORRELATED);
+    let sees_all = kept.is_empty() && cells.len() == target.column.codes.len();
+    if sees_all && target.outliers.is_none() {
+        let guess = |row: usize| correlated.iter().map(|one| one.0 * one.1[row]).sum();
+        let guess = unit_length((0..cells.len()).map(guess).collect());
+        let mut misses = [centred(cells.iter().copied())];
+        remove_span(&mut misses, guess.as_slice());
+        let (sum, most) =
+            misses[0].iter().fold((0.0, 0.0), |a, x| (a.0 + x.abs(), x.abs().max(a.1)));
+        if most <= CALM * sum / cells.len() as f64 {
+            return None;
+        }
+    }
+    kept.extend(correlated.into_iter().map(|one| one.2));
+    Some(kept)
+}
+
+/// With zero for a missing cell.
+fn centred(cells: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
+    let present = cells.clone().filter(|cell| !cell.is_nan());
+    let (sum, count) = present.fold((0.0, 0.0), |a, cell| (a.0 + cell, a.1 + 1.0));
+    cells.map(|cell| if cell.is_nan() { 0.0 } else { cell - sum / count }).collect()
 }
 
 /// A column as the models see it.
@@ -148,14 +196,32 @@ impl<'a> Column<'a> {
         }
     }
 
+    /// Its cells without their tails, centred and of unit length. `None` for three classes or more.
+    fn scores(&self, cells: &[f64]) -> Option<Vec<f64>> {
+        let (low, high) = match &self.amounts {
+            Some((amounts, sorted)) if self.is_numeric => {
+                [OUTER, 1.0 - OUTER].map(|share| amounts.scaled(sorted.quantile(share))).into()
+            }
+            _ => (self.column.given.levels <= 2).then_some((f64::MIN, f64::MAX))?,
+        };
+        unit_length(centred(cells.iter().map(|cell| cell.clamp(low, high))))
+    }
+
     fn cells(&self, rows: &[usize]) -> Vec<f64> {
         rows.iter().map(|&row| self.cell(self.code(row))).collect()
     }
 }
 
-fn named<'a>(columns: &[Column<'_>], cells: &'a [Vec<f64>]) -> Result<NamedTable<'a>, Error> {
-    let columns = columns.iter().zip(cells).map(|(column, cells)| {
-        let kind = if column.is_numeric { Kind::Numeric } else { Kind::Categorical };
+fn named<'a, 'c>(
+    columns: impl IntoIterator<Item = &'c Column<'c>>,
+    cells: &'a [Vec<f64>],
+) -> Result<NamedTable<'a>, Error> {
+    let columns = columns.into_iter().zip(cells).map(|(column, cells)| {
+        let kind = match column.amounts {
+            Some(_) if column.is_numeric => Kind::Numeric,
+            Some(_) if column.column.given.levels > MOST_UNORDERED => Kind::Ordinal,
+            _ => Kind::Categorical,
+        };
         NamedColumn::numbers(column.column.given.name, cells).with_kind(kind)
     });
     NamedTable::new(columns.collect())
@@ -238,8 +304,9 @@ impl<'a> Judge<'a> {
             let (cell, code) = ((row, *position), self.column.code(row));
             match (&self.method, amounts, predicted) {
                 (Method::Labels { flips, cells, codes }, _, Some(all)) => {
-                    let (own, all) =
-                        (self.column.cell(code), &all[at * cells.len()..][..cells.len()]);
+                    // A model gives a last class, of no chance, if the column has gaps.
+                    let all = &all[at * (all.len() / rows.len())..][..cells.len()];
+                    let own = self.column.cell(code);
                     let class = cells.iter().position(|&cell| cell == own);
                     found.0.extend(class.and_then(|class| flips.finding(cell, class, all, codes)));
                 }
@@ -249,7 +316,7 @@ impl<'a> Judge<'a> {
                     if value.is_nan() {
                         continue;
                     }
-                    let own = (value, column.count(code));
+                    let own = (value, &column.counts[code as usize]);
                     found.1.extend(
                         spread
                             .as_ref()

@@ -288,7 +288,13 @@ impl Rule {
 
     /// The keys for which a stored rule has no value.
     pub(super) fn unseen(&self, table: &[WorkingColumn<'_>]) -> Vec<UnseenKey> {
-        if self.origin != Origin::Stored {
+        let knows_all = |key: usize| {
+            self.groups
+                .iter()
+                .zip(&table[key].counts)
+                .all(|(group, &rows)| group.rows > 0 || rows == 0)
+        };
+        if self.origin != Origin::Stored || matches!(self.columns[..], [key] if knows_all(key)) {
             return Vec::new();
         }
         let mut unseen = vec![UnseenKey::default(); self.groups.len()];

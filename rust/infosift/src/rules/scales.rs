@@ -81,7 +81,7 @@ impl Spread {
         &self,
         cell: (usize, usize),
         amounts: &Amounts,
-        (value, rows): (f64, u32),
+        (value, rows): (f64, &u32),
         predicted: f64,
     ) -> Option<Suspect> {
         let miss = |value: f64| amounts.scaled(value) - predicted - self.shift;
@@ -90,8 +90,8 @@ impl Spread {
             return None;
         }
         let density = |value: f64, width: f64| {
-            0.375 * (1.0 + (miss(value) / width).powi(2) / 4.0).powf(-2.5) / width
-                * amounts.slope(value)
+            let base = 1.0 + (miss(value) / width).powi(2) / 4.0;
+            0.375 / (base * base * base.sqrt() * width) * amounts.slope(value)
         };
         let outruns = if own < 0.0 { predicted < self.outer.0 } else { predicted > self.outer.1 };
         let right = density(value, self.width * if outruns { OUTRUN } else { 1.0 });
@@ -120,7 +120,7 @@ impl Spread {
             .filter(|_| best > 2.0 * (wrong - best))
             .map(|value| Suggestion::Text(value.to_string()));
         // Slips seldom meet in one value.
-        let wrong = wrong / (f64::from(rows) / (1.0 + MOST_SLIPS * self.repeats)).max(1.0).powi(2);
+        let wrong = wrong / (f64::from(*rows) / (1.0 + MOST_SLIPS * self.repeats)).max(1.0).powi(2);
         let finding = Finding::new(cell, 0.0, mended, Cause::Scale { factor });
         Some(Suspect { finding, right, wild, wrong })
     }
@@ -142,7 +142,8 @@ impl Spread {
 
 /// The power of ten of the last digit that is not 0.
 fn place_of(value: f64) -> Option<i32> {
-    PLACES.rev().find(|&place| {
+    let first = PLACES.end.min((value.abs().log10() + 2.0) as i32);
+    (PLACES.start..first).rev().find(|&place| {
         let units = value / 10_f64.powi(place);
         units.abs() > 0.5 && (units - units.round()).abs() < 1e-12 * units.abs().max(1e3)
     })

@@ -33,6 +33,7 @@ pub(super) fn witnesses(
             (_, Cause::Spelling { like, .. }) => {
                 vec![table[finding.column].given.first_rows[like as usize]]
             }
+            (_, Cause::Copy { first }) => vec![first],
             _ => most_alike(finding, table, &listed),
         }
     };

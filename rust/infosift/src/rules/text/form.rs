@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
+use super::decoding::decoded_again;
 use super::patterns::{broken_patterns, lost_zeros, shape};
+use super::spelling::misspelled_words;
 use super::units::{Quantity, UnitFaults};
 use crate::rules::findings::Cause;
 
@@ -23,8 +25,6 @@ const USUAL: f64 = 0.8;
 /// A rare shape is reported by itself below this share of the rows, if the usual one has this.
 const RARE: f64 = 0.02;
 const DOMINANT: f64 = 0.9;
-/// What Windows-1252 has at bytes 0x80 to 0x9F, where Latin-1 has controls.
-const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
 
 /// What is wrong with every cell that holds some value.
 #[derive(Debug, Clone)]
@@ -86,6 +86,10 @@ pub(in crate::rules) fn faults_of_form(
     for (code, padded) in lost_zeros(labels, counts, &values, rows) {
         faults[code] = fault(0.95, Cause::LostZeros, Some(padded));
     }
+    let are_phrases = 2.0 * values.len() as f64 >= rows;
+    for (code, mended) in misspelled_words(labels, if are_phrases { &values } else { &[] }) {
+        faults[code] = faults[code].take().or(fault(0.7, Cause::Word, Some(mended)));
+    }
     let broken = broken_patterns(labels, counts, &values, rows).into_iter();
     let broken = broken.map(|(code, usual)| (code, 0.75, usual));
     for (code, probability, usual) in broken.chain(rare_shapes(labels, counts, &values, rows)) {
@@ -96,42 +100,6 @@ pub(in crate::rules) fn faults_of_form(
         });
     }
     faults
-}
-
-/// The text whose UTF-8 bytes, read as Windows-1252, give this one.
-fn decoded_again(text: &str) -> Option<String> {
-    if text.is_ascii() {
-        return None;
-    }
-    let byte = |c: char| {
-        let special =
-            || WINDOWS_1252.chars().position(|other| other == c).map(|at| 0x80 + at as u8);
-        u8::try_from(c).ok().or_else(special)
-    };
-    String::from_utf8(text.chars().map(byte).collect::<Option<_>>()?).ok()
-}
-
-/// Whether `text` is `right` decoded wrongly, and could not be meant. Real text such as "NESTLÉ®"
-/// and "5 Å²" also decodes, so some character must stand where no language would put it.
-pub(in crate::rules) fn is_surely_misdecoded(text: &str, right: &str) -> bool {
-    if decoded_again(text).as_deref() != Some(right) {
-        return false;
-    }
-    let padded = Vec::from_iter(format!(" {right} ").chars());
-    padded.windows(3).filter(|three| !three[1].is_ascii()).any(|three| {
-        let (before, own, after) = (three[0], three[1], three[2]);
-        match own {
-            // Latin text has no such combining mark, so another encoding was at work.
-            '\u{30d}'..='\u{322}' | '\u{329}'..='\u{36f}' => false,
-            _ if !after.is_ascii() => true,
-            // These were written with a leading Â or Ã, which may end a word in capitals.
-            '\u{80}'..='ÿ' => !before.is_uppercase() || after.is_alphabetic(),
-            // These with another capital.
-            'Ā'..='\u{7bf}' => before.is_lowercase(),
-            // And punctuation, currencies and signs with â.
-            _ => ('\u{2000}'..='\u{21ff}').contains(&own),
-        }
-    })
 }
 
 /// The code and probability of each value of an unusual shape, with one of the usual shape.

@@ -1,7 +1,7 @@
 //! Whether a text is another way to write a value, or could be a value of its own.
 
+use super::decoding::is_surely_misdecoded;
 use super::distance::{LONGEST, differ_in_meaning, edits_within, folded};
-use super::form::is_surely_misdecoded;
 
 /// Letter case may carry meaning in a word with fewer different letters, as in "Mg" and "aabb".
 const LEAST_LETTERS: usize = 3;

@@ -1,5 +1,6 @@
 //! What the text of a value says about it, whatever else its row holds.
 
+mod decoding;
 mod distance;
 mod form;
 mod likeness;
@@ -7,9 +8,10 @@ mod patterns;
 mod spelling;
 mod units;
 
+pub(super) use decoding::is_surely_misdecoded;
 #[cfg(test)]
 pub(super) use distance::edits_within;
 pub(super) use distance::is_near;
-pub(super) use form::{faults_of_form, is_blank, is_surely_misdecoded};
+pub(super) use form::{faults_of_form, is_blank};
 pub(super) use likeness::{Likeness, likeness};
 pub(super) use spelling::{NearSpelling, near_spellings};

@@ -15,6 +15,8 @@ const LEAST_PATTERNS: usize = 4;
 const LEAST_SHARE: f64 = 0.6;
 /// Longer texts are no codes.
 const LONGEST: usize = 40;
+/// A code with this many hexadecimal digits, and little else, is a hash.
+const LEAST_HEX: usize = 24;
 /// Codes have one length if this share of their rows do.
 const ONE_LENGTH: f64 = 0.6;
 
@@ -29,7 +31,10 @@ pub(super) fn broken_patterns(
     let mut patterns = BTreeMap::<String, (f64, Vec<usize>)>::new();
     let is_code = |text: &str| text.len() <= LONGEST && text.contains(|c: char| c.is_ascii_digit());
     for &code in values.iter().filter(|&&code| is_code(&labels[code])) {
-        let pattern = labels[code].chars().map(|c| if c.is_ascii_digit() { '9' } else { c });
+        // In a hash or a UUID, the letters a to f are digits too.
+        let hex = labels[code].bytes().filter(u8::is_ascii_hexdigit).count();
+        let radix = if hex >= LEAST_HEX && 4 * hex >= 3 * labels[code].len() { 16 } else { 10 };
+        let pattern = labels[code].chars().map(|c| if c.is_digit(radix) { '9' } else { c });
         let (rows, codes) = patterns.entry(pattern.collect()).or_default();
         *rows += f64::from(counts[code]);
         codes.push(code);

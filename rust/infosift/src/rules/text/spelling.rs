@@ -23,6 +23,10 @@ const LEAST_COMPARISONS: usize = 2_000_000;
 const MOST_OPTIONS: usize = 8;
 /// A value is often mistyped if this many others add, drop or swap one of its characters.
 const CROWD: usize = 4;
+/// The same for a word that at least so many values have, and is among so many of the commonest.
+const WORD_CROWD: usize = 3;
+const COMMON_WORD: u32 = 8;
+const MOST_COMMON_WORDS: usize = 100;
 /// The least odds of such slips, however short, where they are half of a column's rare values.
 const CROWDED_ODDS: f64 = 50.0;
 /// A lone slip may recur in up to this share of the rows that have the right spelling.
@@ -42,6 +46,14 @@ struct Word {
     chars: Vec<char>,
     /// A bit for each character. One edit changes at most two.
     signature: u64,
+}
+
+impl Word {
+    fn new(code: u32, text: &str, rows: u32) -> Self {
+        let chars = folded(text);
+        let signature = chars.iter().fold(0, |bits, &c| bits | 1 << (c as u32 % 64));
+        Self { code, rows, chars, signature }
+    }
 }
 
 /// The commoner words that are nearest to one word, and how near.
@@ -65,7 +77,7 @@ pub(in crate::rules) fn near_spellings(
     });
     let mut neighbours = neighbours.collect::<Result<Vec<_>, _>>()?;
     add_reorderings(&words, common, &mut neighbours);
-    let in_crowd = in_crowds(&words, &neighbours);
+    let in_crowd = in_crowds(&words, &neighbours, CROWD);
     let is_slip_for = |word: &Word, other: usize| words[other].rows / COMMONER >= word.rows;
 
     // The other values that fill the first nine tenths of the rows are taken to be right.
@@ -119,9 +131,56 @@ pub(in crate::rules) fn near_spellings(
     Ok(spellings)
 }
 
+/// In a column of names or free text, each value with a slip for a word that is often mistyped,
+/// and the text that it should be. Such values seldom repeat, but their words do.
+pub(super) fn misspelled_words(labels: &[String], values: &[usize]) -> Vec<(usize, String)> {
+    fn parts(text: &str) -> impl Iterator<Item = &str> {
+        text.split(|c: char| !c.is_alphabetic()).filter(|part| part.len() > 2)
+    }
+    let phrases = || {
+        values
+            .iter()
+            .copied()
+            .filter(|&code| labels[code].len() <= LONGEST && labels[code].contains(' '))
+    };
+    let mut counts = HashMap::<&str, u32>::new();
+    phrases()
+        .flat_map(|code| parts(&labels[code]))
+        .for_each(|part| *counts.entry(part).or_default() += 1);
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_unstable_by_key(|&(text, rows)| (Reverse(rows), text));
+    let words =
+        Vec::from_iter((0..).zip(&counts).map(|(code, &(text, rows))| Word::new(code, text, rows)));
+    let common = words.partition_point(|word| word.rows >= COMMON_WORD).min(MOST_COMMON_WORDS);
+    // An ending makes another word of it.
+    let is_slip = |word: &Word, other: &Word| {
+        word.rows == 1
+            && other.chars.len() > 3
+            && !word.chars.starts_with(&other.chars)
+            && !other.chars.starts_with(&word.chars)
+    };
+    let neighbours = Vec::from_iter(words.iter().map(|word| {
+        let mut near = nearest(word, &words[..if word.rows == 1 { common } else { 0 }]);
+        near.words.retain(|&other| is_slip(word, &words[other]));
+        near
+    }));
+    let slips =
+        in_crowds(&words, &neighbours, WORD_CROWD).into_iter().enumerate().filter(|one| one.1);
+    let slips = HashMap::<_, _>::from_iter(
+        slips.map(|(at, _)| (counts[at].0, counts[neighbours[at].words[0]].0)),
+    );
+    let mended = |code: usize| {
+        let (slip, right) =
+            parts(&labels[code]).find_map(|part| Some((part, *slips.get(part)?)))?;
+        let start = slip.as_ptr() as usize - labels[code].as_ptr() as usize;
+        Some((code, [&labels[code][..start], right, &labels[code][start + slip.len()..]].concat()))
+    };
+    phrases().filter(|_| !slips.is_empty()).filter_map(mended).collect()
+}
+
 /// Marks the slips for values that are often mistyped. Codes differ from each other by one character
 /// too, but seldom in length or order. A value that is far commoner than those slips is its own.
-fn in_crowds(words: &[Word], neighbours: &[Neighbours]) -> Vec<bool> {
+fn in_crowds(words: &[Word], neighbours: &[Neighbours], least: usize) -> Vec<bool> {
     let original = |at: usize| {
         let first = *neighbours[at].words.first().filter(|_| neighbours[at].edits == 1)?;
         let (a, b) = (&words[at].chars, &words[first].chars);
@@ -135,7 +194,7 @@ fn in_crowds(words: &[Word], neighbours: &[Neighbours]) -> Vec<bool> {
     }
     let is_member = |at: usize| {
         let crowd = original(at).map(|first| &crowds[&first]);
-        crowd.is_some_and(|rows| rows.len() >= CROWD && words[at].rows <= COMMONER * (rows[2] + 1))
+        crowd.is_some_and(|rows| rows.len() >= least && words[at].rows <= COMMONER * (rows[2] + 1))
     };
     (0..words.len()).map(is_member).collect()
 }
@@ -171,11 +230,8 @@ fn words_of(column: &WorkingColumn<'_>) -> Vec<Word> {
     let words = labels.iter().zip(counts).enumerate().filter(|(_, (label, rows))| {
         *rows > 0 && label.len() <= LONGEST && !label.trim().is_empty()
     });
-    let mut words = Vec::from_iter(words.map(|(code, (label, rows))| {
-        let chars = folded(label);
-        let signature = chars.iter().fold(0, |bits, &c| bits | 1 << (c as u32 % 64));
-        Word { code: code as u32, rows, chars, signature }
-    }));
+    let mut words =
+        Vec::from_iter(words.map(|(code, (label, rows))| Word::new(code as u32, label, rows)));
     words.sort_by_key(|word| (Reverse(word.rows), &labels[word.code as usize]));
     words
 }
