@@ -2,6 +2,7 @@
 
 import argparse
 import warnings
+from collections import ChainMap
 from functools import partial
 
 import numpy as np
@@ -17,7 +18,7 @@ OURS = {
     "analytic": {"method": "analytic"},
     "permutation": {"permutations": 99, "early_stop": True},
 }
-PEERS = ("kci", "rcit", "fisherz")
+PEERS = {"kci": "KCI", "rcit": "RCIT", "fisherz": "Fisher-z"}
 
 
 def starting_with(*words: str) -> dict[str, Case]:
@@ -26,8 +27,7 @@ def starting_with(*words: str) -> dict[str, Case]:
 
 
 TABLES = {
-    "nulls": starting_with("chain", "fork ") | stress.NULLS | fresh.NULLS,
-    "forks": starting_with("fork,"),
+    "nulls": starting_with("chain", "fork ") | stress.NULLS | fresh.NULLS | starting_with("fork,"),
     "hard": stress.HARD_NULLS | fresh.HARD_NULLS,
     "business": business.NULLS,
     "dependent": stress.DEPENDENT_ROWS | fresh.DEPENDENT_ROWS,
@@ -42,8 +42,8 @@ def real_links(link: float) -> dict[str, Case]:
 
 
 REAL_TABLES = {
-    "real": lambda: real.nulls(1)[0] | real.nulls(1)[1],
-    "fresh": lambda: real.nulls(1)[2],
+    "real": lambda: dict(ChainMap(*real.nulls(1)[2::-1])),
+    "fresh": lambda: real.nulls(1)[3],
     "weak": partial(real_links, 0.2),
     "clear": partial(real_links, 0.4),
 }
@@ -83,7 +83,7 @@ def main() -> None:
     parser.add_argument("tables", nargs="+", choices=[*TABLES, *REAL_TABLES])
     parser.add_argument("--methods", nargs="+", choices=[*OURS, *PEERS], default=["default"])
     parser.add_argument("--runs", type=int, nargs="+", default=[1000], help="for all, or for each")
-    parser.add_argument("--resume", action="store_true", help="keep the runs already made")
+    parser.add_argument("--resume", action="store_true", help="keep the peers' runs")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     for table in options.tables:
@@ -95,7 +95,7 @@ def measure(table: str, options: argparse.Namespace) -> None:
     runs = np.resize(options.runs, len(options.methods))
     columns = {}
     for method, count in zip(options.methods, runs, strict=True):
-        records = Records(f"{table}-{method}", resume=options.resume)
+        records = Records(f"{table}-{method}", resume=options.resume and method in PEERS)
         found = [
             [records.get(f"{c}/{run}", run_once, method, cases, c, run) for run in range(count)]
             for c in cases
@@ -103,7 +103,8 @@ def measure(table: str, options: argparse.Namespace) -> None:
         pvalues, seconds = np.moveaxis(found, 2, 0)
         for level in (0.05, 0.001) if method in ("default", "analytic") else (0.05,):
             rates = np.where(np.isnan(pvalues), np.nan, pvalues <= level).mean(axis=1)
-            columns[f"{method} at {level}"] = [*rates, np.nanmean(rates), 1000 * np.median(seconds)]
+            heading = PEERS.get(method, method.capitalize()) + " at 0.001" * (level == 0.001)
+            columns[heading] = [*rates, np.nanmean(rates), 1000 * np.median(seconds)]
     results = Results(f"independence-{table}")
     for at, case in enumerate([*cases, "Mean", "Median CPU ms"]):
         results.add({"Case": case} | {heading: cells[at] for heading, cells in columns.items()})

@@ -1,10 +1,11 @@
 """Nulls whose z are columns of published tables, with their ties, skew and order.
 
-The test was tuned on the first two sets of rules. The fresh one was written after it was fixed.
+The test was tuned on the first three sets of rules. The fresh one was written after it was fixed.
 """
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -64,7 +65,7 @@ MORE_SIGNALS: Signals = {
     "ahead or behind": (2, lambda z: _band(z[0], 20) > _band(z[1], 20)),
     "damped swing": (4, lambda z: np.sin(sum(map(_standard, z))) / (1 + _standard(z[0]) ** 2)),
 }
-FRESH_SIGNALS: Signals = {
+STILL_MORE_SIGNALS: Signals = {
     "tax brackets": (1, lambda z: sum((z[0] - np.quantile(z[0], q)).clip(0) for q in (0.3, 0.8))),
     "bulk discount": (2, lambda z: _standard(z[1]) * np.take([3, 2, 1.5, 0], _band(z[0], 4))),
     "within tolerance": (2, lambda z: abs(_standard(z[0]) - _standard(z[1])) < 0.5),
@@ -80,6 +81,18 @@ FRESH_SIGNALS: Signals = {
             _above(z[0], 0.75) | ~_above(z[1], 0.2), -2, _band(z[2], 3) * _above(z[3], 0.4)
         ),
     ),
+}
+FRESH_SIGNALS: Signals = {
+    "sweet spot": (1, lambda z: _above(z[0], 0.35) & ~_above(z[0], 0.55)),
+    "loyalty tier": (2, lambda z: np.maximum(_band(z[0], 5), _band(z[1], 3) + 1)),
+    "deductible": (2, lambda z: (_standard(z[0]) - _standard(z[1]) / 2).clip(0.2, 1.5)),
+    "supplier effect and flag": (2, lambda z: _by_value(z[1]) + 1.5 * _above(z[0], 0.6)),
+    "widest gap": (3, lambda z: np.ptp([_band(column, 10) for column in z], axis=0)),
+    "all in spec": (4, lambda z: np.all([abs(_standard(c)) < 1.2 for c in z], axis=0)),
+    "dose and age": (2, lambda z: np.log1p(_band(z[0], 30)) / (1 + np.exp(-2 * _standard(z[1])))),
+    "top seller": (3, lambda z: np.argmax([_standard(column) for column in z], axis=0)),
+    "cartons": (3, lambda z: np.ceil((1 + _band(z[0], 12)) * (1 + _band(z[2], 4)) / 10)),
+    "weighted grade": (4, lambda z: _band(sum(_standard(c) / k for k, c in enumerate(z, 1)), 5)),
 }
 
 
@@ -100,8 +113,10 @@ def nulls(remainder: int) -> list[dict[str, Case]]:
 
     Only the noise is drawn anew.
     """
-    tables = real_tables(remainder, rows=(300, 5000), columns=(4, 30))
-    return [_planted(signals, tables) for signals in (SIGNALS, MORE_SIGNALS, FRESH_SIGNALS)]
+    sizes = (300, 5000), (5001, 200_000)
+    tables = chain(*(real_tables(remainder, rows=rows, columns=(4, 30)) for rows in sizes))
+    sets = SIGNALS, MORE_SIGNALS, STILL_MORE_SIGNALS, FRESH_SIGNALS
+    return [_planted(signals, tables) for signals in sets]
 
 
 def _planted(signals: Signals, tables: Iterator[tuple[str, pl.DataFrame]]) -> dict[str, Case]:

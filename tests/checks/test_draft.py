@@ -296,3 +296,26 @@ def test_the_commands_draft_and_check(tmp_path, capsys):
         frame.write_csv(batch)
         assert main(["check", batch, "--rules", saved, *flags]) == status
     assert "failed: shift" in capsys.readouterr().err
+
+
+def test_dates_in_text_are_drafted_as_dates():
+    days = pl.date_range(date(2020, 1, 1), date(2020, 9, 1), eager=True).alias("day").to_frame()
+    rules = RuleSet.fit(days.cast(pl.String))
+    assert rules == RuleSet.fit(days)
+    assert all(rules.check(days.cast(dtype)).passed for dtype in (pl.String, pl.Datetime))
+
+
+def test_running_numbers_among_the_years_have_no_end():
+    assert RuleSet.fit({"invoice": np.arange(2001, 2081)}).check({"invoice": [2500]}).passed
+
+
+def test_sorted_amounts_need_not_start_at_one(rng):
+    prices = np.sort(1.1 + rng.lognormal(2, 0.7, 200)).round(2)
+    assert RuleSet.fit({"price": prices}).check({"price": [0.99, 5, 7]}).passed
+
+
+def test_padded_text_is_as_long_as_in_its_file(tmp_path):
+    table = pl.DataFrame({"name": [f"{'ab' * (2 + at % 9)} {chr(300 + at)}" for at in range(400)]})
+    table = table.select(pl.col("name").str.pad_end(60))
+    table.write_csv(tmp_path / "padded.csv")
+    assert RuleSet.fit(table).check(tmp_path / "padded.csv").passed

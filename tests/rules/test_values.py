@@ -9,6 +9,9 @@ import polars as pl
 import pytest
 
 import infosift
+from gate import with_rule
+from harness import real_table
+from harness.planting import differences, spoil
 
 WRONG = [7, 300, 811]
 
@@ -157,6 +160,15 @@ def test_flipped_labels(rng, rows, names):
     assert 2 * right.height / (frame.height + is_flipped.sum()) > 0.85
 
 
+def test_a_label_that_its_rule_expects_is_not_listed():
+    """The swaps are flips, and a model of the key's bins misses many of its rarer values."""
+    clean, _ = with_rule(real_table("MASS/cpus")[:, :7], np.random.default_rng(0))
+    dirty = spoil(clean, ["planted"], "swaps")
+    listed = set(found(dirty).filter(column="planted").select("row", "column").rows())
+    assert listed
+    assert listed <= differences(dirty, clean)
+
+
 def test_an_outcome_that_is_only_hard_to_predict_is_no_error(rng):
     risk = rng.normal(size=3000)
     died = rng.random(3000) < 1 / (1 + np.exp(2 - 3 * risk))
@@ -187,6 +199,26 @@ def test_a_running_number_out_of_sequence(dtype):
     ).is_empty()
     frame = found({"id": clean.clone().scatter(WRONG, [3, 1200, 5]).cast(dtype)})
     assert cells(frame, "suggestion") == {(row, "id"): str(clean[row]) for row in WRONG}
+
+
+@pytest.mark.parametrize("method", ["min", "max", "average"])
+def test_tied_ranks_are_in_sequence(rng, method):
+    points = pl.Series(np.sort(rng.integers(3000, size=400)))
+    assert found({"points": points, "rank": points.rank(method)}).is_empty()
+
+
+def test_one_copied_number_does_not_make_copies_of_other_repeats(rng):
+    table = {"n": np.arange(1, 401), "price": rng.integers(3000, size=400)}
+    table["n"][50] = 7
+    assert cells(found(table)) == {(50, "n"): "order"}
+
+
+@pytest.mark.parametrize("name", ["wooldridge/card", "wooldridge/bwght2", "nycflights13/planes"])
+def test_the_rules_that_are_found_blame_only_rows_that_were_listed(name):
+    table = real_table(name)
+    errors = infosift.find_errors(table)
+    checked = errors.rules.check(table).to_polars().filter(pl.col("kind") != "gap")
+    assert set(checked["row"]) <= set(errors.to_polars()["row"])
 
 
 def test_a_key_that_was_copied_and_values_that_repeat_by_chance(rng):

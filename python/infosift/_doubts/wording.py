@@ -79,6 +79,13 @@ def worded(doubt: Mapping[str, Any]) -> str:
                 f"suspected of leaking the target: {quoted(columns)}; the selection's suspects "
                 "give the reasons; exclude any that would not be known when a model is used"
             )
+        case {"kind": "detached_targets", "column": column, "rows": rows}:
+            return (
+                f"in {counted(rows, 'row')}, {column!r} lies far beyond its other values, by more "
+                "than the columns explain, so the model took it as no further out than those; "
+                "if it is a code for a missing value, make it a gap; if not, the model's mean and "
+                "the share that it explains leave that excess out"
+            )
         case {"kind": "none_kept"}:
             return (
                 "no column stands out from chance, so none is kept; set n to keep the best anyway"

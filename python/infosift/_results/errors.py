@@ -19,7 +19,7 @@ from infosift._present.marked_rows import (
 from infosift._present.summary import Summary
 from infosift._present.words import MISSING, more_lines, shortened
 from infosift._read import Data, Table, open_table
-from infosift._results.acceptance import SAFE_KINDS, Accepted, chosen_repairs
+from infosift._results.acceptance import KINDS, SAFE_KINDS, Accepted, chosen_repairs
 from infosift._results.failure import Failure
 from infosift._results.repairs import Repairs, examined_columns
 from infosift._results.result import NAMES, Result, public_fields, with_doubts
@@ -163,7 +163,9 @@ class Errors(Result, Generic[_Rules]):
             rows.append([str(row), name, *texts, probability_text(p), kind, rule or "", why])
         head = [*(name for name in CELL_TYPES if name != "reason"), "reason"]
         notes = more_lines(len(self) - len(rows)) + _kind_notes(self) + _unseen_notes(self)
-        return [*_verdict(self), Summary(_headline(self), head, rows, "><<<><<<", notes)]
+        cells = Summary(_headline(self), head, rows, "><<<><<<", notes)
+        # Beside a failed check, "no cell" would read as a pass.
+        return [*_verdict(self), *[cells] * bool(len(self) or notes or not self.failures)]
 
 
 def changes_in(
@@ -180,7 +182,7 @@ def changes_in(
 
 
 def _kind_notes(errors: Errors[Any]) -> list[str]:
-    counts = Counter(errors._cells["kind"]).most_common()
+    counts = Counter(kind for kind in errors._cells["kind"] if kind in KINDS).most_common()
     safe = [f"{kind} ({count:,})" for kind, count in counts if kind in SAFE_KINDS]
     others = [f"{kind} ({count:,})" for kind, count in counts if kind not in SAFE_KINDS]
     notes = {"Repaired by default": safe, "Left unless accepted": others}

@@ -15,7 +15,7 @@ from infosift._read import Table
 from infosift._rules.checks import BOUNDS, MARKS, MICROSECONDS_A_DAY, Check, Checks
 from infosift._rules.json_values import as_stored
 from infosift._rules.rule import KnownRule
-from infosift._rules.typed import ANY, in_types, raw_columns, type_of
+from infosift._rules.typed import ANY, in_types, raw_columns, type_of, with_iso_dates
 
 # From the year 1 to the year 9999, as databases hold them.
 _DAYS = range(-719_162, 2_932_897)
@@ -24,7 +24,7 @@ _DAYS = range(-719_162, 2_932_897)
 def drafted(
     runner: native.Runner, table: Table, names: Sequence[str], time_limit: float | None
 ) -> tuple[tuple[KnownRule, ...], Checks, tuple[Doubt, ...]]:
-    sources = dict(zip(names, table.load(names), strict=True))
+    sources = dict(zip(names, with_iso_dates(table.load(names)), strict=True))
     if sources[names[0]].is_empty():
         raise InputError("the table has no rows; draft the rules from a good table")
     types = {name: type_of(source) for name, source in sources.items()}

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from infosift._base.extras import require
-from infosift._rules.checks import MARKS, Check, Checks, allowance, expectation
+from infosift._rules.checks import Check, Checks, allowance, expectation
 from infosift._rules.rule import KnownRule
 
 # Checks a frame against a set of just these dependencies and checks.
@@ -41,8 +41,6 @@ def schema_of(rules: Sequence[KnownRule], checks: Checks, check_alone: CheckAlon
             case "range", True:
                 bounds = {"min": pandera.Check.ge, "max": pandera.Check.le}
                 own[names[0]] += [make(check[at]) for at, make in bounds.items() if at in check]
-            case "categories", True:
-                own[names[0]].append(pandera.Check.isin([*check["values"], "", *MARKS]))
             case kind, _:
                 # The lists cannot fail here, but say which marks are values.
                 lists = [one | {"share": 1} for name in names for one in checks.listed(name)]
@@ -60,5 +58,5 @@ def _is_plain(check: Check, types: dict[str, str]) -> bool:
     if check.get("share") or "columns" not in check:
         return False
     # To pandas, blank text is a value. It cannot compare dates with and without a zone.
-    kinds = {"gaps": ("number", "boolean", "date"), "range": ("number",), "categories": ("text",)}
+    kinds = {"gaps": ("number", "boolean", "date"), "range": ("number",)}
     return types[check["columns"][0]] in kinds.get(check["check"], ())

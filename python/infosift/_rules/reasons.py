@@ -78,7 +78,7 @@ class Reasons:
         if kind == "copy":
             return f"repeats row {cause['first']}, in a column whose values are nearly all distinct"
         if kind == "shape":
-            return f"nearly all values of the column look like {self._quoted(name, cause['usual'])}"
+            return f"far more values of the column look like {self._quoted(name, cause['usual'])}"
         if kind == "spelling":
             like = f"{self._quoted(name, cause['like'])}, which is in {cause['common']:,}"
             return f"in {counted(cause['own'], 'row')}, and spelled like {like}"

@@ -172,7 +172,7 @@ class _Writer:
                 return f"{first} IS NULL" + (f" AND {wrong} IS NOT TRUE" if wrong else "")
             case "range" | "shift" | "length" as kind:
                 first = (
-                    f"LENGTH({self._present_text(check['columns'][0])})"
+                    f"LENGTH(TRIM({self._present_text(check['columns'][0])}))"
                     if kind == "length"
                     else first
                 )

@@ -1,6 +1,6 @@
 """A table's columns in the few types that checks know, however it was saved."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +12,16 @@ from infosift._encode.column import as_column
 from infosift._encode.reading import read_as
 from infosift._encode.texts import as_text, is_text
 from infosift._read.engine import with_engine
+from infosift._read.options import ALL_MARKS
 from infosift._rules.checks import MICROSECONDS_A_DAY, Checks
 from infosift._rules.json_values import as_stored
 
 ANY = "any"
 TYPES = ("number", "text", "boolean", "date", ANY)
 _MOST_DAYS = 2**63 // MICROSECONDS_A_DAY
+_ISO_DAY = r"^\d{4}-\d\d-\d\d($|[ T]\d\d:)"
+# These rule out most columns at little cost.
+_FIRST_ROWS = 100
 
 
 class Typed(NamedTuple):
@@ -43,6 +47,11 @@ def in_types(sources: Mapping[str, pl.Series], checks: Checks) -> dict[str, Type
     return with_engine(_all_typed, dict(sources), checks)
 
 
+def with_iso_dates(sources: Sequence[pl.Series]) -> list[pl.Series]:
+    """Text that holds only dates such as 2020-01-31 becomes dates, as it does in a file."""
+    return with_engine(_all_dated, list(sources))
+
+
 def raw_columns(
     typed: Mapping[str, Typed], types: Mapping[str, str], spelled: Collection[str]
 ) -> list[RawColumn]:
@@ -54,6 +63,18 @@ def raw_columns(
         one = RawColumn(name, column.values, column.missing, are_times=kind == "date")
         raw.append(one._replace(kind=None if column.ordered else "categorical", texts=[*texts]))
     return raw
+
+
+def _all_dated(sources: list[pl.Series]) -> list[pl.Series]:
+    def dated(source: pl.Series) -> pl.Series:
+        text = as_text(source)
+        for part in (text.head(_FIRST_ROWS), text):
+            if not (part.str.contains(_ISO_DAY) | part.is_in(list(ALL_MARKS))).all():
+                return source
+        dates, is_unreadable = read_as(source.name, text, "date")
+        return source if is_unreadable.any() or not dates.count() else dates
+
+    return [dated(source) if is_text(source) else source for source in sources]
 
 
 def _all_typed(sources: dict[str, pl.Series], checks: Checks) -> dict[str, Typed]:

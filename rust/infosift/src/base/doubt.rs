@@ -46,6 +46,8 @@ pub enum Doubt {
     AllKept { usable: usize },
     /// These columns predict the target so well that they may not be known when a model is used.
     SuspectedLeak { columns: Vec<String> },
+    /// Some values of the target lie far beyond all others, and the model took them as less extreme.
+    DetachedTargets { column: String, rows: usize },
 
     // Of an estimate or a test.
     /// Most rows lack one of the columns, and were left out.

@@ -35,7 +35,7 @@ impl Sorted {
     /// The least that an ID or a running number may be. One that falls may reach zero.
     pub(super) fn start(&self, falls: bool) -> Option<f64> {
         let least = Some(self.values[0]).filter(|&least| least >= 0.0 && !self.is_endless[0])?;
-        Some(if least >= 1.0 && !falls { 1.0 } else { 0.0 })
+        Some(if least >= 1.0 && least.fract() == 0.0 && !falls { 1.0 } else { 0.0 })
     }
 
     /// The bounds that values should not pass, even in a far larger table.

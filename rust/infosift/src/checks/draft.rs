@@ -171,7 +171,8 @@ fn range_checks(coded: &Coded<'_>, sorted: &Sorted, nature: Nature, drifts: bool
         return strict((min, max.filter(|_| !nature.runs)));
     }
     if nature.are_years {
-        return strict((Some(FIRST_YEAR), Some(YEARS[1] + YEARS_AHEAD)));
+        // Running numbers pass through the years too.
+        return strict((Some(FIRST_YEAR), (!nature.is_key).then_some(YEARS[1] + YEARS_AHEAD)));
     }
     if nature.grows {
         return strict((

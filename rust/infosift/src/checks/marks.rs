@@ -42,9 +42,9 @@ impl<'a> Coded<'a> {
         self.missing.as_ref().is_none_or(|missing| !missing[row])
     }
 
-    /// The characters of each text.
+    /// The characters of each text, without the spaces that a file would lose.
     pub(super) fn lengths(&self) -> impl Iterator<Item = f64> {
-        self.column.texts.iter().map(|text| text.chars().count() as f64)
+        self.column.texts.iter().map(|text| text.trim_matches(' ').chars().count() as f64)
     }
 
     fn by_value(&self, is_broken: &[bool]) -> Marks {

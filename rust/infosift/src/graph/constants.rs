@@ -82,6 +82,8 @@ pub(super) const LATER_CANDIDATES: usize = 3;
 pub(super) const MOST_WORK: f64 = 1e9;
 /// Fewer rows than this show only the plainest interactions.
 pub(super) const LEAST_ROWS_SEARCHED: f64 = 500.0;
+/// Parents that act only together need so many rows for each of their joint cells.
+pub(super) const LEAST_ROWS_A_CELL: f64 = 3.0;
 pub(super) const SETS_A_SEARCH: usize = 3;
 /// How many of a child's strongest dependences are tried with a partner that shows nothing alone.
 pub(super) const ANCHORS: usize = 3;

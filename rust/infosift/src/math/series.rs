@@ -26,6 +26,8 @@ const LEAST_MEANS_COMPARED: usize = 24;
 /// A random walk's variogram rises by about 3 variances over its length. What rises by less than
 /// this at short lags is a smooth function of the order, as in a table that was sorted.
 const LEAST_ROUGHNESS: f64 = 0.6;
+/// It takes more stretches than this to show that, or than one in this many of a short series.
+const ROUGH_STRETCHES: f64 = 4.0;
 /// A sort key falls back by at least this many standard deviations where a new run begins, and
 /// takes this many steps forward for each fall.
 const LEAST_FALL: f64 = 1.0;
@@ -326,6 +328,8 @@ fn local_seriality(values: &[f64]) -> f64 {
         return 0.0;
     }
     let (mut total, mut varied, mut rise) = (0.0, 0.0_f64, 0.0);
+    let variance = dot(values, values) / values.len() as f64;
+    let least_rise = LEAST_ROUGHNESS * (FAR_LAG - 1) as f64 * variance;
     let edge = |stretch: usize| stretch * (values.len() - FAR_LAG) / stretches;
     for stretch in 0..stretches {
         let values = &values[edge(stretch)..edge(stretch + 1) + FAR_LAG];
@@ -335,15 +339,15 @@ fn local_seriality(values: &[f64]) -> f64 {
             let excess = far.abs() - (first.abs() + last.abs()) / 2.0;
             [far * far / 2.0 - (first * first + last * last) / 4.0, excess, excess * excess]
         });
-        rise += own_rise;
+        // A few rows that are out of place in a sorted table lie in too few stretches.
+        rise +=
+            own_rise.min(least_rise / (stretches as f64 / ROUGH_STRETCHES).min(ROUGH_STRETCHES));
         if squares > 0.0 {
             total += (excess / squares.sqrt()).clamp(-STRETCH_CAP, STRETCH_CAP);
             varied += 1.0;
         }
     }
-    let variance = dot(values, values) / values.len() as f64;
-    let is_rough = rise > LEAST_ROUGHNESS * (FAR_LAG - 1) as f64 * variance;
-    if is_rough { total / varied.max(1.0).sqrt() } else { 0.0 }
+    if rise > least_rise { total / varied.max(1.0).sqrt() } else { 0.0 }
 }
 
 /// Changes that are cut to a few times their usual size, with mean 0.

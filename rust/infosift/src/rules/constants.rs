@@ -134,6 +134,8 @@ pub(super) const MOST_COPIES: f64 = 0.15;
 pub(super) const DISTINCT_KEYS: f64 = 0.7;
 /// or, in a table that has copies, if half do and they are this many for each value in two rows.
 pub(super) const LONE_PER_PAIR: usize = 10;
+/// A table has copies if so many of its running numbers are, and the column at most so many times more.
+pub(super) const LIKE_COPIES: usize = 3;
 
 // Models of one column by the others.
 /// They are fitted on so many cells, within these numbers of rows.

@@ -24,7 +24,7 @@ use super::keys::wrong_keys;
 use super::kinds::classify;
 use super::options::{ErrorOptions, Errors, Repair, UsedRule, WrongCell};
 use super::predictions::by_prediction;
-use super::rule::{EVEN, Origin, Rule};
+use super::rule::{EVEN, Origin, Rule, Verdict};
 use super::table::{MISSING, WorkingColumn};
 use super::text::{faults_of_form, is_blank};
 use super::typos::typos;
@@ -103,7 +103,11 @@ pub fn find_errors(
     findings.extend(values);
     calibrate(&mut findings, &table, &rules);
     most_telling_per_cell(&mut findings);
-    drop_labels_on_wrong_cells(&mut findings);
+    drop_doubtful_labels(&mut findings, &table, &rules);
+    // Of two values that tie under a rule, neither is known to be wrong.
+    let wrong =
+        findings.iter().filter(|one| one.probability >= EVEN && one.rival != Some(one.column));
+    let wrong = Vec::from_iter(wrong.map(|one| (one.row, one.column)));
     findings.retain(|finding| finding.probability >= options.min_probability);
     findings.par_sort_by(|a, b| {
         b.probability.total_cmp(&a.probability).then((a.row, a.column).cmp(&(b.row, b.column)))
@@ -117,11 +121,14 @@ pub fn find_errors(
     let witnesses = witnesses(&findings, &table, &rules);
     let cells = findings.into_iter().zip(witnesses);
     let cells = cells.map(|(finding, rows)| wrong_cell(finding, rows, &table, &rules)).collect();
+    // The rules to be stored allow all that is not listed, even if a pass had blamed it.
+    table.par_iter_mut().filter(|column| column.blamed > 0).for_each(WorkingColumn::restore);
+    wrong.into_iter().for_each(|(row, column)| table[column].set_aside(row));
     let name = |&column: &usize| table[column].given.name.to_owned();
     let rules = rules.par_iter().zip(unseen).map(|(rule, unseen)| UsedRule {
         columns: rule.columns.iter().map(name).collect(),
         target: name(&rule.target),
-        examples: is_worth_storing(rule, &relations).then(|| rule.examples(&table)),
+        examples: is_worth_storing(rule, &table, &relations).then(|| rule.examples(&table)),
         unseen,
     });
     Ok(Errors { cells, rules: rules.collect(), relations, doubts })
@@ -329,14 +336,23 @@ fn most_telling_per_cell(findings: &mut Vec<Finding>) {
 }
 
 /// A wrong cell misleads the models of other columns, whose labels in its row may well be right.
-fn drop_labels_on_wrong_cells(findings: &mut Vec<Finding>) {
+/// And a rule knows more than a model does, above all of the effect of its own key.
+fn drop_doubtful_labels(findings: &mut Vec<Finding>, table: &[WorkingColumn<'_>], rules: &[Rule]) {
     let is_wrong =
         |one: &&Finding| one.probability >= EVEN && !matches!(one.kind, Kind::Label | Kind::Gap);
     let wrong = findings.iter().filter(is_wrong).map(|one| (one.row, one.column));
     let wrong = HashSet::<_>::from_iter(wrong);
     let is_misled =
         |one: &Finding| one.related.iter().any(|&other| wrong.contains(&(one.row, other)));
-    findings.retain(|one| one.kind != Kind::Label || !is_misled(one));
+    let is_overruled = |one: &Finding| {
+        let mut own = rules.iter().filter(|rule| rule.target == one.column);
+        own.any(|rule| match rule.verdict(table, one.row) {
+            Verdict::Kept(_) => true,
+            Verdict::Silent => rule.columns.iter().all(|key| one.related.contains(key)),
+            Verdict::Broken(_) => false,
+        })
+    };
+    findings.retain(|one| one.kind != Kind::Label || !(is_misled(one) || is_overruled(one)));
 }
 
 /// A cell's repair comes from its likeliest finding that has one, if that is not far weaker.
@@ -371,17 +387,18 @@ fn complete(finding: &mut Finding, table: &[WorkingColumn<'_>], rules: &[Rule]) 
     }
 }
 
-fn is_worth_storing(rule: &Rule, relations: &[Relation]) -> bool {
+fn is_worth_storing(rule: &Rule, table: &[WorkingColumn<'_>], relations: &[Relation]) -> bool {
     let implies = |one: &Relation| {
         let mut own = rule.columns.iter().chain([&rule.target]);
         one.form != Form::Order && own.all(|column| one.columns.contains(column))
     };
     let rows = f64::from(rule.groups.iter().map(|group| group.rows).sum::<u32>());
-    let real = f64::from(rule.real_exceptions().map(|minority| minority.rows).sum::<u32>());
+    let is_exception = |&(_, group, value): &(_, u32, _)| rule.groups[group as usize].mode != value;
+    let real = || rule.cells(table).filter(is_exception).count() as f64;
     let lone = rule.groups.iter().filter(|group| group.rows == 1).count() as f64;
     match rule.origin {
         Origin::Found if relations.iter().any(implies) => false,
-        Origin::Found => real <= FIRM_EXCEPTIONS * rows && lone <= FIRM_LONE_KEYS * rows,
+        Origin::Found => lone <= FIRM_LONE_KEYS * rows && real() <= FIRM_EXCEPTIONS * rows,
         Origin::Confirmed => true,
         Origin::Stored => false,
     }

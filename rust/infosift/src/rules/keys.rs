@@ -2,8 +2,8 @@
 
 use super::amounts::Amounts;
 use super::constants::{
-    COPIED_KEY, DISTINCT_KEYS, LONE_PER_PAIR, LONGEST_BREAK, MOST_COPIES, MOST_RESTARTS,
-    OUT_OF_SEQUENCE,
+    COPIED_KEY, DISTINCT_KEYS, LIKE_COPIES, LONE_PER_PAIR, LONGEST_BREAK, MOST_COPIES,
+    MOST_RESTARTS, OUT_OF_SEQUENCE,
 };
 use super::findings::{Cause, Finding, Suggestion};
 use super::table::{MISSING, WorkingColumn};
@@ -20,9 +20,9 @@ pub(super) fn wrong_keys(table: &[WorkingColumn<'_>], amounts: &[Option<Amounts>
         let column = &table[one.column];
         column.count(column.given.codes[one.row]) > 1
     };
-    let has_copies = breaks.iter().flatten().flatten().any(is_copy);
+    let copied = breaks.iter().flatten().flatten().filter(|one| is_copy(one)).count();
     let of_column = |(at, breaks): (usize, Option<Vec<Finding>>)| {
-        breaks.unwrap_or_else(|| copies(&table[at], at, amounts[at].as_ref(), has_copies))
+        breaks.unwrap_or_else(|| copies(&table[at], at, amounts[at].as_ref(), copied))
     };
     breaks.into_iter().enumerate().flat_map(of_column).collect()
 }
@@ -44,7 +44,11 @@ fn out_of_sequence(
     let (mut row, mut restarts, mut broken) = (0, 0.0, Vec::new());
     while row + 1 < rows {
         let next = (row + 1..rows.min(row + LONGEST_BREAK)).find(|&next| counts_on(row, next));
-        let between = (row + 1..next.unwrap_or(0)).filter(|&at| !value(at).is_nan());
+        // A number that keeps the order may be a tied rank, as in 1, 2, 2, 4.
+        let between = row + 1..next.unwrap_or(0);
+        let is_broken =
+            between.clone().any(|at| value(at) < value(at - 1) || value(at) > value(at + 1));
+        let between = between.filter(|&at| is_broken && !value(at).is_nan());
         broken.extend(between.map(|at| (at, value(row) + (at - row) as f64)));
         (row, restarts) = (next.unwrap_or(row + 1), restarts + f64::from(next.is_none()));
     }
@@ -60,19 +64,22 @@ fn out_of_sequence(
 }
 
 /// The later rows of each value that repeats, where nearly all others are distinct. Chance makes far
-/// more pairs than larger heaps, so heaps must outnumber them, unless the table `has_copies` anyway.
+/// more pairs than larger heaps, so heaps must outnumber them, unless about as many running numbers
+/// were `copied`.
 fn copies(
     column: &WorkingColumn<'_>,
     position: usize,
     amounts: Option<&Amounts>,
-    has_copies: bool,
+    copied: usize,
 ) -> Vec<Finding> {
     let values = |rows: u32| column.counts.iter().filter(|&&own| own.min(3) == rows).count();
     let (lone, pairs, heaps) = (values(1), values(2), values(3));
     let is_heaped =
         heaps >= 2 * pairs.max(1) && lone as f64 >= DISTINCT_KEYS * column.present as f64;
     let is_key = 2 * lone >= column.present && lone >= LONE_PER_PAIR * pairs.max(1);
-    if !(is_heaped || has_copies && is_key) {
+    let repeats = column.present - lone - pairs - heaps;
+    let is_alike = copied >= LIKE_COPIES && repeats <= LIKE_COPIES * copied;
+    if !(is_heaped || is_alike && is_key) {
         return Vec::new();
     }
     let later = column.codes.iter().enumerate().filter(|&(_, &code)| code != MISSING);

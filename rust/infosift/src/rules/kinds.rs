@@ -156,15 +156,18 @@ impl JudgedColumn<'_> {
             let group = own.groups[at as usize];
             (group.rows > 0).then(|| (own, group, own.rule.is_tied(at)))
         });
-        let mut confirmed = groups.clone().filter(|(own, ..)| own.rule.origin != Origin::Found);
+        let confirmed = groups.clone().filter(|(own, ..)| own.rule.origin != Origin::Found);
         let objects = |(own, group, _): (&TargetRule<'_>, Group, bool)| {
             group.mode != new && (own.rule.origin == Origin::Stored || group.agreeing > 1)
         };
         if confirmed.clone().any(objects) {
             return None;
         }
-        if let Some((own, ..)) = confirmed.find(|&(_, g, is_tied)| g.mode == new && !is_tied) {
-            return Some((Kind::Confirmed, Some(own.position)));
+        // The rule that gave the reason is named, if it will do.
+        let is_other = |&position: &usize| Some(position) != finding.rule;
+        let expecting = confirmed.filter(|&(_, group, is_tied)| group.mode == new && !is_tied);
+        if let Some(position) = expecting.map(|one| one.0.position).min_by_key(is_other) {
+            return Some((Kind::Confirmed, Some(position)));
         }
         let likeness = *self.spellings.likenesses.get(&(old, new))?;
         match likeness {
@@ -184,7 +187,7 @@ impl JudgedColumn<'_> {
                 && group.mode == new
                 && !own.owned.contains(&old)
         });
-        Some(match strong.map(|one| one.0.position).min_by_key(|&one| Some(one) != finding.rule) {
+        Some(match strong.map(|one| one.0.position).min_by_key(is_other) {
             Some(position) if is_sure => (Kind::Typo, Some(position)),
             _ => (Kind::Spelling, finding.rule),
         })

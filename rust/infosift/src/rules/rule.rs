@@ -261,11 +261,6 @@ impl Rule {
         modes.filter_map(|(row, group, _)| Some((row, *ties.get(&group)?))).collect()
     }
 
-    /// The rows that break the rule, though they seem right.
-    pub(super) fn real_exceptions(&self) -> impl Iterator<Item = Minority> {
-        self.minorities.iter().filter(|one| one.1.probability < 0.5).map(|one| one.0)
-    }
-
     /// A row for each group and each value that it may have, the mode first. Under a confirmed
     /// rule, another value is allowed only if it is as common.
     pub(super) fn examples(&self, table: &[WorkingColumn<'_>]) -> Vec<u32> {
@@ -276,7 +271,8 @@ impl Rule {
             let is_new = if is_mode {
                 !std::mem::replace(&mut has_mode[group as usize], true)
             } else {
-                self.judgement(group, value).probability <= EVEN && others.insert((group, value))
+                (self.origin == Origin::Found || self.judgement(group, value).probability <= EVEN)
+                    && others.insert((group, value))
             };
             if is_new {
                 examples.push((group, Reverse(is_mode), row as u32));

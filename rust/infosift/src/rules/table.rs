@@ -78,6 +78,17 @@ impl<'a> WorkingColumn<'a> {
         }
     }
 
+    /// Takes back the cells that were set aside, but for blank ones.
+    pub(super) fn restore(&mut self) {
+        for row in 0..self.codes.len() {
+            if self.codes[row] == MISSING && !self.is_gap(row) {
+                self.codes[row] = self.given.codes[row];
+                self.counts[self.codes[row] as usize] += 1;
+                self.present += 1;
+            }
+        }
+    }
+
     pub(super) fn count(&self, code: u32) -> u32 {
         self.counts[code as usize]
     }

@@ -20,9 +20,14 @@ pub(super) const MOST_CELLS_PER_ROW: f64 = 2.0;
 pub(super) const MOST_EFFECTS: usize = 1 << 16;
 /// Newton's method overshoots where a rare class fills a cell.
 pub(super) const LONGEST_STEP_IN_LOG_ODDS: f64 = 4.0;
-/// The model of a numeric target counts no value as more widths of its middle nine tenths away. That
-/// spares real tails, and bounds what a code such as 999999999 does to the mean.
-pub(super) const FURTHEST_VALUE: f64 = 50.0;
+/// A target is detached if it lies so many times as far from the middle as the next one inward, or
+/// beyond any real tail, in widths of its middle nine tenths. It may then be a code such as −9999,
+/// unless the columns account for this share of such values once they are tamed.
+pub(super) const DETACHED: f64 = 8.0;
+pub(super) const LONGEST_TAIL: f64 = 50.0;
+pub(super) const ACCOUNTED_FOR: f64 = 0.7;
+/// In the same widths. Sums of greater squares would overflow.
+pub(super) const FURTHEST_VALUE: f64 = 1e12;
 
 // Growing the sum.
 

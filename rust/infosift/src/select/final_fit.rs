@@ -6,13 +6,14 @@ use rayon::prelude::*;
 
 use super::choice::{Choice, Chooser};
 use super::constants::{
-    COLUMNS_PAIRED, MOST_MODEL_BINS, ROWS_PER_BIN, SUPPORT_OF_A_PAIR, THOROUGH,
+    ACCOUNTED_FOR, COLUMNS_PAIRED, FURTHEST_VALUE, MOST_MODEL_BINS, ROWS_PER_BIN,
+    SUPPORT_OF_A_PAIR, THOROUGH,
 };
 use super::fitted::{Model, model_of};
-use super::model::{Predictor, Residuals, Response, Set, Sum};
+use super::model::{Predictor, Residuals, Response, Scale, Set, Sum};
 use super::problem::Candidate;
 use super::selection::Term;
-use crate::base::Run;
+use crate::base::{Doubt, Run};
 use crate::coding::{Bins, Feature, Kind, NamedTable};
 
 /// A numeric target is fitted with its tails. The best term comes first. `whole` is the table as it
@@ -22,7 +23,7 @@ pub(super) fn fitted(
     choice: &Choice<'_>,
     whole: &NamedTable<'_>,
     run: Run<'_>,
-) -> (Vec<Term>, Model) {
+) -> (Vec<Term>, Model, Option<Doubt>) {
     let (&Chooser { problem, units, .. }, kept) = (chooser, &choice.columns);
     let finer: Vec<_> = kept.par_iter().map(|&at| finer(chooser, at, whole, run)).collect();
     let mut predictors = chooser.predictors.to_vec();
@@ -37,7 +38,10 @@ pub(super) fn fitted(
     }
     let numbers =
         problem.numbers.as_ref().filter(|_| matches!(choice.response, Response::Numbers(_)));
-    let plain = numbers.map(|(values, scale)| scale.plain(values));
+    let clipped =
+        numbers.and_then(|(values, scale)| detached(chooser, choice, values, *scale, run));
+    let reach = clipped.map_or(FURTHEST_VALUE, |(reach, _)| reach);
+    let plain = numbers.map(|(values, scale)| scale.plain(values, reach));
     let residuals =
         Residuals::new(plain.as_ref().unwrap_or(choice.response), &problem.weights, units);
     let mut sum = Sum::new(&predictors, residuals).at_pace(THOROUGH);
@@ -72,7 +76,30 @@ pub(super) fn fitted(
     terms.sort_by(|(a, _), (b, _)| b.proven.cmp(&a.proven).then(b.gain.total_cmp(&a.gain)));
     let (terms, tables) = terms.into_iter().unzip();
     model.tables = tables;
-    (terms, model)
+    let column = problem.target.raw.name.clone();
+    (terms, model, clipped.map(|(_, rows)| Doubt::DetachedTargets { column, rows }))
+}
+
+/// How far the target's tails reach, and how many rows lie far beyond that for no reason that the
+/// kept columns show. Those would decide a model of the mean.
+fn detached(
+    chooser: &Chooser<'_, '_>,
+    choice: &Choice<'_>,
+    values: &[f64],
+    scale: Scale,
+    run: Run<'_>,
+) -> Option<(f64, usize)> {
+    let reach = scale.reach_before_gap(values)?;
+    let rows = (0..values.len()).filter(|&row| scale.scaled(values[row]).abs() > reach);
+    let entered = choice.entered.iter().map(|(set, _)| set.clone());
+    let sets = entered.filter(|set| set.columns.iter().all(|at| choice.columns.contains(at)));
+    let residuals = Residuals::new(choice.response, &chooser.problem.weights, chooser.units);
+    let tamed =
+        Sum::new(chooser.predictors, residuals).fitted(&Vec::from_iter(sets), run).residuals;
+    let share = |row: usize| f64::from(tamed.predictions[row] / choice.response.observed(row, 0));
+    let shares = Vec::from_iter(rows.map(share));
+    let is_stray = shares.iter().sum::<f64>() < ACCOUNTED_FOR * shares.len() as f64;
+    is_stray.then_some((reach, shares.len()))
 }
 
 /// A candidate in more bins, if it is numeric and the caller did not choose them.

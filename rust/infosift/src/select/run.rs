@@ -67,7 +67,7 @@ pub fn select(
     control.begin(SCORING, None);
     let choice = choose(&problem.weights, run.share(SELECTION_SHARE));
     control.begin(FITTING, None);
-    let (terms, model) = fitted(&chooser, &choice, table, run);
+    let (terms, model, doubt_of_target) = fitted(&chooser, &choice, table, run);
     let fitting_timed_out = run.is_over();
     control.begin(STAND_INS, Some(predictors.len()));
     let stand_ins = stand_ins(problem, predictors, &choice.columns, run);
@@ -85,6 +85,7 @@ pub fn select(
     ];
     let cut_short = stages.into_iter().find(|&(_, was_cut)| was_cut);
     let mut doubts = screen.doubts.clone();
+    doubts.extend(doubt_of_target);
     if screen.table.series.is_none() && !choice.serial.is_empty() {
         let serial = problem.names(&Vec::from_iter(choice.serial.iter().copied()));
         doubts.push(Doubt::SerialRows { columns: [vec![target.into()], serial].concat() });

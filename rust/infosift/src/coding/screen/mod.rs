@@ -112,7 +112,8 @@ impl<'a> Screen<'a> {
                 units = Some(copies.originals);
             }
         }
-        let rows = table.observations();
+        let effective = table.effective_weights().map(|all| all.iter().sum::<f64>().round() as u64);
+        let rows = effective.unwrap_or_else(|| table.observations());
         doubts.extend((rows < FEW_ROWS).then_some(Doubt::FewRows { rows }));
         // Units allow for any order within them, and counted rows have no order.
         let has_order = units.is_none() && table.counts.is_none();
@@ -198,10 +199,12 @@ impl<'a> Screen<'a> {
         self.series(a).zip(self.series(b)).is_some_and(|(a, b)| a.is_linked(b, self.link_level()))
     }
 
-    /// Whether the column is serial, and its cells plainly explain these values all the same.
+    /// Whether the column's cells plainly explain these values, however slow both are.
     pub(crate) fn explains(&self, column: usize, values: &[f64]) -> bool {
-        self.series(column)
-            .is_some_and(|own| own.explains(&Series::new(values.into()), self.link_level()))
+        let own = &self.table.columns[column];
+        let exact = self.features[column].exact(own);
+        let own = serial::with_cells(serial::scores(own, &exact), own, &exact);
+        own.explains(&Series::new(values.into()), self.link_level())
     }
 
     fn link_level(&self) -> f64 {

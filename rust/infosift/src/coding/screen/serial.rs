@@ -155,7 +155,7 @@ pub(super) fn scores(column: &NamedColumn<'_>, coding: &Coding) -> Series {
 }
 
 /// Gives a column's scores its labels, its few values, or else its bins.
-fn with_cells(scores: Series, column: &NamedColumn<'_>, exact: &Coding) -> Series {
+pub(super) fn with_cells(scores: Series, column: &NamedColumn<'_>, exact: &Coding) -> Series {
     let cells = match column.holds_labels() || exact.levels <= MOST_KEY_VALUES {
         true => exact.indices(),
         false => scores.values().iter().map(|rank| (BINS * (rank + 0.5)) as u32).collect(),

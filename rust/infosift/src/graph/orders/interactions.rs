@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::base::{Control, Error, Run};
 use crate::coding::Coding;
 use crate::graph::constants::{
-    ANCHORS, LEAST_ROWS_SEARCHED, MOST_WORK, SETS_A_SEARCH, TIE_A_PARENT,
+    ANCHORS, LEAST_ROWS_A_CELL, LEAST_ROWS_SEARCHED, MOST_WORK, SETS_A_SEARCH, TIE_A_PARENT,
 };
 use crate::graph::nodes::dense;
 use crate::graph::score::{Deflated, LocalScore};
@@ -47,7 +47,10 @@ pub(crate) fn propose(
         sets.retain(|set| {
             let inflation = set.iter().map(|&p| counts.inflation.of(p, child)).fold(1.0, f64::max);
             let by_chance = inflation * (nodes * sets_of(set.len(), nodes)).ln();
-            set.len() > 1 && synergy(counts, child, set) > by_chance
+            // Where most cells have one row, the score prefers them to learning the child's labels.
+            let cells: f64 = set.iter().map(|&p| columns[p].levels() as f64).product();
+            let is_filled = cells * LEAST_ROWS_A_CELL <= rows as f64;
+            set.len() > 1 && is_filled && synergy(counts, child, set) > by_chance
         });
         Ok(sets)
     };

@@ -123,14 +123,28 @@ impl<'a> Predictor<'a> {
 
     /// That of the normal scores in some of the rows, if both columns are ordered.
     pub(crate) fn squared_correlation(&self, other: &Self) -> Option<f32> {
-        (self.ordered > 1 && other.ordered > 1).then(|| {
-            let (own, theirs) = (self.sketch(), other.sketch());
-            vectorised(
-                #[inline(always)]
-                || dot_in_lanes(own, theirs),
-            )
-            .powi(2)
-        })
+        if self.ordered <= 1 || other.ordered <= 1 {
+            return self.splits_alike(other).then_some(1.0);
+        }
+        let (own, theirs) = (self.sketch(), other.sketch());
+        let correlation = vectorised(
+            #[inline(always)]
+            || dot_in_lanes(own, theirs),
+        );
+        Some(correlation.powi(2))
+    }
+
+    /// Whether one is the other under other labels.
+    fn splits_alike(&self, other: &Self) -> bool {
+        let code = |column: Column<'_>, row: usize| with_codes!(column, |codes| codes[row].index());
+        self.sizes.len() == other.sizes.len() && {
+            let mut twins = vec![None; self.sizes.len()];
+            (0..self.column.rows()).all(|row| {
+                let (own, theirs) = (code(self.column, row), code(other.column, row));
+                self.sizes[own] == other.sizes[theirs]
+                    && *twins[own].get_or_insert(theirs) == theirs
+            })
+        }
     }
 
     /// The commonest categories and one cell for the rest, if they are too many for a table.

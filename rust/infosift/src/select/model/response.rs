@@ -3,7 +3,7 @@
 use rand::seq::SliceRandom;
 
 use crate::base::Stream;
-use crate::select::constants::{FURTHEST_VALUE, MOST_CLASSES};
+use crate::select::constants::{DETACHED, LONGEST_TAIL, MOST_CLASSES};
 use crate::table::{Code, Column, level_totals, with_codes};
 
 pub(crate) enum Response {
@@ -53,14 +53,27 @@ impl Scale {
         self.value(if z.abs() > 1.0 { (2.0 * z.abs() - 2.0).exp().copysign(z) } else { z })
     }
 
-    /// For a model of the mean, which the tails are part of.
-    pub(crate) fn plain(self, values: &[f64]) -> Response {
-        self.response(values, |z| z.clamp(-FURTHEST_VALUE, FURTHEST_VALUE))
+    /// For a model of the mean, which the tails are part of as far as `reach`.
+    pub(crate) fn plain(self, values: &[f64], reach: f64) -> Response {
+        self.response(values, |z| z.clamp(-reach, reach))
     }
 
     fn response(self, values: &[f64], of: impl Fn(f64) -> f64) -> Response {
-        let scaled = |value: &f64| of((value / 2.0 - self.middle) / self.width) as f32;
-        Response::Numbers(values.iter().map(scaled).collect())
+        Response::Numbers(values.iter().map(|&value| of(self.scaled(value)) as f32).collect())
+    }
+
+    /// In widths from the middle.
+    pub(crate) fn scaled(self, value: f64) -> f64 {
+        (value / 2.0 - self.middle) / self.width
+    }
+
+    /// How far the tails reach before the first detached value, if there is one.
+    pub(crate) fn reach_before_gap(self, values: &[f64]) -> Option<f64> {
+        let far = values.iter().map(|&value| self.scaled(value).abs()).filter(|&z| z > 1.0);
+        let mut far = Vec::from_iter(far.chain([1.0]));
+        far.sort_unstable_by(f64::total_cmp);
+        let is_gap = |pair: &&[f64]| pair[1] > LONGEST_TAIL.min(DETACHED * pair[0]);
+        far.windows(2).find(is_gap).map(|pair| pair[0])
     }
 
     /// The value that a plain one came from.
