@@ -229,7 +229,7 @@ def test_measurements_in_sorted_groups_get_bounds_that_catch_a_slipped_point():
 
 
 def test_text_that_no_list_guards_keeps_its_length():
-    days = pl.Series([str(date(2024, 1, 1) + timedelta(row)) for row in range(300)])
+    days = pl.Series([f"lot {date(2024, 1, 1) + timedelta(row)}" for row in range(300)])
     rules = RuleSet.fit({"day": days[:200]})
     assert rules.check({"day": days[200:]}).passed
     assert kinds(rules.check({"day": days[200:].str.slice(2)})) == {"length"}
@@ -309,8 +309,8 @@ def test_running_numbers_among_the_years_have_no_end():
     assert RuleSet.fit({"invoice": np.arange(2001, 2081)}).check({"invoice": [2500]}).passed
 
 
-def test_sorted_amounts_need_not_start_at_one(rng):
-    prices = np.sort(1.1 + rng.lognormal(2, 0.7, 200)).round(2)
+def test_sorted_amounts_need_not_start_at_one():
+    prices = np.sort(1.1 + np.random.default_rng(0).lognormal(2, 0.7, 200)).round(2)
     assert RuleSet.fit({"price": prices}).check({"price": [0.99, 5, 7]}).passed
 
 

@@ -236,3 +236,18 @@ def test_a_long_tail_is_not_lumped_together():
     tail = np.quantile(x, [0.99, 0.993, 0.996])
     np.testing.assert_allclose(kept.predict({"x": tail}), tail, rtol=0.15)
     assert (np.diff(kept.predict({"x": tail})) > 0).all()
+
+
+@pytest.mark.parametrize("large", [1e3, 1e9])
+def test_rare_large_targets_are_predicted_where_a_column_accounts_for_them(large):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=1000)
+    kept = select({"x": x, "y": large * (x > 1.8) + rng.random(1000)}, "y")
+    assert kept.predict({"x": [0, 2.5]}) == pytest.approx([0, large], abs=0.05 * large)
+    assert kept.doubts == ()
+
+
+def test_weights_that_leave_few_rows_are_a_doubt():
+    x, noise = np.random.default_rng(0).normal(size=(2, 1000))
+    table = {"x": x, "y": x + noise, "weight": np.where(np.arange(1000) < 8, 1e5, 1)}
+    assert "few_rows" in {doubt.kind for doubt in select(table, "y", weights="weight").doubts}

@@ -18,10 +18,9 @@ pub(super) fn calibrate(findings: &mut [Finding], table: &[WorkingColumn<'_>], r
     let traces = (HashSet::<_>::from_iter(values).len() as f64 / TRACES_OF_DIRT).powi(2);
     let dirt = traces / (1.0 + traces);
     let most = UNTRACED_AT_MOST + (1.0 - UNTRACED_AT_MOST) * dirt;
-    let firmness = Vec::from_iter(rules.iter().map(|rule| {
-        let varying = (1.0 - table[rule.target].agreement_by_chance()).max(f64::MIN_POSITIVE);
-        1.0 / (1.0 + (rule.looseness / varying / LOOSE_RULE).powi(4))
-    }));
+    let firmness =
+        |rule: &Rule| 1.0 / (1.0 + (rule.relative_looseness(table) / LOOSE_RULE).powi(4));
+    let firmness = Vec::from_iter(rules.iter().map(firmness));
     for finding in findings.iter_mut().filter(|finding| may_be_meant(finding.kind)) {
         match (finding.rule, finding.cause) {
             (Some(rule), _) if rules[rule].origin != Origin::Found => continue,

@@ -13,7 +13,7 @@ use super::candidates::candidate_rules;
 use super::clock::Clock;
 use super::conditions::discount;
 use super::constants::{
-    FIRM_EXCEPTIONS, FIRM_LONE_KEYS, LEAST_CONFIDENCE, LEAST_NUMBERS, PASSES, SET_ASIDE,
+    FIRM_EXCEPTIONS, LEAST_CONFIDENCE, LEAST_NUMBERS, LOOSE_RULE, PASSES, SET_ASIDE,
 };
 use super::detached::sentinels;
 use super::equations::by_relations;
@@ -336,7 +336,7 @@ fn most_telling_per_cell(findings: &mut Vec<Finding>) {
 }
 
 /// A wrong cell misleads the models of other columns, whose labels in its row may well be right.
-/// And a rule knows more than a model does, above all of the effect of its own key.
+/// And a tight rule knows more than a model does, above all of the effect of its own key.
 fn drop_doubtful_labels(findings: &mut Vec<Finding>, table: &[WorkingColumn<'_>], rules: &[Rule]) {
     let is_wrong =
         |one: &&Finding| one.probability >= EVEN && !matches!(one.kind, Kind::Label | Kind::Gap);
@@ -344,12 +344,15 @@ fn drop_doubtful_labels(findings: &mut Vec<Finding>, table: &[WorkingColumn<'_>]
     let wrong = HashSet::<_>::from_iter(wrong);
     let is_misled =
         |one: &Finding| one.related.iter().any(|&other| wrong.contains(&(one.row, other)));
+    let is_tight =
+        |rule: &&Rule| rule.relative_looseness(table) < LOOSE_RULE && !rule.has_lone_keys();
+    let tight = Vec::from_iter(rules.iter().filter(is_tight));
     let is_overruled = |one: &Finding| {
-        let mut own = rules.iter().filter(|rule| rule.target == one.column);
+        let mut own = tight.iter().filter(|rule| rule.target == one.column);
         own.any(|rule| match rule.verdict(table, one.row) {
             Verdict::Kept(_) => true,
-            Verdict::Silent => rule.columns.iter().all(|key| one.related.contains(key)),
-            Verdict::Broken(_) => false,
+            Verdict::Broken(judgement) if judgement.probability > 0.0 => false,
+            _ => rule.columns.iter().all(|key| one.related.contains(key)),
         })
     };
     findings.retain(|one| one.kind != Kind::Label || !(is_misled(one) || is_overruled(one)));
@@ -392,13 +395,11 @@ fn is_worth_storing(rule: &Rule, table: &[WorkingColumn<'_>], relations: &[Relat
         let mut own = rule.columns.iter().chain([&rule.target]);
         one.form != Form::Order && own.all(|column| one.columns.contains(column))
     };
-    let rows = f64::from(rule.groups.iter().map(|group| group.rows).sum::<u32>());
     let is_exception = |&(_, group, value): &(_, u32, _)| rule.groups[group as usize].mode != value;
     let real = || rule.cells(table).filter(is_exception).count() as f64;
-    let lone = rule.groups.iter().filter(|group| group.rows == 1).count() as f64;
     match rule.origin {
         Origin::Found if relations.iter().any(implies) => false,
-        Origin::Found => lone <= FIRM_LONE_KEYS * rows && real() <= FIRM_EXCEPTIONS * rows,
+        Origin::Found => !rule.has_lone_keys() && real() <= FIRM_EXCEPTIONS * rule.rows(),
         Origin::Confirmed => true,
         Origin::Stored => false,
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::constants::{CERTAIN, ODDS_PER_WITNESS, PRIOR_ROWS};
+use super::constants::{CERTAIN, FIRM_LONE_KEYS, ODDS_PER_WITNESS, PRIOR_ROWS};
 use super::groups::{Group, Minority, group_rows, tabulate};
 use super::judge::{Judgement, judge};
 use super::options::UnseenKey;
@@ -184,6 +184,21 @@ impl Rule {
         self.tied_groups = ties.map(|one| one.group).collect();
         self.minorities = minorities.into_iter().zip(judgements).collect();
         self.groups = groups;
+    }
+
+    pub(super) fn rows(&self) -> f64 {
+        f64::from(self.groups.iter().map(|group| group.rows).sum::<u32>())
+    }
+
+    /// Whether many rows have a key of their own, and so keep the rule whatever they hold.
+    pub(super) fn has_lone_keys(&self) -> bool {
+        let lone = self.groups.iter().filter(|group| group.rows == 1);
+        lone.count() as f64 > FIRM_LONE_KEYS * self.rows()
+    }
+
+    /// As a share of the disagreement that chance would give.
+    pub(super) fn relative_looseness(&self, table: &[WorkingColumn<'_>]) -> f64 {
+        self.looseness / (1.0 - table[self.target].agreement_by_chance()).max(f64::MIN_POSITIVE)
     }
 
     /// The chance that one more row of the group would hold its mode.

@@ -176,6 +176,8 @@ pub(super) const SHARE_KEPT_BY_ORDER: f64 = 0.7;
 pub(super) const SERIAL_RESIDUALS: f64 = 3.0;
 /// A sorted column with fewer rows to a value only tells their order.
 pub(super) const ROWS_PER_KEY: usize = 2;
+/// A target is in blocks if it has at most so many runs, of at least so many rows on average.
+pub(super) const MOST_BLOCKS: usize = 20;
 
 // The scan.
 

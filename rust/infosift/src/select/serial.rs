@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::constants::{ROWS_PER_KEY, SERIAL_RESIDUALS};
+use super::constants::{MOST_BLOCKS, ROWS_PER_KEY, SERIAL_RESIDUALS};
 use super::model::Residuals;
 use super::problem::{Candidate, Problem};
 use super::selection::HeldOut;
@@ -17,22 +17,35 @@ use crate::table::with_codes;
 /// For each candidate, how many rows hold the evidence of one. Empty if the rows are independent.
 pub(super) fn inflations(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> Vec<f64> {
     let Problem { screen, target, candidates, .. } = problem;
-    let classes = target.feature.finest().column();
-    let runs = || with_codes!(classes, |codes| codes.chunk_by(|a, b| a == b).count());
     let is_serial = screen.series(target.position).is_some();
     // A table that is sorted by its target has no other order.
-    if !is_serial && runs() == classes.levels() {
+    if !is_serial && runs(target) == target.feature.finest().levels {
         return Vec::new();
     }
     let series = series_of(residuals);
     if !(is_serial || follows_neighbours(&series)) {
         return Vec::new();
     }
-    let of = |column: &Candidate<'_>| match is_shared_key(problem, column) {
+    // The residuals of a few blocks stay slow, but the blocks may be what makes a column slow.
+    let are_blocks = is_in_blocks(target);
+    let differs_by_block = |column: &Candidate<'_>| {
+        let own = are_blocks.then(|| screen.series(column.position)).flatten();
+        own.is_some_and(|own| screen.explains(target.position, own.values()))
+    };
+    let of = |column| match is_shared_key(problem, column) || differs_by_block(column) {
         true => 1.0,
         false => screen.inflation_with(&series, column.position),
     };
     candidates.par_iter().map(of).collect()
+}
+
+fn runs(column: &Candidate<'_>) -> usize {
+    with_codes!(column.feature.finest().column(), |codes| codes.chunk_by(|a, b| a == b).count())
+}
+
+/// As in a table that was stacked from a few files, each of one class.
+fn is_in_blocks(target: &Candidate<'_>) -> bool {
+    runs(target) <= MOST_BLOCKS.min(target.raw.rows() / MOST_BLOCKS)
 }
 
 fn is_sorted(column: &Candidate<'_>) -> bool {
@@ -108,6 +121,10 @@ pub(super) fn order_of(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> 
     let is_serial = is_said
         || follows_neighbours(&series)
         || (dates.is_some() && screen.series(target.position).is_some());
+    // A run that is held out of a few blocks would have one class.
+    if clocks.is_empty() && !is_said && is_in_blocks(target) {
+        return without_time(HeldOut::Rows);
+    }
     if !is_serial || (clocks.is_empty() && !is_said) {
         let held_out = if is_serial { HeldOut::Runs } else { HeldOut::Rows };
         return Order { inflation, ..without_time(held_out) };

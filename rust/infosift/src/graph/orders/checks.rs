@@ -49,6 +49,11 @@ impl Checks<'_, '_> {
 
         let tests = self.tests;
         let parts = |a: usize, b: usize, given: &[usize]| {
+            // A column's past repeats what a calendar does to it, and so hides that from the test.
+            let is_own_past = |&node: &usize| tests.nodes[node].origin == Some(b);
+            if self.knowledge.preset.contains(&a) && given.iter().any(is_own_past) {
+                return Ok(None);
+            }
             // On a series the test has little power, and an edge that it wrongly rules out makes
             // the search route its dependence through others.
             let (screen, shown) = (&tests.tester.screen, OnceCell::new());

@@ -18,6 +18,8 @@ pub(crate) struct Knowledge {
     pub(crate) required: Vec<Vec<usize>>,
     /// The nodes from this one on are lagged copies, which come first and have no parents.
     pub(crate) present: usize,
+    /// The nodes that follow a schedule, if there are lagged copies.
+    pub(crate) preset: Vec<usize>,
 }
 
 impl Knowledge {
@@ -46,6 +48,7 @@ impl Knowledge {
             forbidden: BTreeSet::new(),
             required: vec![Vec::new(); nodes.len()],
             present: nodes.len(),
+            preset: Vec::new(),
         };
         for (tier, names) in options.tiers.iter().enumerate() {
             for name in names {
@@ -98,10 +101,11 @@ impl Knowledge {
         are_preset: &[bool],
     ) {
         let (preset, free): (Vec<_>, Vec<_>) = (0..self.present).partition(|&at| are_preset[at]);
-        for b in preset {
+        for &b in &preset {
             let causes = Vec::from_iter(free.iter().filter(|&&a| self.allows(b, a)));
             self.forbidden.extend(causes.into_iter().map(|&a| (a, b)));
         }
+        self.preset = preset;
         for (copy, origin) in (self.present..).zip(origins) {
             let is_barred = |&b: &usize| {
                 origin.is_some_and(|a| {
