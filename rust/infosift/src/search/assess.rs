@@ -2,17 +2,13 @@
 
 use rayon::prelude::*;
 
+use super::constants::{GRID, LEAST_CONCENTRATION};
 use crate::base::{Control, Error};
 use crate::count::Contingency;
 use crate::math::{log_factorial, log_gamma, tally, xlogx};
 use crate::score::smoothed;
 use crate::table::Table;
 
-/// With less evidence than this, a set may be chance.
-pub(super) const CHANCE_EVIDENCE: f64 = 3.0;
-/// Prior rows a cell, tried in powers of two from 1/8 to 4096.
-pub(super) const GRID: usize = 16;
-const LEAST_CONCENTRATION: f64 = 0.125;
 /// Counts below this are tallied by index, and their terms are kept from set to set.
 const COMMON_COUNTS: usize = 512;
 

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::assess::{CHANCE_EVIDENCE, assess};
-use super::units::{Observations, SLIGHT_INFLATION, as_counts};
+use super::assess::assess;
+use super::constants::{CHANCE_EVIDENCE, SLIGHT_INFLATION};
+use super::units::{Observations, as_counts};
 use crate::base::{Control, Doubt, Error, Run, TIME_LIMIT, require};
 use crate::coding::{Coding, NamedTable, OnCopies, Screen, Unusable, gather, rows_present};
 use crate::math::seriation;

@@ -4,6 +4,10 @@
 //! pool, and α is taken from those whose winner has the most evidence.
 
 use super::assess::Assessment;
+use super::constants::{
+    COVER_WORK, MOST_DILUTION, MOST_PROBES, PROBE_SETS, PROBE_WIDTH, SEARCH_WORK,
+    SURVEY_PAIRS_WORK, SURVEY_WORK,
+};
 use super::options::{Method, Options};
 use super::schedule::search_cached;
 use crate::base::{Control, Error, Run};
@@ -11,19 +15,7 @@ use crate::count::CountCache;
 use crate::score::{Prior, Score};
 use crate::table::Table;
 
-const PROBE_SETS: usize = 5;
-const PROBE_WIDTH: usize = 4;
-const MOST_PROBES: usize = 8;
 const TIME_SHARE: f64 = 0.25;
-/// A beam misses pure interactions, so a probe first tries every small set if that takes at most
-/// this many rows × sets. The two probes that survey the grid get more, above all for pairs.
-const COVER_WORK: f64 = 1e6;
-const SURVEY_WORK: f64 = 5e7;
-const SURVEY_PAIRS_WORK: f64 = 5e9;
-/// The rows × sets that an exact search may take for the sake of sets that the probes missed.
-const SEARCH_WORK: f64 = 5e8;
-/// Added rows up to this share of the real ones hardly dilute a score.
-const MOST_DILUTION: f64 = 0.25;
 
 /// Rising powers of two, which add to each cell from about one row to about half the table.
 ///

@@ -25,6 +25,7 @@ mod auto;
 #[cfg(feature = "cluster")]
 #[doc(hidden)]
 pub mod cluster;
+mod constants;
 mod dfs;
 mod discover;
 mod options;

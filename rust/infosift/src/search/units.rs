@@ -3,14 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use super::assess::{GRID, concentration};
+use super::assess::concentration;
+use super::constants::{GRID, LEAST_MEAN_COUNT};
 use crate::coding::Coding;
 use crate::math::log_gamma;
-
-/// Up to here an inflation is within its own error of 1, and rows count as independent.
-pub(super) const SLIGHT_INFLATION: f64 = 1.2;
-/// The mean weight becomes a count of at least this, so that rounding changes it by under 0.2%.
-const LEAST_MEAN_COUNT: f64 = 256.0;
 
 /// Weights as whole counts, and the count of one effective row, which is a power of two.
 ///

@@ -12,11 +12,9 @@ use crate::base::{Control, Error, Fault, listed, require};
 use crate::coding::{Coding, NamedTable, OnCopies, Screen, Unusable, cells};
 use crate::score::Score;
 use crate::search::assess::{Assessment, assess};
-use crate::search::units::{Observations, SLIGHT_INFLATION, as_counts};
+use crate::search::constants::{MOST_GIVEN_CODINGS, SLIGHT_INFLATION};
+use crate::search::units::{Observations, as_counts};
 use crate::table::Table;
-
-/// Each way to code the given columns is a search of its own.
-const MOST_GIVEN_CODINGS: usize = 243;
 
 /// A screened table, with the part that each column plays.
 pub(super) struct Roles<'a> {

@@ -10,8 +10,9 @@ use super::problem::{Classes, Problem, Roles};
 use crate::base::{Control, Doubt, Error};
 use crate::coding::NamedTable;
 use crate::score::Score;
-use crate::search::assess::{Assessment, CHANCE_EVIDENCE};
+use crate::search::assess::Assessment;
 use crate::search::auto::{Calibration, Choice};
+use crate::search::constants::{CHANCE_EVIDENCE, TWINS_COMPARED};
 use crate::search::options::{Dependency, Found, Method, Options};
 use crate::search::schedule::search_cached;
 use crate::table::Table;
@@ -21,7 +22,6 @@ const SCORING: &str = "scoring sets";
 /// What the results cost per row and set, and per set, kept back from the time limit.
 const ASSESS_SECONDS: f64 = 2e-9;
 const LIST_SECONDS: f64 = 3e-5;
-const TWINS_COMPARED: usize = 64;
 
 /// Finds the sets of columns that best determine `target`, as the Python package does by default.
 ///

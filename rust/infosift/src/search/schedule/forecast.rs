@@ -11,36 +11,10 @@ use rayon::prelude::*;
 
 use super::worker_pool::WorkerPool;
 use crate::base::Stream;
+use crate::search::constants::prices;
 use crate::search::dfs::Worker;
 use crate::search::state::{Branch, Child};
 use crate::table::{MOST_PLANE_LEVELS, Table};
-
-/// Prices, in seconds on one core of an ordinary processor: of a parent and a set, of each row that
-/// they read, and of each entry of a set's table.
-const PARENT: f64 = 5e-7;
-const PARENT_ROW: f64 = 2.5e-9;
-const SET: f64 = 6e-8;
-const SET_ROW: f64 = 8e-10;
-const ENTRY: f64 = 1e-10;
-/// Columns of few values are cheaper: a row for each value in lanes; a set, an entry, and a row for
-/// each pair of values, in bit planes.
-const LANE_ROW: f64 = 1e-10;
-const PLANES_SET: f64 = 1e-8;
-const PLANES_ENTRY: f64 = 6e-10;
-const PLANES_ROW: f64 = 5e-12;
-/// Beyond these, the rows or a set's table have left the processor's cache.
-const CACHED_ROWS: f64 = 2e5;
-const CACHED_ENTRIES: f64 = 65_536.0;
-/// Bit planes serve parents of up to this many groups, with this many rows in each.
-const MOST_PLANE_GROUPS: f64 = 4096.0;
-const ROWS_PER_PLANE_GROUP: f64 = 8.0;
-/// The rows of smaller sets seldom merge, and finding out is dear on a tall table.
-const LEAST_MERGED_SIZE: usize = 3;
-
-/// What the probes may cost at each size.
-const PROBE_SECONDS: f64 = 0.04;
-const FEWEST_PROBES: f64 = 3.0;
-const MOST_PROBES: f64 = 24.0;
 
 /// The price of a search up to each size, from two more than the given columns on.
 pub(super) struct Forecast {
@@ -58,8 +32,8 @@ impl Forecast {
         let mut probes: Vec<_> =
             roots.iter().map(|root| probe(&root.parent, root.children.to_vec(), 1.0)).collect();
         let columns = Vec::from_iter(roots[0].children.iter().map(|child| child.column));
-        let count = (PROBE_SECONDS / price_of_children(context.table, &columns))
-            .clamp(FEWEST_PROBES, MOST_PROBES) as usize;
+        let count = (prices::PROBE_SECONDS / price_of_children(context.table, &columns))
+            .clamp(prices::FEWEST_BRANCHES, prices::MOST_BRANCHES) as usize;
 
         let (first_size, mut seconds, mut above) = (context.given + 2, Vec::new(), 0.0);
         for size in first_size..=context.max_size {
@@ -103,11 +77,11 @@ impl Forecast {
 /// Of scoring one small set with each of these columns added.
 pub(super) fn price_of_children(table: &Table<'_>, columns: &[u32]) -> f64 {
     let rows = table.rows() as f64;
-    price_of_parent(rows) + columns.len() as f64 * (SET + rows * SET_ROW)
+    price_of_parent(rows) + columns.len() as f64 * (prices::SET + rows * prices::SET_ROW)
 }
 
 fn price_of_parent(rows: f64) -> f64 {
-    PARENT + rows * PARENT_ROW
+    prices::PARENT + rows * prices::PARENT_ROW
 }
 
 /// A set of the tree, which stands for `weight` sets of its size.
@@ -135,7 +109,7 @@ impl Probe {
     ) -> Self {
         worker.arrange_afresh(parent, &mut children);
         let (rows, classes) = (table.rows() as f64, table.target.levels() as f64);
-        let may_merge = parent.len() >= LEAST_MERGED_SIZE && !children.is_empty();
+        let may_merge = parent.len() >= prices::LEAST_MERGED_SIZE && !children.is_empty();
         let merged = may_merge.then(|| worker.merged_rows(&children)).flatten();
         let merged = merged.map_or(rows, |merged| merged as f64);
         let mut later_by_levels = BTreeMap::<usize, f64>::new();
@@ -143,8 +117,8 @@ impl Probe {
             let (mut lead, own) = (Lead::default(), table.levels(child.column));
             let cells = table.cells(parent) * own;
             let groups = (cells * classes).min(merged);
-            let suits_planes = groups <= MOST_PLANE_GROUPS
-                && groups / own * ROWS_PER_PLANE_GROUP <= rows
+            let suits_planes = groups <= prices::MOST_PLANE_GROUPS
+                && groups / own * prices::ROWS_PER_PLANE_GROUP <= rows
                 && own <= MOST_PLANE_LEVELS as f64;
             for (&values, &count) in &later_by_levels {
                 let (levels, size) = (values as f64, parent.len() + 2);
@@ -152,19 +126,20 @@ impl Probe {
                     continue;
                 }
                 let entries = groups * levels.min(rows.sqrt());
-                let slowdown = if entries > CACHED_ENTRIES { 2.0 } else { 1.0 };
-                let (mut inner, mut last) = (SET + merged * SET_ROW * slowdown, f64::INFINITY);
+                let slowdown = if entries > prices::CACHED_ENTRIES { 2.0 } else { 1.0 };
+                let (mut inner, mut last) =
+                    (prices::SET + merged * prices::SET_ROW * slowdown, f64::INFINITY);
                 if table.weights.is_none() && values <= MOST_PLANE_LEVELS {
-                    let slowdown = if rows > CACHED_ROWS { 4.0 } else { 1.0 };
-                    inner = inner.min(SET + rows * LANE_ROW * levels * slowdown);
+                    let slowdown = if rows > prices::CACHED_ROWS { 4.0 } else { 1.0 };
+                    inner = inner.min(prices::SET + rows * prices::LANE_ROW * levels * slowdown);
                     if suits_planes {
-                        let counting = rows * PLANES_ROW * (own - 1.0) * (levels - 1.0);
-                        last = PLANES_SET + PLANES_ENTRY * entries + counting;
+                        let counting = rows * prices::PLANES_ROW * (own - 1.0) * (levels - 1.0);
+                        last = prices::PLANES_SET + prices::PLANES_ENTRY * entries + counting;
                     }
                 }
                 lead.children += count;
-                lead.as_inner += count * (inner + ENTRY * entries);
-                lead.as_last += count * (inner.min(last) + ENTRY * entries);
+                lead.as_inner += count * (inner + prices::ENTRY * entries);
+                lead.as_last += count * (inner.min(last) + prices::ENTRY * entries);
             }
             if lead.children > 0.0 {
                 lead.as_inner += price_of_parent(merged);

@@ -4,10 +4,8 @@ use std::collections::BTreeSet;
 
 use super::expand::expand;
 use super::worker_pool::WorkerPool;
+use crate::search::constants::MOST_CENTRES;
 use crate::search::state::{Scores, SweepLimits};
-
-/// The neighbours of this many sets are enough to fill most lists.
-const MOST_CENTRES: usize = 16;
 
 /// Scores the neighbours of the best listed sets until those sets stay the same. What it lists
 /// does not depend on the threads.

@@ -8,6 +8,7 @@ use super::worker_pool::WorkerPool;
 use crate::base::{Control, Error, require};
 use crate::count::{CountCache, EmptySet, KernelTables};
 use crate::score::Terms;
+use crate::search::constants::MOST_POLISHED_SUBSETS;
 use crate::search::options::{Dependency, Found, Method, Options};
 use crate::search::state::{
     Branch, KthBest, Listed, SearchContext, SweepLimits, Tally, TopK, order_weight, rank,
@@ -16,8 +17,6 @@ use crate::table::Table;
 
 const MAX_K: usize = 1_000_000;
 const MAX_STARTS: usize = 4096;
-/// A set of a beam with more subsets than this, codings counted, keeps the beam's own codings.
-const MOST_POLISHED_SUBSETS: f64 = 1e5;
 
 /// Finds the best sets of columns for the table's target, on the current rayon pool.
 ///

@@ -4,20 +4,10 @@ use super::beam::Beam;
 use super::forecast::{Forecast, price_of_children};
 use super::local_search::improve;
 use super::sweeps::{Proof, Schedule};
+use crate::search::constants::{
+    BEAM_STEP, CHEAP, CORES_FOR_A_FIXED_SIZE, NARROWEST_BEAM, OUT_OF_REACH, WIDEST_BEAM,
+};
 use crate::search::state::{Branch, Scores, SweepLimits};
-
-// All in the forecast's seconds. Tests have tiny tables.
-const SECOND: f64 = if cfg!(test) { 1e-7 } else { 1.0 };
-/// The default limit. A search that must stay good at any stop repeats work, so a proof of this
-/// price would be far from done.
-const OUT_OF_REACH: f64 = 60.0 * SECOND;
-/// A largest size says which proof is wanted, so that is tried if many cores might finish it.
-const CORES_FOR_A_FIXED_SIZE: f64 = 16.0;
-const CHEAP: f64 = if cfg!(test) { 40.0 } else { 3.0 } * SECOND;
-/// What the last beam may spend on each size.
-const BEAM_STEP: f64 = 0.15 * SECOND;
-const NARROWEST_BEAM: f64 = 4.0;
-const WIDEST_BEAM: f64 = 256.0;
 
 impl Schedule<'_, '_> {
     /// The price of the dearest proof that is tried.

@@ -9,9 +9,9 @@ use super::expand::expand;
 use super::local_search::improve;
 use super::worker_pool::WorkerPool;
 use crate::score::Score;
+use crate::search::constants::WARM_START_WIDTH;
 use crate::search::state::{Branch, Child, Scores, SearchContext, SweepLimits, Tally};
 
-const WARM_START_WIDTH: usize = 4;
 const SETS_PER_BEAM_SET: usize = if cfg!(test) { 1 } else { 20 };
 const RESCUE_WIDTH: usize = 16;
 /// Rows × candidates², which keeps the pairs that go first to a tenth of a second.

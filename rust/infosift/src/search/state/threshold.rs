@@ -1,8 +1,9 @@
 //! Turns the score to beat into the gain that a set of a given size needs.
 
 use super::context::SearchContext;
-use super::top_k::{KthBest, STEPS_PER_NAT, rank};
+use super::top_k::{KthBest, rank};
 use crate::score::{Gain, Line};
+use crate::search::constants::STEPS_PER_NAT;
 use crate::table::MAX_CELLS;
 
 const CACHED_LINES: usize = 1024;

@@ -5,11 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use crate::search::constants::STEPS_PER_NAT;
 use crate::table::Table;
-
-/// Scores are compared in steps of 2⁻³⁶, so that two which are equal on paper tie although their
-/// terms were rounded differently.
-pub(crate) const STEPS_PER_NAT: f64 = (1_u64 << 36) as f64;
 
 pub(crate) fn rank(score: f64) -> f64 {
     // Adding zero turns −0 into 0, which `total_cmp` would tell apart.
