@@ -1,5 +1,11 @@
 //! The numbers that decide what a profile lists.
 
+// Scores.
+/// Scores are rounded to this many steps, so that the order of summation breaks no tie.
+pub(super) const SCORE_STEPS: f64 = 1e12;
+/// A score this close to a bar reaches it.
+pub(super) const TOLERANCE: f64 = 1e-11;
+
 // Keys.
 /// A set is a key if at most one row in this many repeats another.
 pub(super) const ROWS_PER_KEY_REPEAT: usize = 20;

@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::constants::{PAIRS_BEYOND_CHANCE, ROWS_PER_KEY_REPEAT};
+use super::constants::{PAIRS_BEYOND_CHANCE, ROWS_PER_KEY_REPEAT, TOLERANCE};
 use super::gaps::Gaps;
 use super::options::{Key, Options, Profile, Rule};
 use super::partition::{Counters, StrippedPartition};
 use super::sieve::Sieve;
-use super::target::{Determinant, TOLERANCE, Target};
+use super::target::{Determinant, Target};
 use super::tiles::{self, Extension, is_worth_tiling};
 use crate::base::{Error, Run, require};
 use crate::table::{Column, level_rows};

@@ -3,16 +3,13 @@
 use std::mem::take;
 use std::sync::OnceLock;
 
+use super::constants::{SCORE_STEPS, TOLERANCE};
 use super::gaps::Gaps;
 use super::measure::Measure;
 use super::partition::{Counters, StrippedPartition};
 use crate::math::{Hypergeometric, xlogx};
 use crate::table::{Column, level_rows, level_totals, with_codes};
 
-/// Scores are rounded to this many steps, so that the order of summation breaks no tie.
-const SCORE_STEPS: f64 = 1e12;
-/// A score this close to a bar reaches it.
-pub(super) const TOLERANCE: f64 = 1e-11;
 /// Budgets are this much too large, so that no error of rounding rejects a rule.
 const MARGIN: f64 = 1.0 + 1e-6;
 /// To bound a baseline in few steps, cells are put in bands with these largest sizes.
