@@ -149,7 +149,7 @@ impl Dispatcher<'_> {
         let pause_at = Some(limits.pause_at.map_or(soon, |at| at.min(soon)));
         let mut waiting = pool.search(branches, SweepLimits { pause_at, ..limits });
         let mut running = HashMap::new();
-        let stop_at = limits.pause_at.into_iter().chain(context.deadline).min();
+        let stop_at = limits.pause_at.into_iter().chain(context.run.deadline).min();
         while !context.is_over() {
             let time_left = stop_at.map(|at| at.saturating_duration_since(Instant::now()));
             let paused = time_left.is_some_and(|left| left.is_zero());
@@ -174,12 +174,12 @@ impl Dispatcher<'_> {
                 Some(Ok(mut report)) if running.remove(&report.id).is_some() => {
                     waiting.append(&mut report.left_over);
                     report.sets.into_iter().for_each(|set| context.top_k.offer(set));
-                    context.control.advance(report.tally.scored);
+                    context.run.control.advance(report.tally.scored);
                     pool.with_worker(|worker| worker.tally.add(report.tally));
                 }
                 Some(Err(error)) => {
                     self.failure.set(Some(error));
-                    context.control.cancel();
+                    context.run.control.cancel();
                 }
                 _ => {}
             }

@@ -1,11 +1,10 @@
 //! Checks a request, sets up the context and reads off the result.
 
 use std::sync::OnceLock;
-use std::time::Instant;
 
 use super::sweeps::{Explore, Proof, Schedule};
 use super::worker_pool::WorkerPool;
-use crate::base::{Control, Error, require};
+use crate::base::{Control, Error, Run, require};
 use crate::count::{CountCache, EmptySet, KernelTables};
 use crate::score::Terms;
 use crate::search::constants::MOST_POLISHED_SUBSETS;
@@ -108,9 +107,8 @@ pub(crate) fn search_with(
 pub(crate) struct Request<'a> {
     table: &'a Table<'a>,
     options: &'a Options,
-    control: &'a Control,
+    run: Run<'a>,
     cache: &'a CountCache,
-    deadline: Option<Instant>,
     starts: Vec<Vec<u32>>,
     candidates: Vec<u32>,
     max_size: usize,
@@ -123,7 +121,7 @@ impl<'a> Request<'a> {
         control: &'a Control,
         cache: &'a CountCache,
     ) -> Result<Self, Error> {
-        let deadline = options.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+        let run = Run::new(control, options.time_limit);
         require!(
             (1..=MAX_K).contains(&options.k),
             "k must be from 1 to {MAX_K}, not {}",
@@ -171,7 +169,7 @@ impl<'a> Request<'a> {
             }
         }
         let max_size = options.max_size.map_or(variables, |size| size.min(variables));
-        Ok(Self { table, options, control, cache, deadline, starts, candidates, max_size })
+        Ok(Self { table, options, run, cache, starts, candidates, max_size })
     }
 
     /// Runs a job on a fresh list, and returns that list too.
@@ -180,7 +178,7 @@ impl<'a> Request<'a> {
         kth_best: KthBest,
         job: impl FnOnce(&WorkerPool<'_>) -> T,
     ) -> Result<(Vec<Listed>, T), Error> {
-        let Self { table, options, control, .. } = *self;
+        let Self { table, options, run, .. } = *self;
         let objective = options.score.fit(&table.class_rows, options.bound)?;
         let terms = Terms::new(&*objective, &table.class_rows);
         let kernel_tables =
@@ -199,8 +197,7 @@ impl<'a> Request<'a> {
             given: self.starts[0].len(),
             max_size: self.max_size,
             rounding: terms.rounding(),
-            deadline: self.deadline,
-            control,
+            run,
         };
         let outcome = job(&WorkerPool::new(&context));
         Ok((context.top_k.sets(), outcome))

@@ -171,8 +171,7 @@ impl Schedule<'_, '_> {
     }
 
     fn after_share(&self, share: f64) -> Option<Instant> {
-        let now = Instant::now();
-        Some(now + self.pool.context.deadline?.saturating_duration_since(now).mul_f64(share))
+        self.pool.context.run.share(share).deadline
     }
 
     /// Offers the given columns alone, and returns the highest score that any superset can have.

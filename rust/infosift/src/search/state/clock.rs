@@ -34,7 +34,7 @@ impl Clock {
         if self.work < WORK_PER_POLL {
             return false;
         }
-        context.control.advance(self.unreported_sets);
+        context.run.control.advance(self.unreported_sets);
         *self = Self { ticked: true, ..Self::default() };
         context.is_over()
     }

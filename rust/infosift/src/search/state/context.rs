@@ -1,11 +1,10 @@
 //! What all the workers of one search share.
 
 use std::sync::OnceLock;
-use std::time::Instant;
 
 use super::branch::Child;
 use super::top_k::TopK;
-use crate::base::Control;
+use crate::base::Run;
 use crate::count::{AtomTables, CountCache, EmptySet, KernelTables};
 use crate::score::{Bound, Gain, Objective, Terms};
 use crate::table::{MAX_CELLS, Table};
@@ -30,8 +29,7 @@ pub(crate) struct SearchContext<'a> {
     pub(crate) max_size: usize,
     /// How far rounding can lift a score above a bound on it.
     pub(crate) rounding: f64,
-    pub(crate) deadline: Option<Instant>,
-    pub(crate) control: &'a Control,
+    pub(crate) run: Run<'a>,
 }
 
 impl<'a> SearchContext<'a> {
@@ -53,7 +51,7 @@ impl<'a> SearchContext<'a> {
     }
 
     pub(crate) fn is_over(&self) -> bool {
-        self.control.check().is_err() || self.deadline.is_some_and(|at| Instant::now() >= at)
+        self.run.is_over()
     }
 
     /// The highest score that a potential allows with `fewest` cells or more.
