@@ -66,15 +66,15 @@ pub(super) const WIDEST_BEAM: f64 = 256.0;
 
 /// What the forecast of a search's work assumes, which decides whether it stops early.
 pub(super) mod prices {
-    /// Prices, in seconds on one core of an ordinary processor: of a parent and a set, of each row that
-    /// they read, and of each entry of a set's table.
+    /// Prices, in seconds on one core of an ordinary processor: of a parent and a set, of each row
+    /// that they read, and of each entry of a set's table.
     pub(crate) const PARENT: f64 = 5e-7;
     pub(crate) const PARENT_ROW: f64 = 2.5e-9;
     pub(crate) const SET: f64 = 6e-8;
     pub(crate) const SET_ROW: f64 = 8e-10;
     pub(crate) const ENTRY: f64 = 1e-10;
-    /// Columns of few values are cheaper: a row for each value in lanes; a set, an entry, and a row for
-    /// each pair of values, in bit planes.
+    /// Columns of few values are cheaper: a row for each value in lanes; a set, an entry, and a row
+    /// for each pair of values, in bit planes.
     pub(crate) const LANE_ROW: f64 = 1e-10;
     pub(crate) const PLANES_SET: f64 = 1e-8;
     pub(crate) const PLANES_ENTRY: f64 = 6e-10;

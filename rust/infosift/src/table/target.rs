@@ -108,6 +108,11 @@ impl<'a> Table<'a> {
         self.variables[column as usize]
     }
 
+    /// Rising `columns`, in runs that are the codings of one variable.
+    pub(crate) fn by_variable<'c>(&self, columns: &'c [u32]) -> impl Iterator<Item = &'c [u32]> {
+        columns.chunk_by(|&a, &b| self.variable(a) == self.variable(b))
+    }
+
     pub(crate) fn is_first_coding(&self, column: u32) -> bool {
         column == 0 || self.variable(column - 1) != self.variable(column)
     }

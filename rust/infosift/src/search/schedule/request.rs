@@ -152,7 +152,7 @@ impl<'a> Request<'a> {
         let columns: Vec<u32> = (0..table.columns.len() as u32).collect();
         let (mut starts, mut candidates, mut variables) =
             (vec![Vec::new()], Vec::new(), given.len());
-        for codings in columns.chunk_by(|&a, &b| table.variable(a) == table.variable(b)) {
+        for codings in table.by_variable(&columns) {
             if given.binary_search(&table.variable(codings[0])).is_ok() {
                 require!(
                     starts.len() * codings.len() <= MAX_STARTS,
@@ -240,10 +240,8 @@ impl<'a> Request<'a> {
                     break;
                 }
                 let candidates: Vec<_> = self.candidates.iter().copied().filter(within).collect();
-                let subsets: f64 = candidates
-                    .chunk_by(|&a, &b| self.table.variable(a) == self.table.variable(b))
-                    .map(|codings| codings.len() as f64 + 1.0)
-                    .product();
+                let variables = self.table.by_variable(&candidates);
+                let subsets: f64 = variables.map(|codings| codings.len() as f64 + 1.0).product();
                 if minimal || subsets <= MOST_POLISHED_SUBSETS {
                     run(&candidates);
                 }

@@ -13,8 +13,8 @@ impl Schedule<'_, '_> {
     /// The price of the dearest proof that is tried.
     fn reach(&self) -> f64 {
         let (context, table) = (self.pool.context, self.pool.context.table);
-        let variables = self.candidates.chunk_by(|&a, &b| table.variable(a) == table.variable(b));
-        let is_fixed = context.max_size < context.given + variables.count();
+        let is_fixed =
+            context.max_size < context.given + table.by_variable(self.candidates).count();
         OUT_OF_REACH * if is_fixed { CORES_FOR_A_FIXED_SIZE } else { 1.0 }
     }
 
@@ -23,9 +23,7 @@ impl Schedule<'_, '_> {
         let (context, table) = (self.pool.context, self.pool.context.table);
         let (reach, mut sets_by_size) = (self.reach(), vec![self.starts.len() as f64]);
         let price = price_of_children(table, &self.candidates[..self.candidates.len().min(1)]);
-        let mut variables =
-            self.candidates.chunk_by(|&a, &b| table.variable(a) == table.variable(b));
-        variables.any(|codings| {
+        table.by_variable(self.candidates).any(|codings| {
             sets_by_size
                 .resize((sets_by_size.len() + 1).min(context.max_size - context.given + 1), 0.0);
             for size in (1..sets_by_size.len()).rev() {
