@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from infosift._base.words import counted, listed
+from infosift._base.words import counted, quoted
 from infosift._doubts import Doubt
 from infosift._present.heat_map import HeatMap
 from infosift._present.json import json_text
@@ -82,8 +82,8 @@ class Associations(Result):
             "to_polars() has them all."
         )
         for reason, text in _LEFT_OUT.items():
-            if names := [repr(name) for name, why in self.left_out.items() if why == reason]:
-                notes.append(text.format(listed(names)))
+            if names := [name for name, why in self.left_out.items() if why == reason]:
+                notes.append(text.format(quoted(names)))
         if not sure:
             return [Summary(f"Nothing stands out from chance among {about}", notes=notes)]
         header = ("column", "target", "explained", "reverse", "evidence")

@@ -17,6 +17,7 @@ from infosift._doubts import Doubt
 from infosift._exceptions import InputError
 from infosift._prepare.roles import Roles
 from infosift._present.summary import Summary
+from infosift._present.words import more_lines
 from infosift._read import Data, Table, open_table
 from infosift._read.options import KnownText
 from infosift._results.errors import Errors
@@ -199,8 +200,8 @@ class RuleSet(Result):
 
     def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         frame = self.to_polars()
-        more = len(self) - len(shown := frame[:most].rows())
-        notes = [f"… and {more:,} more; to_polars() has them all."] if more else []
+        shown = frame[:most].rows()
+        notes = more_lines(len(self) - len(shown))
         headline = counted(len(self), "rule")
         if self._checks:
             rows = [[kind, to + (f", for {n:,} keys" if n else "")] for *_, n, kind, to in shown]

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from infosift._base.names import unused_name
-from infosift._base.words import counted, listed
+from infosift._base.words import counted, quoted
 from infosift._core import native
 from infosift._core.requests import RawTable
 from infosift._encode.texts import as_text
@@ -58,9 +58,7 @@ class Batch:
 
     def breaches(self, runner: native.Runner, tolerance: float) -> Iterator[Breach]:
         if self.lacking:
-            message = (
-                f"the batch has no usable column {listed(list(map(repr, self.lacking)), 'or')}"
-            )
+            message = f"the batch has no usable column {quoted(self.lacking, 'or')}"
             yield _as_a_whole(Failure("columns", tuple(self.lacking), message))
         for name, (_, rows) in self.typed.items():
             if len(rows):
