@@ -13,7 +13,6 @@ from infosift._doubts import Doubt, raised
 from infosift._exceptions import InputError
 from infosift._read import Table
 from infosift._rules.checks import BOUNDS, MARKS, MICROSECONDS_A_DAY, Check, Checks
-from infosift._rules.json_values import as_stored
 from infosift._rules.rule import KnownRule
 from infosift._rules.typed import ANY, in_types, raw_columns, type_of, with_iso_dates
 
@@ -43,11 +42,10 @@ def drafted(
         checks = Checks(types, tuple(kept))
         if all(set(checks.marks(one.name)).isdisjoint(one.texts) for one in raw if one.texts):
             break
-    rules = []
-    for lookup in found["lookups"]:
-        key, target, rows = lookup["key"], lookup["target"], np.array(lookup["examples"], np.uint32)
-        values = {name: as_stored(sources[name][rows]) for name in (key, target)}
-        rules.append(KnownRule((key,), target, pl.DataFrame(values)))
+    rules = (
+        KnownRule((one["key"],), one["target"]).with_values(sources, one["examples"])
+        for one in found["lookups"]
+    )
     return tuple(rules), checks, raised(found["doubts"])
 
 

@@ -1,13 +1,15 @@
 """A rule between columns, with or without the values that it expects."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from infosift._base.names import Names, resolve
 from infosift._exceptions import InputError
+from infosift._rules.json_values import as_stored
 
 RulePairs: TypeAlias = Iterable[tuple[Names, str]]
 
@@ -26,6 +28,12 @@ class KnownRule:
 
     def stored(self) -> list[pl.Series]:
         return [] if self.values is None else self.values.get_columns()
+
+    def with_values(self, sources: Mapping[str, pl.Series], rows: Sequence[int]) -> Self:
+        """The same rule, which expects what these rows hold."""
+        at = np.asarray(rows, np.uint32)
+        values = {name: as_stored(sources[name][at]) for name in self.names}
+        return replace(self, values=pl.DataFrame(values))
 
     def __str__(self) -> str:
         return f"{', '.join(self.columns)} → {self.target}"

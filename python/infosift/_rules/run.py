@@ -19,7 +19,6 @@ from infosift._present.marked_rows import Evidence, Mark, grouped
 from infosift._read import Table
 from infosift._results.errors import CELL_TYPES, UNSEEN_TYPES, Errors
 from infosift._results.repairs import Repairs
-from infosift._rules.json_values import as_stored
 from infosift._rules.reasons import Reasons
 from infosift._rules.rule import KnownRule
 from infosift._rules.stacked import stacked
@@ -86,9 +85,7 @@ class Run:
         kept = []
         for rule, used in zip(self.rules, self.found["rules"], strict=True):
             if used["examples"] is not None:
-                rows = np.asarray(used["examples"], np.uint32)
-                values = {name: as_stored(self.sources[name][rows]) for name in rule.names}
-                kept.append(KnownRule(rule.columns, rule.target, pl.DataFrame(values)))
+                kept.append(rule.with_values(self.sources, used["examples"]))
             elif rule.values is not None:
                 kept.append(rule)
         return tuple(kept)
