@@ -37,10 +37,10 @@ class Roles:
         target: Names | EllipsisType,
         columns: Names,
         exclude: Names,
-        given: Names,
-        weights: str | None,
-        counts: str | None,
-        groups: str | None,
+        given: Names = (),
+        weights: str | None = None,
+        counts: str | None = None,
+        groups: str | None = None,
     ) -> Self:
         targets = () if target is ... else resolve(target, known, "target")
         if not targets and target is not ...:

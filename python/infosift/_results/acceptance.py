@@ -14,6 +14,7 @@ from infosift._base.options import real_number
 from infosift._base.words import counted, listed
 from infosift._core import native
 from infosift._exceptions import InputError, warn
+from infosift._present.marked_rows import Mark
 from infosift._read import Data, open_table
 from infosift._results.repairs import Repairs
 
@@ -45,7 +46,7 @@ def chosen_repairs(
     # Changing both cells of a tie would break the rule again.
     chosen = compress(cells.iter_rows(), is_chosen & (kinds != "tie"))
     texts = {(row, name): new for row, name, _, new, *_ in chosen}
-    found = {(cell[0], cell[1]): cell for cell in cells.iter_rows()}
+    found = {(mark.row, mark.column): mark for mark in map(Mark._make, cells.iter_rows())}
     if is_frame:
         texts |= _without_rivals(_reviewed(accept, found), found, ties)
     by_column: dict[str, dict[int, str]] = defaultdict(dict)
@@ -68,7 +69,7 @@ def _kinds(accept: Any) -> list[str]:
     return kinds
 
 
-def _reviewed(frame: Any, found: Mapping[_Cell, tuple[Any, ...]]) -> dict[_Cell, str | None]:
+def _reviewed(frame: Any, found: Mapping[_Cell, Mark]) -> dict[_Cell, str | None]:
     """The text to write in each cell of a reviewed list, or None to leave it."""
     table = open_table(frame)
     if lacking := [name for name in ("row", "column") if name not in table.names]:
@@ -123,16 +124,18 @@ def _edited_text(given: object) -> str | None:
 
 def _without_rivals(
     texts: dict[_Cell, str | None],
-    found: Mapping[_Cell, tuple[Any, ...]],
+    found: Mapping[_Cell, Mark],
     ties: Mapping[_Cell, int],
 ) -> dict[_Cell, str | None]:
     """Leaves out each tie of which both sides were accepted as they stood."""
     tied = [
-        c for c, text in texts.items() if c in ties and text is not None and text == found[c][3]
+        c
+        for c, text in texts.items()
+        if c in ties and text is not None and text == found[c].suggestion
     ]
     sides = defaultdict(set)
     for cell in tied:
-        sides[ties[cell]].add((cell[1], found[cell][2]))
+        sides[ties[cell]].add((cell[1], found[cell].value))
     undecided = {cell for cell in tied if len(sides[ties[cell]]) > 1}
     if undecided:
         warn(
@@ -143,17 +146,19 @@ def _without_rivals(
 
 
 def _typed(
-    name: str, texts: Mapping[int, str], repairs: Repairs, found: Mapping[_Cell, tuple[Any, ...]]
+    name: str, texts: Mapping[int, str], repairs: Repairs, found: Mapping[_Cell, Mark]
 ) -> Repairs:
     """A suggestion keeps its exact value, and a reviewer's text is read in the same type."""
     positions = {int(row): at for at, row in enumerate(repairs.rows)}
-    edited = [row for row in texts if row not in positions or texts[row] != found[row, name][3]]
+    edited = [
+        row for row in texts if row not in positions or texts[row] != found[row, name].suggestion
+    ]
     positions |= {row: len(repairs.rows) + at for at, row in enumerate(edited)}
     new = repairs.new.clone()
     for row in edited:
         new.append(_parsed(texts[row], new.dtype, (row, name)))
     rows = sorted(texts)
-    old = [found[row, name][2] for row in rows]
+    old = [found[row, name].value for row in rows]
     return Repairs(np.array(rows, np.intp), old, new[[positions[row] for row in rows]])
 
 

@@ -92,7 +92,7 @@ class RuleSet(Result):
         """
         table = open_table(data)
         if rules is None:
-            names = Roles.of(table.names, ..., columns, exclude, (), None, None, None).candidates
+            names = Roles.of(table.names, ..., columns, exclude).candidates
             with running(threads, progress) as runner:
                 return cls(*drafted(runner, table, names, seconds(time_limit)))
         warn_of_idle_options("named rules", columns=columns is not None, exclude=exclude != ())

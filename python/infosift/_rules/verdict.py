@@ -114,7 +114,11 @@ class Batch:
         min_probability: float,
     ) -> Errors[_Rules]:
         breaches = list(self.breaches(runner, tolerance))
-        usable = {name for name, one in self.typed.items() if one.values.count() or not len(one[1])}
+        usable = {
+            name
+            for name, (values, unreadable) in self.typed.items()
+            if values.count() or not len(unreadable)
+        }
         if rules := [rule for rule in rules if usable.issuperset(rule.names)]:
             table = Table(lambda names: map(self._comparable, names), tuple(self.sources))
             found = Run.of(runner, table, rules, min_probability=min_probability).errors(rule_set)
