@@ -7,7 +7,7 @@ use super::bit_planes::PlaneCounter;
 use super::dense::{Dense, Parent};
 use super::histogram::Histogram;
 use super::keys::Keys;
-use super::lanes::{LaneCounter, Scan};
+use super::lanes::{LaneCounter, LaneScan};
 use super::partition::Partition;
 use super::plan::{Plan, can_pair};
 use super::prefix_cache::PrefixCache;
@@ -148,7 +148,7 @@ impl<'a> Counter<'a> {
         else {
             return ControlFlow::Continue(());
         };
-        let scan = Scan {
+        let scan = LaneScan {
             kernels: *kernels,
             window: packed.window(window, self.table.columns),
             partner_window: partner

@@ -17,7 +17,7 @@ const BLOCK_ROWS: usize = if cfg!(test) { 600 } else { 12_288 };
 
 /// What a scan reads.
 #[derive(Clone, Copy)]
-pub(super) struct Scan<'a> {
+pub(super) struct LaneScan<'a> {
     pub(super) kernels: InstructionSet,
     pub(super) window: &'a [PackedRow],
     pub(super) partner_window: Option<&'a [PackedRow]>,
@@ -37,7 +37,7 @@ pub(super) struct LaneCounter {
 }
 
 impl LaneCounter {
-    pub(super) fn sums(&mut self, scan: Scan<'_>) -> BatchSums {
+    pub(super) fn sums(&mut self, scan: LaneScan<'_>) -> BatchSums {
         let most = scan.partition.rows().len().min(BLOCK_ROWS) + 1;
         if self.running.len() < most {
             self.running.resize(most, Counts::default());
@@ -55,7 +55,7 @@ impl LaneCounter {
     }
 
     /// The exact sums of a member of the batch just scanned.
-    pub(super) fn exact_sums(&mut self, scan: Scan<'_>, member: usize) -> Sums {
+    pub(super) fn exact_sums(&mut self, scan: LaneScan<'_>, member: usize) -> Sums {
         let (lanes, mut sums) = (&scan.batch.members[member].1, BatchSums::default());
         for (done, cells) in blocks(scan.partition) {
             if !fits(done, cells[0]) {
@@ -87,7 +87,7 @@ impl LaneCounter {
         sums[member]
     }
 
-    fn count(&mut self, scan: Scan<'_>, rows: &[u32]) -> &[Counts] {
+    fn count(&mut self, scan: LaneScan<'_>, rows: &[u32]) -> &[Counts] {
         let (running, own) =
             (&mut self.running[..=rows.len()], (scan.window, &scan.batch.selector));
         match scan.partner_window {
@@ -102,8 +102,9 @@ impl LaneCounter {
     }
 
     /// Adds whole cells that begin where `done` ends.
-    fn add_block(&mut self, scan: Scan<'_>, done: Cell, cells: &[Cell], sums: &mut BatchSums) {
-        let (Scan { kernels, batch, terms, rounded, .. }, last) = (scan, cells[cells.len() - 1]);
+    fn add_block(&mut self, scan: LaneScan<'_>, done: Cell, cells: &[Cell], sums: &mut BatchSums) {
+        let (LaneScan { kernels, batch, terms, rounded, .. }, last) =
+            (scan, cells[cells.len() - 1]);
         self.count(scan, &scan.partition.rows()[done.end as usize..last.end as usize]);
         let (running, overflows) = (&self.running[..], &mut self.overflows[..]);
         let groups = &scan.partition.groups()[done.groups_end as usize..last.groups_end as usize];
@@ -143,7 +144,7 @@ impl LaneCounter {
     }
 
     /// Adds a cell with more rows than a block, group by group and exactly.
-    fn add_large_cell(&mut self, scan: Scan<'_>, done: Cell, cell: Cell, sums: &mut BatchSums) {
+    fn add_large_cell(&mut self, scan: LaneScan<'_>, done: Cell, cell: Cell, sums: &mut BatchSums) {
         let members = &scan.batch.member_of_lane[..scan.batch.lanes];
         let (mut in_cell, mut start) = ([0; LANES], done.end as usize);
         for group in &scan.partition.groups()[done.groups_end as usize..cell.groups_end as usize] {

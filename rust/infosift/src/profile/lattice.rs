@@ -53,7 +53,7 @@ struct Lattice<'a> {
 
 /// What all sets of one size have in common.
 #[derive(Clone, Copy)]
-struct Level {
+struct LatticeLevel {
     size: usize,
     sets: usize,
     is_last: bool,
@@ -112,7 +112,7 @@ pub(crate) fn search(
     Ok((profile, stopped_at))
 }
 
-fn plan(columns: usize, max_size: usize) -> Result<Vec<Level>, Error> {
+fn plan(columns: usize, max_size: usize) -> Result<Vec<LatticeLevel>, Error> {
     let last = max_size.min(columns);
     let (mut sets, mut rules) = (1.0, 0.0);
     (1..=last)
@@ -125,7 +125,12 @@ fn plan(columns: usize, max_size: usize) -> Result<Vec<Level>, Error> {
                  to try; lower max_size or choose fewer columns"
             );
             let least_breaks = f64::max(rules, 2.0).ln();
-            Ok(Level { size, sets: sets.round() as usize, is_last: size == last, least_breaks })
+            Ok(LatticeLevel {
+                size,
+                sets: sets.round() as usize,
+                is_last: size == last,
+                least_breaks,
+            })
         })
         .collect()
 }
@@ -172,7 +177,7 @@ impl Lattice<'_> {
         prefix: &[usize],
         cells: &StrippedPartition,
         candidates: &[usize],
-        level: Level,
+        level: LatticeLevel,
     ) -> Result<Vec<(Vec<usize>, SetFinding)>, Error> {
         let still_needed = level.size - prefix.len() - 1;
         let dismissed = match &self.sieve {
@@ -223,7 +228,7 @@ impl Lattice<'_> {
         prefix: &[usize],
         cells: &StrippedPartition,
         candidates: &[usize],
-        level: Level,
+        level: LatticeLevel,
     ) -> Vec<usize> {
         let extension = |&candidate: &usize| {
             let (set, column) = ([prefix, &[candidate]].concat(), self.columns[candidate]);
@@ -245,7 +250,7 @@ impl Lattice<'_> {
     }
 
     /// The least score that is listed, or that raises a superset's bar above `min_score`.
-    fn worth_keeping(&self, bar: f64, level: Level) -> f64 {
+    fn worth_keeping(&self, bar: f64, level: LatticeLevel) -> f64 {
         if level.is_last { bar } else { 2.0 * self.options.min_score - 1.0 }
     }
 
@@ -253,7 +258,7 @@ impl Lattice<'_> {
     fn budgets(
         &self,
         bars: &[f64],
-        level: Level,
+        level: LatticeLevel,
         budget: impl Fn(&Target<'_>, f64) -> Option<f64>,
     ) -> Vec<Option<f64>> {
         Vec::from_iter(self.targets.iter().zip(bars).map(|(target, &bar)| {
@@ -298,7 +303,7 @@ impl Lattice<'_> {
         set: &[usize],
         cells: StrippedPartition,
         bars: &[f64],
-        level: Level,
+        level: LatticeLevel,
         tally: &mut Counters,
     ) -> Result<Option<SetFinding>, Error> {
         let repeats = cells.repeats();

@@ -31,7 +31,7 @@ const LEAST_TARGETS: usize = 8;
 const LEAST_ROWS: usize = 100;
 
 #[derive(Clone)]
-struct Block {
+struct TargetBlock {
     targets: Vec<usize>,
     has_gaps: bool,
 }
@@ -47,7 +47,7 @@ impl Budgets {
 
 /// The targets, row by row.
 pub(super) struct Sieve {
-    blocks: Vec<Block>,
+    blocks: Vec<TargetBlock>,
     /// For each row, one entry a block. Classes beyond 255 share their bytes.
     classes: Vec<Bytes>,
     /// By size of group.
@@ -79,7 +79,7 @@ impl Sieve {
                 });
             }
         });
-        let blocks = targets.chunks(LANES).map(|block| Block {
+        let blocks = targets.chunks(LANES).map(|block| TargetBlock {
             targets: block.iter().map(|&(position, _)| position).collect(),
             has_gaps: block.iter().any(|(_, target)| target.missing.is_some()),
         });
@@ -98,7 +98,7 @@ impl Sieve {
 
     /// From the budgets by position.
     pub(super) fn budgets(&self, budgets: &[Option<f64>]) -> Budgets {
-        let lanes = |block: &Block| {
+        let lanes = |block: &TargetBlock| {
             from_fn(|lane| block.targets.get(lane).and_then(|&at| budgets[at]).unwrap_or(f64::NAN))
         };
         Budgets(self.blocks.iter().map(lanes).collect())

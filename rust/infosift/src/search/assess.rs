@@ -50,7 +50,7 @@ pub(super) fn assess(
 type Fit = [[f64; GRID]; 2];
 
 /// The counts of the groups of equally frequent classes, or of the cells.
-struct Counts {
+struct CountFrequencies {
     /// The class's share of the rows, or 1 for cells.
     share: f64,
     log_gamma_of_prior: [f64; GRID],
@@ -66,7 +66,7 @@ pub(super) fn concentration(step: usize) -> f64 {
     LEAST_CONCENTRATION * f64::from(1 << step)
 }
 
-impl Counts {
+impl CountFrequencies {
     fn new(share: f64) -> Self {
         let log_gamma_of_prior = std::array::from_fn(|step| log_gamma(concentration(step) * share));
         Self {
@@ -127,8 +127,8 @@ struct Assessor<'a> {
     /// n·H(Y)
     information: f64,
     kind_of_class: Vec<usize>,
-    groups: Vec<Counts>,
-    cells: Counts,
+    groups: Vec<CountFrequencies>,
+    cells: CountFrequencies,
     contingency: Contingency,
 }
 
@@ -145,8 +145,11 @@ impl<'a> Assessor<'a> {
                 .iter()
                 .map(|&n| kinds.partition_point(|kind| kind.0 < n))
                 .collect(),
-            groups: kinds.iter().map(|&(n, _)| Counts::new(n as f64 / rows as f64)).collect(),
-            cells: Counts::new(1.0),
+            groups: kinds
+                .iter()
+                .map(|&(n, _)| CountFrequencies::new(n as f64 / rows as f64))
+                .collect(),
+            cells: CountFrequencies::new(1.0),
             contingency: Contingency::new(table),
         }
     }

@@ -87,7 +87,7 @@ pub fn associations(
     let usable = Vec::from_iter((0..width).filter(|&at| screen.unusable(at).is_none()));
     let size = usable.len();
     require!(size > 1, "associations needs two columns that vary and are no identifiers");
-    let coded: Vec<_> = usable.par_iter().map(|&at| Coded::new(&screen, at)).collect();
+    let coded: Vec<_> = usable.par_iter().map(|&at| CodedColumn::new(&screen, at)).collect();
 
     control.begin(STAGE, Some(size));
     let mut pairs = Vec::new();
@@ -110,7 +110,7 @@ pub fn associations(
     let sure =
         |a, b| pair(a, b).filter(|p| p.evidence >= CHANCE_EVIDENCE).map_or(0.0, |p| p.explained);
     let order = seriation(size, |a, b| sure(a, b) + sure(b, a));
-    let matrix = |part: fn(Pair) -> f64| {
+    let matrix = |part: fn(AssessedPair) -> f64| {
         let row = |&target| order.iter().map(move |&at| pair(target, at).map_or(f64::NAN, part));
         order.iter().map(|target| row(target).collect()).collect()
     };
@@ -125,13 +125,13 @@ pub fn associations(
 }
 
 /// A column with its codings in either part.
-struct Coded {
+struct CodedColumn {
     at: usize,
     as_predictor: Vec<Coding>,
     as_target: Vec<Coding>,
 }
 
-impl Coded {
+impl CodedColumn {
     fn new(screen: &Screen<'_>, at: usize) -> Self {
         let mut feature = screen.features[at].clone();
         let as_target = feature.as_target(&screen.table, at).codings;
@@ -145,7 +145,7 @@ impl Coded {
 }
 
 #[derive(Clone, Copy)]
-struct Pair {
+struct AssessedPair {
     explained: f64,
     evidence: f64,
     is_serial: bool,
@@ -154,10 +154,10 @@ struct Pair {
 /// For each column, its pair with the target in the codings that have the most evidence.
 fn assess_target(
     screen: &Screen<'_>,
-    coded: &[Coded],
-    target: &Coded,
+    coded: &[CodedColumn],
+    target: &CodedColumn,
     run: Run<'_>,
-) -> Result<Vec<Option<Pair>>, Error> {
+) -> Result<Vec<Option<AssessedPair>>, Error> {
     let rows = screen.table.columns[target.at].missing().as_deref().map(rows_present);
     let rows = rows.as_deref();
     let weights = screen.table.effective_weights().map(|weights| as_counts(&weights).0);
@@ -171,7 +171,7 @@ fn assess_target(
     let columns = Vec::from_iter(predictors.iter().flatten().map(|coding| coding.column()));
     let sets = Vec::from_iter((0..columns.len()).map(|at| vec![at]));
 
-    let mut best = vec![None::<Pair>; coded.len()];
+    let mut best = vec![None::<AssessedPair>; coded.len()];
     for classes in &target.as_target {
         let classes = in_rows(classes, rows).without_unused_codes();
         if classes.levels < 2 {
@@ -207,7 +207,11 @@ fn assess_target(
                 for (odds, explained) in found {
                     let (evidence, is_serial) = (odds - (tried as f64).ln(), inflation.is_some());
                     if best.is_none_or(|best| evidence > best.evidence) {
-                        *best = Some(Pair { explained: explained.max(0.0), evidence, is_serial });
+                        *best = Some(AssessedPair {
+                            explained: explained.max(0.0),
+                            evidence,
+                            is_serial,
+                        });
                     }
                 }
                 Ok::<_, Error>(())

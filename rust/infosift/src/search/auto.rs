@@ -28,17 +28,17 @@ fn alpha_grid(table: &Table<'_>, counts_per_row: f64) -> Vec<f64> {
 }
 
 #[derive(Clone)]
-pub(super) struct Candidate {
+pub(super) struct PooledSet {
     pub(super) set: Vec<usize>,
     pub(super) evidence: f64,
     /// At each α of the grid.
     scores: Vec<f64>,
 }
 
-pub(super) struct Choice {
+pub(super) struct AlphaChoice {
     pub(super) alpha: f64,
     /// The set with the most evidence, which comes first at that α.
-    pub(super) winner: Option<Candidate>,
+    pub(super) winner: Option<PooledSet>,
     pub(super) timed_out: bool,
 }
 
@@ -59,13 +59,13 @@ pub(super) struct Calibration<'a> {
 }
 
 impl Calibration<'_> {
-    pub(super) fn choose_alpha(&self, control: &Control) -> Result<Choice, Error> {
+    pub(super) fn choose_alpha(&self, control: &Control) -> Result<AlphaChoice, Error> {
         let Self { table, options, .. } = *self;
         let run = Run::new(control, options.time_limit).share(TIME_SHARE);
         let alphas = alpha_grid(table, self.counts_per_row);
         let highest = alphas[alphas.len() - 1];
         let surveys = [alphas[alphas.len() / 2], *alphas.get(2).unwrap_or(&highest)];
-        let (mut pool, mut probed) = (Vec::<Candidate>::new(), vec![surveys[0]]);
+        let (mut pool, mut probed) = (Vec::<PooledSet>::new(), vec![surveys[0]]);
         loop {
             let alpha = probed[probed.len() - 1];
             let mut probe = self.probe(alpha, surveys.contains(&alpha));
@@ -78,17 +78,19 @@ impl Calibration<'_> {
             let new: Vec<_> = sets.filter(|set| pool.iter().all(|old| old.set != *set)).collect();
             for (assessed, set) in (self.assess)(&new, &alphas)?.into_iter().zip(new) {
                 let evidence = assessed.log_bayes_factor;
-                pool.push(Candidate { set, evidence, scores: assessed.smoothed });
+                pool.push(PooledSet { set, evidence, scores: assessed.smoothed });
             }
             let Some((best, shared)) = best_winner(&pool, &alphas) else {
-                return Ok(Choice { alpha: surveys[0], winner: None, timed_out });
+                return Ok(AlphaChoice { alpha: surveys[0], winner: None, timed_out });
             };
             let chosen = self.settle(&best.set, &shared);
             // The choice stands once it, and the next α below its winner's, bring nothing new.
             let checks = [surveys[1], highest, chosen, (shared[0] / 2.0).max(alphas[0])];
             match checks.into_iter().find(|alpha| !probed.contains(alpha)) {
                 Some(next) if probed.len() < MOST_PROBES && !timed_out => probed.push(next),
-                _ => return Ok(Choice { alpha: chosen, winner: Some(best.clone()), timed_out }),
+                _ => {
+                    return Ok(AlphaChoice { alpha: chosen, winner: Some(best.clone()), timed_out });
+                }
             }
         }
     }
@@ -161,7 +163,7 @@ impl Calibration<'_> {
 }
 
 /// Of the sets that win at some α, the one with the most evidence, and where it wins.
-fn best_winner<'a>(pool: &'a [Candidate], alphas: &[f64]) -> Option<(&'a Candidate, Vec<f64>)> {
+fn best_winner<'a>(pool: &'a [PooledSet], alphas: &[f64]) -> Option<(&'a PooledSet, Vec<f64>)> {
     // Of equals `max_by` takes the last: here the set found first, and then the higher α's.
     let winner = |at: usize| pool.iter().rev().max_by(|a, b| a.scores[at].total_cmp(&b.scores[at]));
     let winners: Vec<_> = (0..alphas.len()).map(winner).collect::<Option<_>>()?;

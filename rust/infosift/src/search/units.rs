@@ -95,7 +95,7 @@ impl Observations {
         let (rows, shares) = (self.by_cell(cells, inflation), &self.shares);
         let information = weight(&rows) * shares.iter().map(|p| -p * p.ln()).sum::<f64>();
         let (mut sizes, mut counts, mut predictions) =
-            (Terms::default(), Terms::default(), Terms::default());
+            (WeightedSum::default(), WeightedSum::default(), WeightedSum::default());
         let (mut in_cell, mut groups) = (vec![0.0; shares.len()], vec![0.0; shares.len()]);
         let mut by_shares = 0.0;
         for cell in rows.chunk_by(|a, b| a.cell == b.cell) {
@@ -139,9 +139,9 @@ impl Observations {
 
 /// The arguments and the weight of each term of a sum.
 #[derive(Default)]
-struct Terms<const N: usize>(BTreeMap<[u64; N], f64>);
+struct WeightedSum<const N: usize>(BTreeMap<[u64; N], f64>);
 
-impl<const N: usize> Terms<N> {
+impl<const N: usize> WeightedSum<N> {
     /// Cells repeat their counts, and logarithms are dear, so equal terms are joined.
     fn add(&mut self, arguments: [f64; N], weight: f64) {
         *self.0.entry(arguments.map(f64::to_bits)).or_default() += weight;

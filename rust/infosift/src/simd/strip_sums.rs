@@ -74,7 +74,7 @@ kernels! {
         = sum_computed::<Line>;
 }
 
-trait Totals<V> {
+trait StripTotals<V> {
     fn add_cell(&mut self, rows: V);
     /// Follows its cell.
     fn add_group(&mut self, class: usize, rows: V);
@@ -83,7 +83,7 @@ trait Totals<V> {
 }
 
 #[inline(always)]
-fn add_all<V: Vector, T: Totals<V>>(strip: &StripCounts<'_>, mut totals: T) -> T {
+fn add_all<V: Vector, T: StripTotals<V>>(strip: &StripCounts<'_>, mut totals: T) -> T {
     let StripCounts { sizes, parts, classes, cells, counts, stride, counted } = *strip;
     for part in 0..parts {
         for cell in part * classes * cells..(part * classes + 1) * cells {
@@ -141,7 +141,7 @@ impl<V: Vector> LookedUp<'_, V> {
     }
 }
 
-impl<V: Vector> Totals<V> for LookedUp<'_, V> {
+impl<V: Vector> StripTotals<V> for LookedUp<'_, V> {
     #[inline(always)]
     fn add_group(&mut self, class: usize, rows: V) {
         self.add(0, self.kind_of_class[class] as usize, rows);
@@ -202,7 +202,7 @@ fn scaled_log<V: Vector>(share: V) -> V {
     slope.mul_add(mantissa, share.add(constant).to_float())
 }
 
-impl<V: Vector, const SUMS: usize> Totals<V> for Computed<'_, V, SUMS> {
+impl<V: Vector, const SUMS: usize> StripTotals<V> for Computed<'_, V, SUMS> {
     #[inline(always)]
     fn add_cell(&mut self, rows: V) {
         let Logarithms { to_group, to_cell, .. } = *self.terms;

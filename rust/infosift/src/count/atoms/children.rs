@@ -29,7 +29,7 @@ impl KeyField {
 
 /// Lane i passes the atoms with `(key >> shift) & masks[i] == values[i]`.
 #[derive(Clone, Copy, Default)]
-struct Batch {
+struct AtomLanes {
     shift: u32,
     masks: [u32; LANES],
     values: [u32; LANES],
@@ -45,7 +45,7 @@ pub(super) struct ChildCounter {
     /// The rows of each cell, and those that the values so far leave of them.
     in_cell: Vec<ClassRows>,
     rest: Vec<ClassRows>,
-    batches: Vec<Batch>,
+    batches: Vec<AtomLanes>,
     running: Vec<Running>,
 }
 
@@ -122,12 +122,12 @@ impl ChildCounter {
     fn assign_lanes(&mut self, fields: impl Iterator<Item = KeyField>, most: usize) {
         self.batches.clear();
         for field in fields {
-            let fits = |batch: &Batch| {
+            let fits = |batch: &AtomLanes| {
                 batch.lanes < most && field.shift + field.width() <= batch.shift + u32::BITS
             };
             for value in 1..field.levels {
                 if !self.batches.last().is_some_and(fits) {
-                    self.batches.push(Batch { shift: field.shift, ..Batch::default() });
+                    self.batches.push(AtomLanes { shift: field.shift, ..AtomLanes::default() });
                 }
                 let last = self.batches.len() - 1;
                 let batch = &mut self.batches[last];
@@ -142,7 +142,7 @@ impl ChildCounter {
 /// Stores after every atom, as the end of a cell would be a branch that is seldom foreseen.
 #[inline(never)]
 fn run<const VECTORS: usize, const BY_CLASS: bool>(
-    batch: &Batch,
+    batch: &AtomLanes,
     atoms: &[Atom],
     cells: &[u32],
     to: &mut [Running],
@@ -150,7 +150,7 @@ fn run<const VECTORS: usize, const BY_CLASS: bool>(
     vectorised(
         #[inline(always)]
         || {
-            let (Batch { shift, masks, values, .. }, mut running) =
+            let (AtomLanes { shift, masks, values, .. }, mut running) =
                 (*batch, [[0; VECTOR]; VECTORS]);
             for (atom, &cell) in zip(atoms, cells) {
                 let key = (atom.key >> shift) as u32;

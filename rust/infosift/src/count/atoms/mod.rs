@@ -24,7 +24,7 @@ use crate::table::{Code, Table, with_codes};
 
 /// The atoms of one set.
 #[derive(Default)]
-struct Level {
+struct SetAtoms {
     list: AtomList,
     /// The bits of the set's columns, and of those and its candidates.
     cell_bits: u64,
@@ -45,7 +45,7 @@ pub(crate) struct Atoms<'a> {
     has_two_classes: bool,
     /// By column.
     fields: Vec<KeyField>,
-    levels: Vec<Level>,
+    levels: Vec<SetAtoms>,
     depth: usize,
     spare: AtomList,
     counter: ChildCounter,
@@ -84,7 +84,7 @@ impl<'a> Atoms<'a> {
         (self.terms, self.depth) = (Some(terms), 0);
         self.has_two_classes = table.class_rows.len() == 2;
         self.fields.resize(table.columns.len(), KeyField::default());
-        self.levels.resize_with(self.levels.len().max(candidates.len() + 1), Level::default);
+        self.levels.resize_with(self.levels.len().max(candidates.len() + 1), SetAtoms::default);
         let (keys, mut shift) = (&mut self.keys, 0);
         keys.clear();
         keys.resize(table.rows(), 0);
@@ -126,7 +126,7 @@ impl<'a> Atoms<'a> {
     /// Gives up all the current set's candidates but these.
     pub(crate) fn narrow(&mut self, candidates: impl Iterator<Item = u32>) {
         let (bits, Some(terms)) = (self.bits(candidates), self.terms) else { return };
-        let Level { list, cell_bits, key_bits, entropy, .. } = &mut self.levels[self.depth];
+        let SetAtoms { list, cell_bits, key_bits, entropy, .. } = &mut self.levels[self.depth];
         if std::mem::replace(key_bits, *cell_bits | bits) == *key_bits {
             return;
         }
@@ -179,7 +179,7 @@ impl<'a> Atoms<'a> {
 
     fn count(&mut self, candidates: &[u32]) {
         let Self { terms: Some(terms), fields, counter, totals, .. } = self else { return };
-        let Level { list, cell_bits, cells, headrooms, .. } = &mut self.levels[self.depth];
+        let SetAtoms { list, cell_bits, cells, headrooms, .. } = &mut self.levels[self.depth];
         let fields = candidates.iter().map(|&column| fields[column as usize]);
         let (atoms, each) = (list.atoms(), fields.clone());
         *cells = vectorised(

@@ -53,13 +53,13 @@ pub(super) struct LastLevel {
     /// Positions among the columns.
     positions: Vec<usize>,
     most_levels: Vec<usize>,
-    leads: Vec<Lead>,
+    leads: Vec<LeadBounds>,
     fewest_levels: f64,
     pruned: u64,
     with_potentials: bool,
 }
 
-struct Lead {
+struct LeadBounds {
     ceiling: Gain,
     cells: f64,
     /// The two highest among its children. A larger set contains two children, so the second
@@ -118,7 +118,12 @@ impl LastLevel {
                 level.most_levels.push(too_many.map_or(usize::MAX, |levels| levels - 1));
                 level.positions.push(level.columns.len());
                 let potentials = [Gain::MIN; 2];
-                level.leads.push(Lead { ceiling: sibling.ceiling, cells, potentials, viable: 0 });
+                level.leads.push(LeadBounds {
+                    ceiling: sibling.ceiling,
+                    cells,
+                    potentials,
+                    viable: 0,
+                });
             } else if !keeps(sibling.potential, level.fewest_levels) {
                 level.pruned += 1;
                 continue;
@@ -181,7 +186,7 @@ impl LastLevel {
             if clock.is_over_after_sets(sets, work, context) { Break(()) } else { Continue(()) }
         })?;
         tally.pruned += self.pruned;
-        for Lead { ceiling, cells, potentials: [_, second], viable } in leads {
+        for LeadBounds { ceiling, cells, potentials: [_, second], viable } in leads {
             let (potential, fewest) = (second.min(ceiling), cells * self.fewest_levels.powi(2));
             if second > Gain::MIN && threshold.keeps(potential, size + 1, fewest, f64::INFINITY) {
                 tally.beyond += (viable * viable.saturating_sub(1) / 2).max(1) as u64;
@@ -192,7 +197,7 @@ impl LastLevel {
     }
 }
 
-impl Lead {
+impl LeadBounds {
     fn note(&mut self, strip: &Strip<'_>, lanes: impl Iterator<Item = usize>, demand: Gain) {
         self.viable += strip.reaching(demand);
         if strip.highest().potential > self.potentials[1] {

@@ -11,7 +11,7 @@ use crate::base::{Control, Doubt, Error};
 use crate::coding::NamedTable;
 use crate::score::Score;
 use crate::search::assess::Assessment;
-use crate::search::auto::{Calibration, Choice};
+use crate::search::auto::{AlphaChoice, Calibration};
 use crate::search::constants::{CHANCE_EVIDENCE, TWINS_COMPARED};
 use crate::search::options::{Dependency, Found, Method, Options};
 use crate::search::schedule::search_cached;
@@ -141,7 +141,7 @@ fn calibrated<'a>(
     options: &DiscoverOptions,
     started: Instant,
     control: &Control,
-) -> Result<(Problem<'a>, Option<Choice>), Error> {
+) -> Result<(Problem<'a>, Option<AlphaChoice>), Error> {
     let by_label = Problem::new(roles, Classes::Labels, options.scoring);
     let Scoring::AutoAlpha(prior) = options.scoring else { return Ok((by_label, None)) };
     control.begin(CHOOSING, None);

@@ -37,7 +37,7 @@ impl Forecast {
 
         let (first_size, mut seconds, mut above) = (context.given + 2, Vec::new(), 0.0);
         for size in first_size..=context.max_size {
-            let total = |price: fn(&Lead) -> f64| -> f64 {
+            let total = |price: fn(&LeadPrice) -> f64| -> f64 {
                 probes.iter().map(|p| p.weight * p.leads.iter().map(price).sum::<f64>()).sum()
             };
             let up_to_size = above + total(|lead| lead.as_last);
@@ -87,13 +87,13 @@ fn price_of_parent(rows: f64) -> f64 {
 /// A set of the tree, which stands for `weight` sets of its size.
 struct Probe {
     branch: Branch,
-    leads: Vec<Lead>,
+    leads: Vec<LeadPrice>,
     weight: f64,
 }
 
 /// The children of a lead: their number, and their price as the largest sets or as parents in turn.
 #[derive(Default)]
-struct Lead {
+struct LeadPrice {
     children: f64,
     as_last: f64,
     as_inner: f64,
@@ -114,7 +114,7 @@ impl Probe {
         let merged = merged.map_or(rows, |merged| merged as f64);
         let mut later_by_levels = BTreeMap::<usize, f64>::new();
         let price = |child: &Child| {
-            let (mut lead, own) = (Lead::default(), table.levels(child.column));
+            let (mut lead, own) = (LeadPrice::default(), table.levels(child.column));
             let cells = table.cells(parent) * own;
             let groups = (cells * classes).min(merged);
             let suits_planes = groups <= prices::MOST_PLANE_GROUPS
