@@ -89,7 +89,11 @@ impl Calibration<'_> {
             match checks.into_iter().find(|alpha| !probed.contains(alpha)) {
                 Some(next) if probed.len() < MOST_PROBES && !timed_out => probed.push(next),
                 _ => {
-                    return Ok(AlphaChoice { alpha: chosen, winner: Some(best.clone()), timed_out });
+                    return Ok(AlphaChoice {
+                        alpha: chosen,
+                        winner: Some(best.clone()),
+                        timed_out,
+                    });
                 }
             }
         }

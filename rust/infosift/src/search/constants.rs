@@ -1,5 +1,5 @@
 //! The constants that change which sets are listed or how far they are trusted, each with its
-//! reason. Those that change only the speed, or what is done when time runs out, stay by their code.
+//! reason. Those that change only the speed, or what happens when time is up, stay by their code.
 
 // The list.
 
