@@ -1,5 +1,6 @@
 """The types and checks of a rule set, as its file holds them, and their wording."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -76,10 +77,18 @@ def expectation(check: Check) -> str:
             return f"no other row has the same {listed(names)}"
         case "duplicates":
             return "no other row is the same"
-        case "sum" | "product":
-            return f"{first} = {(' + ' if check['check'] == 'sum' else ' × ').join(others)}"
+        case "sum":
+            return f"{first} = {signed_sum(others, check.get('subtracted', 0))}"
+        case "product":
+            return f"{first} = {' × '.join(others)}"
         case _:
             return f"{first} is not after {others[0]}"
+
+
+def signed_sum(terms: Sequence[str], subtracted: int, minus: str = "−") -> str:
+    """So many of the last terms are subtracted."""
+    added = len(terms) - subtracted
+    return f" {minus} ".join([" + ".join(terms[:added]), *terms[added:]])
 
 
 def allowance(check: Check) -> str:

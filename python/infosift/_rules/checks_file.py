@@ -32,7 +32,7 @@ _SHAPES = {
     "commonest": _Shape(1, 1, _VALUED, ("share",)),
     "unique": _Shape(1, _ANY_NUMBER, _VALUED, optional=("rows",)),
     "duplicates": _Shape(1, _ANY_NUMBER, _VALUED, optional=("rows",)),
-    "sum": _Shape(2, _ANY_NUMBER, ("number",), optional=("rounding", "relative")),
+    "sum": _Shape(2, _ANY_NUMBER, ("number",), optional=("rounding", "relative", "subtracted")),
     "product": _Shape(3, 3, ("number",), optional=("rounding", "relative")),
     "order": _Shape(2, 2, ("date",)),
 }
@@ -89,6 +89,8 @@ def _parse_check(entry: Check, types: Mapping[str, str]) -> Check:
         require(field, lambda value: _is_number(value) and 0 <= value <= 1, "from 0 to 1")
     for field in ("rows", "min") if kind == "rows" else ("rows",):
         require(field, lambda n: type(n) is int and 0 < n < 2**63, "a whole number from 1")
+    terms = range(len(names) - 1)
+    require("subtracted", lambda n: type(n) is int and n in terms, "fewer than the sum's terms")
     require("values", lambda values: _are_all(values, _is_text), "a list of texts")
     require(
         "rounding",

@@ -59,7 +59,8 @@ def with_relations(
         kind, columns = relation["form"], [names[at] for at in relation["columns"]]
         own = dict.fromkeys(columns, "date" if kind == "order" else "number")
         if all(_holds_only(sources[name], own, name) for name in own):
-            slack = {} if kind == "order" else {f: relation[f] for f in ("rounding", "relative")}
+            fields = () if kind == "order" else ("rounding", "relative", "subtracted")
+            slack = {field: relation[field] for field in fields}
             entries.append(_entry({"check": kind, "columns": columns, "share": 0} | slack, own))
             types |= own
     return Checks({name: types[name] for name in names if entries and name in types}, (*entries,))
@@ -82,7 +83,8 @@ def _entry(check: Answer, types: Mapping[str, str]) -> Check:
             if entry.get(bound) is not None:
                 day = outward(entry[bound] / MICROSECONDS_A_DAY)
                 entry[bound] = str(np.datetime64(day, "D")) if day in _DAYS else None
-    entry["share"] = entry.pop("share") or None
+    for field in ("subtracted", "share"):
+        entry[field] = entry.pop(field, None) or None
     return {name: _short(value) for name, value in entry.items() if value is not None}
 
 

@@ -8,11 +8,11 @@ import polars as pl
 from infosift._base.words import counted, listed
 from infosift._core.requests import Answer
 from infosift._encode.texts import texts_at
+from infosift._rules.checks import expectation
 from infosift._rules.rule import KnownRule
 
 _LONGEST_QUOTE = 60
 _NAMES_SHOWN = 3
-_SIGNS = {"sum": " + ", "product": " × "}
 _BY_FORM = {
     "placeholder": "a placeholder for a missing value",
     "stray_unit": "has a unit, in a column of bare numbers",
@@ -57,8 +57,8 @@ class Reasons:
 
     def rule(self, cell: Answer) -> str | None:
         kind, names = cell["cause"]["kind"], cell["related"]
-        if kind in _SIGNS:
-            return f"{names[0]} = {_SIGNS[kind].join(names[1:])}"
+        if kind in ("sum", "product"):
+            return expectation(cell["cause"] | {"check": kind, "columns": names})
         if kind == "order":
             return " ≤ ".join(names)
         return None if cell["rule"] is None else self._rule_texts[cell["rule"]]

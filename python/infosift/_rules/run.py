@@ -28,6 +28,8 @@ DEFAULTS = native.DEFAULTS["find_errors"]
 
 _Rules = TypeVar("_Rules")
 
+_TICKS_A_DAY = {"ms": 864e5, "us": 864e8, "ns": 864e11}
+
 
 @dataclass(frozen=True)
 class Run:
@@ -59,6 +61,11 @@ class Run:
         prepared = prepare(Table(lambda wanted: map(columns.get, wanted), tuple(names)))
         raw = [_with_texts(one, prepared.columns[one.name]) for one in prepared.table.columns]
         options["search"] = bool(columns_to_search)
+        options["day_lengths"] = {
+            name: _TICKS_A_DAY[one.dtype.time_unit]
+            for name, one in columns.items()
+            if isinstance(one.dtype, pl.Datetime)
+        }
         options["stored_rows"] = len(columns[names[0]]) - len(sources[names[0]])
         options["confirmed"] = [
             {

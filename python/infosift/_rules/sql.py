@@ -11,7 +11,7 @@ from infosift._base.extras import require
 from infosift._base.names import unused_name
 from infosift._core import native
 from infosift._exceptions import InputError
-from infosift._rules.checks import BOUNDS, Check, Checks
+from infosift._rules.checks import BOUNDS, Check, Checks, signed_sum
 from infosift._rules.json_values import to_json_values
 from infosift._rules.rule import KnownRule
 
@@ -187,7 +187,8 @@ class _Writer:
                 return f"{first} > {others[0]}"
         rounding, relative = check["rounding"], check["relative"]
         if check["check"] == "sum":
-            expected, size = " + ".join(others), " + ".join(f"ABS({one})" for one in values)
+            expected = signed_sum(others, check.get("subtracted", 0), "-")
+            size = " + ".join(f"ABS({one})" for one in values)
             slack = f"{sum(rounding)!r} + {relative!r} * ({size})"
         else:
             (a, b), (own, of_a, of_b) = others, rounding

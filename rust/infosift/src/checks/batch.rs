@@ -99,7 +99,7 @@ fn require_fit(check: &Check, columns: &[&Coded<'_>]) -> Result<(), Error> {
     let count = columns.len();
     let fits = match &check.test {
         Test::Unique { rows } | Test::Duplicates { rows } => count > 0 && *rows != Some(0),
-        Test::Sum { rounding, .. } => count > 1 && rounding.len() == count,
+        Test::Sum { rounding, subtracted, .. } => count > 1 + subtracted && rounding.len() == count,
         Test::Product { rounding, .. } => count == 3 && rounding.len() == count,
         Test::Order => count == 2,
         Test::Categories { .. } | Test::Length { .. } => {

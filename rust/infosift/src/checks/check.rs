@@ -38,8 +38,13 @@ pub enum Test {
     /// As `Unique`, where a gap is a value and the row as a whole is at fault.
     Duplicates { rows: Option<u64> },
     /// Hold in the first column the sum of the others. Each column may be off by its `rounding`,
-    /// and by the share `relative` of its value.
-    Sum { rounding: Vec<f64>, relative: f64 },
+    /// and by the share `relative` of its value. So many of the last are `subtracted`.
+    Sum {
+        rounding: Vec<f64>,
+        relative: f64,
+        #[serde(default)]
+        subtracted: usize,
+    },
     /// Hold in the first column the product of the other two. Each may be off by its `rounding`,
     /// and the first by the share `relative` too.
     Product { rounding: Vec<f64>, relative: f64 },

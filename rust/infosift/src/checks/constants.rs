@@ -96,3 +96,7 @@ pub(super) const MOST_KEYS: usize = 2000;
 pub(super) const TESTED_SHARE: f64 = 0.75;
 /// and this many must have another target than the commonest.
 pub(super) const LEAST_WITNESSES: u32 = 50;
+
+/// A text in this share of the rows is the usual one. Others may fill this share of a batch at least.
+pub(super) const MAJORITY: f64 = 2.0 / 3.0;
+pub(super) const OTHERS_THAN_MAJORITY: f64 = 0.5;

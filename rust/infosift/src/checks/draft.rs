@@ -9,8 +9,9 @@ use super::batch::require_plain_rows;
 use super::bounds::Sorted;
 use super::check::{Check, Test};
 use super::constants::{
-    ABRUPT_END, FEW_ROWS, FIRST_YEAR, LEAST_ROWS, LENGTH_ROOM, MOST_CATEGORIES, OTHER_LENGTHS,
-    RAREST_ROWS, ROWS_WITHOUT_GAPS, SHIFT_AMID_DRIFT, YEARS, YEARS_AHEAD,
+    ABRUPT_END, FEW_ROWS, FIRST_YEAR, LEAST_ROWS, LENGTH_ROOM, MAJORITY, MOST_CATEGORIES,
+    OTHER_LENGTHS, OTHERS_THAN_MAJORITY, RAREST_ROWS, ROWS_WITHOUT_GAPS, SHIFT_AMID_DRIFT, YEARS,
+    YEARS_AHEAD,
 };
 use super::dependencies::{Lookup, lookups};
 use super::growing::Nature;
@@ -78,7 +79,9 @@ pub fn draft_checks(
     let mut checks = by_column.concat();
     // A table that is sorted by some column may also be sorted by one that has not yet changed.
     if drift.contains(&true) {
-        checks.retain(|c| !matches!(&c.test, Test::Categories { values } if values.len() == 1));
+        checks.retain(|c| {
+            !matches!(&c.test, Test::Categories { values } if values.len() == 1 && c.share < OTHERS_THAN_MAJORITY)
+        });
         let shifts = checks.iter_mut().filter(|check| matches!(check.test, Test::Shift { .. }));
         shifts.for_each(|check| check.share = check.share.max(SHIFT_AMID_DRIFT));
     }
@@ -115,9 +118,9 @@ fn strict_or_validated(test: Test, columns: &[&Coded<'_>]) -> Option<Check> {
 }
 
 fn relation_check(relation: &Relation, table: &[Coded<'_>]) -> Option<Check> {
-    let Relation { form, columns, rounding, relative } = relation.clone();
+    let Relation { form, columns, rounding, relative, subtracted } = relation.clone();
     let test = match form {
-        Form::Sum => Test::Sum { rounding, relative },
+        Form::Sum => Test::Sum { rounding, relative, subtracted },
         Form::Product => Test::Product { rounding, relative },
         Form::Order => Test::Order,
     };
@@ -153,6 +156,7 @@ fn column_checks(coded: &Coded<'_>, has_gaps: bool) -> (Vec<Check>, bool) {
     let listed = if nature.grows { None } else { categories(coded) };
     let is_guarded = listed.as_ref().is_some_and(|check| check.share <= OTHER_LENGTHS);
     checks.extend(listed.into_iter().chain(lengths(coded, nature).filter(|_| !is_guarded)));
+    checks.extend(majority(coded).filter(|_| is_guarded && !is_drifting));
     // A batch may well be of one day, and distinct values have their test already.
     let may_be_days = column.are_times || nature.are_years || column.holds_labels();
     if !(nature.is_key || nature.grows && (may_be_days || coded.levels() == rows)) {
@@ -235,6 +239,16 @@ fn categories(coded: &Coded<'_>) -> Option<Check> {
     let mut values = Vec::from_iter(listed.into_iter().map(|code| texts[code].clone()));
     values.sort_unstable();
     Some(check(Test::Categories { values }, &[coded], if is_complete { 0.0 } else { share }))
+}
+
+/// A text that most rows hold should stay the usual one, which no test of the commonest value shows.
+fn majority(coded: &Coded<'_>) -> Option<Check> {
+    let sizes = coded.sizes();
+    let rows = f64::from(sizes.iter().sum::<u32>());
+    let code = sizes.iter().position(|&size| f64::from(size) >= MAJORITY * rows)?;
+    let values = vec![coded.column.texts.get(code).filter(|_| sizes.len() > 1)?.clone()];
+    let check = validated(Test::Categories { values }, &[coded])?;
+    Some(Check { share: check.share.max(OTHERS_THAN_MAJORITY), ..check })
 }
 
 /// A stretch is tested on its own commonest value.

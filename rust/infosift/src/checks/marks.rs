@@ -72,9 +72,9 @@ pub(super) fn marks(test: &Test, columns: &[&Coded<'_>]) -> Marks {
     let is_outside = |value: f64, min: &Option<f64>, max: &Option<f64>| {
         value < min.unwrap_or(f64::NEG_INFINITY) || value > max.unwrap_or(f64::INFINITY)
     };
-    let by_relation = |form, rounding: &[f64], relative| {
+    let by_relation = |form, rounding: &[f64], relative, subtracted| {
         let (places, rounding) = (Vec::from_iter(0..columns.len()), rounding.to_vec());
-        let relation = Relation { form, columns: places, rounding, relative };
+        let relation = Relation { form, columns: places, rounding, relative, subtracted };
         by_floats(columns, |values, row| relation.is_broken(|at| values[at][row]))
     };
     match test {
@@ -103,8 +103,10 @@ pub(super) fn marks(test: &Test, columns: &[&Coded<'_>]) -> Marks {
             let groups = rows.zip(groups.indices());
             groups.map(|(row, group)| is_tested(row).then_some(sizes[group as usize] > 1)).collect()
         }
-        Test::Sum { rounding, relative } => by_relation(Form::Sum, rounding, *relative),
-        Test::Product { rounding, relative } => by_relation(Form::Product, rounding, *relative),
-        Test::Order => by_relation(Form::Order, &[], 0.0),
+        Test::Sum { rounding, relative, subtracted } => {
+            by_relation(Form::Sum, rounding, *relative, *subtracted)
+        }
+        Test::Product { rounding, relative } => by_relation(Form::Product, rounding, *relative, 0),
+        Test::Order => by_relation(Form::Order, &[], 0.0, 0),
     }
 }

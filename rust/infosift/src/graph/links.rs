@@ -67,6 +67,22 @@ pub(super) fn links(found: &Found, tests: &EdgeTests<'_>) -> Result<Vec<Link>, E
                 let strength = back.map_or(0.0, |back| back.strength).max(effect.strength);
                 link.effect = Some(Effect { strength, ..effect });
             }
+            // A node that is joined to both may as well be a cause, and may then turn the sign.
+            let drawn = &found.settled.drawn;
+            let may_be_cause = |&node: &usize| {
+                drawn.joins(node, parent)
+                    && drawn.joins(node, child)
+                    && !drawn.has_arrow(child, node)
+            };
+            let mut all = Vec::from_iter((0..dag.len()).filter(may_be_cause));
+            all.retain(|node| !others.contains(node));
+            if let Some(effect) =
+                link.effect.as_ref().filter(|one| one.sign != 0 && !all.is_empty())
+                && effect_on(1, link, &[&others[..], &all].concat(), tests)
+                    .is_some_and(|other| other.sign == -effect.sign)
+            {
+                link.effect = Some(Effect { sign: 0, ..*effect });
+            }
         }
         run.control.advance(1);
         Ok(links)

@@ -1,5 +1,6 @@
 //! Functions of plain numbers, which know nothing of tables.
 
+pub(crate) mod calendar;
 pub(crate) mod chi_square;
 mod counts;
 mod gamma;

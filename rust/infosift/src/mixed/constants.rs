@@ -163,6 +163,10 @@ pub(super) const SCREENING_TARGETS: usize = 4;
 pub(super) const CHANGED_RESIDUAL: f64 = 0.85;
 /// Numbers that could span so many days get terms for the week and the day. In fewer, cosines serve.
 pub(super) const DAYS_SPANNED: std::ops::Range<f64> = 60.0..40_000.0;
+/// Whole numbers are a year, a month or a day if they lie from the first to the last of these, and
+/// some reach the second.
+pub(super) const CALENDAR_PARTS: [(f64, f64, f64); 3] =
+    [(1800.0, 1800.0, 2200.0), (1.0, 3.0, 12.0), (1.0, 28.0, 31.0)];
 /// The polynomials that are offered in a target's fitted values.
 pub(super) const LINK_DEGREE: usize = 10;
 /// The slope and the first cosines of two columns are multiplied in pairs.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::analytic::{Fits, Residuals};
 use super::column::{Column, joint_categories};
-use super::constants::{LEAST_COPIED_VALUES, LEAST_SHARE_OF_VALUES};
+use super::constants::{CALENDAR_PARTS, LEAST_COPIED_VALUES, LEAST_SHARE_OF_VALUES};
 use super::rows::Dependence;
 use super::sample::{Variable, check};
 use crate::base::{Control, Doubt, Error, Fault, require};
+use crate::math::calendar::day_number;
 
 #[derive(Debug)]
 pub(super) struct Question {
@@ -78,6 +79,24 @@ impl Question {
         (steps as f64 >= least).then_some(firsts)
     }
 
+    /// The date that a year, a month and a day among Z spell. It says no more than they do, but the
+    /// regression can follow the week only in it.
+    fn spelled_date(&self) -> Option<Arc<Column>> {
+        let z = Some(&self.sets[2]).filter(|z| z.len() >= 3)?;
+        let numbers =
+            z.iter().filter_map(|one| one.ordinal.as_ref().map_or(one, |o| &o.numbers).numbers());
+        let [year, month, day] = CALENDAR_PARTS.map(|(least, nearly, most)| {
+            let is_within = |value: &f64| (least..=most).contains(value) && value.fract() == 0.0;
+            numbers
+                .clone()
+                .find(|all| all.iter().all(is_within) && all.iter().any(|&v| v >= nearly))
+        });
+        let (year, month, day) = (year?, month?, day?);
+        let date = |row: usize| day_number(year[row] as i64, month[row] as i64, day[row] as i64);
+        let dates: Vec<_> = (0..self.rows).map(date).collect::<Option<_>>()?;
+        Some(Column::of("", Variable::Numeric(&dates)))
+    }
+
     /// Where any column that is in a few long runs changes, if X or Y has such a column.
     pub(super) fn run_starts(&self) -> Option<Vec<usize>> {
         self.sets[..2].iter().flatten().find_map(|column| column.run_starts())?;
@@ -90,7 +109,13 @@ impl Question {
     }
 
     pub(super) fn fit(&self, fits: &Fits, control: &Control) -> Result<Residuals, Error> {
-        fits.residuals(&self.sets, self.rows, &self.dependence, control)
+        let Some(date) = self.spelled_date() else {
+            return fits.residuals(&self.sets, self.rows, &self.dependence, control);
+        };
+        // Fits are kept by the addresses of their columns, and this one does not last.
+        let mut sets = self.sets.clone();
+        sets[2].push(date);
+        Fits::default().residuals(&sets, self.rows, &self.dependence, control)
     }
 
     /// Names the column that a fault of raw values is likeliest to come from.

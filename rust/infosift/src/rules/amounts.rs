@@ -3,6 +3,7 @@
 use super::constants::{LEAST_NUMBERS, MOSTLY_NUMBERS};
 use super::table::{MISSING, WorkingColumn};
 use crate::coding::NamedColumn;
+use crate::math::calendar::day_number;
 
 /// The shape of a column is judged by this many of its quantiles.
 const QUANTILES: usize = 100;
@@ -128,13 +129,16 @@ impl Sorted {
     }
 }
 
-/// The days from 1970 to a date such as 2020-01-31.
+/// The days from 1970 to a date such as 2020-01-31, or to a moment such as 2020-01-31 10:15:00.
 pub(super) fn day_of(text: &str) -> Option<f64> {
+    if let Some((day, clock)) = text.split_once([' ', 'T']) {
+        let parts = clock.trim_end_matches('Z').split(':').zip([24.0, 1440.0, 86_400.0]);
+        let time: Option<f64> =
+            parts.map(|(part, all)| Some(part.parse::<f64>().ok()? / all)).sum();
+        return Some(day_of(day)? + time.filter(|_| clock.contains(':'))?);
+    }
     let [.., b'-', _, _, b'-', _, _] = text.as_bytes() else { return None };
     let part = |range: std::ops::Range<usize>| text.get(range)?.parse::<u16>().ok().map(i64::from);
     let (year, month, day) = (part(0..4)?, part(5..7)?, part(8..text.len())?);
-    // With years that begin in March, the leap day comes last.
-    let (year, from_march) = (year - i64::from(month < 3), (month + 9) % 12);
-    let days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * from_march + 2) / 5 + day;
-    ((1..=12).contains(&month) && (1..=31).contains(&day)).then_some((days - 719_469) as f64)
+    day_number(year, month, day)
 }

@@ -1,6 +1,6 @@
 //! The sums, products and orders of dates that nearly all rows of a table obey.
 //!
-//! A difference is a sum, and a quotient a product, with its columns in another order.
+//! A difference of two is a sum, and a quotient a product, with its columns in another order.
 
 use rayon::prelude::*;
 
@@ -54,6 +54,8 @@ pub struct Relation {
     pub rounding: Vec<f64>,
     /// The two sides may also differ by this share of the first column and of a sum's terms.
     pub relative: f64,
+    /// So many of a sum's last terms are subtracted.
+    pub subtracted: usize,
 }
 
 impl Relation {
@@ -64,7 +66,7 @@ impl Relation {
         let (excess, slack) = match self.form {
             Form::Order => (first - cell(1), 0.0),
             Form::Sum => {
-                let terms = (1..self.columns.len()).map(&cell);
+                let terms = (1..self.columns.len()).map(|at| self.sign(at) * cell(at));
                 let (sum, size) = terms.fold((0.0, first.abs()), |(s, a), x| (s + x, a + x.abs()));
                 ((first - sum).abs(), rounding.iter().sum::<f64>() + self.relative * size)
             }
@@ -75,6 +77,11 @@ impl Relation {
             }
         };
         (!excess.is_nan()).then_some(excess > slack)
+    }
+
+    /// That of a sum's term, by its place in [`Self::columns`].
+    pub(super) fn sign(&self, at: usize) -> f64 {
+        if at + self.subtracted < self.columns.len() { 1.0 } else { -1.0 }
     }
 
     /// The rows that break it, in order, among all the table's rows.
@@ -96,7 +103,7 @@ impl Relation {
 /// each is an error. A dependency among the columns of one equation says nothing more, and is
 /// not worth storing.
 ///
-/// Times are compared by their ticks, so those of different units are never found in order.
+/// Times must have one unit.
 pub(crate) fn find_relations(table: &NamedTable<'_>, rows: usize, run: Run<'_>) -> Vec<Relation> {
     // The first rows of the sample serve as probes, so its order must have no pattern.
     let mut sample = sample_rows(rows, SAMPLE_ROWS);
@@ -165,9 +172,9 @@ fn equations(numbers: &[Sampled], result: usize) -> Vec<(usize, Relation)> {
     if probes.len() < LEAST_WITNESSES {
         return found;
     }
-    let mut consider = |form: Form, operands: &[&Sampled]| {
-        if passes_probes(form, own, operands, &probes) {
-            found.extend(fitted(form, &[&[own], operands].concat()));
+    let mut consider = |form: Form, operands: &[&Sampled], subtracted: usize| {
+        if passes_probes(form, own, operands, subtracted, &probes) {
+            found.extend(fitted(form, &[&[own], operands].concat(), subtracted));
         }
     };
     let near = |count: usize| {
@@ -180,24 +187,39 @@ fn equations(numbers: &[Sampled], result: usize) -> Vec<(usize, Relation)> {
         // An indicator is its own square.
         let is_indicator = probes.iter().all(|&row| a.values[row].powi(2) == a.values[row]);
         let factors = &many[first + usize::from(is_indicator)..];
-        factors.iter().for_each(|&b| consider(Form::Product, &[a, b]));
-        many[first + 1..].iter().for_each(|&b| consider(Form::Sum, &[a, b]));
+        factors.iter().for_each(|&b| consider(Form::Product, &[a, b], 0));
+        many[first + 1..].iter().for_each(|&b| consider(Form::Sum, &[a, b], 0));
         // The terms of a longer total stand side by side.
-        (first + 4..=many.len()).for_each(|end| consider(Form::Sum, &many[first..end]));
+        (first + 4..=many.len()).for_each(|end| consider(Form::Sum, &many[first..end], 0));
     }
     for (first, &a) in few.iter().enumerate() {
         for (second, &b) in few.iter().enumerate().skip(first + 1) {
-            few[second + 1..].iter().for_each(|&c| consider(Form::Sum, &[a, b, c]));
+            for &c in &few[second + 1..] {
+                consider(Form::Sum, &[a, b, c], 0);
+                // Any column of a balance could be its result, so the last one is.
+                if c.position < own.position {
+                    [[a, b, c], [a, c, b], [b, c, a]]
+                        .iter()
+                        .for_each(|all| consider(Form::Sum, all, 1));
+                }
+            }
         }
     }
     found
 }
 
 /// A quick look, with all the slack that [`fitted`] might allow.
-fn passes_probes(form: Form, result: &Sampled, operands: &[&Sampled], probes: &[usize]) -> bool {
+fn passes_probes(
+    form: Form,
+    result: &Sampled,
+    operands: &[&Sampled],
+    subtracted: usize,
+    probes: &[usize],
+) -> bool {
     let (mut hits, mut misses) = (0, 0);
     for &row in probes {
-        let cells = operands.iter().map(|column| (column.values[row], column.rounding));
+        let sign = |at: usize| if at + subtracted < operands.len() { 1.0 } else { -1.0 };
+        let cells = (0..).zip(operands).map(|(at, one)| (sign(at) * one.values[row], one.rounding));
         let (value, slack) = match form {
             Form::Sum => cells.fold((0.0, 0.0), |(s, e), (x, r)| (s + x, e + r + SINGLE * x.abs())),
             _ => cells.fold((1.0, 0.0), |(p, e), (x, r)| (p * x, e * (x.abs() + r) + r * p.abs())),
@@ -213,7 +235,7 @@ fn passes_probes(form: Form, result: &Sampled, operands: &[&Sampled], probes: &[
 }
 
 /// The equation with the least slack at which it holds. Whole operands are first taken as exact.
-fn fitted(form: Form, columns: &[&Sampled]) -> Option<(usize, Relation)> {
+fn fitted(form: Form, columns: &[&Sampled], subtracted: usize) -> Option<(usize, Relation)> {
     let is_long = columns.iter().any(|column| column.decimals > MOST_FIXED_DECIMALS);
     [1, columns.len()].into_iter().find_map(|rounded| {
         let rounding = columns.iter().enumerate().map(|(place, column)| {
@@ -224,6 +246,7 @@ fn fitted(form: Form, columns: &[&Sampled]) -> Option<(usize, Relation)> {
             columns: columns.iter().map(|column| column.position).collect(),
             rounding: rounding.collect(),
             relative: if is_long || rounded > 1 { SINGLE } else { DOUBLE },
+            subtracted,
         };
         let (kept, broken) = kept_and_broken(&relation, columns)?;
         // A column matters in a row that would break the equation if it had its usual value.
@@ -261,7 +284,8 @@ fn is_borne_out(witnesses: usize, broken: usize) -> bool {
 fn orders(times: &[Sampled], run: Run<'_>) -> Vec<Relation> {
     let order = |early: &Sampled, late: &Sampled| {
         let columns = vec![early.position, late.position];
-        let relation = Relation { form: Form::Order, columns, rounding: vec![], relative: 0.0 };
+        let relation =
+            Relation { form: Form::Order, columns, rounding: vec![], relative: 0.0, subtracted: 0 };
         let (kept, broken) = kept_and_broken(&relation, &[early, late])?;
         let crossed = kept.windows(2).filter(|rows| early.values[rows[0]] > late.values[rows[1]]);
         let apart = kept.iter().filter(|&&row| early.values[row] < late.values[row]);

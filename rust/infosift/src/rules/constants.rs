@@ -140,7 +140,8 @@ pub(super) const LIKE_COPIES: usize = 3;
 // Models of one column by the others.
 /// They are fitted on so many cells, within these numbers of rows.
 pub(super) const FITTED_CELLS: usize = 15_000;
-pub(super) const FITTED_ROWS: (usize, usize) = (1000, 3000);
+pub(super) const FEWEST_FITTED_ROWS: usize = 1000;
+pub(super) const MOST_FITTED_ROWS: usize = 3000;
 /// In a wider table a column is predicted from those beside it, so that time grows with the width.
 pub(super) const MOST_PREDICTORS: usize = 40;
 /// Of those that are numbers or flags, a numeric column takes only so many. More add only time.
@@ -151,7 +152,8 @@ pub(super) const CALM: f64 = 5.6;
 /// More whole numbers than this are a scale, whose order helps the models.
 pub(super) const MOST_UNORDERED: usize = 6;
 /// A model is used if it removes this share of the loss: of numbers, and of classes.
-pub(super) const LEAST_EXPLAINED: (f64, f64) = (0.3, 0.2);
+pub(super) const EXPLAINED_OF_NUMBERS: f64 = 0.3;
+pub(super) const EXPLAINED_OF_CLASSES: f64 = 0.2;
 
 // Powers of ten.
 /// Each factor with its share of the wrong numbers, and the share of zeros.

@@ -52,7 +52,7 @@ pub(super) fn sentinels(
         let beyond = if value < median { unmarked(0, at) } else { unmarked(at + 1, values.len()) };
         let is_apart =
             reach > 0.0 && around <= rows / APART && f64::from(beyond) <= MOST_BEYOND * all;
-        let is_only_negative = value <= -9.0 && unmarked(0, below(0.0)) == 0;
+        let is_only_negative = value <= -1.0 && unmarked(0, below(0.0)) == 0;
         // A small number is as often meant, and a zero that many rows share means "none".
         let is_plain = amounts.are_times || value.abs() > 100.0 || value < -9.0;
         let has_company = probability > EVEN_MARK && is_plain || rows >= 3 || value == 0.0;

@@ -28,16 +28,22 @@ pub(super) fn by_relations(
     amounts: &[Option<Amounts>],
     findings: &mut Vec<Finding>,
     by_rules: &[Finding],
+    day_lengths: &HashMap<String, f64>,
     clock: &Clock<'_>,
 ) -> Result<Vec<Relation>, Error> {
+    let unit =
+        |column: &WorkingColumn<'_>| day_lengths.get(column.given.name).map_or(1.0, |&day| day);
+    let units = Vec::from_iter(table.iter().map(unit));
     let cell = |row: usize, column: usize| {
-        amounts[column].as_ref().map_or(f64::NAN, |own| own.of_code(table[column].given.codes[row]))
+        let value = |own: &Amounts| own.of_code(table[column].given.codes[row]) / units[column];
+        amounts[column].as_ref().map_or(f64::NAN, value)
     };
     // Text and sentinels are not as the caller gave them.
     let rows = table[0].codes.len();
     let read = amounts.iter().enumerate().map(|(at, own)| {
-        let differs =
-            |own: &&Amounts| !table[at].given.is_ordered || own.values.iter().any(|v| v.is_nan());
+        let differs = |own: &&Amounts| {
+            !table[at].given.is_ordered || units[at] != 1.0 || own.values.iter().any(|v| v.is_nan())
+        };
         let cells = (0..given.rows()).map(|row| if row < rows { cell(row, at) } else { f64::NAN });
         own.as_ref().filter(differs).map(|own| (own.are_times, Vec::from_iter(cells)))
     });
@@ -51,6 +57,13 @@ pub(super) fn by_relations(
     let mut relations = find_relations(&as_read, rows, clock.run);
     // Flags obey equations by chance: any two that mostly agree are each the other's square.
     relations.retain(|one| one.columns.iter().any(|&at| table[at].given.levels >= LEAST_VALUES));
+    // A bare day does not say whether it is before a moment of that day.
+    relations.retain(|one| {
+        let (Form::Order, &[early, late]) = (one.form, &one.columns[..]) else { return true };
+        let is_within =
+            |row| cell(row, early).fract() != 0.0 && cell(row, early).floor() == cell(row, late);
+        !(0..rows).any(is_within)
+    });
     let verdict =
         |relation: &Relation, row: usize| relation.is_broken(|at| cell(row, relation.columns[at]));
     let votes = |row: usize, column: usize, is_broken: bool| {
@@ -94,7 +107,7 @@ pub(super) fn by_relations(
         let finding = |row: usize| {
             let cells = Vec::from_iter(columns.iter().map(|&column| cell(row, column)));
             let odds = |at: usize| {
-                let (column, solved) = (columns[at], solve(relation.form, &cells, at));
+                let (column, solved) = (columns[at], solve(relation, &cells, at));
                 let is_possible =
                     solved.is_none_or(|value| (ranges[at].0..=ranges[at].1).contains(&value));
                 let is_slip = solved.is_some_and(|value| {
@@ -113,13 +126,15 @@ pub(super) fn by_relations(
                 (0..odds.len()).rev().max_by(|&a, &b| odds[a].total_cmp(&odds[b])).unwrap_or(0);
             let (rows, is_singled_out) = (all, odds[at] >= SINGLED_OUT * odds.iter().sum::<f64>());
             let cause = match relation.form {
-                Form::Sum => Cause::Sum { agreeing, rows, is_singled_out },
+                Form::Sum => {
+                    Cause::Sum { agreeing, rows, is_singled_out, subtracted: relation.subtracted }
+                }
                 Form::Product => Cause::Product { agreeing, rows, is_singled_out },
                 Form::Order => Cause::Order { agreeing, rows, is_singled_out },
             };
             let probability = probability * if is_rounding(row) { GUESS } else { 1.0 };
             let solved =
-                solve(relation.form, &cells, at).map(|value| written(value, relation.rounding[at]));
+                solve(relation, &cells, at).map(|value| written(value, relation.rounding[at]));
             let finding =
                 Finding::new((row, columns[at]), probability, solved.map(Suggestion::Text), cause);
             Finding { related: columns.clone(), ..finding }
@@ -133,11 +148,13 @@ pub(super) fn by_relations(
 }
 
 /// The value of one cell at which the equation holds, if there is just one.
-fn solve(form: Form, cells: &[f64], at: usize) -> Option<f64> {
-    let value = match (form, at) {
+fn solve(relation: &Relation, cells: &[f64], at: usize) -> Option<f64> {
+    let others = || (1..cells.len()).filter(|&term| term != at);
+    let sum = || others().map(|term| relation.sign(term) * cells[term]).sum::<f64>();
+    let value = match (relation.form, at) {
         (Form::Order, _) => return None,
-        (Form::Sum, 0) => cells[1..].iter().sum(),
-        (Form::Sum, _) => cells[0] - (cells[1..].iter().sum::<f64>() - cells[at]),
+        (Form::Sum, 0) => sum(),
+        (Form::Sum, _) => relation.sign(at) * (cells[0] - sum()),
         (Form::Product, 0) => cells[1] * cells[2],
         (Form::Product, _) if cells[1] == cells[2] => cells[0].sqrt().copysign(cells[at]),
         (Form::Product, _) => cells[0] / cells[3 - at],

@@ -97,7 +97,7 @@ pub fn find_errors(
     let withheld = withheld.filter(|&probability| probability >= options.min_probability).count();
     let has_amounts = options.search && table[0].codes.len() as f64 >= LEAST_NUMBERS;
     let (values, relations) = match has_amounts && clock.has_time() {
-        true => wrong_values(given, &table, &findings, &clock)?,
+        true => wrong_values(given, &table, &findings, options, &clock)?,
         false => Default::default(),
     };
     findings.extend(values);
@@ -296,6 +296,7 @@ fn wrong_values(
     given: &NamedTable<'_>,
     table: &[WorkingColumn<'_>],
     by_rules: &[Finding],
+    options: &ErrorOptions,
     clock: &Clock<'_>,
 ) -> Result<(Vec<Finding>, Vec<Relation>), Error> {
     clock.run.control.begin("reading numbers and dates", None);
@@ -311,7 +312,8 @@ fn wrong_values(
     found.extend(by_prediction(table, &mut amounts, known, clock)?);
     discount(table, &[], &mut found);
     clock.run.control.begin("checking sums, products and dates", None);
-    let relations = by_relations(given, table, &amounts, &mut found, by_rules, clock)?;
+    let relations =
+        by_relations(given, table, &amounts, &mut found, by_rules, &options.day_lengths, clock)?;
     found.extend(wrong_keys(table, &amounts));
     if clock.run.is_over() {
         clock.cut_short();

@@ -56,8 +56,9 @@ pub enum Cause {
     /// It is about `factor` times what its column and the related ones lead one to expect.
     Scale { factor: f64 },
     /// The first related column is not the sum of the others, as it is in `agreeing` of `rows`.
-    /// Unless the cell `is_singled_out`, another of them may be the wrong one.
-    Sum { agreeing: u32, rows: u32, is_singled_out: bool },
+    /// Unless the cell `is_singled_out`, another of them may be the wrong one. So many of the last are
+    /// `subtracted`.
+    Sum { agreeing: u32, rows: u32, is_singled_out: bool, subtracted: usize },
     /// The same for a product.
     Product { agreeing: u32, rows: u32, is_singled_out: bool },
     /// The same for an order: the first related column is later than the second.

@@ -1,5 +1,6 @@
 //! What a search for errors is asked, and what it answers.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -21,6 +22,8 @@ pub struct ErrorOptions {
     pub search: bool,
     /// The least probability of a cell that is listed. The default is 0.5.
     pub min_probability: f64,
+    /// For columns of times, by name, the ticks in a day. Without it, a column counts days.
+    pub day_lengths: HashMap<String, f64>,
     /// When to stop looking further. Confirmed rules are always checked in full. The default is a
     /// minute. After a stop, no repair that rests on other cells has a safe [`Kind`].
     #[serde(with = "crate::base::seconds")]
@@ -34,6 +37,7 @@ impl Default for ErrorOptions {
             stored_rows: 0,
             search: true,
             min_probability: 0.5,
+            day_lengths: HashMap::new(),
             time_limit: TIME_LIMIT,
         }
     }

@@ -8,8 +8,9 @@ use super::amounts::{Amounts, Sorted};
 use super::arithmetic::sample_rows;
 use super::clock::Clock;
 use super::constants::{
-    CALM, FITTED_CELLS, FITTED_ROWS, LEAST_EXPLAINED, LEAST_LABELS, MOST_CLASSES, MOST_CORRELATED,
-    MOST_NUMBERED_CLASSES, MOST_PREDICTORS, MOST_UNORDERED, OUTER, OUTLIER, UNEXPLAINED,
+    CALM, EXPLAINED_OF_CLASSES, EXPLAINED_OF_NUMBERS, FEWEST_FITTED_ROWS, FITTED_CELLS,
+    LEAST_LABELS, MOST_CLASSES, MOST_CORRELATED, MOST_FITTED_ROWS, MOST_NUMBERED_CLASSES,
+    MOST_PREDICTORS, MOST_UNORDERED, OUTER, OUTLIER, UNEXPLAINED,
 };
 use super::detached::Outliers;
 use super::findings::{Cause, Finding, Suggestion};
@@ -35,7 +36,7 @@ pub(super) fn by_prediction(
     let columns: Vec<_> =
         columns.map(|(at, (column, amounts))| Column::new(at, column, amounts)).collect();
     let (rows, control) = (table[0].codes.len(), clock.run.control);
-    let size = (FITTED_CELLS / table.len()).clamp(FITTED_ROWS.0, FITTED_ROWS.1);
+    let size = (FITTED_CELLS / table.len()).clamp(FEWEST_FITTED_ROWS, MOST_FITTED_ROWS);
     let sample = Vec::from_iter(sample_rows(rows, size).into_iter().map(|row| row as usize));
     let cells = Vec::from_iter(columns.iter().map(|column| column.cells(&sample)));
     let screen = screened_for_models(&named(&columns, &cells)?, control)?;
@@ -260,7 +261,7 @@ impl<'a> Judge<'a> {
             let middle = amounts.scaled(sorted.quantile(0.5));
             let is_worth_it = !amounts.are_times && sorted.quantile(0.2) < sorted.quantile(0.8)
                 || column.outliers.is_some();
-            let fit = is_worth_it.then(|| fit(LEAST_EXPLAINED.0))?;
+            let fit = is_worth_it.then(|| fit(EXPLAINED_OF_NUMBERS))?;
             let predicted = match fit.as_ref().map(|fit| &fit.predicted) {
                 Some(Predicted::Numbers(means)) => Some(means.clone()),
                 _ => None,
@@ -271,7 +272,7 @@ impl<'a> Judge<'a> {
             let spread = Spread::of(amounts, sorted, &Vec::from_iter(present().map(pair)));
             (fit.filter(|_| predicted.is_some()), predicted, Method::Numbers { middle, spread })
         } else {
-            let fit = column.may_be_labels().then(|| fit(LEAST_EXPLAINED.1))??;
+            let fit = column.may_be_labels().then(|| fit(EXPLAINED_OF_CLASSES))??;
             let Predicted::Classes(chances) = &fit.predicted else { return None };
             let mut classes =
                 Vec::from_iter(present().map(|at| (column.cell(codes[at]), codes[at])));

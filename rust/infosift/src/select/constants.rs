@@ -136,7 +136,8 @@ pub(super) const ROWS_HELD_OUT: f64 = 2000.0;
 /// Rows that follow their neighbours are dealt into the parts in runs of so many rows, but in at
 /// least and at most so many runs. Whole seasons would hide what a season explains.
 pub(super) const ROWS_PER_RUN: usize = 200;
-pub(super) const RUNS: (usize, usize) = (10, 100);
+pub(super) const FEWEST_RUNS: usize = 10;
+pub(super) const MOST_RUNS: usize = 100;
 /// Rows in time order hold out so many later stretches, each of an eighth of the rows.
 pub(super) const STRETCHES: usize = 3;
 /// What a column must save of the held-out log likelihood: this much, or this share of the log odds
@@ -161,7 +162,8 @@ pub(super) const COLUMNS_PER_ROW: f64 = 10.0;
 pub(super) const COST_AMONG_MANY: f64 = -0.3;
 /// The curve goes on to so many times the best size, and so many columns more. A slow column
 /// ranks late however much it helps.
-pub(super) const LOOK_AHEAD: (f64, usize) = (1.3, 12);
+pub(super) const TIMES_AHEAD: f64 = 1.3;
+pub(super) const COLUMNS_AHEAD: usize = 12;
 /// A size is fitted anew for the curve if its loss is so many times the least. Beyond so many
 /// columns not every size is.
 pub(super) const WORTH_REFITTING: f64 = 1.01;
@@ -270,6 +272,8 @@ pub(super) const EXCEPTIONS_TO_A_SUM: f64 = 0.05;
 /// A sum is sought on about so many rows, and needs so many for each of at most so many parts.
 pub(super) const ROWS_SUMMED: f64 = 500.0;
 pub(super) const ROWS_PER_PART: usize = 5;
+/// The two sides of a difference are sought at most so many numeric columns apart.
+pub(super) const NEAR_PARTS: usize = 32;
 pub(super) const MOST_PARTS: usize = 50;
 /// An encoding of fewer groups gives away next to nothing, and a designed factor would pass for one.
 pub(super) const LEAST_GROUPS: usize = 12;

@@ -10,8 +10,8 @@ use rayon::prelude::*;
 
 use super::boosting::Boosting;
 use super::constants::{
-    COST_AMONG_MANY, COST_IF_TELLING, COST_OF_A_COLUMN, COST_PER_SUPPORT, FREE_FROM_SUPPORT,
-    LEAST_COST, LOOK_AHEAD, ROUGH, SIZES_REFITTED, WORTH_REFITTING,
+    COLUMNS_AHEAD, COST_AMONG_MANY, COST_IF_TELLING, COST_OF_A_COLUMN, COST_PER_SUPPORT,
+    FREE_FROM_SUPPORT, LEAST_COST, ROUGH, SIZES_REFITTED, TIMES_AHEAD, WORTH_REFITTING,
 };
 use super::folds::Fold;
 use super::model::{Residuals, Response, Sum};
@@ -147,7 +147,7 @@ pub(super) fn curve(
     costs: &[f64],
 ) -> Curve {
     let rows = rows_held(folds);
-    let beyond = |size: usize| ((LOOK_AHEAD.0 * size as f64) as usize + LOOK_AHEAD.1).min(columns);
+    let beyond = |size: usize| ((TIMES_AHEAD * size as f64) as usize + COLUMNS_AHEAD).min(columns);
     let mut curve = Curve { best_size: least, ..Curve::default() };
     while !folds.is_empty() && curve.losses.len() <= beyond(curve.best_size.max(shown)) {
         let end = beyond(curve.best_size.max(shown));

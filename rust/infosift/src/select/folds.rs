@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rand::seq::SliceRandom;
 
-use super::constants::{PARTS, ROWS_PER_RUN, RUNS, STRETCHES};
+use super::constants::{FEWEST_RUNS, MOST_RUNS, PARTS, ROWS_PER_RUN, STRETCHES};
 use super::problem::Problem;
 use super::selection::HeldOut;
 use crate::base::Stream;
@@ -54,7 +54,7 @@ pub(super) fn folds(
             of_parts(&|row| part_of[units[row] as usize])
         }
         (HeldOut::Runs, _) => {
-            let runs = (rows / ROWS_PER_RUN).clamp(RUNS.0, RUNS.1);
+            let runs = (rows / ROWS_PER_RUN).clamp(FEWEST_RUNS, MOST_RUNS);
             of_parts(&|row| row * runs / rows % PARTS)
         }
         (HeldOut::LaterRows, _) => {

@@ -10,7 +10,7 @@ mod steps;
 mod waves;
 
 pub(crate) use fit::{EXPLAINED, Regression};
-pub(crate) use predictor::{Predictor, Scales};
+pub(crate) use predictor::{Predictor, Scales, cycles, sevenths};
 pub(crate) use selection::ForwardSelection;
 pub(crate) use shapes::{cosines, curves, normal_scores, squashed};
 pub(crate) use steps::{Line, steps};

@@ -132,14 +132,8 @@ impl Predictor {
         shapes.extend((1..PAIRED_SHAPES).map(|degree| cosines[0].term(degree)));
         shapes.extend([scores, values, &product(values, values)].map(|other| single(other)));
         let mut lines = vec![Line { values: single(slope), ascending: scales.ascending.clone() }];
-        for seventh in sevenths_of_cycles(column, &scales.ascending) {
-            let line =
-                Line::new(&Vec::from_iter(column.iter().map(|v| (v / seventh).rem_euclid(7.0))));
-            let part =
-                |part: u8| line.values.iter().map(|&own| f32::from(own as u8 == part)).collect();
-            shapes.extend((0..7).map(part));
-            lines.push(line);
-        }
+        lines.extend(cycles(column, scales));
+        shapes.extend(lines[1..].iter().flat_map(sevenths));
         let positions = single(&scales.values);
         let phases =
             positions.iter().map(|z| (z * SPACING / TAU * 65_536.0) as i64 as i16).collect();
@@ -159,6 +153,18 @@ fn standardised(column: &[f64], ascending: &[u32]) -> Vec<f64> {
         value => value.clamp(-FARTHEST, FARTHEST),
     };
     column.iter().map(standard).collect()
+}
+
+/// Each row's place in the week and in the day, from 0 to 7, if the column could hold times.
+pub(crate) fn cycles(column: &[f64], scales: &Scales) -> Vec<Line> {
+    let place = |seventh: f64| Vec::from_iter(column.iter().map(|v| (v / seventh).rem_euclid(7.0)));
+    let sevenths = sevenths_of_cycles(column, &scales.ascending).into_iter();
+    sevenths.map(|seventh| Line::new(&place(seventh))).collect()
+}
+
+/// An indicator for each seventh of one of the [`cycles`].
+pub(crate) fn sevenths(cycle: &Line) -> impl Iterator<Item = Vec<f32>> {
+    (0..7).map(|part| cycle.values.iter().map(|&own| f32::from(own as u8 == part)).collect())
 }
 
 /// A seventh of the week and of the day, for each unit of time in which these could be dates or

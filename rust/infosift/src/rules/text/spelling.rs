@@ -31,6 +31,9 @@ const MOST_COMMON_WORDS: usize = 100;
 const CROWDED_ODDS: f64 = 50.0;
 /// A lone slip may recur in up to this share of the rows that have the right spelling.
 const RECURRING: f64 = 0.1;
+/// Among so few labels, two real ones are seldom one letter apart, so any such slip may recur in this.
+const FEW_LABELS: usize = 8;
+const RECURRING_AMONG_FEW: f64 = 0.02;
 
 /// A value that a rarer one may be a slip for.
 #[derive(Debug, Clone, Copy)]
@@ -114,9 +117,14 @@ pub(in crate::rules) fn near_spellings(
         let scatter = (variety.max(1.0) / f64::from(word.rows)).min(1.0).powi(3);
         // Unless it seldom gives a real word: a stuck key or a faulty source makes it each time.
         let texts = [word, &words[first]].map(|one| &column.given.labels[one.code as usize]);
+        let share = f64::from(word.rows) / f64::from(words[first].rows);
         let recurs = scatter < 1.0
-            && f64::from(word.rows) <= RECURRING * f64::from(words[first].rows)
-            && matches!(likeness(texts[0], texts[1]), Likeness::Variant | Likeness::Slip);
+            && match likeness(texts[0], texts[1]) {
+                Likeness::Variant => true,
+                Likeness::Slip => share <= RECURRING,
+                Likeness::Near => words.len() <= FEW_LABELS && share <= RECURRING_AMONG_FEW,
+                Likeness::Misdecoded | Likeness::Unlike => false,
+            };
         let scatter = if in_crowd || recurs { 1.0 } else { scatter };
         // The denser the column, the less sure this estimate, so the odds shrink with it.
         let odds = (found / by_chance - 1.0).max(0.01) * scatter * (1.0 - chance).powi(2);

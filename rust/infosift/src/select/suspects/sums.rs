@@ -4,11 +4,14 @@ use super::target::LeakTarget;
 use crate::base::Run;
 use crate::math::linalg::{dot, least_squares, remove_span};
 use crate::select::constants::{
-    EXCEPTIONS_TO_A_SUM, LEFT_BY_A_SUM, MOST_PARTS, ROWS_PER_PART, ROWS_SUMMED,
+    EXCEPTIONS_TO_A_SUM, LEFT_BY_A_SUM, MOST_PARTS, NEAR_PARTS, ROWS_PER_PART, ROWS_SUMMED,
 };
-use crate::select::problem::Problem;
+use crate::select::problem::{Candidate, Problem};
 use crate::select::scan::is_sampled;
 use crate::select::selection::{Leak, Suspect};
+
+/// A column that keeps less of its squared length is spanned by the parts so far.
+const NEGLIGIBLE: f64 = 1e-13;
 
 pub(super) fn suspect(
     problem: &Problem<'_, '_>,
@@ -20,8 +23,11 @@ pub(super) fn suspect(
     let rows = Vec::from_iter(
         (0..values.len() as u32).filter(|&row| is_sampled(row as usize, stands_for)),
     );
-    let amounts = problem.candidates.iter().map(|one| one.raw);
-    let amounts = Vec::from_iter(amounts.filter(|raw| !raw.holds_labels()));
+    let counts = |one: &&Candidate<'_>| !one.raw.holds_labels() || one.feature.finest().levels == 2;
+    let amounts = problem.candidates.iter().filter(counts).map(|one| one.raw);
+    // A start and an end may each look like an identifier.
+    let times = problem.identifiers.iter().copied().filter(|raw| raw.are_times);
+    let amounts = Vec::from_iter(amounts.chain(times));
     // A sum usually passes over its missing parts.
     let or_zero = |value: f64| if value.is_finite() { value } else { 0.0 };
     let mut columns = Vec::from_iter(amounts.iter().map(|raw| {
@@ -69,23 +75,36 @@ fn greedy_parts(
     while parts.len() < MOST_PARTS.min(telling / ROWS_PER_PART) && !run.is_over() {
         let gain = |at: usize| {
             let length = dot(&rests[at], &rests[at]);
-            if length > 1e-9 { dot(&rests[at], &left).powi(2) / length } else { 0.0 }
+            if length > NEGLIGIBLE { dot(&rests[at], &left).powi(2) / length } else { 0.0 }
         };
         let (best, gain) =
             (0..rests.len()).map(|at| (at, gain(at))).max_by(|a, b| a.1.total_cmp(&b.1))?;
         // Of so many parts, one explains at least its share. Chance explains less than this.
         let by_chance = (2.0 * (rests.len() as f64).ln() + 2.0) / total.len() as f64;
         let unexplained = dot(&left, &left);
-        if unexplained < 1e-20 || gain < unexplained * by_chance.clamp(1.0 / MOST_PARTS as f64, 0.2)
-        {
-            break;
-        }
+        let is_part = gain >= unexplained * by_chance.clamp(1.0 / MOST_PARTS as f64, 0.2);
+        let best = if is_part { Some(best) } else { part_of_difference(&rests, &left) };
+        let Some(best) = best.filter(|_| unexplained >= 1e-20) else { break };
         let unit = [standardised(&rests[best])];
         remove_span(std::slice::from_mut(&mut left), &unit);
         remove_span(&mut rests, &unit);
         parts.push(best);
     }
     (!parts.is_empty()).then_some((parts, left))
+}
+
+/// One of two nearby columns that tell nothing alone, and most of what is `left` together, as an end
+/// and a start do of a duration.
+fn part_of_difference(rests: &[Vec<f64>], left: &[f64]) -> Option<usize> {
+    let moments = Vec::from_iter(rests.iter().map(|rest| (dot(rest, rest), dot(rest, left))));
+    let least = dot(left, left) / 2.0;
+    let tell_together = |a: usize, b: usize| {
+        let slope = dot(&rests[a], &rests[b]) / moments[a].0;
+        let length = moments[b].0 - slope * slope * moments[a].0;
+        length > NEGLIGIBLE && (moments[b].1 - slope * moments[a].1).powi(2) > least * length
+    };
+    let near = |a: usize| (a + 1..rests.len()).take(NEAR_PARTS);
+    (0..rests.len()).find(|&a| moments[a].0 > NEGLIGIBLE && near(a).any(|b| tell_together(a, b)))
 }
 
 /// Centred, and of length one unless it is constant.

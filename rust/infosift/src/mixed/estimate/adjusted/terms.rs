@@ -6,7 +6,7 @@ use super::constants::{
 };
 use crate::base::{Control, Error};
 use crate::math::linalg::{difference, dot, extend_basis, overlaps, product, remove_span, single};
-use crate::mixed::regression::{Line, Regression, Scales, cosines, steps};
+use crate::mixed::regression::{Line, Regression, Scales, cosines, cycles, sevenths, steps};
 use crate::mixed::sample::{Axis, Categories, VariableSet};
 
 /// A vector that keeps less than this share of its squared length holds nothing new.
@@ -15,13 +15,18 @@ pub(super) const NEGLIGIBLE: f64 = 1e-8;
 pub(super) struct Terms<'a> {
     pub(super) strata: &'a Categories,
     pub(super) columns: Vec<Scales>,
+    /// The week and the day, of columns that could hold times.
+    cycles: Vec<Line>,
     control: &'a Control,
 }
 
 impl<'a> Terms<'a> {
     pub(super) fn new(z: &'a VariableSet<Axis>, control: &'a Control) -> Self {
-        let columns = z.axes.iter().map(|axis| Scales::new(&axis.values)).collect();
-        Self { strata: &z.categories, columns, control }
+        let columns = Vec::from_iter(z.axes.iter().map(|axis| Scales::new(&axis.values)));
+        let of_column = |(axis, scales): (&Axis, _)| cycles(&axis.values, scales);
+        let cycles =
+            z.axes.iter().zip(&columns).flat_map(of_column).take(MOST_MULTIPLIED).collect();
+        Self { strata: &z.categories, columns, cycles, control }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -63,14 +68,16 @@ impl<'a> Terms<'a> {
             ascending: column.ascending.clone(),
         };
         let lines = Vec::from_iter(self.columns.iter().zip(slopes).take(MOST_MULTIPLIED).map(line));
-        let (lines, mut offered) = (Vec::from_iter(&lines), self.curves(slopes));
+        let (lines, mut offered) =
+            (Vec::from_iter(lines.iter().chain(&self.cycles)), self.curves(slopes));
+        let double = |term: Vec<f32>| Vec::from_iter(term.into_iter().map(f64::from));
+        let days = self.cycles.iter().flat_map(sevenths).map(double);
+        offered.extend(days.take(MOST_TERM_VALUES / strata.codes.len()));
         for left in orthonormal(targets.iter().map(|target| fit.left_of(target.clone())).collect())
         {
             let found = steps(&lines, &left, CUT_EVIDENCE / left.len() as f64, true);
             let room = MOST_TERM_VALUES / left.len() / targets.len();
-            offered.extend(
-                found.into_iter().take(room).map(|term| term.into_iter().map(f64::from).collect()),
-            );
+            offered.extend(found.into_iter().take(room).map(double));
         }
         self.extend(&mut fit, offered, targets)?;
         Ok(fit)
