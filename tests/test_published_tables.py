@@ -58,3 +58,35 @@ def test_one_code_for_a_missing_target_is_named_and_does_not_decide_the_model():
     ]
     ears = plots["ears"].to_numpy()[is_known]
     assert np.mean((kept.predict(plots)[is_known] - ears) ** 2) < 0.4 * ears.var()
+
+
+@pytest.mark.parametrize("name", ["Ecdat/Star", "mlmRev/ScotsSec"])
+def test_a_link_within_schools_keeps_its_evidence(name):
+    target, unit = {"Ecdat/Star": ("tmathssk", "schidkn")}.get(name, ("attain", "second"))
+    table = real_table(name)
+    assert infosift.discover(table, target, groups=unit, max_size=2)[0].evidence > 50
+    assert infosift.associations(table, groups=unit).to_polars()["evidence"].max() > 50
+
+
+def test_a_slow_column_takes_no_evidence_from_the_rest_of_its_set_and_firms_differ():
+    firms = real_table("AER/Grunfeld")
+    assert all(found.evidence > 50 for found in infosift.discover(firms, "invest", k=3))
+    assert infosift.ci_test(firms, "firm", "invest").pvalue < 1e-6
+
+
+def test_a_walk_has_no_link_to_a_sorted_label():
+    species, found = real_table("datasets/iris").select("Species"), np.zeros(4)
+    for seed in range(40):
+        table = species.with_columns(walk=np.random.default_rng(seed).normal(size=150).cumsum())
+        found += [
+            infosift.discover(table, "walk")[0].evidence > 3,
+            infosift.ci_test(table, "Species", "walk").pvalue < 0.05,
+            bool(infosift.select(table, "walk").columns),
+            bool(infosift.learn_graph(table).edges),
+        ]
+    assert found.max() <= 0.15 * 40
+
+
+def test_a_blanket_has_the_doubt_of_a_test_that_left_a_column_out():
+    blanket = infosift.markov_blanket(real_table("modeldata/concrete"), "compressive_strength")
+    assert "cement" in blanket.columns or "misfit" in {doubt.kind for doubt in blanket.doubts}

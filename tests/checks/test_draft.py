@@ -319,3 +319,11 @@ def test_padded_text_is_as_long_as_in_its_file(tmp_path):
     table = table.select(pl.col("name").str.pad_end(60))
     table.write_csv(tmp_path / "padded.csv")
     assert RuleSet.fit(table).check(tmp_path / "padded.csv").passed
+
+
+def test_the_usual_text_must_stay_the_usual_one():
+    def statuses(share):
+        return {"status": np.where(np.random.default_rng(0).random(2000) < share, "failed", "ok")}
+
+    rules = RuleSet.fit(statuses(0.03))
+    assert [rules.check(statuses(share)).passed for share in (0, 0.1, 0.9, 1)] == [1, 1, 0, 0]

@@ -4,6 +4,7 @@ import sys
 from bisect import bisect
 from datetime import datetime
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -89,6 +90,17 @@ def test_the_queries_read_marks_and_count_characters_as_check_does(database):
     kinds = [[one.kind for one in rules.check(batch).failures] for batch in batches.values()]
     assert kinds == [[], ["length"], ["gaps"], ["gaps"], ["categories"]]
     assert_agreement(database, rules, batches)
+
+
+def test_the_queries_and_the_file_keep_a_subtracted_term(database, tmp_path):
+    a, b, c = np.random.default_rng(0).integers(1000, size=(3, 200))
+    good = pl.DataFrame({"id": range(200), "a": a, "b": b, "c": c, "total": a - b + c})
+    RuleSet.fit(good).save(path := tmp_path / "rules.json")
+    rules, broken = RuleSet.load(path), with_cell(good, "total", 17)
+    assert [one.message for one in rules.check(broken).failures] == [
+        "1 of 200 rows breaks “total = a + c − b”"
+    ]
+    assert_agreement(database, rules, {"good": good, "broken": broken})
 
 
 def test_the_queries_compare_dates_with_moments(database, rules):

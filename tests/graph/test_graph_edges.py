@@ -179,3 +179,12 @@ def test_no_arrow_leads_into_a_column_that_is_independent_of_the_other_ends_caus
     assert ci_test("examples/penguins.csv", "sex", "species").pvalue > 0.05
     assert {"body_mass_g", "sex"} in map(set, by_pair(graph))
     assert ("body_mass_g", "sex") not in arrows_of(graph)
+
+
+@pytest.mark.parametrize("order", ["aby", "yab", "bya"])
+def test_no_order_of_the_columns_gives_an_edge_the_wrong_sign(order):
+    a, own, noise = np.random.default_rng(0).normal(size=(3, 2000))
+    b = 0.8 * a + 0.6 * own
+    table = {"a": a, "b": b, "y": 2 * a - 0.6 * b + noise}
+    edges = learn_graph({name: table[name] for name in order}).edges
+    assert [edge.sign <= 0 for edge in edges if {edge.source, edge.target} == {"b", "y"}] == [True]

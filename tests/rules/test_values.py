@@ -318,3 +318,55 @@ def test_an_exception_is_sure_only_in_a_table_that_shows_other_errors(rng):
     alone, among = (found(table, exclude=names).filter(row=0) for names in ("note", ()))
     assert 0.5 < alone["probability"].item() < 0.75
     assert among["probability"].item() > 0.9
+
+
+def test_a_balance_with_a_subtracted_term(rng):
+    opening, credit, debit = rng.uniform([[500], [0], [0]], [[900], [300], [300]], (3, 1000)).round(
+        2
+    )
+    table = {"opening": opening, "debit": debit, "credit": credit}
+    closing = (opening + credit - debit).round(2)
+    frame = found(table | {"closing": closing + 100 * np.isin(np.arange(1000), WRONG)})
+    assert sorted(frame["row"]) == WRONG
+    assert set(frame["rule"]) == {"closing = opening + credit − debit"}
+    suggested = frame.filter(column="closing").select("row", "suggestion").rows()
+    assert suggested
+    assert all(float(value) == closing[row] for row, value in suggested)
+
+
+@pytest.mark.parametrize("name", ["AER/STAR", "ISLR/Caravan"])
+def test_two_copies_or_two_fixed_totals_are_no_balance(name):
+    rules = infosift.find_errors(real_table(name)).to_polars()["rule"]
+    assert not rules.str.contains("−").any()
+
+
+@pytest.mark.parametrize("early", [pl.Date, pl.Datetime("ns"), pl.String], ids=str)
+@pytest.mark.parametrize("late", [pl.Datetime("ms"), pl.String], ids=str)
+def test_times_in_the_wrong_order_whatever_their_types(rng, early, late):
+    start = 18262 + rng.integers(900, size=1000)
+    end = start + rng.integers(1, 30, 1000) - 300 * np.isin(np.arange(1000), WRONG)
+    moments = [pl.Series(days * 86_400_000 + 5000).cast(pl.Datetime("ms")) for days in (start, end)]
+    frame = found({"start": moments[0].cast(early), "end": moments[1].cast(late)})
+    assert sorted(frame.filter(kind="order")["row"]) == WRONG
+
+
+def test_a_bare_day_is_not_before_a_moment_of_that_day(rng):
+    start = 18262 + rng.integers(900, size=1000)
+    ordered = pl.Series(start * 86_400_000 + 5000).cast(pl.Datetime("ms"))
+    shipped = pl.Series(start + rng.integers(50, size=1000)).cast(pl.Date)
+    assert found({"ordered": ordered, "shipped": shipped}).is_empty()
+
+
+def test_minus_one_marks_a_gap_among_amounts_but_not_among_counts(rng):
+    marks = np.arange(5, 1000, 50)
+    income, change = rng.lognormal(10.5, 0.6, 1000).round(), rng.integers(9, size=1000)
+    income[marks] = change[marks] = -1
+    listed = cells(found({"income": income, "change": change}))
+    assert listed == {(row, "income"): "placeholder" for row in marks}
+
+
+@pytest.mark.parametrize(("text", "rows"), [("Femal", 5), ("Famale", 10), ("female", 300)])
+def test_a_slip_that_recurs_among_few_labels(rng, text, rows):
+    labels = rng.permutation([text] * rows + ["Male", "Female"] * 1400)
+    frame = infosift.find_errors({"sex": labels}).to_polars()
+    assert frame.select("value", "suggestion").rows() == [(text, "Female")] * rows

@@ -6,6 +6,8 @@ from collections import Counter
 import numpy as np
 import polars as pl
 import pytest
+from scipy.signal import lfilter
+from scipy.special import gammaln
 
 import infosift
 from infosift import InfosiftWarning, InputError
@@ -49,14 +51,49 @@ def by_definition(rows):
     return max(odds), max(gains) / entropy
 
 
+def by_design_effect(rows):
+    """The log Bayes factor of the rows themselves, each worth less by twice the design effect."""
+    units, cells, labels = (
+        np.unique([str(row[at]) for row in rows], return_inverse=True)[1] for at in range(3)
+    )
+    x, y = (np.eye(codes.max() + 1)[codes] for codes in (cells, labels))
+    scores = [(one - one.mean(0)) / np.sqrt(one.mean(0)) for one in (x, y)]
+    products = np.einsum("rc,rk->rck", *scores)
+    of_units = sum((products[units == unit].sum(0) ** 2).sum() for unit in set(units))
+    inflation = 2 * max(of_units / (products**2).sum(), 1)
+    runs = np.eye(len(rows))[(np.arange(len(rows)) / inflation).astype(int)]
+    of_runs = x.T @ runs / inflation
+    counts = x.T @ y / inflation * np.minimum(of_runs.sum(1) / (of_runs**2).sum(1), 1)[:, None]
+
+    def odds(prior):
+        of_counts = gammaln(counts + prior * y.mean(0)) - gammaln(prior * y.mean(0))
+        of_sizes = gammaln(counts.sum(1) + prior) - gammaln(prior)
+        return of_counts.sum() - of_sizes.sum() - (counts @ np.log(y.mean(0))).sum()
+
+    return max(map(odds, 2.0 ** np.arange(-3, 13)))
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_evidence_by_unit_is_as_defined(seed):
     rng = np.random.default_rng(seed)
     unit, a, b = rng.integers(0, [[25], [3], [2]], (3, 70))
     y = (a + b + (rng.random(70) < 0.1)) % 3
     found = infosift.evaluate({"u": unit, "a": a, "b": b, "y": y}, ["a", "b"], "y", groups="u")
-    expected = by_definition(list(zip(unit, zip(a, b, strict=True), y, strict=True)))
+    rows = list(zip(unit, zip(a, b, strict=True), y, strict=True))
+    by_units, explained = by_definition(rows)
+    expected = max(by_units, by_design_effect(rows)), explained
     assert (found.evidence, found.explained) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("units", "memory"), [(20, 0.9), (10, 1)])
+def test_series_within_units_are_no_evidence(units, memory):
+    def evidence(seed):
+        steps = np.random.default_rng(seed).normal(size=(6, units, 100))
+        series = lfilter([1], [1, -memory], steps).reshape(6, -1)
+        table = dict(zip("abcdey", series, strict=True)) | {"u": np.arange(100 * units) // 100}
+        return infosift.discover(table, "y", groups="u", max_size=2)[0].evidence
+
+    assert sum(evidence(seed) > 3 for seed in range(20)) <= 1
 
 
 def test_copies_of_a_row_count_once():

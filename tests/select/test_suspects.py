@@ -108,3 +108,17 @@ def test_a_wide_table_has_no_false_comparison_and_keeps_a_true_one():
     due = rng.normal(9, 1, 80)
     table = {"due": due} | table | {"paid": due - y / 100}
     assert [s.columns for s in select(table, "y", max_size=1).suspects] == [("due", "paid")]
+
+
+@pytest.mark.parametrize(("span", "longest"), [(900, 30), (31_536_000, 4000)])
+def test_a_duration_beside_its_start_and_end_is_named(span, longest):
+    rng = np.random.default_rng(0)
+    start, length = rng.integers(span, size=2000), rng.integers(1, longest, 2000)
+    table = {"start": start, "other": rng.normal(size=2000), "end": start + length, "y": length}
+    assert [one.columns for one in select(table, "y", max_size=1).suspects] == [("start", "end")]
+
+
+def test_a_count_of_flags_is_named():
+    flags = np.random.default_rng(0).random((6, 2000)) < 0.4
+    table = dict(zip("abcdef", flags, strict=True)) | {"y": flags.sum(axis=0)}
+    assert [one.columns for one in select(table, "y", max_size=1).suspects] == [tuple("abcdef")]

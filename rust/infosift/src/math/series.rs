@@ -42,6 +42,8 @@ const BIAS_ROWS: f64 = 6.0;
 const BIAS_ROWS_OF_FIT: f64 = 24.0;
 /// Bins that explain more of the row number are stretches of time, which explain any slow series.
 const MOST_SHARE_OF_TIME: f64 = 0.5;
+/// More steps than this show their link in the changes.
+const MOST_STEPS: usize = 20;
 /// No change counts for more than this many mean changes, or the steps between units would decide.
 const CHANGE_CAP: f64 = 1.5;
 
@@ -165,9 +167,24 @@ impl Series {
     /// Whether a test that allows for slow rows shows a link at this level, in any of its forms.
     pub(crate) fn is_linked(&self, other: &Self, level: f64) -> bool {
         self.changes_with(other, 1.0, level)
-            || [(self, other), (other, self)]
-                .into_iter()
-                .any(|(a, b)| a.has_curve_in_changes(b, level) || a.explains(b, level))
+            || [(self, other), (other, self)].into_iter().any(|(a, b)| {
+                a.has_curve_in_changes(b, level) || a.explains(b, level) || a.steps_with(b, level)
+            })
+    }
+
+    /// Whether `other` makes its largest changes where this makes its few, by Fisher's method.
+    fn steps_with(&self, other: &Self, level: f64) -> bool {
+        let steps = (1..self.values.len()).filter(|&row| self.values[row] != self.values[row - 1]);
+        let steps = Vec::from_iter(steps.take(MOST_STEPS + 1));
+        if steps.is_empty() || steps.len() > MOST_STEPS {
+            return false;
+        }
+        let changes = differences(&other.values, 1);
+        let log_share = |&row: &usize| {
+            let larger = changes.iter().filter(|change| change.abs() >= changes[row - 1].abs());
+            (larger.count() as f64 / changes.len() as f64).ln()
+        };
+        is_rare(-2.0 * steps.iter().map(log_share).sum::<f64>(), 2.0 * steps.len() as f64, level)
     }
 
     fn has_curve_in_changes(&self, other: &Self, level: f64) -> bool {

@@ -274,8 +274,12 @@ impl BlanketSearch<'_, '_> {
         {
             self.statistics.insert(asked.clone(), statistic);
             // These may be why a column is not in the blanket. Others matter only to its members.
-            let weakens =
-                |d: &Doubt| matches!(d, Doubt::SerialRows { .. } | Doubt::ManyGaps { .. });
+            let weakens = |d: &Doubt| {
+                matches!(
+                    d,
+                    Doubt::SerialRows { .. } | Doubt::ManyGaps { .. } | Doubt::Misfit { .. }
+                )
+            };
             self.doubts.extend(doubts.into_iter().filter(weakens));
         }
         self.is_over()?;

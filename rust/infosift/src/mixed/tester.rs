@@ -286,12 +286,11 @@ impl<'a> Tester<'a> {
             true => question.fit(&self.fits, control),
             false => question.fit(&Fits::default(), control),
         };
-        let is_serial = |side: usize| sets[side].iter().any(|&at| screen.series(at).is_some());
+        let is_serial = |&x: &usize| sets[1].iter().any(|&y| screen.series_pair(x, y).is_some());
         // A plain link needs no allowance, unless Z may be what makes it.
         let is_linked = |&x: &usize| sets[1].iter().any(|&y| screen.is_linked(x, y));
         if is_judged
-            && is_serial(0)
-            && is_serial(1)
+            && sets[0].iter().any(is_serial)
             && !(sets[2].is_empty() && sets[0].iter().any(is_linked))
         {
             question.dependence = Dependence::Series;

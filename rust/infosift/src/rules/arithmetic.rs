@@ -258,8 +258,19 @@ fn fitted(form: Form, columns: &[&Sampled], subtracted: usize) -> Option<(usize,
             let is_witness = |&&row: &&usize| relation.is_broken(|at| cell(at, row)) == Some(true);
             is_borne_out(kept.iter().filter(is_witness).count(), broken)
         };
-        columns.iter().all(matters).then_some((broken, relation))
+        let is_sound = subtracted == 0 || !falls_apart(columns, &kept);
+        (is_sound && columns.iter().all(matters)).then_some((broken, relation))
     })
+}
+
+/// Whether a = b + c − d holds in these rows only since a is b or c, or since b + c is mostly fixed.
+fn falls_apart(columns: &[&Sampled], rows: &[usize]) -> bool {
+    let cells = rows.iter().map(|&row| [0, 1, 2].map(|at| columns[at].values[row]));
+    let mut sums = Vec::from_iter(cells.clone().map(|[_, b, c]| b + c));
+    sums.sort_unstable_by(f64::total_cmp);
+    let fixed = sums.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(0);
+    let copied = cells.filter(|[a, b, c]| a == b || a == c).count();
+    2 * fixed > rows.len() || copied as f64 > (1.0 - MOST_BROKEN) * rows.len() as f64
 }
 
 /// The rows that obey the relation and the number that do not, unless those are too many.

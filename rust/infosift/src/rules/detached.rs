@@ -64,7 +64,15 @@ pub(super) fn sentinels(
             (value - next).abs() >= STEPS_APART * (next - third).abs() / 2.0
         });
         let is_beside_mark = marks.iter().any(|mark| mark.0.abs_diff(at) == 1 && value > 9.0);
-        let varies = if is_plain { values.len() >= 3 } else { is_steps_away || is_beside_mark };
+        // The least amounts of a skewed column lie far apart themselves.
+        let is_below_all = is_only_negative
+            && inward(1).is_some_and(|&next| next >= STEPS_APART)
+            && inward(3).is_some();
+        let varies = if is_plain {
+            values.len() >= 3
+        } else {
+            is_steps_away || is_beside_mark || is_below_all
+        };
         ((is_apart || is_only_negative) && has_company && is_rare && varies)
             .then_some((value, probability))
     });

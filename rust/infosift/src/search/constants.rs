@@ -22,6 +22,8 @@ pub(super) const GRID: usize = 16;
 pub(super) const LEAST_CONCENTRATION: f64 = 0.125;
 /// Up to here an inflation is within its own error of 1, and rows count as independent.
 pub(super) const SLIGHT_INFLATION: f64 = 1.2;
+/// A design effect is a mean over a table's contrasts, and its smoothest ones have about twice that.
+pub(super) const DESIGN_MARGIN: f64 = 2.0;
 /// The mean weight becomes a count of at least this, so that rounding changes it by under 0.2%.
 pub(super) const LEAST_MEAN_COUNT: f64 = 256.0;
 

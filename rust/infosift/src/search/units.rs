@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::assess::concentration;
-use super::constants::{GRID, LEAST_MEAN_COUNT};
+use super::constants::{DESIGN_MARGIN, GRID, LEAST_MEAN_COUNT};
 use crate::coding::Coding;
 use crate::math::log_gamma;
 
@@ -26,6 +26,8 @@ pub(super) struct Observations {
     shares: Vec<f64>,
     /// For each class, at each concentration.
     log_gamma_of_priors: Vec<[f64; GRID]>,
+    /// The same rows without their units, if they have any.
+    apart: Option<Box<Self>>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,6 +47,7 @@ impl Observations {
         counts: Option<&[u64]>,
         are_weights: bool,
     ) -> Self {
+        let apart = units.map(|_| Box::new(Self::new(target, None, counts, are_weights)));
         let classes = target.indices();
         let units = units.map_or_else(|| (0..classes.len() as u32).collect(), Coding::indices);
         let (mut totals, mut sizes) = (vec![0.0; units.len()], vec![0.0; units.len()]);
@@ -66,7 +69,7 @@ impl Observations {
         }
         rows.sort_by_key(|row| (row.unit, row.class));
         let logs = |share: &f64| std::array::from_fn(|at| log_gamma(concentration(at) * share));
-        Self { rows, log_gamma_of_priors: shares.iter().map(logs).collect(), shares }
+        Self { rows, log_gamma_of_priors: shares.iter().map(logs).collect(), shares, apart }
     }
 
     /// The rows in the order of their cells, then of their units and classes. Each run of
@@ -90,9 +93,9 @@ impl Observations {
 
     /// The log Bayes factor and, if it is wanted, the share explained when each unit is predicted
     /// from the others. Each is at its best concentration.
-    pub(super) fn assess(&self, cells: &Coding, inflation: f64, explains: bool) -> (f64, f64) {
+    pub(super) fn assess(&self, coding: &Coding, inflation: f64, explains: bool) -> (f64, f64) {
         let weight = |rows: &[Row]| rows.iter().map(|row| row.weight).sum::<f64>();
-        let (rows, shares) = (self.by_cell(cells, inflation), &self.shares);
+        let (rows, shares) = (self.by_cell(coding, inflation), &self.shares);
         let information = weight(&rows) * shares.iter().map(|p| -p * p.ln()).sum::<f64>();
         let (mut sizes, mut counts, mut predictions) =
             (WeightedSum::default(), WeightedSum::default(), WeightedSum::default());
@@ -133,7 +136,34 @@ impl Observations {
             ((agreeing + prior * share) / (others + prior)).ln()
         });
         let [odds, likelihood] = [odds, likelihood].map(|sums| best(sums).unwrap_or_default());
-        (odds - by_shares, (information + likelihood) / information)
+        // Rows that vary within their units hold more than one observation a unit.
+        let of_rows = self.apart.as_ref().map_or(f64::MIN, |apart| {
+            apart.assess(coding, DESIGN_MARGIN * self.design_effect(&rows), false).0
+        });
+        ((odds - by_shares).max(of_rows), (information + likelihood) / information)
+    }
+
+    /// Rao and Scott's: the χ² that the units' own tables add up to, over that of the single rows.
+    /// It is about 1 if either side is new in each row, and a unit's size if its rows are copies.
+    fn design_effect(&self, by_cell: &[Row]) -> f64 {
+        let (total, squared) = (by_cell.len() as f64, |rows: &[Row]| (rows.len() as f64).powi(2));
+        let mut rarities = vec![0.0; self.shares.len()];
+        by_cell.iter().for_each(|row| rarities[row.class as usize] += 1.0);
+        rarities.iter_mut().for_each(|rows| *rows = total / *rows);
+        let within = |unit: &[Row]| {
+            let classes = unit.chunk_by(|a, b| a.class == b.class);
+            let each = classes.map(|alike| squared(alike) * rarities[alike[0].class as usize]);
+            each.sum::<f64>() - squared(unit)
+        };
+        let by_unit =
+            |rows: &[Row]| rows.chunk_by(|a, b| a.unit == b.unit).map(within).sum::<f64>();
+        let (mut of_units, mut of_rows) = (-by_unit(&self.rows), 0.0);
+        for cell in by_cell.chunk_by(|a, b| a.cell == b.cell) {
+            let rarity = total / cell.len() as f64;
+            of_units += rarity * by_unit(cell);
+            of_rows += (rarity - 1.0) * cell.chunks(1).map(within).sum::<f64>();
+        }
+        (of_units / of_rows).max(1.0)
     }
 }
 

@@ -177,15 +177,12 @@ impl<'a> Chooser<'a, '_> {
         ranking.extend(boosting.kept[found..].iter().copied().chain(boosting.waiting()));
         ranking.truncate(ranks.max(found));
         // A copy without evidence can have lowered the held-out loss only by chance.
-        while curve.best_size > found
-            && curve.best_size <= ranking.len()
-            && self.is_copy(
-                ranking[curve.best_size - 1],
-                &ranking[..curve.best_size - 1],
-                PLAIN_COPY,
-            )
-        {
-            curve.best_size -= 1;
+        for place in (found..curve.best_size.min(ranking.len())).rev() {
+            if self.is_copy(ranking[place], &ranking[..place], PLAIN_COPY) {
+                let end = curve.best_size.min(ranking.len());
+                ranking[place..end].rotate_left(1);
+                curve.best_size -= 1;
+            }
         }
         let size = if self.n.is_some() { size } else { curve.best_size };
         let sets = boosting.sum.terms.iter().map(|term| term.set.clone());

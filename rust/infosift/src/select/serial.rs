@@ -34,7 +34,9 @@ pub(super) fn inflations(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -
     };
     let of = |column| match is_shared_key(problem, column) || differs_by_block(column) {
         true => 1.0,
-        false => screen.inflation_with(&series, column.position),
+        false => screen
+            .series_beside(column.position, target.position)
+            .map_or(1.0, |own| screen.inflation_of(&series, own)),
     };
     candidates.par_iter().map(of).collect()
 }
@@ -54,13 +56,14 @@ fn is_sorted(column: &Candidate<'_>) -> bool {
     })
 }
 
-/// Whether the table is sorted by a column whose values several rows share, as bookings share a day.
+/// Whether the table is sorted by a column whose many values several rows share, as bookings share a day.
 /// Those rows would resemble each other in any order, so that is a finding and no cause to doubt one.
 /// The caller's `series` overrules this.
 fn is_shared_key(problem: &Problem<'_, '_>, column: &Candidate<'_>) -> bool {
     let is_shared = || {
         let values = column.raw.relative_floats();
-        ROWS_PER_KEY * values.chunk_by(|a, b| a == b).count() <= values.len()
+        (MOST_BLOCKS + 1..=values.len() / ROWS_PER_KEY)
+            .contains(&values.chunk_by(|a, b| a == b).count())
     };
     problem.screen.table.series.is_none() && is_sorted(column) && is_shared()
 }

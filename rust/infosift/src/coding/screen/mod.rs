@@ -167,6 +167,16 @@ impl<'a> Screen<'a> {
         self.serial.get(&self.table, column)
     }
 
+    /// The same for a column in a link to the `other`, beside which a few long runs may be slow too.
+    pub(crate) fn series_beside(&self, column: usize, other: usize) -> Option<&Series> {
+        self.serial.beside(&self.table, column, other)
+    }
+
+    /// Those of two columns, if both are slow in their link.
+    pub(crate) fn series_pair(&self, a: usize, b: usize) -> Option<(&Series, &Series)> {
+        Some((self.series_beside(a, b)?, self.series_beside(b, a)?))
+    }
+
     /// Whether the column is sorted or cycles by design, and so is no series however slow it is.
     pub(crate) fn is_arranged(&self, column: usize) -> bool {
         self.serial.is_arranged(&self.table, column)
@@ -174,29 +184,28 @@ impl<'a> Screen<'a> {
 
     /// How many rows hold the evidence of one independent row on a link between two columns.
     pub(crate) fn inflation(&self, a: usize, b: usize) -> f64 {
-        self.series(a).map_or(1.0, |a| self.inflation_with(a, b))
+        self.series_pair(a, b).map_or(1.0, |(a, b)| self.inflation_of(a, b))
     }
 
     /// As `inflation`, for a column that is in no other pair. If it changes with the target, as most
     /// listed columns do, it need not be judged.
     pub(crate) fn inflation_with_target(&self, target: usize, column: usize) -> f64 {
-        let unlinked = self.series(target).filter(|series| {
+        let is_linked = self.series(target).is_some_and(|series| {
             let own = &self.table.columns[column];
             let scores = serial::scores(own, &self.features[column].exact(own));
-            !series.changes_with(&scores, 1.0, self.link_level())
+            series.changes_with(&scores, 1.0, self.link_level())
         });
-        unlinked.map_or(1.0, |series| self.inflation_with(series, column))
+        if is_linked { 1.0 } else { self.inflation(target, column) }
     }
 
     /// Rows are discounted only to keep unrelated series apart, so plainly linked ones lose nothing.
-    pub(crate) fn inflation_with(&self, series: &Series, column: usize) -> f64 {
-        let unlinked = self.series(column).filter(|own| !series.is_linked(own, self.link_level()));
-        unlinked.map_or(1.0, |own| series.inflation(own))
+    pub(crate) fn inflation_of(&self, a: &Series, b: &Series) -> f64 {
+        if a.is_linked(b, self.link_level()) { 1.0 } else { a.inflation(b) }
     }
 
     /// Whether both columns are serial, and plainly linked all the same.
     pub(crate) fn is_linked(&self, a: usize, b: usize) -> bool {
-        self.series(a).zip(self.series(b)).is_some_and(|(a, b)| a.is_linked(b, self.link_level()))
+        self.series_pair(a, b).is_some_and(|(a, b)| a.is_linked(b, self.link_level()))
     }
 
     /// Whether the column's cells plainly explain these values, however slow both are.

@@ -23,6 +23,8 @@ const SERIAL_IN_SAMPLE: f64 = 2.5;
 const COLUMNS_TRIED: usize = 32;
 /// A sort key with more values than this may as well name the units of a panel.
 const MOST_KEY_VALUES: usize = 20;
+/// A serial column drifts if its values last at most this many rows on average.
+const LONGEST_DRIFTING_RUNS: usize = 4;
 /// A column plainly follows the row before from this autocorrelation.
 const SORTED_AUTOCORRELATION: f64 = 0.5;
 /// A rising column counts time or units if this share of its steps are equal.
@@ -34,6 +36,7 @@ pub(super) struct SerialColumns {
     /// What the caller said.
     are_serial: Option<bool>,
     judged: Vec<OnceLock<Option<(Series, Pattern)>>>,
+    stepped: Vec<OnceLock<Option<Series>>>,
     sort_keys: OnceLock<SortKeys>,
     are_smooth: Vec<OnceLock<bool>>,
     has_several_periods: OnceLock<bool>,
@@ -48,11 +51,16 @@ enum Pattern {
     Serial(f64),
 }
 
+fn is_sure(pattern: &Pattern) -> bool {
+    matches!(*pattern, Pattern::Serial(z) if z >= SERIAL)
+}
+
 impl SerialColumns {
     pub(super) fn new(table: &NamedTable<'_>, are_serial: Option<bool>) -> Self {
         Self {
             are_serial,
             judged: table.columns.iter().map(|_| OnceLock::new()).collect(),
+            stepped: table.columns.iter().map(|_| OnceLock::new()).collect(),
             sort_keys: OnceLock::new(),
             are_smooth: vec![OnceLock::new(); table.columns.len()],
             has_several_periods: OnceLock::new(),
@@ -62,12 +70,41 @@ impl SerialColumns {
 
     pub(super) fn get(&self, table: &NamedTable<'_>, column: usize) -> Option<&Series> {
         let (series, pattern) = self.judged(table, column)?;
-        let is_sure = |pattern: &Pattern| matches!(*pattern, Pattern::Serial(z) if z >= SERIAL);
         let order_matters = || {
             let tried = (0..self.judged.len()).step_by(self.judged.len().div_ceil(COLUMNS_TRIED));
             tried.filter_map(|other| self.judged(table, other)).any(|(_, other)| is_sure(other))
         };
         (is_sure(pattern) || *self.order_matters.get_or_init(order_matters)).then_some(series)
+    }
+
+    /// As `get`, in a link to the `other` column. A few long runs are no series by themselves, but
+    /// differ by chance in a column that drifts within them.
+    pub(super) fn beside(
+        &self,
+        table: &NamedTable<'_>,
+        at: usize,
+        other: usize,
+    ) -> Option<&Series> {
+        // Long runs in both are as likely a table that was sorted by both.
+        let drifts = |(series, pattern): &(Series, Pattern)| {
+            is_sure(pattern) && LONGEST_DRIFTING_RUNS * steps(series.values()).len() >= table.rows()
+        };
+        let is_slow = |_: &&Series| self.judged(table, other).is_some_and(drifts);
+        self.get(table, at).or_else(|| self.stepped(table, at).filter(is_slow))
+    }
+
+    fn stepped(&self, table: &NamedTable<'_>, at: usize) -> Option<&Series> {
+        let column = &table.columns[at];
+        let has_few_runs =
+            |column: &NamedColumn<'_>| steps(&column.relative_floats()).len() < MOST_KEY_VALUES;
+        let judge = || {
+            let is_stepped = self.are_serial.is_none()
+                && has_few_runs(&first_rows(column))
+                && has_few_runs(column);
+            let exact = (is_stepped && !self.is_factor(table, at)).then(|| exact_coding(column))?;
+            Some(with_cells(scores(column, &exact), column, &exact))
+        };
+        self.stepped[at].get_or_init(judge).as_ref()
     }
 
     /// A column that plainly follows the row before hides no series. If it is none, it was sorted.
@@ -163,6 +200,12 @@ pub(super) fn with_cells(scores: Series, column: &NamedColumn<'_>, exact: &Codin
     scores.with_cells(cells, column.holds_labels())
 }
 
+/// Most columns show in these that they are not sorted.
+fn first_rows(column: &NamedColumn<'_>) -> NamedColumn<'static> {
+    const GLANCE: u32 = 64;
+    column.take(&Vec::from_iter(0..GLANCE.min(column.rows() as u32)))
+}
+
 /// The rows at which the value changes.
 fn steps(values: &[f64]) -> Vec<usize> {
     (1..values.len()).filter(|&row| values[row].total_cmp(&values[row - 1]).is_ne()).collect()
@@ -170,8 +213,6 @@ fn steps(values: &[f64]) -> Vec<usize> {
 
 /// The column's steps, if the runs that begin at `starts` could each have been sorted by it.
 fn steps_if_sorted(column: &NamedColumn<'_>, starts: &[usize]) -> Option<Vec<usize>> {
-    // Most columns fail within their first rows.
-    const GLANCE: u32 = 64;
     let steps = |column: &NamedColumn<'_>| {
         let values = column.relative_floats();
         let starts = || starts.iter().copied().filter(|&start| start < values.len());
@@ -191,7 +232,7 @@ fn steps_if_sorted(column: &NamedColumn<'_>, starts: &[usize]) -> Option<Vec<usi
         };
         is_sorted.then(|| steps(&values))
     };
-    steps(&column.take(&Vec::from_iter(0..GLANCE.min(column.rows() as u32))))?;
+    steps(&first_rows(column))?;
     steps(column)
 }
 

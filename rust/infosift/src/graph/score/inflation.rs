@@ -30,7 +30,7 @@ impl Inflation {
         let is_serial = |node: &Node| !run.is_over() && screen.series(node.columns[0]).is_some();
         let serial = nodes.par_iter().filter(|node| !is_lagged && is_serial(node)).count();
         let gappy = nodes.iter().filter(|node| node.skipped.is_some()).count();
-        if serial < 2 && gappy < 2 && screen.units.is_none() {
+        if serial == 0 && gappy < 2 && screen.units.is_none() {
             return Self::default();
         }
         let within = |node| screen.units.as_ref().map_or(0.0, |units| likeness(node, units));

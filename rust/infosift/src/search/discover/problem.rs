@@ -183,12 +183,19 @@ impl<'a> Problem<'a> {
             control.check()?;
             let columns = || set.iter().map(|&at| self.column(at));
             // A set is trusted no more than its slowest column.
-            let inflations = columns().map(|column| self.roles.inflation(column));
-            let inflation = inflations.filter(|&own| own > SLIGHT_INFLATION).fold(1.0, f64::max);
+            let inflation_of = |&at: &usize| self.roles.inflation(self.column(at));
+            let (slow, plain): (Vec<_>, Vec<_>) =
+                set.iter().partition(|at| inflation_of(at) > SLIGHT_INFLATION);
+            let inflation = slow.iter().map(inflation_of).fold(1.0, f64::max);
             if inflation > 1.0 || units.is_some() || self.has_weights {
                 let observations = self.observations.get_or_init(observations);
                 (one.log_bayes_factor, one.explained) =
                     observations.assess(&self.coded.cells(set), inflation, alphas.is_empty());
+                // But it tells no less than its other columns do.
+                if !slow.is_empty() && plain.len() > *unpicked {
+                    let (odds, _) = observations.assess(&self.coded.cells(&plain), 1.0, false);
+                    one.log_bayes_factor = one.log_bayes_factor.max(odds);
+                }
             }
             let codings: f64 = columns().map(|at| (self.offered(at).len() as f64).ln()).sum();
             one.log_bayes_factor -=
