@@ -228,6 +228,18 @@ def test_a_key_that_was_copied_and_values_that_repeat_by_chance(rng):
     assert cells(found({"code": code})) == {(row, "code"): "key" for row in (50, 90, 91, 200, 400)}
 
 
+def test_a_cap_among_fractions_is_no_copied_key(rng):
+    assert found({"share": rng.normal(50, 15, 1000).round(5).clip(25, 75)}).is_empty()
+
+
+def test_a_far_value_that_many_rows_share_is_no_outlier(rng):
+    codes = rng.integers(100, 400, 3000)
+    codes[[5, 50]] = 4238, 5127
+    assert len(found({"industry": codes})) == 2
+    codes[::50] = 4238
+    assert set(found({"industry": codes})["value"]) <= {"5127"}
+
+
 def test_unrounded_numbers_are_outliers_only_beyond_all_rounded_ones(rng):
     rate, odd = rng.uniform(20, 35, 1000).round(1), rng.random(3)
     rate[WRONG] = 27 + odd

@@ -114,6 +114,8 @@ pub(super) const MOST_DETACHED: f64 = 0.25;
 pub(super) const MOST_SCATTERED: f64 = 0.35;
 /// Scattered values heap if one of them has this share of their rows.
 pub(super) const HEAP: f64 = 0.15;
+/// A far value in more rows than this is a code or a kind of its own.
+pub(super) const MOST_ALIKE_OUTLIERS: u32 = 25;
 /// A number of more digits than this was computed, and not rounded.
 pub(super) const ROUNDED_DIGITS: f64 = 12.0;
 /// The probability of an outlier, if the model leaves this share of its distance unexplained.

@@ -82,10 +82,13 @@ fn copies(
     if !(is_heaped || is_alike && is_key) {
         return Vec::new();
     }
+    let has_fractions = amounts.is_some_and(|own| own.values.iter().any(|v| v.fract().abs() > 0.0));
     let later = column.codes.iter().enumerate().filter(|&(_, &code)| code != MISSING);
     let later = later.filter_map(|(row, &code)| {
-        // A zero means "none", and neither a mark nor a default is a key.
-        let is_key = amounts.is_none_or(|own| own.of_code(code).abs() > 0.0)
+        // A zero means "none", and neither a mark nor a default is a key. Fractions heap on whole
+        // numbers, such as a cap.
+        let is_plain = |value: f64| value.abs() > 0.0 && !(has_fractions && value.fract() == 0.0);
+        let is_key = amounts.is_none_or(|own| is_plain(own.of_code(code)))
             && !column.is_malformed(code)
             && column.share(code) <= MOST_COPIES;
         let first = column.given.first_rows[code as usize];

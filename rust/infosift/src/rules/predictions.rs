@@ -9,8 +9,8 @@ use super::arithmetic::sample_rows;
 use super::clock::Clock;
 use super::constants::{
     CALM, EXPLAINED_OF_CLASSES, EXPLAINED_OF_NUMBERS, FEWEST_FITTED_ROWS, FITTED_CELLS,
-    LEAST_LABELS, MOST_CLASSES, MOST_CORRELATED, MOST_FITTED_ROWS, MOST_NUMBERED_CLASSES,
-    MOST_PREDICTORS, MOST_UNORDERED, OUTER, OUTLIER, UNEXPLAINED,
+    LEAST_LABELS, MOST_ALIKE_OUTLIERS, MOST_CLASSES, MOST_CORRELATED, MOST_FITTED_ROWS,
+    MOST_NUMBERED_CLASSES, MOST_PREDICTORS, MOST_UNORDERED, OUTER, OUTLIER, UNEXPLAINED,
 };
 use super::detached::Outliers;
 use super::findings::{Cause, Finding, Suggestion};
@@ -323,7 +323,8 @@ impl<'a> Judge<'a> {
                             .as_ref()
                             .and_then(|spread| spread.suspect(cell, amounts, own, predicted)),
                     );
-                    let Some(outliers) = outliers.filter(|outliers| outliers.has(value)) else {
+                    let is_rare = column.count(code) <= MOST_ALIKE_OUTLIERS;
+                    let Some(outliers) = outliers.filter(|own| is_rare && own.has(value)) else {
                         continue;
                     };
                     let scaled = amounts.scaled(value);
