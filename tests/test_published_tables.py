@@ -70,7 +70,9 @@ def test_a_link_within_schools_keeps_its_evidence(name):
 
 def test_a_slow_column_takes_no_evidence_from_the_rest_of_its_set_and_firms_differ():
     firms = real_table("AER/Grunfeld")
-    assert all(found.evidence > 50 for found in infosift.discover(firms, "invest", k=3))
+    found = infosift.discover(firms, "invest", k=3)
+    assert all(one.evidence > 50 for one in found)
+    assert "In the first set, capital may be chance" in str(found)
     assert infosift.ci_test(firms, "firm", "invest").pvalue < 1e-6
 
 
