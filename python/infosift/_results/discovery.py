@@ -108,7 +108,7 @@ def _notes(found: Discovery, most: int) -> Iterator[str]:
     for first in found[:1]:
         idle = [name for name in first.columns if name in slow]
         if 0 < len(idle) < len(first.columns) and not may_be_chance(first):
-            yield f"In the first set, {listed(idle)} may be chance: the others may give its evidence."
+            yield f"In the first set, {listed(idle)} may be chance: the rest may give its evidence."
     yield _proof(found)
     smoothing = "" if found.alpha is None else f", alpha {found.alpha:g}, {found.prior} prior"
     yield f"Score: {found.score} in {_unit_text(found.base)}{smoothing}."
