@@ -72,7 +72,8 @@ def main() -> None:
     warnings.simplefilter("ignore")
 
     seeds = SEEDS[options.skip : options.graphs]
-    results, first = Results("causal"), None
+    are_blankets = all(method.endswith("blanket") for method in options.methods)
+    results, first = Results("blankets" if are_blankets else "causal"), None
     for method in options.methods:
         records = Records(f"causal-{method}", resume=options.resume)
         scores, seconds = np.transpose([records.get(str(s), run_once, method, s) for s in seeds])

@@ -76,6 +76,15 @@ def test_a_slow_column_takes_no_evidence_from_the_rest_of_its_set_and_firms_diff
     assert infosift.ci_test(firms, "firm", "invest").pvalue < 1e-6
 
 
+def test_a_trait_of_twenty_units_is_not_linked_to_an_outcome_that_steps_with_it():
+    def panel(rng):
+        trait, level = np.repeat(rng.normal(size=(2, 20)), 20, axis=1)
+        return {"trait": trait, "y": level + 0.4 * rng.normal(size=400)}
+
+    found = (infosift.discover(panel(np.random.default_rng(seed)), "y") for seed in range(20))
+    assert sum(sets[0].evidence > 3 for sets in found) <= 3
+
+
 def test_a_walk_has_no_link_to_a_sorted_label():
     species, found = real_table("datasets/iris").select("Species"), np.zeros(4)
     for seed in range(40):

@@ -172,11 +172,15 @@ impl Series {
             })
     }
 
-    /// Whether `other` makes its largest changes where this makes its few, by Fisher's method.
+    /// Whether this names a few units, between which `other` makes its largest changes, by Fisher's
+    /// method. Any other trait of the units steps in the same rows, so for it that shows nothing.
     fn steps_with(&self, other: &Self, level: f64) -> bool {
+        let Some(shapes) = self.shapes.as_ref().filter(|shapes| shapes.are_labels) else {
+            return false;
+        };
         let steps = (1..self.values.len()).filter(|&row| self.values[row] != self.values[row - 1]);
         let steps = Vec::from_iter(steps.take(MOST_STEPS + 1));
-        if steps.is_empty() || steps.len() > MOST_STEPS {
+        if steps.len() > MOST_STEPS || steps.len() as f64 != shapes.degrees().max(1.0) {
             return false;
         }
         let changes = differences(&other.values, 1);

@@ -147,7 +147,7 @@ pub(super) const COST_OF_A_COLUMN: f64 = 0.5;
 /// than by a spare one.
 pub(super) const COST_IF_TELLING: f64 = 0.2;
 /// A column that entered on this support costs nothing. Its cost is so much of the support that it
-/// lacks, since the held-out rows helped to find it, and favour it even if it is noise.
+/// lacks, up to that of one that tells alone, since the held-out rows helped to find it.
 pub(super) const FREE_FROM_SUPPORT: f64 = 4.0;
 pub(super) const COST_PER_SUPPORT: f64 = 0.35;
 pub(super) const LEAST_COST: f64 = -0.5;

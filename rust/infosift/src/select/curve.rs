@@ -120,7 +120,9 @@ pub(super) fn costs(relevance: &[f64], found: &[f64], units: f64, width: f64) ->
         |(rank, support): &(i32, f64)| *support > (columns / f64::from(*rank)).ln().max(1.0);
     let telling = (1..).zip(sorted).take_while(tells).count().min((units / 2.0) as usize);
     let own = |kept: usize| match found.get(kept) {
-        Some(support) => (COST_PER_SUPPORT * (FREE_FROM_SUPPORT - support)).max(LEAST_COST),
+        Some(support) => {
+            (COST_PER_SUPPORT * (FREE_FROM_SUPPORT - support)).clamp(LEAST_COST, COST_IF_TELLING)
+        }
         None => COST_IF_TELLING,
     };
     let cost = |kept: usize| match kept {
