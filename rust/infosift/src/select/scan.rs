@@ -149,6 +149,9 @@ impl SetScan {
             let exact = self.sample.iter().map(|&(row, stands_for)| {
                 stands_for * residuals.moments[row as usize * residuals.outputs + output][0]
             });
+            // Among many outputs these lie far apart, so they are fetched once.
+            let fetched = Vec::from_iter(exact);
+            let exact = fetched.iter().copied();
             let squares: f64 = exact.clone().map(|value| f64::from(value).powi(2)).sum();
             let clip = CLIP * (squares / rows).sqrt() as f32;
             let low = exact.clone().fold(0.0, f32::min).max(-clip);
