@@ -143,7 +143,8 @@ impl SetScan {
         Self { size, sample, words, bitsets, starts }
     }
 
-    pub(crate) fn rounded(&self, residuals: &Residuals<'_>) -> Vec<Rounded> {
+    /// Of the outputs that there is time for. If that is not all, no set is scored.
+    pub(crate) fn rounded(&self, residuals: &Residuals<'_>, run: Run<'_>) -> Vec<Rounded> {
         let rows = self.sample.len() as f64;
         let round = |(output, share): (usize, f64)| {
             let exact = self.sample.iter().map(|&(row, stands_for)| {
@@ -166,7 +167,8 @@ impl SetScan {
             let (mean, scale, share) = (mean as f32, (share / variance) as f32, share as f32);
             (variance > 0.0).then_some(Rounded { values, mean, scale, share })
         };
-        residuals.output_shares().enumerate().filter_map(round).collect()
+        let in_time = residuals.output_shares().enumerate().take_while(|_| !run.is_over());
+        in_time.filter_map(round).collect()
     }
 
     /// The best sets, of those that are not yet terms.
@@ -177,7 +179,7 @@ impl SetScan {
         is_term: impl Fn(&[usize]) -> bool + Sync,
         run: Run<'_>,
     ) -> Finalists {
-        let outputs = self.rounded(residuals);
+        let outputs = self.rounded(residuals, run);
         let planes: Vec<_> =
             outputs.iter().map(|output| BitSlices::new(output.values.iter().copied())).collect();
         let shares: f32 = outputs.iter().map(|output| output.share).sum();

@@ -30,7 +30,7 @@ fn by_definition(
     residuals: &Residuals<'_>,
 ) -> f64 {
     let mut statistic = ChiSquare::default();
-    for output in scan.rounded(residuals) {
+    for output in scan.rounded(residuals, Run::new(&Control::default(), None)) {
         let mut sums: HashMap<Vec<u32>, (f64, f64)> = HashMap::new();
         for (&(row, _), &value) in scan.sample.iter().zip(&output.values) {
             let sum =
