@@ -12,6 +12,9 @@ _Options: TypeAlias = dict[str, Any]
 
 # The default options of each job.
 DEFAULTS: dict[str, dict[str, Any]]
+CHANCE_EVIDENCE: float
+MAX_K: int
+MAX_BINS: int
 
 @final
 class Runner:

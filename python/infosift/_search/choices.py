@@ -13,8 +13,8 @@ Prior: TypeAlias = Literal["uniform", "marginal"]
 Method: TypeAlias = Literal["exact", "beam", "greedy"]
 
 DEFAULTS = native.DEFAULTS["discover"]
-TIME_LIMIT = float(round(DEFAULTS["time_limit"]))
-MAX_K = 1_000_000
+TIME_LIMIT = DEFAULTS["time_limit"]
+MAX_K = native.MAX_K
 LEVEL = 0.95
 WIDTH = 10
 
@@ -86,10 +86,10 @@ def _warn_ignored(option: str, setting: str, needed: str, chosen: str) -> None:
     )
 
 
-def time_limit(limit: float | str | None) -> float | None:
-    """The core knows its own default from any limit that was asked for."""
+def stopping(limit: float | str | None) -> dict[str, Any]:
+    """A limit that was asked for is used in full."""
     if not isinstance(limit, str):
-        return seconds(limit)
+        return {"time_limit": seconds(limit), "stop_early": False}
     if limit != "auto":
         raise InputError(f"time_limit must be a number of seconds, None or 'auto', not {limit!r}")
-    return float(DEFAULTS["time_limit"])
+    return {}

@@ -107,7 +107,7 @@ def discover(
     options: dict[str, Any] = choices.searching(k, max_size, method, width, tolerance, unit) | {
         "scoring": chosen.for_core(),
         "minimal": bool(minimal),
-        "time_limit": choices.time_limit(time_limit),
+        **choices.stopping(time_limit),
     }
     with running(threads, progress) as runner:
         problem = prepare(

@@ -26,6 +26,9 @@ mod _native {
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         module.add("DEFAULTS", pyo3::types::PyDict::new(module.py()))?;
+        module.add("CHANCE_EVIDENCE", infosift::search::CHANCE_EVIDENCE)?;
+        module.add("MAX_K", infosift::search::MAX_K)?;
+        module.add("MAX_BINS", infosift::Bins::MAX_COUNT)?;
         add_defaults::<infosift::search::DiscoverOptions>(module, "discover")?;
         add_defaults::<infosift::mixed::TestOptions>(module, "ci_test")?;
         crate::jobs::add_jobs(module)?;

@@ -6,7 +6,6 @@ use super::values::{Values, Wide};
 
 /// Its square, and a code for missing values, fit in a byte.
 const MOST_COARSE_BINS: usize = 15;
-const MAX_BINS: usize = 1_000_000;
 
 /// How a numeric column is binned.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -24,9 +23,12 @@ pub enum Bins {
 }
 
 impl Bins {
+    /// The most bins that a column may be asked for.
+    pub const MAX_COUNT: usize = 1_000_000;
+
     pub(super) fn is_valid(&self) -> bool {
         match self {
-            Self::Count(count) => (2..=MAX_BINS).contains(count),
+            Self::Count(count) => (2..=Self::MAX_COUNT).contains(count),
             Self::Edges(edges) => {
                 edges.iter().all(|edge| !edge.float().is_nan())
                     && edges.is_sorted_by(|a, b| a.float() < b.float() || a.floor() < b.floor())

@@ -1,8 +1,8 @@
 //! A code for each distinct value, in the order of the values.
 
 use super::codes::{CodeVec, Coding};
-use super::values::{Values, Wide};
-use crate::math::sort_key;
+use super::values::{Values, Wide, signed_key};
+use crate::math::{Order, sort_key};
 use crate::simd::vectorised;
 use crate::table::{Code, every_code_occurs};
 
@@ -12,23 +12,19 @@ const SLOTS: usize = 1024;
 /// The codes of values that are all present, unless more than `most` are distinct.
 pub(super) fn categories(values: &Values<'_>, most: usize) -> Option<Coding> {
     let small = match values {
-        Values::I64(values) => small_integer_codes(values),
-        Values::I32(values) => small_integer_codes(values),
-        Values::I8(values) => small_integer_codes(values),
-        Values::U32(values) => small_integer_codes(values),
-        Values::U8(values) => small_integer_codes(values),
+        Values::I64(values) => of_close_integers(values),
+        Values::I32(values) => of_close_integers(values),
+        Values::I8(values) => of_close_integers(values),
+        Values::U32(values) => of_close_integers(values),
+        Values::U8(values) => of_close_integers(values),
         _ => None,
     };
-    if let Some((codes, levels)) = small {
-        return (levels <= most).then_some(Coding {
-            codes: CodeVec::Narrow(codes),
-            levels,
-            edges: None,
-        });
+    if let Some(coding) = small {
+        return (coding.levels <= most).then_some(coding);
     }
     match values.wide() {
         Wide::Float(values) => of_keys(values.iter().map(|&value| sort_key(value)), most),
-        Wide::Signed(values) => of_keys(values.iter().map(|&value| value as u64 ^ 1 << 63), most),
+        Wide::Signed(values) => of_keys(values.iter().copied().map(signed_key), most),
         Wide::Unsigned(values) => of_keys(values.iter().copied(), most),
     }
 }
@@ -81,23 +77,15 @@ fn of_many(keys: impl ExactSizeIterator<Item = u64> + Clone) -> Coding {
     if is_short(most - least, keys.len()) {
         return by_table(keys.map(|key| key - least), most - least + 1);
     }
-    let mut levels = 0_u32;
-    let mut sorted: Vec<(u64, u32)> = keys.zip(0..).collect();
-    sorted.sort_unstable_by_key(|&(key, _)| key);
-    let mut codes = vec![0; sorted.len()];
-    for equal in sorted.chunk_by(|a, b| a.0 == b.0) {
-        equal.iter().for_each(|&(_, row)| codes[row as usize] = levels);
-        levels += 1;
-    }
-    Coding::new(levels as usize, codes.into_iter().map(Code::index))
+    let ranks = Order::of_keys(keys).dense_ranks();
+    let levels = ranks.iter().max().map_or(0, |highest| highest.index() + 1);
+    Coding::new(levels, ranks.into_iter().map(Code::index))
 }
 
-/// Integers further apart than this are left to a sort.
+/// Integers further apart than this are left to hashing or a sort.
 const WIDEST_SPAN: i64 = 1 << 16;
 
-/// Dense codes in the order of the values, and their number, for integers that lie close together
-/// and take at most 255 values.
-fn small_integer_codes<T: Copy + Into<i64>>(values: &[T]) -> Option<(Vec<u8>, usize)> {
+fn of_close_integers<T: Copy + Into<i64>>(values: &[T]) -> Option<Coding> {
     let first = (*values.first()?).into();
     let (least, most) = vectorised(
         #[inline(always)]
@@ -107,7 +95,7 @@ fn small_integer_codes<T: Copy + Into<i64>>(values: &[T]) -> Option<(Vec<u8>, us
         },
     );
     let span = most.checked_sub(least).filter(|&span| span < WIDEST_SPAN)? as usize + 1;
-    let offsets = values.iter().map(|&value| value.into().wrapping_sub(least) as usize);
+    let offsets = values.iter().map(|&value| value.into().wrapping_sub(least) as u64);
     if span < 256 {
         let mut codes = vec![0; values.len()];
         vectorised(
@@ -115,14 +103,8 @@ fn small_integer_codes<T: Copy + Into<i64>>(values: &[T]) -> Option<(Vec<u8>, us
             || codes.iter_mut().zip(offsets.clone()).for_each(|(code, at)| *code = at as u8),
         );
         if every_code_occurs(&codes, span) {
-            return Some((codes, span));
+            return Some(Coding { codes: CodeVec::Narrow(codes), levels: span, edges: None });
         }
     }
-    let mut code_of = vec![0_u8; span];
-    offsets.clone().for_each(|offset| code_of[offset] = 1);
-    let mut levels = 0;
-    for code in &mut code_of {
-        levels += usize::from(std::mem::replace(code, levels as u8));
-    }
-    (levels < 256).then(|| (offsets.map(|offset| code_of[offset]).collect(), levels))
+    Some(by_table(offsets, span as u64))
 }

@@ -10,6 +10,9 @@ use super::values::{Number, Values, gather, rows_present};
 use crate::base::{Error, Fault, require};
 use crate::table::{MAX_ROWS, MAX_WEIGHT};
 
+/// The key of a missing value.
+pub(super) const GAP: u64 = u64::MAX;
+
 /// Whether a column's values are labels or amounts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -138,6 +141,12 @@ impl<'a> NamedColumn<'a> {
             (Some(mask), Some(nans)) => Some(mask.iter().zip(nans).map(|(a, b)| a | b).collect()),
             (mask, nans) => mask.map(Cow::Borrowed).or(nans.map(Cow::Owned)),
         }
+    }
+
+    /// An integer that sorts as the row's value does, for a look at a few rows.
+    #[inline]
+    pub(super) fn key(&self, row: usize) -> u64 {
+        if self.mask.as_ref().is_some_and(|mask| mask[row]) { GAP } else { self.values.key(row) }
     }
 
     pub(crate) fn take(&self, rows: &[u32]) -> NamedColumn<'static> {

@@ -1,6 +1,9 @@
 //! A column's numbers, in the type in which the caller holds them.
 
 use std::borrow::Cow;
+use std::convert::identity;
+
+use crate::math::sort_key;
 
 /// An integer of up to 64 bits, or a float.
 pub trait Number: Copy + Sealed {}
@@ -10,7 +13,7 @@ pub trait Sealed: Clone {
 }
 
 macro_rules! number_types {
-    ($($variant:ident($type:ty)),+) => {
+    ($($variant:ident($type:ty, $key:ident)),+) => {
         #[derive(Debug, Clone)]
         pub enum Values<'a> {
             $($variant(Cow<'a, [$type]>)),+
@@ -31,6 +34,14 @@ macro_rules! number_types {
                 }
             }
 
+            /// An integer that sorts as the row's value does. NaN has the highest.
+            #[inline]
+            pub(super) fn key(&self, row: usize) -> u64 {
+                match self {
+                    $(Self::$variant(values) => $key(values[row].into())),+
+                }
+            }
+
             pub(super) fn take(&self, rows: &[u32]) -> Values<'static> {
                 match self {
                     $(Self::$variant(values) => Values::$variant(gather(values, rows).into())),+
@@ -41,7 +52,13 @@ macro_rules! number_types {
 }
 
 number_types! {
-    F64(f64), F32(f32), I64(i64), I32(i32), I16(i16), I8(i8), U64(u64), U32(u32), U16(u16), U8(u8)
+    F64(f64, sort_key), F32(f32, sort_key),
+    I64(i64, signed_key), I32(i32, signed_key), I16(i16, signed_key), I8(i8, signed_key),
+    U64(u64, identity), U32(u32, identity), U16(u16, identity), U8(u8, identity)
+}
+
+pub(super) fn signed_key(value: i64) -> u64 {
+    value as u64 ^ 1 << 63
 }
 
 /// The three types that between them hold every number exactly.

@@ -6,23 +6,38 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use statrs::function::erf::erfc_inv;
 
+const MOST_PACKED_ROWS: usize = 1 << 16;
+
 /// A column's rows from the least value to the greatest. Missing values come last, and tie.
 #[derive(Debug, Clone)]
 pub(crate) struct Order(Vec<(u64, u32)>);
 
 impl Order {
     pub(crate) fn new(values: &[f64]) -> Self {
-        let mut keyed = Vec::from_iter(values.iter().map(|&value| sort_key(value)).zip(0..));
-        if keyed.len() > 1 << 16 {
-            keyed.par_sort_unstable();
+        let keys = values.iter().map(|&value| sort_key(value));
+        if values.len() <= MOST_PACKED_ROWS {
+            return Self::of_keys(keys);
+        }
+        let mut keyed = Vec::from_iter(keys.zip(0..));
+        keyed.par_sort_unstable();
+        Self(keyed)
+    }
+
+    /// On this thread alone, so that it may run while others wait for its result.
+    pub(crate) fn of_keys(keys: impl Iterator<Item = u64>) -> Self {
+        let mut keyed = Vec::from_iter(keys.zip(0..));
+        if keyed.len() > MOST_PACKED_ROWS {
+            keyed.sort_unstable_by_key(|&(key, _)| key);
             return Self(keyed);
         }
         // Single words sort faster than pairs, so the row takes the last bits of its key.
+        let unused = keyed.iter().fold(0, |bits, &(key, _)| bits | key).leading_zeros().min(16);
+        let head = |key: u64| key << unused >> 16;
         let mut words =
-            Vec::from_iter(keyed.iter().map(|&(key, row)| key >> 16 << 16 | u64::from(row)));
+            Vec::from_iter(keyed.iter().map(|&(key, row)| head(key) << 16 | u64::from(row)));
         words.sort_unstable();
         keyed = words.into_iter().map(|word| keyed[word as u16 as usize]).collect();
-        keyed.chunk_by_mut(|a, b| a.0 >> 16 == b.0 >> 16).for_each(<[_]>::sort_unstable);
+        keyed.chunk_by_mut(|a, b| head(a.0) == head(b.0)).for_each(<[_]>::sort_unstable);
         Self(keyed)
     }
 

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::discover::{CodedTable, DiscoverOptions, Discovery, discover_with};
 use super::options::{Found, Options};
 use super::schedule::{Request, WorkerPool, search_with};
-use super::state::{Branch, KthBest, Listed, SweepLimits, Tally};
+use super::state::{Branch, KthBest, Listed, SweepLimits, SweepTally};
 use crate::base::{Control, Error};
 use crate::coding::NamedTable;
 use crate::count::CountCache;
@@ -51,7 +51,7 @@ struct Report {
     id: u64,
     sets: Vec<Listed>,
     left_over: Vec<Branch>,
-    tally: Tally,
+    tally: SweepTally,
 }
 
 fn encode(message: &impl Serialize) -> Vec<u8> {

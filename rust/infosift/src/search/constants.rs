@@ -3,6 +3,8 @@
 
 // The list.
 
+/// The longest list, and the widest beam.
+pub const MAX_K: usize = 1_000_000;
 /// Scores are compared in steps of 2⁻³⁶, so that two which are equal on paper tie although their
 /// terms were rounded differently.
 pub(super) const STEPS_PER_NAT: f64 = (1_u64 << 36) as f64;
@@ -15,8 +17,8 @@ pub(super) const TWINS_COMPARED: usize = 64;
 
 // The evidence.
 
-/// With less evidence than this, a set may be chance.
-pub(super) const CHANCE_EVIDENCE: f64 = 3.0;
+/// With less evidence than this, a set or a term may be chance.
+pub const CHANCE_EVIDENCE: f64 = 3.0;
 /// Prior rows a cell, tried in powers of two from 1/8 to 4096.
 pub(super) const GRID: usize = 16;
 pub(super) const LEAST_CONCENTRATION: f64 = 0.125;

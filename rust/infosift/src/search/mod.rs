@@ -36,6 +36,7 @@ mod tests;
 mod units;
 
 pub use associations::{AssociationOptions, Associations, associations};
+pub use constants::{CHANCE_EVIDENCE, MAX_K};
 pub use discover::{
     ColumnReport, DiscoverOptions, Discovery, ExplainOptions, Explanation, NamedSet, Scoring,
     discover, explain,

@@ -51,7 +51,7 @@ impl Rank for i32 {
 }
 
 /// Up to sixteen consecutive points, and the points among which their neighbours are sought.
-pub(crate) struct Scan<'a, T> {
+pub(crate) struct Neighborhood<'a, T> {
     /// One vector of coordinates for each axis.
     pub(crate) axes: &'a [Vec<T>],
     pub(crate) queries: Range<usize>,
@@ -66,7 +66,7 @@ pub(crate) struct Scan<'a, T> {
 #[repr(align(32))]
 pub(crate) struct Distances<T>(Lanes<T>);
 
-impl<T: Rank> Scan<'_, T> {
+impl<T: Rank> Neighborhood<'_, T> {
     /// Each query's distance to its k-th nearest other point, or `bound + 1` if that is farther.
     ///
     /// Spare lanes repeat the last query.
@@ -85,8 +85,8 @@ impl<T: Rank> Scan<'_, T> {
 }
 
 kernels! {
-    /// As [`Scan::radii`], with a place for the distances to each candidate.
-    fn radii[T: Rank](scan: &Scan<'_, T>, distances: &mut [Distances<T>]) -> Lanes<T>
+    /// As [`Neighborhood::radii`], with a place for the distances to each candidate.
+    fn radii[T: Rank](scan: &Neighborhood<'_, T>, distances: &mut [Distances<T>]) -> Lanes<T>
         = radii::<T::Vector<Half>, T>;
 }
 
@@ -98,7 +98,10 @@ macro_rules! each {
 }
 
 #[inline(always)]
-fn radii<V: Vector, T: Rank>(scan: &Scan<'_, T>, distances: &mut [Distances<T>]) -> Lanes<T> {
+fn radii<V: Vector, T: Rank>(
+    scan: &Neighborhood<'_, T>,
+    distances: &mut [Distances<T>],
+) -> Lanes<T> {
     match scan.axes {
         [a, b, c, others @ ..] => {
             widen::<V, T, 3, true>(scan, [a, b, c], distances);
@@ -121,7 +124,7 @@ fn radii<V: Vector, T: Rank>(scan: &Scan<'_, T>, distances: &mut [Distances<T>])
 /// Raises the distances to those along `axes`, or sets them if these are the first.
 #[inline(always)]
 fn widen<V: Vector, T: Rank, const D: usize, const FIRST: bool>(
-    scan: &Scan<'_, T>,
+    scan: &Neighborhood<'_, T>,
     axes: [&[T]; D],
     mut distances: &mut [Distances<T>],
 ) {

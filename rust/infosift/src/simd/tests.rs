@@ -12,7 +12,7 @@ use super::agreement::{Bytes, LARGEST_GROUP, MISSING};
 use super::bit_matrix::{Groups, ROWS_PER_VECTOR, RowFilter, SLOTS, Slot, WORDS_AT_ONCE};
 use super::lanes::{Counts, LANES, Overflow, PackedRow, SMALL, Selector, SmallTerms};
 use super::planes::{Large, Planes};
-use super::ranks::{self, Distances, Rank, Scan};
+use super::ranks::{self, Distances, Neighborhood, Rank};
 use super::strip_sums::{LOG_ERROR, LaneSums, Logarithms, StripCounts, entry};
 use super::{InstructionSet, WIDTH, Words};
 
@@ -42,7 +42,8 @@ fn check_radii<T: Rank + std::fmt::Debug>(
         distances.sort_unstable();
         T::of(distances[k].min(bound + 1))
     });
-    let scan = Scan { axes: &axes, queries, candidates: &[0..cut, cut..points.len()], bound, k };
+    let scan =
+        Neighborhood { axes: &axes, queries, candidates: &[0..cut, cut..points.len()], bound, k };
     for on in InstructionSet::available() {
         let mut distances = vec![Distances::default(); points.len()];
         assert_eq!(on.radii(&scan, &mut distances), expected, "{on:?}");

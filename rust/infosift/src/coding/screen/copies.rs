@@ -9,8 +9,8 @@ use crate::coding::cells::cells;
 use crate::coding::codes::Coding;
 use crate::coding::feature::Feature;
 use crate::coding::named::{Kind, NamedColumn, NamedTable};
-use crate::coding::values::Wide;
-use crate::math::{mix, sort_key};
+use crate::math::mix;
+use crate::simd::vectorised;
 use crate::table::{Code, with_codes};
 
 /// Fewer copies inflate the evidence too little to matter.
@@ -109,46 +109,43 @@ impl Copies {
 
 /// A quick look at hashes of the rows, which stops once they are told apart.
 fn may_repeat(columns: &[(&NamedColumn<'_>, &Feature)], rows: usize) -> bool {
-    let values = columns.iter().map(|(_, feature)| match feature.finest() {
+    let values = |feature: &Feature| match feature.finest() {
         Coding { edges: None, levels, .. } => *levels,
         _ => rows,
-    });
-    let mut hashes = vec![0; rows];
-    values.fold(1_usize, usize::saturating_mul) >= rows
-        && (1_usize..).zip(columns).all(|(count, (column, feature))| {
-            mix_in(&mut hashes, column, feature);
-            !count.is_power_of_two() && count < columns.len()
-                || estimated_distinct(&hashes) / rows as f64 <= 1.0 - LEAST_SHARE / 2.0
-        })
+    };
+    if columns.iter().fold(1, |all, (_, feature)| values(feature).saturating_mul(all)) < rows {
+        return false;
+    }
+    let (mut hashes, mut combinations) = (vec![0; rows], 1);
+    (1_usize..).zip(columns).all(|(count, (column, feature))| {
+        mix_in(&mut hashes, column, feature);
+        combinations = values(feature).saturating_mul(combinations);
+        combinations < rows
+            || !count.is_power_of_two() && count < columns.len()
+            || estimated_distinct(&hashes) / rows as f64 <= 1.0 - LEAST_SHARE / 2.0
+    })
 }
 
-fn mix_in(hashes: &mut [u64], column: &NamedColumn<'_>, feature: &Feature) {
-    fn add(hashes: &mut [u64], keys: impl Iterator<Item = u64>, missing: Option<&[bool]>) {
-        for (row, (hash, key)) in hashes.iter_mut().zip(keys).enumerate() {
-            let key = if missing.is_some_and(|missing| missing[row]) { u64::MAX } else { key };
-            *hash = mix(*hash ^ key ^ key >> 32);
-        }
+fn mix_in(hashes: &mut [u32], column: &NamedColumn<'_>, feature: &Feature) {
+    #[inline(always)]
+    fn add(hashes: &mut [u32], keys: impl Iterator<Item = u32>) {
+        let add = |(hash, key): (&mut u32, u32)| *hash = (*hash ^ key).wrapping_mul(0x9E37_79B1);
+        hashes.iter_mut().zip(keys).for_each(add);
     }
-    let coding = feature.finest();
-    if coding.edges.is_none() {
-        return with_codes!(coding.column(), |codes| {
-            add(hashes, codes.iter().map(|code| code.index() as u64 + 1), None);
-        });
-    }
-    let missing = column.missing();
-    let missing = missing.as_deref();
-    match column.values.wide() {
-        Wide::Float(values) => add(hashes, values.iter().map(|&value| sort_key(value)), missing),
-        Wide::Signed(values) => add(hashes, values.iter().map(|&value| value as u64), missing),
-        Wide::Unsigned(values) => add(hashes, values.iter().copied(), missing),
+    match feature.finest() {
+        coding @ Coding { edges: None, .. } => with_codes!(coding.column(), |codes| vectorised(
+            #[inline(always)]
+            || add(hashes, codes.iter().map(|code| code.index() as u32 + 1))
+        )),
+        _ => add(hashes, (0..column.rows()).map(|row| mix(column.key(row)) as u32)),
     }
 }
 
 /// Linear counting: the share of a bitmap that the hashes leave empty gives their number.
-fn estimated_distinct(hashes: &[u64]) -> f64 {
+fn estimated_distinct(hashes: &[u32]) -> f64 {
     let mut words = vec![0_u64; (hashes.len() / 32).max(1024).next_power_of_two()];
     let bits = 64 * words.len();
-    for bit in hashes.iter().map(|&hash| hash as usize & (bits - 1)) {
+    for bit in hashes.iter().map(|&hash| mix(hash.into()) as usize & (bits - 1)) {
         words[bit / 64] |= 1 << (bit % 64);
     }
     let empty: u64 = words.iter().map(|word| u64::from(word.count_zeros())).sum();

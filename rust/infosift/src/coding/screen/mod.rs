@@ -161,25 +161,9 @@ impl<'a> Screen<'a> {
         dummies::find(&self.table, columns.map(|at| (at, &self.features[at])))
     }
 
-    /// The column's ranks in row order, if its rows follow their neighbours. It is judged when it
-    /// is first asked for, so ask for a target first: if that is not serial, no other need be.
-    pub(crate) fn series(&self, column: usize) -> Option<&Series> {
-        self.serial.get(&self.table, column)
-    }
-
-    /// The same for a column in a link to the `other`, beside which a few long runs may be slow too.
-    pub(crate) fn series_beside(&self, column: usize, other: usize) -> Option<&Series> {
-        self.serial.beside(&self.table, column, other)
-    }
-
     /// Those of two columns, if both are slow in their link.
     pub(crate) fn series_pair(&self, a: usize, b: usize) -> Option<(&Series, &Series)> {
         Some((self.series_beside(a, b)?, self.series_beside(b, a)?))
-    }
-
-    /// Whether the column is sorted or cycles by design, and so is no series however slow it is.
-    pub(crate) fn is_arranged(&self, column: usize) -> bool {
-        self.serial.is_arranged(&self.table, column)
     }
 
     /// How many rows hold the evidence of one independent row on a link between two columns.
@@ -190,12 +174,13 @@ impl<'a> Screen<'a> {
     /// As `inflation`, for a column that is in no other pair. If it changes with the target, as most
     /// listed columns do, it need not be judged.
     pub(crate) fn inflation_with_target(&self, target: usize, column: usize) -> f64 {
-        let is_linked = self.series(target).is_some_and(|series| {
-            let own = &self.table.columns[column];
-            let scores = serial::scores(own, &self.features[column].exact(own));
-            series.changes_with(&scores, 1.0, self.link_level())
-        });
-        if is_linked { 1.0 } else { self.inflation(target, column) }
+        let is_linked =
+            |series: &Series| series.changes_with(&self.scores(column), 1.0, self.link_level());
+        if self.series(target).is_some_and(is_linked) {
+            1.0
+        } else {
+            self.inflation(target, column)
+        }
     }
 
     /// Rows are discounted only to keep unrelated series apart, so plainly linked ones lose nothing.
@@ -206,14 +191,6 @@ impl<'a> Screen<'a> {
     /// Whether both columns are serial, and plainly linked all the same.
     pub(crate) fn is_linked(&self, a: usize, b: usize) -> bool {
         self.series_pair(a, b).is_some_and(|(a, b)| a.is_linked(b, self.link_level()))
-    }
-
-    /// Whether the column's cells plainly explain these values, however slow both are.
-    pub(crate) fn explains(&self, column: usize, values: &[f64]) -> bool {
-        let own = &self.table.columns[column];
-        let exact = self.features[column].exact(own);
-        let own = serial::with_cells(serial::scores(own, &exact), own, &exact);
-        own.explains(&Series::new(values.into()), self.link_level())
     }
 
     fn link_level(&self) -> f64 {

@@ -2,11 +2,13 @@
 
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::Screen;
 use crate::coding::cells::exact_coding;
 use crate::coding::codes::Coding;
-use crate::coding::named::{NamedColumn, NamedTable};
+use crate::coding::named::{GAP, NamedColumn, NamedTable};
 use crate::coding::values::gather;
 use crate::math::Series;
 use crate::math::linalg::dot;
@@ -32,128 +34,144 @@ const EVEN_STEPS: f64 = 0.9;
 /// A curved link is sought in this many bins of a number with many values.
 const BINS: f64 = 8.0;
 
+/// What has been found out so far. Nothing is judged before it is asked for.
+#[derive(Default)]
 pub(super) struct SerialColumns {
     /// What the caller said.
     are_serial: Option<bool>,
-    judged: Vec<OnceLock<Option<(Series, Pattern)>>>,
-    stepped: Vec<OnceLock<Option<Series>>>,
+    columns: Vec<Judgements>,
     sort_keys: OnceLock<SortKeys>,
-    are_smooth: Vec<OnceLock<bool>>,
     has_several_periods: OnceLock<bool>,
     order_matters: OnceLock<bool>,
 }
 
-#[derive(Clone, Copy)]
-enum Pattern {
-    /// It counts time or units, so it is as slow as any other column is.
-    Clock,
-    /// It follows its neighbours, with this normal score.
-    Serial(f64),
+#[derive(Default)]
+struct Judgements {
+    slow: OnceLock<Option<SlowColumn>>,
+    stepped: OnceLock<Option<Series>>,
+    is_smooth: OnceLock<bool>,
 }
 
-fn is_sure(pattern: &Pattern) -> bool {
-    matches!(*pattern, Pattern::Serial(z) if z >= SERIAL)
+/// A column that follows its neighbours, or that counts time or units and so is as slow as any other.
+struct SlowColumn {
+    series: Series,
+    /// It shows by itself that the order of the rows matters.
+    is_sure: bool,
+    /// It is sure, and its values last only a few rows.
+    drifts: bool,
 }
 
 impl SerialColumns {
     pub(super) fn new(table: &NamedTable<'_>, are_serial: Option<bool>) -> Self {
-        Self {
-            are_serial,
-            judged: table.columns.iter().map(|_| OnceLock::new()).collect(),
-            stepped: table.columns.iter().map(|_| OnceLock::new()).collect(),
-            sort_keys: OnceLock::new(),
-            are_smooth: vec![OnceLock::new(); table.columns.len()],
-            has_several_periods: OnceLock::new(),
-            order_matters: OnceLock::new(),
-        }
+        let columns = table.columns.iter().map(|_| Judgements::default()).collect();
+        Self { are_serial, columns, ..Self::default() }
     }
+}
 
-    pub(super) fn get(&self, table: &NamedTable<'_>, column: usize) -> Option<&Series> {
-        let (series, pattern) = self.judged(table, column)?;
+impl Screen<'_> {
+    /// The column's ranks in row order, if its rows follow their neighbours. It is judged when it
+    /// is first asked for, so ask for a target first: if that is not serial, no other need be.
+    pub(crate) fn series(&self, at: usize) -> Option<&Series> {
+        let (slow, count) = (self.slow(at)?, self.table.columns.len());
         let order_matters = || {
-            let tried = (0..self.judged.len()).step_by(self.judged.len().div_ceil(COLUMNS_TRIED));
-            tried.filter_map(|other| self.judged(table, other)).any(|(_, other)| is_sure(other))
+            let tried = (0..count).step_by(count.div_ceil(COLUMNS_TRIED));
+            tried.filter_map(|other| self.slow(other)).any(|other| other.is_sure)
         };
-        (is_sure(pattern) || *self.order_matters.get_or_init(order_matters)).then_some(series)
+        (slow.is_sure || *self.serial.order_matters.get_or_init(order_matters))
+            .then_some(&slow.series)
     }
 
-    /// As `get`, in a link to the `other` column. A few long runs are no series by themselves, but
+    /// The same in a link to the `other` column. A few long runs are no series by themselves, but
     /// differ by chance in a column that drifts within them.
-    pub(super) fn beside(
-        &self,
-        table: &NamedTable<'_>,
-        at: usize,
-        other: usize,
-    ) -> Option<&Series> {
+    pub(crate) fn series_beside(&self, at: usize, other: usize) -> Option<&Series> {
         // Long runs in both are as likely a table that was sorted by both.
-        let drifts = |(series, pattern): &(Series, Pattern)| {
-            is_sure(pattern) && LONGEST_DRIFTING_RUNS * steps(series.values()).len() >= table.rows()
-        };
-        let is_slow = |_: &&Series| self.judged(table, other).is_some_and(drifts);
-        self.get(table, at).or_else(|| self.stepped(table, at).filter(is_slow))
+        let is_slow = |_: &&Series| self.slow(other).is_some_and(|other| other.drifts);
+        self.series(at).or_else(|| self.stepped(at).filter(is_slow))
     }
 
-    fn stepped(&self, table: &NamedTable<'_>, at: usize) -> Option<&Series> {
-        let column = &table.columns[at];
-        let has_few_runs =
-            |column: &NamedColumn<'_>| steps(&column.relative_floats()).len() < MOST_KEY_VALUES;
+    fn stepped(&self, at: usize) -> Option<&Series> {
+        let column = &self.table.columns[at];
         let judge = || {
-            let is_stepped = self.are_serial.is_none()
-                && has_few_runs(&first_rows(column))
-                && has_few_runs(column);
-            let exact = (is_stepped && !self.is_factor(table, at)).then(|| exact_coding(column))?;
-            Some(with_cells(scores(column, &exact), column, &exact))
+            let is_stepped = self.serial.are_serial.is_none()
+                && steps(column).nth(MOST_KEY_VALUES - 1).is_none()
+                && !self.is_factor(at);
+            is_stepped.then(|| self.scores_with_cells(at))
         };
-        self.stepped[at].get_or_init(judge).as_ref()
+        self.serial.columns[at].stepped.get_or_init(judge).as_ref()
     }
 
-    /// A column that plainly follows the row before hides no series. If it is none, it was sorted.
-    pub(super) fn is_arranged(&self, table: &NamedTable<'_>, at: usize) -> bool {
+    /// Whether the column is sorted or cycles by design, and so is no series however slow it is.
+    /// One that plainly follows the row before hides no series, so if it is none, it was sorted.
+    pub(crate) fn is_arranged(&self, at: usize) -> bool {
         let is_smooth = || {
-            let scores = scores(&table.columns[at], &exact_coding(&table.columns[at]));
+            let scores = self.scores(at);
             let (all, later) = (scores.values(), scores.values().get(1..).unwrap_or_default());
             dot(&all[..later.len()], later) > SORTED_AUTOCORRELATION * dot(all, all)
         };
-        self.get(table, at).is_none() && *self.are_smooth[at].get_or_init(is_smooth)
-            || self.is_factor(table, at)
+        self.series(at).is_none() && *self.serial.columns[at].is_smooth.get_or_init(is_smooth)
+            || self.is_factor(at)
+    }
+
+    /// Whether the column's cells plainly explain these values, however slow both are.
+    pub(crate) fn explains(&self, at: usize, values: &[f64]) -> bool {
+        let explains = |own: &Series| own.explains(&Series::new(values.into()), self.link_level());
+        let known = self.slow(at).map(|slow| &slow.series).or_else(|| self.stepped(at));
+        known.map_or_else(|| explains(&self.scores_with_cells(at)), explains)
+    }
+
+    pub(super) fn scores(&self, at: usize) -> Series {
+        let column = &self.table.columns[at];
+        scores(column, &self.features[at].exact(column))
+    }
+
+    fn scores_with_cells(&self, at: usize) -> Series {
+        let column = &self.table.columns[at];
+        let exact = self.features[at].exact(column);
+        with_cells(scores(column, &exact), column, &exact)
     }
 
     /// Cycles of several lengths are the factors of a designed experiment, in standard order.
-    fn is_factor(&self, table: &NamedTable<'_>, at: usize) -> bool {
-        let are_several = || BTreeSet::from_iter(table.columns.iter().filter_map(period)).len() > 1;
-        period(&table.columns[at]).is_some() && *self.has_several_periods.get_or_init(are_several)
+    fn is_factor(&self, at: usize) -> bool {
+        let columns = &self.table.columns;
+        let are_several = || BTreeSet::from_iter(columns.iter().filter_map(period)).len() > 1;
+        period(&columns[at]).is_some() && *self.serial.has_several_periods.get_or_init(are_several)
     }
 
-    fn judged(&self, table: &NamedTable<'_>, at: usize) -> Option<&(Series, Pattern)> {
-        let column = &table.columns[at];
-        let exact = LazyCell::new(|| exact_coding(column));
+    fn slow(&self, at: usize) -> Option<&SlowColumn> {
         let judge = || {
-            let scores = || scores(column, &exact);
-            if let Some(are_serial) = self.are_serial {
-                return are_serial.then(|| (scores(), Pattern::Serial(f64::INFINITY)));
-            }
-            let as_key = || is_clock(column).then(|| (scores(), Pattern::Clock));
-            if steps_if_sorted(column, &[]).is_some() {
-                return as_key();
-            }
-            let series = may_be_serial(column).then(scores)?;
-            if !column.holds_labels() && series.is_sawtooth(MOST_KEY_VALUES) {
-                return as_key();
-            }
-            let score = Some(series.seriality(&[])).filter(|&z| z >= SERIAL_BESIDE_ANOTHER)?;
-            let keys = self.sort_keys.get_or_init(|| SortKeys::of(table));
-            if keys.is_key[at] || self.is_factor(table, at) {
-                return as_key();
-            }
-            let has_steps = !keys.steps.is_empty();
-            let score = if has_steps { score.min(series.seriality(&keys.steps)) } else { score };
-            // The trend of a sorted table would make a faint pattern cost nearly all its rows.
-            (score >= SERIAL || score >= SERIAL_BESIDE_ANOTHER && !series.is_trend_and_noise())
-                .then_some((series, Pattern::Serial(score)))
+            let column = &self.table.columns[at];
+            let exact = LazyCell::new(|| self.features[at].exact(column));
+            let (series, is_sure) = self.judge(at, || scores(column, &exact))?;
+            let steps = series.values().windows(2).filter(|pair| pair[0] != pair[1]).count();
+            let drifts = is_sure && LONGEST_DRIFTING_RUNS * steps >= column.rows();
+            Some(SlowColumn { series: with_cells(series, column, &exact), is_sure, drifts })
         };
-        let shaped =
-            || judge().map(|(series, pattern)| (with_cells(series, column, &exact), pattern));
-        self.judged[at].get_or_init(shaped).as_ref()
+        self.serial.columns[at].slow.get_or_init(judge).as_ref()
+    }
+
+    /// The scores of a slow column, and whether it is sure.
+    fn judge(&self, at: usize, scores: impl Fn() -> Series) -> Option<(Series, bool)> {
+        if let Some(are_serial) = self.serial.are_serial {
+            return are_serial.then(|| (scores(), true));
+        }
+        let column = &self.table.columns[at];
+        let as_key = || is_clock(column).then(|| (scores(), false));
+        if is_sorted_within(column, &[]) {
+            return as_key();
+        }
+        let series = may_be_serial(column).then(&scores)?;
+        if !column.holds_labels() && series.is_sawtooth(MOST_KEY_VALUES) {
+            return as_key();
+        }
+        let score = |starts| Some(series.seriality(starts)).filter(|&z| z >= SERIAL_BESIDE_ANOTHER);
+        let keys = self.serial.sort_keys.get_or_init(|| SortKeys::of(&self.table));
+        if keys.is_key[at] || self.is_factor(at) {
+            return score(&[]).and_then(|_| as_key());
+        }
+        let within_runs = score(&keys.steps)?;
+        let score = if keys.steps.is_empty() { within_runs } else { within_runs.min(score(&[])?) };
+        // The trend of a sorted table would make a faint pattern cost nearly all its rows.
+        (score >= SERIAL || !series.is_trend_and_noise()).then_some((series, score >= SERIAL))
     }
 }
 
@@ -172,7 +190,7 @@ fn may_be_serial(column: &NamedColumn<'_>) -> bool {
 }
 
 /// Ranks, or for labels numbers that are spread evenly and owe nothing to their spelling.
-pub(super) fn scores(column: &NamedColumn<'_>, coding: &Coding) -> Series {
+fn scores(column: &NamedColumn<'_>, coding: &Coding) -> Series {
     const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
     if column.holds_labels() {
         let spread = (0..coding.levels).map(|number| (number as f64 * GOLDEN_RATIO).fract());
@@ -192,7 +210,7 @@ pub(super) fn scores(column: &NamedColumn<'_>, coding: &Coding) -> Series {
 }
 
 /// Gives a column's scores its labels, its few values, or else its bins.
-pub(super) fn with_cells(scores: Series, column: &NamedColumn<'_>, exact: &Coding) -> Series {
+fn with_cells(scores: Series, column: &NamedColumn<'_>, exact: &Coding) -> Series {
     let cells = match column.holds_labels() || exact.levels <= MOST_KEY_VALUES {
         true => exact.indices(),
         false => scores.values().iter().map(|rank| (BINS * (rank + 0.5)) as u32).collect(),
@@ -200,48 +218,33 @@ pub(super) fn with_cells(scores: Series, column: &NamedColumn<'_>, exact: &Codin
     scores.with_cells(cells, column.holds_labels())
 }
 
-/// Most columns show in these that they are not sorted.
-fn first_rows(column: &NamedColumn<'_>) -> NamedColumn<'static> {
-    const GLANCE: u32 = 64;
-    column.take(&Vec::from_iter(0..GLANCE.min(column.rows() as u32)))
-}
-
 /// The rows at which the value changes.
-fn steps(values: &[f64]) -> Vec<usize> {
-    (1..values.len()).filter(|&row| values[row].total_cmp(&values[row - 1]).is_ne()).collect()
+fn steps(column: &NamedColumn<'_>) -> impl Iterator<Item = usize> {
+    (1..column.rows()).filter(|&row| column.key(row) != column.key(row - 1))
 }
 
-/// The column's steps, if the runs that begin at `starts` could each have been sorted by it.
-fn steps_if_sorted(column: &NamedColumn<'_>, starts: &[usize]) -> Option<Vec<usize>> {
-    let steps = |column: &NamedColumn<'_>| {
-        let values = column.relative_floats();
-        let starts = || starts.iter().copied().filter(|&start| start < values.len());
-        let bounds = [0].into_iter().chain(starts()).zip(starts().chain([values.len()]));
-        let runs = Vec::from_iter(bounds.map(|(start, end)| &values[start..end]));
-        let never_returns = |run: &&[f64]| {
-            let mut seen = HashSet::new();
-            run.chunk_by(|a, b| a.to_bits() == b.to_bits())
-                .all(|same| seen.insert(same[0].to_bits()))
-        };
-        let are_in_order = |sign: f64| {
-            runs.iter().all(|run| run.iter().filter(|v| !v.is_nan()).is_sorted_by_key(|v| sign * v))
-        };
-        let is_sorted = match column.holds_labels() {
-            true => runs.iter().all(never_returns),
-            false => are_in_order(1.0) || are_in_order(-1.0),
-        };
-        is_sorted.then(|| steps(&values))
-    };
-    steps(&first_rows(column))?;
-    steps(column)
+/// Whether the runs that begin at `starts` could each have been sorted by the column.
+fn is_sorted_within(column: &NamedColumn<'_>, starts: &[usize]) -> bool {
+    let starts = || starts.iter().copied();
+    let runs = || [0].into_iter().chain(starts()).zip(starts().chain([column.rows()]));
+    let keys = |run: Range<usize>| run.map(|row| column.key(row));
+    if column.holds_labels() {
+        return runs().all(|(start, end)| {
+            let (mut seen, mut last) = (HashSet::new(), None);
+            keys(start..end).all(|key| last.replace(key) == Some(key) || seen.insert(key))
+        });
+    }
+    let present = |(start, end)| keys(start..end).filter(|&key| key != GAP);
+    runs().all(|run| present(run).is_sorted())
+        || runs().all(|run| present(run).is_sorted_by(|a, b| a >= b))
 }
 
 fn is_clock(column: &NamedColumn<'_>) -> bool {
-    let values = column.relative_floats();
-    let steps = steps(&values);
+    let steps = Vec::from_iter(steps(column));
     if column.holds_labels() || steps.len() < MOST_KEY_VALUES {
         return false;
     }
+    let values = column.relative_floats();
     let mut sizes = Vec::from_iter(steps.iter().map(|&row| values[row] - values[row - 1]));
     let usual = *sizes.select_nth_unstable_by(steps.len() / 2, f64::total_cmp).1;
     let even = sizes.iter().filter(|&size| (size / usual - 1.0).abs() < 0.1).count();
@@ -250,13 +253,17 @@ fn is_clock(column: &NamedColumn<'_>) -> bool {
 
 /// The number of rows after which the column repeats itself exactly, if it does so in full.
 fn period(column: &NamedColumn<'_>) -> Option<usize> {
-    let values = column.relative_floats();
-    let (half, first_step) = (values.len() / 2, values.windows(2).position(|v| v[0] != v[1])?);
-    let is_same = |row: usize, at: usize| values.get(row + at) == values.get(at);
-    // Few rows pass the first tests, which therefore need no branch between them.
-    (1..=half).find(|&row| {
-        (values[row] != values[row - 1]) & is_same(row, first_step) & is_same(row, first_step + 1)
-            && values[row..] == values[..values.len() - row]
+    let (rows, first_step) = (column.rows(), steps(column).next()?);
+    let (before, after) = (column.key(0), column.key(first_step));
+    // The first step must come again, which rules out nearly every row at one look.
+    let mut last = after;
+    let again = (first_step + 1..rows.min(rows / 2 + first_step + 1)).filter(|&row| {
+        let key = column.key(row);
+        (std::mem::replace(&mut last, key) == before) & (key == after)
+    });
+    again.map(|row| row - first_step).find(|&period| {
+        column.key(period) != column.key(period - 1)
+            && (period..rows).all(|row| column.key(row) == column.key(row - period))
     })
 }
 
@@ -273,8 +280,8 @@ impl SortKeys {
         loop {
             let starts = keys.steps.clone();
             for (column, is_key) in table.columns.iter().zip(&mut keys.is_key) {
-                if !*is_key && let Some(own) = steps_if_sorted(column, &starts) {
-                    let own = own.into_iter().take(MOST_KEY_VALUES);
+                if !*is_key && is_sorted_within(column, &starts) {
+                    let own = steps(column).take(MOST_KEY_VALUES);
                     let both: BTreeSet<_> = own.chain(keys.steps.iter().copied()).collect();
                     *is_key = true;
                     if both.len() < MOST_KEY_VALUES {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::kd_tree::{KdTree, Nearest};
 use crate::base::{Control, Error};
-use crate::simd::ranks::{Distances, LANES, Lanes, Rank, Scan};
+use crate::simd::ranks::{Distances, LANES, Lanes, Neighborhood, Rank};
 
 /// Points between checks for cancellation, and in one task.
 const CHUNK: usize = 1024;
@@ -214,7 +214,8 @@ impl<T: Rank + Coordinate> Search<'_, T> {
                 spans.clear();
                 candidates(&queries, bound, &mut spans);
                 let Self { axes, k, .. } = *self;
-                let scan = Scan { axes, queries: queries.clone(), candidates: &spans, bound, k };
+                let scan =
+                    Neighborhood { axes, queries: queries.clone(), candidates: &spans, bound, k };
                 let radii = scan.radii(distances);
                 let widest = radii.into_iter().fold(radii[0], Ord::max).into() as usize;
                 if widest <= bound {

@@ -12,7 +12,7 @@ use crate::count::bit_planes::{
 };
 use crate::score::Gain;
 use crate::search::state::{
-    Branch, Child, Clock, Listed, SearchContext, SweepLimits, Tally, Threshold,
+    Branch, Child, Clock, Listed, SearchContext, SweepLimits, SweepTally, Threshold,
 };
 use crate::table::Table;
 
@@ -74,7 +74,7 @@ pub(super) struct Scorer<'w, 'a> {
     pub(super) context: &'a SearchContext<'a>,
     pub(super) prefixes: &'w PrefixCache<'a>,
     pub(super) threshold: &'w mut Threshold<'a>,
-    pub(super) tally: &'w mut Tally,
+    pub(super) tally: &'w mut SweepTally,
     pub(super) clock: &'w mut Clock,
     pub(super) limits: &'w SweepLimits<'w>,
 }

@@ -12,8 +12,8 @@ use super::merge::Merger;
 use crate::count::{CacheBuffers, Counter, Plan, PrefixCache};
 use crate::score::{Bound, Gain, Sums};
 use crate::search::state::{
-    Branch, Child, Clock, Listed, MinScore, Scores, SearchContext, SweepLimits, Tally, Threshold,
-    rank,
+    Branch, Child, Clock, Listed, MinScore, Scores, SearchContext, SweepLimits, SweepTally,
+    Threshold, rank,
 };
 
 pub(crate) struct Worker<'a> {
@@ -26,7 +26,7 @@ pub(crate) struct Worker<'a> {
     by_atoms: ByAtoms<'a>,
     ceilings: Ceilings,
     merger: Merger,
-    pub(crate) tally: Tally,
+    pub(crate) tally: SweepTally,
     pub(crate) left_over: Vec<Branch>,
     /// Lists that are not in use, kept so that a node allocates nothing.
     spare_children: Vec<Vec<Child>>,
@@ -46,7 +46,7 @@ impl<'a> Worker<'a> {
             by_atoms: ByAtoms::default(),
             ceilings: Ceilings::new(),
             merger: Merger::new(context.table),
-            tally: Tally::default(),
+            tally: SweepTally::default(),
             left_over: Vec::new(),
             spare_children: Vec::new(),
             candidates: Vec::new(),
@@ -55,8 +55,9 @@ impl<'a> Worker<'a> {
     }
 
     /// The tally since the last call.
-    pub(crate) fn take_tally(&mut self) -> Tally {
-        self.tally.add(Tally { forgone: self.threshold.take_forgone(), ..Tally::default() });
+    pub(crate) fn take_tally(&mut self) -> SweepTally {
+        self.tally
+            .add(SweepTally { forgone: self.threshold.take_forgone(), ..SweepTally::default() });
         std::mem::take(&mut self.tally)
     }
 
@@ -472,7 +473,7 @@ fn offer(
 /// Tallies the sets of `size` columns below a lead that has `cells` cells and `later` siblings.
 fn note_beyond(
     threshold: &mut Threshold<'_>,
-    tally: &mut Tally,
+    tally: &mut SweepTally,
     size: usize,
     cells: f64,
     lead: Child,

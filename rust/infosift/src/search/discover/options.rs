@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::base::TIME_LIMIT;
 use crate::score::{Prior, Score};
 use crate::search::options::Method;
 
@@ -25,19 +26,15 @@ pub struct DiscoverOptions {
     /// In nats. No unlisted set beats the k-th listed one by more than this, as in
     /// [`Options::tolerance`](crate::search::Options::tolerance). The default is 0.
     pub tolerance: f64,
-    /// When this has passed, the best sets so far are returned. A limit that you set is used
-    /// in full. The default is [`Self::AUTO_TIME_LIMIT`].
+    /// When this has passed, the best sets so far are returned. The default is a minute.
     #[serde(with = "crate::base::seconds")]
     pub time_limit: Option<Duration>,
+    /// As [`Options::stop_early`](crate::search::Options::stop_early). If it is not set, the search
+    /// stops early under the default limit, and uses any other in full.
+    pub stop_early: Option<bool>,
     /// For a table that holds one set alone, all given: the number of columns that it was picked
     /// from, which the evidence then allows for.
     pub picked_from: Option<usize>,
-}
-
-impl DiscoverOptions {
-    /// A minute, with [`Options::stop_early`](crate::search::Options::stop_early). One nanosecond
-    /// more tells it from a minute that was asked for.
-    pub const AUTO_TIME_LIMIT: Option<Duration> = Some(Duration::new(60, 1));
 }
 
 impl Default for DiscoverOptions {
@@ -50,7 +47,8 @@ impl Default for DiscoverOptions {
             minimal: false,
             method: Method::Exact,
             tolerance: 0.0,
-            time_limit: Self::AUTO_TIME_LIMIT,
+            time_limit: TIME_LIMIT,
+            stop_early: None,
             picked_from: None,
         }
     }

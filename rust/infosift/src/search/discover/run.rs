@@ -7,7 +7,7 @@ use super::coded::CodedTable;
 use super::discovery::{ColumnReport, Discovery, NamedSet};
 use super::options::{DiscoverOptions, Scoring};
 use super::problem::{Classes, Problem, Roles};
-use crate::base::{Control, Doubt, Error};
+use crate::base::{Control, Doubt, Error, TIME_LIMIT};
 use crate::coding::NamedTable;
 use crate::score::Score;
 use crate::search::assess::Assessment;
@@ -202,7 +202,7 @@ fn request(
         method,
         tolerance,
         time_limit,
-        stop_early: options.time_limit == DiscoverOptions::AUTO_TIME_LIMIT,
+        stop_early: options.stop_early.unwrap_or(options.time_limit == TIME_LIMIT),
         ..Options::default()
     }
 }

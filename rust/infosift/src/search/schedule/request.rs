@@ -7,14 +7,13 @@ use super::worker_pool::WorkerPool;
 use crate::base::{Control, Error, Run, require};
 use crate::count::{CountCache, EmptySet, KernelTables};
 use crate::score::Terms;
-use crate::search::constants::MOST_POLISHED_SUBSETS;
+use crate::search::constants::{MAX_K, MOST_POLISHED_SUBSETS};
 use crate::search::options::{Dependency, Found, Method, Options};
 use crate::search::state::{
-    Branch, KthBest, Listed, SearchContext, SweepLimits, Tally, TopK, order_weight, rank,
+    Branch, KthBest, Listed, SearchContext, SweepLimits, SweepTally, TopK, order_weight, rank,
 };
 use crate::table::Table;
 
-const MAX_K: usize = 1_000_000;
 const MAX_STARTS: usize = 4096;
 
 /// Finds the best sets of columns for the table's target, on the current rayon pool.
@@ -50,7 +49,7 @@ pub(crate) fn search_with(
     explore: &Explore<'_>,
 ) -> Result<Found, Error> {
     let request = Request::new(table, options, control, cache)?;
-    let mut tally = Tally::default();
+    let mut tally = SweepTally::default();
     let (sets, proof) = request.with_pool(KthBest::NONE, |pool| {
         let mut schedule = Schedule {
             pool,
@@ -208,7 +207,7 @@ impl<'a> Request<'a> {
         &self,
         sets: Vec<Listed>,
         proof: Proof,
-        tally: &mut Tally,
+        tally: &mut SweepTally,
     ) -> Result<(Vec<Listed>, Proof), Error> {
         let minimal = self.options.minimal;
         let (polished, ()) = self.with_pool(KthBest::NONE, |pool| {

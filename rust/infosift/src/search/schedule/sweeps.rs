@@ -10,7 +10,7 @@ use super::local_search::improve;
 use super::worker_pool::WorkerPool;
 use crate::score::Score;
 use crate::search::constants::WARM_START_WIDTH;
-use crate::search::state::{Branch, Child, Scores, SearchContext, SweepLimits, Tally};
+use crate::search::state::{Branch, Child, Scores, SearchContext, SweepLimits, SweepTally};
 
 const SETS_PER_BEAM_SET: usize = if cfg!(test) { 1 } else { 20 };
 const RESCUE_WIDTH: usize = 16;
@@ -48,7 +48,7 @@ pub(crate) struct Schedule<'a, 'e> {
     pub(crate) candidates: &'a [u32],
     pub(crate) score: Score,
     pub(crate) tolerance: f64,
-    pub(crate) tally: &'a mut Tally,
+    pub(crate) tally: &'a mut SweepTally,
     pub(crate) explore: &'a Explore<'a>,
 }
 
@@ -267,7 +267,7 @@ impl Schedule<'_, '_> {
         &mut self,
         branches: &[Branch],
         limits: SweepLimits<'_>,
-    ) -> Option<(Proof, Tally)> {
+    ) -> Option<(Proof, SweepTally)> {
         self.tally.add(self.pool.take_tally());
         let left = self.search(branches.to_vec(), limits);
         left.is_empty().then(|| self.conclude(limits.size_limit))
@@ -303,7 +303,7 @@ impl Schedule<'_, '_> {
         self.conclude(size).0
     }
 
-    fn conclude(&mut self, size: usize) -> (Proof, Tally) {
+    fn conclude(&mut self, size: usize) -> (Proof, SweepTally) {
         let (context, tally) = (self.pool.context, self.pool.take_tally());
         self.tally.add(tally.clone());
         let open = (tally.potentials_beyond.iter())

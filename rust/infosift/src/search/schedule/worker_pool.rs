@@ -7,7 +7,7 @@ use std::time::Instant;
 use rayon::Scope;
 
 use crate::search::dfs::{Worker, leads_to_take};
-use crate::search::state::{Branch, SearchContext, SweepLimits, Tally};
+use crate::search::state::{Branch, SearchContext, SweepLimits, SweepTally};
 
 /// The workers that are not busy. There are never more of them than threads.
 pub(crate) struct WorkerPool<'a> {
@@ -46,8 +46,8 @@ impl<'a> WorkerPool<'a> {
     }
 
     /// The tally since the last call.
-    pub(crate) fn take_tally(&self) -> Tally {
-        let mut tally = Tally::default();
+    pub(crate) fn take_tally(&self) -> SweepTally {
+        let mut tally = SweepTally::default();
         lock(&self.idle).iter_mut().for_each(|worker| tally.add(worker.take_tally()));
         tally
     }

@@ -65,7 +65,7 @@ impl Branch {
 
 /// What a pass did, and what its size limit kept it from.
 #[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Tally {
+pub(crate) struct SweepTally {
     pub(crate) scored: u64,
     pub(crate) pruned: u64,
     /// About how many sets the next size holds.
@@ -76,7 +76,7 @@ pub(crate) struct Tally {
     pub(crate) forgone: Option<f64>,
 }
 
-impl Tally {
+impl SweepTally {
     pub(crate) fn note_potential(&mut self, cells_bits: u64, potential: Gain) {
         let highest = self.potentials_beyond.entry(cells_bits).or_insert(potential);
         *highest = potential.max(*highest);

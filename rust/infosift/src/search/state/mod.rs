@@ -7,7 +7,7 @@ mod limits;
 mod threshold;
 mod top_k;
 
-pub(crate) use branch::{Branch, Child, Tally};
+pub(crate) use branch::{Branch, Child, SweepTally};
 pub(crate) use clock::Clock;
 #[cfg(test)]
 pub(crate) use context::best_score;
