@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::chi_square::is_rare;
-use super::linalg::{dot, product};
+use super::linalg::{difference, dot, product};
 use crate::simd::vectorised;
 
 /// Each lag up to this one is examined, so that a weekly or monthly rhythm is seen.
@@ -104,6 +104,11 @@ impl Series {
             }
         }
         center(&mut values);
+        Self::centered(values)
+    }
+
+    /// Of values whose mean is 0 already.
+    pub(crate) fn centered(values: Vec<f64>) -> Self {
         Self { values, ..Self::default() }
     }
 
@@ -134,7 +139,7 @@ impl Series {
             let mut values = self.values.clone();
             let runs = [0].iter().chain(starts).zip(starts.iter().copied().chain([values.len()]));
             runs.for_each(|(&start, end)| center(&mut values[start..end]));
-            return Self { values, ..Self::default() }.seriality(&[]);
+            return Self::centered(values).seriality(&[]);
         }
         let mut score = local_seriality(&self.values);
         let mut means = Cow::Borrowed(&self.values);
@@ -207,7 +212,7 @@ impl Series {
             return false;
         };
         let (fit, degrees) = (shapes.fit(&other.values), shapes.degrees());
-        let left = Self::new(other.values.iter().zip(&fit.values).map(|(v, f)| v - f).collect());
+        let left = Self::new(difference(&other.values, &fit.values));
         let spare_rows = self.values.len() as f64 - degrees - 1.0;
         let chi_square = spare_rows * (other.squares() / left.squares()).ln();
         is_rare(chi_square / fit.inflation_of_fit(&left), degrees, level)
@@ -236,8 +241,7 @@ impl Series {
     }
 
     fn halved(&self) -> &Self {
-        let halve = || Self { values: pair_means(&self.values), ..Self::default() };
-        self.halved.get_or_init(|| Box::new(halve()))
+        self.halved.get_or_init(|| Box::new(Self::centered(pair_means(&self.values))))
     }
 
     /// The variance of their correlation if they are unrelated, over that in independent rows.
@@ -336,7 +340,7 @@ fn sums_of(columns: [&[f64]; 4], terms: impl Fn([f64; 4]) -> [f64; 3]) -> [f64; 
 
 /// Each value less the one `lag` rows before it.
 fn differences(values: &[f64], lag: usize) -> Vec<f64> {
-    values.iter().zip(&values[lag.min(values.len())..]).map(|(early, late)| late - early).collect()
+    difference(&values[lag.min(values.len())..], values)
 }
 
 fn pair_means(values: &[f64]) -> Vec<f64> {

@@ -165,11 +165,14 @@ impl Screen<'_> {
         }
         let score = |starts| Some(series.seriality(starts)).filter(|&z| z >= SERIAL_BESIDE_ANOTHER);
         let keys = self.serial.sort_keys.get_or_init(|| SortKeys::of(&self.table));
-        if keys.is_key[at] || self.is_factor(at) {
+        if keys.is_key[at] {
             return score(&[]).and_then(|_| as_key());
         }
         let within_runs = score(&keys.steps)?;
         let score = if keys.steps.is_empty() { within_runs } else { within_runs.min(score(&[])?) };
+        if self.is_factor(at) {
+            return as_key();
+        }
         // The trend of a sorted table would make a faint pattern cost nearly all its rows.
         (score >= SERIAL || !series.is_trend_and_noise()).then_some((series, score >= SERIAL))
     }
@@ -199,13 +202,13 @@ fn scores(column: &NamedColumn<'_>, coding: &Coding) -> Series {
     let mut sizes = coding.sizes();
     sizes.truncate(coding.levels - usize::from(column.missing().is_some()));
     let (present, mut below) = (f64::from(sizes.iter().sum::<u32>()), 0.0);
-    let middle_rank = |size: u32| {
+    let from_middle = |size: u32| {
         below += f64::from(size);
-        (below - f64::from(size - 1) / 2.0) / (present + 1.0)
+        (below - f64::from(size - 1) / 2.0) / (present + 1.0) - 0.5
     };
-    let ranks = Vec::from_iter(sizes.into_iter().map(middle_rank).chain([f64::NAN]));
-    with_codes!(coding.column(), |codes| Series::new(
-        codes.iter().map(|c| ranks[c.index()]).collect()
+    let ranks = Vec::from_iter(sizes.into_iter().map(from_middle).chain([0.0]));
+    with_codes!(coding.column(), |codes| Series::centered(
+        codes.iter().map(|code| ranks[code.index()]).collect()
     ))
 }
 
