@@ -1,9 +1,5 @@
 """The errors and warnings that users see."""
 
-import sys
-import warnings
-from types import FrameType
-
 
 class InfosiftError(Exception):
     """The base of every error that infosift raises.
@@ -41,12 +37,3 @@ class InfosiftWarning(UserWarning):
         >>> with warnings.catch_warnings(action="ignore", category=infosift.InfosiftWarning):
         ...     found = infosift.discover({"a": [0, 1] * 3, "y": [0, 1] * 3}, "y")
     """
-
-
-def warn(message: str) -> None:
-    """Warn at the caller's own line, however deep in the package the doubt arose."""
-    frame: FrameType | None = sys._getframe()
-    depth = 1
-    while frame is not None and frame.f_globals.get("__name__", "").startswith("infosift."):
-        frame, depth = frame.f_back, depth + 1
-    warnings.warn(message, InfosiftWarning, stacklevel=depth)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from infosift._exceptions import InputError, warn
+from infosift._exceptions import InputError
 
 Rng: TypeAlias = int | np.random.Generator
 
@@ -67,11 +67,6 @@ def nats_per_unit(base: float | None) -> float:
     if real_number("base", base) <= 1:
         raise InputError(f"base must be above 1 (2 gives bits, None gives nats), not {base!r}")
     return math.log(base)
-
-
-def warn_of_idle_options(setting: str, **are_given: bool) -> None:
-    for option in filter(are_given.get, are_given):
-        warn(f"{option} has no effect with {setting}; leave it out")
 
 
 def seed_of(rng: object) -> int:

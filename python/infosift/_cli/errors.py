@@ -13,7 +13,8 @@ from infosift._base.words import counted
 from infosift._cli.flags import REPORT, file_to_read, file_to_write, flag, names
 from infosift._cli.output import Output, output_of
 from infosift._cli.reviewed import as_accepted, read_reviewed
-from infosift._exceptions import InputError, warn
+from infosift._doubts import warn_of
+from infosift._exceptions import InputError
 from infosift._present.text import printable
 from infosift._read.files import File
 from infosift._results.acceptance import KINDS, SAFE_KINDS, Accepted
@@ -102,8 +103,7 @@ def errors(
         if not is_kept:
             found.rules.save(save_rules.path)
         if not found.rules:
-            kept = f", so {save_rules.path} stays as it was" if is_kept else ""
-            warn(f"no rule was firm enough to save{kept}; name those that must hold with --rule")
+            warn_of("no_rules_saved", kept_file=save_rules.path if is_kept else None)
     return output_of(found, found.to_html)
 
 
@@ -113,10 +113,7 @@ def _accepted(reviewed: list[dict[str, Any]], errors: Errors[RuleSet]) -> pl.Dat
     kept = set(accepted["row", "column"].iter_rows())
     findings = cells["row", "column", "kind"].iter_rows()
     if count := sum(kind in SAFE_KINDS and (row, name) not in kept for row, name, kind in findings):
-        warn(
-            f"the list lacks {counted(count, 'safe repair')}, which --output makes all the same; "
-            "to leave a cell as it is, keep its line and empty its suggestion"
-        )
+        warn_of("unlisted_repairs", cells=count)
     return accepted
 
 

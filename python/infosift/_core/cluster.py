@@ -11,7 +11,8 @@ from contextlib import contextmanager
 from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 from infosift._base.extras import require
-from infosift._exceptions import InfosiftError, InputError, warn
+from infosift._doubts import warn_of
+from infosift._exceptions import InfosiftError, InputError
 
 # Dask is optional, so its types cannot be named here.
 Client: TypeAlias = Any
@@ -96,7 +97,7 @@ class Tasks(Generic[_Result]):
             if time.monotonic() > self._warn_at:
                 self._warn_at = math.inf
                 if not self._client.nthreads():
-                    warn("the Dask cluster has no workers; the call waits until you start some")
+                    warn_of("no_workers")
             return None
         with self._reporting_loss():
             result = fetch.result()

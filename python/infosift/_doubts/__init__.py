@@ -1,11 +1,14 @@
-"""Reasons to doubt a result: the core finds them, and here they are worded and raised."""
+"""Reasons to doubt a result. Every warning of the package is worded and raised here."""
 
+import sys
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from types import FrameType
 from typing import Any
 
 from infosift._doubts.wording import worded
-from infosift._exceptions import warn
+from infosift._exceptions import InfosiftWarning
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def raised(found: Iterable[Mapping[str, Any]]) -> tuple[Doubt, ...]:
     """As `doubts_of`, with a warning for each."""
     doubts = doubts_of(found)
     for doubt in doubts:
-        warn(doubt.message)
+        _warn(doubt.message)
     return doubts
 
 
@@ -51,4 +54,23 @@ def raise_new_kinds(found: Iterable[Mapping[str, Any]], known: dict[str, Doubt])
     """For a series of tests, in which one warning of each kind says enough."""
     for doubt in doubts_of(one for one in found if one["kind"] not in known):
         if known.setdefault(doubt.kind, doubt) is doubt:
-            warn(doubt.message)
+            _warn(doubt.message)
+
+
+def warn_of(kind: str, **fields: object) -> None:
+    """For a doubt that has no result to stand on, such as one of reading or of writing."""
+    _warn(worded({"kind": kind, **fields}))
+
+
+def warn_of_idle_options(setting: str, **are_given: bool) -> None:
+    for option in filter(are_given.get, are_given):
+        warn_of("idle_option", option=option, setting=setting)
+
+
+def _warn(message: str) -> None:
+    """At the caller's own line, however deep in the package the doubt arose."""
+    frame: FrameType | None = sys._getframe()
+    depth = 1
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("infosift."):
+        frame, depth = frame.f_back, depth + 1
+    warnings.warn(message, InfosiftWarning, stacklevel=depth)

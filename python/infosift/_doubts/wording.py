@@ -1,4 +1,4 @@
-"""The message of each kind of doubt. The fields are those of the crate's `Doubt`."""
+"""The message of each kind of doubt. Most are the crate's `Doubt`s, with their fields."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -68,6 +68,8 @@ def worded(doubt: Mapping[str, Any]) -> str:
                 f"the target and {quoted(columns)} look like indicators of one category, which "
                 "give each other away; exclude those columns, or take the category as the target"
             )
+        case {"kind": "unknown_alpha"}:
+            return "this result does not record its alpha, so 1 is used; pass alpha and prior"
         case {"kind": "may_be_chance"}:
             return "no set of columns stands out from chance, so the selection may be noise"
 
@@ -163,6 +165,48 @@ def worded(doubt: Mapping[str, Any]) -> str:
                 f"as the search was cut short, apply leaves {counted(cells, 'cell')} that it might "
                 "otherwise repair; raise time_limit, or review the findings and accept them"
             )
+        case {"kind": "checks_ignored"}:
+            return '"checks" is ignored in version 1 of the file of rules; give "version": 2'
+
+        # Of a call, with no result to stand on.
+        case {"kind": "idle_option", "option": option, "setting": setting}:
+            instead = f", or choose {doubt['needed']}" if "needed" in doubt else ""
+            return f"{option} has no effect with {setting}; leave it out{instead}"
+        case {"kind": "no_workers"}:
+            return "the Dask cluster has no workers; the call waits until you start some"
+
+        # Of reading. The reader of a file words each guess beside the rule that makes it.
+        case {"kind": "guessed_reading", "message": str(message)}:
+            return message
+        case {"kind": "unaligned_indexes"}:
+            return "the pandas indexes differ; rows are paired by position, not by index"
+        case {"kind": "stray_text", "column": column, "text": text}:
+            return (
+                f"column {column!r} holds text, such as {text!r}, among other values, so all are "
+                "read as text; mend those, or replace them with None"
+            )
+
+        # Of writing repairs and rules.
+        case {"kind": "both_sides_accepted", "cells": cells}:
+            return (
+                f"{counted(cells, 'tied cell')} stay as they are, since both sides of the tie were "
+                "accepted; keep only the wrong side in the list"
+            )
+        case {"kind": "unfit_repairs", "column": column, "cells": cells, "dtype": dtype}:
+            return (
+                f"column {column!r} cannot hold {counted(cells, 'suggestion')} as {dtype}; "
+                "cast it to a wider type to repair those cells"
+            )
+        case {"kind": "unlisted_repairs", "cells": cells}:
+            return (
+                f"the list lacks {counted(cells, 'safe repair')}, which --output makes all the "
+                "same; to leave a cell as it is, keep its line and empty its suggestion"
+            )
+        case {"kind": "misleading_name", "output": output, "format": form, "input": path}:
+            return f"{output} will be {form}, as {path} is; give it a name that says so"
+        case {"kind": "no_rules_saved", "kept_file": path}:
+            kept = f", so {path} stays as it was" if path else ""
+            return f"no rule was firm enough to save{kept}; name those that must hold with --rule"
 
     raise AssertionError(f"no wording for {doubt}")
 

@@ -8,17 +8,10 @@ import numpy as np
 import polars as pl
 
 from infosift._base.names import Names
-from infosift._base.options import (
-    one_of,
-    probability,
-    seconds,
-    seed_of,
-    warn_of_idle_options,
-    whole_number,
-)
+from infosift._base.options import one_of, probability, seconds, seed_of, whole_number
 from infosift._core import native
 from infosift._core.running import running
-from infosift._doubts import raised
+from infosift._doubts import raised, warn_of_idle_options
 from infosift._encode.nulls import Nulls, with_rows_kept
 from infosift._graph.knowledge import checked_edges, checked_tiers
 from infosift._prepare.prepared import prepare

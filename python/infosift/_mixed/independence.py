@@ -1,11 +1,11 @@
 """`ci_test`."""
 
 from infosift._base.names import Names
-from infosift._base.options import Rng, nats_per_unit, seconds, switch, warn_of_idle_options
+from infosift._base.options import Rng, nats_per_unit, seconds, switch
 from infosift._core import native
 from infosift._core.cluster import Client
 from infosift._core.running import running
-from infosift._doubts import raised
+from infosift._doubts import raised, warn_of_idle_options
 from infosift._encode.nulls import Nulls
 from infosift._mixed.cluster import run_on_cluster
 from infosift._mixed.options import (

@@ -3,8 +3,9 @@
 from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias, get_args
 
-from infosift._base.options import Rng, one_of, seed_of, switch, warn_of_idle_options, whole_number
+from infosift._base.options import Rng, one_of, seed_of, switch, whole_number
 from infosift._core import native
+from infosift._doubts import warn_of_idle_options
 from infosift._encode.nulls import NULL_POLICIES, Nulls
 from infosift._exceptions import InputError
 

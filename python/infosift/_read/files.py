@@ -8,7 +8,8 @@ import zlib
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from infosift._exceptions import InputError, warn
+from infosift._doubts import warn_of
+from infosift._exceptions import InputError
 from infosift._read.columnar import ARROW, ARROW_STREAM, PARQUET, scan_file, scan_parts
 from infosift._read.engine import with_engine
 from infosift._read.options import KnownText, Reading, ReadOptions
@@ -45,7 +46,7 @@ def open_file(file: File, known_text: KnownText) -> Any:
             cause = "paths are local; download the file, or pass a Polars frame or scan of it"
         raise InputError(told(cause)) from error.__cause__
     for message in reading.messages():
-        warn(told(message))
+        warn_of("guessed_reading", message=told(message))
     return frame
 
 

@@ -10,7 +10,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import polars as pl
 
-from infosift._exceptions import InputError, warn
+from infosift._doubts import warn_of
+from infosift._exceptions import InputError
 from infosift._read.engine import POLARS_FAILURES, first_line
 from infosift._read.series import converter_for, is_instance
 
@@ -41,7 +42,7 @@ def from_memory(data: Any) -> tuple[Collection[str], Fetch]:
 def warn_of_unaligned_indexes(parts: Collection[Any]) -> None:
     indexes = [part.index for part in parts if is_instance(part, "pandas", "Series", "DataFrame")]
     if not all(index.equals(indexes[0]) for index in indexes):
-        warn("the pandas indexes differ; rows are paired by position, not by index")
+        warn_of("unaligned_indexes")
 
 
 def _by_name(pairs: Collection[tuple[object, Any]]) -> dict[str, Any]:

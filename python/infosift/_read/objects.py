@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from infosift._exceptions import warn
+from infosift._doubts import warn_of
 from infosift._read.options import NEARLY_ALL
 
 _PLAIN = (str, bytes, bool, int, float, Decimal, dt.datetime, dt.date, dt.time)
@@ -84,8 +84,7 @@ def _as_categories(name: str, values: Sequence[Any]) -> pl.Series:
             labels[text] = repr(labels[text])
     words = [key for key, _ in spelled if isinstance(key, str)]
     if words and 1 - len(words) / sum(key is not None for key, _ in spelled) >= NEARLY_ALL:
-        what = f"column {name!r} holds text, such as {min(words)!r}, among other values"
-        warn(f"{what}, so all are read as text; mend those, or replace them with None")
+        warn_of("stray_text", column=name, text=min(words))
     return pl.Series([labels.get(key) for key, _ in spelled], dtype=pl.String)
 
 

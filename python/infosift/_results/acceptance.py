@@ -11,9 +11,10 @@ import numpy as np
 import polars as pl
 
 from infosift._base.options import real_number
-from infosift._base.words import counted, listed
+from infosift._base.words import listed
 from infosift._core import native
-from infosift._exceptions import InputError, warn
+from infosift._doubts import warn_of
+from infosift._exceptions import InputError
 from infosift._present.marked_rows import Mark
 from infosift._read import Data, open_table
 from infosift._results.repairs import Repairs
@@ -138,10 +139,7 @@ def _without_rivals(
         sides[ties[cell]].add((cell[1], found[cell].value))
     undecided = {cell for cell in tied if len(sides[ties[cell]]) > 1}
     if undecided:
-        warn(
-            f"{counted(len(undecided), 'tied cell')} stay as they are, since both sides of the "
-            "tie were accepted; keep only the wrong side in the list"
-        )
+        warn_of("both_sides_accepted", cells=len(undecided))
     return {cell: text for cell, text in texts.items() if cell not in undecided}
 
 

@@ -6,13 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any, TypeAlias, TypeGuard
 
 import polars as pl
 
 from infosift._base.destination import Destination, FileKind, as_path, starts_with
 from infosift._base.words import listed
-from infosift._exceptions import InputError, warn
+from infosift._core.requests import Answer
+from infosift._exceptions import InputError
 from infosift._rules.checks import Checks
 from infosift._rules.checks_file import parse_checks, refuse_others
 from infosift._rules.json_values import TYPES, from_json_values, to_json_values
@@ -22,6 +23,9 @@ from infosift._rules.typed import ANY
 FORMAT = "infosift-rules"
 VERSION = 2
 MAX_BYTES = 128 << 20
+
+# The dependencies, the checks, and the doubts about the file.
+_Content: TypeAlias = tuple[tuple[KnownRule, ...], Checks, list[Answer]]
 
 _json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
@@ -74,7 +78,7 @@ def has_rules(path: Path) -> bool:
     if not path.is_file():
         return False
     try:
-        return any(read_rules(path))
+        return any(read_rules(path)[:2])
     except InputError:
         return _names_the_format(path)
 
@@ -93,7 +97,7 @@ _names_the_format = starts_with(rb'\s*\{[^{\[]*"format"\s*:\s*"%b"' % FORMAT.enc
 RULES = FileKind("a file of rules", _is_file_of_rules)
 
 
-def read_rules(path: str | os.PathLike[str]) -> tuple[tuple[KnownRule, ...], Checks]:
+def read_rules(path: str | os.PathLike[str]) -> _Content:
     source = as_path(path)
     try:
         with source.open("rb") as file:
@@ -106,14 +110,13 @@ def read_rules(path: str | os.PathLike[str]) -> tuple[tuple[KnownRule, ...], Che
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _parse(content: bytes) -> tuple[tuple[KnownRule, ...], Checks]:
+def _parse(content: bytes) -> _Content:
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:
         # Deleting the last line of a list leaves a comma behind.
-        hint = "; no comma may precede a closing bracket" * bool(
-            re.search(rb",\s*\n\s*[]}]", content)
-        )
+        has_comma = re.search(rb",\s*\n\s*[]}]", content)
+        hint = "; no comma may precede a closing bracket" if has_comma else ""
         raise ValueError(f"the file is damaged, or is not JSON: {error}{hint}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise ValueError(f'not a file of rules, which has "format": "{FORMAT}"')
@@ -131,8 +134,6 @@ def _parse(content: bytes) -> tuple[tuple[KnownRule, ...], Checks]:
         refuse_others(document, ("format", "version", "columns", "checks", "rules"))
         document = {"columns": {}, "checks": [], "rules": []} | document
         checks = parse_checks(document["columns"], document["checks"])
-    elif "checks" in document:
-        warn('"checks" is ignored in version 1 of the file of rules; give "version": 2')
     if not isinstance(document.get("rules"), list):
         raise ValueError('the file is damaged: "rules" must be a list')
     rules = []
@@ -146,7 +147,8 @@ def _parse(content: bytes) -> tuple[tuple[KnownRule, ...], Checks]:
                     raise ValueError(f'{name!r} has no type among the "columns" at the top')
         except ValueError as error:
             raise ValueError(f"rule {number} is damaged: {error}") from None
-    return tuple(rules), checks
+    doubts = [{"kind": "checks_ignored"}] if version == 1 and "checks" in document else []
+    return tuple(rules), checks, doubts
 
 
 def _refuse_repeats(fields: list[tuple[str, object]]) -> None:

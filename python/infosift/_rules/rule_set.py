@@ -9,11 +9,11 @@ from typing import Any, Self
 import polars as pl
 
 from infosift._base.names import Names, resolve
-from infosift._base.options import real_number, seconds, warn_of_idle_options
+from infosift._base.options import real_number, seconds
 from infosift._base.words import counted
 from infosift._core import native
 from infosift._core.running import running
-from infosift._doubts import Doubt
+from infosift._doubts import Doubt, raised, warn_of_idle_options
 from infosift._exceptions import InputError
 from infosift._prepare.roles import Roles
 from infosift._present.summary import Summary
@@ -59,7 +59,7 @@ class RuleSet(Result):
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:  # type: ignore[override]
-        """The reasons to doubt a draft. They are not saved in its file."""
+        """The reasons to doubt a draft, or the file that was loaded. They are not saved."""
         return self._doubts
 
     @classmethod
@@ -109,7 +109,8 @@ class RuleSet(Result):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a file that `save` wrote, or that was written by hand in its format."""
-        return cls(*read_rules(path))
+        rules, checks, doubts = read_rules(path)
+        return cls(rules, checks, raised(doubts))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the rules as JSON. If that fails, a file that was at `path` stays as it was."""

@@ -6,7 +6,8 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from infosift._base.options import one_of, probability, real_number, seconds, whole_number
 from infosift._core import native
-from infosift._exceptions import InputError, warn
+from infosift._doubts import warn_of
+from infosift._exceptions import InputError
 
 Score: TypeAlias = Literal["smi", "rfi", "chi2", "mdl", "plugin"]
 Prior: TypeAlias = Literal["uniform", "marginal"]
@@ -80,9 +81,11 @@ def searching(
 
 
 def _warn_ignored(option: str, setting: str, needed: str, chosen: str) -> None:
-    warn(
-        f"{option} has no effect with {setting}={chosen!r}; leave it out, or choose "
-        f"{setting}={needed!r}"
+    warn_of(
+        "idle_option",
+        option=option,
+        setting=f"{setting}={chosen!r}",
+        needed=f"{setting}={needed!r}",
     )
 
 

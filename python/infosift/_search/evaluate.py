@@ -5,10 +5,9 @@ from typing import Literal
 from infosift._base.names import Names
 from infosift._base.options import nats_per_unit, seconds
 from infosift._core.running import running
-from infosift._doubts import raised
+from infosift._doubts import raised, warn_of
 from infosift._encode.coder import Bins
 from infosift._encode.nulls import Nulls
-from infosift._exceptions import warn
 from infosift._read import Data
 from infosift._results.dependency import Dependency
 from infosift._search.choices import LEVEL, TIME_LIMIT, DefaultAlpha, Prior, Score, scoring
@@ -63,7 +62,7 @@ def evaluate(
             chosen = scoring(origin.score, origin.alpha, prior or origin.prior, origin.level)
             base = origin.base if base is None else base
         else:
-            warn("this result does not record its alpha, so 1 is used; pass alpha and prior")
+            warn_of("unknown_alpha")
     options = {"scoring": chosen.for_core(), "k": 1, "time_limit": seconds(time_limit)}
     with running(threads, progress) as runner:
         problem, choices = prepare_set(

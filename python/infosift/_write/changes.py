@@ -7,11 +7,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from infosift._base.words import counted
+from infosift._doubts import warn_of
 from infosift._encode.codes import categories
 from infosift._encode.column import as_column
 from infosift._encode.texts import as_text, is_text
-from infosift._exceptions import warn
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,8 @@ class Changes:
     @classmethod
     def of(cls, column: pl.Series, rows: NDArray[np.intp], values: pl.Series) -> Self:
         values, fits = _converted(values, column.dtype)
-        warn_of_unfit(column.name, int((~fits).sum()), column.dtype)
+        if unfit := int((~fits).sum()):
+            warn_of("unfit_repairs", column=column.name, cells=unfit, dtype=column.dtype)
         values, rows, height = values[np.flatnonzero(fits)], rows[fits], len(column)
         coded = categories(as_column(column.clone().append(values)))
         first = np.full(coded.levels, len(coded.array))
@@ -50,14 +50,6 @@ class Changes:
 
     def repaired(self) -> pl.Series:
         return self.column.clone().append(self.novel)[self.positions()]
-
-
-def warn_of_unfit(name: str, count: int, dtype: object) -> None:
-    if count:
-        warn(
-            f"column {name!r} cannot hold {counted(count, 'suggestion')} as {dtype}; "
-            "cast it to a wider type to repair those cells"
-        )
 
 
 def _converted(values: pl.Series, dtype: pl.DataType) -> tuple[pl.Series, NDArray[np.bool_]]:

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from infosift._base.destination import Destination, FileKind, as_path
-from infosift._exceptions import InputError, warn
+from infosift._doubts import warn_of
+from infosift._exceptions import InputError
 from infosift._read import Table, open_table
 from infosift._read.columnar import ARROW, ARROW_STREAM, PARQUET
 from infosift._read.engine import with_engine
@@ -61,7 +62,7 @@ class Copy:
         if form != _TEXT:
             pyarrow()
         if _SUFFIXES.get(output.suffix.lower(), form) != form:
-            warn(f"{output} will be {form}, as {path} is; give it a name that says so")
+            warn_of("misleading_name", output=output, format=form, input=path)
         kind = f"{form} with the input's header" if form == _TEXT else form
         destination = Destination(output, FileKind(kind, lambda old: _is_like(_start(old), start)))
         destination.check()

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from infosift._doubts import warn_of
 from infosift._encode.column import python_values
 from infosift._exceptions import InputError
 from infosift._read import Data, Table
 from infosift._read.engine import with_engine
 from infosift._read.series import as_series, is_instance
-from infosift._write.changes import Changes, warn_of_unfit
+from infosift._write.changes import Changes
 
 
 def fetched(table: Table) -> Table:
@@ -54,7 +55,8 @@ def _repaired_pandas(column: Any, changes: Changes) -> Any:
         except (ArithmeticError, NotImplementedError, TypeError, ValueError):
             parts.append(column.iloc[:1])
             is_unfit |= positions == len(column) + at
-    warn_of_unfit(changes.column.name, int(is_unfit.sum()), column.dtype)
+    if unfit := int(is_unfit.sum()):
+        warn_of("unfit_repairs", column=changes.column.name, cells=unfit, dtype=column.dtype)
     positions[is_unfit] = np.flatnonzero(is_unfit)
     cells = type(column.array)._concat_same_type([part.array for part in parts]).take(positions)
     return pandas.Series(cells, index=column.index, dtype=column.dtype)
