@@ -1,5 +1,6 @@
-"""Holds the crate's layers, and shows that it and import-linter fail on a wrong import."""
+"""Holds the crate's layers and the package's one way in and out, and shows that the checks bite."""
 
+import ast
 import graphlib
 import re
 import shutil
@@ -113,3 +114,56 @@ def test_a_wrong_import_in_the_package_is_found(tmp_path, file, line, fault):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 1
     assert fault in done.stdout
+
+
+# Each name, with the folders of the package that may use it.
+RESERVED = {
+    "open_table": {"_read", "_prepare"},
+    "from_memory": {"_read"},
+    "table.load": {"_read", "_prepare"},
+    "RawTable()": {"_prepare"},
+    "RawColumn()": {"_prepare", "_encode"},
+    "warn": {"_doubts"},
+}
+LOAD_NO_TABLE = {"RuleSet", "pickle"}
+
+
+def names_used(code):
+    for node in ast.walk(ast.parse(code)):
+        match node:
+            case ast.Attribute(attr="load", value=owner):
+                if ast.unparse(owner) not in LOAD_NO_TABLE:
+                    yield "table.load"
+            case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
+                yield f"{name}()"
+            case ast.alias(name=name) | ast.Attribute(attr=name, value=ast.Name()):
+                yield name
+
+
+def trespasses(file, code):
+    folder = Path(file).parts[0]
+    return {name for name in names_used(code) if folder not in RESERVED.get(name, {folder})}
+
+
+def test_only_prepare_loads_tables_and_hands_them_over_and_only_doubts_warns():
+    package = ROOT / "python" / "infosift"
+    found = {
+        file: trespasses(file.relative_to(package), file.read_text(encoding="utf-8"))
+        for file in package.rglob("*.py")
+    }
+    assert {file: names for file, names in found.items() if names} == {}
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("from infosift._read import open_table as opened", "open_table"),
+        ("_read.open_table(data)", "open_table"),
+        ("opened(data).load(names)", "table.load"),
+        ("native.profile(runner, RawTable(columns), {})", "RawTable()"),
+        ("warnings.warn('a doubt')", "warn"),
+        ("from warnings import warn", "warn"),
+    ],
+)
+def test_a_way_round_them_is_found(line, name):
+    assert trespasses("_rules/run.py", line) == {name}

@@ -4,6 +4,7 @@ import json
 import pickle
 from datetime import date, timedelta
 from decimal import Decimal
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,8 @@ import infosift
 from checks.orders import BROKEN, GOOD, orders, with_cell
 from infosift import RuleSet
 from infosift._cli import main
+from infosift._core import native
+from infosift._rules import draft
 
 
 @pytest.fixture(scope="module")
@@ -202,6 +205,44 @@ def test_a_frame_that_holds_marks_and_its_file_pass_the_rules_of_either(tmp_path
         assert [rules.check(batch).failures for batch in (frame, path)] == [(), ()]
         assert "region is 'EU' or 'NA'" in rules.to_polars()["rule"]
         assert not rules.check(frame.with_columns(invoice=pl.lit(mark))).passed
+
+
+@pytest.fixture
+def drafts(monkeypatch):
+    """The columns and the time limit of each of the core's drafts, which take 10 s of the clock."""
+    calls, real = [], native.draft_checks
+
+    def noted(runner, table, options):
+        calls.append(([column.name for column in table.columns], options["time_limit"]))
+        return real(runner, table, options)
+
+    monkeypatch.setattr(native, "draft_checks", noted)
+    monkeypatch.setattr(draft, "time", SimpleNamespace(monotonic=lambda: 10.0 * len(calls)))
+    return calls
+
+
+def test_marks_are_settled_in_their_own_columns_and_within_the_time_limit(drafts):
+    table = {
+        "region": ["EU", "US"] * 150,
+        "invoice": [f"A-{row}" if row % 50 else "NA" for row in range(300)],
+    }
+    assert RuleSet.fit(table, time_limit=25).check(table).passed
+    assert drafts == [(["invoice"], 0), (["invoice"], 0), (["region", "invoice"], 5)]
+    drafts.clear()
+    with pytest.warns(infosift.InfosiftWarning, match="time limit of 15 s"):
+        RuleSet.fit(table, time_limit=15)
+    assert drafts[-1][1] == 0
+
+
+def test_a_table_without_marks_is_drafted_once(drafts):
+    RuleSet.fit({"region": ["EU", "US"] * 150}, time_limit=25)
+    assert drafts == [(["region"], 25)]
+
+
+def test_a_mark_whose_list_another_column_rules_out_is_a_gap_under_the_same_deadline(drafts):
+    table = {"note": ["NA"] * 300, "shift": ["early"] * 150 + ["late"] * 150}
+    assert RuleSet.fit(table, time_limit=25).check(table).passed
+    assert [limit for _, limit in drafts] == [0, 15, 5]
 
 
 def test_a_comma_is_a_decimal_mark_only_where_it_cannot_part_thousands():

@@ -83,7 +83,8 @@ def test_a_mistake_around_the_checks_is_named(tmp_path):
     with pytest.raises(infosift.InputError, match="'a' stands twice"):
         RuleSet.load(path)
     with pytest.warns(infosift.InfosiftWarning, match="ignored in version 1"):
-        loaded(tmp_path, version=1, rules=[])
+        old = loaded(tmp_path, version=1, rules=[])
+    assert [doubt.kind for doubt in old.doubts] == ["checks_ignored"]
 
 
 def test_a_table_with_untidy_text_passes_its_own_rules_as_a_file(tmp_path):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import infosift
 from infosift._core.requests import RawColumn
-from infosift._encode.codes import encode
+from infosift._prepare.codes import encode
 
 DRAWS = {
     "normal": lambda rng, n: rng.normal(size=n),

@@ -2,8 +2,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from infosift._encode.codes import categories
 from infosift._encode.column import as_column
+from infosift._prepare.codes import categories
 
 
 @pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int32, np.int64, np.uint64])

@@ -14,11 +14,12 @@ from infosift._cli.bins import parse_bins
 from infosift._cli.flags import REPORT, Flag, file_to_write, flag, names, number_or
 from infosift._cli.output import Output, output_of
 from infosift._exceptions import InfosiftWarning
+from infosift._prepare.loading import opened
 from infosift._present.graph.dot import DOT
 from infosift._present.json import json_text
 from infosift._present.page import document, page
 from infosift._present.summary import Summary
-from infosift._read import Data, open_table
+from infosift._read import Data
 from infosift._results.dependency import may_be_chance
 from infosift._results.discovery import Discovery
 from infosift._results.explanation import Explanation, rows_of, sections
@@ -53,7 +54,7 @@ def cmi(data: Data, **options: Any) -> Output:
 def discover(data: Data, **options: Any) -> Output:
     """Find the sets of columns that best determine a target."""
     options["bins"] = parse_bins(options.get("bins"))
-    table = open_table(data)
+    table = opened(data)
     found = _search.discover(table, **options)
 
     def report() -> str:

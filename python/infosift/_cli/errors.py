@@ -118,9 +118,7 @@ def _accepted(reviewed: list[dict[str, Any]], errors: Errors[RuleSet]) -> pl.Dat
 
 
 def _write(copy: Copy, errors: Errors[RuleSet], accept: Accepted | None) -> None:
-    original = copy.read(errors._fingerprint.known_text)
-    changes = changes_in(errors, original.table, None, accept)
-    original.write(changes)
-    changed = sum(len(own.rows) for own in changes.values())
+    known_text = errors._fingerprint.known_text
+    changed = copy.write(lambda table: changes_in(errors, table, None, accept), known_text)
     counts = f"{counted(changed, 'cell')} changed, {len(errors) - changed:,} only listed"
     print(printable(f"infosift: wrote {copy.destination.path}: {counts}"), file=sys.stderr)

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from infosift._exceptions import InputError
-from infosift._read import open_table
+from infosift._prepare.loading import load, opened
 from infosift._read.files import File
 from infosift._read.options import ReadOptions
 from infosift._read.text.dates import parse_moments
@@ -34,10 +34,9 @@ def read_reviewed(path: Path) -> list[dict[str, Any]]:
         lines = document.get("cells") if isinstance(document, dict) else document
     else:
         options = ReadOptions(missing=(), all_rows=True)
-        table = open_table(File(path, options), dict.fromkeys(CELL_TYPES, frozenset()))
-        names = [name for name in _FIELDS if name in table.names]
-        is_list = {"row", "column"} <= set(names)
-        lines = pl.DataFrame(table.load(names)).to_dicts() if is_list else None
+        table = opened(File(path, options), dict.fromkeys(CELL_TYPES, frozenset()))
+        is_list = {"row", "column"} <= set(table.names)
+        lines = pl.DataFrame(load(table, _FIELDS)).to_dicts() if is_list else None
     if not isinstance(lines, list) or not all(map(_names_a_cell, lines)):
         raise InputError(
             f"{path}: each line needs its row and column; "

@@ -9,7 +9,6 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from infosift._core.requests import RawColumn
 from infosift._encode.column import Column, as_column
 from infosift._encode.reading import read_as
 from infosift._encode.texts import as_text, is_text
@@ -49,22 +48,21 @@ class Recoder:
         physical = pl.UInt8 if dtype == pl.Boolean else self.sample.alias("").to_physical().dtype
         return whole.cast(physical, strict=False).cast(dtype).alias(name)
 
-    def raw(self, new: pl.Series, *, is_ordered: bool) -> RawColumn:
+    def recoded(self, new: pl.Series, *, is_ordered: bool) -> pl.Series:
         """A new column in the numbers of the fitted one, whichever type holds its values."""
         name, fitted = self.sample.name, self.sample.dtype
         column = as_column(new)
         if column.missing is not None and column.missing.all():
-            return RawColumn(name, np.full(len(new), np.nan))
+            return pl.Series(np.full(len(new), np.nan))
         if self.labels is not None:
-            return RawColumn(name, self._numbers_of_labels(column, is_ordered))
+            return pl.Series(self._numbers_of_labels(column, is_ordered))
         try:
-            converted = as_column(self._converted(new.alias("")))
+            return self._converted(new.alias(""))
         except (*POLARS_FAILURES, TypeError):
             raise InputError(
                 f"column {name!r} held {fitted} values when the model was fitted, and its "
                 f"{new.dtype} values cannot be read as such; cast it"
             ) from None
-        return RawColumn(name, converted.values, converted.missing)
 
     def _converted(self, new: pl.Series) -> pl.Series:
         fitted = self.sample.dtype

@@ -11,7 +11,7 @@ from infosift._encode.nulls import Nulls, with_rows_kept
 from infosift._exceptions import InputError
 from infosift._graph.knowledge import checked_edges
 from infosift._prepare.prepared import prepare
-from infosift._read import Data, open_table
+from infosift._read import Data
 from infosift._results.graph import Graph
 from infosift._results.graph_check import GraphCheck
 
@@ -66,10 +66,8 @@ def check_graph(
             raise InputError("check_graph tests arrows within a row, so the graph can have no lags")
         columns = arrows.nodes if columns is None else columns
         arrows = arrows.to_dag()
-    table = open_table(data)
-    pairs = checked_edges(arrows, table.names, "arrows")
     prepared = prepare(
-        table,
+        data,
         columns=columns,
         exclude=exclude,
         categorical=categorical,
@@ -79,6 +77,7 @@ def check_graph(
         groups=groups,
         series=series,
     )
+    pairs = checked_edges(arrows, prepared.names, "arrows")
     if absent := {name for pair in pairs for name in pair} - set(prepared.roles.candidates):
         raise InputError(f"arrows names {min(absent)!r}, which is not among the graph's columns")
     options = {

@@ -9,7 +9,7 @@ import polars as pl
 
 from infosift._base.names import Names, resolve
 from infosift._exceptions import InputError
-from infosift._read import open_table
+from infosift._prepare.loading import load
 from infosift._results.graph import Edge, Graph
 
 
@@ -47,9 +47,9 @@ def _items(edges: Any, option: str) -> Iterable[Any]:
             raise InputError(f"{option} takes a directed graph; give each edge a direction")
         return list(edges.edges())
     if hasattr(edges, "columns"):
-        frame = open_table(edges)
-        resolve(["source", "target"], frame.names, f"the frame of {option}")
-        rows = pl.DataFrame(frame.load_all()).iter_rows(named=True)
+        columns = load(edges)
+        resolve(["source", "target"], list(columns), f"the frame of {option}")
+        rows = pl.DataFrame(columns).iter_rows(named=True)
         return [SimpleNamespace(**{"directed": True, "lag": 0} | row) for row in rows]
     return [] if edges is None else edges if isinstance(edges, Iterable) else [edges]
 

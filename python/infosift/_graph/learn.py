@@ -15,7 +15,7 @@ from infosift._doubts import raised, warn_of_idle_options
 from infosift._encode.nulls import Nulls, with_rows_kept
 from infosift._graph.knowledge import checked_edges, checked_tiers
 from infosift._prepare.prepared import prepare
-from infosift._read import Data, open_table
+from infosift._read import Data
 from infosift._results.graph import Edge, Graph
 
 METHODS = ("score", "pc")
@@ -95,9 +95,8 @@ def learn_graph(
     one_of("method", method, METHODS)
     level = probability("level", level)
     warn_of_idle_options("method='score'", level=method == "score" and level != DEFAULTS["level"])
-    table = open_table(data)
     prepared = prepare(
-        table,
+        data,
         columns=columns,
         exclude=exclude,
         categorical=categorical,
@@ -108,17 +107,17 @@ def learn_graph(
         series=series,
     )
     # What is known of the whole table may be passed with any choice of its columns.
-    chosen = set(prepared.roles.candidates)
-    ruled_out = checked_edges(forbidden, table.names, "forbidden")
+    known, chosen = prepared.names, set(prepared.roles.candidates)
+    ruled_out = checked_edges(forbidden, known, "forbidden")
     options = {
         "method": method,
         "level": level,
         "lags": whole_number("lags", lags, least=0, most=MOST_REPEATS),
         "resamples": whole_number("resamples", resamples, least=0, most=MOST_REPEATS),
         "nulls": "drop" if nulls == "raise" else nulls,
-        "tiers": [sorted(chosen.intersection(tier)) for tier in checked_tiers(tiers, table.names)],
+        "tiers": [sorted(chosen.intersection(tier)) for tier in checked_tiers(tiers, known)],
         "forbidden": list(filter(chosen.issuperset, ruled_out)),
-        "required": checked_edges(required, table.names, "required"),
+        "required": checked_edges(required, known, "required"),
         "time_limit": seconds(time_limit),
         "seed": seed_of(rng),
     }

@@ -10,8 +10,9 @@ from infosift._base.names import Names, resolve
 from infosift._core.requests import RawColumn, RawTable
 from infosift._encode.nulls import Nulls, with_rows_kept
 from infosift._exceptions import InputError
+from infosift._prepare.loading import opened
 from infosift._prepare.prepared import Prepared, prepare
-from infosift._read import Data, open_table
+from infosift._read import Data
 
 # Only a search counts in bins, so the core need spend no time on more.
 FEWEST_BINS = 2
@@ -41,7 +42,7 @@ def question(
     data: Data, sets: dict[str, Names], nulls: Nulls, groups: str | None = None, **options: Any
 ) -> tuple[RawTable, list[tuple[str, ...]]]:
     """The table, and each option's columns. None may be in two, and only the last may be empty."""
-    table = open_table(data)
+    table = opened(data)
     names = {option: resolve(some, table.names, option) for option, some in sets.items()}
     *tested, given = names
     for option in tested:

@@ -1,1 +1,1 @@
-"""From `data` and its options to the columns that the core takes."""
+"""From `data` and its options to columns, and from those to the table that the core takes."""

@@ -1,11 +1,12 @@
 """`prepare`: the one way from the user's table and options to the table that the core takes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from types import EllipsisType
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from infosift._base.names import Names
 from infosift._base.options import switch
@@ -23,6 +24,8 @@ from infosift._read import Data, open_table
 class Prepared:
     """The columns in use, over the rows that count."""
 
+    # Those of the whole table.
+    names: tuple[str, ...]
     roles: Roles
     columns: Mapping[str, Column]
     # Its columns are the targets and then the candidates.
@@ -45,18 +48,20 @@ def prepare(
     groups: str | None = None,
     series: bool | None = None,
     comparable: bool = False,
+    spelled: Container[str] = (),
     pinned: Mapping[str, Sequence[Any] | None] | None = None,
     streams: bool = False,
 ) -> Prepared:
     """The options are those of the public functions, and a job without a target gives none.
 
-    If `comparable`, equal labels and moments have equal values in all columns. `pinned` has the
-    edges of some columns' bins, or None for labels. If `streams`, a lazy table too large to load
-    may be replaced by its distinct coded rows.
+    If `comparable`, equal labels and moments have equal values in all columns. The `spelled`
+    columns take their texts along. `pinned` has the edges of some columns' bins, or None for
+    labels. If `streams`, a lazy table too large to load may be replaced by its distinct coded rows.
     """
     table = open_table(data)
-    roles = Roles.of(table.names, target, columns, exclude, given, weights, counts, groups)
-    coder = Coder.of(table.names, bins, categorical, numeric).pinning(pinned or {})
+    names = table.names
+    roles = Roles.of(names, target, columns, exclude, given, weights, counts, groups)
+    coder = Coder.of(names, bins, categorical, numeric).pinning(pinned or {})
     if streams and not series:
         table, roles, coder = condensed(table, roles, coder, nulls)
     series = None if series is None else switch("series", series)
@@ -67,7 +72,8 @@ def prepare(
     kept = roles.named | coder.categorical
 
     def raw(name: str) -> RawColumn:
-        return coder.raw(by_name[name], is_kept=name in kept)
+        column = coder.raw(by_name[name], is_kept=name in kept)
+        return _with_texts(column, by_name[name]) if name in spelled else column
 
     def amounts_of(name: str | None) -> RawColumn | None:
         return None if name is None else Coder().raw(by_name[name])
@@ -79,7 +85,15 @@ def prepare(
         groups=None if roles.groups is None else raw(roles.groups),
         series=series,
     )
-    return Prepared(roles, by_name, raw_table)
+    return Prepared(names, roles, by_name, raw_table)
+
+
+def _with_texts(raw: RawColumn, column: Column) -> RawColumn:
+    if column.holds_ranks:
+        # They are no amounts.
+        return raw._replace(kind="categorical")
+    is_text = column.source.dtype == pl.String
+    return raw._replace(texts=list(column.labels_by_value().values())) if is_text else raw
 
 
 def _without_zeros(used: list[Column], roles: Roles) -> list[Column]:

@@ -41,7 +41,9 @@ class Roles:
         weights: str | None = None,
         counts: str | None = None,
         groups: str | None = None,
+        given_as: str = "given",
     ) -> Self:
+        """`given_as` says, for a message, why a given column cannot be excluded."""
         targets = () if target is ... else resolve(target, known, "target")
         if not targets and target is not ...:
             raise InputError("target must name at least one column")
@@ -65,7 +67,7 @@ class Roles:
             )
         excluded = set(resolve(exclude, known, "exclude"))
         if clash := frozenset(excluded.intersection(given)):
-            raise InputError(f"column {min(clash)!r} is both given and excluded; choose one")
+            raise InputError(f"column {min(clash)!r} is both {given_as} and excluded; choose one")
         allowed = set(known if columns is None else named) - parts.keys() - excluded
         if not allowed:
             beside = " beside the target" if targets else ""

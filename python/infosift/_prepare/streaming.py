@@ -8,9 +8,9 @@ import polars as pl
 
 from infosift._core.requests import RawColumn
 from infosift._encode.coder import Coder
-from infosift._encode.codes import encode
 from infosift._encode.column import as_column
 from infosift._encode.nulls import Nulls
+from infosift._prepare.codes import encode
 from infosift._prepare.roles import Roles
 from infosift._read import Table
 from infosift._read.engine import with_engine

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
 from typing import Any, TypeAlias
@@ -30,6 +30,11 @@ class Table:
     frame: pl.DataFrame | pl.LazyFrame | Fetch
     names: tuple[str, ...]
 
+    @staticmethod
+    def of(columns: Mapping[str, Any]) -> "Table":
+        """Of columns that came from a table, so that their names and lengths need no check."""
+        return Table(lambda names: map(columns.get, names), tuple(columns))
+
     def load(self, names: Sequence[str]) -> list[pl.Series]:
         """The named columns, in the order given. No others are read or converted."""
         frame, wanted = self.frame, list(dict.fromkeys(names))
@@ -42,8 +47,13 @@ class Table:
         loaded = dict(zip(wanted, map(as_series, wanted, found), strict=True))
         return [loaded[name] for name in names]
 
-    def load_all(self) -> dict[str, pl.Series]:
-        return dict(zip(self.names, self.load(self.names), strict=True))
+    def fetched(self) -> "Table":
+        """With each column computed or fetched once, so that every later load gives the same."""
+        if isinstance(self.frame, pl.LazyFrame):
+            return Table(with_engine(_collect, self.frame, set(self.names)), self.names)
+        if isinstance(self.frame, pl.DataFrame):
+            return self
+        return Table.of(dict(zip(self.names, self.frame(self.names), strict=True)))
 
 
 def open_table(data: Data, known_text: KnownText | None = None) -> Table:
@@ -97,7 +107,9 @@ def read_table(
     """
     options = separator, decimal, encoding, header_row, all_rows, missing, day_first, text, sheet
     table = open_table(File(path, ReadOptions(*options)))
-    return table.frame if isinstance(table.frame, pl.DataFrame) else pl.DataFrame(table.load_all())
+    if isinstance(table.frame, pl.DataFrame):
+        return table.frame
+    return pl.DataFrame({column.name: column for column in table.load(table.names)})
 
 
 def _names(frame: pl.LazyFrame) -> tuple[str, ...]:

@@ -9,18 +9,22 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from infosift._base.options import real_number
 from infosift._base.words import listed
 from infosift._core import native
 from infosift._doubts import warn_of
 from infosift._exceptions import InputError
+from infosift._prepare.loading import load
 from infosift._present.marked_rows import Mark
-from infosift._read import Data, open_table
+from infosift._read import Data
 from infosift._results.repairs import Repairs
 
 Accepted: TypeAlias = str | Iterable[str] | Data
 _Cell: TypeAlias = tuple[int, str]
+# Some rows of a column, and what each is to hold.
+_NewValues: TypeAlias = tuple[NDArray[np.intp], pl.Series]
 
 KINDS = tuple(kind for kind, _ in native.finding_kinds())
 SAFE_KINDS = tuple(kind for kind, is_safe in native.finding_kinds() if is_safe)
@@ -34,7 +38,7 @@ def chosen_repairs(
     ties: Mapping[_Cell, int],
     min_probability: float | None,
     accept: Accepted | None,
-) -> dict[str, Repairs]:
+) -> dict[str, _NewValues]:
     """The cells to write, for each column that has any. Cells of one tie share a number."""
     kinds = cells["kind"].to_numpy()
     is_chosen = np.isin(kinds, SAFE_KINDS)
@@ -58,9 +62,8 @@ def chosen_repairs(
 
 
 def _kinds(accept: Any) -> list[str]:
-    kinds = (
-        list(accept) if isinstance(accept, Iterable) and not isinstance(accept, str) else [accept]
-    )
+    are_several = isinstance(accept, Iterable) and not isinstance(accept, str)
+    kinds = list(accept) if are_several else [accept]
     for kind in kinds:
         if not isinstance(kind, str) or kind not in KINDS:
             raise InputError(
@@ -72,13 +75,12 @@ def _kinds(accept: Any) -> list[str]:
 
 def _reviewed(frame: Any, found: Mapping[_Cell, Mark]) -> dict[_Cell, str | None]:
     """The text to write in each cell of a reviewed list, or None to leave it."""
-    table = open_table(frame)
-    if lacking := [name for name in ("row", "column") if name not in table.names]:
+    columns = load(frame, ("row", "column", "value", "suggestion"))
+    if lacking := [name for name in ("row", "column") if name not in columns]:
         raise InputError(f"accept: the frame lacks {listed(lacking)}; take it from to_polars()")
-    wanted = [name for name in ("row", "column", "value", "suggestion") if name in table.names]
     names = {name for _, name in found}
     texts: dict[_Cell, str | None] = {}
-    for given in pl.DataFrame(table.load(wanted)).iter_rows(named=True):
+    for given in pl.DataFrame(columns).iter_rows(named=True):
         row, name = given["row"], given["column"]
         row = int(row) if isinstance(row, str) and row.isdecimal() else row
         if name not in names:
@@ -129,11 +131,8 @@ def _without_rivals(
     ties: Mapping[_Cell, int],
 ) -> dict[_Cell, str | None]:
     """Leaves out each tie of which both sides were accepted as they stood."""
-    tied = [
-        c
-        for c, text in texts.items()
-        if c in ties and text is not None and text == found[c].suggestion
-    ]
+    unedited = (cell for cell, text in texts.items() if text == found[cell].suggestion)
+    tied = [cell for cell in unedited if cell in ties and texts[cell] is not None]
     sides = defaultdict(set)
     for cell in tied:
         sides[ties[cell]].add((cell[1], found[cell].value))
@@ -145,19 +144,15 @@ def _without_rivals(
 
 def _typed(
     name: str, texts: Mapping[int, str], repairs: Repairs, found: Mapping[_Cell, Mark]
-) -> Repairs:
+) -> _NewValues:
     """A suggestion keeps its exact value, and a reviewer's text is read in the same type."""
-    positions = {int(row): at for at, row in enumerate(repairs.rows)}
-    edited = [
-        row for row in texts if row not in positions or texts[row] != found[row, name].suggestion
-    ]
-    positions |= {row: len(repairs.rows) + at for at, row in enumerate(edited)}
-    new = repairs.new.clone()
-    for row in edited:
-        new.append(_parsed(texts[row], new.dtype, (row, name)))
-    rows = sorted(texts)
-    old = [found[row, name].value for row in rows]
-    return Repairs(np.array(rows, np.intp), old, new[[positions[row] for row in rows]])
+    positions = {row: at for at, row in enumerate(repairs.rows.tolist())}
+    new, rows = repairs.new.clone(), sorted(texts)
+    for row, text in texts.items():
+        if row not in positions or text != found[row, name].suggestion:
+            positions[row] = len(new)
+            new.append(_parsed(text, new.dtype, (row, name)))
+    return np.array(rows, np.intp), new[[positions[row] for row in rows]]
 
 
 def _parsed(text: str, dtype: pl.DataType, cell: _Cell) -> pl.Series:

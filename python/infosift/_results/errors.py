@@ -8,6 +8,7 @@ import polars as pl
 
 from infosift._base.words import counted, listed
 from infosift._doubts import Doubt
+from infosift._prepare.loading import opened
 from infosift._present.json import json_text
 from infosift._present.marked_rows import (
     Evidence,
@@ -18,14 +19,14 @@ from infosift._present.marked_rows import (
 )
 from infosift._present.summary import Summary
 from infosift._present.words import MISSING, more_lines, shortened
-from infosift._read import Data, Table, open_table
+from infosift._read import Data, Table
 from infosift._results.acceptance import KINDS, SAFE_KINDS, Accepted, chosen_repairs
 from infosift._results.failure import Failure
 from infosift._results.repairs import Repairs, examined_columns
 from infosift._results.result import NAMES, Result, public_fields, with_doubts
 from infosift._write.changes import Changes
 from infosift._write.fingerprint import Fingerprint
-from infosift._write.frames import fetched, repaired_copy
+from infosift._write.frames import repaired_copy
 
 _Rules = TypeVar("_Rules")
 
@@ -153,7 +154,7 @@ class Errors(Result, Generic[_Rules]):
                 reviewed, as a Polars or pandas frame. You may edit their suggestions. Only such a
                 frame can settle a tie.
         """
-        table = fetched(open_table(data, self._fingerprint.known_text))
+        table = opened(data, self._fingerprint.known_text).fetched()
         return repaired_copy(data, table, changes_in(self, table, min_probability, accept))
 
     def _summaries(self, most: int = CELLS_SHOWN) -> list[Summary]:
@@ -165,7 +166,9 @@ class Errors(Result, Generic[_Rules]):
         notes = more_lines(len(self) - len(rows)) + _kind_notes(self) + _unseen_notes(self)
         cells = Summary(_headline(self), head, rows, "><<<><<<", notes)
         # Beside a failed check, "no cell" would read as a pass.
-        return [*_verdict(self), *[cells] * bool(len(self) or notes or not self.failures)]
+        if self.failures and not (rows or notes):
+            return _verdict(self)
+        return [*_verdict(self), cells]
 
 
 def changes_in(
@@ -177,7 +180,7 @@ def changes_in(
     for name, repairs in errors._repairs.items():
         known[name].update(zip(repairs.rows.tolist(), repairs.old, strict=True))
     columns = examined_columns(table, errors.rows, errors._fingerprint, known)
-    changes = {name: Changes.of(columns[name], one.rows, one.new) for name, one in chosen.items()}
+    changes = {name: Changes.of(columns[name], *new) for name, new in chosen.items()}
     return {name: own for name, own in changes.items() if len(own.rows)}
 
 
@@ -196,13 +199,16 @@ def _marked_rows(errors: Errors[Any]) -> int:
 def _verdict(errors: Errors[Any]) -> list[Summary]:
     if notes := list(map(str, errors.failures)):
         return [Summary(f"The batch fails {counted(len(notes), 'check')}", notes=notes)]
+    if not errors._is_verdict:
+        return []
     line = "The batch passes" if errors.passed else "The batch fails"
     if marked := _marked_rows(errors):
         line += f", with a broken rule in {marked:,} of {counted(errors.rows, 'row')}"
-        line += f" and a tolerance of {errors.tolerance:g}" * (errors.tolerance > 0)
+        if errors.tolerance > 0:
+            line += f" and a tolerance of {errors.tolerance:g}"
     else:
         line += f" {counted(len(errors.rules), 'rule')}"
-    return [Summary(line)] * errors._is_verdict
+    return [Summary(line)]
 
 
 def _headline(errors: Errors[Any]) -> str:

@@ -9,14 +9,16 @@ from numpy.typing import NDArray
 
 from infosift._base.names import resolve, unused_name
 from infosift._core import native
-from infosift._core.requests import Answer, RawColumn, RawTable
+from infosift._core.requests import Answer
 from infosift._core.running import running
 from infosift._encode.column import python_values
 from infosift._encode.recoder import Recoder
 from infosift._encode.texts import as_text, is_text
+from infosift._prepare.loading import height, load, opened
+from infosift._prepare.prepared import prepare
 from infosift._present.effects import Mark, Picture
 from infosift._present.words import MISSING, edge_texts
-from infosift._read import Data, open_table
+from infosift._read import Data, Table
 from infosift._read.series import take
 
 OTHER = "(other)"
@@ -72,25 +74,20 @@ class Model:
         return pl.DataFrame(columns) if columns else pl.DataFrame(height=rows)
 
     def _run(self, job: Any, data: Data, threads: int | None) -> tuple[int, Any]:
-        recoders = [self.recoders[axis["name"]] for axis in self.core["axes"]]
+        are_ordered = {axis["name"]: axis["kind"] != "categorical" for axis in self.core["axes"]}
+        recoders = {name: self.recoders[name] for name in are_ordered}
         # A file's labels such as 007 or NA stay the text that they were.
         texts = {
-            r.sample.name: {*r.labels.values()} for r in recoders if r.labels and is_text(r.sample)
+            n: {*r.labels.values()} for n, r in recoders.items() if r.labels and is_text(r.sample)
         }
-        table = open_table(data, texts)
-        names = resolve(
-            [r.sample.name for r in recoders], table.names, "the model needs all its columns"
-        )
-        loaded = table.load(names or table.names[:1])
-        if not (rows := len(loaded[0]) if loaded else 0):
+        table = opened(data, texts)
+        new = load(table, resolve(recoders, table.names, "the model needs all its columns"))
+        if not (rows := height(table, new)):
             return 0, None
-        columns = [
-            recoder.raw(new, is_ordered=axis["kind"] != "categorical")
-            for recoder, new, axis in zip(recoders, loaded, self.core["axes"], strict=False)
-        ]
+        columns = {n: recoders[n].recoded(new[n], is_ordered=are_ordered[n]) for n in new}
+        prepared = prepare(Table.of(columns or {"": np.zeros(rows, np.uint8)}))
         with running(threads, False) as runner:
-            raw = RawTable(columns or [RawColumn("", np.zeros(rows, np.uint8))])
-            return rows, job(runner, raw, self.core)
+            return rows, job(runner, prepared.table, self.core)
 
     def _names(self, table: Answer) -> tuple[str, ...]:
         return tuple(self.core["axes"][side["axis"]]["name"] for side in table["sides"])

@@ -1,7 +1,7 @@
 """The repairs of one column, and the proof that a table is the one that they were found in."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from infosift._base.names import resolve
 from infosift._base.words import counted
 from infosift._encode.texts import texts_at
 from infosift._exceptions import InputError
+from infosift._prepare.loading import load
 from infosift._read import Table
 from infosift._write.fingerprint import Fingerprint, digest
 
@@ -39,9 +40,8 @@ def examined_columns(
     `known` has the text of some cells of each. It shows where a column differs, and is all there
     is to go by for a column without a digest.
     """
-    columns = table.load(resolve(known, table.names, "data"))
-    for column in columns:
-        name = column.name
+    columns = load(table, resolve(known, table.names, "data"))
+    for name, column in columns.items():
         if len(column) != height:
             spent = "" if len(column) else " (a stream can be read only once)"
             raise _refusal(f"it has {counted(len(column), 'row')}, not {height:,}{spent}")
@@ -50,15 +50,15 @@ def examined_columns(
             continue
         rows = sorted(known[name])
         for row, now in zip(rows, texts_at(column, rows), strict=True):
-            if not _are_alike([now, old := known[name][row]]):
+            if _unpadded(now) != _unpadded(old := known[name][row]):
                 raise _refusal(f"column {name!r} holds {now!r} in row {row}, not {old!r}")
         if expected is not None:
             raise _refusal(f"column {name!r} has other values, or has them in another order")
-    return {column.name: column for column in columns}
+    return columns
 
 
-def _are_alike(texts: Sequence[str | None]) -> bool:
-    return len({text and _PADDING.sub("", text) for text in texts}) == 1
+def _unpadded(text: str | None) -> str | None:
+    return text and _PADDING.sub("", text)
 
 
 def _refusal(difference: str) -> InputError:

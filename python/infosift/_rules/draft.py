@@ -1,6 +1,7 @@
 """From a good table to the checks and dependencies that the core drafts for it."""
 
 import math
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -8,45 +9,62 @@ import numpy as np
 import polars as pl
 
 from infosift._core import native
-from infosift._core.requests import Answer, RawTable
+from infosift._core.requests import Answer
 from infosift._doubts import Doubt, raised
 from infosift._exceptions import InputError
+from infosift._prepare.loading import height, load
+from infosift._prepare.prepared import prepare
 from infosift._read import Table
 from infosift._rules.checks import BOUNDS, MARKS, MICROSECONDS_A_DAY, Check, Checks
 from infosift._rules.rule import KnownRule
-from infosift._rules.typed import ANY, in_types, raw_columns, type_of, with_iso_dates
+from infosift._rules.typed import ANY, holding_marks, in_types, type_of, with_iso_dates
 
 # From the year 1 to the year 9999, as databases hold them.
 _DAYS = range(-719_162, 2_932_897)
+_ANY_ROW: Check = {"check": "rows", "min": 1}
 
 
 def drafted(
     runner: native.Runner, table: Table, names: Sequence[str], time_limit: float | None
 ) -> tuple[tuple[KnownRule, ...], Checks, tuple[Doubt, ...]]:
-    sources = dict(zip(names, with_iso_dates(table.load(names)), strict=True))
-    if sources[names[0]].is_empty():
+    deadline = None if time_limit is None else time.monotonic() + time_limit
+    sources = with_iso_dates(load(table, names))
+    if not height(table, sources):
         raise InputError("the table has no rows; draft the rules from a good table")
     types = {name: type_of(source) for name, source in sources.items()}
     sources = {name: source for name, source in sources.items() if types[name] != ANY}
-    # A mark such as "NA" is a value only if it comes to be listed, and else a gap in a new draft.
-    texts = [name for name in sources if types[name] == "text"]
-    lists = ({"check": "categories", "columns": [name], "values": MARKS} for name in texts)
-    checks = Checks(types, tuple(lists))
-    found: Answer = {"checks": (), "lookups": (), "doubts": ()}
-    while True:
-        raw = raw_columns(in_types(sources, checks), types, spelled=types)
-        if raw:
-            found = native.draft_checks(runner, RawTable(raw), {"time_limit": time_limit})
-        entries = [{"check": "rows", "min": 1}, *(_entry(one, types) for one in found["checks"])]
-        kept = (one for one in entries if one["check"] != "range" or one.keys() & set(BOUNDS))
-        checks = Checks(types, tuple(kept))
-        if all(set(checks.marks(one.name)).isdisjoint(one.texts) for one in raw if one.texts):
-            break
+    # A mark such as "NA" is a value only if it comes to be listed, and else a gap. The columns
+    # that hold one settle that first, with no time for rules between them.
+    marked = holding_marks({name: sources[name] for name in sources if types[name] == "text"})
+    lists = ({"check": "categories", "columns": [name], "values": MARKS} for name in marked)
+    checks, _ = _settled(runner, marked, Checks(types, tuple(lists)), deadline=0)
+    checks, found = _settled(runner, sources, checks, deadline)
     rules = (
         KnownRule((one["key"],), one["target"]).with_values(sources, one["examples"])
         for one in found["lookups"]
     )
-    return tuple(rules), checks, raised(found["doubts"])
+    # The core knows only the time that was left.
+    doubts = (d | {"seconds": time_limit} if "seconds" in d else d for d in found["doubts"])
+    return tuple(rules), checks, raised(doubts)
+
+
+def _settled(
+    runner: native.Runner, sources: Mapping[str, pl.Series], checks: Checks, deadline: float | None
+) -> tuple[Checks, Answer]:
+    """Drafts until each mark that was taken for a value is listed. `checks` lists those to try."""
+    if not sources:
+        return Checks(checks.types, (_ANY_ROW,)), {"lookups": (), "doubts": ()}
+    while True:
+        values = {name: one.values for name, one in in_types(sources, checks).items()}
+        table = prepare(Table.of(values), spelled=values).table
+        left = None if deadline is None else max(deadline - time.monotonic(), 0)
+        found = native.draft_checks(runner, table, {"time_limit": left})
+        entries = (_entry(one, checks.types) for one in found["checks"])
+        kept = (one for one in entries if one["check"] != "range" or one.keys() & set(BOUNDS))
+        checks = Checks(checks.types, (_ANY_ROW, *kept))
+        texts = (column for column in table.columns if column.texts)
+        if all(set(checks.marks(one.name)).isdisjoint(one.texts) for one in texts):
+            return checks, found
 
 
 def with_relations(
@@ -58,7 +76,7 @@ def with_relations(
     for relation in relations if ANY not in types.values() else ():
         kind, columns = relation["form"], [names[at] for at in relation["columns"]]
         own = dict.fromkeys(columns, "date" if kind == "order" else "number")
-        if all(_holds_only(sources[name], own, name) for name in own):
+        if all(_holds_only(sources[name], own[name]) for name in own):
             fields = () if kind == "order" else ("rounding", "relative", "subtracted")
             slack = {field: relation[field] for field in fields}
             entries.append(_entry({"check": kind, "columns": columns, "share": 0} | slack, own))
@@ -66,12 +84,12 @@ def with_relations(
     return Checks({name: types[name] for name in names if entries and name in types}, (*entries,))
 
 
-def _holds_only(source: pl.Series, types: dict[str, str], name: str) -> bool:
+def _holds_only(source: pl.Series, kind: str) -> bool:
     """The core reads past words among numbers, for which a check would reject every batch."""
     if type_of(source) != "text":
-        return type_of(source) == types[name]
+        return type_of(source) == kind
     with suppress(InputError):
-        return not len(in_types({name: source}, Checks(types, ()))[name].unreadable)
+        return not len(in_types({"": source}, Checks({"": kind}, ()))[""].unreadable)
     return False
 
 

@@ -1,10 +1,12 @@
 """`find_errors`: from a table to its wrong cells."""
 
-from infosift._base.names import Names, resolve
+from infosift._base.names import Names
 from infosift._base.options import real_number, seconds
 from infosift._core.running import running
 from infosift._exceptions import InputError
-from infosift._read import Data, open_table
+from infosift._prepare.loading import opened
+from infosift._prepare.roles import Roles
+from infosift._read import Data
 from infosift._results.errors import Errors
 from infosift._rules.draft import with_relations
 from infosift._rules.rule import RulePairs, parse_rules
@@ -56,18 +58,13 @@ def find_errors(
     if isinstance(rules, RuleSet):
         table, known = open_for(rules, data)
     else:
-        table = open_table(data)
+        table = opened(data)
         known = parse_rules(() if rules is None else rules, table.names)
-    in_rules = {name for rule in known for name in rule.names}
-    excluded = set(resolve(exclude, table.names, "exclude"))
-    if clash := in_rules & excluded:
-        raise InputError(f"column {min(clash)!r} is both in a rule and excluded; choose one")
-    chosen = set(table.names if columns is None else resolve(columns, table.names, "columns"))
-    if not (chosen := (chosen | in_rules) - excluded):
-        raise InputError("there are no columns to look at")
+    in_rules = [name for rule in known for name in rule.names]
+    chosen = Roles.of(table.names, ..., columns, exclude, in_rules, given_as="in a rule").candidates
     with running(threads, progress) as runner:
         run = Run.of(runner, table, known, chosen, min_probability=least, time_limit=limit)
-    if run.sources[min(chosen)].is_empty():
+    if not run.rows:
         raise InputError("the table has no rows")
     kept = run.rules_with_values()
     return run.errors(RuleSet(kept, with_relations(kept, run.found["relations"], run.sources)))

@@ -15,10 +15,11 @@ from infosift._core import native
 from infosift._core.running import running
 from infosift._doubts import Doubt, raised, warn_of_idle_options
 from infosift._exceptions import InputError
+from infosift._prepare.loading import opened
 from infosift._prepare.roles import Roles
 from infosift._present.summary import Summary
 from infosift._present.words import more_lines
-from infosift._read import Data, Table, open_table
+from infosift._read import Data, Table
 from infosift._read.options import KnownText
 from infosift._results.errors import Errors
 from infosift._results.result import LINES_SHOWN, NAMES, Result
@@ -90,7 +91,7 @@ class RuleSet(Result):
             threads: By default, the cores that the process may use.
             progress: Whether to show progress; by default, on a terminal or in a notebook.
         """
-        table = open_table(data)
+        table = opened(data)
         if rules is None:
             names = Roles.of(table.names, ..., columns, exclude).candidates
             with running(threads, progress) as runner:
@@ -140,7 +141,7 @@ class RuleSet(Result):
         tolerance = real_number("tolerance", tolerance, most=1)
         with running(threads, progress) as runner:
             if self._checks:
-                checked = Batch(open_table(batch, _known_text(self)), self._checks)
+                checked = Batch(opened(batch, _known_text(self)), self._checks)
                 return checked.errors(runner, self, self._rules, tolerance, min_probability)
             run = Run.of(runner, *open_for(self, batch), min_probability=min_probability)
         return replace(run.errors(self), tolerance=tolerance, _is_verdict=True)
@@ -226,7 +227,7 @@ def _known_text(rules: RuleSet) -> KnownText:
 
 def open_for(rules: RuleSet, data: Data) -> tuple[Table, list[KnownRule]]:
     """A table that has all the columns of the dependencies, and those."""
-    table = open_table(data, _known_text(rules))
+    table = opened(data, _known_text(rules))
     for rule in rules._rules:
         resolve(rule.names, table.names, f"the rule {rule}")
     return table, list(rules._rules)

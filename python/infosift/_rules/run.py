@@ -10,10 +10,11 @@ import numpy as np
 import polars as pl
 
 from infosift._core import native
-from infosift._core.requests import Answer, RawColumn, RawTable
+from infosift._core.requests import Answer
 from infosift._doubts import raised
 from infosift._encode.column import Column
 from infosift._encode.texts import texts_at
+from infosift._prepare.loading import height, load
 from infosift._prepare.prepared import prepare
 from infosift._present.marked_rows import Evidence, Mark, grouped
 from infosift._read import Table
@@ -33,6 +34,7 @@ _TICKS_A_DAY = {"ms": 864e5, "us": 864e8, "ns": 864e11}
 
 @dataclass(frozen=True)
 class Run:
+    rows: int
     sources: dict[str, pl.Series]
     # As the core saw them, with the stored values below.
     columns: dict[str, pl.Series]
@@ -55,37 +57,41 @@ class Run:
         """The `options` are those of the crate's `ErrorOptions`."""
         used = {*columns_to_search, *(name for rule in known for name in rule.names)}
         # A set of no rules still counts the rows.
-        names = [name for name in table.names if name in used] or table.names[:1]
-        sources = dict(zip(names, table.load(names), strict=True))
-        columns, spans = stacked(sources, known)
-        prepared = prepare(Table(lambda wanted: map(columns.get, wanted), tuple(names)))
-        raw = [_with_texts(one, prepared.columns[one.name]) for one in prepared.table.columns]
+        sources = load(table, used or table.names[:1])
+        rows, (columns, spans) = height(table, sources), stacked(sources, known)
+        prepared = prepare(Table.of(columns), spelled=columns)
         options["search"] = bool(columns_to_search)
         options["day_lengths"] = {
             name: _TICKS_A_DAY[one.dtype.time_unit]
             for name, one in columns.items()
             if isinstance(one.dtype, pl.Datetime)
         }
-        options["stored_rows"] = len(columns[names[0]]) - len(sources[names[0]])
+        options["stored_rows"] = height(table, columns) - rows
         options["confirmed"] = [
             {
                 "columns": rule.columns,
                 "target": rule.target,
-                "stored": None if rows is None else {"start": rows.start, "end": rows.stop},
+                "stored": None if span is None else {"start": span.start, "end": span.stop},
             }
-            for rule, rows in zip(known, spans, strict=True)
+            for rule, span in zip(known, spans, strict=True)
         ]
-        found = native.find_errors(runner, RawTable(raw), options)
+        found = native.find_errors(runner, prepared.table, options)
         others = [KnownRule(one["columns"], one["target"]) for one in found["rules"][len(known) :]]
         is_plain = not known and options["stored_rows"] == 0
         # Below a batch, values of another type may change how its own are coded.
         every = [*sources.values(), *(series for rule in known for series in rule.stored())]
         typed = {one.name for one in every if not is_plain and one.dtype != pl.String}
         coded = [
-            source if name in typed else prepared.columns[name].head(len(source))
+            source if name in typed else prepared.columns[name].head(rows)
             for name, source in sources.items()
         ]
-        return cls(sources, columns, coded, found, [*known, *others], options["min_probability"])
+        rules = [*known, *others]
+        return cls(rows, sources, columns, coded, found, rules, options["min_probability"])
+
+    @classmethod
+    def of_nothing(cls, rows: int, min_probability: float) -> Self:
+        """For a batch that no dependency applies to."""
+        return cls(rows, {}, {}, [], {"cells": (), "rules": (), "doubts": ()}, [], min_probability)
 
     def rules_with_values(self) -> tuple[KnownRule, ...]:
         """Those that can check another table."""
@@ -117,7 +123,7 @@ class Run:
         return Errors(
             rules=rules,
             unseen=self._unseen(),
-            rows=len(next(iter(self.sources.values()))),
+            rows=self.rows,
             min_probability=self.min_probability,
             failures=(),
             tolerance=0.0,
@@ -183,14 +189,6 @@ def context_of(
     }
 
 
-def _with_texts(raw: RawColumn, column: Column) -> RawColumn:
-    if column.holds_ranks:
-        # They are no amounts.
-        return raw._replace(kind="categorical")
-    is_text = column.source.dtype == pl.String
-    return raw._replace(texts=list(column.labels_by_value().values())) if is_text else raw
-
-
 def _repairs(column: pl.Series, cells: list[Answer]) -> Repairs:
     cells = [cell for cell in cells if cell["repair"] is not None]
     if column.dtype == pl.String:
@@ -200,9 +198,9 @@ def _repairs(column: pl.Series, cells: list[Answer]) -> Repairs:
         copied = [cell for cell in cells if isinstance(cell["repair"], int)]
         written = [cell for cell in cells if isinstance(cell["repair"], str)]
         new = column[np.array([cell["repair"] for cell in copied], np.uint32)]
-        for cell, value in zip(written, _as_type(written, column.dtype).is_null(), strict=True):
+        for cell, is_lost in zip(written, _as_type(written, column.dtype).is_null(), strict=True):
             # The type cannot hold it, as whole numbers cannot hold 4.5.
-            if value and cell["repair"]:
+            if is_lost and cell["repair"]:
                 cell["repair"] = cell["suggestion"] = None
         written = [cell for cell in written if cell["repair"] is not None]
         cells, new = copied + written, new.append(_as_type(written, column.dtype))

@@ -1,19 +1,17 @@
 """A table's columns in the few types that checks know, however it was saved."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from infosift._core.requests import RawColumn
-from infosift._encode.column import as_column
 from infosift._encode.reading import read_as
 from infosift._encode.texts import as_text, is_text
 from infosift._read.engine import with_engine
 from infosift._read.options import ALL_MARKS
-from infosift._rules.checks import MICROSECONDS_A_DAY, Checks
+from infosift._rules.checks import MARKS, MICROSECONDS_A_DAY, Checks
 from infosift._rules.json_values import as_stored
 
 ANY = "any"
@@ -25,7 +23,7 @@ _FIRST_ROWS = 100
 
 
 class Typed(NamedTuple):
-    """Dates are microseconds, and blank text and marks such as "NA" are missing."""
+    """Dates are moments in microseconds, and blank text and marks such as "NA" are missing."""
 
     values: pl.Series
     # The rows whose values are not of the type. They are missing above.
@@ -47,25 +45,21 @@ def in_types(sources: Mapping[str, pl.Series], checks: Checks) -> dict[str, Type
     return with_engine(_all_typed, dict(sources), checks)
 
 
-def with_iso_dates(sources: Sequence[pl.Series]) -> list[pl.Series]:
+def with_iso_dates(sources: dict[str, pl.Series]) -> dict[str, pl.Series]:
     """Text that holds only dates such as 2020-01-31 becomes dates, as it does in a file."""
-    return with_engine(_all_dated, list(sources))
+    return with_engine(_all_dated, sources)
 
 
-def raw_columns(
-    typed: Mapping[str, Typed], types: Mapping[str, str], spelled: Collection[str]
-) -> list[RawColumn]:
-    """Of the text columns, only those that are `spelled` take their texts along."""
-    raw = []
-    for name, (values, _) in typed.items():
-        column, kind = as_column(values), types[name]
-        texts = column.labels_by_value().values() if kind == "text" and name in spelled else ()
-        one = RawColumn(name, column.values, column.missing, are_times=kind == "date")
-        raw.append(one._replace(kind=None if column.ordered else "categorical", texts=[*texts]))
-    return raw
+def holding_marks(texts: dict[str, pl.Series]) -> dict[str, pl.Series]:
+    """The columns in which a mark such as "NA" occurs."""
+    return {name: texts[name] for name in with_engine(_names_with_marks, texts)}
 
 
-def _all_dated(sources: list[pl.Series]) -> list[pl.Series]:
+def _names_with_marks(texts: dict[str, pl.Series]) -> list[str]:
+    return [name for name, text in texts.items() if as_text(text).is_in(MARKS).any()]
+
+
+def _all_dated(sources: dict[str, pl.Series]) -> dict[str, pl.Series]:
     def dated(source: pl.Series) -> pl.Series:
         text = as_text(source)
         for part in (text.head(_FIRST_ROWS), text):
@@ -74,7 +68,7 @@ def _all_dated(sources: list[pl.Series]) -> list[pl.Series]:
         dates, is_unreadable = read_as(source.name, text, "date")
         return source if is_unreadable.any() or not dates.count() else dates
 
-    return [dated(source) if is_text(source) else source for source in sources]
+    return {name: dated(one) if is_text(one) else one for name, one in sources.items()}
 
 
 def _all_typed(sources: dict[str, pl.Series], checks: Checks) -> dict[str, Typed]:
@@ -87,7 +81,8 @@ def _typed(name: str, series: pl.Series, checks: Checks) -> Typed:
         series = series.cast(pl.UInt8)
     if kind != "text" and type_of(series) == kind:
         return Typed(_plain(series), none)
-    text = as_text(series)
+    # Ordered categories become plain text.
+    text = pl.Series(as_text(series))
     if series.dtype.is_float():
         text = text.str.strip_suffix(".0")
     if kind == "text":
@@ -100,9 +95,10 @@ def _typed(name: str, series: pl.Series, checks: Checks) -> Typed:
 def _plain(series: pl.Series) -> pl.Series:
     dtype = series.dtype
     if dtype == pl.Date:
-        return series.cast(pl.Int64).clip(-_MOST_DAYS, _MOST_DAYS) * MICROSECONDS_A_DAY
+        days = series.cast(pl.Int64).clip(-_MOST_DAYS, _MOST_DAYS)
+        return (days * MICROSECONDS_A_DAY).cast(pl.Datetime("us"))
     if dtype == pl.Datetime:
-        return series.dt.epoch("us")
+        return series.dt.epoch("us").cast(pl.Datetime("us"))
     if dtype.is_decimal() or dtype in (pl.Int128, pl.UInt128):
         is_whole = getattr(dtype, "scale", 0) == 0
         whole = series.cast(pl.Int64, strict=False)

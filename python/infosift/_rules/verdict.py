@@ -11,17 +11,18 @@ from numpy.typing import NDArray
 from infosift._base.names import unused_name
 from infosift._base.words import counted, quoted
 from infosift._core import native
-from infosift._core.requests import RawTable
 from infosift._encode.texts import as_text
+from infosift._prepare.loading import height, load
+from infosift._prepare.prepared import prepare
 from infosift._read import Table
 from infosift._read.engine import with_engine
-from infosift._results.errors import CELL_TYPES, UNSEEN_TYPES, Errors
+from infosift._results.errors import Errors
 from infosift._results.failure import Failure
 from infosift._results.repairs import Repairs
 from infosift._rules.checks import BOUNDS, Check, Checks, allowance, expectation, ticks
 from infosift._rules.rule import KnownRule
 from infosift._rules.run import Run, context_of, shown_cells
-from infosift._rules.typed import ANY, in_types, raw_columns
+from infosift._rules.typed import ANY, in_types
 from infosift._write.fingerprint import Fingerprint
 
 _Rules = TypeVar("_Rules")
@@ -46,14 +47,11 @@ class Batch:
     def __init__(self, table: Table, checks: Checks) -> None:
         self.checks, types = checks, checks.types
         self.lacking = [name for name in types if name not in table.names]
-        names = [name for name in table.names if types.get(name, ANY) != ANY]
-        loaded = table.load(names or table.names[:1])
-        self.rows = len(loaded[0]) if loaded else 0
+        loaded = load(table, (name for name in types if types[name] != ANY))
+        self.rows = height(table, loaded)
         # A nested column is of no type, and cannot be shown.
-        self.sources = {
-            name: one for name, one in zip(names, loaded, strict=False) if _is_plain(one.dtype)
-        }
-        self.lacking += [name for name in names if name not in self.sources]
+        self.sources = {name: one for name, one in loaded.items() if _is_plain(one.dtype)}
+        self.lacking += [name for name in loaded if name not in self.sources]
         self.typed = in_types(self.sources, checks)
 
     def breaches(self, runner: native.Runner, tolerance: float) -> Iterator[Breach]:
@@ -68,42 +66,33 @@ class Batch:
                 yield Breach("type", name, rule, rows, None if is_tolerated else failure)
         runnable = []
         for check in self.checks.entries:
-            if check["check"] != "rows":
-                runnable += [check] * (self.rows > 0 and self.typed.keys() >= {*check["columns"]})
-            elif self.rows < check["min"]:
+            if check["check"] == "rows" and self.rows < check["min"]:
                 message = f"the batch has {counted(self.rows, 'row')}, and needs {check['min']:,}"
                 yield _as_a_whole(Failure("rows", (), message))
-        for check, outcome in zip(
-            runnable, self._outcomes(runner, runnable, tolerance), strict=True
-        ):
+            elif self.rows and "columns" in check and self.typed.keys() >= {*check["columns"]}:
+                runnable.append(check)
+        outcomes = self._outcomes(runner, runnable, tolerance) if runnable else ()
+        for check, outcome in zip(runnable, outcomes, strict=True):
             kind, names, rule = check["check"], tuple(check["columns"]), expectation(check)
             message = _message(outcome["broken"], outcome["tested"], rule, allowance(check))
-            failure = Failure(kind, names, message)
-            rows = np.array(outcome["rows"], np.intp)
-            yield Breach(
-                kind, names[kind == "order"], rule, rows, failure if outcome["fails"] else None
-            )
+            failure, rows = Failure(kind, names, message), np.array(outcome["rows"], np.intp)
+            at_fault = names[1] if kind == "order" else names[0]
+            yield Breach(kind, at_fault, rule, rows, failure if outcome["fails"] else None)
 
     def _outcomes(self, runner: native.Runner, checks: list[Check], tolerance: float) -> Any:
-        if not checks:
-            return ()
-        listing = {check["columns"][0] for check in checks if check["check"] in _OF_TEXTS}
-        raw = {one.name: one for one in raw_columns(self.typed, self.checks.types, listing)}
-        requests = []
+        columns, requests = {name: one.values for name, one in self.typed.items()}, []
         for check in checks:
-            name = check["columns"][0]
+            values, unreadable = self.typed[check["columns"][0]]
             days = {bound: check[bound] for bound in BOUNDS if isinstance(check.get(bound), str)}
             requests.append(check | {bound: float(ticks(day)) for bound, day in days.items()})
-            # A value that cannot be read is no gap.
-            if check["check"] == "gaps" and len(unreadable := self.typed[name].unreadable):
-                missing, twin = np.array(raw[name].missing), unused_name(name, raw)
-                missing[unreadable] = False
-                raw[twin] = raw[name]._replace(
-                    name=twin, values=missing.view("u1"), missing=missing
-                )
+            # A value that cannot be read is no gap, so the gaps are counted in a twin.
+            if check["check"] == "gaps" and len(unreadable):
+                twin = unused_name("twin", columns)
+                columns[twin] = values.to_physical().cast(pl.Float64).clone().scatter(unreadable, 0)
                 requests[-1]["columns"] = [twin]
-        options = {"checks": requests, "tolerance": tolerance}
-        return native.check_batch(runner, RawTable(list(raw.values())), options)
+        listing = {check["columns"][0] for check in checks if check["check"] in _OF_TEXTS}
+        table = prepare(Table.of(columns), spelled=listing).table
+        return native.check_batch(runner, table, {"checks": requests, "tolerance": tolerance})
 
     def errors(
         self,
@@ -114,19 +103,18 @@ class Batch:
         min_probability: float,
     ) -> Errors[_Rules]:
         breaches = list(self.breaches(runner, tolerance))
-        usable = {
-            name
-            for name, (values, unreadable) in self.typed.items()
-            if values.count() or not len(unreadable)
-        }
+        readable = {name for name, one in self.typed.items() if not len(one.unreadable)}
+        usable = readable.union(name for name, one in self.typed.items() if one.values.count())
         if rules := [rule for rule in rules if usable.issuperset(rule.names)]:
-            table = Table(lambda names: map(self._comparable, names), tuple(self.sources))
-            found = Run.of(runner, table, rules, min_probability=min_probability).errors(rule_set)
+            table = Table.of({name: self._comparable(name) for name in self.sources})
+            run = Run.of(runner, table, rules, min_probability=min_probability)
         else:
-            found = _no_errors(rule_set, self.rows, min_probability)
+            run = Run.of_nothing(self.rows, min_probability)
+        found = run.errors(rule_set)
         at_fault = [one._replace(failure=None) for one in breaches if len(one.rows)]
-        cells = with_engine(_joined, found._cells, at_fault, self.sources) if at_fault else None
-        cells = found._cells if cells is None else cells
+        cells = found._cells
+        if at_fault:
+            cells = with_engine(_joined, cells, at_fault, self.sources)
         shown = shown_cells(cells[: min(cells.height, _MOST_WITH_ROWS)])
         evidence = dict.fromkeys(shown, ((), ())) | found._evidence
         none = {one.column: _no_repairs(self.sources[one.column]) for one in at_fault}
@@ -163,25 +151,6 @@ def _message(broken: int, tested: int, rule: str, allowed: str = "") -> str:
 
 def _no_repairs(source: pl.Series) -> Repairs:
     return Repairs(np.zeros(0, np.intp), [], source.alias("").clear())
-
-
-def _no_errors(rules: _Rules, rows: int, min_probability: float) -> Errors[_Rules]:
-    return Errors(
-        rules=rules,
-        unseen=pl.DataFrame(schema=UNSEEN_TYPES),
-        rows=rows,
-        min_probability=min_probability,
-        failures=(),
-        tolerance=0.0,
-        doubts=(),
-        _is_verdict=True,
-        _cells=pl.DataFrame(schema=CELL_TYPES),
-        _repairs={},
-        _ties={},
-        _evidence={},
-        _context={},
-        _fingerprint=Fingerprint({}, {}),
-    )
 
 
 def _joined(

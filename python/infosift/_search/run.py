@@ -8,8 +8,9 @@ from infosift._core import native
 from infosift._core.cluster import Client, Tasks, check_client
 from infosift._core.requests import Answer
 from infosift._encode.coder import Bins
+from infosift._prepare.loading import opened
 from infosift._prepare.prepared import Prepared, prepare
-from infosift._read import Data, open_table
+from infosift._read import Data
 from infosift._results.dependency import Dependency
 
 
@@ -20,7 +21,7 @@ def prepare_set(
 
     A result is coded as it was when it was found.
     """
-    table, pinned = open_table(data), {}
+    table, pinned = opened(data), {}
     if isinstance(columns, Dependency):
         pinned = {name: columns.edges.get(name) for name in columns.columns}
         origin, columns = columns.origin, columns.columns

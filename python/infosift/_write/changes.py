@@ -8,9 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from infosift._doubts import warn_of
-from infosift._encode.codes import categories
 from infosift._encode.column import as_column
 from infosift._encode.texts import as_text, is_text
+from infosift._prepare.codes import categories
 
 
 @dataclass(frozen=True)

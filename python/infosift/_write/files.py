@@ -3,16 +3,19 @@
 import gzip
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self, TypeAlias
+
+import polars as pl
 
 from infosift._base.destination import Destination, FileKind, as_path
 from infosift._doubts import warn_of
 from infosift._exceptions import InputError
-from infosift._read import Table, open_table
+from infosift._prepare.loading import load, opened
+from infosift._read import Table
 from infosift._read.columnar import ARROW, ARROW_STREAM, PARQUET
 from infosift._read.engine import with_engine
 from infosift._read.files import GZIP, WORKBOOKS, File, read_source
@@ -21,6 +24,8 @@ from infosift._write.changes import Changes
 from infosift._write.columnar import pyarrow, repaired_columnar
 from infosift._write.delimited import repaired_text
 from infosift._write.fingerprint import Fingerprint
+
+_AllChanges: TypeAlias = Mapping[str, Changes]
 
 _TEXT, _WORKBOOK = "delimited text", "a workbook"
 _STARTS = {"Parquet": (PARQUET,), "Arrow": (ARROW, ARROW_STREAM), _WORKBOOK: WORKBOOKS}
@@ -48,7 +53,7 @@ class Copy:
         if file.path == "-" or not path.is_file():
             if file.path == "-" or (path.exists() and not path.is_dir()):
                 raise InputError("--output reads its input twice; save it to a file, and name that")
-            open_table(file)  # Says so if there is no such file.
+            opened(file)  # Says so if there is no such file.
             raise InputError(
                 f"{path}: --output writes one file; name each part in turn, "
                 "with the rules of the whole from --save-rules"
@@ -68,45 +73,37 @@ class Copy:
         destination.check()
         return cls(file, form, destination)
 
-    def read(self, known_text: KnownText) -> "Original":
+    def write(self, changes_in: Callable[[Table], _AllChanges], known_text: KnownText) -> int:
+        """Reads the file again, and makes the changes in it. Returns the number of their cells."""
         stored = as_path(self.file.path).read_bytes()
         if self.format == _TEXT:
-            return Original(self, stored, *_read_text(self.file, stored, known_text))
-        return Original(self, stored, open_table(self.file), Reading(self.file.options, {}))
-
-
-@dataclass(frozen=True)
-class Original:
-    copy: Copy
-    stored: bytes
-    table: Table
-    reading: Reading
-
-    def write(self, changes: Mapping[str, Changes]) -> None:
-        try:
-            content = self._repaired(changes) if changes else self.stored
-        except InputError as error:
-            raise InputError(f"{self.copy.file.path}: nothing was written: {error}") from error
-        self.copy.destination.write(content)
-
-    def _repaired(self, changes: Mapping[str, Changes]) -> bytes:
-        is_packed = self.stored.startswith(GZIP)
-        content = gzip.decompress(self.stored) if is_packed else self.stored
-        if self.copy.format == _TEXT:
-            content = repaired_text(content, self.reading, changes)
-            self._verify(content, changes)
+            table, reading = self._read_text(stored, known_text)
         else:
+            table, reading = opened(self.file), None
+        if changes := changes_in(table):
+            try:
+                stored = self._repaired(stored, table, reading, changes)
+            except InputError as error:
+                raise InputError(f"{self.file.path}: nothing was written: {error}") from error
+        self.destination.write(stored)
+        return sum(len(own.rows) for own in changes.values())
+
+    def _repaired(
+        self, stored: bytes, table: Table, reading: Reading | None, changes: _AllChanges
+    ) -> bytes:
+        is_packed = stored.startswith(GZIP)
+        content = gzip.decompress(stored) if is_packed else stored
+        if reading is None:
             content = repaired_columnar(content, changes)
+        else:
+            content = repaired_text(content, reading, changes)
+            self._verify(content, load(table) | {n: own.repaired() for n, own in changes.items()})
         return gzip.compress(content, compresslevel=6, mtime=0) if is_packed else content
 
-    def _verify(self, content: bytes, changes: Mapping[str, Changes]) -> None:
-        """The new text must read as the old, but for the changes."""
-        old = self.table.load(self.table.names)
-        wanted = Fingerprint.of(
-            changes[one.name].repaired() if one.name in changes else one for one in old
-        )
-        table, _ = _read_text(self.copy.file, content, wanted.known_text)
-        found = Fingerprint.of(table.load(table.names))
+    def _verify(self, content: bytes, columns: Mapping[str, pl.Series]) -> None:
+        """The new text must read as these columns."""
+        wanted = Fingerprint.of(columns.values())
+        found = Fingerprint.of(load(self._read_text(content, wanted.known_text)[0]).values())
         for name, digest in wanted.digests.items():
             if found.digests.get(name) != digest:
                 raise InputError(
@@ -114,12 +111,10 @@ class Original:
                     "give it as --text, or leave it out with --exclude"
                 )
 
-
-def _read_text(file: File, content: bytes, known_text: KnownText) -> tuple[Table, Reading]:
-    """In silence, since the doubts were told when the file was examined."""
-    frame: Any
-    frame, reading = with_engine(read_source, content, Reading(file.options, known_text))
-    return open_table(frame), reading
+    def _read_text(self, content: bytes, known_text: KnownText) -> tuple[Table, Reading]:
+        """In silence, since the doubts were told when the file was examined."""
+        frame, reading = with_engine(read_source, content, Reading(self.file.options, known_text))
+        return opened(frame), reading
 
 
 def _start(path: Path) -> bytes:

@@ -13,27 +13,12 @@ from infosift._doubts import warn_of
 from infosift._encode.column import python_values
 from infosift._exceptions import InputError
 from infosift._read import Data, Table
-from infosift._read.engine import with_engine
 from infosift._read.series import as_series, is_instance
 from infosift._write.changes import Changes
 
 
-def fetched(table: Table) -> Table:
-    """With each column computed or fetched once, so that what is checked is what is repaired."""
-    if isinstance(table.frame, pl.LazyFrame):
-        return Table(with_engine(_collect, table.frame), table.names)
-    if isinstance(table.frame, pl.DataFrame):
-        return table
-    columns = dict(zip(table.names, table.frame(table.names), strict=True))
-    return Table(lambda names: map(columns.get, names), table.names)
-
-
-def _collect(frame: pl.LazyFrame) -> pl.DataFrame:
-    return frame.collect()
-
-
 def repaired_copy(data: Data, table: Table, changes: Mapping[str, Changes]) -> Any:
-    """`table` is what `fetched` made of `data`."""
+    """`table` is what `Table.fetched` made of `data`."""
     if is_instance(data, "pandas", "DataFrame"):
         copy = data.copy()
         for position, name in enumerate(map(str, data.columns)):

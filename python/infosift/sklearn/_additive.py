@@ -16,7 +16,7 @@ from infosift._doubts import raised
 from infosift._encode.column import as_column
 from infosift._encode.recoder import Recoder
 from infosift._exceptions import InputError
-from infosift._read import open_table
+from infosift._prepare.loading import load
 from infosift._read.memory import warn_of_unaligned_indexes
 from infosift._read.series import as_series
 from infosift._results.selection import Selection, fitted
@@ -135,7 +135,7 @@ class _AdditiveModel(OnFrames):
         check_is_fitted(self, "selection_")
         X = self._checked_as_fitted(X)
         kept = columns_at(X, self._positions or [0])
-        columns = open_table(kept.toarray() if issparse(kept) else kept).load_all().values()
+        columns = load(kept.toarray() if issparse(kept) else kept).values()
         named = dict(zip(self.selection_.columns or [""], columns, strict=True))
         return self.selection_.predict(named, threads=self.threads)
 

@@ -13,7 +13,7 @@ from infosift._base.names import unused_name
 from infosift._base.options import one_of, whole_number
 from infosift._base.words import quoted
 from infosift._exceptions import InputError
-from infosift._read import open_table
+from infosift._prepare.loading import load, opened
 from infosift._read.memory import warn_of_unaligned_indexes
 from infosift._read.series import as_series, is_instance
 from infosift.sklearn._sparse import narrow_columns
@@ -35,14 +35,14 @@ def checked(X: Any, *, least_rows: int, estimator: object = None) -> Any:
         raise InputError("scikit-learn needs the rows of X in memory; call collect() on it first")
     if is_instance(X, "pyarrow", "Table", "RecordBatch"):
         # pandas may have stored its index there, which is no column.
-        return X.select(list(open_table(X).names))
+        return X.select(list(opened(X).names))
     if is_frame(X):
         return X
     is_list = isinstance(X, list | tuple) and len(X) > 0
     is_stream = hasattr(X, "__arrow_c_stream__") and not hasattr(X, "dtype")
     is_dataset = is_instance(X, "pyarrow.dataset", "Dataset")
     if is_stream or is_dataset or (is_list and isinstance(X[0], Mapping)):
-        return pl.DataFrame(open_table(X).load_all())
+        return pl.DataFrame(load(X))
     if is_list:
         array = np.asarray(X)
         # Beside text, NumPy makes text of the numbers too.
@@ -67,7 +67,7 @@ class Inputs:
         if issparse(X):
             self.columns, self.values_by_rank = narrow_columns(X, exact)
         else:
-            self.columns = open_table(X).load_all()
+            self.columns = load(X)
         self.names, self.rows = tuple(self.columns), X.shape[0]
         self.targets = [self.add(series) for series in _target_columns(y)]
 
@@ -145,4 +145,4 @@ def _target_columns(y: Any) -> list[pl.Series]:
         if y.ndim != 2:
             return [as_series("y", y)]
         y = {f"y{position}": column for position, column in enumerate(y.T)}
-    return list(open_table(y).load_all().values())
+    return list(load(y).values())

@@ -14,7 +14,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from infosift._base.extras import require
-from infosift._read import open_table
+from infosift._prepare.loading import load, opened
 from infosift._read.series import is_instance
 from infosift._select import DEFAULTS
 from infosift.sklearn._inputs import checked, is_frame
@@ -83,7 +83,7 @@ class _Header(pl.DataFrame):
 def _described(X: Any) -> Any:
     if not is_frame(X) or is_instance(X, "pandas", "DataFrame"):
         return X
-    return _Header(schema=open_table(X).names)
+    return _Header(schema=opened(X).names)
 
 
 def columns_at(X: Any, positions: list[int]) -> Any:
@@ -100,7 +100,7 @@ def _as_frame(X: Any, library: str) -> Any:
         return X
     if library == "pandas" and is_frame(X) and find_spec("pyarrow"):
         return X.to_pandas()
-    columns = open_table(X).load_all()
+    columns = load(X)
     if library == "polars":
         return pl.DataFrame(columns)
     frame = require("pandas", extra="pandas").DataFrame(
