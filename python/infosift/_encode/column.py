@@ -19,6 +19,8 @@ from infosift._exceptions import InputError
 Mask: TypeAlias = NDArray[np.bool_]
 
 _NUMPY_TYPES = {pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.Float32, pl.Float64}
+# To gather rows costs Polars as much as to fetch so many one by one.
+_FEW_ROWS = 100
 _PYTHON_SPANS = (timedelta.min, timedelta.max)
 _PYTHON_DATES = (date.min - date(1970, 1, 1), date.max - date(1970, 1, 1))
 
@@ -58,8 +60,14 @@ class Column:
         first = first_places(present := self.present())
         values = np.flatnonzero(first < len(present))
         rows = first[values] if self.missing is None else self.present_rows()[first[values]]
-        labels = self.source[self.in_source(rows)].to_list()
-        return dict(zip(values.tolist(), labels, strict=True))
+        return dict(zip(values.tolist(), self.labels_at(rows), strict=True))
+
+    def labels_at(self, rows: NDArray[np.intp]) -> list[Any]:
+        """The user's own values, in a column that holds no times."""
+        rows = self.in_source(rows)
+        if len(rows) < _FEW_ROWS:
+            return [self.source[row] for row in rows.tolist()]
+        return self.source[rows].to_list()
 
     def head(self, rows: int) -> Self:
         missing = None if self.missing is None else self.missing[:rows]

@@ -36,7 +36,7 @@ def with_shared_labels(columns: Sequence[Column]) -> list[Column]:
 
 def in_shared_units(loaded: Sequence[pl.Series]) -> list[pl.Series]:
     """Dates and times of several types in microseconds, so that equal moments are equal numbers."""
-    if len({series.dtype for series in loaded if series.dtype in _TIMES}) < 2:
+    if len({series.dtype for series in loaded if isinstance(series.dtype, _TIMES)}) < 2:
         return list(loaded)
 
     def converted(series: pl.Series) -> pl.Series:

@@ -30,8 +30,7 @@ class Recoder:
     @classmethod
     def of(cls, column: Column) -> Self:
         has_labels = is_text(column.source) or column.holds_ranks
-        sample = pl.Series(column.name, [], column.source.dtype)
-        return cls(sample, column.labels_by_value() if has_labels else None)
+        return cls(column.source.clear(), column.labels_by_value() if has_labels else None)
 
     def values(self, numbers: Sequence[float], origin: int) -> pl.Series:
         """The user's own values for some of the core's, which are counted from `origin`."""

@@ -10,7 +10,7 @@ from infosift._encode.column import beyond_python, python_values
 
 
 def is_text(series: pl.Series) -> bool:
-    return series.dtype.base_type() in (pl.String, pl.Categorical, pl.Enum)
+    return isinstance(series.dtype, pl.String | pl.Categorical | pl.Enum)
 
 
 def as_text(series: pl.Series) -> pl.Series:

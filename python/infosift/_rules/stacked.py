@@ -33,6 +33,8 @@ def stacked(
 def _stack(source: pl.Series, below: Mapping[int, pl.Series], rows: int) -> pl.Series:
     """`below` has each part by its first row. The rows between them are never read."""
     first, *rest = _comparable([source, *below.values()])
+    if len(first) == rows:
+        return first
     whole = first.clone()
     # A value that is there already costs less to code than a gap.
     filler = first[:1] if len(first) else pl.Series([None], dtype=first.dtype)

@@ -78,7 +78,7 @@ def _distinct(column: Column) -> tuple[list[Any], NDArray[np.int64]]:
     # Text tends to be numbered so already.
     is_in_order = (order == np.arange(len(order))).all()
     places = codes.astype(np.int64) if is_in_order else positions.take(codes)
-    return column.source[rows].to_list(), places
+    return column.labels_at(rows), places
 
 
 def _spelled(values: list[Any], codes: NDArray[np.int64]) -> list[_Part]:
