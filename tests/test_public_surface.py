@@ -66,10 +66,12 @@ def class_lines(name, cls):
     bases = list(public_bases(cls))
     yield f"class {name}" + (f": {', '.join(bases)}" if bases else "")
     fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
-    yield from (f"    .{field.name}" for field in fields if not field.name.startswith("_"))
+    # An estimator's fields are listed as the parameters of its constructor.
+    shown = () if hasattr(cls, "get_params") else fields
+    yield from (f"    .{field.name}" for field in shown if not field.name.startswith("_"))
     members = {name for base in filter(is_ours, cls.__mro__) for name in vars(base)}
     for member in sorted(members - {field.name for field in fields}):
-        is_constructor = member == "__init__" and not fields
+        is_constructor = member == "__init__" and not shown
         if member.startswith("_") and member not in PROTOCOLS and not is_constructor:
             continue
         value = getattr(cls, member)

@@ -31,6 +31,11 @@ class AsImported(griffe.Extension):
 
     def on_class(self, *, cls: griffe.Class, **_: Any) -> None:
         """Lists the fields and properties in the docstring, rather than each under a heading."""
+        if cls.path.startswith("infosift.sklearn."):
+            # An estimator's fields are the parameters of its constructor, which has no source.
+            if "__init__" in cls.members:
+                self.on_function_instance(func=cls["__init__"])
+            return
         if not cls.docstring or "dataclass" not in cls.labels:
             return
         sections = cls.docstring.parsed

@@ -33,7 +33,7 @@ def entry(name: str, thing: Any, **overrides: Any) -> str:
     label = name.rpartition(".")[2] if name.startswith("infosift.") else name
     options: dict[str, Any] = {"heading": name, "toc_label": label}
     if inspect.isclass(thing):
-        is_result = dataclasses.is_dataclass(thing)
+        is_result = dataclasses.is_dataclass(thing) and not hasattr(thing, "get_params")
         listed = members(thing).items()
         options["members"] = [k for k, v in listed if not (is_result and isinstance(v, property))]
         # Users do not build results, so their constructors are not shown.

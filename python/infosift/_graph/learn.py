@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -123,21 +124,14 @@ def learn_graph(
     }
     # True is more than False, so the edges of a flag can have a sign.
     flags = {n for n, column in prepared.columns.items() if column.source.dtype == pl.Boolean}
-    raw = [
-        column._replace(kind=None)
-        if column.name in flags and column.kind == "categorical"
-        else column
-        for column in prepared.table.columns
-    ]
+    raw = [one._replace(kind=None) if one.name in flags else one for one in prepared.table.columns]
     with running(threads, progress) as runner:
         found = native.learn_graph(runner, replace(prepared.table, columns=raw), options)
     left_out = [doubt for doubt in found["doubts"] if doubt["kind"] == "set_aside"]
     return Graph(
         edges=tuple(Edge(**edge) for edge in found["edges"]),
         kinds=dict(found["nodes"]),
-        set_aside={
-            n: why for d in left_out for n, why in zip(d["columns"], d["reasons"], strict=True)
-        },
+        set_aside=dict(chain(*(zip(d["columns"], d["reasons"], strict=True) for d in left_out))),
         interchangeable=found["interchangeable"],
         pooled=found["pooled"],
         method=method,

@@ -60,15 +60,10 @@ def chart(picture: Picture) -> "altair.TopLevelMixin":
         return list(dict.fromkeys(chart_text(getattr(mark, field)) for mark in marks))
 
     if kind == "curve":
-        colour = alt.Color(
-            "panel:N", sort=panels, legend=alt.Legend(title=None) if panels[0] else None
-        )
+        legend = alt.Legend(title=None) if panels[0] else None
+        colour = alt.Color("panel:N", sort=panels, legend=legend)
         base = base.encode(y=alt.Y("effect:Q", title=effect), color=colour, tooltip=tips)
-        x = (
-            alt.X("x:T", title=first)
-            if is_time
-            else alt.X("x:Q", title=first, scale={"zero": False})
-        )
+        x = (alt.X("x:T") if is_time else alt.X("x:Q", scale={"zero": False})).title(first)
         layers = [base.transform_filter("isValid(datum.x)").mark_line().encode(x=x)]
         if any(mark.x is None for mark in marks):
             gaps = base.transform_filter("!isValid(datum.x)")
@@ -81,10 +76,8 @@ def chart(picture: Picture) -> "altair.TopLevelMixin":
         if kind == "bars":
             drawn = base.mark_bar().encode(x=alt.X("effect:Q", title=effect), y=y, tooltip=tips)
         else:
-            most = picture.largest()
-            scale = alt.Scale(
-                domain=[-most, 0, most], range=[_FALLS, _PAPER, _RISES], interpolate="rgb"
-            )
+            most, shades = picture.largest(), [_FALLS, _PAPER, _RISES]
+            scale = alt.Scale(domain=[-most, 0, most], range=shades, interpolate="rgb")
             x = alt.X("x:N", sort=in_order("x"), title=chart_text(columns[1]))
             colour = alt.Color("effect:Q", scale=scale, title=effect)
             drawn = base.mark_rect().encode(x=x, y=y, color=colour, tooltip=["x:N", "y:N", *tips])
@@ -98,116 +91,83 @@ def svg(picture: Picture, marked: int | None = None) -> str:
     """One image for all curves, with a line at `marked`; or one for each panel of the others."""
     if picture.kind in ("curve", "losses"):
         return _image(picture, _WIDTH + 130, _HEIGHT + 50, _curves(picture, marked))
-    images = []
-    for panel, marks in picture.panels().items():
-        downs = {y: at for at, y in enumerate(dict.fromkeys(mark.y for mark in marks))}
-        left = 12 + _LETTER * max(len(_short(y)) for y in [*downs, picture.columns[0]])
-        row = min(26, max(11, _HEIGHT // len(downs))) if picture.kind == "heat" else _ROW
-        parts = [
-            _text(left - 4, 12, _short(picture.columns[0]), "end"),
-            _text(left + 8, 12, panel, "start"),
-        ]
-        parts += [
-            _text(left - 4, 24 + row * (at + 0.5), _short(y), "end") for y, at in downs.items()
-        ]
-        tops = [20 + row * downs[mark.y] for mark in marks]
-        draw = _bars if picture.kind == "bars" else _heat
-        width, below = draw(picture, marks, (left, row, tops), parts)
-        images.append(
-            _image(
-                picture,
-                max(left + width, left + _LETTER * len(panel)),
-                max(tops) + row + below,
-                parts,
-            )
-        )
-    return "".join(images)
+    return "".join(_panel(picture, title, marks) for title, marks in picture.panels().items())
 
 
-_Rows = tuple[float, float, list[int]]
+def _panel(picture: Picture, title: str, marks: list[Mark]) -> str:
+    """Bars or a heat map, beside the labels of their rows."""
+    heading, labels = _short(picture.columns[0]), dict.fromkeys(mark.y for mark in marks)
+    left = 12 + _LETTER * max(map(len, [*map(_short, labels), heading]))
+    row = min(26, max(11, _HEIGHT // len(labels))) if picture.kind == "heat" else _ROW
+    tops = {y: 20 + row * at for at, y in enumerate(labels)}
+    parts = [_text(left - 4, 12, heading, "end"), _text(left + 8, 12, title, "start")]
+    parts += [_text(left - 4, top + row / 2 + 4, _short(y), "end") for y, top in tops.items()]
+    bottom = 20 + row * len(labels)
 
-
-def _bars(
-    picture: Picture, marks: list[Mark], rows: _Rows, parts: list[str]
-) -> tuple[float, float]:
-    """Adds the bars to `parts`. Returns their width, and the room that they need below."""
-    (left, row, tops), effects = rows, [0, *(mark.effect or 0 for mark in picture.marks)]
-    scale = 200 / ((max(effects) - min(effects)) or 1)
-    for mark, top in zip(marks, tops, strict=True):
-        effect = mark.effect or 0
-        start, length = left + scale * (min(effect, 0) - min(effects)), scale * abs(effect)
-        parts.append(_box(start, top + 1, length, row - 2, _RISES if effect > 0 else _FALLS, mark))
-        parts.append(_text(start + length + 4, top + row / 2 + 4, _signed(effect), "start"))
-    return 260, 6
-
-
-def _heat(
-    picture: Picture, marks: list[Mark], rows: _Rows, parts: list[str]
-) -> tuple[float, float]:
-    """As `_bars`."""
-    (left, row, tops), most = rows, picture.largest()
-    across = {x: at for at, x in enumerate(dict.fromkeys(mark.x for mark in marks))}
-    step, bottom = min(34, max(11, 280 // len(across))), max(tops) + row
-    for mark, top in zip(marks, tops, strict=True):
-        if mark.effect is not None:
-            parts.append(
-                _box(left + step * across[mark.x], top, step, row, _shade(mark.effect / most), mark)
-            )
-    for x, at in across.items():
-        parts.append(_upright(left + step * (at + 0.5) + 4, bottom + 4, _short(x), "end"))
-    below, right = 22 + _LETTER * max(len(_short(x)) for x in across), left + step * len(across)
-    parts.append(_text((left + right) / 2, bottom + below - 3, picture.columns[1]))
-    for at, effect in enumerate((most, 0, -most)):
-        parts.append(_box(right + 10, 20 + 14 * at, 12, 12, _shade(effect / most)))
-        parts.append(_text(right + 26, 30 + 14 * at, _signed(effect), "start"))
-    return max(right - left + 80, _LETTER * len(picture.columns[1])), max(below, 64 - bottom)
+    if picture.kind == "bars":
+        effects = [0, *(mark.effect or 0 for mark in picture.marks)]
+        scale, width, below = 200 / ((max(effects) - min(effects)) or 1), 260.0, 6.0
+        for mark in marks:
+            effect, top = mark.effect or 0, tops[mark.y]
+            start, length = left + scale * (min(effect, 0) - min(effects)), scale * abs(effect)
+            fill = _RISES if effect > 0 else _FALLS
+            parts.append(_box(start, top + 1, length, row - 2, fill, mark))
+            parts.append(_text(start + length + 4, top + row / 2 + 4, _signed(effect), "start"))
+    else:
+        across, most = dict.fromkeys(mark.x for mark in marks), picture.largest()
+        step = min(34, max(11, 280 // len(across)))
+        lefts = {x: left + step * at for at, x in enumerate(across)}
+        for mark in marks:
+            if mark.effect is not None:
+                fill = _shade(mark.effect / most)
+                parts.append(_box(lefts[mark.x], tops[mark.y], step, row, fill, mark))
+        for at, x in enumerate(across):
+            parts.append(_upright(left + step * (at + 0.5) + 4, bottom + 4, _short(x)))
+        below, right = 22 + _LETTER * max(len(_short(x)) for x in across), left + step * len(across)
+        parts.append(_text((left + right) / 2, bottom + below - 3, picture.columns[1]))
+        for at, effect in enumerate((most, 0, -most)):
+            parts.append(_box(right + 10, 20 + 14 * at, 12, 12, _shade(effect / most)))
+            parts.append(_text(right + 26, 30 + 14 * at, _signed(effect), "start"))
+        width = max(right - left + 80, _LETTER * len(picture.columns[1]))
+        below = max(below, 64 - bottom)
+    return _image(picture, left + max(width, _LETTER * len(title)), bottom + below, parts)
 
 
 def _curves(picture: Picture, marked: int | None) -> Iterator[str]:
     xs, left, top = [mark.x for mark in picture.marks if mark.x is not None], 52, 10
-    is_signed = picture.kind == "curve"
-    effects = [mark.effect or 0 for mark in picture.marks] + [0] * is_signed
+    is_signed, right, bottom = picture.kind == "curve", left + _WIDTH, top + _HEIGHT
+    effects = [mark.effect or 0 for mark in picture.marks] + ([0] if is_signed else [])
     low, high, first, last = min(effects), max(effects), min(xs), max(xs)
+
+    def x_of(value: Any) -> Any:
+        return left + _WIDTH * ((value - first) / ((last - first) or 1))
 
     def y_of(effect: float | None) -> float:
         return top + _HEIGHT * (high - (effect or 0)) / ((high - low) or 1)
 
     for effect in sorted({low, 0 if is_signed else low, high}):
-        yield _line([(left, y_of(effect)), (left + _WIDTH, y_of(effect))], "#8886", 1)
-        if effect == 0 or abs(y_of(effect) - y_of(0)) > 11:
-            yield _text(
-                left - 4, y_of(effect) + 4, _signed(effect) if is_signed else f"{effect:.4g}", "end"
-            )
+        y, label = y_of(effect), _signed(effect) if is_signed else f"{effect:.4g}"
+        yield _line([(left, y), (right, y)], "#8886", 1)
+        if effect == 0 or abs(y - y_of(0)) > 11:
+            yield _text(left - 4, y + 4, label, "end")
     if marked is not None:
         x = left + _WIDTH * marked / last
-        yield _line([(x, top), (x, top + _HEIGHT)], _RISES, 1)
+        yield _line([(x, top), (x, bottom)], _RISES, 1)
         yield _text(x + 4, top + 14, f"{marked} kept", "start", _RISES)
     for share in (0, 0.25, 0.5, 0.75, 1):
         x = first + (last - first) * share if is_signed else round(last * share)
-        share = (x - first) / ((last - first) or 1)
-        label = f"{x:,.4g}" if isinstance(x, float) and abs(x) < 1e4 else x
-        label = f"{x:,.0f}" if isinstance(label, float) else label
+        tick = f"{x:,.4g}" if isinstance(x, float) and abs(x) < 1e4 else x
+        tick = f"{x:,.0f}" if isinstance(tick, float) else tick
         is_long = isinstance(x, datetime) and (last - first).days > 4
-        yield _text(
-            left + _WIDTH * share, top + _HEIGHT + 16, str(x.date() if is_long else label)[:16]
-        )
-    yield _text(left + _WIDTH / 2, top + _HEIGHT + 34, picture.columns[0])
+        yield _text(x_of(x), bottom + 16, str(x.date() if is_long else tick)[:16])
+    yield _text(left + _WIDTH / 2, bottom + 34, picture.columns[0])
     for at, (panel, marks) in enumerate(picture.panels().items()):
-        colour, right = _LINES[at % len(_LINES)], left + _WIDTH
-        known = [mark for mark in marks if mark.x is not None]
-        yield _line(
-            [
-                (left + _WIDTH * ((m.x - first) / ((last - first) or 1)), y_of(m.effect))
-                for m in known
-            ],
-            colour,
-            2,
-        )
+        colour = _LINES[at % len(_LINES)]
+        yield _line([(x_of(m.x), y_of(m.effect)) for m in marks if m.x is not None], colour, 2)
         yield _text(right + 6, top + 10 + 13 * at, _short(panel)[:12], "start", colour)
-        for gap in (mark for mark in marks if mark.x is None):
-            ends = [(left, y_of(gap.effect)), (right, y_of(gap.effect))]
-            yield _line(ends, colour, 1, ' stroke-dasharray="4 4"')
-            yield _text(right + 6, y_of(gap.effect) + 4, "" if panel else MISSING, "start", colour)
+        for y in (y_of(mark.effect) for mark in marks if mark.x is None):
+            yield _line([(left, y), (right, y)], colour, 1, ' stroke-dasharray="4 4"')
+            yield _text(right + 6, y + 4, "" if panel else MISSING, "start", colour)
 
 
 def _image(picture: Picture, width: float, height: float, parts: Any) -> str:
@@ -223,8 +183,9 @@ def _text(x: float, y: float, text: str, anchor: str = "middle", fill: str = "cu
     return text and f"<text {place}>{html_text(text)}</text>"
 
 
-def _upright(x: float, y: float, text: str, anchor: str = "middle") -> str:
-    return f'<g transform="translate({x:.0f} {y:.0f}) rotate(-90)">{_text(0, 0, text, anchor)}</g>'
+def _upright(x: float, y: float, text: str) -> str:
+    turn = f"translate({x:.0f} {y:.0f}) rotate(-90)"
+    return f'<g transform="{turn}">{_text(0, 0, text, "end")}</g>'
 
 
 def _line(points: Sequence[tuple[float, float]], colour: str, width: int, more: str = "") -> str:

@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from infosift._base.words import counted
 from infosift._present.html import html_paragraph, html_text
 from infosift._present.page import document
 from infosift._present.summary import Summary
-from infosift._present.words import MISSING
+from infosift._present.words import MISSING, probability_text
 
 # The columns that bear on a cell, and the rows that argue against it.
 Evidence: TypeAlias = tuple[tuple[str, ...], tuple[int, ...]]
@@ -66,8 +65,7 @@ class Mark(NamedTuple):
     rule: str | None
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     """The `size` cells that share a kind, a rule and a column."""
 
     shown: list[Mark]
@@ -105,15 +103,15 @@ def marked_rows_page(
     parts = [summary.html() for summary in summaries]
     if groups:
         parts += [_overview(groups, safe_kinds), _HOW_TO_ACCEPT]
-    for number, group in enumerate(groups):
-        first = group.shown[0]
+    for number, (shown, size) in enumerate(groups):
+        first = shown[0]
         title = f"{first.kind} in {first.column}" + (f", by {first.rule}" if first.rule else "")
-        part = "" if len(group.shown) == group.size else f", of which {len(group.shown)} are shown"
+        part = "" if len(shown) == size else f", of which {len(shown)} are shown"
         fate = "Repaired by default" if first.kind in safe_kinds else "Left unless accepted"
         parts += [
             f'<h2 id="group-{number}">{html_text(title)}</h2>',
-            html_paragraph(f"{counted(group.size, 'cell')}{part}. {fate}."),
-            _table(group.shown, evidence, context),
+            html_paragraph(f"{counted(size, 'cell')}{part}. {fate}."),
+            _table(shown, evidence, context),
         ]
     return document("infosift: wrong cells", "\n".join(parts), _STYLE)
 
@@ -169,10 +167,5 @@ def _table(
     return f'<div class="rows"><table><thead><tr>{head}</tr></thead>{"".join(bodies)}</table></div>'
 
 
-def probability_text(probability: float) -> str:
-    """Nothing reads as certain."""
-    return f"{min(probability, 0.99):.2f}"
-
-
 def _cut(text: str) -> str:
-    return html_text(text[:_LONGEST] + "…" * (len(text) > _LONGEST))
+    return html_text(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…")

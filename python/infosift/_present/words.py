@@ -20,6 +20,11 @@ def pvalue_text(pvalue: float | None) -> str:
     return f"{pvalue:.2g}" if pvalue >= _LEAST_PVALUE_SHOWN else f"< {_LEAST_PVALUE_SHOWN:g}"
 
 
+def probability_text(probability: float) -> str:
+    """Nothing reads as certain."""
+    return f"{min(probability, 0.99):.2f}"
+
+
 def more_lines(count: int) -> list[str]:
     """The note, if any, under a table that lacks so many of its lines."""
     return [f"… and {count:,} more; to_polars() has them all."] if count > 0 else []

@@ -79,5 +79,6 @@ class Reading:
         messages = self.doubts[:_DOUBTS_SHOWN]
         if more := self.doubts[_DOUBTS_SHOWN:]:
             messages.append(f"and {len(more):,} more doubts like these")
-        guessed = ", ".join(f"{option}={value!r}" for option, value in self.guesses.items())
-        return [f"guessed {guessed}; give another value to change that"] * bool(guessed) + messages
+        if guessed := ", ".join(f"{option}={value!r}" for option, value in self.guesses.items()):
+            messages.insert(0, f"guessed {guessed}; give another value to change that")
+        return messages

@@ -9,9 +9,9 @@ import polars as pl
 from infosift._doubts import Doubt
 from infosift._present.summary import Summary
 from infosift._present.words import percent
-from infosift._results.result import LINES_SHOWN, NAMES, Result, frame_of
+from infosift._results.result import LINES_SHOWN, Result, frame_of
 
-FIELDS = {"columns": NAMES, "score": pl.Float64, "explained": pl.Float64, "evidence": pl.Float64}
+FIELDS = ("columns", "score", "explained", "evidence")
 CHANCE_EVIDENCE = 3.0
 
 
@@ -56,7 +56,7 @@ class Dependency(Result):
 
     def to_polars(self) -> pl.DataFrame:
         """One row, with `columns`, `score`, `explained` and `evidence`."""
-        return frame_of([self], **FIELDS)
+        return frame_of([self], Dependency, *FIELDS)
 
     def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         return [summary_of("", [self])]

@@ -70,7 +70,7 @@ class Discovery(Ranking[Dependency]):
 
     def to_polars(self) -> pl.DataFrame:
         """One row a set, with `columns`, `score`, `explained` and `evidence`."""
-        return frame_of(self, **dependency.FIELDS)
+        return frame_of(self, Dependency, *dependency.FIELDS)
 
     def to_json(self) -> str:
         """An object with every field but `stats`, which differs from run to run."""

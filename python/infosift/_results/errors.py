@@ -10,15 +10,9 @@ from infosift._base.words import counted, listed
 from infosift._doubts import Doubt
 from infosift._prepare.loading import opened
 from infosift._present.json import json_text
-from infosift._present.marked_rows import (
-    Evidence,
-    Mark,
-    grouped,
-    marked_rows_page,
-    probability_text,
-)
+from infosift._present.marked_rows import Evidence, Mark, grouped, marked_rows_page
 from infosift._present.summary import Summary
-from infosift._present.words import MISSING, more_lines, shortened
+from infosift._present.words import MISSING, more_lines, probability_text, shortened
 from infosift._read import Data, Table
 from infosift._results.acceptance import KINDS, SAFE_KINDS, Accepted, chosen_repairs
 from infosift._results.failure import Failure
@@ -30,16 +24,8 @@ from infosift._write.frames import repaired_copy
 
 _Rules = TypeVar("_Rules")
 
-CELL_TYPES: dict[str, pl.DataType] = {
-    "row": pl.Int64(),
-    "column": pl.String(),
-    "value": pl.String(),
-    "suggestion": pl.String(),
-    "probability": pl.Float64(),
-    "reason": pl.String(),
-    "kind": pl.String(),
-    "rule": pl.String(),
-}
+_NUMBERS = {"row": pl.Int64(), "probability": pl.Float64()}
+CELL_TYPES = {name: _NUMBERS.get(name, pl.String()) for name in Mark._fields}
 UNSEEN_TYPES: dict[str, pl.DataType] = {
     "columns": NAMES,
     "key": NAMES,

@@ -19,7 +19,7 @@ from infosift._present.json import json_text
 from infosift._present.page import page
 from infosift._present.summary import Summary
 from infosift._present.words import more_lines, pvalue_text
-from infosift._results.result import LINES_SHOWN, Result, frame_of, with_doubts
+from infosift._results.result import LINES_SHOWN, Result, frame_of, public_fields, with_doubts
 
 if TYPE_CHECKING:
     import altair as alt
@@ -30,15 +30,6 @@ EDGES_DRAWN = 200
 # A picture with more edges than this for each of its boxes shows only the strongest.
 _EDGES_A_BOX, _LEAST_EDGES_DRAWN = 1.5, 20
 _SIGNS = {1: "+", -1: "-", 0: "", None: ""}
-_MEASURES = {
-    "pvalue": pl.Float64,
-    "lag": pl.Int64,
-    "strength": pl.Float64,
-    "sign": pl.Int64,
-    "stability": pl.Float64,
-    "arrow_stability": pl.Float64,
-    "reverse_stability": pl.Float64,
-}
 
 
 @dataclass(frozen=True, repr=False)
@@ -140,19 +131,16 @@ class Graph(Result):
         """
         rank = {name: at for at, name in enumerate(self.order)}
         place = {name: at for at, name in enumerate(self.nodes)}
-        edges = [
-            replace(
-                e if e.directed or rank[e.source] < rank[e.target] else _turned(e), directed=True
-            )
-            for e in self.edges
-        ]
+        edges = []
+        for edge in self.edges:
+            is_onward = edge.directed or rank[edge.source] < rank[edge.target]
+            edges.append(replace(edge if is_onward else _turned(edge), directed=True))
         edges.sort(key=lambda edge: (place[edge.source], place[edge.target], edge.lag))
         return replace(self, edges=tuple(edges))
 
     def to_polars(self) -> pl.DataFrame:
         """One row an edge, with each of its fields. Only a row that is `directed` is an arrow."""
-        types = {"source": pl.String, "target": pl.String, "directed": pl.Boolean}
-        return frame_of(self.edges, **types, **_MEASURES)
+        return frame_of(self.edges, Edge)
 
     def to_json(self) -> str:
         """An object with every field, `nodes`, and the printed `notes`."""
@@ -177,8 +165,9 @@ class Graph(Result):
         for node, (column, lag) in nodes.items():
             graph.add_node(node, kind=self.kinds[column], column=column, lag=lag)
         for edge in [*self.edges, *(_turned(edge) for edge in self.edges if not edge.directed)]:
-            known = {n: value for n in _MEASURES if (value := getattr(edge, n)) is not None}
-            graph.add_edge(_source(self, edge), edge.target, directed=edge.directed, **known)
+            measures = public_fields(edge, but=("source", "target"))
+            known = {name: value for name, value in measures.items() if value is not None}
+            graph.add_edge(_source(self, edge), edge.target, **known)
         return graph
 
     def to_html(self) -> str:
@@ -261,15 +250,10 @@ def _summary(graph: Graph, most: int) -> Summary:
     shown = set(_strongest(graph.edges)[:most])
     cells = {edge: _cells(edge) for edge in graph.edges if edge in shown}
     headings = max(cells.values(), key=len, default={})
-    rows = [
-        [
-            _source(graph, e),
-            "->" if e.directed else "--",
-            e.target,
-            *(own.get(h, "") for h in headings),
-        ]
-        for e, own in cells.items()
-    ]
+    rows = []
+    for edge, own in cells.items():
+        ends = _source(graph, edge), "->" if edge.directed else "--", edge.target
+        rows.append([*ends, *(own.get(heading, "") for heading in headings)])
     header, align = ("source", "", "target", *headings), "<<<" + ">" * len(headings)
     notes = more_lines(len(graph.edges) - most) + _notes(graph)
     return Summary(_headline(graph), header, rows, align, notes, picture=partial(_picture, graph))

@@ -6,7 +6,7 @@ import polars as pl
 
 from infosift._doubts import Doubt
 from infosift._present.summary import Summary
-from infosift._results.result import LINES_SHOWN, NAMES, Result, frame_of
+from infosift._results.result import LINES_SHOWN, Result, frame_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,8 +37,8 @@ class CMIInterval(Result):
 
     def to_polars(self) -> pl.DataFrame:
         """One row, with `x`, `y`, `z`, `estimate`, `low`, `high`, `confidence` and `rows`."""
-        numbers = dict.fromkeys(("estimate", "low", "high", "confidence"), pl.Float64)
-        return frame_of([self], x=NAMES, y=NAMES, z=NAMES, **numbers, rows=pl.Int64)
+        names = ("x", "y", "z", "estimate", "low", "high", "confidence", "rows")
+        return frame_of([self], CMIInterval, *names)
 
     def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         given = f" given {', '.join(self.z)}" if self.z else ""

@@ -1,6 +1,7 @@
 """The model of a selection: the core's stored sum of tables, and the user's values in it."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -101,10 +102,8 @@ class Model:
         firsts, lasts = np.full((2, places), -1)
         firsts[place_of[:values][::-1]] = np.arange(values)[::-1]
         lasts[place_of[:values]] = np.arange(values)
-        least, most = (
-            take(self._values(axis, "least"), firsts),
-            take(self._values(axis, "most"), lasts),
-        )
+        least = take(self._values(axis, "least"), firsts)
+        most = take(self._values(axis, "most"), lasts)
         if axis["kind"] != "categorical":
             is_binned = axis["kind"] == "numeric" or bool((firsts != lasts).any())
             return _Side(least, most, True, is_binned)
@@ -161,14 +160,11 @@ class Model:
         if len(sides) == 1 and not first.is_ordered:
             shown[0] = shown[0][np.argsort(-effects[shown[0], 0], kind="stable")]
         marks = []
-        for part, name in enumerate(parts):
-            for places in np.stack(np.meshgrid(*shown, indexing="ij"), -1).reshape(-1, len(sides)):
-                y, x, panel = [*(own[at] for own, at in zip(texts, places, strict=True)), "", ""][
-                    :3
-                ]
-                panel = ", ".join(filter(None, [name, panel and f"{columns[2]} = {panel}"]))
-                effect = float(effects[(*places, part)]) if rows[tuple(places)] else None
-                marks.append(Mark(panel, x, y, effect))
+        for (part, name), places in product(enumerate(parts), product(*shown)):
+            y, x, panel, *_ = *(own[at] for own, at in zip(texts, places, strict=True)), "", ""
+            panel = ", ".join(filter(None, [name, panel and f"{columns[2]} = {panel}"]))
+            effect = float(effects[places][part]) if rows[places] else None
+            marks.append(Mark(panel, x, y, effect))
         panels = list(dict.fromkeys(mark.panel for mark in marks))[:_MOST_PANELS]
         marks = [mark for mark in marks if mark.panel in panels]
         return Picture("bars" if len(sides) == 1 else "heat", columns, unit, marks)

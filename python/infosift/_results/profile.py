@@ -11,13 +11,13 @@ from infosift._doubts import Doubt
 from infosift._present.charts import rule_matrix
 from infosift._present.summary import Summary
 from infosift._present.words import more_lines, percent
-from infosift._results.result import LINES_SHOWN, NAMES, Ranking, frame_of
+from infosift._results.result import LINES_SHOWN, Ranking, frame_of
 
 if TYPE_CHECKING:
     import altair as alt
 
 MEASURES = {"rfi": "RFI′⁺", "mu": "μ⁺", "g3": "g₃′"}
-FIELDS = {"columns": NAMES, "target": pl.String, "score": pl.Float64, "violations": pl.Int64}
+FIELDS = ("columns", "target", "score", "violations")
 KEYS_SHOWN = 3
 REPEATS_SHOWN = 3
 
@@ -94,7 +94,7 @@ class Profile(Ranking[Rule]):
 
     def to_polars(self) -> pl.DataFrame:
         """One row a rule, with `columns`, `target`, `score` and `violations`."""
-        return frame_of(self, **FIELDS)
+        return frame_of(self, Rule, *FIELDS)
 
     def plot(self) -> "alt.LayerChart":
         """An Altair matrix of the best 50 rules: left sides down, targets across."""
@@ -135,7 +135,7 @@ def rule_table(headline: str, rules: Sequence[Rule], notes: Sequence[str] = ()) 
         for rule in rules
     ]
     if all(rule.coverage == 1 for rule in rules):
-        return Summary(headline, [*FIELDS], rows, "<<>>", notes)
+        return Summary(headline, FIELDS, rows, "<<>>", notes)
     rows = [[*row, percent(rule.coverage)] for row, rule in zip(rows, rules, strict=True)]
     return Summary(headline, (*FIELDS, "coverage"), rows, "<<>>>", notes)
 
@@ -157,7 +157,6 @@ def _key_text(key: Key) -> str:
 
 
 def _repeats_text(key: Key) -> str:
-    groups = [
-        " = ".join(map(str, rows[:5])) + " = …" * (len(rows) > 5) for rows in key.repeated_rows
-    ]
+    shown = ([*rows[:5], "…"] if len(rows) > 5 else rows for rows in key.repeated_rows)
+    groups = [" = ".join(map(str, rows)) for rows in shown]
     return f"Rows with the same {key.columns[0]}: {listed(groups, most=REPEATS_SHOWN)}"

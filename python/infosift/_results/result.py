@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import fields
 from typing import Any, TypeVar, overload
 
 import polars as pl
@@ -14,6 +15,8 @@ _Item = TypeVar("_Item")
 
 LINES_SHOWN = 50
 NAMES = pl.List(pl.String)
+_DTYPES: dict[Any, Any] = {str: pl.String, bool: pl.Boolean, int: pl.Int64, float: pl.Float64}
+_DTYPES |= {int | None: pl.Int64, float | None: pl.Float64, tuple[str, ...]: NAMES}
 
 
 class Result(ABC):
@@ -54,11 +57,13 @@ def public_fields(result: object, but: Collection[str] = ()) -> dict[str, Any]:
     return {n: value for n, value in vars(result).items() if n[0] != "_" and n not in but}
 
 
-def frame_of(items: Sequence[object], **types: Any) -> pl.DataFrame:
-    """A row for each item, of the attributes that `types` names."""
-    rows = ([getattr(item, name) for name in types] for item in items)
+def frame_of(items: Sequence[object], kind: Any, *names: str) -> pl.DataFrame:
+    """A row for each item of a dataclass, with these of its fields, or else all public ones."""
+    types = {field.name: field.type for field in fields(kind) if field.name[0] != "_"}
+    schema = {name: _DTYPES[types[name]] for name in names or types}
+    rows = ([getattr(item, name) for name in schema] for item in items)
     lists = [[list(cell) if isinstance(cell, tuple) else cell for cell in row] for row in rows]
-    return pl.DataFrame(lists, schema=types, orient="row")
+    return pl.DataFrame(lists, schema=schema, orient="row")
 
 
 class Ranking(Result, Sequence[_Item]):

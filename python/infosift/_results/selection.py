@@ -22,14 +22,7 @@ from infosift._present.words import more_lines, percent
 from infosift._read import Data
 from infosift._results.dependency import CHANCE_EVIDENCE
 from infosift._results.model import Model
-from infosift._results.result import (
-    LINES_SHOWN,
-    NAMES,
-    Result,
-    frame_of,
-    public_fields,
-    with_doubts,
-)
+from infosift._results.result import LINES_SHOWN, Result, frame_of, public_fields, with_doubts
 
 if TYPE_CHECKING:
     import altair as alt
@@ -188,8 +181,7 @@ class Selection(Result):
 
     def to_polars(self) -> pl.DataFrame:
         """One row a term, with `columns`, `gain`, `evidence` and `proven`."""
-        types = {"columns": NAMES, "gain": pl.Float64, "evidence": pl.Float64, "proven": pl.Boolean}
-        return frame_of(self.terms, **types)
+        return frame_of(self.terms, Term)
 
     def plot(self) -> "alt.Chart":
         """An Altair bar chart of the first 50 terms' gains, grey where one may be chance."""
@@ -201,17 +193,15 @@ class Selection(Result):
 
     def _summaries(self, most: int = LINES_SHOWN) -> list[Summary]:
         others = [_stability(self, most), _stand_ins(self, most), _suspects(self, most)]
+        others = [summary for summary in others if summary.rows]
         # A selection from before there were models has only its terms to show.
-        first = [_columns(self, most)] if self._model else []
-        if not first:
-            first = [_terms(_headline(self), self.terms[:most], list(_notes(self, most)))]
-        elif larger := [
-            t for t in _notable(self) if len(t.columns) > 1 and t.evidence >= CHANCE_EVIDENCE
-        ]:
-            shown = larger[: most if most > LINES_SHOWN else _TERMS_SHOWN]
+        if not self._model:
+            return [_terms(_headline(self), self.terms[:most], list(_notes(self, most))), *others]
+        larger = [t for t in _notable(self) if len(t.columns) > 1 and t.evidence >= CHANCE_EVIDENCE]
+        if shown := larger[: most if most > LINES_SHOWN else _TERMS_SHOWN]:
             notes = more_lines(sum(len(term.columns) > 1 for term in self.terms) - len(shown))
-            first.append(_terms("Columns that act together", shown, notes))
-        return [*first, *(summary for summary in others if summary.rows)]
+            others.insert(0, _terms("Columns that act together", shown, notes))
+        return [_columns(self, most), *others]
 
 
 def fitted(model: Model | None) -> Model:

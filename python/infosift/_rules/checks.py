@@ -68,9 +68,8 @@ def expectation(check: Check) -> str:
         case "categories":
             values = list(map(repr, check["values"]))
             is_short = 0 < len(values) <= _VALUES_SHOWN
-            return (
-                f"{first} is {listed(values, 'or') if is_short else f'one of {len(values)} values'}"
-            )
+            choice = listed(values, "or") if is_short else f"one of {len(values)} values"
+            return f"{first} is {choice}"
         case "commonest":
             return f"{first} is not its commonest value"
         case "unique":

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from datetime import date
 from typing import Any, NamedTuple
 
-from infosift._base.words import listed
+from infosift._base.words import counted, listed
 from infosift._rules.checks import BOUNDS, Check, Checks
 from infosift._rules.typed import ANY, TYPES
 
@@ -49,14 +49,11 @@ def parse_checks(types: object, entries: object) -> Checks:
             raise ValueError(f"column {name!a} has type {kind!a}; give {_either(TYPES)}")
     checks = []
     for number, entry in enumerate(entries, 1):
+        entry = entry if isinstance(entry, dict) else {}
         try:
-            checks.append(_parse_check(entry if isinstance(entry, dict) else {}, types))
+            checks.append(_parse_check(entry, types))
         except ValueError as error:
-            where = (
-                f", on {entry['columns']!a},"
-                if isinstance(entry, dict) and "columns" in entry
-                else ""
-            )
+            where = f", on {entry['columns']!a}," if "columns" in entry else ""
             raise ValueError(f"check {number}{where} is damaged: {error}") from None
     return Checks(types, tuple(checks))
 
@@ -92,32 +89,27 @@ def _parse_check(entry: Check, types: Mapping[str, str]) -> Check:
     terms = range(len(names) - 1)
     require("subtracted", lambda n: type(n) is int and n in terms, "fewer than the sum's terms")
     require("values", lambda values: _are_all(values, _is_text), "a list of texts")
-    require(
-        "rounding",
-        lambda steps: _are_all(steps, lambda x: _is_number(x) and x >= 0, len(names)),
-        f"a list of {len(names)} numbers from 0, one for each column",
-    )
+    steps = f"a list of {len(names)} numbers from 0, one for each column"
+    require("rounding", lambda some: _are_all(some, _is_step) and len(some) == len(names), steps)
     if shape.optional == BOUNDS:
-        is_date = types[names[0]] == "date"
         for bound in BOUNDS:
-            require(
-                bound, *((_is_day, 'like "2024-02-29"') if is_date else (_is_number, "a number"))
-            )
+            if types[names[0]] == "date":
+                require(bound, _is_day, 'like "2024-02-29"')
+            else:
+                require(bound, _is_number, "a number")
         bounds = [entry[bound] for bound in BOUNDS if bound in entry]
         if not bounds or bounds[0] > bounds[-1]:
             raise ValueError('it needs "min" or "max", and "min" may not be above "max"')
     if "rounding" in shape.optional:
-        return entry | {
-            "rounding": entry.get("rounding", [0] * len(names)),
-            "relative": entry.get("relative", _RELATIVE),
-        }
+        entry.setdefault("rounding", [0] * len(names))
+        entry.setdefault("relative", _RELATIVE)
     return entry
 
 
 def _columns(names: Any, kind: str, types: Mapping[str, str]) -> list[str]:
     least, most, allowed, *_ = _SHAPES[kind]
     if not (_are_all(names, _is_text) and least <= len(names) <= most):
-        count = f"{least}{' or more' * (most > least)} name{'s' * (most > 1)}"
+        count = f"{least} or more names" if most > least else counted(least, "name")
         raise ValueError(f'"columns" must be a list of {count}')
     for name in names:
         if name not in types:
@@ -127,8 +119,8 @@ def _columns(names: Any, kind: str, types: Mapping[str, str]) -> list[str]:
     return list(names)
 
 
-def _are_all(values: object, is_right: Callable[[Any], bool], count: int | None = None) -> bool:
-    return isinstance(values, list) and all(map(is_right, values)) and count in (None, len(values))
+def _are_all(values: object, is_right: Callable[[Any], bool]) -> bool:
+    return isinstance(values, list) and all(map(is_right, values))
 
 
 def _is_text(value: object) -> bool:
@@ -139,6 +131,10 @@ def _is_number(value: Any) -> bool:
     return (
         math.isfinite(value) if type(value) is float else type(value) is int and abs(value) < 2**63
     )
+
+
+def _is_step(value: Any) -> bool:
+    return _is_number(value) and value >= 0
 
 
 def _is_day(value: object) -> bool:

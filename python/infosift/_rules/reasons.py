@@ -115,7 +115,7 @@ class Reasons:
         text = self._texts[name][row]
         if text is None:
             return "missing"
-        return f"'{text[:_LONGEST_QUOTE]}{'…' * (len(text) > _LONGEST_QUOTE)}'"
+        return f"'{text}'" if len(text) <= _LONGEST_QUOTE else f"'{text[:_LONGEST_QUOTE]}…'"
 
 
 def _agreeing(cause: Answer) -> str:

@@ -179,10 +179,8 @@ class RuleSet(Result):
         for rule in self._rules:
             size = len(rule.stored()[0])
             rows.append((list(rule.columns), rule.target, size, "dependency", str(rule)))
-        schema = {"columns": NAMES, "target": pl.String(), "values": pl.Int64()}
-        return pl.DataFrame(
-            rows, schema | dict.fromkeys(("kind", "rule"), pl.String()), orient="row"
-        )
+        schema: Any = {"columns": NAMES, "target": str, "values": int, "kind": str, "rule": str}
+        return pl.DataFrame(rows, schema, orient="row")
 
     def to_json(self) -> str:
         """What `save` writes."""

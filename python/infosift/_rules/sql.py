@@ -108,16 +108,12 @@ class _Writer:
     checks: Checks
     habits: _Habits
 
-    @property
-    def types(self) -> dict[str, str]:
-        return self.checks.types
-
     def columns(self) -> str:
         """The database refuses this if a column is not there."""
-        wrong = list(filter(None, map(self._is_mistyped, self.types)))
-        cases = "".join(f" WHEN {test} THEN 1" for test in wrong)
-        where = f"CASE{cases} END = 1" if wrong else "1 = 0"
-        return f"SELECT {', '.join(map(_column, self.types))}\nFROM {self.source}\nWHERE {where}"
+        names = self.checks.types
+        cases = "".join(f" WHEN {test} THEN 1" for test in map(self._is_mistyped, names) if test)
+        where = f"CASE{cases} END = 1" if cases else "1 = 0"
+        return f"SELECT {', '.join(map(_column, names))}\nFROM {self.source}\nWHERE {where}"
 
     def check(self, check: Check) -> str:
         kind, share = check["check"], check.get("share", 0)
@@ -126,21 +122,19 @@ class _Writer:
             return f"SELECT c.tested\nFROM {counted}\nWHERE c.tested < {check['min']}"
         is_grouped = kind in ("commonest", "unique", "duplicates")
         values = [self._value(name, is_grouped) for name in check["columns"]]
+        has_values = _all(f"{self._value(name)} IS NOT NULL" for name in check["columns"])
         if is_grouped:
-            has_values = "1 = 1" if kind == "duplicates" else self._have_values(check["columns"])
-            rows = f"FROM {self.source} WHERE {has_values}"
+            rows = f"FROM {self.source} WHERE {'1 = 1' if kind == 'duplicates' else has_values}"
             groups = f"(SELECT COUNT(*) AS n {rows} GROUP BY {', '.join(values)}) AS g"
             broken = "MAX(g.n)" if kind == "commonest" else "SUM(CASE WHEN g.n > 1 THEN g.n END)"
             counts = f"SELECT {broken} AS broken, SUM(g.n) AS tested FROM {groups}"
             if kind != "unique" or share:
                 return _if_too_many(counts, check)
-            twins = unused_name("same_rows", {name.lower() for name in self.types})
+            twins = unused_name("same_rows", {name.lower() for name in self.checks.types})
             sizes = f"COUNT(*) OVER (PARTITION BY {', '.join(values)}) AS {twins}"
             return f"SELECT g.*\nFROM (SELECT t.*, {sizes} {rows}) AS g\nWHERE g.{twins} > 1"
         is_broken = self._is_broken(check, values)
-        tested = (
-            "*" if kind == "gaps" else f"CASE WHEN {self._have_values(check['columns'])} THEN 1 END"
-        )
+        tested = "*" if kind == "gaps" else f"CASE WHEN {has_values} THEN 1 END"
         broken = f"COUNT(CASE WHEN {is_broken} THEN 1 END)"
         counts = f"SELECT {broken} AS broken, COUNT({tested}) AS tested FROM {self.source}"
         if kind in ("shift", "length") or (kind == "gaps" and share):
@@ -153,9 +147,8 @@ class _Writer:
         columns, literals = zip(*map(self._compared, rule.stored()), strict=True)
         allowed = defaultdict(list)
         for *key, value in zip(*literals, strict=True):
-            allowed[_all(f"{c} = {own}" for c, own in zip(columns, key, strict=False))].append(
-                value
-            )
+            is_key = _all(f"{c} = {own}" for c, own in zip(columns, key, strict=False))
+            allowed[is_key].append(value)
         cases = "".join(
             f"\nWHEN {key} THEN CASE WHEN {columns[-1]} IN ({', '.join(values)}) THEN 0 ELSE 1 END"
             for key, values in allowed.items()
@@ -171,15 +164,10 @@ class _Writer:
                 wrong = self._is_mistyped(check["columns"][0])
                 return f"{first} IS NULL" + (f" AND {wrong} IS NOT TRUE" if wrong else "")
             case "range" | "shift" | "length" as kind:
-                first = (
-                    f"LENGTH(TRIM({self._present_text(check['columns'][0])}))"
-                    if kind == "length"
-                    else first
-                )
-                signs = ((sign, check.get(bound)) for sign, bound in zip("<>", BOUNDS, strict=True))
-                return " OR ".join(
-                    f"{first} {s} {self._bound(b)}" for s, b in signs if b is not None
-                )
+                if kind == "length":
+                    first = f"LENGTH(TRIM({self._present_text(check['columns'][0])}))"
+                ends = [(s, check[b]) for s, b in zip("<>", BOUNDS, strict=True) if b in check]
+                return " OR ".join(f"{first} {sign} {self._bound(end)}" for sign, end in ends)
             case "categories":
                 listed = ", ".join(map(self._text, check["values"]))
                 return f"{first} NOT IN ({listed})" if listed else f"{first} IS NOT NULL"
@@ -192,10 +180,8 @@ class _Writer:
             slack = f"{sum(rounding)!r} + {relative!r} * ({size})"
         else:
             (a, b), (own, of_a, of_b) = others, rounding
-            expected, moved = (
-                f"{a} * {b}",
-                f"{of_a!r} * ABS({b}) + {of_b!r} * (ABS({a}) + {of_a!r})",
-            )
+            expected = f"{a} * {b}"
+            moved = f"{of_a!r} * ABS({b}) + {of_b!r} * (ABS({a}) + {of_a!r})"
             slack = f"{own!r} + ({moved}) + {relative!r} * ABS({first})"
         excess = f"ABS({first} - ({expected}))"
         # Infinity less infinity is NaN, which some databases put above every number.
@@ -203,16 +189,14 @@ class _Writer:
         return f"{excess} > {slack}"
 
     def _is_mistyped(self, name: str) -> str | None:
-        test = {"number": self.habits.no_number, "date": self.habits.no_date}.get(self.types[name])
+        tests = {"number": self.habits.no_number, "date": self.habits.no_date}
+        test = tests.get(self.checks.types[name])
         return test and test.format(_column(name))
-
-    def _have_values(self, names: Sequence[str]) -> str:
-        return _all(f"{self._value(name)} IS NOT NULL" for name in names)
 
     def _value(self, name: str, is_grouped: bool = False) -> str:
         """Null where `check` sees a gap."""
         column, habits = _column(name), self.habits
-        match self.types[name]:
+        match self.checks.types[name]:
             case "text":
                 return habits.exact.format(f"({self._present_text(name)})")
             case "number":
@@ -224,23 +208,19 @@ class _Writer:
         return column
 
     def _present_text(self, name: str) -> str:
-        text, marks = f"CAST({_column(name)} AS TEXT)", map(self._text, self.checks.marks(name))
-        is_value = (
-            f" AND {self.habits.exact.format(text)} NOT IN ({listed})"
-            if (listed := ", ".join(marks))
-            else ""
-        )
+        text = f"CAST({_column(name)} AS TEXT)"
+        marks = ", ".join(map(self._text, self.checks.marks(name)))
+        is_value = f" AND {self.habits.exact.format(text)} NOT IN ({marks})" if marks else ""
         return f"CASE WHEN LENGTH(TRIM({text})) > 0{is_value} THEN {text} END"
 
     def _compared(self, stored: pl.Series) -> tuple[str, list[str]]:
         """A column of a dependency, and its stored values."""
         kind, values = to_json_values(stored)
         name = stored.name
-        if kind == "text" and self.types[name] == "text":
-            return self.habits.exact.format(f"CAST({_column(name)} AS TEXT)"), list(
-                map(self._text, values)
-            )
-        if kind == "date" and self.types[name] == "date":
+        if kind == "text" and self.checks.types[name] == "text":
+            column = self.habits.exact.format(f"CAST({_column(name)} AS TEXT)")
+            return column, list(map(self._text, values))
+        if kind == "date" and self.checks.types[name] == "date":
             return self._value(name), list(map(self._bound, values))
         is_finite = kind != "float" or not {"inf", "-inf"}.intersection(values)
         if kind in ("integer", "float", "decimal", "boolean") and is_finite:

@@ -146,7 +146,8 @@ def _as_a_whole(failure: Failure) -> Breach:
 
 
 def _message(broken: int, tested: int, rule: str, allowed: str = "") -> str:
-    return f"{broken:,} of {counted(tested, 'row')} break{'s' * (broken == 1)} “{rule}{allowed}”"
+    verb = "breaks" if broken == 1 else "break"
+    return f"{broken:,} of {counted(tested, 'row')} {verb} “{rule}{allowed}”"
 
 
 def _no_repairs(source: pl.Series) -> Repairs:

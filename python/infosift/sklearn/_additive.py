@@ -1,6 +1,6 @@
 """The selector and the models that rest on `select`."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -21,10 +21,11 @@ from infosift._read.memory import warn_of_unaligned_indexes
 from infosift._read.series import as_series
 from infosift._results.selection import Selection, fitted
 from infosift._select import DEFAULTS, select
-from infosift.sklearn._inputs import Columns, Inputs, refuse_records
+from infosift.sklearn._inputs import Columns, Inputs, refuse_records, target_name
 from infosift.sklearn._selector import TIME_LIMIT, OnFrames, Selector, columns_at
 
 
+@dataclass(repr=False, eq=False)
 class AdditiveSelector(Selector):
     """Keeps every column that adds something to a model of the target, alone or with others.
 
@@ -53,32 +54,18 @@ class AdditiveSelector(Selector):
         ['x0', 'x1', 'x2']
     """
 
-    def __init__(
-        self,
-        n: int | None = None,
-        *,
-        given: Columns = (),
-        max_size: int = DEFAULTS["max_size"],
-        categorical: Columns = (),
-        numeric: Columns = (),
-        target_kind: Kind | Literal["auto"] = "auto",
-        series: bool | None = None,
-        resamples: int = DEFAULTS["resamples"],
-        random_state: int | np.random.Generator = DEFAULTS["seed"],
-        time_limit: float | None = TIME_LIMIT,
-        threads: int | None = None,
-    ) -> None:
-        self.n = n
-        self.given = given
-        self.max_size = max_size
-        self.categorical = categorical
-        self.numeric = numeric
-        self.target_kind = target_kind
-        self.series = series
-        self.resamples = resamples
-        self.random_state = random_state
-        self.time_limit = time_limit
-        self.threads = threads
+    n: int | None = None
+    _: KW_ONLY
+    given: Columns = ()
+    max_size: int = DEFAULTS["max_size"]
+    categorical: Columns = ()
+    numeric: Columns = ()
+    target_kind: Kind | Literal["auto"] = "auto"
+    series: bool | None = None
+    resamples: int = DEFAULTS["resamples"]
+    random_state: int | np.random.Generator = DEFAULTS["seed"]
+    time_limit: float | None = TIME_LIMIT
+    threads: int | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Selects among the columns of `X`.
@@ -87,35 +74,24 @@ class AdditiveSelector(Selector):
         `groups` do in `select`.
         """
         inputs = Inputs(self._checked_for_fit(X, y), y)
-        options = {"resamples": self.resamples, "rng": _seed(self.random_state)}
-        self.selection_ = _selected(
-            self, inputs, sample_weight, groups, self.target_kind, **options
-        )
+        options = inputs.rows_options(sample_weight, groups)
+        options |= {"resamples": self.resamples, "rng": _seed(self.random_state)}
+        self.selection_ = _selected(self, inputs, self.target_kind, options)
         self.support_ = np.isin(inputs.names, self.selection_.columns)
         return self
 
 
+@dataclass(repr=False, eq=False)
 class _AdditiveModel(OnFrames):
-    def __init__(
-        self,
-        n: int | None = None,
-        *,
-        given: Columns = (),
-        max_size: int = DEFAULTS["max_size"],
-        categorical: Columns = (),
-        numeric: Columns = (),
-        series: bool | None = None,
-        time_limit: float | None = TIME_LIMIT,
-        threads: int | None = None,
-    ) -> None:
-        self.n = n
-        self.given = given
-        self.max_size = max_size
-        self.categorical = categorical
-        self.numeric = numeric
-        self.series = series
-        self.time_limit = time_limit
-        self.threads = threads
+    n: int | None = None
+    _: KW_ONLY
+    given: Columns = ()
+    max_size: int = DEFAULTS["max_size"]
+    categorical: Columns = ()
+    numeric: Columns = ()
+    series: bool | None = None
+    time_limit: float | None = TIME_LIMIT
+    threads: int | None = None
 
     def _target(self, X: Any, y: Any) -> NDArray[Any]:
         refuse_records(y)
@@ -128,7 +104,8 @@ class _AdditiveModel(OnFrames):
         return values
 
     def _fit(self, inputs: Inputs, sample_weight: Any, groups: Any, target_kind: Kind) -> None:
-        self.selection_ = _selected(self, inputs, sample_weight, groups, target_kind)
+        options = inputs.rows_options(sample_weight, groups)
+        self.selection_ = _selected(self, inputs, target_kind, options)
         self._positions = [inputs.names.index(name) for name in self.selection_.columns]
 
     def _predicted(self, X: Any) -> NDArray[np.float64]:
@@ -172,7 +149,7 @@ class AdditiveClassifier(ClassifierMixin, _AdditiveModel):  # type: ignore[misc]
         is_weighted = weights.shape == codes.shape and weights.any()
         if len(np.unique(codes[weights != 0] if is_weighted else codes)) < 2:
             raise InputError("y has one class in the rows that count, so there is none to tell")
-        inputs = Inputs(X, pl.Series(_name(y), codes))
+        inputs = Inputs(X, pl.Series(target_name(y), codes))
         self._fit(inputs, sample_weight, groups, "categorical")
         model = fitted(self.selection_._model)
         # A class whose rows have no weight is not among the model's.
@@ -212,7 +189,7 @@ class AdditiveRegressor(RegressorMixin, _AdditiveModel):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """`sample_weight` and `groups` mean what `weights` and `groups` do in `select`."""
         X, values = self._checked_for_fit(X, y), self._target(X, y)
-        self._fit(Inputs(X, as_series(_name(y), values)), sample_weight, groups, "numeric")
+        self._fit(Inputs(X, as_series(target_name(y), values)), sample_weight, groups, "numeric")
         return self
 
     def predict(self, X: Any) -> NDArray[np.float64]:
@@ -220,17 +197,8 @@ class AdditiveRegressor(RegressorMixin, _AdditiveModel):  # type: ignore[misc]
         return self._predicted(X)
 
 
-def _name(y: Any) -> str:
-    return str(getattr(y, "name", None) or "y")
-
-
 def _selected(
-    own: AdditiveSelector | _AdditiveModel,
-    inputs: Inputs,
-    sample_weight: Any,
-    groups: Any,
-    target_kind: str,
-    **options: Any,
+    own: AdditiveSelector | _AdditiveModel, inputs: Inputs, kind: str, options: dict[str, Any]
 ) -> Selection:
     kept = select(
         inputs.columns,
@@ -243,17 +211,15 @@ def _selected(
         threads=own.threads,
         progress=False,
         **options,
-        **inputs.rows_options(sample_weight, groups),
-        **inputs.kinds(own.categorical, own.numeric, target_kind),
+        **inputs.kinds(own.categorical, own.numeric, target_kind=kind),
     )
     model = fitted(kept._model)
     # Some columns of a sparse matrix were fitted as ranks.
     for axis in model.core["axes"]:
         if (values := inputs.values_by_rank.get(name := axis["name"])) is not None:
             values = np.nan_to_num(values.astype(np.float64))
-            axis |= {
-                end: tuple(values[np.array(axis[end], int)].tolist()) for end in ("least", "most")
-            }
+            for end in ("least", "most"):
+                axis[end] = tuple(values[np.array(axis[end], int)].tolist())
             model.recoders[name] = Recoder(pl.Series(name, [], pl.Float64), None)
     if not kept.columns:
         kept = replace(kept, doubts=kept.doubts + raised([{"kind": "none_kept"}]))

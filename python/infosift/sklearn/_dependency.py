@@ -1,7 +1,7 @@
 """The selector and the score function that rest on `discover`."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self, cast, get_args
 
 import numpy as np
@@ -18,6 +18,7 @@ from infosift.sklearn._inputs import Columns, Inputs, checked
 from infosift.sklearn._selector import Selector
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class DependencySelector(Selector):
     """Keeps the set of columns that together best determine the target.
 
@@ -45,34 +46,18 @@ class DependencySelector(Selector):
         ['island', 'bill_length_mm', 'sex']
     """
 
-    def __init__(
-        self,
-        *,
-        n_sets: int = 1,
-        max_size: int | None = None,
-        criterion: Score = "smi",
-        alpha: float | Literal["auto"] = "auto",
-        bins: Bins = "auto",
-        categorical: Columns = (),
-        numeric: Columns = (),
-        target_kind: Kind | Literal["auto"] = "auto",
-        method: Method = "exact",
-        series: bool | None = None,
-        time_limit: float | Literal["auto"] | None = "auto",
-        threads: int | None = None,
-    ) -> None:
-        self.n_sets = n_sets
-        self.max_size = max_size
-        self.criterion = criterion
-        self.alpha = alpha
-        self.bins = bins
-        self.categorical = categorical
-        self.numeric = numeric
-        self.target_kind = target_kind
-        self.method = method
-        self.series = series
-        self.time_limit = time_limit
-        self.threads = threads
+    n_sets: int = 1
+    max_size: int | None = None
+    criterion: Score = "smi"
+    alpha: float | Literal["auto"] = "auto"
+    bins: Bins = "auto"
+    categorical: Columns = ()
+    numeric: Columns = ()
+    target_kind: Kind | Literal["auto"] = "auto"
+    method: Method = "exact"
+    series: bool | None = None
+    time_limit: float | Literal["auto"] | None = "auto"
+    threads: int | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Searches `X` for the columns that determine `y`, which may have several columns.

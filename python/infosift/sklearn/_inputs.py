@@ -22,11 +22,8 @@ Columns: TypeAlias = str | int | Iterable[str | int]
 
 
 def is_frame(X: Any) -> bool:
-    return (
-        isinstance(X, pl.DataFrame)
-        or is_instance(X, "pandas", "DataFrame")
-        or is_instance(X, "pyarrow", "Table", "RecordBatch")
-    )
+    is_arrow = is_instance(X, "pyarrow", "Table", "RecordBatch")
+    return is_arrow or isinstance(X, pl.DataFrame) or is_instance(X, "pandas", "DataFrame")
 
 
 def checked(X: Any, *, least_rows: int, estimator: object = None) -> Any:
@@ -122,6 +119,10 @@ class Inputs:
         return list(map(name_of, columns))
 
 
+def target_name(y: Any) -> str:
+    return str(getattr(y, "name", None) or "y")
+
+
 def refuse_records(y: Any) -> None:
     if names := getattr(getattr(y, "dtype", None), "names", None):
         raise InputError(
@@ -134,12 +135,9 @@ def _target_columns(y: Any) -> list[pl.Series]:
     refuse_records(y)
     if isinstance(y, str):
         raise InputError(f"y takes the target's values, not its name {y!r}; and X must lack them")
-    if (
-        isinstance(y, pl.Series)
-        or is_instance(y, "pandas", "Series", "Categorical")
-        or is_instance(y, "pyarrow", "Array", "ChunkedArray")
-    ):
-        return [as_series(str(getattr(y, "name", None) or "y"), y)]
+    is_arrow = is_instance(y, "pyarrow", "Array", "ChunkedArray")
+    if is_arrow or isinstance(y, pl.Series) or is_instance(y, "pandas", "Series", "Categorical"):
+        return [as_series(target_name(y), y)]
     if not is_frame(y):
         y = y.toarray() if issparse(y) else np.asarray(y, object if isinstance(y, list) else None)
         if y.ndim != 2:

@@ -103,8 +103,7 @@ def _as_frame(X: Any, library: str) -> Any:
     columns = load(X)
     if library == "polars":
         return pl.DataFrame(columns)
-    frame = require("pandas", extra="pandas").DataFrame(
-        {n: c.to_numpy() for n, c in columns.items()}
-    )
+    pandas = require("pandas", extra="pandas")
+    frame = pandas.DataFrame({name: column.to_numpy() for name, column in columns.items()})
     labelled = (name for name, c in columns.items() if c.dtype in (pl.Categorical, pl.Enum))
     return frame.astype(dict.fromkeys(labelled, "category"))
