@@ -70,8 +70,8 @@ class Roles:
             raise InputError(f"column {min(clash)!r} is both {given_as} and excluded; choose one")
         allowed = set(known if columns is None else named) - parts.keys() - excluded
         if not allowed:
-            beside = " beside the target" if targets else ""
-            raise InputError(f"no candidate column is left{beside}; name at least one")
+            rest = " beside the target" if targets else ", so there are no columns to look at"
+            raise InputError(f"no candidate column is left{rest}; name at least one")
         if len(allowed) > MAX_COLUMNS:
             raise InputError(
                 f"a call takes at most {MAX_COLUMNS:,} columns, not {len(allowed):,}; "
