@@ -1,9 +1,11 @@
 """What is drafted from a good table, and which batches then pass."""
 
 import json
+import os
 import pickle
 from datetime import date, timedelta
 from decimal import Decimal
+from multiprocessing import get_context
 from types import SimpleNamespace
 
 import numpy as np
@@ -368,3 +370,21 @@ def test_the_usual_text_must_stay_the_usual_one():
 
     rules = RuleSet.fit(statuses(0.03))
     assert [rules.check(statuses(share)).passed for share in (0, 0.1, 0.9, 1)] == [1, 1, 0, 0]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
+@pytest.mark.filterwarnings("ignore")
+def test_a_forked_child_drafts_and_checks_columns_that_are_in_chunks():
+    good, batch = (
+        pl.concat([pl.DataFrame({"region": ["EU", "NA"] * 50, "n": n})] * 2, rechunk=False)
+        for n in (list(range(100)), ["x", *map(str, range(99))])
+    )
+    expected = repr(RuleSet.fit(good).check(batch))
+
+    def check():
+        assert repr(RuleSet.fit(good).check(batch)) == expected
+
+    child = get_context("fork").Process(target=check, daemon=True)
+    child.start()
+    child.join(300)
+    assert child.exitcode == 0

@@ -66,7 +66,7 @@ class Recoder:
     def _converted(self, new: pl.Series) -> pl.Series:
         fitted = self.sample.dtype
         if is_text(new):
-            new = with_engine(_from_text, self.sample.name, as_text(new), fitted)
+            new = with_engine(_from_text, self.sample.name, as_text(new).rechunk(), fitted)
         if new.dtype == fitted:
             return new
         if fitted in _MOMENTS and new.dtype in _MOMENTS:

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import ParamSpec, TypeVar, cast
 
@@ -55,6 +55,11 @@ def with_engine(
     if isinstance(answer := pickle.loads(done.stdout), Exception):
         raise answer
     return cast(_Result, answer)
+
+
+def rechunked(columns: Mapping[str, pl.Series]) -> dict[str, pl.Series]:
+    """For `with_engine`, as a forked child cannot pickle a column that is in several chunks."""
+    return {name: column.rechunk() for name, column in columns.items()}
 
 
 def _pickled(request: object) -> bytes:

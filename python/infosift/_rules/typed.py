@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from infosift._encode.reading import read_as
 from infosift._encode.texts import as_text, is_text
-from infosift._read.engine import with_engine
+from infosift._read.engine import rechunked, with_engine
 from infosift._read.options import ALL_MARKS
 from infosift._rules.checks import MARKS, MICROSECONDS_A_DAY, Checks
 from infosift._rules.json_values import as_stored
@@ -42,17 +42,17 @@ def type_of(series: pl.Series) -> str:
 
 
 def in_types(sources: Mapping[str, pl.Series], checks: Checks) -> dict[str, Typed]:
-    return with_engine(_all_typed, dict(sources), checks)
+    return with_engine(_all_typed, rechunked(sources), checks)
 
 
 def with_iso_dates(sources: dict[str, pl.Series]) -> dict[str, pl.Series]:
     """Text that holds only dates such as 2020-01-31 becomes dates, as it does in a file."""
-    return with_engine(_all_dated, sources)
+    return with_engine(_all_dated, rechunked(sources))
 
 
 def holding_marks(texts: dict[str, pl.Series]) -> dict[str, pl.Series]:
     """The columns in which a mark such as "NA" occurs."""
-    return {name: texts[name] for name in with_engine(_names_with_marks, texts)}
+    return {name: texts[name] for name in with_engine(_names_with_marks, rechunked(texts))}
 
 
 def _names_with_marks(texts: dict[str, pl.Series]) -> list[str]:

@@ -15,7 +15,7 @@ from infosift._encode.texts import as_text
 from infosift._prepare.loading import height, load
 from infosift._prepare.prepared import prepare
 from infosift._read import Table
-from infosift._read.engine import with_engine
+from infosift._read.engine import rechunked, with_engine
 from infosift._results.errors import Errors
 from infosift._results.failure import Failure
 from infosift._results.repairs import Repairs
@@ -114,7 +114,7 @@ class Batch:
         at_fault = [one._replace(failure=None) for one in breaches if len(one.rows)]
         cells = found._cells
         if at_fault:
-            cells = with_engine(_joined, cells, at_fault, self.sources)
+            cells = with_engine(_joined, cells, at_fault, rechunked(self.sources))
         shown = shown_cells(cells[: min(cells.height, _MOST_WITH_ROWS)])
         evidence = dict.fromkeys(shown, ((), ())) | found._evidence
         none = {one.column: _no_repairs(self.sources[one.column]) for one in at_fault}
