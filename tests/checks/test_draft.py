@@ -1,9 +1,12 @@
 """What is drafted from a good table, and which batches then pass."""
 
 import json
+import os
 import pickle
 from datetime import date, timedelta
 from decimal import Decimal
+from multiprocessing import get_context
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -14,6 +17,8 @@ import infosift
 from checks.orders import BROKEN, GOOD, orders, with_cell
 from infosift import RuleSet
 from infosift._cli import main
+from infosift._core import native
+from infosift._rules import draft
 
 
 @pytest.fixture(scope="module")
@@ -204,6 +209,44 @@ def test_a_frame_that_holds_marks_and_its_file_pass_the_rules_of_either(tmp_path
         assert not rules.check(frame.with_columns(invoice=pl.lit(mark))).passed
 
 
+@pytest.fixture
+def drafts(monkeypatch):
+    """The columns and the time limit of each of the core's drafts, which take 10 s of the clock."""
+    calls, real = [], native.draft_checks
+
+    def noted(runner, table, options):
+        calls.append(([column.name for column in table.columns], options["time_limit"]))
+        return real(runner, table, options)
+
+    monkeypatch.setattr(native, "draft_checks", noted)
+    monkeypatch.setattr(draft, "time", SimpleNamespace(monotonic=lambda: 10.0 * len(calls)))
+    return calls
+
+
+def test_marks_are_settled_in_their_own_columns_and_within_the_time_limit(drafts):
+    table = {
+        "region": ["EU", "US"] * 150,
+        "invoice": [f"A-{row}" if row % 50 else "NA" for row in range(300)],
+    }
+    assert RuleSet.fit(table, time_limit=25).check(table).passed
+    assert drafts == [(["invoice"], 0), (["invoice"], 0), (["region", "invoice"], 5)]
+    drafts.clear()
+    with pytest.warns(infosift.InfosiftWarning, match="time limit of 15 s"):
+        RuleSet.fit(table, time_limit=15)
+    assert drafts[-1][1] == 0
+
+
+def test_a_table_without_marks_is_drafted_once(drafts):
+    RuleSet.fit({"region": ["EU", "US"] * 150}, time_limit=25)
+    assert drafts == [(["region"], 25)]
+
+
+def test_a_mark_whose_list_another_column_rules_out_is_a_gap_under_the_same_deadline(drafts):
+    table = {"note": ["NA"] * 300, "shift": ["early"] * 150 + ["late"] * 150}
+    assert RuleSet.fit(table, time_limit=25).check(table).passed
+    assert [limit for _, limit in drafts] == [0, 15, 5]
+
+
 def test_a_comma_is_a_decimal_mark_only_where_it_cannot_part_thousands():
     rules = RuleSet.fit({"x": [1.2, 1.5, 2.25, 3.0] * 20})
     assert rules.check({"x": ["1,200", "1,5"]}).passed
@@ -327,3 +370,21 @@ def test_the_usual_text_must_stay_the_usual_one():
 
     rules = RuleSet.fit(statuses(0.03))
     assert [rules.check(statuses(share)).passed for share in (0, 0.1, 0.9, 1)] == [1, 1, 0, 0]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
+@pytest.mark.filterwarnings("ignore")
+def test_a_forked_child_drafts_and_checks_columns_that_are_in_chunks():
+    good, batch = (
+        pl.concat([pl.DataFrame({"region": ["EU", "NA"] * 50, "n": n})] * 2, rechunk=False)
+        for n in (list(range(100)), ["x", *map(str, range(99))])
+    )
+    expected = repr(RuleSet.fit(good).check(batch))
+
+    def check():
+        assert repr(RuleSet.fit(good).check(batch)) == expected
+
+    child = get_context("fork").Process(target=check, daemon=True)
+    child.start()
+    child.join(300)
+    assert child.exitcode == 0

@@ -2,27 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from infosift._base.names import Names
-from infosift._base.options import (
-    one_of,
-    probability,
-    seconds,
-    seed_of,
-    warn_of_idle_options,
-    whole_number,
-)
+from infosift._base.options import one_of, probability, seconds, seed_of, whole_number
 from infosift._core import native
 from infosift._core.running import running
-from infosift._doubts import raised
+from infosift._doubts import raised, warn_of_idle_options
 from infosift._encode.nulls import Nulls, with_rows_kept
 from infosift._graph.knowledge import checked_edges, checked_tiers
 from infosift._prepare.prepared import prepare
-from infosift._read import Data, open_table
+from infosift._read import Data
 from infosift._results.graph import Edge, Graph
 
 METHODS = ("score", "pc")
@@ -102,9 +96,8 @@ def learn_graph(
     one_of("method", method, METHODS)
     level = probability("level", level)
     warn_of_idle_options("method='score'", level=method == "score" and level != DEFAULTS["level"])
-    table = open_table(data)
     prepared = prepare(
-        table,
+        data,
         columns=columns,
         exclude=exclude,
         categorical=categorical,
@@ -115,37 +108,30 @@ def learn_graph(
         series=series,
     )
     # What is known of the whole table may be passed with any choice of its columns.
-    chosen = set(prepared.roles.candidates)
-    ruled_out = checked_edges(forbidden, table.names, "forbidden")
+    known, chosen = prepared.names, set(prepared.roles.candidates)
+    ruled_out = checked_edges(forbidden, known, "forbidden")
     options = {
         "method": method,
         "level": level,
         "lags": whole_number("lags", lags, least=0, most=MOST_REPEATS),
         "resamples": whole_number("resamples", resamples, least=0, most=MOST_REPEATS),
         "nulls": "drop" if nulls == "raise" else nulls,
-        "tiers": [sorted(chosen.intersection(tier)) for tier in checked_tiers(tiers, table.names)],
+        "tiers": [sorted(chosen.intersection(tier)) for tier in checked_tiers(tiers, known)],
         "forbidden": list(filter(chosen.issuperset, ruled_out)),
-        "required": checked_edges(required, table.names, "required"),
+        "required": checked_edges(required, known, "required"),
         "time_limit": seconds(time_limit),
         "seed": seed_of(rng),
     }
     # True is more than False, so the edges of a flag can have a sign.
     flags = {n for n, column in prepared.columns.items() if column.source.dtype == pl.Boolean}
-    raw = [
-        column._replace(kind=None)
-        if column.name in flags and column.kind == "categorical"
-        else column
-        for column in prepared.table.columns
-    ]
+    raw = [one._replace(kind=None) if one.name in flags else one for one in prepared.table.columns]
     with running(threads, progress) as runner:
         found = native.learn_graph(runner, replace(prepared.table, columns=raw), options)
     left_out = [doubt for doubt in found["doubts"] if doubt["kind"] == "set_aside"]
     return Graph(
         edges=tuple(Edge(**edge) for edge in found["edges"]),
         kinds=dict(found["nodes"]),
-        set_aside={
-            n: why for d in left_out for n, why in zip(d["columns"], d["reasons"], strict=True)
-        },
+        set_aside=dict(chain(*(zip(d["columns"], d["reasons"], strict=True) for d in left_out))),
         interchangeable=found["interchangeable"],
         pooled=found["pooled"],
         method=method,

@@ -9,16 +9,17 @@ from typing import Any, Self
 import polars as pl
 
 from infosift._base.names import Names, resolve
-from infosift._base.options import real_number, seconds, warn_of_idle_options
+from infosift._base.options import real_number, seconds
 from infosift._base.words import counted
 from infosift._core import native
 from infosift._core.running import running
-from infosift._doubts import Doubt
+from infosift._doubts import Doubt, raised, warn_of_idle_options
 from infosift._exceptions import InputError
+from infosift._prepare.loading import opened
 from infosift._prepare.roles import Roles
 from infosift._present.summary import Summary
 from infosift._present.words import more_lines
-from infosift._read import Data, Table, open_table
+from infosift._read import Data, Table
 from infosift._read.options import KnownText
 from infosift._results.errors import Errors
 from infosift._results.result import LINES_SHOWN, NAMES, Result
@@ -59,7 +60,7 @@ class RuleSet(Result):
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:  # type: ignore[override]
-        """The reasons to doubt a draft. They are not saved in its file."""
+        """The reasons to doubt a draft, or the file that was loaded. They are not saved."""
         return self._doubts
 
     @classmethod
@@ -90,7 +91,7 @@ class RuleSet(Result):
             threads: By default, the cores that the process may use.
             progress: Whether to show progress; by default, on a terminal or in a notebook.
         """
-        table = open_table(data)
+        table = opened(data)
         if rules is None:
             names = Roles.of(table.names, ..., columns, exclude).candidates
             with running(threads, progress) as runner:
@@ -109,7 +110,8 @@ class RuleSet(Result):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a file that `save` wrote, or that was written by hand in its format."""
-        return cls(*read_rules(path))
+        rules, checks, doubts = read_rules(path)
+        return cls(rules, checks, raised(doubts))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the rules as JSON. If that fails, a file that was at `path` stays as it was."""
@@ -139,7 +141,7 @@ class RuleSet(Result):
         tolerance = real_number("tolerance", tolerance, most=1)
         with running(threads, progress) as runner:
             if self._checks:
-                checked = Batch(open_table(batch, _known_text(self)), self._checks)
+                checked = Batch(opened(batch, _known_text(self)), self._checks)
                 return checked.errors(runner, self, self._rules, tolerance, min_probability)
             run = Run.of(runner, *open_for(self, batch), min_probability=min_probability)
         return replace(run.errors(self), tolerance=tolerance, _is_verdict=True)
@@ -177,10 +179,8 @@ class RuleSet(Result):
         for rule in self._rules:
             size = len(rule.stored()[0])
             rows.append((list(rule.columns), rule.target, size, "dependency", str(rule)))
-        schema = {"columns": NAMES, "target": pl.String(), "values": pl.Int64()}
-        return pl.DataFrame(
-            rows, schema | dict.fromkeys(("kind", "rule"), pl.String()), orient="row"
-        )
+        schema: Any = {"columns": NAMES, "target": str, "values": int, "kind": str, "rule": str}
+        return pl.DataFrame(rows, schema, orient="row")
 
     def to_json(self) -> str:
         """What `save` writes."""
@@ -225,7 +225,7 @@ def _known_text(rules: RuleSet) -> KnownText:
 
 def open_for(rules: RuleSet, data: Data) -> tuple[Table, list[KnownRule]]:
     """A table that has all the columns of the dependencies, and those."""
-    table = open_table(data, _known_text(rules))
+    table = opened(data, _known_text(rules))
     for rule in rules._rules:
         resolve(rule.names, table.names, f"the rule {rule}")
     return table, list(rules._rules)

@@ -13,7 +13,7 @@ from infosift._base.names import unused_name
 from infosift._base.options import one_of, whole_number
 from infosift._base.words import quoted
 from infosift._exceptions import InputError
-from infosift._read import open_table
+from infosift._prepare.loading import load, opened
 from infosift._read.memory import warn_of_unaligned_indexes
 from infosift._read.series import as_series, is_instance
 from infosift.sklearn._sparse import narrow_columns
@@ -22,11 +22,8 @@ Columns: TypeAlias = str | int | Iterable[str | int]
 
 
 def is_frame(X: Any) -> bool:
-    return (
-        isinstance(X, pl.DataFrame)
-        or is_instance(X, "pandas", "DataFrame")
-        or is_instance(X, "pyarrow", "Table", "RecordBatch")
-    )
+    is_arrow = is_instance(X, "pyarrow", "Table", "RecordBatch")
+    return is_arrow or isinstance(X, pl.DataFrame) or is_instance(X, "pandas", "DataFrame")
 
 
 def checked(X: Any, *, least_rows: int, estimator: object = None) -> Any:
@@ -35,14 +32,14 @@ def checked(X: Any, *, least_rows: int, estimator: object = None) -> Any:
         raise InputError("scikit-learn needs the rows of X in memory; call collect() on it first")
     if is_instance(X, "pyarrow", "Table", "RecordBatch"):
         # pandas may have stored its index there, which is no column.
-        return X.select(list(open_table(X).names))
+        return X.select(list(opened(X).names))
     if is_frame(X):
         return X
     is_list = isinstance(X, list | tuple) and len(X) > 0
     is_stream = hasattr(X, "__arrow_c_stream__") and not hasattr(X, "dtype")
     is_dataset = is_instance(X, "pyarrow.dataset", "Dataset")
     if is_stream or is_dataset or (is_list and isinstance(X[0], Mapping)):
-        return pl.DataFrame(open_table(X).load_all())
+        return pl.DataFrame(load(X))
     if is_list:
         array = np.asarray(X)
         # Beside text, NumPy makes text of the numbers too.
@@ -67,7 +64,7 @@ class Inputs:
         if issparse(X):
             self.columns, self.values_by_rank = narrow_columns(X, exact)
         else:
-            self.columns = open_table(X).load_all()
+            self.columns = load(X)
         self.names, self.rows = tuple(self.columns), X.shape[0]
         self.targets = [self.add(series) for series in _target_columns(y)]
 
@@ -122,6 +119,10 @@ class Inputs:
         return list(map(name_of, columns))
 
 
+def target_name(y: Any) -> str:
+    return str(getattr(y, "name", None) or "y")
+
+
 def refuse_records(y: Any) -> None:
     if names := getattr(getattr(y, "dtype", None), "names", None):
         raise InputError(
@@ -134,15 +135,12 @@ def _target_columns(y: Any) -> list[pl.Series]:
     refuse_records(y)
     if isinstance(y, str):
         raise InputError(f"y takes the target's values, not its name {y!r}; and X must lack them")
-    if (
-        isinstance(y, pl.Series)
-        or is_instance(y, "pandas", "Series", "Categorical")
-        or is_instance(y, "pyarrow", "Array", "ChunkedArray")
-    ):
-        return [as_series(str(getattr(y, "name", None) or "y"), y)]
+    is_arrow = is_instance(y, "pyarrow", "Array", "ChunkedArray")
+    if is_arrow or isinstance(y, pl.Series) or is_instance(y, "pandas", "Series", "Categorical"):
+        return [as_series(target_name(y), y)]
     if not is_frame(y):
         y = y.toarray() if issparse(y) else np.asarray(y, object if isinstance(y, list) else None)
         if y.ndim != 2:
             return [as_series("y", y)]
         y = {f"y{position}": column for position, column in enumerate(y.T)}
-    return list(open_table(y).load_all().values())
+    return list(load(y).values())
