@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use infosift::mixed::{self, named};
-use infosift::profile::{Options as ProfileOptions, TableProfile, profile_table};
-use infosift::rules::{self, Kind};
+use infosift::profile::{ProfileOptions, TableProfile, profile_table};
+use infosift::rules::{self, Diagnosis};
 use infosift::search::{self, DiscoverOptions, Discovery, cluster};
 use infosift::select::{Model, SelectOptions};
 use infosift::{checks, graph};
@@ -47,7 +47,7 @@ jobs! {
     profile(ProfileOptions) = profile_table;
     find_errors(rules::ErrorOptions) = rules::find_errors;
     draft_checks(checks::DraftOptions) = checks::draft_checks;
-    check_batch(checks::CheckOptions) = checks::check_batch;
+    check_batch(checks::BatchOptions) = checks::check_batch;
     learn_graph(graph::Options) = graph::learn_graph;
     check_graph(graph::CheckOptions, arrows: Vec<[String; 2]> => &pairs(&arrows))
         = graph::check_graph;
@@ -125,12 +125,12 @@ pub(crate) fn joined_profile(
 
 /// Each kind of finding, and whether its repair is made without being asked for.
 #[pyfunction]
-pub(crate) fn finding_kinds() -> ByName<[(Kind, bool); Kind::ALL.len()]> {
-    ByName(Kind::ALL.map(|kind| (kind, kind.is_safe())))
+pub(crate) fn finding_kinds() -> ByName<[(Diagnosis, bool); Diagnosis::ALL.len()]> {
+    ByName(Diagnosis::ALL.map(|kind| (kind, kind.is_safe())))
 }
 
 /// The safe kind that a repair could have, going by its two texts alone.
 #[pyfunction]
-pub(crate) fn kind_of_respelling(text: &str, suggestion: &str) -> ByName<Option<Kind>> {
+pub(crate) fn kind_of_respelling(text: &str, suggestion: &str) -> ByName<Option<Diagnosis>> {
     ByName(rules::kind_of_respelling(text, suggestion))
 }

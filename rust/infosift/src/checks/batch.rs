@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::check::{Check, Test};
+use super::check::{Check, Constraint};
 use super::constants::EVIDENCE;
 use super::marks::{Coded, marks};
-use super::shares::Count;
+use super::shares::Proportion;
 use crate::base::{Control, Error, require};
 use crate::coding::NamedTable;
 
@@ -15,7 +15,7 @@ use crate::coding::NamedTable;
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
-pub struct CheckOptions {
+pub struct BatchOptions {
     /// The checks, as they were drafted or written.
     pub checks: Vec<Check>,
     /// This share of the rows may break any check, beyond its own share. The default is 0.
@@ -25,7 +25,7 @@ pub struct CheckOptions {
     pub evidence: f64,
 }
 
-impl Default for CheckOptions {
+impl Default for BatchOptions {
     fn default() -> Self {
         Self { checks: Vec::new(), tolerance: 0.0, evidence: EVIDENCE }
     }
@@ -34,7 +34,7 @@ impl Default for CheckOptions {
 /// How a batch fared under one check.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
-pub struct Outcome {
+pub struct Compliance {
     /// Whether more rows break it than it and the tolerance allow.
     pub fails: bool,
     /// The number of rows that break it.
@@ -51,10 +51,10 @@ pub struct Outcome {
 /// If a check does not fit the table, the tolerance is no share, or the call is cancelled.
 pub fn check_batch(
     table: &NamedTable<'_>,
-    options: &CheckOptions,
+    options: &BatchOptions,
     control: &Control,
-) -> Result<Vec<Outcome>, Error> {
-    let CheckOptions { ref checks, tolerance, evidence } = *options;
+) -> Result<Vec<Compliance>, Error> {
+    let BatchOptions { ref checks, tolerance, evidence } = *options;
     require!((0.0..=1.0).contains(&tolerance), "tolerance must be from 0 to 1, not {tolerance}");
     require_plain_rows(table)?;
     let by_name = table.columns.iter().map(|column| (&column.name, Coded::new(column)));
@@ -72,7 +72,7 @@ pub fn check_batch(
     let outcomes = checks.par_iter().zip(columns).map(|(check, columns)| {
         control.check()?;
         let marks = marks(&check.test, &columns);
-        let count @ Count { broken, tested } = Count::of(&marks);
+        let count @ Proportion { broken, tested } = Proportion::of(&marks);
         let fails = |tolerance: f64| match check.share_of(tested) {
             0.0 => broken as f64 / marks.len() as f64 > tolerance,
             share => count.evidence_against(share + tolerance) > evidence,
@@ -82,7 +82,7 @@ pub fn check_batch(
             rows.extend((0..marks.len() as u32).filter(|&row| marks[row as usize] == Some(true)));
         }
         control.advance(1);
-        Ok(Outcome { fails: fails(tolerance), broken, tested, rows })
+        Ok(Compliance { fails: fails(tolerance), broken, tested, rows })
     });
     outcomes.collect()
 }
@@ -98,11 +98,15 @@ pub(super) fn require_plain_rows(table: &NamedTable<'_>) -> Result<(), Error> {
 fn require_fit(check: &Check, columns: &[&Coded<'_>]) -> Result<(), Error> {
     let count = columns.len();
     let fits = match &check.test {
-        Test::Unique { rows } | Test::Duplicates { rows } => count > 0 && *rows != Some(0),
-        Test::Sum { rounding, subtracted, .. } => count > 1 + subtracted && rounding.len() == count,
-        Test::Product { rounding, .. } => count == 3 && rounding.len() == count,
-        Test::Order => count == 2,
-        Test::Categories { .. } | Test::Length { .. } => {
+        Constraint::Unique { rows } | Constraint::Duplicates { rows } => {
+            count > 0 && *rows != Some(0)
+        }
+        Constraint::Sum { rounding, subtracted, .. } => {
+            count > 1 + subtracted && rounding.len() == count
+        }
+        Constraint::Product { rounding, .. } => count == 3 && rounding.len() == count,
+        Constraint::Order => count == 2,
+        Constraint::Categories { .. } | Constraint::Length { .. } => {
             count == 1 && columns[0].column.texts.len() == columns[0].levels()
         }
         _ => count == 1,

@@ -1,6 +1,6 @@
 //! The bounds of a column of numbers or times.
 
-use super::check::Test;
+use super::check::Constraint;
 use super::constants::{
     ABRUPT_END, CLEAR_OF_ZERO, FAR_FROM_ZERO, FEW_ROWS, FURTHEST_DRIFT, FURTHEST_FALL,
     FURTHEST_TREND, HEAVY_TAIL, LACKING_ROWS, LEAST_BOUND, LEAST_REACH, SMALL_COUNT, TAIL, YEAR,
@@ -8,13 +8,13 @@ use super::constants::{
 };
 
 /// A column's finite values in order. They are not all equal.
-pub(super) struct Sorted {
+pub(super) struct OrderStatistics {
     values: Vec<f64>,
     /// Whether the column holds minus infinity, and infinity.
     is_endless: [bool; 2],
 }
 
-impl Sorted {
+impl OrderStatistics {
     pub(super) fn new(mut values: Vec<f64>) -> Option<Self> {
         let is_endless = [f64::NEG_INFINITY, f64::INFINITY].map(|end| values.contains(&end));
         values.retain(|value| value.is_finite());
@@ -27,9 +27,9 @@ impl Sorted {
     }
 
     /// The bounds that most values lie within.
-    pub(super) fn usual(&self) -> Test {
+    pub(super) fn usual(&self) -> Constraint {
         let bound = |share, side| rounded(self.quantile(share), self.quantile(0.5), side);
-        Test::Shift { min: bound(TAIL, -1.0), max: bound(1.0 - TAIL, 1.0) }
+        Constraint::Shift { min: bound(TAIL, -1.0), max: bound(1.0 - TAIL, 1.0) }
     }
 
     /// The least that an ID or a running number may be. One that falls may reach zero.
@@ -80,7 +80,7 @@ impl Sorted {
     }
 
     /// The bounds that most values keep within even as they drift: the usual span lies on each side.
-    pub(super) fn widened(&self, falls: bool) -> Test {
+    pub(super) fn widened(&self, falls: bool) -> Constraint {
         let [low, median, high] = [TAIL, 0.5, 1.0 - TAIL].map(|share| self.quantile(share));
         let [least, most] = [0.0, 1.0].map(|share| self.quantile(share));
         let reach = if low < high { high - low } else { most - least };
@@ -89,7 +89,10 @@ impl Sorted {
         let is_positive = self.stays_positive() || least > FAR_FROM_ZERO * median.abs();
         let fallen = if is_count { 0.0 } else { low / FURTHEST_FALL };
         let min = if is_positive { fallen.max(low - reach) } else { low - reach };
-        Test::Shift { min: rounded(min, median, -1.0), max: rounded(high + reach, median, 1.0) }
+        Constraint::Shift {
+            min: rounded(min, median, -1.0),
+            max: rounded(high + reach, median, 1.0),
+        }
     }
 
     /// The most that an amount with a steady trend may be.

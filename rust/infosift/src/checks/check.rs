@@ -6,7 +6,7 @@
 pub struct Check {
     /// What a row must do.
     #[serde(flatten)]
-    pub test: Test,
+    pub test: Constraint,
     /// The columns that it reads. A row that lacks one is not tested, unless the test says so.
     pub columns: Vec<String>,
     /// At 0, no row may break it. Otherwise a batch fails if it is above this beyond chance.
@@ -19,7 +19,7 @@ pub struct Check {
 #[serde(tag = "check", rename_all = "lowercase")]
 #[allow(missing_docs)]
 #[non_exhaustive]
-pub enum Test {
+pub enum Constraint {
     /// Have a value.
     Gaps,
     /// Lie within the bounds.
@@ -55,14 +55,15 @@ pub enum Test {
 impl Check {
     /// A check that at most this share of the rows may break.
     #[must_use]
-    pub fn new(test: Test, columns: &[&str], share: f64) -> Self {
+    pub fn new(test: Constraint, columns: &[&str], share: f64) -> Self {
         Self { test, columns: columns.iter().map(|&name| name.into()).collect(), share }
     }
 
     /// The share that may break it, of so many rows.
     pub(super) fn share_of(&self, tested: usize) -> f64 {
         match self.test {
-            Test::Unique { rows: Some(rows) } | Test::Duplicates { rows: Some(rows) } => {
+            Constraint::Unique { rows: Some(rows) }
+            | Constraint::Duplicates { rows: Some(rows) } => {
                 self.share * (tested as f64 / rows as f64).max(1.0)
             }
             _ => self.share,
@@ -72,11 +73,11 @@ impl Check {
     /// Whether the rows that break it are the ones at fault, once they are too many.
     pub(super) fn blames_rows(&self) -> bool {
         match self.test {
-            Test::Shift { .. }
-            | Test::Length { .. }
-            | Test::Commonest
-            | Test::Duplicates { .. } => false,
-            Test::Gaps | Test::Unique { .. } => self.share == 0.0,
+            Constraint::Shift { .. }
+            | Constraint::Length { .. }
+            | Constraint::Commonest
+            | Constraint::Duplicates { .. } => false,
+            Constraint::Gaps | Constraint::Unique { .. } => self.share == 0.0,
             _ => true,
         }
     }

@@ -20,10 +20,11 @@ pub struct Lookup {
     pub examples: Vec<u32>,
 }
 
-struct Candidate {
+/// A column of few whole numbers or labels.
+struct Factor {
     position: usize,
-    levels: usize,
     codes: Vec<u32>,
+    /// One for each value. The code of a gap has none.
     first_rows: Vec<u32>,
 }
 
@@ -35,23 +36,19 @@ pub(super) fn lookups(table: &[Coded<'_>], relations: &[Relation], run: Run<'_>)
         let first_rows = is_fit.then(|| coded.coding().first_rows()[..levels].to_vec())?;
         // Fractions do not survive being written and read again.
         let is_exact = column.floats_from(0, Some(&first_rows)).iter().all(|x| x.fract() == 0.0);
-        is_exact.then(|| Candidate {
-            position,
-            levels,
-            codes: coded.coding().indices(),
-            first_rows,
-        })
+        is_exact.then(|| Factor { position, codes: coded.coding().indices(), first_rows })
     });
     let mut candidates: Vec<_> = candidates.collect();
-    candidates.sort_by_key(|candidate| candidate.levels);
-    let is_arithmetic = |key: &Candidate, target: &Candidate| {
-        let has = |relation: &Relation, one: &Candidate| relation.columns.contains(&one.position);
+    candidates.sort_by_key(|candidate| candidate.first_rows.len());
+    let is_arithmetic = |key: &Factor, target: &Factor| {
+        let has = |relation: &Relation, one: &Factor| relation.columns.contains(&one.position);
         relations.iter().any(|relation| has(relation, key) && has(relation, target))
     };
 
     let (mut kept, mut room) = (Vec::<(usize, usize)>::new(), MOST_KEYS);
     for (at, key) in candidates.iter().enumerate() {
-        if key.levels > room || run.is_over() {
+        let keys = key.first_rows.len();
+        if keys > room || run.is_over() {
             break;
         }
         let holds = |&to: &usize| {
@@ -61,9 +58,9 @@ pub(super) fn lookups(table: &[Coded<'_>], relations: &[Relation], run: Run<'_>)
         // A finer target may determine a coarser one, which then needs no rule here.
         for &to in targets.iter().rev() {
             let is_implied = kept.iter().any(|&(a, b)| a == at && kept.contains(&(b, to)));
-            if !is_implied && key.levels <= room {
+            if !is_implied && keys <= room {
                 kept.push((at, to));
-                room -= key.levels;
+                room -= keys;
             }
         }
     }
@@ -77,7 +74,8 @@ pub(super) fn lookups(table: &[Coded<'_>], relations: &[Relation], run: Run<'_>)
 }
 
 /// Each key's first row must foretell all its later ones, and often where a guess would not.
-fn is_borne_out(key: &Candidate, target: &Candidate) -> bool {
+fn is_borne_out(key: &Factor, target: &Factor) -> bool {
+    let classes = target.first_rows.len();
     let later = || {
         let rows = key.codes.iter().zip(&target.codes).enumerate();
         rows.filter_map(|(row, (&own, &value))| {
@@ -85,12 +83,12 @@ fn is_borne_out(key: &Candidate, target: &Candidate) -> bool {
             Some((row > first, value, target.codes[first]))
         })
     };
-    if later().any(|(_, value, expected)| value != expected || value as usize == target.levels) {
+    if later().any(|(_, value, expected)| value != expected || value as usize == classes) {
         return false;
     }
-    let mut tested = vec![0_u32; target.levels];
+    let mut tested = vec![0_u32; classes];
     later().filter(|row| row.0).for_each(|(_, value, _)| tested[value as usize] += 1);
     let (all, commonest) = (tested.iter().sum::<u32>(), tested.iter().max().unwrap_or(&0));
-    f64::from(all) >= TESTED_SHARE * (f64::from(all) + key.levels as f64)
+    f64::from(all) >= TESTED_SHARE * (f64::from(all) + key.first_rows.len() as f64)
         && all - commonest >= LEAST_WITNESSES
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::batch::require_plain_rows;
-use super::bounds::Sorted;
-use super::check::{Check, Test};
+use super::bounds::OrderStatistics;
+use super::check::{Check, Constraint};
 use super::constants::{
     ABRUPT_END, FEW_ROWS, FIRST_YEAR, LEAST_ROWS, LENGTH_ROOM, MAJORITY, MOST_CATEGORIES,
     OTHER_LENGTHS, OTHERS_THAN_MAJORITY, RAREST_ROWS, ROWS_WITHOUT_GAPS, SHIFT_AMID_DRIFT, YEARS,
@@ -16,7 +16,7 @@ use super::constants::{
 use super::dependencies::{Lookup, lookups};
 use super::growing::Nature;
 use super::marks::{Coded, marks};
-use super::shares::{Count, drifts, share_of_marks, validated_share};
+use super::shares::{Proportion, drifts, share_of_marks, validated_share};
 use crate::base::{Control, Doubt, Error, Run, TIME_LIMIT};
 use crate::coding::NamedTable;
 use crate::rules::arithmetic::{Form, Relation, find_relations};
@@ -73,25 +73,31 @@ pub fn draft_checks(
     });
     let (by_column, drift): (Vec<_>, Vec<_>) = by_column.collect::<Result<_, Error>>()?;
     // A row that is loaded twice may get a new key.
-    let is_key = |checks: &[Check]| checks.iter().any(|c| c.test == Test::Unique { rows: None });
+    let is_key =
+        |checks: &[Check]| checks.iter().any(|c| c.test == Constraint::Unique { rows: None });
     let others = coded.iter().zip(&by_column).filter(|(_, checks)| !is_key(checks));
     let others = Vec::from_iter(others.map(|(one, _)| one));
     let mut checks = by_column.concat();
     // A table that is sorted by some column may also be sorted by one that has not yet changed.
     if drift.contains(&true) {
         checks.retain(|c| {
-            !matches!(&c.test, Test::Categories { values } if values.len() == 1 && c.share < OTHERS_THAN_MAJORITY)
+            !matches!(&c.test, Constraint::Categories { values } if values.len() == 1 && c.share < OTHERS_THAN_MAJORITY)
         });
-        let shifts = checks.iter_mut().filter(|check| matches!(check.test, Test::Shift { .. }));
+        let shifts =
+            checks.iter_mut().filter(|check| matches!(check.test, Constraint::Shift { .. }));
         shifts.for_each(|check| check.share = check.share.max(SHIFT_AMID_DRIFT));
     }
     if !others.is_empty() {
-        checks.extend(validated(Test::Duplicates { rows: Some(rows as u64) }, &others));
+        checks.extend(validated(Constraint::Duplicates { rows: Some(rows as u64) }, &others));
     }
 
     let stage = "drafting rules between columns";
     control.begin(stage, None);
-    let relations = find_relations(table, rows, run);
+    let read = |at: usize, rows: &[u32]| {
+        let column = &table.columns[at];
+        (!column.holds_labels()).then(|| (column.floats_from(0, Some(rows)), column.are_times))
+    };
+    let relations = find_relations((rows, coded.len()), read, run);
     checks.extend(relations.iter().filter_map(|relation| relation_check(relation, &coded)));
     let lookups = lookups(&coded, &relations, run);
     control.check()?;
@@ -101,17 +107,17 @@ pub fn draft_checks(
     Ok(Draft { checks, lookups, doubts })
 }
 
-fn check(test: Test, columns: &[&Coded<'_>], share: f64) -> Check {
+fn check(test: Constraint, columns: &[&Coded<'_>], share: f64) -> Check {
     Check::new(test, &Vec::from_iter(columns.iter().map(|one| &*one.column.name)), share)
 }
 
 /// The test with the share that the table's stretches call for, if any will do.
-fn validated(test: Test, columns: &[&Coded<'_>]) -> Option<Check> {
+fn validated(test: Constraint, columns: &[&Coded<'_>]) -> Option<Check> {
     share_of_marks(&marks(&test, columns)).map(|share| check(test, columns, share))
 }
 
 /// The same, but with no share at all if no row breaks the test.
-fn strict_or_validated(test: Test, columns: &[&Coded<'_>]) -> Option<Check> {
+fn strict_or_validated(test: Constraint, columns: &[&Coded<'_>]) -> Option<Check> {
     let marks = marks(&test, columns);
     let share = if marks.contains(&Some(true)) { share_of_marks(&marks)? } else { 0.0 };
     Some(check(test, columns, share))
@@ -120,9 +126,9 @@ fn strict_or_validated(test: Test, columns: &[&Coded<'_>]) -> Option<Check> {
 fn relation_check(relation: &Relation, table: &[Coded<'_>]) -> Option<Check> {
     let Relation { form, columns, rounding, relative, subtracted } = relation.clone();
     let test = match form {
-        Form::Sum => Test::Sum { rounding, relative, subtracted },
-        Form::Product => Test::Product { rounding, relative },
-        Form::Order => Test::Order,
+        Form::Sum => Constraint::Sum { rounding, relative, subtracted },
+        Form::Product => Constraint::Product { rounding, relative },
+        Form::Order => Constraint::Order,
     };
     strict_or_validated(test, &Vec::from_iter(columns.iter().map(|&at| &table[at])))
 }
@@ -132,23 +138,23 @@ fn column_checks(coded: &Coded<'_>, has_gaps: bool) -> (Vec<Check>, bool) {
     let (column, own) = (coded.column, &[coded][..]);
     let rows = coded.sizes().iter().sum::<u32>() as usize;
     if rows < LEAST_ROWS {
-        return (Vec::from_iter(validated(Test::Gaps, own)), false);
+        return (Vec::from_iter(validated(Constraint::Gaps, own)), false);
     }
     let mut present = if column.holds_labels() { Vec::new() } else { column.floats_from(0, None) };
     present.retain(|value| !value.is_nan());
-    let (nature, sorted) = (Nature::of(coded, &present, rows), Sorted::new(present));
+    let (nature, sorted) = (Nature::of(coded, &present, rows), OrderStatistics::new(present));
     let median = sorted.as_ref().map(|sorted| sorted.quantile(0.5));
-    let halves = [(median, None), (None, median)].map(|(min, max)| Test::Shift { min, max });
-    let splits = if median.is_some() { &halves[..] } else { &[Test::Commonest] };
+    let halves = [(median, None), (None, median)].map(|(min, max)| Constraint::Shift { min, max });
+    let splits = if median.is_some() { &halves[..] } else { &[Constraint::Commonest] };
     let is_drifting = !nature.grows && splits.iter().any(|test| drifts(&marks(test, own)));
 
     let may_be_luck = has_gaps && !nature.is_key && rows < ROWS_WITHOUT_GAPS;
     let gaps = if may_be_luck { validated } else { strict_or_validated };
-    let mut checks = Vec::from_iter(gaps(Test::Gaps, own));
+    let mut checks = Vec::from_iter(gaps(Constraint::Gaps, own));
     if nature.is_key {
-        checks.push(check(Test::Unique { rows: None }, own, 0.0));
+        checks.push(check(Constraint::Unique { rows: None }, own, 0.0));
     } else if coded.levels() == rows && (column.holds_labels() || nature.grows) {
-        checks.extend(validated(Test::Unique { rows: Some(rows as u64) }, own));
+        checks.extend(validated(Constraint::Unique { rows: Some(rows as u64) }, own));
     }
     if let Some(sorted) = sorted {
         checks.extend(range_checks(coded, &sorted, nature, is_drifting));
@@ -165,10 +171,16 @@ fn column_checks(coded: &Coded<'_>, has_gaps: bool) -> (Vec<Check>, bool) {
     (checks, is_drifting)
 }
 
-fn range_checks(coded: &Coded<'_>, sorted: &Sorted, nature: Nature, drifts: bool) -> Vec<Check> {
+fn range_checks(
+    coded: &Coded<'_>,
+    sorted: &OrderStatistics,
+    nature: Nature,
+    drifts: bool,
+) -> Vec<Check> {
     let own = &[coded][..];
-    let range =
-        |(min, max): (Option<f64>, Option<f64>)| min.or(max).map(|_| Test::Range { min, max });
+    let range = |(min, max): (Option<f64>, Option<f64>)| {
+        min.or(max).map(|_| Constraint::Range { min, max })
+    };
     let strict = |bounds| Vec::from_iter(range(bounds).map(|test| check(test, own, 0.0)));
     if coded.column.are_times {
         let (min, max) = sorted.outermost_times();
@@ -189,7 +201,7 @@ fn range_checks(coded: &Coded<'_>, sorted: &Sorted, nature: Nature, drifts: bool
         Some(shift) => (sorted.settled(), shift),
         None => (sorted.furthest(), check(sorted.widened(nature.falls), own, SHIFT_AMID_DRIFT)),
     };
-    let says_more = matches!(shift.test, Test::Shift { min: low, max: high }
+    let says_more = matches!(shift.test, Constraint::Shift { min: low, max: high }
         if low > min || high.is_some_and(|high| max.is_none_or(|max| high < max)));
     strict((min, max)).into_iter().chain(says_more.then_some(shift)).collect()
 }
@@ -203,7 +215,7 @@ fn lengths(coded: &Coded<'_>, nature: Nature) -> Option<Check> {
     let max = Some((most * factor).floor()).filter(|_| !nature.grows || least == most);
     min.or(max)
         .filter(|_| coded.levels() > 1)
-        .map(|_| check(Test::Length { min, max }, &[coded], OTHER_LENGTHS))
+        .map(|_| check(Constraint::Length { min, max }, &[coded], OTHER_LENGTHS))
 }
 
 /// A stretch is tested on the list that the other rows would give.
@@ -223,7 +235,7 @@ fn categories(coded: &Coded<'_>) -> Option<Check> {
     // Good and Turing: values to come are as often new as those here are alone.
     let lone = (0..sizes.len()).filter(|&code| sizes[code] == 1 || !is_listed[code]);
     let broken = lone.map(|code| sizes[code] as usize).sum();
-    let whole = Count { broken, tested: sizes.iter().sum::<u32>() as usize };
+    let whole = Proportion { broken, tested: sizes.iter().sum::<u32>() as usize };
     let enough =
         (ABRUPT_END * whole.tested as f64 / sizes.len() as f64).clamp(RAREST_ROWS, FEW_ROWS);
     let mut is_complete = broken == 0 && sizes.iter().all(|&size| f64::from(size) >= enough);
@@ -234,11 +246,11 @@ fn categories(coded: &Coded<'_>) -> Option<Check> {
         let own = own.filter(|&code| code < sizes.len());
         let broken = own.clone().filter(|&code| !is_listed[code] || is_within(code)).count();
         is_complete &= broken == 0;
-        Count { broken, tested: own.count() }
+        Proportion { broken, tested: own.count() }
     })?;
     let mut values = Vec::from_iter(listed.into_iter().map(|code| texts[code].clone()));
     values.sort_unstable();
-    Some(check(Test::Categories { values }, &[coded], if is_complete { 0.0 } else { share }))
+    Some(check(Constraint::Categories { values }, &[coded], if is_complete { 0.0 } else { share }))
 }
 
 /// A text that most rows hold should stay the usual one, which no test of the commonest value shows.
@@ -247,7 +259,7 @@ fn majority(coded: &Coded<'_>) -> Option<Check> {
     let rows = f64::from(sizes.iter().sum::<u32>());
     let code = sizes.iter().position(|&size| f64::from(size) >= MAJORITY * rows)?;
     let values = vec![coded.column.texts.get(code).filter(|_| sizes.len() > 1)?.clone()];
-    let check = validated(Test::Categories { values }, &[coded])?;
+    let check = validated(Constraint::Categories { values }, &[coded])?;
     Some(Check { share: check.share.max(OTHERS_THAN_MAJORITY), ..check })
 }
 
@@ -255,15 +267,16 @@ fn majority(coded: &Coded<'_>) -> Option<Check> {
 fn commonest(coded: &Coded<'_>) -> Option<Check> {
     let (codes, mut sizes) = (coded.coding().indices(), vec![0_u32; coded.levels()]);
     let mut count_in = |window: std::ops::Range<usize>| {
-        let (levels, mut count) = (sizes.len(), Count { broken: 0, tested: 0 });
+        let (levels, mut count) = (sizes.len(), Proportion { broken: 0, tested: 0 });
         let own = codes[window].iter().map(|&code| code as usize).filter(|&code| code < levels);
         for code in own.clone() {
             sizes[code] += 1;
-            count = Count { broken: count.broken.max(sizes[code] as _), tested: count.tested + 1 };
+            count =
+                Proportion { broken: count.broken.max(sizes[code] as _), tested: count.tested + 1 };
         }
         own.for_each(|code| sizes[code] = 0);
         count
     };
     let share = validated_share(count_in(0..codes.len()), codes.len(), count_in)?;
-    Some(check(Test::Commonest, &[coded], share))
+    Some(check(Constraint::Commonest, &[coded], share))
 }

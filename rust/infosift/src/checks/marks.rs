@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
-use super::check::Test;
+use super::check::Constraint;
 use crate::coding::{Coding, NamedColumn, cells, exact_coding};
 use crate::rules::arithmetic::{Form, Relation};
 
@@ -67,7 +67,7 @@ fn by_floats(columns: &[&Coded<'_>], mark: impl Fn(&[Vec<f64>], usize) -> Option
 }
 
 /// The columns must be as many as the test reads.
-pub(super) fn marks(test: &Test, columns: &[&Coded<'_>]) -> Marks {
+pub(super) fn marks(test: &Constraint, columns: &[&Coded<'_>]) -> Marks {
     let (first, rows) = (columns[0], 0..columns[0].column.rows());
     let is_outside = |value: f64, min: &Option<f64>, max: &Option<f64>| {
         value < min.unwrap_or(f64::NEG_INFINITY) || value > max.unwrap_or(f64::INFINITY)
@@ -78,35 +78,40 @@ pub(super) fn marks(test: &Test, columns: &[&Coded<'_>]) -> Marks {
         by_floats(columns, |values, row| relation.is_broken(|at| values[at][row]))
     };
     match test {
-        Test::Gaps => rows.map(|row| Some(!first.has(row))).collect(),
-        Test::Range { min, max } | Test::Shift { min, max } => by_floats(columns, |values, row| {
-            (!values[0][row].is_nan()).then_some(is_outside(values[0][row], min, max))
-        }),
-        Test::Length { min, max } => {
+        Constraint::Gaps => rows.map(|row| Some(!first.has(row))).collect(),
+        Constraint::Range { min, max } | Constraint::Shift { min, max } => {
+            by_floats(columns, |values, row| {
+                (!values[0][row].is_nan()).then_some(is_outside(values[0][row], min, max))
+            })
+        }
+        Constraint::Length { min, max } => {
             first.by_value(&Vec::from_iter(first.lengths().map(|own| is_outside(own, min, max))))
         }
-        Test::Categories { values } => {
+        Constraint::Categories { values } => {
             let listed = HashSet::<_>::from_iter(values);
             let is_new = first.column.texts.iter().map(|text| !listed.contains(text));
             first.by_value(&Vec::from_iter(is_new))
         }
-        Test::Commonest => {
+        Constraint::Commonest => {
             let sizes = first.sizes();
             let commonest = (0..sizes.len()).max_by_key(|&code| sizes[code]);
             first.by_value(&Vec::from_iter((0..sizes.len()).map(|code| Some(code) == commonest)))
         }
-        Test::Unique { .. } | Test::Duplicates { .. } => {
+        Constraint::Unique { .. } | Constraint::Duplicates { .. } => {
             let groups = cells(columns.iter().map(|one| one.coding().column()));
             let groups = groups.expect("there is a column");
-            let (sizes, tests_gaps) = (groups.sizes(), matches!(test, Test::Duplicates { .. }));
+            let (sizes, tests_gaps) =
+                (groups.sizes(), matches!(test, Constraint::Duplicates { .. }));
             let is_tested = |row| tests_gaps || columns.iter().all(|one| one.has(row));
             let groups = rows.zip(groups.indices());
             groups.map(|(row, group)| is_tested(row).then_some(sizes[group as usize] > 1)).collect()
         }
-        Test::Sum { rounding, relative, subtracted } => {
+        Constraint::Sum { rounding, relative, subtracted } => {
             by_relation(Form::Sum, rounding, *relative, *subtracted)
         }
-        Test::Product { rounding, relative } => by_relation(Form::Product, rounding, *relative, 0),
-        Test::Order => by_relation(Form::Order, &[], 0.0, 0),
+        Constraint::Product { rounding, relative } => {
+            by_relation(Form::Product, rounding, *relative, 0)
+        }
+        Constraint::Order => by_relation(Form::Order, &[], 0.0, 0),
     }
 }

@@ -1,7 +1,7 @@
 //! Checks that are drafted from a good table, and that later batches must pass.
 //!
 //! ```
-//! use infosift::checks::{CheckOptions, DraftOptions, check_batch, draft_checks};
+//! use infosift::checks::{BatchOptions, DraftOptions, check_batch, draft_checks};
 //! use infosift::{Control, NamedColumn, NamedTable};
 //!
 //! let euros = Vec::from_iter((0..500).map(|row| f64::from(row * 37 % 101) + 0.5));
@@ -9,7 +9,7 @@
 //! let good = NamedTable::new(vec![NamedColumn::numbers("price", &euros)])?;
 //! let broken = NamedTable::new(vec![NamedColumn::numbers("price", &cents)])?;
 //!
-//! let (mut options, control) = (CheckOptions::default(), Control::default());
+//! let (mut options, control) = (BatchOptions::default(), Control::default());
 //! options.checks = draft_checks(&good, &DraftOptions::default(), &control)?.checks;
 //! assert!(check_batch(&good, &options, &control)?.iter().all(|outcome| !outcome.fails));
 //! assert!(check_batch(&broken, &options, &control)?.iter().any(|outcome| outcome.fails));
@@ -26,7 +26,7 @@ mod growing;
 mod marks;
 mod shares;
 
-pub use batch::{CheckOptions, Outcome, check_batch};
-pub use check::{Check, Test};
+pub use batch::{BatchOptions, Compliance, check_batch};
+pub use check::{Check, Constraint};
 pub use dependencies::Lookup;
 pub use draft::{Draft, DraftOptions, draft_checks};

@@ -10,12 +10,12 @@ use super::constants::{
 
 /// Of the rows that were tested, how many broke the test.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Count {
+pub(super) struct Proportion {
     pub(super) broken: usize,
     pub(super) tested: usize,
 }
 
-impl Count {
+impl Proportion {
     pub(super) fn of(marks: &[Option<bool>]) -> Self {
         let count =
             |wanted| marks.iter().map(|&mark| u32::from(mark == wanted)).sum::<u32>() as usize;
@@ -61,8 +61,8 @@ fn angle(share: f64) -> f64 {
 
 /// Whether the share of marked rows differs between earlier and later parts of the table.
 pub(super) fn drifts(marks: &[Option<bool>]) -> bool {
-    let whole = angle(Count::of(marks).share());
-    let mut parts = marks.chunks(marks.len().div_ceil(PARTS)).map(Count::of);
+    let whole = angle(Proportion::of(marks).share());
+    let mut parts = marks.chunks(marks.len().div_ceil(PARTS)).map(Proportion::of);
     parts.any(|part| {
         (angle(part.share()) - whole).abs() > DRIFT_ERRORS * part.standard_error() + MARGIN
     })
@@ -81,11 +81,12 @@ fn windows(rows: usize) -> impl Iterator<Item = Range<usize>> {
 /// The share that a check should allow, given its count in the `whole` of a good table and in any
 /// stretch of the `rows`. `None` if the stretches differ so much that no share would do.
 pub(super) fn validated_share(
-    whole: Count,
+    whole: Proportion,
     rows: usize,
-    count_in: impl FnMut(Range<usize>) -> Count,
+    count_in: impl FnMut(Range<usize>) -> Proportion,
 ) -> Option<f64> {
-    let worst = windows(rows).map(count_in).map(Count::least_share).fold(whole.share(), f64::max);
+    let worst =
+        windows(rows).map(count_in).map(Proportion::least_share).fold(whole.share(), f64::max);
     let drift = DRIFT * (angle(worst) - angle(whole.share()));
     let error = STANDARD_ERRORS * whole.standard_error();
     let share = (angle(whole.share()) + drift + error + MARGIN).min(FRAC_PI_2).sin().powi(2);
@@ -94,5 +95,5 @@ pub(super) fn validated_share(
 
 /// [`validated_share`] for a test that judges each row by itself.
 pub(super) fn share_of_marks(marks: &[Option<bool>]) -> Option<f64> {
-    validated_share(Count::of(marks), marks.len(), |window| Count::of(&marks[window]))
+    validated_share(Proportion::of(marks), marks.len(), |window| Proportion::of(&marks[window]))
 }

@@ -1,20 +1,18 @@
 //! The profile of columns that are coded already.
 
 use super::lattice::search;
-use super::options::{Options, Profile};
-use crate::base::{Control, Doubt, Error, Run, require};
+use super::options::{Profile, ProfileOptions};
+use crate::base::{Control, Error, Run, require};
 use crate::table::{Column, require_rows};
-
-const STAGE: &str = "finding rules";
 
 /// Finds the minimal approximate dependencies among `columns`, and their keys and constants.
 ///
 /// A rule is listed if all of these hold:
-/// - It scores at least [`Options::min_score`].
+/// - It scores at least [`ProfileOptions::min_score`].
 /// - No rule with some of its columns and the same target is listed.
 /// - Each column earns its place: 1 − score is at most half that of every non-empty subset. For
-///   [`Measure::G3`](super::Measure::G3), which does not correct for chance, the empty set counts too.
-/// - Its columns contain no [`Key`](super::Key), and its target is not one.
+///   [`Coefficient::G3`](super::Coefficient::G3), which does not correct for chance, the empty set counts too.
+/// - Its columns contain no [`CandidateKey`](super::CandidateKey), and its target is not one.
 /// - It could have failed: were the target shuffled, the rows expected to disagree with the first
 ///   of their cell number at least the logarithm of the count of rules up to that size.
 ///
@@ -25,15 +23,11 @@ const STAGE: &str = "finding rules";
 /// or over five million to keep, or the call is cancelled.
 pub fn profile(
     columns: &[Column<'_>],
-    options: &Options,
+    options: &ProfileOptions,
     control: &Control,
 ) -> Result<Profile, Error> {
     require!(!columns.is_empty(), "the table has no columns");
     require_rows(columns, columns[0].rows())?;
     options.check(columns)?;
-    let run = Run::new(control, options.time_limit);
-    let (mut found, stopped_at) = search(columns, options, run, STAGE)?;
-    let proven_size = stopped_at.map(|size| Some(size - 1).filter(|&size| size > 0));
-    found.doubts.extend(proven_size.map(|size| Doubt::time_limit(options.time_limit, STAGE, size)));
-    Ok(found)
+    search(columns, options, Run::new(control, options.time_limit), "finding rules")
 }

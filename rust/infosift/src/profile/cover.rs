@@ -1,9 +1,9 @@
 //! A short list of rules from which the others follow.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::constants::{MOST_ASYMMETRY, MOST_TESTED, SLACK};
-use super::options::Rule;
+use super::options::FunctionalDependency;
 
 /// What is left of a list of rules when each fact is stated once.
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -17,21 +17,18 @@ pub struct Cover {
 
 /// The entities among `rules`, which come best first, and the rules that do not follow from those
 /// entities and the other rules by transitivity.
-pub(super) fn minimal_cover(rules: &[Rule]) -> Cover {
+pub(super) fn minimal_cover(rules: &[FunctionalDependency]) -> Cover {
     let width = rules.iter().flat_map(|rule| rule.columns.iter().chain([&rule.target])).max();
     let entity = entity_of_each(rules, width.map_or(0, |&last| last + 1));
     let mut entities = vec![Vec::new(); entity.len()];
     entity.iter().enumerate().for_each(|(column, &first)| entities[first].push(column));
     entities.retain(|members| members.len() > 1);
 
-    let mut graph = KeptRules { entity, rules, by_column: Vec::new() };
-    graph.by_column.resize(graph.entity.len(), Vec::new());
+    let mut graph = KeptRules { by_column: vec![Vec::new(); entity.len()], entity, rules };
     // Strong rules go in first. Then each is tested again, as a later one may have bridged it.
     let mut kept = Vec::new();
-    for index in 0..rules.len() {
-        if graph.is_within_entity(index) {
-            continue;
-        }
+    let between = Vec::from_iter((0..rules.len()).filter(|&index| !graph.is_within_entity(index)));
+    for index in between {
         if kept.len() >= MOST_TESTED {
             kept.push(index);
         } else if !graph.implies(index) {
@@ -48,19 +45,12 @@ pub(super) fn minimal_cover(rules: &[Rule]) -> Cover {
 }
 
 /// For each column, the first column of its entity. Every two members determine each other.
-fn entity_of_each(rules: &[Rule], width: usize) -> Vec<usize> {
-    let mut targets = vec![Vec::new(); width];
-    for rule in rules.iter().filter(|rule| rule.columns.len() == 1) {
-        targets[rule.columns[0]].push((rule.target, rule.score));
-    }
-    targets.iter_mut().for_each(|targets| targets.sort_by_key(|&(target, _)| target));
-    let score = |from: usize, to: usize| {
-        let found = targets[from].binary_search_by_key(&to, |&(target, _)| target);
-        found.ok().map(|position| targets[from][position].1)
-    };
+fn entity_of_each(rules: &[FunctionalDependency], width: usize) -> Vec<usize> {
+    let singles = rules.iter().filter(|rule| rule.columns.len() == 1);
+    let scores = BTreeMap::from_iter(singles.map(|one| ((one.columns[0], one.target), one.score)));
     // A column that determines another clearly worse than it is determined is coarser than it.
-    let are_alike = |a: usize, b: usize| match (score(a, b), score(b, a)) {
-        (Some(forth), Some(back)) => {
+    let are_alike = |a: usize, b: usize| match (scores.get(&(a, b)), scores.get(&(b, a))) {
+        (Some(&forth), Some(&back)) => {
             forth.min(back) >= 1.0 - SLACK && (forth - back).abs() <= MOST_ASYMMETRY
         }
         _ => false,
@@ -71,7 +61,7 @@ fn entity_of_each(rules: &[Rule], width: usize) -> Vec<usize> {
             continue;
         }
         let mut members = vec![first];
-        for &(other, _) in targets[first].iter().filter(|&&(other, _)| other > first) {
+        for (&(_, other), _) in scores.range((first, first)..(first, width)) {
             if entity[other] == other && members.iter().all(|&member| are_alike(member, other)) {
                 entity[other] = first;
                 members.push(other);
@@ -84,7 +74,7 @@ fn entity_of_each(rules: &[Rule], width: usize) -> Vec<usize> {
 /// The rules kept so far, with each column standing for its entity.
 struct KeptRules<'a> {
     entity: Vec<usize>,
-    rules: &'a [Rule],
+    rules: &'a [FunctionalDependency],
     by_column: Vec<Vec<usize>>,
 }
 

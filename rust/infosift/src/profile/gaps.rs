@@ -7,11 +7,11 @@ use crate::table::{Code, Column, with_codes};
 pub(super) struct Gaps(Vec<u64>);
 
 impl Gaps {
-    pub(super) fn new(column: &Column<'_>, missing: u32) -> Self {
+    pub(super) fn new(column: &Column<'_>, missing: usize) -> Self {
         Self(with_codes!(column, |codes| codes
             .chunks(64)
             .map(|chunk| {
-                let is_gap = chunk.iter().map(|code| code.index() == missing as usize);
+                let is_gap = chunk.iter().map(|code| code.index() == missing);
                 is_gap.rfold(0, |word, is_gap| word << 1 | u64::from(is_gap))
             })
             .collect()))

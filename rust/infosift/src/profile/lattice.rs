@@ -1,18 +1,19 @@
 //! Tries column sets in order of size, so that each knows how its subsets fared.
 
-use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::collections::{BTreeSet, HashMap};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
 use super::constants::{PAIRS_BEYOND_CHANCE, ROWS_PER_KEY_REPEAT, TOLERANCE};
 use super::gaps::Gaps;
-use super::options::{Key, Options, Profile, Rule};
+use super::options::{CandidateKey, FunctionalDependency, Profile, ProfileOptions};
 use super::partition::{Counters, StrippedPartition};
 use super::sieve::Sieve;
 use super::target::{Determinant, Target};
 use super::tiles::{self, Extension, is_worth_tiling};
-use crate::base::{Error, Run, require};
+use crate::base::{Doubt, Error, Run, require};
 use crate::table::{Column, level_rows};
 
 const MAX_RULES_TRIED: f64 = 1e10;
@@ -21,23 +22,25 @@ const MAX_FINDINGS: usize = 5_000_000;
 const LEAST_BATCH: usize = 4;
 
 /// What a set means for its supersets. Sets that mean nothing to them are not kept.
-enum SetFinding {
-    Key { repeats: usize, pairs: f64 },
-    Scores { scores: Vec<TargetScore>, repeats: usize },
+enum Precedent {
+    /// They contain a key.
+    Key,
+    /// The scores that they need for some targets: infinite where the set's own rule is listed.
+    Bars(Vec<(usize, f64)>),
 }
 
-struct TargetScore {
-    target: usize,
-    score: f64,
-    /// Set if the rule is listed.
-    violations: Option<usize>,
+/// What some sets of one size yield.
+#[derive(Default)]
+struct Yield {
+    rules: Vec<FunctionalDependency>,
+    keys: Vec<CandidateKey>,
+    precedents: Vec<(Vec<usize>, Precedent)>,
 }
 
 struct Lattice<'a> {
     columns: &'a [Column<'a>],
-    options: &'a Options,
+    options: &'a ProfileOptions,
     run: Run<'a>,
-    is_cut_short: AtomicBool,
     most_levels: usize,
     /// By position; `None` for constants and keys.
     targets: Vec<Option<Target<'a>>>,
@@ -45,9 +48,9 @@ struct Lattice<'a> {
     sieve: Option<Sieve>,
     /// By position; `None` for columns that lack nothing.
     gaps: Vec<Option<Gaps>>,
-    /// The positions of the columns that may be in a set.
-    varying: Vec<usize>,
-    smaller: HashMap<Vec<usize>, SetFinding>,
+    /// By position, the chance that two rows agree. Worked out on first use.
+    collisions: Vec<OnceLock<f64>>,
+    smaller: HashMap<Vec<usize>, Precedent>,
     findings: AtomicUsize,
 }
 
@@ -60,56 +63,52 @@ struct LatticeLevel {
     least_breaks: f64,
 }
 
-/// The profile, and the size of the sets that the deadline cut short, if it did.
+/// The profile. Its only doubt is that of the time limit.
 pub(crate) fn search(
     columns: &[Column<'_>],
-    options: &Options,
+    options: &ProfileOptions,
     run: Run<'_>,
     stage: &'static str,
-) -> Result<(Profile, Option<usize>), Error> {
+) -> Result<Profile, Error> {
     let (varying, constants): (Vec<_>, Vec<_>) =
         (0..columns.len()).partition(|&position| columns[position].levels() > 1);
     let levels = plan(varying.len(), options.max_size)?;
     run.control.begin(stage, Some(levels.iter().map(|level| level.sets).sum()));
-    let missing = |position: usize| options.missing.get(position).copied().flatten();
     let targets = columns.par_iter().enumerate().map(|(position, column)| {
         run.control.check()?;
         let is_key = is_key(column.rows() - column.levels(), column.rows());
-        Ok(if is_key { None } else { Target::new(*column, missing(position), options.measure) })
+        let missing = options.missing_code(position);
+        Ok(if is_key { None } else { Target::new(*column, missing, options.measure, None) })
     });
     let targets = targets.collect::<Result<Vec<_>, Error>>()?;
-    let gaps = (0..columns.len()).map(|at| missing(at).map(|code| Gaps::new(&columns[at], code)));
+    let gaps = |at: usize| Some(Gaps::new(&columns[at], options.missing_code(at)?));
     let mut search = Lattice {
         columns,
         options,
         run,
-        is_cut_short: AtomicBool::new(false),
         most_levels: columns.iter().map(Column::levels).max().unwrap_or(0),
         sieve: Sieve::new(&targets, options.measure),
         targets,
-        gaps: gaps.collect(),
-        varying,
+        gaps: (0..columns.len()).map(gaps).collect(),
+        collisions: vec![OnceLock::new(); columns.len()],
         smaller: HashMap::new(),
         findings: AtomicUsize::new(0),
     };
-    let collisions: Vec<f64> = (0..columns.len()).map(|c| search.collision_chance(c)).collect();
     let mut profile = Profile { constants, ..Profile::default() };
-    let (whole, mut stopped_at) = (StrippedPartition::whole(columns[0].rows()), None);
+    let whole = StrippedPartition::whole(columns[0].rows());
     for level in levels {
-        let found = search.extend(&[], &whole, &search.varying, level)?;
-        for (set, finding) in found.iter().filter(|(set, _)| search.owns(set)) {
-            search.record(set, finding, &collisions, &mut profile);
-        }
-        if search.is_cut_short.load(Relaxed) {
-            stopped_at = Some(level.size);
+        let found = search.extend(&[], &whole, &varying, level)?;
+        profile.rules.extend(found.rules.into_iter().filter(|rule| search.owns(&rule.columns)));
+        profile.keys.extend(found.keys.into_iter().filter(|key| search.owns(&key.columns)));
+        search.smaller.extend(found.precedents);
+        if run.is_over() {
+            let proven_size = Some(level.size - 1).filter(|&size| size > 0);
+            profile.doubts.push(Doubt::time_limit(options.time_limit, stage, proven_size));
             break;
-        }
-        if !level.is_last {
-            search.smaller.extend(found);
         }
     }
     profile.sort();
-    Ok((profile, stopped_at))
+    run.control.check().map(|()| profile)
 }
 
 fn plan(columns: usize, max_size: usize) -> Result<Vec<LatticeLevel>, Error> {
@@ -125,18 +124,19 @@ fn plan(columns: usize, max_size: usize) -> Result<Vec<LatticeLevel>, Error> {
                  to try; lower max_size or choose fewer columns"
             );
             let least_breaks = f64::max(rules, 2.0).ln();
-            Ok(LatticeLevel {
-                size,
-                sets: sets.round() as usize,
-                is_last: size == last,
-                least_breaks,
-            })
+            let (sets, is_last) = (sets.round() as usize, size == last);
+            Ok(LatticeLevel { size, sets, is_last, least_breaks })
         })
         .collect()
 }
 
 fn is_key(repeats: usize, rows: usize) -> bool {
     repeats <= rows / ROWS_PER_KEY_REPEAT
+}
+
+/// Each further column must halve what a score lacks.
+fn halfway(score: f64) -> f64 {
+    f64::midpoint(score, 1.0)
 }
 
 impl Lattice<'_> {
@@ -148,8 +148,7 @@ impl Lattice<'_> {
 
     /// The code whose rows a rule leaves out when the column is on its left.
     fn skipped_code(&self, column: usize) -> Option<usize> {
-        let missing = self.options.missing.get(column).copied().flatten();
-        missing.filter(|_| self.options.skip_missing).map(|code| code as usize)
+        self.options.missing_code(column).filter(|_| self.options.skip_missing)
     }
 
     /// The rows that are left out of the rules with `set` on their left.
@@ -161,62 +160,64 @@ impl Lattice<'_> {
         self.columns[0].rows() - gaps.map_or(0, Gaps::count)
     }
 
-    /// The chance that two rows agree on a column.
-    fn collision_chance(&self, column: usize) -> f64 {
-        let mut counts = level_rows(self.columns[column], None);
-        if let Some(code) = self.skipped_code(column) {
-            counts.remove(code);
-        }
+    /// How many pairs of so many rows would agree on the set, were its columns unrelated.
+    fn pairs_by_chance(&self, set: &[usize], rows: usize) -> f64 {
         let pairs = |rows: u64| rows as f64 * (rows as f64 - 1.0);
-        counts.iter().map(|&count| pairs(count)).sum::<f64>() / pairs(counts.iter().sum()).max(1.0)
+        let collision = |column: usize| {
+            let mut counts = level_rows(self.columns[column], None);
+            if let Some(code) = self.skipped_code(column) {
+                counts.remove(code);
+            }
+            counts.iter().copied().map(pairs).sum::<f64>() / pairs(counts.iter().sum()).max(1.0)
+        };
+        let chances = set.iter().map(|&at| self.collisions[at].get_or_init(|| collision(at)));
+        pairs(rows as u64) / 2.0 * chances.product::<f64>()
     }
 
-    /// The findings of every set of the level's size that adds `candidates` to `prefix`.
+    /// The yield of every set of the level's size that adds `candidates` to `prefix`.
     fn extend(
         &self,
         prefix: &[usize],
         cells: &StrippedPartition,
         candidates: &[usize],
         level: LatticeLevel,
-    ) -> Result<Vec<(Vec<usize>, SetFinding)>, Error> {
+    ) -> Result<Yield, Error> {
         let still_needed = level.size - prefix.len() - 1;
         let dismissed = match &self.sieve {
             Some(sieve) if still_needed == 0 => {
                 self.dismissed(sieve, prefix, cells, candidates, level)
             }
-            _ => Vec::new(),
+            _ => BTreeSet::new(),
         };
         let branch = |tally: &mut Counters, next: usize| {
-            if self.run.is_over() {
-                self.is_cut_short.store(true, Relaxed);
-                return self.run.control.check().map(|()| Vec::new());
+            let added = candidates[next];
+            let set = [prefix, &[added]].concat();
+            let mut split = || cells.split(&self.columns[added], self.skipped_code(added), tally);
+            if self.run.is_over() || matches!(self.smaller.get(&set), Some(Precedent::Key)) {
+                return Ok(Yield::default());
             }
-            let set = [prefix, &[candidates[next]]].concat();
-            let (column, skipped_code) =
-                (&self.columns[candidates[next]], self.skipped_code(candidates[next]));
-            let split = |tally: &mut Counters| cells.split(column, skipped_code, tally);
             if still_needed > 0 {
-                if matches!(self.smaller.get(&set), Some(SetFinding::Key { .. })) {
-                    return Ok(Vec::new());
-                }
-                return self.extend(&set, &split(tally), &candidates[next + 1..], level);
+                return self.extend(&set, &split(), &candidates[next + 1..], level);
             }
             if level.is_last && !self.owns(&set) {
-                return Ok(Vec::new());
+                return Ok(Yield::default());
             }
             self.run.control.advance(1);
-            if dismissed.binary_search(&candidates[next]).is_ok() {
-                return Ok(Vec::new());
+            if let Some(repeats) = prefix.is_empty().then(|| self.repeats_of_key(added)).flatten() {
+                return self.key(CandidateKey { columns: set, repeats, by_chance: false }, level);
             }
-            let Some(bars) = self.bars(&set) else { return Ok(Vec::new()) };
-            let finding = self.examine(&set, split(tally), &bars, level, tally)?;
-            Ok(Vec::from_iter(finding.map(|finding| (set, finding))))
+            match (!dismissed.contains(&added)).then(|| self.bars(&set)).flatten() {
+                Some(bars) => self.examine(set, split(), &bars, level, tally),
+                None => Ok(Yield::default()),
+            }
         };
         (0..candidates.len() - still_needed)
             .into_par_iter()
             .map_init(|| Counters::new(self.most_levels), branch)
-            .try_reduce(Vec::new, |mut all, more| {
-                all.extend(more);
+            .try_reduce(Yield::default, |mut all, more| {
+                all.rules.extend(more.rules);
+                all.keys.extend(more.keys);
+                all.precedents.extend(more.precedents);
                 Ok(all)
             })
     }
@@ -229,7 +230,7 @@ impl Lattice<'_> {
         cells: &StrippedPartition,
         candidates: &[usize],
         level: LatticeLevel,
-    ) -> Vec<usize> {
+    ) -> BTreeSet<usize> {
         let extension = |&candidate: &usize| {
             let (set, column) = ([prefix, &[candidate]].concat(), self.columns[candidate]);
             let bars = self.bars(&set).filter(|_| !level.is_last || self.owns(&set))?;
@@ -244,9 +245,7 @@ impl Lattice<'_> {
         let batches = candidates.par_chunks(batch).flat_map_iter(|batch| {
             tiles::dismissed(sieve, cells, batch.iter().filter_map(extension).collect(), self.run)
         });
-        let mut dismissed: Vec<usize> = batches.collect();
-        dismissed.sort_unstable();
-        dismissed
+        batches.collect()
     }
 
     /// The least score that is listed, or that raises a superset's bar above `min_score`.
@@ -269,14 +268,10 @@ impl Lattice<'_> {
     /// The score that the set needs for each target: infinite if it can never be listed. `None` if
     /// the set contains a key.
     fn bars(&self, set: &[usize]) -> Option<Vec<f64>> {
-        let halfway = |score: f64| f64::midpoint(score, 1.0);
         let least = self.options.min_score.max(if set.len() > 1 { halfway(0.0) } else { 0.0 });
         let first_bar = |target: &Target<'_>| target.free_score.map_or(0.0, halfway).max(least);
-        let mut bars: Vec<f64> = self
-            .targets
-            .iter()
-            .map(|target| target.as_ref().map_or(f64::INFINITY, first_bar))
-            .collect();
+        let bars = self.targets.iter().map(|one| one.as_ref().map_or(f64::INFINITY, first_bar));
+        let mut bars = Vec::from_iter(bars);
         for &member in set {
             bars[member] = f64::INFINITY;
         }
@@ -285,12 +280,9 @@ impl Lattice<'_> {
             subset.clear();
             subset.extend((0..set.len()).filter(|i| chosen >> i & 1 == 1).map(|i| set[i]));
             match self.smaller.get(&subset) {
-                Some(SetFinding::Key { .. }) => return None,
-                Some(SetFinding::Scores { scores, .. }) => {
-                    for &TargetScore { target, score, violations } in scores {
-                        let bar = if violations.is_some() { f64::INFINITY } else { halfway(score) };
-                        bars[target] = bars[target].max(bar);
-                    }
+                Some(Precedent::Key) => return None,
+                Some(Precedent::Bars(raised)) => {
+                    raised.iter().for_each(|&(target, bar)| bars[target] = bars[target].max(bar));
                 }
                 None => {}
             }
@@ -300,17 +292,18 @@ impl Lattice<'_> {
 
     fn examine(
         &self,
-        set: &[usize],
+        set: Vec<usize>,
         cells: StrippedPartition,
         bars: &[f64],
         level: LatticeLevel,
         tally: &mut Counters,
-    ) -> Result<Option<SetFinding>, Error> {
-        let repeats = cells.repeats();
-        let gaps = Gaps::union(self.skipped_rows(set));
-        if is_key(repeats, self.rows_outside(gaps.as_ref())) {
-            self.count_findings(1)?;
-            return Ok(Some(SetFinding::Key { repeats, pairs: cells.pairs() }));
+    ) -> Result<Yield, Error> {
+        let (repeats, gaps) = (cells.repeats(), Gaps::union(self.skipped_rows(&set)));
+        let rows = self.rows_outside(gaps.as_ref());
+        if is_key(repeats, rows) {
+            let by_chance =
+                self.pairs_by_chance(&set, rows) < 2.0 * cells.pairs() + PAIRS_BEYOND_CHANCE;
+            return self.key(CandidateKey { columns: set, repeats, by_chance }, level);
         }
         let determinant = Determinant::new(cells, gaps);
         let mut budgets = self.budgets(bars, level, |target, bar| {
@@ -319,20 +312,44 @@ impl Lattice<'_> {
         if let Some(sieve) = &self.sieve {
             sieve.reject(&determinant.cells, &mut budgets);
         }
-        let mut scores = Vec::new();
-        for (position, (target, budget)) in self.targets.iter().zip(budgets).enumerate() {
-            let (Some(target), Some(budget)) = (target, budget) else { continue };
+        let (mut found, mut raised) = (Yield::default(), Vec::new());
+        for (target, (own, budget)) in self.targets.iter().zip(budgets).enumerate() {
+            let (Some(own), Some(budget)) = (own, budget) else { continue };
             self.run.control.check()?;
-            let bar = bars[position];
-            let limits = (self.worth_keeping(bar, level), budget);
-            if let Some(score) = target.score(&determinant, limits, level.least_breaks, tally) {
-                let is_listed = score >= bar - TOLERANCE;
-                let violations = is_listed.then(|| target.violations(&determinant, tally));
-                scores.push(TargetScore { target: position, score, violations });
+            let limits = (self.worth_keeping(bars[target], level), budget);
+            let Some(score) = own.score(&determinant, limits, level.least_breaks, tally) else {
+                continue;
+            };
+            let is_listed = score >= bars[target] - TOLERANCE;
+            raised.push((target, if is_listed { f64::INFINITY } else { halfway(score) }));
+            if is_listed {
+                let gaps = Gaps::union(self.skipped_rows(&set).chain(&self.gaps[target]));
+                let (columns, rows) = (set.clone(), self.rows_outside(gaps.as_ref()));
+                let violations = own.violations(&determinant, tally);
+                let rule =
+                    FunctionalDependency { columns, target, score, violations, rows, repeats };
+                found.rules.push(rule);
             }
         }
-        self.count_findings(scores.len())?;
-        Ok((!scores.is_empty()).then_some(SetFinding::Scores { scores, repeats }))
+        self.count_findings(raised.len())?;
+        if !level.is_last && !raised.is_empty() {
+            found.precedents.push((set, Precedent::Bars(raised)));
+        }
+        Ok(found)
+    }
+
+    /// Those of a column that is a key by itself, which its number of values shows.
+    fn repeats_of_key(&self, column: usize) -> Option<usize> {
+        let gaps = self.gaps[column].as_ref().filter(|_| self.options.skip_missing);
+        let values = self.columns[column].levels() - usize::from(gaps.is_some());
+        let rows = self.rows_outside(gaps);
+        is_key(rows - values, rows).then_some(rows - values)
+    }
+
+    fn key(&self, key: CandidateKey, level: LatticeLevel) -> Result<Yield, Error> {
+        let precedent = (!level.is_last).then(|| (key.columns.clone(), Precedent::Key));
+        self.count_findings(1)?;
+        Ok(Yield { rules: Vec::new(), keys: vec![key], precedents: Vec::from_iter(precedent) })
     }
 
     fn count_findings(&self, more: usize) -> Result<(), Error> {
@@ -342,31 +359,5 @@ impl Lattice<'_> {
              max_size or choose fewer columns"
         );
         Ok(())
-    }
-
-    fn record(
-        &self,
-        set: &[usize],
-        finding: &SetFinding,
-        collisions: &[f64],
-        profile: &mut Profile,
-    ) {
-        match *finding {
-            SetFinding::Key { repeats, pairs } => {
-                let rows = self.rows_outside(Gaps::union(self.skipped_rows(set)).as_ref()) as f64;
-                let chance: f64 = set.iter().map(|&column| collisions[column]).product();
-                let expected = rows * (rows - 1.0) / 2.0 * chance;
-                let by_chance = set.len() > 1 && expected < 2.0 * pairs + PAIRS_BEYOND_CHANCE;
-                profile.keys.push(Key { columns: set.to_vec(), repeats, by_chance });
-            }
-            SetFinding::Scores { ref scores, repeats } => {
-                for &TargetScore { target, score, violations } in scores {
-                    let Some(violations) = violations else { continue };
-                    let gaps = Gaps::union(self.skipped_rows(set).chain(&self.gaps[target]));
-                    let (columns, rows) = (set.to_vec(), self.rows_outside(gaps.as_ref()));
-                    profile.rules.push(Rule { columns, target, score, violations, rows, repeats });
-                }
-            }
-        }
     }
 }

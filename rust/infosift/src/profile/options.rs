@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::measure::Measure;
+use super::measure::Coefficient;
 use crate::base::{Doubt, Error, TIME_LIMIT, require};
 use crate::table::Column;
 
@@ -10,9 +10,9 @@ use crate::table::Column;
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Options {
-    /// How rules are scored. The default is [`Measure::Rfi`].
-    pub measure: Measure,
+pub struct ProfileOptions {
+    /// How rules are scored. The default is [`Coefficient::Rfi`].
+    pub measure: Coefficient,
     /// The most columns on the left of a rule. The default is 2.
     pub max_size: usize,
     /// The least score of a rule, from 0 to 1. The default is 0.75.
@@ -31,10 +31,10 @@ pub struct Options {
     pub time_limit: Option<Duration>,
 }
 
-impl Default for Options {
+impl Default for ProfileOptions {
     fn default() -> Self {
         Self {
-            measure: Measure::Rfi,
+            measure: Coefficient::Rfi,
             max_size: 2,
             min_score: 0.75,
             missing: Vec::new(),
@@ -50,9 +50,9 @@ impl Default for Options {
 #[non_exhaustive]
 pub struct Profile {
     /// Best first. Equal scores order by fewer columns, then by position, then by target.
-    pub rules: Vec<Rule>,
+    pub rules: Vec<FunctionalDependency>,
     /// Smallest first, then by fewest repeats, then by position. None contains another.
-    pub keys: Vec<Key>,
+    pub keys: Vec<CandidateKey>,
     /// The columns that hold one value. They are in no rule and no key.
     pub constants: Vec<usize>,
     /// The reasons to doubt this answer.
@@ -75,7 +75,7 @@ impl Profile {
 /// An approximate dependency: rows that agree on `columns` mostly agree on `target`.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
-pub struct Rule {
+pub struct FunctionalDependency {
     /// In ascending order.
     pub columns: Vec<usize>,
     /// The column that they determine.
@@ -94,7 +94,7 @@ pub struct Rule {
 /// Columns that tell nearly all rows apart, and so would seem to determine everything.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
-pub struct Key {
+pub struct CandidateKey {
     /// In ascending order.
     pub columns: Vec<usize>,
     /// The rows that repeat an earlier row's values: at most one in twenty.
@@ -104,7 +104,11 @@ pub struct Key {
     pub by_chance: bool,
 }
 
-impl Options {
+impl ProfileOptions {
+    pub(super) fn missing_code(&self, column: usize) -> Option<usize> {
+        self.missing.get(column)?.map(|code| code as usize)
+    }
+
     pub(super) fn check(&self, columns: &[Column<'_>]) -> Result<(), Error> {
         let Self { max_size, min_score, missing, share: (index, shares), .. } = self;
         require!(*max_size >= 1, "max_size must be at least 1");

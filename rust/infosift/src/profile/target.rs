@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 
 use super::constants::{SCORE_STEPS, TOLERANCE};
 use super::gaps::Gaps;
-use super::measure::Measure;
+use super::measure::Coefficient;
 use super::partition::{Counters, StrippedPartition};
 use crate::math::{Hypergeometric, xlogx};
-use crate::table::{Column, level_rows, level_totals, with_codes};
+use crate::table::{Column, level_totals, with_codes};
 
 /// Budgets are this much too large, so that no error of rounding rejects a rule.
 const MARGIN: f64 = 1.0 + 1e-6;
@@ -21,7 +21,7 @@ const SMALL_CELL: u32 = 32;
 pub(super) struct Target<'a> {
     pub(super) column: Column<'a>,
     pub(super) missing: Option<usize>,
-    measure: Measure,
+    measure: Coefficient,
     /// Those where it is present.
     rows: f64,
     pub(super) entropy: f64,
@@ -55,33 +55,18 @@ impl Determinant {
         }
         Self { gaps, cells, size_counts, bands }
     }
-
-    fn sum_over_cells(&self, term: impl Fn(u32) -> f64) -> f64 {
-        self.size_counts.iter().map(|&(size, cells)| f64::from(cells) * term(size)).sum()
-    }
 }
 
 impl<'a> Target<'a> {
-    pub(super) fn new(column: Column<'a>, missing: Option<u32>, measure: Measure) -> Option<Self> {
-        let missing = missing.map(|code| code as usize);
-        Self::from_counts(column, missing, measure, level_rows(column, None))
-    }
-
-    /// The same column on the rows outside `gaps`, where its classes may have other shares.
-    fn outside(&self, gaps: &Gaps) -> Option<Self> {
-        let counts = level_totals(
-            self.column,
-            (0..self.column.rows()).map(|row| u64::from(!gaps.contains(row))),
-        );
-        Self::from_counts(self.column, self.missing, self.measure, counts)
-    }
-
-    fn from_counts(
+    /// The column on the rows outside `gaps`, which decide the shares of its classes.
+    pub(super) fn new(
         column: Column<'a>,
         missing: Option<usize>,
-        measure: Measure,
-        mut counts: Vec<u64>,
+        measure: Coefficient,
+        gaps: Option<&Gaps>,
     ) -> Option<Self> {
+        let is_counted = |row: usize| gaps.is_none_or(|gaps| !gaps.contains(row));
+        let mut counts = level_totals(column, (0..column.rows()).map(is_counted).map(u64::from));
         if let Some(code) = missing {
             counts.remove(code);
         }
@@ -90,16 +75,17 @@ impl<'a> Target<'a> {
             return None;
         }
         let rows = counts.iter().sum::<u64>() as f64;
-        let loss = |measure: Measure| measure.loss(counts.iter().map(|&count| count as u32));
+        let loss = |measure: Coefficient| measure.loss(counts.iter().map(|&count| count as u32));
         Some(Self {
             column,
             missing,
             measure,
             rows,
-            entropy: loss(Measure::Rfi) / rows,
+            entropy: loss(Coefficient::Rfi) / rows,
             cell_entropies: OnceLock::new(),
-            disagreement: loss(Measure::Mu) / (rows - 1.0),
-            free_score: (measure == Measure::G3).then(|| 1.0 - loss(Measure::G3) / (rows - 1.0)),
+            disagreement: loss(Coefficient::Mu) / (rows - 1.0),
+            free_score: (measure == Coefficient::G3)
+                .then(|| 1.0 - loss(Coefficient::G3) / (rows - 1.0)),
             hypergeometric: Hypergeometric::new(&counts),
         })
     }
@@ -137,7 +123,9 @@ impl<'a> Target<'a> {
         let loss = self.loss(self.measure, &determinant.cells, budget, tally)?;
 
         let covered = match &determinant.gaps {
-            Some((_, gaps)) => Some(self.outside(gaps)?),
+            Some((_, gaps)) => {
+                Some(Self::new(self.column, self.missing, self.measure, Some(gaps))?)
+            }
             None => None,
         };
         let target = covered.as_ref().unwrap_or(self);
@@ -155,16 +143,17 @@ impl<'a> Target<'a> {
     }
 
     pub(super) fn violations(&self, determinant: &Determinant, tally: &mut Counters) -> usize {
-        self.loss(Measure::G3, &determinant.cells, f64::INFINITY, tally).unwrap_or(0.0) as usize
+        self.loss(Coefficient::G3, &determinant.cells, f64::INFINITY, tally).unwrap_or(0.0) as usize
     }
 
     /// The loss at which the score is 0.
     fn baseline(&self, determinant: &Determinant) -> f64 {
         let repeats = determinant.cells.repeats() as f64;
+        let of_size = |&(size, cells): &(u32, u32)| f64::from(cells) * self.random_cell_loss(size);
         match self.measure {
-            Measure::Rfi => determinant.sum_over_cells(|size| self.random_cell_loss(size)),
-            Measure::Mu => repeats * self.disagreement,
-            Measure::G3 => repeats,
+            Coefficient::Rfi => determinant.size_counts.iter().map(of_size).sum(),
+            Coefficient::Mu => repeats * self.disagreement,
+            Coefficient::G3 => repeats,
         }
     }
 
@@ -176,7 +165,7 @@ impl<'a> Target<'a> {
     fn baseline_bound(&self, determinant: &Determinant, growth: f64) -> f64 {
         let repeats = determinant.cells.repeats() as f64;
         self.largest_baseline().min(match self.measure {
-            Measure::Rfi => {
+            Coefficient::Rfi => {
                 let entropies = match determinant.gaps {
                     Some(_) => [self.entropy * growth; BANDS.len()],
                     None => *self.cell_entropies.get_or_init(|| self.mean_cell_entropies()),
@@ -184,17 +173,17 @@ impl<'a> Target<'a> {
                 let bands = determinant.bands.iter().zip(entropies);
                 bands.map(|(&(rows, most), mean)| most.min(rows * mean)).sum()
             }
-            Measure::Mu => repeats * (self.disagreement * growth).min(1.0),
-            Measure::G3 => repeats,
+            Coefficient::Mu => repeats * (self.disagreement * growth).min(1.0),
+            Coefficient::G3 => repeats,
         })
     }
 
     /// That of one cell with all rows.
     fn largest_baseline(&self) -> f64 {
         match self.measure {
-            Measure::Rfi => self.rows * self.entropy,
-            Measure::Mu => self.rows * self.disagreement,
-            Measure::G3 => self.rows,
+            Coefficient::Rfi => self.rows * self.entropy,
+            Coefficient::Mu => self.rows * self.disagreement,
+            Coefficient::G3 => self.rows,
         }
     }
 
@@ -209,7 +198,7 @@ impl<'a> Target<'a> {
     /// The loss, unless it passes `budget`. For most rules it does within a few cells.
     fn loss(
         &self,
-        measure: Measure,
+        measure: Coefficient,
         cells: &StrippedPartition,
         budget: f64,
         tally: &mut Counters,

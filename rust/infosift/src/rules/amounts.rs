@@ -1,114 +1,105 @@
 //! A column read as numbers or dates, even if it holds them as text.
 
-use super::constants::{LEAST_NUMBERS, MOSTLY_NUMBERS};
-use super::table::{MISSING, WorkingColumn};
+use super::constants::{LEAST_NUMBERS, MOSTLY_NUMBERS, QUANTILES};
 use crate::coding::NamedColumn;
 use crate::math::calendar::day_number;
 
-/// The shape of a column is judged by this many of its quantiles.
-const QUANTILES: usize = 100;
-
 pub(super) struct Amounts {
-    /// For each code. NaN for what is no finite number, or has been set aside.
+    /// For each code. NaN for what is no finite number, or is a mark for a missing one.
     pub(super) values: Vec<f64>,
     pub(super) are_times: bool,
     /// What the values are counted from.
-    pub(super) origin: i128,
-    /// A skewed column is read on a log scale, which turns linear within this distance of zero.
-    linear_within: Option<f64>,
+    pub(super) origin: f64,
+    pub(super) distribution: Distribution,
 }
 
 impl Amounts {
-    pub(super) fn of(raw: &NamedColumn<'_>, column: &WorkingColumn<'_>) -> Option<Self> {
-        let labels = column.given.labels;
-        let (mut values, mut are_times) = (Vec::new(), raw.are_times);
+    /// Each code comes with its first row, and with the number of its rows.
+    pub(super) fn of(raw: &NamedColumn<'_>, first_rows: &[u32], counts: &[u32]) -> Option<Self> {
+        let labels = &raw.texts;
+        let are_times = match labels.is_empty() {
+            true => raw.are_times,
+            false => labels.iter().take(QUANTILES).any(|text| day_of(text).is_some()),
+        };
         // Floats would merge huge neighbouring integers. Times that near do not matter.
-        let origin = if are_times { 0 } else { raw.origin() };
-        if column.given.is_ordered {
-            values = raw.floats_from(origin, Some(&column.given.first_rows[..column.given.levels]));
-        } else if !labels.is_empty() {
-            // Digits that begin with 0 are a code.
-            let is_code = |text: &String| matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
-            are_times = labels.iter().take(QUANTILES).any(|text| day_of(text).is_some());
-            let read =
-                |text: &String| if are_times { day_of(text) } else { text.trim().parse().ok() };
-            if are_times || !labels.iter().any(is_code) {
-                values = labels.iter().map(|text| read(text).unwrap_or(f64::NAN)).collect();
-            }
-        }
+        let origin = if raw.are_times { 0 } else { raw.origin() };
+        // Digits that begin with 0 are a code.
+        let is_code = |text: &String| matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        let read = |text: &String| if are_times { day_of(text) } else { text.trim().parse().ok() };
+        let mut values = if labels.is_empty() && !raw.holds_labels() {
+            raw.floats_from(origin, Some(&first_rows[..counts.len()]))
+        } else if are_times || !labels.iter().any(is_code) {
+            labels.iter().map(|text| read(text).unwrap_or(f64::NAN)).collect()
+        } else {
+            return None;
+        };
         values.iter_mut().filter(|value| value.is_infinite()).for_each(|value| *value = f64::NAN);
-        let rows = values.iter().zip(&column.counts).filter(|(value, _)| !value.is_nan());
-        let rows: f64 = rows.map(|(_, &rows)| f64::from(rows)).sum();
-        (rows >= LEAST_NUMBERS.max(MOSTLY_NUMBERS * column.present as f64)).then_some(Self {
-            values,
-            are_times,
-            origin,
-            linear_within: None,
-        })
+        let distribution = Distribution::new(values.iter().copied().zip(counts.iter().copied()));
+        let least = LEAST_NUMBERS.max(MOSTLY_NUMBERS * f64::from(counts.iter().sum::<u32>()));
+        let is_enough = f64::from(distribution.all_rows()) >= least;
+        is_enough.then_some(Self { values, are_times, origin: origin as f64, distribution })
     }
 
     /// NaN for a missing cell.
     pub(super) fn of_code(&self, code: u32) -> f64 {
-        if code == MISSING { f64::NAN } else { self.values[code as usize] }
+        self.values.get(code as usize).copied().unwrap_or(f64::NAN)
     }
+}
 
-    /// The value and the rows of each code that has both, rising.
-    pub(super) fn sorted(&self, column: &WorkingColumn<'_>) -> Sorted {
-        let all =
-            self.values.iter().zip(&column.counts).filter(|(v, rows)| !v.is_nan() && **rows > 0);
-        let mut all = Vec::from_iter(all.map(|(&value, &rows)| (value, rows)));
-        all.sort_by(|a, b| a.0.total_cmp(&b.0));
-        all.dedup_by(|next, first| {
-            first.1 += if next.0 == first.0 { next.1 } else { 0 };
-            next.0 == first.0
-        });
-        let mut rows = 0;
-        let ends = all.iter().map(|one| {
-            rows += one.1;
-            rows
-        });
-        Sorted { ends: ends.collect(), values: all.into_iter().map(|one| one.0).collect() }
-    }
+/// The scale on which a column is read. That of a skewed one is a log scale, which turns linear
+/// within this distance of zero.
+#[derive(Clone, Copy)]
+pub(super) struct Reexpression(pub(super) Option<f64>);
 
-    /// Takes the scale on which a normal law fits the bulk of the values better.
-    pub(super) fn choose_scale(&mut self, sorted: &Sorted) {
-        let bulk = Vec::from_iter(
-            (3..QUANTILES - 2).map(|at| sorted.quantile(at as f64 / QUANTILES as f64)),
-        );
-        let mut sizes =
-            Vec::from_iter(bulk.iter().map(|value| value.abs()).filter(|&size| size > 0.0));
+impl Reexpression {
+    /// The one on which a normal law fits the bulk of the values better.
+    pub(super) fn of(amounts: &Amounts) -> Self {
+        let shares = (3..QUANTILES - 2).map(|at| at as f64 / QUANTILES as f64);
+        let bulk = Vec::from_iter(shares.map(|share| amounts.distribution.quantile(share)));
+        let mut sizes = Vec::from_iter(bulk.iter().map(|x| x.abs()).filter(|&size| size > 0.0));
         sizes.sort_by(f64::total_cmp);
-        let likelihood = |linear_within| {
-            let on = Self { values: Vec::new(), are_times: false, origin: 0, linear_within };
-            let mean = |of: &dyn Fn(f64) -> f64| {
-                bulk.iter().map(|&x| of(x)).sum::<f64>() / bulk.len() as f64
-            };
+        let mean =
+            |of: &dyn Fn(f64) -> f64| bulk.iter().map(|&x| of(x)).sum::<f64>() / bulk.len() as f64;
+        let likelihood = |on: Self| {
             let middle = mean(&|x| on.scaled(x));
             mean(&|x| on.slope(x).ln()) - mean(&|x| (on.scaled(x) - middle).powi(2)).ln() / 2.0
         };
-        let logs = sizes.get(sizes.len() / 10).map(|size| size / 2.0);
-        self.linear_within =
-            logs.filter(|_| !self.are_times && likelihood(logs) > likelihood(None));
+        let (logs, linear) = (Self(sizes.get(sizes.len() / 10).map(|size| size / 2.0)), Self(None));
+        if !amounts.are_times && likelihood(logs) > likelihood(linear) { logs } else { linear }
     }
 
-    pub(super) fn scaled(&self, value: f64) -> f64 {
-        self.linear_within.map_or(value, |unit| (value / unit).asinh())
+    pub(super) fn scaled(self, value: f64) -> f64 {
+        self.0.map_or(value, |unit| (value / unit).asinh())
     }
 
     /// The derivative of [`Self::scaled`].
-    pub(super) fn slope(&self, value: f64) -> f64 {
-        self.linear_within.map_or(1.0, |unit| 1.0 / value.hypot(unit))
+    pub(super) fn slope(self, value: f64) -> f64 {
+        self.0.map_or(1.0, |unit| 1.0 / value.hypot(unit))
     }
 }
 
 /// A column's distinct values, rising.
-pub(super) struct Sorted {
+pub(super) struct Distribution {
     pub(super) values: Vec<f64>,
     /// The rows that hold each value or a lower one.
     ends: Vec<u32>,
 }
 
-impl Sorted {
+impl Distribution {
+    /// Of values that come with their rows. NaN is left out.
+    pub(super) fn new(all: impl IntoIterator<Item = (f64, u32)>) -> Self {
+        let mut all = Vec::from_iter(all);
+        all.retain(|&(value, rows)| !value.is_nan() && rows > 0);
+        all.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        (1..all.len()).for_each(|at| all[at].1 += all[at - 1].1);
+        all.dedup_by(|next, first| {
+            first.1 = if next.0 == first.0 { next.1 } else { first.1 };
+            next.0 == first.0
+        });
+        let (values, ends) = all.into_iter().unzip();
+        Self { values, ends }
+    }
+
     /// The rows that hold the values at these positions.
     pub(super) fn rows(&self, from: usize, to: usize) -> u32 {
         let before = |at: usize| at.checked_sub(1).map_or(0, |last| self.ends[last]);

@@ -2,35 +2,19 @@
 //!
 //! A difference of two is a sum, and a quotient a product, with its columns in another order.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 
+use super::constants::{
+    DOUBLE, LEAST_ROUNDED_STEPS, LEAST_WITNESSES, MOST_BROKEN, MOST_FIXED_DECIMALS, MOST_MISSES,
+    NEAR_FOR_THREE, NEAR_FOR_TWO, PROBES, SAMPLE_ROWS, SINGLE, WITNESSES_PER_BROKEN,
+};
 use crate::base::Run;
-use crate::coding::{NamedColumn, NamedTable};
-use crate::math::mix;
-
-/// Relations are judged on this many rows, so the search takes no longer on a tall table.
-const SAMPLE_ROWS: usize = 2000;
-/// A relation may be broken by this share of the rows that have all its cells.
-const MOST_BROKEN: f64 = 0.1;
-/// Each of its columns must matter in this many rows, and in this many for each that breaks it.
-const LEAST_WITNESSES: usize = 10;
-const WITNESSES_PER_BROKEN: usize = 4;
-/// A candidate is first tried on this many rows, and dropped if it misses more than so many.
-const PROBES: usize = 24;
-const MOST_MISSES: usize = 5;
-/// Two operands are sought among this many numeric columns near the result, and three among these.
-const NEAR_FOR_TWO: usize = 48;
-const NEAR_FOR_THREE: usize = 16;
-/// A column of fewer steps than this holds counts or rates, which are exact and not rounded.
-const LEAST_ROUNDED_STEPS: f64 = 20.0;
-/// Numbers of more decimals than this may have been kept to a number of digits instead.
-const MOST_FIXED_DECIMALS: i32 = 4;
-/// The relative errors of arithmetic in double and in single precision, with room to spare.
-const DOUBLE: f64 = 1e-12;
-const SINGLE: f64 = 1e-6;
+use crate::math::{mix, sort_key, tally};
 
 /// What the columns of a [`Relation`] obey.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Form {
@@ -84,44 +68,36 @@ impl Relation {
         if at + self.subtracted < self.columns.len() { 1.0 } else { -1.0 }
     }
 
-    /// The rows that break it, in order, among all the table's rows.
-    pub(crate) fn broken_rows(&self, table: &NamedTable<'_>) -> Vec<u32> {
-        let values = self.columns.iter().map(|&at| table.columns[at].floats_from(0, None));
-        let values = Vec::from_iter(values);
-        let is_broken = |&row: &u32| self.is_broken(|at| values[at][row as usize]) == Some(true);
-        (0..table.rows() as u32).filter(is_broken).collect()
+    /// With no slack, and of no columns yet.
+    fn exact(form: Form) -> Self {
+        Self { form, columns: Vec::new(), rounding: Vec::new(), relative: 0.0, subtracted: 0 }
     }
 }
 
-/// The relations that at least nine in ten of the table's first `rows` rows obey, going by a
-/// sample. The tightest come first, and each has a column that no earlier one of its form has.
-/// Once `run` is over, the columns that are left are not tried as results.
+/// The relations that at least nine in ten of a table's `rows` obey, going by a sample. The
+/// tightest come first, and each has a column that no earlier one of its form has. Once `run` is
+/// over, the columns that are left are not tried as results.
 ///
-/// To find errors, give it the table as the caller gave it, since a screen makes every column
-/// categorical. Each of [`Relation::broken_rows`] is then a finding that spans the relation's
-/// columns, as the relation cannot tell which of them is wrong. The fewer such rows, the likelier
-/// each is an error. A dependency among the columns of one equation says nothing more, and is
-/// not worth storing.
-///
-/// Times must have one unit.
-pub(crate) fn find_relations(table: &NamedTable<'_>, rows: usize, run: Run<'_>) -> Vec<Relation> {
+/// `read` gives the values of each of the `columns` in some rows and whether they are times, which
+/// must have one unit. It gives `None` for labels.
+pub(crate) fn find_relations(
+    (rows, columns): (usize, usize),
+    read: impl Fn(usize, &[u32]) -> Option<(Vec<f64>, bool)> + Sync,
+    run: Run<'_>,
+) -> Vec<Relation> {
     // The first rows of the sample serve as probes, so its order must have no pattern.
     let mut sample = sample_rows(rows, SAMPLE_ROWS);
-    sample.sort_by_key(|&row| mix(u64::from(row) + 1));
-    let ordered = table.columns.par_iter().enumerate().filter(|(_, c)| !c.holds_labels());
-    let sampled = ordered.filter_map(|(at, column)| Sampled::new(column, at, &sample));
-    let (times, numbers): (Vec<_>, Vec<_>) =
-        sampled.partition(|column| table.columns[column.position].are_times);
+    sample.sort_by_cached_key(|&row| mix(u64::from(row) + 1));
+    let operands =
+        (0..columns).into_par_iter().filter_map(|at| Operand::new(at, read(at, &sample)?));
+    let (times, numbers): (Vec<_>, Vec<_>) = operands.partition(|operand| operand.are_times);
 
     let results = (0..numbers.len()).into_par_iter().filter(|_| !run.is_over());
     let mut found: Vec<_> = results.flat_map_iter(|result| equations(&numbers, result)).collect();
     found.sort_by_key(|(broken, relation)| (*broken, relation.columns.len()));
-    let mut is_covered = vec![[false; 2]; table.columns.len()];
+    let mut covered = HashSet::new();
     let equations = found.into_iter().map(|(_, relation)| relation).filter(|relation| {
-        let form = usize::from(relation.form == Form::Sum);
-        let is_new = relation.columns.iter().any(|&at| !is_covered[at][form]);
-        relation.columns.iter().for_each(|&at| is_covered[at][form] = true);
-        is_new
+        relation.columns.iter().filter(|&&at| covered.insert((at, relation.form))).count() > 0
     });
     equations.chain(orders(&times, run)).collect()
 }
@@ -133,9 +109,10 @@ pub(super) fn sample_rows(rows: usize, most: usize) -> Vec<u32> {
 }
 
 /// A column in the rows of the sample.
-struct Sampled {
+struct Operand {
     position: usize,
     values: Vec<f64>,
+    are_times: bool,
     median: f64,
     /// Those that nearly all values are written with, up to ten.
     decimals: i32,
@@ -143,27 +120,27 @@ struct Sampled {
     rounding: f64,
 }
 
-impl Sampled {
+impl Operand {
     /// `None` if the column does not vary.
-    fn new(column: &NamedColumn<'_>, position: usize, sample: &[u32]) -> Option<Self> {
-        let values = column.floats_from(0, Some(sample));
+    fn new(position: usize, (values, are_times): (Vec<f64>, bool)) -> Option<Self> {
         let mut sorted = Vec::from_iter(values.iter().copied().filter(|value| value.is_finite()));
         sorted.sort_unstable_by(f64::total_cmp);
         let span = Some(sorted.last()? - sorted[0]).filter(|&span| span > 0.0)?;
         let has_decimals = |decimals: &i32| {
             let scaled = sorted.iter().map(|value| value * 10_f64.powi(*decimals));
-            let longer = scaled.filter(|value| (value - value.round()).abs() > 1e-4);
-            longer.count() <= sorted.len() / 100
+            let mut longer = scaled.filter(|value| (value - value.round()).abs() > 1e-4);
+            longer.nth(sorted.len() / 100).is_none()
         };
         let decimals = (0..10).find(has_decimals).unwrap_or(10);
         let step = 1.0 / 10_f64.powi(decimals);
         let rounding = if span >= LEAST_ROUNDED_STEPS * step { step / 2.0 } else { 0.0 };
-        Some(Self { position, values, median: sorted[sorted.len() / 2], decimals, rounding })
+        let median = sorted[sorted.len() / 2];
+        Some(Self { position, values, are_times, median, decimals, rounding })
     }
 }
 
 /// Those with this result, each with the number of sampled rows that break it.
-fn equations(numbers: &[Sampled], result: usize) -> Vec<(usize, Relation)> {
+fn equations<'a>(numbers: &'a [Operand], result: usize) -> Vec<(usize, Relation)> {
     let own = &numbers[result];
     // Rows of zeros would obey any equation.
     let unusual = (0..own.values.len()).filter(|&row| (own.values[row] - own.median).abs() > 0.0);
@@ -172,9 +149,19 @@ fn equations(numbers: &[Sampled], result: usize) -> Vec<(usize, Relation)> {
     if probes.len() < LEAST_WITNESSES {
         return found;
     }
-    let mut consider = |form: Form, operands: &[&Sampled], subtracted: usize| {
-        if passes_probes(form, own, operands, subtracted, &probes) {
-            found.extend(fitted(form, &[&[own], operands].concat(), subtracted));
+    // A quick look comes first, with all the slack that `fitted` might allow.
+    let (mut loose, mut columns) =
+        (Relation { relative: SINGLE, ..Relation::exact(Form::Sum) }, vec![own]);
+    let mut consider = |form: Form, operands: &[&'a Operand], subtracted: usize| {
+        columns.truncate(1);
+        columns.extend(operands);
+        (loose.form, loose.subtracted) = (form, subtracted);
+        loose.columns.clear();
+        loose.columns.extend(columns.iter().map(|column| column.position));
+        loose.rounding.clear();
+        loose.rounding.extend(columns.iter().map(|column| column.rounding));
+        if passes_probes(&loose, &columns, &probes) {
+            found.extend(fitted(&loose, &columns));
         }
     };
     let near = |count: usize| {
@@ -198,9 +185,8 @@ fn equations(numbers: &[Sampled], result: usize) -> Vec<(usize, Relation)> {
                 consider(Form::Sum, &[a, b, c], 0);
                 // Any column of a balance could be its result, so the last one is.
                 if c.position < own.position {
-                    [[a, b, c], [a, c, b], [b, c, a]]
-                        .iter()
-                        .for_each(|all| consider(Form::Sum, all, 1));
+                    let balances = [[a, b, c], [a, c, b], [b, c, a]];
+                    balances.iter().for_each(|terms| consider(Form::Sum, terms, 1));
                 }
             }
         }
@@ -208,49 +194,32 @@ fn equations(numbers: &[Sampled], result: usize) -> Vec<(usize, Relation)> {
     found
 }
 
-/// A quick look, with all the slack that [`fitted`] might allow.
-fn passes_probes(
-    form: Form,
-    result: &Sampled,
-    operands: &[&Sampled],
-    subtracted: usize,
-    probes: &[usize],
-) -> bool {
+fn passes_probes(relation: &Relation, columns: &[&Operand], probes: &[usize]) -> bool {
     let (mut hits, mut misses) = (0, 0);
     for &row in probes {
-        let sign = |at: usize| if at + subtracted < operands.len() { 1.0 } else { -1.0 };
-        let cells = (0..).zip(operands).map(|(at, one)| (sign(at) * one.values[row], one.rounding));
-        let (value, slack) = match form {
-            Form::Sum => cells.fold((0.0, 0.0), |(s, e), (x, r)| (s + x, e + r + SINGLE * x.abs())),
-            _ => cells.fold((1.0, 0.0), |(p, e), (x, r)| (p * x, e * (x.abs() + r) + r * p.abs())),
-        };
-        let own = result.values[row];
-        let excess = (own - value).abs() - (slack + result.rounding + SINGLE * own.abs());
-        (hits, misses) = (hits + usize::from(excess <= 0.0), misses + usize::from(excess > 0.0));
-        if misses > MOST_MISSES {
-            return false;
+        match relation.is_broken(|at| columns[at].values[row]) {
+            Some(true) if misses == MOST_MISSES => return false,
+            Some(true) => misses += 1,
+            Some(false) => hits += 1,
+            None => {}
         }
     }
     hits > misses
 }
 
 /// The equation with the least slack at which it holds. Whole operands are first taken as exact.
-fn fitted(form: Form, columns: &[&Sampled], subtracted: usize) -> Option<(usize, Relation)> {
-    let is_long = columns.iter().any(|column| column.decimals > MOST_FIXED_DECIMALS);
-    [1, columns.len()].into_iter().find_map(|rounded| {
-        let rounding = columns.iter().enumerate().map(|(place, column)| {
-            if column.decimals > 0 || place < rounded { column.rounding } else { 0.0 }
-        });
-        let relation = Relation {
-            form,
-            columns: columns.iter().map(|column| column.position).collect(),
-            rounding: rounding.collect(),
-            relative: if is_long || rounded > 1 { SINGLE } else { DOUBLE },
-            subtracted,
-        };
+fn fitted(loose: &Relation, columns: &[&Operand]) -> Option<(usize, Relation)> {
+    let mut tight = loose.clone();
+    for (rounding, column) in tight.rounding.iter_mut().zip(columns).skip(1) {
+        *rounding = if column.decimals > 0 { column.rounding } else { 0.0 };
+    }
+    if columns.iter().all(|column| column.decimals <= MOST_FIXED_DECIMALS) {
+        tight.relative = DOUBLE;
+    }
+    [tight, loose.clone()].into_iter().find_map(|relation| {
         let (kept, broken) = kept_and_broken(&relation, columns)?;
         // A column matters in a row that would break the equation if it had its usual value.
-        let matters = |column: &&Sampled| {
+        let matters = |column: &&Operand| {
             let cell = |at: usize, row: usize| match columns[at] {
                 own if own.position == column.position => own.median,
                 other => other.values[row],
@@ -258,23 +227,22 @@ fn fitted(form: Form, columns: &[&Sampled], subtracted: usize) -> Option<(usize,
             let is_witness = |&&row: &&usize| relation.is_broken(|at| cell(at, row)) == Some(true);
             is_borne_out(kept.iter().filter(is_witness).count(), broken)
         };
-        let is_sound = subtracted == 0 || !falls_apart(columns, &kept);
+        let is_sound = relation.subtracted == 0 || !falls_apart(columns, &kept);
         (is_sound && columns.iter().all(matters)).then_some((broken, relation))
     })
 }
 
 /// Whether a = b + c − d holds in these rows only since a is b or c, or since b + c is mostly fixed.
-fn falls_apart(columns: &[&Sampled], rows: &[usize]) -> bool {
+fn falls_apart(columns: &[&Operand], rows: &[usize]) -> bool {
     let cells = rows.iter().map(|&row| [0, 1, 2].map(|at| columns[at].values[row]));
-    let mut sums = Vec::from_iter(cells.clone().map(|[_, b, c]| b + c));
-    sums.sort_unstable_by(f64::total_cmp);
-    let fixed = sums.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(0);
+    let sums = Vec::from_iter(cells.clone().map(|[_, b, c]| sort_key(b + c)));
+    let is_fixed = tally(&sums).iter().any(|&(_, own)| 2.0 * own > rows.len() as f64);
     let copied = cells.filter(|[a, b, c]| a == b || a == c).count();
-    2 * fixed > rows.len() || copied as f64 > (1.0 - MOST_BROKEN) * rows.len() as f64
+    is_fixed || copied as f64 > (1.0 - MOST_BROKEN) * rows.len() as f64
 }
 
 /// The rows that obey the relation and the number that do not, unless those are too many.
-fn kept_and_broken(relation: &Relation, columns: &[&Sampled]) -> Option<(Vec<usize>, usize)> {
+fn kept_and_broken(relation: &Relation, columns: &[&Operand]) -> Option<(Vec<usize>, usize)> {
     let (rows, mut kept, mut broken) = (columns[0].values.len(), Vec::new(), 0);
     for row in 0..rows {
         match relation.is_broken(|at| columns[at].values[row]) {
@@ -292,11 +260,10 @@ fn is_borne_out(witnesses: usize, broken: usize) -> bool {
 }
 
 /// Those that neither the columns' ranges nor two other orders imply.
-fn orders(times: &[Sampled], run: Run<'_>) -> Vec<Relation> {
-    let order = |early: &Sampled, late: &Sampled| {
+fn orders(times: &[Operand], run: Run<'_>) -> Vec<Relation> {
+    let order = |early: &Operand, late: &Operand| {
         let columns = vec![early.position, late.position];
-        let relation =
-            Relation { form: Form::Order, columns, rounding: vec![], relative: 0.0, subtracted: 0 };
+        let relation = Relation { columns, ..Relation::exact(Form::Order) };
         let (kept, broken) = kept_and_broken(&relation, &[early, late])?;
         let crossed = kept.windows(2).filter(|rows| early.values[rows[0]] > late.values[rows[1]]);
         let apart = kept.iter().filter(|&&row| early.values[row] < late.values[row]);

@@ -2,10 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::constants::{
-    KEY_ODDS, LEAST_CHANCE, LEAST_PROBABILITY, ODDS_PER_CHANGE, PRIOR_ERRORS, TIE,
-};
-use super::findings::{Cause, Finding, Suggestion};
+use super::constants::{KEY_ODDS, LEAST_CHANCE, ODDS_PER_CHANGE, PRIOR_ERRORS, TIE};
+use super::findings::{Cause, Finding, Suggestion, keep_strongest};
 use super::judge::Judgement;
 use super::rule::{EVEN, Origin, Rule, Verdict};
 use super::table::WorkingColumn;
@@ -25,30 +23,19 @@ pub(super) fn blame(
             witnesses[only].push(rule);
         }
     }
-    let mut breaches: Vec<(u32, u32)> = (rules.par_iter().enumerate())
-        .filter(|_| control.check().is_ok())
-        .flat_map_iter(|(position, rule)| {
-            let rows = rule.suspects(table, LEAST_PROBABILITY);
-            rows.into_iter().map(move |row| (row, position as u32))
-        })
-        .collect();
-    breaches.par_sort_unstable();
-    let mut findings: Vec<_> = (breaches.par_chunk_by(|a, b| a.0 == b.0))
-        .filter(|_| control.check().is_ok())
-        .flat_map_iter(|breaches| {
-            let row = breaches[0].0 as usize;
-            let broken = breaches.iter().filter_map(|&(_, position)| {
-                let (position, rule) = (position as usize, &rules[position as usize]);
-                let Verdict::Broken(judgement) = rule.verdict(table, row) else { return None };
-                Some(Breach { position, rule, judgement })
-            });
-            BrokenRow { table, witnesses: &witnesses, row, breaches: broken.collect() }.findings()
-        })
-        .collect();
-    for (position, rule) in rules.iter().enumerate() {
+    let is_running = || control.check().is_ok();
+    let breaches = rules.par_iter().filter(|_| is_running()).flat_map_iter(|rule| {
+        rule.breaches(table).map(move |(row, judgement)| Breach { row, rule, judgement })
+    });
+    let mut breaches: Vec<_> = breaches.collect();
+    breaches.par_sort_unstable_by_key(|breach| (breach.row, breach.rule.position));
+    let rows = breaches.par_chunk_by(|a, b| a.row == b.row).filter(|_| is_running());
+    let rows = rows.map(|breaches| BrokenRow { table, witnesses: &witnesses, breaches });
+    let mut findings: Vec<_> = rows.flat_map_iter(|row| row.findings()).collect();
+    for rule in rules {
         findings.extend(rule.tied_rows(table).into_iter().map(|(row, other)| {
             let rows = rule.groups[other.group as usize].rows;
-            let cause = Cause::Target { rule: position, agreeing: other.rows, rows };
+            let cause = Cause::Target { rule: rule.position, agreeing: other.rows, rows };
             let suggestion = Some(Suggestion::Code(other.value));
             let finding = Finding::new((row, rule.target), EVEN, suggestion, cause);
             Finding { rival: Some(rule.target), ..finding }
@@ -58,7 +45,7 @@ pub(super) fn blame(
 }
 
 struct Breach<'a> {
-    position: usize,
+    row: usize,
     rule: &'a Rule,
     judgement: Judgement,
 }
@@ -86,8 +73,7 @@ struct SuspectCell {
 struct BrokenRow<'a> {
     table: &'a [WorkingColumn<'a>],
     witnesses: &'a [Vec<&'a Rule>],
-    row: usize,
-    breaches: Vec<Breach<'a>>,
+    breaches: &'a [Breach<'a>],
 }
 
 impl BrokenRow<'_> {
@@ -98,20 +84,12 @@ impl BrokenRow<'_> {
         columns.dedup();
         let suspects = Vec::from_iter(columns.iter().map(|&column| self.suspect(column)));
         let mut findings = Vec::new();
-        for breach in &self.breaches {
+        for breach in self.breaches {
             let own = breach.suspects().map(|c| &suspects[columns.partition_point(|&o| o < c)]);
             findings.extend(self.share(breach, &Vec::from_iter(own)));
         }
+        keep_strongest(&mut findings, 0.0);
         findings
-            .sort_by(|a, b| a.column.cmp(&b.column).then(b.probability.total_cmp(&a.probability)));
-        let by_cell = findings.chunk_by(|a, b| a.column == b.column);
-        by_cell
-            .map(|all| {
-                let with_repair = all.iter().find(|finding| finding.suggestion.is_some());
-                let Finding { probability, rival, .. } = all[0];
-                Finding { probability, rival, ..with_repair.unwrap_or(&all[0]).clone() }
-            })
-            .collect()
     }
 
     fn suspect(&self, column: usize) -> SuspectCell {
@@ -128,7 +106,7 @@ impl BrokenRow<'_> {
         let is_typo = as_target().any(|breach| breach.judgement.is_typo);
         let witnesses = self.witnesses[column].iter();
         let chances = witnesses.filter(|rule| !is_typo || rule.target == column).map(|rule| {
-            match rule.verdict(self.table, self.row) {
+            match rule.verdict(self.table, self.breaches[0].row) {
                 Verdict::Kept(chance) => chance.max(LEAST_CHANCE),
                 _ => 1.0,
             }
@@ -174,8 +152,8 @@ impl BrokenRow<'_> {
     }
 
     fn finding(&self, breach: &Breach<'_>, column: usize, probability: f64) -> Finding {
-        let group = breach.rule.group_of(self.table, self.row).expect("a breach has a key");
-        let (group, rule) = (breach.rule.groups[group as usize], breach.position);
+        let group = breach.rule.group_of(self.table, breach.row).expect("a breach has a key");
+        let (group, rule) = (breach.rule.groups[group as usize], breach.rule.position);
         let (suggestion, cause) = if !breach.judgement.has_repair {
             (None, Cause::Shape { usual: group.mode })
         } else if column == breach.rule.target {
@@ -184,6 +162,6 @@ impl BrokenRow<'_> {
         } else {
             (None, Cause::Key { rule, expected: group.mode })
         };
-        Finding::new((self.row, column), probability, suggestion, cause)
+        Finding::new((breach.row, column), probability, suggestion, cause)
     }
 }

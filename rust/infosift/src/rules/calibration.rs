@@ -7,14 +7,14 @@
 use std::collections::HashSet;
 
 use super::constants::{LOOSE_RULE, TRACES_OF_DIRT, UNTRACED_AT_MOST};
-use super::findings::{Cause, Finding, Kind};
+use super::findings::{Cause, Diagnosis, Finding};
 use super::rule::{EVEN, Origin, Rule};
 use super::table::WorkingColumn;
 
 /// Kinds are settled first, so no repair becomes safe or unsafe here.
 pub(super) fn calibrate(findings: &mut [Finding], table: &[WorkingColumn<'_>], rules: &[Rule]) {
     let traced = findings.iter().filter(|one| one.probability > EVEN && leaves_trace(one));
-    let values = traced.map(|one| (one.column, table[one.column].given.codes[one.row]));
+    let values = traced.map(|one| (one.column, table[one.column].given[one.row]));
     let traces = (HashSet::<_>::from_iter(values).len() as f64 / TRACES_OF_DIRT).powi(2);
     let dirt = traces / (1.0 + traces);
     let most = UNTRACED_AT_MOST + (1.0 - UNTRACED_AT_MOST) * dirt;
@@ -25,7 +25,8 @@ pub(super) fn calibrate(findings: &mut [Finding], table: &[WorkingColumn<'_>], r
         match (finding.rule, finding.cause) {
             (Some(rule), _) if rules[rule].origin != Origin::Found => continue,
             (Some(rule), Cause::Target { .. } | Cause::Key { .. })
-                if !matches!(finding.kind, Kind::Gap | Kind::Spelling) && firmness[rule] < 0.9 =>
+                if !matches!(finding.kind, Diagnosis::Gap | Diagnosis::Spelling)
+                    && firmness[rule] < 0.9 =>
             {
                 finding.probability *= dirt + (1.0 - dirt) * firmness[rule];
             }
@@ -37,11 +38,11 @@ pub(super) fn calibrate(findings: &mut [Finding], table: &[WorkingColumn<'_>], r
 }
 
 fn leaves_trace(finding: &Finding) -> bool {
-    use Kind::{Encoding, Garbled, Shape, Spelling, Typo, Unit, Variant};
+    use Diagnosis::{Encoding, Garbled, Shape, Spelling, Typo, Unit, Variant};
     matches!(finding.kind, Variant | Encoding | Typo | Spelling | Unit | Shape | Garbled)
 }
 
-fn may_be_meant(kind: Kind) -> bool {
-    use Kind::{Exception, Gap, Key, Label, Outlier, Scale, Shape, Spelling, Tie};
+fn may_be_meant(kind: Diagnosis) -> bool {
+    use Diagnosis::{Exception, Gap, Key, Label, Outlier, Scale, Shape, Spelling, Tie};
     matches!(kind, Spelling | Exception | Key | Tie | Gap | Shape | Scale | Outlier | Label)
 }

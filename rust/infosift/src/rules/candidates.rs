@@ -1,63 +1,48 @@
 //! Chooses the rules that are worth fitting.
 
-use super::clock::Clock;
-use super::table::{MISSING, WorkingColumn};
-use crate::base::Error;
-use crate::coding::{Coding, NamedColumn, exact_coding};
-use crate::profile::{self, Measure};
+use super::constants::{RULE_SIZES, RuleSize, SHARE_OF_TIME};
+use super::table::WorkingColumn;
+use crate::base::{Error, Run};
+use crate::coding::Coding;
+use crate::profile::{self, Coefficient, FunctionalDependency, ProfileOptions};
 
-/// The rules with this many columns on their left.
-struct Pass {
-    columns: usize,
-    /// The least μ⁺, which counts a typo as one disagreement, where an entropy would also charge
-    /// for its being new.
-    min_score: f64,
-    most_per_target: usize,
-    stage: &'static str,
-}
-
-const SIZES: [Pass; 2] = [
-    Pass { columns: 1, min_score: 0.25, most_per_target: 12, stage: "finding rules of one column" },
-    Pass { columns: 2, min_score: 0.85, most_per_target: 3, stage: "finding rules of two columns" },
-];
-/// The rest of the time is for the use of the rules.
-const SHARE_OF_TIME: f64 = 0.75;
-
-/// The left side and the target of each rule.
+/// The rules, and the stage in which their share of the time ran out, if it did.
 pub(super) fn candidate_rules(
     table: &[WorkingColumn<'_>],
-    clock: &Clock<'_>,
-) -> Result<Vec<(Vec<usize>, usize)>, Error> {
+    run: Run<'_>,
+) -> Result<(Vec<FunctionalDependency>, Option<&'static str>), Error> {
     let (codings, missing): (Vec<_>, Vec<_>) = table.iter().map(dense).unzip();
     let columns = Vec::from_iter(codings.iter().map(Coding::column));
-    let mut options = profile::Options { missing, skip_missing: true, ..Default::default() };
-    options.measure = Measure::Mu;
-    let (run, mut chosen) = (clock.run.share(SHARE_OF_TIME), Vec::new());
-    for Pass { columns: size, min_score, most_per_target, stage } in SIZES {
+    let mut options = ProfileOptions { missing, skip_missing: true, ..Default::default() };
+    options.measure = Coefficient::Mu;
+    let (run, mut chosen) = (run.share(SHARE_OF_TIME), Vec::new());
+    for RuleSize { columns: size, min_score, most_per_target } in RULE_SIZES {
+        let stage = ["finding rules of one column", "finding rules of two columns"][size - 1];
         (options.max_size, options.min_score) = (size, min_score);
-        let (profile::Profile { mut rules, .. }, stopped_at) =
+        let profile::Profile { mut rules, doubts, .. } =
             profile::search(&columns, &options, run, stage)?;
-        if stopped_at.is_some() {
-            clock.cut_short();
-        }
         // A rule is worth more the tighter it is, and the more rows it can check.
-        let worth = |rule: &profile::Rule| (rule.score - min_score) * (rule.repeats as f64).sqrt();
+        let worth =
+            |rule: &FunctionalDependency| (rule.score - min_score) * (rule.repeats as f64).sqrt();
         rules.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
         let mut kept = vec![0; table.len()];
-        for rule in rules.into_iter().filter(|rule| rule.columns.len() == size) {
+        chosen.extend(rules.into_iter().filter(|rule| rule.columns.len() == size).filter(|rule| {
             kept[rule.target] += 1;
-            if kept[rule.target] <= most_per_target {
-                chosen.push((rule.columns, rule.target));
-            }
+            kept[rule.target] <= most_per_target
+        }));
+        if !doubts.is_empty() {
+            return Ok((chosen, Some(stage)));
         }
     }
-    Ok(chosen)
+    Ok((chosen, None))
 }
 
 /// Codes of which each occurs, and the one among them that stands for a missing value.
 fn dense(column: &WorkingColumn<'_>) -> (Coding, Option<u32>) {
-    let gaps = Vec::from_iter(column.codes.iter().map(|&code| code == MISSING));
-    let coding = exact_coding(&NamedColumn::numbers("", &column.codes).with_missing(&gaps));
-    let missing = gaps.contains(&true).then(|| coding.levels as u32 - 1);
-    (coding, missing)
+    let (mut numbers, mut levels) = (column.counts.clone(), 0);
+    numbers.iter_mut().for_each(|rows| levels += std::mem::replace(rows, levels).min(1));
+    let codes = column.codes.iter().map(|&code| *numbers.get(code as usize).unwrap_or(&levels));
+    let missing = (column.present < column.codes.len()).then_some(levels);
+    let all = levels as usize + usize::from(missing.is_some());
+    (Coding::new(all, codes.map(|code| code as usize)), missing)
 }

@@ -3,45 +3,40 @@
 //! A price may follow from the product in every shop but one. That shop's rows scatter over the
 //! products as errors would, but errors would not strike nearly all of them.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
 use super::constants::{ACCOUNTED_FOR, ACCOUNTING_ROWS, ACCOUNTING_SHARE, SURE_SPELLING};
-use super::findings::{Cause, Finding};
-use super::rule::{Origin, Rule};
+use super::findings::{Cause, Finding, by_column};
+use super::rule::{EVEN, Origin, Rule};
 use super::table::{MISSING, WorkingColumn};
 
 /// Lowers the probability of each finding that is accounted for.
 pub(super) fn discount(table: &[WorkingColumn<'_>], rules: &[Rule], findings: &mut [Finding]) {
-    let mut by_column = Vec::from_iter(table.iter().map(|_| Vec::new()));
-    for finding in findings.iter_mut().filter(|finding| finding.probability >= 0.5) {
+    let is_doubted = |finding: &&mut Finding| {
         let column = &table[finding.column];
-        let is_doubted = match finding.cause {
+        let may_be_real = match finding.cause {
             Cause::Target { rule, .. } => rules[rule].origin == Origin::Found,
             Cause::Spelling { .. } => finding.probability < SURE_SPELLING,
             cause => matches!(cause, Cause::Label { .. }),
         };
-        if is_doubted && !column.is_malformed(column.codes[finding.row]) {
-            by_column[finding.column].push(finding);
-        }
-    }
-    by_column.into_par_iter().enumerate().filter(|(_, own)| !own.is_empty()).for_each(
-        |(position, mut own)| {
-            let mut is_accounted = vec![false; own.len()];
-            for (_, other) in table.iter().enumerate().filter(|&(other, _)| other != position) {
-                let codes =
-                    own.iter().enumerate().map(|(at, finding)| (other.codes[finding.row], at));
-                let mut codes = Vec::from_iter(codes.filter(|&(code, _)| code != MISSING));
-                codes.sort_unstable();
-                for run in codes.chunk_by(|a, b| a.0 == b.0) {
-                    let share = run.len() as f64 / f64::from(other.count(run[0].0));
-                    if run.len() >= ACCOUNTING_ROWS && share >= ACCOUNTING_SHARE {
-                        run.iter().for_each(|&(_, at)| is_accounted[at] = true);
-                    }
+        may_be_real
+            && finding.probability >= EVEN
+            && !column.is_malformed(column.codes[finding.row])
+    };
+    by_column(findings.iter_mut().filter(is_doubted)).into_par_iter().for_each(|mut own| {
+        let mut accounted = BTreeSet::new();
+        for other in table.iter().filter(|other| other.position != own[0].column) {
+            let mut codes = Vec::from_iter(own.iter().map(|one| other.codes[one.row]).zip(0..));
+            codes.sort_unstable();
+            for run in codes.chunk_by(|a, b| a.0 == b.0).filter(|run| run[0].0 != MISSING) {
+                let share = run.len() as f64 / f64::from(other.count(run[0].0));
+                if run.len() >= ACCOUNTING_ROWS && share >= ACCOUNTING_SHARE {
+                    accounted.extend(run.iter().map(|&(_, at)| at));
                 }
             }
-            for (finding, _) in own.iter_mut().zip(is_accounted).filter(|one| one.1) {
-                finding.probability *= ACCOUNTED_FOR;
-            }
-        },
-    );
+        }
+        accounted.into_iter().for_each(|at: usize| own[at].probability *= ACCOUNTED_FOR);
+    });
 }

@@ -12,7 +12,7 @@ impl Confirmed {
 
     pub(super) fn fitted(&self, table: &[WorkingColumn<'_>]) -> Result<Rule, Error> {
         let position = |name: &String| {
-            let found = table.iter().position(|column| column.given.name == name);
+            let found = table.iter().position(|column| column.raw.name == *name);
             found.ok_or_else(|| Error::Input(format!("confirmed: there is no column {name:?}")))
         };
         let columns = self.columns.iter().map(position).collect::<Result<Vec<_>, _>>()?;
@@ -24,17 +24,17 @@ impl Confirmed {
         let Some(rows) = &self.stored else {
             return Ok(Rule::new(table, columns, target, Origin::Confirmed));
         };
-        let examined = table[target].codes.len();
-        let stored = columns.iter().chain([&target]).map(|&column| {
-            let rows = rows.start.checked_sub(examined)?..rows.end.checked_sub(examined)?;
-            table[column].given.stored.get(rows).filter(|codes| !codes.contains(&MISSING))
-        });
-        match stored.collect::<Option<Vec<_>>>() {
-            Some(stored) => Ok(Rule::stored(table, columns, target, &stored)),
-            None => Err(Error::Input(format!(
-                "confirmed: the values of the rule for '{name}' must lie in the stored rows, with \
-                 none missing"
-            ))),
-        }
+        let is_whole = |&column: &usize| {
+            table[column].given.get(rows.clone()).is_some_and(|codes| !codes.contains(&MISSING))
+        };
+        require!(
+            rows.start >= table[target].codes.len()
+                && columns.iter().chain([&target]).all(is_whole),
+            "confirmed: the values of the rule for '{name}' must lie in the stored rows, with \
+             none missing"
+        );
+        let mut rule = Rule::new(table, columns, target, Origin::Stored);
+        rule.allow(table, rows.clone());
+        Ok(rule)
     }
 }

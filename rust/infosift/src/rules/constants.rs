@@ -1,6 +1,21 @@
-//! The numbers that weigh the evidence of rules. Those on text are in `text/` and `kinds.rs`.
+//! The numbers that decide which cells are listed, and how likely each is to be wrong.
 
-use super::mixture::Belief;
+// The rules to try.
+pub(super) struct RuleSize {
+    /// Those on the left.
+    pub(super) columns: usize,
+    /// The least μ⁺, which counts a typo as one disagreement, where an entropy would also charge
+    /// for its being new.
+    pub(super) min_score: f64,
+    pub(super) most_per_target: usize,
+}
+
+pub(super) const RULE_SIZES: [RuleSize; 2] = [
+    RuleSize { columns: 1, min_score: 0.25, most_per_target: 12 },
+    RuleSize { columns: 2, min_score: 0.85, most_per_target: 3 },
+];
+/// The rest of the time is for the use of the rules.
+pub(super) const SHARE_OF_TIME: f64 = 0.75;
 
 // The passes.
 /// The most times that the rules are fitted, each without the cells that the last one blamed.
@@ -9,6 +24,8 @@ pub(super) const PASSES: usize = 4;
 pub(super) const SET_ASIDE: f64 = 0.8;
 /// A wrong cell with no repair of its own takes that of a rule with this confidence.
 pub(super) const LEAST_CONFIDENCE: f64 = 0.75;
+/// Or that of a weaker finding, with this share of its probability.
+pub(super) const REPAIR_SHARE: f64 = 0.5;
 /// A rule that was found can check other tables if it has at most this share of real exceptions,
 pub(super) const FIRM_EXCEPTIONS: f64 = 0.02;
 /// and if at most this share of rows have a key that occurs once.
@@ -23,6 +40,17 @@ pub(super) const ODDS_PER_WITNESS: f64 = 10.0;
 pub(super) const PRIOR_ROWS: f64 = 2.0;
 
 // Error or exception.
+/// What is believed of one kind of exception before the rule's own are seen.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Belief {
+    /// Imagined real exceptions, added to those counted.
+    pub(super) real: f64,
+    /// At this share of rows that are exceptions, it is as likely that the rule is just loose.
+    pub(super) doubtful_rate: f64,
+    /// The same for the share of rows that are real exceptions.
+    pub(super) doubtful_real_share: f64,
+}
+
 /// A new spelling is seldom meant, so a rule may have many and still be believed.
 pub(super) const TYPOS: Belief =
     Belief { real: 0.02, doubtful_rate: 0.3, doubtful_real_share: 0.1 };
@@ -91,6 +119,8 @@ pub(super) const LOOSE_RULE: f64 = 0.15;
 /// A column is read as amounts if it has this many, and they are this share of its values.
 pub(super) const LEAST_NUMBERS: f64 = 20.0;
 pub(super) const MOSTLY_NUMBERS: f64 = 0.6;
+/// The shape of a column is judged by this many of its quantiles.
+pub(super) const QUANTILES: usize = 100;
 /// Fewer distinct values than this have no shape that another could stand apart from.
 pub(super) const LEAST_VALUES: usize = 5;
 /// The probability of a mark such as −999 that stands apart, and of one such as 0, −1 or 98.
@@ -121,6 +151,18 @@ pub(super) const ROUNDED_DIGITS: f64 = 12.0;
 /// The probability of an outlier, if the model leaves this share of its distance unexplained.
 pub(super) const OUTLIER: f64 = 0.7;
 pub(super) const UNEXPLAINED: f64 = 0.6;
+/// Where calendars begin and end, and what people type for "never".
+pub(super) const SENTINEL_DAYS: [&str; 9] = [
+    "0001-01-01",
+    "1753-01-01",
+    "1899-12-30",
+    "1899-12-31",
+    "1900-01-01",
+    "1970-01-01",
+    "2099-12-31",
+    "2999-12-31",
+    "9999-12-31",
+];
 
 // Running numbers and keys.
 /// The probability of a number out of sequence, and of a key's repeat, which may well be meant.
@@ -138,6 +180,8 @@ pub(super) const DISTINCT_KEYS: f64 = 0.7;
 pub(super) const LONE_PER_PAIR: usize = 10;
 /// A table has copies if so many of its running numbers are, and the column at most so many times more.
 pub(super) const LIKE_COPIES: usize = 3;
+/// The first rows show whether a column counts.
+pub(super) const HEAD_ROWS: usize = 1000;
 
 // Models of one column by the others.
 /// They are fitted on so many cells, within these numbers of rows.
@@ -181,6 +225,10 @@ pub(super) const OWN_RATE: f64 = 0.2;
 pub(super) const MOST_SLIPS: f64 = 0.03;
 /// The place of the last digit moves the odds by at most this factor.
 pub(super) const MOST_BY_DIGITS: f64 = 30.0;
+/// The places of a last digit that are told apart: from millionths to billions.
+pub(super) const PLACES: std::ops::Range<i32> = -6..10;
+/// Those of expectation-maximisation.
+pub(super) const SLIP_STEPS: usize = 30;
 
 // Class labels.
 /// A column of labels has at most so many classes, or so many if they are numbers, and so many rows.
@@ -208,6 +256,9 @@ pub(super) const UNEVEN_WEIGHT: f64 = 2.0;
 /// Fewer flips than this may be the rare rows that any model misses. The odds fall by this power.
 pub(super) const FEW_FLIPS: f64 = 15.0;
 pub(super) const FEW_FLIPS_POWER: f64 = 15.0;
+/// The powers that may sharpen a model, and the steps that fit the rate of flips at each.
+pub(super) const POWERS: [f64; 7] = [0.7, 1.0, 1.25, 1.6, 2.0, 2.7, 4.0];
+pub(super) const FLIP_STEPS: usize = 20;
 
 // Sums, products and orders.
 /// The probability of a lone breach. It halves at this share of broken rows.
@@ -220,3 +271,138 @@ pub(super) const ODDS_PER_SIGN: f64 = 30.0;
 pub(super) const RESULT_ODDS: f64 = 1.5;
 /// A cell is singled out by this share of the odds.
 pub(super) const SINGLED_OUT: f64 = 0.8;
+
+// The mixture of errors and real exceptions.
+/// Those of expectation-maximisation.
+pub(super) const MIXTURE_STEPS: usize = 40;
+/// The rates are fitted on an even sample of at most this many exceptions.
+pub(super) const MOST_FITTED_EXCEPTIONS: usize = 1_000;
+/// A group with more than this many times its share of exceptions has several true values.
+pub(super) const CROWDING: f64 = 3.0;
+/// A group that should hold this many errors, and holds under a quarter of that, was spared.
+pub(super) const LEAST_EXPECTED_ERRORS: f64 = 4.0;
+
+// The form of a text.
+/// These mean "no value" wherever they stand.
+pub(super) const PLACEHOLDERS: &[&str] =
+    &["n/a", "#n/a", "<na>", "null", "not available", "\\n", "#value!", "#ref!", "#div/0!"];
+/// Among words these may be answers, so they count only among numbers.
+pub(super) const PLACEHOLDERS_AMONG_NUMBERS: &[&str] = &[
+    "na", "n.a.", "nan", "none", "nil", "empty", "missing", "unknown", "?", "-", "--", "–", "—",
+    ".", "..",
+];
+/// A column holds numbers, or quantities, if this share of its rows do.
+pub(super) const MOSTLY_QUANTITIES: f64 = 0.9;
+/// A placeholder among words that fills more of its column than this is a convention.
+pub(super) const CONVENTION: f64 = 0.05;
+/// A shape is usual from this share of the rows.
+pub(super) const USUAL_SHAPE: f64 = 0.8;
+/// A rare shape is reported by itself below this share of the rows, if the usual one has this.
+pub(super) const RARE_SHAPE: f64 = 0.02;
+pub(super) const DOMINANT_SHAPE: f64 = 0.9;
+
+// Units.
+/// A column's unit is consistent if this share of its rows spell it in one way.
+pub(super) const CONSISTENT_UNIT: f64 = 0.8;
+/// Two spellings mean one unit only if their median numbers differ by less than this factor.
+pub(super) const SAME_SCALE: f64 = 2.0;
+
+// Patterns of codes and dates.
+/// A pattern is usual from this share of the rows, and a slip for it this many times as rare.
+pub(super) const USUAL_PATTERN: f64 = 0.1;
+pub(super) const RARER_PATTERN: f64 = 4.0;
+/// Slips take at least this many patterns, and this share of those that are not usual.
+pub(super) const LEAST_PATTERNS: usize = 4;
+pub(super) const SLIPPED_PATTERNS: f64 = 0.6;
+/// Longer texts are no codes.
+pub(super) const LONGEST_CODE: usize = 40;
+/// A code with this many hexadecimal digits, and little else, is a hash.
+pub(super) const LEAST_HEX: usize = 24;
+/// Codes have one length if this share of their rows do.
+pub(super) const ONE_LENGTH: f64 = 0.6;
+
+// Edits.
+/// Comparing two texts takes time by their length and by the edits allowed, so both are capped.
+pub(super) const LONGEST_TEXT: usize = 400;
+pub(super) const MOST_COUNTED_EDITS: usize = 16;
+
+// Near spellings.
+/// The right spelling is at least this many times as common as a slip for it.
+pub(super) const COMMONER: u32 = 3;
+/// A slip is at most this many edits from the right spelling.
+pub(super) const MOST_EDITS: usize = 3;
+/// Values are compared with as many of the commonest as keeps the work linear in the rows.
+pub(super) const COMPARISONS_PER_ROW: usize = 50;
+pub(super) const LEAST_COMPARISONS: usize = 2_000_000;
+/// A value is weighed as a slip for at most this many others.
+pub(super) const MOST_OPTIONS: usize = 8;
+/// A value is often mistyped if this many others add, drop or swap one of its characters.
+pub(super) const CROWD: usize = 4;
+/// The same for a word that at least so many values have, and is among so many of the commonest.
+pub(super) const WORD_CROWD: usize = 3;
+pub(super) const COMMON_WORD: u32 = 8;
+pub(super) const MOST_COMMON_WORDS: usize = 100;
+/// The least odds of such slips, however short, where they are half of a column's rare values.
+pub(super) const CROWDED_ODDS: f64 = 50.0;
+/// A lone slip may recur in up to this share of the rows that have the right spelling.
+pub(super) const RECURRING: f64 = 0.1;
+/// Among so few labels, two real ones are seldom one letter apart, so any such slip may recur in this.
+pub(super) const FEW_LABELS: usize = 8;
+pub(super) const RECURRING_AMONG_FEW: f64 = 0.02;
+
+// Slips and real words.
+/// Letter case may carry meaning in a word with fewer different letters, as in "Mg" and "aabb".
+pub(super) const LEAST_LETTERS: usize = 3;
+/// It may also in a word of mixed case that is shorter than this, as in "mWh".
+pub(super) const LEAST_MIXED: usize = 5;
+/// One letter often parts two real words that are shorter than this, as "Marin" and "Marion".
+pub(super) const LONG_WORD: usize = 7;
+/// A swap of neighbours seldom gives a real word from this length.
+pub(super) const LEAST_SWAPPED: usize = 4;
+/// Words up to this length are labels, in which every letter counts.
+pub(super) const LONGEST_LABEL: usize = 2;
+/// In Roman numerals and in DNA every letter counts too.
+pub(super) const ALPHABETS: [&str; 2] = ["ivx", "acgt"];
+/// One of these changes a value: "A-" is not "A", nor "<5" "5".
+pub(super) const SIGNS: &str = "+-−<>=≤≥*#%";
+
+// Safe repairs.
+/// A rule is strong on a row if this many rows of its group agree, and it has this confidence.
+pub(super) const STRONG_ROWS: u32 = 3;
+pub(super) const STRONG_CONFIDENCE: f64 = 0.9;
+/// The least probability of a typo, unless its column is prone to them.
+pub(super) const SURE_TYPO: f64 = 0.9;
+/// Nor is it then in more rows than this, if only its spelling gives it away: it may be a real word.
+pub(super) const MOST_REPEATS: u32 = 3;
+/// A column is prone to typos if it has this many different slips.
+pub(super) const PRONE_COLUMN: usize = 3;
+/// In a table with this many, so is a column with as many near spellings of any sort.
+pub(super) const PRONE_TABLE: usize = 10;
+
+// The search for sums, products and orders.
+/// Relations are judged on this many rows, so the search takes no longer on a tall table.
+pub(super) const SAMPLE_ROWS: usize = 2000;
+/// A relation may be broken by this share of the rows that have all its cells.
+pub(super) const MOST_BROKEN: f64 = 0.1;
+/// Each of its columns must matter in this many rows, and in this many for each that breaks it.
+pub(super) const LEAST_WITNESSES: usize = 10;
+pub(super) const WITNESSES_PER_BROKEN: usize = 4;
+/// A candidate is first tried on this many rows, and dropped if it misses more than so many.
+pub(super) const PROBES: usize = 24;
+pub(super) const MOST_MISSES: usize = 5;
+/// Two operands are sought among this many numeric columns near the result, and three among these.
+pub(super) const NEAR_FOR_TWO: usize = 48;
+pub(super) const NEAR_FOR_THREE: usize = 16;
+/// A column of fewer steps than this holds counts or rates, which are exact and not rounded.
+pub(super) const LEAST_ROUNDED_STEPS: f64 = 20.0;
+/// Numbers of more decimals than this may have been kept to a number of digits instead.
+pub(super) const MOST_FIXED_DECIMALS: i32 = 4;
+/// The relative errors of arithmetic in double and in single precision, with room to spare.
+pub(super) const DOUBLE: f64 = 1e-12;
+pub(super) const SINGLE: f64 = 1e-6;
+
+// Rows to show beside a finding.
+/// A report has room for this many.
+pub(super) const WITNESSES: usize = 2;
+/// Similar rows are sought this far before and after a cell's own.
+pub(super) const WITNESS_REACH: usize = 100;

@@ -1,34 +1,37 @@
 //! Numbers and dates that stand apart from the rest of their column.
 
-use super::amounts::{Amounts, Sorted, day_of};
+use super::amounts::{Amounts, Distribution, Reexpression, day_of};
 use super::constants::{
     APART, CLUSTER_GAP, EVEN_MARK, HEAP, LEAST_VALUES, LONE_GAP, MOST_BEYOND, MOST_DETACHED,
-    MOST_SCATTERED, MOST_ZEROS, NARROW, ROUNDED_DIGITS, STEPS_APART, SURE_MARK,
+    MOST_SCATTERED, MOST_ZEROS, NARROW, ROUNDED_DIGITS, SENTINEL_DAYS, STEPS_APART, SURE_MARK,
 };
 use super::findings::{Cause, Finding, Suggestion};
 use super::table::WorkingColumn;
 
-/// Where calendars begin and end, and what people type for "never".
-const SENTINEL_DAYS: [&str; 9] = [
-    "0001-01-01",
-    "1753-01-01",
-    "1899-12-30",
-    "1899-12-31",
-    "1900-01-01",
-    "1970-01-01",
-    "2099-12-31",
-    "2999-12-31",
-    "9999-12-31",
-];
 const TICKS_IN_A_DAY: [f64; 5] = [1.0, 864e2, 864e5, 864e8, 864e11];
 
-/// Lists the marks for missing values, such as −999, and sets them aside among the amounts.
-pub(super) fn sentinels(
-    column: &WorkingColumn<'_>,
-    position: usize,
-    amounts: &mut Amounts,
-) -> Vec<Finding> {
-    let sorted = amounts.sorted(column);
+/// Reads a column's amounts without the marks for missing values, such as −999, and lists those.
+pub(super) fn read_amounts(column: &mut WorkingColumn<'_>) -> Vec<Finding> {
+    column.amounts = Amounts::of(column.raw, &column.first_rows, &column.counts);
+    let marks = column.amounts.as_ref().map_or(Vec::new(), sentinels);
+    let Some(amounts) = column.amounts.as_mut().filter(|_| !marks.is_empty()) else {
+        return Vec::new();
+    };
+    let probability = |value: f64| Some(marks.iter().find(|mark| mark.0 == value)?.1);
+    let findings = column.codes.iter().enumerate().filter_map(|(row, &code)| {
+        let (cell, probability) = ((row, column.position), probability(amounts.of_code(code))?);
+        Some(Finding::new(cell, probability, Some(Suggestion::EMPTY), Cause::Sentinel))
+    });
+    let findings = findings.collect();
+    let values = &mut amounts.values;
+    values.iter_mut().filter(|x| probability(**x).is_some()).for_each(|x| *x = f64::NAN);
+    amounts.distribution = Distribution::new(values.iter().copied().zip(column.counts.clone()));
+    findings
+}
+
+/// The values that stand apart as marks do, each with its probability.
+fn sentinels(amounts: &Amounts) -> Vec<(f64, f64)> {
+    let sorted = &amounts.distribution;
     let values = &sorted.values;
     let days = SENTINEL_DAYS.map(|text| day_of(text).unwrap_or_default());
     let look = |value: f64| match amounts.are_times {
@@ -76,25 +79,14 @@ pub(super) fn sentinels(
         ((is_apart || is_only_negative) && has_company && is_rare && varies)
             .then_some((value, probability))
     });
-    let found = Vec::from_iter(found);
-    let probability = |value: f64| Some(found.iter().find(|one| one.0 == value)?.1);
-    let findings =
-        column.codes.iter().enumerate().filter(|_| !found.is_empty()).filter_map(|(row, &code)| {
-            let missing = || Some(Suggestion::Text(String::new()));
-            probability(amounts.of_code(code))
-                .map(|p| Finding::new((row, position), p, missing(), Cause::Sentinel))
-        });
-    let findings = findings.collect();
-    amounts
-        .values
-        .iter_mut()
-        .filter(|value| probability(**value).is_some())
-        .for_each(|value| *value = f64::NAN);
-    findings
+    found.collect()
 }
 
 /// How likely a number of this look is a mark, if it stands apart: 999, −99.9, 98, 7777, −1 or 0.
 fn look_of_number(value: f64) -> Option<f64> {
+    if value.abs() < 9.0 {
+        return [-1.0, 0.0].contains(&value).then_some(EVEN_MARK);
+    }
     let hundredths = (value.abs() * 100.0).round();
     if (value.abs() * 100.0 - hundredths).abs() > 0.01 || hundredths > 1e15 {
         return None;
@@ -104,27 +96,20 @@ fn look_of_number(value: f64) -> Option<f64> {
         digits /= if digits.is_multiple_of(10) { 10 } else { 1 };
     }
     let ones = (10_u64.pow(digits.checked_ilog10().unwrap_or(0) + 1) - 1) / 9;
-    let is_whole = value.fract() == 0.0;
-    if digits == 9 * ones && (value <= -9.0 || value >= 99.0) {
-        Some(SURE_MARK)
-    } else {
-        let is_near_nines = ones > 1
-            && (digits < 9 * ones && digits + 2 >= 9 * ones
-                || digits == 8 * ones
-                || digits == 7 * ones);
-        (is_whole && is_near_nines || [-1.0, 0.0, 9.0].contains(&value)).then_some(EVEN_MARK)
+    if digits == 9 * ones && (value < 0.0 || value >= 99.0) {
+        return Some(SURE_MARK);
     }
+    let is_near_nines =
+        ones > 1 && [9 * ones - 1, 9 * ones - 2, 8 * ones, 7 * ones].contains(&digits);
+    (value.fract() == 0.0 && is_near_nines || value == 9.0).then_some(EVEN_MARK)
 }
 
 /// The unit of the ticks is not known, so each is tried, at the first and last second of a day.
 fn look_of_time(ticks: f64, days: &[f64]) -> Option<f64> {
-    let is_day = |day: f64| {
-        TICKS_IN_A_DAY.iter().any(|unit| {
-            [0.0, 1.0 - 1.0 / 864e2]
-                .iter()
-                .any(|time| (ticks / unit - day - time).abs() < 1.2e-5 * time + 1e-9)
-        })
+    let is_at = |day: f64, time: f64| {
+        TICKS_IN_A_DAY.iter().any(|unit| (ticks / unit - day - time).abs() < 1.2e-5 * time + 1e-9)
     };
+    let is_day = |day: f64| is_at(day, 0.0) || is_at(day, 1.0 - 1.0 / 864e2);
     match days.iter().find(|&&day| if day == 0.0 { ticks == 0.0 } else { is_day(day) })? {
         // The end of time is how many tables say "still open".
         &day if day > 0.0 => Some(EVEN_MARK),
@@ -143,7 +128,7 @@ pub(super) enum Outliers {
 }
 
 impl Outliers {
-    pub(super) fn of(sorted: &Sorted, amounts: &Amounts) -> Option<Self> {
+    pub(super) fn of(sorted: &Distribution, scale: Reexpression) -> Option<Self> {
         let (values, all) = (&sorted.values, f64::from(sorted.all_rows()));
         let (middle, count) = (sorted.position_of(0.5), values.len());
         let share = |from: usize, to: usize| f64::from(sorted.rows(from, to)) / all;
@@ -176,27 +161,44 @@ impl Outliers {
                 return Some(Self::Beyond(values[low], values[high]));
             }
         }
-        let scaled = |at: usize| amounts.scaled(values[at]);
-        let is_gap = |(edge, next): (usize, usize), other_end: usize, beyond: f64| {
-            let are_few = beyond * all <= 2.0 + MOST_BEYOND * all;
-            let widths = if are_few { LONE_GAP } else { CLUSTER_GAP };
-            // A narrow cluster of whole numbers is another range of codes.
-            let span = (values[if next > edge { count - 1 } else { 0 }] - values[next]).abs();
-            let are_codes =
-                values[next].fract() == 0.0 && span < NARROW * (values[next] - values[edge]).abs();
-            (are_few || !are_codes)
-                && edge.abs_diff(other_end) + 1 >= LEAST_VALUES
-                && (scaled(next) - scaled(edge)).abs()
-                    > widths * (scaled(edge) - scaled(other_end)).abs()
+        let scaled = |at: usize| scale.scaled(values[at]);
+        let is_far = |to: usize, edge: usize, other_end: usize, widths: f64| {
+            (scaled(to) - scaled(edge)).abs() > widths * (scaled(edge) - scaled(other_end)).abs()
+        };
+        // The first of these edges of the bulk that a gap parts from the values up to the `last`.
+        let edge_of_gap = |edges: &mut dyn Iterator<Item = usize>, other_end, last: usize| {
+            let mut edges = edges.take_while(|&edge| is_far(last, edge, other_end, LONE_GAP));
+            edges.find(|&edge| {
+                let next = if last > edge { edge + 1 } else { edge - 1 };
+                let beyond = share(next.min(last), next.max(last) + 1);
+                let are_few = beyond * all <= 2.0 + MOST_BEYOND * all;
+                // A narrow cluster of whole numbers is another range of codes.
+                let (span, gap) = (values[last] - values[next], values[next] - values[edge]);
+                let are_codes = || values[next].fract() == 0.0 && span.abs() < NARROW * gap.abs();
+                is_far(next, edge, other_end, if are_few { LONE_GAP } else { CLUSTER_GAP })
+                    && edge.abs_diff(other_end) + 1 >= LEAST_VALUES
+                    && (are_few || !are_codes())
+            })
         };
         let at = |share: f64| sorted.position_of(share);
         let (low_end, high_end) = (at(MOST_DETACHED / 2.0), at(1.0 - MOST_DETACHED / 2.0));
-        let mut upward = at(1.0 - MOST_DETACHED)..count - 1;
-        let high = upward.find(|&edge| is_gap((edge, edge + 1), low_end, share(edge + 1, count)));
-        let mut downward = (1..=at(MOST_DETACHED)).rev();
-        let low = downward.find(|&edge| is_gap((edge, edge - 1), high_end, share(0, edge)));
+        let high = edge_of_gap(&mut (at(1.0 - MOST_DETACHED)..count - 1), low_end, count - 1);
+        let low = edge_of_gap(&mut (1..=at(MOST_DETACHED)).rev(), high_end, 0);
         let bound = |edge: Option<usize>, none: f64| edge.map_or(none, |edge| values[edge]);
         low.or(high).map(|_| Self::Beyond(bound(low, f64::MIN), bound(high, f64::MAX)))
+    }
+
+    /// The repair and the cause of each.
+    pub(super) fn account(
+        self,
+        column: &WorkingColumn<'_>,
+        sorted: &Distribution,
+    ) -> (Option<Suggestion>, Cause) {
+        let Self::Around(_) = self else { return (None, Cause::Detached) };
+        let mode = (0..column.levels() as u32).max_by_key(|&code| column.count(code));
+        let (middle, rows) = (sorted.position_of(0.5), sorted.all_rows());
+        let agreeing = sorted.rows(middle, middle + 1);
+        (mode.map(Suggestion::Code), Cause::Scattered { agreeing, rows })
     }
 
     /// A zero below the bulk means "none", unless it is a sentinel.

@@ -6,9 +6,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::amounts::Amounts;
 use super::arithmetic::{Form, Relation, find_relations};
-use super::clock::Clock;
 use super::constants::{
     DOUBTFUL_BREACHES, FACTORS, GUESS, LEAST_VALUES, ODDS_PER_SIGN, RESULT_ODDS, ROUNDING_MARGIN,
     SINGLED_OUT, SURE_BREACH,
@@ -16,47 +14,36 @@ use super::constants::{
 use super::findings::{Cause, Finding, Suggestion};
 use super::rule::EVEN;
 use super::table::WorkingColumn;
-use crate::base::Error;
-use crate::coding::{NamedColumn, NamedTable};
+use crate::base::Run;
 
 /// Adds to the `findings` on numbers, and drops those for which an equation vouches. Returns the
 /// relations whose breaches are errors, which can so check other tables. A cell that is
 /// suspected already, there or `by_rules`, is likelier to take the blame.
 pub(super) fn by_relations(
-    given: &NamedTable<'_>,
     table: &[WorkingColumn<'_>],
-    amounts: &[Option<Amounts>],
     findings: &mut Vec<Finding>,
     by_rules: &[Finding],
     day_lengths: &HashMap<String, f64>,
-    clock: &Clock<'_>,
-) -> Result<Vec<Relation>, Error> {
-    let unit =
-        |column: &WorkingColumn<'_>| day_lengths.get(column.given.name).map_or(1.0, |&day| day);
-    let units = Vec::from_iter(table.iter().map(unit));
-    let cell = |row: usize, column: usize| {
-        let value = |own: &Amounts| own.of_code(table[column].given.codes[row]) / units[column];
-        amounts[column].as_ref().map_or(f64::NAN, value)
+    run: Run<'_>,
+) -> Vec<Relation> {
+    let units =
+        Vec::from_iter(table.iter().map(|one| day_lengths.get(&one.raw.name).unwrap_or(&1.0)));
+    let cell = |row: usize, at: usize| match &table[at].amounts {
+        Some(own) => (own.of_code(table[at].given[row]) + own.origin) / units[at],
+        None => f64::NAN,
     };
-    // Text and sentinels are not as the caller gave them.
+    let read = |at: usize, rows: &[u32]| match (&table[at].amounts, table[at].raw) {
+        (Some(own), _) => {
+            Some((rows.iter().map(|&row| cell(row as usize, at)).collect(), own.are_times))
+        }
+        (None, raw) => {
+            (!raw.holds_labels()).then(|| (raw.floats_from(0, Some(rows)), raw.are_times))
+        }
+    };
     let rows = table[0].codes.len();
-    let read = amounts.iter().enumerate().map(|(at, own)| {
-        let differs = |own: &&Amounts| {
-            !table[at].given.is_ordered || units[at] != 1.0 || own.values.iter().any(|v| v.is_nan())
-        };
-        let cells = (0..given.rows()).map(|row| if row < rows { cell(row, at) } else { f64::NAN });
-        own.as_ref().filter(differs).map(|own| (own.are_times, Vec::from_iter(cells)))
-    });
-    let read = Vec::from_iter(read);
-    let columns = given.columns.iter().zip(&read).map(|(column, read)| match read {
-        Some((true, cells)) => NamedColumn::times(&column.name, cells),
-        Some((false, cells)) => NamedColumn::numbers(&column.name, cells),
-        None => column.clone(),
-    });
-    let as_read = NamedTable::new(columns.collect())?;
-    let mut relations = find_relations(&as_read, rows, clock.run);
+    let mut relations = find_relations((rows, table.len()), read, run);
     // Flags obey equations by chance: any two that mostly agree are each the other's square.
-    relations.retain(|one| one.columns.iter().any(|&at| table[at].given.levels >= LEAST_VALUES));
+    relations.retain(|one| one.columns.iter().any(|&at| table[at].levels() >= LEAST_VALUES));
     // A bare day does not say whether it is before a moment of that day.
     relations.retain(|one| {
         let (Form::Order, &[early, late]) = (one.form, &one.columns[..]) else { return true };
@@ -75,33 +62,27 @@ pub(super) fn by_relations(
         one.cause == Cause::Sentinel && cell(one.row, one.column).is_nan()
             || votes(one.row, one.column, false) == 0
     });
-    let suspected = HashMap::<_, _>::from_iter(
-        by_rules.iter().chain(&*findings).map(|one| ((one.row, one.column), one.probability)),
-    );
+    let suspected = by_rules.iter().chain(&*findings).map(|one| (one.cell(), one.probability));
+    let suspected = HashMap::<_, _>::from_iter(suspected);
 
     let of_relation = |relation: &Relation| {
-        let broken = relation.broken_rows(&as_read).into_iter().map(|row| row as usize);
-        let broken =
-            Vec::from_iter(broken.filter(|&row| row < rows && verdict(relation, row).is_some()));
+        let broken = Vec::from_iter((0..rows).filter(|&row| verdict(relation, row) == Some(true)));
         if broken.is_empty() {
             return (Some(relation.clone()), Vec::new());
         }
         let all = (0..rows).filter(|&row| verdict(relation, row).is_some()).count() as u32;
         let (columns, agreeing) = (&relation.columns, all - broken.len() as u32);
         let ranges = Vec::from_iter(columns.iter().map(|&column| {
-            let values = amounts[column].iter().flat_map(|own| &own.values);
+            let values = table[column].amounts.iter().flat_map(|own| &own.values);
             values.fold((f64::MAX, f64::MIN), |(low, high), &v| (low.min(v), high.max(v)))
         }));
         // Many rows that break it show a term that was left out, such as a discount.
         let share = broken.len() as f64 / f64::from(all.max(1));
         let probability = SURE_BREACH / (1.0 + (share / DOUBTFUL_BREACHES).powi(2));
         // A miss that rounding all but covers is no error.
-        let mut looser = relation.clone();
-        looser
-            .rounding
-            .iter_mut()
-            .chain([&mut looser.relative])
-            .for_each(|x| *x *= ROUNDING_MARGIN);
+        let mut looser =
+            Relation { relative: ROUNDING_MARGIN * relation.relative, ..relation.clone() };
+        looser.rounding.iter_mut().for_each(|rounding| *rounding *= ROUNDING_MARGIN);
         let is_rounding = |row: usize| verdict(&looser, row) != Some(true);
         let firm = if broken.iter().any(|&row| is_rounding(row)) { &looser } else { relation };
         let finding = |row: usize| {
@@ -135,16 +116,15 @@ pub(super) fn by_relations(
             let probability = probability * if is_rounding(row) { GUESS } else { 1.0 };
             let solved =
                 solve(relation, &cells, at).map(|value| written(value, relation.rounding[at]));
-            let finding =
-                Finding::new((row, columns[at]), probability, solved.map(Suggestion::Text), cause);
+            let finding = Finding::new((row, columns[at]), probability, solved, cause);
             Finding { related: columns.clone(), ..finding }
         };
         ((probability >= EVEN).then(|| firm.clone()), broken.into_iter().map(finding).collect())
     };
     let (firm, broken): (Vec<_>, Vec<_>) =
-        relations.par_iter().filter(|_| clock.has_time()).map(of_relation).unzip();
+        relations.par_iter().filter(|_| !run.is_over()).map(of_relation).unzip();
     findings.extend(broken.into_iter().flatten());
-    Ok(firm.into_iter().flatten().collect())
+    firm.into_iter().flatten().collect()
 }
 
 /// The value of one cell at which the equation holds, if there is just one.
@@ -162,9 +142,8 @@ fn solve(relation: &Relation, cells: &[f64], at: usize) -> Option<f64> {
     value.is_finite().then_some(value)
 }
 
-/// To the decimals of its column, whose values are rounded by this much, and without float noise.
-fn written(value: f64, rounding: f64) -> String {
+/// To the decimals of its column, whose values are rounded by this much.
+fn written(value: f64, rounding: f64) -> Suggestion {
     let decimals = (-(2.0 * rounding).log10()).round().clamp(0.0, 10.0) as usize;
-    let rounded = format!("{value:.decimals$}").parse().unwrap_or(value);
-    (format!("{rounded:.11e}").parse().unwrap_or(rounded) + 0.0).to_string()
+    Suggestion::number(format!("{value:.decimals$}").parse().unwrap_or(value))
 }

@@ -1,32 +1,29 @@
 //! Runs the steps in order, and keeps the strongest finding for each cell.
 
 use std::collections::HashSet;
-use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::amounts::Amounts;
 use super::arithmetic::{Form, Relation};
 use super::blame::blame;
 use super::calibration::calibrate;
 use super::candidates::candidate_rules;
-use super::clock::Clock;
 use super::conditions::discount;
 use super::constants::{
-    FIRM_EXCEPTIONS, LEAST_CONFIDENCE, LEAST_NUMBERS, LOOSE_RULE, PASSES, SET_ASIDE,
+    FIRM_EXCEPTIONS, LEAST_CONFIDENCE, LEAST_NUMBERS, LOOSE_RULE, PASSES, REPAIR_SHARE, SET_ASIDE,
 };
-use super::detached::sentinels;
+use super::detached::read_amounts;
 use super::equations::by_relations;
-use super::findings::{Cause, Finding, Kind, Suggestion};
+use super::findings::{Cause, Diagnosis, Finding, Suggestion, keep_strongest};
 use super::gaps::{best_guess, fill};
-use super::groups::Group;
+use super::groups::Stratum;
 use super::keys::wrong_keys;
 use super::kinds::classify;
 use super::options::{ErrorOptions, Errors, Repair, UsedRule, WrongCell};
 use super::predictions::by_prediction;
 use super::rule::{EVEN, Origin, Rule, Verdict};
-use super::table::{MISSING, WorkingColumn};
-use super::text::{faults_of_form, is_blank};
+use super::table::WorkingColumn;
+use super::text::check_form;
 use super::typos::typos;
 use super::witnesses::witnesses;
 use crate::base::{Control, Doubt, Error, Run, require};
@@ -44,76 +41,67 @@ pub fn find_errors(
     options: &ErrorOptions,
     control: &Control,
 ) -> Result<Errors, Error> {
-    let clock = Clock { run: Run::new(control, options.time_limit), stopped_in: OnceLock::new() };
-    let given = table;
-    let (mut table, mut doubts) = screened(given, options, control)?;
-
-    control.begin("checking the form of cells", Some(table.len()));
-    let by_form = table.par_iter_mut().enumerate().map(|(position, column)| {
-        control.check()?;
-        control.advance(1);
-        // The user's own rules must see every value.
-        let is_free = options.confirmed.iter().all(|rule| !rule.has(column.given.name));
-        Ok(check_form(column, position, options.search && clock.has_time(), is_free))
-    });
-    let mut findings = by_form.collect::<Result<Vec<_>, Error>>()?.concat();
-    let mut rules = gather_rules(&table, options, &clock)?;
+    let run = Run::new(control, options.time_limit);
+    // Confirmed rules are checked in full, so only a search can run out of time.
+    let overrun = || (options.search && run.is_over()).then(|| control.progress().stage);
+    let (mut table, mut doubts) = screened(table, options, control)?;
+    let mut findings = wrong_forms(&mut table, options, run);
+    let mut stopped_in = overrun();
+    let (mut rules, cut_short) = gather_rules(&table, options, run)?;
+    stopped_in = stopped_in.or(cut_short).or_else(overrun);
     let unseen = Vec::from_iter(rules.iter().map(|rule| rule.unseen(&table)));
     let passes = if options.search { PASSES } else { 1 };
-    findings.extend(blame_in_passes(&mut table, &mut rules, passes, &clock)?);
-
-    let sure = findings.iter().filter(|finding| finding.probability >= SET_ASIDE);
-    let sure = HashSet::<_>::from_iter(sure.map(|finding| (finding.row, finding.column)));
-    let rests_on_wrong_key = |gap: &Finding| {
-        matches!(gap.cause, Cause::Gap { rule, .. }
-            if rules[rule].columns.iter().any(|&key| sure.contains(&(gap.row, key))))
-    };
+    findings.extend(blame_in_passes(&mut table, &mut rules, passes, run)?);
+    stopped_in = stopped_in.or_else(overrun);
 
     // A finding's kind depends on the other likely ones, however few are asked for.
     let least = options.min_probability.min(EVEN);
+    let sure = findings.iter().filter(|finding| finding.probability >= SET_ASIDE);
+    let sure = HashSet::<_>::from_iter(sure.map(Finding::cell));
     control.begin("checking spellings and gaps", Some(table.len()));
     let by_column = (0..table.len()).into_par_iter().map(|column| {
         control.check()?;
         control.advance(1);
-        let mut found = fill(&table, &rules, column);
-        found
-            .iter_mut()
-            .filter(|gap| rests_on_wrong_key(gap))
-            .for_each(|gap| gap.probability = gap.probability.min(EVEN));
-        if options.search && clock.has_time() {
+        let mut found = fill(&table, &rules, column, &sure);
+        if options.search && !run.is_over() {
             found.extend(typos(&table, &rules, column, control)?);
             discount(&table, &rules, &mut found);
         }
         found.retain(|finding| finding.probability >= least);
         Ok(found)
     });
-    findings.extend(by_column.collect::<Result<Vec<_>, Error>>()?.concat());
-    let mut findings = strongest_per_cell(findings, least);
+    findings.extend(by_column.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten());
+    stopped_in = stopped_in.or_else(overrun);
+    keep_strongest(&mut findings, REPAIR_SHARE);
+    findings.retain(|finding| finding.probability >= least);
     findings.par_iter_mut().for_each(|finding| complete(finding, &table, &rules));
     classify(&mut findings, &table, &rules);
     // A rule that was not reached might have vouched for a cell, or blamed another.
-    let withheld = findings.iter_mut().filter(|_| clock.stopped_in.get().is_some());
+    let withheld = findings.iter_mut().filter(|_| stopped_in.is_some());
     let withheld = withheld.filter_map(|finding| finding.withhold().then_some(finding.probability));
     let withheld = withheld.filter(|&probability| probability >= options.min_probability).count();
-    let has_amounts = options.search && table[0].codes.len() as f64 >= LEAST_NUMBERS;
-    let (values, relations) = match has_amounts && clock.has_time() {
-        true => wrong_values(given, &table, &findings, options, &clock)?,
-        false => Default::default(),
-    };
-    findings.extend(values);
+
+    // Kinds are settled by now, so no wrong number, date or label becomes safe.
+    let mut relations = Vec::new();
+    if options.search && table[0].codes.len() as f64 >= LEAST_NUMBERS && !run.is_over() {
+        let mut found = wrong_values(&mut table, run)?;
+        stopped_in = stopped_in.or_else(overrun);
+        control.begin("checking sums, products and dates", None);
+        relations = by_relations(&table, &mut found, &findings, &options.day_lengths, run);
+        findings.extend(found.into_iter().chain(wrong_keys(&table)));
+    }
+    stopped_in = stopped_in.or_else(overrun);
     calibrate(&mut findings, &table, &rules);
     most_telling_per_cell(&mut findings);
     drop_doubtful_labels(&mut findings, &table, &rules);
     // Of two values that tie under a rule, neither is known to be wrong.
     let wrong =
         findings.iter().filter(|one| one.probability >= EVEN && one.rival != Some(one.column));
-    let wrong = Vec::from_iter(wrong.map(|one| (one.row, one.column)));
+    let wrong = Vec::from_iter(wrong.map(Finding::cell));
     findings.retain(|finding| finding.probability >= options.min_probability);
-    findings.par_sort_by(|a, b| {
-        b.probability.total_cmp(&a.probability).then((a.row, a.column).cmp(&(b.row, b.column)))
-    });
+    findings.par_sort_by(|a, b| b.probability.total_cmp(&a.probability));
     control.check()?;
-    if let Some(stage) = clock.stopped_in.get() {
+    if let Some(stage) = stopped_in {
         doubts.push(Doubt::time_limit(options.time_limit, stage, None));
         doubts.extend((withheld > 0).then_some(Doubt::RepairsWithheld { cells: withheld }));
     }
@@ -124,7 +112,7 @@ pub fn find_errors(
     // The rules to be stored allow all that is not listed, even if a pass had blamed it.
     table.par_iter_mut().filter(|column| column.blamed > 0).for_each(WorkingColumn::restore);
     wrong.into_iter().for_each(|(row, column)| table[column].set_aside(row));
-    let name = |&column: &usize| table[column].given.name.to_owned();
+    let name = |&column: &usize| table[column].raw.name.clone();
     let rules = rules.par_iter().zip(unseen).map(|(rule, unseen)| UsedRule {
         columns: rule.columns.iter().map(name).collect(),
         target: name(&rule.target),
@@ -158,7 +146,7 @@ fn screened<'a>(
         _ => Vec::new(),
     };
     let empty = columns.iter().filter(|column| rows > 0 && column.present == 0);
-    let keys = empty.map(|column| column.given.name.to_owned());
+    let keys = empty.map(|column| column.raw.name.clone());
     let keys = keys.filter(|name| confirmed.iter().any(|rule| rule.columns.contains(name)));
     doubts.extend(keys.map(|column| Doubt::EmptyKey { column }));
     Ok((columns, doubts))
@@ -173,7 +161,7 @@ fn wrong_cell(
 ) -> WrongCell {
     let Finding { row, column, probability, suggestion, mut cause, kind, rule, rival, related } =
         finding;
-    let row_of = |column: usize, code: u32| table[column].given.first_rows[code as usize];
+    let row_of = |column: usize, code: u32| table[column].first_rows[code as usize];
     match &mut cause {
         Cause::Key { rule, expected } => *expected = row_of(rules[*rule].target, *expected),
         Cause::Spelling { like: code, .. } | Cause::Shape { usual: code } => {
@@ -185,78 +173,59 @@ fn wrong_cell(
         Suggestion::Code(code) => Repair::AsInRow(row_of(column, code)),
         Suggestion::Text(text) => Repair::Text(text),
     });
-    let name = |column: usize| table[column].given.name.to_owned();
+    let name = |column: usize| table[column].raw.name.clone();
     let (column, rival) = (name(column), rival.map(name));
     let related = related.into_iter().map(name).collect();
     WrongCell { row, column, probability, repair, cause, kind, rule, rival, related, witnesses }
 }
 
-/// Sets aside blank cells and, if `is_free`, those that are surely wrong by their form.
-fn check_form(
-    column: &mut WorkingColumn<'_>,
-    position: usize,
-    search: bool,
-    is_free: bool,
+/// Sets aside the blank cells, and those that are surely wrong by their form.
+fn wrong_forms(
+    table: &mut [WorkingColumn<'_>],
+    options: &ErrorOptions,
+    run: Run<'_>,
 ) -> Vec<Finding> {
-    let labels = column.given.labels;
-    if labels.is_empty() {
-        return Vec::new();
-    }
-    let faults = if search { faults_of_form(labels, &column.counts) } else { Vec::new() };
-    column.malformed = faults.iter().map(Option::is_some).collect();
-    let blanks = Vec::from_iter(labels.iter().map(|label| is_blank(label)));
-    let mut findings = Vec::new();
-    if !blanks.contains(&true) && !column.malformed.contains(&true) {
-        return findings;
-    }
-    for row in 0..column.codes.len() {
-        let code = column.codes[row];
-        if code == MISSING {
-            continue;
+    run.control.begin("checking the form of cells", Some(table.len()));
+    let by_column = table.par_iter_mut().flat_map_iter(|column| {
+        run.control.advance(1);
+        let found = if options.search && !run.is_over() { check_form(column) } else { Vec::new() };
+        // The user's own rules must see every value.
+        if options.confirmed.iter().all(|rule| !rule.has(&column.raw.name)) {
+            let sure = found.iter().filter(|finding| finding.probability >= SET_ASIDE);
+            sure.for_each(|finding| column.set_aside(finding.row));
         }
-        let fault = faults.get(code as usize).and_then(Option::as_ref);
-        if let Some(fault) = fault {
-            let suggestion = fault.repair.clone().map(Suggestion::Text);
-            findings.push(Finding::new(
-                (row, position),
-                fault.probability,
-                suggestion,
-                fault.cause,
-            ));
-        }
-        if blanks[code as usize] || is_free && fault.is_some_and(|f| f.probability >= SET_ASIDE) {
-            column.set_aside(row);
-        }
-    }
-    findings
+        column.set_aside_blanks();
+        found
+    });
+    by_column.collect()
 }
 
-/// The confirmed rules, and those that there is time to find and fit.
+/// The confirmed rules and those that there is time to find and fit, with the stage that was cut
+/// short by its share of that time.
 fn gather_rules(
     table: &[WorkingColumn<'_>],
     options: &ErrorOptions,
-    clock: &Clock<'_>,
-) -> Result<Vec<Rule>, Error> {
-    let control = clock.run.control;
+    run: Run<'_>,
+) -> Result<(Vec<Rule>, Option<&'static str>), Error> {
+    let control = run.control;
     control.begin("fitting confirmed rules", Some(options.confirmed.len()));
     let confirmed = options.confirmed.par_iter().inspect(|_| control.advance(1));
     let confirmed = confirmed.map(|rule| control.check().and_then(|()| rule.fitted(table)));
     let mut rules = confirmed.collect::<Result<Vec<_>, _>>()?;
-    if !options.search || table[0].codes.is_empty() {
-        return Ok(rules);
-    }
-    let mut found = candidate_rules(table, clock)?;
-    found.retain(|(columns, target)| {
-        !rules.iter().any(|rule| {
-            rule.target == *target && rule.columns.iter().all(|column| columns.contains(column))
-        })
+    let (mut found, cut_short) = match options.search && !table[0].codes.is_empty() {
+        true => candidate_rules(table, run)?,
+        false => Default::default(),
+    };
+    found.retain(|new| {
+        let is_within =
+            |rule: &Rule| rule.columns.iter().all(|column| new.columns.contains(column));
+        !rules.iter().any(|rule| rule.target == new.target && is_within(rule))
     });
     control.begin("fitting rules", Some(found.len()));
-    let found = found.into_par_iter().filter(|_| clock.has_time()).inspect(|_| control.advance(1));
-    rules.par_extend(
-        found.map(|(columns, target)| Rule::new(table, columns, target, Origin::Found)),
-    );
-    Ok(rules)
+    let found = found.into_par_iter().filter(|_| !run.is_over()).inspect(|_| control.advance(1));
+    rules.par_extend(found.map(|new| Rule::new(table, new.columns, new.target, Origin::Found)));
+    rules.iter_mut().enumerate().for_each(|(position, rule)| rule.position = position);
+    Ok((rules, cut_short))
 }
 
 /// One wrong cell makes several rules look loose, so those found are set aside before a new fit.
@@ -264,16 +233,16 @@ fn blame_in_passes(
     table: &mut [WorkingColumn<'_>],
     rules: &mut [Rule],
     passes: usize,
-    clock: &Clock<'_>,
+    run: Run<'_>,
 ) -> Result<Vec<Finding>, Error> {
-    let (control, mut settled) = (clock.run.control, Vec::new());
+    let (control, mut settled) = (run.control, Vec::new());
     control.begin("blaming cells", Some(passes));
     for pass in 1.. {
         let mut found = blame(table, rules, control)?;
         discount(table, rules, &mut found);
         let is_sure = |finding: &Finding| finding.probability >= SET_ASIDE;
         control.advance(1);
-        if pass == passes || !found.iter().any(is_sure) || !clock.has_time() {
+        if pass == passes || !found.iter().any(is_sure) || run.is_over() {
             settled.append(&mut found);
             break;
         }
@@ -291,59 +260,40 @@ fn blame_in_passes(
     Ok(settled)
 }
 
-/// Wrong numbers, dates and labels. Kinds are settled by now, so none of these becomes safe.
-fn wrong_values(
-    given: &NamedTable<'_>,
-    table: &[WorkingColumn<'_>],
-    by_rules: &[Finding],
-    options: &ErrorOptions,
-    clock: &Clock<'_>,
-) -> Result<(Vec<Finding>, Vec<Relation>), Error> {
-    clock.run.control.begin("reading numbers and dates", None);
-    let read = given.columns.par_iter().zip(table).enumerate().map(|(position, (raw, column))| {
-        let mut amounts = Amounts::of(raw, column);
-        let found = amounts.as_mut().map(|amounts| sentinels(column, position, amounts));
-        (amounts, found.unwrap_or_default())
-    });
-    let (mut amounts, marks): (Vec<_>, Vec<_>) = read.unzip();
+/// Reads each column's amounts, and finds wrong numbers, dates and labels.
+fn wrong_values(table: &mut [WorkingColumn<'_>], run: Run<'_>) -> Result<Vec<Finding>, Error> {
+    run.control.begin("reading numbers and dates", None);
+    let marks: Vec<_> = table.par_iter_mut().map(read_amounts).collect();
     // A column may hold a mark by convention, so that counts as a few errors at most.
     let known = marks.iter().map(|own| own.len().min(3) as f64).sum();
     let mut found = marks.concat();
-    found.extend(by_prediction(table, &mut amounts, known, clock)?);
+    found.extend(by_prediction(table, known, run)?);
     discount(table, &[], &mut found);
-    clock.run.control.begin("checking sums, products and dates", None);
-    let relations =
-        by_relations(given, table, &amounts, &mut found, by_rules, &options.day_lengths, clock)?;
-    found.extend(wrong_keys(table, &amounts));
-    if clock.run.is_over() {
-        clock.cut_short();
-    }
-    Ok((found, relations))
+    Ok(found)
 }
 
-/// A cell keeps the account that says most, unless that one is unlikely.
+/// A cell keeps the account that says most, unless that one is unlikely. They end in order of cells.
 fn most_telling_per_cell(findings: &mut Vec<Finding>) {
     let rank = |finding: &Finding| match finding.kind {
         _ if finding.probability < EVEN => 0,
-        Kind::Outlier | Kind::Label => 1,
-        Kind::Exception | Kind::Key | Kind::Scale | Kind::Tie => 2,
-        Kind::Arithmetic | Kind::Order => 3,
+        Diagnosis::Outlier | Diagnosis::Label => 1,
+        Diagnosis::Exception | Diagnosis::Key | Diagnosis::Scale | Diagnosis::Tie => 2,
+        Diagnosis::Arithmetic | Diagnosis::Order => 3,
         kind => 4 + u8::from(kind.is_safe()),
     };
-    let cell = |finding: &Finding| (finding.row, finding.column);
     findings.par_sort_by(|a, b| {
-        (cell(a), rank(b)).cmp(&(cell(b), rank(a))).then(b.probability.total_cmp(&a.probability))
+        (a.cell(), rank(b)).cmp(&(b.cell(), rank(a))).then(b.probability.total_cmp(&a.probability))
     });
-    findings.dedup_by_key(|finding| cell(finding));
+    findings.dedup_by_key(|finding| finding.cell());
 }
 
 /// A wrong cell misleads the models of other columns, whose labels in its row may well be right.
 /// And a tight rule knows more than a model does, above all of the effect of its own key.
 fn drop_doubtful_labels(findings: &mut Vec<Finding>, table: &[WorkingColumn<'_>], rules: &[Rule]) {
-    let is_wrong =
-        |one: &&Finding| one.probability >= EVEN && !matches!(one.kind, Kind::Label | Kind::Gap);
-    let wrong = findings.iter().filter(is_wrong).map(|one| (one.row, one.column));
-    let wrong = HashSet::<_>::from_iter(wrong);
+    let is_wrong = |one: &&Finding| {
+        one.probability >= EVEN && !matches!(one.kind, Diagnosis::Label | Diagnosis::Gap)
+    };
+    let wrong = HashSet::<_>::from_iter(findings.iter().filter(is_wrong).map(Finding::cell));
     let is_misled =
         |one: &Finding| one.related.iter().any(|&other| wrong.contains(&(one.row, other)));
     let is_tight =
@@ -357,24 +307,7 @@ fn drop_doubtful_labels(findings: &mut Vec<Finding>, table: &[WorkingColumn<'_>]
             _ => rule.columns.iter().all(|key| one.related.contains(key)),
         })
     };
-    findings.retain(|one| one.kind != Kind::Label || !(is_misled(one) || is_overruled(one)));
-}
-
-/// A cell's repair comes from its likeliest finding that has one, if that is not far weaker.
-fn strongest_per_cell(mut findings: Vec<Finding>, least: f64) -> Vec<Finding> {
-    let cell = |finding: &Finding| (finding.row, finding.column);
-    findings
-        .par_sort_by(|a, b| cell(a).cmp(&cell(b)).then(b.probability.total_cmp(&a.probability)));
-    findings.dedup_by(|weaker, best| {
-        let is_same = cell(weaker) == cell(best);
-        let adds_repair = best.suggestion.is_none() && weaker.suggestion.is_some();
-        if is_same && adds_repair && weaker.probability >= best.probability / 2.0 {
-            *best = Finding { probability: best.probability, rival: best.rival, ..weaker.clone() };
-        }
-        is_same
-    });
-    findings.retain(|finding| finding.probability >= least);
-    findings
+    findings.retain(|one| one.kind != Diagnosis::Label || !(is_misled(one) || is_overruled(one)));
 }
 
 /// Asks the rules for a repair where the cell's own evidence gave none, or only a gap.
@@ -382,10 +315,10 @@ fn complete(finding: &mut Finding, table: &[WorkingColumn<'_>], rules: &[Rule]) 
     if finding.suggestion.is_some() && finding.cause != Cause::Placeholder {
         return;
     }
-    let own = rules.iter().enumerate().filter(|(_, rule)| rule.target == finding.column);
-    if let Some((rule, Group { mode, .. }, confidence)) = best_guess(table, own, finding.row)
+    let own = rules.iter().filter(|rule| rule.target == finding.column);
+    if let Some((rule, Stratum { mode, .. }, confidence)) = best_guess(table, own, finding.row)
         && confidence >= LEAST_CONFIDENCE
-        && mode != table[finding.column].given.codes[finding.row]
+        && mode != table[finding.column].given[finding.row]
     {
         finding.suggestion = Some(Suggestion::Code(mode));
         finding.rule = Some(rule);

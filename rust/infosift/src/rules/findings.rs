@@ -1,5 +1,9 @@
 //! The case against a cell: its cause, and the kind of repair that it calls for.
 
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
 /// A [`WrongCell`](super::WrongCell) in the making. Columns go by position, and values by code.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Finding {
@@ -8,7 +12,7 @@ pub(super) struct Finding {
     pub(super) probability: f64,
     pub(super) suggestion: Option<Suggestion>,
     pub(super) cause: Cause,
-    pub(super) kind: Kind,
+    pub(super) kind: Diagnosis,
     pub(super) rule: Option<usize>,
     pub(super) rival: Option<usize>,
     pub(super) related: Vec<usize>,
@@ -18,6 +22,16 @@ pub(super) struct Finding {
 pub(super) enum Suggestion {
     Code(u32),
     Text(String),
+}
+
+impl Suggestion {
+    /// That the cell should be missing.
+    pub(super) const EMPTY: Self = Self::Text(String::new());
+
+    /// Without the noise of floats.
+    pub(super) fn number(value: f64) -> Self {
+        Self::Text((format!("{value:.11e}").parse().unwrap_or(value) + 0.0).to_string())
+    }
 }
 
 /// Why a cell seems wrong. `rule` is a position in [`Errors::rules`](super::Errors::rules), and
@@ -77,7 +91,7 @@ pub enum Cause {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum Kind {
+pub enum Diagnosis {
     /// It breaks a rule that the user vouches for, which leaves one value for it.
     Confirmed,
     /// It is the suggestion in other letter case or white space.
@@ -116,7 +130,7 @@ pub enum Kind {
     Label,
 }
 
-impl Kind {
+impl Diagnosis {
     /// Every kind, the safe ones first.
     #[doc(hidden)]
     pub const ALL: [Self; 18] = [
@@ -179,28 +193,46 @@ impl Finding {
             }
             _ => None,
         };
-        let kind = Kind::of(cause);
-        Self {
-            row,
-            column,
-            probability,
-            suggestion,
-            cause,
-            kind,
-            rule,
-            rival: None,
-            related: Vec::new(),
-        }
+        let (kind, rival, related) = (Diagnosis::of(cause), None, Vec::new());
+        Self { row, column, probability, suggestion, cause, kind, rule, rival, related }
+    }
+
+    pub(super) fn cell(&self) -> (usize, usize) {
+        (self.row, self.column)
     }
 
     /// Makes the repair unsafe, unless the cell's own text proves it. Returns whether it did.
     pub(super) fn withhold(&mut self) -> bool {
         self.kind = match (self.kind, &self.suggestion) {
-            (Kind::Confirmed, _) => Kind::Exception,
-            (Kind::Variant | Kind::Typo, _) => Kind::Spelling,
-            (Kind::Encoding, Some(Suggestion::Code(_))) => Kind::Garbled,
+            (Diagnosis::Confirmed, _) => Diagnosis::Exception,
+            (Diagnosis::Variant | Diagnosis::Typo, _) => Diagnosis::Spelling,
+            (Diagnosis::Encoding, Some(Suggestion::Code(_))) => Diagnosis::Garbled,
             _ => return false,
         };
         true
     }
+}
+
+/// Keeps the likeliest finding for each cell. Its repair comes from the likeliest that has one, if
+/// that has at least this `share` of its probability.
+pub(super) fn keep_strongest(findings: &mut Vec<Finding>, share: f64) {
+    findings
+        .par_sort_by(|a, b| a.cell().cmp(&b.cell()).then(b.probability.total_cmp(&a.probability)));
+    findings.dedup_by(|weaker, best| {
+        let is_same = weaker.cell() == best.cell();
+        let adds_repair = best.suggestion.is_none() && weaker.suggestion.is_some();
+        if is_same && adds_repair && weaker.probability >= share * best.probability {
+            *best = Finding { probability: best.probability, rival: best.rival, ..weaker.clone() };
+        }
+        is_same
+    });
+}
+
+/// Those of each column that has any, in their order.
+pub(super) fn by_column<'a>(
+    all: impl Iterator<Item = &'a mut Finding>,
+) -> Vec<Vec<&'a mut Finding>> {
+    let mut columns = BTreeMap::<usize, Vec<_>>::new();
+    all.for_each(|finding| columns.entry(finding.column).or_default().push(finding));
+    columns.into_values().collect()
 }

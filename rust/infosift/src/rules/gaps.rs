@@ -3,28 +3,29 @@
 //! A likely value is not enough, or every table with gaps would be full of errors. The value must
 //! belong to the row's key: the rule is all but exact, or its rows agree far beyond chance.
 
+use std::collections::HashSet;
+
 use super::constants::{EXACT, GAPS_PER_VALUE, GUESS, LOOSE_AGREEMENT, LOOSE_LIFT, MOST_UNKNOWN};
 use super::findings::{Cause, Finding, Suggestion};
-use super::groups::Group;
-use super::rule::{Origin, Rule};
+use super::groups::Stratum;
+use super::rule::{EVEN, Origin, Rule};
 use super::table::WorkingColumn;
 
 /// Of `rules`, the one that is surest of a row's target: its position, group and confidence.
 pub(super) fn best_guess<'a>(
     table: &[WorkingColumn<'_>],
-    rules: impl Iterator<Item = (usize, &'a Rule)>,
+    rules: impl Iterator<Item = &'a Rule>,
     row: usize,
-) -> Option<(usize, Group, f64)> {
-    let guesses = rules.filter_map(|(position, rule)| {
+) -> Option<(usize, Stratum, f64)> {
+    let guesses = rules.filter_map(|rule| {
         let group = rule.groups[rule.group_of(table, row)? as usize];
-        (group.rows > 0).then(|| (position, group, rule.confidence(group)))
+        (group.rows > 0).then(|| (rule.position, group, rule.confidence(group)))
     });
     guesses.reduce(|best, other| if other.2 > best.2 { other } else { best })
 }
 
 /// A rule of the column, with the gaps in each of its groups.
 struct Source<'a> {
-    position: usize,
     rule: &'a Rule,
     gaps: Vec<u32>,
     is_exact: bool,
@@ -38,22 +39,28 @@ impl Source<'_> {
     }
 }
 
-/// A finding for each gap in a column that some rule covers.
-pub(super) fn fill(table: &[WorkingColumn<'_>], rules: &[Rule], column: usize) -> Vec<Finding> {
+/// A finding for each gap in a column that some rule covers. It is in doubt if its key has one of
+/// the `wrong` cells.
+pub(super) fn fill(
+    table: &[WorkingColumn<'_>],
+    rules: &[Rule],
+    column: usize,
+    wrong: &HashSet<(usize, usize)>,
+) -> Vec<Finding> {
+    let own = || rules.iter().filter(|rule| rule.target == column);
     let rows = 0..table[column].codes.len();
-    if table[column].present == rows.len() {
+    if table[column].present == rows.len() || own().next().is_none() {
         return Vec::new();
     }
     let gaps = Vec::from_iter(rows.filter(|&row| table[column].is_gap(row)));
     let chance = table[column].agreement_by_chance();
-    let own = rules.iter().enumerate().filter(|(_, r)| r.target == column && !gaps.is_empty());
-    let sources = Vec::from_iter(own.map(|(position, rule)| {
+    let sources = Vec::from_iter(own().map(|rule| {
         let mut counts = vec![0; rule.groups.len()];
         for group in gaps.iter().filter_map(|&row| rule.group_of(table, row)) {
             counts[group as usize] += 1;
         }
         let is_exact = rule.disagreement <= EXACT * (1.0 - chance);
-        Source { position, rule, gaps: counts, is_exact }
+        Source { rule, gaps: counts, is_exact }
     }));
     // If a key that settles the value has none in any of its rows, no other key will do.
     let is_unknown = |row: usize| {
@@ -75,11 +82,12 @@ pub(super) fn fill(table: &[WorkingColumn<'_>], rules: &[Rule], column: usize) -
                     && (source.is_exact || is_telling && are_scattered)
                     && f64::from(gaps) <= GAPS_PER_VALUE * f64::from(values)
         };
-        let sound = sources.iter().filter(is_sound).map(|source| (source.position, source.rule));
-        let all = sources.iter().map(|source| (source.position, source.rule));
-        let (rule, Group { rows, mode, agreeing }, probability) = best_guess(table, sound, row)
-            .map(|(rule, group, confidence)| (rule, group, confidence.max(0.5)))
-            .or_else(|| best_guess(table, all, row).map(|(r, g, sure)| (r, g, GUESS * sure)))?;
+        let sound = sources.iter().filter(is_sound).map(|source| source.rule);
+        let (rule, Stratum { rows, mode, agreeing }, probability) = best_guess(table, sound, row)
+            .map(|(rule, group, confidence)| (rule, group, confidence.max(EVEN)))
+            .or_else(|| best_guess(table, own(), row).map(|(r, g, sure)| (r, g, GUESS * sure)))?;
+        let is_misled = rules[rule].columns.iter().any(|&key| wrong.contains(&(row, key)));
+        let probability = if is_misled { probability.min(EVEN) } else { probability };
         let cause = Cause::Gap { rule, agreeing, rows };
         Some(Finding::new((row, column), probability, Some(Suggestion::Code(mode)), cause))
     });

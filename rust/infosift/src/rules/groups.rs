@@ -2,17 +2,16 @@
 
 use super::table::MISSING;
 
+/// Each row's group, and a number above all groups.
+type Grouping = (Vec<u32>, usize);
+
 /// Numbers the distinct keys of several columns. A row that lacks any of them is [`MISSING`].
-/// Returns each row's group, and a number above all groups.
-pub(super) fn group_rows(columns: &[(&[u32], usize)]) -> (Vec<u32>, usize) {
-    let (first, levels) = columns[0];
-    columns[1..].iter().fold((first.to_vec(), levels), |(groups, count), &(codes, levels)| {
-        refine(&groups, count, codes, levels)
-    })
+pub(super) fn group_rows(columns: impl Iterator<Item = Grouping>) -> Grouping {
+    columns.reduce(refine).expect("a key has a column")
 }
 
 /// Sorts the rows by group, so that one small table serves to number the codes within each.
-fn refine(groups: &[u32], count: usize, codes: &[u32], levels: usize) -> (Vec<u32>, usize) {
+fn refine((groups, count): Grouping, (codes, levels): Grouping) -> Grouping {
     let complete = || (0..groups.len()).filter(|&row| groups[row].max(codes[row]) != MISSING);
     let mut next = vec![0_u32; count + 1];
     complete().for_each(|row| next[groups[row] as usize + 1] += 1);
@@ -38,7 +37,7 @@ fn refine(groups: &[u32], count: usize, codes: &[u32], levels: usize) -> (Vec<u3
 
 /// The rows of one key that have a target.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Group {
+pub(super) struct Stratum {
     pub(super) rows: u32,
     /// The commonest target, or [`MISSING`] if there is no row.
     pub(super) mode: u32,
@@ -46,13 +45,13 @@ pub(super) struct Group {
     pub(super) agreeing: u32,
 }
 
-impl Group {
+impl Stratum {
     pub(super) const EMPTY: Self = Self { rows: 0, mode: MISSING, agreeing: 0 };
 }
 
 /// The rows of a group that share a value other than its mode.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Minority {
+pub(super) struct Exception {
     pub(super) group: u32,
     pub(super) value: u32,
     pub(super) rows: u32,
@@ -64,9 +63,9 @@ pub(super) fn tabulate(
     cells: impl Iterator<Item = (u32, u32)> + Clone,
     group_count: usize,
     counts: &[u32],
-) -> (Vec<Group>, Vec<Minority>) {
+) -> (Vec<Stratum>, Vec<Exception>) {
     // Boyer and Moore's vote finds each majority, so only the rows that differ need sorting.
-    let mut groups = vec![Group::EMPTY; group_count];
+    let mut groups = vec![Stratum::EMPTY; group_count];
     for (group, value) in cells.clone() {
         let group = &mut groups[group as usize];
         if group.agreeing == 0 {
@@ -91,7 +90,7 @@ pub(super) fn tabulate(
             std::mem::swap(&mut value, &mut group.mode);
             std::mem::swap(&mut rows, &mut group.agreeing);
         }
-        Minority { group: position as u32, value, rows }
+        Exception { group: position as u32, value, rows }
     }));
     minorities.sort_by_key(|minority| (minority.group, minority.value));
     (groups, minorities)

@@ -1,8 +1,10 @@
 //! Sorts a rule's exceptions into typos and other values, and says how likely each is an error.
 
-use super::constants::{CLEAR_MAJORITY, ENOUGH_REPEATS, LEAST_VARIATION, OTHER_VALUES, TYPOS};
-use super::groups::{Group, Minority};
-use super::mixture::{Belief, Exception, error_probabilities};
+use super::constants::{
+    Belief, CLEAR_MAJORITY, ENOUGH_REPEATS, LEAST_VARIATION, OTHER_VALUES, TYPOS,
+};
+use super::groups::{Exception, Stratum};
+use super::mixture::error_probabilities;
 use super::table::WorkingColumn;
 use super::text::is_near;
 
@@ -29,8 +31,8 @@ impl Judgement {
 /// Typos and other wrong values have rates of their own, so each kind gets its own mixture.
 pub(super) fn judge(
     target: &WorkingColumn<'_>,
-    groups: &[Group],
-    minorities: &[Minority],
+    groups: &[Stratum],
+    minorities: &[Exception],
 ) -> Vec<Judgement> {
     let mut as_mode = vec![0; target.counts.len()];
     for group in groups.iter().filter(|group| group.agreeing > 1) {
@@ -40,7 +42,7 @@ pub(super) fn judge(
     let is_lone = |value: u32| target.count(value) == 1;
     let lone_values = minorities.iter().filter(|minority| is_lone(minority.value)).count();
     let support = support(&as_mode, groups, minorities);
-    let majority = |minority: &Minority| {
+    let majority = |minority: &Exception| {
         let group = groups[minority.group as usize];
         (f64::from(group.agreeing) / f64::from(group.rows - minority.rows) / CLEAR_MAJORITY)
             .min(1.0)
@@ -49,14 +51,13 @@ pub(super) fn judge(
     let variation = (1.0 - target.agreement_by_chance()).max(LEAST_VARIATION);
     let doubtful_rate = OTHER_VALUES.doubtful_rate * variation;
     let other_values = Belief { doubtful_rate, ..OTHER_VALUES };
-    let mut judgements = Vec::with_capacity(minorities.len());
-    let mut kinds = [(other_values, Vec::new(), Vec::new()), (TYPOS, Vec::new(), Vec::new())];
-    for (position, &Minority { group, value, rows }) in minorities.iter().enumerate() {
+    let described = minorities.iter().map(|&minority| {
+        let Exception { group, value, rows } = minority;
         let mode = groups[group as usize].mode;
         let is_usual = 4 * u64::from(as_mode[value as usize]) > u64::from(target.count(value));
         let texts = target.label(value).zip(target.label(mode));
         let texts = texts.filter(|_| !is_usual && target.count(mode) / 2 >= target.count(value));
-        let is_clear = majority(&minorities[position]) >= 1.0;
+        let is_clear = majority(&minority) >= 1.0;
         let letters_per_edit = if is_clear { 2 } else { 4 };
         let is_near = texts.is_some_and(|(own, usual)| is_near(own, usual, letters_per_edit));
         let is_odd = target.is_malformed(value) && !target.is_malformed(mode);
@@ -71,20 +72,19 @@ pub(super) fn judge(
             None => (target.share(value) / (1.0 - target.share(mode)))
                 .max(1.0 / (usual_values.max(2) - 1) as f64),
         };
-        let (_, positions, exceptions) = &mut kinds[usize::from(misspelled.is_some())];
-        positions.push(position);
-        exceptions.push(Exception { group, rows, chance });
         let is_valid = as_mode[value as usize] > 0 || target.count(value) > rows;
         let is_typo = misspelled.is_some();
         let has_repair = !is_typo || is_near || is_clear && groups[group as usize].agreeing > 1;
-        judgements.push(Judgement { probability: 0.0, is_typo, is_valid, has_repair });
-    }
-    for (prior, positions, exceptions) in kinds {
-        let probabilities = error_probabilities(groups, &exceptions, prior);
-        for (position, probability) in positions.into_iter().zip(probabilities) {
-            let judgement = &mut judgements[position];
-            let force = support * majority(&minorities[position]).powi(2);
-            judgement.probability = probability * if judgement.is_typo { 1.0 } else { force };
+        (Judgement { probability: 0.0, is_typo, is_valid, has_repair }, (minority, chance))
+    });
+    let (mut judgements, exceptions): (Vec<_>, Vec<_>) = described.unzip();
+    for (are_typos, prior) in [(false, other_values), (true, TYPOS)] {
+        let all = judgements.iter_mut().zip(exceptions.iter().copied());
+        let (judged, own): (Vec<_>, Vec<_>) = all.filter(|one| one.0.is_typo == are_typos).unzip();
+        let probabilities = error_probabilities(groups, &own, prior);
+        for ((judgement, own), probability) in judged.into_iter().zip(own).zip(probabilities) {
+            let force = if are_typos { 1.0 } else { support * majority(&own.0).powi(2) };
+            judgement.probability = probability * force;
         }
     }
     judgements
@@ -92,7 +92,7 @@ pub(super) fn judge(
 
 /// Any key seems to determine a target that is nearly constant. A rule shows that it is more than
 /// that by the rows that repeat another mode than the commonest. From 0 to 1.
-fn support(as_mode: &[u32], groups: &[Group], minorities: &[Minority]) -> f64 {
+fn support(as_mode: &[u32], groups: &[Stratum], minorities: &[Exception]) -> f64 {
     let commonest = (0..as_mode.len() as u32).max_by_key(|&value| as_mode[value as usize]);
     let others = groups.iter().filter(|group| Some(group.mode) != commonest);
     let repeats: f64 = others.map(|group| f64::from(group.agreeing.saturating_sub(1))).sum();

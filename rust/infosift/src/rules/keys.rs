@@ -1,44 +1,29 @@
 //! Columns that name their rows: a running number out of sequence, and a key that was copied.
 
-use super::amounts::Amounts;
 use super::constants::{
-    COPIED_KEY, DISTINCT_KEYS, LIKE_COPIES, LONE_PER_PAIR, LONGEST_BREAK, MOST_COPIES,
+    COPIED_KEY, DISTINCT_KEYS, HEAD_ROWS, LIKE_COPIES, LONE_PER_PAIR, LONGEST_BREAK, MOST_COPIES,
     MOST_RESTARTS, OUT_OF_SEQUENCE,
 };
 use super::findings::{Cause, Finding, Suggestion};
 use super::table::{MISSING, WorkingColumn};
 
-/// The first rows show whether a column counts.
-const HEAD: usize = 1000;
-
-pub(super) fn wrong_keys(table: &[WorkingColumn<'_>], amounts: &[Option<Amounts>]) -> Vec<Finding> {
-    let breaks = table.iter().zip(amounts).enumerate().map(|(at, (column, amounts))| {
-        amounts.as_ref().and_then(|own| out_of_sequence(column, at, own))
-    });
-    let breaks = Vec::from_iter(breaks);
-    let is_copy = |one: &Finding| {
-        let column = &table[one.column];
-        column.count(column.given.codes[one.row]) > 1
-    };
-    let copied = breaks.iter().flatten().flatten().filter(|one| is_copy(one)).count();
-    let of_column = |(at, breaks): (usize, Option<Vec<Finding>>)| {
-        breaks.unwrap_or_else(|| copies(&table[at], at, amounts[at].as_ref(), copied))
-    };
-    breaks.into_iter().enumerate().flat_map(of_column).collect()
+pub(super) fn wrong_keys(table: &[WorkingColumn<'_>]) -> Vec<Finding> {
+    let breaks = Vec::from_iter(table.iter().map(out_of_sequence));
+    let is_copy = |one: &&Finding| table[one.column].count(table[one.column].given[one.row]) > 1;
+    let copied = breaks.iter().flatten().flatten().filter(is_copy).count();
+    let columns = breaks.into_iter().zip(table);
+    columns.flat_map(|(breaks, column)| breaks.unwrap_or_else(|| copies(column, copied))).collect()
 }
 
 /// The rows between two that are as many apart as their numbers are, if no other row has the number
 /// that they lack. `None` if there are none, or the column does not count up by one.
-fn out_of_sequence(
-    column: &WorkingColumn<'_>,
-    position: usize,
-    amounts: &Amounts,
-) -> Option<Vec<Finding>> {
-    let (rows, value) = (column.codes.len(), |row: usize| amounts.of_code(column.given.codes[row]));
+fn out_of_sequence(column: &WorkingColumn<'_>) -> Option<Vec<Finding>> {
+    let (position, amounts) = (column.position, column.amounts.as_ref()?);
+    let (rows, value) = (column.codes.len(), |row: usize| amounts.of_code(column.given[row]));
     let counts_on = |from: usize, to: usize| value(to) - value(from) == (to - from) as f64;
-    let head = 1..rows.min(HEAD);
+    let head = 1..rows.min(HEAD_ROWS);
     let steps = head.clone().filter(|&row| counts_on(row - 1, row) && value(row).fract() == 0.0);
-    if 2 * column.given.levels < rows || 3 * steps.count() < head.len() {
+    if 2 * column.levels() < rows || 3 * steps.count() < head.len() {
         return None;
     }
     let (mut row, mut restarts, mut broken) = (0, 0.0, Vec::new());
@@ -53,10 +38,10 @@ fn out_of_sequence(
         (row, restarts) = (next.unwrap_or(row + 1), restarts + f64::from(next.is_none()));
     }
     let is_one_sequence = restarts <= 2.0 + MOST_RESTARTS * rows as f64;
-    let held = (is_one_sequence && !broken.is_empty()).then(|| amounts.sorted(column).values)?;
+    let held = is_one_sequence.then_some(&amounts.distribution.values)?;
     broken.retain(|(_, lacking)| held.binary_search_by(|one| one.total_cmp(lacking)).is_err());
     let finding = |(row, lacking): (usize, f64)| {
-        let repair = (!amounts.are_times && amounts.origin == 0)
+        let repair = (!amounts.are_times && amounts.origin == 0.0)
             .then(|| Suggestion::Text(lacking.to_string()));
         Finding::new((row, position), OUT_OF_SEQUENCE, repair, Cause::Sequence)
     };
@@ -66,12 +51,8 @@ fn out_of_sequence(
 /// The later rows of each value that repeats, where nearly all others are distinct. Chance makes far
 /// more pairs than larger heaps, so heaps must outnumber them, unless about as many running numbers
 /// were `copied`.
-fn copies(
-    column: &WorkingColumn<'_>,
-    position: usize,
-    amounts: Option<&Amounts>,
-    copied: usize,
-) -> Vec<Finding> {
+fn copies(column: &WorkingColumn<'_>, copied: usize) -> Vec<Finding> {
+    let (position, amounts) = (column.position, column.amounts.as_ref());
     let values = |rows: u32| column.counts.iter().filter(|&&own| own.min(3) == rows).count();
     let (lone, pairs, heaps) = (values(1), values(2), values(3));
     let is_heaped =
@@ -91,7 +72,7 @@ fn copies(
         let is_key = amounts.is_none_or(|own| is_plain(own.of_code(code)))
             && !column.is_malformed(code)
             && column.share(code) <= MOST_COPIES;
-        let first = column.given.first_rows[code as usize];
+        let first = column.first_rows[code as usize];
         let cause = Cause::Copy { first };
         (is_key && row > first as usize)
             .then(|| Finding::new((row, position), COPIED_KEY, None, cause))

@@ -5,15 +5,13 @@
 //! sharpened by some power, and mixed with flips at some rate; both are fitted by maximum likelihood.
 
 use super::constants::{
-    CERTAIN, FEW_FLIPS, FEW_FLIPS_POWER, FLIP_NATS, LEAST_PROBABILITY, MOST_FLIPS, MOST_GAIN,
-    OVERLAP, SHARPNESS, SMALL_TABLE, SURE_CLASS, TIMIDITY, UNEVEN, UNEVEN_WEIGHT,
+    CERTAIN, FEW_FLIPS, FEW_FLIPS_POWER, FLIP_NATS, FLIP_STEPS, LEAST_PROBABILITY, MOST_FLIPS,
+    MOST_GAIN, OVERLAP, POWERS, SHARPNESS, SMALL_TABLE, SURE_CLASS, TIMIDITY, UNEVEN,
+    UNEVEN_WEIGHT,
 };
-use super::findings::{Cause, Finding, Suggestion};
-
-const POWERS: [f64; 7] = [0.7, 1.0, 1.25, 1.6, 2.0, 2.7, 4.0];
-const ITERATIONS: usize = 20;
 
 /// The flips of one column.
+#[derive(Default)]
 pub(super) struct Flips {
     power: f64,
     rate: f64,
@@ -28,32 +26,27 @@ impl Flips {
     /// in columns of labels.
     pub(super) fn of(rows: &[(usize, &[f64])], cells: usize) -> Option<Self> {
         let classes = rows.first()?.1.len();
-        let (mut without, mut best) =
-            (f64::MIN, (f64::MIN, Self { power: 1.0, rate: 0.0, trust: 1.0, made_up: Vec::new() }));
+        let (mut without, mut with) = (f64::MIN, f64::MIN);
+        let mut flips = Self::default();
         for power in POWERS {
             let own = Vec::from_iter(rows.iter().map(|&(class, all)| sharpened(all, class, power)));
-            let mut flips = Self { power, rate: MOST_FLIPS / 2.0, trust: 1.0, made_up: Vec::new() };
-            for _ in 0..ITERATIONS {
-                let flipped =
-                    own.iter().map(|&own| flips.chances(own, classes)).map(|(a, b)| a / (a + b));
-                flips.rate = (flipped.sum::<f64>() / own.len() as f64).min(MOST_FLIPS);
-            }
-            let with: f64 =
-                own.iter().map(|&own| flips.chances(own, classes)).map(|(a, b)| (a + b).ln()).sum();
+            let at = |rate: f64| own.iter().map(move |&own| chances(rate, own, classes));
+            let step = |rate: f64, _| {
+                (at(rate).map(|(a, b)| a / (a + b)).sum::<f64>() / own.len() as f64).min(MOST_FLIPS)
+            };
+            let rate = (0..FLIP_STEPS).fold(MOST_FLIPS / 2.0, step);
             without = without.max(own.iter().map(|own| own.ln()).sum());
             // Where all rows are equally easy, a timid model fits as well as flips do.
-            let with = with + SHARPNESS * power.ln();
-            if with > best.0 {
-                best = (with, flips);
+            let fit = at(rate).map(|(a, b)| (a + b).ln()).sum::<f64>() + SHARPNESS * power.ln();
+            if fit > with {
+                (with, flips.power, flips.rate) = (fit, power, rate);
             }
         }
-        let (with, mut flips) = best;
 
         // Flips would strike all classes alike, and would not make up most of one.
-        let (mut held, mut gained, mut lost) =
-            (vec![0.0; classes], vec![0.0; classes], vec![0.0; classes]);
+        let [mut held, mut gained, mut lost] = [0.0; 3].map(|none| vec![none; classes]);
         for &(class, all) in rows {
-            let (flipped, kept) = flips.chances(sharpened(all, class, flips.power), classes);
+            let (flipped, kept) = chances(flips.rate, sharpened(all, class, flips.power), classes);
             held[class] += 1.0;
             gained[class] += flipped / (flipped + kept);
             lost[likeliest(all, class)] += flipped / (flipped + kept);
@@ -84,27 +77,19 @@ impl Flips {
         (is_sound && flips.trust > LEAST_PROBABILITY).then_some(flips)
     }
 
-    /// The chances of a label by a flip and without one, given that of its being the true class.
-    fn chances(&self, own: f64, classes: usize) -> (f64, f64) {
-        (self.rate * (1.0 - own) / (classes - 1) as f64, (1.0 - self.rate) * own)
-    }
-
-    /// `codes` has the code of each class.
-    pub(super) fn finding(
-        &self,
-        cell: (usize, usize),
-        class: usize,
-        all: &[f64],
-        codes: &[u32],
-    ) -> Option<Finding> {
+    /// The class that a row seems to have had before a flip, and the probability of that.
+    pub(super) fn original(&self, class: usize, all: &[f64]) -> Option<(usize, f64)> {
         let other = Some(likeliest(all, class)).filter(|&other| all[other] > all[class])?;
-        let (flipped, kept) = self.chances(sharpened(all, class, self.power), all.len());
+        let (flipped, kept) = chances(self.rate, sharpened(all, class, self.power), all.len());
         let probability = (self.trust * flipped / (flipped + kept / TIMIDITY)).min(CERTAIN);
-        let (suggestion, cause) =
-            (Suggestion::Code(codes[other]), Cause::Label { chance: all[other] });
-        (probability >= LEAST_PROBABILITY && !self.made_up.contains(&class))
-            .then(|| Finding::new(cell, probability, Some(suggestion), cause))
+        let is_likely = probability >= LEAST_PROBABILITY && !self.made_up.contains(&class);
+        is_likely.then_some((other, probability))
     }
+}
+
+/// The chances of a label by a flip and without one, given that of its being the true class.
+fn chances(rate: f64, own: f64, classes: usize) -> (f64, f64) {
+    (rate * (1.0 - own) / (classes - 1) as f64, (1.0 - rate) * own)
 }
 
 /// Of the classes other than this one.

@@ -1,7 +1,7 @@
 //! The wrong cells of a table, each with a probability, a cause and perhaps a repair.
 //!
 //! ```
-//! use infosift::rules::{ErrorOptions, Kind, Repair, find_errors};
+//! use infosift::rules::{ErrorOptions, Diagnosis, Repair, find_errors};
 //! use infosift::{Control, NamedColumn, NamedTable};
 //!
 //! let zip = [3011, 3012, 8010, 5020].repeat(20);
@@ -14,7 +14,7 @@
 //!
 //! let found = find_errors(&table, &ErrorOptions::default(), &Control::default())?;
 //! let cell = &found.cells[0];
-//! assert_eq!((cell.row, &*cell.column, cell.kind), (7, "city", Kind::Typo));
+//! assert_eq!((cell.row, &*cell.column, cell.kind), (7, "city", Diagnosis::Typo));
 //! assert_eq!(cell.repair, Some(Repair::AsInRow(3)));
 //! # Ok::<(), infosift::Error>(())
 //! ```
@@ -43,7 +43,6 @@ pub(crate) mod arithmetic;
 mod blame;
 mod calibration;
 mod candidates;
-mod clock;
 mod conditions;
 mod confirmed;
 mod constants;
@@ -71,7 +70,7 @@ mod witnesses;
 
 pub use arithmetic::{Form, Relation};
 pub use find::find_errors;
-pub use findings::{Cause, Kind};
+pub use findings::{Cause, Diagnosis};
 #[doc(hidden)]
 pub use kinds::kind_of_respelling;
 pub use options::{Confirmed, ErrorOptions, Errors, Repair, UnseenKey, UsedRule, WrongCell};

@@ -1,10 +1,10 @@
 //! A rule with the value that it expects of each group, and its verdict on a row.
 
-use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
-use super::constants::{CERTAIN, FIRM_LONE_KEYS, ODDS_PER_WITNESS, PRIOR_ROWS};
-use super::groups::{Group, Minority, group_rows, tabulate};
+use super::constants::{CERTAIN, FIRM_LONE_KEYS, LEAST_PROBABILITY, ODDS_PER_WITNESS, PRIOR_ROWS};
+use super::groups::{Exception, Stratum, group_rows, tabulate};
 use super::judge::{Judgement, judge};
 use super::options::UnseenKey;
 use super::table::{MISSING, WorkingColumn};
@@ -13,8 +13,9 @@ use super::table::{MISSING, WorkingColumn};
 pub(super) const EVEN: f64 = 0.5;
 
 /// Where a rule and its expected values come from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Origin {
+    #[default]
     Found,
     /// The user vouches for the rule, and the table gives its values.
     Confirmed,
@@ -22,15 +23,18 @@ pub(super) enum Origin {
     Stored,
 }
 
+#[derive(Default)]
 pub(super) struct Rule {
+    /// Its place among all the rules.
+    pub(super) position: usize,
     pub(super) columns: Vec<usize>,
     pub(super) target: usize,
     pub(super) origin: Origin,
-    /// Each row's group. It is empty if that is the code of the one column on the left.
+    /// Each row's group, stored rows included. It is empty if that is the code of the one column on the left.
     group_of_row: Vec<u32>,
-    pub(super) groups: Vec<Group>,
+    pub(super) groups: Vec<Stratum>,
     /// In order of group and value, each with its judgement.
-    minorities: Vec<(Minority, Judgement)>,
+    minorities: Vec<(Exception, Judgement)>,
     tied_groups: HashSet<u32>,
     /// The share of rows that differ from the mode of their group, the first of each aside.
     pub(super) disagreement: f64,
@@ -56,68 +60,35 @@ impl Rule {
         target: usize,
         origin: Origin,
     ) -> Self {
-        let keys = columns.iter().map(|&c| (&table[c].codes[..], table[c].given.levels));
-        let (group_of_row, count) = match Vec::from_iter(keys)[..] {
-            [(_, levels)] => (Vec::new(), levels),
-            ref keys => group_rows(keys),
-        };
-        let mut rule = Self::unfitted(columns, target, origin, group_of_row, count);
+        let (group_of_row, count) =
+            if let [only] = columns[..] {
+                (Vec::new(), table[only].levels())
+            } else {
+                let keys = columns.iter().map(|&at| &table[at]);
+                group_rows(keys.map(|key| {
+                    ([&key.codes, &key.given[key.codes.len()..]].concat(), key.levels())
+                }))
+            };
+        let groups = vec![Stratum::EMPTY; count];
+        let mut rule = Self { columns, target, origin, group_of_row, groups, ..Self::default() };
         rule.fit(table);
         rule.looseness = rule.disagreement;
         rule
     }
 
-    fn unfitted(
-        columns: Vec<usize>,
-        target: usize,
-        origin: Origin,
-        group_of_row: Vec<u32>,
-        group_count: usize,
-    ) -> Self {
-        Self {
-            columns,
-            target,
-            origin,
-            group_of_row,
-            groups: vec![Group::EMPTY; group_count],
-            minorities: Vec::new(),
-            tied_groups: HashSet::new(),
-            disagreement: 0.0,
-            looseness: 0.0,
-            agreement: CERTAIN,
-        }
-    }
-
-    /// `stored` holds the codes of each column of the key, and then those of the target.
-    pub(super) fn stored(
-        table: &[WorkingColumn<'_>],
-        columns: Vec<usize>,
-        target: usize,
-        stored: &[&[u32]],
-    ) -> Self {
-        let (group_of_row, stored_groups, count) = if let [only] = columns[..] {
-            (Vec::new(), stored[0].to_vec(), table[only].given.levels)
-        } else {
-            let joined =
-                columns.iter().zip(stored).map(|(&c, own)| [&table[c].codes, *own].concat());
-            let joined = Vec::from_iter(joined);
-            let keys =
-                joined.iter().zip(&columns).map(|(all, &c)| (&all[..], table[c].given.levels));
-            let (mut group_of_row, count) = group_rows(&Vec::from_iter(keys));
-            let stored_groups = group_of_row.split_off(table[target].codes.len());
-            (group_of_row, stored_groups, count)
-        };
-        let mut rule = Self::unfitted(columns, target, Origin::Stored, group_of_row, count);
+    /// Gives a stored rule the keys and values of these rows, which lack no cell.
+    pub(super) fn allow(&mut self, table: &[WorkingColumn<'_>], rows: Range<usize>) {
         let allowed = Judgement::stored(0.0);
-        for (group, &value) in stored_groups.into_iter().zip(stored[stored.len() - 1]) {
-            match &mut rule.groups[group as usize] {
-                first if first.rows == 0 => *first = Group { rows: 1, mode: value, agreeing: 1 },
-                _ => rule.minorities.push((Minority { group, value, rows: 1 }, allowed)),
+        for row in rows {
+            let (group, value) = (self.given_group(table, row), table[self.target].given[row]);
+            match &mut self.groups[group as usize] {
+                first if first.rows == 0 => *first = Stratum { rows: 1, mode: value, agreeing: 1 },
+                _ => self.minorities.push((Exception { group, value, rows: 1 }, allowed)),
             }
         }
-        rule.minorities.sort_by_key(|(minority, _)| (minority.group, minority.value));
-        rule.tied_groups = rule.minorities.iter().map(|(minority, _)| minority.group).collect();
-        rule
+        self.minorities.sort_by_key(|(minority, _)| (minority.group, minority.value));
+        self.tied_groups = self.minorities.iter().map(|(minority, _)| minority.group).collect();
+        self.agreement = CERTAIN;
     }
 
     /// The group of a row, unless it lacks a cell of the key.
@@ -131,13 +102,12 @@ impl Rule {
         (group != MISSING).then_some(group)
     }
 
-    /// The same, had no cell been set aside.
-    pub(super) fn group_of_given(&self, table: &[WorkingColumn<'_>], row: usize) -> Option<u32> {
-        let group = match self.columns[..] {
-            [only] => table[only].given.codes[row],
+    /// The same, had no cell been set aside, or else [`MISSING`].
+    pub(super) fn given_group(&self, table: &[WorkingColumn<'_>], row: usize) -> u32 {
+        match self.columns[..] {
+            [only] => table[only].given[row],
             _ => self.group_of_row[row],
-        };
-        (group != MISSING).then_some(group)
+        }
     }
 
     /// The row, group and target of each row that has all the rule's cells.
@@ -158,7 +128,7 @@ impl Rule {
         let target = &table[self.target];
         let cells = self.cells(table).map(|(_, group, value)| (group, value));
         let (groups, minorities) = tabulate(cells, self.groups.len(), &target.counts);
-        let repeats = |count: fn(&Group) -> u32| {
+        let repeats = |count: fn(&Stratum) -> u32| {
             groups.iter().map(|group| f64::from(count(group).saturating_sub(1))).sum::<f64>()
         };
         let (agreeing, rows) = (repeats(|group| group.agreeing), repeats(|group| group.rows));
@@ -202,7 +172,7 @@ impl Rule {
     }
 
     /// The chance that one more row of the group would hold its mode.
-    pub(super) fn confidence(&self, group: Group) -> f64 {
+    pub(super) fn confidence(&self, group: Stratum) -> f64 {
         (f64::from(group.agreeing) + PRIOR_ROWS * self.agreement)
             / (f64::from(group.rows) + PRIOR_ROWS)
     }
@@ -214,16 +184,9 @@ impl Rule {
         if value == MISSING || group.rows == 0 {
             return Verdict::Silent;
         }
-        if value != group.mode {
-            return match self.judgement(position, value) {
-                Judgement { probability: 0.0, .. } if self.origin == Origin::Stored => {
-                    Verdict::Kept(0.0)
-                }
-                judgement => Verdict::Broken(judgement),
-            };
-        }
-        match self.origin {
-            Origin::Stored => Verdict::Kept(0.0),
+        match (self.origin, (value != group.mode).then(|| self.judgement(position, value))) {
+            (Origin::Stored, None | Some(Judgement { probability: 0.0, .. })) => Verdict::Kept(0.0),
+            (_, Some(judgement)) => Verdict::Broken(judgement),
             _ if group.agreeing < 2 => Verdict::Silent,
             _ => Verdict::Kept((table[self.target].share(value) / self.confidence(group)).min(1.0)),
         }
@@ -236,7 +199,7 @@ impl Rule {
     }
 
     /// The groups, had the exceptions that hold these values never been there.
-    pub(super) fn groups_without(&self, values: &HashSet<u32>) -> Vec<Group> {
+    pub(super) fn groups_without(&self, values: &HashSet<u32>) -> Vec<Stratum> {
         let mut groups = self.groups.clone();
         let own = self.minorities.iter().filter(|_| self.origin != Origin::Stored);
         for (minority, _) in own.filter(|one| values.contains(&one.0.value)) {
@@ -250,22 +213,25 @@ impl Rule {
         self.tied_groups.contains(&group)
     }
 
-    /// The rows that break the rule by an error with at least this probability.
-    pub(super) fn suspects(&self, table: &[WorkingColumn<'_>], least: f64) -> Vec<u32> {
-        let is_likely = |judgement: Judgement| judgement.probability >= least;
-        if self.origin != Origin::Stored && !self.minorities.iter().any(|one| is_likely(one.1)) {
-            return Vec::new();
-        }
-        let suspects = self.cells(table).filter(|&(_, group, value)| {
+    /// The rows that break the rule, unless they are most unlikely to do so by an error.
+    pub(super) fn breaches(
+        &self,
+        table: &[WorkingColumn<'_>],
+    ) -> impl Iterator<Item = (usize, Judgement)> {
+        let is_likely = |one: Judgement| one.probability >= LEAST_PROBABILITY;
+        let has_any =
+            self.origin == Origin::Stored || self.minorities.iter().any(|m| is_likely(m.1));
+        self.cells(table).take_while(move |_| has_any).filter_map(move |(row, group, value)| {
             let mode = self.groups[group as usize].mode;
-            mode != value && mode != MISSING && is_likely(self.judgement(group, value))
-        });
-        suspects.map(|(row, ..)| row as u32).collect()
+            let judgement =
+                (mode != value && mode != MISSING).then(|| self.judgement(group, value))?;
+            is_likely(judgement).then_some((row, judgement))
+        })
     }
 
     /// Under a confirmed rule, each row that holds its group's mode though another value is as
     /// likely, with the rows of that value.
-    pub(super) fn tied_rows(&self, table: &[WorkingColumn<'_>]) -> Vec<(usize, Minority)> {
+    pub(super) fn tied_rows(&self, table: &[WorkingColumn<'_>]) -> Vec<(usize, Exception)> {
         if self.origin != Origin::Confirmed {
             return Vec::new();
         }
@@ -290,7 +256,7 @@ impl Rule {
                     && others.insert((group, value))
             };
             if is_new {
-                examples.push((group, Reverse(is_mode), row as u32));
+                examples.push((group, !is_mode, row as u32));
             }
         }
         examples.sort_unstable();
@@ -300,10 +266,8 @@ impl Rule {
     /// The keys for which a stored rule has no value.
     pub(super) fn unseen(&self, table: &[WorkingColumn<'_>]) -> Vec<UnseenKey> {
         let knows_all = |key: usize| {
-            self.groups
-                .iter()
-                .zip(&table[key].counts)
-                .all(|(group, &rows)| group.rows > 0 || rows == 0)
+            let mut keys = self.groups.iter().zip(&table[key].counts);
+            keys.all(|(group, &rows)| group.rows > 0 || rows == 0)
         };
         if self.origin != Origin::Stored || matches!(self.columns[..], [key] if knows_all(key)) {
             return Vec::new();

@@ -4,26 +4,25 @@
 //! far tail is. A wrong one is a right one times some factor. Expectation-maximisation fits each
 //! column's rate of wild values, and the whole table's rate of errors.
 
-use super::amounts::{Amounts, Sorted};
+use super::amounts::{Distribution, Reexpression};
 use super::constants::{
     CERTAIN, EVEN_MARK, FACTORS, LEAST_MISS, LEAST_PROBABILITY, LEAST_VALUES, LEAST_WIDTH,
-    MEANT_ZEROS, MOST_BY_DIGITS, MOST_SLIPS, OUTER, OUTRUN, OWN_RATE, PRIOR_SLIPS, PRIOR_WILD,
-    WILD_RANGE, ZERO_SHARE,
+    MEANT_ZEROS, MOST_BY_DIGITS, MOST_SLIPS, OUTER, OUTRUN, OWN_RATE, PLACES, PRIOR_SLIPS,
+    PRIOR_WILD, SLIP_STEPS, WILD_RANGE, ZERO_SHARE,
 };
 use super::findings::{Cause, Finding, Suggestion};
 
-/// The places of a last digit that are told apart: from millionths to billions.
-const PLACES: std::ops::Range<i32> = -6..10;
-const ITERATIONS: usize = 30;
-
 /// How a column's right values lie around their predictions, on the column's scale.
 pub(super) struct Spread {
+    scale: Reexpression,
     shift: f64,
     width: f64,
     /// The model knows no effects beyond its outer bins, so values may outrun these predictions.
     outer: (f64, f64),
     /// For each of the `PLACES`, the share of the values whose last digit is there.
     places: Vec<f64>,
+    /// The most by which that place raises the odds of a slip.
+    most_by_digits: f64,
     /// The distance between values near zero, and the share of zeros.
     step: f64,
     zeros: f64,
@@ -32,8 +31,11 @@ pub(super) struct Spread {
 }
 
 /// A value that is far from its prediction, with its density under each account of it.
-pub(super) struct Suspect {
-    finding: Finding,
+pub(super) struct Discordant {
+    cell: (usize, usize),
+    value: f64,
+    /// The likeliest one, and whether it is far likelier than the others.
+    factor: (f64, bool),
     right: f64,
     wild: f64,
     wrong: f64,
@@ -41,22 +43,22 @@ pub(super) struct Suspect {
 
 impl Spread {
     /// From the values of some rows and their predictions. `None` if the column hardly varies.
-    pub(super) fn of(amounts: &Amounts, sorted: &Sorted, rows: &[(f64, f64)]) -> Option<Self> {
+    pub(super) fn of(
+        scale: Reexpression,
+        sorted: &Distribution,
+        rows: &[(f64, f64)],
+    ) -> Option<Self> {
         let quantile = |of: &dyn Fn(&(f64, f64)) -> f64, share: f64| {
             let mut all = Vec::from_iter(rows.iter().map(of));
             *all.select_nth_unstable_by((share * rows.len() as f64) as usize, f64::total_cmp).1
         };
-        let range = amounts.scaled(sorted.quantile(0.8)) - amounts.scaled(sorted.quantile(0.2));
-        if amounts.are_times
-            || sorted.values.len() < LEAST_VALUES
-            || rows.is_empty()
-            || range <= 0.0
-        {
+        let range = scale.scaled(sorted.quantile(0.8)) - scale.scaled(sorted.quantile(0.2));
+        if sorted.values.len() < LEAST_VALUES || rows.is_empty() || range <= 0.0 {
             return None;
         }
-        let shift = quantile(&|&(value, predicted)| amounts.scaled(value) - predicted, 0.5);
-        let miss =
-            quantile(&|&(value, predicted)| (amounts.scaled(value) - predicted - shift).abs(), 0.8);
+        let miss = |&(value, predicted): &(f64, f64)| scale.scaled(value) - predicted;
+        let shift = quantile(&miss, 0.5);
+        let miss = quantile(&|row| (miss(row) - shift).abs(), 0.8);
         let mut places = vec![0.0; PLACES.len()];
         for place in rows.iter().filter_map(|row| place_of(row.0)) {
             places[(place - PLACES.start) as usize] += 1.0 / rows.len() as f64;
@@ -65,10 +67,17 @@ impl Spread {
         let above = sorted.values.partition_point(|&value| value <= 0.0);
         let usual = PLACES.zip(&places).find(|one| *one.1 > 0.1).map_or(PLACES.start, |one| one.0);
         Some(Self {
+            scale,
             shift,
             // Four in five of Student's t with four degrees of freedom lie within this.
             width: (miss / 1.533).max(LEAST_WIDTH * range),
             outer: (quantile(&|row| row.1, OUTER), quantile(&|row| row.1, 1.0 - OUTER)),
+            // Where numbers are kept to so many digits, the place says only how large they are.
+            most_by_digits: if places.iter().any(|&share| share > 0.6) {
+                MOST_BY_DIGITS
+            } else {
+                1.0
+            },
             places,
             step: 10_f64.powi(usual).max(sorted.quantile(0.5).abs() / 100.0),
             zeros: f64::from(sorted.rows(zero, above)) / f64::from(sorted.all_rows()),
@@ -76,53 +85,51 @@ impl Spread {
         })
     }
 
-    /// `rows` is the number that hold this value.
-    pub(super) fn suspect(
+    /// Whether a value, on the column's scale, is far enough from its prediction to be looked into.
+    pub(super) fn is_far(&self, scaled: f64, predicted: f64) -> bool {
+        (scaled - predicted - self.shift).abs() >= LEAST_MISS * self.width
+    }
+
+    /// For a value that is far, and that so many `rows` hold.
+    pub(super) fn weigh(
         &self,
         cell: (usize, usize),
-        amounts: &Amounts,
-        (value, rows): (f64, &u32),
+        (value, rows): (f64, u32),
         predicted: f64,
-    ) -> Option<Suspect> {
-        let miss = |value: f64| amounts.scaled(value) - predicted - self.shift;
+    ) -> Option<Discordant> {
+        let miss = |value: f64| self.scale.scaled(value) - predicted - self.shift;
         let own = miss(value);
-        if own.abs() < LEAST_MISS * self.width {
-            return None;
-        }
         let density = |value: f64, width: f64| {
             let base = 1.0 + (miss(value) / width).powi(2) / 4.0;
-            0.375 / (base * base * base.sqrt() * width) * amounts.slope(value)
+            0.375 / (base * base * base.sqrt() * width) * self.scale.slope(value)
         };
         let outruns = if own < 0.0 { predicted < self.outer.0 } else { predicted > self.outer.1 };
         let right = density(value, self.width * if outruns { OUTRUN } else { 1.0 });
-        let wild = amounts.slope(value) / (WILD_RANGE * own.abs());
+        let wild = self.scale.slope(value) / (WILD_RANGE * own.abs());
         if value == 0.0 {
-            let finding =
-                Finding::new(cell, 0.0, Some(Suggestion::Text(String::new())), Cause::Sentinel);
-            let right = right * self.step + MEANT_ZEROS * self.zeros;
-            return Some(Suspect { finding, right, wild: wild * self.step, wrong: ZERO_SHARE });
+            let (right, wild) = (right * self.step + MEANT_ZEROS * self.zeros, wild * self.step);
+            let factor = (0.0, true);
+            return Some(Discordant { cell, value, factor, right, wild, wrong: ZERO_SHARE });
         }
         // A column that reaches zero has true values of every size on the way.
         let right = right + if own < 0.0 { self.zeros * wild } else { 0.0 };
-        let place = place_of(value);
-        let wrongs = FACTORS.map(|(factor, share)| {
-            let density = density(value / factor, self.width) / factor.abs();
-            (factor, share * density * place.map_or(1.0, |place| self.by_digits(place, factor)))
+        let mut wrongs = FACTORS.map(|(factor, share)| {
+            (factor, share * (density(value / factor, self.width) / factor.abs()))
         });
-        let wrong: f64 = wrongs.iter().map(|one| one.1).sum();
-        // Most are right at any rates, and need not be kept.
-        if MOST_SLIPS * (wrong + wild / 3.0) < LEAST_PROBABILITY * right {
-            return None;
+        // Most are right at any rates and with any digits, and need not be kept.
+        let total = |wrongs: &[(f64, f64)]| wrongs.iter().map(|one| one.1).sum::<f64>();
+        let is_in_doubt =
+            |wrong: &f64| MOST_SLIPS * (wrong + wild / 3.0) >= LEAST_PROBABILITY * right;
+        Some(total(&wrongs) * self.most_by_digits).filter(is_in_doubt)?;
+        if let Some(place) = place_of(value) {
+            wrongs.iter_mut().for_each(|(factor, wrong)| *wrong *= self.by_digits(place, *factor));
         }
+        let wrong = Some(total(&wrongs)).filter(is_in_doubt)?;
         let (factor, best) = wrongs.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let mended = format!("{:.11e}", value / factor).parse::<f64>().ok();
-        let mended = mended
-            .filter(|_| best > 2.0 * (wrong - best))
-            .map(|value| Suggestion::Text(value.to_string()));
+        let factor = (factor, best > 2.0 * (wrong - best));
         // Slips seldom meet in one value.
-        let wrong = wrong / (f64::from(*rows) / (1.0 + MOST_SLIPS * self.repeats)).max(1.0).powi(2);
-        let finding = Finding::new(cell, 0.0, mended, Cause::Scale { factor });
-        Some(Suspect { finding, right, wild, wrong })
+        let wrong = wrong / (f64::from(rows) / (1.0 + MOST_SLIPS * self.repeats)).max(1.0).powi(2);
+        Some(Discordant { cell, value, factor, right, wild, wrong })
     }
 
     /// How much likelier the place of the last digit is, had the point moved.
@@ -130,13 +137,8 @@ impl Spread {
         let share =
             |place: i32| self.places.get((place - PLACES.start) as usize).unwrap_or(&0.0) + 1e-3;
         let ratio = share(place - factor.abs().log10().round() as i32) / share(place);
-        // Where numbers are kept to so many digits, the place says only how large they are.
-        let has_one_place = self.places.iter().any(|&share| share > 0.6);
         // A value that was divided may have been rounded again.
-        ratio.clamp(
-            if factor.abs() < 1.0 { 0.3 } else { 0.0 },
-            if has_one_place { MOST_BY_DIGITS } else { 1.0 },
-        )
+        ratio.clamp(if factor.abs() < 1.0 { 0.3 } else { 0.0 }, self.most_by_digits)
     }
 }
 
@@ -150,10 +152,10 @@ fn place_of(value: f64) -> Option<i32> {
 }
 
 /// Each column comes with its number of values. `known` errors were found in other ways.
-pub(super) fn misscaled(columns: Vec<(f64, Vec<Suspect>)>, known: f64) -> Vec<Finding> {
+pub(super) fn misscaled(columns: Vec<(f64, Vec<Discordant>)>, known: f64) -> Vec<Finding> {
     let cells: f64 = columns.iter().map(|column| column.0).sum();
     let mut shares = Vec::from_iter(columns.iter().map(|column| vec![(0.3, 0.3); column.1.len()]));
-    for _ in 0..ITERATIONS {
+    for _ in 0..SLIP_STEPS {
         let total =
             |shares: &[(f64, f64)]| shares.iter().fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
         let in_table: f64 = shares.iter().map(|own| total(own).0).sum();
@@ -172,9 +174,18 @@ pub(super) fn misscaled(columns: Vec<(f64, Vec<Suspect>)>, known: f64) -> Vec<Fi
     }
     let all = columns.into_iter().flat_map(|column| column.1).zip(shares.into_iter().flatten());
     let all = all.filter(|(_, share)| share.0 >= LEAST_PROBABILITY);
-    all.map(|(suspect, share)| {
-        let most = if suspect.finding.cause == Cause::Sentinel { EVEN_MARK } else { CERTAIN };
-        Finding { probability: share.0.min(most), ..suspect.finding }
-    })
-    .collect()
+    let findings = all.map(|(suspect, (share, _)): (_, (f64, _))| {
+        let Discordant { cell, value, factor: (factor, is_clear), .. } = suspect;
+        if value == 0.0 {
+            return Finding::new(
+                cell,
+                share.min(EVEN_MARK),
+                Some(Suggestion::EMPTY),
+                Cause::Sentinel,
+            );
+        }
+        let mended = is_clear.then(|| Suggestion::number(value / factor));
+        Finding::new(cell, share.min(CERTAIN), mended, Cause::Scale { factor })
+    });
+    findings.collect()
 }

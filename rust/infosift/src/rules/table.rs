@@ -1,33 +1,27 @@
 //! The input, and the working copy from which wrong cells are set aside.
 
+use super::amounts::Amounts;
 use crate::base::{Error, require};
 use crate::coding::{NamedColumn, Screen};
 
 /// The code of a cell that holds no value.
 pub(super) const MISSING: u32 = u32::MAX;
 
-/// A column as the caller gave it.
-pub(super) struct GivenColumn<'a> {
-    pub(super) name: &'a str,
-    /// Of the rows that are examined. Each is below `levels`, or [`MISSING`].
-    pub(super) codes: Vec<u32>,
-    /// Of the rows after those, which hold the values of stored rules.
-    pub(super) stored: Vec<u32>,
-    /// The number of values. Some may occur only in a stored rule.
-    pub(super) levels: usize,
-    /// One for each level, or none for numbers, dates and the like.
+/// A column as the caller gave it, and without the cells that are known to be wrong.
+pub(super) struct WorkingColumn<'a> {
+    pub(super) position: usize,
+    pub(super) raw: &'a NamedColumn<'a>,
+    /// One for each value, or none for numbers, dates and the like.
     pub(super) labels: &'a [String],
-    /// Whether the codes are in the order of numbers or dates.
-    pub(super) is_ordered: bool,
+    /// Each row's code or [`MISSING`]. The last rows may hold the values of stored rules.
+    pub(super) given: Vec<u32>,
+    /// The examined rows that were given each label.
+    pub(super) given_counts: Vec<u32>,
     /// The first row that holds each value, be it a stored one.
     pub(super) first_rows: Vec<u32>,
-}
-
-/// A column in which the cells known to be wrong are missing.
-pub(super) struct WorkingColumn<'a> {
-    pub(super) given: GivenColumn<'a>,
+    /// Those of the rows that are examined. A cell that was set aside is missing.
     pub(super) codes: Vec<u32>,
-    /// The rows that hold each value.
+    /// The rows among those that hold each value.
     pub(super) counts: Vec<u32>,
     /// The rows that hold any.
     pub(super) present: usize,
@@ -35,39 +29,52 @@ pub(super) struct WorkingColumn<'a> {
     pub(super) blamed: usize,
     /// Whether the form of each value is in doubt. Empty if that was not looked into.
     pub(super) malformed: Vec<bool>,
+    /// Its values as numbers or dates, if it has them and they were read.
+    pub(super) amounts: Option<Amounts>,
 }
 
 impl<'a> WorkingColumn<'a> {
     pub(super) fn new(
         screen: &Screen<'_>,
-        column: &'a NamedColumn<'_>,
+        raw: &'a NamedColumn<'a>,
         position: usize,
         rows: usize,
     ) -> Result<Self, Error> {
         let (coding, missing) = (screen.features[position].finest(), screen.missing_code(position));
         let levels = coding.levels - usize::from(missing.is_some());
-        let (name, labels) = (&*column.name, &*column.texts);
+        let (name, labels) = (&raw.name, &*raw.texts);
         require!(
             labels.is_empty() || labels.len() == levels,
             "column '{name}' has {levels} distinct values, and needs one text for each"
         );
-        let (mut codes, mut counts) = (coding.indices(), vec![0; levels]);
-        codes.iter_mut().filter(|code| Some(**code) == missing).for_each(|code| *code = MISSING);
-        let stored = codes.split_off(rows);
+        let (mut given, mut counts) = (coding.indices(), vec![0; levels]);
+        given.iter_mut().filter(|code| Some(**code) == missing).for_each(|code| *code = MISSING);
+        let codes = given[..rows].to_vec();
         codes.iter().filter(|&&code| code != MISSING).for_each(|&code| counts[code as usize] += 1);
-        let present = counts.iter().map(|&count| count as usize).sum();
-        let first_rows = coding.first_rows();
-        let is_ordered = !column.holds_labels() && labels.is_empty();
-        let given = GivenColumn {
-            name,
-            codes: codes.clone(),
-            stored,
-            levels,
+        Ok(Self {
+            position,
+            raw,
             labels,
-            is_ordered,
-            first_rows,
-        };
-        Ok(Self { given, codes, counts, present, blamed: 0, malformed: Vec::new() })
+            given,
+            given_counts: counts[..labels.len()].to_vec(),
+            first_rows: coding.first_rows(),
+            codes,
+            present: counts.iter().map(|&count| count as usize).sum(),
+            counts,
+            blamed: 0,
+            malformed: Vec::new(),
+            amounts: None,
+        })
+    }
+
+    /// The number of values. Some may occur only in a stored rule.
+    pub(super) fn levels(&self) -> usize {
+        self.counts.len()
+    }
+
+    /// Whether the codes are in the order of numbers or dates.
+    pub(super) fn is_ordered(&self) -> bool {
+        !self.raw.holds_labels() && self.labels.is_empty()
     }
 
     pub(super) fn set_aside(&mut self, row: usize) {
@@ -78,11 +85,20 @@ impl<'a> WorkingColumn<'a> {
         }
     }
 
+    pub(super) fn set_aside_blanks(&mut self) {
+        let is_blank = Vec::from_iter(self.labels.iter().map(|text| text.trim().is_empty()));
+        for row in 0..if is_blank.contains(&true) { self.codes.len() } else { 0 } {
+            if is_blank.get(self.codes[row] as usize) == Some(&true) {
+                self.set_aside(row);
+            }
+        }
+    }
+
     /// Takes back the cells that were set aside, but for blank ones.
     pub(super) fn restore(&mut self) {
         for row in 0..self.codes.len() {
             if self.codes[row] == MISSING && !self.is_gap(row) {
-                self.codes[row] = self.given.codes[row];
+                self.codes[row] = self.given[row];
                 self.counts[self.codes[row] as usize] += 1;
                 self.present += 1;
             }
@@ -99,7 +115,7 @@ impl<'a> WorkingColumn<'a> {
 
     /// The chance that two rows hold the same value.
     pub(super) fn agreement_by_chance(&self) -> f64 {
-        (0..self.counts.len() as u32).map(|code| self.share(code).powi(2)).sum()
+        (0..self.levels() as u32).map(|code| self.share(code).powi(2)).sum()
     }
 
     pub(super) fn is_malformed(&self, code: u32) -> bool {
@@ -107,12 +123,12 @@ impl<'a> WorkingColumn<'a> {
     }
 
     pub(super) fn label(&self, code: u32) -> Option<&'a str> {
-        self.given.labels.get(code as usize).map(String::as_str)
+        self.labels.get(code as usize).map(String::as_str)
     }
 
     /// Whether the caller's cell is missing or blank.
     pub(super) fn is_gap(&self, row: usize) -> bool {
-        let code = self.given.codes[row];
+        let code = self.given[row];
         self.codes[row] == MISSING
             && (code == MISSING || self.label(code).is_some_and(|text| text.trim().is_empty()))
     }

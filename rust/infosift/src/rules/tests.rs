@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 
-use super::groups::{Group, Minority, group_rows, tabulate};
+use super::groups::{Exception, Stratum, group_rows, tabulate};
 use super::table::MISSING;
 use super::text::edits_within;
 use super::*;
@@ -76,8 +76,7 @@ proptest! {
 
     #[test]
     fn rows_share_a_group_if_they_share_a_whole_key(table in tables()) {
-        let keys = Vec::from_iter(table.iter().map(|codes| (&codes[..], LEVELS)));
-        let (groups, count) = group_rows(&keys);
+        let (groups, count) = group_rows(table.iter().map(|codes| (codes.clone(), LEVELS)));
         let key = |row: usize| Vec::from_iter(table.iter().map(|codes| codes[row]));
         for (a, &group) in groups.iter().enumerate() {
             prop_assert_eq!(group as usize >= count, key(a).contains(&MISSING));
@@ -91,7 +90,7 @@ proptest! {
     fn the_vote_finds_each_mode(cells in prop::collection::vec((0..3_u32, 0..5_u32), 0..40)) {
         let mut counts = BTreeMap::new();
         cells.iter().for_each(|&cell| *counts.entry(cell).or_insert(0_u32) += 1);
-        let mut groups = vec![Group::EMPTY; 3];
+        let mut groups = vec![Stratum::EMPTY; 3];
         for (&(group, value), &rows) in &counts {
             let own = &mut groups[group as usize];
             own.rows += rows;
@@ -99,7 +98,7 @@ proptest! {
                 (own.mode, own.agreeing) = (value, rows);
             }
         }
-        let all = counts.iter().map(|(&(group, value), &rows)| Minority { group, value, rows });
+        let all = counts.iter().map(|(&(group, value), &rows)| Exception { group, value, rows });
         let minorities = all.filter(|one| one.value != groups[one.group as usize].mode).collect();
         prop_assert_eq!(tabulate(cells.into_iter(), 3, &[1; 5]), (groups, minorities));
     }

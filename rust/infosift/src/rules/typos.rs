@@ -1,6 +1,6 @@
 //! Weighs each near spelling against the rest of its row.
 
-use super::constants::STRONGEST_RULE;
+use super::constants::{COMMONER, STRONGEST_RULE};
 use super::findings::{Cause, Finding, Suggestion};
 use super::rule::{Rule, Verdict};
 use super::table::{MISSING, WorkingColumn};
@@ -15,6 +15,9 @@ pub(super) fn typos(
     control: &Control,
 ) -> Result<Vec<Finding>, Error> {
     let column = &table[position];
+    if column.given_counts.iter().all(|&rows| rows < COMMONER) {
+        return Ok(Vec::new());
+    }
     let spellings = near_spellings(column, control)?;
     let own = rules.iter().filter(|rule| rule.target == position || rule.columns == [position]);
     let own = Vec::from_iter(own);

@@ -5,13 +5,10 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use super::constants::{WITNESS_REACH, WITNESSES};
 use super::findings::{Cause, Finding, Suggestion};
 use super::rule::Rule;
 use super::table::{MISSING, WorkingColumn};
-
-const WITNESSES: usize = 2;
-/// Similar rows are sought this far before and after a cell's own.
-const REACH: usize = 100;
 
 /// For each finding, a few rows that hold what its rule or its column expects.
 pub(super) fn witnesses(
@@ -19,23 +16,18 @@ pub(super) fn witnesses(
     table: &[WorkingColumn<'_>],
     rules: &[Rule],
 ) -> Vec<Vec<u32>> {
-    let listed = HashSet::<_>::from_iter(findings.iter().map(|one| (one.row, one.column)));
-    let agreeing = Vec::from_iter(rules.iter().map(|_| OnceLock::new()));
-    let of = |finding: &Finding| {
-        let rule = finding.rule.map(|at| (&rules[at], &agreeing[at]));
-        match (rule, finding.cause) {
-            (Some((rule, agreeing)), _) => {
-                let agreeing = agreeing.get_or_init(|| first_agreeing(rule, table));
-                let group = rule.group_of_given(table, finding.row);
-                let rows = group.into_iter().flat_map(|group| agreeing[group as usize]);
-                rows.filter(|&row| row != MISSING && row as usize != finding.row).collect()
-            }
-            (_, Cause::Spelling { like, .. }) => {
-                vec![table[finding.column].given.first_rows[like as usize]]
-            }
-            (_, Cause::Copy { first }) => vec![first],
-            _ => most_alike(finding, table, &listed),
+    let listed = HashSet::<_>::from_iter(findings.iter().map(Finding::cell));
+    let agreeing = vec![OnceLock::new(); rules.len()];
+    let of = |finding: &Finding| match (finding.rule, finding.cause) {
+        (Some(rule), _) => {
+            let agreeing = agreeing[rule].get_or_init(|| first_agreeing(&rules[rule], table));
+            let group = rules[rule].given_group(table, finding.row);
+            let rows = agreeing.get(group as usize).into_iter().flatten().copied();
+            rows.filter(|&row| row != MISSING && row as usize != finding.row).collect()
         }
+        (_, Cause::Spelling { like, .. }) => vec![table[finding.column].first_rows[like as usize]],
+        (_, Cause::Copy { first }) => vec![first],
+        _ => most_alike(finding, table, &listed),
     };
     findings.par_iter().map(of).collect()
 }
@@ -60,15 +52,12 @@ fn most_alike(
 ) -> Vec<u32> {
     let (own, column) = (finding.row, &table[finding.column]);
     let related = finding.related.iter().filter(|&&other| other != finding.column);
-    let distance = |row: usize| {
-        let apart = related.clone().map(|&other| {
-            let given = &table[other].given;
-            let steps = f64::from(given.codes[row].abs_diff(given.codes[own]));
-            (if given.is_ordered { steps / given.levels as f64 } else { steps }).min(1.0)
-        });
-        apart.sum::<f64>()
+    let apart = |other: &WorkingColumn<'_>, row: usize| {
+        let steps = f64::from(other.given[row].abs_diff(other.given[own]));
+        (if other.is_ordered() { steps / other.levels() as f64 } else { steps }).min(1.0)
     };
-    let reach = if finding.related.is_empty() { REACH / 10 } else { REACH };
+    let distance = |row: usize| related.clone().map(|&at| apart(&table[at], row)).sum::<f64>();
+    let reach = if finding.related.is_empty() { WITNESS_REACH / 10 } else { WITNESS_REACH };
     let rows = own.saturating_sub(reach)..column.codes.len().min(own + reach + 1);
     let rows = rows.filter(|&row| match finding.suggestion {
         Some(Suggestion::Code(code)) => column.codes[row] == code,

@@ -1,10 +1,8 @@
 //! How far apart two spellings are.
 
 use super::units::Quantity;
+use crate::rules::constants::{LONGEST_TEXT, MOST_COUNTED_EDITS};
 
-/// Comparing two texts takes time by their length and by the edits allowed, so both are capped.
-pub(super) const LONGEST: usize = 400;
-const MOST_EDITS: usize = 16;
 /// Texts shorter than this are compared without allocating.
 const SHORT: usize = 16;
 
@@ -15,11 +13,11 @@ pub(super) fn folded(text: &str) -> Vec<char> {
 
 /// Whether one text could be a slip for the other: at most one edit for so many letters.
 pub(in crate::rules) fn is_near(a: &str, b: &str, letters_per_edit: usize) -> bool {
-    if a.len().max(b.len()) > LONGEST {
+    if a.len().max(b.len()) > LONGEST_TEXT {
         return false;
     }
     let (a, b) = (folded(a), folded(b));
-    let most = (a.len().max(b.len()) / letters_per_edit).min(MOST_EDITS);
+    let most = (a.len().max(b.len()) / letters_per_edit).min(MOST_COUNTED_EDITS);
     edits_within(&a, &b, most).is_some() && !differ_in_meaning(&a, &b)
 }
 

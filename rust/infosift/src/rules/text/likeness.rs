@@ -1,23 +1,13 @@
 //! Whether a text is another way to write a value, or could be a value of its own.
 
 use super::decoding::is_surely_misdecoded;
-use super::distance::{LONGEST, differ_in_meaning, edits_within, folded};
+use super::distance::{differ_in_meaning, edits_within, folded};
+use crate::rules::constants::{
+    ALPHABETS, LEAST_LETTERS, LEAST_MIXED, LEAST_SWAPPED, LONG_WORD, LONGEST_LABEL, LONGEST_TEXT,
+    SIGNS,
+};
 
-/// Letter case may carry meaning in a word with fewer different letters, as in "Mg" and "aabb".
-const LEAST_LETTERS: usize = 3;
-/// It may also in a word of mixed case that is shorter than this, as in "mWh".
-const LEAST_MIXED: usize = 5;
-/// One letter often parts two real words that are shorter than this, as "Marin" and "Marion".
-const LONG_WORD: usize = 7;
-/// A swap of neighbours seldom gives a real word from this length.
-const LEAST_SWAPPED: usize = 4;
-/// Words up to this length are labels, in which every letter counts.
-const LONGEST_LABEL: usize = 2;
-/// In Roman numerals and in DNA every letter counts too.
-const ALPHABETS: [&str; 2] = ["ivx", "acgt"];
 const VOWELS: &str = "aeiouy";
-/// One of these changes a value: "A-" is not "A", nor "<5" "5".
-const SIGNS: &str = "+-−<>=≤≥*#%";
 
 /// How a text stands to the one that was expected.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,7 +34,7 @@ pub(in crate::rules) fn likeness(text: &str, expected: &str) -> Likeness {
         let is_same = text == expected || case_means_nothing(&text, &expected);
         return if is_same { Likeness::Variant } else { Likeness::Unlike };
     }
-    if a.len().max(b.len()) > LONGEST || differ_in_meaning(&a, &b) {
+    if a.len().max(b.len()) > LONGEST_TEXT || differ_in_meaning(&a, &b) {
         return Likeness::Unlike;
     }
     match edits_within(&a, &b, 1) {

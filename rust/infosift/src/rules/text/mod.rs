@@ -12,6 +12,6 @@ pub(super) use decoding::is_surely_misdecoded;
 #[cfg(test)]
 pub(super) use distance::edits_within;
 pub(super) use distance::is_near;
-pub(super) use form::{faults_of_form, is_blank};
+pub(super) use form::check_form;
 pub(super) use likeness::{Likeness, likeness};
 pub(super) use spelling::{NearSpelling, near_spellings};

@@ -8,32 +8,16 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::distance::{LONGEST, differ_in_meaning, edits_within, folded};
+use super::distance::{differ_in_meaning, edits_within, folded};
 use super::likeness::{Likeness, likeness};
 use crate::base::{Control, Error};
 use crate::math::mix;
-use crate::rules::table::{MISSING, WorkingColumn};
-
-/// The right spelling is at least this many times as common as a slip for it.
-const COMMONER: u32 = 3;
-const MOST_EDITS: usize = 3;
-/// Values are compared with as many of the commonest as keeps the work linear in the rows.
-const COMPARISONS_PER_ROW: usize = 50;
-const LEAST_COMPARISONS: usize = 2_000_000;
-const MOST_OPTIONS: usize = 8;
-/// A value is often mistyped if this many others add, drop or swap one of its characters.
-const CROWD: usize = 4;
-/// The same for a word that at least so many values have, and is among so many of the commonest.
-const WORD_CROWD: usize = 3;
-const COMMON_WORD: u32 = 8;
-const MOST_COMMON_WORDS: usize = 100;
-/// The least odds of such slips, however short, where they are half of a column's rare values.
-const CROWDED_ODDS: f64 = 50.0;
-/// A lone slip may recur in up to this share of the rows that have the right spelling.
-const RECURRING: f64 = 0.1;
-/// Among so few labels, two real ones are seldom one letter apart, so any such slip may recur in this.
-const FEW_LABELS: usize = 8;
-const RECURRING_AMONG_FEW: f64 = 0.02;
+use crate::rules::constants::{
+    COMMON_WORD, COMMONER, COMPARISONS_PER_ROW, CROWD, CROWDED_ODDS, FEW_LABELS, LEAST_COMPARISONS,
+    LONGEST_TEXT, MOST_COMMON_WORDS, MOST_EDITS, MOST_OPTIONS, RECURRING, RECURRING_AMONG_FEW,
+    WORD_CROWD,
+};
+use crate::rules::table::WorkingColumn;
 
 /// A value that a rarer one may be a slip for.
 #[derive(Debug, Clone, Copy)]
@@ -95,15 +79,14 @@ pub(in crate::rules) fn near_spellings(
     let near_within = |some: &[usize], edits: usize| {
         some.iter().filter(is_near).filter(|&&at| neighbours[at].edits <= edits).count() as f64
     };
-    let (usual_near, rare_near): (Vec<_>, Vec<_>) = (0..=MOST_EDITS)
-        .map(|edits| (near_within(&usual, edits), near_within(&rare, edits)))
-        .unzip();
+    let [usual_near, rare_near]: [[f64; MOST_EDITS + 1]; 2] =
+        [&usual, &rare].map(|some| std::array::from_fn(|edits| near_within(some, edits)));
     let slips = rare.iter().filter(is_near);
     let variety: f64 = slips.map(|&at| if words[at].rows == 1 { 1.0 } else { 0.2 }).sum();
     let (usual, rare) = (usual.len(), rare.len() as f64);
     let are_crowded = 2.0 * in_crowd.iter().filter(|&&is_in| is_in).count() as f64 >= rare;
 
-    let mut spellings = vec![Vec::new(); column.given.labels.len()];
+    let mut spellings = vec![Vec::new(); column.labels.len()];
     for ((word, near), in_crowd) in words.iter().zip(&neighbours).zip(in_crowd) {
         let options = Vec::from_iter(near.words.iter().filter(|&&other| is_slip_for(word, other)));
         let Some(&&first) = options.first() else { continue };
@@ -116,7 +99,7 @@ pub(in crate::rules) fn near_spellings(
         // Slips scatter over many spellings, most made once, so one that repeats needs company.
         let scatter = (variety.max(1.0) / f64::from(word.rows)).min(1.0).powi(3);
         // Unless it seldom gives a real word: a stuck key or a faulty source makes it each time.
-        let texts = [word, &words[first]].map(|one| &column.given.labels[one.code as usize]);
+        let texts = [word, &words[first]].map(|one| &column.labels[one.code as usize]);
         let share = f64::from(word.rows) / f64::from(words[first].rows);
         let recurs = scatter < 1.0
             && match likeness(texts[0], texts[1]) {
@@ -145,16 +128,13 @@ pub(super) fn misspelled_words(labels: &[String], values: &[usize]) -> Vec<(usiz
     fn parts(text: &str) -> impl Iterator<Item = &str> {
         text.split(|c: char| !c.is_alphabetic()).filter(|part| part.len() > 2)
     }
-    let phrases = || {
-        values
-            .iter()
-            .copied()
-            .filter(|&code| labels[code].len() <= LONGEST && labels[code].contains(' '))
-    };
+    let is_phrase =
+        |&code: &usize| labels[code].len() <= LONGEST_TEXT && labels[code].contains(' ');
+    let phrases = || values.iter().copied().filter(is_phrase);
     let mut counts = HashMap::<&str, u32>::new();
-    phrases()
-        .flat_map(|code| parts(&labels[code]))
-        .for_each(|part| *counts.entry(part).or_default() += 1);
+    for part in phrases().flat_map(|code| parts(&labels[code])) {
+        *counts.entry(part).or_default() += 1;
+    }
     let mut counts = Vec::from_iter(counts);
     counts.sort_unstable_by_key(|&(text, rows)| (Reverse(rows), text));
     let words =
@@ -227,17 +207,10 @@ fn add_reorderings(words: &[Word], common: usize, neighbours: &mut [Neighbours])
 
 /// Commonest first. Cells that were set aside count too, as they show how often slips are made.
 fn words_of(column: &WorkingColumn<'_>) -> Vec<Word> {
-    let labels = column.given.labels;
-    let mut counts = vec![0; labels.len()];
-    for &code in column.given.codes.iter().filter(|&&code| code != MISSING && !labels.is_empty()) {
-        counts[code as usize] += 1;
-    }
-    if counts.iter().all(|&rows| rows < COMMONER) {
-        return Vec::new();
-    }
-    let words = labels.iter().zip(counts).enumerate().filter(|(_, (label, rows))| {
-        *rows > 0 && label.len() <= LONGEST && !label.trim().is_empty()
-    });
+    let labels = column.labels;
+    let words = labels.iter().zip(column.given_counts.iter().copied()).enumerate().filter(
+        |(_, (label, rows))| *rows > 0 && label.len() <= LONGEST_TEXT && !label.trim().is_empty(),
+    );
     let mut words =
         Vec::from_iter(words.map(|(code, (label, rows))| Word::new(code as u32, label, rows)));
     words.sort_by_key(|word| (Reverse(word.rows), &labels[word.code as usize]));

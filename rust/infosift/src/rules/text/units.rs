@@ -2,12 +2,9 @@
 
 use std::collections::BTreeMap;
 
-/// A column holds quantities if this share of its rows do.
-const MOSTLY: f64 = 0.9;
-/// A column's unit is consistent if this share of its rows spell it in one way.
-const CONSISTENT: f64 = 0.8;
-/// Two spellings mean one unit only if their median numbers differ by less than this factor.
-const SAME_SCALE: f64 = 2.0;
+use crate::rules::amounts::Distribution;
+use crate::rules::constants::{CONSISTENT_UNIT, MOSTLY_QUANTITIES, SAME_SCALE};
+
 /// A double holds this many digits. More are the noise of its conversion to text.
 const DIGITS: usize = 15;
 
@@ -79,7 +76,10 @@ impl<'a> UnitFaults<'a> {
         for (quantity, rows) in quantities {
             numbers.entry(quantity.spelling()).or_default().push((quantity.number.abs(), *rows));
         }
-        let all = Vec::from_iter(numbers.into_iter().map(Spelling::new));
+        let all = Vec::from_iter(numbers.into_iter().map(|(unit, numbers)| {
+            let numbers = Distribution::new(numbers);
+            Spelling { unit, rows: numbers.all_rows().into(), median: numbers.quantile(0.5) }
+        }));
         let total: f64 = all.iter().map(|spelling| spelling.rows).sum();
         let main = all.iter().max_by(|a, b| a.rows.total_cmp(&b.rows))?;
         let are_stray = main.unit.is_empty();
@@ -93,17 +93,17 @@ impl<'a> UnitFaults<'a> {
         let is_one_unit = |usual: &Spelling<'_>| {
             let alike =
                 all.iter().filter(|o| o.unit.is_empty() || mean_one_unit(usual.unit, o.unit));
-            alike.map(|other| other.rows).sum::<f64>() >= MOSTLY * total
+            alike.map(|other| other.rows).sum::<f64>() >= MOSTLY_QUANTITIES * total
         };
         let usual = at_fault.iter().max_by(|a, b| a.rows.total_cmp(&b.rows))?;
-        let is_mixed = are_stray || at_fault.len() > 1 && main.rows < CONSISTENT * total;
+        let is_mixed = are_stray || at_fault.len() > 1 && main.rows < CONSISTENT_UNIT * total;
         let spellings = at_fault.iter().map(|other| {
             let (low, high) = (main.median.min(other.median), main.median.max(other.median));
             // Other words, as in "11 million", may change the number.
             let fits = known(other.unit).is_some() && high <= SAME_SCALE * low;
             (other.unit, fits || mean_one_unit(main.unit, other.unit))
         });
-        (total >= MOSTLY * rows && is_mixed && is_one_unit(usual))
+        (total >= MOSTLY_QUANTITIES * rows && is_mixed && is_one_unit(usual))
             .then(|| Self { are_stray, spellings: spellings.collect() })
     }
 
@@ -117,19 +117,6 @@ struct Spelling<'a> {
     unit: &'a str,
     rows: f64,
     median: f64,
-}
-
-impl<'a> Spelling<'a> {
-    fn new((unit, mut numbers): (&'a str, Vec<(f64, u32)>)) -> Self {
-        numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let rows: f64 = numbers.iter().map(|&(_, rows)| f64::from(rows)).sum();
-        let mut below = 0.0;
-        let middle = numbers.iter().find(|&&(_, own)| {
-            below += f64::from(own);
-            2.0 * below >= rows
-        });
-        Self { unit, rows, median: middle.map_or(0.0, |middle| middle.0) }
-    }
 }
 
 /// The usual names of units. Those on one line mean the same.
