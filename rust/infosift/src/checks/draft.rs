@@ -93,11 +93,7 @@ pub fn draft_checks(
 
     let stage = "drafting rules between columns";
     control.begin(stage, None);
-    let read = |at: usize, rows: &[u32]| {
-        let column = &table.columns[at];
-        (!column.holds_labels()).then(|| (column.floats_from(0, Some(rows)), column.are_times))
-    };
-    let relations = find_relations((rows, coded.len()), read, run);
+    let relations = find_relations(&table.columns, rows, |_, _| None, run);
     checks.extend(relations.iter().filter_map(|relation| relation_check(relation, &coded)));
     let lookups = lookups(&coded, &relations, run);
     control.check()?;

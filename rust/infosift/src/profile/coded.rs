@@ -11,7 +11,8 @@ use crate::table::{Column, require_rows};
 /// - It scores at least [`ProfileOptions::min_score`].
 /// - No rule with some of its columns and the same target is listed.
 /// - Each column earns its place: 1 − score is at most half that of every non-empty subset. For
-///   [`Coefficient::G3`](super::Coefficient::G3), which does not correct for chance, the empty set counts too.
+///   [`Coefficient::G3`](super::Coefficient::G3), which does not correct for chance, the empty set
+///   counts too.
 /// - Its columns contain no [`CandidateKey`](super::CandidateKey), and its target is not one.
 /// - It could have failed: were the target shuffled, the rows expected to disagree with the first
 ///   of their cell number at least the logarithm of the count of rules up to that size.

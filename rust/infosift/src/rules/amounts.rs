@@ -46,38 +46,6 @@ impl Amounts {
     }
 }
 
-/// The scale on which a column is read. That of a skewed one is a log scale, which turns linear
-/// within this distance of zero.
-#[derive(Clone, Copy)]
-pub(super) struct Reexpression(pub(super) Option<f64>);
-
-impl Reexpression {
-    /// The one on which a normal law fits the bulk of the values better.
-    pub(super) fn of(amounts: &Amounts) -> Self {
-        let shares = (3..QUANTILES - 2).map(|at| at as f64 / QUANTILES as f64);
-        let bulk = Vec::from_iter(shares.map(|share| amounts.distribution.quantile(share)));
-        let mut sizes = Vec::from_iter(bulk.iter().map(|x| x.abs()).filter(|&size| size > 0.0));
-        sizes.sort_by(f64::total_cmp);
-        let mean =
-            |of: &dyn Fn(f64) -> f64| bulk.iter().map(|&x| of(x)).sum::<f64>() / bulk.len() as f64;
-        let likelihood = |on: Self| {
-            let middle = mean(&|x| on.scaled(x));
-            mean(&|x| on.slope(x).ln()) - mean(&|x| (on.scaled(x) - middle).powi(2)).ln() / 2.0
-        };
-        let (logs, linear) = (Self(sizes.get(sizes.len() / 10).map(|size| size / 2.0)), Self(None));
-        if !amounts.are_times && likelihood(logs) > likelihood(linear) { logs } else { linear }
-    }
-
-    pub(super) fn scaled(self, value: f64) -> f64 {
-        self.0.map_or(value, |unit| (value / unit).asinh())
-    }
-
-    /// The derivative of [`Self::scaled`].
-    pub(super) fn slope(self, value: f64) -> f64 {
-        self.0.map_or(1.0, |unit| 1.0 / value.hypot(unit))
-    }
-}
-
 /// A column's distinct values, rising.
 pub(super) struct Distribution {
     pub(super) values: Vec<f64>,
@@ -91,12 +59,11 @@ impl Distribution {
         let mut all = Vec::from_iter(all);
         all.retain(|&(value, rows)| !value.is_nan() && rows > 0);
         all.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        (1..all.len()).for_each(|at| all[at].1 += all[at - 1].1);
-        all.dedup_by(|next, first| {
-            first.1 = if next.0 == first.0 { next.1 } else { first.1 };
-            next.0 == first.0
-        });
-        let (values, ends) = all.into_iter().unzip();
+        let (mut values, mut ends) = (Vec::with_capacity(all.len()), Vec::with_capacity(all.len()));
+        for equal in all.chunk_by(|a, b| a.0 == b.0) {
+            values.push(equal[0].0);
+            ends.push(equal.iter().fold(*ends.last().unwrap_or(&0), |rows, one| rows + one.1));
+        }
         Self { values, ends }
     }
 

@@ -11,6 +11,7 @@ use super::constants::{
     NEAR_FOR_THREE, NEAR_FOR_TWO, PROBES, SAMPLE_ROWS, SINGLE, WITNESSES_PER_BROKEN,
 };
 use crate::base::Run;
+use crate::coding::NamedColumn;
 use crate::math::{mix, sort_key, tally};
 
 /// What the columns of a [`Relation`] obey.
@@ -74,22 +75,25 @@ impl Relation {
     }
 }
 
-/// The relations that at least nine in ten of a table's `rows` obey, going by a sample. The
+/// The relations that at least nine in ten of a table's first `rows` obey, going by a sample. The
 /// tightest come first, and each has a column that no earlier one of its form has. Once `run` is
 /// over, the columns that are left are not tried as results.
 ///
-/// `read` gives the values of each of the `columns` in some rows and whether they are times, which
-/// must have one unit. It gives `None` for labels.
+/// The values of a column are its own, unless `read` gives them for some rows, and says whether they
+/// are times. Times must have one unit.
 pub(crate) fn find_relations(
-    (rows, columns): (usize, usize),
+    columns: &[NamedColumn<'_>],
+    rows: usize,
     read: impl Fn(usize, &[u32]) -> Option<(Vec<f64>, bool)> + Sync,
     run: Run<'_>,
 ) -> Vec<Relation> {
     // The first rows of the sample serve as probes, so its order must have no pattern.
     let mut sample = sample_rows(rows, SAMPLE_ROWS);
     sample.sort_by_cached_key(|&row| mix(u64::from(row) + 1));
-    let operands =
-        (0..columns).into_par_iter().filter_map(|at| Operand::new(at, read(at, &sample)?));
+    let operands = columns.par_iter().enumerate().filter_map(|(at, column)| {
+        let own = || (column.floats_from(0, Some(&sample)), column.are_times);
+        Operand::new(at, read(at, &sample).or_else(|| (!column.holds_labels()).then(own))?)
+    });
     let (times, numbers): (Vec<_>, Vec<_>) = operands.partition(|operand| operand.are_times);
 
     let results = (0..numbers.len()).into_par_iter().filter(|_| !run.is_over());
@@ -150,8 +154,8 @@ fn equations<'a>(numbers: &'a [Operand], result: usize) -> Vec<(usize, Relation)
         return found;
     }
     // A quick look comes first, with all the slack that `fitted` might allow.
-    let (mut loose, mut columns) =
-        (Relation { relative: SINGLE, ..Relation::exact(Form::Sum) }, vec![own]);
+    let mut loose = Relation { relative: SINGLE, ..Relation::exact(Form::Sum) };
+    let mut columns = vec![own];
     let mut consider = |form: Form, operands: &[&'a Operand], subtracted: usize| {
         columns.truncate(1);
         columns.extend(operands);

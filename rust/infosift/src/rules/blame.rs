@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::constants::{KEY_ODDS, LEAST_CHANCE, ODDS_PER_CHANGE, PRIOR_ERRORS, TIE};
-use super::findings::{Cause, Finding, Suggestion, keep_strongest};
+use super::findings::{Cause, Finding, Repair, keep_strongest};
 use super::judge::Judgement;
 use super::rule::{EVEN, Origin, Rule, Verdict};
 use super::table::WorkingColumn;
@@ -36,8 +36,8 @@ pub(super) fn blame(
         findings.extend(rule.tied_rows(table).into_iter().map(|(row, other)| {
             let rows = rule.groups[other.group as usize].rows;
             let cause = Cause::Target { rule: rule.position, agreeing: other.rows, rows };
-            let suggestion = Some(Suggestion::Code(other.value));
-            let finding = Finding::new((row, rule.target), EVEN, suggestion, cause);
+            let repair = Some(Repair::AsInRow(table[rule.target].row_of(other.value)));
+            let finding = Finding::new((row, rule.target), EVEN, repair, cause);
             Finding { rival: Some(rule.target), ..finding }
         }));
     }
@@ -154,14 +154,15 @@ impl BrokenRow<'_> {
     fn finding(&self, breach: &Breach<'_>, column: usize, probability: f64) -> Finding {
         let group = breach.rule.group_of(self.table, breach.row).expect("a breach has a key");
         let (group, rule) = (breach.rule.groups[group as usize], breach.rule.position);
-        let (suggestion, cause) = if !breach.judgement.has_repair {
-            (None, Cause::Shape { usual: group.mode })
+        let usual = self.table[breach.rule.target].row_of(group.mode);
+        let (repair, cause) = if !breach.judgement.has_repair {
+            (None, Cause::Shape { usual })
         } else if column == breach.rule.target {
             let cause = Cause::Target { rule, agreeing: group.agreeing, rows: group.rows };
-            (Some(Suggestion::Code(group.mode)), cause)
+            (Some(Repair::AsInRow(usual)), cause)
         } else {
-            (None, Cause::Key { rule, expected: group.mode })
+            (None, Cause::Key { rule, expected: usual })
         };
-        Finding::new((breach.row, column), probability, suggestion, cause)
+        Finding::new((breach.row, column), probability, repair, cause)
     }
 }

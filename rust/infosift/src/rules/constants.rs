@@ -227,7 +227,7 @@ pub(super) const MOST_SLIPS: f64 = 0.03;
 pub(super) const MOST_BY_DIGITS: f64 = 30.0;
 /// The places of a last digit that are told apart: from millionths to billions.
 pub(super) const PLACES: std::ops::Range<i32> = -6..10;
-/// Those of expectation-maximisation.
+/// The steps of expectation-maximisation.
 pub(super) const SLIP_STEPS: usize = 30;
 
 // Class labels.
@@ -273,7 +273,7 @@ pub(super) const RESULT_ODDS: f64 = 1.5;
 pub(super) const SINGLED_OUT: f64 = 0.8;
 
 // The mixture of errors and real exceptions.
-/// Those of expectation-maximisation.
+/// The steps of expectation-maximisation.
 pub(super) const MIXTURE_STEPS: usize = 40;
 /// The rates are fitted on an even sample of at most this many exceptions.
 pub(super) const MOST_FITTED_EXCEPTIONS: usize = 1_000;

@@ -1,11 +1,13 @@
 //! Numbers and dates that stand apart from the rest of their column.
 
-use super::amounts::{Amounts, Distribution, Reexpression, day_of};
+use super::amounts::{Amounts, Distribution, day_of};
 use super::constants::{
-    APART, CLUSTER_GAP, EVEN_MARK, HEAP, LEAST_VALUES, LONE_GAP, MOST_BEYOND, MOST_DETACHED,
-    MOST_SCATTERED, MOST_ZEROS, NARROW, ROUNDED_DIGITS, SENTINEL_DAYS, STEPS_APART, SURE_MARK,
+    APART, CLUSTER_GAP, EVEN_MARK, HEAP, LEAST_VALUES, LONE_GAP, MOST_ALIKE_OUTLIERS, MOST_BEYOND,
+    MOST_DETACHED, MOST_SCATTERED, MOST_ZEROS, NARROW, OUTLIER, ROUNDED_DIGITS, SENTINEL_DAYS,
+    STEPS_APART, SURE_MARK, UNEXPLAINED,
 };
-use super::findings::{Cause, Finding, Suggestion};
+use super::findings::{Cause, Finding, Repair};
+use super::measurements::Measurements;
 use super::table::WorkingColumn;
 
 const TICKS_IN_A_DAY: [f64; 5] = [1.0, 864e2, 864e5, 864e8, 864e11];
@@ -20,7 +22,7 @@ pub(super) fn read_amounts(column: &mut WorkingColumn<'_>) -> Vec<Finding> {
     let probability = |value: f64| Some(marks.iter().find(|mark| mark.0 == value)?.1);
     let findings = column.codes.iter().enumerate().filter_map(|(row, &code)| {
         let (cell, probability) = ((row, column.position), probability(amounts.of_code(code))?);
-        Some(Finding::new(cell, probability, Some(Suggestion::EMPTY), Cause::Sentinel))
+        Some(Finding::new(cell, probability, Some(Repair::EMPTY), Cause::Sentinel))
     });
     let findings = findings.collect();
     let values = &mut amounts.values;
@@ -96,7 +98,7 @@ fn look_of_number(value: f64) -> Option<f64> {
         digits /= if digits.is_multiple_of(10) { 10 } else { 1 };
     }
     let ones = (10_u64.pow(digits.checked_ilog10().unwrap_or(0) + 1) - 1) / 9;
-    if digits == 9 * ones && (value < 0.0 || value >= 99.0) {
+    if digits == 9 * ones && (value <= -9.0 || value >= 99.0) {
         return Some(SURE_MARK);
     }
     let is_near_nines =
@@ -128,7 +130,8 @@ pub(super) enum Outliers {
 }
 
 impl Outliers {
-    pub(super) fn of(sorted: &Distribution, scale: Reexpression) -> Option<Self> {
+    pub(super) fn of(numbers: &Measurements<'_>) -> Option<Self> {
+        let sorted = &numbers.amounts.distribution;
         let (values, all) = (&sorted.values, f64::from(sorted.all_rows()));
         let (middle, count) = (sorted.position_of(0.5), values.len());
         let share = |from: usize, to: usize| f64::from(sorted.rows(from, to)) / all;
@@ -161,7 +164,7 @@ impl Outliers {
                 return Some(Self::Beyond(values[low], values[high]));
             }
         }
-        let scaled = |at: usize| scale.scaled(values[at]);
+        let scaled = |at: usize| numbers.scale.scaled(values[at]);
         let is_far = |to: usize, edge: usize, other_end: usize, widths: f64| {
             (scaled(to) - scaled(edge)).abs() > widths * (scaled(edge) - scaled(other_end)).abs()
         };
@@ -188,21 +191,33 @@ impl Outliers {
         low.or(high).map(|_| Self::Beyond(bound(low, f64::MIN), bound(high, f64::MAX)))
     }
 
-    /// The repair and the cause of each.
-    pub(super) fn account(
-        self,
-        column: &WorkingColumn<'_>,
-        sorted: &Distribution,
-    ) -> (Option<Suggestion>, Cause) {
-        let Self::Around(_) = self else { return (None, Cause::Detached) };
-        let mode = (0..column.levels() as u32).max_by_key(|&code| column.count(code));
+    /// Those that are rare, and that lie about as far from their `predicted` values as from the
+    /// middle of the column.
+    pub(super) fn findings(self, numbers: &Measurements<'_>, predicted: &[f64]) -> Vec<Finding> {
+        let Measurements { column, amounts, scale, .. } = *numbers;
+        let sorted = &amounts.distribution;
         let (middle, rows) = (sorted.position_of(0.5), sorted.all_rows());
-        let agreeing = sorted.rows(middle, middle + 1);
-        (mode.map(Suggestion::Code), Cause::Scattered { agreeing, rows })
+        let (repair, cause) = match self {
+            Self::Beyond(..) => (None, Cause::Detached),
+            Self::Around(_) => {
+                let mode = (0..column.levels() as u32).max_by_key(|&code| column.count(code));
+                let cause = Cause::Scattered { agreeing: sorted.rows(middle, middle + 1), rows };
+                (mode.map(|mode| Repair::AsInRow(column.row_of(mode))), cause)
+            }
+        };
+        let middle = scale.scaled(sorted.values[middle]);
+        let is_wrong = |&row: &usize| {
+            let (code, scaled) = (column.codes[row], numbers.scaled_in(row));
+            self.has(amounts.of_code(code))
+                && (scaled - predicted[row]).abs() >= UNEXPLAINED * (scaled - middle).abs()
+                && column.count(code) <= MOST_ALIKE_OUTLIERS
+        };
+        let finding = |row| Finding::new((row, column.position), OUTLIER, repair.clone(), cause);
+        (0..predicted.len()).filter(is_wrong).map(finding).collect()
     }
 
     /// A zero below the bulk means "none", unless it is a sentinel.
-    pub(super) fn has(self, value: f64) -> bool {
+    fn has(self, value: f64) -> bool {
         match self {
             Self::Beyond(low, high) => (value < low || value > high) && value != 0.0,
             Self::Around(usual) => value != usual,

@@ -11,15 +11,17 @@ use super::constants::{
     DOUBTFUL_BREACHES, FACTORS, GUESS, LEAST_VALUES, ODDS_PER_SIGN, RESULT_ODDS, ROUNDING_MARGIN,
     SINGLED_OUT, SURE_BREACH,
 };
-use super::findings::{Cause, Finding, Suggestion};
+use super::findings::{Cause, Finding, Repair};
 use super::rule::EVEN;
 use super::table::WorkingColumn;
 use crate::base::Run;
+use crate::coding::NamedTable;
 
 /// Adds to the `findings` on numbers, and drops those for which an equation vouches. Returns the
 /// relations whose breaches are errors, which can so check other tables. A cell that is
 /// suspected already, there or `by_rules`, is likelier to take the blame.
 pub(super) fn by_relations(
+    given: &NamedTable<'_>,
     table: &[WorkingColumn<'_>],
     findings: &mut Vec<Finding>,
     by_rules: &[Finding],
@@ -32,16 +34,13 @@ pub(super) fn by_relations(
         Some(own) => (own.of_code(table[at].given[row]) + own.origin) / units[at],
         None => f64::NAN,
     };
-    let read = |at: usize, rows: &[u32]| match (&table[at].amounts, table[at].raw) {
-        (Some(own), _) => {
-            Some((rows.iter().map(|&row| cell(row as usize, at)).collect(), own.are_times))
-        }
-        (None, raw) => {
-            (!raw.holds_labels()).then(|| (raw.floats_from(0, Some(rows)), raw.are_times))
-        }
+    // Text and sentinels are not as the caller gave them.
+    let read = |at: usize, rows: &[u32]| {
+        let are_times = table[at].amounts.as_ref()?.are_times;
+        Some((rows.iter().map(|&row| cell(row as usize, at)).collect(), are_times))
     };
     let rows = table[0].codes.len();
-    let mut relations = find_relations((rows, table.len()), read, run);
+    let mut relations = find_relations(&given.columns, rows, read, run);
     // Flags obey equations by chance: any two that mostly agree are each the other's square.
     relations.retain(|one| one.columns.iter().any(|&at| table[at].levels() >= LEAST_VALUES));
     // A bare day does not say whether it is before a moment of that day.
@@ -143,7 +142,7 @@ fn solve(relation: &Relation, cells: &[f64], at: usize) -> Option<f64> {
 }
 
 /// To the decimals of its column, whose values are rounded by this much.
-fn written(value: f64, rounding: f64) -> Suggestion {
+fn written(value: f64, rounding: f64) -> Repair {
     let decimals = (-(2.0 * rounding).log10()).round().clamp(0.0, 10.0) as usize;
-    Suggestion::number(format!("{value:.decimals$}").parse().unwrap_or(value))
+    Repair::number(format!("{value:.decimals$}").parse().unwrap_or(value))
 }

@@ -14,12 +14,12 @@ use super::constants::{
 };
 use super::detached::read_amounts;
 use super::equations::by_relations;
-use super::findings::{Cause, Diagnosis, Finding, Suggestion, keep_strongest};
+use super::findings::{Cause, Diagnosis, Finding, Repair, keep_strongest};
 use super::gaps::{best_guess, fill};
 use super::groups::Stratum;
 use super::keys::wrong_keys;
 use super::kinds::classify;
-use super::options::{ErrorOptions, Errors, Repair, UsedRule, WrongCell};
+use super::options::{ErrorOptions, Errors, UsedRule, WrongCell};
 use super::predictions::by_prediction;
 use super::rule::{EVEN, Origin, Rule, Verdict};
 use super::table::WorkingColumn;
@@ -37,14 +37,14 @@ use crate::coding::{NamedTable, Screen};
 /// If the rules do not fit the table, it has counts, weights or groups, it is too wide to profile,
 /// or the call is cancelled.
 pub fn find_errors(
-    table: &NamedTable<'_>,
+    given: &NamedTable<'_>,
     options: &ErrorOptions,
     control: &Control,
 ) -> Result<Errors, Error> {
     let run = Run::new(control, options.time_limit);
     // Confirmed rules are checked in full, so only a search can run out of time.
     let overrun = || (options.search && run.is_over()).then(|| control.progress().stage);
-    let (mut table, mut doubts) = screened(table, options, control)?;
+    let (mut table, mut doubts) = screened(given, options, control)?;
     let mut findings = wrong_forms(&mut table, options, run);
     let mut stopped_in = overrun();
     let (mut rules, cut_short) = gather_rules(&table, options, run)?;
@@ -87,7 +87,7 @@ pub fn find_errors(
         let mut found = wrong_values(&mut table, run)?;
         stopped_in = stopped_in.or_else(overrun);
         control.begin("checking sums, products and dates", None);
-        relations = by_relations(&table, &mut found, &findings, &options.day_lengths, run);
+        relations = by_relations(given, &table, &mut found, &findings, &options.day_lengths, run);
         findings.extend(found.into_iter().chain(wrong_keys(&table)));
     }
     stopped_in = stopped_in.or_else(overrun);
@@ -106,16 +106,22 @@ pub fn find_errors(
         doubts.extend((withheld > 0).then_some(Doubt::RepairsWithheld { cells: withheld }));
     }
 
+    let name = |column: usize| given.columns[column].name.clone();
     let witnesses = witnesses(&findings, &table, &rules);
-    let cells = findings.into_iter().zip(witnesses);
-    let cells = cells.map(|(finding, rows)| wrong_cell(finding, rows, &table, &rules)).collect();
+    let cells = findings.into_iter().zip(witnesses).map(|(finding, witnesses)| {
+        let Finding { row, column, probability, repair, cause, kind, rule, rival, related } =
+            finding;
+        let (column, rival) = (name(column), rival.map(name));
+        let related = related.into_iter().map(name).collect();
+        WrongCell { row, column, probability, repair, cause, kind, rule, rival, related, witnesses }
+    });
+    let cells = cells.collect();
     // The rules to be stored allow all that is not listed, even if a pass had blamed it.
     table.par_iter_mut().filter(|column| column.blamed > 0).for_each(WorkingColumn::restore);
     wrong.into_iter().for_each(|(row, column)| table[column].set_aside(row));
-    let name = |&column: &usize| table[column].raw.name.clone();
     let rules = rules.par_iter().zip(unseen).map(|(rule, unseen)| UsedRule {
-        columns: rule.columns.iter().map(name).collect(),
-        target: name(&rule.target),
+        columns: rule.columns.iter().copied().map(name).collect(),
+        target: name(rule.target),
         examples: is_worth_storing(rule, &table, &relations).then(|| rule.examples(&table)),
         unseen,
     });
@@ -150,33 +156,6 @@ fn screened<'a>(
     let keys = keys.filter(|name| confirmed.iter().any(|rule| rule.columns.contains(name)));
     doubts.extend(keys.map(|column| Doubt::EmptyKey { column }));
     Ok((columns, doubts))
-}
-
-/// Puts names for positions, and rows for codes.
-fn wrong_cell(
-    finding: Finding,
-    witnesses: Vec<u32>,
-    table: &[WorkingColumn<'_>],
-    rules: &[Rule],
-) -> WrongCell {
-    let Finding { row, column, probability, suggestion, mut cause, kind, rule, rival, related } =
-        finding;
-    let row_of = |column: usize, code: u32| table[column].first_rows[code as usize];
-    match &mut cause {
-        Cause::Key { rule, expected } => *expected = row_of(rules[*rule].target, *expected),
-        Cause::Spelling { like: code, .. } | Cause::Shape { usual: code } => {
-            *code = row_of(column, *code);
-        }
-        _ => {}
-    }
-    let repair = suggestion.map(|suggestion| match suggestion {
-        Suggestion::Code(code) => Repair::AsInRow(row_of(column, code)),
-        Suggestion::Text(text) => Repair::Text(text),
-    });
-    let name = |column: usize| table[column].raw.name.clone();
-    let (column, rival) = (name(column), rival.map(name));
-    let related = related.into_iter().map(name).collect();
-    WrongCell { row, column, probability, repair, cause, kind, rule, rival, related, witnesses }
 }
 
 /// Sets aside the blank cells, and those that are surely wrong by their form.
@@ -272,7 +251,8 @@ fn wrong_values(table: &mut [WorkingColumn<'_>], run: Run<'_>) -> Result<Vec<Fin
     Ok(found)
 }
 
-/// A cell keeps the account that says most, unless that one is unlikely. They end in order of cells.
+/// A cell keeps the account that says most, unless that one is unlikely. The findings end in
+/// the order of their cells.
 fn most_telling_per_cell(findings: &mut Vec<Finding>) {
     let rank = |finding: &Finding| match finding.kind {
         _ if finding.probability < EVEN => 0,
@@ -312,7 +292,7 @@ fn drop_doubtful_labels(findings: &mut Vec<Finding>, table: &[WorkingColumn<'_>]
 
 /// Asks the rules for a repair where the cell's own evidence gave none, or only a gap.
 fn complete(finding: &mut Finding, table: &[WorkingColumn<'_>], rules: &[Rule]) {
-    if finding.suggestion.is_some() && finding.cause != Cause::Placeholder {
+    if finding.repair.is_some() && finding.cause != Cause::Placeholder {
         return;
     }
     let own = rules.iter().filter(|rule| rule.target == finding.column);
@@ -320,7 +300,7 @@ fn complete(finding: &mut Finding, table: &[WorkingColumn<'_>], rules: &[Rule]) 
         && confidence >= LEAST_CONFIDENCE
         && mode != table[finding.column].given[finding.row]
     {
-        finding.suggestion = Some(Suggestion::Code(mode));
+        finding.repair = Some(Repair::AsInRow(table[finding.column].row_of(mode)));
         finding.rule = Some(rule);
     }
 }

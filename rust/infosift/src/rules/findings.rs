@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-/// A [`WrongCell`](super::WrongCell) in the making. Columns go by position, and values by code.
+/// A [`WrongCell`](super::WrongCell) in the making. Columns go by position.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Finding {
     pub(super) row: usize,
     pub(super) column: usize,
     pub(super) probability: f64,
-    pub(super) suggestion: Option<Suggestion>,
+    pub(super) repair: Option<Repair>,
     pub(super) cause: Cause,
     pub(super) kind: Diagnosis,
     pub(super) rule: Option<usize>,
@@ -18,13 +18,18 @@ pub(super) struct Finding {
     pub(super) related: Vec<usize>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub(super) enum Suggestion {
-    Code(u32),
+/// What a cell should hold.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Repair {
+    /// What its column holds in this row.
+    AsInRow(u32),
+    /// This text. If it is empty, the cell should be missing.
     Text(String),
 }
 
-impl Suggestion {
+impl Repair {
     /// That the cell should be missing.
     pub(super) const EMPTY: Self = Self::Text(String::new());
 
@@ -184,7 +189,7 @@ impl Finding {
     pub(super) fn new(
         (row, column): (usize, usize),
         probability: f64,
-        suggestion: Option<Suggestion>,
+        repair: Option<Repair>,
         cause: Cause,
     ) -> Self {
         let rule = match cause {
@@ -194,7 +199,7 @@ impl Finding {
             _ => None,
         };
         let (kind, rival, related) = (Diagnosis::of(cause), None, Vec::new());
-        Self { row, column, probability, suggestion, cause, kind, rule, rival, related }
+        Self { row, column, probability, repair, cause, kind, rule, rival, related }
     }
 
     pub(super) fn cell(&self) -> (usize, usize) {
@@ -203,10 +208,10 @@ impl Finding {
 
     /// Makes the repair unsafe, unless the cell's own text proves it. Returns whether it did.
     pub(super) fn withhold(&mut self) -> bool {
-        self.kind = match (self.kind, &self.suggestion) {
+        self.kind = match (self.kind, &self.repair) {
             (Diagnosis::Confirmed, _) => Diagnosis::Exception,
             (Diagnosis::Variant | Diagnosis::Typo, _) => Diagnosis::Spelling,
-            (Diagnosis::Encoding, Some(Suggestion::Code(_))) => Diagnosis::Garbled,
+            (Diagnosis::Encoding, Some(Repair::AsInRow(_))) => Diagnosis::Garbled,
             _ => return false,
         };
         true
@@ -220,7 +225,7 @@ pub(super) fn keep_strongest(findings: &mut Vec<Finding>, share: f64) {
         .par_sort_by(|a, b| a.cell().cmp(&b.cell()).then(b.probability.total_cmp(&a.probability)));
     findings.dedup_by(|weaker, best| {
         let is_same = weaker.cell() == best.cell();
-        let adds_repair = best.suggestion.is_none() && weaker.suggestion.is_some();
+        let adds_repair = best.repair.is_none() && weaker.repair.is_some();
         if is_same && adds_repair && weaker.probability >= share * best.probability {
             *best = Finding { probability: best.probability, rival: best.rival, ..weaker.clone() };
         }

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::constants::{EXACT, GAPS_PER_VALUE, GUESS, LOOSE_AGREEMENT, LOOSE_LIFT, MOST_UNKNOWN};
-use super::findings::{Cause, Finding, Suggestion};
+use super::findings::{Cause, Finding, Repair};
 use super::groups::Stratum;
 use super::rule::{EVEN, Origin, Rule};
 use super::table::WorkingColumn;
@@ -89,7 +89,8 @@ pub(super) fn fill(
         let is_misled = rules[rule].columns.iter().any(|&key| wrong.contains(&(row, key)));
         let probability = if is_misled { probability.min(EVEN) } else { probability };
         let cause = Cause::Gap { rule, agreeing, rows };
-        Some(Finding::new((row, column), probability, Some(Suggestion::Code(mode)), cause))
+        let repair = Repair::AsInRow(table[column].row_of(mode));
+        Some(Finding::new((row, column), probability, Some(repair), cause))
     });
     findings.collect()
 }

@@ -57,7 +57,7 @@ pub(super) struct Exception {
     pub(super) rows: u32,
 }
 
-/// Every group, and the minorities in order of group and value. `cells` yields each row's group
+/// Every group, and the exceptions in order of group and value. `cells` yields each row's group
 /// and target. A tie goes to the value with the greater `counts`, then to the lower code.
 pub(super) fn tabulate(
     cells: impl Iterator<Item = (u32, u32)> + Clone,
@@ -83,7 +83,7 @@ pub(super) fn tabulate(
     others.iter().for_each(|&key| groups[(key >> 32) as usize].agreeing -= 1);
 
     let rank = |rows: u32, value: u32| (rows, counts[value as usize], std::cmp::Reverse(value));
-    let mut minorities = Vec::from_iter(others.chunk_by(|a, b| a == b).map(|run| {
+    let mut exceptions = Vec::from_iter(others.chunk_by(|a, b| a == b).map(|run| {
         let (position, mut value, mut rows) = (run[0] >> 32, run[0] as u32, run.len() as u32);
         let group = &mut groups[position as usize];
         if rank(rows, value) > rank(group.agreeing, group.mode) {
@@ -92,6 +92,6 @@ pub(super) fn tabulate(
         }
         Exception { group: position as u32, value, rows }
     }));
-    minorities.sort_by_key(|minority| (minority.group, minority.value));
-    (groups, minorities)
+    exceptions.sort_by_key(|exception| (exception.group, exception.value));
+    (groups, exceptions)
 }

@@ -32,7 +32,7 @@ impl Judgement {
 pub(super) fn judge(
     target: &WorkingColumn<'_>,
     groups: &[Stratum],
-    minorities: &[Exception],
+    exceptions: &[Exception],
 ) -> Vec<Judgement> {
     let mut as_mode = vec![0; target.counts.len()];
     for group in groups.iter().filter(|group| group.agreeing > 1) {
@@ -40,24 +40,24 @@ pub(super) fn judge(
     }
     let usual_values = as_mode.iter().filter(|&&rows| rows > 0).count();
     let is_lone = |value: u32| target.count(value) == 1;
-    let lone_values = minorities.iter().filter(|minority| is_lone(minority.value)).count();
-    let support = support(&as_mode, groups, minorities);
-    let majority = |minority: &Exception| {
-        let group = groups[minority.group as usize];
-        (f64::from(group.agreeing) / f64::from(group.rows - minority.rows) / CLEAR_MAJORITY)
+    let lone_values = exceptions.iter().filter(|exception| is_lone(exception.value)).count();
+    let support = support(&as_mode, groups, exceptions);
+    let majority = |exception: &Exception| {
+        let group = groups[exception.group as usize];
+        (f64::from(group.agreeing) / f64::from(group.rows - exception.rows) / CLEAR_MAJORITY)
             .min(1.0)
     };
     // A few exceptions are enough to void a rule whose target seldom varies anyway.
     let variation = (1.0 - target.agreement_by_chance()).max(LEAST_VARIATION);
     let doubtful_rate = OTHER_VALUES.doubtful_rate * variation;
     let other_values = Belief { doubtful_rate, ..OTHER_VALUES };
-    let described = minorities.iter().map(|&minority| {
-        let Exception { group, value, rows } = minority;
+    let described = exceptions.iter().map(|&exception| {
+        let Exception { group, value, rows } = exception;
         let mode = groups[group as usize].mode;
         let is_usual = 4 * u64::from(as_mode[value as usize]) > u64::from(target.count(value));
         let texts = target.label(value).zip(target.label(mode));
         let texts = texts.filter(|_| !is_usual && target.count(mode) / 2 >= target.count(value));
-        let is_clear = majority(&minority) >= 1.0;
+        let is_clear = majority(&exception) >= 1.0;
         let letters_per_edit = if is_clear { 2 } else { 4 };
         let is_near = texts.is_some_and(|(own, usual)| is_near(own, usual, letters_per_edit));
         let is_odd = target.is_malformed(value) && !target.is_malformed(mode);
@@ -75,11 +75,11 @@ pub(super) fn judge(
         let is_valid = as_mode[value as usize] > 0 || target.count(value) > rows;
         let is_typo = misspelled.is_some();
         let has_repair = !is_typo || is_near || is_clear && groups[group as usize].agreeing > 1;
-        (Judgement { probability: 0.0, is_typo, is_valid, has_repair }, (minority, chance))
+        (Judgement { probability: 0.0, is_typo, is_valid, has_repair }, (exception, chance))
     });
-    let (mut judgements, exceptions): (Vec<_>, Vec<_>) = described.unzip();
+    let (mut judgements, chances): (Vec<_>, Vec<_>) = described.unzip();
     for (are_typos, prior) in [(false, other_values), (true, TYPOS)] {
-        let all = judgements.iter_mut().zip(exceptions.iter().copied());
+        let all = judgements.iter_mut().zip(chances.iter().copied());
         let (judged, own): (Vec<_>, Vec<_>) = all.filter(|one| one.0.is_typo == are_typos).unzip();
         let probabilities = error_probabilities(groups, &own, prior);
         for ((judgement, own), probability) in judged.into_iter().zip(own).zip(probabilities) {
@@ -92,10 +92,10 @@ pub(super) fn judge(
 
 /// Any key seems to determine a target that is nearly constant. A rule shows that it is more than
 /// that by the rows that repeat another mode than the commonest. From 0 to 1.
-fn support(as_mode: &[u32], groups: &[Stratum], minorities: &[Exception]) -> f64 {
+fn support(as_mode: &[u32], groups: &[Stratum], exceptions: &[Exception]) -> f64 {
     let commonest = (0..as_mode.len() as u32).max_by_key(|&value| as_mode[value as usize]);
     let others = groups.iter().filter(|group| Some(group.mode) != commonest);
     let repeats: f64 = others.map(|group| f64::from(group.agreeing.saturating_sub(1))).sum();
-    let needed = (1 + minorities.len()).min(ENOUGH_REPEATS) as f64;
+    let needed = (1 + exceptions.len()).min(ENOUGH_REPEATS) as f64;
     repeats.powi(2) / (repeats.powi(2) + needed.powi(2))
 }

@@ -4,7 +4,7 @@ use super::constants::{
     COPIED_KEY, DISTINCT_KEYS, HEAD_ROWS, LIKE_COPIES, LONE_PER_PAIR, LONGEST_BREAK, MOST_COPIES,
     MOST_RESTARTS, OUT_OF_SEQUENCE,
 };
-use super::findings::{Cause, Finding, Suggestion};
+use super::findings::{Cause, Finding, Repair};
 use super::table::{MISSING, WorkingColumn};
 
 pub(super) fn wrong_keys(table: &[WorkingColumn<'_>]) -> Vec<Finding> {
@@ -42,7 +42,7 @@ fn out_of_sequence(column: &WorkingColumn<'_>) -> Option<Vec<Finding>> {
     broken.retain(|(_, lacking)| held.binary_search_by(|one| one.total_cmp(lacking)).is_err());
     let finding = |(row, lacking): (usize, f64)| {
         let repair = (!amounts.are_times && amounts.origin == 0.0)
-            .then(|| Suggestion::Text(lacking.to_string()));
+            .then(|| Repair::Text(lacking.to_string()));
         Finding::new((row, position), OUT_OF_SEQUENCE, repair, Cause::Sequence)
     };
     (!broken.is_empty()).then(|| broken.into_iter().map(finding).collect())
@@ -72,7 +72,7 @@ fn copies(column: &WorkingColumn<'_>, copied: usize) -> Vec<Finding> {
         let is_key = amounts.is_none_or(|own| is_plain(own.of_code(code)))
             && !column.is_malformed(code)
             && column.share(code) <= MOST_COPIES;
-        let first = column.first_rows[code as usize];
+        let first = column.row_of(code);
         let cause = Cause::Copy { first };
         (is_key && row > first as usize)
             .then(|| Finding::new((row, position), COPIED_KEY, None, cause))

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::constants::{
     MOST_REPEATS, PRONE_COLUMN, PRONE_TABLE, STRONG_CONFIDENCE, STRONG_ROWS, SURE_TYPO,
 };
-use super::findings::{Cause, Diagnosis, Finding, Suggestion, by_column};
+use super::findings::{Cause, Diagnosis, Finding, Repair, by_column};
 use super::groups::Stratum;
 use super::rule::{EVEN, Origin, Rule};
 use super::table::WorkingColumn;
@@ -60,8 +60,10 @@ impl Spellings {
     fn of(column: &WorkingColumn<'_>, findings: &[&mut Finding]) -> Self {
         let mut rows = HashMap::<(u32, u32), u32>::new();
         for finding in findings.iter().filter(|finding| finding.probability > EVEN) {
-            if let Some(Suggestion::Code(new)) = finding.suggestion {
-                *rows.entry((column.given[finding.row], new)).or_default() += 1;
+            if let Some(Repair::AsInRow(row)) = finding.repair {
+                *rows
+                    .entry((column.given[finding.row], column.given[row as usize]))
+                    .or_default() += 1;
             }
         }
         let mut likenesses = HashMap::from_iter(rows.keys().filter_map(|&(old, new)| {
@@ -111,10 +113,12 @@ impl JudgedColumn<'_> {
             return (Diagnosis::Gap, finding.rule);
         }
         let old = self.column.given[finding.row];
-        let named = match &finding.suggestion {
+        let named = match &finding.repair {
             _ if finding.probability <= EVEN => None,
-            Some(Suggestion::Code(new)) => self.replacement(finding, old, *new),
-            Some(Suggestion::Text(new)) => {
+            Some(Repair::AsInRow(row)) => {
+                self.replacement(finding, old, self.column.given[*row as usize])
+            }
+            Some(Repair::Text(new)) => {
                 let text = self.column.label(old).unwrap_or_default();
                 is_surely_misdecoded(text, new).then_some((Diagnosis::Encoding, None))
             }
@@ -122,7 +126,7 @@ impl JudgedColumn<'_> {
         };
         // A rule's value replaces the whole cell, whatever drew attention to it.
         let is_from_rule =
-            finding.rule.is_some() && matches!(finding.suggestion, Some(Suggestion::Code(_)));
+            finding.rule.is_some() && matches!(finding.repair, Some(Repair::AsInRow(_)));
         named.unwrap_or(match Diagnosis::of(finding.cause) {
             kind if kind == Diagnosis::Placeholder || !is_from_rule => (kind, finding.rule),
             _ => (Diagnosis::Exception, finding.rule),

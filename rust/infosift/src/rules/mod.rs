@@ -31,7 +31,7 @@
 // | Values for the gaps | `gaps.rs` |
 // | Sums, products and orders of dates | `arithmetic.rs` |
 // | Which repairs are safe to make unasked | `text/likeness.rs`, `kinds.rs` |
-// | Numbers and dates that stand apart | `amounts.rs`, `detached.rs` |
+// | Numbers and dates that stand apart | `amounts.rs`, `measurements.rs`, `detached.rs` |
 // | Running numbers out of sequence, and keys that were copied | `keys.rs` |
 // | Numbers and labels that the rest of their row speaks against | `predictions.rs`, `scales.rs`, `labels.rs` |
 // | The cell to list in a row that breaks a sum, a product or an order | `equations.rs` |
@@ -56,6 +56,7 @@ mod judge;
 mod keys;
 mod kinds;
 mod labels;
+mod measurements;
 mod mixture;
 mod options;
 mod predictions;
@@ -70,7 +71,7 @@ mod witnesses;
 
 pub use arithmetic::{Form, Relation};
 pub use find::find_errors;
-pub use findings::{Cause, Diagnosis};
+pub use findings::{Cause, Diagnosis, Repair};
 #[doc(hidden)]
 pub use kinds::kind_of_respelling;
-pub use options::{Confirmed, ErrorOptions, Errors, Repair, UnseenKey, UsedRule, WrongCell};
+pub use options::{Confirmed, ErrorOptions, Errors, UnseenKey, UsedRule, WrongCell};

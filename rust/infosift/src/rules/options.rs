@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::arithmetic::Relation;
-use super::findings::{Cause, Diagnosis};
+use super::findings::{Cause, Diagnosis, Repair};
 use crate::base::{Doubt, TIME_LIMIT};
 
 /// What [`find_errors`](super::find_errors) looks for.
@@ -104,17 +104,6 @@ pub struct WrongCell {
     pub related: Vec<String>,
     /// A few other rows that argue against it.
     pub witnesses: Vec<u32>,
-}
-
-/// What a cell should hold.
-#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
-#[serde(untagged)]
-#[non_exhaustive]
-pub enum Repair {
-    /// What its column holds in this row.
-    AsInRow(u32),
-    /// This text. If it is empty, the cell should be missing.
-    Text(String),
 }
 
 /// A rule that took part.

@@ -30,11 +30,11 @@ pub(super) struct Rule {
     pub(super) columns: Vec<usize>,
     pub(super) target: usize,
     pub(super) origin: Origin,
-    /// Each row's group, stored rows included. It is empty if that is the code of the one column on the left.
+    /// The group of each row, stored ones too. Empty if it is the code of the one column on the left.
     group_of_row: Vec<u32>,
     pub(super) groups: Vec<Stratum>,
     /// In order of group and value, each with its judgement.
-    minorities: Vec<(Exception, Judgement)>,
+    exceptions: Vec<(Exception, Judgement)>,
     tied_groups: HashSet<u32>,
     /// The share of rows that differ from the mode of their group, the first of each aside.
     pub(super) disagreement: f64,
@@ -60,15 +60,13 @@ impl Rule {
         target: usize,
         origin: Origin,
     ) -> Self {
-        let (group_of_row, count) =
-            if let [only] = columns[..] {
-                (Vec::new(), table[only].levels())
-            } else {
-                let keys = columns.iter().map(|&at| &table[at]);
-                group_rows(keys.map(|key| {
-                    ([&key.codes, &key.given[key.codes.len()..]].concat(), key.levels())
-                }))
-            };
+        let key = |WorkingColumn { codes, given, counts, .. }: &WorkingColumn<'_>| {
+            ([codes, &given[codes.len()..]].concat(), counts.len())
+        };
+        let (group_of_row, count) = match columns[..] {
+            [only] => (Vec::new(), table[only].levels()),
+            _ => group_rows(columns.iter().map(|&at| key(&table[at]))),
+        };
         let groups = vec![Stratum::EMPTY; count];
         let mut rule = Self { columns, target, origin, group_of_row, groups, ..Self::default() };
         rule.fit(table);
@@ -83,11 +81,11 @@ impl Rule {
             let (group, value) = (self.given_group(table, row), table[self.target].given[row]);
             match &mut self.groups[group as usize] {
                 first if first.rows == 0 => *first = Stratum { rows: 1, mode: value, agreeing: 1 },
-                _ => self.minorities.push((Exception { group, value, rows: 1 }, allowed)),
+                _ => self.exceptions.push((Exception { group, value, rows: 1 }, allowed)),
             }
         }
-        self.minorities.sort_by_key(|(minority, _)| (minority.group, minority.value));
-        self.tied_groups = self.minorities.iter().map(|(minority, _)| minority.group).collect();
+        self.exceptions.sort_by_key(|(exception, _)| (exception.group, exception.value));
+        self.tied_groups = self.exceptions.iter().map(|(exception, _)| exception.group).collect();
         self.agreement = CERTAIN;
     }
 
@@ -127,32 +125,32 @@ impl Rule {
         }
         let target = &table[self.target];
         let cells = self.cells(table).map(|(_, group, value)| (group, value));
-        let (groups, minorities) = tabulate(cells, self.groups.len(), &target.counts);
+        let (groups, exceptions) = tabulate(cells, self.groups.len(), &target.counts);
         let repeats = |count: fn(&Stratum) -> u32| {
             groups.iter().map(|group| f64::from(count(group).saturating_sub(1))).sum::<f64>()
         };
         let (agreeing, rows) = (repeats(|group| group.agreeing), repeats(|group| group.rows));
         self.disagreement = (rows - agreeing) / rows.max(1.0);
         self.agreement = agreeing / (rows + 1.0);
-        let mut judgements = judge(target, &groups, &minorities);
-        for (minority, judgement) in minorities.iter().zip(&mut judgements) {
-            let agreeing = groups[minority.group as usize].agreeing;
-            let is_tie = minority.rows == agreeing;
+        let mut judgements = judge(target, &groups, &exceptions);
+        for (exception, judgement) in exceptions.iter().zip(&mut judgements) {
+            let agreeing = groups[exception.group as usize].agreeing;
+            let is_tie = exception.rows == agreeing;
             if is_tie && !judgement.is_typo {
                 judgement.probability = 0.0;
             }
             if self.origin == Origin::Confirmed {
                 // One of the two values is wrong, and each row of a lead is a witness.
-                let lead = (agreeing - minority.rows) as f64 / f64::from(minority.rows).sqrt();
+                let lead = (agreeing - exception.rows) as f64 / f64::from(exception.rows).sqrt();
                 judgement.has_repair = true;
                 let odds = ODDS_PER_WITNESS.powf(lead);
                 judgement.probability = judgement.probability.max(1.0 - 1.0 / (1.0 + odds));
             }
             judgement.probability = judgement.probability.min(CERTAIN);
         }
-        let ties = minorities.iter().filter(|one| one.rows == groups[one.group as usize].agreeing);
+        let ties = exceptions.iter().filter(|one| one.rows == groups[one.group as usize].agreeing);
         self.tied_groups = ties.map(|one| one.group).collect();
-        self.minorities = minorities.into_iter().zip(judgements).collect();
+        self.exceptions = exceptions.into_iter().zip(judgements).collect();
         self.groups = groups;
     }
 
@@ -193,17 +191,17 @@ impl Rule {
     }
 
     fn judgement(&self, group: u32, value: u32) -> Judgement {
-        let found = (self.minorities)
+        let found = (self.exceptions)
             .binary_search_by_key(&(group, value), |(other, _)| (other.group, other.value));
-        found.map_or(Judgement::stored(CERTAIN), |position| self.minorities[position].1)
+        found.map_or(Judgement::stored(CERTAIN), |position| self.exceptions[position].1)
     }
 
     /// The groups, had the exceptions that hold these values never been there.
     pub(super) fn groups_without(&self, values: &HashSet<u32>) -> Vec<Stratum> {
         let mut groups = self.groups.clone();
-        let own = self.minorities.iter().filter(|_| self.origin != Origin::Stored);
-        for (minority, _) in own.filter(|one| values.contains(&one.0.value)) {
-            groups[minority.group as usize].rows -= minority.rows;
+        let own = self.exceptions.iter().filter(|_| self.origin != Origin::Stored);
+        for (exception, _) in own.filter(|one| values.contains(&one.0.value)) {
+            groups[exception.group as usize].rows -= exception.rows;
         }
         groups
     }
@@ -220,7 +218,7 @@ impl Rule {
     ) -> impl Iterator<Item = (usize, Judgement)> {
         let is_likely = |one: Judgement| one.probability >= LEAST_PROBABILITY;
         let has_any =
-            self.origin == Origin::Stored || self.minorities.iter().any(|m| is_likely(m.1));
+            self.origin == Origin::Stored || self.exceptions.iter().any(|m| is_likely(m.1));
         self.cells(table).take_while(move |_| has_any).filter_map(move |(row, group, value)| {
             let mode = self.groups[group as usize].mode;
             let judgement =
@@ -235,7 +233,7 @@ impl Rule {
         if self.origin != Origin::Confirmed {
             return Vec::new();
         }
-        let ties = self.minorities.iter().filter(|one| one.1.probability == EVEN);
+        let ties = self.exceptions.iter().filter(|one| one.1.probability == EVEN);
         let ties = HashMap::<_, _>::from_iter(ties.map(|one| (one.0.group, one.0)));
         let modes =
             self.cells(table).filter(|&(_, g, value)| self.groups[g as usize].mode == value);

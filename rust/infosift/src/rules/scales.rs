@@ -4,17 +4,19 @@
 //! far tail is. A wrong one is a right one times some factor. Expectation-maximisation fits each
 //! column's rate of wild values, and the whole table's rate of errors.
 
-use super::amounts::{Distribution, Reexpression};
 use super::constants::{
     CERTAIN, EVEN_MARK, FACTORS, LEAST_MISS, LEAST_PROBABILITY, LEAST_VALUES, LEAST_WIDTH,
     MEANT_ZEROS, MOST_BY_DIGITS, MOST_SLIPS, OUTER, OUTRUN, OWN_RATE, PLACES, PRIOR_SLIPS,
     PRIOR_WILD, SLIP_STEPS, WILD_RANGE, ZERO_SHARE,
 };
-use super::findings::{Cause, Finding, Suggestion};
+use super::findings::{Cause, Finding, Repair};
+use super::measurements::Measurements;
 
 /// How a column's right values lie around their predictions, on the column's scale.
-pub(super) struct Spread {
-    scale: Reexpression,
+pub(super) struct Spread<'a> {
+    numbers: &'a Measurements<'a>,
+    /// For each row.
+    predicted: &'a [f64],
     shift: f64,
     width: f64,
     /// The model knows no effects beyond its outer bins, so values may outrun these predictions.
@@ -26,90 +28,87 @@ pub(super) struct Spread {
     /// The distance between values near zero, and the share of zeros.
     step: f64,
     zeros: f64,
-    /// The rows of a value, on average.
-    repeats: f64,
 }
 
 /// A value that is far from its prediction, with its density under each account of it.
 pub(super) struct Discordant {
     cell: (usize, usize),
-    value: f64,
-    /// The likeliest one, and whether it is far likelier than the others.
-    factor: (f64, bool),
+    /// The likeliest factor, which is 0 for a zero, and the value that it leaves, if that is clear.
+    factor: f64,
+    mended: Option<f64>,
     right: f64,
     wild: f64,
     wrong: f64,
 }
 
-impl Spread {
-    /// From the values of some rows and their predictions. `None` if the column hardly varies.
+impl<'a> Spread<'a> {
+    /// Going by the rows of the `sample`. `None` for times, and if the column hardly varies.
     pub(super) fn of(
-        scale: Reexpression,
-        sorted: &Distribution,
-        rows: &[(f64, f64)],
+        numbers: &'a Measurements<'a>,
+        predicted: &'a [f64],
+        sample: &[u32],
     ) -> Option<Self> {
-        let quantile = |of: &dyn Fn(&(f64, f64)) -> f64, share: f64| {
-            let mut all = Vec::from_iter(rows.iter().map(of));
-            *all.select_nth_unstable_by((share * rows.len() as f64) as usize, f64::total_cmp).1
-        };
-        let range = scale.scaled(sorted.quantile(0.8)) - scale.scaled(sorted.quantile(0.2));
-        if sorted.values.len() < LEAST_VALUES || rows.is_empty() || range <= 0.0 {
+        let Measurements { column, amounts, .. } = numbers;
+        let rows = sample.iter().map(|&row| row as usize);
+        let rows = Vec::from_iter(rows.filter(|&row| !numbers.scaled_in(row).is_nan()));
+        let (sorted, range) =
+            (&amounts.distribution, numbers.quantile(0.8) - numbers.quantile(0.2));
+        if amounts.are_times
+            || sorted.values.len() < LEAST_VALUES
+            || rows.is_empty()
+            || range <= 0.0
+        {
             return None;
         }
-        let miss = |&(value, predicted): &(f64, f64)| scale.scaled(value) - predicted;
+        let quantile = |of: &dyn Fn(usize) -> f64, share: f64| {
+            let mut all = Vec::from_iter(rows.iter().copied().map(of));
+            *all.select_nth_unstable_by((share * rows.len() as f64) as usize, f64::total_cmp).1
+        };
+        let miss = |row: usize| numbers.scaled_in(row) - predicted[row];
         let shift = quantile(&miss, 0.5);
-        let miss = quantile(&|row| (miss(row) - shift).abs(), 0.8);
+        // Four in five of Student's t with four degrees of freedom lie within this.
+        let width =
+            (quantile(&|row| (miss(row) - shift).abs(), 0.8) / 1.533).max(LEAST_WIDTH * range);
+        let outer = [OUTER, 1.0 - OUTER].map(|share| quantile(&|row| predicted[row], share)).into();
         let mut places = vec![0.0; PLACES.len()];
-        for place in rows.iter().filter_map(|row| place_of(row.0)) {
+        for place in rows.iter().filter_map(|&row| place_of(amounts.of_code(column.codes[row]))) {
             places[(place - PLACES.start) as usize] += 1.0 / rows.len() as f64;
         }
+        // Where numbers are kept to so many digits, the place says only how large they are.
+        let has_one_place = places.iter().any(|&share| share > 0.6);
+        let most_by_digits = if has_one_place { MOST_BY_DIGITS } else { 1.0 };
+        let usual = PLACES.zip(&places).find(|one| *one.1 > 0.1).map_or(PLACES.start, |one| one.0);
+        let step = 10_f64.powi(usual).max(sorted.quantile(0.5).abs() / 100.0);
         let zero = sorted.values.partition_point(|&value| value < 0.0);
         let above = sorted.values.partition_point(|&value| value <= 0.0);
-        let usual = PLACES.zip(&places).find(|one| *one.1 > 0.1).map_or(PLACES.start, |one| one.0);
-        Some(Self {
-            scale,
-            shift,
-            // Four in five of Student's t with four degrees of freedom lie within this.
-            width: (miss / 1.533).max(LEAST_WIDTH * range),
-            outer: (quantile(&|row| row.1, OUTER), quantile(&|row| row.1, 1.0 - OUTER)),
-            // Where numbers are kept to so many digits, the place says only how large they are.
-            most_by_digits: if places.iter().any(|&share| share > 0.6) {
-                MOST_BY_DIGITS
-            } else {
-                1.0
-            },
-            places,
-            step: 10_f64.powi(usual).max(sorted.quantile(0.5).abs() / 100.0),
-            zeros: f64::from(sorted.rows(zero, above)) / f64::from(sorted.all_rows()),
-            repeats: f64::from(sorted.all_rows()) / sorted.values.len() as f64,
-        })
+        let zeros = f64::from(sorted.rows(zero, above)) / f64::from(sorted.all_rows());
+        Some(Self { numbers, predicted, shift, width, outer, places, most_by_digits, step, zeros })
     }
 
-    /// Whether a value, on the column's scale, is far enough from its prediction to be looked into.
-    pub(super) fn is_far(&self, scaled: f64, predicted: f64) -> bool {
-        (scaled - predicted - self.shift).abs() >= LEAST_MISS * self.width
+    pub(super) fn discordant(&self) -> Vec<Discordant> {
+        let miss = |row: usize| self.numbers.scaled_in(row) - self.predicted[row] - self.shift;
+        let far =
+            (0..self.predicted.len()).filter(|&row| miss(row).abs() >= LEAST_MISS * self.width);
+        far.filter_map(|row| self.weigh(row)).collect()
     }
 
-    /// For a value that is far, and that so many `rows` hold.
-    pub(super) fn weigh(
-        &self,
-        cell: (usize, usize),
-        (value, rows): (f64, u32),
-        predicted: f64,
-    ) -> Option<Discordant> {
-        let miss = |value: f64| self.scale.scaled(value) - predicted - self.shift;
+    fn weigh(&self, row: usize) -> Option<Discordant> {
+        let Measurements { column, amounts, scale, .. } = self.numbers;
+        let (cell, code) = ((row, column.position), column.codes[row]);
+        let (value, predicted) = (amounts.of_code(code), self.predicted[row]);
+        let miss = |value: f64| scale.scaled(value) - predicted - self.shift;
         let own = miss(value);
         let density = |value: f64, width: f64| {
             let base = 1.0 + (miss(value) / width).powi(2) / 4.0;
-            0.375 / (base * base * base.sqrt() * width) * self.scale.slope(value)
+            0.375 / (base * base * base.sqrt() * width) * scale.slope(value)
         };
         let outruns = if own < 0.0 { predicted < self.outer.0 } else { predicted > self.outer.1 };
         let right = density(value, self.width * if outruns { OUTRUN } else { 1.0 });
-        let wild = self.scale.slope(value) / (WILD_RANGE * own.abs());
+        let wild = scale.slope(value) / (WILD_RANGE * own.abs());
         if value == 0.0 {
             let (right, wild) = (right * self.step + MEANT_ZEROS * self.zeros, wild * self.step);
-            let factor = (0.0, true);
-            return Some(Discordant { cell, value, factor, right, wild, wrong: ZERO_SHARE });
+            let (factor, mended, wrong) = (0.0, None, ZERO_SHARE);
+            return Some(Discordant { cell, factor, mended, right, wild, wrong });
         }
         // A column that reaches zero has true values of every size on the way.
         let right = right + if own < 0.0 { self.zeros * wild } else { 0.0 };
@@ -118,18 +117,21 @@ impl Spread {
         });
         // Most are right at any rates and with any digits, and need not be kept.
         let total = |wrongs: &[(f64, f64)]| wrongs.iter().map(|one| one.1).sum::<f64>();
-        let is_in_doubt =
-            |wrong: &f64| MOST_SLIPS * (wrong + wild / 3.0) >= LEAST_PROBABILITY * right;
-        Some(total(&wrongs) * self.most_by_digits).filter(is_in_doubt)?;
+        let is_right = |wrong: f64| MOST_SLIPS * (wrong + wild / 3.0) < LEAST_PROBABILITY * right;
+        if is_right(total(&wrongs) * self.most_by_digits) {
+            return None;
+        }
         if let Some(place) = place_of(value) {
             wrongs.iter_mut().for_each(|(factor, wrong)| *wrong *= self.by_digits(place, *factor));
         }
-        let wrong = Some(total(&wrongs)).filter(is_in_doubt)?;
+        let wrong = Some(total(&wrongs)).filter(|&wrong| !is_right(wrong))?;
         let (factor, best) = wrongs.into_iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let factor = (factor, best > 2.0 * (wrong - best));
+        let mended = (best > 2.0 * (wrong - best)).then_some(value / factor);
         // Slips seldom meet in one value.
-        let wrong = wrong / (f64::from(rows) / (1.0 + MOST_SLIPS * self.repeats)).max(1.0).powi(2);
-        Some(Discordant { cell, value, factor, right, wild, wrong })
+        let sorted = &amounts.distribution;
+        let usual = 1.0 + MOST_SLIPS * (f64::from(sorted.all_rows()) / sorted.values.len() as f64);
+        let wrong = wrong / (f64::from(column.count(code)) / usual).max(1.0).powi(2);
+        Some(Discordant { cell, factor, mended, right, wild, wrong })
     }
 
     /// How much likelier the place of the last digit is, had the point moved.
@@ -174,18 +176,14 @@ pub(super) fn misscaled(columns: Vec<(f64, Vec<Discordant>)>, known: f64) -> Vec
     }
     let all = columns.into_iter().flat_map(|column| column.1).zip(shares.into_iter().flatten());
     let all = all.filter(|(_, share)| share.0 >= LEAST_PROBABILITY);
-    let findings = all.map(|(suspect, (share, _)): (_, (f64, _))| {
-        let Discordant { cell, value, factor: (factor, is_clear), .. } = suspect;
-        if value == 0.0 {
-            return Finding::new(
-                cell,
-                share.min(EVEN_MARK),
-                Some(Suggestion::EMPTY),
-                Cause::Sentinel,
-            );
-        }
-        let mended = is_clear.then(|| Suggestion::number(value / factor));
-        Finding::new(cell, share.min(CERTAIN), mended, Cause::Scale { factor })
+    let findings = all.map(|(Discordant { cell, factor, mended, .. }, (share, _))| match factor {
+        0.0 => Finding::new(cell, share.min(EVEN_MARK), Some(Repair::EMPTY), Cause::Sentinel),
+        _ => Finding::new(
+            cell,
+            share.min(CERTAIN),
+            mended.map(Repair::number),
+            Cause::Scale { factor },
+        ),
     });
     findings.collect()
 }

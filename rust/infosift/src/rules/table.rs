@@ -87,7 +87,8 @@ impl<'a> WorkingColumn<'a> {
 
     pub(super) fn set_aside_blanks(&mut self) {
         let is_blank = Vec::from_iter(self.labels.iter().map(|text| text.trim().is_empty()));
-        for row in 0..if is_blank.contains(&true) { self.codes.len() } else { 0 } {
+        let rows = if is_blank.contains(&true) { self.codes.len() } else { 0 };
+        for row in 0..rows {
             if is_blank.get(self.codes[row] as usize) == Some(&true) {
                 self.set_aside(row);
             }
@@ -103,6 +104,11 @@ impl<'a> WorkingColumn<'a> {
                 self.present += 1;
             }
         }
+    }
+
+    /// Answers name a value by the first row that holds it.
+    pub(super) fn row_of(&self, code: u32) -> u32 {
+        self.first_rows[code as usize]
     }
 
     pub(super) fn count(&self, code: u32) -> u32 {

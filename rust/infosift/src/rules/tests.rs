@@ -99,8 +99,8 @@ proptest! {
             }
         }
         let all = counts.iter().map(|(&(group, value), &rows)| Exception { group, value, rows });
-        let minorities = all.filter(|one| one.value != groups[one.group as usize].mode).collect();
-        prop_assert_eq!(tabulate(cells.into_iter(), 3, &[1; 5]), (groups, minorities));
+        let exceptions = all.filter(|one| one.value != groups[one.group as usize].mode).collect();
+        prop_assert_eq!(tabulate(cells.into_iter(), 3, &[1; 5]), (groups, exceptions));
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Weighs each near spelling against the rest of its row.
 
 use super::constants::{COMMONER, STRONGEST_RULE};
-use super::findings::{Cause, Finding, Suggestion};
+use super::findings::{Cause, Finding, Repair};
 use super::rule::{Rule, Verdict};
 use super::table::{MISSING, WorkingColumn};
 use super::text::{NearSpelling, near_spellings};
@@ -34,10 +34,10 @@ pub(super) fn typos(
         let total: f64 = odds.clone().map(|(_, odds)| odds).sum();
         let (common, best) =
             odds.reduce(|best, other| if other.1 > best.1 { other } else { best })?;
-        let suggestion = (best > 2.0 * (total - best)).then_some(Suggestion::Code(common));
-        let cause =
-            Cause::Spelling { like: common, own: column.count(code), common: column.count(common) };
-        Some(Finding::new((row, position), (total / (1.0 + total)).min(0.99), suggestion, cause))
+        let like = column.row_of(common);
+        let repair = (best > 2.0 * (total - best)).then_some(Repair::AsInRow(like));
+        let cause = Cause::Spelling { like, own: column.count(code), common: column.count(common) };
+        Some(Finding::new((row, position), (total / (1.0 + total)).min(0.99), repair, cause))
     });
     Ok(findings.collect())
 }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::constants::{WITNESS_REACH, WITNESSES};
-use super::findings::{Cause, Finding, Suggestion};
+use super::findings::{Cause, Finding, Repair};
 use super::rule::Rule;
 use super::table::{MISSING, WorkingColumn};
 
@@ -25,8 +25,7 @@ pub(super) fn witnesses(
             let rows = agreeing.get(group as usize).into_iter().flatten().copied();
             rows.filter(|&row| row != MISSING && row as usize != finding.row).collect()
         }
-        (_, Cause::Spelling { like, .. }) => vec![table[finding.column].first_rows[like as usize]],
-        (_, Cause::Copy { first }) => vec![first],
+        (_, Cause::Spelling { like: row, .. } | Cause::Copy { first: row }) => vec![row],
         _ => most_alike(finding, table, &listed),
     };
     findings.par_iter().map(of).collect()
@@ -59,8 +58,8 @@ fn most_alike(
     let distance = |row: usize| related.clone().map(|&at| apart(&table[at], row)).sum::<f64>();
     let reach = if finding.related.is_empty() { WITNESS_REACH / 10 } else { WITNESS_REACH };
     let rows = own.saturating_sub(reach)..column.codes.len().min(own + reach + 1);
-    let rows = rows.filter(|&row| match finding.suggestion {
-        Some(Suggestion::Code(code)) => column.codes[row] == code,
+    let rows = rows.filter(|&row| match finding.repair {
+        Some(Repair::AsInRow(first)) => column.codes[row] == column.given[first as usize],
         _ => column.codes[row] != MISSING,
     });
     let mut rows =

@@ -7,37 +7,28 @@ use super::units::{Quantity, UnitFaults};
 use crate::rules::constants::{
     CONVENTION, MOSTLY_QUANTITIES, PLACEHOLDERS, PLACEHOLDERS_AMONG_NUMBERS,
 };
-use crate::rules::findings::{Cause, Finding, Suggestion};
+use crate::rules::findings::{Cause, Finding, Repair};
 use crate::rules::table::WorkingColumn;
 
 fn is_among(marks: &[&str], text: &str) -> bool {
     marks.iter().any(|mark| mark.eq_ignore_ascii_case(text.trim()))
 }
 
-/// What is wrong with every cell that holds some value.
-struct FormFault {
-    probability: f64,
-    cause: Cause,
-    repair: Option<String>,
-}
-
 /// The cells that seem wrong by their form. Their values are marked as malformed.
 pub(in crate::rules) fn check_form(column: &mut WorkingColumn<'_>) -> Vec<Finding> {
-    let faults = faults_of_form(column.labels, &column.given_counts);
+    let faults = faults_of_form(column);
     column.malformed = faults.iter().map(Option::is_some).collect();
     if !column.malformed.contains(&true) {
         return Vec::new();
     }
-    let findings = column.codes.iter().enumerate().filter_map(|(row, &code)| {
-        let FormFault { probability, cause, repair } = faults.get(code as usize)?.as_ref()?;
-        let suggestion = repair.clone().map(Suggestion::Text);
-        Some(Finding::new((row, column.position), *probability, suggestion, *cause))
-    });
-    findings.collect()
+    let finding =
+        |(row, &code): (usize, &u32)| Some(Finding { row, ..faults.get(code as usize)?.clone()? });
+    column.codes.iter().enumerate().filter_map(finding).collect()
 }
 
-/// The fault of each value of a column, if it has one.
-fn faults_of_form(labels: &[String], counts: &[u32]) -> Vec<Option<FormFault>> {
+/// For each value that has a fault, a finding that lacks only its row.
+fn faults_of_form(column: &WorkingColumn<'_>) -> Vec<Option<Finding>> {
+    let (labels, counts) = (column.labels, &column.given_counts);
     let is_mark = |text| is_among(PLACEHOLDERS, text) || is_among(PLACEHOLDERS_AMONG_NUMBERS, text);
     let values = (0..labels.len()).filter(|&code| {
         counts[code] > 0 && !labels[code].trim().is_empty() && !is_mark(&labels[code])
@@ -52,7 +43,9 @@ fn faults_of_form(labels: &[String], counts: &[u32]) -> Vec<Option<FormFault>> {
     let holds_numbers = units.is_some()
         || bare.map(|&(_, rows)| f64::from(rows)).sum::<f64>() >= MOSTLY_QUANTITIES * rows.max(1.0);
 
-    let fault = |probability, cause, repair| Some(FormFault { probability, cause, repair });
+    let fault = |probability, cause, repair: Option<String>| {
+        Some(Finding::new((0, column.position), probability, repair.map(Repair::Text), cause))
+    };
     let mut faults = Vec::from_iter(labels.iter().zip(counts).map(|(text, &count)| {
         if holds_numbers && is_mark(text) {
             // Where most cells hold it, it is just how the column writes a gap.
@@ -85,7 +78,8 @@ fn faults_of_form(labels: &[String], counts: &[u32]) -> Vec<Option<FormFault>> {
     }
     let broken = vocabulary.broken_patterns().into_iter().map(|(code, usual)| (code, 0.75, usual));
     for (code, probability, usual) in broken.chain(vocabulary.rare_shapes()) {
-        faults[code] = faults[code].take().or(fault(probability, Cause::Shape { usual }, None));
+        let cause = Cause::Shape { usual: column.row_of(usual) };
+        faults[code] = faults[code].take().or(fault(probability, cause, None));
     }
     faults
 }
