@@ -7,6 +7,7 @@ from typing import Any, Literal, Self, TypeAlias
 
 from infosift._base.names import Names, resolve
 from infosift._base.options import whole_number
+from infosift._core import native
 from infosift._core.requests import Kind, RawColumn
 from infosift._encode.bins import physical_edges
 from infosift._encode.column import Column
@@ -15,7 +16,7 @@ from infosift._read.series import OrderedCategories
 
 Bins: TypeAlias = Literal["auto"] | int | Mapping[str, int | Iterable[Any]] | None
 
-MAX_BINS = 1_000_000
+MAX_BINS = native.MAX_BINS
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,14 @@ from typing import Any
 
 import polars as pl
 
+from infosift._core import native
 from infosift._doubts import Doubt
 from infosift._present.summary import Summary
 from infosift._present.words import percent
 from infosift._results.result import LINES_SHOWN, Result, frame_of
 
 FIELDS = ("columns", "score", "explained", "evidence")
-CHANCE_EVIDENCE = 3.0
+CHANCE_EVIDENCE = native.CHANCE_EVIDENCE
 
 
 @dataclass(frozen=True)

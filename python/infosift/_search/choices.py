@@ -81,12 +81,8 @@ def searching(
 
 
 def _warn_ignored(option: str, setting: str, needed: str, chosen: str) -> None:
-    warn_of(
-        "idle_option",
-        option=option,
-        setting=f"{setting}={chosen!r}",
-        needed=f"{setting}={needed!r}",
-    )
+    now, instead = f"{setting}={chosen!r}", f"{setting}={needed!r}"
+    warn_of("idle_option", option=option, setting=now, needed=instead)
 
 
 def stopping(limit: float | str | None) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Literal
 from infosift._base.names import Names
 from infosift._base.options import nats_per_unit, seconds
 from infosift._core.running import running
-from infosift._doubts import raised, warn_of
+from infosift._doubts import raised
 from infosift._encode.coder import Bins
 from infosift._encode.nulls import Nulls
 from infosift._read import Data
@@ -56,13 +56,13 @@ def evaluate(
         0.84
     """
     nats_per_unit(base)
-    chosen = scoring(score, alpha, prior, level)
+    chosen, doubts = scoring(score, alpha, prior, level), []
     if isinstance(columns, Dependency) and alpha is ALPHA and score == "smi":
         if origin := columns.origin:
             chosen = scoring(origin.score, origin.alpha, prior or origin.prior, origin.level)
             base = origin.base if base is None else base
         else:
-            warn_of("unknown_alpha")
+            doubts = [{"kind": "unknown_alpha"}]
     options = {"scoring": chosen.for_core(), "k": 1, "time_limit": seconds(time_limit)}
     with running(threads, progress) as runner:
         problem, choices = prepare_set(
@@ -80,5 +80,5 @@ def evaluate(
             streams=True,
         )
         found = run_search(runner, problem, options | {"picked_from": choices})
-    (dependency,), _ = dependencies(problem, chosen, found, base, raised(found["doubts"]))
+    (dependency,), _ = dependencies(problem, chosen, found, base, raised([*doubts, *found["doubts"]]))
     return dependency

@@ -1,7 +1,7 @@
 //! Profiles a table of noise, many-valued columns and approximate dependencies.
 
 use criterion::{BenchmarkId, Criterion, Throughput};
-use infosift::profile::{Coefficient, ProfileOptions, profile};
+use infosift::profile::{Measure, Options, profile};
 use infosift::{Column, Control};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -29,9 +29,9 @@ fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
     let mut group = criterion.benchmark_group("profile");
     group.throughput(Throughput::Elements(ROWS as u64));
-    for measure in [Coefficient::Rfi, Coefficient::Mu, Coefficient::G3] {
+    for measure in [Measure::Rfi, Measure::Mu, Measure::G3] {
         for max_size in [1, 2] {
-            let mut options = ProfileOptions::default();
+            let mut options = Options::default();
             (options.measure, options.max_size) = (measure, max_size);
             group.bench_function(BenchmarkId::new(format!("{measure:?}"), max_size), |bencher| {
                 bencher.iter(|| profile(&columns, &options, &Control::default()).unwrap());

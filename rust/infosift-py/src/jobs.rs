@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use infosift::mixed::{self, named};
-use infosift::profile::{ProfileOptions, TableProfile, profile_table};
-use infosift::rules::{self, Diagnosis};
+use infosift::profile::{TableProfile, profile_table};
+use infosift::rules::{self, FindingKind};
 use infosift::search::{self, DiscoverOptions, Discovery, cluster};
 use infosift::select::{Model, SelectOptions};
 use infosift::{checks, graph};
@@ -44,7 +44,7 @@ jobs! {
     associations(search::AssociationOptions) = search::associations;
     explain(search::ExplainOptions, target: Vec<String> => &borrowed(&target)) = search::explain;
     select(SelectOptions, target: &str => target) = infosift::select::select;
-    profile(ProfileOptions) = profile_table;
+    profile(infosift::profile::Options) = profile_table;
     find_errors(rules::ErrorOptions) = rules::find_errors;
     draft_checks(checks::DraftOptions) = checks::draft_checks;
     check_batch(checks::BatchOptions) = checks::check_batch;
@@ -125,12 +125,12 @@ pub(crate) fn joined_profile(
 
 /// Each kind of finding, and whether its repair is made without being asked for.
 #[pyfunction]
-pub(crate) fn finding_kinds() -> ByName<[(Diagnosis, bool); Diagnosis::ALL.len()]> {
-    ByName(Diagnosis::ALL.map(|kind| (kind, kind.is_safe())))
+pub(crate) fn finding_kinds() -> ByName<[(FindingKind, bool); FindingKind::ALL.len()]> {
+    ByName(FindingKind::ALL.map(|kind| (kind, kind.is_safe())))
 }
 
 /// The safe kind that a repair could have, going by its two texts alone.
 #[pyfunction]
-pub(crate) fn kind_of_respelling(text: &str, suggestion: &str) -> ByName<Option<Diagnosis>> {
+pub(crate) fn kind_of_respelling(text: &str, suggestion: &str) -> ByName<Option<FindingKind>> {
     ByName(rules::kind_of_respelling(text, suggestion))
 }

@@ -4,7 +4,7 @@
 
 use std::error::Error;
 
-use infosift::profile::{ProfileOptions, profile_table};
+use infosift::profile::{Options, profile_table};
 use infosift::rules::{ErrorOptions, Repair, find_errors};
 use infosift::{Control, NamedColumn, NamedTable};
 
@@ -16,7 +16,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let columns = names.iter().enumerate().map(|(at, name)| NamedColumn::texts(name, cells(at)));
     let (table, control) = (NamedTable::new(columns.collect())?, Control::default());
 
-    for rule in profile_table(&table, &ProfileOptions::default(), &control)?.profile.rules {
+    for rule in profile_table(&table, &Options::default(), &control)?.profile.rules {
         let left = Vec::from_iter(rule.columns.iter().map(|&at| names[at])).join(", ");
         println!("{left} → {}: {:.6}", names[rule.target], rule.score);
     }

@@ -89,30 +89,29 @@ fn search_is_unchanged() {
 
 #[test]
 fn profile_is_unchanged() {
-    use profile::{CandidateKey, Coefficient, FunctionalDependency, Profile, ProfileOptions};
+    use profile::{Key, Measure, Options, Profile, Rule};
 
-    let _: fn(&[Column<'_>], &ProfileOptions, &Control) -> Answer<Profile> = profile::profile;
+    let _: fn(&[Column<'_>], &Options, &Control) -> Answer<Profile> = profile::profile;
 
-    fields!(ProfileOptions {
-        measure: Coefficient,
+    fields!(Options {
+        measure: Measure,
         max_size: usize,
         min_score: f64,
         missing: Vec<Option<u32>>,
         share: (usize, usize),
     });
-    fields!(Profile { rules: Vec<FunctionalDependency>, keys: Vec<CandidateKey>, constants: Vec<usize> });
-    fields!(FunctionalDependency { columns: Vec<usize>, target: usize, score: f64, violations: usize });
-    fields!(CandidateKey { columns: Vec<usize>, repeats: usize });
+    fields!(Profile { rules: Vec<Rule>, keys: Vec<Key>, constants: Vec<usize> });
+    fields!(Rule { columns: Vec<usize>, target: usize, score: f64, violations: usize });
+    fields!(Key { columns: Vec<usize>, repeats: usize });
 
-    let _ = [Coefficient::Rfi, Coefficient::Mu, Coefficient::G3];
-    implement!([Clone + Default + PartialEq]: ProfileOptions, Profile);
-    implement!([Clone + PartialEq]: FunctionalDependency);
-    implement!([Clone + Eq]: CandidateKey);
-    implement!([Copy + Eq]: Coefficient);
+    let _ = [Measure::Rfi, Measure::Mu, Measure::G3];
+    implement!([Clone + Default + PartialEq]: Options, Profile);
+    implement!([Clone + PartialEq]: Rule);
+    implement!([Clone + Eq]: Key);
+    implement!([Copy + Eq]: Measure);
 
-    let ProfileOptions { measure, max_size, min_score, missing, share, .. } =
-        ProfileOptions::default();
-    assert_eq!((measure, max_size, min_score), (Coefficient::Rfi, 2, 0.75));
+    let Options { measure, max_size, min_score, missing, share, .. } = Options::default();
+    assert_eq!((measure, max_size, min_score), (Measure::Rfi, 2, 0.75));
     assert_eq!((missing, share), (vec![], (0, 1)));
 }
 

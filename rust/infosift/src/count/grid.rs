@@ -2,7 +2,7 @@
 
 use std::ops::{AddAssign, BitOr};
 
-use super::keys::{Key, Keys, NARROW_ENTRIES, append_digit, with_digit};
+use super::keys::{EntryIndex, Keys, NARROW_ENTRIES, append_digit, with_digit};
 use crate::simd::vectorised;
 use crate::table::Column;
 
@@ -65,7 +65,7 @@ impl<C: Count> Grid<C> {
 }
 
 #[inline(always)]
-fn tally<'c, K: Key, C: AddAssign>(
+fn tally<'c, K: EntryIndex, C: AddAssign>(
     prefix: &[u16],
     digits: impl Iterator<Item = Column<'c>> + Clone,
     keys: &mut Vec<K>,

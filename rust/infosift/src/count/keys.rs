@@ -81,19 +81,19 @@ impl Keys {
 }
 
 /// The narrower a key is, the more rows one instruction takes.
-pub(crate) trait Key:
+pub(crate) trait EntryIndex:
     Copy + Default + Add<Output = Self> + Mul<Output = Self> + From<u16> + Into<u32>
 {
     fn narrowed(value: usize) -> Self;
 }
 
-impl Key for u16 {
+impl EntryIndex for u16 {
     fn narrowed(value: usize) -> Self {
         value as Self
     }
 }
 
-impl Key for u32 {
+impl EntryIndex for u32 {
     fn narrowed(value: usize) -> Self {
         value as Self
     }
@@ -101,7 +101,7 @@ impl Key for u32 {
 
 /// Sets `keys` to `prefix` with the digit appended, for the rows from `first_row` on.
 #[inline(always)]
-pub(crate) fn with_digit<K: Key>(
+pub(crate) fn with_digit<K: EntryIndex>(
     keys: &mut [K],
     prefix: &[u16],
     digit: Column<'_>,
@@ -116,7 +116,7 @@ pub(crate) fn with_digit<K: Key>(
 }
 
 #[inline(always)]
-pub(crate) fn append_digit<K: Key>(keys: &mut [K], digit: Column<'_>, first_row: usize) {
+pub(crate) fn append_digit<K: EntryIndex>(keys: &mut [K], digit: Column<'_>, first_row: usize) {
     let levels = K::narrowed(digit.levels());
     with_codes!(digit, |codes| for (key, code) in keys.iter_mut().zip(&codes[first_row..]) {
         *key = *key * levels + K::narrowed(code.index());

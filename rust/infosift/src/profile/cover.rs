@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::constants::{MOST_ASYMMETRY, MOST_TESTED, SLACK};
-use super::options::FunctionalDependency;
+use super::options::Rule;
 
 /// What is left of a list of rules when each fact is stated once.
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -17,7 +17,7 @@ pub struct Cover {
 
 /// The entities among `rules`, which come best first, and the rules that do not follow from those
 /// entities and the other rules by transitivity.
-pub(super) fn minimal_cover(rules: &[FunctionalDependency]) -> Cover {
+pub(super) fn minimal_cover(rules: &[Rule]) -> Cover {
     let width = rules.iter().flat_map(|rule| rule.columns.iter().chain([&rule.target])).max();
     let entity = entity_of_each(rules, width.map_or(0, |&last| last + 1));
     let mut entities = vec![Vec::new(); entity.len()];
@@ -45,7 +45,7 @@ pub(super) fn minimal_cover(rules: &[FunctionalDependency]) -> Cover {
 }
 
 /// For each column, the first column of its entity. Every two members determine each other.
-fn entity_of_each(rules: &[FunctionalDependency], width: usize) -> Vec<usize> {
+fn entity_of_each(rules: &[Rule], width: usize) -> Vec<usize> {
     let singles = rules.iter().filter(|rule| rule.columns.len() == 1);
     let scores = BTreeMap::from_iter(singles.map(|one| ((one.columns[0], one.target), one.score)));
     // A column that determines another clearly worse than it is determined is coarser than it.
@@ -74,7 +74,7 @@ fn entity_of_each(rules: &[FunctionalDependency], width: usize) -> Vec<usize> {
 /// The rules kept so far, with each column standing for its entity.
 struct KeptRules<'a> {
     entity: Vec<usize>,
-    rules: &'a [FunctionalDependency],
+    rules: &'a [Rule],
     by_column: Vec<Vec<usize>>,
 }
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::constants::{PAIRS_BEYOND_CHANCE, ROWS_PER_KEY_REPEAT, TOLERANCE};
 use super::gaps::Gaps;
-use super::options::{CandidateKey, FunctionalDependency, Profile, ProfileOptions};
+use super::options::{Key, Options, Profile, Rule};
 use super::partition::{Counters, StrippedPartition};
 use super::sieve::Sieve;
 use super::target::{Determinant, Target};
@@ -32,14 +32,14 @@ enum Precedent {
 /// What some sets of one size yield.
 #[derive(Default)]
 struct Yield {
-    rules: Vec<FunctionalDependency>,
-    keys: Vec<CandidateKey>,
+    rules: Vec<Rule>,
+    keys: Vec<Key>,
     precedents: Vec<(Vec<usize>, Precedent)>,
 }
 
 struct Lattice<'a> {
     columns: &'a [Column<'a>],
-    options: &'a ProfileOptions,
+    options: &'a Options,
     run: Run<'a>,
     most_levels: usize,
     /// By position; `None` for constants and keys.
@@ -66,7 +66,7 @@ struct LatticeLevel {
 /// The profile. Its only doubt is that of the time limit.
 pub(crate) fn search(
     columns: &[Column<'_>],
-    options: &ProfileOptions,
+    options: &Options,
     run: Run<'_>,
     stage: &'static str,
 ) -> Result<Profile, Error> {
@@ -204,7 +204,7 @@ impl Lattice<'_> {
             }
             self.run.control.advance(1);
             if let Some(repeats) = prefix.is_empty().then(|| self.repeats_of_key(added)).flatten() {
-                return self.key(CandidateKey { columns: set, repeats, by_chance: false }, level);
+                return self.key(Key { columns: set, repeats, by_chance: false }, level);
             }
             match (!dismissed.contains(&added)).then(|| self.bars(&set)).flatten() {
                 Some(bars) => self.examine(set, split(), &bars, level, tally),
@@ -303,7 +303,7 @@ impl Lattice<'_> {
         if is_key(repeats, rows) {
             let by_chance =
                 self.pairs_by_chance(&set, rows) < 2.0 * cells.pairs() + PAIRS_BEYOND_CHANCE;
-            return self.key(CandidateKey { columns: set, repeats, by_chance }, level);
+            return self.key(Key { columns: set, repeats, by_chance }, level);
         }
         let determinant = Determinant::new(cells, gaps);
         let mut budgets = self.budgets(bars, level, |target, bar| {
@@ -326,8 +326,7 @@ impl Lattice<'_> {
                 let gaps = Gaps::union(self.skipped_rows(&set).chain(&self.gaps[target]));
                 let (columns, rows) = (set.clone(), self.rows_outside(gaps.as_ref()));
                 let violations = own.violations(&determinant, tally);
-                let rule =
-                    FunctionalDependency { columns, target, score, violations, rows, repeats };
+                let rule = Rule { columns, target, score, violations, rows, repeats };
                 found.rules.push(rule);
             }
         }
@@ -346,7 +345,7 @@ impl Lattice<'_> {
         is_key(rows - values, rows).then_some(rows - values)
     }
 
-    fn key(&self, key: CandidateKey, level: LatticeLevel) -> Result<Yield, Error> {
+    fn key(&self, key: Key, level: LatticeLevel) -> Result<Yield, Error> {
         let precedent = (!level.is_last).then(|| (key.columns.clone(), Precedent::Key));
         self.count_findings(1)?;
         Ok(Yield { rules: Vec::new(), keys: vec![key], precedents: Vec::from_iter(precedent) })

@@ -11,7 +11,7 @@ use crate::math::xlogx;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum Coefficient {
+pub enum Measure {
     /// RFI′⁺: the share of Y's entropy that X removes, beyond what it would on a shuffled Y.
     Rfi,
     /// μ⁺: the same for the chance that two rows disagree on Y.
@@ -20,7 +20,7 @@ pub enum Coefficient {
     G3,
 }
 
-impl Coefficient {
+impl Measure {
     /// How far a cell with these class counts is from holding one class.
     #[inline]
     pub(super) fn loss(self, class_counts: impl Iterator<Item = u32>) -> f64 {

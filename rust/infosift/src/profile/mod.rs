@@ -1,7 +1,7 @@
 //! The minimal approximate dependencies of every column of a table.
 //!
 //! ```
-//! use infosift::profile::{ProfileOptions, profile_table};
+//! use infosift::profile::{Options, profile_table};
 //! use infosift::{Control, NamedColumn, NamedTable};
 //!
 //! let id = Vec::from_iter(0..40);
@@ -13,7 +13,7 @@
 //!     NamedColumn::numbers("id", &id),
 //! ])?;
 //!
-//! let found = profile_table(&table, &ProfileOptions::default(), &Control::default())?.profile;
+//! let found = profile_table(&table, &Options::default(), &Control::default())?.profile;
 //! let best = &found.rules[0];
 //! assert_eq!((&best.columns[..], best.target, best.score), (&[0][..], 1, 1.0));
 //! assert_eq!(found.keys[0].columns, [2]);
@@ -38,6 +38,6 @@ mod tiles;
 pub use coded::profile;
 pub use cover::Cover;
 pub(crate) use lattice::search;
-pub use measure::Coefficient;
+pub use measure::Measure;
 pub use named::{TableProfile, profile_table};
-pub use options::{CandidateKey, FunctionalDependency, Profile, ProfileOptions};
+pub use options::{Key, Options, Profile, Rule};

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::coded::profile;
 use super::constants::NEARLY_CONSTANT;
 use super::cover::{Cover, minimal_cover};
-use super::options::{Profile, ProfileOptions};
+use super::options::{Options, Profile};
 use crate::base::{Control, Doubt, Error};
 use crate::coding::{Coding, NamedTable, Screen};
 
@@ -31,13 +31,13 @@ pub struct TableProfile {
 }
 
 /// As [`profile()`], on the exact values of a table, which may have counts.
-/// [`ProfileOptions::missing`] is not read, as the table knows its own gaps.
+/// [`Options::missing`] is not read, as the table knows its own gaps.
 ///
 /// # Errors
 /// As there, and if the table has weights or groups, or its counts stand for over 2 × 10⁸ cells.
 pub fn profile_table(
     table: &NamedTable<'_>,
-    options: &ProfileOptions,
+    options: &Options,
     control: &Control,
 ) -> Result<TableProfile, Error> {
     let origins = table.counted_rows(MOST_COUNTED_CELLS, "a profile")?;
@@ -46,7 +46,7 @@ pub fn profile_table(
     let codings = Vec::from_iter(screen.features.iter().map(|feature| feature.finest()));
     let missing = Vec::from_iter((0..codings.len()).map(|column| screen.missing_code(column)));
     let columns = Vec::from_iter(codings.iter().map(|coding| coding.column()));
-    let options = ProfileOptions { missing: missing.clone(), ..options.clone() };
+    let options = Options { missing: missing.clone(), ..options.clone() };
     let mut profile = profile(&columns, &options, control)?;
     profile.doubts.splice(..0, screen.doubts.iter().cloned());
 
@@ -74,7 +74,7 @@ pub fn profile_table(
 }
 
 impl TableProfile {
-    /// The whole, from the answer to each [`ProfileOptions::share`]. A share has no cover of its own.
+    /// The whole, from the answer to each [`Options::share`]. A share has no cover of its own.
     #[must_use]
     pub fn joined(shares: impl IntoIterator<Item = Self>) -> Self {
         let mut shares = shares.into_iter();

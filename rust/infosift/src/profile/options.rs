@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::measure::Coefficient;
+use super::measure::Measure;
 use crate::base::{Doubt, Error, TIME_LIMIT, require};
 use crate::table::Column;
 
@@ -10,9 +10,9 @@ use crate::table::Column;
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
-pub struct ProfileOptions {
-    /// How rules are scored. The default is [`Coefficient::Rfi`].
-    pub measure: Coefficient,
+pub struct Options {
+    /// How rules are scored. The default is [`Measure::Rfi`].
+    pub measure: Measure,
     /// The most columns on the left of a rule. The default is 2.
     pub max_size: usize,
     /// The least score of a rule, from 0 to 1. The default is 0.75.
@@ -31,10 +31,10 @@ pub struct ProfileOptions {
     pub time_limit: Option<Duration>,
 }
 
-impl Default for ProfileOptions {
+impl Default for Options {
     fn default() -> Self {
         Self {
-            measure: Coefficient::Rfi,
+            measure: Measure::Rfi,
             max_size: 2,
             min_score: 0.75,
             missing: Vec::new(),
@@ -50,9 +50,9 @@ impl Default for ProfileOptions {
 #[non_exhaustive]
 pub struct Profile {
     /// Best first. Equal scores order by fewer columns, then by position, then by target.
-    pub rules: Vec<FunctionalDependency>,
+    pub rules: Vec<Rule>,
     /// Smallest first, then by fewest repeats, then by position. None contains another.
-    pub keys: Vec<CandidateKey>,
+    pub keys: Vec<Key>,
     /// The columns that hold one value. They are in no rule and no key.
     pub constants: Vec<usize>,
     /// The reasons to doubt this answer.
@@ -75,7 +75,7 @@ impl Profile {
 /// An approximate dependency: rows that agree on `columns` mostly agree on `target`.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
-pub struct FunctionalDependency {
+pub struct Rule {
     /// In ascending order.
     pub columns: Vec<usize>,
     /// The column that they determine.
@@ -94,7 +94,7 @@ pub struct FunctionalDependency {
 /// Columns that tell nearly all rows apart, and so would seem to determine everything.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
-pub struct CandidateKey {
+pub struct Key {
     /// In ascending order.
     pub columns: Vec<usize>,
     /// The rows that repeat an earlier row's values: at most one in twenty.
@@ -104,7 +104,7 @@ pub struct CandidateKey {
     pub by_chance: bool,
 }
 
-impl ProfileOptions {
+impl Options {
     pub(super) fn missing_code(&self, column: usize) -> Option<usize> {
         self.missing.get(column)?.map(|code| code as usize)
     }

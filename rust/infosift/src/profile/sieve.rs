@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
-use super::measure::Coefficient;
+use super::measure::Measure;
 use super::partition::StrippedPartition;
 use super::target::Target;
 use crate::simd::agreement::{Bytes, LANES, LARGEST_GROUP, MISSING};
@@ -55,7 +55,7 @@ pub(super) struct Sieve {
 }
 
 impl Sieve {
-    pub(super) fn new(targets: &[Option<Target<'_>>], measure: Coefficient) -> Option<Self> {
+    pub(super) fn new(targets: &[Option<Target<'_>>], measure: Measure) -> Option<Self> {
         let present = targets.iter().enumerate().filter_map(|(at, one)| Some((at, one.as_ref()?)));
         let mut targets = Vec::from_iter(present);
         let rows = targets.first()?.1.column.rows();
@@ -193,16 +193,16 @@ impl Sieve {
 struct Floor(Vec<(f64, f64)>);
 
 impl Floor {
-    fn all(measure: Coefficient) -> &'static [Self] {
+    fn all(measure: Measure) -> &'static [Self] {
         static ALL: [LazyLock<Vec<Floor>>; 3] = [
-            LazyLock::new(|| Floor::by_size(Coefficient::Rfi)),
-            LazyLock::new(|| Floor::by_size(Coefficient::Mu)),
-            LazyLock::new(|| Floor::by_size(Coefficient::G3)),
+            LazyLock::new(|| Floor::by_size(Measure::Rfi)),
+            LazyLock::new(|| Floor::by_size(Measure::Mu)),
+            LazyLock::new(|| Floor::by_size(Measure::G3)),
         ];
         &ALL[measure as usize]
     }
 
-    fn by_size(measure: Coefficient) -> Vec<Self> {
+    fn by_size(measure: Measure) -> Vec<Self> {
         // The least loss for each number of pairs. Smaller groups count, as rows may be missing.
         let mut least = [f64::INFINITY; LARGE_GROUP * (LARGE_GROUP - 1) / 2 + 1];
         let floors = (0..=LARGE_GROUP as u32).map(|size| {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::constants::{SCORE_STEPS, TOLERANCE};
 use super::gaps::Gaps;
-use super::measure::Coefficient;
+use super::measure::Measure;
 use super::partition::{Counters, StrippedPartition};
 use crate::math::{Hypergeometric, xlogx};
 use crate::table::{Column, level_totals, with_codes};
@@ -21,7 +21,7 @@ const SMALL_CELL: u32 = 32;
 pub(super) struct Target<'a> {
     pub(super) column: Column<'a>,
     pub(super) missing: Option<usize>,
-    measure: Coefficient,
+    measure: Measure,
     /// Those where it is present.
     rows: f64,
     pub(super) entropy: f64,
@@ -62,7 +62,7 @@ impl<'a> Target<'a> {
     pub(super) fn new(
         column: Column<'a>,
         missing: Option<usize>,
-        measure: Coefficient,
+        measure: Measure,
         gaps: Option<&Gaps>,
     ) -> Option<Self> {
         let is_counted = |row: usize| gaps.is_none_or(|gaps| !gaps.contains(row));
@@ -75,17 +75,16 @@ impl<'a> Target<'a> {
             return None;
         }
         let rows = counts.iter().sum::<u64>() as f64;
-        let loss = |measure: Coefficient| measure.loss(counts.iter().map(|&count| count as u32));
+        let loss = |measure: Measure| measure.loss(counts.iter().map(|&count| count as u32));
         Some(Self {
             column,
             missing,
             measure,
             rows,
-            entropy: loss(Coefficient::Rfi) / rows,
+            entropy: loss(Measure::Rfi) / rows,
             cell_entropies: OnceLock::new(),
-            disagreement: loss(Coefficient::Mu) / (rows - 1.0),
-            free_score: (measure == Coefficient::G3)
-                .then(|| 1.0 - loss(Coefficient::G3) / (rows - 1.0)),
+            disagreement: loss(Measure::Mu) / (rows - 1.0),
+            free_score: (measure == Measure::G3).then(|| 1.0 - loss(Measure::G3) / (rows - 1.0)),
             hypergeometric: Hypergeometric::new(&counts),
         })
     }
@@ -143,7 +142,7 @@ impl<'a> Target<'a> {
     }
 
     pub(super) fn violations(&self, determinant: &Determinant, tally: &mut Counters) -> usize {
-        self.loss(Coefficient::G3, &determinant.cells, f64::INFINITY, tally).unwrap_or(0.0) as usize
+        self.loss(Measure::G3, &determinant.cells, f64::INFINITY, tally).unwrap_or(0.0) as usize
     }
 
     /// The loss at which the score is 0.
@@ -151,9 +150,9 @@ impl<'a> Target<'a> {
         let repeats = determinant.cells.repeats() as f64;
         let of_size = |&(size, cells): &(u32, u32)| f64::from(cells) * self.random_cell_loss(size);
         match self.measure {
-            Coefficient::Rfi => determinant.size_counts.iter().map(of_size).sum(),
-            Coefficient::Mu => repeats * self.disagreement,
-            Coefficient::G3 => repeats,
+            Measure::Rfi => determinant.size_counts.iter().map(of_size).sum(),
+            Measure::Mu => repeats * self.disagreement,
+            Measure::G3 => repeats,
         }
     }
 
@@ -165,7 +164,7 @@ impl<'a> Target<'a> {
     fn baseline_bound(&self, determinant: &Determinant, growth: f64) -> f64 {
         let repeats = determinant.cells.repeats() as f64;
         self.largest_baseline().min(match self.measure {
-            Coefficient::Rfi => {
+            Measure::Rfi => {
                 let entropies = match determinant.gaps {
                     Some(_) => [self.entropy * growth; BANDS.len()],
                     None => *self.cell_entropies.get_or_init(|| self.mean_cell_entropies()),
@@ -173,17 +172,17 @@ impl<'a> Target<'a> {
                 let bands = determinant.bands.iter().zip(entropies);
                 bands.map(|(&(rows, most), mean)| most.min(rows * mean)).sum()
             }
-            Coefficient::Mu => repeats * (self.disagreement * growth).min(1.0),
-            Coefficient::G3 => repeats,
+            Measure::Mu => repeats * (self.disagreement * growth).min(1.0),
+            Measure::G3 => repeats,
         })
     }
 
     /// That of one cell with all rows.
     fn largest_baseline(&self) -> f64 {
         match self.measure {
-            Coefficient::Rfi => self.rows * self.entropy,
-            Coefficient::Mu => self.rows * self.disagreement,
-            Coefficient::G3 => self.rows,
+            Measure::Rfi => self.rows * self.entropy,
+            Measure::Mu => self.rows * self.disagreement,
+            Measure::G3 => self.rows,
         }
     }
 
@@ -198,7 +197,7 @@ impl<'a> Target<'a> {
     /// The loss, unless it passes `budget`. For most rules it does within a few cells.
     fn loss(
         &self,
-        measure: Coefficient,
+        measure: Measure,
         cells: &StrippedPartition,
         budget: f64,
         tally: &mut Counters,

@@ -27,7 +27,7 @@ fn choose(n: f64, k: f64) -> f64 {
     (0..k as u32).map(f64::from).map(|i| (n - i).max(0.0) / (k - i)).product()
 }
 
-fn is_covered(table: &Table, set: &[usize], row: usize, options: &ProfileOptions) -> bool {
+fn is_covered(table: &Table, set: &[usize], row: usize, options: &Options) -> bool {
     !options.skip_missing || set.iter().all(|&c| Some(table[c][row]) != options.missing[c])
 }
 
@@ -39,7 +39,7 @@ struct Crosstab {
 }
 
 impl Crosstab {
-    fn new(table: &Table, set: &[usize], target: usize, options: &ProfileOptions) -> Self {
+    fn new(table: &Table, set: &[usize], target: usize, options: &Options) -> Self {
         let mut cells = BTreeMap::<Vec<u32>, Vec<u32>>::new();
         for (row, &class) in table[target].iter().enumerate() {
             if Some(class) != options.missing[target] && is_covered(table, set, row, options) {
@@ -67,13 +67,13 @@ impl Crosstab {
         self.repeats() * (1.0 - self.target_pdep()) * self.rows / (self.rows - 1.0)
     }
 
-    fn score(&self, measure: Coefficient) -> f64 {
+    fn score(&self, measure: Measure) -> f64 {
         let n = self.rows;
         let sizes = || self.cells.iter().map(|cell| cell.iter().sum::<f64>());
         let joint =
             || self.cells.iter().zip(sizes()).flat_map(|(c, a)| c.iter().map(move |&k| (k, a)));
         let score = match measure {
-            Coefficient::Rfi => {
+            Measure::Rfi => {
                 let entropy: f64 = self.classes.iter().map(|b| -b / n * (b / n).ln()).sum();
                 let information = entropy + joint().map(|(k, a)| k / n * (k / a).ln()).sum::<f64>();
                 let mut hypergeometric = 0.0;
@@ -85,17 +85,17 @@ impl Crosstab {
                 }
                 (information - hypergeometric) / (entropy - hypergeometric)
             }
-            Coefficient::Mu => {
+            Measure::Mu => {
                 let pdep: f64 = joint().map(|(k, a)| k * k / (n * a)).sum();
                 1.0 - (1.0 - pdep) / (1.0 - self.target_pdep()) * (n - 1.0) / self.repeats()
             }
-            Coefficient::G3 => 1.0 - self.violations() / self.repeats(),
+            Measure::G3 => 1.0 - self.violations() / self.repeats(),
         };
         score.max(0.0)
     }
 }
 
-fn by_definition(table: &Table, options: &ProfileOptions) -> Profile {
+fn by_definition(table: &Table, options: &Options) -> Profile {
     let rows = table[0].len();
     let repeats = |set: &[usize]| {
         rows - counts((0..rows).map(|r| Vec::from_iter(set.iter().map(|&c| table[c][r])))).len()
@@ -125,7 +125,7 @@ fn by_definition(table: &Table, options: &ProfileOptions) -> Profile {
             let chance = |&c: &usize| pairs(&[c]) / choose(covered(&[c]), 2.0).max(1.0);
             let expected = choose(covered(set), 2.0) * set.iter().map(chance).product::<f64>();
             let by_chance = set.len() > 1 && expected < 2.0 * pairs(set) + 5.0;
-            found.keys.push(CandidateKey { columns: set.clone(), repeats: own_repeats, by_chance });
+            found.keys.push(Key { columns: set.clone(), repeats: own_repeats, by_chance });
             continue;
         }
         let least_breaks = |set: &[usize]| {
@@ -139,7 +139,7 @@ fn by_definition(table: &Table, options: &ProfileOptions) -> Profile {
                 continue;
             }
             let score = own.score(options.measure);
-            let empty = (options.measure == Coefficient::G3).then_some(&[][..]);
+            let empty = (options.measure == Measure::G3).then_some(&[][..]);
             let mut subsets =
                 sets.iter().map(Vec::as_slice).filter(|s| s != set && within(s, set)).chain(empty);
             if score >= options.min_score - 1e-11
@@ -152,7 +152,7 @@ fn by_definition(table: &Table, options: &ProfileOptions) -> Profile {
                 && !found.rules.iter().any(|r| r.target == target && within(&r.columns, set))
             {
                 let violations = own.violations() as usize;
-                found.rules.push(FunctionalDependency {
+                found.rules.push(Rule {
                     columns: set.clone(),
                     target,
                     score,
@@ -191,7 +191,7 @@ fn tables(rows: Range<usize>, columns: Range<usize>) -> impl Strategy<Value = Ta
     })
 }
 
-fn cases() -> impl Strategy<Value = (Table, ProfileOptions)> {
+fn cases() -> impl Strategy<Value = (Table, Options)> {
     cases_of(1..70, 1..7, 1..8)
 }
 
@@ -199,9 +199,9 @@ fn cases_of(
     rows: Range<usize>,
     columns: Range<usize>,
     max_size: Range<usize>,
-) -> impl Strategy<Value = (Table, ProfileOptions)> {
+) -> impl Strategy<Value = (Table, Options)> {
     let has_gaps = prop::collection::vec(prop::bool::weighted(0.3), columns.end);
-    let measure = prop::sample::select(&[Coefficient::Rfi, Coefficient::Mu, Coefficient::G3][..]);
+    let measure = prop::sample::select(&[Measure::Rfi, Measure::Mu, Measure::G3][..]);
     let min_score = prop::sample::select(&[0.0, 0.3, 0.5, 0.6, 0.75, 0.9, 1.0][..]);
     (tables(rows, columns), measure, max_size, min_score, has_gaps).prop_map(
         |(table, measure, max_size, min_score, has_gaps)| {
@@ -209,20 +209,20 @@ fn cases_of(
             let skip_missing = has_gaps[has_gaps.len() - 1];
             (
                 table,
-                ProfileOptions {
+                Options {
                     measure,
                     max_size,
                     min_score,
                     missing,
                     skip_missing,
-                    ..ProfileOptions::default()
+                    ..Options::default()
                 },
             )
         },
     )
 }
 
-fn run(table: &Table, options: &ProfileOptions) -> Result<Profile, Error> {
+fn run(table: &Table, options: &Options) -> Result<Profile, Error> {
     let columns: Vec<_> = table.iter().map(|codes| Column::new(codes).unwrap()).collect();
     profile(&columns, options, &Control::default())
 }
@@ -233,7 +233,7 @@ fn by_position(mut found: Profile) -> Profile {
     found
 }
 
-fn assert_equals_the_definition(table: &Table, options: &ProfileOptions) {
+fn assert_equals_the_definition(table: &Table, options: &Options) {
     let found = run(table, options).unwrap();
     assert!(found.rules.is_sorted_by(|a, b| a.score >= b.score));
     let (found, mut expected) = (by_position(found), by_position(by_definition(table, options)));
@@ -258,14 +258,14 @@ proptest! {
     /// The definition of RFI′⁺ takes too long on so many rows.
     #[test]
     fn equals_the_definition_through_tiles((table, options) in cases_of(300..400, 10..12, 1..3)) {
-        let measure = if options.measure == Coefficient::G3 { Coefficient::G3 } else { Coefficient::Mu };
-        assert_equals_the_definition(&table, &ProfileOptions { measure, ..options });
+        let measure = if options.measure == Measure::G3 { Measure::G3 } else { Measure::Mu };
+        assert_equals_the_definition(&table, &Options { measure, ..options });
     }
 
     /// With several blocks and rounds, and classes that share a byte.
     #[test]
     fn the_sieve_rejects_no_loss_within_its_budget((table, options) in cases_of(1200..1500, 40..45, 1..2)) {
-        let options = ProfileOptions { skip_missing: false, ..options };
+        let options = Options { skip_missing: false, ..options };
         let sieve = Sieve::new(&targets(&table, &options), options.measure).unwrap();
         let split = |cells: StrippedPartition, &c: &usize| {
             cells.split(&Column::new(&table[c]).unwrap(), None, &mut Counters::new(table[c].len()))
@@ -295,9 +295,8 @@ fn tiles_dismiss_noise_and_no_rule() {
     table.push(table[0].iter().zip(&table[1]).map(|(a, b)| (a + b) % 3).collect());
     // The first rows break the rule.
     table[9][..50].copy_from_slice(&noise()[..50]);
-    for measure in [Coefficient::Rfi, Coefficient::Mu, Coefficient::G3] {
-        let options =
-            ProfileOptions { measure, missing: vec![None; 10], ..ProfileOptions::default() };
+    for measure in [Measure::Rfi, Measure::Mu, Measure::G3] {
+        let options = Options { measure, missing: vec![None; 10], ..Options::default() };
         let (targets, control) = (targets(&table, &options), Control::default());
         let sieve = Sieve::new(&targets, measure).unwrap();
         let column = |c: usize| targets[c].as_ref().unwrap().column;
@@ -314,7 +313,7 @@ fn tiles_dismiss_noise_and_no_rule() {
     }
 }
 
-fn targets<'a>(table: &'a Table, options: &ProfileOptions) -> Vec<Option<Target<'a>>> {
+fn targets<'a>(table: &'a Table, options: &Options) -> Vec<Option<Target<'a>>> {
     let target = |(at, codes): (usize, &'a Vec<u32>)| {
         Target::new(Column::new(codes).unwrap(), options.missing_code(at), options.measure, None)
     };
@@ -331,9 +330,9 @@ proptest! {
 
     #[test]
     fn every_rule_follows_from_the_cover_and_none_of_it_from_the_rest((table, options) in cases()) {
-        let rules = run(&table, &ProfileOptions { min_score: 0.9, ..options }).unwrap().rules;
+        let rules = run(&table, &Options { min_score: 0.9, ..options }).unwrap().rules;
         let cover = minimal_cover(&rules);
-        let follows = |rule: &FunctionalDependency, left_out: Option<usize>| {
+        let follows = |rule: &Rule, left_out: Option<usize>| {
             let mut known = rule.columns.clone();
             for _ in 0..table.len() {
                 for entity in &cover.entities {
@@ -357,7 +356,7 @@ proptest! {
     fn shares_add_up_to_the_whole((table, options) in cases(), shares in 1..5_usize) {
         let mut joined = Profile::default();
         for index in 0..shares {
-            let share = run(&table, &ProfileOptions { share: (index, shares), ..options.clone() }).unwrap();
+            let share = run(&table, &Options { share: (index, shares), ..options.clone() }).unwrap();
             joined.rules.extend(share.rules);
             joined.keys.extend(share.keys);
             joined.constants = share.constants;
@@ -370,7 +369,7 @@ proptest! {
 fn loose_rules_hide_no_tight_one() {
     let chain = |score| {
         let rules = [(0, 2, 1.0), (0, 1, score), (1, 2, score)];
-        let rule = |(from, target, score)| FunctionalDependency {
+        let rule = |(from, target, score)| Rule {
             columns: vec![from],
             target,
             score,
@@ -387,16 +386,16 @@ fn loose_rules_hide_no_tight_one() {
 #[test]
 fn refuses_what_it_cannot_use() {
     let table = vec![vec![0, 1, 1]; 2];
-    let default = ProfileOptions::default;
+    let default = Options::default;
     for (table, options, cause) in [
         (&Vec::new(), default(), "no columns"),
         (&vec![vec![0], vec![0, 1]], default(), "equally long"),
         (&vec![vec![0, 1]; 3000], default(), "rules to try"),
-        (&table, ProfileOptions { max_size: 0, ..default() }, "max_size"),
-        (&table, ProfileOptions { min_score: f64::NAN, ..default() }, "min_score"),
-        (&table, ProfileOptions { share: (0, 0), ..default() }, "no share"),
-        (&table, ProfileOptions { missing: vec![None], ..default() }, "1 entries for 2"),
-        (&table, ProfileOptions { missing: vec![None, Some(2)], ..default() }, "never occurs"),
+        (&table, Options { max_size: 0, ..default() }, "max_size"),
+        (&table, Options { min_score: f64::NAN, ..default() }, "min_score"),
+        (&table, Options { share: (0, 0), ..default() }, "no share"),
+        (&table, Options { missing: vec![None], ..default() }, "1 entries for 2"),
+        (&table, Options { missing: vec![None, Some(2)], ..default() }, "never occurs"),
     ] {
         let message = run(table, &options).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
@@ -408,5 +407,5 @@ fn stops_when_cancelled() {
     let control = Control::default();
     control.cancel();
     let columns = [Column::new(&[0, 1, 1]).unwrap(); 2];
-    assert_eq!(profile(&columns, &ProfileOptions::default(), &control), Err(Error::Cancelled));
+    assert_eq!(profile(&columns, &Options::default(), &control), Err(Error::Cancelled));
 }

@@ -5,14 +5,14 @@ use rayon::prelude::*;
 use super::constants::{KEY_ODDS, LEAST_CHANCE, ODDS_PER_CHANGE, PRIOR_ERRORS, TIE};
 use super::findings::{Cause, Finding, Repair, keep_strongest};
 use super::judge::Judgement;
-use super::rule::{EVEN, Origin, Rule, Verdict};
+use super::rule::{EVEN, FittedRule, Origin, Verdict};
 use super::table::WorkingColumn;
 use crate::base::{Control, Error};
 
 /// The cells that the rules blame.
 pub(super) fn blame(
     table: &[WorkingColumn<'_>],
-    rules: &[Rule],
+    rules: &[FittedRule],
     control: &Control,
 ) -> Result<Vec<Finding>, Error> {
     let mut witnesses = vec![Vec::new(); table.len()];
@@ -46,7 +46,7 @@ pub(super) fn blame(
 
 struct Breach<'a> {
     row: usize,
-    rule: &'a Rule,
+    rule: &'a FittedRule,
     judgement: Judgement,
 }
 
@@ -72,7 +72,7 @@ struct SuspectCell {
 
 struct BrokenRow<'a> {
     table: &'a [WorkingColumn<'a>],
-    witnesses: &'a [Vec<&'a Rule>],
+    witnesses: &'a [Vec<&'a FittedRule>],
     breaches: &'a [Breach<'a>],
 }
 

@@ -7,25 +7,29 @@
 use std::collections::HashSet;
 
 use super::constants::{LOOSE_RULE, TRACES_OF_DIRT, UNTRACED_AT_MOST};
-use super::findings::{Cause, Diagnosis, Finding};
-use super::rule::{EVEN, Origin, Rule};
+use super::findings::{Cause, Finding, FindingKind};
+use super::rule::{EVEN, FittedRule, Origin};
 use super::table::WorkingColumn;
 
 /// Kinds are settled first, so no repair becomes safe or unsafe here.
-pub(super) fn calibrate(findings: &mut [Finding], table: &[WorkingColumn<'_>], rules: &[Rule]) {
+pub(super) fn calibrate(
+    findings: &mut [Finding],
+    table: &[WorkingColumn<'_>],
+    rules: &[FittedRule],
+) {
     let traced = findings.iter().filter(|one| one.probability > EVEN && leaves_trace(one));
     let values = traced.map(|one| (one.column, table[one.column].given[one.row]));
     let traces = (HashSet::<_>::from_iter(values).len() as f64 / TRACES_OF_DIRT).powi(2);
     let dirt = traces / (1.0 + traces);
     let most = UNTRACED_AT_MOST + (1.0 - UNTRACED_AT_MOST) * dirt;
     let firmness =
-        |rule: &Rule| 1.0 / (1.0 + (rule.relative_looseness(table) / LOOSE_RULE).powi(4));
+        |rule: &FittedRule| 1.0 / (1.0 + (rule.relative_looseness(table) / LOOSE_RULE).powi(4));
     let firmness = Vec::from_iter(rules.iter().map(firmness));
     for finding in findings.iter_mut().filter(|finding| may_be_meant(finding.kind)) {
         match (finding.rule, finding.cause) {
             (Some(rule), _) if rules[rule].origin != Origin::Found => continue,
             (Some(rule), Cause::Target { .. } | Cause::Key { .. })
-                if !matches!(finding.kind, Diagnosis::Gap | Diagnosis::Spelling)
+                if !matches!(finding.kind, FindingKind::Gap | FindingKind::Spelling)
                     && firmness[rule] < 0.9 =>
             {
                 finding.probability *= dirt + (1.0 - dirt) * firmness[rule];
@@ -38,11 +42,11 @@ pub(super) fn calibrate(findings: &mut [Finding], table: &[WorkingColumn<'_>], r
 }
 
 fn leaves_trace(finding: &Finding) -> bool {
-    use Diagnosis::{Encoding, Garbled, Shape, Spelling, Typo, Unit, Variant};
+    use FindingKind::{Encoding, Garbled, Shape, Spelling, Typo, Unit, Variant};
     matches!(finding.kind, Variant | Encoding | Typo | Spelling | Unit | Shape | Garbled)
 }
 
-fn may_be_meant(kind: Diagnosis) -> bool {
-    use Diagnosis::{Exception, Gap, Key, Label, Outlier, Scale, Shape, Spelling, Tie};
+fn may_be_meant(kind: FindingKind) -> bool {
+    use FindingKind::{Exception, Gap, Key, Label, Outlier, Scale, Shape, Spelling, Tie};
     matches!(kind, Spelling | Exception | Key | Tie | Gap | Shape | Scale | Outlier | Label)
 }

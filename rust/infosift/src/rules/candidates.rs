@@ -4,17 +4,17 @@ use super::constants::{RULE_SIZES, RuleSize, SHARE_OF_TIME};
 use super::table::WorkingColumn;
 use crate::base::{Error, Run};
 use crate::coding::Coding;
-use crate::profile::{self, Coefficient, FunctionalDependency, ProfileOptions};
+use crate::profile::{self, Measure, Options, Rule};
 
 /// The rules, and the stage in which their share of the time ran out, if it did.
 pub(super) fn candidate_rules(
     table: &[WorkingColumn<'_>],
     run: Run<'_>,
-) -> Result<(Vec<FunctionalDependency>, Option<&'static str>), Error> {
+) -> Result<(Vec<Rule>, Option<&'static str>), Error> {
     let (codings, missing): (Vec<_>, Vec<_>) = table.iter().map(dense).unzip();
     let columns = Vec::from_iter(codings.iter().map(Coding::column));
-    let mut options = ProfileOptions { missing, skip_missing: true, ..Default::default() };
-    options.measure = Coefficient::Mu;
+    let mut options = Options { missing, skip_missing: true, ..Default::default() };
+    options.measure = Measure::Mu;
     let (run, mut chosen) = (run.share(SHARE_OF_TIME), Vec::new());
     for RuleSize { columns: size, min_score, most_per_target } in RULE_SIZES {
         let stage = ["finding rules of one column", "finding rules of two columns"][size - 1];
@@ -22,8 +22,7 @@ pub(super) fn candidate_rules(
         let profile::Profile { mut rules, doubts, .. } =
             profile::search(&columns, &options, run, stage)?;
         // A rule is worth more the tighter it is, and the more rows it can check.
-        let worth =
-            |rule: &FunctionalDependency| (rule.score - min_score) * (rule.repeats as f64).sqrt();
+        let worth = |rule: &Rule| (rule.score - min_score) * (rule.repeats as f64).sqrt();
         rules.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
         let mut kept = vec![0; table.len()];
         chosen.extend(rules.into_iter().filter(|rule| rule.columns.len() == size).filter(|rule| {

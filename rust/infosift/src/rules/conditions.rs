@@ -9,11 +9,15 @@ use rayon::prelude::*;
 
 use super::constants::{ACCOUNTED_FOR, ACCOUNTING_ROWS, ACCOUNTING_SHARE, SURE_SPELLING};
 use super::findings::{Cause, Finding, by_column};
-use super::rule::{EVEN, Origin, Rule};
+use super::rule::{EVEN, FittedRule, Origin};
 use super::table::{MISSING, WorkingColumn};
 
 /// Lowers the probability of each finding that is accounted for.
-pub(super) fn discount(table: &[WorkingColumn<'_>], rules: &[Rule], findings: &mut [Finding]) {
+pub(super) fn discount(
+    table: &[WorkingColumn<'_>],
+    rules: &[FittedRule],
+    findings: &mut [Finding],
+) {
     let is_doubted = |finding: &&mut Finding| {
         let column = &table[finding.column];
         let may_be_real = match finding.cause {

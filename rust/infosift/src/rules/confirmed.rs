@@ -1,7 +1,7 @@
 //! Finds the columns and the stored values of the rules that the user vouches for.
 
 use super::options::Confirmed;
-use super::rule::{Origin, Rule};
+use super::rule::{FittedRule, Origin};
 use super::table::{MISSING, WorkingColumn};
 use crate::base::{Error, require};
 
@@ -10,7 +10,7 @@ impl Confirmed {
         self.target == name || self.columns.iter().any(|column| column == name)
     }
 
-    pub(super) fn fitted(&self, table: &[WorkingColumn<'_>]) -> Result<Rule, Error> {
+    pub(super) fn fitted(&self, table: &[WorkingColumn<'_>]) -> Result<FittedRule, Error> {
         let position = |name: &String| {
             let found = table.iter().position(|column| column.raw.name == *name);
             found.ok_or_else(|| Error::Input(format!("confirmed: there is no column {name:?}")))
@@ -22,7 +22,7 @@ impl Confirmed {
             "confirmed: the rule for '{name}' needs other columns on its left"
         );
         let Some(rows) = &self.stored else {
-            return Ok(Rule::new(table, columns, target, Origin::Confirmed));
+            return Ok(FittedRule::new(table, columns, target, Origin::Confirmed));
         };
         let is_whole = |&column: &usize| {
             table[column].given.get(rows.clone()).is_some_and(|codes| !codes.contains(&MISSING))
@@ -33,7 +33,7 @@ impl Confirmed {
             "confirmed: the values of the rule for '{name}' must lie in the stored rows, with \
              none missing"
         );
-        let mut rule = Rule::new(table, columns, target, Origin::Stored);
+        let mut rule = FittedRule::new(table, columns, target, Origin::Stored);
         rule.allow(table, rows.clone());
         Ok(rule)
     }

@@ -14,14 +14,14 @@ use super::constants::{
 };
 use super::detached::read_amounts;
 use super::equations::by_relations;
-use super::findings::{Cause, Diagnosis, Finding, Repair, keep_strongest};
+use super::findings::{Cause, Finding, FindingKind, Repair, keep_strongest};
 use super::gaps::{best_guess, fill};
 use super::groups::Stratum;
 use super::keys::wrong_keys;
 use super::kinds::classify;
 use super::options::{ErrorOptions, Errors, UsedRule, WrongCell};
 use super::predictions::by_prediction;
-use super::rule::{EVEN, Origin, Rule, Verdict};
+use super::rule::{EVEN, FittedRule, Origin, Verdict};
 use super::table::WorkingColumn;
 use super::text::check_form;
 use super::typos::typos;
@@ -185,7 +185,7 @@ fn gather_rules(
     table: &[WorkingColumn<'_>],
     options: &ErrorOptions,
     run: Run<'_>,
-) -> Result<(Vec<Rule>, Option<&'static str>), Error> {
+) -> Result<(Vec<FittedRule>, Option<&'static str>), Error> {
     let control = run.control;
     control.begin("fitting confirmed rules", Some(options.confirmed.len()));
     let confirmed = options.confirmed.par_iter().inspect(|_| control.advance(1));
@@ -197,12 +197,14 @@ fn gather_rules(
     };
     found.retain(|new| {
         let is_within =
-            |rule: &Rule| rule.columns.iter().all(|column| new.columns.contains(column));
+            |rule: &FittedRule| rule.columns.iter().all(|column| new.columns.contains(column));
         !rules.iter().any(|rule| rule.target == new.target && is_within(rule))
     });
     control.begin("fitting rules", Some(found.len()));
     let found = found.into_par_iter().filter(|_| !run.is_over()).inspect(|_| control.advance(1));
-    rules.par_extend(found.map(|new| Rule::new(table, new.columns, new.target, Origin::Found)));
+    rules.par_extend(
+        found.map(|new| FittedRule::new(table, new.columns, new.target, Origin::Found)),
+    );
     rules.iter_mut().enumerate().for_each(|(position, rule)| rule.position = position);
     Ok((rules, cut_short))
 }
@@ -210,7 +212,7 @@ fn gather_rules(
 /// One wrong cell makes several rules look loose, so those found are set aside before a new fit.
 fn blame_in_passes(
     table: &mut [WorkingColumn<'_>],
-    rules: &mut [Rule],
+    rules: &mut [FittedRule],
     passes: usize,
     run: Run<'_>,
 ) -> Result<Vec<Finding>, Error> {
@@ -256,9 +258,9 @@ fn wrong_values(table: &mut [WorkingColumn<'_>], run: Run<'_>) -> Result<Vec<Fin
 fn most_telling_per_cell(findings: &mut Vec<Finding>) {
     let rank = |finding: &Finding| match finding.kind {
         _ if finding.probability < EVEN => 0,
-        Diagnosis::Outlier | Diagnosis::Label => 1,
-        Diagnosis::Exception | Diagnosis::Key | Diagnosis::Scale | Diagnosis::Tie => 2,
-        Diagnosis::Arithmetic | Diagnosis::Order => 3,
+        FindingKind::Outlier | FindingKind::Label => 1,
+        FindingKind::Exception | FindingKind::Key | FindingKind::Scale | FindingKind::Tie => 2,
+        FindingKind::Arithmetic | FindingKind::Order => 3,
         kind => 4 + u8::from(kind.is_safe()),
     };
     findings.par_sort_by(|a, b| {
@@ -269,15 +271,19 @@ fn most_telling_per_cell(findings: &mut Vec<Finding>) {
 
 /// A wrong cell misleads the models of other columns, whose labels in its row may well be right.
 /// And a tight rule knows more than a model does, above all of the effect of its own key.
-fn drop_doubtful_labels(findings: &mut Vec<Finding>, table: &[WorkingColumn<'_>], rules: &[Rule]) {
+fn drop_doubtful_labels(
+    findings: &mut Vec<Finding>,
+    table: &[WorkingColumn<'_>],
+    rules: &[FittedRule],
+) {
     let is_wrong = |one: &&Finding| {
-        one.probability >= EVEN && !matches!(one.kind, Diagnosis::Label | Diagnosis::Gap)
+        one.probability >= EVEN && !matches!(one.kind, FindingKind::Label | FindingKind::Gap)
     };
     let wrong = HashSet::<_>::from_iter(findings.iter().filter(is_wrong).map(Finding::cell));
     let is_misled =
         |one: &Finding| one.related.iter().any(|&other| wrong.contains(&(one.row, other)));
     let is_tight =
-        |rule: &&Rule| rule.relative_looseness(table) < LOOSE_RULE && !rule.has_lone_keys();
+        |rule: &&FittedRule| rule.relative_looseness(table) < LOOSE_RULE && !rule.has_lone_keys();
     let tight = Vec::from_iter(rules.iter().filter(is_tight));
     let is_overruled = |one: &Finding| {
         let mut own = tight.iter().filter(|rule| rule.target == one.column);
@@ -287,11 +293,11 @@ fn drop_doubtful_labels(findings: &mut Vec<Finding>, table: &[WorkingColumn<'_>]
             _ => rule.columns.iter().all(|key| one.related.contains(key)),
         })
     };
-    findings.retain(|one| one.kind != Diagnosis::Label || !(is_misled(one) || is_overruled(one)));
+    findings.retain(|one| one.kind != FindingKind::Label || !(is_misled(one) || is_overruled(one)));
 }
 
 /// Asks the rules for a repair where the cell's own evidence gave none, or only a gap.
-fn complete(finding: &mut Finding, table: &[WorkingColumn<'_>], rules: &[Rule]) {
+fn complete(finding: &mut Finding, table: &[WorkingColumn<'_>], rules: &[FittedRule]) {
     if finding.repair.is_some() && finding.cause != Cause::Placeholder {
         return;
     }
@@ -305,7 +311,11 @@ fn complete(finding: &mut Finding, table: &[WorkingColumn<'_>], rules: &[Rule]) 
     }
 }
 
-fn is_worth_storing(rule: &Rule, table: &[WorkingColumn<'_>], relations: &[Relation]) -> bool {
+fn is_worth_storing(
+    rule: &FittedRule,
+    table: &[WorkingColumn<'_>],
+    relations: &[Relation],
+) -> bool {
     let implies = |one: &Relation| {
         let mut own = rule.columns.iter().chain([&rule.target]);
         one.form != Form::Order && own.all(|column| one.columns.contains(column))

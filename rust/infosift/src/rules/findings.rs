@@ -12,7 +12,7 @@ pub(super) struct Finding {
     pub(super) probability: f64,
     pub(super) repair: Option<Repair>,
     pub(super) cause: Cause,
-    pub(super) kind: Diagnosis,
+    pub(super) kind: FindingKind,
     pub(super) rule: Option<usize>,
     pub(super) rival: Option<usize>,
     pub(super) related: Vec<usize>,
@@ -96,7 +96,7 @@ pub enum Cause {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum Diagnosis {
+pub enum FindingKind {
     /// It breaks a rule that the user vouches for, which leaves one value for it.
     Confirmed,
     /// It is the suggestion in other letter case or white space.
@@ -135,7 +135,7 @@ pub enum Diagnosis {
     Label,
 }
 
-impl Diagnosis {
+impl FindingKind {
     /// Every kind, the safe ones first.
     #[doc(hidden)]
     pub const ALL: [Self; 18] = [
@@ -198,7 +198,7 @@ impl Finding {
             }
             _ => None,
         };
-        let (kind, rival, related) = (Diagnosis::of(cause), None, Vec::new());
+        let (kind, rival, related) = (FindingKind::of(cause), None, Vec::new());
         Self { row, column, probability, repair, cause, kind, rule, rival, related }
     }
 
@@ -209,9 +209,9 @@ impl Finding {
     /// Makes the repair unsafe, unless the cell's own text proves it. Returns whether it did.
     pub(super) fn withhold(&mut self) -> bool {
         self.kind = match (self.kind, &self.repair) {
-            (Diagnosis::Confirmed, _) => Diagnosis::Exception,
-            (Diagnosis::Variant | Diagnosis::Typo, _) => Diagnosis::Spelling,
-            (Diagnosis::Encoding, Some(Repair::AsInRow(_))) => Diagnosis::Garbled,
+            (FindingKind::Confirmed, _) => FindingKind::Exception,
+            (FindingKind::Variant | FindingKind::Typo, _) => FindingKind::Spelling,
+            (FindingKind::Encoding, Some(Repair::AsInRow(_))) => FindingKind::Garbled,
             _ => return false,
         };
         true

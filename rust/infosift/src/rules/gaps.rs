@@ -8,13 +8,13 @@ use std::collections::HashSet;
 use super::constants::{EXACT, GAPS_PER_VALUE, GUESS, LOOSE_AGREEMENT, LOOSE_LIFT, MOST_UNKNOWN};
 use super::findings::{Cause, Finding, Repair};
 use super::groups::Stratum;
-use super::rule::{EVEN, Origin, Rule};
+use super::rule::{EVEN, FittedRule, Origin};
 use super::table::WorkingColumn;
 
 /// Of `rules`, the one that is surest of a row's target: its position, group and confidence.
 pub(super) fn best_guess<'a>(
     table: &[WorkingColumn<'_>],
-    rules: impl Iterator<Item = &'a Rule>,
+    rules: impl Iterator<Item = &'a FittedRule>,
     row: usize,
 ) -> Option<(usize, Stratum, f64)> {
     let guesses = rules.filter_map(|rule| {
@@ -26,7 +26,7 @@ pub(super) fn best_guess<'a>(
 
 /// A rule of the column, with the gaps in each of its groups.
 struct Source<'a> {
-    rule: &'a Rule,
+    rule: &'a FittedRule,
     gaps: Vec<u32>,
     is_exact: bool,
 }
@@ -43,7 +43,7 @@ impl Source<'_> {
 /// the `wrong` cells.
 pub(super) fn fill(
     table: &[WorkingColumn<'_>],
-    rules: &[Rule],
+    rules: &[FittedRule],
     column: usize,
     wrong: &HashSet<(usize, usize)>,
 ) -> Vec<Finding> {

@@ -10,14 +10,18 @@ use rayon::prelude::*;
 use super::constants::{
     MOST_REPEATS, PRONE_COLUMN, PRONE_TABLE, STRONG_CONFIDENCE, STRONG_ROWS, SURE_TYPO,
 };
-use super::findings::{Cause, Diagnosis, Finding, Repair, by_column};
+use super::findings::{Cause, Finding, FindingKind, Repair, by_column};
 use super::groups::Stratum;
-use super::rule::{EVEN, Origin, Rule};
+use super::rule::{EVEN, FittedRule, Origin};
 use super::table::WorkingColumn;
 use super::text::{Likeness, is_surely_misdecoded, likeness};
 
 /// Sets the kind of each finding, of which there is one a cell.
-pub(super) fn classify(findings: &mut [Finding], table: &[WorkingColumn<'_>], rules: &[Rule]) {
+pub(super) fn classify(
+    findings: &mut [Finding],
+    table: &[WorkingColumn<'_>],
+    rules: &[FittedRule],
+) {
     let by_column = by_column(findings.iter_mut());
     let spellings: Vec<_> =
         by_column.par_iter().map(|own| Spellings::of(&table[own[0].column], own)).collect();
@@ -37,11 +41,11 @@ pub(super) fn classify(findings: &mut [Finding], table: &[WorkingColumn<'_>], ru
 
 /// The safe kind that a repair could have, going by its two texts alone.
 #[must_use]
-pub fn kind_of_respelling(text: &str, suggestion: &str) -> Option<Diagnosis> {
+pub fn kind_of_respelling(text: &str, suggestion: &str) -> Option<FindingKind> {
     match likeness(text, suggestion) {
-        Likeness::Variant => Some(Diagnosis::Variant),
-        Likeness::Misdecoded => Some(Diagnosis::Encoding),
-        Likeness::Slip => Some(Diagnosis::Typo),
+        Likeness::Variant => Some(FindingKind::Variant),
+        Likeness::Misdecoded => Some(FindingKind::Encoding),
+        Likeness::Slip => Some(FindingKind::Typo),
         Likeness::Near | Likeness::Unlike => None,
     }
 }
@@ -81,7 +85,7 @@ impl Spellings {
 
 /// A rule that has the column as its target.
 struct TargetRule<'a> {
-    rule: &'a Rule,
+    rule: &'a FittedRule,
     /// Without the strays, as typos should not weaken the rule that exposes them.
     groups: Vec<Stratum>,
     /// The strays that some key has as its own value.
@@ -89,7 +93,7 @@ struct TargetRule<'a> {
 }
 
 impl<'a> TargetRule<'a> {
-    fn new(rule: &'a Rule, strays: &HashSet<u32>) -> Self {
+    fn new(rule: &'a FittedRule, strays: &HashSet<u32>) -> Self {
         let modes = rule.groups.iter().map(|group| group.mode);
         let owned = modes.filter(|mode| strays.contains(mode)).collect();
         Self { rule, groups: rule.groups_without(strays), owned }
@@ -105,12 +109,12 @@ struct JudgedColumn<'a> {
 }
 
 impl JudgedColumn<'_> {
-    fn kind_and_rule(&self, finding: &Finding) -> (Diagnosis, Option<usize>) {
+    fn kind_and_rule(&self, finding: &Finding) -> (FindingKind, Option<usize>) {
         if finding.rival.is_some() {
-            return (Diagnosis::Tie, finding.rule);
+            return (FindingKind::Tie, finding.rule);
         }
         if self.column.is_gap(finding.row) {
-            return (Diagnosis::Gap, finding.rule);
+            return (FindingKind::Gap, finding.rule);
         }
         let old = self.column.given[finding.row];
         let named = match &finding.repair {
@@ -120,16 +124,16 @@ impl JudgedColumn<'_> {
             }
             Some(Repair::Text(new)) => {
                 let text = self.column.label(old).unwrap_or_default();
-                is_surely_misdecoded(text, new).then_some((Diagnosis::Encoding, None))
+                is_surely_misdecoded(text, new).then_some((FindingKind::Encoding, None))
             }
             None => None,
         };
         // A rule's value replaces the whole cell, whatever drew attention to it.
         let is_from_rule =
             finding.rule.is_some() && matches!(finding.repair, Some(Repair::AsInRow(_)));
-        named.unwrap_or(match Diagnosis::of(finding.cause) {
-            kind if kind == Diagnosis::Placeholder || !is_from_rule => (kind, finding.rule),
-            _ => (Diagnosis::Exception, finding.rule),
+        named.unwrap_or(match FindingKind::of(finding.cause) {
+            kind if kind == FindingKind::Placeholder || !is_from_rule => (kind, finding.rule),
+            _ => (FindingKind::Exception, finding.rule),
         })
     }
 
@@ -139,7 +143,7 @@ impl JudgedColumn<'_> {
         finding: &Finding,
         old: u32,
         new: u32,
-    ) -> Option<(Diagnosis, Option<usize>)> {
+    ) -> Option<(FindingKind, Option<usize>)> {
         let groups = self.rules.iter().filter_map(|own| {
             let at = own.rule.group_of(self.table, finding.row)?;
             let group = own.groups[at as usize];
@@ -156,12 +160,12 @@ impl JudgedColumn<'_> {
         let is_other = |&position: &usize| Some(position) != finding.rule;
         let expecting = confirmed.filter(|&(_, group, is_tied)| group.mode == new && !is_tied);
         if let Some(position) = expecting.map(|one| one.0.rule.position).min_by_key(is_other) {
-            return Some((Diagnosis::Confirmed, Some(position)));
+            return Some((FindingKind::Confirmed, Some(position)));
         }
         let likeness = *self.spellings.likenesses.get(&(old, new))?;
         match likeness {
-            Likeness::Variant => return Some((Diagnosis::Variant, finding.rule)),
-            Likeness::Misdecoded => return Some((Diagnosis::Encoding, finding.rule)),
+            Likeness::Variant => return Some((FindingKind::Variant, finding.rule)),
+            Likeness::Misdecoded => return Some((FindingKind::Encoding, finding.rule)),
             _ if finding.cause == Cause::Placeholder => return None,
             _ if !self.spellings.strays.contains(&old) => return None,
             _ => {}
@@ -177,8 +181,8 @@ impl JudgedColumn<'_> {
                 && !own.owned.contains(&old)
         });
         Some(match strong.map(|one| one.0.rule.position).min_by_key(is_other) {
-            Some(position) if is_sure => (Diagnosis::Typo, Some(position)),
-            _ => (Diagnosis::Spelling, finding.rule),
+            Some(position) if is_sure => (FindingKind::Typo, Some(position)),
+            _ => (FindingKind::Spelling, finding.rule),
         })
     }
 }

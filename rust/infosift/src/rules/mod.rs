@@ -1,7 +1,7 @@
 //! The wrong cells of a table, each with a probability, a cause and perhaps a repair.
 //!
 //! ```
-//! use infosift::rules::{ErrorOptions, Diagnosis, Repair, find_errors};
+//! use infosift::rules::{ErrorOptions, FindingKind, Repair, find_errors};
 //! use infosift::{Control, NamedColumn, NamedTable};
 //!
 //! let zip = [3011, 3012, 8010, 5020].repeat(20);
@@ -14,7 +14,7 @@
 //!
 //! let found = find_errors(&table, &ErrorOptions::default(), &Control::default())?;
 //! let cell = &found.cells[0];
-//! assert_eq!((cell.row, &*cell.column, cell.kind), (7, "city", Diagnosis::Typo));
+//! assert_eq!((cell.row, &*cell.column, cell.kind), (7, "city", FindingKind::Typo));
 //! assert_eq!(cell.repair, Some(Repair::AsInRow(3)));
 //! # Ok::<(), infosift::Error>(())
 //! ```
@@ -71,7 +71,7 @@ mod witnesses;
 
 pub use arithmetic::{Form, Relation};
 pub use find::find_errors;
-pub use findings::{Cause, Diagnosis, Repair};
+pub use findings::{Cause, FindingKind, Repair};
 #[doc(hidden)]
 pub use kinds::kind_of_respelling;
 pub use options::{Confirmed, ErrorOptions, Errors, UnseenKey, UsedRule, WrongCell};

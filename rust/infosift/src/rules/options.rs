@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::arithmetic::Relation;
-use super::findings::{Cause, Diagnosis, Repair};
+use super::findings::{Cause, FindingKind, Repair};
 use crate::base::{Doubt, TIME_LIMIT};
 
 /// What [`find_errors`](super::find_errors) looks for.
@@ -25,7 +25,7 @@ pub struct ErrorOptions {
     /// For columns of times, by name, the ticks in a day. Without it, a column counts days.
     pub day_lengths: HashMap<String, f64>,
     /// When to stop looking further. Confirmed rules are always checked in full. The default is a
-    /// minute. After a stop, no repair that rests on other cells has a safe [`Diagnosis`].
+    /// minute. After a stop, no repair that rests on other cells has a safe [`FindingKind`].
     #[serde(with = "crate::base::seconds")]
     pub time_limit: Option<Duration>,
 }
@@ -94,7 +94,7 @@ pub struct WrongCell {
     /// The strongest evidence that gave a repair, or else the strongest.
     pub cause: Cause,
     /// What sort of repair it calls for, and so whether that is safe.
-    pub kind: Diagnosis,
+    pub kind: FindingKind,
     /// The position in [`Errors::rules`] of the rule that gave the repair, or else is broken.
     pub rule: Option<usize>,
     /// The column of a cell that is as likely to be the wrong one. That cell is in this row, unless

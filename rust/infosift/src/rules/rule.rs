@@ -24,7 +24,7 @@ pub(super) enum Origin {
 }
 
 #[derive(Default)]
-pub(super) struct Rule {
+pub(super) struct FittedRule {
     /// Its place among all the rules.
     pub(super) position: usize,
     pub(super) columns: Vec<usize>,
@@ -52,7 +52,7 @@ pub(super) enum Verdict {
     Broken(Judgement),
 }
 
-impl Rule {
+impl FittedRule {
     /// A rule that is fitted to the table.
     pub(super) fn new(
         table: &[WorkingColumn<'_>],

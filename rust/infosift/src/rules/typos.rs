@@ -2,7 +2,7 @@
 
 use super::constants::{COMMONER, STRONGEST_RULE};
 use super::findings::{Cause, Finding, Repair};
-use super::rule::{Rule, Verdict};
+use super::rule::{FittedRule, Verdict};
 use super::table::{MISSING, WorkingColumn};
 use super::text::{NearSpelling, near_spellings};
 use crate::base::{Control, Error};
@@ -10,7 +10,7 @@ use crate::base::{Control, Error};
 /// The cells of a column that may be misspelled, among those not yet set aside.
 pub(super) fn typos(
     table: &[WorkingColumn<'_>],
-    rules: &[Rule],
+    rules: &[FittedRule],
     position: usize,
     control: &Control,
 ) -> Result<Vec<Finding>, Error> {
@@ -45,7 +45,7 @@ pub(super) fn typos(
 /// How much better the row would fit a rule if the cell held `common`.
 fn likelihood_ratio(
     table: &[WorkingColumn<'_>],
-    rule: &Rule,
+    rule: &FittedRule,
     (row, column): (usize, usize),
     common: u32,
 ) -> f64 {

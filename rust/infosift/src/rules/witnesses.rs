@@ -7,14 +7,14 @@ use rayon::prelude::*;
 
 use super::constants::{WITNESS_REACH, WITNESSES};
 use super::findings::{Cause, Finding, Repair};
-use super::rule::Rule;
+use super::rule::FittedRule;
 use super::table::{MISSING, WorkingColumn};
 
 /// For each finding, a few rows that hold what its rule or its column expects.
 pub(super) fn witnesses(
     findings: &[Finding],
     table: &[WorkingColumn<'_>],
-    rules: &[Rule],
+    rules: &[FittedRule],
 ) -> Vec<Vec<u32>> {
     let listed = HashSet::<_>::from_iter(findings.iter().map(Finding::cell));
     let agreeing = vec![OnceLock::new(); rules.len()];
@@ -32,7 +32,7 @@ pub(super) fn witnesses(
 }
 
 /// For each group, the first rows that hold its mode.
-fn first_agreeing(rule: &Rule, table: &[WorkingColumn<'_>]) -> Vec<[u32; WITNESSES]> {
+fn first_agreeing(rule: &FittedRule, table: &[WorkingColumn<'_>]) -> Vec<[u32; WITNESSES]> {
     let mut rows = vec![[MISSING; WITNESSES]; rule.groups.len()];
     for (row, group, value) in rule.cells(table) {
         let free = rows[group as usize].iter_mut().find(|row| **row == MISSING);
