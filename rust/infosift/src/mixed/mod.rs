@@ -24,7 +24,6 @@
 
 mod analytic;
 mod blanket;
-mod column;
 mod constants;
 mod estimate;
 mod independence;
@@ -39,6 +38,7 @@ mod sample;
 mod tester;
 #[cfg(test)]
 mod tests;
+mod variate;
 
 pub use blanket::{Blanket, BlanketOptions, markov_blanket};
 pub use estimate::{
@@ -46,7 +46,7 @@ pub use estimate::{
 };
 pub use independence::{PreparedTest, TestResult, ci_test};
 pub use options::{
-    EstimateOptions, Estimator, Method, Neighbors, Nulls, Scheme, TestOptions, Transform,
+    EstimateOptions, Estimator, Neighbors, Nulls, Scheme, TestMethod, TestOptions, Transform,
 };
 pub(crate) use regression::{cosines, normal_scores};
 pub use sample::Variable;

@@ -77,7 +77,7 @@ pub enum Scheme {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum Method {
+pub enum TestMethod {
     /// From surrogate tables. It is at least 1 / (permutations + 1).
     Permutation,
     /// From a formula, in time that is linear in the rows. No other option applies.
@@ -135,7 +135,7 @@ impl EstimateOptions {
 #[non_exhaustive]
 pub struct TestOptions {
     /// Where the p-value comes from.
-    pub method: Method,
+    pub method: TestMethod,
     /// The seed and the gaps; in the paper's test, also how information is estimated.
     pub estimate: EstimateOptions,
     /// How surrogate tables are made.
@@ -158,7 +158,7 @@ pub struct TestOptions {
 impl Default for TestOptions {
     fn default() -> Self {
         Self {
-            method: Method::default(),
+            method: TestMethod::default(),
             estimate: EstimateOptions::default(),
             scheme: Scheme::default(),
             permutations: 999,
@@ -176,7 +176,8 @@ impl TestOptions {
     /// If the permutations are too few for that.
     pub fn require_reachable(&self, option: &str, level: f64) -> Result<(), Error> {
         require!(
-            self.method() != Method::Permutation || 1.0 / (self.permutations as f64 + 1.0) <= level,
+            self.method() != TestMethod::Permutation
+                || 1.0 / (self.permutations as f64 + 1.0) <= level,
             "with {} permutations no p-value can reach {option}={level}, so everything would look \
              independent; raise one or the other, or leave method and permutations at their defaults",
             self.permutations
@@ -185,16 +186,16 @@ impl TestOptions {
     }
 
     /// The method, once the options that only permutations have are heeded.
-    pub(crate) fn method(&self) -> Method {
+    pub(crate) fn method(&self) -> TestMethod {
         let own = |options: &Self| (options.scheme, options.permutations, options.refine);
         match self.method {
-            Method::Auto if own(self) != own(&Self::default()) => Method::Permutation,
+            TestMethod::Auto if own(self) != own(&Self::default()) => TestMethod::Permutation,
             method => method,
         }
     }
 
     pub(crate) fn is_the_papers(&self) -> bool {
-        self.method() == Method::Permutation && !self.refine
+        self.method() == TestMethod::Permutation && !self.refine
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

@@ -5,11 +5,11 @@
 
 use std::sync::Arc;
 
-use super::column::{Column, joint_categories, scales};
 use super::constants::{CELL_EFFECT, ROWS_PER_CELL, SCALE_ODDS};
 use super::question::Question;
 use super::regression::Regression;
 use super::sample::Categories;
+use super::variate::{Variate, joint_categories, scales};
 use crate::math::linalg::{dot, product};
 
 /// Reads the ordinal columns of Z for a test.
@@ -23,7 +23,7 @@ pub(super) fn read_condition(question: &mut Question) {
             fit.terms.extend(fit.orthonormal(term));
         }
     }
-    let is_missed = |column: &Arc<Column>| {
+    let is_missed = |column: &Arc<Variate>| {
         let ranked = column.ordinal.as_ref().map_or(column, |o| &o.numbers).ranked();
         let commonest = || ranked.categories.indicator(ranked.categories.largest(1)[0]);
         let values = ranked.scales.as_ref().map_or_else(commonest, |s| s.scores.clone());
@@ -47,11 +47,11 @@ pub(super) fn read_for_estimate(question: &mut Question) {
 /// The set with the numbers of its ordinal columns that have these odds, and the cells of its
 /// labels. `None` if it has no such column, or if the cells are well filled.
 fn as_numbers_if_sparse(
-    set: &[Arc<Column>],
+    set: &[Arc<Variate>],
     least_odds: f64,
     rows: usize,
-) -> Option<(Vec<Arc<Column>>, Categories)> {
-    let numbers = |column: &Arc<Column>| {
+) -> Option<(Vec<Arc<Variate>>, Categories)> {
+    let numbers = |column: &Arc<Variate>| {
         let scale = column.ordinal.as_ref().filter(|ordinal| ordinal.scale_odds >= least_odds);
         scale.map(|ordinal| Arc::clone(&ordinal.numbers))
     };

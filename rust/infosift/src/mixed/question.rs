@@ -3,27 +3,27 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::analytic::{Fits, Residuals};
-use super::column::{Column, joint_categories};
+use super::analytic::{Fits, Partialled};
 use super::constants::{CALENDAR_PARTS, LEAST_COPIED_VALUES, LEAST_SHARE_OF_VALUES};
 use super::rows::Dependence;
 use super::sample::{Variable, check};
+use super::variate::{Variate, joint_categories};
 use crate::base::{Control, Doubt, Error, Fault, require};
 use crate::math::calendar::day_number;
 
 #[derive(Debug)]
 pub(super) struct Question {
     /// X, Y and Z.
-    pub(super) sets: [Vec<Arc<Column>>; 3],
+    pub(super) sets: [Vec<Arc<Variate>>; 3],
     pub(super) rows: usize,
     pub(super) dependence: Dependence,
     /// Kept if they were needed to settle the other fields.
-    pub(super) residuals: Option<Residuals>,
+    pub(super) residuals: Option<Partialled>,
     pub(super) doubts: Vec<Doubt>,
 }
 
 impl Question {
-    pub(super) fn new(sets: [Vec<Arc<Column>>; 3], rows: usize) -> Self {
+    pub(super) fn new(sets: [Vec<Arc<Variate>>; 3], rows: usize) -> Self {
         Self { sets, rows, dependence: Dependence::None, residuals: None, doubts: Vec::new() }
     }
 
@@ -33,12 +33,15 @@ impl Question {
         let sets = [("x", x), ("y", y), ("z", z)];
         let rows = check(&sets)?;
         let named = |(name, set): (&str, &[Variable<'_>])| {
-            set.iter().enumerate().map(|(at, &v)| Column::of(&format!("{name}[{at}]"), v)).collect()
+            set.iter()
+                .enumerate()
+                .map(|(at, &v)| Variate::of(&format!("{name}[{at}]"), v))
+                .collect()
         };
         Ok(Self::new(sets.map(named), rows))
     }
 
-    pub(super) fn columns(&self) -> impl Iterator<Item = &Arc<Column>> {
+    pub(super) fn columns(&self) -> impl Iterator<Item = &Arc<Variate>> {
         self.sets.iter().flatten()
     }
 
@@ -81,7 +84,7 @@ impl Question {
 
     /// The date that a year, a month and a day among Z spell. It says no more than they do, but the
     /// regression can follow the week only in it.
-    fn spelled_date(&self) -> Option<Arc<Column>> {
+    fn spelled_date(&self) -> Option<Arc<Variate>> {
         let z = Some(&self.sets[2]).filter(|z| z.len() >= 3)?;
         let numbers =
             z.iter().filter_map(|one| one.ordinal.as_ref().map_or(one, |o| &o.numbers).numbers());
@@ -94,7 +97,7 @@ impl Question {
         let (year, month, day) = (year?, month?, day?);
         let date = |row: usize| day_number(year[row] as i64, month[row] as i64, day[row] as i64);
         let dates: Vec<_> = (0..self.rows).map(date).collect::<Option<_>>()?;
-        Some(Column::of("", Variable::Numeric(&dates)))
+        Some(Variate::of("", Variable::Numeric(&dates)))
     }
 
     /// Where any column that is in a few long runs changes, if X or Y has such a column.
@@ -104,11 +107,11 @@ impl Question {
         Some(BTreeSet::from_iter(starts).into_iter().collect())
     }
 
-    pub(super) fn take_residuals(&mut self, control: &Control) -> Result<Residuals, Error> {
+    pub(super) fn take_residuals(&mut self, control: &Control) -> Result<Partialled, Error> {
         self.residuals.take().map_or_else(|| self.fit(&Fits::default(), control), Ok)
     }
 
-    pub(super) fn fit(&self, fits: &Fits, control: &Control) -> Result<Residuals, Error> {
+    pub(super) fn fit(&self, fits: &Fits, control: &Control) -> Result<Partialled, Error> {
         let Some(date) = self.spelled_date() else {
             return fits.residuals(&self.sets, self.rows, &self.dependence, control);
         };
@@ -145,7 +148,7 @@ pub(super) fn runs(values: &[f64]) -> Vec<(f64, usize)> {
 }
 
 /// The first two columns that are in step.
-pub(super) fn doubt_of_duplicates(columns: &[Arc<Column>]) -> Option<Doubt> {
+pub(super) fn doubt_of_duplicates(columns: &[Arc<Variate>]) -> Option<Doubt> {
     let mut pairs = (0..columns.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
     let pair = pairs.find(|&[a, b]| columns[a].is_in_step_with(&columns[b]))?;
     Some(Doubt::Duplicates { columns: pair.map(|at| columns[at].name.clone()) })

@@ -4,15 +4,15 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use super::analytic::Fits;
-use super::column::Column;
 use super::constants::{FEW_ROWS, LEAST_INFLATION};
 use super::estimate::{self, Estimate};
 use super::independence::{self, TestResult};
-use super::options::{EstimateOptions, Method, Nulls, TestOptions};
+use super::options::{EstimateOptions, Nulls, TestMethod, TestOptions};
 use super::ordinal::{read_condition, read_for_estimate};
 use super::question::{Question, doubt_of_duplicates};
 use super::rows::Dependence;
 use super::sample::check_size;
+use super::variate::Variate;
 use crate::base::{Control, Doubt, Error, Fault, Run, require};
 use crate::coding::{NamedTable, OnCopies, Screen, gather};
 
@@ -59,7 +59,7 @@ pub struct Tester<'a> {
     pub(crate) screen: Screen<'a>,
     pub(crate) nulls: Nulls,
     /// Empty if the table is too large to keep.
-    columns: Vec<OnceLock<Arc<Column>>>,
+    columns: Vec<OnceLock<Arc<Variate>>>,
     /// For each column, the rows that lack it, if any does.
     gaps: Vec<OnceLock<Option<Vec<bool>>>>,
     /// Of the kept columns.
@@ -157,8 +157,9 @@ impl<'a> Tester<'a> {
         sets: [&[usize]; 3],
         control: &Control,
     ) -> Result<Outcome, Error> {
-        let test =
-            || independence::analytic(&mut self.settled(sets, Method::Analytic, control)?, control);
+        let test = || {
+            independence::analytic(&mut self.settled(sets, TestMethod::Analytic, control)?, control)
+        };
         let TestResult { pvalue, statistic, rows, least_pvalue, lone_rows, doubts, .. } =
             test().or_else(TestResult::for_lack_of_rows)?;
         let is_informative = least_pvalue < 1.0 && 2 * lone_rows < rows;
@@ -185,16 +186,16 @@ impl<'a> Tester<'a> {
     }
 
     /// The doubts of the table, and of these of its columns. Each question counts its own rows.
-    pub(super) fn doubts(&self, columns: &[Arc<Column>]) -> Vec<Doubt> {
+    pub(super) fn doubts(&self, columns: &[Arc<Variate>]) -> Vec<Doubt> {
         let all = self.screen.doubts.iter().filter(|d| !matches!(d, Doubt::FewRows { .. }));
         all.cloned().chain(doubt_of_duplicates(columns)).collect()
     }
 
-    pub(super) fn column(&self, at: usize) -> Result<Arc<Column>, Error> {
+    pub(super) fn column(&self, at: usize) -> Result<Arc<Variate>, Error> {
         if let Some(column) = self.columns.get(at).and_then(OnceLock::get) {
             return Ok(Arc::clone(column));
         }
-        let column = Column::of_named(&self.screen.table.columns[at], &self.screen.features[at])?;
+        let column = Variate::of_named(&self.screen.table.columns[at], &self.screen.features[at])?;
         Ok(self.columns.get(at).map_or(&column, |kept| kept.get_or_init(|| column.clone())).clone())
     }
 
@@ -269,7 +270,7 @@ impl<'a> Tester<'a> {
     pub(super) fn settled(
         &self,
         sets: [&[usize]; 3],
-        method: Method,
+        method: TestMethod,
         control: &Control,
     ) -> Result<Question, Error> {
         let (screen, mut question) = (&self.screen, self.question(sets)?);
@@ -298,7 +299,7 @@ impl<'a> Tester<'a> {
 
         // A noisy Z can hide that what it leaves is slow.
         let is_hidden = is_judged && !sets[2].is_empty() && question.dependence.is_none();
-        if method == Method::Permutation && question.dependence.is_none() && !is_hidden {
+        if method == TestMethod::Permutation && question.dependence.is_none() && !is_hidden {
             return Ok(question);
         }
         let mut residuals = fit(&question)?;

@@ -8,12 +8,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::matching::Matching;
-use super::parts::{Residuals, SideResiduals, changes};
+use super::parts::{Features, Partialled, changes};
 use super::quadratic::{Design, Residual};
-use super::side::Side;
+use super::side::Decomposition;
 use crate::base::{Control, Error};
 use crate::math::linalg::{dot, subtract};
-use crate::mixed::column::scales;
 use crate::mixed::constants::{
     BIAS_OF_TERMS, CHANCE_AGREEMENT, CHANCE_TERMS, CLEAR_TERM, EDGE_WIDTH, HARMLESS_STATISTIC,
     LEAST_TIED_SHARE, LEFT_IN_PAIRS, MISFIT_EVIDENCE, MOST_LEFT_BY_TERMS, MOST_TWINS,
@@ -22,13 +21,14 @@ use crate::mixed::constants::{
 use crate::mixed::regression::{Regression, Scales};
 use crate::mixed::rows::{Blocks, Dependence};
 use crate::mixed::sample::Categories;
+use crate::mixed::variate::scales;
 
 /// The median of the absolute value of a standard normal variable.
 const NORMAL_MEDIAN: f64 = 0.6745;
 
 /// What the analytic test finds.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Score {
+pub(crate) struct NormalScore {
     /// The p-value as a two-sided normal score.
     pub(crate) statistic: f64,
     /// The same before any allowance, if Z plainly still predicts both sides.
@@ -151,13 +151,13 @@ impl Agreement {
     }
 }
 
-impl Residuals {
-    pub(crate) fn score(&self, control: &Control) -> Result<Score, Error> {
+impl Partialled {
+    pub(crate) fn score(&self, control: &Control) -> Result<NormalScore, Error> {
         let design = self.design(&self.leverage_complements);
         let plain = self.test([&self.x, &self.y], self.ln_counts, &design, control)?;
         let numeric_z = scales(&self.z);
         if numeric_z.is_empty() || plain <= HARMLESS_STATISTIC {
-            return Ok(Score { statistic: plain, with_misfit: None });
+            return Ok(NormalScore { statistic: plain, with_misfit: None });
         }
         let leading = [&self.x, &self.y].map(|side| &side.in_order()[0].values[..]);
         let (matching, [mut all, mut near]) = self.matching(&numeric_z, leading);
@@ -184,13 +184,16 @@ impl Residuals {
             let matched = self.test([&x, &y], None, &design, control)?;
             statistic = statistic.max(matched.min(plain) - left);
         }
-        Ok(Score { statistic, with_misfit: (all.evidence > MISFIT_EVIDENCE).then_some(plain) })
+        Ok(NormalScore {
+            statistic,
+            with_misfit: (all.evidence > MISFIT_EVIDENCE).then_some(plain),
+        })
     }
 
     /// About how many terms beyond the slopes explain both sides.
     fn shared_terms(&self) -> f64 {
         let clear = CLEAR_TERM * Regression::new(&self.strata).least_evidence();
-        let count = |side: &Arc<Side>| {
+        let count = |side: &Arc<Decomposition>| {
             let [x, y] =
                 self.sides.each_ref().map(|own| own.evidence(&side.terms[side.curved.clone()]));
             x.zip(y).map(|(x, y)| (x.min(y) / clear).min(1.0)).sum::<f64>()
@@ -262,11 +265,11 @@ impl Residuals {
     /// function differs by far more than others do, and is given little weight.
     fn differences(
         &self,
-        residuals: &SideResiduals,
-        side: &Side,
+        residuals: &Features,
+        side: &Decomposition,
         cells: &Regression<'_>,
         pairs: &[[usize; 2]],
-    ) -> SideResiduals {
+    ) -> Features {
         let spread = |values: &[f64]| {
             let mut gaps =
                 Vec::from_iter(pairs.iter().map(|&[a, b]| (values[a] - values[b]).abs()));
@@ -310,7 +313,7 @@ impl Residuals {
 }
 
 /// The share of the later half of a side's terms that is left in the differences within cells.
-fn kept_in_cells(side: &Side, cells: &Regression<'_>) -> f64 {
+fn kept_in_cells(side: &Decomposition, cells: &Regression<'_>) -> f64 {
     let terms = &side.terms[side.curved.start.midpoint(side.curved.end)..side.curved.end];
     let mut sum = vec![0.0; side.categories.codes.len()];
     subtract(&mut sum, terms, &vec![1.0; terms.len()], 0);

@@ -15,6 +15,6 @@ mod side;
 mod tails;
 
 pub(super) use fits::Fits;
-pub(super) use misfit::Score;
-pub(super) use parts::Residuals;
+pub(super) use misfit::NormalScore;
+pub(super) use parts::Partialled;
 pub(super) use tails::two_sided_tail;

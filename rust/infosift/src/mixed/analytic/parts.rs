@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use super::contingency;
 use super::quadratic::{Design, Modifier, Product, Residual};
-use super::side::Side;
+use super::side::Decomposition;
 use super::tails::{cauchy_combination, normal_score};
 use crate::base::{Control, Error};
 use crate::coding::gather;
 use crate::math::linalg::{dot, product, remove_span};
 use crate::math::series::capped;
-use crate::mixed::column::{Column, scales};
 use crate::mixed::constants::{
     CHANGES_SHARE, COUNTS_SHARE, CURVE_SHARE, HALF_ORDERED_SHARE, LEAST_UNEXPLAINED_ROWS,
     LINEAR_SHARE, MODIFIED_SHARE, MOST_CHANGING_STRATA, MOST_LINEAR_PRODUCTS, MOST_MODIFIED,
@@ -20,10 +19,11 @@ use crate::mixed::constants::{
 use crate::mixed::regression::{Regression, Scales};
 use crate::mixed::rows::{Blocks, Dependence, inflation};
 use crate::mixed::sample::Categories;
+use crate::mixed::variate::{Variate, scales};
 
 /// One side's features, free of Z.
 #[derive(Debug, Clone)]
-pub(super) struct SideResiduals {
+pub(super) struct Features {
     pub(super) linear: Vec<Residual>,
     curves: Vec<Residual>,
     powers: Vec<Residual>,
@@ -33,8 +33,8 @@ pub(super) struct SideResiduals {
     pub(super) changes: Vec<Residual>,
 }
 
-impl SideResiduals {
-    fn new(side: &Side) -> Self {
+impl Features {
+    fn new(side: &Decomposition) -> Self {
         let features =
             |vectors: &[Vec<f64>]| Vec::from_iter(vectors.iter().cloned().map(Residual::new));
         let least = if side.terms.is_empty() { 0.0 } else { LEAST_UNEXPLAINED_ROWS };
@@ -93,14 +93,14 @@ impl SideResiduals {
 /// What the regressions leave of X and Y. An error in the test needs both to miss the same function
 /// of Z.
 #[derive(Debug)]
-pub(crate) struct Residuals {
-    pub(super) x: SideResiduals,
-    pub(super) y: SideResiduals,
-    pub(super) sides: [Arc<Side>; 2],
+pub(crate) struct Partialled {
+    pub(super) x: Features,
+    pub(super) y: Features,
+    pub(super) sides: [Arc<Decomposition>; 2],
     /// Whether `x` and the first side are the Y of the question.
     is_swapped: bool,
     pub(super) strata: Categories,
-    pub(super) z: Vec<Arc<Column>>,
+    pub(super) z: Vec<Arc<Variate>>,
     /// The odds that the ordinal columns of X and Y are scales.
     scale_odds: f64,
     modifiers: Vec<Modifier>,
@@ -111,22 +111,22 @@ pub(crate) struct Residuals {
     pub(super) dependence: Dependence,
 }
 
-impl Residuals {
+impl Partialled {
     /// The side at `first` plays the part of X.
     pub(super) fn new(
-        sides: [Arc<Side>; 2],
+        sides: [Arc<Decomposition>; 2],
         first: usize,
         scale_odds: f64,
         strata: Categories,
-        z: &[Arc<Column>],
+        z: &[Arc<Variate>],
         dependence: &Dependence,
     ) -> Self {
         let (x, y, numeric_z) = (&sides[first], &sides[1 - first], &scales(z));
         // A row's product is shrunk by both fits, but the sum's variance only by the terms in common.
         let complements = x.leverage_complements.iter().zip(&y.leverage_complements);
         let mut found = Self {
-            x: SideResiduals::new(x),
-            y: SideResiduals::new(y),
+            x: Features::new(x),
+            y: Features::new(y),
             sides: [Arc::clone(x), Arc::clone(y)],
             is_swapped: first == 1,
             strata: strata.clone(),
@@ -156,7 +156,7 @@ impl Residuals {
                     dot(&blocks.autocorrelations(term), slow)
                         / (dot(slow, slow) + f64::MIN_POSITIVE)
                 };
-                let slow = |side: &Side| {
+                let slow = |side: &Decomposition| {
                     side.terms.iter().map(|term| likeness(term).clamp(0.0, 1.0)).sum()
                 };
                 found.slow_coefficients += f64::max(slow(x), slow(y));
@@ -230,7 +230,7 @@ impl Residuals {
     /// The p-value of all the parts, as a two-sided normal score.
     pub(super) fn test(
         &self,
-        [x, y]: [&SideResiduals; 2],
+        [x, y]: [&Features; 2],
         ln_counts: Option<f64>,
         design: &Design<'_>,
         control: &Control,

@@ -15,7 +15,7 @@ use crate::mixed::sample::Categories;
 
 /// Each vector is free of `terms`, and its squared length is its weight in a test.
 #[derive(Debug)]
-pub(super) struct Side {
+pub(super) struct Decomposition {
     /// The numeric terms of the regression.
     pub(super) terms: Vec<Vec<f64>>,
     pub(super) leverage_complements: Vec<f64>,
@@ -38,7 +38,7 @@ pub(super) struct Side {
     seriality: OnceLock<f64>,
 }
 
-impl Side {
+impl Decomposition {
     pub(super) fn new(
         numeric: &[&Scales],
         ordinal: &[&Scales],

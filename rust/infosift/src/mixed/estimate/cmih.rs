@@ -8,7 +8,7 @@ use std::f64::consts::LN_2;
 use statrs::function::gamma::digamma;
 
 use crate::base::{Control, Error};
-use crate::mixed::neighbors::{Cell, Coordinate};
+use crate::mixed::neighbors::{Coordinate, Points};
 use crate::mixed::options::NeighborRule;
 use crate::mixed::sample::{Categories, Lists, Sample, VariableSet};
 
@@ -63,7 +63,7 @@ impl Sizes {
 
 /// The columns of a term that stay in place from one surrogate to the next.
 #[derive(Debug)]
-pub(crate) struct Term<T> {
+pub(crate) struct Subspace<T> {
     cells: Lists,
     axes: Vec<Vec<T>>,
     sizes: Sizes,
@@ -72,7 +72,7 @@ pub(crate) struct Term<T> {
 /// X, and for each row the row whose X it has.
 type Moved<'a, T> = (&'a VariableSet<Vec<T>>, &'a [u32]);
 
-impl<T: Coordinate> Term<T> {
+impl<T: Coordinate> Subspace<T> {
     pub(crate) fn new(categories: &Categories, axes: Vec<Vec<T>>, rule: NeighborRule) -> Self {
         let mut cells = categories.cells();
         if let Some(first) = axes.first().filter(|_| T::LIKES_ORDER) {
@@ -90,7 +90,7 @@ impl<T: Coordinate> Term<T> {
         control: &Control,
     ) -> Result<Nats, Error> {
         let mut total = Nats { value: 0.0, tied: false };
-        let mut cell = Cell::default();
+        let mut cell = Points::default();
         let mut splitter = Splitter::new(x.map_or(1, |(x, _)| x.categories.count));
         for rows in self.cells.iter() {
             match x {
@@ -113,7 +113,7 @@ impl<T: Coordinate> Term<T> {
         &self,
         rows: &[u32],
         x: Option<Moved<'_, T>>,
-        cell: &mut Cell<T>,
+        cell: &mut Points<T>,
         total: &mut Nats,
         control: &Control,
     ) -> Result<(), Error> {
@@ -139,7 +139,7 @@ impl<T: Coordinate> Term<T> {
     /// Copies the rows' coordinates and returns the number of axes.
     ///
     /// A number is missing in all of a cell's rows or in none; in all, its axis is left out.
-    fn gather(&self, rows: &[u32], x: Option<Moved<'_, T>>, cell: &mut Cell<T>) -> usize {
+    fn gather(&self, rows: &[u32], x: Option<Moved<'_, T>>, cell: &mut Points<T>) -> usize {
         let mut dims = 0;
         let mut copy = |axis: &[T], permutation: Option<&[u32]>| {
             if cell.axes.len() == dims {
@@ -215,8 +215,8 @@ impl Splitter {
 #[derive(Debug)]
 pub(crate) struct Cmih<T> {
     x: VariableSet<Vec<T>>,
-    z: Term<T>,
-    yz: Term<T>,
+    z: Subspace<T>,
+    yz: Subspace<T>,
     h_z: Nats,
     h_yz: Nats,
 }
@@ -228,8 +228,8 @@ impl<T: Coordinate> Cmih<T> {
         control: &Control,
     ) -> Result<Self, Error> {
         let yz_axes = z.axes.iter().cloned().chain(y.axes).collect();
-        let yz = Term::new(&z.categories.split(&y.categories.codes), yz_axes, rule);
-        let z = Term::new(&z.categories, z.axes, rule);
+        let yz = Subspace::new(&z.categories.split(&y.categories.codes), yz_axes, rule);
+        let z = Subspace::new(&z.categories, z.axes, rule);
         let (h_z, h_yz) = rayon::join(|| z.entropy(None, control), || yz.entropy(None, control));
         Ok(Self { x, z, yz, h_z: h_z?, h_yz: h_yz? })
     }

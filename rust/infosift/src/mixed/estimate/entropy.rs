@@ -2,13 +2,13 @@
 
 use rand::Rng;
 
-use super::cmih::Term;
+use super::cmih::Subspace;
 use super::information::Estimate;
 use crate::base::{Control, Error, Stream, require};
-use crate::mixed::column::{Column, sorted, variables};
 use crate::mixed::options::{NeighborRule, Neighbors, Nulls};
 use crate::mixed::question::Question;
 use crate::mixed::sample::{Categories, Order, Variable, VariableSet, check, normal_draws};
+use crate::mixed::variate::{Variate, sorted, variables};
 
 /// The options of [`entropy`].
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -56,7 +56,7 @@ pub fn entropy(
 ) -> Result<Estimate, Error> {
     require!(!columns.is_empty(), "columns needs at least one column");
     let rows = check(&[("columns", columns), ("given", given)])?;
-    let sets = [columns, &[], given].map(|set| set.iter().map(|&v| Column::of("", v)).collect());
+    let sets = [columns, &[], given].map(|set| set.iter().map(|&v| Variate::of("", v)).collect());
     conditional_entropy(Question::new(sets, rows), options, control)
 }
 
@@ -77,8 +77,9 @@ pub(in crate::mixed) fn conditional_entropy(
         .filter_map(|(values, mut rng)| Some(standardise(values, &mut rng)?.0))
         .map(|axis| normalised(&axis, options.seed))
         .collect();
-    let of =
-        |categories: &Categories, axes| Term::new(categories, axes, rule).entropy(None, control);
+    let of = |categories: &Categories, axes| {
+        Subspace::new(categories, axes, rule).entropy(None, control)
+    };
     let alone = |axis: &[f64]| {
         let present: Vec<f64> = axis.iter().copied().filter(|value| !value.is_nan()).collect();
         of(&Categories::single(present.len()), vec![present])

@@ -5,11 +5,11 @@ use super::cmih::{Cmih, Nats};
 use super::counting::Counting;
 use super::histogram;
 use crate::base::{Control, Doubt, Error, Fault};
-use crate::mixed::column::{joint_categories, sorted, variables};
 use crate::mixed::constants::{FEW_NUMERIC_COLUMNS, MANY_LONE_ROWS, ROWS_PER_COLUMN};
 use crate::mixed::options::{EstimateOptions, Estimator, NeighborRule, Transform};
 use crate::mixed::question::Question;
-use crate::mixed::sample::{Axis, Sample, Sides, Variable};
+use crate::mixed::sample::{Ranking, Sample, Sides, Variable};
+use crate::mixed::variate::{joint_categories, sorted, variables};
 
 /// An amount of information.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
@@ -109,7 +109,7 @@ pub(crate) enum Measure {
 
 impl Measure {
     pub(crate) fn new(
-        sample: &Sample<Axis>,
+        sample: &Sample<Ranking>,
         options: &EstimateOptions,
         rule: NeighborRule,
         control: &Control,

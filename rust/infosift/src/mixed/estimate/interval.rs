@@ -15,12 +15,12 @@ use super::adjusted::{Adjusted, jackknife_variance, null_variance};
 use super::information::Estimate;
 use crate::base::{Control, Doubt, Error, Fault, Run, Stream, TIME_LIMIT, require};
 use crate::coding::gather;
-use crate::mixed::column::{Column, joint_categories, variables};
 use crate::mixed::options::Nulls;
 use crate::mixed::question::Question;
 use crate::mixed::regression::Regression;
 use crate::mixed::rows::Dependence;
 use crate::mixed::sample::{Categories, Variable, normal_quantile, row_order};
+use crate::mixed::variate::{Variate, joint_categories, variables};
 
 const STAGE: &str = "halving";
 /// With this many, the interval is 6% wider than if the spread were known.
@@ -119,7 +119,7 @@ pub(in crate::mixed) fn interval(
     }
     let control = run.control;
     control.begin("estimating", None);
-    let units = Units::new(&question, seed, control);
+    let units = Clusters::new(&question, seed, control);
     let whole = Adjusted::new(&question.sets, 1.0, seed, control)?;
     let estimate = if units.layers > 1 { units.estimate(&units.rows, 1.0)? } else { whole.value };
     let null = if whole.is_counted() { null_variance(&whole.sample, seed, control)? } else { 0.0 };
@@ -175,8 +175,8 @@ struct Halves {
 }
 
 /// The rows in parts that are independent of one another.
-struct Units<'a> {
-    sets: &'a [Vec<Arc<Column>>; 3],
+struct Clusters<'a> {
+    sets: &'a [Vec<Arc<Variate>>; 3],
     /// Of each unit, in an order that only a series takes from the table.
     rows: Vec<Vec<u32>>,
     /// Rows that hang together would be each other's neighbours, and look like information. So
@@ -186,7 +186,7 @@ struct Units<'a> {
     control: &'a Control,
 }
 
-impl<'a> Units<'a> {
+impl<'a> Clusters<'a> {
     fn new(question: &'a Question, seed: u64, control: &'a Control) -> Self {
         let (all, count) = (question.sets.concat(), question.rows);
         let mut columns = variables(&all);
@@ -259,7 +259,7 @@ pub(in crate::mixed) fn inflation(question: &Question) -> f64 {
     for scales in z.iter().filter_map(|column| column.ranked().scales.as_ref()) {
         fit.terms.extend(fit.orthonormal(scales.scores.clone()));
     }
-    let left = |column: &Arc<Column>| {
+    let left = |column: &Arc<Variate>| {
         let ranked = column.ranked();
         let commonest = || ranked.categories.indicator(ranked.categories.largest(1)[0]);
         fit.residualised(ranked.scales.as_ref().map_or_else(commonest, |s| s.scores.clone()))

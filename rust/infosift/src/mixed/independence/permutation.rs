@@ -7,7 +7,7 @@ use crate::base::{Control, Error};
 use crate::mixed::constants::NEAREST_ROWS;
 use crate::mixed::neighbors::{KdTree, Nearest};
 use crate::mixed::options::Scheme;
-use crate::mixed::sample::{Axis, Categories, Lists, VariableSet};
+use crate::mixed::sample::{Categories, Lists, Ranking, VariableSet};
 
 #[derive(Debug)]
 pub(crate) enum Permuter {
@@ -19,7 +19,7 @@ pub(crate) enum Permuter {
 
 impl Permuter {
     pub(crate) fn new(
-        z: &VariableSet<Axis>,
+        z: &VariableSet<Ranking>,
         scheme: Scheme,
         control: &Control,
     ) -> Result<Self, Error> {
@@ -48,7 +48,7 @@ impl Permuter {
                 add_pool(stratum, stratum);
                 continue;
             }
-            let ranks = |axis: &Axis| stratum.iter().map(|&r| axis.ranks[r as usize]).collect();
+            let ranks = |axis: &Ranking| stratum.iter().map(|&r| axis.ranks[r as usize]).collect();
             let tree = KdTree::new(&z.axes.iter().map(ranks).collect::<Vec<Vec<u32>>>());
             for (position, &point) in tree.points().iter().enumerate() {
                 control.check()?;

@@ -7,7 +7,7 @@ use super::statistic::Statistic;
 use super::timed::until_over;
 use crate::base::{Control, Doubt, Error, Run, Stream, require};
 use crate::mixed::constants::{ENOUGH_EXCEEDANCES, USUAL_LEVEL};
-use crate::mixed::options::{Method, Scheme, TestOptions};
+use crate::mixed::options::{Scheme, TestMethod, TestOptions};
 use crate::mixed::question::Question;
 use crate::mixed::sample::Variable;
 
@@ -21,11 +21,11 @@ const ANALYTIC_MAGNIFICATION: f64 = 1e4;
 ///
 /// ```
 /// use infosift::Control;
-/// use infosift::mixed::{Method, PreparedTest, TestOptions, Variable::Categorical, ci_test};
+/// use infosift::mixed::{TestMethod, PreparedTest, TestOptions, Variable::Categorical, ci_test};
 ///
 /// let (x, y) = ([Categorical(&[0, 0, 0, 1, 1, 1])], [Categorical(&[0, 0, 1, 1, 2, 2])]);
 /// let (mut options, control) = (TestOptions::default(), Control::default());
-/// options.method = Method::Permutation;
+/// options.method = TestMethod::Permutation;
 /// let test = PreparedTest::new(&x, &y, &[], &options, &control)?;
 /// let null = [test.surrogates(0..500, &control)?, test.surrogates(500..999, &control)?].concat();
 /// assert_eq!(test.conclude(null), ci_test(&x, &y, &[], &options, &control)?);
@@ -62,7 +62,7 @@ impl PreparedTest {
         control: &Control,
     ) -> Result<Self, Error> {
         options.check()?;
-        require!(options.method != Method::Analytic, "an analytic test has no permutations");
+        require!(options.method != TestMethod::Analytic, "an analytic test has no permutations");
         if options.scheme == Scheme::GloT && !question.sets[2].is_empty() {
             question.doubts.push(Doubt::ConditionIgnored);
         }
@@ -73,7 +73,7 @@ impl PreparedTest {
             statistic,
             tolerance: ROUNDING * if options.refine { ANALYTIC_MAGNIFICATION } else { 1.0 },
             tested: question.tested(),
-            begun: TestResult::begun(&question, Method::Permutation, score),
+            begun: TestResult::begun(&question, TestMethod::Permutation, score),
         })
     }
 

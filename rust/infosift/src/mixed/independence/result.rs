@@ -2,11 +2,11 @@
 
 use crate::base::{Doubt, Error, Fault};
 use crate::coding::Kind;
-use crate::mixed::analytic::{Score, two_sided_tail};
-use crate::mixed::column::joint_categories;
+use crate::mixed::analytic::{NormalScore, two_sided_tail};
 use crate::mixed::constants::USUAL_LEVEL;
-use crate::mixed::options::Method;
+use crate::mixed::options::TestMethod;
 use crate::mixed::question::Question;
+use crate::mixed::variate::joint_categories;
 
 /// The outcome of a test.
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize)]
@@ -18,8 +18,8 @@ pub struct TestResult {
     /// With permutations, (1 + b)/(1 + B) if b of the B surrogates reach the statistic, or b/B
     /// after an early stop.
     pub pvalue: f64,
-    /// Where the p-value came from. It is never [`Method::Auto`].
-    pub method: Method,
+    /// Where the p-value came from. It is never [`TestMethod::Auto`].
+    pub method: TestMethod,
     /// The statistic of each surrogate, in order. An analytic test has none.
     pub null_distribution: Vec<f64>,
     /// Whether the early stop came, so that further surrogates would change nothing.
@@ -39,8 +39,8 @@ pub struct TestResult {
 
 impl TestResult {
     /// All that is known before the p-value.
-    pub(super) fn begun(question: &Question, method: Method, score: Score) -> Self {
-        let Score { statistic, with_misfit } = score;
+    pub(super) fn begun(question: &Question, method: TestMethod, score: NormalScore) -> Self {
+        let NormalScore { statistic, with_misfit } = score;
         let lone_rows = joint_categories(&question.sets[2], question.rows).lone_rows();
         let kinds = question.columns().map(|column| (column.name.clone(), column.kind)).collect();
         let (rows, mut doubts) = (question.rows, question.doubts.clone());
@@ -57,7 +57,7 @@ impl TestResult {
         Ok(Self {
             pvalue: 1.0,
             least_pvalue: 1.0,
-            method: Method::Analytic,
+            method: TestMethod::Analytic,
             rows,
             doubts,
             ..Self::default()

@@ -4,19 +4,19 @@ use rand::Rng;
 
 use super::permutation::Permuter;
 use crate::base::{Control, Error};
-use crate::mixed::analytic::{Residuals, Score};
-use crate::mixed::column::{sorted, variables};
+use crate::mixed::analytic::{NormalScore, Partialled};
 use crate::mixed::estimate::Measure;
 use crate::mixed::options::{Estimator, NeighborRule, TestOptions, Transform};
 use crate::mixed::question::Question;
 use crate::mixed::sample::{Sample, Sides};
+use crate::mixed::variate::{sorted, variables};
 
 #[derive(Debug)]
 pub(super) enum Statistic {
     /// The paper's estimate of the information.
     Information(Box<Measure>, Permuter),
     /// The analytic statistic. Dependent rows move as whole units or blocks.
-    Studentised(Box<Residuals>, Permuter),
+    Studentised(Box<Partialled>, Permuter),
 }
 
 impl Statistic {
@@ -25,7 +25,7 @@ impl Statistic {
         question: &mut Question,
         options: &TestOptions,
         control: &Control,
-    ) -> Result<(Self, Score), Error> {
+    ) -> Result<(Self, NormalScore), Error> {
         // Random numbers go out row by row, so only then does a shuffled table get the same ones.
         if options.refine && question.dependence.is_none() {
             question.sets = sorted(question.sets.each_ref().map(Vec::as_slice));
@@ -49,7 +49,10 @@ impl Statistic {
         let rule = NeighborRule::new(estimate.neighbors, NeighborRule::PAPER, sample.rows())?;
         let measure = Measure::new(&sample, &estimate, rule, control)?;
         let statistic = measure.observed(sample.rows(), control)?;
-        Ok((Self::Information(Box::new(measure), permuter), Score { statistic, with_misfit: None }))
+        Ok((
+            Self::Information(Box::new(measure), permuter),
+            NormalScore { statistic, with_misfit: None },
+        ))
     }
 
     pub(super) fn surrogate(

@@ -4,11 +4,11 @@ use super::permutation_test::PreparedTest;
 use super::result::TestResult;
 use crate::base::{Control, Error, Run};
 use crate::mixed::analytic::two_sided_tail;
-use crate::mixed::column::scales;
 use crate::mixed::constants::LEAST_ANALYTIC_ROWS;
-use crate::mixed::options::{Method, TestOptions};
+use crate::mixed::options::{TestMethod, TestOptions};
 use crate::mixed::question::Question;
 use crate::mixed::sample::Variable;
+use crate::mixed::variate::scales;
 
 /// Tests whether X and Y are independent given Z, which may be empty.
 ///
@@ -17,7 +17,7 @@ use crate::mixed::sample::Variable;
 ///
 /// ```
 /// use infosift::Control;
-/// use infosift::mixed::{Method, TestOptions, Variable, ci_test};
+/// use infosift::mixed::{TestMethod, TestOptions, Variable, ci_test};
 ///
 /// let x: Vec<f64> = (0..200).map(|i| f64::from(i).sin()).collect();
 /// let far_from_zero: Vec<u32> = x.iter().map(|x| u32::from(x.abs() > 0.7)).collect();
@@ -26,7 +26,7 @@ use crate::mixed::sample::Variable;
 /// let mut options = TestOptions::default();
 /// options.permutations = 99;
 /// assert_eq!(ci_test(&x, &y, &[], &options, &Control::default())?.pvalue, 0.01);
-/// options.method = Method::Analytic;
+/// options.method = TestMethod::Analytic;
 /// assert!(ci_test(&x, &y, &[], &options, &Control::default())?.pvalue < 1e-15);
 /// # Ok::<(), infosift::Error>(())
 /// ```
@@ -48,13 +48,13 @@ pub(in crate::mixed) fn test(
     options: &TestOptions,
     run: Run<'_>,
 ) -> Result<TestResult, Error> {
-    if options.method() != Method::Permutation {
+    if options.method() != TestMethod::Permutation {
         let found = analytic(&mut question, run.control)?;
         let is_exact = question.dependence.is_none() && scales(&question.sets[2]).is_empty();
         // A p-value that permutations could not reach stands, so that any level can be used.
         let is_reachable = found.pvalue * (options.permutations + 1) as f64 > 1.0;
         let permutes = question.rows < LEAST_ANALYTIC_ROWS && is_exact && is_reachable;
-        if options.method == Method::Analytic || !permutes {
+        if options.method == TestMethod::Analytic || !permutes {
             return Ok(found);
         }
     }
@@ -67,7 +67,7 @@ pub(in crate::mixed) fn analytic(
 ) -> Result<TestResult, Error> {
     let residuals = question.take_residuals(control)?;
     let score = residuals.score(control)?;
-    let mut result = TestResult::begun(question, Method::Analytic, score);
+    let mut result = TestResult::begun(question, TestMethod::Analytic, score);
     result.pvalue = two_sided_tail(result.statistic);
     result.least_pvalue = f64::from(residuals.is_empty());
     result.doubts.extend(result.doubt_of_power(question.tested()));

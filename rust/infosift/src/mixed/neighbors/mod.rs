@@ -4,4 +4,4 @@ mod kd_tree;
 mod radii;
 
 pub(crate) use kd_tree::{KdTree, Nearest};
-pub(crate) use radii::{Cell, Coordinate};
+pub(crate) use radii::{Coordinate, Points};

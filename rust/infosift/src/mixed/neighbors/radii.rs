@@ -60,7 +60,7 @@ impl LogRadii {
 
 /// A cell's points, and the buffers that are reused from one cell to the next.
 #[derive(Debug, Default)]
-pub(crate) struct Cell<T> {
+pub(crate) struct Points<T> {
     /// One vector for each axis. The points may be reordered.
     pub(crate) axes: Vec<Vec<T>>,
     distances: Vec<Distances<T>>,
@@ -72,13 +72,13 @@ pub(crate) trait Coordinate: Copy + Default + PartialOrd + Into<f64> + Send + Sy
     const LIKES_ORDER: bool;
 
     /// Needs an axis at least, and more than `k` points.
-    fn log_radii(cell: &mut Cell<Self>, k: usize, control: &Control) -> Result<LogRadii, Error>;
+    fn log_radii(cell: &mut Points<Self>, k: usize, control: &Control) -> Result<LogRadii, Error>;
 }
 
 impl Coordinate for f64 {
     const LIKES_ORDER: bool = false;
 
-    fn log_radii(cell: &mut Cell<f64>, k: usize, control: &Control) -> Result<LogRadii, Error> {
+    fn log_radii(cell: &mut Points<f64>, k: usize, control: &Control) -> Result<LogRadii, Error> {
         let mut total = LogRadii::default();
         if let [line] = &mut cell.axes[..] {
             line.par_sort_unstable_by(f64::total_cmp);
@@ -101,7 +101,7 @@ impl Coordinate for f64 {
 impl Coordinate for i16 {
     const LIKES_ORDER: bool = true;
 
-    fn log_radii(cell: &mut Cell<i16>, k: usize, control: &Control) -> Result<LogRadii, Error> {
+    fn log_radii(cell: &mut Points<i16>, k: usize, control: &Control) -> Result<LogRadii, Error> {
         of_ranks(cell, k, control)
     }
 }
@@ -109,7 +109,7 @@ impl Coordinate for i16 {
 impl Coordinate for i32 {
     const LIKES_ORDER: bool = true;
 
-    fn log_radii(cell: &mut Cell<i32>, k: usize, control: &Control) -> Result<LogRadii, Error> {
+    fn log_radii(cell: &mut Points<i32>, k: usize, control: &Control) -> Result<LogRadii, Error> {
         of_ranks(cell, k, control)
     }
 }
@@ -129,11 +129,11 @@ where
     })
 }
 
-fn of_ranks<T>(cell: &mut Cell<T>, k: usize, control: &Control) -> Result<LogRadii, Error>
+fn of_ranks<T>(cell: &mut Points<T>, k: usize, control: &Control) -> Result<LogRadii, Error>
 where
     T: Rank + Coordinate,
 {
-    let Cell { axes, distances } = cell;
+    let Points { axes, distances } = cell;
     let points = axes[0].len();
     let mut total = LogRadii::default();
     if let [line] = &mut axes[..] {

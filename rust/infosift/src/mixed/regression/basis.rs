@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::cosines::Cosines;
-use super::predictor::Predictor;
+use super::covariate::Covariate;
 use super::shapes::hermite;
 use crate::base::{Control, Error};
 use crate::math::linalg::{CHUNK_ROWS, dot_in_lanes, single};
@@ -41,15 +41,15 @@ pub(super) struct Basis<'a> {
 }
 
 impl<'a> Basis<'a> {
-    pub(super) fn new(predictors: &[&'a Predictor], strata: &Categories) -> Self {
-        let cosines = predictors.iter().flat_map(|predictor| &predictor.cosines).collect();
+    pub(super) fn new(covariates: &[&'a Covariate], strata: &Categories) -> Self {
+        let cosines = covariates.iter().flat_map(|covariate| &covariate.cosines).collect();
         let mut basis = Self { cosines, ..Self::default() };
-        let shapes = |predictor: &&'a Predictor| {
-            basis.offer(predictor.shapes.iter().map(|shape| Cow::Borrowed(&shape[..])))
+        let shapes = |covariate: &&'a Covariate| {
+            basis.offer(covariate.shapes.iter().map(|shape| Cow::Borrowed(&shape[..])))
         };
-        let paired = if predictors.len() <= MOST_FULLY_PAIRED { PAIRED_SHAPES } else { 1 };
+        let paired = if covariates.len() <= MOST_FULLY_PAIRED { PAIRED_SHAPES } else { 1 };
         let firsts: Vec<_> =
-            predictors.iter().map(shapes).map(|all| all.start..all.start + paired).collect();
+            covariates.iter().map(shapes).map(|all| all.start..all.start + paired).collect();
         if paired > 1 {
             basis.add_pairs(&firsts);
         }
@@ -60,9 +60,9 @@ impl<'a> Basis<'a> {
                 basis.terms.extend(shapes.map(|shape| vec![shape, indicator]));
             }
         }
-        basis.add_polynomials(predictors, PLAIN.degree_for(predictors.len()), 0.0);
-        if predictors.len() > 1 {
-            basis.add_polynomials(predictors, FADED.degree_for(predictors.len()), FADING);
+        basis.add_polynomials(covariates, PLAIN.degree_for(covariates.len()), 0.0);
+        if covariates.len() > 1 {
+            basis.add_polynomials(covariates, FADED.degree_for(covariates.len()), FADING);
         }
         basis
     }
@@ -164,21 +164,21 @@ impl<'a> Basis<'a> {
     ///
     /// They span the same space however the columns are rotated, so a ridge is followed as well in
     /// one direction as another. With a > 0 they are the eigenfunctions of a Gaussian kernel.
-    fn add_polynomials(&mut self, predictors: &[&Predictor], degree: usize, fading: f64) {
+    fn add_polynomials(&mut self, covariates: &[&Covariate], degree: usize, fading: f64) {
         if degree < 2 {
             return;
         }
-        let square = |row: usize| predictors.iter().map(|p| p.slope[row].powi(2)).sum::<f64>();
+        let square = |row: usize| covariates.iter().map(|p| p.slope[row].powi(2)).sum::<f64>();
         let envelope = (fading > 0.0).then(|| {
-            (0..predictors[0].slope.len())
+            (0..covariates[0].slope.len())
                 .map(|row| (-fading * square(row)) as f32)
                 .map(f32::exp)
                 .collect()
         });
         // Each term, with the degree that it has left to spend on later columns.
         let mut terms = vec![(Vec::from_iter(self.store(envelope.into_iter())), degree)];
-        for predictor in predictors {
-            let scaled = predictor.slope.iter().map(|s| s * (1.0 + 4.0 * fading).sqrt());
+        for covariate in covariates {
+            let scaled = covariate.slope.iter().map(|s| s * (1.0 + 4.0 * fading).sqrt());
             let polynomials = self.store(hermite(scaled, degree).iter().map(|p| single(p).into()));
             for (term, left) in terms.clone() {
                 let longer = polynomials.clone().map(|factor| [&term[..], &[factor]].concat());

@@ -2,15 +2,15 @@
 
 mod basis;
 mod cosines;
+mod covariate;
 mod fit;
-mod predictor;
 mod selection;
 mod shapes;
 mod steps;
 mod waves;
 
+pub(crate) use covariate::{Covariate, Scales, cycles, sevenths};
 pub(crate) use fit::{EXPLAINED, Regression};
-pub(crate) use predictor::{Predictor, Scales, cycles, sevenths};
 pub(crate) use selection::ForwardSelection;
 pub(crate) use shapes::{cosines, curves, normal_scores, squashed};
-pub(crate) use steps::{Line, steps};
+pub(crate) use steps::{Direction, steps};

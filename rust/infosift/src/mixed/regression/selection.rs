@@ -6,10 +6,10 @@
 use std::borrow::Cow;
 
 use super::basis::Basis;
+use super::covariate::Covariate;
 use super::fit::Regression;
-use super::predictor::Predictor;
 use super::shapes::{chebyshev, squashed};
-use super::steps::{Line, differences, steps};
+use super::steps::{Direction, differences, steps};
 use super::waves::Waves;
 use crate::base::{Control, Error};
 use crate::math::linalg::{difference, dot, overlaps, single, subtract};
@@ -30,7 +30,7 @@ const LEAST_VARIANCE: f64 = 1e-14;
 /// A regression while its terms are being chosen.
 pub(crate) struct ForwardSelection<'a> {
     pub(crate) regression: Regression<'a>,
-    predictors: Vec<&'a Predictor>,
+    covariates: Vec<&'a Covariate>,
     basis: Basis<'a>,
     /// The terms of the basis that were chosen or turned down.
     tried: Vec<bool>,
@@ -42,13 +42,13 @@ pub(crate) struct ForwardSelection<'a> {
 
 /// What is being fitted. Features need not be fitted as closely, and get fewer and plainer terms.
 #[derive(Clone, Copy)]
-enum Aim {
+enum Regressand {
     Columns,
     Features,
 }
 
 /// A term on the shortlist.
-struct Candidate {
+struct Shortlisted {
     term: usize,
     values: Vec<f64>,
     /// The squared length of what the chosen terms leave of it.
@@ -62,24 +62,24 @@ struct Candidate {
 }
 
 impl<'a> ForwardSelection<'a> {
-    /// Starts from an intercept for each stratum and a slope for each predictor.
+    /// Starts from an intercept for each stratum and a slope for each covariate.
     pub(crate) fn new(
         strata: &'a Categories,
-        predictors: Vec<&'a Predictor>,
+        covariates: Vec<&'a Covariate>,
         dependence: &'a Dependence,
         control: &'a Control,
     ) -> Self {
         let mut regression = Regression::new(strata);
-        for predictor in &predictors {
+        for covariate in &covariates {
             if !regression.is_full() && control.check().is_ok() {
-                regression.terms.extend(regression.orthonormal(predictor.slope.clone()));
+                regression.terms.extend(regression.orthonormal(covariate.slope.clone()));
             }
         }
         let basis =
-            if predictors.is_empty() { Basis::default() } else { Basis::new(&predictors, strata) };
+            if covariates.is_empty() { Basis::default() } else { Basis::new(&covariates, strata) };
         Self {
             regression,
-            predictors,
+            covariates,
             basis,
             tried: Vec::new(),
             scores: Vec::new(),
@@ -90,14 +90,14 @@ impl<'a> ForwardSelection<'a> {
 
     /// Adds the terms that explain any of `targets`, which hold no NaN, and returns their residuals.
     pub(crate) fn explain(&mut self, targets: Vec<Vec<f64>>) -> Result<Vec<Vec<f64>>, Error> {
-        if self.predictors.is_empty() || targets.is_empty() {
+        if self.covariates.is_empty() || targets.is_empty() {
             return Ok(Vec::new());
         }
         let originals = targets[..targets.len().min(SHAPING_TARGETS)].to_vec();
         let mut residuals = self.residuals(targets);
-        let (waves, most) = (Waves::new(&self.predictors), self.regression.size() + MOST_TERMS);
-        let differences = differences(self.predictors.iter().map(|p| &p.slope[..]));
-        let lines = self.predictors.iter().flat_map(|&predictor| &predictor.lines);
+        let (waves, most) = (Waves::new(&self.covariates), self.regression.size() + MOST_TERMS);
+        let differences = differences(self.covariates.iter().map(|p| &p.slope[..]));
+        let lines = self.covariates.iter().flat_map(|&covariate| &covariate.lines);
         let lines = Vec::from_iter(lines.chain(&differences));
         let mut searched = vec![f64::INFINITY; originals.len()];
         for round in 0..MOST_ROUNDS {
@@ -112,7 +112,7 @@ impl<'a> ForwardSelection<'a> {
                     let wave = waves.strongest(residual, &self.regression, self.control)?;
                     if let [cos, sin, ..] = &wave[..] {
                         let phases = cos.iter().zip(sin).map(|(cos, sin)| sin.atan2(*cos).into());
-                        own_lines.push(Line::new(&Vec::from_iter(phases)));
+                        own_lines.push(Direction::new(&Vec::from_iter(phases)));
                     }
                     shaped.extend(wave);
                     *searched = square;
@@ -123,12 +123,12 @@ impl<'a> ForwardSelection<'a> {
                     &lines,
                     residual,
                     least,
-                    round == 0 || self.predictors.len() <= MOST_IN_BOXES,
+                    round == 0 || self.covariates.len() <= MOST_IN_BOXES,
                 ));
             }
             let first = self.basis.len();
             self.basis.offer(shaped.into_iter().map(Cow::Owned));
-            if !self.select(&mut residuals, first, most, Aim::Columns)? {
+            if !self.select(&mut residuals, first, most, Regressand::Columns)? {
                 break;
             }
         }
@@ -137,10 +137,10 @@ impl<'a> ForwardSelection<'a> {
 
     /// Adds terms for functions of the targets, from those that are on offer by now.
     pub(crate) fn explain_features(&mut self, features: Vec<Vec<f64>>) -> Result<(), Error> {
-        if !self.predictors.is_empty() && !features.is_empty() {
+        if !self.covariates.is_empty() && !features.is_empty() {
             let most = self.regression.size() + MOST_FEATURE_TERMS;
             let mut residuals = self.residuals(features);
-            self.select(&mut residuals, self.basis.len(), most, Aim::Features)?;
+            self.select(&mut residuals, self.basis.len(), most, Regressand::Features)?;
         }
         Ok(())
     }
@@ -152,7 +152,7 @@ impl<'a> ForwardSelection<'a> {
 
     /// A column is seldom additive in Z. Curves in its fitted values stand in for the unknown link,
     /// as do steps along the line that is returned.
-    fn offer_links(&mut self, original: &[f64], residual: &[f64], noise: f64) -> Option<Line> {
+    fn offer_links(&mut self, original: &[f64], residual: &[f64], noise: f64) -> Option<Direction> {
         let (mut fitted, mean) =
             (difference(original, residual), sum(original) / original.len() as f64);
         fitted.iter_mut().for_each(|value| *value -= mean);
@@ -161,7 +161,7 @@ impl<'a> ForwardSelection<'a> {
             || {
                 let links = chebyshev(squashed(&fitted, 1.6).into_iter(), LINK_DEGREE);
                 self.basis.offer(links.iter().map(|link| single(link).into()));
-                Line::new(&fitted)
+                Direction::new(&fitted)
             },
         )
     }
@@ -173,26 +173,26 @@ impl<'a> ForwardSelection<'a> {
         residuals: &mut [Vec<f64>],
         shaped: usize,
         most: usize,
-        aim: Aim,
+        regressand: Regressand,
     ) -> Result<bool, Error> {
         let has_room = |fit: &Regression<'_>| fit.size() < most && !fit.is_full();
         if !has_room(&self.regression) {
             return Ok(false);
         }
         let least = self.least_evidence(residuals.len());
-        let least = match aim {
-            Aim::Columns => least,
-            Aim::Features => least.max(self.regression.harmful_evidence() / 2.0),
+        let least = match regressand {
+            Regressand::Columns => least,
+            Regressand::Features => least.max(self.regression.harmful_evidence() / 2.0),
         };
         let mut variances = self.variances(residuals);
         let mut candidates =
-            self.shortlist(residuals, &variances, shaped, SCREENED * least, aim)?;
+            self.shortlist(residuals, &variances, shaped, SCREENED * least, regressand)?;
         let notable = PROMISING_SHARE * self.regression.residual_df() as f64;
         let (notable, mut promising) = (notable.min(self.regression.harmful_evidence()), false);
         while has_room(&self.regression) {
             self.control.check()?;
             let least = self.least_evidence(residuals.len());
-            let score = |c: &Candidate| evidence(&c.products, &variances) / c.square;
+            let score = |c: &Shortlisted| evidence(&c.products, &variances) / c.square;
             candidates.retain(|c| c.square > c.least && score(c) > HOPELESS * least);
             let scores = candidates.iter().map(score);
             let best = scores.enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
@@ -239,14 +239,14 @@ impl<'a> ForwardSelection<'a> {
         variances: &[f64],
         shaped: usize,
         least: f64,
-        aim: Aim,
-    ) -> Result<Vec<Candidate>, Error> {
+        regressand: Regressand,
+    ) -> Result<Vec<Shortlisted>, Error> {
         self.tried.resize(self.basis.len(), false);
         let rounded: Vec<Vec<f32>> =
             residuals.iter().take(SCREENING_TARGETS).map(|residual| single(residual)).collect();
-        let is_due = |term: usize, factors: usize| match aim {
-            Aim::Columns => factors == 1 || self.scores[term] > CHANCE_SCORE,
-            Aim::Features => factors <= 2,
+        let is_due = |term: usize, factors: usize| match regressand {
+            Regressand::Columns => factors == 1 || self.scores[term] > CHANCE_SCORE,
+            Regressand::Features => factors <= 2,
         };
         let sums = self.basis.products(&rounded, is_due, self.control)?;
         let scores = sums.chunks(rounded.len() + 1).map(|s| evidence(&s[1..], variances) / s[0]);
@@ -274,14 +274,14 @@ impl<'a> ForwardSelection<'a> {
         let each = terms.into_iter().zip(vectors).zip(least).zip(sums);
         let candidates = each.map(|(((term, values), least), (chosen, products))| {
             let square = dot(&values, &values) - dot(&chosen, &chosen);
-            Candidate { term, values, square, least, overlaps: chosen, products }
+            Shortlisted { term, values, square, least, overlaps: chosen, products }
         });
         Ok(candidates.collect())
     }
 
     /// A term is chosen if the squares of its two largest t statistics add up to more than this.
     fn least_evidence(&self, targets: usize) -> f64 {
-        let chosen = self.regression.terms.len().saturating_sub(self.predictors.len());
+        let chosen = self.regression.terms.len().saturating_sub(self.covariates.len());
         let for_one = 2.0 * (self.basis.len() as f64 / (chosen + 1) as f64).ln() - PENALTY_DISCOUNT;
         // The largest of more statistics are larger by chance.
         for_one.max(self.regression.least_evidence()) + 4.0 * (targets as f64).ln()

@@ -7,13 +7,13 @@ use crate::mixed::sample::Order;
 
 /// A quantity along which steps are sought.
 #[derive(Debug)]
-pub(crate) struct Line {
+pub(crate) struct Direction {
     pub(crate) values: Vec<f32>,
     /// The rows that have a value, from the least to the greatest.
     pub(crate) ascending: Vec<u32>,
 }
 
-impl Line {
+impl Direction {
     pub(super) fn new(values: &[f64]) -> Self {
         Self { values: single(values), ascending: Order::new(values).present_rows().collect() }
     }
@@ -51,7 +51,7 @@ impl Cut<'_> {
 /// A hinge and a step at the best cut, if that gains half of `least`, and the best step of each other
 /// line that gains `least`. With `in_boxes`, also the boxes of a small tree and a chessboard.
 pub(crate) fn steps(
-    lines: &[&Line],
+    lines: &[&Direction],
     residual: &[f64],
     least: f64,
     in_boxes: bool,
@@ -70,7 +70,7 @@ pub(crate) fn steps(
 }
 
 struct Tree<'a> {
-    lines: &'a [&'a Line],
+    lines: &'a [&'a Direction],
     residual: &'a [f64],
     least: f64,
 }
@@ -117,9 +117,9 @@ impl Tree<'_> {
 
 /// Two steps, their product, and each one's product with the other's line, which no single cut shows.
 /// The search starts from the two lines whose halves gain most in this way, if that is over `least`.
-fn chessboard(lines: &[&Line], residual: &[f64], least: f64) -> Vec<Vec<f32>> {
+fn chessboard(lines: &[&Direction], residual: &[f64], least: f64) -> Vec<Vec<f32>> {
     let signs = |cut: Cut<'_>| Vec::from_iter(cut.step().iter().map(|&s| f64::from(2.0 * s - 1.0)));
-    let middles = Vec::from_iter(lines.iter().map(|&Line { values, ascending }| {
+    let middles = Vec::from_iter(lines.iter().map(|&Direction { values, ascending }| {
         signs(Cut { values, gain: 0.0, at: values[ascending[ascending.len() / 2] as usize] })
     }));
     let pairs = (0..lines.len()).flat_map(|a| {
@@ -150,7 +150,7 @@ fn chessboard(lines: &[&Line], residual: &[f64], least: f64) -> Vec<Vec<f32>> {
 
 /// The differences between standardised columns, as a rule often asks which of two is the greater.
 /// Among many columns only those that follow each other closely are compared.
-pub(super) fn differences<'a>(columns: impl Iterator<Item = &'a [f64]>) -> Vec<Line> {
+pub(super) fn differences<'a>(columns: impl Iterator<Item = &'a [f64]>) -> Vec<Direction> {
     let standardised = |values: &[f64]| {
         let mean = sum(values) / values.len() as f64;
         unit_length(values.iter().map(|value| value - mean).collect())
@@ -162,6 +162,6 @@ pub(super) fn differences<'a>(columns: impl Iterator<Item = &'a [f64]>) -> Vec<L
         pairs.retain(|&(a, b)| correlations[a][b] > CLOSE_COLUMNS);
         pairs.sort_by(|p, q| correlations[q.0][q.1].total_cmp(&correlations[p.0][p.1]));
     }
-    let line = |(a, b): (usize, usize)| Line::new(&difference(&units[a], &units[b]));
+    let line = |(a, b): (usize, usize)| Direction::new(&difference(&units[a], &units[b]));
     pairs.into_iter().take(MOST_DIFFERENCES).map(line).collect()
 }

@@ -3,8 +3,8 @@
 //! A fixed basis cannot hold a fast wave, or one across many columns. The peak of a periodogram
 //! on a lattice of frequencies gives a first w, and Gauss-Newton steps refine it.
 
+use super::covariate::{Covariate, SPACING};
 use super::fit::Regression;
-use super::predictor::{Predictor, SPACING};
 use crate::base::{Control, Error};
 use crate::math::linalg::{CHUNK_ROWS, dot, least_squares, product, unit_length};
 use crate::simd::vectorised;
@@ -28,22 +28,22 @@ const OUTLYING: f64 = 12.0;
 const QUARTER: i16 = 1 << 14;
 
 /// A frequency, as one spacing along `column` from the last frequency of the depth before.
-struct Node {
+struct LatticePoint {
     depth: usize,
     column: usize,
     sign: i16,
 }
 
 pub(super) struct Waves<'a> {
-    predictors: Vec<&'a Predictor>,
+    covariates: Vec<&'a Covariate>,
     /// In depth-first order, with only one of w and −w.
-    lattice: Vec<Node>,
+    lattice: Vec<LatticePoint>,
 }
 
 impl<'a> Waves<'a> {
-    pub(super) fn new(predictors: &[&'a Predictor]) -> Self {
-        let mut waves = Self { predictors: predictors.to_vec(), lattice: Vec::new() };
-        let radius = RADII.get(predictors.len().wrapping_sub(2)).copied().unwrap_or(0);
+    pub(super) fn new(covariates: &[&'a Covariate]) -> Self {
+        let mut waves = Self { covariates: covariates.to_vec(), lattice: Vec::new() };
+        let radius = RADII.get(covariates.len().wrapping_sub(2)).copied().unwrap_or(0);
         waves.grow(0, 0, radius);
         waves
     }
@@ -52,9 +52,9 @@ impl<'a> Waves<'a> {
     fn grow(&mut self, depth: usize, first: usize, room: i32) {
         let (signs, most): (&[i16], _) =
             if depth == 0 { (&[1], MOST_ALONG_AXIS) } else { (&[1, -1], room.max(0).isqrt()) };
-        for column in first..self.predictors.len() {
+        for column in first..self.covariates.len() {
             for (&sign, count) in signs.iter().flat_map(|s| (1..=most).map(move |c| (s, c))) {
-                self.lattice.push(Node { depth: depth + count as usize - 1, column, sign });
+                self.lattice.push(LatticePoint { depth: depth + count as usize - 1, column, sign });
                 self.grow(depth + count as usize, column + 1, room - count * count);
             }
         }
@@ -73,7 +73,7 @@ impl<'a> Waves<'a> {
         let peak = powers.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
         let peak = peak.filter(|&(_, power)| power > least);
         // Among many columns, a wave runs along one, and the others' derivatives would be noise.
-        let crosses = self.predictors.len() <= RADII.len() + 1;
+        let crosses = self.covariates.len() <= RADII.len() + 1;
         let start = peak.map(|(node, _)| self.frequency(node));
         let Some(mut frequency) =
             start.or_else(|| crosses.then(|| self.slow_wave(residual, regression))?)
@@ -114,10 +114,10 @@ impl<'a> Waves<'a> {
     /// The lattice is too coarse for one bend across many columns. This is the principal Hessian
     /// direction of Li (1992): the leading eigenvector of Σ r z z'.
     fn slow_wave(&self, residual: &[f64], regression: &Regression<'_>) -> Option<Vec<f32>> {
-        let count = Some(self.predictors.len()).filter(|&count| count > 2)?;
+        let count = Some(self.covariates.len()).filter(|&count| count > 2)?;
         let lever = |z: &f32| f64::from(z.clamp(-CLIPPED_AT, CLIPPED_AT));
         let levers: Vec<Vec<f64>> =
-            self.predictors.iter().map(|p| p.positions.iter().map(lever).collect()).collect();
+            self.covariates.iter().map(|p| p.positions.iter().map(lever).collect()).collect();
         let times =
             |vectors: &[Vec<f64>], by: &[f64]| Vec::from_iter(vectors.iter().map(|v| dot(v, by)));
         let hessian: Vec<_> =
@@ -161,7 +161,7 @@ impl<'a> Waves<'a> {
                 #[inline(always)]
                 || {
                     for (node, sum) in self.lattice.iter().zip(&mut sums) {
-                        let turns = &self.predictors[node.column].phases[start..][..chunk.len()];
+                        let turns = &self.covariates[node.column].phases[start..][..chunk.len()];
                         let (before, after) = path.split_at_mut(node.depth + 1);
                         let (phases, sign) = (&mut after[0][..chunk.len()], node.sign);
                         let rows = phases.iter_mut().zip(&before[node.depth]).zip(turns).zip(chunk);
@@ -183,7 +183,7 @@ impl<'a> Waves<'a> {
     }
 
     fn frequency(&self, node: usize) -> Vec<f32> {
-        let (mut frequency, mut depth) = (vec![0.0; self.predictors.len()], usize::MAX);
+        let (mut frequency, mut depth) = (vec![0.0; self.covariates.len()], usize::MAX);
         for node in self.lattice[..=node].iter().rev() {
             if node.depth < depth {
                 frequency[node.column] += f32::from(node.sign) * SPACING;
@@ -195,9 +195,9 @@ impl<'a> Waves<'a> {
 
     /// cos w·z and sin w·z.
     fn wave(&self, frequency: &[f32]) -> [Vec<f32>; 2] {
-        let mut phases = vec![0.0; self.predictors[0].positions.len()];
-        for (predictor, w) in self.predictors.iter().zip(frequency).filter(|(_, w)| **w != 0.0) {
-            phases.iter_mut().zip(&predictor.positions).for_each(|(phase, z)| *phase += w * z);
+        let mut phases = vec![0.0; self.covariates[0].positions.len()];
+        for (covariate, w) in self.covariates.iter().zip(frequency).filter(|(_, w)| **w != 0.0) {
+            phases.iter_mut().zip(&covariate.positions).for_each(|(phase, z)| *phase += w * z);
         }
         let (sines, cosines) = phases.into_iter().map(f32::sin_cos).unzip();
         [cosines, sines]
@@ -212,7 +212,7 @@ impl<'a> Waves<'a> {
     ) -> Vec<Vec<f32>> {
         let (a, b) = (amplitudes[0] as f32, amplitudes[1] as f32);
         let by_column = |&column: &usize| {
-            let rows = self.predictors[column].positions.iter().zip(&wave[0]).zip(&wave[1]);
+            let rows = self.covariates[column].positions.iter().zip(&wave[0]).zip(&wave[1]);
             rows.map(|((z, cos), sin)| z.clamp(-CLIPPED_AT, CLIPPED_AT) * (b * cos - a * sin))
                 .collect()
         };
@@ -240,8 +240,8 @@ mod tests {
     fn the_periodogram_equals_its_definition_at_distinct_frequencies() {
         let column =
             |step: f64| (0..700).map(|i| (step * f64::from(i * i)).sin()).collect::<Vec<_>>();
-        let predictors = [1.0, 1.3, 1.7].map(column).map(|z| Predictor::new(&z, &Scales::new(&z)));
-        let (waves, residual) = (Waves::new(&predictors.each_ref()), column(2.3));
+        let covariates = [1.0, 1.3, 1.7].map(column).map(|z| Covariate::new(&z, &Scales::new(&z)));
+        let (waves, residual) = (Waves::new(&covariates.each_ref()), column(2.3));
         let mut seen = std::collections::HashSet::new();
         let powers = waves.periodogram(&residual, &Control::default()).unwrap();
         for (node, power) in powers.into_iter().enumerate() {

@@ -8,4 +8,4 @@ pub(crate) use crate::math::ranks::{Order, normal_draws, normal_quantile};
 pub(crate) use categories::{Categories, Lists};
 pub(crate) use row_order::row_order;
 pub use variables::Variable;
-pub(crate) use variables::{Axis, Sample, Sides, VariableSet, check, check_size, varies};
+pub(crate) use variables::{Ranking, Sample, Sides, VariableSet, check, check_size, varies};

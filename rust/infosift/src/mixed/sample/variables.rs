@@ -108,7 +108,7 @@ impl<'a> VariableSet<&'a [f64]> {
 
 /// A numeric column that is not constant.
 #[derive(Debug, Clone)]
-pub(crate) struct Axis {
+pub(crate) struct Ranking {
     pub(crate) values: Vec<f64>,
     /// Each of 0..n once. Missing values have the highest.
     pub(crate) ranks: Vec<u32>,
@@ -116,7 +116,7 @@ pub(crate) struct Axis {
     pub(crate) number: usize,
 }
 
-impl Axis {
+impl Ranking {
     pub(crate) fn transformed(&self, transform: Transform, seed: u64) -> Vec<f64> {
         match transform {
             Transform::Auto => {
@@ -167,7 +167,7 @@ pub(crate) enum Sides {
     Canonical,
 }
 
-impl Sample<Axis> {
+impl Sample<Ranking> {
     /// The sets have been checked. Also says whether X and Y were swapped.
     pub(crate) fn new([x, y, z]: [&[Variable<'_>]; 3], sides: Sides, seed: u64) -> (Self, bool) {
         let rows = x[0].rows();
@@ -197,7 +197,7 @@ impl Sample<Axis> {
             let axes =
                 set.axes.into_iter().zip(&mut numbers).map(|((_, order, values), number)| {
                     let ranks = order.ranks(&mut Stream::Ties(number).open(seed));
-                    Axis { values: values.to_vec(), ranks, number }
+                    Ranking { values: values.to_vec(), ranks, number }
                 });
             VariableSet { categories: set.categories, axes: axes.collect() }
         });

@@ -7,7 +7,7 @@ use super::{untied_sets, variables};
 use crate::base::{Control, Stream};
 use crate::mixed::Scheme;
 use crate::mixed::independence::Permuter;
-use crate::mixed::neighbors::{Cell, Coordinate, KdTree, Nearest};
+use crate::mixed::neighbors::{Coordinate, KdTree, Nearest, Points};
 use crate::mixed::sample::{Sample, Sides};
 
 proptest! {
@@ -54,7 +54,7 @@ proptest! {
 }
 
 fn sum_of_log_radii<T: Coordinate>(axes: &[Vec<i16>], convert: fn(i16) -> T) -> f64 {
-    let mut cell = Cell::default();
+    let mut cell = Points::default();
     cell.axes = axes.iter().map(|axis| axis.iter().copied().map(convert).collect()).collect();
     T::log_radii(&mut cell, 30, &Control::default()).unwrap().sum
 }

@@ -55,13 +55,13 @@ impl Cells {
     }
 }
 
-pub(super) struct Counts {
+pub(super) struct CellInformation {
     /// The mean over the rows of ψ(xyz) + ψ(z) − ψ(xz) − ψ(yz), for the sizes of their cells.
     pub(super) information: f64,
     pub(super) bias: f64,
 }
 
-impl Counts {
+impl CellInformation {
     pub(super) fn new([x, y, z]: [&Categories; 3]) -> Self {
         if x.count == 1 || y.count == 1 {
             return Self { information: 0.0, bias: 0.0 };
@@ -110,7 +110,7 @@ pub(in crate::mixed::estimate) fn null_variance(
         for (&row, &source) in strata.rows.iter().zip(&moved.rows) {
             x_moved.codes[row as usize] = x.categories.codes[source as usize];
         }
-        let counts = Counts::new([&x_moved, &y.categories, &z.categories]);
+        let counts = CellInformation::new([&x_moved, &y.categories, &z.categories]);
         squares += (counts.information - counts.bias).powi(2);
     }
     Ok(squares / SHUFFLES as f64)
@@ -130,7 +130,7 @@ pub(in crate::mixed::estimate) fn jackknife_variance(
         let rows = Vec::from_iter((0..z.rows() as u32).filter(|&row| dealt[row as usize] != group));
         let kept = [x, y, z]
             .map(|set| Categories::single(rows.len()).split(&gather(&set.categories.codes, &rows)));
-        let counts = Counts::new(kept.each_ref());
+        let counts = CellInformation::new(kept.each_ref());
         estimates.push(counts.information - counts.bias);
     }
     let (count, mean) = (groups as f64, sum(&estimates) / groups as f64);

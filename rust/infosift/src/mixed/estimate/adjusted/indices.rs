@@ -9,29 +9,29 @@ use super::constants::{
     MOST_LINKED, ROWS_PER_CODE, STRATUM_EVIDENCE,
 };
 use super::residuals::scores;
-use super::terms::{Terms, orthonormal};
+use super::terms::{Dictionary, orthonormal};
 use crate::base::{Control, Error};
 use crate::math::linalg::{difference, dot, product, remove_span, unit_length};
 use crate::mixed::neighbors::KdTree;
 use crate::mixed::ordinal::cell_effect;
 use crate::mixed::regression::Regression;
-use crate::mixed::sample::{Axis, Categories, Order, VariableSet};
+use crate::mixed::sample::{Categories, Order, Ranking, VariableSet};
 
 /// Makes categories of the columns of Z whose values have effects that no curve follows.
 pub(super) fn read_codes(
-    sides: [&VariableSet<Axis>; 2],
-    z: &mut VariableSet<Axis>,
+    sides: [&VariableSet<Ranking>; 2],
+    z: &mut VariableSet<Ranking>,
     control: &Control,
 ) -> Result<(), Error> {
     let (rows, all) = (z.rows(), Categories::single(z.rows()));
-    let codes = |axis: &Axis| all.split(&Order::new(&axis.values).dense_ranks());
+    let codes = |axis: &Ranking| all.split(&Order::new(&axis.values).dense_ranks());
     let repeat = |cells: &Categories| cells.count * ROWS_PER_CODE <= rows;
     let candidates = z.axes.iter().map(codes).enumerate().filter(|(_, codes)| repeat(codes));
     let candidates = Vec::from_iter(candidates);
     if candidates.is_empty() {
         return Ok(());
     }
-    let terms = Terms::new(z, control);
+    let terms = Dictionary::new(z, control);
     let axes = sides.iter().flat_map(|side| &side.axes);
     let mut left = Vec::from_iter(axes.map(|axis| scores(&axis.values)));
     let mut fit = terms.linear(terms.strata, &terms.scores())?;
@@ -55,7 +55,7 @@ pub(super) fn read_codes(
 
 pub(super) fn of(
     sides: [&VariableSet<Vec<f64>>; 2],
-    terms: &Terms<'_>,
+    terms: &Dictionary<'_>,
 ) -> Result<VariableSet<Vec<f64>>, Error> {
     let (rows, mut strata) = (terms.strata.codes.len(), terms.strata.clone());
     let may_pool = strata.count > 1
@@ -126,7 +126,7 @@ fn odds(share: f64) -> f64 {
 
 /// The columns of Z along which near rows are still alike, alone or together, as where a
 /// threshold acts. They are stretched so that a unit step spans about √n rows.
-fn missed(left: &[Vec<f64>], terms: &Terms<'_>) -> Vec<Vec<f64>> {
+fn missed(left: &[Vec<f64>], terms: &Dictionary<'_>) -> Vec<Vec<f64>> {
     let (scores, rows) = (terms.scores(), terms.strata.codes.len() as f64);
     let stretch = |order: &[u32], columns: usize| {
         let share = left.iter().map(|left| likeness(left, order)).fold(0.0, f64::max);

@@ -15,11 +15,11 @@ mod terms;
 use std::sync::Arc;
 
 use crate::base::{Control, Error};
-use crate::mixed::column::{Column, sorted, variables};
 use crate::mixed::sample::{Sample, Sides};
-use counts::Counts;
+use crate::mixed::variate::{Variate, sorted, variables};
+use counts::CellInformation;
 pub(super) use counts::{jackknife_variance, null_variance};
-use terms::Terms;
+use terms::Dictionary;
 
 pub(super) struct Adjusted {
     pub(super) value: f64,
@@ -30,7 +30,7 @@ pub(super) struct Adjusted {
 impl Adjusted {
     /// The rows are this `share` of a table, and get as many neighbours as they would have in it.
     pub(super) fn new(
-        sets: &[Vec<Arc<Column>>; 3],
+        sets: &[Vec<Arc<Variate>>; 3],
         share: f64,
         seed: u64,
         control: &Control,
@@ -40,7 +40,7 @@ impl Adjusted {
         let (Sample { x, y, mut z }, _) = Sample::new([&x, &y, &z], Sides::Canonical, seed);
         drop(sorted);
         indices::read_codes([&x, &y], &mut z, control)?;
-        let terms = Terms::new(&z, control);
+        let terms = Dictionary::new(&z, control);
         let [x, y] = residuals::of([&x, &y], &terms)?;
         let z = indices::of([&x, &y], &terms)?;
         drop(terms);
@@ -49,7 +49,7 @@ impl Adjusted {
         if [x, y].iter().any(|side| side.axes.is_empty() && side.categories.count == 1) {
             return Ok(adjusted);
         }
-        let counts = Counts::new([&x.categories, &y.categories, &z.categories]);
+        let counts = CellInformation::new([&x.categories, &y.categories, &z.categories]);
         let raw = match adjusted.is_counted() {
             true => counts.information,
             false => neighbors::information(&adjusted.sample, share, seed, control)?,

@@ -3,17 +3,17 @@
 //! Given Z, a residual is an increasing function of its column, so no information is lost.
 
 use super::constants::{MANY_TIES, MEANS_EVIDENCE, MOST_MULTIPLIED, RANKS_ADVANTAGE, SPREAD_STEPS};
-use super::terms::{Terms, links};
+use super::terms::{Dictionary, links};
 use crate::base::Error;
 use crate::math::linalg::{difference, dot};
 use crate::mixed::ordinal::cell_effect;
 use crate::mixed::regression::{Regression, Scales, normal_scores};
-use crate::mixed::sample::{Axis, Categories, Order, VariableSet, normal_quantile, varies};
+use crate::mixed::sample::{Categories, Order, Ranking, VariableSet, normal_quantile, varies};
 
 /// Both sides, with each numeric column in units of what Z leaves of it.
 pub(super) fn of(
-    sides: [&VariableSet<Axis>; 2],
-    terms: &Terms<'_>,
+    sides: [&VariableSet<Ranking>; 2],
+    terms: &Dictionary<'_>,
 ) -> Result<[VariableSet<Vec<f64>>; 2], Error> {
     let axes = Vec::from_iter(sides.iter().flat_map(|side| &side.axes));
     let mut columns = match terms.is_empty() || axes.is_empty() {
@@ -31,7 +31,7 @@ pub(super) fn scores(values: &[f64]) -> Vec<f64> {
     normal_scores(&Order::new(values).quantiles())
 }
 
-fn adjusted(axes: &[&Axis], terms: &Terms<'_>) -> Result<Vec<Vec<f64>>, Error> {
+fn adjusted(axes: &[&Ranking], terms: &Dictionary<'_>) -> Result<Vec<Vec<f64>>, Error> {
     let scales = Vec::from_iter(axes.iter().map(|axis| Scales::new(&axis.values)));
     let rows = terms.strata.codes.len() as f64;
     let score = |&rank: &u32| normal_quantile((f64::from(rank) + 0.5) / rows);
@@ -77,7 +77,7 @@ fn adjusted(axes: &[&Axis], terms: &Terms<'_>) -> Result<Vec<Vec<f64>>, Error> {
 
 /// The values, with ties spread over the usual step. A residual of rounded values would show Z in
 /// its last digits.
-fn unrounded(axis: &Axis, scales: &Scales) -> Vec<f64> {
+fn unrounded(axis: &Ranking, scales: &Scales) -> Vec<f64> {
     let mut values = scales.working().to_vec();
     let distinct = Vec::from_iter(scales.ties().map(|run| values[run[0] as usize]));
     let mut steps = difference(&distinct[1..], &distinct);
@@ -110,7 +110,7 @@ struct Left {
 fn centred(
     columns: &[Vec<f64>],
     slopes: &[Vec<f64>],
-    terms: &Terms<'_>,
+    terms: &Dictionary<'_>,
 ) -> Result<Vec<Left>, Error> {
     let all = Categories::single(terms.strata.codes.len());
     let plain = terms.linear(&all, slopes)?;
@@ -136,7 +136,7 @@ fn centred(
 }
 
 /// Divides each residual by its spread, whose logarithm is fitted on Z.
-fn level_spreads(residuals: &mut [Vec<f64>], terms: &Terms<'_>) -> Result<(), Error> {
+fn level_spreads(residuals: &mut [Vec<f64>], terms: &Dictionary<'_>) -> Result<(), Error> {
     let sizes = |residual: &[f64]| {
         let mean = residual.iter().map(|r| r.abs()).sum::<f64>() / residual.len() as f64;
         Vec::from_iter(residual.iter().map(|r| (r.abs() / (mean + f64::MIN_POSITIVE)).min(5.0)))

@@ -6,24 +6,24 @@ use super::constants::{
 };
 use crate::base::{Control, Error};
 use crate::math::linalg::{difference, dot, extend_basis, overlaps, product, remove_span, single};
-use crate::mixed::regression::{Line, Regression, Scales, cosines, cycles, sevenths, steps};
-use crate::mixed::sample::{Axis, Categories, VariableSet};
+use crate::mixed::regression::{Direction, Regression, Scales, cosines, cycles, sevenths, steps};
+use crate::mixed::sample::{Categories, Ranking, VariableSet};
 
 /// A vector that keeps less than this share of its squared length holds nothing new.
 pub(super) const NEGLIGIBLE: f64 = 1e-8;
 
-pub(super) struct Terms<'a> {
+pub(super) struct Dictionary<'a> {
     pub(super) strata: &'a Categories,
     pub(super) columns: Vec<Scales>,
     /// The week and the day, of columns that could hold times.
-    cycles: Vec<Line>,
+    cycles: Vec<Direction>,
     control: &'a Control,
 }
 
-impl<'a> Terms<'a> {
-    pub(super) fn new(z: &'a VariableSet<Axis>, control: &'a Control) -> Self {
+impl<'a> Dictionary<'a> {
+    pub(super) fn new(z: &'a VariableSet<Ranking>, control: &'a Control) -> Self {
         let columns = Vec::from_iter(z.axes.iter().map(|axis| Scales::new(&axis.values)));
-        let of_column = |(axis, scales): (&Axis, _)| cycles(&axis.values, scales);
+        let of_column = |(axis, scales): (&Ranking, _)| cycles(&axis.values, scales);
         let cycles =
             z.axes.iter().zip(&columns).flat_map(of_column).take(MOST_MULTIPLIED).collect();
         Self { strata: &z.categories, columns, cycles, control }
@@ -63,7 +63,7 @@ impl<'a> Terms<'a> {
         targets: &[Vec<f64>],
     ) -> Result<Regression<'s>, Error> {
         let mut fit = self.linear(strata, slopes)?;
-        let line = |(column, slope): (&Scales, &Vec<f64>)| Line {
+        let line = |(column, slope): (&Scales, &Vec<f64>)| Direction {
             values: single(slope),
             ascending: column.ascending.clone(),
         };

@@ -3,30 +3,30 @@
 use std::sync::{Arc, OnceLock};
 
 use super::constants::{LEAST_PEAK, LEAST_VALLEY, MOST_RUNS, SCALE_ODDS, SHORT_RUN};
-use super::regression::{Predictor, Scales};
+use super::regression::{Covariate, Scales};
 use super::sample::{Categories, Order, Variable, VariableSet, row_order, varies};
 use crate::base::{Error, require};
 use crate::coding::{Feature, Kind, NamedColumn, gather};
 
 #[derive(Debug)]
-pub(super) struct Column {
+pub(super) struct Variate {
     pub(super) name: String,
     pub(super) kind: Kind,
-    values: Values,
+    values: Readings,
     /// Of an ordinal column with more than two values. Its own `values` are labels.
     pub(super) ordinal: Option<Ordinal>,
     ranked: OnceLock<Ranked>,
 }
 
 #[derive(Debug)]
-enum Values {
+enum Readings {
     Numbers(Vec<f64>),
     Labels(Vec<u32>),
 }
 
 #[derive(Debug)]
 pub(super) struct Ordinal {
-    pub(super) numbers: Arc<Column>,
+    pub(super) numbers: Arc<Variate>,
     /// The odds that it is a scale and not a code.
     pub(super) scale_odds: f64,
 }
@@ -37,19 +37,19 @@ pub(super) struct Ranked {
     pub(super) categories: Categories,
     pub(super) scales: Option<Scales>,
     /// Made when the column is first conditioned on.
-    predictor: OnceLock<Predictor>,
+    covariate: OnceLock<Covariate>,
     pub(super) fingerprint: u64,
 }
 
-impl Column {
-    fn new(name: &str, kind: Kind, values: Values, ordinal: Option<Ordinal>) -> Arc<Self> {
+impl Variate {
+    fn new(name: &str, kind: Kind, values: Readings, ordinal: Option<Ordinal>) -> Arc<Self> {
         Arc::new(Self { name: name.into(), kind, values, ordinal, ranked: OnceLock::new() })
     }
 
     pub(super) fn of(name: &str, variable: Variable<'_>) -> Arc<Self> {
         let (kind, values) = match variable {
-            Variable::Numeric(values) => (Kind::Numeric, Values::Numbers(values.to_vec())),
-            Variable::Categorical(labels) => (Kind::Categorical, Values::Labels(labels.to_vec())),
+            Variable::Numeric(values) => (Kind::Numeric, Readings::Numbers(values.to_vec())),
+            Variable::Categorical(labels) => (Kind::Categorical, Readings::Labels(labels.to_vec())),
         };
         Self::new(name, kind, values, None)
     }
@@ -67,22 +67,22 @@ impl Column {
                 "column '{name}' is infinite in {infinite} of its rows; replace those values with \
                  nulls or numbers"
             );
-            return Ok(Self::new(name, kind, Values::Numbers(values), None));
+            return Ok(Self::new(name, kind, Readings::Numbers(values), None));
         }
         let levels = coding.levels - usize::from(column.missing().is_some());
         let values = (kind == Kind::Ordinal && levels > 2).then(|| column.relative_floats());
         let values = values.filter(|values| !values.iter().any(|value| value.is_infinite()));
         let ordinal = values.map(|values| Ordinal {
-            numbers: Self::new(name, kind, Values::Numbers(values), None),
+            numbers: Self::new(name, kind, Readings::Numbers(values), None),
             scale_odds: scale_odds(&coding.sizes()[..levels]),
         });
-        Ok(Self::new(name, kind, Values::Labels(coding.indices()), ordinal))
+        Ok(Self::new(name, kind, Readings::Labels(coding.indices()), ordinal))
     }
 
     pub(super) fn take(&self, rows: &[u32]) -> Arc<Self> {
         let values = match &self.values {
-            Values::Numbers(values) => Values::Numbers(gather(values, rows)),
-            Values::Labels(labels) => Values::Labels(gather(labels, rows)),
+            Readings::Numbers(values) => Readings::Numbers(gather(values, rows)),
+            Readings::Labels(labels) => Readings::Labels(gather(labels, rows)),
         };
         let ordinal =
             self.ordinal.as_ref().map(|o| Ordinal { numbers: o.numbers.take(rows), ..*o });
@@ -91,13 +91,13 @@ impl Column {
 
     pub(super) fn variable(&self) -> Variable<'_> {
         match &self.values {
-            Values::Numbers(values) => Variable::Numeric(values),
-            Values::Labels(labels) => Variable::Categorical(labels),
+            Readings::Numbers(values) => Variable::Numeric(values),
+            Readings::Labels(labels) => Variable::Categorical(labels),
         }
     }
 
     pub(super) fn numbers(&self) -> Option<&[f64]> {
-        if let Values::Numbers(values) = &self.values { Some(values) } else { None }
+        if let Readings::Numbers(values) = &self.values { Some(values) } else { None }
     }
 
     pub(super) fn ranked(&self) -> &Ranked {
@@ -108,25 +108,25 @@ impl Column {
             let scales = axes.into_iter().find(|values| varies(values)).map(Scales::new);
             let fingerprint =
                 scales.as_ref().map_or_else(|| categories.fingerprint(), |s| s.fingerprint);
-            let predictor = OnceLock::new();
-            self.ranked.get_or_init(|| Ranked { categories, scales, predictor, fingerprint })
+            let covariate = OnceLock::new();
+            self.ranked.get_or_init(|| Ranked { categories, scales, covariate, fingerprint })
         })
     }
 
     /// What the regression needs of a numeric column that varies.
-    pub(super) fn predictor(&self) -> Option<&Predictor> {
-        let Ranked { scales, predictor, .. } = self.ranked();
+    pub(super) fn covariate(&self) -> Option<&Covariate> {
+        let Ranked { scales, covariate, .. } = self.ranked();
         let (values, scales) = self.numbers().zip(scales.as_ref())?;
         // As above, for the sort of its cycles.
-        predictor.get().or_else(|| {
-            let made = Predictor::new(values, scales);
-            Some(predictor.get_or_init(|| made))
+        covariate.get().or_else(|| {
+            let made = Covariate::new(values, scales);
+            Some(covariate.get_or_init(|| made))
         })
     }
 
     /// The rows at which its label changes, if it is in a few long runs.
     pub(super) fn run_starts(&self) -> Option<Vec<usize>> {
-        let Values::Labels(labels) = &self.values else { return None };
+        let Readings::Labels(labels) = &self.values else { return None };
         let runs = Vec::from_iter(labels.chunk_by(u32::eq).map(<[u32]>::len).take(MOST_RUNS + 1));
         let short = runs.iter().filter(|&&rows| rows <= SHORT_RUN).count();
         let starts = (1..labels.len()).filter(|&row| labels[row] != labels[row - 1]);
@@ -169,32 +169,32 @@ fn scale_odds(sizes: &[u32]) -> f64 {
 }
 
 /// The least of the odds of the ordinal columns, if there is one.
-pub(super) fn least_scale_odds(sets: [&[Arc<Column>]; 2]) -> Option<f64> {
+pub(super) fn least_scale_odds(sets: [&[Arc<Variate>]; 2]) -> Option<f64> {
     let all = sets.into_iter().flatten();
     all.filter_map(|column| Some(column.ordinal.as_ref()?.scale_odds)).reduce(f64::min)
 }
 
-pub(super) fn variables(set: &[Arc<Column>]) -> Vec<Variable<'_>> {
+pub(super) fn variables(set: &[Arc<Variate>]) -> Vec<Variable<'_>> {
     set.iter().map(|column| column.variable()).collect()
 }
 
 /// The scales of the numeric columns that vary.
-pub(super) fn scales(set: &[Arc<Column>]) -> Vec<&Scales> {
+pub(super) fn scales(set: &[Arc<Variate>]) -> Vec<&Scales> {
     set.iter().filter_map(|column| column.ranked().scales.as_ref()).collect()
 }
 
 /// The scales of the ordinal columns that vary.
-pub(super) fn ordinal_scales(set: &[Arc<Column>]) -> Vec<&Scales> {
+pub(super) fn ordinal_scales(set: &[Arc<Variate>]) -> Vec<&Scales> {
     set.iter().filter_map(|c| c.ordinal.as_ref()?.numbers.ranked().scales.as_ref()).collect()
 }
 
-pub(super) fn joint_categories(set: &[Arc<Column>], rows: usize) -> Categories {
+pub(super) fn joint_categories(set: &[Arc<Variate>], rows: usize) -> Categories {
     let each = set.iter().map(|column| &column.ranked().categories).filter(|c| c.count > 1);
     each.fold(Categories::single(rows), |joint, column| joint.split(&column.codes))
 }
 
 /// Copies of the sets with their rows in [`row_order`].
-pub(super) fn sorted<const N: usize>(sets: [&[Arc<Column>]; N]) -> [Vec<Arc<Column>>; N] {
+pub(super) fn sorted<const N: usize>(sets: [&[Arc<Variate>]; N]) -> [Vec<Arc<Variate>>; N] {
     let order = row_order(&sets.map(variables).concat());
     sets.map(|set| set.iter().map(|column| column.take(&order)).collect())
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use super::cosines::Cosines;
-use super::steps::Line;
+use super::steps::Direction;
 use crate::math::linalg::{dot, product, single};
 use crate::mixed::constants::{
     DAYS_SPANNED, LIGHT_TAILS, PAIRED_SHAPES, RANGE_COSINES, RANK_COSINES,
@@ -103,7 +103,7 @@ impl Scales {
 /// Single precision halves their memory and the time to screen them. A rounded function of Z is
 /// still a function of Z.
 #[derive(Debug)]
-pub(crate) struct Predictor {
+pub(crate) struct Covariate {
     /// The term that every fit has.
     pub(super) slope: Vec<f64>,
     /// The slope, then the first cosines over the ranks, then other curves.
@@ -115,10 +115,10 @@ pub(crate) struct Predictor {
     /// Of a wave of one spacing, in 65,536ths of a turn.
     pub(super) phases: Vec<i16>,
     /// The column itself, and then its cycles.
-    pub(super) lines: Vec<Line>,
+    pub(super) lines: Vec<Direction>,
 }
 
-impl Predictor {
+impl Covariate {
     /// `scales` are those of `column`.
     pub(crate) fn new(column: &[f64], scales: &Scales) -> Self {
         let (Scales { values, scores, .. }, slope) = (scales, scales.working());
@@ -131,7 +131,8 @@ impl Predictor {
         ];
         shapes.extend((1..PAIRED_SHAPES).map(|degree| cosines[0].term(degree)));
         shapes.extend([scores, values, &product(values, values)].map(|other| single(other)));
-        let mut lines = vec![Line { values: single(slope), ascending: scales.ascending.clone() }];
+        let mut lines =
+            vec![Direction { values: single(slope), ascending: scales.ascending.clone() }];
         lines.extend(cycles(column, scales));
         shapes.extend(lines[1..].iter().flat_map(sevenths));
         let positions = single(&scales.values);
@@ -156,14 +157,14 @@ fn standardised(column: &[f64], ascending: &[u32]) -> Vec<f64> {
 }
 
 /// Each row's place in the week and in the day, from 0 to 7, if the column could hold times.
-pub(crate) fn cycles(column: &[f64], scales: &Scales) -> Vec<Line> {
+pub(crate) fn cycles(column: &[f64], scales: &Scales) -> Vec<Direction> {
     let place = |seventh: f64| Vec::from_iter(column.iter().map(|v| (v / seventh).rem_euclid(7.0)));
     let sevenths = sevenths_of_cycles(column, &scales.ascending).into_iter();
-    sevenths.map(|seventh| Line::new(&place(seventh))).collect()
+    sevenths.map(|seventh| Direction::new(&place(seventh))).collect()
 }
 
 /// An indicator for each seventh of one of the [`cycles`].
-pub(crate) fn sevenths(cycle: &Line) -> impl Iterator<Item = Vec<f32>> {
+pub(crate) fn sevenths(cycle: &Direction) -> impl Iterator<Item = Vec<f32>> {
     (0..7).map(|part| cycle.values.iter().map(|&own| f32::from(own as u8 == part)).collect())
 }
 
