@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::constants::{
     FEW_CANDIDATES, NEGLIGIBLE_STATISTIC, OVERWHELMING_SCORE, PROPOSALS, SEARCH_TIME,
 };
-use super::independence::{self, TestResult};
+use super::independence::TestResult;
 use super::options::{EstimateOptions, Nulls, TestMethod, TestOptions};
 use super::tester::Tester;
 use crate::base::{Control, Doubt, Error, Fault, Run, TIME_LIMIT, require};
@@ -235,16 +235,11 @@ impl BlanketSearch<'_, '_> {
         let table = &*self.tester.screen.table;
         let name = |&at: &usize| table.columns[at].name.as_str();
         let limit = self.run.share(0.5).time_left().map_or(SEARCH_TIME, |t| t.min(SEARCH_TIME));
+        let size = given.len().saturating_add(self.options.interactions).min(self.candidates.len());
         let options = DiscoverOptions {
             k: PROPOSALS,
             given: given.iter().map(|at| name(at).into()).collect(),
-            max_size: Some(
-                given
-                    .len()
-                    .saturating_add(self.options.interactions)
-                    .min(self.candidates.len())
-                    .max(1),
-            ),
+            max_size: Some(size.max(1)),
             time_limit: Some(limit),
             ..Default::default()
         };
@@ -305,9 +300,7 @@ impl BlanketSearch<'_, '_> {
     }
 
     fn ask(&self, (x, z): &Asked, options: &TestOptions) -> Result<TestResult, Error> {
-        let question = self.tester.settled([x, &self.targets, z], options.method, self.run.control);
-        let result = question.and_then(|question| independence::test(question, options, self.run));
-        result.or_else(TestResult::for_lack_of_rows)
+        self.tester.step([x, &self.targets, z], options, self.run)
     }
 
     /// Notes the doubt if so.

@@ -1,4 +1,4 @@
-//! The constants that change answers. The waves and the estimators keep their own.
+//! The constants that change answers, each with its reason.
 
 // Ordinal columns.
 
@@ -13,8 +13,10 @@ pub(super) const ROWS_PER_CELL: usize = 20;
 /// From this normal score, the cells of Z explain what its numbers left, so they are labels.
 pub(super) const CELL_EFFECT: f64 = 2.0;
 
-// Copied and serial rows.
+// The order of the rows, and copied and serial rows.
 
+/// To order the rows by their contents, each category is renamed this often after its rows.
+pub(super) const RENAMINGS: usize = 2;
 /// Labels look copied with a number if this many of its values repeat, and if that share of its
 /// values repeat and as many have other labels than the value before.
 pub(super) const LEAST_COPIED_VALUES: usize = 30;
@@ -28,10 +30,12 @@ pub(super) const SHORT_RUN: usize = 2;
 /// A smaller inflation of the variance raises a level of 0.05 to under 0.075, and is ignored.
 pub(super) const LEAST_INFLATION: f64 = 1.2;
 
-// Doubts.
+// Doubts and errors.
 
 /// A larger p-value needs no check for a false alarm.
 pub(super) const USUAL_LEVEL: f64 = 0.05;
+/// With fewer rows, neighbours say nothing about a density.
+pub(super) const LEAST_ROWS_FOR_NUMBERS: usize = 5;
 /// Fewer rows say little about a numeric column.
 pub(super) const FEW_ROWS: usize = 20;
 /// An estimate is in doubt if this share of the rows is alone in its cell.
@@ -70,6 +74,8 @@ pub(super) const COUNTS_SHARE: f64 = 0.74;
 pub(super) const CHANGES_SHARE: f64 = 0.74;
 /// One side's order with the other's labels, as a share of the parts that know no order.
 pub(super) const HALF_ORDERED_SHARE: f64 = 0.1;
+/// In Cauchy's combination, a p-value nearer to 1 than this would outweigh any small one.
+pub(super) const LARGEST_COMBINED: f64 = 0.93;
 /// A part keeps this many of its heaviest products, as its time grows with their square.
 pub(super) const MOST_LINEAR_PRODUCTS: usize = 64;
 pub(super) const MOST_PRODUCTS: usize = 32;
@@ -169,12 +175,20 @@ pub(super) const CALENDAR_PARTS: [(f64, f64, f64); 3] =
     [(1800.0, 1800.0, 2200.0), (1.0, 3.0, 12.0), (1.0, 28.0, 31.0)];
 /// The polynomials that are offered in a target's fitted values.
 pub(super) const LINK_DEGREE: usize = 10;
+/// They level off at about this many standard deviations.
+pub(super) const LINK_WIDTH: f64 = 1.6;
 /// The slope and the first cosines of two columns are multiplied in pairs.
 pub(super) const PAIRED_SHAPES: usize = 4;
 /// With more columns than this, only their slopes are paired.
 pub(super) const MOST_FULLY_PAIRED: usize = 8;
 /// The largest strata also get terms of their own.
 pub(super) const CURVED_STRATA: usize = 12;
+/// Plain polynomials in all the columns have the highest degree and number of terms within these.
+pub(super) const MOST_PLAIN_DEGREE: usize = 3;
+pub(super) const MOST_PLAIN_TERMS: usize = 900;
+/// The same for polynomials that fade away from the centre.
+pub(super) const MOST_FADED_DEGREE: usize = 10;
+pub(super) const MOST_FADED_TERMS: usize = 130;
 /// Those fade as exp(−a|s|²) in the slopes s. This is a.
 pub(super) const FADING: f64 = 0.15;
 /// Cosines of up to this many half-periods over a column's ranks, and over its range.
@@ -188,6 +202,28 @@ pub(super) const CURVE_DEGREE: usize = 8;
 pub(super) const TAIL_PENALTY: f64 = 0.03;
 /// Rounds of refitting with missing values filled by their fit.
 pub(super) const FILLING_ROUNDS: usize = 12;
+
+// Its waves.
+
+/// The spacing of the frequencies of waves, in radians for each standard deviation. A peak of a
+/// periodogram is about as wide.
+pub(super) const SPACING: f32 = 1.4;
+/// The highest frequency along one column, in spacings.
+pub(super) const MOST_ALONG_AXIS: i32 = 36;
+/// The longest frequency across 2, 3, … columns, as a squared length in spacings. Each allows a
+/// few hundred frequencies. With more columns than are listed, waves run along one column only.
+pub(super) const RADII: [i32; 11] = [100, 20, 12, 8, 6, 5, 4, 3, 3, 3, 3];
+/// A peak counts if its χ² passes the usual height of the highest one by this much.
+pub(super) const LEAST_EXCESS: f64 = 10.0;
+/// Steps towards a slow wave's direction, and towards any wave's frequency. Both need only be near.
+pub(super) const POWER_ITERATIONS: usize = 12;
+pub(super) const MOST_STEPS: usize = 3;
+/// Refining ends with a step shorter than this. The term's derivatives take up the rest.
+pub(super) const SHORT_STEP: f64 = 0.03;
+/// A row farther out than this, in standard deviations, steers the direction no more than one here.
+pub(super) const CLIPPED_AT: f32 = 4.0;
+/// The periodogram cuts a residual off at this many standard deviations.
+pub(super) const OUTLYING: f64 = 12.0;
 
 // What the regression missed. Biases are in standard errors of the test.
 
@@ -224,6 +260,103 @@ pub(super) const SERIAL_AGREEMENT: f64 = 0.7;
 pub(super) const HARMLESS_STATISTIC: f64 = 1.0;
 /// Agreement of this normal score is reported as a doubt.
 pub(super) const MISFIT_EVIDENCE: f64 = 3.5;
+
+// The default estimate: its fits on Z.
+
+/// Cosines of up to this many half-periods over the ranks of each column are on offer.
+pub(super) const COSINES: usize = 12;
+/// A large table gets fewer terms, so that each family holds no more values than this.
+pub(super) const MOST_TERM_VALUES: usize = 16_000_000;
+/// The first columns of Z are multiplied in pairs, and with the indicators of the largest strata.
+pub(super) const MOST_CROSSED: usize = 8;
+/// The powers of a fit that are on offer, to undo the bend that ranks give to a sum.
+pub(super) const FIT_POWERS: i32 = 5;
+/// The k-th of m terms needs a χ² of 2 ln(m / k²) and this, and never less than the second. The
+/// first must be clear, as a term that is chosen by chance blurs a curved link.
+pub(super) const EXTRA_EVIDENCE: f64 = 6.0;
+pub(super) const LEAST_TERM_EVIDENCE: f64 = 8.0;
+/// A step is on offer from half this χ², and a box from all of it.
+pub(super) const BOX_EVIDENCE: f64 = 28.0;
+pub(super) const MOST_CHOSEN: usize = 30;
+/// Steps of Fisher's scoring in the fit of a spread.
+pub(super) const SPREAD_STEPS: usize = 3;
+/// Ranks bend a sum and round off its edges, so they are fitted in place of the values only if Z then
+/// explains this many nats more.
+pub(super) const RANKS_ADVANTAGE: f64 = 0.02;
+/// The error of a stratum's mean blurs a sharp link, so means are fitted only from this normal score.
+pub(super) const MEANS_EVIDENCE: f64 = 2.0;
+/// A column keeps its ties, and is not fitted, if this share of the pairs of rows are tied.
+pub(super) const MANY_TIES: f64 = 0.01;
+/// A column of Z may be a code, such as a store's number, if its values have this many rows each.
+pub(super) const ROWS_PER_CODE: usize = 2;
+/// Its values must explain this share of what the curves leave, as small strata have their cost.
+pub(super) const LEAST_CODE_SHARE: f64 = 0.2;
+
+// Its indices of Z.
+
+/// The commonest categories of a side, whose indicators are fitted.
+pub(super) const MOST_INDEXED: usize = 12;
+/// This many features of each side are multiplied, to see whether Z changes the link.
+pub(super) const MOST_LINKED: usize = 4;
+/// With more axes, neighbours are no longer near.
+pub(super) const MOST_INDICES: usize = 3;
+/// Strata of this many rows on average cost so little that they are never pooled.
+pub(super) const AMPLE_ROWS: usize = 200;
+/// Centring leaves too much of a mark on the rows of a smaller stratum for it to be pooled.
+pub(super) const LEAST_POOLED_ROWS: usize = 3;
+/// From this normal score, a feature differs between the strata.
+pub(super) const STRATUM_EVIDENCE: f64 = 3.0;
+/// A row is compared with this many that follow it in Z, to see what the fit has missed.
+pub(super) const FOLLOWERS: usize = 3;
+/// They are alike from this normal score and this correlation. A slighter one adds 0.001 nats.
+pub(super) const LIKENESS_EVIDENCE: f64 = 3.5;
+pub(super) const LEAST_LIKENESS: f64 = 0.05;
+/// An index needs a χ² this far above its number of terms, and this share of a feature's variance.
+pub(super) const INDEX_EVIDENCE: f64 = 12.0;
+pub(super) const LEAST_INDEX_SHARE: f64 = 0.01;
+/// The length of an index, for each standard deviation by which it moves a feature. A longer one
+/// understates strong links, and a shorter one lets Z pass for a link.
+pub(super) const INDEX_LENGTH: f64 = 0.6;
+
+// Its neighbours.
+
+/// More neighbours give less noise, but blur a strong link.
+pub(super) const MOST_NEIGHBORS: usize = 4;
+/// A small cell has a neighbour for each so many of its rows.
+pub(super) const ROWS_PER_NEIGHBOR: f64 = 25.0;
+/// Numbers are shrunk to lie within this of 0, and then each moves by less than the second, so that
+/// no two distances are the same.
+pub(super) const JITTERED_WITHIN: f64 = 0.2;
+pub(super) const JITTER: f64 = 1e-11;
+
+// Its interval.
+
+/// With this many, the interval is 6% wider than if the spread were known.
+pub(super) const HALVINGS: usize = 20;
+/// These many are made even after the time limit.
+pub(super) const LEAST_HALVINGS: usize = 2;
+/// The interval also reaches this many times as far as the estimates moved from quarters to halves.
+/// That is about the bias that is left in the whole, if it falls as the root of the rows grows.
+pub(super) const BIAS_PER_DRIFT: f64 = 2.0;
+/// Each half must have rows enough for neighbours.
+pub(super) const LEAST_HALVED_ROWS: usize = 10;
+/// A series is cut into this many stretches, which are taken as its units.
+pub(super) const STRETCHES: usize = 16;
+/// Dependent rows are dealt into this many layers for each unit of their excess variance. That
+/// leaves a correlation of about 0.05 between the rows of two like autoregressions.
+pub(super) const LAYERS_PER_INFLATION: f64 = 3.0;
+pub(super) const LEAST_LAYER_ROWS: usize = 20;
+/// Counts are shuffled or thinned this often, which gives a standard deviation to about a tenth.
+pub(super) const SHUFFLES: usize = 100;
+
+// The published estimators.
+
+/// The paper counts this share of a cell's rows as neighbours. An estimate stops at so many, as
+/// more only blur a link.
+pub(super) const NEIGHBOR_SHARE: f64 = 0.1;
+pub(super) const MOST_AUTO_NEIGHBORS: usize = 10;
+/// LH cuts one column anew in each of at most this many rounds.
+pub(super) const HISTOGRAM_ROUNDS: usize = 5;
 
 // The permutation test.
 

@@ -24,6 +24,7 @@
 
 mod analytic;
 mod blanket;
+mod categories;
 mod constants;
 mod estimate;
 mod independence;
@@ -33,11 +34,13 @@ mod options;
 mod ordinal;
 mod question;
 mod regression;
+mod row_order;
 mod rows;
 mod sample;
 mod tester;
 #[cfg(test)]
 mod tests;
+mod time_limit;
 mod variate;
 
 pub use blanket::{Blanket, BlanketOptions, markov_blanket};
@@ -49,6 +52,6 @@ pub use options::{
     EstimateOptions, Estimator, Neighbors, Nulls, Scheme, TestMethod, TestOptions, Transform,
 };
 pub(crate) use regression::{cosines, normal_scores};
-pub use sample::Variable;
 pub(crate) use tester::Outcome;
 pub use tester::Tester;
+pub use variate::Variable;

@@ -78,7 +78,12 @@ pub fn cmi(
     options: &EstimateOptions,
     control: &Control,
 ) -> Result<Estimate, Error> {
-    screened(table, options, control)?.cmi(sets, options, control)
+    let run = Run::new(control, options.time_limit);
+    estimate::information(
+        screened(table, options, control)?.to_estimate(sets, options)?,
+        options,
+        run,
+    )
 }
 
 /// [`cmi`] at its defaults, with a confidence interval that allows for groups and series.
@@ -136,6 +141,7 @@ pub fn entropy(
     options: &EntropyOptions,
     control: &Control,
 ) -> Result<Estimate, Error> {
+    let run = Run::new(control, options.time_limit);
     let tester =
         Tester::screening(Cow::Borrowed(table), &[], OnCopies::Ignore, options.nulls, control)?;
     let [own, given] = tester.positions(sets)?;
@@ -154,5 +160,5 @@ pub fn entropy(
         }
     }
     question.doubts.extend(tester.doubts(&question.sets.concat()));
-    estimate::conditional_entropy(question, options, control)
+    estimate::conditional_entropy(question, options, run)
 }

@@ -2,10 +2,8 @@
 
 use std::time::Duration;
 
+use super::constants::{MOST_AUTO_NEIGHBORS, NEIGHBOR_SHARE};
 use crate::base::{Error, TIME_LIMIT, require};
-
-/// The most permutations in one test. Their statistics are all kept.
-const MAX_PERMUTATIONS: usize = 10_000_000;
 
 /// An estimator of conditional mutual information.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -43,6 +41,34 @@ pub enum Neighbors {
     Count(usize),
     /// This share of the cell, rounded half to even, and at least 1. The paper's is 0.1.
     Share(f64),
+}
+
+impl Neighbors {
+    pub(crate) fn check(self, rows: usize) -> Result<(), Error> {
+        if let Self::Count(k) = self {
+            require!(
+                (1..rows).contains(&k),
+                "neighbors must be at least 1 and below the number of rows, {rows}, not {k}"
+            );
+        } else if let Self::Share(share) = self {
+            require!(
+                share > 0.0 && share < 1.0,
+                "neighbors as a share of the rows must be between 0 and 1, not {share}"
+            );
+        }
+        Ok(())
+    }
+
+    /// k for a cell of two rows or more.
+    pub(crate) fn k(self, rows: usize) -> usize {
+        let of_rows = |share: f64| (share * rows as f64).round_ties_even() as usize;
+        let wanted = match self {
+            Self::Auto => of_rows(NEIGHBOR_SHARE).min(MOST_AUTO_NEIGHBORS),
+            Self::Count(k) => k,
+            Self::Share(share) => of_rows(share),
+        };
+        wanted.clamp(1, rows - 1)
+    }
 }
 
 /// What numeric columns are replaced by. Ties are broken at random.
@@ -102,7 +128,7 @@ pub enum Nulls {
 }
 
 /// The options of an estimate.
-#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct EstimateOptions {
@@ -116,16 +142,36 @@ pub struct EstimateOptions {
     pub seed: u64,
     /// What becomes of the gaps of a named table. NaN in a `Variable` is always a category.
     pub nulls: Nulls,
+    /// After this long, an unfinished estimate is an error. The default is a minute. A test heeds
+    /// its own limit instead.
+    #[serde(with = "crate::base::seconds")]
+    pub time_limit: Option<Duration>,
+}
+
+impl Default for EstimateOptions {
+    fn default() -> Self {
+        let (estimator, neighbors, transform, seed, nulls) = Default::default();
+        Self { estimator, neighbors, transform, seed, nulls, time_limit: TIME_LIMIT }
+    }
 }
 
 impl EstimateOptions {
     /// Any other choice is a published estimator, which takes the rows and columns as they are.
     pub(crate) fn is_default(&self) -> bool {
-        *self == Self { seed: self.seed, nulls: self.nulls, ..Self::default() }
+        (self.estimator, self.neighbors, self.transform) == Default::default()
     }
 
-    pub(crate) fn published_estimator(&self) -> Estimator {
-        if self.estimator == Estimator::Auto { Estimator::Cmih } else { self.estimator }
+    /// With what `Auto` stands for there.
+    pub(crate) fn in_the_papers_test(mut self) -> Self {
+        if self.neighbors == Neighbors::Auto {
+            self.neighbors = Neighbors::Share(NEIGHBOR_SHARE);
+        }
+        if matches!(self.estimator, Estimator::Auto | Estimator::Cmih)
+            && self.transform == Transform::Auto
+        {
+            self.transform = Transform::Rank;
+        }
+        self
     }
 }
 
@@ -196,53 +242,5 @@ impl TestOptions {
 
     pub(crate) fn is_the_papers(&self) -> bool {
         self.method() == TestMethod::Permutation && !self.refine
-    }
-
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        require!(
-            (1..=MAX_PERMUTATIONS).contains(&self.permutations),
-            "permutations must be from 1 to {MAX_PERMUTATIONS}, not {}",
-            self.permutations
-        );
-        Ok(())
-    }
-}
-
-/// [`Neighbors`], checked and with its default filled in.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct NeighborRule {
-    share: f64,
-    least: usize,
-    most: usize,
-}
-
-impl NeighborRule {
-    pub(crate) const ESTIMATE: Self = Self { share: 0.1, least: 1, most: 10 };
-    pub(crate) const PAPER: Self = Self { share: 0.1, least: 1, most: usize::MAX };
-
-    pub(crate) fn new(neighbors: Neighbors, auto: Self, rows: usize) -> Result<Self, Error> {
-        match neighbors {
-            Neighbors::Auto => Ok(auto),
-            Neighbors::Count(k) => {
-                require!(
-                    (1..rows).contains(&k),
-                    "neighbors must be at least 1 and below the number of rows, {rows}, not {k}"
-                );
-                Ok(Self { share: 0.0, least: k, most: k })
-            }
-            Neighbors::Share(share) => {
-                require!(
-                    share > 0.0 && share < 1.0,
-                    "neighbors as a share of the rows must be between 0 and 1, not {share}"
-                );
-                Ok(Self { share, ..Self::PAPER })
-            }
-        }
-    }
-
-    /// k for a cell of two rows or more.
-    pub(crate) fn k(&self, rows: usize) -> usize {
-        let share = (self.share * rows as f64).round_ties_even() as usize;
-        share.clamp(self.least, self.most).min(rows - 1)
     }
 }

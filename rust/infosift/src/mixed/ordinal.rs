@@ -5,10 +5,10 @@
 
 use std::sync::Arc;
 
+use super::categories::Categories;
 use super::constants::{CELL_EFFECT, ROWS_PER_CELL, SCALE_ODDS};
 use super::question::Question;
 use super::regression::Regression;
-use super::sample::Categories;
 use super::variate::{Variate, joint_categories, scales};
 use crate::math::linalg::{dot, product};
 
@@ -19,15 +19,11 @@ pub(super) fn read_condition(question: &mut Question) {
     let strata = joint_categories(&numbers, rows);
     let mut fit = Regression::new(&strata);
     for values in scales(&numbers).into_iter().map(|scales| scales.working()) {
-        for term in [values.to_vec(), product(values, values)] {
-            fit.terms.extend(fit.orthonormal(term));
-        }
+        fit.add(values.to_vec());
+        fit.add(product(values, values));
     }
     let is_missed = |column: &Arc<Variate>| {
-        let ranked = column.ordinal.as_ref().map_or(column, |o| &o.numbers).ranked();
-        let commonest = || ranked.categories.indicator(ranked.categories.largest(1)[0]);
-        let values = ranked.scales.as_ref().map_or_else(commonest, |s| s.scores.clone());
-        cell_effect(&fit.left_of(values), &cells) > CELL_EFFECT
+        cell_effect(&fit.left_of(column.in_order().leading_feature()), &cells) > CELL_EFFECT
     };
     if 2 * cells.lone_rows() > rows || !x.iter().chain(y).any(is_missed) {
         question.sets[2] = numbers;
@@ -63,11 +59,7 @@ fn as_numbers_if_sparse(
 
 /// A normal score for the residuals being alike within each cell.
 pub(super) fn cell_effect(residuals: &[f64], cells: &Categories) -> f64 {
-    let mut powers = vec![[0.0; 3]; cells.count];
-    for (value, &cell) in residuals.iter().zip(&cells.codes) {
-        let sums = powers[cell as usize].iter_mut().zip([1, 2, 4]);
-        sums.for_each(|(sum, power)| *sum += value.powi(power));
-    }
+    let powers = cells.sums(|row| [1, 2, 4].map(|power| residuals[row].powi(power)));
     // The sum of the products of different rows, and its variance.
     let products: f64 = powers.iter().map(|[sum, squares, _]| sum * sum - squares).sum();
     let variance: f64 = powers.iter().map(|[_, s, fourths]| 2.0 * (s * s - fourths)).sum();

@@ -3,14 +3,15 @@
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::sample::Categories;
+use super::categories::{Categories, scatter};
 use crate::math::linalg::dot;
 use crate::math::series::{DENSE_LAGS, LEAST_BLOCKS, lags};
 use crate::mixed::constants::{LEAST_MEMORY, NEGLIGIBLE_MEMORY, STEPS_PER_WINDOW};
 
 /// How the rows depend on one another.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) enum Dependence {
+    #[default]
     None,
     Groups(Categories),
     Series,
@@ -19,7 +20,7 @@ pub(crate) enum Dependence {
 impl Dependence {
     /// `labels` name each row's unit.
     pub(crate) fn of_units(labels: &[u32]) -> Self {
-        let units = Categories::single(labels.len()).split(labels);
+        let units = Categories::of(labels);
         if units.count == labels.len() { Self::None } else { Self::Groups(units) }
     }
 
@@ -60,7 +61,7 @@ impl Blocks<'_> {
         match *self {
             Self::Units(units) => {
                 let pairs: f64 = units.sizes().into_iter().map(|m| (m * (m - 1)) as f64).sum();
-                let sums = unit_sums(units, vector.iter().copied());
+                let sums = units.sums(|row| [vector[row]]).into_flattened();
                 let within = dot(&sums, &sums) / dot(vector, vector) - 1.0;
                 vec![within.max(0.0) * (rows as f64 / pairs).sqrt()]
             }
@@ -77,7 +78,8 @@ impl Blocks<'_> {
         let mean = vector.iter().sum::<f64>() / rows as f64;
         let (mut sums, overlap, share) = match *self {
             Self::Units(units) => {
-                (unit_sums(units, vector.iter().map(|v| v - mean)), 1, 1.0 / units.count as f64)
+                let sums = units.sums(|row| [vector[row] - mean]).into_flattened();
+                (sums, 1, 1.0 / units.count as f64)
             }
             Self::Lags(last) => {
                 let step = (2 * last).min(rows / LEAST_BLOCKS).div_ceil(STEPS_PER_WINDOW).max(1);
@@ -99,14 +101,10 @@ impl Blocks<'_> {
         match *self {
             Self::Units(units) => {
                 let cells = units.cells();
-                let mut moved: Vec<Vec<u32>> = cells.iter().map(<[u32]>::to_vec).collect();
+                let mut moved = cells.clone();
                 moved.shuffle(rng);
                 moved.iter_mut().for_each(|unit| unit.shuffle(rng));
-                let mut permutation = vec![0; rows];
-                for (&row, source) in cells.rows.iter().zip(moved.concat()) {
-                    permutation[row as usize] = source;
-                }
-                permutation
+                scatter(moved.concat(), &cells.concat())
             }
             Self::Lags(last) => {
                 let mut order: Vec<u32> = (0..rows as u32).collect();
@@ -146,12 +144,6 @@ fn memory(x: &[&[f64]], y: &[&[f64]]) -> usize {
 fn autocorrelation(vector: &[f64], lag: usize) -> f64 {
     let rows = vector.len() - lag;
     dot(&vector[..rows], &vector[lag..]) / (dot(vector, vector) + f64::MIN_POSITIVE)
-}
-
-fn unit_sums(units: &Categories, values: impl Iterator<Item = f64>) -> Vec<f64> {
-    let mut sums = vec![0.0; units.count];
-    values.zip(&units.codes).for_each(|(value, &unit)| sums[unit as usize] += value);
-    sums
 }
 
 #[cfg(test)]

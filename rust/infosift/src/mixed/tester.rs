@@ -9,9 +9,8 @@ use super::estimate::{self, Estimate};
 use super::independence::{self, TestResult};
 use super::options::{EstimateOptions, Nulls, TestMethod, TestOptions};
 use super::ordinal::{read_condition, read_for_estimate};
-use super::question::{Question, doubt_of_duplicates};
+use super::question::Question;
 use super::rows::Dependence;
-use super::sample::check_size;
 use super::variate::Variate;
 use crate::base::{Control, Doubt, Error, Fault, Run, require};
 use crate::coding::{NamedTable, OnCopies, Screen, gather};
@@ -60,10 +59,7 @@ pub struct Tester<'a> {
     pub(crate) nulls: Nulls,
     /// Empty if the table is too large to keep.
     columns: Vec<OnceLock<Arc<Variate>>>,
-    /// For each column, the rows that lack it, if any does.
-    gaps: Vec<OnceLock<Option<Vec<bool>>>>,
-    /// Of the kept columns.
-    fits: Fits,
+    fits: Arc<Fits>,
 }
 
 impl std::fmt::Debug for Tester<'_> {
@@ -87,8 +83,7 @@ impl<'a> Tester<'a> {
     pub(crate) fn new(screen: Screen<'a>, nulls: Nulls) -> Self {
         let count = screen.features.len();
         let kept = if count * screen.table.rows() <= MOST_VALUES_KEPT { count } else { 0 };
-        let (columns, gaps) = (vec![OnceLock::new(); kept], vec![OnceLock::new(); count]);
-        Self { screen, nulls, columns, gaps, fits: Fits::default() }
+        Self { screen, nulls, columns: vec![OnceLock::new(); kept], fits: Arc::default() }
     }
 
     /// Rows that lack one of `targets` are left out.
@@ -134,7 +129,8 @@ impl<'a> Tester<'a> {
         options: &EstimateOptions,
         control: &Control,
     ) -> Result<Estimate, Error> {
-        estimate::information(self.to_estimate(sets, options)?, options, control)
+        let run = Run::new(control, options.time_limit);
+        estimate::information(self.to_estimate(sets, options)?, options, run)
     }
 
     pub(super) fn to_estimate(
@@ -157,13 +153,23 @@ impl<'a> Tester<'a> {
         sets: [&[usize]; 3],
         control: &Control,
     ) -> Result<Outcome, Error> {
-        let test = || {
-            independence::analytic(&mut self.settled(sets, TestMethod::Analytic, control)?, control)
-        };
+        let options = TestOptions { method: TestMethod::Analytic, ..TestOptions::default() };
         let TestResult { pvalue, statistic, rows, least_pvalue, lone_rows, doubts, .. } =
-            test().or_else(TestResult::for_lack_of_rows)?;
+            self.step(sets, &options, Run::new(control, None))?;
         let is_informative = least_pvalue < 1.0 && 2 * lone_rows < rows;
         Ok(Outcome { pvalue, statistic, rows, is_informative, doubts })
+    }
+
+    /// One test of a search, with none of the doubts of the table.
+    pub(super) fn step(
+        &self,
+        sets: [&[usize]; 3],
+        options: &TestOptions,
+        run: Run<'_>,
+    ) -> Result<TestResult, Error> {
+        let test =
+            || independence::test(self.settled(sets, options.method, run.control)?, options, run);
+        test().or_else(TestResult::for_lack_of_rows)
     }
 
     /// Only the last set may be empty.
@@ -188,14 +194,17 @@ impl<'a> Tester<'a> {
     /// The doubts of the table, and of these of its columns. Each question counts its own rows.
     pub(super) fn doubts(&self, columns: &[Arc<Variate>]) -> Vec<Doubt> {
         let all = self.screen.doubts.iter().filter(|d| !matches!(d, Doubt::FewRows { .. }));
-        all.cloned().chain(doubt_of_duplicates(columns)).collect()
+        let mut pairs = (0..columns.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
+        let in_step = pairs.find(|&[a, b]| columns[a].is_in_step_with(&columns[b]));
+        let names = in_step.map(|pair| pair.map(|at| columns[at].name.clone()));
+        all.cloned().chain(names.map(|columns| Doubt::Duplicates { columns })).collect()
     }
 
     pub(super) fn column(&self, at: usize) -> Result<Arc<Variate>, Error> {
         if let Some(column) = self.columns.get(at).and_then(OnceLock::get) {
             return Ok(Arc::clone(column));
         }
-        let column = Variate::of_named(&self.screen.table.columns[at], &self.screen.features[at])?;
+        let column = Variate::of_screened(&self.screen, at)?;
         Ok(self.columns.get(at).map_or(&column, |kept| kept.get_or_init(|| column.clone())).clone())
     }
 
@@ -216,9 +225,8 @@ impl<'a> Tester<'a> {
             );
             let is_serial = matches!(question.dependence, Dependence::Series);
             question = self.question(sets)?;
-            question
-                .doubts
-                .extend(is_serial.then(|| Doubt::OrderIgnored { columns: question.tested() }));
+            let doubt = is_serial.then(|| Doubt::OrderIgnored { columns: question.tested() });
+            question.doubts.extend(doubt);
         }
         question.doubts.extend(self.doubts(&question.sets.concat()));
         Ok(question)
@@ -228,34 +236,28 @@ impl<'a> Tester<'a> {
     pub(super) fn question(&self, sets: [&[usize]; 3]) -> Result<Question, Error> {
         let (table, all) = (&self.screen.table, sets.concat());
         let set = |at: usize| sets[at].iter().map(|&at| self.column(at)).collect::<Result<_, _>>();
-        let mut question = Question::new([set(0)?, set(1)?, set(2)?], table.rows());
-        let numeric = question.columns().filter(|column| column.numbers().is_some()).count();
-        check_size(question.rows, numeric)?;
+        let (sets, fits) = ([set(0)?, set(1)?, set(2)?], Arc::clone(&self.fits));
+        let mut question = Question { sets, rows: table.rows(), fits, ..Question::default() };
+        question.check_size(question.rows)?;
         let mut units = self.screen.units.as_ref().map(|units| units.indices());
 
-        let gaps_of = |&at: &usize| {
-            let column = &table.columns[at];
-            Some((
-                &column.name,
-                self.gaps[at].get_or_init(|| column.missing().map(Cow::into_owned)).as_ref()?,
-            ))
-        };
-        let gaps =
-            Vec::from_iter(all.iter().filter(|_| self.nulls == Nulls::Drop).filter_map(gaps_of));
+        let columns =
+            all.iter().filter(|_| self.nulls == Nulls::Drop).map(|&at| &table.columns[at]);
+        let gaps = Vec::from_iter(columns.filter_map(|c| Some((&c.name, c.missing()?))));
         let worst = gaps.iter().max_by_key(|(_, gaps)| gaps.iter().filter(|&&gap| gap).count());
         if let Some(&(column, _)) = worst {
             let is_complete = |&row: &u32| gaps.iter().all(|(_, gaps)| !gaps[row as usize]);
             let rows = Vec::from_iter((0..table.rows() as u32).filter(is_complete));
             units = units.map(|units| gather(&units, &rows));
             let is_one_unit = units.as_ref().is_some_and(|u| u.iter().all(|&unit| unit == u[0]));
-            if check_size(rows.len(), numeric).is_err() || is_one_unit {
+            if question.check_size(rows.len()).is_err() || is_one_unit {
                 return Err(Fault::TooManyGaps { column: column.clone(), rows: rows.len() }.into());
             }
             let are_many = 2 * rows.len() < table.rows();
             question.doubts.extend(are_many.then(|| Doubt::ManyGaps { column: column.clone() }));
             question.keep_rows(&rows);
         }
-        if numeric > 0 && question.rows < FEW_ROWS {
+        if question.numeric().count() > 0 && question.rows < FEW_ROWS {
             question.doubts.push(Doubt::FewRows { rows: question.rows as u64 });
         }
         question.dependence = match units {
@@ -267,7 +269,7 @@ impl<'a> Tester<'a> {
     }
 
     /// The question once it is known how to read Z, and whether the rows are copies or serial.
-    pub(super) fn settled(
+    fn settled(
         &self,
         sets: [&[usize]; 3],
         method: TestMethod,
@@ -276,17 +278,11 @@ impl<'a> Tester<'a> {
         let (screen, mut question) = (&self.screen, self.question(sets)?);
         let is_judged = screen.table.series.is_none() && screen.units.is_none();
         if let Some(rows) = is_judged.then(|| question.originals()).flatten() {
-            question
-                .doubts
-                .push(Doubt::CopiedRows { share: 1.0 - rows.len() as f64 / question.rows as f64 });
+            let share = 1.0 - rows.len() as f64 / question.rows as f64;
+            question.doubts.push(Doubt::CopiedRows { share });
             question.keep_rows(&rows);
         }
         read_condition(&mut question);
-        let is_kept = !self.columns.is_empty() && question.rows == screen.table.rows();
-        let fit = |question: &Question| match is_kept {
-            true => question.fit(&self.fits, control),
-            false => question.fit(&Fits::default(), control),
-        };
         let is_serial = |&x: &usize| sets[1].iter().any(|&y| screen.series_pair(x, y).is_some());
         // A plain link needs no allowance, unless Z may be what makes it.
         let is_linked = |&x: &usize| sets[1].iter().any(|&y| screen.is_linked(x, y));
@@ -302,11 +298,11 @@ impl<'a> Tester<'a> {
         if method == TestMethod::Permutation && question.dependence.is_none() && !is_hidden {
             return Ok(question);
         }
-        let mut residuals = fit(&question)?;
+        let mut residuals = question.fit(control)?;
         let is_arranged = |side: usize| sets[side].iter().all(|&at| screen.is_arranged(at));
         if is_hidden && residuals.is_serial(&[]) && !is_arranged(0) && !is_arranged(1) {
             question.dependence = Dependence::Series;
-            residuals = fit(&question)?;
+            residuals = question.fit(control)?;
         }
         if is_judged && !question.dependence.is_none() {
             let is_within_runs = |starts: Vec<usize>| residuals.is_serial(&starts);
@@ -323,7 +319,7 @@ impl<'a> Tester<'a> {
                 question.doubts.push(Doubt::SerialRows { columns: question.tested() });
             } else {
                 question.dependence = Dependence::None;
-                residuals = fit(&question)?;
+                residuals = question.fit(control)?;
             }
         }
         question.residuals = Some(residuals);

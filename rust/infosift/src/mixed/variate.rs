@@ -2,20 +2,48 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::categories::Categories;
 use super::constants::{LEAST_PEAK, LEAST_VALLEY, MOST_RUNS, SCALE_ODDS, SHORT_RUN};
 use super::regression::{Covariate, Scales};
-use super::sample::{Categories, Order, Variable, VariableSet, row_order, varies};
 use crate::base::{Error, require};
-use crate::coding::{Feature, Kind, NamedColumn, gather};
+use crate::coding::{Kind, Screen, gather};
+use crate::math::Order;
+
+/// A borrowed column.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Variable<'a> {
+    /// Numbers, none of them infinite. NaN stands for a missing value, which is a category.
+    Numeric(&'a [f64]),
+    /// A label for each row. Any numbers will do.
+    Categorical(&'a [u32]),
+}
+
+impl Variable<'_> {
+    pub(super) fn rows(self) -> usize {
+        match self {
+            Self::Numeric(values) => values.len(),
+            Self::Categorical(labels) => labels.len(),
+        }
+    }
+}
+
+/// X, Y and Z.
+pub(super) type Sets = [Vec<Arc<Variate>>; 3];
 
 #[derive(Debug)]
 pub(super) struct Variate {
     pub(super) name: String,
     pub(super) kind: Kind,
+    /// The positions of the table's columns from which it was made.
+    pub(super) positions: Vec<usize>,
     values: Readings,
     /// Of an ordinal column with more than two values. Its own `values` are labels.
     pub(super) ordinal: Option<Ordinal>,
-    ranked: OnceLock<Ranked>,
+    scales: OnceLock<Option<Scales>>,
+    /// Made when the column is first conditioned on.
+    covariate: OnceLock<Covariate>,
+    fingerprint: OnceLock<u64>,
 }
 
 #[derive(Debug)]
@@ -31,34 +59,25 @@ pub(super) struct Ordinal {
     pub(super) scale_odds: f64,
 }
 
-#[derive(Debug)]
-pub(super) struct Ranked {
-    /// For a numeric column, whether the value is missing.
-    pub(super) categories: Categories,
-    pub(super) scales: Option<Scales>,
-    /// Made when the column is first conditioned on.
-    covariate: OnceLock<Covariate>,
-    pub(super) fingerprint: u64,
-}
-
 impl Variate {
-    fn new(name: &str, kind: Kind, values: Readings, ordinal: Option<Ordinal>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), kind, values, ordinal, ranked: OnceLock::new() })
+    fn new(name: &str, kind: Kind, positions: &[usize], values: Readings) -> Self {
+        let (name, positions) = (name.into(), positions.into());
+        let (ordinal, scales, covariate, fingerprint) = Default::default();
+        Self { name, kind, positions, values, ordinal, scales, covariate, fingerprint }
     }
 
-    pub(super) fn of(name: &str, variable: Variable<'_>) -> Arc<Self> {
+    pub(super) fn of(name: &str, positions: &[usize], variable: Variable<'_>) -> Arc<Self> {
         let (kind, values) = match variable {
             Variable::Numeric(values) => (Kind::Numeric, Readings::Numbers(values.to_vec())),
             Variable::Categorical(labels) => (Kind::Categorical, Readings::Labels(labels.to_vec())),
         };
-        Self::new(name, kind, values, None)
+        Arc::new(Self::new(name, kind, positions, values))
     }
 
-    pub(super) fn of_named(
-        column: &NamedColumn<'_>,
-        feature: &Feature,
-    ) -> Result<Arc<Self>, Error> {
+    pub(super) fn of_screened(screen: &Screen<'_>, at: usize) -> Result<Arc<Self>, Error> {
+        let (column, feature) = (&screen.table.columns[at], &screen.features[at]);
         let (name, kind, coding) = (&column.name, feature.kind, feature.finest());
+        let with = |values| Self::new(name, kind, &[at], values);
         if kind == Kind::Numeric {
             let values = column.relative_floats();
             let infinite = values.iter().filter(|value| value.is_infinite()).count();
@@ -67,26 +86,26 @@ impl Variate {
                 "column '{name}' is infinite in {infinite} of its rows; replace those values with \
                  nulls or numbers"
             );
-            return Ok(Self::new(name, kind, Readings::Numbers(values), None));
+            return Ok(Arc::new(with(Readings::Numbers(values))));
         }
         let levels = coding.levels - usize::from(column.missing().is_some());
         let values = (kind == Kind::Ordinal && levels > 2).then(|| column.relative_floats());
         let values = values.filter(|values| !values.iter().any(|value| value.is_infinite()));
         let ordinal = values.map(|values| Ordinal {
-            numbers: Self::new(name, kind, Readings::Numbers(values), None),
+            numbers: Arc::new(with(Readings::Numbers(values))),
             scale_odds: scale_odds(&coding.sizes()[..levels]),
         });
-        Ok(Self::new(name, kind, Readings::Labels(coding.indices()), ordinal))
+        Ok(Arc::new(Self { ordinal, ..with(Readings::Labels(coding.indices())) }))
     }
 
-    pub(super) fn take(&self, rows: &[u32]) -> Arc<Self> {
+    fn take(&self, rows: &[u32]) -> Arc<Self> {
         let values = match &self.values {
             Readings::Numbers(values) => Readings::Numbers(gather(values, rows)),
             Readings::Labels(labels) => Readings::Labels(gather(labels, rows)),
         };
         let ordinal =
             self.ordinal.as_ref().map(|o| Ordinal { numbers: o.numbers.take(rows), ..*o });
-        Self::new(&self.name, self.kind, values, ordinal)
+        Arc::new(Self { ordinal, ..Self::new(&self.name, self.kind, &self.positions, values) })
     }
 
     pub(super) fn variable(&self) -> Variable<'_> {
@@ -100,28 +119,48 @@ impl Variate {
         if let Readings::Numbers(values) = &self.values { Some(values) } else { None }
     }
 
-    pub(super) fn ranked(&self) -> &Ranked {
-        // The sort is parallel, so it must not run under the lock.
-        self.ranked.get().unwrap_or_else(|| {
-            let variable = self.variable();
-            let VariableSet { categories, axes } = VariableSet::new(&[variable], variable.rows());
-            let scales = axes.into_iter().find(|values| varies(values)).map(Scales::new);
-            let fingerprint =
-                scales.as_ref().map_or_else(|| categories.fingerprint(), |s| s.fingerprint);
-            let covariate = OnceLock::new();
-            self.ranked.get_or_init(|| Ranked { categories, scales, covariate, fingerprint })
-        })
+    /// The column itself, or its numbers if it is ordinal.
+    pub(super) fn in_order(self: &Arc<Self>) -> &Arc<Self> {
+        self.ordinal.as_ref().map_or(self, |ordinal| &ordinal.numbers)
     }
 
-    /// What the regression needs of a numeric column that varies.
+    /// Of a numeric column that varies.
+    pub(super) fn scales(&self) -> Option<&Scales> {
+        let make = || self.numbers().filter(|values| varies(values)).map(Scales::new);
+        kept(&self.scales, make).as_ref()
+    }
+
+    /// What the regression needs of such a column.
     pub(super) fn covariate(&self) -> Option<&Covariate> {
-        let Ranked { scales, covariate, .. } = self.ranked();
-        let (values, scales) = self.numbers().zip(scales.as_ref())?;
-        // As above, for the sort of its cycles.
-        covariate.get().or_else(|| {
-            let made = Covariate::new(values, scales);
-            Some(covariate.get_or_init(|| made))
-        })
+        let (values, scales) = self.numbers().zip(self.scales())?;
+        Some(kept(&self.covariate, || Covariate::new(values, scales)))
+    }
+
+    /// These categories, split by its labels, or by whether its number is missing.
+    fn split(&self, categories: Categories) -> Categories {
+        match &self.values {
+            Readings::Labels(labels) => categories.split(labels),
+            Readings::Numbers(values) if !values.iter().any(|value| value.is_nan()) => categories,
+            Readings::Numbers(values) => {
+                categories.split(&Vec::from_iter(values.iter().map(|value| value.is_nan().into())))
+            }
+        }
+    }
+
+    fn categories(&self) -> Categories {
+        self.split(Categories::single(self.variable().rows()))
+    }
+
+    /// A hash of its ranks, or else of its categories.
+    pub(super) fn fingerprint(&self) -> u64 {
+        let of_categories = || *self.fingerprint.get_or_init(|| self.categories().fingerprint());
+        self.scales().map_or_else(of_categories, |scales| scales.fingerprint)
+    }
+
+    /// Its normal scores, or else the indicator of its commonest category.
+    pub(super) fn leading_feature(&self) -> Vec<f64> {
+        let commonest = |categories: Categories| categories.indicator(categories.largest(1)[0]);
+        self.scales().map_or_else(|| commonest(self.categories()), |scales| scales.scores.clone())
     }
 
     /// The rows at which its label changes, if it is in a few long runs.
@@ -152,6 +191,19 @@ impl Variate {
     }
 }
 
+/// As `get_or_init`, but `make` sorts in parallel, and so must not run under the lock.
+fn kept<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let made = make();
+        cell.get_or_init(|| made)
+    })
+}
+
+pub(super) fn varies(values: &[f64]) -> bool {
+    let mut present = values.iter().filter(|value| !value.is_nan());
+    present.next().is_some_and(|first| present.any(|value| value != first))
+}
+
 /// The frequencies of a scale's values rise to one peak, and those of codes are flat or ragged.
 ///
 /// They say nothing of a link with another column, so they may weigh the parts of a test.
@@ -168,33 +220,15 @@ fn scale_odds(sizes: &[u32]) -> f64 {
     }
 }
 
-/// The least of the odds of the ordinal columns, if there is one.
-pub(super) fn least_scale_odds(sets: [&[Arc<Variate>]; 2]) -> Option<f64> {
-    let all = sets.into_iter().flatten();
-    all.filter_map(|column| Some(column.ordinal.as_ref()?.scale_odds)).reduce(f64::min)
-}
-
-pub(super) fn variables(set: &[Arc<Variate>]) -> Vec<Variable<'_>> {
-    set.iter().map(|column| column.variable()).collect()
-}
-
 /// The scales of the numeric columns that vary.
 pub(super) fn scales(set: &[Arc<Variate>]) -> Vec<&Scales> {
-    set.iter().filter_map(|column| column.ranked().scales.as_ref()).collect()
-}
-
-/// The scales of the ordinal columns that vary.
-pub(super) fn ordinal_scales(set: &[Arc<Variate>]) -> Vec<&Scales> {
-    set.iter().filter_map(|c| c.ordinal.as_ref()?.numbers.ranked().scales.as_ref()).collect()
+    set.iter().filter_map(|column| column.scales()).collect()
 }
 
 pub(super) fn joint_categories(set: &[Arc<Variate>], rows: usize) -> Categories {
-    let each = set.iter().map(|column| &column.ranked().categories).filter(|c| c.count > 1);
-    each.fold(Categories::single(rows), |joint, column| joint.split(&column.codes))
+    set.iter().fold(Categories::single(rows), |joint, column| column.split(joint))
 }
 
-/// Copies of the sets with their rows in [`row_order`].
-pub(super) fn sorted<const N: usize>(sets: [&[Arc<Variate>]; N]) -> [Vec<Arc<Variate>>; N] {
-    let order = row_order(&sets.map(variables).concat());
-    sets.map(|set| set.iter().map(|column| column.take(&order)).collect())
+pub(super) fn on_rows(sets: &Sets, rows: &[u32]) -> Sets {
+    sets.each_ref().map(|set| set.iter().map(|column| column.take(rows)).collect())
 }

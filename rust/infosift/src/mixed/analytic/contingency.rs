@@ -6,8 +6,8 @@
 //! tables. T is a Mantel statistic, so its moments under shuffling are known exactly.
 
 use super::tails::ln_tail;
+use crate::mixed::categories::Categories;
 use crate::mixed::constants::{RARE_ROWS, SPARSE_SKEW};
-use crate::mixed::sample::Categories;
 
 /// For each way in which two pairs can overlap: the rows that they span, and their arrangements.
 const TWO_PAIRS: [(usize, f64); 3] = [(2, 2.0), (3, 4.0), (4, 1.0)];
@@ -24,6 +24,7 @@ pub(super) fn test(x: &Categories, y: &Categories, strata: &Categories) -> Optio
 /// that single pairs of rows make, which vanishes in a dense table.
 fn moments(x: &Categories, y: &Categories, strata: &Categories) -> [f64; 4] {
     let (x, y) = (strata.split(&x.codes), strata.split(&y.codes));
+    let margins = x.sizes_within(strata).into_iter().zip(y.sizes_within(strata));
     let cells = x.split(&y.codes);
     let (x_sizes, y_sizes) = (x.sizes(), y.sizes());
     let mut observed = vec![0.0; strata.count];
@@ -32,18 +33,10 @@ fn moments(x: &Categories, y: &Categories, strata: &Categories) -> [f64; 4] {
             * weight(y_sizes[y.codes[row] as usize] as f64);
         observed[strata.codes[row] as usize] += weights * falling(size as f64, 2);
     }
-    let margins = |side: &Categories, sizes: &[usize]| {
-        let mut margins = vec![Vec::new(); strata.count];
-        for (row, &size) in side.first_rows().zip(sizes) {
-            margins[strata.codes[row] as usize].push(size as f64);
-        }
-        margins
-    };
     let mut total = [0.0; 4];
-    for ((x, y), observed) in margins(&x, &x_sizes).iter().zip(&margins(&y, &y_sizes)).zip(observed)
-    {
+    for ((x, y), observed) in margins.zip(observed) {
         if x.len() > 1 && y.len() > 1 {
-            let (n, a, b) = (x.iter().sum::<f64>(), Overlaps::new(x), Overlaps::new(y));
+            let (n, a, b) = (x.iter().sum::<u64>() as f64, Overlaps::new(&x), Overlaps::new(&y));
             let mean = |ways: &[(usize, f64)], a: &[f64], b: &[f64]| -> f64 {
                 let each = ways.iter().zip(a.iter().zip(b)).filter(|(way, _)| way.0 as f64 <= n);
                 each.map(|(&(rows, count), (a, b))| count * a * b / falling(n, rows)).sum()
@@ -73,13 +66,14 @@ struct Overlaps {
 }
 
 impl Overlaps {
-    fn new(sizes: &[f64]) -> Self {
-        let n: f64 = sizes.iter().sum();
-        let mean = sizes.iter().map(|&m| weight(m) * falling(m, 2)).sum::<f64>() / falling(n, 2);
+    fn new(sizes: &[u64]) -> Self {
+        let sizes = sizes.iter().map(|&size| size as f64);
+        let n: f64 = sizes.clone().sum();
+        let mean = sizes.clone().map(|m| weight(m) * falling(m, 2)).sum::<f64>() / falling(n, 2);
         // With a the centred matrix and r its row sums: Σa², Σr², Σa³, Σra², Σr³, r'ar and tr a³.
         let [mut a2, mut r2, mut a3, mut ra2, mut r3, mut rar, mut triangle] = [0.0; 7];
         let mut all_different = falling(n, 3);
-        for &m in sizes {
+        for m in sizes {
             let (same, other) = (weight(m) - mean, -mean);
             let row = |power| (m - 1.0) * same.powi(power) + (n - m) * other.powi(power);
             let (r, two_same) = (row(1), 3.0 * falling(m, 2) * (n - m));

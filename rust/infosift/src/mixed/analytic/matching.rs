@@ -3,8 +3,8 @@
 use std::array::from_fn;
 use std::cmp::Ordering;
 
+use crate::mixed::categories::Categories;
 use crate::mixed::neighbors::KdTree;
-use crate::mixed::sample::Categories;
 use crate::simd::ranks::LANES;
 use crate::simd::vectorised;
 
@@ -15,7 +15,7 @@ const _: () = assert!(LANES == 16, "a place in a leaf takes four bits");
 pub(super) struct Matching {
     pub(super) cells: Categories,
     /// The rows that are only near each other.
-    pub(super) pairs: Vec<[usize; 2]>,
+    pub(super) pairs: Vec<[u32; 2]>,
 }
 
 impl Matching {
@@ -42,19 +42,19 @@ impl Matching {
         for stratum in untied.chunk_by_mut(|&a, &b| strata.codes[a] == strata.codes[b]) {
             if stratum.len() > LANES && axes.len() > 1 {
                 let own = |axis: &&[f64]| Vec::from_iter(stratum.iter().map(|&row| axis[row]));
-                let tree = KdTree::new(&Vec::from_iter(axes.iter().map(own)));
+                let tree = KdTree::new(axes.iter().map(own));
                 let by_leaf = Vec::from_iter(tree.points().iter().map(|&at| stratum[at as usize]));
                 stratum.copy_from_slice(&by_leaf);
             }
             stratum.chunks(LANES).for_each(|leaf| pair_nearest_first(leaf, axes, &mut pairs));
         }
-        pairs.iter().for_each(|&[a, b]| leaders[b] = a as u32);
-        Self { cells: Categories::single(rows).split(&leaders), pairs }
+        pairs.iter().for_each(|&[a, b]| leaders[b as usize] = a);
+        Self { cells: Categories::of(&leaders), pairs }
     }
 }
 
 /// Greedy matching, by following each row to its nearest until two are each other's.
-fn pair_nearest_first(leaf: &[usize], axes: &[&[f64]], pairs: &mut Vec<[usize; 2]>) {
+fn pair_nearest_first(leaf: &[usize], axes: &[&[f64]], pairs: &mut Vec<[u32; 2]>) {
     // Each is a squared distance with the two places in its last byte, so that none are equal.
     let mut keys = [[0; LANES]; LANES];
     vectorised(
@@ -81,7 +81,7 @@ fn pair_nearest_first(leaf: &[usize], axes: &[&[f64]], pairs: &mut Vec<[usize; 2
                     let nearest = free.fold(u32::MAX, u32::min);
                     let next = (nearest >> 4 & 15 ^ nearest & 15) as usize ^ last;
                     if std::mem::replace(&mut key, nearest) == nearest {
-                        pairs.push([leaf[last], leaf[next]]);
+                        pairs.push([leaf[last] as u32, leaf[next] as u32]);
                         [taken[last], taken[next]] = [u32::MAX; 2];
                         break;
                     }

@@ -8,11 +8,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::matching::Matching;
-use super::parts::{Features, Partialled, changes};
+use super::parts::{Partialled, changes};
 use super::quadratic::{Design, Residual};
-use super::side::Decomposition;
+use super::side::{Decomposition, Features};
 use crate::base::{Control, Error};
 use crate::math::linalg::{dot, subtract};
+use crate::mixed::categories::Categories;
 use crate::mixed::constants::{
     BIAS_OF_TERMS, CHANCE_AGREEMENT, CHANCE_TERMS, CLEAR_TERM, EDGE_WIDTH, HARMLESS_STATISTIC,
     LEAST_TIED_SHARE, LEFT_IN_PAIRS, MISFIT_EVIDENCE, MOST_LEFT_BY_TERMS, MOST_TWINS,
@@ -20,7 +21,6 @@ use crate::mixed::constants::{
 };
 use crate::mixed::regression::{Regression, Scales};
 use crate::mixed::rows::{Blocks, Dependence};
-use crate::mixed::sample::Categories;
 use crate::mixed::variate::scales;
 
 /// The median of the absolute value of a standard normal variable.
@@ -47,22 +47,18 @@ struct Agreement {
 impl Agreement {
     /// Among the rows of each cell. Rows of one unit agree anyway, so they are not compared.
     fn within(cells: &Categories, [x, y]: [&[f64]; 2], dependence: &Dependence) -> Self {
-        let mut by_cell = vec![[0.0; 8]; cells.count];
-        let mut add = |row: usize, [x, y, size]: [f64; 3]| {
-            let terms = [x, y, x * x, y * y, x * y, (x * y).powi(2), size, size * size];
-            by_cell[cells.codes[row] as usize].iter_mut().zip(terms).for_each(|(s, t)| *s += t);
+        let of_row = |row: usize| [x[row], y[row], 1.0];
+        let terms = |[x, y, size]: [f64; 3]| {
+            [x, y, x * x, y * y, x * y, (x * y).powi(2), size, size * size]
         };
-        if let Dependence::Groups(units) = dependence {
+        let by_cell = if let Dependence::Groups(units) = dependence {
             let parts = cells.split(&units.codes);
-            let mut totals = vec![[0.0; 3]; parts.count];
-            for row in 0..x.len() {
-                let sums = totals[parts.codes[row] as usize].iter_mut();
-                sums.zip([x[row], y[row], 1.0]).for_each(|(sum, term)| *sum += term);
-            }
-            parts.first_rows().zip(totals).for_each(|(row, total)| add(row, total));
+            let firsts = Vec::from_iter(parts.first_rows().map(|row| row as u32));
+            let totals = parts.sums(of_row);
+            cells.take(&firsts).sums(|part| terms(totals[part]))
         } else {
-            (0..x.len()).for_each(|row| add(row, [x[row], y[row], 1.0]));
-        }
+            cells.sums(|row| terms(of_row(row)))
+        };
         let [mut sum, mut variance, mut products] = [0.0; 3];
         for [x, y, xx, yy, xy, xxyy, size, squared_sizes] in by_cell {
             if size * size > squared_sizes {
@@ -78,23 +74,16 @@ impl Agreement {
     ///
     /// Each cell counts about alike, so a few small ones can show it beside one that has most rows.
     fn of_means(cells: &Categories, [x, y]: [&[f64]; 2]) -> Self {
-        let mut by_cell = vec![[0.0; 6]; cells.count];
-        for ((&cell, &x), &y) in cells.codes.iter().zip(x).zip(y) {
-            let sums = by_cell[cell as usize].iter_mut();
-            sums.zip([1.0, x, y, x * x, y * y, x * y]).for_each(|(sum, term)| *sum += term);
-        }
+        let terms = |x: f64, y: f64| [1.0, x, y, x * x, y * y, x * y];
         let [mut between, mut squares, mut weights, mut noise] = [0.0; 4];
         let mut within = [0.0; 3];
-        for [size, x, y, xx, yy, xy] in by_cell {
+        for [size, x, y, xx, yy, xy] in cells.sums(|row| terms(x[row], y[row])) {
             between += x * y / size;
             squares += (x * y / size).powi(2);
             let weight = (size - 1.0).min(MOST_TWINS);
             let share = weight / (size - 1.0).max(1.0);
-            for (sum, (own, of_means)) in
-                within.iter_mut().zip([(xx, x * x), (yy, y * y), (xy, x * y)])
-            {
-                *sum += share * (own - of_means / size);
-            }
+            let centred = [xx - x * x / size, yy - y * y / size, xy - x * y / size];
+            within.iter_mut().zip(centred).for_each(|(sum, own)| *sum += share * own);
             (weights, noise) = (weights + weight, noise + weight * share);
         }
         let (count, [xx, yy, xy]) = (cells.count as f64, within.map(|sum| sum / weights));
@@ -153,13 +142,17 @@ impl Agreement {
 
 impl Partialled {
     pub(crate) fn score(&self, control: &Control) -> Result<NormalScore, Error> {
-        let design = self.design(&self.leverage_complements);
-        let plain = self.test([&self.x, &self.y], self.ln_counts, &design, control)?;
+        // A row's product is shrunk by both fits, but the sum's variance only by the terms in common.
+        let complements =
+            self.sides[0].leverage_complements.iter().zip(&self.sides[1].leverage_complements);
+        let design = self.design(&Vec::from_iter(complements.map(|(a, b)| a.max(*b))));
+        let [x, y] = &self.features;
+        let plain = self.test([x, y], self.ln_counts, &design, control)?;
         let numeric_z = scales(&self.z);
         if numeric_z.is_empty() || plain <= HARMLESS_STATISTIC {
             return Ok(NormalScore { statistic: plain, with_misfit: None });
         }
-        let leading = [&self.x, &self.y].map(|side| &side.in_order()[0].values[..]);
+        let leading = [x, y].map(|side| &side.in_order()[0].values[..]);
         let (matching, [mut all, mut near]) = self.matching(&numeric_z, leading);
         if self.is_merely_serial(all, leading) {
             [all, near] = Default::default();
@@ -178,8 +171,7 @@ impl Partialled {
         let left = by_terms.min(MOST_LEFT_BY_TERMS) + LEFT_IN_PAIRS * near.excess();
         let mut statistic = (plain - bias).max(HARMLESS_STATISTIC);
         if plain - left > statistic {
-            let x = self.differences(&self.x, &self.sides[0], &cells, &matching.pairs);
-            let y = self.differences(&self.y, &self.sides[1], &cells, &matching.pairs);
+            let [x, y] = [0, 1].map(|side| self.differences(side, &cells, &matching.pairs));
             let design = self.design(&cells.leverage_complements());
             let matched = self.test([&x, &y], None, &design, control)?;
             statistic = statistic.max(matched.min(plain) - left);
@@ -210,9 +202,7 @@ impl Partialled {
         let within = |cells: &Categories| Agreement::within(cells, leading, &self.dependence);
         let matched = |strata: &Categories| {
             let matching = Matching::new(strata, &axes, &z[0].ascending);
-            let pairs =
-                Vec::from_iter(matching.pairs.iter().map(|pair| pair.map(|row| row as u32)));
-            let pairs = pairs.iter().map(|pair| [&pair[..1], &pair[1..]]);
+            let pairs = matching.pairs.iter().map(|pair| [&pair[..1], &pair[1..]]);
             let near = Agreement::between(pairs, leading, &self.dependence);
             let all = within(&matching.cells);
             (matching, [all.or_clearer(near), near])
@@ -263,23 +253,19 @@ impl Partialled {
 
     /// Each feature less its mean in the row's cell. A pair that lies across an edge of the missed
     /// function differs by far more than others do, and is given little weight.
-    fn differences(
-        &self,
-        residuals: &Features,
-        side: &Decomposition,
-        cells: &Regression<'_>,
-        pairs: &[[usize; 2]],
-    ) -> Features {
+    fn differences(&self, side: usize, cells: &Regression<'_>, pairs: &[[u32; 2]]) -> Features {
+        let (mut found, side) = (Features::clone(&self.features[side]), &self.sides[side]);
+        let pairs = pairs.iter().map(|&[a, b]| [a as usize, b as usize]);
         let spread = |values: &[f64]| {
             let mut gaps =
-                Vec::from_iter(pairs.iter().map(|&[a, b]| (values[a] - values[b]).abs()));
+                Vec::from_iter(pairs.clone().map(|[a, b]| (values[a] - values[b]).abs()));
             let middle = gaps.len() / 2;
             let median =
                 (middle > 0).then(|| *gaps.select_nth_unstable_by(middle, f64::total_cmp).1);
             median.unwrap_or(0.0) / NORMAL_MEDIAN
         };
-        let (mut found, mut weights) = (residuals.clone(), vec![1.0; self.strata.codes.len()]);
-        let numeric = side.targets.first().filter(|_| !side.residuals.is_empty());
+        let mut weights = vec![1.0; self.strata.codes.len()];
+        let numeric = side.targets.first().filter(|_| side.has_numbers);
         if let Some((values, first)) = numeric.zip(found.linear.first_mut()) {
             // Smooth terms ripple beside an edge, so the values may be more alike than the residuals.
             let scale = first.square.sqrt();
@@ -287,12 +273,12 @@ impl Partialled {
                 first.values = values.iter().map(|value| scale * value).collect();
             }
             let width = EDGE_WIDTH * spread(&first.values);
-            for &[a, b] in pairs.iter().filter(|_| width > 0.0) {
+            for [a, b] in pairs.filter(|_| width > 0.0) {
                 let gap = (first.values[a] - first.values[b]) / width;
                 [weights[a], weights[b]] = [(-gap * gap).exp(); 2];
             }
         }
-        for feature in found.all() {
+        for feature in found.lists().flatten() {
             feature.values = cells.left_of(std::mem::take(&mut feature.values));
             feature.values.iter_mut().zip(&weights).for_each(|(value, weight)| *value *= weight);
             feature.square = dot(&feature.values, &feature.values);
@@ -300,7 +286,7 @@ impl Partialled {
         if !found.changes.is_empty() {
             found.changes = vec![Residual::new(changes(&found.in_order()[0].values))];
         }
-        found.drop_empty();
+        found.lists().for_each(|list| list.retain(|feature| feature.square > 0.0));
         if let Some(blocks) = self.blocks() {
             found.note_autocorrelations(blocks);
         }

@@ -3,108 +3,38 @@
 use std::sync::Arc;
 
 use super::contingency;
+use super::fits::Fits;
 use super::quadratic::{Design, Modifier, Product, Residual};
-use super::side::Decomposition;
+use super::side::{Decomposition, Features};
 use super::tails::{cauchy_combination, normal_score};
 use crate::base::{Control, Error};
 use crate::coding::gather;
 use crate::math::linalg::{dot, product, remove_span};
 use crate::math::series::capped;
+use crate::mixed::categories::Categories;
 use crate::mixed::constants::{
-    CHANGES_SHARE, COUNTS_SHARE, CURVE_SHARE, HALF_ORDERED_SHARE, LEAST_UNEXPLAINED_ROWS,
-    LINEAR_SHARE, MODIFIED_SHARE, MOST_CHANGING_STRATA, MOST_LINEAR_PRODUCTS, MOST_MODIFIED,
-    MOST_MODIFIERS, MOST_PRODUCTS, POWER_SHARE, RARE_LEVEL, SECOND_ORDER, SERIAL_RESIDUAL,
-    SPREAD_SHARE,
+    CHANGES_SHARE, COUNTS_SHARE, CURVE_SHARE, HALF_ORDERED_SHARE, LINEAR_SHARE, MODIFIED_SHARE,
+    MOST_CHANGING_STRATA, MOST_LINEAR_PRODUCTS, MOST_MODIFIED, MOST_MODIFIERS, MOST_PRODUCTS,
+    POWER_SHARE, RARE_LEVEL, SECOND_ORDER, SERIAL_RESIDUAL, SPREAD_SHARE,
 };
 use crate::mixed::regression::{Regression, Scales};
 use crate::mixed::rows::{Blocks, Dependence, inflation};
-use crate::mixed::sample::Categories;
-use crate::mixed::variate::{Variate, scales};
-
-/// One side's features, free of Z.
-#[derive(Debug, Clone)]
-pub(super) struct Features {
-    pub(super) linear: Vec<Residual>,
-    curves: Vec<Residual>,
-    powers: Vec<Residual>,
-    /// If some columns are ordinal: the residuals of their numbers, and of the numeric columns.
-    ordered: Vec<Residual>,
-    /// In a series, the change of the first residual, free of the changes of the terms.
-    pub(super) changes: Vec<Residual>,
-}
-
-impl Features {
-    fn new(side: &Decomposition) -> Self {
-        let features =
-            |vectors: &[Vec<f64>]| Vec::from_iter(vectors.iter().cloned().map(Residual::new));
-        let least = if side.terms.is_empty() { 0.0 } else { LEAST_UNEXPLAINED_ROWS };
-        let indicators = features(&side.indicators).into_iter().zip(&side.commonest).filter_map(
-            |(mut feature, category)| {
-                let variances =
-                    feature.values.iter().zip(&side.categories.codes).map(|(left, code)| {
-                        let chance = (f64::from(code == category) - left).clamp(0.0, 1.0);
-                        chance * (1.0 - chance)
-                    });
-                let mut shares: Vec<f64> = variances.collect();
-                let scale = (shares.iter().sum::<f64>() + f64::MIN_POSITIVE).recip();
-                shares.iter_mut().for_each(|share| *share *= scale);
-                feature.variances = Some(shares);
-                feature.weight = feature.square / (feature.square + RARE_LEVEL);
-                (feature.square > least).then_some(feature)
-            },
-        );
-        let mut linear = features(&side.residuals);
-        let mut ordered = features(&side.ordered);
-        if !ordered.is_empty() {
-            ordered.extend_from_slice(&linear);
-        }
-        linear.extend(indicators);
-        let (curves, powers) = (features(&side.curves), features(&side.powers));
-        Self { linear, curves, powers, ordered, changes: Vec::new() }
-    }
-
-    pub(super) fn all(&mut self) -> impl Iterator<Item = &mut Residual> {
-        let Self { linear, curves, powers, ordered, changes } = self;
-        [linear, curves, powers, ordered, changes].into_iter().flatten()
-    }
-
-    pub(super) fn drop_empty(&mut self) {
-        let Self { linear, curves, powers, ordered, changes } = self;
-        for features in [linear, curves, powers, ordered, changes] {
-            features.retain(|feature| feature.square > 0.0);
-        }
-    }
-
-    /// The linear features, with ordinal columns as numbers.
-    pub(super) fn in_order(&self) -> &[Residual] {
-        if self.ordered.is_empty() { &self.linear } else { &self.ordered }
-    }
-
-    pub(super) fn note_autocorrelations(&mut self, blocks: Blocks<'_>) {
-        self.all().for_each(|f| f.autocorrelations = blocks.autocorrelations(&f.values));
-    }
-
-    /// The features in which a memory of earlier rows would show.
-    fn leading(&self) -> Vec<&[f64]> {
-        self.linear.iter().take(4).chain(self.powers.first()).map(|f| &f.values[..]).collect()
-    }
-}
+use crate::mixed::variate::{Sets, Variate, joint_categories, scales};
 
 /// What the regressions leave of X and Y. An error in the test needs both to miss the same function
 /// of Z.
 #[derive(Debug)]
 pub(crate) struct Partialled {
-    pub(super) x: Features,
-    pub(super) y: Features,
+    /// Those of the sides, with what dependent rows add to them.
+    pub(super) features: [Arc<Features>; 2],
     pub(super) sides: [Arc<Decomposition>; 2],
-    /// Whether `x` and the first side are the Y of the question.
+    /// Whether the first side is the Y of the question.
     is_swapped: bool,
     pub(super) strata: Categories,
     pub(super) z: Vec<Arc<Variate>>,
     /// The odds that the ordinal columns of X and Y are scales.
     scale_odds: f64,
     modifiers: Vec<Modifier>,
-    pub(super) leverage_complements: Vec<f64>,
     pub(super) slow_coefficients: f64,
     /// The p-value of the test on counts, where that applies.
     pub(super) ln_counts: Option<f64>,
@@ -112,71 +42,65 @@ pub(crate) struct Partialled {
 }
 
 impl Partialled {
-    /// The side at `first` plays the part of X.
-    pub(super) fn new(
-        sides: [Arc<Decomposition>; 2],
-        first: usize,
-        scale_odds: f64,
-        strata: Categories,
-        z: &[Arc<Variate>],
+    /// Neither the order within a set nor a swap of X and Y changes the residuals.
+    pub(in crate::mixed) fn new(
+        mut sets: Sets,
         dependence: &Dependence,
-    ) -> Self {
-        let (x, y, numeric_z) = (&sides[first], &sides[1 - first], &scales(z));
-        // A row's product is shrunk by both fits, but the sum's variance only by the terms in common.
-        let complements = x.leverage_complements.iter().zip(&y.leverage_complements);
-        let mut found = Self {
-            x: Features::new(x),
-            y: Features::new(y),
-            sides: [Arc::clone(x), Arc::clone(y)],
-            is_swapped: first == 1,
-            strata: strata.clone(),
-            z: z.to_vec(),
-            scale_odds,
-            modifiers: Vec::new(),
-            leverage_complements: complements.map(|(a, b)| a.max(*b)).collect(),
-            slow_coefficients: strata.count as f64 + 1.0,
-            ln_counts: None,
-            dependence: dependence.clone(),
-        };
-        let blocks = dependence.blocks(&found.x.leading(), &found.y.leading());
-        if matches!(blocks, Some(Blocks::Lags(_))) && strata.count <= MOST_CHANGING_STRATA {
-            for (side, own) in [(&mut found.x, x), (&mut found.y, y)] {
-                let first = side.in_order().first().map(|first| changes(&first.values));
-                let mut first = Vec::from_iter(first);
-                remove_span(&mut first, &changes_of_terms(&own.terms, &strata));
-                let first = first.into_iter().map(capped).map(Residual::new);
-                side.changes = first.filter(|f| f.square > 1e-12).collect();
-            }
-        }
+        fits: &Fits,
+        control: &Control,
+    ) -> Result<Self, Error> {
+        let fingerprint = |column: &Arc<Variate>| column.fingerprint();
+        // An order that depends on the contents alone makes even the rounding the same.
+        sets.iter_mut().for_each(|set| set.sort_by_key(fingerprint));
+        let [x, y, z] = sets;
+        let is_swapped = y.iter().map(fingerprint).lt(x.iter().map(fingerprint));
+        let odds = x.iter().chain(&y).filter_map(|c| Some(c.ordinal.as_ref()?.scale_odds));
+        let (strata, numeric_z) = (joint_categories(&z, x[0].variable().rows()), scales(&z));
+        let fit = |set| fits.side([set, &z], &strata, dependence, control);
+        let sides = if is_swapped { [fit(&y)?, fit(&x)?] } else { [fit(&x)?, fit(&y)?] };
+
+        let [x, y] = &sides;
+        let mut features = [x, y].map(|side| Arc::clone(&side.features));
+        let mut slow_coefficients = strata.count as f64 + 1.0;
+        let blocks = dependence.blocks(&x.features.leading(), &y.features.leading());
         if let Some(blocks) = blocks {
-            found.x.note_autocorrelations(blocks);
-            found.y.note_autocorrelations(blocks);
-            if let Some(Residual { autocorrelations: slow, .. }) = found.y.linear.first() {
+            for (features, side) in features.iter_mut().map(Arc::make_mut).zip(&sides) {
+                if matches!(blocks, Blocks::Lags(_)) && strata.count <= MOST_CHANGING_STRATA {
+                    features.changes.extend(free_changes(side, &strata));
+                }
+                features.note_autocorrelations(blocks);
+            }
+            if let Some(Residual { autocorrelations: slow, .. }) = features[1].linear.first() {
+                let square = dot(slow, slow) + f64::MIN_POSITIVE;
                 let likeness = |term: &Vec<f64>| {
-                    dot(&blocks.autocorrelations(term), slow)
-                        / (dot(slow, slow) + f64::MIN_POSITIVE)
+                    (dot(&blocks.autocorrelations(term), slow) / square).clamp(0.0, 1.0)
                 };
-                let slow = |side: &Decomposition| {
-                    side.terms.iter().map(|term| likeness(term).clamp(0.0, 1.0)).sum()
-                };
-                found.slow_coefficients += f64::max(slow(x), slow(y));
+                let [x, y] = [x, y].map(|side| side.terms.iter().map(likeness).sum());
+                slow_coefficients += f64::max(x, y);
             }
         }
-        let has_numbers =
-            !(numeric_z.is_empty() && x.residuals.is_empty() && y.residuals.is_empty());
-        if !has_numbers && blocks.is_none() {
-            found.ln_counts = contingency::test(&x.categories, &y.categories, &strata);
-        }
-        // The test on counts sees a link that differs among strata.
-        if found.ln_counts.is_none() {
-            found.modifiers = modifiers(&strata, numeric_z);
-        }
-        found
+        let is_counted =
+            numeric_z.is_empty() && !x.has_numbers && !y.has_numbers && blocks.is_none();
+        let test_counts = || contingency::test(&x.categories, &y.categories, &strata);
+        let ln_counts = is_counted.then(test_counts).flatten();
+        Ok(Self {
+            // The test on counts sees a link that differs among strata.
+            modifiers: if ln_counts.is_none() { modifiers(&strata, &numeric_z) } else { vec![] },
+            ln_counts,
+            scale_odds: odds.reduce(f64::min).unwrap_or(0.0),
+            dependence: dependence.clone(),
+            features,
+            sides,
+            is_swapped,
+            strata,
+            z,
+            slow_coefficients,
+        })
     }
 
     /// Whether X or Y is constant, or determined by Z.
     pub(crate) fn is_empty(&self) -> bool {
-        self.x.linear.is_empty() || self.y.linear.is_empty()
+        self.features.iter().any(|side| side.linear.is_empty())
     }
 
     /// Whether the residual of X or of Y follows its neighbours, but for steps at `starts`.
@@ -186,14 +110,14 @@ impl Partialled {
 
     /// The first residual of X, at 0, or of Y.
     pub(crate) fn first(&self, side: usize) -> Option<&Vec<f64>> {
-        self.sides[side ^ usize::from(self.is_swapped)].first()
+        self.sides[side ^ usize::from(self.is_swapped)].first.as_ref()
     }
 
     /// The most by which dependent rows multiply the variance of a leading product.
     pub(crate) fn inflation(&self) -> f64 {
-        let [x, y] =
-            [&self.x, &self.y].map(|side| &side.in_order()[..side.in_order().len().min(4)]);
-        let each = pairs(x, y).map(|(x, y, _)| inflation(&x.autocorrelations, &y.autocorrelations));
+        let [x, y] = self.features.each_ref().map(|side| side.in_order());
+        let each = pairs(&x[..x.len().min(4)], &y[..y.len().min(4)])
+            .map(|(x, y, _)| inflation(&x.autocorrelations, &y.autocorrelations));
         each.fold(1.0, f64::max)
     }
 
@@ -202,9 +126,10 @@ impl Partialled {
     /// In dependent rows, whole units or blocks trade places, and cannot keep their bounds if they
     /// differ in size. The statistic is studentised, and has the same distribution regardless.
     pub(crate) fn surrogate(&self, sources: &[u32], control: &Control) -> Result<f64, Error> {
-        let (rows, mut x) = (sources.len(), self.x.clone());
-        for vector in x.all().flat_map(|f| [Some(&mut f.values), f.variances.as_mut()]).flatten() {
-            *vector = gather(vector, sources);
+        let (rows, mut x) = (sources.len(), Features::clone(&self.features[0]));
+        for feature in x.lists().flatten() {
+            feature.values = gather(&feature.values, sources);
+            feature.variances = feature.variances.as_ref().map(|shares| gather(shares, sources));
         }
         // The moved rows had no part in the fit, but for the mean of a stratum that they kept to.
         let design = match self.blocks() {
@@ -219,12 +144,12 @@ impl Partialled {
             let moved = Categories { codes: gather(&x.codes, sources), ..*x };
             contingency::test(&moved, y, &self.strata)
         });
-        self.test([&x, &self.y], ln_counts, &design, control)
+        self.test([&x, &self.features[1]], ln_counts, &design, control)
     }
 
     /// How the rows of both X and Y depend on one another, if they do.
     pub(crate) fn blocks(&self) -> Option<Blocks<'_>> {
-        self.dependence.blocks(&self.x.leading(), &self.y.leading())
+        self.dependence.blocks(&self.features[0].leading(), &self.features[1].leading())
     }
 
     /// The p-value of all the parts, as a two-sided normal score.
@@ -280,20 +205,21 @@ pub(super) fn changes(values: &[f64]) -> Vec<f64> {
     [0.0].into_iter().chain(values.windows(2).map(|pair| pair[1] - pair[0])).collect()
 }
 
-/// An orthonormal basis of the changes of the terms and strata, with a constant for a drift.
+/// The changes of a side's first residual, free of those of its terms and strata and of a drift.
 ///
 /// Slow rows fit the coefficients badly, so both residuals keep a part of each term, and their
 /// changes would agree through it.
-fn changes_of_terms(terms: &[Vec<f64>], strata: &Categories) -> Vec<Vec<f64>> {
-    let rows = strata.codes.len();
-    let all_rows = Categories::single(rows);
+fn free_changes(side: &Decomposition, strata: &Categories) -> Option<Residual> {
+    let mut first = changes(&side.features.in_order().first()?.values);
+    let all_rows = Categories::single(first.len());
     let mut fit = Regression::new(&all_rows);
     let indicators = (1..strata.count as u32).map(|s| strata.indicator(s));
-    for term in terms.iter().cloned().chain(indicators) {
-        fit.terms.extend(fit.orthonormal(changes(&term)));
+    for term in side.terms.iter().cloned().chain(indicators) {
+        fit.add(changes(&term));
     }
-    fit.terms.push(vec![(rows as f64).sqrt().recip(); rows]);
-    fit.terms
+    fit.terms.push(vec![(first.len() as f64).sqrt().recip(); first.len()]);
+    remove_span(std::slice::from_mut(&mut first), &fit.terms);
+    Some(Residual::new(capped(first))).filter(|left| left.square > 1e-12)
 }
 
 fn pairs<'a>(x: &'a [Residual], y: &'a [Residual]) -> impl Iterator<Item = Product<'a>> {

@@ -154,7 +154,7 @@ mod tests {
     use statrs::function::erf::erfc;
 
     use super::*;
-    use crate::mixed::sample::Categories;
+    use crate::mixed::categories::Categories;
 
     fn feature(step: f64) -> Residual {
         let values: Vec<f64> =

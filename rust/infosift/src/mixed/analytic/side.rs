@@ -1,19 +1,60 @@
 //! The features of X or of Y, residualised on Z by a regression of their own.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use super::quadratic::Residual;
 use crate::base::Error;
 use crate::math::Series;
 use crate::math::linalg::{dot, overlaps, product, ridge_basis};
+use crate::mixed::categories::Categories;
 use crate::mixed::constants::{
-    FITTED_CURVES, LINEAR_PENALTY, MOST_INDICATORS, MOST_MULTIPLIED, POWER_PENALTIES, POWER_WIDTH,
-    ROUGHNESS, SCREENING_TARGETS,
+    FITTED_CURVES, LEAST_UNEXPLAINED_ROWS, LINEAR_PENALTY, MOST_INDICATORS, MOST_MULTIPLIED,
+    POWER_PENALTIES, POWER_WIDTH, RARE_LEVEL, ROUGHNESS, SCREENING_TARGETS,
 };
 use crate::mixed::regression::{EXPLAINED, ForwardSelection, Scales, curves, squashed};
-use crate::mixed::sample::Categories;
+use crate::mixed::rows::Blocks;
+use crate::mixed::variate::{Variate, joint_categories, scales};
 
-/// Each vector is free of `terms`, and its squared length is its weight in a test.
+/// The functions of one side whose products are tested. Each is free of Z.
+#[derive(Debug, Clone)]
+pub(super) struct Features {
+    /// The numeric columns, and then the indicators of the commonest categories.
+    pub(super) linear: Vec<Residual>,
+    /// Curves in the numeric columns themselves, and products of columns.
+    pub(super) curves: Vec<Residual>,
+    /// Powers of the residuals.
+    pub(super) powers: Vec<Residual>,
+    /// If some columns are ordinal: the residuals of their numbers, and of the numeric columns.
+    pub(super) ordered: Vec<Residual>,
+    /// In a series, the change of the first residual, free of the changes of the terms.
+    pub(super) changes: Vec<Residual>,
+}
+
+impl Features {
+    pub(super) fn lists(&mut self) -> impl Iterator<Item = &mut Vec<Residual>> {
+        let Self { linear, curves, powers, ordered, changes } = self;
+        [linear, curves, powers, ordered, changes].into_iter()
+    }
+
+    /// The linear features, with ordinal columns as numbers.
+    pub(super) fn in_order(&self) -> &[Residual] {
+        if self.ordered.is_empty() { &self.linear } else { &self.ordered }
+    }
+
+    pub(super) fn note_autocorrelations(&mut self, blocks: Blocks<'_>) {
+        self.lists()
+            .flatten()
+            .for_each(|f| f.autocorrelations = blocks.autocorrelations(&f.values));
+    }
+
+    /// The features in which a memory of earlier rows would show.
+    pub(super) fn leading(&self) -> Vec<&[f64]> {
+        self.linear.iter().take(4).chain(self.powers.first()).map(|f| &f.values[..]).collect()
+    }
+}
+
+/// One side, parted into what Z explains and what it leaves.
 #[derive(Debug)]
 pub(super) struct Decomposition {
     /// The numeric terms of the regression.
@@ -23,37 +64,29 @@ pub(super) struct Decomposition {
     pub(super) curved: Range<usize>,
     /// The first of the columns that Z does not determine, each over the length of its residual.
     pub(super) targets: Vec<Vec<f64>>,
-    /// The residuals of the numeric columns.
-    pub(super) residuals: Vec<Vec<f64>>,
-    /// The residuals of the ordinal columns' numbers.
-    pub(super) ordered: Vec<Vec<f64>>,
-    /// Curves in the numeric columns themselves, and products of columns.
-    pub(super) curves: Vec<Vec<f64>>,
-    /// Powers of the residuals.
-    pub(super) powers: Vec<Vec<f64>>,
+    pub(super) features: Arc<Features>,
+    /// Whether Z leaves anything of a numeric column.
+    pub(super) has_numbers: bool,
+    /// The residual of the first numeric column, or else ordinal column, or else category.
+    pub(super) first: Option<Vec<f64>>,
     pub(super) categories: Categories,
-    pub(super) commonest: Vec<u32>,
-    /// The residuals of those categories' indicators, which are not scaled.
-    pub(super) indicators: Vec<Vec<f64>>,
+    pub(super) bytes: usize,
     seriality: OnceLock<f64>,
 }
 
 impl Decomposition {
     pub(super) fn new(
-        numeric: &[&Scales],
-        ordinal: &[&Scales],
-        categories: Categories,
+        set: &[Arc<Variate>],
         mut selection: ForwardSelection<'_>,
     ) -> Result<Self, Error> {
+        let (numeric, rows) = (scales(set), set[0].variable().rows());
+        let ordinal = set.iter().filter_map(|column| column.ordinal.as_ref()?.numbers.scales());
+        let categories = joint_categories(set, rows);
         let count = if categories.count > 2 { MOST_INDICATORS } else { categories.count - 1 };
         let commonest = categories.largest(count);
-        let mut indicators: Vec<_> = commonest.iter().map(|&c| categories.indicator(c)).collect();
-        let values: Vec<&[f64]> = numeric.iter().map(|scales| scales.working()).collect();
-        let targets = numeric
-            .iter()
-            .chain(ordinal)
-            .map(|s| s.working().to_vec())
-            .chain(indicators.iter().cloned());
+        let indicators: Vec<_> = commonest.iter().map(|&c| categories.indicator(c)).collect();
+        let numbers = numeric.iter().copied().chain(ordinal.clone());
+        let targets = numbers.map(|s| s.working().to_vec()).chain(indicators.iter().cloned());
         let slopes = selection.regression.terms.len();
         let left = selection.explain(targets.clone().collect())?;
         let curved = slopes..selection.regression.terms.len();
@@ -62,13 +95,14 @@ impl Decomposition {
             (length * length > EXPLAINED * dot(&target, &target))
                 .then(|| target.iter().map(|value| value / length).collect())
         };
-        let targets = targets.zip(left).filter_map(scaled).take(SCREENING_TARGETS).collect();
+        let targets: Vec<_> =
+            targets.zip(left).filter_map(scaled).take(SCREENING_TARGETS).collect();
 
         let (mut residuals, mut powers, mut own_curves) = (Vec::new(), Vec::new(), Vec::new());
         // A product of features is biased only if both are fitted badly.
         let mut fitted = Vec::new();
-        for (scales, values) in numeric.iter().zip(values) {
-            let residual = selection.regression.residual(values, &scales.missing_rows());
+        for scales in &numeric {
+            let residual = selection.regression.residual(scales);
             if dot(&residual, &residual) > 0.0 {
                 let base = squashed(&residual, POWER_WIDTH);
                 let mut power = base.clone();
@@ -83,45 +117,52 @@ impl Decomposition {
                 own_curves.extend(curves);
             }
         }
-        for values in products(numeric, &indicators) {
+        for values in products(&numeric, &indicators) {
             fitted.push(values.clone());
             own_curves.push((values, LINEAR_PENALTY));
         }
         selection.explain_features(fitted)?;
 
         let regression = selection.regression;
-        let (linear, powers) =
-            (regression.residualised_terms(residuals), regression.residualised_terms(powers));
-        let count = linear.len();
-        let mut residuals = ridge_basis(linear.into_iter().chain(powers).collect());
-        regression.remove_from(&mut indicators);
-        let ordered = ordinal.iter().map(|s| regression.residual(s.working(), &s.missing_rows()));
+        let whitened = |terms| Vec::from_iter(ridge_basis(terms).into_iter().map(Residual::new));
+        let ordered = ordinal.map(|scales| (regression.residual(scales), LINEAR_PENALTY)).collect();
+        let [residuals, powers, ordered, curves] =
+            [residuals, powers, ordered, own_curves].map(|all| regression.residualised_terms(all));
+        let count = residuals.len();
+        let mut linear = whitened(residuals.into_iter().chain(powers).collect());
+        let (powers, curves) = (linear.split_off(count), whitened(curves));
+        let mut ordered = whitened(ordered);
+        if !ordered.is_empty() {
+            ordered.extend_from_slice(&linear);
+        }
+        let indicators = regression.left_of_each(indicators);
+        let first =
+            linear.iter().chain(&ordered).map(|f| &f.values).chain(&indicators).next().cloned();
+        let least = if regression.terms.is_empty() { 0.0 } else { LEAST_UNEXPLAINED_ROWS };
+        let indicators =
+            indicators.into_iter().zip(commonest).map(|(left, c)| indicator(left, &categories, c));
+        linear.extend(indicators.filter(|feature| feature.square > least));
+
+        let mut features = Features { linear, curves, powers, ordered, changes: Vec::new() };
+        let of_features = features.lists().flatten().map(|f| 1 + f.variances.iter().count());
+        let vectors = of_features.sum::<usize>() + regression.terms.len() + targets.len() + 3;
         Ok(Self {
-            ordered: ridge_basis(
-                regression.residualised_terms(ordered.map(|o| (o, LINEAR_PENALTY)).collect()),
-            ),
-            seriality: OnceLock::new(),
-            powers: residuals.split_off(count),
-            residuals,
-            curves: ridge_basis(regression.residualised_terms(own_curves)),
             leverage_complements: regression.leverage_complements(),
             terms: regression.terms,
             curved,
             targets,
+            features: Arc::new(features),
+            has_numbers: count > 0,
+            first,
             categories,
-            commonest,
-            indicators,
+            bytes: vectors * rows * size_of::<f64>(),
+            seriality: OnceLock::new(),
         })
-    }
-
-    pub(super) fn first(&self) -> Option<&Vec<f64>> {
-        self.residuals.iter().chain(&self.ordered).chain(&self.indicators).next()
     }
 
     /// A normal score for the first residual following its neighbours, but for steps at `starts`.
     pub(super) fn seriality(&self, starts: &[usize]) -> f64 {
-        let score =
-            || self.first().map_or(0.0, |values| Series::new(values.clone()).seriality(starts));
+        let score = || self.first.clone().map_or(0.0, |left| Series::new(left).seriality(starts));
         if starts.is_empty() { *self.seriality.get_or_init(score) } else { score() }
     }
 
@@ -132,18 +173,21 @@ impl Decomposition {
             move |products: Vec<f64>| products.iter().fold(0.0, |most, p| (rows * p * p).max(most));
         overlaps(terms, &self.targets).into_iter().map(greatest)
     }
+}
 
-    pub(super) fn bytes(&self) -> usize {
-        let lists = [
-            &self.terms,
-            &self.residuals,
-            &self.ordered,
-            &self.curves,
-            &self.powers,
-            &self.targets,
-        ];
-        let vectors = lists.map(Vec::len).iter().sum::<usize>() + self.indicators.len() + 2;
-        vectors * self.categories.codes.len() * size_of::<f64>()
+/// The feature of one category, from what the fit has `left` of its indicator.
+fn indicator(left: Vec<f64>, categories: &Categories, category: u32) -> Residual {
+    let mut shares = Vec::from_iter(left.iter().zip(&categories.codes).map(|(left, &code)| {
+        let chance = (f64::from(code == category) - left).clamp(0.0, 1.0);
+        chance * (1.0 - chance)
+    }));
+    let scale = (shares.iter().sum::<f64>() + f64::MIN_POSITIVE).recip();
+    shares.iter_mut().for_each(|share| *share *= scale);
+    let plain = Residual::new(left);
+    Residual {
+        weight: plain.square / (plain.square + RARE_LEVEL),
+        variances: Some(shares),
+        ..plain
     }
 }
 

@@ -3,16 +3,16 @@
 use std::f64::consts::{PI, SQRT_2};
 
 use statrs::function::erf::erfc;
-use statrs::function::gamma::{gamma_ur, ln_gamma};
+use statrs::function::gamma::ln_gamma;
 
-use crate::mixed::sample::normal_quantile;
+use crate::math::chi_square;
+use crate::math::ranks::normal_quantile;
+use crate::mixed::constants::LARGEST_COMBINED;
 
 /// Below this logarithm a probability is too near underflow, and asymptotic forms take over.
 const LN_TINY: f64 = -650.0;
 /// A χ² with more degrees of freedom is as good as normal.
 const MOST_DEGREES: f64 = 1e5;
-/// In Cauchy's combination, a p-value nearer to 1 than this would outweigh any small one.
-const LARGEST_COMBINED: f64 = 0.93;
 
 /// ln P(T − E T ≥ `excess`), from a χ² that is moved and scaled to T's second and third cumulants.
 pub(super) fn ln_tail(excess: f64, variance: f64, third: f64) -> f64 {
@@ -27,10 +27,7 @@ pub(super) fn ln_tail(excess: f64, variance: f64, third: f64) -> f64 {
 
 fn ln_chi_square_tail(value: f64, degrees: f64) -> f64 {
     let (a, x) = (degrees / 2.0, value / 2.0);
-    if x <= 0.0 {
-        return 0.0;
-    }
-    match gamma_ur(a, x).ln() {
+    match chi_square::tail(value, degrees).ln() {
         ln if ln > LN_TINY => ln,
         _ => a * x.ln() - x - ln_gamma(a) - (x - a + 1.0).ln(),
     }

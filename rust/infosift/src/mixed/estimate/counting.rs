@@ -2,108 +2,67 @@
 //!
 //! Rows whose categories differ are 1 apart along that column.
 
-use rayon::prelude::*;
-use statrs::function::gamma::digamma;
-
-use crate::base::{Control, Error};
-use crate::mixed::neighbors::{KdTree, Nearest};
+use super::digamma::digamma;
+use crate::base::{Error, Run};
+use crate::mixed::neighbors::KdTree;
 use crate::mixed::options::Estimator;
-use crate::mixed::sample::{Sample, VariableSet};
+use crate::mixed::sample::VariableSet;
 
 #[derive(Debug)]
-pub(crate) struct Counting {
+pub(in crate::mixed) struct Counting {
     estimator: Estimator,
     k: usize,
-    sample: Sample<Vec<f64>>,
-    yz: Space,
-    z: Space,
-}
-
-/// Some of the columns, with a tree over them unless every one is constant.
-#[derive(Debug)]
-pub(super) struct Space {
-    axes: Vec<Vec<f64>>,
-    pub(super) tree: Option<KdTree>,
-    rows: usize,
-}
-
-impl Space {
-    pub(super) fn new(sets: &[&VariableSet<Vec<f64>>]) -> Self {
-        let mut axes: Vec<Vec<f64>> = sets.iter().flat_map(|set| set.axes.clone()).collect();
-        // Missing numbers are told apart by their category.
-        axes.iter_mut().flatten().filter(|value| value.is_nan()).for_each(|value| *value = 0.0);
-        let numeric = axes.len();
-        for set in sets.iter().filter(|set| set.categories.count > 1) {
-            axes.push(set.categories.codes.iter().map(|&code| code.into()).collect());
-        }
-        let tree = (!axes.is_empty())
-            .then(|| KdTree::new(&axes).with_categorical_axes(axes.len() - numeric));
-        Self { axes, tree, rows: sets[0].rows() }
-    }
-
-    pub(super) fn point<'a>(&self, row: usize, into: &'a mut Vec<f64>) -> &'a [f64] {
-        into.clear();
-        into.extend(self.axes.iter().map(|axis| axis[row]));
-        into
-    }
-
-    /// The number of other rows no farther than `radius`.
-    pub(super) fn others_within(&self, row: usize, radius: f64, point: &mut Vec<f64>) -> f64 {
-        let all = match &self.tree {
-            Some(tree) => tree.count_within(self.point(row, point), radius),
-            None if radius < 0.0 => 0,
-            None => self.rows,
-        };
-        all.saturating_sub(1) as f64
-    }
+    sample: [VariableSet; 3],
+    yz: KdTree,
+    /// `None` if Z is constant.
+    z: Option<KdTree>,
 }
 
 impl Counting {
-    pub(crate) fn new(sample: Sample<Vec<f64>>, estimator: Estimator, k: usize) -> Self {
-        let (yz, z) = (Space::new(&[&sample.y, &sample.z]), Space::new(&[&sample.z]));
+    pub(super) fn new(sample: [VariableSet; 3], estimator: Estimator, k: usize) -> Self {
+        let [_, y, z] = &sample;
+        let (yz, z) = (tree(&[y, z]), (!z.is_constant()).then(|| tree(&[z])));
         Self { estimator, k, sample, yz, z }
     }
 
     /// The estimate when each row has its source's X.
-    pub(crate) fn value(&self, permutation: &[u32], control: &Control) -> Result<f64, Error> {
-        let Sample { x, y, z } = &self.sample;
-        let x = x.take(permutation);
-        let (xyz, xz) = (Space::new(&[&x, y, z]), Space::new(&[&x, z]));
-        let Some(tree) = &xyz.tree else { return Ok(0.0) };
-        let has_z = self.z.tree.is_some();
-
-        let chunks = tree.points().par_chunks(1024).map(|rows| {
-            let (mut sum, mut point, mut found) = (0.0, Vec::new(), Nearest::default());
-            for row in rows.iter().map(|&row| row as usize) {
-                control.check()?;
-                let mut radius = tree.nearest(xyz.point(row, &mut point), self.k + 1, &mut found);
-                if radius.is_infinite() {
-                    return Ok(f64::NAN);
-                }
-                if self.estimator == Estimator::Fp {
-                    radius = radius.next_down();
-                }
-                let mut count = |space: &Space| space.others_within(row, radius, &mut point);
-                let (a, b, n) = (count(&xz), count(&self.yz), permutation.len() as f64);
-                sum += match self.estimator {
-                    Estimator::Fp => {
-                        let c = if has_z { count(&self.z) + 1.0 } else { n };
-                        digamma(self.k as f64) - digamma(a + 1.0) - digamma(b + 1.0) + digamma(c)
-                    }
-                    other => {
-                        let c = if has_z { count(&self.z) } else { n };
-                        digamma(count(&xyz))
-                            + if other == Estimator::Ms {
-                                digamma(c) - digamma(a) - digamma(b)
-                            } else {
-                                ((c + 1.0) / ((a + 1.0) * (b + 1.0))).ln()
-                            }
-                    }
-                };
-            }
-            Ok(sum)
-        });
-        let sums: Vec<f64> = chunks.collect::<Result<_, Error>>()?;
-        Ok(sums.iter().sum::<f64>() / permutation.len() as f64)
+    pub(super) fn value(&self, sources: &[u32], run: Run<'_>) -> Result<f64, Error> {
+        if self.sample.iter().all(VariableSet::is_constant) {
+            return Ok(0.0);
+        }
+        let ([x, y, z], rows) = (&self.sample, sources.len());
+        let x = x.moved(sources);
+        let xyz = tree(&[&x, y, z]);
+        let mut radii = xyz.radii(self.k, run)?;
+        if radii.contains(&f64::INFINITY) {
+            return Ok(f64::NAN);
+        }
+        // FP counts the rows strictly within the radius, and the row itself.
+        let is_strict = self.estimator == Estimator::Fp;
+        if is_strict {
+            radii.iter_mut().for_each(|radius| *radius = radius.next_down());
+        }
+        let count = |tree: &KdTree| tree.others_within(&radii, run);
+        let (in_xz, in_yz) = (count(&tree(&[&x, z]))?, count(&self.yz)?);
+        let in_z = self.z.as_ref().map_or(Ok(vec![rows - usize::from(is_strict); rows]), count)?;
+        let in_xyz = if is_strict { vec![self.k; rows] } else { count(&xyz)? };
+        let margins = |[a, b, c]: [usize; 3]| match self.estimator {
+            Estimator::Fp => digamma(c + 1) - digamma(a + 1) - digamma(b + 1),
+            Estimator::Ms => digamma(c) - digamma(a) - digamma(b),
+            _ => ((c + 1) as f64 / ((a + 1) as f64 * (b + 1) as f64)).ln(),
+        };
+        let term = |row: usize| digamma(in_xyz[row]) + margins([in_xz[row], in_yz[row], in_z[row]]);
+        Ok((0..rows).map(term).sum::<f64>() / rows as f64)
     }
+}
+
+fn tree(sets: &[&VariableSet]) -> KdTree {
+    let VariableSet { categories, mut axes } = VariableSet::joined(sets);
+    // Missing numbers are told apart by their category.
+    axes.iter_mut().flatten().filter(|value| value.is_nan()).for_each(|value| *value = 0.0);
+    if categories.count == 1 && !axes.is_empty() {
+        return KdTree::new(axes);
+    }
+    axes.push(categories.codes.into_iter().map(f64::from).collect());
+    KdTree::new(axes).with_categorical_axis()
 }

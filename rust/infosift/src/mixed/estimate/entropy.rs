@@ -1,14 +1,18 @@
 //! Entropy on the data's own scale.
 
+use std::time::Duration;
+
 use rand::Rng;
 
 use super::cmih::Subspace;
 use super::information::Estimate;
-use crate::base::{Control, Error, Stream, require};
-use crate::mixed::options::{NeighborRule, Neighbors, Nulls};
+use crate::base::{Control, Error, Run, Stream, TIME_LIMIT, require};
+use crate::math::ranks::{Order, normal_draws};
+use crate::mixed::categories::Categories;
+use crate::mixed::options::{Neighbors, Nulls};
 use crate::mixed::question::Question;
-use crate::mixed::sample::{Categories, Order, Variable, VariableSet, check, normal_draws};
-use crate::mixed::variate::{Variate, sorted, variables};
+use crate::mixed::row_order::row_order;
+use crate::mixed::variate::{Variable, joint_categories, on_rows};
 
 /// The options of [`entropy`].
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -21,11 +25,14 @@ pub struct EntropyOptions {
     pub seed: u64,
     /// As for [`cmi`](crate::mixed::cmi), but by default a gap is a category.
     pub nulls: Nulls,
+    /// After this long, an unfinished estimate is an error. The default is a minute.
+    #[serde(with = "crate::base::seconds")]
+    pub time_limit: Option<Duration>,
 }
 
 impl Default for EntropyOptions {
     fn default() -> Self {
-        Self { neighbors: Neighbors::Auto, seed: 0, nulls: Nulls::Category }
+        Self { neighbors: Neighbors::Auto, seed: 0, nulls: Nulls::Category, time_limit: TIME_LIMIT }
     }
 }
 
@@ -47,7 +54,7 @@ impl Default for EntropyOptions {
 ///
 /// # Errors
 /// If the columns differ in length, hold an infinity or have too few rows; if a numeric one of
-/// `columns` is constant; if an option is out of range; or if cancelled.
+/// `columns` is constant; if an option is out of range; if the time limit passes; or if cancelled.
 pub fn entropy(
     columns: &[Variable<'_>],
     given: &[Variable<'_>],
@@ -55,38 +62,40 @@ pub fn entropy(
     control: &Control,
 ) -> Result<Estimate, Error> {
     require!(!columns.is_empty(), "columns needs at least one column");
-    let rows = check(&[("columns", columns), ("given", given)])?;
-    let sets = [columns, &[], given].map(|set| set.iter().map(|&v| Variate::of("", v)).collect());
-    conditional_entropy(Question::new(sets, rows), options, control)
+    let run = Run::new(control, options.time_limit);
+    let question = Question::checked([("columns", columns), ("", &[]), ("given", given)])?;
+    conditional_entropy(question, options, run)
 }
 
 /// H(X | Z).
 pub(in crate::mixed) fn conditional_entropy(
     question: Question,
     options: &EntropyOptions,
-    control: &Control,
+    run: Run<'_>,
 ) -> Result<Estimate, Error> {
-    control.begin("estimating", None);
-    let rows = question.rows;
-    let rule = NeighborRule::new(options.neighbors, NeighborRule::ESTIMATE, rows)?;
-    let sorted = sorted([&question.sets[0], &question.sets[2]]);
-    let [own, given] = sorted.each_ref().map(|set| VariableSet::new(&variables(set), rows));
+    run.control.begin("estimating", None);
+    let (EntropyOptions { neighbors, seed, .. }, rows) = (*options, question.rows);
+    neighbors.check(rows)?;
+    run.require_time()?;
+    let [own, _, given] = on_rows(&question.sets, &row_order(&question.sets.concat()));
+    let [own_axes, given_axes] = [&own, &given].map(|set| set.iter().filter_map(|c| c.numbers()));
 
-    let mut streams = (0..).map(|number| Stream::Ties(number).open(options.seed));
-    let given_axes: Vec<Vec<f64>> = (given.axes.iter().zip(&mut streams))
+    let mut streams = (0..).map(|number| Stream::Ties(number).open(seed));
+    let given_axes: Vec<Vec<f64>> = (given_axes.zip(&mut streams))
         .filter_map(|(values, mut rng)| Some(standardise(values, &mut rng)?.0))
-        .map(|axis| normalised(&axis, options.seed))
+        .map(|axis| normalised(&axis, seed))
         .collect();
     let of = |categories: &Categories, axes| {
-        Subspace::new(categories, axes, rule).entropy(None, control)
+        Subspace::new(categories, axes, neighbors).entropy(None, run)
     };
     let alone = |axis: &[f64]| {
         let present: Vec<f64> = axis.iter().copied().filter(|value| !value.is_nan()).collect();
         of(&Categories::single(present.len()), vec![present])
     };
-    let is_joint = given_axes.len() + own.axes.len() > 1;
+    let is_joint = given_axes.len() + own_axes.clone().count() > 1;
     let (mut all_axes, mut log_scales, mut tied) = (given_axes.clone(), 0.0, false);
-    for (values, mut rng) in own.axes.iter().zip(streams) {
+    for (values, mut rng) in own_axes.zip(streams) {
+        run.require_time()?;
         let present = values.iter().filter(|value| !value.is_nan()).count();
         let Some((mut axis, mut log_scale)) = standardise(values, &mut rng) else {
             require!(present == 0, "a constant has no density; make the column categorical");
@@ -94,7 +103,7 @@ pub(in crate::mixed) fn conditional_entropy(
         };
         if is_joint {
             // A change of variable shifts a joint entropy as much as the column's own.
-            let normal = normalised(&axis, options.seed);
+            let normal = normalised(&axis, seed);
             let shift = alone(&axis)?.minus(alone(&normal)?);
             (axis, log_scale, tied) = (normal, log_scale + shift.value, tied || shift.tied);
         }
@@ -102,13 +111,14 @@ pub(in crate::mixed) fn conditional_entropy(
         log_scales += log_scale * present as f64 / rows as f64;
     }
 
-    let categories = given.categories.split(&own.categories.codes);
-    let nats = of(&categories, all_axes)?.minus(of(&given.categories, given_axes)?);
+    let [joint, strata] =
+        [&[given.clone(), own].concat(), &given].map(|set| joint_categories(set, rows));
+    let nats = of(&joint, all_axes)?.minus(of(&strata, given_axes)?);
     require!(
         !tied && !nats.tied && (nats.value + log_scales).is_finite(),
         "a column's values are too unevenly spread to be told apart; take its logarithm first"
     );
-    Ok(Estimate::new(question, nats.value + log_scales, categories.lone_rows()))
+    Ok(Estimate::new(question, nats.value + log_scales))
 }
 
 /// Normal draws in the column's order, as neighbours in several axes go astray on skewed ones.

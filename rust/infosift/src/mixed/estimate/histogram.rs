@@ -5,10 +5,12 @@
 
 use statrs::function::factorial::ln_binomial;
 
-use crate::base::{Control, Error};
-use crate::mixed::sample::{Categories, Sample, VariableSet};
+use crate::base::{Error, Run};
+use crate::math::xlogx;
+use crate::mixed::categories::Categories;
+use crate::mixed::constants::HISTOGRAM_ROUNDS;
+use crate::mixed::sample::VariableSet;
 
-const ROUNDS: usize = 5;
 /// A smaller saving is rounding error.
 const LEAST_GAIN: f64 = 1e-7;
 
@@ -67,7 +69,12 @@ impl Binning {
     }
 
     /// `costs[a][b]` is −Σ m ln(m / width) for the bin of finest intervals a..b, over `others`.
-    fn costs(&self, others: &Categories, xlogx: &[f64], control: &Control) -> Result<Costs, Error> {
+    fn costs(
+        &self,
+        others: &Categories,
+        xlogx: &[f64],
+        run: Run<'_>,
+    ) -> Result<CodeLengths, Error> {
         let mut members = vec![Vec::new(); self.intervals];
         for (&fine, &other) in self.fine.iter().zip(&others.codes) {
             if let Some(members) = members.get_mut(fine as usize) {
@@ -82,7 +89,7 @@ impl Binning {
 
         let mut costs = vec![vec![f64::INFINITY; self.intervals + 1]; self.intervals];
         for (start, costs) in costs.iter_mut().enumerate() {
-            control.check()?;
+            run.require_time()?;
             let (mut counts, mut rows, mut fit) = (vec![0; others.count], 0, 0.0);
             for end in start + 1..=self.intervals {
                 for &(other, added) in &tallies[end - 1] {
@@ -98,7 +105,7 @@ impl Binning {
     }
 
     /// The best cuts with the other columns fixed, and how much they shorten the description.
-    fn recut(&self, costs: &Costs, other_cells: f64) -> (f64, Vec<usize>) {
+    fn recut(&self, costs: &CodeLengths, other_cells: f64) -> (f64, Vec<usize>) {
         let (rows, end) = (self.fine.len(), self.intervals);
         let penalty = |bins: usize| {
             ln_multinomial_complexity(rows, other_cells * (bins + self.repeated_values) as f64)
@@ -117,19 +124,14 @@ impl Binning {
         }
         let (length, layer) =
             least(layers.iter().enumerate().map(|(j, layer)| (layer[end].0 + penalty(j + 1), j)));
-        let mut at = end;
-        let mut starts: Vec<usize> = (layers[..=layer].iter().rev())
-            .map(|layer| {
-                at = layer[at].1;
-                at
-            })
-            .collect();
-        starts.reverse();
+        let mut starts = vec![end; layer + 2];
+        (0..=layer).rev().for_each(|bin| starts[bin] = layers[bin][starts[bin + 1]].1);
+        starts.pop();
         (current - length, starts)
     }
 }
 
-type Costs = Vec<Vec<f64>>;
+type CodeLengths = Vec<Vec<f64>>;
 
 fn least(options: impl Iterator<Item = (f64, usize)>) -> (f64, usize) {
     options.fold((f64::INFINITY, 0), |best, next| if next.0 < best.0 { next } else { best })
@@ -155,21 +157,19 @@ fn ln_multinomial_complexity(rows: usize, cells: f64) -> f64 {
 }
 
 /// The estimate when each row has its source's X.
-pub(crate) fn estimate(
-    sample: &Sample<Vec<f64>>,
-    permutation: &[u32],
-    control: &Control,
+pub(super) fn estimate(
+    [x, y, z]: &[VariableSet; 3],
+    sources: &[u32],
+    run: Run<'_>,
 ) -> Result<f64, Error> {
-    let rows = permutation.len();
-    let xlogx: Vec<f64> = (0..=rows).map(|m| m as f64 * (m.max(1) as f64).ln()).collect();
-    let sets: [&VariableSet<_>; 3] = [&sample.x.take(permutation), &sample.y, &sample.z];
+    let (rows, sets) = (sources.len(), [&x.moved(sources), y, z]);
+    let xlogx = Vec::from_iter((0..=rows as u64).map(xlogx));
     let mut columns: Vec<Binning> =
         sets.iter().flat_map(|set| &set.axes).map(|axis| Binning::new(axis)).collect();
-    let categories =
-        sets[0].categories.split(&sets[1].categories.codes).split(&sets[2].categories.codes);
+    let categories = sets[0].categories.split(&y.categories.codes).split(&z.categories.codes);
     let categorical_cells: f64 = sets.iter().map(|set| set.categories.count as f64).product();
 
-    for _ in 0..ROUNDS {
+    for _ in 0..HISTOGRAM_ROUNDS {
         let labels: Vec<Vec<u32>> = columns.iter().map(Binning::labels).collect();
         let mut best = (LEAST_GAIN, None);
         for (index, column) in columns.iter().enumerate().filter(|(_, c)| c.intervals > 1) {
@@ -178,7 +178,7 @@ pub(crate) fn estimate(
                 others = others.split(&labels[other]);
                 cells *= columns[other].bins() as f64;
             }
-            let (gain, starts) = column.recut(&column.costs(&others, &xlogx, control)?, cells);
+            let (gain, starts) = column.recut(&column.costs(&others, &xlogx, run)?, cells);
             if gain > best.0 {
                 best = (gain, Some((index, starts)));
             }
@@ -204,6 +204,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::base::Control;
 
     proptest! {
         #![proptest_config(crate::base::seeded::config(60))]
@@ -233,7 +234,7 @@ mod tests {
             let shortest = allowed.map(|starts| length(&starts)).fold(f64::INFINITY, f64::min);
 
             let xlogx: Vec<f64> = (0..=n).map(|m| m as f64 * (m.max(1) as f64).ln()).collect();
-            let costs = column.costs(&others, &xlogx, &Control::default())?;
+            let costs = column.costs(&others, &xlogx, Run::new(&Control::default(), None))?;
             let (gain, starts) = column.recut(&costs, others.count as f64);
             prop_assert!((length(&starts) - shortest).abs() < 1e-8);
             prop_assert!((length(&[0]) - shortest - gain).abs() < 1e-8);

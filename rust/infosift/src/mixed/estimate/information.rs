@@ -4,12 +4,13 @@ use super::adjusted::Adjusted;
 use super::cmih::{Cmih, Nats};
 use super::counting::Counting;
 use super::histogram;
-use crate::base::{Control, Doubt, Error, Fault};
+use crate::base::{Control, Doubt, Error, Fault, Run};
 use crate::mixed::constants::{FEW_NUMERIC_COLUMNS, MANY_LONE_ROWS, ROWS_PER_COLUMN};
-use crate::mixed::options::{EstimateOptions, Estimator, NeighborRule, Transform};
+use crate::mixed::options::{EstimateOptions, Estimator, Transform};
 use crate::mixed::question::Question;
-use crate::mixed::sample::{Ranking, Sample, Sides, Variable};
-use crate::mixed::variate::{joint_categories, sorted, variables};
+use crate::mixed::sample::{self, Ranking, VariableSet};
+use crate::mixed::variate::{Variable, joint_categories};
+use crate::simd::ranks::Rank;
 
 /// An amount of information.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
@@ -24,13 +25,9 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    pub(super) fn of(question: Question, value: f64) -> Self {
+    pub(super) fn new(question: Question, value: f64) -> Self {
         let lone_rows = joint_categories(&question.sets.concat(), question.rows).lone_rows();
-        Self::new(question, value, lone_rows)
-    }
-
-    pub(super) fn new(question: Question, value: f64, lone_rows: usize) -> Self {
-        let columns = question.columns().filter(|column| column.numbers().is_some()).count();
+        let columns = question.numeric().count();
         let Question { rows, mut doubts, .. } = question;
         if columns > FEW_NUMERIC_COLUMNS && columns as f64 > (rows as f64).log(ROWS_PER_COLUMN) {
             doubts.push(Doubt::ManyNumericColumns { numeric: columns, rows });
@@ -45,8 +42,8 @@ impl Estimate {
 /// Estimates I(X; Y | Z). `z` may be empty.
 ///
 /// Swapping `x` and `y` or shuffling the rows changes nothing. The default estimate is built to have
-/// little bias, so for categories it is not the plain one of their frequencies. The paper's has `Neighbors::Share(0.1)` and
-/// `Transform::Raw`.
+/// little bias, so for categories it is not the plain one of their frequencies. The paper's has
+/// `Neighbors::Share(0.1)` and `Transform::Raw`.
 ///
 /// ```
 /// use infosift::Control;
@@ -62,7 +59,8 @@ impl Estimate {
 ///
 /// # Errors
 /// If the columns differ in length, hold an infinity or have too few rows; if an option is out of
-/// range; if CMIh meets raw values that repeat more than k times; or if cancelled.
+/// range; if CMIh meets raw values that repeat more than k times; if the time limit passes; or if
+/// cancelled.
 pub fn cmi(
     x: &[Variable<'_>],
     y: &[Variable<'_>],
@@ -70,86 +68,77 @@ pub fn cmi(
     options: &EstimateOptions,
     control: &Control,
 ) -> Result<Estimate, Error> {
-    information(Question::of([x, y, z])?, options, control)
+    let run = Run::new(control, options.time_limit);
+    information(Question::of([x, y, z])?, options, run)
 }
 
 pub(in crate::mixed) fn information(
     question: Question,
     options: &EstimateOptions,
-    control: &Control,
+    run: Run<'_>,
 ) -> Result<Estimate, Error> {
-    control.begin("estimating", None);
-    if options.is_default() {
-        let value = Adjusted::new(&question.sets, 1.0, options.seed, control)?.value;
-        return Ok(Estimate::of(question, value));
-    }
-    let sorted = sorted(question.sets.each_ref().map(Vec::as_slice));
-    let [x, y, z] = sorted.each_ref().map(|set| variables(set));
-    let (sample, _) = Sample::new([&x, &y, &z], Sides::Canonical, options.seed);
-    drop(sorted);
-    let rule = NeighborRule::new(options.neighbors, NeighborRule::ESTIMATE, question.rows)?;
-    control.check()?;
-    let value = Measure::new(&sample, options, rule, control)
-        .and_then(|measure| measure.observed(question.rows, control))
-        .map_err(|error| question.blame(error))?;
-    let Sample { x, y, z } = sample;
-    let lone_rows = z.categories.split(&x.categories.codes).split(&y.categories.codes).lone_rows();
-    Ok(Estimate::new(question, value, lone_rows))
+    run.control.begin("estimating", None);
+    run.require_time()?;
+    let value = if options.is_default() {
+        Adjusted::new(&question.sets, 1.0, options.seed, run)?.value
+    } else {
+        let sample = sample::canonical(&question.sets, options.seed);
+        Measure::new(&sample, options, run).map_err(|error| question.blame(error))?.1
+    };
+    Ok(Estimate::new(question, value))
 }
 
-/// An estimator that is ready for one table and its surrogates.
+/// A published estimator that is ready for one table and its surrogates.
 #[derive(Debug)]
-pub(crate) enum Measure {
+pub(in crate::mixed) enum Measure {
     ShortRanks(Cmih<i16>),
     LongRanks(Cmih<i32>),
     Numbers(Cmih<f64>),
     Counting(Counting),
-    Histogram(Sample<Vec<f64>>),
+    Histogram([VariableSet; 3]),
 }
 
 impl Measure {
-    pub(crate) fn new(
-        sample: &Sample<Ranking>,
+    /// With its estimate on the table itself.
+    pub(in crate::mixed) fn new(
+        sample: &[VariableSet<Ranking>; 3],
         options: &EstimateOptions,
-        rule: NeighborRule,
-        control: &Control,
-    ) -> Result<Self, Error> {
-        let numbers = || sample.map(|axis| axis.transformed(options.transform, options.seed));
-        Ok(match (options.published_estimator(), options.transform) {
-            (Estimator::Cmih, Transform::Rank) if sample.rows() <= i16::MAX as usize => {
-                let ranks = sample.map(|axis| axis.ranks.iter().map(|&r| r as i16).collect());
-                Self::ShortRanks(Cmih::new(ranks, rule, control)?)
+        run: Run<'_>,
+    ) -> Result<(Self, f64), Error> {
+        let EstimateOptions { estimator, neighbors, transform, seed, .. } = *options;
+        let (sets, rows) = (sample.each_ref(), sample[0].rows());
+        neighbors.check(rows)?;
+        run.require_time()?;
+        let numbers = || sets.map(|set| set.map(|axis| axis.transformed(transform, seed)));
+        let measure = match (estimator, transform) {
+            (Estimator::Fp | Estimator::Ms | Estimator::Ravk, _) => {
+                Self::Counting(Counting::new(numbers(), estimator, neighbors.k(rows)))
             }
-            (Estimator::Cmih, Transform::Rank) => {
-                let ranks = sample.map(|axis| axis.ranks.iter().map(|&r| r as i32).collect());
-                Self::LongRanks(Cmih::new(ranks, rule, control)?)
-            }
-            (Estimator::Cmih, _) => Self::Numbers(Cmih::new(numbers(), rule, control)?),
             (Estimator::Lh, _) => Self::Histogram(numbers()),
-            (other, _) => Self::Counting(Counting::new(numbers(), other, rule.k(sample.rows()))),
-        })
-    }
-
-    /// The estimate on the table itself.
-    pub(crate) fn observed(&self, rows: usize, control: &Control) -> Result<f64, Error> {
-        let nats = self.compute(&(0..rows as u32).collect::<Vec<_>>(), control)?;
-        if nats.tied { Err(Fault::TiedValues.into()) } else { Ok(nats.value) }
+            (_, Transform::Rank) if rows <= i16::MAX as usize => {
+                Self::ShortRanks(Cmih::new(sets.map(ranks), neighbors, run)?)
+            }
+            (_, Transform::Rank) => Self::LongRanks(Cmih::new(sets.map(ranks), neighbors, run)?),
+            _ => Self::Numbers(Cmih::new(numbers(), neighbors, run)?),
+        };
+        let nats = measure.surrogate(&Vec::from_iter(0..rows as u32), run)?;
+        if nats.tied { Err(Fault::TiedValues.into()) } else { Ok((measure, nats.value)) }
     }
 
     /// The estimate when each row has its source's X. Ties that a reused source makes are left out.
-    pub(crate) fn surrogate(&self, permutation: &[u32], control: &Control) -> Result<f64, Error> {
-        Ok(self.compute(permutation, control)?.value)
-    }
-
-    fn compute(&self, permutation: &[u32], control: &Control) -> Result<Nats, Error> {
+    pub(in crate::mixed) fn surrogate(&self, sources: &[u32], run: Run<'_>) -> Result<Nats, Error> {
         let untied = |value| Nats { value, tied: false };
         let nats = match self {
-            Self::ShortRanks(cmih) => cmih.value(permutation, control)?,
-            Self::LongRanks(cmih) => cmih.value(permutation, control)?,
-            Self::Numbers(cmih) => cmih.value(permutation, control)?,
-            Self::Counting(counting) => untied(counting.value(permutation, control)?),
-            Self::Histogram(sample) => untied(histogram::estimate(sample, permutation, control)?),
+            Self::ShortRanks(cmih) => cmih.value(sources, run)?,
+            Self::LongRanks(cmih) => cmih.value(sources, run)?,
+            Self::Numbers(cmih) => cmih.value(sources, run)?,
+            Self::Counting(counting) => untied(counting.value(sources, run)?),
+            Self::Histogram(sample) => untied(histogram::estimate(sample, sources, run)?),
         };
         if nats.value.is_finite() { Ok(nats) } else { Err(Fault::DistantValues.into()) }
     }
+}
+
+fn ranks<T: Rank + Send>(set: &VariableSet<Ranking>) -> VariableSet<Vec<T>> {
+    set.map(|axis| axis.ranks.iter().map(|&rank| T::of(rank as usize)).collect())
 }

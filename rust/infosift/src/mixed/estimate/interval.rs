@@ -15,29 +15,19 @@ use super::adjusted::{Adjusted, jackknife_variance, null_variance};
 use super::information::Estimate;
 use crate::base::{Control, Doubt, Error, Fault, Run, Stream, TIME_LIMIT, require};
 use crate::coding::gather;
+use crate::math::ranks::normal_quantile;
+use crate::mixed::constants::{
+    BIAS_PER_DRIFT, HALVINGS, LAYERS_PER_INFLATION, LEAST_HALVED_ROWS, LEAST_HALVINGS,
+    LEAST_LAYER_ROWS, STRETCHES,
+};
 use crate::mixed::options::Nulls;
 use crate::mixed::question::Question;
 use crate::mixed::regression::Regression;
+use crate::mixed::row_order::row_order;
 use crate::mixed::rows::Dependence;
-use crate::mixed::sample::{Categories, Variable, normal_quantile, row_order};
-use crate::mixed::variate::{Variate, joint_categories, variables};
+use crate::mixed::variate::{Sets, Variable, Variate, joint_categories, on_rows, scales};
 
 const STAGE: &str = "halving";
-/// With this many, the interval is 6% wider than if the spread were known.
-const HALVINGS: usize = 20;
-/// These many are made even after the time limit.
-const LEAST_HALVINGS: usize = 2;
-/// The interval also reaches this many times as far as the estimates moved from quarters to halves.
-/// That is about the bias that is left in the whole, if it falls as the root of the rows grows.
-const BIAS_PER_DRIFT: f64 = 2.0;
-/// Each half must have rows enough for neighbours.
-const LEAST_ROWS: usize = 10;
-/// A series is cut into this many stretches, which are taken as its units.
-const STRETCHES: usize = 16;
-/// Dependent rows are dealt into this many layers for each unit of their excess variance. That
-/// leaves a correlation of about 0.05 between the rows of two like autoregressions.
-const LAYERS_PER_INFLATION: f64 = 3.0;
-const LEAST_LAYER_ROWS: usize = 20;
 
 /// The options of [`cmi_interval`].
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -114,37 +104,38 @@ pub(in crate::mixed) fn interval(
         confidence > 0.0 && confidence < 1.0,
         "confidence must be between 0 and 1, such as 0.95, not {confidence}"
     );
-    if rows < LEAST_ROWS {
-        return Err(Fault::TooFewRows { least: LEAST_ROWS, rows }.into());
+    if rows < LEAST_HALVED_ROWS {
+        return Err(Fault::TooFewRows { least: LEAST_HALVED_ROWS, rows }.into());
     }
-    let control = run.control;
-    control.begin("estimating", None);
-    let units = Clusters::new(&question, seed, control);
-    let whole = Adjusted::new(&question.sets, 1.0, seed, control)?;
+    run.control.begin("estimating", None);
+    let units = Clusters::new(&question, seed, run.control);
+    let whole = Adjusted::new(&question.sets, 1.0, seed, units.unhurried)?;
     let estimate = if units.layers > 1 { units.estimate(&units.rows, 1.0)? } else { whole.value };
-    let null = if whole.is_counted() { null_variance(&whole.sample, seed, control)? } else { 0.0 };
+    let null =
+        whole.counted.as_ref().map_or(Ok(0.0), |sets| null_variance(sets, seed, run.control))?;
     let (tail, mut doubt) = ((1.0 - confidence) / 2.0, None);
 
-    let [low, high] = if null > 0.0 && question.dependence.is_none() {
-        let variance = jackknife_variance(&whole.sample, seed, control)?;
-        score_interval(estimate, variance, null, rows, -normal_quantile(tail))
-    } else {
-        let halves = units.halves(run)?;
-        let is_cut_short = halves.len() < HALVINGS;
-        doubt = is_cut_short.then(|| Doubt::time_limit(options.time_limit, STAGE, None));
-        let count = halves.len() as f64;
-        let mean = |of: fn(&Halves) -> f64| halves.iter().map(of).sum::<f64>() / count;
-        let variance = mean(|halves| halves.variance);
-        let freedom = (1.0 / count + 1.0 / (units.rows.len() - 1) as f64).recip().max(1.0);
-        let t = StudentsT::new(0.0, 1.0, freedom).map_or(f64::NAN, |t| -t.inverse_cdf(tail));
-        let reach = t * variance.max(null).sqrt();
-        // Quarters can be too small to show what Z does. The step to the whole then bounds the drift.
-        let most = (estimate - mean(|halves| halves.mean)).abs() + reach / 2.0;
-        let bias = BIAS_PER_DRIFT * mean(|halves| halves.drift).min(most).max(-most);
-        [estimate - reach + bias.min(0.0), estimate + reach + bias.max(0.0)]
-    };
+    let [low, high] =
+        if let Some(sets) = whole.counted.filter(|_| null > 0.0 && question.dependence.is_none()) {
+            let variance = jackknife_variance(&sets, seed, run.control)?;
+            score_interval(estimate, variance, null, rows, -normal_quantile(tail))
+        } else {
+            let halves = units.halves(run)?;
+            let is_cut_short = halves.len() < HALVINGS;
+            doubt = is_cut_short.then(|| Doubt::time_limit(options.time_limit, STAGE, None));
+            let count = halves.len() as f64;
+            let mean = |of: fn(&Halves) -> f64| halves.iter().map(of).sum::<f64>() / count;
+            let variance = mean(|halves| halves.variance);
+            let freedom = (1.0 / count + 1.0 / (units.rows.len() - 1) as f64).recip().max(1.0);
+            let t = StudentsT::new(0.0, 1.0, freedom).map_or(f64::NAN, |t| -t.inverse_cdf(tail));
+            let reach = t * variance.max(null).sqrt();
+            // Quarters can be too small to show what Z does. The step to the whole then bounds the drift.
+            let most = (estimate - mean(|halves| halves.mean)).abs() + reach / 2.0;
+            let bias = BIAS_PER_DRIFT * mean(|halves| halves.drift).min(most).max(-most);
+            [estimate - reach + bias.min(0.0), estimate + reach + bias.max(0.0)]
+        };
     question.doubts.extend(doubt);
-    Ok(Interval { estimate, low, high, rows, doubts: Estimate::of(question, estimate).doubts })
+    Ok(Interval { estimate, low, high, rows, doubts: Estimate::new(question, estimate).doubts })
 }
 
 /// For counts, the values from which the estimate is within `z` of their own standard deviations.
@@ -176,27 +167,26 @@ struct Halves {
 
 /// The rows in parts that are independent of one another.
 struct Clusters<'a> {
-    sets: &'a [Vec<Arc<Variate>>; 3],
+    sets: &'a Sets,
     /// Of each unit, in an order that only a series takes from the table.
     rows: Vec<Vec<u32>>,
     /// Rows that hang together would be each other's neighbours, and look like information. So
     /// they are dealt into this many layers, whose estimates are averaged.
     layers: usize,
     seed: u64,
-    control: &'a Control,
+    /// An estimate that has begun runs to its end.
+    unhurried: Run<'a>,
 }
 
 impl<'a> Clusters<'a> {
     fn new(question: &'a Question, seed: u64, control: &'a Control) -> Self {
-        let (all, count) = (question.sets.concat(), question.rows);
-        let mut columns = variables(&all);
+        let (mut columns, count) = (question.sets.concat(), question.rows);
         let rows: Vec<Vec<u32>> = match &question.dependence {
             Dependence::None => row_order(&columns).into_iter().map(|row| vec![row]).collect(),
             Dependence::Groups(units) => {
-                columns.push(Variable::Categorical(&units.codes));
+                columns.push(Variate::of("", &[], Variable::Categorical(&units.codes)));
                 let order = row_order(&columns);
-                let units = Categories::single(count).split(&gather(&units.codes, &order));
-                units.cells().iter().map(|places| gather(&order, places)).collect()
+                units.take(&order).cells().iter().map(|places| gather(&order, places)).collect()
             }
             Dependence::Series => {
                 let order = Vec::from_iter(0..count as u32);
@@ -209,21 +199,22 @@ impl<'a> Clusters<'a> {
             _ => rows.iter().map(Vec::len).max().unwrap_or(1),
         };
         let layers = (wanted.round() as usize).min(most).min(count / LEAST_LAYER_ROWS).max(1);
-        Self { sets: &question.sets, rows, layers, seed, control }
+        Self { sets: &question.sets, rows, layers, seed, unhurried: Run::new(control, None) }
     }
 
     fn estimate(&self, units: &[impl AsRef<[u32]>], share: f64) -> Result<f64, Error> {
         let (rows, mut sum) = (Vec::from_iter(units.iter().flat_map(|u| u.as_ref()).copied()), 0.0);
         for first in 0..self.layers.min(rows.len()) {
             let layer = Vec::from_iter(rows[first..].iter().copied().step_by(self.layers));
-            let sets = self.sets.each_ref().map(|set| set.iter().map(|c| c.take(&layer)).collect());
-            sum += layer.len() as f64 * Adjusted::new(&sets, share, self.seed, self.control)?.value;
+            let sets = on_rows(self.sets, &layer);
+            sum +=
+                layer.len() as f64 * Adjusted::new(&sets, share, self.seed, self.unhurried)?.value;
         }
         Ok(sum / rows.len() as f64)
     }
 
     fn halves(&self, run: Run<'_>) -> Result<Vec<Halves>, Error> {
-        self.control.begin(STAGE, Some(HALVINGS));
+        run.control.begin(STAGE, Some(HALVINGS));
         let is_due = |&number: &usize| number < LEAST_HALVINGS || !run.is_over();
         let halves = (0..HALVINGS).into_par_iter().filter(is_due).map(|number| {
             let mut units = Vec::from_iter(&self.rows);
@@ -233,18 +224,20 @@ impl<'a> Clusters<'a> {
             let rows = |half: &[&Vec<u32>]| half.iter().map(|unit| unit.len() as f64).sum::<f64>();
             let share = rows(first) / rows(&units);
             let quarters = <[_; 2]>::from(first.split_at(first.len() / 2));
-            let drift = if quarters.iter().all(|quarter| 2.0 * rows(quarter) >= LEAST_ROWS as f64) {
-                let [c, d] = [self.estimate(quarters[0], 0.25)?, self.estimate(quarters[1], 0.25)?];
-                (a + b - c - d) / 2.0
-            } else {
-                0.0
-            };
-            self.control.advance(1);
+            let drift =
+                if quarters.iter().all(|quarter| 2.0 * rows(quarter) >= LEAST_HALVED_ROWS as f64) {
+                    let [c, d] =
+                        [self.estimate(quarters[0], 0.25)?, self.estimate(quarters[1], 0.25)?];
+                    (a + b - c - d) / 2.0
+                } else {
+                    0.0
+                };
+            run.control.advance(1);
             let variance = (a - b).powi(2) * share * (1.0 - share);
             Ok(Halves { mean: a.midpoint(b), drift, variance })
         });
         let halves = halves.collect();
-        self.control.check().and(halves)
+        run.control.check().and(halves)
     }
 }
 
@@ -256,14 +249,10 @@ pub(in crate::mixed) fn inflation(question: &Question) -> f64 {
     let [x, y, z] = &question.sets;
     let strata = joint_categories(z, question.rows);
     let mut fit = Regression::new(&strata);
-    for scales in z.iter().filter_map(|column| column.ranked().scales.as_ref()) {
-        fit.terms.extend(fit.orthonormal(scales.scores.clone()));
+    for scales in scales(z) {
+        fit.add(scales.scores.clone());
     }
-    let left = |column: &Arc<Variate>| {
-        let ranked = column.ranked();
-        let commonest = || ranked.categories.indicator(ranked.categories.largest(1)[0]);
-        fit.residualised(ranked.scales.as_ref().map_or_else(commonest, |s| s.scores.clone()))
-    };
+    let left = |column: &Arc<Variate>| fit.residualised(column.leading_feature());
     let [x, y] = [x, y].map(|side| Vec::from_iter(side.iter().filter_map(left)));
     let pairs = x.iter().flat_map(|x| y.iter().map(|y| question.dependence.inflation(x, y)));
     pairs.fold(1.0, f64::max)

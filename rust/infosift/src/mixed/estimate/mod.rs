@@ -3,6 +3,7 @@
 mod adjusted;
 mod cmih;
 mod counting;
+mod digamma;
 mod entropy;
 mod histogram;
 mod information;

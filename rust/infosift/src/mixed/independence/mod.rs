@@ -3,13 +3,11 @@
 mod permutation;
 mod permutation_test;
 mod result;
-mod statistic;
 mod test;
-mod timed;
 
 #[cfg(test)]
 pub(crate) use permutation::Permuter;
 pub use permutation_test::PreparedTest;
 pub use result::TestResult;
 pub use test::ci_test;
-pub(super) use test::{analytic, test};
+pub(super) use test::test;

@@ -3,60 +3,53 @@
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use crate::base::{Control, Error};
+use crate::base::{Error, Run};
+use crate::coding::gather;
+use crate::mixed::categories::shuffle_within;
 use crate::mixed::constants::NEAREST_ROWS;
-use crate::mixed::neighbors::{KdTree, Nearest};
+use crate::mixed::neighbors::KdTree;
 use crate::mixed::options::Scheme;
-use crate::mixed::sample::{Categories, Lists, Ranking, VariableSet};
+use crate::mixed::sample::{Ranking, VariableSet};
 
 #[derive(Debug)]
 pub(crate) enum Permuter {
     /// A uniform shuffle within each of these strata.
-    Shuffle(Lists),
+    Shuffle(Vec<Vec<u32>>),
     /// Rows come in random order. Each takes an unused row of its pool, or any if all are used.
-    Pools { pools: Lists, pool_of_row: Vec<u32> },
+    Pools { pools: Vec<Vec<u32>>, pool_of_row: Vec<u32> },
 }
 
 impl Permuter {
-    pub(crate) fn new(
+    pub(in crate::mixed) fn new(
         z: &VariableSet<Ranking>,
         scheme: Scheme,
-        control: &Control,
+        run: Run<'_>,
     ) -> Result<Self, Error> {
-        let everyone = Categories::single(z.rows()).cells();
+        let everyone = vec![Vec::from_iter(0..z.rows() as u32)];
         if scheme == Scheme::GloT {
             return Ok(Self::Shuffle(everyone));
         }
         let strata = z.categories.cells();
-        let spills = |stratum: &[u32]| scheme == Scheme::LocT && stratum.len() < NEAREST_ROWS;
-        let any_spills = strata.iter().any(spills);
-        if z.axes.is_empty() && !any_spills {
+        let spills = |stratum: &Vec<u32>| scheme == Scheme::LocT && stratum.len() < NEAREST_ROWS;
+        if z.axes.is_empty() && !strata.iter().any(spills) {
             return Ok(Self::Shuffle(strata));
         }
 
-        let mut pools = if any_spills { everyone } else { Lists::new() };
-        let mut pool_of_row = vec![0; z.rows()];
-        let mut add_pool = |pool: &[u32], takers: &[u32]| {
-            takers
-                .iter()
-                .for_each(|&row| pool_of_row[row as usize] = pools.starts.len() as u32 - 1);
+        // The rows of a stratum that spills keep the first pool, which is of all rows.
+        let (mut pools, mut pool_of_row) = (everyone, vec![0; z.rows()]);
+        let mut add_pool = |pool: Vec<u32>, takers: &[u32]| {
+            takers.iter().for_each(|&row| pool_of_row[row as usize] = pools.len() as u32);
             pools.push(pool);
         };
-        let (mut query, mut found, mut near) = (Vec::new(), Nearest::default(), Vec::new());
         for stratum in strata.iter().filter(|stratum| !spills(stratum)) {
             if z.axes.is_empty() || stratum.len() <= NEAREST_ROWS {
-                add_pool(stratum, stratum);
+                add_pool(stratum.to_vec(), stratum);
                 continue;
             }
-            let ranks = |axis: &Ranking| stratum.iter().map(|&r| axis.ranks[r as usize]).collect();
-            let tree = KdTree::new(&z.axes.iter().map(ranks).collect::<Vec<Vec<u32>>>());
-            for (position, &point) in tree.points().iter().enumerate() {
-                control.check()?;
-                tree.copy_point(position, &mut query);
-                near.clear();
-                tree.list_within(&query, tree.nearest(&query, NEAREST_ROWS, &mut found), &mut near);
-                near.iter_mut().for_each(|point| *point = stratum[*point as usize]);
-                add_pool(&near, &[stratum[point as usize]]);
+            let tree = KdTree::new(z.axes.iter().map(|axis| gather(&axis.ranks, stratum)));
+            let radii = tree.radii(NEAREST_ROWS - 1, run)?;
+            for (near, &row) in tree.points_within(&radii, run)?.iter().zip(stratum) {
+                add_pool(gather(stratum, near), &[row]);
             }
         }
         Ok(Self::Pools { pools, pool_of_row })
@@ -64,20 +57,13 @@ impl Permuter {
 
     pub(crate) fn draw(&self, rng: &mut impl Rng) -> Vec<u32> {
         match self {
-            Self::Shuffle(strata) => {
-                let (mut shuffled, mut permutation) = (strata.clone(), vec![0; strata.rows.len()]);
-                (0..strata.starts.len() - 1).for_each(|list| shuffled.get_mut(list).shuffle(rng));
-                for (&row, &source) in strata.rows.iter().zip(&shuffled.rows) {
-                    permutation[row as usize] = source;
-                }
-                permutation
-            }
+            Self::Shuffle(strata) => shuffle_within(strata, rng),
             Self::Pools { pools, pool_of_row } => draw_from_pools(pools, pool_of_row, rng),
         }
     }
 }
 
-fn draw_from_pools(pools: &Lists, pool_of_row: &[u32], rng: &mut impl Rng) -> Vec<u32> {
+fn draw_from_pools(pools: &[Vec<u32>], pool_of_row: &[u32], rng: &mut impl Rng) -> Vec<u32> {
     const SMALL_POOL: usize = 16;
     let rows = pool_of_row.len();
     let mut visits: Vec<u32> = (0..rows as u32).collect();
@@ -88,7 +74,7 @@ fn draw_from_pools(pools: &Lists, pool_of_row: &[u32], rng: &mut impl Rng) -> Ve
 
     for row in visits {
         let number = pool_of_row[row as usize] as usize;
-        let pool = pools.get(number);
+        let pool = &pools[number][..];
         let source = if pool.len() <= SMALL_POOL {
             let (mut free, mut count) = ([0; SMALL_POOL], 0);
             for &source in pool {
@@ -98,7 +84,7 @@ fn draw_from_pools(pools: &Lists, pool_of_row: &[u32], rng: &mut impl Rng) -> Ve
             let choices = if count > 0 { &free[..count] } else { pool };
             choices[below(choices.len(), rng)]
         } else {
-            untried.resize(pools.starts.len(), None);
+            untried.resize(pools.len(), None);
             let untried = untried[number].get_or_insert_with(|| pool.to_vec());
             loop {
                 if untried.is_empty() {

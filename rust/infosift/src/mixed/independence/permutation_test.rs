@@ -2,20 +2,36 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
+use super::permutation::Permuter;
 use super::result::TestResult;
-use super::statistic::Statistic;
-use super::timed::until_over;
 use crate::base::{Control, Doubt, Error, Run, Stream, require};
+use crate::mixed::analytic::{NormalScore, Partialled};
 use crate::mixed::constants::{ENOUGH_EXCEEDANCES, USUAL_LEVEL};
+use crate::mixed::estimate::Measure;
 use crate::mixed::options::{Scheme, TestMethod, TestOptions};
 use crate::mixed::question::Question;
-use crate::mixed::sample::Variable;
+use crate::mixed::row_order::row_order;
+use crate::mixed::sample;
+use crate::mixed::variate::Variable;
 
 const STAGE: &str = "permuting";
+/// The most permutations in one test. Their statistics are all kept.
+const MAX_PERMUTATIONS: usize = 10_000_000;
 /// Statistics that differ by less are ties: discrete data gives the same sum in different orders.
 const ROUNDING: f64 = 1e-12;
 /// The factor by which the analytic statistic magnifies rounding errors.
 const ANALYTIC_MAGNIFICATION: f64 = 1e4;
+
+/// What is measured in the table and in each surrogate.
+#[derive(Debug)]
+enum Statistic {
+    /// The paper's estimate of the information.
+    Information(Box<Measure>),
+    /// The analytic statistic. Dependent rows move as whole units or blocks.
+    Studentised(Box<Partialled>),
+}
 
 /// [`ci_test`](super::ci_test) in steps, so that several machines can share its permutations.
 ///
@@ -35,6 +51,7 @@ const ANALYTIC_MAGNIFICATION: f64 = 1e4;
 pub struct PreparedTest {
     options: TestOptions,
     statistic: Statistic,
+    permuter: Permuter,
     tolerance: f64,
     tested: Vec<String>,
     /// The result but for what the surrogates show.
@@ -61,16 +78,34 @@ impl PreparedTest {
         options: &TestOptions,
         control: &Control,
     ) -> Result<Self, Error> {
-        options.check()?;
+        let permutations = options.permutations;
+        require!(
+            (1..=MAX_PERMUTATIONS).contains(&permutations),
+            "permutations must be from 1 to {MAX_PERMUTATIONS}, not {permutations}"
+        );
         require!(options.method != TestMethod::Analytic, "an analytic test has no permutations");
         if options.scheme == Scheme::GloT && !question.sets[2].is_empty() {
             question.doubts.push(Doubt::ConditionIgnored);
         }
-        let (statistic, score) =
-            Statistic::new(&mut question, options, control).map_err(|e| question.blame(e))?;
+        // Random numbers go out row by row, so only then does a shuffled table get the same ones.
+        if options.refine && question.dependence.is_none() {
+            question.keep_rows(&row_order(&question.sets.concat()));
+        }
+        let sample = sample::ranked(&question.sets, false, options.estimate.seed);
+        let run = Run::new(control, None);
+        let permuter = Permuter::new(&sample[2], options.scheme, run)?;
+        let (score, statistic) = if options.refine {
+            let residuals = question.take_residuals(control)?;
+            (residuals.score(control)?, Statistic::Studentised(residuals.into()))
+        } else {
+            let found = Measure::new(&sample, &options.estimate.in_the_papers_test(), run);
+            let (measure, statistic) = found.map_err(|error| question.blame(error))?;
+            (NormalScore { statistic, with_misfit: None }, Statistic::Information(measure.into()))
+        };
         Ok(Self {
             options: *options,
             statistic,
+            permuter,
             tolerance: ROUNDING * if options.refine { ANALYTIC_MAGNIFICATION } else { 1.0 },
             tested: question.tested(),
             begun: TestResult::begun(&question, TestMethod::Permutation, score),
@@ -105,13 +140,31 @@ impl PreparedTest {
         self.draw(numbers, Run::new(control, None))
     }
 
+    /// The first of the surrogates, with none skipped: all, or as many as begin in time.
     fn draw(&self, numbers: Range<usize>, run: Run<'_>) -> Result<Vec<f64>, Error> {
-        until_over(numbers, run, |number| {
-            let mut rng = Stream::Surrogate(number).open(self.options.estimate.seed);
-            let value = self.statistic.surrogate(self.begun.rows, &mut rng, run.control)?;
-            run.control.advance(1);
-            Ok(value)
-        })
+        let begun = numbers.take_while(|_| !run.is_over()).par_bridge();
+        let done = begun.map(|number| Ok((number, self.surrogate(number, run.control)?)));
+        let mut done: Vec<_> = done.collect::<Result<_, Error>>()?;
+        run.control.check()?;
+        done.sort_unstable_by_key(|&(number, _)| number);
+        Ok(done.into_iter().map(|(_, value)| value).collect())
+    }
+
+    fn surrogate(&self, number: usize, control: &Control) -> Result<f64, Error> {
+        let rng = &mut Stream::Surrogate(number).open(self.options.estimate.seed);
+        let value = match &self.statistic {
+            Statistic::Information(measure) => {
+                measure.surrogate(&self.permuter.draw(rng), Run::new(control, None))?.value
+            }
+            Statistic::Studentised(residuals) => match residuals.blocks() {
+                Some(blocks) => {
+                    residuals.surrogate(&blocks.permutation(self.begun.rows, rng), control)?
+                }
+                None => residuals.surrogate(&self.permuter.draw(rng), control)?,
+            },
+        };
+        control.advance(1);
+        Ok(value)
     }
 
     /// The result, given the statistics of the surrogates from number 0 on. If they are too few,

@@ -53,15 +53,8 @@ impl TestResult {
     /// Among many tests, one whose columns seldom meet finds nothing, and stops no search.
     pub(in crate::mixed) fn for_lack_of_rows(error: Error) -> Result<Self, Error> {
         let Error::Data(Fault::TooManyGaps { column, rows }) = error else { return Err(error) };
-        let doubts = vec![Doubt::ManyGaps { column }];
-        Ok(Self {
-            pvalue: 1.0,
-            least_pvalue: 1.0,
-            method: TestMethod::Analytic,
-            rows,
-            doubts,
-            ..Self::default()
-        })
+        let (method, doubts) = (TestMethod::Analytic, vec![Doubt::ManyGaps { column }]);
+        Ok(Self { pvalue: 1.0, least_pvalue: 1.0, method, rows, doubts, ..Self::default() })
     }
 
     /// Why the test of these columns had little chance to reject, if so.

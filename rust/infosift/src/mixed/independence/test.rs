@@ -7,8 +7,7 @@ use crate::mixed::analytic::two_sided_tail;
 use crate::mixed::constants::LEAST_ANALYTIC_ROWS;
 use crate::mixed::options::{TestMethod, TestOptions};
 use crate::mixed::question::Question;
-use crate::mixed::sample::Variable;
-use crate::mixed::variate::scales;
+use crate::mixed::variate::{Variable, scales};
 
 /// Tests whether X and Y are independent given Z, which may be empty.
 ///
@@ -49,7 +48,12 @@ pub(in crate::mixed) fn test(
     run: Run<'_>,
 ) -> Result<TestResult, Error> {
     if options.method() != TestMethod::Permutation {
-        let found = analytic(&mut question, run.control)?;
+        let residuals = question.take_residuals(run.control)?;
+        let mut found =
+            TestResult::begun(&question, TestMethod::Analytic, residuals.score(run.control)?);
+        found.pvalue = two_sided_tail(found.statistic);
+        found.least_pvalue = f64::from(residuals.is_empty());
+        found.doubts.extend(found.doubt_of_power(question.tested()));
         let is_exact = question.dependence.is_none() && scales(&question.sets[2]).is_empty();
         // A p-value that permutations could not reach stands, so that any level can be used.
         let is_reachable = found.pvalue * (options.permutations + 1) as f64 > 1.0;
@@ -59,17 +63,4 @@ pub(in crate::mixed) fn test(
         }
     }
     PreparedTest::of(question, options, run.control)?.run(run)
-}
-
-pub(in crate::mixed) fn analytic(
-    question: &mut Question,
-    control: &Control,
-) -> Result<TestResult, Error> {
-    let residuals = question.take_residuals(control)?;
-    let score = residuals.score(control)?;
-    let mut result = TestResult::begun(question, TestMethod::Analytic, score);
-    result.pvalue = two_sided_tail(result.statistic);
-    result.least_pvalue = f64::from(residuals.is_empty());
-    result.doubts.extend(result.doubt_of_power(question.tested()));
-    Ok(result)
 }

@@ -5,10 +5,16 @@
 use std::array::from_fn;
 use std::ops::Range;
 
+use rayon::prelude::*;
+
+use crate::base::{Error, Run};
+use crate::mixed::categories::scatter;
 use crate::simd::ranks::{LANES, Lanes};
 
 /// Subtrees of fewer points are built on one thread.
 const PARALLEL_POINTS: usize = 1 << 15;
+/// The points that one task queries.
+const POINTS_PER_TASK: usize = 1024;
 
 #[derive(Debug)]
 pub(crate) struct KdTree {
@@ -24,13 +30,13 @@ pub(crate) struct KdTree {
 }
 
 #[derive(Clone, Copy)]
-struct Node {
+struct Subtree {
     index: usize,
     first_leaf: usize,
     leaves: usize,
 }
 
-impl Node {
+impl Subtree {
     fn children(self) -> Option<[Self; 2]> {
         let left = self.leaves / 2;
         (left > 0).then_some([
@@ -57,10 +63,10 @@ fn smaller(a: f64, b: f64) -> f64 {
 
 impl KdTree {
     /// Needs an axis and a point at least, and finite coordinates.
-    pub(crate) fn new<T: Copy + Into<f64>>(axes: &[impl AsRef<[T]>]) -> Self {
-        let (dims, count) = (axes.len(), axes[0].as_ref().len());
-        let mut coordinates: Vec<Vec<f64>> =
-            axes.iter().map(|axis| axis.as_ref().iter().map(|&v| v.into()).collect()).collect();
+    pub(crate) fn new<T: Copy + Into<f64>>(axes: impl IntoIterator<Item: AsRef<[T]>>) -> Self {
+        let widened = |axis: &[T]| Vec::from_iter(axis.iter().map(|&value| value.into()));
+        let mut coordinates = Vec::from_iter(axes.into_iter().map(|axis| widened(axis.as_ref())));
+        let (dims, count) = (coordinates.len(), coordinates[0].len());
         let mut points: Vec<u32> = (0..count as u32).collect();
         let leaf_count = count.div_ceil(LANES);
         let mut boxes = vec![[0.0; 2]; (2 * leaf_count - 1) * dims];
@@ -76,9 +82,9 @@ impl KdTree {
         Self { dims, points, leaves, boxes, caps: vec![f64::INFINITY; dims] }
     }
 
-    /// Makes the last `count` axes categorical: whole numbers that differ are 1 apart.
-    pub(crate) fn with_categorical_axes(mut self, count: usize) -> Self {
-        self.caps[self.dims - count..].fill(1.0);
+    /// Makes the last axis categorical: whole numbers that differ are 1 apart.
+    pub(crate) fn with_categorical_axis(mut self) -> Self {
+        self.caps[self.dims - 1] = 1.0;
         self
     }
 
@@ -87,20 +93,16 @@ impl KdTree {
         &self.points
     }
 
-    /// Writes the coordinates of the point at a position of the tree's order.
-    pub(crate) fn copy_point(&self, position: usize, into: &mut Vec<f64>) {
-        into.clear();
-        into.extend(self.leaf(position / LANES).iter().map(|lanes| lanes[position % LANES]));
+    /// Each point's distance to its k-th nearest other one, or infinity if there are fewer.
+    pub(crate) fn radii(&self, k: usize, run: Run<'_>) -> Result<Vec<f64>, Error> {
+        self.for_each_point(run, |_, query, found: &mut Nearest| {
+            found.start(k + 1);
+            self.descend(self.root(), query, found);
+            found.finish()
+        })
     }
 
-    /// The distance from `query` to its `rank`-th nearest point, counting from 1.
-    pub(crate) fn nearest(&self, query: &[f64], rank: usize, found: &mut Nearest) -> f64 {
-        found.start(rank);
-        self.descend(self.root(), query, found);
-        found.finish()
-    }
-
-    fn descend(&self, node: Node, query: &[f64], found: &mut Nearest) {
+    fn descend(&self, node: Subtree, query: &[f64], found: &mut Nearest) {
         let Some([left, right]) = node.children() else {
             return found.offer(&self.distances(node, query)[..self.positions(node).len()]);
         };
@@ -112,38 +114,72 @@ impl KdTree {
         }
     }
 
-    /// The number of points no farther than `radius`.
-    pub(crate) fn count_within(&self, query: &[f64], radius: f64) -> usize {
-        let mut count = 0;
+    /// For each point, the number of others that are no farther than its radius.
+    pub(crate) fn others_within(&self, radii: &[f64], run: Run<'_>) -> Result<Vec<usize>, Error> {
+        self.for_each_point(run, |point, query, ()| {
+            let mut count = 0;
+            self.search(query, radii[point], |span, is_near| {
+                count += span.len() * usize::from(is_near)
+            });
+            count.saturating_sub(1)
+        })
+    }
+
+    /// For each point, those that are no farther than its radius.
+    pub(crate) fn points_within(
+        &self,
+        radii: &[f64],
+        run: Run<'_>,
+    ) -> Result<Vec<Vec<u32>>, Error> {
+        self.for_each_point(run, |point, query, ()| {
+            let mut found = Vec::new();
+            self.search(query, radii[point], |span, is_near| {
+                found.extend(self.points[span].iter().filter(|_| is_near))
+            });
+            found
+        })
+    }
+
+    /// Tells of spans of positions whether they are within `radius`. No such span is left out.
+    fn search(&self, query: &[f64], radius: f64, mut tell: impl FnMut(Range<usize>, bool)) {
         self.walk(self.root(), &mut |node| {
             if self.gap(node, query) > radius {
                 return false;
             }
-            let size = self.positions(node).len();
             if self.reach(node, query) <= radius {
-                count += size;
+                tell(self.positions(node), true);
                 return false;
             }
             if node.leaves == 1 {
-                count +=
-                    self.distances(node, query)[..size].iter().filter(|&&d| d <= radius).count();
+                let each = self.positions(node).zip(self.distances(node, query));
+                each.for_each(|(at, distance)| tell(at..at + 1, distance <= radius));
             }
             true
         });
-        count
     }
 
-    /// Appends the points no farther than `radius`.
-    pub(crate) fn list_within(&self, query: &[f64], radius: f64, into: &mut Vec<u32>) {
-        self.walk(self.root(), &mut |node| {
-            let near = self.gap(node, query) <= radius;
-            if near && node.leaves == 1 {
-                let points =
-                    self.points[self.positions(node)].iter().zip(self.distances(node, query));
-                into.extend(points.filter(|&(_, d)| d <= radius).map(|(&point, _)| point));
+    /// What `find` gives for each point's number and coordinates, with a buffer that it may reuse.
+    fn for_each_point<T: Clone + Default + Send, B: Default>(
+        &self,
+        run: Run<'_>,
+        find: impl Fn(usize, &[f64], &mut B) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let mut found = vec![T::default(); self.points.len()];
+        found.par_chunks_mut(POINTS_PER_TASK).enumerate().try_for_each(|(task, found)| {
+            let (mut query, mut buffer) = (Vec::new(), B::default());
+            for (position, found) in (task * POINTS_PER_TASK..).zip(found) {
+                if position % LANES == 0 {
+                    run.require_time()?;
+                }
+                query.clear();
+                query.extend(
+                    self.leaf(position / LANES).iter().map(|lanes| lanes[position % LANES]),
+                );
+                *found = find(self.points[position] as usize, &query, &mut buffer);
             }
-            near
-        });
+            Ok::<_, Error>(())
+        })?;
+        Ok(scatter(found, &self.points))
     }
 
     /// Lists spans of positions that hold every point within `radius` of any point of a leaf.
@@ -168,7 +204,7 @@ impl KdTree {
     }
 
     /// Visits nodes in order, and enters those for which `visit` is true.
-    fn walk(&self, node: Node, visit: &mut impl FnMut(Node) -> bool) {
+    fn walk(&self, node: Subtree, visit: &mut impl FnMut(Subtree) -> bool) {
         if visit(node)
             && let Some([left, right]) = node.children()
         {
@@ -177,11 +213,11 @@ impl KdTree {
         }
     }
 
-    fn root(&self) -> Node {
-        Node { index: 0, first_leaf: 0, leaves: self.points.len().div_ceil(LANES) }
+    fn root(&self) -> Subtree {
+        Subtree { index: 0, first_leaf: 0, leaves: self.points.len().div_ceil(LANES) }
     }
 
-    fn positions(&self, node: Node) -> Range<usize> {
+    fn positions(&self, node: Subtree) -> Range<usize> {
         node.first_leaf * LANES..((node.first_leaf + node.leaves) * LANES).min(self.points.len())
     }
 
@@ -189,29 +225,29 @@ impl KdTree {
         &self.leaves[leaf * self.dims..][..self.dims]
     }
 
-    fn bounds(&self, node: Node) -> &[[f64; 2]] {
+    fn bounds(&self, node: Subtree) -> &[[f64; 2]] {
         &self.boxes[node.index * self.dims..][..self.dims]
     }
 
     /// The greatest over the axes of a capped distance to the node's box.
     #[inline(always)]
-    fn to_box(&self, node: Node, query: &[f64], along: impl Fn(f64, [f64; 2]) -> f64) -> f64 {
+    fn to_box(&self, node: Subtree, query: &[f64], along: impl Fn(f64, [f64; 2]) -> f64) -> f64 {
         let axes = query.iter().zip(self.bounds(node)).zip(&self.caps);
         axes.fold(0.0, |most, ((&at, &ends), &cap)| larger(most, smaller(along(at, ends), cap)))
     }
 
     /// No point of the node is nearer than this.
-    fn gap(&self, node: Node, query: &[f64]) -> f64 {
+    fn gap(&self, node: Subtree, query: &[f64]) -> f64 {
         self.to_box(node, query, |at, [low, high]| larger(low - at, at - high))
     }
 
     /// No point of the node is farther than this.
-    fn reach(&self, node: Node, query: &[f64]) -> f64 {
+    fn reach(&self, node: Subtree, query: &[f64]) -> f64 {
         self.to_box(node, query, |at, [low, high]| larger(at - low, high - at))
     }
 
     #[inline(always)]
-    fn distances(&self, leaf: Node, query: &[f64]) -> Lanes<f64> {
+    fn distances(&self, leaf: Subtree, query: &[f64]) -> Lanes<f64> {
         let mut distances = [0.0; LANES];
         for ((lanes, &at), &cap) in self.leaf(leaf.first_leaf).iter().zip(query).zip(&self.caps) {
             for (distance, &value) in distances.iter_mut().zip(lanes) {
@@ -285,8 +321,8 @@ fn split<'a, T>(items: &'a mut [T], at: usize, swaps: &[(u32, u32)]) -> (&'a mut
 }
 
 /// The smallest distances seen in one query. Reused between queries.
-#[derive(Debug, Default)]
-pub(crate) struct Nearest {
+#[derive(Default)]
+struct Nearest {
     rank: usize,
     /// A distance of this or more cannot change the answer.
     bound: f64,

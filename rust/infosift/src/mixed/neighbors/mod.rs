@@ -3,5 +3,5 @@
 mod kd_tree;
 mod radii;
 
-pub(crate) use kd_tree::{KdTree, Nearest};
+pub(crate) use kd_tree::KdTree;
 pub(crate) use radii::{Coordinate, Points};

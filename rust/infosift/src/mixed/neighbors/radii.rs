@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::kd_tree::{KdTree, Nearest};
-use crate::base::{Control, Error};
-use crate::simd::ranks::{Distances, LANES, Lanes, Rank, Scan};
+use super::kd_tree::KdTree;
+use crate::base::{Error, Run};
+use crate::coding::gather;
+use crate::simd::ranks::{Distances, LANES, Rank, Scan};
 
-/// Points between checks for cancellation, and in one task.
+/// Points between checks of the time, and in one task.
 const CHUNK: usize = 1024;
 /// Up to this size, all of a cell is scanned and its order does not matter.
 const WHOLE_SCAN_POINTS: usize = 64;
@@ -23,11 +24,12 @@ pub(crate) struct LogRadii {
 }
 
 impl LogRadii {
-    fn add(&mut self, radius: f64) {
-        if radius > 0.0 {
-            self.sum += radius.ln();
-            self.positive += 1;
-        }
+    fn of(radii: impl Iterator<Item = f64>) -> Self {
+        let add = |all: Self, radius: f64| Self {
+            sum: all.sum + radius.ln(),
+            positive: all.positive + 1,
+        };
+        radii.filter(|&radius| radius > 0.0).fold(Self::default(), add)
     }
 
     /// One logarithm for up to sixteen ranks, whose product cannot overflow.
@@ -40,11 +42,11 @@ impl LogRadii {
     /// Adds up chunks of the points in a fixed order, whichever threads computed them.
     fn in_chunks(
         points: usize,
-        control: &Control,
+        run: Run<'_>,
         chunk: impl Fn(Range<usize>) -> Self + Sync,
     ) -> Result<Self, Error> {
         let one = |index: usize| {
-            control.check().map(|()| chunk(index * CHUNK..points.min((index + 1) * CHUNK)))
+            run.require_time().map(|()| chunk(index * CHUNK..points.min((index + 1) * CHUNK)))
         };
         if points <= CHUNK {
             return one(0);
@@ -72,45 +74,70 @@ pub(crate) trait Coordinate: Copy + Default + PartialOrd + Into<f64> + Send + Sy
     const LIKES_ORDER: bool;
 
     /// Needs an axis at least, and more than `k` points.
-    fn log_radii(cell: &mut Points<Self>, k: usize, control: &Control) -> Result<LogRadii, Error>;
+    fn log_radii(cell: &mut Points<Self>, k: usize, run: Run<'_>) -> Result<LogRadii, Error>;
 }
 
 impl Coordinate for f64 {
     const LIKES_ORDER: bool = false;
 
-    fn log_radii(cell: &mut Points<f64>, k: usize, control: &Control) -> Result<LogRadii, Error> {
-        let mut total = LogRadii::default();
+    fn log_radii(cell: &mut Points<f64>, k: usize, run: Run<'_>) -> Result<LogRadii, Error> {
         if let [line] = &mut cell.axes[..] {
             line.par_sort_unstable_by(f64::total_cmp);
-            radii_on_line(line, k).for_each(|radius| total.add(radius));
-            return Ok(total);
+            return Ok(LogRadii::of(radii_on_line(line, k)));
         }
         let tree = KdTree::new(&cell.axes);
-        LogRadii::in_chunks(cell.axes[0].len(), control, |positions| {
-            let (mut total, mut query, mut found) = (total, Vec::new(), Nearest::default());
-            for position in positions.take_while(|_| control.check().is_ok()) {
-                tree.copy_point(position, &mut query);
-                total.add(tree.nearest(&query, k + 1, &mut found));
+        let radii = gather(&tree.radii(k, run)?, tree.points());
+        LogRadii::in_chunks(radii.len(), run, |chunk| LogRadii::of(radii[chunk].iter().copied()))
+    }
+}
+
+impl<T: Rank + Into<f64> + Send + Sync> Coordinate for T {
+    const LIKES_ORDER: bool = true;
+
+    fn log_radii(cell: &mut Points<T>, k: usize, run: Run<'_>) -> Result<LogRadii, Error> {
+        let Points { axes, distances } = cell;
+        let points = axes[0].len();
+        if let [line] = &mut axes[..] {
+            line.sort_unstable();
+            let (mut total, mut block) = (LogRadii::default(), [T::default(); LANES]);
+            for (position, radius) in radii_on_line(line, k).enumerate() {
+                block[position % LANES] = radius;
+                if position % LANES == LANES - 1 || position == points - 1 {
+                    total.add_ranks(&block[..=position % LANES]);
+                }
             }
-            total
+            return Ok(total);
+        }
+
+        let extent = axes.iter().map(|axis| extent(axis)).max().unwrap_or(0);
+        if points <= WHOLE_SCAN_POINTS {
+            let search = Search { axes, k, extent, first_bound: extent };
+            return Ok(search.run(0..points, distances, |_, _, spans| spans.push(0..points)));
+        }
+        let share = (k as f64 / points as f64).powf(1.0 / axes.len() as f64);
+        let first_bound = (share * extent as f64) as usize;
+        if points <= WINDOW_POINTS {
+            if !axes[0].is_sorted() {
+                let mut order: Vec<u32> = (0..points as u32).collect();
+                order.sort_unstable_by_key(|&point| axes[0][point as usize]);
+                reorder(axes, &order);
+            }
+            let (search, line) = (Search { axes, k, extent, first_bound }, &axes[0]);
+            return Ok(search.run(0..points, distances, |queries, bound, spans| {
+                let (first, last, bound) =
+                    (line[queries.start], line[queries.end - 1], T::of(bound));
+                let start = line.partition_point(|&value| first - value > bound);
+                spans.push(start..line.partition_point(|&value| value - last <= bound));
+            }));
+        }
+        let tree = KdTree::new(&*axes);
+        reorder(axes, tree.points());
+        let search = Search { axes, k, extent, first_bound };
+        LogRadii::in_chunks(points, run, |positions| {
+            search.run(positions, &mut Vec::new(), |queries, bound, spans| {
+                tree.spans_near_leaf(queries.start / LANES, bound as f64, spans);
+            })
         })
-        .and_then(|total| control.check().map(|()| total))
-    }
-}
-
-impl Coordinate for i16 {
-    const LIKES_ORDER: bool = true;
-
-    fn log_radii(cell: &mut Points<i16>, k: usize, control: &Control) -> Result<LogRadii, Error> {
-        of_ranks(cell, k, control)
-    }
-}
-
-impl Coordinate for i32 {
-    const LIKES_ORDER: bool = true;
-
-    fn log_radii(cell: &mut Points<i32>, k: usize, control: &Control) -> Result<LogRadii, Error> {
-        of_ranks(cell, k, control)
     }
 }
 
@@ -129,64 +156,13 @@ where
     })
 }
 
-fn of_ranks<T>(cell: &mut Points<T>, k: usize, control: &Control) -> Result<LogRadii, Error>
-where
-    T: Rank + Coordinate,
-{
-    let Points { axes, distances } = cell;
-    let points = axes[0].len();
-    let mut total = LogRadii::default();
-    if let [line] = &mut axes[..] {
-        line.sort_unstable();
-        let mut block = Lanes::<T>::default();
-        for (position, radius) in radii_on_line(line, k).enumerate() {
-            block[position % LANES] = radius;
-            if position % LANES == LANES - 1 || position == points - 1 {
-                total.add_ranks(&block[..=position % LANES]);
-            }
-        }
-        return Ok(total);
-    }
-
-    let extent = axes.iter().map(|axis| extent(axis)).max().unwrap_or(0);
-    if points <= WHOLE_SCAN_POINTS {
-        let search = Search { axes, k, extent, first_bound: extent };
-        return Ok(search.run(0..points, distances, |_, _, spans| spans.push(0..points)));
-    }
-    let share = (k as f64 / points as f64).powf(1.0 / axes.len() as f64);
-    let first_bound = (share * extent as f64) as usize;
-    if points <= WINDOW_POINTS {
-        if !axes[0].is_sorted() {
-            let mut order: Vec<u32> = (0..points as u32).collect();
-            order.sort_unstable_by_key(|&point| axes[0][point as usize]);
-            reorder(axes, &order);
-        }
-        let (search, line) = (Search { axes, k, extent, first_bound }, &axes[0]);
-        return Ok(search.run(0..points, distances, |queries, bound, spans| {
-            let (first, last, bound) = (line[queries.start], line[queries.end - 1], T::of(bound));
-            let start = line.partition_point(|&value| first - value > bound);
-            spans.push(start..line.partition_point(|&value| value - last <= bound));
-        }));
-    }
-    let tree = KdTree::new(axes);
-    reorder(axes, tree.points());
-    let search = Search { axes, k, extent, first_bound };
-    LogRadii::in_chunks(points, control, |positions| {
-        search.run(positions, &mut Vec::new(), |queries, bound, spans| {
-            tree.spans_near_leaf(queries.start / LANES, bound as f64, spans);
-        })
-    })
-}
-
 fn extent<T: Rank + Coordinate>(axis: &[T]) -> usize {
     let (low, high) = axis.iter().fold((axis[0], axis[0]), |(l, h), &v| (l.min(v), h.max(v)));
     (high - low).into() as usize
 }
 
 fn reorder<T: Copy>(axes: &mut [Vec<T>], order: &[u32]) {
-    for axis in axes {
-        *axis = order.iter().map(|&point| axis[point as usize]).collect();
-    }
+    axes.iter_mut().for_each(|axis| *axis = gather(axis, order));
 }
 
 /// Finds radii block by block, guessing from each block how far the next must look.

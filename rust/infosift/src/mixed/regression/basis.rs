@@ -5,29 +5,15 @@ use std::ops::Range;
 
 use super::cosines::Cosines;
 use super::covariate::Covariate;
-use super::shapes::hermite;
+use super::shapes::{double, hermite};
 use crate::base::{Control, Error};
 use crate::math::linalg::{CHUNK_ROWS, dot_in_lanes, single};
-use crate::mixed::constants::{CURVED_STRATA, FADING, MOST_FULLY_PAIRED, PAIRED_SHAPES};
-use crate::mixed::sample::Categories;
+use crate::mixed::categories::Categories;
+use crate::mixed::constants::{
+    CURVED_STRATA, FADING, MOST_FADED_DEGREE, MOST_FADED_TERMS, MOST_FULLY_PAIRED,
+    MOST_PLAIN_DEGREE, MOST_PLAIN_TERMS, PAIRED_SHAPES,
+};
 use crate::simd::vectorised;
-
-/// Plain polynomials in all the columns have the highest degree and number of terms within these.
-const PLAIN: Limits = Limits { degree: 3, terms: 900 };
-/// The same for polynomials that fade away from the centre.
-const FADED: Limits = Limits { degree: 10, terms: 130 };
-
-struct Limits {
-    degree: usize,
-    terms: usize,
-}
-
-impl Limits {
-    fn degree_for(&self, columns: usize) -> usize {
-        let terms = |degree: usize| (1..=degree).fold(1, |count, d| count * (columns + d) / d);
-        (1..=self.degree).take_while(|&degree| terms(degree) <= self.terms).count()
-    }
-}
 
 /// Each term is a product of factors. Products are not stored, so memory is linear in the columns.
 #[derive(Default)]
@@ -60,9 +46,9 @@ impl<'a> Basis<'a> {
                 basis.terms.extend(shapes.map(|shape| vec![shape, indicator]));
             }
         }
-        basis.add_polynomials(covariates, PLAIN.degree_for(covariates.len()), 0.0);
+        basis.add_polynomials(covariates, MOST_PLAIN_DEGREE, MOST_PLAIN_TERMS, 0.0);
         if covariates.len() > 1 {
-            basis.add_polynomials(covariates, FADED.degree_for(covariates.len()), FADING);
+            basis.add_polynomials(covariates, MOST_FADED_DEGREE, MOST_FADED_TERMS, FADING);
         }
         basis
     }
@@ -74,10 +60,10 @@ impl<'a> Basis<'a> {
     pub(super) fn term(&self, term: usize) -> Vec<f64> {
         let mut cosines = self.cosines.iter().flat_map(|c| c.degrees.iter().map(move |d| (c, d.0)));
         if let Some((family, degree)) = cosines.nth(term) {
-            return family.term(degree).into_iter().map(f64::from).collect();
+            return double(&family.term(degree));
         }
         let factors = &self.terms[term + self.terms.len() - self.len()];
-        let mut values: Vec<f64> = self.factors[factors[0]].iter().map(|&v| v.into()).collect();
+        let mut values = double(&self.factors[factors[0]]);
         for &factor in &factors[1..] {
             values.iter_mut().zip(&*self.factors[factor]).for_each(|(v, &by)| *v *= f64::from(by));
         }
@@ -161,20 +147,26 @@ impl<'a> Basis<'a> {
     }
 
     /// Offers the products of Hermite's polynomials up to a total degree, times exp(−a|s|²).
+    /// The degree is lowered until they number at `most` so many.
     ///
     /// They span the same space however the columns are rotated, so a ridge is followed as well in
     /// one direction as another. With a > 0 they are the eigenfunctions of a Gaussian kernel.
-    fn add_polynomials(&mut self, covariates: &[&Covariate], degree: usize, fading: f64) {
+    fn add_polynomials(
+        &mut self,
+        covariates: &[&Covariate],
+        degree: usize,
+        most: usize,
+        fading: f64,
+    ) {
+        let count =
+            |degree: usize| (1..=degree).fold(1, |count, d| count * (covariates.len() + d) / d);
+        let degree = (1..=degree).take_while(|&degree| count(degree) <= most).count();
         if degree < 2 {
             return;
         }
         let square = |row: usize| covariates.iter().map(|p| p.slope[row].powi(2)).sum::<f64>();
-        let envelope = (fading > 0.0).then(|| {
-            (0..covariates[0].slope.len())
-                .map(|row| (-fading * square(row)) as f32)
-                .map(f32::exp)
-                .collect()
-        });
+        let fade = |row: usize| ((-fading * square(row)) as f32).exp();
+        let envelope = (fading > 0.0).then(|| (0..covariates[0].slope.len()).map(fade).collect());
         // Each term, with the degree that it has left to spend on later columns.
         let mut terms = vec![(Vec::from_iter(self.store(envelope.into_iter())), degree)];
         for covariate in covariates {

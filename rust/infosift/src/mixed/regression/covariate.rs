@@ -5,18 +5,15 @@ use std::f32::consts::TAU;
 use super::cosines::Cosines;
 use super::steps::Direction;
 use crate::math::linalg::{dot, product, single};
+use crate::math::ranks::{Order, normal_quantile};
 use crate::mixed::constants::{
-    DAYS_SPANNED, LIGHT_TAILS, PAIRED_SHAPES, RANGE_COSINES, RANK_COSINES,
+    DAYS_SPANNED, LIGHT_TAILS, PAIRED_SHAPES, RANGE_COSINES, RANK_COSINES, SPACING,
 };
-use crate::mixed::sample::{Order, normal_quantile};
 
 /// Standardised values are cut off here, so that no sum of their powers overflows.
 const FARTHEST: f64 = 1e6;
 /// A normal distribution's central 80% spans this many standard deviations.
 const CENTRAL_SPAN: f64 = 2.563;
-/// The spacing of the frequencies of waves, in radians for each standard deviation. A peak of a
-/// periodogram is about as wide.
-pub(super) const SPACING: f32 = 1.4;
 
 /// In seconds, milliseconds, microseconds and nanoseconds.
 const DAY_LENGTHS: [f64; 4] = [864e2, 864e5, 864e8, 864e11];
@@ -30,11 +27,10 @@ pub(crate) struct Scales {
     pub(crate) scores: Vec<f64>,
     /// The values less their median, in units of their central spread; 0 where missing.
     values: Vec<f64>,
-    /// The same for the logarithms of a positive column, if only those have light tails.
-    logarithms: Option<Vec<f64>>,
+    /// What [`Self::working`] gives in their place if their tails are heavy.
+    lightened: Option<Vec<f64>>,
     /// The rows that have a value, from the least to the greatest.
     pub(crate) ascending: Vec<u32>,
-    has_light_tails: bool,
     /// A hash of the ranks.
     pub(crate) fingerprint: u64,
 }
@@ -50,20 +46,14 @@ impl Scales {
             let score = normal_quantile(quantiles[tied[0] as usize]);
             tied.iter().for_each(|&row| scores[row as usize] = score);
         }
-        let has_light_tails = correlation(&values, &scores) > LIGHT_TAILS;
-        let needs_logarithms = !has_light_tails && column[ascending[0] as usize] > 0.0;
-        let logarithms =
-            needs_logarithms.then(|| Vec::from_iter(column.iter().map(|value| value.ln())));
-        let logarithms = logarithms.map(|logarithms| standardised(&logarithms, &ascending));
-        Self {
-            has_light_tails,
-            logarithms: logarithms.filter(|own| correlation(own, &scores) > LIGHT_TAILS),
-            scores,
-            values,
-            fingerprint: order.fingerprint(),
-            quantiles,
-            ascending,
-        }
+        let is_light = |values: &Vec<f64>| correlation(values, &scores) > LIGHT_TAILS;
+        let lightened = (!is_light(&values)).then(|| {
+            let logarithms = || Vec::from_iter(column.iter().map(|value| value.ln()));
+            let is_positive = column[ascending[0] as usize] > 0.0;
+            let logarithms = is_positive.then(|| standardised(&logarithms(), &ascending));
+            logarithms.filter(is_light).unwrap_or_else(|| scores.clone())
+        });
+        Self { quantiles, scores, values, lightened, ascending, fingerprint: order.fingerprint() }
     }
 
     /// The values or else their logarithms, if their tails are light, and else the normal scores.
@@ -71,11 +61,7 @@ impl Scales {
     /// Ranks would bend a linear relation, and put the same ripple into all columns that follow
     /// one another closely.
     pub(crate) fn working(&self) -> &[f64] {
-        if self.has_light_tails {
-            &self.values
-        } else {
-            self.logarithms.as_ref().unwrap_or(&self.scores)
-        }
+        self.lightened.as_ref().unwrap_or(&self.values)
     }
 
     /// The rows of each value, from the least to the greatest.
@@ -91,10 +77,6 @@ impl Scales {
             tied.iter().for_each(|&row| labels[row as usize] = count);
         }
         ((count as usize) < self.ascending.len()).then_some(labels)
-    }
-
-    pub(crate) fn missing_rows(&self) -> Vec<usize> {
-        (0..self.quantiles.len()).filter(|&row| self.quantiles[row].is_nan()).collect()
     }
 }
 

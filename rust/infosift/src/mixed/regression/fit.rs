@@ -1,9 +1,10 @@
 //! A space of functions of Z, and the projection that removes it from a column.
 
+use super::covariate::Scales;
 use crate::math::linalg::{dot, remove_span, subtract, unit_length};
 use crate::math::series::sum;
+use crate::mixed::categories::Categories;
 use crate::mixed::constants::{FILLING_ROUNDS, LEAST_EVIDENCE, LEAST_HARM};
-use crate::mixed::sample::Categories;
 
 /// A vector that keeps less than this share of its squared length is taken to be explained.
 pub(crate) const EXPLAINED: f64 = 1e-10;
@@ -28,25 +29,24 @@ impl<'a> Regression<'a> {
         self.strata.count + self.terms.len()
     }
 
-    /// Subtracts the fit from each vector. One that is wholly explained becomes exactly 0.
-    pub(crate) fn remove_from(&self, vectors: &mut [Vec<f64>]) {
-        let squares = vectors.iter_mut().map(|vector| {
-            let square = dot(vector, vector);
+    /// What the fit leaves of each vector. One that is wholly explained becomes exactly 0.
+    pub(crate) fn left_of_each(&self, mut vectors: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
+        let mut squares = Vec::new();
+        for vector in &mut vectors {
+            squares.push(dot(vector, vector));
             self.centre(vector);
-            square
-        });
-        let squares = squares.collect();
-        self.remove_terms_after(0, vectors, squares);
-    }
-
-    /// The same for vectors that are free of the intercepts and of the first `known` terms.
-    pub(crate) fn remove_rest_from(&self, known: usize, vectors: &mut [Vec<f64>]) {
-        if known < self.terms.len() {
-            self.remove_terms_after(known, vectors, vectors.iter().map(|v| dot(v, v)).collect());
         }
+        self.remove_terms_after(0, &mut vectors, squares);
+        vectors
     }
 
-    fn remove_terms_after(&self, known: usize, vectors: &mut [Vec<f64>], squares: Vec<f64>) {
+    /// The vectors are free of the first `known` terms, and once had these squared lengths.
+    pub(crate) fn remove_terms_after(
+        &self,
+        known: usize,
+        vectors: &mut [Vec<f64>],
+        squares: Vec<f64>,
+    ) {
         remove_span(vectors, &self.terms[known..]);
         for (vector, before) in vectors.iter_mut().zip(squares) {
             if dot(vector, vector) <= EXPLAINED * before {
@@ -56,9 +56,8 @@ impl<'a> Regression<'a> {
     }
 
     /// What the fit leaves of `vector`.
-    pub(crate) fn left_of(&self, mut vector: Vec<f64>) -> Vec<f64> {
-        self.remove_from(std::slice::from_mut(&mut vector));
-        vector
+    pub(crate) fn left_of(&self, vector: Vec<f64>) -> Vec<f64> {
+        self.left_of_each(vec![vector]).swap_remove(0)
     }
 
     /// The same at unit length, unless nothing is left.
@@ -68,31 +67,25 @@ impl<'a> Regression<'a> {
 
     /// Each term [residualised](Self::residualised), with its penalty.
     pub(crate) fn residualised_terms(&self, terms: Vec<(Vec<f64>, f64)>) -> Vec<(Vec<f64>, f64)> {
-        let (mut vectors, penalties): (Vec<_>, Vec<_>) = terms.into_iter().unzip();
-        self.remove_from(&mut vectors);
-        let each = vectors.into_iter().zip(penalties);
+        let (vectors, penalties): (_, Vec<_>) = terms.into_iter().unzip();
+        let each = self.left_of_each(vectors).into_iter().zip(penalties);
         each.filter_map(|(vector, penalty)| Some((unit_length(vector)?, penalty))).collect()
     }
 
-    /// What is left of `term` at unit length, fit to join the terms.
-    ///
-    /// A second pass removes what rounding left, which would grow from one term to the next.
-    pub(crate) fn orthonormal(&self, term: Vec<f64>) -> Option<Vec<f64>> {
+    /// Adds a term, unless the fit explains it already. Says whether it did.
+    pub(crate) fn add(&mut self, term: Vec<f64>) -> bool {
         let before = dot(&term, &term);
-        self.finished(self.left_of(term), before)
+        self.finished(self.left_of(term), before).map(|unit| self.terms.push(unit)).is_some()
     }
 
-    /// The same for a centred term whose `overlaps` with the terms are known.
-    pub(super) fn orthonormal_given(
-        &self,
-        mut term: Vec<f64>,
-        overlaps: &[f64],
-    ) -> Option<Vec<f64>> {
+    /// What is left of a centred term at unit length, given its `overlaps` with the terms.
+    pub(super) fn orthonormal(&self, mut term: Vec<f64>, overlaps: &[f64]) -> Option<Vec<f64>> {
         let before = dot(&term, &term);
         subtract(&mut term, &self.terms, overlaps, 0);
         self.finished(term, before)
     }
 
+    /// A second pass removes what rounding left, which would grow from one term to the next.
     fn finished(&self, left: Vec<f64>, before: f64) -> Option<Vec<f64>> {
         match dot(&left, &left) {
             square if square <= EXPLAINED * before => None,
@@ -101,9 +94,11 @@ impl<'a> Regression<'a> {
         }
     }
 
-    /// The residual of a column, nearly as if the `missing` rows had no part in the fit.
-    pub(crate) fn residual(&self, column: &[f64], missing: &[usize]) -> Vec<f64> {
-        let (mut filled, mut values) = (column.to_vec(), Vec::new());
+    /// The residual of a column, nearly as if the rows that lack it had no part in the fit.
+    pub(crate) fn residual(&self, column: &Scales) -> Vec<f64> {
+        let (mut filled, mut values) = (column.working().to_vec(), Vec::new());
+        let missing =
+            Vec::from_iter((0..filled.len()).filter(|&row| column.quantiles[row].is_nan()));
         for _ in 0..if missing.is_empty() { 1 } else { FILLING_ROUNDS } {
             values = self.left_of(filled.clone());
             missing.iter().for_each(|&row| filled[row] -= values[row]);

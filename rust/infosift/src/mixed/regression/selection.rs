@@ -14,13 +14,13 @@ use super::waves::Waves;
 use crate::base::{Control, Error};
 use crate::math::linalg::{difference, dot, overlaps, single, subtract};
 use crate::math::series::sum;
+use crate::mixed::categories::Categories;
 use crate::mixed::constants::{
     CHANCE_SCORE, CHANGED_RESIDUAL, CUT_EVIDENCE, HOPELESS, LEAST_EVIDENCE, LINK_DEGREE,
-    MOST_FEATURE_TERMS, MOST_IN_BOXES, MOST_ROUNDS, MOST_TERMS, PENALTY_DISCOUNT, PROMISING,
-    PROMISING_SHARE, SCREENED, SCREENING_TARGETS, SHAPING_TARGETS, SHORTLIST,
+    LINK_WIDTH, MOST_FEATURE_TERMS, MOST_IN_BOXES, MOST_ROUNDS, MOST_TERMS, PENALTY_DISCOUNT,
+    PROMISING, PROMISING_SHARE, SCREENED, SCREENING_TARGETS, SHAPING_TARGETS, SHORTLIST,
 };
 use crate::mixed::rows::Dependence;
-use crate::mixed::sample::Categories;
 
 /// A term that keeps less than this share of its squared length is in the span of those chosen.
 const IN_SPAN: f64 = 1e-6;
@@ -65,27 +65,22 @@ impl<'a> ForwardSelection<'a> {
     /// Starts from an intercept for each stratum and a slope for each covariate.
     pub(crate) fn new(
         strata: &'a Categories,
-        covariates: Vec<&'a Covariate>,
+        offered: impl Iterator<Item = &'a Covariate>,
         dependence: &'a Dependence,
         control: &'a Control,
-    ) -> Self {
-        let mut regression = Regression::new(strata);
-        for covariate in &covariates {
-            if !regression.is_full() && control.check().is_ok() {
-                regression.terms.extend(regression.orthonormal(covariate.slope.clone()));
+    ) -> Result<Self, Error> {
+        let (mut regression, mut covariates) = (Regression::new(strata), Vec::new());
+        for covariate in offered {
+            control.check()?;
+            covariates.push(covariate);
+            if !regression.is_full() {
+                regression.add(covariate.slope.clone());
             }
         }
         let basis =
             if covariates.is_empty() { Basis::default() } else { Basis::new(&covariates, strata) };
-        Self {
-            regression,
-            covariates,
-            basis,
-            tried: Vec::new(),
-            scores: Vec::new(),
-            dependence,
-            control,
-        }
+        let (tried, scores) = Default::default();
+        Ok(Self { regression, covariates, basis, tried, scores, dependence, control })
     }
 
     /// Adds the terms that explain any of `targets`, which hold no NaN, and returns their residuals.
@@ -94,7 +89,7 @@ impl<'a> ForwardSelection<'a> {
             return Ok(Vec::new());
         }
         let originals = targets[..targets.len().min(SHAPING_TARGETS)].to_vec();
-        let mut residuals = self.residuals(targets);
+        let mut residuals = self.regression.left_of_each(targets);
         let (waves, most) = (Waves::new(&self.covariates), self.regression.size() + MOST_TERMS);
         let differences = differences(self.covariates.iter().map(|p| &p.slope[..]));
         let lines = self.covariates.iter().flat_map(|&covariate| &covariate.lines);
@@ -119,12 +114,8 @@ impl<'a> ForwardSelection<'a> {
                 }
                 let lines = Vec::from_iter(lines.iter().copied().chain(&own_lines));
                 let least = noise * CUT_EVIDENCE.max(self.regression.harmful_evidence());
-                shaped.extend(steps(
-                    &lines,
-                    residual,
-                    least,
-                    round == 0 || self.covariates.len() <= MOST_IN_BOXES,
-                ));
+                let in_boxes = round == 0 || self.covariates.len() <= MOST_IN_BOXES;
+                shaped.extend(steps(&lines, residual, least, in_boxes));
             }
             let first = self.basis.len();
             self.basis.offer(shaped.into_iter().map(Cow::Owned));
@@ -139,15 +130,10 @@ impl<'a> ForwardSelection<'a> {
     pub(crate) fn explain_features(&mut self, features: Vec<Vec<f64>>) -> Result<(), Error> {
         if !self.covariates.is_empty() && !features.is_empty() {
             let most = self.regression.size() + MOST_FEATURE_TERMS;
-            let mut residuals = self.residuals(features);
+            let mut residuals = self.regression.left_of_each(features);
             self.select(&mut residuals, self.basis.len(), most, Regressand::Features)?;
         }
         Ok(())
-    }
-
-    fn residuals(&self, mut targets: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
-        self.regression.remove_from(&mut targets);
-        targets
     }
 
     /// A column is seldom additive in Z. Curves in its fitted values stand in for the unknown link,
@@ -157,13 +143,12 @@ impl<'a> ForwardSelection<'a> {
             (difference(original, residual), sum(original) / original.len() as f64);
         fitted.iter_mut().for_each(|value| *value -= mean);
         // The fitted values of one slope are that column itself, whose curves are on offer.
-        (self.regression.size() > 2 && dot(&fitted, &fitted) > 2.0 * LEAST_EVIDENCE * noise).then(
-            || {
-                let links = chebyshev(squashed(&fitted, 1.6).into_iter(), LINK_DEGREE);
-                self.basis.offer(links.iter().map(|link| single(link).into()));
-                Direction::new(&fitted)
-            },
-        )
+        if self.regression.size() <= 2 || dot(&fitted, &fitted) <= 2.0 * LEAST_EVIDENCE * noise {
+            return None;
+        }
+        let links = chebyshev(squashed(&fitted, LINK_WIDTH).into_iter(), LINK_DEGREE);
+        self.basis.offer(links.iter().map(|link| single(link).into()));
+        Some(Direction::new(&fitted))
     }
 
     /// Chooses from one shortlist until the regression has `most` coefficients, and says whether
@@ -199,8 +184,7 @@ impl<'a> ForwardSelection<'a> {
             let Some((index, score)) = best.filter(|&(_, score)| score > least) else { break };
             let chosen = candidates.swap_remove(index);
             self.tried[chosen.term] = true;
-            let Some(unit) = self.regression.orthonormal_given(chosen.values, &chosen.overlaps)
-            else {
+            let Some(unit) = self.regression.orthonormal(chosen.values, &chosen.overlaps) else {
                 continue;
             };
             let weights: Vec<f64> = residuals.iter().map(|residual| dot(residual, &unit)).collect();

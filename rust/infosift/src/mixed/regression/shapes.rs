@@ -3,12 +3,16 @@
 use std::f64::consts::PI;
 
 use crate::math::linalg::{dot, product};
+use crate::math::ranks::normal_quantile;
 use crate::mixed::constants::{CURVE_DEGREE, TAIL_PENALTY};
-use crate::mixed::sample::normal_quantile;
 
 /// Φ⁻¹(u), and 0 where u is missing.
 pub(crate) fn normal_scores(quantiles: &[f64]) -> Vec<f64> {
     quantiles.iter().map(|&u| if u.is_nan() { 0.0 } else { normal_quantile(u) }).collect()
+}
+
+pub(crate) fn double(values: &[f32]) -> Vec<f64> {
+    values.iter().map(|&value| value.into()).collect()
 }
 
 /// cos πju for j from 1.

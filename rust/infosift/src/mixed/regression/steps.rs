@@ -1,9 +1,9 @@
 //! Terms for thresholds: steps at the values that best split a residual, and their products.
 
+use crate::math::Order;
 use crate::math::linalg::{difference, dot, gram, product, single, unit_length};
 use crate::math::series::sum;
 use crate::mixed::constants::{CLOSE_COLUMNS, MOST_DIFFERENCES, TREE_DEPTH};
-use crate::mixed::sample::Order;
 
 /// A quantity along which steps are sought.
 #[derive(Debug)]

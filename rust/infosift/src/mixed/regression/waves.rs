@@ -3,27 +3,17 @@
 //! A fixed basis cannot hold a fast wave, or one across many columns. The peak of a periodogram
 //! on a lattice of frequencies gives a first w, and Gauss-Newton steps refine it.
 
-use super::covariate::{Covariate, SPACING};
+use super::covariate::Covariate;
 use super::fit::Regression;
+use super::shapes::double;
 use crate::base::{Control, Error};
 use crate::math::linalg::{CHUNK_ROWS, dot, least_squares, product, unit_length};
+use crate::mixed::constants::{
+    CLIPPED_AT, LEAST_EXCESS, MOST_ALONG_AXIS, MOST_STEPS, OUTLYING, POWER_ITERATIONS, RADII,
+    SHORT_STEP, SPACING,
+};
 use crate::simd::vectorised;
 
-/// The highest frequency along one column, in spacings.
-const MOST_ALONG_AXIS: i32 = 36;
-/// The longest frequency across 2, 3, … columns, as a squared length in spacings. Each allows a
-/// few hundred frequencies. With more columns than are listed, waves run along one column only.
-const RADII: [i32; 11] = [100, 20, 12, 8, 6, 5, 4, 3, 3, 3, 3];
-/// A peak counts if its χ² passes the usual height of the highest one by this much.
-const LEAST_EXCESS: f64 = 10.0;
-const POWER_ITERATIONS: usize = 12;
-const MOST_STEPS: usize = 3;
-/// Refining ends with a step shorter than this. The term's derivatives take up the rest.
-const SHORT_STEP: f64 = 0.03;
-/// A row farther out than this, in standard deviations, steers the direction no more than one here.
-const CLIPPED_AT: f32 = 4.0;
-/// The periodogram cuts a residual off at this many standard deviations.
-const OUTLYING: f64 = 12.0;
 /// Of a turn.
 const QUARTER: i16 = 1 << 14;
 
@@ -82,12 +72,8 @@ impl<'a> Waves<'a> {
         };
         let columns: Vec<usize> =
             (0..frequency.len()).filter(|&column| crosses || frequency[column] != 0.0).collect();
-        let residualised = |terms: &[Vec<f32>]| -> Vec<Vec<f64>> {
-            let widen = |term: &Vec<f32>| term.iter().map(|&v| f64::from(v)).collect::<Vec<_>>();
-            let mut terms: Vec<_> = terms.iter().map(widen).collect();
-            regression.remove_from(&mut terms);
-            terms
-        };
+        let residualised =
+            |terms: &[Vec<f32>]| regression.left_of_each(terms.iter().map(|t| double(t)).collect());
         let (mut terms, mut last_step) = (Vec::new(), f64::INFINITY);
         for _ in 0..MOST_STEPS {
             control.check()?;

@@ -2,9 +2,10 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use super::{Columns, any_options, awkward_sets, oracle, untied_sets, variables};
-use crate::base::{Control, Error, Stream};
+use crate::base::{Control, Error, Run, Stream};
 use crate::mixed::independence::Permuter;
-use crate::mixed::sample::{Sample, Sides};
+use crate::mixed::question::Question;
+use crate::mixed::sample::ranked;
 use crate::mixed::{Neighbors, PreparedTest, Scheme, TestOptions, TestResult, Transform, ci_test};
 
 fn test(sets: [&Columns; 3], options: TestOptions) -> Result<TestResult, Error> {
@@ -32,8 +33,8 @@ proptest! {
         prop_assert!((found.statistic - observed).abs() < 1e-10);
 
         let [a, b, c] = [&x, &y, &z].map(variables);
-        let (sample, _) = Sample::new([&a, &b, &c], Sides::AsGiven, seed);
-        let permutation = Permuter::new(&sample.z, scheme, &Control::default())?;
+        let [_, _, given] = ranked(&Question::of([&a, &b, &c])?.sets, false, seed);
+        let permutation = Permuter::new(&given, scheme, Run::new(&Control::default(), None))?;
         let (mut drawn, mut reaching) = (0, 0);
         while drawn < permutations && !(early_stop && reaching == 20) {
             let from = permutation.draw(&mut Stream::Surrogate(drawn).open(seed));

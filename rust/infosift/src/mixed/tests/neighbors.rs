@@ -4,11 +4,12 @@ use rand::Rng;
 
 use super::oracle::{distance, radius};
 use super::{untied_sets, variables};
-use crate::base::{Control, Stream};
+use crate::base::{Control, Run, Stream};
 use crate::mixed::Scheme;
 use crate::mixed::independence::Permuter;
-use crate::mixed::neighbors::{Coordinate, KdTree, Nearest, Points};
-use crate::mixed::sample::{Sample, Sides};
+use crate::mixed::neighbors::{Coordinate, KdTree, Points};
+use crate::mixed::question::Question;
+use crate::mixed::sample::ranked;
 
 proptest! {
     #![proptest_config(crate::base::seeded::config(100))]
@@ -20,27 +21,26 @@ proptest! {
         k: prop::sample::Index,
     ) {
         let (tree, rows) = (KdTree::new(&axes), Vec::from_iter(0..axes[0].len()));
-        let k = k.index(rows.len());
+        let (k, control) = (k.index(rows.len()), Control::default());
+        let run = Run::new(&control, None);
+        let radii = tree.radii(k, run)?;
+        let (counts, mut lists) = (tree.others_within(&radii, run)?, tree.points_within(&radii, run)?);
         for &row in &rows {
-            let query: Vec<f64> = axes.iter().map(|axis| axis[row]).collect();
-            let radius = radius(&axes, &rows, row, k);
-            prop_assert_eq!(tree.nearest(&query, k + 1, &mut Nearest::default()), radius);
-            let near = |&other: &u32| distance(&axes, row, other as usize) <= radius;
+            prop_assert_eq!(radii[row], radius(&axes, &rows, row, k));
+            let near = |&other: &u32| distance(&axes, row, other as usize) <= radii[row];
             let within: Vec<u32> = (0..rows.len() as u32).filter(near).collect();
-            prop_assert_eq!(tree.count_within(&query, radius), within.len());
-            let mut listed = Vec::new();
-            tree.list_within(&query, radius, &mut listed);
-            listed.sort_unstable();
-            prop_assert_eq!(listed, within);
+            prop_assert_eq!(counts[row] + 1, within.len());
+            lists[row].sort_unstable();
+            prop_assert_eq!(&lists[row], &within);
         }
     }
 
     #[test]
     fn donors_are_near_in_z(sets in untied_sets(180), spills: bool) {
         let [x, y, z] = sets.each_ref().map(variables);
-        let (sample, _) = Sample::new([&x, &y, &z], Sides::AsGiven, 0);
+        let [_, _, given] = ranked(&Question::of([&x, &y, &z])?.sets, false, 0);
         let scheme = if spills { Scheme::LocT } else { Scheme::LocAt };
-        let permutation = Permuter::new(&sample.z, scheme, &Control::default()).unwrap();
+        let permutation = Permuter::new(&given, scheme, Run::new(&Control::default(), None)).unwrap();
         let (labels, axes) = &sets[2];
         for (row, source) in permutation.draw(&mut Stream::Surrogate(0).open(0)).into_iter().enumerate() {
             let stratum: Vec<usize> = (0..labels.len()).filter(|&r| labels[r] == labels[row]).collect();
@@ -56,7 +56,7 @@ proptest! {
 fn sum_of_log_radii<T: Coordinate>(axes: &[Vec<i16>], convert: fn(i16) -> T) -> f64 {
     let mut cell = Points::default();
     cell.axes = axes.iter().map(|axis| axis.iter().copied().map(convert).collect()).collect();
-    T::log_radii(&mut cell, 30, &Control::default()).unwrap().sum
+    T::log_radii(&mut cell, 30, Run::new(&Control::default(), None)).unwrap().sum
 }
 
 #[test]

@@ -6,16 +6,14 @@
 
 use rand::seq::SliceRandom;
 use statrs::function::factorial::ln_binomial;
-use statrs::function::gamma::digamma;
 
 use crate::base::{Control, Error, Stream};
 use crate::coding::gather;
 use crate::math::series::sum;
 use crate::math::tally;
-use crate::mixed::sample::{Categories, Sample};
-
-/// Enough to know a standard deviation to about a tenth.
-const SHUFFLES: usize = 100;
+use crate::mixed::categories::{Categories, shuffle_within};
+use crate::mixed::constants::SHUFFLES;
+use crate::mixed::estimate::digamma::digamma;
 
 /// Sums over the cells of a table.
 #[derive(Default, Clone, Copy)]
@@ -28,7 +26,7 @@ struct Cells {
 
 impl Cells {
     fn add(&mut self, size: u64, times: f64) {
-        self.digammas += times * size as f64 * digamma(size as f64);
+        self.digammas += times * size as f64 * digamma(size as usize);
         self.singletons += times * f64::from(size == 1);
         self.doubletons += times * f64::from(size == 2);
     }
@@ -57,7 +55,7 @@ impl Cells {
 
 pub(super) struct CellInformation {
     /// The mean over the rows of ψ(xyz) + ψ(z) − ψ(xz) − ψ(yz), for the sizes of their cells.
-    pub(super) information: f64,
+    information: f64,
     pub(super) bias: f64,
 }
 
@@ -67,13 +65,7 @@ impl CellInformation {
             return Self { information: 0.0, bias: 0.0 };
         }
         let xz = z.split(&x.codes);
-        let [xyz, xz, yz] = [xz.split(&y.codes), xz, z.split(&y.codes)].map(|cells| {
-            let mut by_stratum = vec![Vec::new(); z.count];
-            for (row, size) in cells.first_rows().zip(cells.sizes()) {
-                by_stratum[z.codes[row] as usize].push(size as u64);
-            }
-            by_stratum
-        });
+        let [xyz, xz, yz] = [xz.split(&y.codes), xz, z.split(&y.codes)].map(|c| c.sizes_within(z));
         let [mut joint, mut shuffled, mut of_x, mut of_y, mut strata] = [Cells::default(); 5];
         // A stratum in which X or Y is constant adds nothing.
         for stratum in (0..z.count).filter(|&at| xz[at].len() > 1 && yz[at].len() > 1) {
@@ -94,44 +86,43 @@ impl CellInformation {
         let rows = z.codes.len() as f64;
         Self { information: sum(joint) / rows, bias: bias / rows }
     }
+
+    pub(super) fn corrected(&self) -> f64 {
+        self.information - self.bias
+    }
 }
 
 /// The variance of the estimate for these categories, if X were shuffled within the strata.
 pub(in crate::mixed::estimate) fn null_variance(
-    Sample { x, y, z }: &Sample<Vec<f64>>,
+    [x, y, z]: &[Categories; 3],
     seed: u64,
     control: &Control,
 ) -> Result<f64, Error> {
-    let (strata, mut rng) = (z.categories.cells(), Stream::Surrogate(0).open(seed));
-    let (mut moved, mut x_moved, mut squares) = (strata.clone(), x.categories.clone(), 0.0);
+    let (strata, mut rng) = (z.cells(), Stream::Surrogate(0).open(seed));
+    let (mut x, mut squares) = (x.clone(), 0.0);
     for _ in 0..SHUFFLES {
         control.check()?;
-        (0..z.categories.count).for_each(|stratum| moved.get_mut(stratum).shuffle(&mut rng));
-        for (&row, &source) in strata.rows.iter().zip(&moved.rows) {
-            x_moved.codes[row as usize] = x.categories.codes[source as usize];
-        }
-        let counts = CellInformation::new([&x_moved, &y.categories, &z.categories]);
-        squares += (counts.information - counts.bias).powi(2);
+        x.codes = gather(&x.codes, &shuffle_within(&strata, &mut rng));
+        squares += CellInformation::new([&x, y, z]).corrected().powi(2);
     }
     Ok(squares / SHUFFLES as f64)
 }
 
 /// The variance of the estimate, from leaving out a few rows at a time.
 pub(in crate::mixed::estimate) fn jackknife_variance(
-    Sample { x, y, z }: &Sample<Vec<f64>>,
+    sets: &[Categories; 3],
     seed: u64,
     control: &Control,
 ) -> Result<f64, Error> {
-    let (groups, mut estimates) = (SHUFFLES.min(z.rows()), Vec::new());
-    let mut dealt = Vec::from_iter((0..z.rows()).map(|row| row % groups));
+    let rows = sets[0].codes.len();
+    let (groups, mut estimates) = (SHUFFLES.min(rows), Vec::new());
+    let mut dealt = Vec::from_iter((0..rows).map(|row| row % groups));
     dealt.shuffle(&mut Stream::HalfSample(0).open(seed));
     for group in 0..groups {
         control.check()?;
-        let rows = Vec::from_iter((0..z.rows() as u32).filter(|&row| dealt[row as usize] != group));
-        let kept = [x, y, z]
-            .map(|set| Categories::single(rows.len()).split(&gather(&set.categories.codes, &rows)));
-        let counts = CellInformation::new(kept.each_ref());
-        estimates.push(counts.information - counts.bias);
+        let kept = Vec::from_iter((0..rows as u32).filter(|&row| dealt[row as usize] != group));
+        let [x, y, z] = sets.each_ref().map(|set| set.take(&kept));
+        estimates.push(CellInformation::new([&x, &y, &z]).corrected());
     }
     let (count, mean) = (groups as f64, sum(&estimates) / groups as f64);
     Ok(estimates.iter().map(|value| (value - mean).powi(2)).sum::<f64>() * (count - 1.0) / count)

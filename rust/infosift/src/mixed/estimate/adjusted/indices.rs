@@ -3,40 +3,42 @@
 //! An axis is as long as the change that it brings to X and Y, so neighbours are sought closely
 //! along what matters much, and not at all along what does not.
 
-use super::constants::{
-    AMPLE_ROWS, FOLLOWERS, INDEX_EVIDENCE, INDEX_LENGTH, LEAST_CODE_SHARE, LEAST_INDEX_SHARE,
-    LEAST_LIKENESS, LEAST_POOLED_ROWS, LIKENESS_EVIDENCE, MOST_INDICATORS, MOST_INDICES,
-    MOST_LINKED, ROWS_PER_CODE, STRATUM_EVIDENCE,
-};
 use super::residuals::scores;
 use super::terms::{Dictionary, orthonormal};
-use crate::base::{Control, Error};
+use crate::base::{Error, Run};
+use crate::math::Order;
 use crate::math::linalg::{difference, dot, product, remove_span, unit_length};
+use crate::mixed::categories::Categories;
+use crate::mixed::constants::{
+    AMPLE_ROWS, FOLLOWERS, INDEX_EVIDENCE, INDEX_LENGTH, LEAST_CODE_SHARE, LEAST_INDEX_SHARE,
+    LEAST_LIKENESS, LEAST_POOLED_ROWS, LIKENESS_EVIDENCE, MOST_INDEXED, MOST_INDICES, MOST_LINKED,
+    ROWS_PER_CODE, STRATUM_EVIDENCE,
+};
 use crate::mixed::neighbors::KdTree;
 use crate::mixed::ordinal::cell_effect;
 use crate::mixed::regression::Regression;
-use crate::mixed::sample::{Categories, Order, Ranking, VariableSet};
+use crate::mixed::sample::{Ranking, VariableSet};
 
 /// Makes categories of the columns of Z whose values have effects that no curve follows.
 pub(super) fn read_codes(
     sides: [&VariableSet<Ranking>; 2],
     z: &mut VariableSet<Ranking>,
-    control: &Control,
+    run: Run<'_>,
 ) -> Result<(), Error> {
-    let (rows, all) = (z.rows(), Categories::single(z.rows()));
-    let codes = |axis: &Ranking| all.split(&Order::new(&axis.values).dense_ranks());
+    let rows = z.rows();
+    let codes = |axis: &Ranking| Categories::of(&Order::new(&axis.values).dense_ranks());
     let repeat = |cells: &Categories| cells.count * ROWS_PER_CODE <= rows;
     let candidates = z.axes.iter().map(codes).enumerate().filter(|(_, codes)| repeat(codes));
     let candidates = Vec::from_iter(candidates);
     if candidates.is_empty() {
         return Ok(());
     }
-    let terms = Dictionary::new(z, control);
+    let terms = Dictionary::new(z, run);
     let axes = sides.iter().flat_map(|side| &side.axes);
-    let mut left = Vec::from_iter(axes.map(|axis| scores(&axis.values)));
+    let targets = Vec::from_iter(axes.map(|axis| scores(&axis.values)));
     let mut fit = terms.linear(terms.strata, &terms.scores())?;
-    terms.extend(&mut fit, terms.curves(&terms.scores()), &left)?;
-    fit.remove_from(&mut left);
+    terms.extend(&mut fit, terms.curves(&terms.scores()), &targets)?;
+    let left = fit.left_of_each(targets);
     for (at, codes) in candidates.into_iter().rev() {
         let follows = |left: &Vec<f64>| {
             let within = Regression::new(&codes).left_of(left.clone());
@@ -53,10 +55,7 @@ pub(super) fn read_codes(
     Ok(())
 }
 
-pub(super) fn of(
-    sides: [&VariableSet<Vec<f64>>; 2],
-    terms: &Dictionary<'_>,
-) -> Result<VariableSet<Vec<f64>>, Error> {
+pub(super) fn of(sides: [&VariableSet; 2], terms: &Dictionary<'_>) -> Result<VariableSet, Error> {
     let (rows, mut strata) = (terms.strata.codes.len(), terms.strata.clone());
     let may_pool = strata.count > 1
         && strata.count * AMPLE_ROWS > rows
@@ -64,21 +63,19 @@ pub(super) fn of(
     if terms.columns.is_empty() && !may_pool {
         return Ok(VariableSet { categories: strata, axes: Vec::new() });
     }
-    let mut features = features(sides);
+    let features = features(sides);
     if may_pool && features.iter().all(|f| cell_effect(f, &strata) < STRATUM_EVIDENCE) {
         let sizes = strata.sizes();
         let pooled =
             |&code: &u32| if sizes[code as usize] < LEAST_POOLED_ROWS { code + 1 } else { 0 };
-        strata = Categories::single(rows).split(&Vec::from_iter(strata.codes.iter().map(pooled)));
+        strata = Categories::of(&Vec::from_iter(strata.codes.iter().map(pooled)));
     }
     if terms.columns.is_empty() {
         return Ok(VariableSet { categories: strata, axes: Vec::new() });
     }
-    Regression::new(&strata).remove_from(&mut features);
-    let features = orthonormal(features);
+    let features = orthonormal(Regression::new(&strata).left_of_each(features));
     let fit = terms.fit(&strata, &terms.scores(), &features)?;
-    let mut left = features.clone();
-    fit.remove_from(&mut left);
+    let left = fit.left_of_each(features.clone());
     let fitted = features.iter().zip(&left).map(|(feature, left)| difference(feature, left));
     let chance = (fit.terms.len() as f64 + INDEX_EVIDENCE) / (rows - strata.count) as f64;
     let mut axes = longest(fitted.collect(), chance.max(LEAST_INDEX_SHARE));
@@ -87,13 +84,13 @@ pub(super) fn of(
 }
 
 /// Orthonormal functions of X and Y whose means tell their levels, their spreads and their link.
-fn features(sides: [&VariableSet<Vec<f64>>; 2]) -> Vec<Vec<f64>> {
+fn features(sides: [&VariableSet; 2]) -> Vec<Vec<f64>> {
     let all = Categories::single(sides[0].rows());
     let centred = |vector| Regression::new(&all).residualised(vector);
     let [x, y] = sides.map(|VariableSet { categories, axes }| {
-        let common = categories.largest(MOST_INDICATORS.min(categories.count - 1));
+        let common = categories.largest(MOST_INDEXED.min(categories.count - 1));
         let indicators = common.into_iter().map(|category| categories.indicator(category));
-        let axes = axes.iter().take(MOST_INDICATORS).cloned();
+        let axes = axes.iter().take(MOST_INDEXED).cloned();
         Vec::from_iter(axes.chain(indicators).filter_map(centred))
     });
     let numbers = sides.iter().flat_map(|side| side.axes.iter().take(MOST_LINKED));

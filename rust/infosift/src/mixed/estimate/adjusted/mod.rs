@@ -5,62 +5,43 @@
 //! information, and Z by the few [`indices`] of it that still matter to them. Categories are
 //! matched exactly, and [`counts`] corrects for cells of few rows.
 
-mod constants;
 mod counts;
 mod indices;
 mod neighbors;
 mod residuals;
 mod terms;
 
-use std::sync::Arc;
-
-use crate::base::{Control, Error};
-use crate::mixed::sample::{Sample, Sides};
-use crate::mixed::variate::{Variate, sorted, variables};
+use crate::base::{Error, Run};
+use crate::mixed::categories::Categories;
+use crate::mixed::sample::{self, VariableSet};
+use crate::mixed::variate::Sets;
 use counts::CellInformation;
 pub(super) use counts::{jackknife_variance, null_variance};
 use terms::Dictionary;
 
 pub(super) struct Adjusted {
     pub(super) value: f64,
-    /// X, Y and Z as they were compared.
-    pub(super) sample: Sample<Vec<f64>>,
+    /// X, Y and Z as they were compared, if only categories were.
+    pub(super) counted: Option<[Categories; 3]>,
 }
 
 impl Adjusted {
     /// The rows are this `share` of a table, and get as many neighbours as they would have in it.
-    pub(super) fn new(
-        sets: &[Vec<Arc<Variate>>; 3],
-        share: f64,
-        seed: u64,
-        control: &Control,
-    ) -> Result<Self, Error> {
-        let sorted = sorted(sets.each_ref().map(Vec::as_slice));
-        let [x, y, z] = sorted.each_ref().map(|set| variables(set));
-        let (Sample { x, y, mut z }, _) = Sample::new([&x, &y, &z], Sides::Canonical, seed);
-        drop(sorted);
-        indices::read_codes([&x, &y], &mut z, control)?;
-        let terms = Dictionary::new(&z, control);
+    pub(super) fn new(sets: &Sets, share: f64, seed: u64, run: Run<'_>) -> Result<Self, Error> {
+        let [x, y, mut z] = sample::canonical(sets, seed);
+        indices::read_codes([&x, &y], &mut z, run)?;
+        let terms = Dictionary::new(&z, run);
         let [x, y] = residuals::of([&x, &y], &terms)?;
         let z = indices::of([&x, &y], &terms)?;
         drop(terms);
-        let mut adjusted = Self { value: 0.0, sample: Sample { x, y, z } };
-        let Sample { x, y, z } = &adjusted.sample;
-        if [x, y].iter().any(|side| side.axes.is_empty() && side.categories.count == 1) {
-            return Ok(adjusted);
+        let sets = [x, y, z];
+        let is_counted = sets.iter().all(|set| set.axes.is_empty());
+        let counts = CellInformation::new(sets.each_ref().map(|set| &set.categories));
+        if is_counted || sets[..2].iter().any(VariableSet::is_constant) {
+            let counted = is_counted.then(|| sets.map(|set| set.categories));
+            return Ok(Self { value: counts.corrected(), counted });
         }
-        let counts = CellInformation::new([&x.categories, &y.categories, &z.categories]);
-        let raw = match adjusted.is_counted() {
-            true => counts.information,
-            false => neighbors::information(&adjusted.sample, share, seed, control)?,
-        };
-        adjusted.value = raw - counts.bias;
-        Ok(adjusted)
-    }
-
-    /// Whether only categories were compared.
-    pub(super) fn is_counted(&self) -> bool {
-        let Sample { x, y, z } = &self.sample;
-        [x, y, z].iter().all(|set| set.axes.is_empty())
+        let value = neighbors::information(sets, share, seed, run)? - counts.bias;
+        Ok(Self { value, counted: None })
     }
 }

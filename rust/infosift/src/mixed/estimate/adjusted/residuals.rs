@@ -2,19 +2,25 @@
 //!
 //! Given Z, a residual is an increasing function of its column, so no information is lost.
 
-use super::constants::{MANY_TIES, MEANS_EVIDENCE, MOST_MULTIPLIED, RANKS_ADVANTAGE, SPREAD_STEPS};
 use super::terms::{Dictionary, links};
 use crate::base::Error;
+use crate::coding::gather;
 use crate::math::linalg::{difference, dot};
+use crate::math::ranks::{Order, normal_quantile};
+use crate::mixed::categories::Categories;
+use crate::mixed::constants::{
+    MANY_TIES, MEANS_EVIDENCE, MOST_CROSSED, RANKS_ADVANTAGE, SPREAD_STEPS,
+};
 use crate::mixed::ordinal::cell_effect;
 use crate::mixed::regression::{Regression, Scales, normal_scores};
-use crate::mixed::sample::{Categories, Order, Ranking, VariableSet, normal_quantile, varies};
+use crate::mixed::sample::{Ranking, VariableSet};
+use crate::mixed::variate::varies;
 
 /// Both sides, with each numeric column in units of what Z leaves of it.
 pub(super) fn of(
     sides: [&VariableSet<Ranking>; 2],
     terms: &Dictionary<'_>,
-) -> Result<[VariableSet<Vec<f64>>; 2], Error> {
+) -> Result<[VariableSet; 2], Error> {
     let axes = Vec::from_iter(sides.iter().flat_map(|side| &side.axes));
     let mut columns = match terms.is_empty() || axes.is_empty() {
         true => axes.iter().map(|axis| scores(&axis.values)).collect(),
@@ -34,8 +40,9 @@ pub(super) fn scores(values: &[f64]) -> Vec<f64> {
 fn adjusted(axes: &[&Ranking], terms: &Dictionary<'_>) -> Result<Vec<Vec<f64>>, Error> {
     let scales = Vec::from_iter(axes.iter().map(|axis| Scales::new(&axis.values)));
     let rows = terms.strata.codes.len() as f64;
-    let score = |&rank: &u32| normal_quantile((f64::from(rank) + 0.5) / rows);
-    let ranks = Vec::from_iter(axes.iter().map(|axis| axis.ranks.iter().map(score).collect()));
+    let score = |rank: usize| normal_quantile((rank as f64 + 0.5) / rows);
+    let by_rank = Vec::from_iter((0..axes[0].ranks.len()).map(score));
+    let ranks = Vec::from_iter(axes.iter().map(|axis| gather(&by_rank, &axis.ranks)));
     let values = Vec::from_iter(axes.iter().zip(&scales).map(|(axis, s)| unrounded(axis, s)));
     let slopes = Vec::from_iter(terms.columns.iter().map(|column| column.working().to_vec()));
     let by_ranks = centred(&ranks, &terms.scores(), terms)?;
@@ -44,7 +51,7 @@ fn adjusted(axes: &[&Ranking], terms: &Dictionary<'_>) -> Result<Vec<Vec<f64>>, 
     // Gaps between m ranks do not vary, which raises their mean logarithm by 1/2m.
     let least = RANKS_ADVANTAGE + 0.5 / rows.sqrt();
     let is_ranked = |at: usize| {
-        explained(&ranks[at], &by_ranks[at]) - explained(&values[at], &by_values[at]) > least
+        explained(&by_rank, &by_ranks[at]) - explained(&values[at], &by_values[at]) > least
     };
     let are_ranked = Vec::from_iter((0..axes.len()).map(is_ranked));
     let lefts = match (are_ranked.contains(&true), are_ranked.contains(&false)) {
@@ -95,7 +102,7 @@ fn unrounded(axis: &Ranking, scales: &Scales) -> Vec<f64> {
 
 /// The entropy of the values but for a constant, from the gaps between those √n ranks apart.
 fn spacings(values: &[f64]) -> f64 {
-    let sorted = Vec::from_iter(Order::new(values).present_rows().map(|row| values[row as usize]));
+    let sorted = gather(values, &Vec::from_iter(Order::new(values).present_rows()));
     let gaps = difference(&sorted[values.len().isqrt().min(values.len() - 1)..], &sorted);
     gaps.iter().map(|gap| (gap + 1e-12).ln()).sum::<f64>() / gaps.len() as f64
 }
@@ -149,8 +156,8 @@ fn level_spreads(residuals: &mut [Vec<f64>], terms: &Dictionary<'_>) -> Result<(
     if fit.terms.is_empty() {
         return Ok(());
     }
-    for slope in slopes.into_iter().take(MOST_MULTIPLIED) {
-        fit.terms.extend(fit.orthonormal(slope));
+    for slope in slopes.into_iter().take(MOST_CROSSED) {
+        fit.add(slope);
     }
     for residual in residuals {
         for _ in 0..SPREAD_STEPS {

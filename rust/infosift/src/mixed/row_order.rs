@@ -3,25 +3,24 @@
 //! Ties are broken by draws that go out row by row. In this order, a shuffled table gets the same
 //! draws. Renaming categories, reordering columns or bending a numeric one does not change it.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::categories::Categories;
-use super::variables::Variable;
+use super::constants::RENAMINGS;
+use super::variate::{Variable, Variate};
 use crate::math::ranks::{Order, mix};
 
-/// How often each category is renamed after the rows that have it.
-const RENAMINGS: usize = 2;
-
 /// The rows, sorted so that any shuffle of the table gives the same table.
-pub(crate) fn row_order(columns: &[Variable<'_>]) -> Vec<u32> {
-    let rows = columns[0].rows();
-    let classes: Vec<Categories> = columns.par_iter().map(|column| classes(column, rows)).collect();
-    let mut hashes = vec![0u64; rows];
+pub(super) fn row_order(columns: &[Arc<Variate>]) -> Vec<u32> {
+    let classes: Vec<Categories> = columns.par_iter().map(|column| classes(column)).collect();
+    let mut hashes = vec![0u64; classes[0].codes.len()];
     for _ in 0..RENAMINGS {
         let before = hashes.clone();
         for (column, Categories { codes, count }) in columns.iter().zip(&classes) {
             // A number is named by its rank too. A label is arbitrary.
-            let is_numeric = u32::from(matches!(column, Variable::Numeric(_)));
+            let is_numeric = u32::from(column.numbers().is_some());
             let mut names: Vec<u64> =
                 (0..*count as u32).map(|c| mix((c * is_numeric).into())).collect();
             for (&code, &hash) in codes.iter().zip(&before) {
@@ -36,19 +35,22 @@ pub(crate) fn row_order(columns: &[Variable<'_>]) -> Vec<u32> {
     }
     // Different rows have one hash only in a symmetric table. Their values then decide.
     let values = |row: u32| {
-        columns.iter().zip(&classes).map(move |(column, classes)| match column {
+        columns.iter().zip(&classes).map(move |(column, classes)| match column.variable() {
             Variable::Categorical(labels) => labels[row as usize],
             Variable::Numeric(_) => classes.codes[row as usize],
         })
     };
-    let mut keyed: Vec<(u64, u32)> = hashes.into_iter().zip(0..).collect();
-    keyed.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| values(a.1).cmp(values(b.1))));
-    keyed.into_iter().map(|(_, row)| row).collect()
+    // The hashes sort fastest as floats, and the second sort then finds next to nothing to do.
+    let rounded = Vec::from_iter(hashes.iter().map(|&hash| hash as f64));
+    let mut rows = Vec::from_iter(Order::new(&rounded).present_rows());
+    let hash = |row: u32| hashes[row as usize];
+    rows.sort_by(|&a, &b| hash(a).cmp(&hash(b)).then_with(|| values(a).cmp(values(b))));
+    rows
 }
 
-fn classes(column: &Variable<'_>, rows: usize) -> Categories {
-    match column {
-        Variable::Categorical(labels) => Categories::single(rows).split(labels),
+fn classes(column: &Variate) -> Categories {
+    match column.variable() {
+        Variable::Categorical(labels) => Categories::of(labels),
         Variable::Numeric(values) => {
             let codes = Order::new(values).dense_ranks();
             Categories { count: codes.iter().max().map_or(0, |&last| last as usize + 1), codes }

@@ -2,6 +2,10 @@
 
 use std::collections::HashMap;
 
+use rand::Rng;
+use rand::seq::SliceRandom;
+
+use crate::coding::gather;
 use crate::math::ranks::fingerprint;
 
 /// Dense codes, numbered in order of first appearance so that labels do not matter.
@@ -15,6 +19,15 @@ impl Categories {
     /// All rows in one category.
     pub(crate) fn single(rows: usize) -> Self {
         Self { codes: vec![0; rows], count: 1 }
+    }
+
+    pub(crate) fn of(labels: &[u32]) -> Self {
+        Self::single(labels.len()).split(labels)
+    }
+
+    /// Those of these rows, numbered anew.
+    pub(crate) fn take(&self, rows: &[u32]) -> Self {
+        Self::of(&gather(&self.codes, rows))
     }
 
     /// These categories, split further by a label for each row.
@@ -45,6 +58,24 @@ impl Categories {
         let mut sizes = vec![0; self.count];
         for &code in &self.codes {
             sizes[code as usize] += 1;
+        }
+        sizes
+    }
+
+    /// For each category, the sums of its rows' terms.
+    pub(crate) fn sums<const N: usize>(&self, terms: impl Fn(usize) -> [f64; N]) -> Vec<[f64; N]> {
+        let mut sums = vec![[0.0; N]; self.count];
+        for (row, &code) in self.codes.iter().enumerate() {
+            sums[code as usize].iter_mut().zip(terms(row)).for_each(|(sum, term)| *sum += term);
+        }
+        sums
+    }
+
+    /// For each of the `strata`, the sizes of the categories that lie within it.
+    pub(crate) fn sizes_within(&self, strata: &Self) -> Vec<Vec<u64>> {
+        let mut sizes = vec![Vec::new(); strata.count];
+        for (row, size) in self.first_rows().zip(self.sizes()) {
+            sizes[strata.codes[row] as usize].push(size as u64);
         }
         sizes
     }
@@ -82,47 +113,31 @@ impl Categories {
         self.codes.iter().map(|&code| f64::from(code == category)).collect()
     }
 
-    pub(crate) fn cells(&self) -> Lists {
-        let mut starts = vec![0];
-        for size in self.sizes() {
-            starts.push(starts[starts.len() - 1] + size);
-        }
-        let (mut next, mut rows) = (starts.clone(), vec![0; self.codes.len()]);
-        for (row, &code) in self.codes.iter().enumerate() {
-            rows[next[code as usize]] = row as u32;
-            next[code as usize] += 1;
-        }
-        Lists { rows, starts }
+    /// The rows of each category.
+    pub(crate) fn cells(&self) -> Vec<Vec<u32>> {
+        let mut cells = Vec::from_iter(self.sizes().into_iter().map(Vec::with_capacity));
+        self.codes.iter().zip(0..).for_each(|(&code, row)| cells[code as usize].push(row));
+        cells
     }
 }
 
-/// Lists of row numbers, end to end.
-#[derive(Debug, Clone)]
-pub(crate) struct Lists {
-    pub(crate) rows: Vec<u32>,
-    /// Where each list starts, and then where the last ends.
-    pub(crate) starts: Vec<usize>,
+/// For each row, its source in a uniform shuffle within each of the cells, which hold all rows.
+pub(crate) fn shuffle_within(cells: &[Vec<u32>], rng: &mut impl Rng) -> Vec<u32> {
+    let (rows, mut start) = (cells.concat(), 0);
+    let mut sources = rows.clone();
+    for cell in cells {
+        sources[start..][..cell.len()].shuffle(rng);
+        start += cell.len();
+    }
+    scatter(sources, &rows)
 }
 
-impl Lists {
-    pub(crate) fn new() -> Self {
-        Self { rows: Vec::new(), starts: vec![0] }
-    }
-
-    pub(crate) fn push(&mut self, rows: &[u32]) {
-        self.rows.extend_from_slice(rows);
-        self.starts.push(self.rows.len());
-    }
-
-    pub(crate) fn get(&self, list: usize) -> &[u32] {
-        &self.rows[self.starts[list]..self.starts[list + 1]]
-    }
-
-    pub(crate) fn get_mut(&mut self, list: usize) -> &mut [u32] {
-        &mut self.rows[self.starts[list]..self.starts[list + 1]]
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &[u32]> {
-        self.starts.windows(2).map(|ends| &self.rows[ends[0]..ends[1]])
-    }
+/// Undoes [`gather`]: puts each value at its row. `rows` hold each row once.
+pub(crate) fn scatter<T: Clone + Default>(
+    values: impl IntoIterator<Item = T>,
+    rows: &[u32],
+) -> Vec<T> {
+    let mut by_row = vec![T::default(); rows.len()];
+    rows.iter().zip(values).for_each(|(&row, value)| by_row[row as usize] = value);
+    by_row
 }
