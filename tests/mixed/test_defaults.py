@@ -1,13 +1,15 @@
 """Gaps, ordinal columns, dependent rows and time limits, with no option given."""
 
+import inspect
 import json
 import pickle
+import time
 import warnings
 
 import numpy as np
 import pytest
 
-from infosift import InfosiftWarning, InputError, ci_test, cmi, markov_blanket
+from infosift import InfosiftWarning, InputError, ci_test, cmi, entropy, markov_blanket
 from infosift.causal import pgmpy_test, tigramite_test
 
 pytestmark = pytest.mark.filterwarnings("ignore::infosift.InfosiftWarning")
@@ -188,6 +190,29 @@ def test_a_time_limit_keeps_the_first_permutations():
     assert ci_test(data, "x", "y", method="permutation", time_limit=0).pvalue == 1
     blanket = markov_blanket(data, "x", time_limit=0)
     assert blanket.columns == () and [doubt.kind for doubt in blanket.doubts] == ["time_limit"]
+
+
+@pytest.mark.parametrize("estimate", [cmi, entropy])
+def test_an_estimate_is_whole_or_an_error_at_its_time_limit(estimate):
+    limits = [inspect.signature(f).parameters["time_limit"].default for f in (estimate, ci_test)]
+    assert limits[0] == limits[1]
+    data = fork_with_gaps(np.random.default_rng(0))
+    sets = ("x", "y", "z") if estimate is cmi else (["x", "y"],)
+    assert estimate(data, *sets) == estimate(data, *sets, time_limit=None)
+    with pytest.raises(InputError, match="time_limit must be"):
+        estimate(data, *sets, time_limit=-1)
+    with pytest.raises(InputError, match="raise time_limit"):
+        estimate(data, *sets, time_limit=0)
+
+
+@pytest.mark.parametrize("options", [{}, {"neighbors": 0.1}, {"estimator": "ms"}])
+def test_a_time_limit_stops_a_search_for_neighbours(options):
+    values = np.random.default_rng(0).normal(size=(12, 60_000))
+    data = {f"c{at}": column for at, column in enumerate(values)}
+    started = time.process_time()
+    with pytest.raises(InputError, match="raise time_limit"):
+        cmi(data, [*data][:6], [*data][6:], time_limit=1, threads=1, **options)
+    assert time.process_time() - started < 10
 
 
 def test_a_cluster_heeds_the_time_limit(client):

@@ -1,7 +1,7 @@
 """`markov_blanket`: the set search proposes columns, and conditional tests add and remove them."""
 
 from infosift._base.names import Names
-from infosift._base.options import Rng, probability, seconds, whole_number
+from infosift._base.options import Rng, probability, whole_number
 from infosift._core import native
 from infosift._core.running import running
 from infosift._doubts import raised
@@ -60,10 +60,9 @@ def markov_blanket(
         >>> infosift.markov_blanket(table | {"c": [0] * 48 + [1] * 52}, "xor").columns
         ('a', 'b')
     """
-    options = estimate_options(rng, nulls) | method_options(method, permutations)
+    options = estimate_options(rng, nulls, time_limit) | method_options(method, permutations)
     options["level"] = level = probability("level", level)
     options["interactions"] = min(whole_number("interactions", interactions), MAX_INTERACTIONS)
-    options["time_limit"] = seconds(time_limit)
     prepared = prepare_for_tests(
         data,
         nulls,

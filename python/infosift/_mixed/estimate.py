@@ -1,7 +1,7 @@
 """`entropy`, `cmi` and `cmi_interval`."""
 
 from infosift._base.names import Names
-from infosift._base.options import Rng, nats_per_unit, probability, seconds
+from infosift._base.options import Rng, nats_per_unit, probability
 from infosift._core import native
 from infosift._core.running import running
 from infosift._doubts import raised
@@ -11,6 +11,7 @@ from infosift._mixed.table import question
 from infosift._read import Data
 from infosift._results.interval import CMIInterval
 
+ENTROPY = native.DEFAULTS["entropy"]
 INTERVAL = native.DEFAULTS["cmi_interval"]
 
 
@@ -23,8 +24,9 @@ def entropy(
     rng: Rng = ESTIMATE["seed"],
     categorical: Names = (),
     numeric: Names = (),
-    nulls: Nulls = native.DEFAULTS["entropy"]["nulls"],
+    nulls: Nulls = ENTROPY["nulls"],
     base: float | None = None,
+    time_limit: float | None = ENTROPY["time_limit"],
     threads: int | None = None,
     progress: bool | None = None,
 ) -> float:
@@ -48,8 +50,8 @@ def entropy(
         >>> round(infosift.entropy({"coin": ["heads", "tails"] * 50}, "coin", base=2), 3)
         1.0
     """
-    options, unit = estimate_options(rng, nulls, neighbors=neighbors), nats_per_unit(base)
-    sets = {"columns": columns, "given": given}
+    options = estimate_options(rng, nulls, time_limit, neighbors=neighbors)
+    unit, sets = nats_per_unit(base), {"columns": columns, "given": given}
     table, names = question(data, sets, nulls, categorical=categorical, numeric=numeric)
     with running(threads, progress) as runner:
         found = native.entropy(runner, table, names, options)
@@ -72,6 +74,7 @@ def cmi(
     nulls: Nulls = ESTIMATE["nulls"],
     series: bool | None = None,
     base: float | None = None,
+    time_limit: float | None = ESTIMATE["time_limit"],
     threads: int | None = None,
     progress: bool | None = None,
 ) -> float:
@@ -99,6 +102,8 @@ def cmi(
             a category of its own, and "raise" makes it an error.
         series: By default, rows that are copies of others count once. True or False keeps all.
         base: 2 gives bits.
+        time_limit: Seconds after which an unfinished estimate raises an `InputError`, as a part of
+            one says nothing. None is no limit.
 
     Examples:
         >>> import infosift
@@ -108,7 +113,7 @@ def cmi(
         >>> round(infosift.cmi(table, "a", "xor", "b", base=2), 2)
         1.0
     """
-    options = estimate_options(rng, nulls, estimator, neighbors, transform)
+    options = estimate_options(rng, nulls, time_limit, estimator, neighbors, transform)
     unit, sets = nats_per_unit(base), {"x": x, "y": y, "z": z}
     table, names = question(
         data, sets, nulls, categorical=categorical, numeric=numeric, series=series
@@ -160,10 +165,8 @@ def cmi_interval(
         >>> 0.2 < found.low < found.estimate < found.high < 0.6
         True
     """
-    options = estimate_options(rng, nulls) | {
-        "confidence": probability("confidence", confidence),
-        "time_limit": seconds(time_limit),
-    }
+    options = estimate_options(rng, nulls, time_limit)
+    options["confidence"] = probability("confidence", confidence)
     unit, sets = nats_per_unit(base), {"x": x, "y": y, "z": z}
     table, names = question(
         data, sets, nulls, groups, categorical=categorical, numeric=numeric, series=series

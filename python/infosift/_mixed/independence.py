@@ -93,7 +93,7 @@ def ci_test(
         True
     """
     options = TEST | method_options(method, permutations, scheme, refine)
-    options["estimate"] = estimate_options(rng, nulls, estimator, neighbors, transform)
+    options["estimate"] = estimate_options(rng, nulls, time_limit, estimator, neighbors, transform)
     options["early_stop"] = switch("early_stop", early_stop)
     options["time_limit"] = seconds(time_limit)
     unit, permutes = nats_per_unit(base), options["method"] == "permutation"

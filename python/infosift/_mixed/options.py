@@ -3,7 +3,15 @@
 from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias, get_args
 
-from infosift._base.options import Rng, one_of, seed_of, switch, warn_of_idle_options, whole_number
+from infosift._base.options import (
+    Rng,
+    one_of,
+    seconds,
+    seed_of,
+    switch,
+    warn_of_idle_options,
+    whole_number,
+)
 from infosift._core import native
 from infosift._encode.nulls import NULL_POLICIES, Nulls
 from infosift._exceptions import InputError
@@ -16,12 +24,13 @@ Options: TypeAlias = dict[str, Any]
 
 MAX_PERMUTATIONS = 10_000_000
 TEST = native.DEFAULTS["ci_test"]
-ESTIMATE = TEST["estimate"]
+ESTIMATE = native.DEFAULTS["cmi"]
 
 
 def estimate_options(
     rng: Rng,
     nulls: Nulls,
+    time_limit: float | None,
     estimator: Estimator = ESTIMATE["estimator"],
     neighbors: float | None = ESTIMATE["neighbors"],
     transform: Transform = ESTIMATE["transform"],
@@ -36,6 +45,7 @@ def estimate_options(
         "transform": transform or "raw",
         "seed": seed_of(rng),
         "nulls": "drop" if one_of("nulls", nulls, NULL_POLICIES) == "drop" else "category",
+        "time_limit": seconds(time_limit),
     }
 
 

@@ -22,7 +22,8 @@ FEW_CELLS = 20_000
 def search_options(method: TestMethod, permutations: int | None, rng: Rng, nulls: Nulls) -> Options:
     """Most tests of a search end far from significance, so they stop early. A p-value that a time
     limit had made coarse would be read as independence, so there is none."""
-    options = {"estimate": estimate_options(rng, nulls), "early_stop": True, "time_limit": None}
+    estimate = estimate_options(rng, nulls, time_limit=None)
+    options = {"estimate": estimate, "early_stop": True, "time_limit": None}
     return TEST | options | method_options(method, permutations)
 
 
