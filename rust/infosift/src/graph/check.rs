@@ -12,7 +12,7 @@ use super::nodes::{Node, doubt_of_set_aside};
 use super::structure::is_ancestor;
 use crate::base::{Control, Doubt, Error, Run, TIME_LIMIT, require};
 use crate::coding::{NamedTable, OnCopies, Screen};
-use crate::mixed::{Nulls, Outcome, Tester};
+use crate::mixed::{Nulls, Significance, Tester};
 
 const TESTING: &str = "testing pairs";
 
@@ -148,7 +148,7 @@ pub fn check_graph(
     };
     let tested: Vec<_> = pairs.par_iter().map(test).collect::<Result<_, Error>>()?;
     control.check()?;
-    let mut tested: Vec<(Outcome, _, _)> = tested.into_iter().flatten().collect();
+    let mut tested: Vec<(Significance, _, _)> = tested.into_iter().flatten().collect();
     let mut doubts = tester.screen.doubts.clone();
     doubts.extend(doubt_of_set_aside(&set_aside));
     add_doubts(&mut doubts, tested.iter().map(|test| &test.0));

@@ -11,19 +11,22 @@ use super::constants::{LEAST_COMPLETE_ROWS, LEAST_COMPLETE_SHARE, PILOT_LEVEL, P
 use super::nodes::Node;
 use crate::base::{Control, Doubt, Error, Run, Stream};
 use crate::coding::{Kind, NamedTable, OnCopies, Screen};
-use crate::mixed::{Nulls, Outcome, Tester};
+use crate::mixed::{Nulls, Significance, Tester};
 
 pub(crate) trait Independence: Sync {
     /// `None` once the run is over.
-    fn test(&self, a: usize, b: usize, given: &[usize]) -> Result<Option<Outcome>, Error>;
+    fn test(&self, a: usize, b: usize, given: &[usize]) -> Result<Option<Significance>, Error>;
 }
 
-pub(crate) fn separates(outcome: &Outcome, level: f64) -> bool {
+pub(crate) fn separates(outcome: &Significance, level: f64) -> bool {
     outcome.is_informative && outcome.pvalue > level
 }
 
 /// Adds the first doubt of each new kind from these tests.
-pub(crate) fn add_doubts<'o>(doubts: &mut Vec<Doubt>, outcomes: impl Iterator<Item = &'o Outcome>) {
+pub(crate) fn add_doubts<'o>(
+    doubts: &mut Vec<Doubt>,
+    outcomes: impl Iterator<Item = &'o Significance>,
+) {
     for doubt in outcomes.flat_map(|outcome| &outcome.doubts) {
         if doubts.iter().all(|known| discriminant(known) != discriminant(doubt)) {
             doubts.push(doubt.clone());
@@ -35,7 +38,7 @@ pub(crate) struct EdgeTests<'a> {
     pub(crate) nodes: &'a [Node],
     pub(crate) tester: &'a Tester<'a>,
     /// By the columns of the two sides and of the given nodes.
-    known: Mutex<HashMap<[Vec<usize>; 3], Outcome>>,
+    known: Mutex<HashMap<[Vec<usize>; 3], Significance>>,
     /// The rows on which a test is tried first, if any.
     pilot: Option<Vec<u32>>,
     pub(crate) run: Run<'a>,
@@ -71,7 +74,7 @@ impl<'a> EdgeTests<'a> {
         x: &[usize],
         y: &[usize],
         given: &[usize],
-    ) -> Result<Option<Outcome>, Error> {
+    ) -> Result<Option<Significance>, Error> {
         let mut z = Vec::from_iter(given.iter().flat_map(|&at| &self.nodes[at].columns).copied());
         z.sort_unstable();
         let question = [x.min(y).to_vec(), x.max(y).to_vec(), z];
@@ -87,7 +90,7 @@ impl<'a> EdgeTests<'a> {
 
     /// Where a given value is missing it holds nothing fixed, so the two sides would look joined
     /// through it. Such rows are therefore left out even if gaps are categories.
-    fn run(&self, sets: [&[usize]; 3], given: &[usize]) -> Result<Outcome, Error> {
+    fn run(&self, sets: [&[usize]; 3], given: &[usize]) -> Result<Significance, Error> {
         let (table, control) = (&self.tester.screen.table, self.run.control);
         let gappy = given.iter().map(|&at| &self.nodes[at]).filter(|node| node.gap.is_some());
         let gappy = Vec::from_iter(gappy);
@@ -114,7 +117,12 @@ impl<'a> EdgeTests<'a> {
         self.on_rows(sets, &rows, Nulls::Category)
     }
 
-    fn on_rows(&self, sets: [&[usize]; 3], rows: &[u32], nulls: Nulls) -> Result<Outcome, Error> {
+    fn on_rows(
+        &self,
+        sets: [&[usize]; 3],
+        rows: &[u32],
+        nulls: Nulls,
+    ) -> Result<Significance, Error> {
         let (Screen { table, features, .. }, used) = (&self.tester.screen, sets.concat());
         let columns = used.iter().map(|&at| table.columns[at].take(rows)).collect();
         let (groups, series) = (table.groups.as_ref().map(|all| all.take(rows)), table.series);
@@ -134,7 +142,7 @@ impl<'a> EdgeTests<'a> {
 }
 
 impl Independence for EdgeTests<'_> {
-    fn test(&self, a: usize, b: usize, given: &[usize]) -> Result<Option<Outcome>, Error> {
+    fn test(&self, a: usize, b: usize, given: &[usize]) -> Result<Option<Significance>, Error> {
         self.run.control.advance(1);
         self.of_columns(&self.nodes[a].columns, &self.nodes[b].columns, given)
     }

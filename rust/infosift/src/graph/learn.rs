@@ -16,7 +16,7 @@ use super::scales::scales;
 use super::structure::Knowledge;
 use crate::base::{Control, Doubt, Error, Fault, Run, require};
 use crate::coding::{Kind, NamedTable, OnCopies, Screen};
-use crate::mixed::{Outcome, Tester};
+use crate::mixed::{Significance, Tester};
 
 const MAX_COLUMNS: usize = 1000;
 /// Counted rows are written out, up to this many values in all.
@@ -78,10 +78,11 @@ pub fn learn_graph(
     let is_checked = options.method == Method::Score && nodes.iter().any(Node::is_numeric);
     links.retain(|&Link { nodes: [a, b], ref outcome, .. }| {
         let stability = found.settled.votes.share(|class| class.joins(a, b));
-        let is_unsupported = |(outcome, stability): (&Outcome, f64)| match outcome.is_informative {
-            true => stability < STABLE_SHARE && separates(outcome, CHECK_LEVEL),
-            false => stability < 1.0 - STABLE_SHARE,
-        };
+        let is_unsupported =
+            |(outcome, stability): (&Significance, f64)| match outcome.is_informative {
+                true => stability < STABLE_SHARE && separates(outcome, CHECK_LEVEL),
+                false => stability < 1.0 - STABLE_SHARE,
+            };
         let is_idle = is_checked && outcome.as_ref().zip(stability).is_some_and(is_unsupported);
         let is_of_units = nodes[a].lag > 0 && nodes[a].origin.is_none();
         !is_idle && !is_of_units

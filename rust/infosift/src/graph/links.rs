@@ -10,7 +10,7 @@ use super::orders::Found;
 use super::structure::arrows;
 use crate::base::Error;
 use crate::coding::Kind;
-use crate::mixed::{Nulls, Outcome};
+use crate::mixed::{Nulls, Significance};
 
 pub(super) const TESTING: &str = "testing edges";
 
@@ -18,7 +18,7 @@ pub(super) const TESTING: &str = "testing edges";
 pub(super) struct Link {
     pub(super) nodes: [usize; 2],
     pub(super) columns: [usize; 2],
-    pub(super) outcome: Option<Outcome>,
+    pub(super) outcome: Option<Significance>,
     pub(super) effect: Option<Effect>,
 }
 

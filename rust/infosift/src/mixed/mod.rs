@@ -52,6 +52,6 @@ pub use options::{
     EstimateOptions, Estimator, Neighbors, Nulls, Scheme, TestMethod, TestOptions, Transform,
 };
 pub(crate) use regression::{cosines, normal_scores};
-pub(crate) use tester::Outcome;
+pub(crate) use tester::Significance;
 pub use tester::Tester;
 pub use variate::Variable;

@@ -20,7 +20,7 @@ const MOST_VALUES_KEPT: usize = 4_000_000;
 
 /// What an analytic test says.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Outcome {
+pub(crate) struct Significance {
     pub(crate) pvalue: f64,
     /// The p-value as a two-sided normal score, which orders the p-values that round to 0.
     pub(crate) statistic: f64,
@@ -152,12 +152,12 @@ impl<'a> Tester<'a> {
         &self,
         sets: [&[usize]; 3],
         control: &Control,
-    ) -> Result<Outcome, Error> {
+    ) -> Result<Significance, Error> {
         let options = TestOptions { method: TestMethod::Analytic, ..TestOptions::default() };
         let TestResult { pvalue, statistic, rows, least_pvalue, lone_rows, doubts, .. } =
             self.step(sets, &options, Run::new(control, None))?;
         let is_informative = least_pvalue < 1.0 && 2 * lone_rows < rows;
-        Ok(Outcome { pvalue, statistic, rows, is_informative, doubts })
+        Ok(Significance { pvalue, statistic, rows, is_informative, doubts })
     }
 
     /// One test of a search, with none of the doubts of the table.

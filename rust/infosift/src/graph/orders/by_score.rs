@@ -20,7 +20,7 @@ use crate::graph::nodes::Node;
 use crate::graph::resamples::{Resample, Resamples, Settled, Votes};
 use crate::graph::score::{BasisBic, Bdeu, Deflated, Inflation, LocalScore, edge_cost};
 use crate::graph::structure::{Dag, Knowledge, Pdag, arrows, is_dense, squares};
-use crate::mixed::Outcome;
+use crate::mixed::Significance;
 
 /// What a method found.
 pub(crate) struct Found {
@@ -29,7 +29,7 @@ pub(crate) struct Found {
     pub(crate) interchangeable: Vec<Vec<usize>>,
     pub(crate) pooled: Vec<usize>,
     /// The score's own test of each arrow, if the graph is too dense for the analytic test.
-    pub(crate) outcomes: HashMap<(usize, usize), Outcome>,
+    pub(crate) outcomes: HashMap<(usize, usize), Significance>,
     /// Whether a step of the search used up its share of the time.
     pub(crate) was_hurried: bool,
 }
@@ -166,7 +166,7 @@ pub(crate) fn by_score(
         let others = Vec::from_iter(settled.dag[b].iter().copied().filter(|&other| other != a));
         let pvalue = score.pvalue(b, &others, a, eased.of(a, b));
         let (statistic, is_informative, doubts) = (f64::NAN, pvalue < 1.0, Vec::new());
-        ((a, b), Outcome { pvalue, statistic, rows, is_informative, doubts })
+        ((a, b), Significance { pvalue, statistic, rows, is_informative, doubts })
     };
     let outcomes = arrows(&settled.dag).filter(|_| is_costly).map(outcome).collect();
     let pooled = basis.as_ref().map_or(Vec::new(), BasisBic::pooled);

@@ -13,7 +13,7 @@ use crate::graph::constants::{
 use crate::graph::edge_tests::{EdgeTests, Independence, separates};
 use crate::graph::score::{Deflated, LocalScore};
 use crate::graph::structure::{Dag, Knowledge, arrows, is_dense};
-use crate::mixed::Outcome;
+use crate::mixed::Significance;
 
 pub(crate) struct Checks<'a, 't> {
     pub(crate) interactions: &'a Interactions,
@@ -62,7 +62,7 @@ impl Checks<'_, '_> {
             if is_slow(a) && is_slow(b) && shown().is_some_and(|left| left > PLAINLY_SLOW) {
                 return Ok(None);
             }
-            let is_overruled = |outcome: &Outcome| {
+            let is_overruled = |outcome: &Significance| {
                 let is_serial = |doubt: &Doubt| matches!(doubt, Doubt::SerialRows { .. });
                 (outcome.doubts.iter().any(is_serial) || screen.table.series == Some(true))
                     && shown().is_some()

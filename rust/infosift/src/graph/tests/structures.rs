@@ -9,7 +9,7 @@ use crate::graph::edge_tests::Independence;
 use crate::graph::pc::Skeleton;
 use crate::graph::resamples::Votes;
 use crate::graph::structure::{Dag, Knowledge, Pdag, arrows, is_ancestor};
-use crate::mixed::Outcome;
+use crate::mixed::Significance;
 
 /// Forbids and requires a few arrows, in agreement with the graph.
 fn knowledge_of(dag: &Dag, chance: f64, rng: &mut impl Rng) -> Knowledge {
@@ -64,7 +64,7 @@ fn an_edge_is_an_arrow_when_all_equivalent_graphs_agree() {
 struct Separation<'a>(&'a Dag);
 
 impl Independence for Separation<'_> {
-    fn test(&self, a: usize, b: usize, given: &[usize]) -> Result<Option<Outcome>, Error> {
+    fn test(&self, a: usize, b: usize, given: &[usize]) -> Result<Option<Significance>, Error> {
         let (dag, asked) = (self.0, [given, &[a, b]].concat());
         let mut moral = vec![Vec::new(); dag.len()];
         for child in (0..dag.len()).filter(|&n| asked.iter().any(|&m| is_ancestor(dag, n, m))) {
@@ -73,7 +73,7 @@ impl Independence for Separation<'_> {
             family.iter().for_each(|&node| moral[node].extend(&family));
         }
         let pvalue = if is_ancestor::<Vec<usize>>(&moral, a, b) { 1e-9 } else { 0.5 };
-        Ok(Some(Outcome {
+        Ok(Some(Significance {
             pvalue,
             statistic: -pvalue,
             rows: 100,
