@@ -24,7 +24,7 @@
 
 mod analytic;
 mod blanket;
-mod column;
+mod categories;
 mod constants;
 mod estimate;
 mod independence;
@@ -34,11 +34,14 @@ mod options;
 mod ordinal;
 mod question;
 mod regression;
+mod row_order;
 mod rows;
 mod sample;
 mod tester;
 #[cfg(test)]
 mod tests;
+mod time_limit;
+mod variate;
 
 pub use blanket::{Blanket, BlanketOptions, markov_blanket};
 pub use estimate::{
@@ -46,9 +49,9 @@ pub use estimate::{
 };
 pub use independence::{PreparedTest, TestResult, ci_test};
 pub use options::{
-    EstimateOptions, Estimator, Method, Neighbors, Nulls, Scheme, TestOptions, Transform,
+    EstimateOptions, Estimator, Neighbors, Nulls, Scheme, TestMethod, TestOptions, Transform,
 };
 pub(crate) use regression::{cosines, normal_scores};
-pub use sample::Variable;
-pub(crate) use tester::Outcome;
+pub(crate) use tester::Significance;
 pub use tester::Tester;
+pub use variate::Variable;

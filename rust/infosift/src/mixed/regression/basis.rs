@@ -4,30 +4,16 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::cosines::Cosines;
-use super::predictor::Predictor;
-use super::shapes::hermite;
+use super::covariate::Covariate;
+use super::shapes::{double, hermite};
 use crate::base::{Control, Error};
 use crate::math::linalg::{CHUNK_ROWS, dot_in_lanes, single};
-use crate::mixed::constants::{CURVED_STRATA, FADING, MOST_FULLY_PAIRED, PAIRED_SHAPES};
-use crate::mixed::sample::Categories;
+use crate::mixed::categories::Categories;
+use crate::mixed::constants::{
+    CURVED_STRATA, FADING, MOST_FADED_DEGREE, MOST_FADED_TERMS, MOST_FULLY_PAIRED,
+    MOST_PLAIN_DEGREE, MOST_PLAIN_TERMS, PAIRED_SHAPES,
+};
 use crate::simd::vectorised;
-
-/// Plain polynomials in all the columns have the highest degree and number of terms within these.
-const PLAIN: Limits = Limits { degree: 3, terms: 900 };
-/// The same for polynomials that fade away from the centre.
-const FADED: Limits = Limits { degree: 10, terms: 130 };
-
-struct Limits {
-    degree: usize,
-    terms: usize,
-}
-
-impl Limits {
-    fn degree_for(&self, columns: usize) -> usize {
-        let terms = |degree: usize| (1..=degree).fold(1, |count, d| count * (columns + d) / d);
-        (1..=self.degree).take_while(|&degree| terms(degree) <= self.terms).count()
-    }
-}
 
 /// Each term is a product of factors. Products are not stored, so memory is linear in the columns.
 #[derive(Default)]
@@ -41,15 +27,15 @@ pub(super) struct Basis<'a> {
 }
 
 impl<'a> Basis<'a> {
-    pub(super) fn new(predictors: &[&'a Predictor], strata: &Categories) -> Self {
-        let cosines = predictors.iter().flat_map(|predictor| &predictor.cosines).collect();
+    pub(super) fn new(covariates: &[&'a Covariate], strata: &Categories) -> Self {
+        let cosines = covariates.iter().flat_map(|covariate| &covariate.cosines).collect();
         let mut basis = Self { cosines, ..Self::default() };
-        let shapes = |predictor: &&'a Predictor| {
-            basis.offer(predictor.shapes.iter().map(|shape| Cow::Borrowed(&shape[..])))
+        let shapes = |covariate: &&'a Covariate| {
+            basis.offer(covariate.shapes.iter().map(|shape| Cow::Borrowed(&shape[..])))
         };
-        let paired = if predictors.len() <= MOST_FULLY_PAIRED { PAIRED_SHAPES } else { 1 };
+        let paired = if covariates.len() <= MOST_FULLY_PAIRED { PAIRED_SHAPES } else { 1 };
         let firsts: Vec<_> =
-            predictors.iter().map(shapes).map(|all| all.start..all.start + paired).collect();
+            covariates.iter().map(shapes).map(|all| all.start..all.start + paired).collect();
         if paired > 1 {
             basis.add_pairs(&firsts);
         }
@@ -60,9 +46,9 @@ impl<'a> Basis<'a> {
                 basis.terms.extend(shapes.map(|shape| vec![shape, indicator]));
             }
         }
-        basis.add_polynomials(predictors, PLAIN.degree_for(predictors.len()), 0.0);
-        if predictors.len() > 1 {
-            basis.add_polynomials(predictors, FADED.degree_for(predictors.len()), FADING);
+        basis.add_polynomials(covariates, MOST_PLAIN_DEGREE, MOST_PLAIN_TERMS, 0.0);
+        if covariates.len() > 1 {
+            basis.add_polynomials(covariates, MOST_FADED_DEGREE, MOST_FADED_TERMS, FADING);
         }
         basis
     }
@@ -74,10 +60,10 @@ impl<'a> Basis<'a> {
     pub(super) fn term(&self, term: usize) -> Vec<f64> {
         let mut cosines = self.cosines.iter().flat_map(|c| c.degrees.iter().map(move |d| (c, d.0)));
         if let Some((family, degree)) = cosines.nth(term) {
-            return family.term(degree).into_iter().map(f64::from).collect();
+            return double(&family.term(degree));
         }
         let factors = &self.terms[term + self.terms.len() - self.len()];
-        let mut values: Vec<f64> = self.factors[factors[0]].iter().map(|&v| v.into()).collect();
+        let mut values = double(&self.factors[factors[0]]);
         for &factor in &factors[1..] {
             values.iter_mut().zip(&*self.factors[factor]).for_each(|(v, &by)| *v *= f64::from(by));
         }
@@ -161,24 +147,30 @@ impl<'a> Basis<'a> {
     }
 
     /// Offers the products of Hermite's polynomials up to a total degree, times exp(−a|s|²).
+    /// The degree is lowered until they number at `most` so many.
     ///
     /// They span the same space however the columns are rotated, so a ridge is followed as well in
     /// one direction as another. With a > 0 they are the eigenfunctions of a Gaussian kernel.
-    fn add_polynomials(&mut self, predictors: &[&Predictor], degree: usize, fading: f64) {
+    fn add_polynomials(
+        &mut self,
+        covariates: &[&Covariate],
+        degree: usize,
+        most: usize,
+        fading: f64,
+    ) {
+        let count =
+            |degree: usize| (1..=degree).fold(1, |count, d| count * (covariates.len() + d) / d);
+        let degree = (1..=degree).take_while(|&degree| count(degree) <= most).count();
         if degree < 2 {
             return;
         }
-        let square = |row: usize| predictors.iter().map(|p| p.slope[row].powi(2)).sum::<f64>();
-        let envelope = (fading > 0.0).then(|| {
-            (0..predictors[0].slope.len())
-                .map(|row| (-fading * square(row)) as f32)
-                .map(f32::exp)
-                .collect()
-        });
+        let square = |row: usize| covariates.iter().map(|p| p.slope[row].powi(2)).sum::<f64>();
+        let fade = |row: usize| ((-fading * square(row)) as f32).exp();
+        let envelope = (fading > 0.0).then(|| (0..covariates[0].slope.len()).map(fade).collect());
         // Each term, with the degree that it has left to spend on later columns.
         let mut terms = vec![(Vec::from_iter(self.store(envelope.into_iter())), degree)];
-        for predictor in predictors {
-            let scaled = predictor.slope.iter().map(|s| s * (1.0 + 4.0 * fading).sqrt());
+        for covariate in covariates {
+            let scaled = covariate.slope.iter().map(|s| s * (1.0 + 4.0 * fading).sqrt());
             let polynomials = self.store(hermite(scaled, degree).iter().map(|p| single(p).into()));
             for (term, left) in terms.clone() {
                 let longer = polynomials.clone().map(|factor| [&term[..], &[factor]].concat());

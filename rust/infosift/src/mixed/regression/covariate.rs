@@ -3,20 +3,17 @@
 use std::f32::consts::TAU;
 
 use super::cosines::Cosines;
-use super::steps::Line;
+use super::steps::Direction;
 use crate::math::linalg::{dot, product, single};
+use crate::math::ranks::{Order, normal_quantile};
 use crate::mixed::constants::{
-    DAYS_SPANNED, LIGHT_TAILS, PAIRED_SHAPES, RANGE_COSINES, RANK_COSINES,
+    DAYS_SPANNED, LIGHT_TAILS, PAIRED_SHAPES, RANGE_COSINES, RANK_COSINES, SPACING,
 };
-use crate::mixed::sample::{Order, normal_quantile};
 
 /// Standardised values are cut off here, so that no sum of their powers overflows.
 const FARTHEST: f64 = 1e6;
 /// A normal distribution's central 80% spans this many standard deviations.
 const CENTRAL_SPAN: f64 = 2.563;
-/// The spacing of the frequencies of waves, in radians for each standard deviation. A peak of a
-/// periodogram is about as wide.
-pub(super) const SPACING: f32 = 1.4;
 
 /// In seconds, milliseconds, microseconds and nanoseconds.
 const DAY_LENGTHS: [f64; 4] = [864e2, 864e5, 864e8, 864e11];
@@ -30,11 +27,10 @@ pub(crate) struct Scales {
     pub(crate) scores: Vec<f64>,
     /// The values less their median, in units of their central spread; 0 where missing.
     values: Vec<f64>,
-    /// The same for the logarithms of a positive column, if only those have light tails.
-    logarithms: Option<Vec<f64>>,
+    /// What [`Self::working`] gives in their place if their tails are heavy.
+    lightened: Option<Vec<f64>>,
     /// The rows that have a value, from the least to the greatest.
     pub(crate) ascending: Vec<u32>,
-    has_light_tails: bool,
     /// A hash of the ranks.
     pub(crate) fingerprint: u64,
 }
@@ -50,20 +46,14 @@ impl Scales {
             let score = normal_quantile(quantiles[tied[0] as usize]);
             tied.iter().for_each(|&row| scores[row as usize] = score);
         }
-        let has_light_tails = correlation(&values, &scores) > LIGHT_TAILS;
-        let needs_logarithms = !has_light_tails && column[ascending[0] as usize] > 0.0;
-        let logarithms =
-            needs_logarithms.then(|| Vec::from_iter(column.iter().map(|value| value.ln())));
-        let logarithms = logarithms.map(|logarithms| standardised(&logarithms, &ascending));
-        Self {
-            has_light_tails,
-            logarithms: logarithms.filter(|own| correlation(own, &scores) > LIGHT_TAILS),
-            scores,
-            values,
-            fingerprint: order.fingerprint(),
-            quantiles,
-            ascending,
-        }
+        let is_light = |values: &Vec<f64>| correlation(values, &scores) > LIGHT_TAILS;
+        let lightened = (!is_light(&values)).then(|| {
+            let logarithms = || Vec::from_iter(column.iter().map(|value| value.ln()));
+            let is_positive = column[ascending[0] as usize] > 0.0;
+            let logarithms = is_positive.then(|| standardised(&logarithms(), &ascending));
+            logarithms.filter(is_light).unwrap_or_else(|| scores.clone())
+        });
+        Self { quantiles, scores, values, lightened, ascending, fingerprint: order.fingerprint() }
     }
 
     /// The values or else their logarithms, if their tails are light, and else the normal scores.
@@ -71,11 +61,7 @@ impl Scales {
     /// Ranks would bend a linear relation, and put the same ripple into all columns that follow
     /// one another closely.
     pub(crate) fn working(&self) -> &[f64] {
-        if self.has_light_tails {
-            &self.values
-        } else {
-            self.logarithms.as_ref().unwrap_or(&self.scores)
-        }
+        self.lightened.as_ref().unwrap_or(&self.values)
     }
 
     /// The rows of each value, from the least to the greatest.
@@ -92,10 +78,6 @@ impl Scales {
         }
         ((count as usize) < self.ascending.len()).then_some(labels)
     }
-
-    pub(crate) fn missing_rows(&self) -> Vec<usize> {
-        (0..self.quantiles.len()).filter(|&row| self.quantiles[row].is_nan()).collect()
-    }
 }
 
 /// The functions of one column of Z from which terms are built.
@@ -103,7 +85,7 @@ impl Scales {
 /// Single precision halves their memory and the time to screen them. A rounded function of Z is
 /// still a function of Z.
 #[derive(Debug)]
-pub(crate) struct Predictor {
+pub(crate) struct Covariate {
     /// The term that every fit has.
     pub(super) slope: Vec<f64>,
     /// The slope, then the first cosines over the ranks, then other curves.
@@ -115,10 +97,10 @@ pub(crate) struct Predictor {
     /// Of a wave of one spacing, in 65,536ths of a turn.
     pub(super) phases: Vec<i16>,
     /// The column itself, and then its cycles.
-    pub(super) lines: Vec<Line>,
+    pub(super) lines: Vec<Direction>,
 }
 
-impl Predictor {
+impl Covariate {
     /// `scales` are those of `column`.
     pub(crate) fn new(column: &[f64], scales: &Scales) -> Self {
         let (Scales { values, scores, .. }, slope) = (scales, scales.working());
@@ -131,7 +113,8 @@ impl Predictor {
         ];
         shapes.extend((1..PAIRED_SHAPES).map(|degree| cosines[0].term(degree)));
         shapes.extend([scores, values, &product(values, values)].map(|other| single(other)));
-        let mut lines = vec![Line { values: single(slope), ascending: scales.ascending.clone() }];
+        let mut lines =
+            vec![Direction { values: single(slope), ascending: scales.ascending.clone() }];
         lines.extend(cycles(column, scales));
         shapes.extend(lines[1..].iter().flat_map(sevenths));
         let positions = single(&scales.values);
@@ -156,14 +139,14 @@ fn standardised(column: &[f64], ascending: &[u32]) -> Vec<f64> {
 }
 
 /// Each row's place in the week and in the day, from 0 to 7, if the column could hold times.
-pub(crate) fn cycles(column: &[f64], scales: &Scales) -> Vec<Line> {
+pub(crate) fn cycles(column: &[f64], scales: &Scales) -> Vec<Direction> {
     let place = |seventh: f64| Vec::from_iter(column.iter().map(|v| (v / seventh).rem_euclid(7.0)));
     let sevenths = sevenths_of_cycles(column, &scales.ascending).into_iter();
-    sevenths.map(|seventh| Line::new(&place(seventh))).collect()
+    sevenths.map(|seventh| Direction::new(&place(seventh))).collect()
 }
 
 /// An indicator for each seventh of one of the [`cycles`].
-pub(crate) fn sevenths(cycle: &Line) -> impl Iterator<Item = Vec<f32>> {
+pub(crate) fn sevenths(cycle: &Direction) -> impl Iterator<Item = Vec<f32>> {
     (0..7).map(|part| cycle.values.iter().map(|&own| f32::from(own as u8 == part)).collect())
 }
 
