@@ -103,7 +103,7 @@ def cmi(
         series: By default, rows that are copies of others count once. True or False keeps all.
         base: 2 gives bits.
         time_limit: Seconds after which an unfinished estimate raises an `InputError`, as a part of
-            one says nothing. None is no limit.
+            one says nothing. So by default there is no limit.
 
     Examples:
         >>> import infosift

@@ -62,7 +62,7 @@ def _aggregation(
 ) -> pl.Expr:
     one_of("nulls", nulls, NULL_POLICIES)
     nats_per_unit(base)
-    of_group = partial(_measure_group, measure, nulls=nulls, base=base, time_limit=None)
+    of_group = partial(_measure_group, measure, nulls=nulls, base=base)
     return pl.map_groups(inputs, of_group, return_dtype=pl.Float64, returns_scalar=True)
 
 

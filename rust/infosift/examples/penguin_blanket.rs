@@ -4,7 +4,7 @@
 
 use std::error::Error;
 
-use infosift::mixed::{BlanketOptions, TestMethod, markov_blanket};
+use infosift::mixed::{BlanketOptions, Method, markov_blanket};
 use infosift::{Control, NamedColumn, NamedTable};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let table =
         NamedTable::new(numbers.chain([NamedColumn::categories("sex", cells("sex"))]).collect())?;
     let mut options = BlanketOptions::default();
-    options.method = TestMethod::Analytic;
+    options.method = Method::Analytic;
     let found = markov_blanket(&table, &["sex"], &options, &Control::default())?;
     for (column, test) in found.columns.iter().zip(&found.tests) {
         println!("{column} {:e}", test.pvalue);

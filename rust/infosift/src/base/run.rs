@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::error::Error;
+use super::error::{Error, require};
 
 /// The default time limit of every job.
 pub(crate) const TIME_LIMIT: Option<Duration> = Some(Duration::from_secs(60));
@@ -87,6 +87,18 @@ impl<'a> Run<'a> {
     /// Whether the time has passed or the call was cancelled. Once true, it stays true.
     pub(crate) fn is_over(self) -> bool {
         self.control.check().is_err() || self.time_left() == Some(Duration::ZERO)
+    }
+
+    /// An error once [`Self::is_over`], for an estimate, which has nothing to show until it is whole.
+    pub(crate) fn require_time(self) -> Result<(), Error> {
+        let is_over = self.is_over();
+        self.control.check()?;
+        require!(
+            !is_over,
+            "time_limit passed before the estimate was finished, and a part of one says nothing; \
+             raise time_limit or set it to None, or take a sample of the rows"
+        );
+        Ok(())
     }
 
     /// Whether work that began at `started`, and has come this far, is plainly too slow to finish.

@@ -11,7 +11,7 @@ use super::constants::{
     FEW_CANDIDATES, NEGLIGIBLE_STATISTIC, OVERWHELMING_SCORE, PROPOSALS, SEARCH_TIME,
 };
 use super::independence::TestResult;
-use super::options::{EstimateOptions, Nulls, TestMethod, TestOptions};
+use super::options::{EstimateOptions, Method, Nulls, TestOptions};
 use super::tester::Tester;
 use crate::base::{Control, Doubt, Error, Fault, Run, TIME_LIMIT, require};
 use crate::coding::{NamedTable, OnCopies, Unusable};
@@ -29,8 +29,8 @@ pub struct BlanketOptions {
     /// The most new columns that one proposal may hold. The default is 3.
     pub interactions: usize,
     /// Where the p-values come from.
-    pub method: TestMethod,
-    /// For each test of [`TestMethod::Permutation`], which naming them implies; by default 4 / level − 1.
+    pub method: Method,
+    /// For each test of [`Method::Permutation`], which naming them implies; by default 4 / level − 1.
     pub permutations: Option<usize>,
     /// What becomes of a row that lacks a candidate.
     pub nulls: Nulls,
@@ -46,7 +46,7 @@ impl Default for BlanketOptions {
         Self {
             level: 0.01,
             interactions: 3,
-            method: TestMethod::default(),
+            method: Method::default(),
             permutations: None,
             nulls: Nulls::default(),
             seed: 0,
@@ -98,15 +98,15 @@ pub fn markov_blanket(
     let BlanketOptions { level, method, nulls, seed, time_limit, .. } = *options;
     require!(level > 0.0 && level < 1.0, "level must be between 0 and 1, not {level}");
     require!(options.interactions > 0, "interactions must be at least 1");
-    let is_named = method == TestMethod::Auto && options.permutations.is_some();
+    let is_named = method == Method::Auto && options.permutations.is_some();
     let mut test = TestOptions {
-        method: if is_named { TestMethod::Permutation } else { method },
+        method: if is_named { Method::Permutation } else { method },
         estimate: EstimateOptions { seed, ..Default::default() },
         early_stop: true,
         time_limit,
         ..Default::default()
     };
-    if test.method == TestMethod::Permutation {
+    if test.method == Method::Permutation {
         let enough = (4.0 / level.max(1e-6)).ceil() as usize - 1;
         test.permutations = options.permutations.unwrap_or(enough);
     }
@@ -138,7 +138,7 @@ pub fn markov_blanket(
         let asked = (vec![column], without(column, &chosen));
         tests.push(match search.result(&asked)? {
             Some(result) => result,
-            None => search.ask(&asked, &TestOptions { method: TestMethod::Analytic, ..test })?,
+            None => search.ask(&asked, &TestOptions { method: Method::Analytic, ..test })?,
         });
     }
     let doubts = search.doubts.into_iter().chain(tests.iter().flat_map(|test| test.doubts.clone()));
@@ -261,7 +261,7 @@ impl BlanketSearch<'_, '_> {
     fn ranked(&mut self, all: Vec<Asked>) -> Result<Vec<(Asked, f64)>, Error> {
         let new =
             all.par_iter().filter(|&a| !self.statistics.contains_key(a) && !self.run.is_over());
-        let analytic = TestOptions { method: TestMethod::Analytic, ..self.test };
+        let analytic = TestOptions { method: Method::Analytic, ..self.test };
         let found = new.map(|asked| Ok((asked, self.ask(asked, &analytic)?)));
         let found = found.inspect(|_| self.run.control.advance(1));
         for (asked, TestResult { statistic, doubts, .. }) in

@@ -40,7 +40,6 @@ mod sample;
 mod tester;
 #[cfg(test)]
 mod tests;
-mod time_limit;
 mod variate;
 
 pub use blanket::{Blanket, BlanketOptions, markov_blanket};
@@ -49,7 +48,7 @@ pub use estimate::{
 };
 pub use independence::{PreparedTest, TestResult, ci_test};
 pub use options::{
-    EstimateOptions, Estimator, Neighbors, Nulls, Scheme, TestMethod, TestOptions, Transform,
+    EstimateOptions, Estimator, Method, Neighbors, Nulls, Scheme, TestOptions, Transform,
 };
 pub(crate) use regression::{cosines, normal_scores};
 pub(crate) use tester::Significance;

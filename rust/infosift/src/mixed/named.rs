@@ -62,8 +62,18 @@ fn posed(
 ) -> Result<Question, Error> {
     let on_copies = if options.is_the_papers() { OnCopies::Ignore } else { OnCopies::Drop };
     let nulls = options.estimate.nulls;
-    let tester = Tester::screening(Cow::Borrowed(table), &[], on_copies, nulls, control)?;
+    let screened =
+        |on_copies| Tester::screening(Cow::Borrowed(table), &[], on_copies, nulls, control);
+    let mut tester = screened(on_copies)?;
     let [x, y, z] = tester.positions(sets)?;
+    // Repeats are all that shows what a label determines, such as a county's name its area.
+    let (features, rows) = (&tester.screen.features, tester.screen.table.rows());
+    let names_rows = |&at: &usize| {
+        features[at].kind == Kind::Categorical && features[at].finest().levels == rows
+    };
+    if rows < table.rows() && x.iter().chain(&y).any(names_rows) {
+        tester = screened(OnCopies::Ignore)?;
+    }
     tester.posed([&x, &y, &z], options, control)
 }
 

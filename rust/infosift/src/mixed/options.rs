@@ -103,7 +103,7 @@ pub enum Scheme {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum TestMethod {
+pub enum Method {
     /// From surrogate tables. It is at least 1 / (permutations + 1).
     Permutation,
     /// From a formula, in time that is linear in the rows. No other option applies.
@@ -142,7 +142,7 @@ pub struct EstimateOptions {
     pub seed: u64,
     /// What becomes of the gaps of a named table. NaN in a `Variable` is always a category.
     pub nulls: Nulls,
-    /// After this long, an unfinished estimate is an error. The default is a minute. A test heeds
+    /// After this long, an unfinished estimate is an error, so by default there is none. A test heeds
     /// its own limit instead.
     #[serde(with = "crate::base::seconds")]
     pub time_limit: Option<Duration>,
@@ -151,7 +151,7 @@ pub struct EstimateOptions {
 impl Default for EstimateOptions {
     fn default() -> Self {
         let (estimator, neighbors, transform, seed, nulls) = Default::default();
-        Self { estimator, neighbors, transform, seed, nulls, time_limit: TIME_LIMIT }
+        Self { estimator, neighbors, transform, seed, nulls, time_limit: None }
     }
 }
 
@@ -181,7 +181,7 @@ impl EstimateOptions {
 #[non_exhaustive]
 pub struct TestOptions {
     /// Where the p-value comes from.
-    pub method: TestMethod,
+    pub method: Method,
     /// The seed and the gaps; in the paper's test, also how information is estimated.
     pub estimate: EstimateOptions,
     /// How surrogate tables are made.
@@ -204,7 +204,7 @@ pub struct TestOptions {
 impl Default for TestOptions {
     fn default() -> Self {
         Self {
-            method: TestMethod::default(),
+            method: Method::default(),
             estimate: EstimateOptions::default(),
             scheme: Scheme::default(),
             permutations: 999,
@@ -222,8 +222,7 @@ impl TestOptions {
     /// If the permutations are too few for that.
     pub fn require_reachable(&self, option: &str, level: f64) -> Result<(), Error> {
         require!(
-            self.method() != TestMethod::Permutation
-                || 1.0 / (self.permutations as f64 + 1.0) <= level,
+            self.method() != Method::Permutation || 1.0 / (self.permutations as f64 + 1.0) <= level,
             "with {} permutations no p-value can reach {option}={level}, so everything would look \
              independent; raise one or the other, or leave method and permutations at their defaults",
             self.permutations
@@ -232,15 +231,15 @@ impl TestOptions {
     }
 
     /// The method, once the options that only permutations have are heeded.
-    pub(crate) fn method(&self) -> TestMethod {
+    pub(crate) fn method(&self) -> Method {
         let own = |options: &Self| (options.scheme, options.permutations, options.refine);
         match self.method {
-            TestMethod::Auto if own(self) != own(&Self::default()) => TestMethod::Permutation,
+            Method::Auto if own(self) != own(&Self::default()) => Method::Permutation,
             method => method,
         }
     }
 
     pub(crate) fn is_the_papers(&self) -> bool {
-        self.method() == TestMethod::Permutation && !self.refine
+        self.method() == Method::Permutation && !self.refine
     }
 }

@@ -88,7 +88,7 @@ impl Question {
     /// The first row of each value of the only numeric column, if its repeats are copies.
     ///
     /// The screen cannot tell those from chance beside a few labels. They are copies if the labels
-    /// agree within each value, and yet are no bands of the number.
+    /// agree within each value, and yet are neither bands of the number nor names of its values.
     pub(super) fn originals(&self) -> Option<Vec<u32>> {
         let mut numeric = self.numeric();
         let scales = numeric.next().filter(|_| numeric.next().is_none())?.scales()?;
@@ -100,7 +100,8 @@ impl Question {
         {
             return None;
         }
-        let cells = joint_categories(&self.sets.concat(), self.rows).codes;
+        let cells = Some(joint_categories(&self.sets.concat(), self.rows));
+        let cells = cells.filter(|cells| cells.count < scales.ties().count())?.codes;
         let agree =
             |rows: &[u32]| rows.iter().all(|&row| cells[row as usize] == cells[rows[0] as usize]);
         let mut firsts: Vec<u32> =

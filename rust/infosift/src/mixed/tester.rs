@@ -7,7 +7,7 @@ use super::analytic::Fits;
 use super::constants::{FEW_ROWS, LEAST_INFLATION};
 use super::estimate::{self, Estimate};
 use super::independence::{self, TestResult};
-use super::options::{EstimateOptions, Nulls, TestMethod, TestOptions};
+use super::options::{EstimateOptions, Method, Nulls, TestOptions};
 use super::ordinal::{read_condition, read_for_estimate};
 use super::question::Question;
 use super::rows::Dependence;
@@ -153,7 +153,7 @@ impl<'a> Tester<'a> {
         sets: [&[usize]; 3],
         control: &Control,
     ) -> Result<Significance, Error> {
-        let options = TestOptions { method: TestMethod::Analytic, ..TestOptions::default() };
+        let options = TestOptions { method: Method::Analytic, ..TestOptions::default() };
         let TestResult { pvalue, statistic, rows, least_pvalue, lone_rows, doubts, .. } =
             self.step(sets, &options, Run::new(control, None))?;
         let is_informative = least_pvalue < 1.0 && 2 * lone_rows < rows;
@@ -272,7 +272,7 @@ impl<'a> Tester<'a> {
     fn settled(
         &self,
         sets: [&[usize]; 3],
-        method: TestMethod,
+        method: Method,
         control: &Control,
     ) -> Result<Question, Error> {
         let (screen, mut question) = (&self.screen, self.question(sets)?);
@@ -295,7 +295,7 @@ impl<'a> Tester<'a> {
 
         // A noisy Z can hide that what it leaves is slow.
         let is_hidden = is_judged && !sets[2].is_empty() && question.dependence.is_none();
-        if method == TestMethod::Permutation && question.dependence.is_none() && !is_hidden {
+        if method == Method::Permutation && question.dependence.is_none() && !is_hidden {
             return Ok(question);
         }
         let mut residuals = question.fit(control)?;

@@ -6,7 +6,7 @@ use rand::Rng;
 
 use super::cmih::Subspace;
 use super::information::Estimate;
-use crate::base::{Control, Error, Run, Stream, TIME_LIMIT, require};
+use crate::base::{Control, Error, Run, Stream, require};
 use crate::math::ranks::{Order, normal_draws};
 use crate::mixed::categories::Categories;
 use crate::mixed::options::{Neighbors, Nulls};
@@ -25,14 +25,14 @@ pub struct EntropyOptions {
     pub seed: u64,
     /// As for [`cmi`](crate::mixed::cmi), but by default a gap is a category.
     pub nulls: Nulls,
-    /// After this long, an unfinished estimate is an error. The default is a minute.
+    /// After this long, an unfinished estimate is an error, so by default there is none.
     #[serde(with = "crate::base::seconds")]
     pub time_limit: Option<Duration>,
 }
 
 impl Default for EntropyOptions {
     fn default() -> Self {
-        Self { neighbors: Neighbors::Auto, seed: 0, nulls: Nulls::Category, time_limit: TIME_LIMIT }
+        Self { neighbors: Neighbors::Auto, seed: 0, nulls: Nulls::Category, time_limit: None }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::base::{Control, Doubt, Error, Run, Stream, require};
 use crate::mixed::analytic::{NormalScore, Partialled};
 use crate::mixed::constants::{ENOUGH_EXCEEDANCES, USUAL_LEVEL};
 use crate::mixed::estimate::Measure;
-use crate::mixed::options::{Scheme, TestMethod, TestOptions};
+use crate::mixed::options::{Method, Scheme, TestOptions};
 use crate::mixed::question::Question;
 use crate::mixed::row_order::row_order;
 use crate::mixed::sample;
@@ -37,11 +37,11 @@ enum Statistic {
 ///
 /// ```
 /// use infosift::Control;
-/// use infosift::mixed::{TestMethod, PreparedTest, TestOptions, Variable::Categorical, ci_test};
+/// use infosift::mixed::{Method, PreparedTest, TestOptions, Variable::Categorical, ci_test};
 ///
 /// let (x, y) = ([Categorical(&[0, 0, 0, 1, 1, 1])], [Categorical(&[0, 0, 1, 1, 2, 2])]);
 /// let (mut options, control) = (TestOptions::default(), Control::default());
-/// options.method = TestMethod::Permutation;
+/// options.method = Method::Permutation;
 /// let test = PreparedTest::new(&x, &y, &[], &options, &control)?;
 /// let null = [test.surrogates(0..500, &control)?, test.surrogates(500..999, &control)?].concat();
 /// assert_eq!(test.conclude(null), ci_test(&x, &y, &[], &options, &control)?);
@@ -83,7 +83,7 @@ impl PreparedTest {
             (1..=MAX_PERMUTATIONS).contains(&permutations),
             "permutations must be from 1 to {MAX_PERMUTATIONS}, not {permutations}"
         );
-        require!(options.method != TestMethod::Analytic, "an analytic test has no permutations");
+        require!(options.method != Method::Analytic, "an analytic test has no permutations");
         if options.scheme == Scheme::GloT && !question.sets[2].is_empty() {
             question.doubts.push(Doubt::ConditionIgnored);
         }
@@ -108,7 +108,7 @@ impl PreparedTest {
             permuter,
             tolerance: ROUNDING * if options.refine { ANALYTIC_MAGNIFICATION } else { 1.0 },
             tested: question.tested(),
-            begun: TestResult::begun(&question, TestMethod::Permutation, score),
+            begun: TestResult::begun(&question, Method::Permutation, score),
         })
     }
 

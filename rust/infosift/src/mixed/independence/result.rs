@@ -4,7 +4,7 @@ use crate::base::{Doubt, Error, Fault};
 use crate::coding::Kind;
 use crate::mixed::analytic::{NormalScore, two_sided_tail};
 use crate::mixed::constants::USUAL_LEVEL;
-use crate::mixed::options::TestMethod;
+use crate::mixed::options::Method;
 use crate::mixed::question::Question;
 use crate::mixed::variate::joint_categories;
 
@@ -18,8 +18,8 @@ pub struct TestResult {
     /// With permutations, (1 + b)/(1 + B) if b of the B surrogates reach the statistic, or b/B
     /// after an early stop.
     pub pvalue: f64,
-    /// Where the p-value came from. It is never [`TestMethod::Auto`].
-    pub method: TestMethod,
+    /// Where the p-value came from. It is never [`Method::Auto`].
+    pub method: Method,
     /// The statistic of each surrogate, in order. An analytic test has none.
     pub null_distribution: Vec<f64>,
     /// Whether the early stop came, so that further surrogates would change nothing.
@@ -39,7 +39,7 @@ pub struct TestResult {
 
 impl TestResult {
     /// All that is known before the p-value.
-    pub(super) fn begun(question: &Question, method: TestMethod, score: NormalScore) -> Self {
+    pub(super) fn begun(question: &Question, method: Method, score: NormalScore) -> Self {
         let NormalScore { statistic, with_misfit } = score;
         let lone_rows = joint_categories(&question.sets[2], question.rows).lone_rows();
         let kinds = question.columns().map(|column| (column.name.clone(), column.kind)).collect();
@@ -53,7 +53,7 @@ impl TestResult {
     /// Among many tests, one whose columns seldom meet finds nothing, and stops no search.
     pub(in crate::mixed) fn for_lack_of_rows(error: Error) -> Result<Self, Error> {
         let Error::Data(Fault::TooManyGaps { column, rows }) = error else { return Err(error) };
-        let (method, doubts) = (TestMethod::Analytic, vec![Doubt::ManyGaps { column }]);
+        let (method, doubts) = (Method::Analytic, vec![Doubt::ManyGaps { column }]);
         Ok(Self { pvalue: 1.0, least_pvalue: 1.0, method, rows, doubts, ..Self::default() })
     }
 

@@ -5,7 +5,7 @@ use super::result::TestResult;
 use crate::base::{Control, Error, Run};
 use crate::mixed::analytic::two_sided_tail;
 use crate::mixed::constants::LEAST_ANALYTIC_ROWS;
-use crate::mixed::options::{TestMethod, TestOptions};
+use crate::mixed::options::{Method, TestOptions};
 use crate::mixed::question::Question;
 use crate::mixed::variate::{Variable, scales};
 
@@ -16,7 +16,7 @@ use crate::mixed::variate::{Variable, scales};
 ///
 /// ```
 /// use infosift::Control;
-/// use infosift::mixed::{TestMethod, TestOptions, Variable, ci_test};
+/// use infosift::mixed::{Method, TestOptions, Variable, ci_test};
 ///
 /// let x: Vec<f64> = (0..200).map(|i| f64::from(i).sin()).collect();
 /// let far_from_zero: Vec<u32> = x.iter().map(|x| u32::from(x.abs() > 0.7)).collect();
@@ -25,7 +25,7 @@ use crate::mixed::variate::{Variable, scales};
 /// let mut options = TestOptions::default();
 /// options.permutations = 99;
 /// assert_eq!(ci_test(&x, &y, &[], &options, &Control::default())?.pvalue, 0.01);
-/// options.method = TestMethod::Analytic;
+/// options.method = Method::Analytic;
 /// assert!(ci_test(&x, &y, &[], &options, &Control::default())?.pvalue < 1e-15);
 /// # Ok::<(), infosift::Error>(())
 /// ```
@@ -47,10 +47,10 @@ pub(in crate::mixed) fn test(
     options: &TestOptions,
     run: Run<'_>,
 ) -> Result<TestResult, Error> {
-    if options.method() != TestMethod::Permutation {
+    if options.method() != Method::Permutation {
         let residuals = question.take_residuals(run.control)?;
         let mut found =
-            TestResult::begun(&question, TestMethod::Analytic, residuals.score(run.control)?);
+            TestResult::begun(&question, Method::Analytic, residuals.score(run.control)?);
         found.pvalue = two_sided_tail(found.statistic);
         found.least_pvalue = f64::from(residuals.is_empty());
         found.doubts.extend(found.doubt_of_power(question.tested()));
@@ -58,7 +58,7 @@ pub(in crate::mixed) fn test(
         // A p-value that permutations could not reach stands, so that any level can be used.
         let is_reachable = found.pvalue * (options.permutations + 1) as f64 > 1.0;
         let permutes = question.rows < LEAST_ANALYTIC_ROWS && is_exact && is_reachable;
-        if options.method == TestMethod::Analytic || !permutes {
+        if options.method == Method::Analytic || !permutes {
             return Ok(found);
         }
     }

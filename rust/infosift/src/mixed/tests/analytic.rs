@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::{Columns, awkward_sets, untied_sets};
 use crate::base::{Control, Error};
 use crate::coding::{Kind, NamedColumn, NamedTable};
-use crate::mixed::{Nulls, TestMethod, TestOptions, Tester, named};
+use crate::mixed::{Method, Nulls, TestOptions, Tester, named};
 
 const NAMES: [[&str; 3]; 3] = [["x", "x0", "x1"], ["y", "y0", "y1"], ["z", "z0", "z1"]];
 
@@ -36,7 +36,7 @@ proptest! {
             1 => table.with_series(true),
             _ => table.with_groups(NamedColumn::numbers("unit", &units))?,
         };
-        let method = if is_analytic { TestMethod::Analytic } else { TestMethod::Permutation };
+        let method = if is_analytic { Method::Analytic } else { Method::Permutation };
         let (options, control) = (TestOptions { method, permutations: 5, ..Default::default() }, Control::default());
         let tester = Tester::of(&table, if drops { Nulls::Drop } else { Nulls::Category }, &control)?;
         let found = tester.test([x, y, z], &options, &control)?;
@@ -47,7 +47,7 @@ proptest! {
     #[test]
     fn kept_fits_give_what_one_test_does(sets in untied_sets(60)) {
         let (table, [x, y, z]) = table(&sets);
-        let (options, control) = (TestOptions { method: TestMethod::Analytic, ..Default::default() }, Control::default());
+        let (options, control) = (TestOptions { method: Method::Analytic, ..Default::default() }, Control::default());
         let tester = Tester::of(&table, Nulls::Drop, &control)?;
         for sets in [[x, y, z], [x, y, &[]], [z, x, &[]], [y, x, z]] {
             prop_assert_eq!(tester.test(sets, &options, &control)?, named::ci_test(&table, sets, &options, &control)?);
