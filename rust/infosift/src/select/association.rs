@@ -1,16 +1,11 @@
 //! How much of one variable's variation the cells of another explain, with no model between them.
 
 use super::constants::ISOLATION_EVIDENCE;
-use super::model::{ChiSquare, Predictor, Resolution};
+use super::model::{ChiSquare, Response, code_weights};
+use crate::coding::{Coding, gather};
+use crate::math::linalg::single;
+use crate::math::middle_ranks;
 use crate::table::{Code, with_codes};
-
-/// What is to be explained, row by row.
-pub(super) enum Outcome {
-    /// Each row's class, and the number of classes.
-    Classes(Vec<u8>, usize),
-    /// Ranks, as shares of the rows.
-    Ranks(Vec<f32>),
-}
 
 /// Each share is an R², adjusted for the number of cells.
 #[derive(Debug, Clone, Copy, Default)]
@@ -26,51 +21,21 @@ pub(super) struct Association {
     pub(super) evidence: f64,
 }
 
-impl Outcome {
-    /// A column's ranks or commonest categories, in the rows that the weights belong to.
-    pub(super) fn of(
-        predictor: &Predictor<'_>,
-        rows: impl Iterator<Item = usize>,
-        weights: &[f32],
-    ) -> Self {
-        let codes: Vec<_> =
-            with_codes!(predictor.column, |codes| rows.map(|row| codes[row].index()).collect());
-        if predictor.ordered > 0 {
-            let values = Vec::from_iter(codes.into_iter().map(|code| code as f64));
-            return Self::Ranks(ranks(&values, weights));
-        }
-        let Resolution { cell_of, cells } = predictor.at_depth(5);
-        Self::Classes(codes.into_iter().map(|code| cell_of[code] as u8).collect(), *cells)
-    }
-
-    /// `units` is the number of independent observations that the rows hold.
-    pub(super) fn association<C: Code>(
-        &self,
-        cell_of_row: &[C],
-        cells: usize,
-        weights: &[f32],
-        units: f64,
-    ) -> Association {
-        let outputs = match self {
-            Self::Classes(_, classes) => *classes,
-            Self::Ranks(_) => 1,
-        };
-        let (mut sizes, mut sums) = (vec![0.0; cells], vec![0.0; cells * outputs]);
+impl Response {
+    /// Numbers must be [`ranks`]. `units` is the number of independent observations in the rows.
+    pub(super) fn association(&self, cells: &Coding, weights: &[f32], units: f64) -> Association {
+        let outputs = self.classes().unwrap_or(1);
+        let (mut sizes, mut sums) = (vec![0.0; cells.levels], vec![0.0; cells.levels * outputs]);
         let mut squares = 0.0;
-        for (row, (cell, &weight)) in cell_of_row.iter().zip(weights).enumerate() {
-            let (cell, weight) = (cell.index(), f64::from(weight));
-            sizes[cell] += weight;
-            match self {
-                Self::Classes(class_of, _) => {
-                    sums[cell * outputs + usize::from(class_of[row])] += weight;
-                }
-                Self::Ranks(ranks) => {
-                    let rank = f64::from(ranks[row]);
-                    (sums[cell], squares) =
-                        (sums[cell] + weight * rank, squares + weight * rank * rank);
-                }
+        with_codes!(cells.column(), |cells| {
+            for (row, (cell, &weight)) in cells.iter().zip(weights).enumerate() {
+                let (class, weight) = (self.class(row), f64::from(weight));
+                let value = f64::from(self.observed(row, class));
+                sizes[cell.index()] += weight;
+                sums[cell.index() * outputs + class] += weight * value;
+                squares += weight * value * value;
             }
-        }
+        });
         let total: f64 = sizes.iter().sum();
         let filled = sizes.iter().filter(|&&size| size > 0.0).count() as f64;
         if filled < 2.0 || filled >= units {
@@ -118,16 +83,7 @@ impl Outcome {
     }
 }
 
-/// Each value's middle rank, as a share of the weight. NaN comes last.
-pub(super) fn ranks(values: &[f64], weights: &[f32]) -> Vec<f32> {
-    let mut sorted: Vec<_> = values.iter().copied().map(crate::math::sort_key).zip(0..).collect();
-    sorted.sort_unstable();
-    let weight = |rows: &[(u64, usize)]| rows.iter().map(|r| f64::from(weights[r.1])).sum::<f64>();
-    let (total, mut below, mut ranks) = (weight(&sorted), 0.0, vec![0.0; values.len()]);
-    for equal in sorted.chunk_by(|a, b| a.0 == b.0) {
-        let share = weight(equal) / total;
-        equal.iter().for_each(|&(_, row)| ranks[row] = (below + share / 2.0) as f32);
-        below += share;
-    }
-    ranks
+/// Each row's middle rank by its code, as a share of the weight.
+pub(super) fn ranks(coding: &Coding, weights: &[f32]) -> Vec<f32> {
+    gather(&single(&middle_ranks(&code_weights(coding, weights))), &coding.indices())
 }

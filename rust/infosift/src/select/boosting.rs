@@ -1,5 +1,6 @@
 //! Grows the sum: the set with the most support enters, and the terms are fitted in between.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::sync::Arc;
 
@@ -7,19 +8,16 @@ use rayon::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
 use super::constants::{
-    COLUMNS_PER_ROW, LEAST_SUPPORT, LEFT_TO_TERMS, LEVEL, MOST_STEPS_IN_A_ROW, NEARLY_BEST,
-    REJUDGED_AT, RESCORED_AT, STRONG_EVIDENCE, WORTH_OF_A_COPY,
+    COLUMNS_PER_ROW, LEAST_SUPPORT, LEFT_TO_TERMS, LEVEL, MOST_STEPS_IN_A_ROW, NEAR_COPY,
+    NEARLY_BEST, REJUDGED_AT, RESCORED_AT, STRONG_EVIDENCE, WORTH_OF_A_COPY,
 };
-use super::model::{Fit, Residuals, Set, Sum};
+use super::model::{BaseLearner, Residuals, Set, Sum};
 use crate::base::Run;
 use crate::coding::NOTABLE_INFLATION;
 use crate::math::sort_key;
 
-/// [`inflations`](super::serial::inflations), for one problem.
-pub(super) type Inflations<'a> = dyn Fn(&Residuals<'_>) -> Vec<f64> + Sync + 'a;
-
-/// A set that may enter, by its position among the candidates. The earlier wins a tie.
-type Waiting = (u64, std::cmp::Reverse<usize>);
+/// Gives the [`inflations`](super::serial::inflations) of some residuals.
+type Inflations<'a> = Box<dyn Fn(&Residuals<'_>) -> Vec<f64> + Send + Sync + 'a>;
 
 pub(super) struct Boosting<'a> {
     pub(super) sum: Sum<'a>,
@@ -28,11 +26,14 @@ pub(super) struct Boosting<'a> {
     asks_for_evidence: bool,
     /// The sets that are not yet terms, each with its priority when it was last scored.
     candidates: Vec<Option<(Arc<Set>, f64)>>,
-    queue: BinaryHeap<Waiting>,
+    /// Those that may enter, by priority and position. The earlier wins a tie.
+    queue: BinaryHeap<(u64, Reverse<usize>)>,
     /// The priority that a set needs before the terms are fitted further.
     level: f64,
-    /// The level when all candidates were last scored, and whether the sum is still as it was then.
-    rescored: (f64, bool),
+    /// The level when all candidates were last scored.
+    rescored_at: f64,
+    /// Whether the sum has changed since then.
+    is_stale: bool,
     /// For each term, the log odds against chance when it entered.
     pub(super) evidence: Vec<f64>,
     /// For each column, the most support with which a term of it entered.
@@ -45,7 +46,7 @@ pub(super) struct Boosting<'a> {
     pub(super) relevance: Vec<f64>,
     /// From 0 to 1, how far the columns outnumber the rows.
     pub(super) width: f64,
-    judge: &'a Inflations<'a>,
+    judge: Inflations<'a>,
     /// The loss when the residuals were last judged for following their neighbours.
     judged_loss: f64,
     pub(super) inflations: Vec<f64>,
@@ -60,7 +61,7 @@ impl<'a> Boosting<'a> {
         sets: &[Arc<Set>],
         given: &[usize],
         asks_for_evidence: bool,
-        judge: &'a Inflations<'a>,
+        judge: Inflations<'a>,
         run: Run<'a>,
     ) -> Self {
         let columns = sum.predictors.len();
@@ -70,7 +71,8 @@ impl<'a> Boosting<'a> {
             candidates: sets.iter().map(|set| Some((set.clone(), 0.0))).collect(),
             queue: BinaryHeap::new(),
             level: 0.0,
-            rescored: (0.0, false),
+            rescored_at: 0.0,
+            is_stale: false,
             evidence: Vec::new(),
             kept: Vec::new(),
             is_kept: vec![false; columns],
@@ -86,13 +88,14 @@ impl<'a> Boosting<'a> {
         };
         new.judge_order();
         // This always runs, so that there is an answer however short the time.
-        let supports = new.supports(Run::new(run.control, None));
+        let supports = new.supports(0, Run::new(run.control, None));
         for (set, (_, discounted)) in sets.iter().zip(&supports) {
             if let [only] = set.columns[..] {
                 new.relevance[only] = *discounted;
             }
         }
-        new.line_up(supports);
+        new.line_up(0, supports);
+        new.rescored_at = new.level;
         for at in given.iter().filter_map(|&one| sets.iter().position(|set| set.columns == [one])) {
             new.enter(at, &new.sum.fit(&sets[at]));
         }
@@ -110,18 +113,18 @@ impl<'a> Boosting<'a> {
         (self.inflations, self.judged_loss) = (inflations, self.sum.residuals.loss);
     }
 
-    /// Lets sets enter until none may. Returns whether that was reached in time.
-    pub(super) fn grow(&mut self) -> bool {
-        while let Some((at, fit)) = self.next() {
+    /// Lets sets enter until none may, or so many columns are kept.
+    pub(super) fn grow(&mut self, columns: usize) {
+        while self.kept.len() < columns {
+            let Some((at, fit)) = self.next() else { break };
             self.enter(at, &fit);
         }
-        !self.run.is_over()
     }
 
     /// Fits the terms until some set would add more than they, and returns that set.
     ///
     /// Support seldom rises as the sum grows, so only the best set is scored again each time.
-    pub(super) fn next(&mut self) -> Option<(usize, Fit)> {
+    pub(super) fn next(&mut self) -> Option<(usize, BaseLearner)> {
         let mut steps = 0;
         loop {
             if self.run.is_over() && !self.kept.is_empty() {
@@ -133,16 +136,14 @@ impl<'a> Boosting<'a> {
             let best = self.best_priority();
             if best < self.level && self.level > self.sum.floor() {
                 self.level *= LEVEL;
-                if self.sum.sweep(LEFT_TO_TERMS * self.level, self.run) > 0 {
-                    self.rescored.1 = false;
-                }
-                if self.level < RESCORED_AT * self.rescored.0 && !self.rescored.1 {
+                self.is_stale |= self.sum.sweep(LEFT_TO_TERMS * self.level, self.run) > 0;
+                if self.level < RESCORED_AT * self.rescored_at && self.is_stale {
                     self.rescore();
                 }
                 continue;
             }
-            let Some((_, std::cmp::Reverse(at))) = self.queue.pop() else {
-                if self.rescored.1 || !self.sum.settle(self.run) {
+            let Some((_, Reverse(at))) = self.queue.pop() else {
+                if !self.is_stale || !self.sum.settle(self.run) {
                     return None;
                 }
                 self.rescore();
@@ -158,13 +159,13 @@ impl<'a> Boosting<'a> {
                 if steps == MOST_STEPS_IN_A_ROW || !self.sum.steps_beyond(priority) {
                     return Some((at, fit));
                 }
-                (steps, self.rescored.1) = (steps + 1, false);
+                (steps, self.is_stale) = (steps + 1, true);
             }
             self.wait(at, priority);
         }
     }
 
-    pub(super) fn enter(&mut self, at: usize, fit: &Fit) {
+    pub(super) fn enter(&mut self, at: usize, fit: &BaseLearner) {
         let Some((set, _)) = self.candidates[at].take() else { return };
         let (_, support) = self.supports_of(&set, fit);
         self.evidence.push(self.evidence_of(&set, support).max(-1e3));
@@ -174,9 +175,9 @@ impl<'a> Boosting<'a> {
                 self.kept.push(column);
             }
         }
-        self.sum.push(&set, fit.support);
+        self.sum.push(set, fit.support);
         self.sum.step(self.sum.terms.len() - 1, fit, LEFT_TO_TERMS * self.level);
-        self.rescored.1 = false;
+        self.is_stale = true;
     }
 
     /// Replaces the sets of several columns that have not entered.
@@ -184,9 +185,7 @@ impl<'a> Boosting<'a> {
         self.candidates.retain(|one| one.as_ref().is_some_and(|(set, _)| set.columns.len() == 1));
         let singles = self.candidates.len();
         self.candidates.extend(sets.into_iter().map(|set| Some((set, 0.0))));
-        let supports = self.supports_from(singles, self.run);
-        self.queue.clear();
-        self.enqueue(singles, supports);
+        self.line_up(singles, self.supports(singles, self.run));
     }
 
     /// From now on the best column enters whether it has evidence or not.
@@ -204,19 +203,16 @@ impl<'a> Boosting<'a> {
     }
 
     fn rescore(&mut self) {
-        let supports = self.supports(self.run);
+        let supports = self.supports(0, self.run);
         if !self.run.is_over() {
-            self.line_up(supports);
+            self.line_up(0, supports);
+            (self.rescored_at, self.is_stale) = (self.level, false);
         }
     }
 
-    fn line_up(&mut self, supports: Vec<(f64, f64)>) {
+    /// Makes a new queue of the candidates from the `first` on.
+    fn line_up(&mut self, first: usize, supports: Vec<(f64, f64)>) {
         self.queue.clear();
-        self.enqueue(0, supports);
-        self.rescored = (self.level, true);
-    }
-
-    fn enqueue(&mut self, first: usize, supports: Vec<(f64, f64)>) {
         for (at, supports) in (first..).zip(supports) {
             let set = self.candidates[at].as_ref().map(|one| &one.0);
             if let Some(priority) = set.and_then(|set| self.priority(set, supports, false)) {
@@ -229,7 +225,7 @@ impl<'a> Boosting<'a> {
     fn wait(&mut self, at: usize, priority: f64) {
         if let Some(candidate) = &mut self.candidates[at] {
             candidate.1 = priority;
-            self.queue.push((sort_key(priority), std::cmp::Reverse(at)));
+            self.queue.push((sort_key(priority), Reverse(at)));
         }
     }
 
@@ -238,11 +234,7 @@ impl<'a> Boosting<'a> {
         best.map_or(f64::MIN, |best| best.1)
     }
 
-    fn supports(&self, run: Run<'_>) -> Vec<(f64, f64)> {
-        self.supports_from(0, run)
-    }
-
-    fn supports_from(&self, first: usize, run: Run<'_>) -> Vec<(f64, f64)> {
+    fn supports(&self, first: usize, run: Run<'_>) -> Vec<(f64, f64)> {
         run.control.advance((self.candidates.len() - first) as u64);
         let of = |candidate: &Option<(Arc<Set>, f64)>| match candidate {
             Some((set, _)) if !run.is_over() => self.supports_of(set, &self.sum.fit(set)),
@@ -254,33 +246,29 @@ impl<'a> Boosting<'a> {
     /// A set's support, and its support when serial rows count as fewer. The latter decides whether
     /// it may enter, but not its steps: what it left over would let in its correlates. A set that
     /// brings no column is not discounted.
-    fn supports_of(&self, set: &Set, fit: &Fit) -> (f64, f64) {
+    fn supports_of(&self, set: &Set, fit: &BaseLearner) -> (f64, f64) {
         let inflations = set.columns.iter().filter_map(|&at| self.inflations.get(at));
         let inflation = inflations.fold(1.0, |a, &b| b.max(a));
-        if inflation == 1.0
-            || set.columns.iter().all(|&at| self.is_kept[at])
-            || fit.support <= LEAST_SUPPORT
-        {
+        let is_new = set.columns.iter().any(|&at| !self.is_kept[at]);
+        if inflation == 1.0 || !is_new || fit.support <= LEAST_SUPPORT {
             return (fit.support, fit.support);
         }
-        (
-            fit.support,
-            Fit::best(self.sum.predictors, set, &self.sum.residuals, inflation, false).support,
-        )
+        let Sum { predictors, residuals, .. } = &self.sum;
+        (fit.support, BaseLearner::best(predictors, set, residuals, inflation, false).support)
     }
 
     /// The rank of a set among the candidates, unless it may not enter. Only one that
     /// `is_next` is compared with the kept columns, which can only lower its rank.
     fn priority(&self, set: &Set, (support, discounted): (f64, f64), is_next: bool) -> Option<f64> {
-        let worth = || if is_next && self.has_copy(set) { WORTH_OF_A_COPY } else { 1.0 };
+        let is_copy =
+            |&at: &usize| !self.is_kept[at] && self.sum.is_copy(at, &self.kept, NEAR_COPY);
+        let worth =
+            || if is_next && set.columns.iter().any(is_copy) { WORTH_OF_A_COPY } else { 1.0 };
         let is_useless = support <= self.sum.floor() || self.sum.is_perfect();
         if !self.asks_for_evidence {
             // What is left of the target is mostly noise, so what a column tells of the target
             // itself counts too. Among very many, one always fits that noise, so it counts in full.
-            let own = match set.columns[..] {
-                [only] => self.relevance[only].max(0.0),
-                _ => 0.0,
-            };
+            let own = if let [at] = set.columns[..] { self.relevance[at].max(0.0) } else { 0.0 };
             let own = own.ln_1p() + self.width * own;
             let sum = own + if self.sum.is_perfect() { 0.0 } else { discounted };
             return Some(if sum > 0.0 { worth() * sum } else { sum });
@@ -291,15 +279,6 @@ impl<'a> Boosting<'a> {
             |support| support > LEAST_SUPPORT && self.evidence_of(set, support) >= needed;
         let worth = (!is_useless && has_evidence(discounted)).then(worth)?;
         has_evidence(worth * discounted).then_some(worth * support)
-    }
-
-    /// Whether a column that the set would bring is a near copy of a kept one.
-    fn has_copy(&self, set: &Set) -> bool {
-        let predictors = self.sum.predictors;
-        let is_copy = |new: usize| {
-            self.kept.iter().any(|&at| predictors[new].is_near_copy_of(&predictors[at]))
-        };
-        set.columns.iter().any(|&at| !self.is_kept[at] && is_copy(at))
     }
 
     /// The log of the number of sets of this size with so many new columns. But each term of that

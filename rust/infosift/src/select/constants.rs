@@ -1,7 +1,23 @@
 //! The constants that change which columns are kept or suspected, each with its reason.
 
+// The shares of the time that is left, in the order of the steps.
+
+pub(super) const SUSPECTS_SHARE: f64 = 0.2;
+/// The rest is for the model and its checks. The search and then the folds take their parts of it.
+pub(super) const SELECTION_SHARE: f64 = 0.8;
+pub(super) const SEARCH_SHARE: f64 = 0.7;
+pub(super) const FOLDS_SHARE: f64 = 0.8;
+/// A scan's part of the search. The rest serves to fit what it has found.
+pub(super) const SCAN_SHARE: f64 = 0.85;
+
 // The tables.
 
+/// Fewer rows cannot give two classes two rows each.
+pub(super) const LEAST_ROWS: usize = 4;
+/// With a code for missing values, a number's bins fit in a byte.
+pub(super) const MOST_BINS: usize = 254;
+/// The coarser resolutions have at most 2, 4, 8, 16 and 32 cells, and one for missing values.
+pub(super) const DEPTHS: usize = 5;
 /// Time and memory grow with the classes, so any more are merged into this many.
 pub(super) const MOST_CLASSES: usize = 32;
 /// Keeps logarithms finite, and lets a confident mistake be undone.
@@ -62,8 +78,6 @@ pub(super) const ROWS_SKETCHED: usize = 1024;
 pub(super) const WORTH_OF_A_COPY: f64 = 0.1;
 /// Whether the residuals are serial is judged anew when the loss has fallen to this share.
 pub(super) const REJUDGED_AT: f64 = 0.85;
-/// The scan's part of the time that is left. The rest serves to fit what it has found.
-pub(super) const SCAN_SHARE: f64 = 0.85;
 
 /// How closely the terms are fitted.
 #[derive(Clone, Copy)]
@@ -126,11 +140,19 @@ pub(super) const DISTINCT_CUTS: f64 = 0.7;
 /// their number. Columns that matter alone interact far more often than others.
 pub(super) const COLUMNS_PAIRED: usize = 8;
 pub(super) const SUPPORT_OF_A_PAIR: f64 = 3.3;
+/// Correlated columns hand an effect back and forth, but seldom for so many rounds.
+pub(super) const MOST_ROUNDS: usize = 200;
+/// A mean that is this small beside the largest effect is as good as zero.
+pub(super) const NEGLIGIBLE_MEAN: f64 = 1e-7;
 
 // The held-out curve.
 
 /// Each fold holds out one of so many parts.
 pub(super) const PARTS: usize = 5;
+/// Beyond so many observations, a row's count is split evenly with a normal error.
+pub(super) const MOST_DEALT: u32 = 64;
+/// So many columns tell most rows apart.
+pub(super) const COLUMNS_HASHED: usize = 64;
 /// Folds are fitted until they have held out so many rows, or all.
 pub(super) const ROWS_HELD_OUT: f64 = 2000.0;
 /// Rows that follow their neighbours are dealt into the parts in runs of so many rows, but in at
@@ -275,6 +297,10 @@ pub(super) const ROWS_PER_PART: usize = 5;
 /// The two sides of a difference are sought at most so many numeric columns apart.
 pub(super) const NEAR_PARTS: usize = 32;
 pub(super) const MOST_PARTS: usize = 50;
+/// A column that keeps less of its squared length is spanned by the parts so far.
+pub(super) const NEGLIGIBLE_LENGTH: f64 = 1e-13;
+/// So many rows show that most columns are on another scale than the target, and no encoding of it.
+pub(super) const ROWS_GLANCED_AT: f64 = 100.0;
 /// An encoding of fewer groups gives away next to nothing, and a designed factor would pass for one.
 pub(super) const LEAST_GROUPS: usize = 12;
 /// The mean of an encoding lies within so many standard deviations of the target's.

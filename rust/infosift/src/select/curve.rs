@@ -5,6 +5,7 @@
 
 use std::iter::successors;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -13,22 +14,17 @@ use super::constants::{
     COLUMNS_AHEAD, COST_AMONG_MANY, COST_IF_TELLING, COST_OF_A_COLUMN, COST_PER_SUPPORT,
     FREE_FROM_SUPPORT, LEAST_COST, ROUGH, SIZES_REFITTED, TIMES_AHEAD, WORTH_REFITTING,
 };
-use super::folds::Fold;
-use super::model::{Residuals, Response, Sum};
+use super::model::{Residuals, Response, Set, Sum};
 
 /// The held-out loss of one fold with no column, one, two and so on.
 pub(super) struct FoldCurve<'a> {
     pub(super) boosting: Boosting<'a>,
-    fold: &'a Fold,
-    losses: Vec<f64>,
+    /// Each row that is held out, with its weight.
+    pub(super) held: &'a [(u32, f32)],
+    pub(super) losses: Vec<f64>,
 }
 
-impl<'a> FoldCurve<'a> {
-    /// `first_loss` is that of the mean alone. The given columns count only together.
-    pub(super) fn new(boosting: Boosting<'a>, fold: &'a Fold, first_loss: f64) -> Self {
-        Self { losses: vec![first_loss; boosting.kept.len()], boosting, fold }
-    }
-
+impl FoldCurve<'_> {
     /// The loss at a size is taken just before one more column enters.
     fn extend(&mut self, size: usize) {
         while self.losses.len() <= size {
@@ -36,7 +32,7 @@ impl<'a> FoldCurve<'a> {
             if self.boosting.run.is_over() {
                 return;
             }
-            let loss = self.boosting.sum.residuals.loss_of(&self.fold.held);
+            let loss = self.boosting.sum.residuals.loss_of(self.held);
             let Some((at, fit)) = next else { return self.losses.resize(size + 1, loss) };
             self.boosting.enter(at, &fit);
             self.losses.resize(self.boosting.kept.len(), loss);
@@ -48,22 +44,30 @@ impl<'a> FoldCurve<'a> {
     fn refitted(&self, ranking: &[usize], sizes: &[usize]) -> Vec<f64> {
         let Boosting { sum: grown, run, .. } = &self.boosting;
         let Residuals { response, weights, units, .. } = grown.residuals;
-        let mut sum =
-            Sum::new(grown.predictors, Residuals::new(response, weights, units)).at_pace(ROUGH);
+        let mut sum = Sum::new(grown.predictors, Residuals::new(response, weights, units));
+        sum.pace = ROUGH;
         let mut waiting = Vec::from_iter(grown.terms.iter().map(|term| term.set.clone()));
         let at_size = |&size: &usize| {
             let first = &ranking[..size.min(ranking.len())];
-            let within =
-                waiting.extract_if(.., |set| set.columns.iter().all(|at| first.contains(at)));
-            sum.add(&Vec::from_iter(within), *run);
-            (!run.is_over()).then(|| sum.residuals.loss_of(&self.fold.held))
+            let is_within = |set: &mut Arc<Set>| set.columns.iter().all(|at| first.contains(at));
+            sum.add(waiting.extract_if(.., is_within), *run);
+            (!run.is_over()).then(|| sum.residuals.loss_of(self.held))
         };
         sizes.iter().map_while(at_size).collect()
     }
 }
 
 fn rows_held(folds: &[FoldCurve<'_>]) -> f64 {
-    folds.iter().flat_map(|fold| &fold.fold.held).map(|&(_, weight)| f64::from(weight)).sum()
+    folds.iter().flat_map(|fold| fold.held).map(|&(_, weight)| f64::from(weight)).sum()
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Curve {
+    /// For each size from 0, the mean over all held-out rows.
+    pub(super) losses: Vec<f64>,
+    pub(super) best_size: usize,
+    /// Each fold's loss at that size.
+    pub(super) of_folds: Vec<f64>,
 }
 
 impl Curve {
@@ -98,15 +102,6 @@ impl Curve {
     }
 }
 
-#[derive(Debug, Clone, Default)]
-pub(super) struct Curve {
-    /// For each size from 0, the mean over all held-out rows.
-    pub(super) losses: Vec<f64>,
-    pub(super) best_size: usize,
-    /// Each fold's loss at that size.
-    pub(super) of_folds: Vec<f64>,
-}
-
 /// For each size, the held-out log likelihood that so many columns must save. `relevance` is each
 /// candidate's support on the target itself, and `found` has the support of each that has evidence
 /// in the sum, by rank.
@@ -119,23 +114,16 @@ pub(super) fn costs(relevance: &[f64], found: &[f64], units: f64, width: f64) ->
     let tells =
         |(rank, support): &(i32, f64)| *support > (columns / f64::from(*rank)).ln().max(1.0);
     let telling = (1..).zip(sorted).take_while(tells).count().min((units / 2.0) as usize);
-    let own = |kept: usize| match found.get(kept) {
-        Some(support) => {
-            (COST_PER_SUPPORT * (FREE_FROM_SUPPORT - support)).clamp(LEAST_COST, COST_IF_TELLING)
-        }
-        None => COST_IF_TELLING,
-    };
+    let lacking = |kept: usize| found.get(kept).map_or(f64::MAX, |own| FREE_FROM_SUPPORT - own);
+    let own = |kept: usize| (COST_PER_SUPPORT * lacking(kept)).clamp(LEAST_COST, COST_IF_TELLING);
     let cost = |kept: usize| match kept {
         _ if kept < telling => own(kept) + width * (COST_AMONG_MANY - own(kept)),
         _ if kept < found.len() => own(kept),
         _ => COST_OF_A_COLUMN * ((columns - kept as f64) / (kept + 1) as f64).ln().max(1.0),
     };
-    let mut total = 0.0;
-    let up_to = |kept| {
-        total += cost(kept);
-        total
-    };
-    [0.0].into_iter().chain((0..relevance.len()).map(up_to)).collect()
+    let mut totals = vec![0.0];
+    (0..relevance.len()).for_each(|kept| totals.push(totals[kept] + cost(kept)));
+    totals
 }
 
 /// Seeks the best size from `least` to `most`, and goes on well past it and past `shown`, up to

@@ -4,16 +4,13 @@ use std::collections::HashMap;
 
 use rand::seq::SliceRandom;
 
-use super::constants::{FEWEST_RUNS, MOST_RUNS, PARTS, ROWS_PER_RUN, STRETCHES};
-use super::problem::Problem;
+use super::constants::{
+    COLUMNS_HASHED, FEWEST_RUNS, MOST_DEALT, MOST_RUNS, PARTS, ROWS_PER_RUN, STRETCHES,
+};
+use super::frame::ModelFrame;
 use super::selection::HeldOut;
 use crate::base::Stream;
 use crate::table::{Code, with_codes};
-
-/// Beyond so many observations, a row's count is split evenly with a normal error.
-const MOST_DEALT: u32 = 64;
-/// So many columns tell most rows apart.
-const COLUMNS_HASHED: usize = 64;
 
 pub(super) struct Fold {
     /// The weight with which each row is fitted.
@@ -25,7 +22,7 @@ pub(super) struct Fold {
 /// The first `count` folds, less those that would fit or hold out nothing. `falls` says that time
 /// runs from the last row to the first.
 pub(super) fn folds(
-    problem: &Problem<'_, '_>,
+    frame: &ModelFrame<'_>,
     weights: &[f32],
     held_out: HeldOut,
     falls: bool,
@@ -46,7 +43,7 @@ pub(super) fn folds(
             |part| of_shares(&|row| if part_of(row) == part { (0.0, 1.0) } else { (1.0, 0.0) });
         Vec::from_iter((0..count).map(one))
     };
-    let mut folds = match (held_out, &problem.screen.units) {
+    let mut folds = match (held_out, &frame.screen.units) {
         (HeldOut::Units, Some(units)) => {
             let mut part_of = Vec::from_iter((0..units.levels).map(|unit| unit % PARTS));
             part_of.shuffle(&mut Stream::Folds.open(0));
@@ -65,7 +62,7 @@ pub(super) fn folds(
             (8 - STRETCHES..8).map(one).collect()
         }
         _ => {
-            let shares = dealt(problem);
+            let shares = dealt(frame);
             let one = |part: usize| of_shares(&|row| (1.0 - shares[row][part], shares[row][part]));
             (0..count).map(one).collect()
         }
@@ -76,11 +73,11 @@ pub(super) fn folds(
 
 /// Each row's share in each part. An observation's part follows from its values and the number of
 /// equal ones before it, so the order of the rows does not matter.
-fn dealt(problem: &Problem<'_, '_>) -> Vec<[f32; PARTS]> {
-    let mut hashes = vec![0_u64; problem.weights.len()];
-    let step = problem.candidates.len().div_ceil(COLUMNS_HASHED);
-    for column in problem.candidates.iter().step_by(step).chain([&problem.target]) {
-        with_codes!(column.feature.finest().column(), |codes| {
+fn dealt(frame: &ModelFrame<'_>) -> Vec<[f32; PARTS]> {
+    let mut hashes = vec![0_u64; frame.weights.len()];
+    let step = frame.candidates.len().div_ceil(COLUMNS_HASHED);
+    for column in frame.candidates.iter().step_by(step).chain([&frame.target]) {
+        with_codes!(column.coding().column(), |codes| {
             for (hash, code) in hashes.iter_mut().zip(codes) {
                 *hash = (hash.rotate_left(23) ^ code.index() as u64)
                     .wrapping_mul(0x9E37_79B9_7F4A_7C15);
@@ -89,7 +86,7 @@ fn dealt(problem: &Problem<'_, '_>) -> Vec<[f32; PARTS]> {
     }
     let mut seen: HashMap<u64, u64> = HashMap::with_capacity(hashes.len());
     let of_row = |(row, hash): (usize, u64)| {
-        let count = problem.screen.table.counts.as_ref().map_or(1, |counts| counts[row]);
+        let count = frame.screen.table.counts.as_ref().map_or(1, |counts| counts[row]);
         let (dealt, before) = (count.min(MOST_DEALT.into()), seen.entry(hash).or_default());
         let mut shares = [0.0; PARTS];
         for number in *before..*before + dealt {
@@ -98,13 +95,8 @@ fn dealt(problem: &Problem<'_, '_>) -> Vec<[f32; PARTS]> {
         *before += dealt;
         // The error of those that were dealt is scaled to that of them all.
         let (even, scale) = (1.0 / PARTS as f32, (dealt as f32 / count as f32).sqrt());
-        shares.map(|share| {
-            if dealt == count {
-                share / count as f32
-            } else {
-                even + (share / dealt as f32 - even) * scale
-            }
-        })
+        let shares = shares.map(|share| share / dealt as f32);
+        if dealt == count { shares } else { shares.map(|share| even + (share - even) * scale) }
     };
     hashes.into_iter().enumerate().map(of_row).collect()
 }

@@ -35,11 +35,11 @@ mod curve;
 mod final_fit;
 mod fitted;
 mod folds;
+mod frame;
 mod model;
 mod options;
 mod ordinal;
 mod out_of_fold;
-mod problem;
 mod run;
 mod scan;
 mod search;
@@ -50,7 +50,7 @@ mod suspects;
 #[cfg(test)]
 mod tests;
 
-pub use fitted::{Axis, Model, Side, Table};
+pub use fitted::{Axis, EffectTable, Model, Side};
 pub use options::SelectOptions;
 pub(crate) use out_of_fold::{OutOfFold, Predicted, out_of_fold, screened_for_models};
 pub use run::select;

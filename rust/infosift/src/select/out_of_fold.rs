@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use super::choice::Chooser;
 use super::constants::PARTS;
 use super::fitted::{Model, model_of};
-use super::folds::folds;
-use super::model::{Residuals, Response, Sum};
-use super::problem::{Problem, with_fine_bins};
+use super::folds::{Fold, folds};
+use super::frame::{ModelFrame, with_fine_bins};
+use super::options::SelectOptions;
+use super::search::search;
 use super::selection::HeldOut;
 use crate::base::{Control, Error, Run};
 use crate::coding::{NamedTable, OnCopies, Screen};
@@ -43,9 +43,10 @@ pub(crate) enum Predicted {
 
 /// A class is a code of the column's finest coding, other than that of missing values.
 pub(crate) struct Probabilities {
-    /// Row by row, for each group of classes. Only beyond 32 classes has a group more than one.
+    /// Row by row, for each group of classes, but only for the first of two. Only beyond 32 classes
+    /// has a group more than one.
     of_groups: Vec<f32>,
-    groups: usize,
+    outputs: usize,
     /// For each class, its group and its share of that group's rows.
     classes: Vec<(usize, f64)>,
 }
@@ -53,7 +54,8 @@ pub(crate) struct Probabilities {
 impl Probabilities {
     pub(crate) fn of(&self, row: usize, class: usize) -> f64 {
         let (group, share) = self.classes[class];
-        share * f64::from(self.of_groups[row * self.groups + group])
+        let all = &self.of_groups[row * self.outputs..][..self.outputs];
+        share * f64::from(all.get(group).map_or(1.0 - all[0], |&own| own))
     }
 }
 
@@ -63,100 +65,50 @@ impl Probabilities {
 ///
 /// It is `None` unless the model removes the share `least_explained` of the log loss or the squared
 /// error. It is also if the column is constant or an identifier, or if time ran out.
-pub(crate) fn out_of_fold(
-    screen: &Screen<'_>,
+pub(crate) fn out_of_fold<'a>(
+    screen: &'a Screen<'a>,
     target: usize,
     candidates: &[usize],
     least_explained: f64,
     run: Run<'_>,
 ) -> Option<OutOfFold> {
-    let mut problem = Problem::new(screen, &screen.table.columns[target].name).ok()?;
-    problem.candidates.retain(|one| candidates.contains(&one.position));
-    let mut predictors = problem.predictors();
-    predictors.iter_mut().for_each(|one| one.expects_errors = true);
-    let (problem, predictors) = (&problem, &predictors);
-    let (inflations, weights) = (&|_: &Residuals<'_>| Vec::new(), &problem.weights);
-    let chooser =
-        Chooser { problem, predictors, units: None, inflations, given: &[], max_size: 1, n: None };
-    let usable = Vec::from_iter(0..predictors.len());
-    let (found, _) = chooser.search(&usable, &problem.responses, weights, run);
-    if found.kept.is_empty() || run.is_over() {
-        return None;
-    }
-
-    let sets = Vec::from_iter(found.sum.terms.iter().map(|term| term.set.clone()));
-    let (response, outputs) = (found.sum.residuals.response, found.sum.residuals.outputs);
+    let (table, options) = (&screen.table, SelectOptions { max_size: 1, ..Default::default() });
+    let (target, offered) = (&table.columns[target].name, |at| candidates.contains(&at));
+    let mut frame = ModelFrame::new(table, screen, target, offered, options).ok()?;
+    frame.predictors.iter_mut().for_each(|one| one.expects_errors = true);
+    let (usable, weights) = (Vec::from_iter(0..frame.predictors.len()), &frame.weights);
+    let (found, _) = search(&frame, &usable, &frame.responses, weights, run);
     // The folds take most of the time, and would not do better than this.
-    let all = Vec::from_iter((0..).zip(weights.iter().copied()).filter(|row| row.1 > 0.0));
-    let at_first = Residuals::new(response, weights, None).loss_of(&all);
-    if found.sum.residuals.loss_of(&all) > (1.0 - least_explained) * at_first {
+    let explained: f64 = found.sum.terms.iter().map(|term| term.gain).sum();
+    if found.kept.is_empty() || explained < least_explained || run.is_over() {
         return None;
     }
-    let folds = folds(problem, weights, HeldOut::Rows, false, PARTS);
-    let fits: Vec<_> = (folds.par_iter())
-        .map(|fold| {
-            let sum = Sum::new(predictors, Residuals::new(response, &fold.weights, None));
-            let first_loss = sum.residuals.loss_of(&fold.held);
-            let residuals = sum.fitted(&sets, run).residuals;
-            let of_row = |&(row, _): &(u32, f32)| {
-                &residuals.predictions[row as usize * outputs..][..outputs]
-            };
-            let predictions = Vec::from_iter(fold.held.iter().flat_map(of_row).copied());
-            (first_loss, residuals.loss_of(&fold.held), predictions)
-        })
-        .collect();
-    // Rows without a target are in no fold, and were not seen by the search either.
-    let (mut predictions, mut first_loss, mut loss) =
-        (found.sum.residuals.predictions.clone(), 0.0, 0.0);
-    for (fold, fit) in folds.iter().zip(fits) {
-        (first_loss, loss) = (first_loss + fit.0, loss + fit.1);
-        for (&(row, _), own) in fold.held.iter().zip(fit.2.chunks_exact(outputs)) {
-            predictions[row as usize * outputs..][..outputs].copy_from_slice(own);
-        }
-    }
-    let predicted = match response {
-        Response::Classes(group_of, groups) => {
-            Predicted::Classes(probabilities(problem, group_of, *groups, predictions))
-        }
-        Response::Numbers(_) => {
-            let scale = problem.numbers.as_ref()?.1;
-            Predicted::Numbers(predictions.into_iter().map(|z| scale.untamed(z.into())).collect())
-        }
-    };
-    let columns = found.kept.iter().map(|&at| problem.candidates[at].position).collect();
-    let model = model_of(
-        &found.sum,
-        &Vec::from_iter(sets.iter().flat_map(|set| set.columns.clone())),
-        problem,
-        &screen.table,
-    );
-    let is_good = loss <= (1.0 - least_explained) * first_loss && !run.is_over();
-    is_good.then_some(OutOfFold { columns, predicted, model })
-}
 
-fn probabilities(
-    problem: &Problem<'_, '_>,
-    group_of: &[u8],
-    groups: usize,
-    predictions: Vec<f32>,
-) -> Probabilities {
-    let coding = problem.target.feature.finest();
-    let classes = coding.levels - usize::from(problem.target.raw.missing().is_some());
-    let firsts = coding.first_rows().into_iter().take(classes);
-    let classes =
-        Vec::from_iter(firsts.map(|row| usize::from(group_of[row as usize])).zip(coding.sizes()));
-    let mut sizes = vec![0.0; groups];
-    classes.iter().for_each(|&(group, size)| sizes[group] += f64::from(size));
-    Probabilities {
-        of_groups: if groups > 2 {
-            predictions
-        } else {
-            predictions.iter().flat_map(|&p| [p, 1.0 - p]).collect()
-        },
-        groups,
-        classes: classes
-            .into_iter()
-            .map(|(group, size)| (group, f64::from(size) / sizes[group]))
-            .collect(),
+    let (response, outputs) = (found.sum.residuals.response, found.sum.residuals.outputs);
+    let of_row = |row: u32| row as usize * outputs..(row as usize + 1) * outputs;
+    let fit = |fold: &Fold| {
+        let mut sum = frame.sum(response, &fold.weights);
+        let first_loss = sum.residuals.loss_of(&fold.held);
+        sum.add(found.sum.terms.iter().map(|term| term.set.clone()), run);
+        (first_loss, sum.residuals.loss_of(&fold.held), sum.residuals.predictions)
+    };
+    let folds = folds(&frame, weights, HeldOut::Rows, false, PARTS);
+    // Rows without a target are in no fold, and were not seen by the search either.
+    let mut predictions = found.sum.residuals.predictions.clone();
+    let (mut first_loss, mut loss) = (0.0, 0.0);
+    for (fold, fit) in folds.iter().zip(Vec::from_par_iter(folds.par_iter().map(fit))) {
+        (first_loss, loss) = (first_loss + fit.0, loss + fit.1);
+        for &(row, _) in &fold.held {
+            predictions[of_row(row)].copy_from_slice(&fit.2[of_row(row)]);
+        }
     }
+    let predicted = if let Some(scale) = frame.scale_of(response) {
+        Predicted::Numbers(predictions.into_iter().map(|z| scale.untamed(z.into())).collect())
+    } else {
+        let classes = frame.class_shares(response);
+        Predicted::Classes(Probabilities { of_groups: predictions, outputs, classes })
+    };
+    let columns = found.kept.iter().map(|&at| frame.candidates[at].position).collect();
+    let is_good = loss <= (1.0 - least_explained) * first_loss && !run.is_over();
+    is_good.then(|| OutOfFold { columns, predicted, model: model_of(&found.sum, &frame) })
 }

@@ -14,38 +14,32 @@ use super::constants::{
     CLIP, FINALISTS, LEAST_SAMPLE, MOST_WORDS, SCAN_SMOOTHING, WORDS_OF_A_QUICK_SCAN,
     WORDS_PER_SCORE,
 };
-use super::model::{ChiSquare, Predictor, Residuals, Resolution, Response};
+use super::model::{ChiSquare, Predictor, Residuals, Resolution};
 use crate::base::Run;
 use crate::count::{BitSlices, LARGEST_VALUE, Tally};
 use crate::table::{Code, with_codes};
 
-/// The resolution at which each column enters sets of this size.
+/// The resolution at which each of these columns enters sets of this size.
 pub(crate) fn resolutions<'a>(
-    predictors: &[&'a Predictor<'_>],
+    predictors: &'a [Predictor<'_>],
+    columns: &[usize],
     size: usize,
     residuals: &Residuals<'_>,
 ) -> Vec<&'a Resolution> {
     let with_whole_up_to = |most: usize| {
-        let depth = |predictor: &Predictor<'_>| match (
-            size,
-            predictor.column.levels(),
-            predictor.ordered,
-        ) {
-            (2, ..=8, _) => usize::MAX,
-            (_, levels, _) if levels <= most => usize::MAX,
-            (2, _, 0) => 4,
-            (2, _, _) if predictor.is_ordinal => 3,
-            (2, _, _) | (_, _, 0) => 2,
-            _ => 1,
+        let cut = |one: &'a Predictor<'_>| match (size, one.coding.levels, one.ordered) {
+            (2, ..=8, _) => one.at_depth(usize::MAX),
+            (_, levels, _) if levels <= most => one.at_depth(usize::MAX),
+            (2, _, 0) => one.at_depth(4),
+            (2, _, _) if one.is_ordinal => one.at_depth(3),
+            (2, _, _) | (_, _, 0) => one.at_depth(2),
+            _ => one.at_depth(1),
         };
-        Vec::from_iter(predictors.iter().map(|predictor| predictor.at_depth(depth(predictor))))
+        Vec::from_iter(columns.iter().map(|&at| cut(&predictors[at])))
     };
     let fine = with_whole_up_to(6);
-    if words(&fine, size, residuals) <= 2.0 * WORDS_OF_A_QUICK_SCAN {
-        fine
-    } else {
-        with_whole_up_to(3)
-    }
+    let is_quick = words(&fine, size, residuals) <= 2.0 * WORDS_OF_A_QUICK_SCAN;
+    if is_quick { fine } else { with_whole_up_to(3) }
 }
 
 /// About how many words a scan of the fewest rows visits.
@@ -62,7 +56,10 @@ fn tallies(cuts: &[&Resolution], size: usize, residuals: &Residuals<'_>) -> f64 
 }
 
 /// The columns as bitsets over the rows that are scanned.
-pub(crate) struct SetScan {
+pub(crate) struct SetScan<'a> {
+    residuals: &'a Residuals<'a>,
+    /// Rising positions among the predictors.
+    columns: &'a [usize],
     size: usize,
     /// Each row, and the number of rows that it stands for.
     pub(crate) sample: Vec<(u32, f32)>,
@@ -111,41 +108,39 @@ impl Finalists {
     }
 }
 
-impl SetScan {
+impl<'a> SetScan<'a> {
     pub(crate) fn new(
-        predictors: &[&Predictor<'_>],
+        predictors: &[Predictor<'_>],
+        columns: &'a [usize],
         size: usize,
-        residuals: &Residuals<'_>,
+        residuals: &'a Residuals<'_>,
     ) -> Self {
-        let (cuts, mut starts) = (resolutions(predictors, size, residuals), vec![0]);
+        let (cuts, mut starts) = (resolutions(predictors, columns, size, residuals), vec![0]);
         for cut in &cuts {
             starts.push(starts[starts.len() - 1] + cut.cells - 1);
         }
         let words_per_row = tallies(&cuts, size, residuals) / 64.0;
         let sample = sample(residuals, (MOST_WORDS / words_per_row).max(LEAST_SAMPLE));
         let words = sample.len().div_ceil(64).max(1);
-        let of_predictor = |(predictor, cut): (&&Predictor<'_>, &Resolution)| {
-            let Resolution { cell_of, cells } = cut;
+        let of_column = |(&column, Resolution { cell_of, cells }): (&usize, &Resolution)| {
             let mut bits = vec![0_u64; cells * words];
-            with_codes!(
-                predictor.column,
-                |codes| for (at, &(row, _)) in sample.iter().enumerate() {
+            with_codes!(predictors[column].coding.column(), |codes| {
+                for (at, &(row, _)) in sample.iter().enumerate() {
                     let cell = cell_of[codes[row as usize].index()] as usize;
                     bits[cell * words + at / 64] |= 1 << (at % 64);
                 }
-            );
+            });
             bits.truncate((cells - 1) * words);
             bits
         };
-        let mut bitsets: Vec<_> =
-            predictors.par_iter().zip(cuts).flat_map_iter(of_predictor).collect();
+        let mut bitsets: Vec<_> = columns.par_iter().zip(cuts).flat_map_iter(of_column).collect();
         bitsets.extend(std::iter::repeat_n(u64::MAX, words));
-        Self { size, sample, words, bitsets, starts }
+        Self { residuals, columns, size, sample, words, bitsets, starts }
     }
 
     /// Of the outputs that there is time for. If that is not all, no set is scored.
-    pub(crate) fn rounded(&self, residuals: &Residuals<'_>, run: Run<'_>) -> Vec<Rounded> {
-        let rows = self.sample.len() as f64;
+    pub(crate) fn rounded(&self, run: Run<'_>) -> Vec<Rounded> {
+        let (residuals, rows) = (self.residuals, self.sample.len() as f64);
         let round = |(output, share): (usize, f64)| {
             let exact = self.sample.iter().map(|&(row, stands_for)| {
                 stands_for * residuals.moments[row as usize * residuals.outputs + output][0]
@@ -158,9 +153,8 @@ impl SetScan {
             let low = exact.clone().fold(0.0, f32::min).max(-clip);
             let high = exact.clone().fold(0.0, f32::max).min(clip);
             let per_unit = f32::from(LARGEST_VALUE) / (high - low);
-            let values: Vec<_> = exact
-                .map(|value| ((value.clamp(low, high) - low) * per_unit + 0.5) as u8)
-                .collect();
+            let values =
+                Vec::from_iter(exact.map(|v| ((v.clamp(low, high) - low) * per_unit + 0.5) as u8));
             let mean = values.iter().copied().map(f64::from).sum::<f64>() / rows;
             let variance =
                 values.iter().map(|&v| (f64::from(v) - mean).powi(2)).sum::<f64>() / rows;
@@ -174,16 +168,15 @@ impl SetScan {
     /// The best sets, of those that are not yet terms.
     pub(crate) fn run(
         &self,
-        residuals: &Residuals<'_>,
         is_kept: &[bool],
         is_term: impl Fn(&[usize]) -> bool + Sync,
         run: Run<'_>,
     ) -> Finalists {
-        let outputs = self.rounded(residuals, run);
+        let outputs = self.rounded(run);
         let planes: Vec<_> =
             outputs.iter().map(|output| BitSlices::new(output.values.iter().copied())).collect();
         let shares: f32 = outputs.iter().map(|output| output.share).sum();
-        let columns = is_kept.len();
+        let (columns, is_new) = (self.columns.len(), |at: usize| !is_kept[self.columns[at]]);
         let (started, scored) = (Instant::now(), AtomicU64::new(0));
         let sets = binomial(columns as u64, self.size as u64);
         let gives_up =
@@ -200,17 +193,19 @@ impl SetScan {
                     return Finalists { is_partial: true, ..finalists };
                 }
                 let prefix = &[first, second][..self.size - 1];
-                let new_in_prefix = prefix.iter().filter(|&&at| !is_kept[at]).count();
+                let new_in_prefix = prefix.iter().filter(|&&at| is_new(at)).count();
                 worker.score_extensions(prefix);
                 for (last, &[value, cells]) in worker.scores.iter().enumerate().skip(second + 1) {
                     let freedom = f64::from(shares * (cells - 1.0).max(0.5));
                     let statistic = ChiSquare { value: value.into(), freedom };
-                    let new_columns = new_in_prefix + usize::from(!is_kept[last]);
+                    let new_columns = new_in_prefix + usize::from(is_new(last));
                     // The log ratio is under both of these, which take no logarithm.
                     let excess = statistic.value - freedom;
                     let bound = (excess / 2.0).min(excess * excess / (4.0 * freedom));
                     if bound > finalists.threshold(new_columns) {
-                        let set = [prefix, &[last]].concat();
+                        let set = Vec::from_iter(
+                            prefix.iter().chain([&last]).map(|&at| self.columns[at]),
+                        );
                         if !is_term(&set) {
                             finalists.offer(new_columns, statistic.log_ratio(), set);
                         }
@@ -235,11 +230,8 @@ impl SetScan {
 /// At most about `most` rows, evenly spread. A rare class keeps a larger share of its rows.
 fn sample(residuals: &Residuals<'_>, most: f64) -> Vec<(u32, f32)> {
     let rows = (0..residuals.weights.len()).filter(|&row| residuals.weights[row] > 0.0);
-    let (class_of, classes) = match residuals.response {
-        Response::Classes(class_of, classes) => (Some(class_of), *classes),
-        Response::Numbers(_) => (None, 1),
-    };
-    let class = |row: usize| class_of.map_or(0, |class_of| usize::from(class_of[row]));
+    let (classes, class) =
+        (residuals.response.classes().unwrap_or(1), |row| residuals.response.class(row));
     let mut sizes = vec![0.0; classes];
     rows.clone().for_each(|row| sizes[class(row)] += 1.0);
     let quota = if sizes.iter().sum::<f64>() <= most { most } else { most / classes as f64 };
@@ -252,13 +244,18 @@ fn sample(residuals: &Residuals<'_>, most: f64) -> Vec<(u32, f32)> {
 
 /// True for one row in `stands_for`. Multiples of the golden ratio spread evenly, and fall in step
 /// with no period of the table.
-pub(crate) fn is_sampled(row: usize, stands_for: f64) -> bool {
+fn is_sampled(row: usize, stands_for: f64) -> bool {
     f64::from((row as u32).wrapping_mul(0x9E37_79B9)) * stands_for < 2_f64.powi(32)
+}
+
+/// About `most` of so many rows, evenly spread.
+pub(crate) fn sampled_rows(rows: usize, most: f64) -> Vec<u32> {
+    (0..rows as u32).filter(|&row| is_sampled(row as usize, rows as f64 / most)).collect()
 }
 
 /// Scores the sets that begin with one column.
 struct Extender<'a> {
-    scan: &'a SetScan,
+    scan: &'a SetScan<'a>,
     outputs: &'a [Rounded],
     /// For each cell of the first column and each output: its rows, and their tally in every bitset.
     in_first: Vec<(BitSlices, Vec<Tally>)>,
@@ -269,7 +266,12 @@ struct Extender<'a> {
 }
 
 impl<'a> Extender<'a> {
-    fn new(scan: &'a SetScan, outputs: &'a [Rounded], planes: &[BitSlices], first: usize) -> Self {
+    fn new(
+        scan: &'a SetScan<'a>,
+        outputs: &'a [Rounded],
+        planes: &[BitSlices],
+        first: usize,
+    ) -> Self {
         let columns = scan.starts.len() - 1;
         let (next, empty) =
             (scan.starts[first + 1], vec![Tally::default(); scan.starts[columns] + 1]);

@@ -6,8 +6,8 @@
 use rayon::prelude::*;
 
 use super::constants::{MOST_BLOCKS, ROWS_PER_KEY, SERIAL_RESIDUALS};
+use super::frame::{Candidate, ModelFrame};
 use super::model::Residuals;
-use super::problem::{Candidate, Problem};
 use super::selection::HeldOut;
 use crate::coding::Kind;
 use crate::math::Series;
@@ -15,11 +15,11 @@ use crate::math::linalg::dot;
 use crate::table::with_codes;
 
 /// For each candidate, how many rows hold the evidence of one. Empty if the rows are independent.
-pub(super) fn inflations(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> Vec<f64> {
-    let Problem { screen, target, candidates, .. } = problem;
+pub(super) fn inflations(frame: &ModelFrame<'_>, residuals: &Residuals<'_>) -> Vec<f64> {
+    let ModelFrame { screen, target, candidates, .. } = frame;
     let is_serial = screen.series(target.position).is_some();
     // A table that is sorted by its target has no other order.
-    if !is_serial && runs(target) == target.feature.finest().levels {
+    if screen.table.series == Some(false) || !is_serial && runs(target) == target.coding().levels {
         return Vec::new();
     }
     let series = series_of(residuals);
@@ -32,17 +32,16 @@ pub(super) fn inflations(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -
         let own = are_blocks.then(|| screen.series(column.position)).flatten();
         own.is_some_and(|own| screen.explains(target.position, own.values()))
     };
-    let of = |column| match is_shared_key(problem, column) || differs_by_block(column) {
-        true => 1.0,
-        false => screen
-            .series_beside(column.position, target.position)
-            .map_or(1.0, |own| screen.inflation_of(&series, own)),
+    let of = |column: &Candidate<'_>| {
+        let is_spared = is_shared_key(frame, column) || differs_by_block(column);
+        let own = (!is_spared).then(|| screen.series_beside(column.position, target.position));
+        own.flatten().map_or(1.0, |own| screen.inflation_of(&series, own))
     };
     candidates.par_iter().map(of).collect()
 }
 
 fn runs(column: &Candidate<'_>) -> usize {
-    with_codes!(column.feature.finest().column(), |codes| codes.chunk_by(|a, b| a == b).count())
+    with_codes!(column.coding().column(), |codes| codes.chunk_by(|a, b| a == b).count())
 }
 
 /// As in a table that was stacked from a few files, each of one class.
@@ -51,7 +50,7 @@ fn is_in_blocks(target: &Candidate<'_>) -> bool {
 }
 
 fn is_sorted(column: &Candidate<'_>) -> bool {
-    with_codes!(column.feature.finest().column(), |codes| {
+    with_codes!(column.coding().column(), |codes| {
         codes.is_sorted() || codes.iter().rev().is_sorted()
     })
 }
@@ -59,16 +58,16 @@ fn is_sorted(column: &Candidate<'_>) -> bool {
 /// Whether the table is sorted by a column whose many values several rows share, as bookings share a day.
 /// Those rows would resemble each other in any order, so that is a finding and no cause to doubt one.
 /// The caller's `series` overrules this.
-fn is_shared_key(problem: &Problem<'_, '_>, column: &Candidate<'_>) -> bool {
+fn is_shared_key(frame: &ModelFrame<'_>, column: &Candidate<'_>) -> bool {
     let is_shared = || {
         let values = column.raw.relative_floats();
         (MOST_BLOCKS + 1..=values.len() / ROWS_PER_KEY)
             .contains(&values.chunk_by(|a, b| a == b).count())
     };
-    problem.screen.table.series.is_none() && is_sorted(column) && is_shared()
+    frame.screen.table.series.is_none() && is_sorted(column) && is_shared()
 }
 
-pub(super) fn series_of(residuals: &Residuals<'_>) -> Series {
+fn series_of(residuals: &Residuals<'_>) -> Series {
     // Several outputs are summed with unequal weights, since their plain sum is zero.
     let of_row = |moments: &[[f32; 4]]| -> f64 {
         (1..).zip(moments).map(|(at, moment)| f64::from(at) * f64::from(moment[0])).sum()
@@ -76,7 +75,7 @@ pub(super) fn series_of(residuals: &Residuals<'_>) -> Series {
     Series::new(residuals.moments.chunks(residuals.outputs).map(of_row).collect())
 }
 
-pub(super) fn follows_neighbours(series: &Series) -> bool {
+fn follows_neighbours(series: &Series) -> bool {
     let values = series.values();
     let correlation = dot(&values[1..], &values[..values.len() - 1]) / dot(values, values);
     correlation * (values.len() as f64).sqrt() >= SERIAL_RESIDUALS
@@ -84,7 +83,7 @@ pub(super) fn follows_neighbours(series: &Series) -> bool {
 
 /// How the rows hang together, as far as that decides which may be held out.
 #[derive(Debug, Clone)]
-pub(super) struct Order {
+pub(super) struct ValidationScheme {
     pub(super) held_out: HeldOut,
     /// In a time series, the candidates that rise or fall from row to row.
     pub(super) clocks: Vec<usize>,
@@ -96,17 +95,24 @@ pub(super) struct Order {
 
 /// Rows are in time order if the caller says so, or if they follow their neighbours and are sorted
 /// by a date or a number that never repeats. `residuals` are those that the terms with evidence leave.
-pub(super) fn order_of(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> Order {
-    let Problem { screen, target, candidates, .. } = problem;
-    let without_time =
-        |held_out| Order { held_out, clocks: Vec::new(), falls: false, inflation: 1.0 };
+pub(super) fn validation_scheme(
+    frame: &ModelFrame<'_>,
+    residuals: &Residuals<'_>,
+) -> ValidationScheme {
+    let ModelFrame { screen, target, candidates, .. } = frame;
+    let mut scheme = ValidationScheme {
+        held_out: HeldOut::Rows,
+        clocks: Vec::new(),
+        falls: false,
+        inflation: 1.0,
+    };
     if screen.units.is_some() {
-        return without_time(HeldOut::Units);
+        return ValidationScheme { held_out: HeldOut::Units, ..scheme };
     }
     let is_said = screen.table.series == Some(true);
     let has_order = screen.table.series.is_none() && screen.table.counts.is_none();
     if !is_said && (!has_order || is_sorted(target)) {
-        return without_time(HeldOut::Rows);
+        return scheme;
     }
     let is_clock = |&at: &usize| {
         let Candidate { raw, feature, .. } = candidates[at];
@@ -117,24 +123,21 @@ pub(super) fn order_of(problem: &Problem<'_, '_>, residuals: &Residuals<'_>) -> 
             && (raw.are_times || is_said || counts_rows())
     };
     let mut clocks = Vec::from_iter((0..candidates.len()).filter(is_clock));
+    let has_time = is_said || !clocks.is_empty();
+    // A run that is held out of a few blocks would have one class.
+    if !has_time && is_in_blocks(target) {
+        return scheme;
+    }
     let dates = clocks.iter().map(|&at| candidates[at]).find(|clock| clock.raw.are_times);
     let series = series_of(residuals);
-    let inflation = if follows_neighbours(&series) { series.inflation(&series) } else { 1.0 };
+    let follows = follows_neighbours(&series);
+    scheme.inflation = if follows { series.inflation(&series) } else { 1.0 };
     // A date may have taken up all that was serial.
-    let is_serial = is_said
-        || follows_neighbours(&series)
-        || (dates.is_some() && screen.series(target.position).is_some());
-    // A run that is held out of a few blocks would have one class.
-    if clocks.is_empty() && !is_said && is_in_blocks(target) {
-        return without_time(HeldOut::Rows);
+    if !(is_said || follows || dates.is_some() && screen.series(target.position).is_some()) {
+        return scheme;
     }
-    if !is_serial || (clocks.is_empty() && !is_said) {
-        let held_out = if is_serial { HeldOut::Runs } else { HeldOut::Rows };
-        return Order { inflation, ..without_time(held_out) };
-    }
-    let falls = dates.is_some_and(|dates| {
-        with_codes!(dates.feature.finest().column(), |codes| !codes.is_sorted())
-    });
-    clocks.retain(|&at| !is_shared_key(problem, &candidates[at]));
-    Order { held_out: HeldOut::LaterRows, clocks, falls, inflation }
+    scheme.held_out = if has_time { HeldOut::LaterRows } else { HeldOut::Runs };
+    scheme.falls = dates.is_some_and(|dates| !dates.coding().indices().is_sorted());
+    clocks.retain(|&at| !is_shared_key(frame, &candidates[at]));
+    ValidationScheme { clocks, ..scheme }
 }

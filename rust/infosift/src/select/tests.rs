@@ -7,15 +7,13 @@ use proptest::prelude::*;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::association::Outcome;
 use super::constants::{FINALISTS, SCAN_SMOOTHING};
-use super::model::{ChiSquare, Fit, Predictor, Residuals, Response, Scale, Set};
+use super::model::{BaseLearner, ChiSquare, Predictor, Residuals, Response, Scale, Set};
 use super::scan::{SetScan, resolutions};
 use super::{Predicted, SelectOptions, Selection, out_of_fold, screened_for_models, select};
 use crate::base::Run;
 use crate::base::{Control, Error, seeded};
-use crate::coding::{Kind, NamedColumn, NamedTable};
-use crate::table::Column;
+use crate::coding::{Coding, Kind, NamedColumn, NamedTable, exact_coding};
 
 /// Every code occurs.
 fn random_codes(rng: &mut ChaCha8Rng, rows: u32, levels: u32) -> Vec<u32> {
@@ -23,14 +21,9 @@ fn random_codes(rng: &mut ChaCha8Rng, rows: u32, levels: u32) -> Vec<u32> {
 }
 
 /// The scan's score, from a map of the set's cells.
-fn by_definition(
-    cells: &[Vec<u32>],
-    set: &[usize],
-    scan: &SetScan,
-    residuals: &Residuals<'_>,
-) -> f64 {
+fn by_definition(cells: &[Vec<u32>], set: &[usize], scan: &SetScan<'_>) -> f64 {
     let mut statistic = ChiSquare::default();
-    for output in scan.rounded(residuals, Run::new(&Control::default(), None)) {
+    for output in scan.rounded(Run::new(&Control::default(), None)) {
         let mut sums: HashMap<Vec<u32>, (f64, f64)> = HashMap::new();
         for (&(row, _), &value) in scan.sample.iter().zip(&output.values) {
             let sum =
@@ -62,37 +55,39 @@ proptest! {
         let levels = Vec::from_iter((0..columns).map(|_| rng.random_range(2..20)));
         let codes = Vec::from_iter(levels.iter().map(|&levels| random_codes(rng, rows, levels)));
         let weights = Vec::from_iter((0..rows).map(|_| f32::from(rng.random_range(0..3_u8))));
+        let coding = |codes: &Vec<u32>| exact_coding(&NamedColumn::numbers("", codes));
+        let codings = Vec::from_iter(codes.iter().map(coding));
         let predictor = |at: usize| {
             let kind = [Kind::Categorical, Kind::Numeric, Kind::Ordinal][at % 3];
-            Predictor::new(Column::new(&codes[at]).unwrap(), kind, false, &weights)
+            Predictor::new(&codings[at], kind, false, &weights)
         };
         let predictors: Vec<_> = (0..columns).map(predictor).collect();
         let target = random_codes(rng, rows, if classes == 1 { 30 } else { classes });
         let response = match classes {
             1 => {
                 let values = Vec::from_iter(target.into_iter().map(f64::from));
-                Scale::of(&values, &weights).tamed(&values)
+                Scale::of(&values, &weights).tamed()
             }
-            _ => Response::classes(Column::new(&target).unwrap(), &[]),
+            _ => Response::of_classes(&coding(&target), &[]),
         };
         let mut residuals = Residuals::new(&response, &weights, None);
         let first = Set::new(&predictors, &[0], 1);
-        Fit::best(&predictors, &first, &residuals, 1.0, false).apply(&predictors, &first, 1.0, &mut residuals);
-        let predictors = Vec::from_iter(&predictors);
+        BaseLearner::best(&predictors, &first, &residuals, 1.0, false).apply(&predictors, &first, 1.0, &mut residuals);
+        let all = Vec::from_iter(0..columns);
         let is_kept: Vec<bool> = (0..columns).map(|_| rng.random()).collect();
         let is_term = |set: &[usize]| set[..2] == [0, 2];
 
-        let (scan, control) = (SetScan::new(&predictors, size, &residuals), Control::default());
-        let found = scan.run(&residuals, &is_kept, is_term, Run::new(&control, None));
+        let (scan, control) = (SetScan::new(&predictors, &all, size, &residuals), Control::default());
+        let found = scan.run(&is_kept, is_term, Run::new(&control, None));
         prop_assert!(!found.is_partial);
 
-        let cells = Vec::from_iter(resolutions(&predictors, size, &residuals).iter().zip(&codes).map(|(cut, codes)| {
+        let cells = Vec::from_iter(resolutions(&predictors, &all, size, &residuals).iter().zip(&codes).map(|(cut, codes)| {
             Vec::from_iter(codes.iter().map(|&code| cut.cell_of[code as usize]))
         }));
         let sets = (0_u32..1 << columns)
             .map(|bits| Vec::from_iter((0..columns).filter(|at| bits >> at & 1 == 1)))
             .filter(|set| set.len() == size && !is_term(set));
-        let score = |set: &[usize]| by_definition(&cells, set, &scan, &residuals);
+        let score = |set: &[usize]| by_definition(&cells, set, &scan);
         for (new, list) in found.lists.iter().enumerate() {
             let alike = sets.clone().filter(|set| set.iter().filter(|&&at| !is_kept[at]).count() == new);
             let mut best = Vec::from_iter(alike.map(|set| score(&set)).filter(|&score| score > 1e-3));
@@ -108,8 +103,9 @@ proptest! {
 #[test]
 fn an_association_is_the_adjusted_share_of_the_variation() {
     // Cells of 3:1 and 1:3 leave 3/4 of the variance, which 8 rows in 2 cells raise by 7/6.
-    let outcome = Outcome::Classes(vec![0, 0, 0, 1, 0, 1, 1, 1], 2);
-    let found = outcome.association(&[0_u8, 0, 0, 0, 1, 1, 1, 1], 2, &[1.0; 8], 8.0);
+    let outcome = Response::Classes(vec![0, 0, 0, 1, 0, 1, 1, 1], 2);
+    let found =
+        outcome.association(&Coding::new(2, [0, 0, 0, 0, 1, 1, 1, 1].into_iter()), &[1.0; 8], 8.0);
     assert!((found.overall - (1.0 - 0.75 * 7.0 / 6.0)).abs() < 1e-12);
 }
 

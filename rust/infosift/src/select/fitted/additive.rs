@@ -22,14 +22,14 @@ pub struct Model {
     /// The columns that it needs.
     pub axes: Vec<Axis>,
     /// One for each term.
-    pub tables: Vec<Table>,
+    pub tables: Vec<EffectTable>,
 }
 
 /// The effects of one to three columns. Over the fitted rows their mean is zero, and with several
 /// columns it is so within each cell of each of them.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
-pub struct Table {
+pub struct EffectTable {
     /// One for each column.
     pub sides: Vec<Side>,
     /// For each cell in turn, its effect or effects. The last side changes fastest.
@@ -38,7 +38,7 @@ pub struct Table {
     pub rows: Vec<f64>,
 }
 
-/// How a [`Table`] cuts one of its columns.
+/// How a [`EffectTable`] cuts one of its columns.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Side {
@@ -84,7 +84,7 @@ impl Model {
     /// As for [`Self::predict`].
     pub fn contributions(&self, table: &NamedTable<'_>) -> Result<Vec<Vec<f64>>, Error> {
         let cells = self.read(table)?;
-        let of_table = |one: &Table| {
+        let of_table = |one: &EffectTable| {
             let mut links = vec![0.0; table.rows() * self.intercept.len()];
             self.add(one, &cells, &mut links);
             links
@@ -92,14 +92,12 @@ impl Model {
         Ok(self.tables.par_iter().map(of_table).collect())
     }
 
-    fn add(&self, table: &Table, cells: &[Vec<Option<u32>>], links: &mut [f64]) {
+    fn add(&self, table: &EffectTable, cells: &[Vec<Option<u32>>], links: &mut [f64]) {
         let width = table.effects.len() / table.rows.len();
         for (row, link) in links.chunks_exact_mut(self.intercept.len()).enumerate() {
             let cell = table.sides.iter().try_fold(0, |outer, side| {
-                Some(
-                    outer * side.places
-                        + side.place_of_cell[cells[side.axis][row]? as usize] as usize,
-                )
+                let place = side.place_of_cell[cells[side.axis][row]? as usize];
+                Some(outer * side.places + place as usize)
             });
             let Some(cell) = cell else { continue };
             for (part, at) in link.iter_mut().zip(&self.effect_of_part) {
@@ -114,15 +112,10 @@ impl Model {
             self.is_whole(),
             "the model is damaged: its parts do not fit each other; fit it again"
         );
-        let of_axis = |axis: &Axis| {
-            let column = table.columns.iter().find(|column| column.name == axis.name);
-            let lacking = || {
-                Error::Input(format!(
-                    "the model needs column {:?}, which the table lacks",
-                    axis.name
-                ))
-            };
-            axis.read(column.ok_or_else(lacking)?)
+        let of_axis = |axis @ Axis { name, .. }: &Axis| {
+            let column = table.columns.iter().find(|column| column.name == *name);
+            let lacking = || format!("the model needs column {name:?}, which the table lacks");
+            axis.read(column.ok_or_else(|| Error::Input(lacking()))?)
         };
         self.axes.par_iter().map(of_axis).collect::<Vec<_>>().into_iter().collect()
     }
@@ -136,15 +129,13 @@ impl Model {
             self.axes.get(side.axis).is_some_and(|axis| axis.cells() == side.place_of_cell.len())
                 && side.place_of_cell.iter().all(|&place| (place as usize) < side.places)
         };
-        let table_fits = |table: &Table| {
+        let table_fits = |table: &EffectTable| {
             let cells =
                 table.sides.iter().fold(1_usize, |cells, side| cells.saturating_mul(side.places));
+            let width = table.effects.len().checked_div(table.rows.len());
             table.sides.iter().all(side_fits)
                 && cells == table.rows.len().max(1)
-                && self
-                    .effect_of_part
-                    .iter()
-                    .all(|&at| Some(at) < table.effects.len().checked_div(table.rows.len()))
+                && self.effect_of_part.iter().all(|&at| Some(at) < width)
         };
         self.effect_of_part.len() == self.intercept.len()
             && !self.intercept.is_empty()

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use crate::base::{Error, require};
-use crate::coding::{Edge, Kind, NamedColumn, exact_coding};
-use crate::table::{Code, Column, with_codes};
+use crate::coding::{Coding, Edge, Kind, NamedColumn, exact_coding};
 
 /// A column as a [`Model`](super::Model) knows it. Its cells are in the order of their values.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -34,16 +33,16 @@ impl Axis {
         in_use: &NamedColumn<'_>,
         whole: &NamedColumn<'_>,
         kind: Kind,
-        codes: Column<'_>,
+        coding: &Coding,
     ) -> Self {
         let (origin, has_missing) = (in_use.origin(), in_use.missing().is_some());
-        let cells = codes.levels() - usize::from(has_missing);
+        let cells = coding.levels - usize::from(has_missing);
         let (mut least, mut most) = (vec![f64::MAX; cells], vec![f64::MIN; cells]);
-        with_codes!(codes, |codes| for (code, value) in codes.iter().zip(finite(in_use, origin)) {
-            if let Some(most) = most.get_mut(code.index()) {
-                (least[code.index()], *most) = (least[code.index()].min(value), most.max(value));
+        for (code, value) in coding.indices().into_iter().zip(finite(in_use, origin)) {
+            if let Some(most) = most.get_mut(code as usize) {
+                (least[code as usize], *most) = (least[code as usize].min(value), most.max(value));
             }
-        });
+        }
         let mut texts = Vec::new();
         if !whole.texts.is_empty() && kind != Kind::Numeric {
             let numbers = whole.floats_from(origin, Some(&exact_coding(whole).first_rows()));

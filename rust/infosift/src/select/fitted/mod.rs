@@ -4,6 +4,6 @@ mod additive;
 mod axis;
 mod tables;
 
-pub use additive::{Model, Side, Table};
+pub use additive::{EffectTable, Model, Side};
 pub use axis::Axis;
 pub(super) use tables::model_of;

@@ -1,32 +1,18 @@
 //! From a fitted sum to a model whose tables each stand alone.
 
-use super::additive::{Model, Side, Table};
+use super::additive::{EffectTable, Model, Side};
 use super::axis::Axis;
-use crate::coding::NamedTable;
-use crate::select::constants::LEAST_PROBABILITY;
-use crate::select::model::{Response, Set, Sum};
-use crate::select::problem::{Candidate, Problem};
-use crate::table::{Code, level_totals, with_codes};
+use crate::select::constants::{LEAST_PROBABILITY, MOST_ROUNDS, NEGLIGIBLE_MEAN};
+use crate::select::frame::{Candidate, ModelFrame};
+use crate::select::model::{Set, Sum};
 
-/// Correlated columns hand an effect back and forth, but seldom for so many rounds.
-const MOST_ROUNDS: usize = 200;
-/// A mean that is this small beside the largest effect is as good as zero.
-const NEGLIGIBLE_MEAN: f64 = 1e-7;
-
-/// The sum's first terms are its `columns`, one by one. `whole` is the table as it was given.
-pub(in crate::select) fn model_of(
-    sum: &Sum<'_>,
-    columns: &[usize],
-    problem: &Problem<'_, '_>,
-    whole: &NamedTable<'_>,
-) -> Model {
-    let axis = |Candidate { position, raw, feature }: Candidate<'_>, codes| {
-        Axis::new(raw, &whole.columns[position], feature.kind, codes)
-    };
-    let (residuals, width) = (&sum.residuals, sum.residuals.outputs);
-    let mut tables = Vec::from_iter(
-        sum.terms.iter().map(|term| table_of(&term.set, term.effects.clone(), sum, columns)),
-    );
+/// The sum's first terms must be its columns, one by one.
+pub(in crate::select) fn model_of(sum: &Sum<'_>, frame: &ModelFrame<'_>) -> Model {
+    let sets = sum.terms.iter().map(|term| &term.set.columns);
+    let columns = Vec::from_iter(sets.take_while(|set| set.len() == 1).map(|set| set[0]));
+    let (response, width) = (sum.residuals.response, sum.residuals.outputs);
+    let tables = sum.terms.iter().map(|term| table_of(&term.set, &term.effects, sum, &columns));
+    let mut tables = Vec::from_iter(tables);
     let (singles, larger) = tables.split_at_mut(columns.len());
     for table in larger {
         for at in 0..table.sides.len() {
@@ -36,12 +22,12 @@ pub(in crate::select) fn model_of(
         purify(table, singles, width);
     }
 
-    let mean = |at: usize| f64::from(residuals.means[at]);
+    let mean = |at: usize| f64::from(sum.residuals.means[at]);
     let log = |p: f64| p.max(LEAST_PROBABILITY.into()).ln();
-    let mut intercept = match residuals.response {
-        Response::Numbers(_) => vec![mean(0)],
-        Response::Classes(_, ..=2) => vec![log(mean(0)) - log(1.0 - mean(0))],
-        Response::Classes(..) => (0..width).map(|at| log(mean(at))).collect(),
+    let mut intercept = match response.classes() {
+        None => vec![mean(0)],
+        Some(..=2) => vec![log(mean(0)) - log(1.0 - mean(0))],
+        Some(_) => (0..width).map(|at| log(mean(at))).collect(),
     };
     for table in singles {
         let means = remove_means(table, &vec![0; table.rows.len()], 1, width);
@@ -49,71 +35,43 @@ pub(in crate::select) fn model_of(
     }
 
     let (mut factor, mut effect_of_part) = (1.0, vec![0]);
-    let target = problem.target.feature.finest();
-    match (residuals.response, &problem.numbers) {
-        (Response::Numbers(_), Some((_, scale))) => {
-            (factor, intercept[0]) =
-                (scale.unit(), scale.value(intercept[0]) + problem.target.raw.origin() as f64);
-        }
+    if let Some(scale) = frame.scale_of(response) {
+        factor = scale.unit();
+        intercept[0] = scale.value(intercept[0]) + frame.target.raw.origin() as f64;
+    } else if width == 1 {
         // The sum predicts the first class.
-        (Response::Classes(_, ..=2), _) => (factor, intercept[0]) = (-1.0, -intercept[0]),
-        (Response::Classes(merged, _), _) => {
-            effect_of_part =
-                target.first_rows().iter().map(|&row| merged[row as usize].into()).collect();
-            // Classes that were merged divide their probability as they do their rows.
-            let sizes =
-                level_totals(target.column(), residuals.weights.iter().copied().map(f64::from));
-            let mut shared = vec![0.0; width];
-            effect_of_part.iter().zip(&sizes).for_each(|(&at, size)| shared[at] += size);
-            intercept = effect_of_part
-                .iter()
-                .zip(sizes)
-                .map(|(&at, size)| intercept[at] + log(size / shared[at]))
-                .collect();
-        }
-        _ => {}
+        (factor, intercept[0]) = (-1.0, -intercept[0]);
+    } else {
+        let parts = frame.class_shares(response).into_iter();
+        (effect_of_part, intercept) = parts.map(|(at, own)| (at, intercept[at] + log(own))).unzip();
     }
     tables.iter_mut().flat_map(|table| &mut table.effects).for_each(|effect| *effect *= factor);
-    let classes = matches!(residuals.response, Response::Classes(..))
-        .then(|| axis(problem.target, target.column()));
-    let axes =
-        columns.iter().map(|&at| axis(problem.candidates[at], sum.predictors[at].column)).collect();
-    Model { classes, intercept, effect_of_part, axes, tables }
+    let axis = |Candidate { position, raw, feature }: Candidate<'_>, coding| {
+        Axis::new(raw, &frame.whole.columns[position], feature.kind, coding)
+    };
+    let classes = response.classes().map(|_| axis(frame.target, frame.target.coding()));
+    let axes = columns.iter().map(|&at| axis(frame.candidates[at], sum.predictors[at].coding));
+    Model { classes, intercept, effect_of_part, axes: axes.collect(), tables }
 }
 
-fn table_of(set: &Set, effects: Vec<f64>, sum: &Sum<'_>, columns: &[usize]) -> Table {
-    let (predictors, mut rows) = (sum.predictors, vec![0.0; set.cells(sum.predictors)]);
-    let mut count = |cell: usize, weight: &f32| rows[cell] += f64::from(*weight);
-    let weights = sum.residuals.weights;
-    let parts = if let (&[only], []) = (&set.columns[..], &set.parts[..]) {
-        with_codes!(predictors[only].column, |codes| codes
-            .iter()
-            .zip(weights)
-            .for_each(|(code, w)| count(code.index(), w)));
-        std::slice::from_ref(predictors[only].at_depth(usize::MAX))
-    } else {
-        set.joint_cells(predictors)
-            .iter()
-            .zip(weights)
-            .for_each(|(cell, w)| count(cell.index(), w));
-        &set.parts
-    };
-    let sides = set.columns.iter().zip(parts).map(|(column, part)| Side {
-        axis: columns
-            .iter()
-            .position(|at| at == column)
-            .expect("a term lies within the kept columns"),
+fn table_of(set: &Set, effects: &[f64], sum: &Sum<'_>, columns: &[usize]) -> EffectTable {
+    let mut rows = vec![0.0; set.cells(sum.predictors)];
+    for (cell, &weight) in set.joint_cells(sum.predictors).into_iter().zip(sum.residuals.weights) {
+        rows[cell as usize] += f64::from(weight);
+    }
+    let sides = set.columns.iter().zip(set.sides(sum.predictors)).map(|(column, part)| Side {
+        axis: columns.iter().position(|at| at == column).expect("each column is a term"),
         place_of_cell: part.cell_of.clone(),
         places: part.cells,
     });
-    Table { sides: sides.collect(), effects, rows }
+    EffectTable { sides: sides.collect(), effects: effects.into(), rows }
 }
 
 /// Merges the neighbouring places of one side that no step told apart. Its first `ordered` cells
 /// are in the order of their values.
-fn merge_equal_places(table: &mut Table, at: usize, ordered: usize, width: usize) {
+fn merge_equal_places(table: &mut EffectTable, at: usize, ordered: usize, width: usize) {
     let inner: usize = table.sides[at + 1..].iter().map(|side| side.places).product();
-    let Table { sides, effects, rows } = table;
+    let EffectTable { sides, effects, rows } = table;
     let (side, mut new_place) = (&mut sides[at], vec![0]);
     let (places, mergeable) =
         (side.places, side.place_of_cell[..ordered].last().map_or(0, |&last| last as usize));
@@ -141,7 +99,7 @@ fn merge_equal_places(table: &mut Table, at: usize, ordered: usize, width: usize
 
 /// Moves what a table shares with each of its columns into that column's own table, as in Lengerich
 /// and others, "Purifying interaction effects with the functional ANOVA" (2020).
-fn purify(table: &mut Table, singles: &mut [Table], width: usize) {
+fn purify(table: &mut EffectTable, singles: &mut [EffectTable], width: usize) {
     let (sides, mut stride) = (table.sides.clone(), table.rows.len());
     let places = Vec::from_iter(sides.iter().map(|side| {
         stride /= side.places;
@@ -163,30 +121,29 @@ fn purify(table: &mut Table, singles: &mut [Table], width: usize) {
         }
     }
     for (side, moved) in sides.iter().zip(moved) {
-        let Table { sides: own, effects, .. } = &mut singles[side.axis];
+        let EffectTable { sides: own, effects, .. } = &mut singles[side.axis];
         let mut place_of = vec![0; own[0].places];
-        own[0]
-            .place_of_cell
-            .iter()
-            .zip(&side.place_of_cell)
-            .for_each(|(&own, &place)| place_of[own as usize] = place);
-        for (effects, place) in effects.chunks_exact_mut(width).zip(place_of) {
-            effects
-                .iter_mut()
-                .zip(&moved[place as usize * width..])
-                .for_each(|(effect, more)| *effect += more);
+        for (&own, &place) in own[0].place_of_cell.iter().zip(&side.place_of_cell) {
+            place_of[own as usize] = place as usize;
+        }
+        for (at, effect) in effects.iter_mut().enumerate() {
+            *effect += moved[place_of[at / width] * width + at % width];
         }
     }
 }
 
 /// Takes from each cell the mean effect of the rows in its place, and returns those means.
-fn remove_means(table: &mut Table, place_of: &[usize], places: usize, width: usize) -> Vec<f64> {
+fn remove_means(
+    table: &mut EffectTable,
+    place_of: &[usize],
+    places: usize,
+    width: usize,
+) -> Vec<f64> {
     let (mut means, mut sizes) = (vec![0.0; places * width], vec![f64::MIN_POSITIVE; places]);
     place_of.iter().zip(&table.rows).for_each(|(&place, rows)| sizes[place] += rows);
     for output in 0..width {
-        for ((effect, rows), &place) in
-            table.effects[output..].iter().step_by(width).zip(&table.rows).zip(place_of)
-        {
+        let cells = table.effects[output..].iter().step_by(width).zip(&table.rows);
+        for ((effect, rows), &place) in cells.zip(place_of) {
             means[place * width + output] += rows * effect;
         }
         (0..places).for_each(|place| means[place * width + output] /= sizes[place]);

@@ -2,14 +2,13 @@
 
 use super::predictor::{Predictor, Resolution};
 use super::residuals::Residuals;
-use super::response::Response;
 use super::set::Set;
 use super::statistic::{CellSums, ChiSquare};
 use crate::count::sum_by_cell;
 use crate::select::constants::{BLEND, DISTINCT_CUTS, LEAST_IN_A_BLEND, LONGEST_STEP_IN_LOG_ODDS};
 use crate::table::with_codes;
 
-pub(crate) struct Fit {
+pub(crate) struct BaseLearner {
     /// The log-likelihood ratio, less the log of the number of shapes tried. For several columns,
     /// it is that of the one that adds least to the others.
     pub(crate) support: f64,
@@ -36,7 +35,7 @@ enum Shape {
 
 type Tried = (f64, ChiSquare, Shape);
 
-impl Fit {
+impl BaseLearner {
     /// `inflation` is the number of neighbouring rows that hold the evidence of one.
     pub(crate) fn best(
         predictors: &[Predictor<'_>],
@@ -50,9 +49,10 @@ impl Fit {
         });
         let scaled = |sums| CellSums::new(sums, residuals, agreement, inflation);
         let (sums, keys, tried);
-        if let (&[only], []) = (&set.columns[..], &set.parts[..]) {
-            (sums, keys) = (scaled(residuals.sums_by(&predictors[only])), Vec::new());
-            tried = of_one(&predictors[only], &sums);
+        if set.parts.is_empty() {
+            let first = &predictors[set.columns[0]];
+            (sums, keys) = (scaled(residuals.sums_by(first)), Vec::new());
+            tried = of_one(first, &sums);
         } else {
             keys = set.joint_cells(predictors);
             let cells = set.cells(predictors);
@@ -75,21 +75,11 @@ impl Fit {
         let first = &predictors[set.columns[0]];
         let steps = |shape| match shape {
             Shape::Free(at) if !set.parts.is_empty() => self.sums.steps(&set.grids[at].merge),
-            Shape::Free(at) => {
-                let mut steps = self.sums.steps(&first.resolutions[at]);
-                if !first.is_ordinal {
-                    join_middles(
-                        &mut steps,
-                        &first.resolutions[at].cell_of[..first.ordered],
-                        residuals.outputs,
-                        &self.sums.merged(&first.resolutions[at]),
-                    );
-                }
-                steps
-            }
+            Shape::Free(at) if first.is_ordinal => self.sums.steps(&first.resolutions[at]),
+            Shape::Free(at) => joined_steps(&self.sums, &first.resolutions[at], first.ordered),
             Shape::Split { at, cumulative } => {
                 let inside = |code| u32::from(code == at || (cumulative && code < at));
-                let cell_of = (0..first.column.levels()).map(inside).collect();
+                let cell_of = (0..first.coding.levels).map(inside).collect();
                 self.sums.steps(&Resolution { cell_of, cells: 2 })
             }
             Shape::Trend if set.parts.is_empty() => self.sums.trend_steps(&first.normal_scores),
@@ -116,10 +106,7 @@ impl Fit {
             table.iter_mut().zip(steps(shape)).for_each(|(sum, step)| *sum += share * step);
             total += weight(support);
         }
-        let longest = match residuals.response {
-            Response::Classes(..) => LONGEST_STEP_IN_LOG_ODDS,
-            Response::Numbers(_) => f64::INFINITY,
-        };
+        let longest = residuals.response.classes().map_or(f64::MAX, |_| LONGEST_STEP_IN_LOG_ODDS);
         let scale = residuals.dispersion().sqrt() / total.max(1.0);
         let means = residuals.totals.iter().map(|total| total[0] / (total[1] + 1.0));
         let means = Vec::from_iter(means.zip(residuals.output_shares()));
@@ -128,22 +115,26 @@ impl Fit {
                 share * (mean.clamp(-1.0, 1.0) + rate * (scale * *step).clamp(-longest, longest));
         }
         match set.parts.len() {
-            0 => with_codes!(first.column, |codes| residuals.add(codes, &table)),
+            0 => with_codes!(first.coding.column(), |codes| residuals.add(codes, &table)),
             _ => residuals.add(&self.keys, &table),
         }
         table
     }
 }
 
-/// Turns the stairs of some ordered cells into lines between their middles, since the effect of an
-/// amount is mostly smooth. A split can still make a jump. Cells without rows are passed over.
-fn join_middles(steps: &mut [f64], cell_of: &[u32], outputs: usize, sums: &CellSums) {
+/// Turns the stairs of the first `ordered` codes' cells into lines between their middles, since the
+/// effect of an amount is mostly smooth. A split can still make a jump. Cells without rows are
+/// passed over.
+fn joined_steps(sums: &CellSums, resolution: &Resolution, ordered: usize) -> Vec<f64> {
+    let (mut steps, merged) = (sums.steps(resolution), sums.merged(resolution));
+    let (cell_of, outputs) =
+        (&resolution.cell_of[..ordered], steps.len() / resolution.cell_of.len());
     let mut end = 0;
     let middles = Vec::from_iter(cell_of.chunk_by(|a, b| a == b).filter_map(|cell| {
         end += cell.len();
-        sums.has_rows(cell[0] as usize).then_some(end - 1 - cell.len() / 2)
+        merged.has_rows(cell[0] as usize).then_some(end - 1 - cell.len() / 2)
     }));
-    let (Some(&first), Some(&last)) = (middles.first(), middles.last()) else { return };
+    let (Some(&first), Some(&last)) = (middles.first(), middles.last()) else { return steps };
     for code in (0..first).chain(last + 1..cell_of.len()) {
         let nearest = code.clamp(first, last) * outputs;
         steps.copy_within(nearest..nearest + outputs, code * outputs);
@@ -157,11 +148,12 @@ fn join_middles(steps: &mut [f64], cell_of: &[u32], outputs: usize, sums: &CellS
             }
         }
     }
+    steps
 }
 
 /// Tries a trend, a split in two, and a free effect for each cell at each resolution.
 fn of_one(predictor: &Predictor<'_>, sums: &CellSums) -> Vec<Tried> {
-    let levels = predictor.column.levels();
+    let levels = predictor.coding.levels;
     let tried = |statistic: ChiSquare, shape, shapes: f64| {
         (statistic.log_ratio() - shapes.ln(), statistic, shape)
     };
@@ -201,10 +193,8 @@ fn products(predictors: &[Predictor<'_>], set: &Set) -> Vec<f64> {
     let mut products = vec![1.0];
     for (&at, part) in set.columns.iter().zip(&set.parts) {
         let scores = predictors[at].scores_of(part);
-        products = products
-            .iter()
-            .flat_map(|outer| scores.iter().map(move |score| outer * score))
-            .collect();
+        let times = |outer: f64| scores.iter().map(move |score| outer * score);
+        products = products.into_iter().flat_map(times).collect();
     }
     products
 }

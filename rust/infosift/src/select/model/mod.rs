@@ -8,8 +8,9 @@ mod set;
 mod statistic;
 mod sum;
 mod units;
+mod weights;
 
-pub(crate) use fit::Fit;
+pub(crate) use fit::BaseLearner;
 pub(crate) use predictor::{Predictor, Resolution};
 pub(crate) use residuals::Residuals;
 pub(crate) use response::{Response, Scale};
@@ -17,3 +18,4 @@ pub(crate) use set::Set;
 pub(crate) use statistic::ChiSquare;
 pub(crate) use sum::Sum;
 pub(crate) use units::Units;
+pub(crate) use weights::{code_weights, total_weight};

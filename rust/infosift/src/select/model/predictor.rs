@@ -1,18 +1,16 @@
 //! A candidate column, and the coarser ways to group its values.
 
-use std::f64::consts::SQRT_2;
 use std::sync::OnceLock;
 
-use statrs::function::erf::erf_inv;
-
-use crate::coding::Kind;
+use super::weights::code_weights;
+use crate::coding::{Coding, Kind};
 use crate::math::linalg::dot_in_lanes;
-use crate::select::constants::{MOST_EFFECTS, NEAR_COPY, ROWS_SKETCHED};
+use crate::math::middle_ranks;
+use crate::math::ranks::normal_quantile;
+use crate::select::constants::{DEPTHS, MOST_EFFECTS, ROWS_SKETCHED};
 use crate::simd::vectorised;
-use crate::table::{Code, Column, level_totals, with_codes};
+use crate::table::{Code, level_totals, with_codes};
 
-/// The coarser resolutions have at most 2, 4, 8, 16 and 32 cells, and one for missing values.
-const DEPTHS: u32 = 5;
 /// Where one code has this share of the rows, it is quicker to visit only the others.
 const USUAL_SHARE: f64 = 0.8;
 
@@ -25,7 +23,7 @@ pub(crate) struct Resolution {
 
 #[derive(Clone)]
 pub(crate) struct Predictor<'a> {
-    pub(crate) column: Column<'a>,
+    pub(crate) coding: &'a Coding,
     /// The codes below this are in the order of their values. If there are any, one more code may
     /// stand for missing values.
     pub(crate) ordered: usize,
@@ -51,38 +49,34 @@ pub(crate) struct Predictor<'a> {
 
 impl<'a> Predictor<'a> {
     /// With `has_missing`, the last code stands for missing values.
-    pub(crate) fn new(column: Column<'a>, kind: Kind, has_missing: bool, weights: &[f32]) -> Self {
-        let values = column.levels() - usize::from(has_missing);
-        let ordered = if kind == Kind::Categorical { 0 } else { values };
-        let rows = level_totals(column, weights.iter().copied().map(f64::from));
-        let groupable = if ordered > 0 { ordered } else { rows.len() };
+    pub(crate) fn new(coding: &'a Coding, kind: Kind, has_missing: bool, weights: &[f32]) -> Self {
+        let (levels, sizes) = (coding.levels, code_weights(coding, weights));
+        let ordered = if kind == Kind::Categorical { 0 } else { levels - usize::from(has_missing) };
+        let groupable = if ordered > 0 { ordered } else { levels };
         let coarser = (1..=DEPTHS).take_while(|depth| 1 << depth < groupable);
         let mut resolutions: Vec<_> = match ordered {
-            0 => coarser.map(|depth| commonest(&rows, 1 << depth)).collect(),
-            _ => coarser.map(|depth| halved(&rows, ordered, depth)).collect(),
+            0 => coarser.map(|depth| commonest(&sizes, 1 << depth)).collect(),
+            _ => coarser.map(|depth| halved(&sizes, ordered, depth)).collect(),
         };
-        resolutions
-            .push(Resolution { cell_of: (0..rows.len() as u32).collect(), cells: rows.len() });
-        let total: f64 = rows.iter().sum();
-        let rare_rows = rows.iter().position(|&rows| rows >= USUAL_SHARE * total).map(|usual| {
-            let rare = with_codes!(column, |codes| {
-                let rows = (0..).zip(codes).filter(|(_, code)| code.index() != usual);
-                rows.map(|(row, code)| (row, code.index() as u32)).collect()
-            });
-            (usual, rare)
+        resolutions.push(Resolution { cell_of: (0..levels as u32).collect(), cells: levels });
+        let rows: f64 = sizes.iter().sum();
+        let rare_rows = sizes.iter().position(|&size| size >= USUAL_SHARE * rows).map(|usual| {
+            let rare = (0..).zip(coding.indices()).filter(|&(_, code)| code as usize != usual);
+            (usual, rare.collect())
         });
+        let score = |rank: f64| normal_quantile(rank.clamp(0.005, 0.995));
         Self {
             rare_rows,
             amounts: Vec::new(),
             sketch: OnceLock::new(),
-            column,
+            coding,
             ordered,
             is_ordinal: kind == Kind::Ordinal,
             expects_errors: false,
-            rows: total,
-            normal_scores: normal_scores(&rows[..ordered]),
+            rows,
+            normal_scores: middle_ranks(&sizes[..ordered]).into_iter().map(score).collect(),
             resolutions,
-            sizes: rows,
+            sizes,
         }
     }
 
@@ -91,7 +85,7 @@ impl<'a> Predictor<'a> {
     pub(crate) fn with_amounts(mut self, values: &[f64], weights: &[f32]) -> Self {
         let weighted = values.iter().zip(weights).map(|(value, &weight)| value * f64::from(weight));
         let (totals, sizes): (Vec<f64>, _) =
-            (level_totals(self.column, weighted), &self.sizes[..self.ordered]);
+            (level_totals(self.coding.column(), weighted), &self.sizes[..self.ordered]);
         let rows: f64 = sizes.iter().sum();
         let mean = totals[..self.ordered].iter().sum::<f64>() / rows;
         let amounts =
@@ -116,15 +110,11 @@ impl<'a> Predictor<'a> {
         sums.into_iter().map(|(sum, size)| sum / size - mean).collect()
     }
 
-    /// Whether both columns are ordered, and rise or fall together almost without exception.
-    pub(crate) fn is_near_copy_of(&self, other: &Self) -> bool {
-        self.squared_correlation(other).is_some_and(|share| share >= NEAR_COPY)
-    }
-
-    /// That of the normal scores in some of the rows, if both columns are ordered.
+    /// That of the normal scores in some of the rows, if both columns are ordered. It is 1 if one
+    /// is the other under other labels.
     pub(crate) fn squared_correlation(&self, other: &Self) -> Option<f32> {
         if self.ordered <= 1 || other.ordered <= 1 {
-            return self.splits_alike(other).then_some(1.0);
+            return self.coding.is_twin_of(other.coding).then_some(1.0);
         }
         let (own, theirs) = (self.sketch(), other.sketch());
         let correlation = vectorised(
@@ -132,19 +122,6 @@ impl<'a> Predictor<'a> {
             || dot_in_lanes(own, theirs),
         );
         Some(correlation.powi(2))
-    }
-
-    /// Whether one is the other under other labels.
-    fn splits_alike(&self, other: &Self) -> bool {
-        let code = |column: Column<'_>, row: usize| with_codes!(column, |codes| codes[row].index());
-        self.sizes.len() == other.sizes.len() && {
-            let mut twins = vec![None; self.sizes.len()];
-            (0..self.column.rows()).all(|row| {
-                let (own, theirs) = (code(self.column, row), code(other.column, row));
-                self.sizes[own] == other.sizes[theirs]
-                    && *twins[own].get_or_insert(theirs) == theirs
-            })
-        }
     }
 
     /// The commonest categories and one cell for the rest, if they are too many for a table.
@@ -155,9 +132,10 @@ impl<'a> Predictor<'a> {
 
     fn sketch(&self) -> &[f32] {
         self.sketch.get_or_init(|| {
-            let (rows, taken) = (self.column.rows(), self.column.rows().min(ROWS_SKETCHED));
+            let column = self.coding.column();
+            let (rows, taken) = (column.rows(), column.rows().min(ROWS_SKETCHED));
             let score = |at: usize| {
-                let code = with_codes!(self.column, |codes| codes[at * rows / taken].index());
+                let code = with_codes!(column, |codes| codes[at * rows / taken].index());
                 self.normal_scores.get(code).map_or(0.0, |&score| score as f32)
             };
             let mut scores = Vec::from_iter((0..taken).map(score));
@@ -187,7 +165,7 @@ fn commonest(rows: &[f64], cells: usize) -> Resolution {
 }
 
 /// Cuts the ordered codes nearest to their median, and each part again, `depth` times in all.
-fn halved(rows: &[f64], ordered: usize, depth: u32) -> Resolution {
+fn halved(rows: &[f64], ordered: usize, depth: usize) -> Resolution {
     let mut bounds = vec![0, ordered, rows.len()];
     for _ in 0..depth {
         let medians = bounds.windows(2).filter_map(|part| {
@@ -205,13 +183,4 @@ fn halved(rows: &[f64], ordered: usize, depth: u32) -> Resolution {
     }
     let cell_of = (0..rows.len()).map(|code| bounds.partition_point(|&b| b <= code) as u32 - 1);
     Resolution { cell_of: cell_of.collect(), cells: bounds.len() - 1 }
-}
-
-fn normal_scores(rows: &[f64]) -> Vec<f64> {
-    let (total, mut below) = (rows.iter().sum::<f64>().max(f64::MIN_POSITIVE), 0.0);
-    let score = |rows: &f64| {
-        below += rows;
-        SQRT_2 * erf_inv(((2.0 * below - rows) / total - 1.0).clamp(-0.99, 0.99))
-    };
-    rows.iter().map(score).collect()
 }

@@ -5,16 +5,17 @@ use rayon::prelude::*;
 use super::predictor::Predictor;
 use super::response::Response;
 use super::units::Units;
+use super::weights::total_weight;
 use crate::count::sum_by_cell;
 use crate::math::linalg::dot_in_lanes;
 use crate::select::constants::{LEAST_DISPERSION, LEAST_PROBABILITY};
 use crate::simd::vectorised;
 use crate::table::{Code, with_codes};
 
-/// Fixed, so that the sums do not depend on the number of threads.
-const ROWS_PER_TASK: usize = 16_384;
 /// Few enough to stay in the cache, and to be summed in single precision.
-const ROWS_PER_BLOCK: usize = 512;
+const ROWS_PER_CHUNK: usize = 512;
+/// Fewer are not worth handing to another thread.
+const CHUNKS_PER_TASK: usize = 16;
 
 pub(crate) struct Residuals<'a> {
     pub(crate) response: &'a Response,
@@ -44,20 +45,13 @@ impl<'a> Residuals<'a> {
         weights: &'a [f32],
         units: Option<&'a Units>,
     ) -> Self {
-        let outputs = response.outputs();
-        let total: f64 = weights.iter().copied().map(f64::from).sum();
+        let (outputs, total) = (response.outputs(), total_weight(weights).max(f64::MIN_POSITIVE));
         let mut sums = vec![0.0; outputs.max(2)];
         for (row, &weight) in weights.iter().enumerate() {
-            match response {
-                Response::Classes(classes, _) => {
-                    sums[usize::from(classes[row])] += f64::from(weight)
-                }
-                Response::Numbers(values) => sums[0] += f64::from(weight * values[row]),
-            }
+            let class = response.class(row);
+            sums[class] += f64::from(weight * response.observed(row, class));
         }
-        let means = Vec::from_iter(
-            sums[..outputs].iter().map(|sum| (sum / total.max(f64::MIN_POSITIVE)) as f32),
-        );
+        let means = Vec::from_iter(sums[..outputs].iter().map(|sum| (sum / total) as f32));
         let predictions = means.repeat(weights.len());
         let mut residuals = Self {
             response,
@@ -81,58 +75,35 @@ impl<'a> Residuals<'a> {
         let is_numeric = matches!(response, Response::Numbers(_));
         let table: Vec<_> =
             table.iter().map(|&step| (if is_numeric { step } else { step.exp() }) as f32).collect();
-        let update = |(task, (predictions, moments)): (usize, (&mut [f32], &mut [[f32; 4]]))| {
-            let (mut totals, mut loss) = (vec![[0.0; 4]; outputs], 0.0);
-            let size = ROWS_PER_BLOCK * outputs;
-            let firsts = (task * ROWS_PER_TASK..).step_by(ROWS_PER_BLOCK);
-            for (first, (predictions, moments)) in
-                firsts.zip(predictions.chunks_mut(size).zip(moments.chunks_mut(size)))
-            {
-                let rows = first..first + predictions.len() / outputs;
-                let block = Block {
-                    cells: &cell_of_row[rows.clone()],
-                    weights: &weights[rows.clone()],
-                    others: units
-                        .map_or(&[0.0; ROWS_PER_BLOCK], |units| &units.others[rows.clone()]),
-                    predictions,
-                    moments,
+        let size = ROWS_PER_CHUNK * outputs;
+        let mut sums = vec![[0.0; 4]; self.moments.len().div_ceil(size) * outputs];
+        let chunks = self.predictions.par_chunks_mut(size).zip(self.moments.par_chunks_mut(size));
+        let chunks = chunks.zip(sums.par_chunks_mut(outputs)).with_min_len(CHUNKS_PER_TASK);
+        let losses = chunks.enumerate().map(|(at, ((predictions, moments), sums))| {
+            let rows = at * ROWS_PER_CHUNK..weights.len().min((at + 1) * ROWS_PER_CHUNK);
+            let (cells, weights) = (&cell_of_row[rows.clone()], &weights[rows.clone()]);
+            let others = units.map_or(&[0.0; ROWS_PER_CHUNK][..], |all| &all.others[rows.clone()]);
+            let chunk = RowChunk { cells, weights, others, predictions, moments };
+            let loss = vectorised(
+                #[inline(always)]
+                || match response {
+                    Response::Numbers(values) => chunk.of_numbers(&values[rows], &table),
+                    Response::Classes(classes, ..=2) => chunk.of_two(&classes[rows], &table),
+                    Response::Classes(classes, _) => chunk.of_many(&classes[rows], &table),
+                },
+            );
+            for (output, sum) in sums.iter_mut().enumerate() {
+                *sum = match outputs {
+                    1 => sum_of(moments),
+                    _ => moments[output..].iter().step_by(outputs).fold([0.0; 4], plus),
                 };
-                loss += f64::from(vectorised(
-                    #[inline(always)]
-                    || match response {
-                        Response::Numbers(values) => block.of_numbers(&values[rows], &table),
-                        Response::Classes(classes, ..=2) => block.of_two(&classes[rows], &table),
-                        Response::Classes(classes, _) => block.of_many(&classes[rows], &table),
-                    },
-                ));
-                for (output, total) in totals.iter_mut().enumerate() {
-                    let sum = match outputs {
-                        1 => sum_of(moments),
-                        _ => moments[output..].iter().step_by(outputs).fold([0.0; 4], plus),
-                    };
-                    *total = std::array::from_fn(|at| total[at] + f64::from(sum[at]));
-                }
             }
-            (totals, loss)
-        };
-        let size = ROWS_PER_TASK * outputs;
-        let parts: Vec<_> = if weights.len() <= ROWS_PER_TASK {
-            vec![update((0, (&mut self.predictions, &mut self.moments)))]
-        } else {
-            let tasks =
-                self.predictions.par_chunks_mut(size).zip(self.moments.par_chunks_mut(size));
-            tasks.enumerate().map(update).collect()
-        };
-        (self.totals, self.loss) = (vec![[0.0; 4]; outputs], 0.0);
-        for (totals, loss) in parts {
-            for (sum, part) in self.totals.iter_mut().zip(totals) {
-                *sum = std::array::from_fn(|at| sum[at] + part[at]);
-            }
-            self.loss += loss;
-        }
-        if is_numeric {
-            self.loss = self.totals[0][2];
-        }
+            f64::from(loss)
+        });
+        // They are added in order, so that no sum depends on the number of threads.
+        let losses: Vec<_> = losses.collect();
+        self.totals = sum_by_cell(&vec![0_u8; losses.len()], 1, &sums, outputs);
+        self.loss = if is_numeric { self.totals[0][2] } else { losses.iter().sum() };
         if let Some(units) = units {
             let residual = |row, output| {
                 f64::from(response.observed(row, output) - self.predictions[row * outputs + output])
@@ -143,9 +114,9 @@ impl<'a> Residuals<'a> {
 
     /// The sums of the moments for each of a column's codes, and each output.
     pub(crate) fn sums_by(&self, predictor: &Predictor<'_>) -> Vec<[f64; 4]> {
-        let (levels, outputs) = (predictor.column.levels(), self.outputs);
+        let (levels, outputs) = (predictor.coding.levels, self.outputs);
         let Some((usual, rare)) = &predictor.rare_rows else {
-            return with_codes!(predictor.column, |codes| {
+            return with_codes!(predictor.coding.column(), |codes| {
                 sum_by_cell(codes, levels, &self.moments, outputs)
             });
         };
@@ -167,22 +138,15 @@ impl<'a> Residuals<'a> {
 
     /// The loss of these rows, each with its weight.
     pub(crate) fn loss_of(&self, rows: &[(u32, f32)]) -> f64 {
-        let loss = |&(row, weight): &(u32, f32)| {
-            let predictions = &self.predictions[row as usize * self.outputs..][..self.outputs];
-            f64::from(
-                weight
-                    * match self.response {
-                        Response::Numbers(values) => {
-                            (values[row as usize] - predictions[0]).powi(2)
-                        }
-                        Response::Classes(classes, _) => {
-                            let p = predictions.get(usize::from(classes[row as usize]));
-                            -ln(p.map_or(1.0 - predictions[0], |&p| p).max(LEAST_PROBABILITY))
-                        }
-                    },
-            )
+        let loss = |row: usize| match self.response {
+            Response::Numbers(values) => (values[row] - self.predictions[row]).powi(2),
+            Response::Classes(classes, _) => {
+                let all = &self.predictions[row * self.outputs..][..self.outputs];
+                let own = all.get(usize::from(classes[row])).map_or(1.0 - all[0], |&p| p);
+                -ln(own.max(LEAST_PROBABILITY))
+            }
         };
-        rows.iter().map(loss).sum()
+        rows.iter().map(|&(row, weight)| f64::from(weight * loss(row as usize))).sum()
     }
 
     /// The variance of a residual for each unit of curvature.
@@ -199,15 +163,14 @@ impl<'a> Residuals<'a> {
     /// the classes, so the outputs have one degree of freedom fewer than their number.
     pub(crate) fn output_shares(&self) -> impl Iterator<Item = f64> {
         let all = self.curvature().max(f64::MIN_POSITIVE);
-        self.totals
-            .iter()
-            .map(move |total| if self.outputs == 1 { 1.0 } else { 1.0 - total[1] / all })
+        let share = move |own: f64| if self.outputs == 1 { 1.0 } else { 1.0 - own / all };
+        self.totals.iter().map(move |total| share(total[1]))
     }
 
     /// The number of independent observations.
     pub(crate) fn units(&self) -> f64 {
-        let rows = self.weights.iter().copied().map(f64::from).sum();
-        self.units.map_or(rows, |units| f64::min(units.count() as f64, rows))
+        let rows = total_weight(self.weights);
+        self.units.map_or(rows, |units| rows.min(units.count as f64))
     }
 
     pub(crate) fn curvature(&self) -> f64 {
@@ -216,7 +179,7 @@ impl<'a> Residuals<'a> {
 }
 
 /// Some rows that take a step. Each way to do so returns their log loss, if they have classes.
-struct Block<'a, C> {
+struct RowChunk<'a, C> {
     cells: &'a [C],
     weights: &'a [f32],
     others: &'a [f32],
@@ -226,19 +189,15 @@ struct Block<'a, C> {
 
 #[inline(always)]
 fn moment(residual: f32, curvature: f32, weight: f32, others: f32) -> [f32; 4] {
-    [
-        weight * residual,
-        weight * curvature,
-        weight * residual * residual,
-        weight * curvature * others,
-    ]
+    let (residuals, curvatures) = (weight * residual, weight * curvature);
+    [residuals, curvatures, residuals * residual, curvatures * others]
 }
 
-impl<C: Code> Block<'_, C> {
+impl<C: Code> RowChunk<'_, C> {
     /// Looked up apart, so that the arithmetic vectorises.
     #[inline(always)]
-    fn steps(&self, table: &[f32]) -> [f32; ROWS_PER_BLOCK] {
-        let mut steps = [0.0; ROWS_PER_BLOCK];
+    fn steps(&self, table: &[f32]) -> [f32; ROWS_PER_CHUNK] {
+        let mut steps = [0.0; ROWS_PER_CHUNK];
         steps.iter_mut().zip(self.cells).for_each(|(step, cell)| *step = table[cell.index()]);
         steps
     }

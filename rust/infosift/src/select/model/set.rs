@@ -1,9 +1,10 @@
 //! One to three columns, and the ways to cut them into a table.
 
+use std::f64::consts::LN_2;
 use std::sync::Arc;
 
 use super::predictor::{Predictor, Resolution};
-use crate::select::constants::{JOINT_DEPTHS, MOST_CELLS_PER_ROW};
+use crate::select::constants::{DEPTHS, JOINT_DEPTHS, MOST_CELLS_PER_ROW};
 use crate::table::{Code, with_codes};
 
 pub(crate) struct Set {
@@ -12,11 +13,11 @@ pub(crate) struct Set {
     /// For several columns, the finest cut of each. The rows are summed once, in the cells that
     /// these give. One column has its own codes and no parts, unless it has too many categories.
     pub(crate) parts: Vec<Resolution>,
-    pub(super) grids: Vec<Grid>,
+    pub(super) grids: Vec<Tabulation>,
 }
 
 /// One way to cut the columns of a joint table.
-pub(super) struct Grid {
+pub(super) struct Tabulation {
     /// From the finest cells to its own.
     pub(super) merge: Resolution,
     /// For each column, from its own cells to those of the other columns.
@@ -26,49 +27,43 @@ pub(super) struct Grid {
 }
 
 impl Set {
-    pub(crate) fn new(
-        predictors: &[Predictor<'_>],
-        columns: &[usize],
-        outputs: usize,
-    ) -> Arc<Self> {
-        let mut set = Self { columns: columns.into(), parts: Vec::new(), grids: Vec::new() };
-        let first = &predictors[columns[0]];
+    pub(crate) fn new(all: &[Predictor<'_>], columns: &[usize], outputs: usize) -> Arc<Self> {
+        let first = &all[columns[0]];
         let pooled = (columns.len() == 1).then(|| first.pooled(outputs)).flatten();
-        if columns.len() > 1 || pooled.is_some() {
-            let cuts = match &pooled {
-                Some(pooled) => {
-                    [first.at_depth(5), pooled].map(|cut| (vec![cut], 2_f64.ln())).into()
-                }
-                None => cuts(predictors, columns),
-            };
-            let finest = |at: usize| cuts.iter().map(|cut| cut.0[at]).max_by_key(|part| part.cells);
-            set.parts = (0..columns.len()).filter_map(finest).cloned().collect();
-            let grid = |(parts, cost): &(Vec<&Resolution>, f64)| Grid {
-                merge: merged(&set.parts, parts),
-                margins: (0..parts.len()).map(|at| without(parts, at)).collect(),
-                cost: *cost,
-            };
-            set.grids = cuts.iter().map(grid).collect();
-        }
-        Arc::new(set)
+        let cuts = match &pooled {
+            Some(pooled) => [first.at_depth(DEPTHS), pooled].map(|cut| (vec![cut], LN_2)).into(),
+            None if columns.len() == 1 => Vec::new(),
+            None => cuts(all, columns),
+        };
+        let finest = |at: usize| cuts.iter().map(|cut| cut.0[at]).max_by_key(|part| part.cells);
+        let parts = Vec::from_iter((0..columns.len()).filter_map(finest).cloned());
+        let grid = |(own, cost): &(Vec<&Resolution>, f64)| Tabulation {
+            merge: merged(&parts, own),
+            margins: (0..own.len()).map(|at| without(own, at)).collect(),
+            cost: *cost,
+        };
+        Arc::new(Self { columns: columns.into(), grids: cuts.iter().map(grid).collect(), parts })
+    }
+
+    /// How its table cuts each column: into its part, or else into its own codes.
+    pub(crate) fn sides<'s>(&'s self, predictors: &'s [Predictor<'_>]) -> &'s [Resolution] {
+        let own = predictors[self.columns[0]].at_depth(usize::MAX);
+        if self.parts.is_empty() { std::slice::from_ref(own) } else { &self.parts }
     }
 
     pub(crate) fn cells(&self, predictors: &[Predictor<'_>]) -> usize {
-        match self.parts[..] {
-            [] => predictors[self.columns[0]].column.levels(),
-            _ => self.parts.iter().map(|part| part.cells).product(),
-        }
+        self.sides(predictors).iter().map(|side| side.cells).product()
     }
 
-    /// Each row's cell, where there are parts. The last column changes fastest.
+    /// Each row's cell. The last column changes fastest.
     pub(crate) fn joint_cells(&self, predictors: &[Predictor<'_>]) -> Vec<u32> {
-        let (mut keys, mut stride) = (vec![0; predictors[0].column.rows()], 1);
-        for (&at, part) in self.columns.iter().zip(&self.parts).rev() {
+        let (mut keys, mut stride) = (vec![0; predictors[0].coding.column().rows()], 1);
+        for (&at, part) in self.columns.iter().zip(self.sides(predictors)).rev() {
             // With room for every byte, the look-up of one needs no check.
             let mut offsets = Vec::from_iter(part.cell_of.iter().map(|cell| cell * stride));
             offsets.resize(offsets.len().max(256), 0);
             assert!(offsets.len() >= 256);
-            with_codes!(predictors[at].column, |codes| {
+            with_codes!(predictors[at].coding.column(), |codes| {
                 keys.iter_mut().zip(codes).for_each(|(key, code)| *key += offsets[code.index()]);
             });
             stride *= part.cells as u32;

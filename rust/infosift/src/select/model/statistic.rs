@@ -55,13 +55,13 @@ fn best_of(all: Vec<ChiSquare>) -> (usize, ChiSquare) {
 
 /// The sums over a cell's rows, in units where a residual's variance is its curvature.
 #[derive(Debug, Clone, Copy, Default)]
-struct Cell {
+struct Moments {
     residual: f64,
     curvature: f64,
     square: f64,
 }
 
-impl Add for Cell {
+impl Add for Moments {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -73,7 +73,7 @@ impl Add for Cell {
     }
 }
 
-impl Sub for Cell {
+impl Sub for Moments {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
@@ -85,7 +85,7 @@ impl Sub for Cell {
     }
 }
 
-impl Cell {
+impl Moments {
     /// One outlier, or two rows of a rare class, would pass for evidence by the curvature alone.
     fn variance(self) -> f64 {
         self.curvature.max(0.5 * (self.curvature + self.square)) + SMOOTHING
@@ -98,17 +98,17 @@ impl Cell {
 
 /// What a cell is held against: the sums over all rows for one output.
 #[derive(Clone, Copy)]
-struct Output {
-    total: Cell,
+struct Marginal {
+    total: Moments,
     /// How much it counts in a statistic.
     share: f64,
     per_curvature: f64,
 }
 
-impl Output {
+impl Marginal {
     #[inline(always)]
-    fn count(&self, statistic: &mut ChiSquare, cell: Cell) {
-        let Cell { residual, curvature, .. } = cell;
+    fn count(&self, statistic: &mut ChiSquare, cell: Moments) {
+        let Moments { residual, curvature, .. } = cell;
         let (free, variance) =
             (curvature * (1.0 - curvature * self.per_curvature), cell.variance());
         // One division serves both.
@@ -120,8 +120,8 @@ impl Output {
 
 /// The residuals summed for each cell and output, less their overall mean.
 pub(crate) struct CellSums {
-    cells: Vec<Cell>,
-    outputs: Vec<Output>,
+    cells: Vec<Moments>,
+    outputs: Vec<Marginal>,
 }
 
 impl CellSums {
@@ -144,18 +144,18 @@ impl CellSums {
                 }
                 false => per_row,
             };
-            Cell {
+            Moments {
                 residual: residual * worth * per_deviation,
                 curvature: curvature * worth,
                 square: square * worth * per_variance,
             }
         };
         let (mut cells, width) = (Vec::from_iter(sums.iter().map(cell)), residuals.outputs);
-        let mut totals = vec![Cell::default(); width];
+        let mut totals = vec![Moments::default(); width];
         for cells in cells.chunks_exact(width) {
             totals.iter_mut().zip(cells).for_each(|(total, &cell)| *total = *total + cell);
         }
-        let output = |(total, share): (Cell, f64)| Output {
+        let output = |(total, share): (Moments, f64)| Marginal {
             total,
             share,
             per_curvature: total.curvature.max(f64::MIN_POSITIVE).recip(),
@@ -171,13 +171,13 @@ impl CellSums {
         Self { cells, outputs }
     }
 
-    fn of_output(&self, output: usize) -> impl Iterator<Item = Cell> {
+    fn of_output(&self, output: usize) -> impl Iterator<Item = Moments> {
         self.cells[output..].iter().step_by(self.outputs.len()).copied()
     }
 
     pub(crate) fn merged(&self, resolution: &Resolution) -> Self {
         let width = self.outputs.len();
-        let mut cells = vec![Cell::default(); resolution.cells * width];
+        let mut cells = vec![Moments::default(); resolution.cells * width];
         if width == 1 {
             for (&part, &cell) in self.cells.iter().zip(&resolution.cell_of) {
                 cells[cell as usize] = cells[cell as usize] + part;
@@ -206,7 +206,7 @@ impl CellSums {
     /// For each cell and output, the Newton step of the coarser cell that it lies in.
     pub(crate) fn steps(&self, resolution: &Resolution) -> Vec<f64> {
         let steps =
-            Vec::from_iter(self.merged(resolution).cells.into_iter().map(Cell::newton_step));
+            Vec::from_iter(self.merged(resolution).cells.into_iter().map(Moments::newton_step));
         let width = self.outputs.len();
         let of_cell = |&cell: &u32| &steps[cell as usize * width..][..width];
         resolution.cell_of.iter().flat_map(of_cell).copied().collect()
@@ -217,7 +217,7 @@ impl CellSums {
     pub(crate) fn best_split(&self, cumulative: bool) -> (usize, ChiSquare) {
         let mut splits = vec![ChiSquare::default(); self.cells.len() / self.outputs.len()];
         for (at, output) in self.outputs.iter().enumerate() {
-            let mut inside = Cell::default();
+            let mut inside = Moments::default();
             for (statistic, cell) in splits.iter_mut().zip(self.of_output(at)) {
                 inside = if cumulative { inside + cell } else { cell };
                 output.count(statistic, inside);
@@ -235,7 +235,7 @@ impl CellSums {
     pub(crate) fn best_quadrants(&self, inner: usize) -> (usize, ChiSquare) {
         let mut cuts = vec![ChiSquare::default(); self.cells.len() / self.outputs.len()];
         for (at, output) in self.outputs.iter().enumerate() {
-            let (mut corners, mut row) = (Vec::from_iter(self.of_output(at)), Cell::default());
+            let (mut corners, mut row) = (Vec::from_iter(self.of_output(at)), Moments::default());
             for cell in 0..corners.len() {
                 row = if cell % inner == 0 { corners[cell] } else { row + corners[cell] };
                 corners[cell] = if cell < inner { row } else { row + corners[cell - inner] };
@@ -255,15 +255,15 @@ impl CellSums {
     }
 
     /// The sums for an effect in proportion to the first cells' `scores`, and the scores' mean.
-    fn slope(&self, output: usize, scores: &[f64]) -> (Cell, f64) {
+    fn slope(&self, output: usize, scores: &[f64]) -> (Moments, f64) {
         let cells = || self.of_output(output).zip(scores);
         let (weight, moment) = cells().fold((0.0, 0.0), |(weight, moment), (cell, score)| {
             (weight + cell.curvature, moment + cell.curvature * score)
         });
         let mean = moment / weight.max(f64::MIN_POSITIVE);
-        let slope = cells().fold(Cell::default(), |sum, (cell, score)| {
+        let slope = cells().fold(Moments::default(), |sum, (cell, score)| {
             let x = score - mean;
-            sum + Cell {
+            sum + Moments {
                 residual: cell.residual * x,
                 curvature: cell.curvature * x * x,
                 square: cell.square * x * x,
@@ -275,7 +275,7 @@ impl CellSums {
     /// It `is_robust` if it allows for outliers in rows with much leverage.
     pub(crate) fn trend(&self, scores: &[f64], is_robust: bool) -> ChiSquare {
         let mut statistic = ChiSquare::default();
-        for (at, Output { share, .. }) in self.outputs.iter().enumerate() {
+        for (at, Marginal { share, .. }) in self.outputs.iter().enumerate() {
             let (slope, _) = self.slope(at, scores);
             statistic.value += share * slope.residual * slope.residual
                 / if is_robust { slope.variance() } else { slope.curvature + SMOOTHING };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::fit::Fit;
+use super::fit::BaseLearner;
 use super::predictor::Predictor;
 use super::residuals::Residuals;
 use super::set::Set;
@@ -25,7 +25,7 @@ pub(crate) struct Sum<'a> {
     /// In the order of entry.
     pub(crate) terms: Vec<Entry>,
     first_loss: f64,
-    pace: Pace,
+    pub(crate) pace: Pace,
 }
 
 impl<'a> Sum<'a> {
@@ -33,24 +33,16 @@ impl<'a> Sum<'a> {
         Self { predictors, first_loss: residuals.loss, residuals, terms: Vec::new(), pace: QUICK }
     }
 
-    pub(crate) fn at_pace(self, pace: Pace) -> Self {
-        Self { pace, ..self }
-    }
-
-    /// Fits all these sets together, so that correlated ones share an effect.
-    pub(crate) fn fitted(mut self, sets: &[Arc<Set>], run: Run<'_>) -> Self {
-        self.add(sets, run);
-        self
-    }
-
-    /// Adds terms, and fits them together with those that there are.
-    pub(crate) fn add(&mut self, sets: &[Arc<Set>], run: Run<'_>) {
-        if sets.is_empty() {
-            return;
-        }
+    /// Adds terms and fits them together with those that there are, so that correlated ones share
+    /// an effect.
+    pub(crate) fn add(&mut self, sets: impl IntoIterator<Item = Arc<Set>>, run: Run<'_>) {
+        let before = self.terms.len();
         for set in sets {
-            let support = if run.is_over() { f64::MAX } else { self.fit(set).support };
+            let support = if run.is_over() { f64::MAX } else { self.fit(&set).support };
             self.push(set, support);
+        }
+        if self.terms.len() == before {
+            return;
         }
         let mut level = self.terms.iter().map(|term| term.support).fold(0.0, f64::max);
         while level > self.floor() && !run.is_over() {
@@ -63,17 +55,17 @@ impl<'a> Sum<'a> {
         }
     }
 
-    pub(crate) fn fit(&self, set: &Set) -> Fit {
-        Fit::best(self.predictors, set, &self.residuals, 1.0, self.pace.is_for_model)
+    pub(crate) fn fit(&self, set: &Set) -> BaseLearner {
+        BaseLearner::best(self.predictors, set, &self.residuals, 1.0, self.pace.is_for_model)
     }
 
-    pub(crate) fn push(&mut self, set: &Arc<Set>, support: f64) {
+    pub(crate) fn push(&mut self, set: Arc<Set>, support: f64) {
         let effects = vec![0.0; set.cells(self.predictors) * self.residuals.outputs];
-        self.terms.push(Entry { set: set.clone(), effects, gain: 0.0, support });
+        self.terms.push(Entry { set, effects, gain: 0.0, support });
     }
 
     /// Takes the step that leaves a term about this much support, as the lasso's threshold does.
-    pub(crate) fn step(&mut self, at: usize, fit: &Fit, level: f64) {
+    pub(crate) fn step(&mut self, at: usize, fit: &BaseLearner, level: f64) {
         let left = (level.max(self.floor()) / fit.support.max(f64::MIN_POSITIVE)).sqrt();
         let rate = (1.0 - left).clamp(self.pace.shortest_rate, LONGEST_RATE);
         let (term, before) = (&mut self.terms[at], self.residuals.loss);
@@ -83,20 +75,23 @@ impl<'a> Sum<'a> {
         term.support = fit.support;
     }
 
+    /// Scores a term again, and steps down to `level` if it has more support than `least`.
+    fn steps_if_above(&mut self, at: usize, least: f64, level: f64) -> bool {
+        let fit = self.fit(&self.terms[at].set);
+        self.terms[at].support = fit.support;
+        if fit.support > least {
+            self.step(at, &fit, level);
+        }
+        fit.support > least
+    }
+
     /// Steps on the term that was last the best, if it still has more than this support. A term
     /// that tells classes apart without exception loses its support only slowly.
     pub(crate) fn steps_beyond(&mut self, support: f64) -> bool {
         let (terms, level) = (&self.terms, support.max(self.floor()));
         let best = (0..terms.len()).max_by(|&a, &b| terms[a].support.total_cmp(&terms[b].support));
-        let Some(at) = best.filter(|&at| terms[at].support > level && !self.is_perfect()) else {
-            return false;
-        };
-        let fit = self.fit(&terms[at].set);
-        self.terms[at].support = fit.support;
-        if fit.support > level {
-            self.step(at, &fit, LEVEL * level);
-        }
-        fit.support > level
+        let best = best.filter(|&at| terms[at].support > level && !self.is_perfect());
+        best.is_some_and(|at| self.steps_if_above(at, level, LEVEL * level))
     }
 
     /// Steps once on each term that has more support than `level`, the best first. Returns the
@@ -116,12 +111,7 @@ impl<'a> Sum<'a> {
                 break;
             }
             run.control.advance(1);
-            let fit = self.fit(&self.terms[at].set);
-            self.terms[at].support = fit.support;
-            if fit.support > level {
-                self.step(at, &fit, level);
-                steps += 1;
-            }
+            steps += usize::from(self.steps_if_above(at, level, level));
         }
         steps
     }
@@ -137,6 +127,12 @@ impl<'a> Sum<'a> {
             }
         }
         !run.is_over()
+    }
+
+    /// Whether a column has at least this squared correlation with one of the others.
+    pub(crate) fn is_copy(&self, column: usize, others: &[usize], least: f32) -> bool {
+        let own = &self.predictors[column];
+        others.iter().any(|&at| own.squared_correlation(&self.predictors[at]) >= Some(least))
     }
 
     /// No term steps on less support.

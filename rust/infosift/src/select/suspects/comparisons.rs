@@ -6,9 +6,8 @@
 use rayon::prelude::*;
 
 use super::target::LeakTarget;
-use crate::base::Run;
-use crate::coding::NamedColumn;
-use crate::select::association::{Association, Outcome, ranks};
+use crate::coding::{Coding, NamedColumn, exact_coding};
+use crate::select::association::ranks;
 use crate::select::constants::{
     BEYOND_ITS_COLUMNS, CLEAN_CUT, LEAST_SURPRISE, MOST_PAIRS_COMPARED, PAIRS_CHECKED,
     SHARE_OF_TWO_CLASSES, SHARE_OTHERWISE, SUSPECT_EVIDENCE,
@@ -18,30 +17,26 @@ use crate::simd::vectorised;
 
 const SAMPLED_ROWS: usize = u128::BITS as usize;
 
-struct Sampled<'a> {
-    raw: &'a NamedColumn<'a>,
-    levels: usize,
-    alone: Association,
-    values: Vec<f64>,
+pub(super) struct Comparand<'a> {
+    pub(super) raw: &'a NamedColumn<'a>,
+    /// The number of its values.
+    pub(super) levels: usize,
+    /// The sharpest share that it explains alone.
+    pub(super) alone: f64,
 }
 
-/// Each column comes with its number of values, and with what it explains alone.
-pub(super) fn suspects<'a>(
-    columns: impl Iterator<Item = (&'a NamedColumn<'a>, usize, Association)>,
-    target: &LeakTarget<'_>,
-    run: Run<'_>,
-) -> Vec<Suspect> {
-    let rows = rows_by_target(&target.outcome);
-    let columns: Vec<_> = columns.map(|column| (column.0.origin(), column)).collect();
+pub(super) fn suspects(columns: &[Comparand<'_>], target: &LeakTarget<'_>) -> Vec<Suspect> {
+    let (rows, run) = (rows_by_target(target), target.run);
+    let origins = Vec::from_iter(columns.iter().map(|one| one.raw.origin()));
     // Huge integers are counted from one origin, so that they can be compared with each other.
-    let shared = columns.iter().map(|column| column.0).find(|&origin| origin != 0).unwrap_or(0);
-    let sampled = |(origin, (raw, levels, alone)): (i128, (&'a NamedColumn<'a>, _, _))| Sampled {
-        raw,
-        levels,
-        alone,
-        values: raw.floats_from(if origin == 0 { 0 } else { shared }, Some(&rows)),
+    let shared = origins.iter().copied().find(|&origin| origin != 0).unwrap_or(0);
+    let values = Vec::from_iter(columns.iter().zip(origins).map(|(one, origin)| {
+        one.raw.floats_from(if origin == 0 { 0 } else { shared }, Some(&rows))
+    }));
+    let surprise = |a: usize, b: usize| match [a, b].map(|at| columns[at].raw.holds_labels()) {
+        [own, other] if own == other => surprise(&values[a], &values[b], own),
+        _ => 0.0,
     };
-    let columns: Vec<_> = columns.into_iter().map(sampled).collect();
     let best = |mut pairs: Vec<(f64, usize, usize)>| {
         pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
         pairs.truncate(PAIRS_CHECKED);
@@ -49,50 +44,43 @@ pub(super) fn suspects<'a>(
     };
     // A very wide table compares each column only with those near it, in the table or in its mean.
     let reach = (MOST_PAIRS_COMPARED / columns.len().max(1)).max(1);
-    let mean = |one: &Sampled<'_>| one.values.iter().filter(|v| v.is_finite()).sum::<f64>();
-    let mut by_mean = Vec::from_iter(columns.iter().map(mean).zip(0..));
+    let mean = |values: &Vec<f64>| values.iter().filter(|v| v.is_finite()).sum::<f64>();
+    let mut by_mean = Vec::from_iter(values.iter().map(mean).zip(0..));
     by_mean.sort_by(|a: &(f64, usize), b| a.0.total_cmp(&b.0));
     let with_later = |place: usize| {
         let (first, later) = (by_mean[place].1, place + 1..columns.len().min(place + 1 + reach));
         let alike = by_mean[later.clone()].iter().map(|one| (first.min(one.1), first.max(one.1)));
         let all = later.map(|second| (place, second)).chain(alike.filter(|(a, b)| b - a > reach));
-        let pairs = all.map(|(a, b)| (surprise(&columns[a], &columns[b]), a, b));
+        let pairs = all.map(|(a, b)| (surprise(a, b), a, b));
         best(pairs.filter(|pair| pair.0 >= LEAST_SURPRISE).collect())
     };
     let firsts = (0..columns.len()).into_par_iter().filter(|_| !run.is_over());
     let pairs = best(firsts.flat_map_iter(with_later).collect());
     let tries = (columns.len() as f64).powi(2);
     let in_time = pairs.into_par_iter().filter(|_| !run.is_over());
-    in_time.filter_map(|(_, a, b)| check(&columns[a], &columns[b], target, tries)).collect()
+    in_time.filter_map(|(_, a, b)| check([&columns[a], &columns[b]], target, tries)).collect()
 }
 
 /// As many rows of each class, or rows evenly spread over the ranks.
-fn rows_by_target(outcome: &Outcome) -> Vec<u32> {
-    let (key, classes): (Vec<f32>, _) = match outcome {
-        Outcome::Classes(class_of, classes) => {
-            (class_of.iter().map(|&class| class.into()).collect(), *classes)
-        }
-        Outcome::Ranks(ranks) => (ranks.clone(), 1),
-    };
-    let mut rows: Vec<_> = (0..key.len() as u32).collect();
-    rows.sort_by(|&a, &b| key[a as usize].total_cmp(&key[b as usize]));
-    let parts = rows.chunk_by(|&a, &b| classes == 1 || key[a as usize] == key[b as usize]);
+fn rows_by_target(LeakTarget { frame, response, .. }: &LeakTarget<'_>) -> Vec<u32> {
+    let (classes, class) =
+        (response.classes().unwrap_or(1), |&row: &u32| response.class(row as usize));
+    let mut rows = Vec::from_iter(0..frame.weights.len() as u32);
+    // Ranks are not negative, and so sort as their bits do.
+    rows.sort_by_cached_key(|row| (class(row), response.observed(*row as usize, 0).to_bits()));
     let spread = |part: &[u32]| {
         let taken = part.len().min(SAMPLED_ROWS / classes);
         Vec::from_iter((0..taken).map(|at| part[at * part.len() / taken]))
     };
-    parts.flat_map(spread).collect()
+    rows.chunk_by(|a, b| class(a) == class(b)).flat_map(spread).collect()
 }
 
 /// The runs test of Wald and Wolfowitz, for the comparison that does best in it.
-fn surprise(a: &Sampled<'_>, b: &Sampled<'_>) -> f64 {
-    if a.raw.holds_labels() != b.raw.holds_labels() {
-        return 0.0;
-    }
+fn surprise(a: &[f64], b: &[f64], are_labels: bool) -> f64 {
     let outcomes = vectorised(
         #[inline(always)]
         || {
-            let halves = a.values.chunks(64).zip(b.values.chunks(64)).rev();
+            let halves = a.chunks(64).zip(b.chunks(64)).rev();
             halves.fold([0_u128; 3], |all, (a, b)| {
                 let [mut equal, mut less, mut more] = [0_u64; 3];
                 for (at, (a, b)) in a.iter().zip(b).enumerate() {
@@ -104,7 +92,7 @@ fn surprise(a: &Sampled<'_>, b: &Sampled<'_>) -> f64 {
             })
         },
     );
-    let rows = a.values.len();
+    let rows = a.len();
     let of_bits = |&bits: &u128| {
         let changes = ((bits ^ bits >> 1) & (u128::MAX >> (SAMPLED_ROWS + 1 - rows))).count_ones();
         let (ones, rows) = (f64::from(bits.count_ones()), rows as f64);
@@ -112,53 +100,43 @@ fn surprise(a: &Sampled<'_>, b: &Sampled<'_>) -> f64 {
         // The 1 keeps a comparison that almost never holds from standing out.
         (expected - f64::from(changes)) / (expected * expected / rows + 1.0).sqrt()
     };
-    outcomes[..if a.raw.holds_labels() { 1 } else { 3 }].iter().map(of_bits).fold(0.0, f64::max)
+    outcomes[..if are_labels { 1 } else { 3 }].iter().map(of_bits).fold(0.0, f64::max)
 }
 
-fn check(a: &Sampled<'_>, b: &Sampled<'_>, target: &LeakTarget<'_>, tries: f64) -> Option<Suspect> {
-    let origin = a.raw.origin();
-    let (first, second) = (a.raw.floats_from(origin, None), b.raw.floats_from(origin, None));
-    let explained = |cell: fn(f64, f64) -> u8| {
-        let cells: Vec<_> = first.iter().zip(&second).map(|(&a, &b)| cell(a, b)).collect();
-        let found = target.by(&cells, 4, tries);
-        let (share, needed) = match target.classes() {
+fn check(pair: [&Comparand<'_>; 2], target: &LeakTarget<'_>, tries: f64) -> Option<Suspect> {
+    let ([a, b], classes) = (pair, target.response.classes());
+    let [first, second] = pair.map(|one| one.raw.floats_from(a.raw.origin(), None));
+    let suspect = |leak, cell: fn(f64, f64) -> usize| {
+        let cells = first.iter().zip(&second).map(|(&a, &b)| cell(a, b));
+        let found = target.by(&Coding::new(4, cells), tries);
+        let (share, needed) = match classes {
             Some(2) if a.levels.max(b.levels) > 2 => (found.overall, SHARE_OF_TWO_CLASSES),
             Some(_) => (found.sharpest, SHARE_OTHERWISE),
             None => (found.sharpest, CLEAN_CUT),
         };
         // Two columns that each tell much pass for a comparison, as a sum of their effects would.
-        let alone =
-            |one: &Sampled<'_>, values| one.alone.sharpest.max(by_one_cut(one, values, target));
         let beats_both = || {
-            let (a, b) = (alone(a, &first), alone(b, &second));
+            let [a, b] = pair.map(|one| one.alone.max(by_one_cut(one.raw, target)));
             1.0 - share <= BEYOND_ITS_COLUMNS * (1.0 - a) * (1.0 - b)
                 && found.evidence * (1.0 - a.max(b) / share) >= SUSPECT_EVIDENCE + tries.ln()
         };
-        (share >= needed && beats_both()).then_some(if target.classes().is_some() {
-            share
-        } else {
-            found.overall
-        })
+        let explained = if classes.is_some() { share } else { found.overall };
+        (share >= needed && beats_both()).then(|| Suspect::new(&[a.raw, b.raw], leak, explained))
     };
-    let by_order =
-        || explained(|a, b| a.partial_cmp(&b).map_or(3, |order| (order as i8 + 1) as u8));
-    let (leak, explained) = match explained(|a, b| u8::from(a == b)) {
-        Some(share) => (Leak::Equality, share),
-        None if a.raw.holds_labels() => return None,
-        None => (Leak::Order, by_order()?),
-    };
-    Some(Suspect { columns: vec![a.raw.name.clone(), b.raw.name.clone()], leak, explained })
+    let order = |a: f64, b: f64| a.partial_cmp(&b).map_or(3, |order| (order as i8 + 1) as usize);
+    let by_order = || if a.raw.holds_labels() { None } else { suspect(Leak::Order, order) };
+    suspect(Leak::Equality, |a, b| usize::from(a == b)).or_else(by_order)
 }
 
 /// What a column explains in two cells, which few rows can show as well as they show a comparison.
-fn by_one_cut(column: &Sampled<'_>, values: &[f64], target: &LeakTarget<'_>) -> f64 {
-    if column.raw.holds_labels() {
+fn by_one_cut(column: &NamedColumn<'_>, target: &LeakTarget<'_>) -> f64 {
+    if column.holds_labels() {
         return 0.0;
     }
-    let ranks = ranks(values, target.weights);
+    let ranks = ranks(&exact_coding(column), &target.frame.weights);
     let at_tenth = |tenth: u8| {
-        let cells = Vec::from_iter(ranks.iter().map(|&rank| u8::from(10.0 * rank > tenth.into())));
-        target.outcome.association(&cells, 2, target.weights, target.units).overall
+        let cells = Coding::new(2, ranks.iter().map(|&rank| (10.0 * rank > tenth.into()).into()));
+        target.response.association(&cells, &target.frame.weights, target.units).overall
     };
     (1..10).map(at_tenth).fold(0.0, f64::max)
 }

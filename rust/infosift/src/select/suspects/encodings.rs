@@ -7,21 +7,16 @@
 use rayon::prelude::*;
 
 use super::target::LeakTarget;
-use crate::base::Run;
 use crate::coding::{Coding, Kind, NamedColumn, exact_coding};
 use crate::math::linalg::{dot, least_squares};
-use crate::select::association::Outcome;
 use crate::select::constants::{
     LEAST_GROUPS, LEFT_OUT_CORRELATION, MISSED_BY_AN_ENCODING, OFFSET_OF_AN_ENCODING,
-    SUSPECT_EVIDENCE,
+    ROWS_GLANCED_AT, SUSPECT_EVIDENCE,
 };
+use crate::select::frame::Candidate;
 use crate::select::model::ChiSquare;
-use crate::select::problem::{Candidate, Problem};
-use crate::select::scan::is_sampled;
+use crate::select::scan::sampled_rows;
 use crate::select::selection::{Leak, Suspect};
-
-/// So many rows show that most columns are on another scale than the target.
-const ROWS_GLANCED_AT: f64 = 100.0;
 
 /// The target's values, or the indicator of one of its classes.
 struct Averaged {
@@ -31,36 +26,22 @@ struct Averaged {
     range: (f64, f64),
 }
 
-pub(super) fn suspects(
-    problem: &Problem<'_, '_>,
-    target: &LeakTarget<'_>,
-    run: Run<'_>,
-) -> Vec<Suspect> {
-    let (rows, tries) = (target.weights.len(), problem.candidates.len() as f64);
+pub(super) fn suspects(LeakTarget { frame, response, run, .. }: &LeakTarget<'_>) -> Vec<Suspect> {
+    let (rows, tries) = (frame.weights.len(), frame.candidates.len() as f64);
     // The mean of an aggregated row is not that of its observations.
-    if problem.screen.table.counts.is_some() {
+    if frame.screen.table.counts.is_some() {
         return Vec::new();
     }
-    let glanced = Vec::from_iter(
-        (0..rows as u32).filter(|&row| is_sampled(row as usize, rows as f64 / ROWS_GLANCED_AT)),
-    );
-    let has_groups = |one: &&Candidate<'_>| one.feature.finest().levels >= LEAST_GROUPS;
-    let amounts =
-        problem.candidates.iter().filter(has_groups).filter(|one| !one.raw.holds_labels());
-    let amounts =
-        Vec::from_iter(amounts.map(|one| (one.raw, one.raw.floats_from(0, Some(&glanced)))));
-    let labels = problem.candidates.iter().filter(has_groups);
-    let labels = Vec::from_iter(labels.filter(|one| one.feature.kind == Kind::Categorical));
+    let glanced = sampled_rows(rows, ROWS_GLANCED_AT);
+    let grouped = frame.candidates.iter().filter(|one| one.coding().levels >= LEAST_GROUPS);
+    let amounts = grouped.clone().map(|one| one.raw).filter(|raw| !raw.holds_labels());
+    let amounts = Vec::from_iter(amounts.map(|raw| (raw, raw.floats_from(0, Some(&glanced)))));
+    let labels = Vec::from_iter(grouped.filter(|one| one.feature.kind == Kind::Categorical));
 
-    let own = (!problem.target.raw.holds_labels()).then(|| problem.target.raw.floats_from(0, None));
-    let indicator = |class: usize| match &target.outcome {
-        Outcome::Classes(class_of, _) => {
-            class_of.iter().map(|&own| f64::from(usize::from(own) == class)).collect()
-        }
-        Outcome::Ranks(_) => Vec::new(),
-    };
+    let own = (!frame.target.raw.holds_labels()).then(|| frame.target.raw.floats_from(0, None));
+    let indicator = |class| (0..rows).map(|row| response.observed(row, class).into()).collect();
     let mut found: Vec<Suspect> = Vec::new();
-    for values in own.into_iter().chain((0..target.classes().unwrap_or(0)).map(indicator)) {
+    for values in own.into_iter().chain((0..response.classes().unwrap_or(0)).map(indicator)) {
         if amounts.is_empty() || run.is_over() {
             break;
         }
@@ -72,12 +53,11 @@ pub(super) fn suspects(
             }
             let values =
                 Some(raw.floats_from(0, None)).filter(|all| averaged.may_give(all, 1.0))?;
-            let left_out =
-                |one: &&Candidate<'_>| averaged.by_others(&values, one.feature.finest(), tries);
+            let left_out = |one: &&Candidate<'_>| averaged.by_others(&values, one.coding(), tries);
             let explained = averaged
                 .by_means(&values, &exact_coding(raw), tries)
                 .or_else(|| labels.iter().find_map(left_out))?;
-            Some(Suspect { columns: vec![raw.name.clone()], leak: Leak::Encoding, explained })
+            Some(Suspect::new(&[raw], Leak::Encoding, explained))
         };
         let more: Vec<_> = amounts.par_iter().filter_map(check).collect();
         found.extend(more);
@@ -102,35 +82,30 @@ impl Averaged {
             && present().all(|mean| (self.range.0 - margin..=self.range.1 + margin).contains(mean))
     }
 
-    /// For each group the rows, and the sums of `values` and of the target less the target's mean.
-    fn sums(&self, values: &[f64], groups: &[u32], count: usize) -> Vec<[f64; 3]> {
-        let mut sums = vec![[0.0; 3]; count];
-        for ((&group, value), own) in
-            groups.iter().zip(values).zip(&self.values).filter(|row| !row.0.1.is_nan())
-        {
-            let [rows, of_values, of_own] = &mut sums[group as usize];
-            (*rows, *of_values, *of_own) =
-                (*rows + 1.0, *of_values + value - self.mean, *of_own + own - self.mean);
-        }
-        sums
+    /// For each row that has one of these `values`: its group, that value and the target's, both
+    /// less the target's mean.
+    fn present(&self, values: &[f64], groups: &Coding) -> Vec<(usize, f64, f64)> {
+        let rows = groups.indices().into_iter().zip(values).zip(&self.values);
+        let rows = rows.map(|((group, x), y)| (group as usize, x - self.mean, y - self.mean));
+        rows.filter(|row| !row.1.is_nan()).collect()
     }
 
     /// The share of the target that the column explains, if its values give the means of their own
     /// rows too well. Smoothing draws the mean of n rows in by n / (n + m), for some m.
     fn by_means(&self, values: &[f64], groups: &Coding, tries: f64) -> Option<f64> {
-        let mut sums = self.sums(values, &groups.indices(), groups.levels);
+        let present = self.present(values, groups);
+        let mut sums = group_sums(&present, groups.levels);
         sums.retain(|sum| sum[0] > 0.0);
         let column = |of: fn(&[f64; 3]) -> f64| {
             Vec::from_iter(sums.iter().map(|sum| of(sum) / sum[0].sqrt()))
         };
-        let (means, rows) = (column(|sum| sum[2]), sums.iter().map(|sum| sum[0]).sum::<f64>());
+        let (means, rows) = (column(|sum| sum[2]), present.len() as f64);
         let terms = [column(|sum| sum[1]), column(|sum| sum[1] / sum[0]), column(|sum| sum[0])];
         let weights = least_squares(&terms, &means);
         let fitted: f64 =
             terms.iter().zip(&weights).map(|(term, weight)| weight * dot(term, &means)).sum();
-        let present = self.values.iter().zip(values).filter(|row| !row.1.is_nan());
-        let (between, spread) =
-            (dot(&means, &means), present.map(|row| (row.0 - self.mean).powi(2)).sum::<f64>());
+        let spread: f64 = present.iter().map(|row| row.2 * row.2).sum();
+        let between = dot(&means, &means);
         let (groups, within) = (sums.len() as f64, spread - between);
         // Were the column honest, this would be a χ² statistic.
         let missed = ChiSquare {
@@ -150,17 +125,11 @@ impl Averaged {
     /// The squared correlation with the target within the groups, if the column is the mean of each
     /// row's others. Those fall by 1 / (n − 1) as the row's own value rises by one.
     fn by_others(&self, values: &[f64], groups: &Coding, tries: f64) -> Option<f64> {
-        let group_of = groups.indices();
-        let (sums, mut moments, mut free) =
-            (self.sums(values, &group_of, groups.levels), [0.0; 3], 0.0);
-        for ((&group, value), own) in
-            group_of.iter().zip(values).zip(&self.values).filter(|row| !row.0.1.is_nan())
-        {
-            let [rows, of_values, of_own] = sums[group as usize];
-            let (x, y) = (
-                (value - self.mean - of_values / rows) * (rows - 1.0),
-                own - self.mean - of_own / rows,
-            );
+        let present = self.present(values, groups);
+        let (sums, mut moments, mut free) = (group_sums(&present, groups.levels), [0.0; 3], 0.0);
+        for (group, value, own) in present {
+            let [rows, of_values, of_own] = sums[group];
+            let (x, y) = ((value - of_values / rows) * (rows - 1.0), own - of_own / rows);
             moments = [moments[0] + x * x, moments[1] + x * y, moments[2] + y * y];
             free += 1.0 - 1.0 / rows;
         }
@@ -171,4 +140,13 @@ impl Averaged {
             && free * share / 2.0 >= SUSPECT_EVIDENCE + 2.0 * tries.ln())
         .then_some(share)
     }
+}
+
+/// For each group the number of its rows, and the sums of their two values.
+fn group_sums(rows: &[(usize, f64, f64)], groups: usize) -> Vec<[f64; 3]> {
+    let mut sums = vec![[0.0; 3]; groups];
+    for &(group, value, own) in rows {
+        sums[group] = [sums[group][0] + 1.0, sums[group][1] + value, sums[group][2] + own];
+    }
+    sums
 }

@@ -2,47 +2,38 @@
 
 use super::target::LeakTarget;
 use crate::base::Run;
+use crate::coding::{NamedColumn, exact_coding, gather};
 use crate::math::linalg::{dot, least_squares, remove_span};
 use crate::select::constants::{
-    EXCEPTIONS_TO_A_SUM, LEFT_BY_A_SUM, MOST_PARTS, NEAR_PARTS, ROWS_PER_PART, ROWS_SUMMED,
+    EXCEPTIONS_TO_A_SUM, LEFT_BY_A_SUM, MOST_PARTS, NEAR_PARTS, NEGLIGIBLE_LENGTH, ROWS_PER_PART,
+    ROWS_SUMMED,
 };
-use crate::select::problem::{Candidate, Problem};
-use crate::select::scan::is_sampled;
+use crate::select::frame::Candidate;
+use crate::select::scan::sampled_rows;
 use crate::select::selection::{Leak, Suspect};
 
-/// A column that keeps less of its squared length is spanned by the parts so far.
-const NEGLIGIBLE: f64 = 1e-13;
-
-pub(super) fn suspect(
-    problem: &Problem<'_, '_>,
-    target: &LeakTarget<'_>,
-    run: Run<'_>,
-) -> Option<Suspect> {
-    let (values, _) = problem.numbers.as_ref()?;
-    let stands_for = target.weights.len() as f64 / ROWS_SUMMED;
-    let rows = Vec::from_iter(
-        (0..values.len() as u32).filter(|&row| is_sampled(row as usize, stands_for)),
-    );
-    let counts = |one: &&Candidate<'_>| !one.raw.holds_labels() || one.feature.finest().levels == 2;
-    let amounts = problem.candidates.iter().filter(counts).map(|one| one.raw);
+pub(super) fn suspect(&LeakTarget { frame, run, .. }: &LeakTarget<'_>) -> Option<Suspect> {
+    frame.scale.as_ref()?;
+    let rows = sampled_rows(frame.weights.len(), ROWS_SUMMED);
+    let counts = |one: &&Candidate<'_>| !one.raw.holds_labels() || one.coding().levels == 2;
+    let amounts = frame.candidates.iter().filter(counts).map(|one| one.raw);
     // A start and an end may each look like an identifier.
-    let times = problem.identifiers.iter().copied().filter(|raw| raw.are_times);
+    let times = frame.identifiers.iter().copied().filter(|raw| raw.are_times);
     let amounts = Vec::from_iter(amounts.chain(times));
     // A sum usually passes over its missing parts.
     let or_zero = |value: f64| if value.is_finite() { value } else { 0.0 };
-    let mut columns = Vec::from_iter(amounts.iter().map(|raw| {
+    let values = |raw: &NamedColumn<'_>| {
         Vec::from_iter(raw.floats_from(raw.origin(), Some(&rows)).into_iter().map(or_zero))
-    }));
-    let mut total = Vec::from_iter(rows.iter().map(|&row| values[row as usize]));
+    };
+    let mut columns = Vec::from_iter(amounts.iter().map(|raw| values(raw)));
+    let mut total = values(frame.target.raw);
     let (mut parts, mut left) = greedy_parts(&columns, &total, run)?;
     if dot(&left, &left) > LEFT_BY_A_SUM && dot(&left, &left) < 0.5 {
         // A few wrong totals should not hide the rule.
-        let mut order = Vec::from_iter(0..left.len());
-        order.sort_by(|&a, &b| left[a].abs().total_cmp(&left[b].abs()));
+        let mut order = Vec::from_iter(0..left.len() as u32);
+        order.sort_by(|&a, &b| left[a as usize].abs().total_cmp(&left[b as usize].abs()));
         order.truncate(((1.0 - EXCEPTIONS_TO_A_SUM) * left.len() as f64).ceil() as usize);
-        for column in columns.iter_mut().chain([&mut total]) {
-            *column = order.iter().map(|&row| column[row]).collect();
-        }
+        columns.iter_mut().chain([&mut total]).for_each(|column| *column = gather(column, &order));
         (parts, left) = greedy_parts(&columns, &total, run)?;
     }
     let unexplained = Some(dot(&left, &left)).filter(|&left| left <= LEFT_BY_A_SUM)?;
@@ -51,12 +42,8 @@ pub(super) fn suspect(
     let mut weights = least_squares(&units, &standardised(&total)).into_iter();
     parts.retain(|_| weights.next().is_some_and(|weight| weight * weight > unexplained.max(1e-16)));
     parts.sort_unstable();
-    let columns = Vec::from_iter(parts.into_iter().map(|at| amounts[at].name.clone()));
-    (columns.len() > 1).then_some(Suspect {
-        columns,
-        leak: Leak::Sum,
-        explained: 1.0 - unexplained,
-    })
+    let parts = Vec::from_iter(parts.into_iter().map(|at| amounts[at]));
+    (parts.len() > 1).then(|| Suspect::new(&parts, Leak::Sum, 1.0 - unexplained))
 }
 
 /// Forward selection by least squares. Returns the columns, and what they leave of the total once
@@ -67,15 +54,14 @@ fn greedy_parts(
     run: Run<'_>,
 ) -> Option<(Vec<usize>, Vec<f64>)> {
     // The rows that hold the commonest total can be fitted by any sparse columns.
-    let mut sorted = total.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    let telling = total.len() - sorted.chunk_by(|a, b| a == b).map(<[_]>::len).max()?;
+    let commonest = exact_coding(&NamedColumn::numbers("", total)).sizes().into_iter().max()?;
+    let telling = total.len() - commonest as usize;
     let (mut left, mut parts) = (standardised(total), Vec::new());
     let mut rests = Vec::from_iter(columns.iter().map(|column| standardised(column)));
     while parts.len() < MOST_PARTS.min(telling / ROWS_PER_PART) && !run.is_over() {
         let gain = |at: usize| {
             let length = dot(&rests[at], &rests[at]);
-            if length > NEGLIGIBLE { dot(&rests[at], &left).powi(2) / length } else { 0.0 }
+            if length > NEGLIGIBLE_LENGTH { dot(&rests[at], &left).powi(2) / length } else { 0.0 }
         };
         let (best, gain) =
             (0..rests.len()).map(|at| (at, gain(at))).max_by(|a, b| a.1.total_cmp(&b.1))?;
@@ -101,10 +87,11 @@ fn part_of_difference(rests: &[Vec<f64>], left: &[f64]) -> Option<usize> {
     let tell_together = |a: usize, b: usize| {
         let slope = dot(&rests[a], &rests[b]) / moments[a].0;
         let length = moments[b].0 - slope * slope * moments[a].0;
-        length > NEGLIGIBLE && (moments[b].1 - slope * moments[a].1).powi(2) > least * length
+        length > NEGLIGIBLE_LENGTH && (moments[b].1 - slope * moments[a].1).powi(2) > least * length
     };
     let near = |a: usize| (a + 1..rests.len()).take(NEAR_PARTS);
-    (0..rests.len()).find(|&a| moments[a].0 > NEGLIGIBLE && near(a).any(|b| tell_together(a, b)))
+    (0..rests.len())
+        .find(|&a| moments[a].0 > NEGLIGIBLE_LENGTH && near(a).any(|b| tell_together(a, b)))
 }
 
 /// Centred, and of length one unless it is constant.

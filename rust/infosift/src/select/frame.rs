@@ -1,17 +1,21 @@
 //! From a named table to the target, weights and coded candidates that a selection runs on.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::model::{Predictor, Response, Scale};
+use super::constants::{LEAST_ROWS, MOST_BINS, MOST_CLASSES};
+use super::model::{
+    Predictor, Residuals, Response, Scale, Set, Sum, Units, code_weights, total_weight,
+};
+use super::options::SelectOptions;
 use crate::base::{Control, Error, Fault, require};
-use crate::coding::{Bins, Feature, Kind, NamedColumn, NamedTable, OnCopies, Screen, Unusable};
-use crate::table::{Column, level_totals};
-
-const LEAST_ROWS: usize = 4;
-/// With a code for missing values, they fit in a byte.
-const MOST_BINS: usize = 254;
+use crate::coding::{
+    Bins, Coding, Feature, Kind, NamedColumn, NamedTable, OnCopies, Screen, Unusable, gather,
+};
+use crate::math::linalg::single;
+use crate::table::level_totals;
 
 /// A column that varies.
 #[derive(Clone, Copy)]
@@ -22,18 +26,37 @@ pub(super) struct Candidate<'a> {
     pub(super) feature: &'a Feature,
 }
 
-pub(super) struct Problem<'a, 't> {
-    pub(super) screen: &'a Screen<'t>,
+impl<'a> Candidate<'a> {
+    pub(super) fn coding(&self) -> &'a Coding {
+        self.feature.finest()
+    }
+
+    pub(super) fn predictor(&self, weights: &[f32]) -> Predictor<'a> {
+        Predictor::new(self.coding(), self.feature.kind, self.raw.missing().is_some(), weights)
+    }
+}
+
+/// All that stays the same however the rows are weighted in a fold or a resample.
+pub(super) struct ModelFrame<'a> {
+    /// The table as it was given, with its text and its own bins.
+    pub(super) whole: &'a NamedTable<'a>,
+    pub(super) screen: &'a Screen<'a>,
+    pub(super) options: SelectOptions,
     pub(super) target: Candidate<'a>,
     /// The target as classes, as numbers, or as both in that order if it is ordinal.
     pub(super) responses: Vec<Response>,
-    /// The target's values and their scale, if it may be read as numbers.
-    pub(super) numbers: Option<Numbers>,
+    /// If the target may be read as numbers.
+    pub(super) scale: Option<Scale>,
     pub(super) candidates: Vec<Candidate<'a>>,
+    /// One for each candidate.
+    pub(super) predictors: Vec<Predictor<'a>>,
+    /// The candidates that are kept in any case, each once.
+    pub(super) given: Vec<usize>,
     /// Columns that name the rows. No table can learn from them, but they may be suspects.
     pub(super) identifiers: Vec<&'a NamedColumn<'a>>,
     pub(super) constant: Vec<String>,
     pub(super) weights: Vec<f32>,
+    pub(super) units: Option<Units>,
 }
 
 /// Screens the table. Numbers get fine bins, which each term merges as suits it.
@@ -47,12 +70,9 @@ pub(super) fn screened<'a>(
     require!(is_target.len() > 1, "no candidate column is left beside the target");
     let in_use = table.rows_in_use(&is_target)?.map(|rows| table.take(&rows));
     let mut table = with_fine_bins(in_use.unwrap_or_else(|| table.clone()))?;
-    let is_given = table.marks(given, "given")?;
-    table
-        .columns
-        .iter_mut()
-        .zip(is_given)
-        .for_each(|(column, is_given)| column.is_kept |= is_given);
+    for (is_given, column) in table.marks(given, "given")?.into_iter().zip(&mut table.columns) {
+        column.is_kept |= is_given;
+    }
     Screen::new(Cow::Owned(table), &is_target, OnCopies::Drop, control)
 }
 
@@ -65,9 +85,16 @@ pub(super) fn with_fine_bins(mut table: NamedTable<'_>) -> Result<NamedTable<'_>
     Ok(table)
 }
 
-impl<'a, 't> Problem<'a, 't> {
-    pub(super) fn new(screen: &'a Screen<'t>, target: &str) -> Result<Self, Error> {
-        let mut weights = Vec::from_iter(row_weights(&screen.table)?.into_iter().map(|w| w as f32));
+impl<'a> ModelFrame<'a> {
+    /// Only the columns at the positions that are `offered` can be candidates.
+    pub(super) fn new(
+        whole: &'a NamedTable<'a>,
+        screen: &'a Screen<'a>,
+        target: &str,
+        offered: impl Fn(usize) -> bool,
+        options: SelectOptions,
+    ) -> Result<Self, Error> {
+        let mut weights = single(&row_weights(&screen.table)?);
         let columns = screen.table.columns.iter().zip(&screen.features).enumerate();
         let (mut target, others): (Vec<_>, _) = columns
             .map(|(position, (raw, feature))| Candidate { position, raw, feature })
@@ -76,58 +103,81 @@ impl<'a, 't> Problem<'a, 't> {
         // Only `out_of_fold` has rows without a target, which it still predicts.
         let gaps = target.raw.missing().unwrap_or_default();
         weights.iter_mut().zip(&*gaps).filter(|(_, is_gap)| **is_gap).for_each(|(w, _)| *w = 0.0);
-        let (responses, numbers) = responses(&target, &weights)?;
+        let (responses, scale) = responses(&target, &weights)?;
         let (mut candidates, mut identifiers, mut constant) = (Vec::new(), Vec::new(), Vec::new());
         for column @ Candidate { position, raw, feature } in others {
             match screen.unusable(position) {
+                _ if !offered(position) => {}
                 Some(Unusable::Constant) => constant.push(raw.name.clone()),
                 None if !(feature.id_like && raw.holds_labels()) => candidates.push(column),
                 _ => identifiers.push(raw),
             }
         }
+        require!(
+            !candidates.is_empty() || identifiers.is_empty(),
+            "no usable column: {:?} has a new label in almost every row, and so has every other \
+             candidate that varies; add columns whose values repeat, or numbers",
+            identifiers[0].name
+        );
         if candidates.is_empty() {
-            let unusable = |id: &&NamedColumn<'_>| {
-                Error::Input(format!(
-                    "no usable column: {:?} has a new label in almost every row, and so has every \
-                     other candidate that varies; add columns whose values repeat, or numbers",
-                    id.name
-                ))
-            };
-            let all_constant = Fault::ConstantCandidates(constant).into();
-            return Err(identifiers.first().map_or(all_constant, unusable));
+            return Err(Fault::ConstantCandidates(constant).into());
         }
-        Ok(Self { screen, target, responses, numbers, candidates, identifiers, constant, weights })
-    }
-
-    pub(super) fn predictors(&self) -> Vec<Predictor<'a>> {
-        let predictor = |&Candidate { raw, feature, .. }: &Candidate<'a>| {
-            Predictor::new(
-                feature.finest().column(),
-                feature.kind,
-                raw.missing().is_some(),
-                &self.weights,
-            )
-        };
-        self.candidates.par_iter().map(predictor).collect()
-    }
-
-    /// The candidates of these names, each once.
-    pub(super) fn positions(&self, given: &[String]) -> Result<Vec<usize>, Error> {
-        let mut positions = Vec::new();
-        for name in given {
-            let position = self.candidates.iter().position(|one| one.raw.name == *name);
-            let why = match self.constant.contains(name) {
+        let mut given = Vec::new();
+        for name in &options.given {
+            let position = candidates.iter().position(|one| one.raw.name == *name);
+            let why = match constant.contains(name) {
                 true => "is constant",
-                false if *name == self.target.raw.name => "is the target",
+                false if *name == target.raw.name => "is the target",
                 false => "has a new label in almost every row",
             };
             require!(
                 position.is_some(),
                 "given: column {name:?} {why}, so no model can use it; leave it out"
             );
-            positions.extend(position.filter(|at| !positions.contains(at)));
+            given.extend(position.filter(|at| !given.contains(at)));
         }
-        Ok(positions)
+        let predictors: Vec<_> = candidates.par_iter().map(|one| one.predictor(&weights)).collect();
+        Ok(Self {
+            units: screen.units.as_ref().map(|units| Units::new(units, &weights, &predictors)),
+            whole,
+            screen,
+            options,
+            target,
+            responses,
+            scale,
+            candidates,
+            predictors,
+            given,
+            identifiers,
+            constant,
+            weights,
+        })
+    }
+
+    /// A sum with no term yet.
+    pub(super) fn sum<'s>(&'s self, response: &'s Response, weights: &'s [f32]) -> Sum<'s> {
+        Sum::new(&self.predictors, Residuals::new(response, weights, self.units.as_ref()))
+    }
+
+    pub(super) fn singles(&self, columns: &[usize]) -> Vec<Arc<Set>> {
+        let outputs = self.responses[0].outputs();
+        columns.iter().map(|&at| Set::new(&self.predictors, &[at], outputs)).collect()
+    }
+
+    /// `None` if this reading of the target has classes.
+    pub(super) fn scale_of(&self, response: &Response) -> Option<&Scale> {
+        self.scale.as_ref().filter(|_| response.classes().is_none())
+    }
+
+    /// For each of the target's codes, its class in the `response` and its share of that class's
+    /// rows. Classes that were merged divide their probability so.
+    pub(super) fn class_shares(&self, response: &Response) -> Vec<(usize, f64)> {
+        let coding = self.target.coding();
+        let classes = coding.first_rows().into_iter().map(|row| response.class(row as usize));
+        let codes = Vec::from_iter(classes.zip(code_weights(coding, &self.weights)));
+        let mut totals = [0.0; MOST_CLASSES];
+        codes.iter().for_each(|&(class, size)| totals[class] += size);
+        codes.into_iter().map(|(class, size)| (class, size / totals[class])).collect()
     }
 
     pub(super) fn names(&self, set: &[usize]) -> Vec<String> {
@@ -135,9 +185,8 @@ impl<'a, 't> Problem<'a, 't> {
     }
 
     /// The number of independent observations.
-    pub(super) fn units(&self) -> f64 {
-        let rows = self.weights.iter().copied().map(f64::from).sum();
-        self.screen.units.as_ref().map_or(rows, |groups| groups.levels as f64)
+    pub(super) fn observations(&self) -> f64 {
+        self.units.as_ref().map_or(total_weight(&self.weights), |units| units.count as f64)
     }
 }
 
@@ -160,22 +209,17 @@ fn row_weights(table: &NamedTable<'_>) -> Result<Vec<f64>, Error> {
     Ok(weights)
 }
 
-type Numbers = (Vec<f64>, Scale);
-
 fn responses(
     target: &Candidate<'_>,
     weights: &[f32],
-) -> Result<(Vec<Response>, Option<Numbers>), Error> {
+) -> Result<(Vec<Response>, Option<Scale>), Error> {
     let (name, mut values) = (&target.raw.name, target.raw.relative_floats());
-    let (mut classes, present) =
-        (target.feature.finest().column(), values.iter().position(|v| !v.is_nan()));
+    let (mut classes, present) = (target.coding().clone(), values.iter().position(|v| !v.is_nan()));
     // A row of no weight may as well repeat another.
-    let filled: Vec<u32>;
     if let (Some(present), Some(gaps)) = (present, target.raw.missing()) {
-        let (codes, rows) = (target.feature.finest().indices(), 0..values.len());
-        let rows = Vec::from_iter(rows.map(|row| if gaps[row] { present } else { row }));
-        filled = rows.iter().map(|&row| codes[row]).collect();
-        (classes, values) = (Column::new(&filled)?, rows.iter().map(|&row| values[row]).collect());
+        let rows = (0..).zip(&*gaps).map(|(row, &gap)| if gap { present as u32 } else { row });
+        let rows = Vec::from_iter(rows);
+        (classes, values) = (classes.take(&rows).without_unused_codes(), gather(&values, &rows));
     }
     require!(
         present.is_some() && values.iter().any(|&value| value != values[0]),
@@ -191,24 +235,23 @@ fn responses(
         Ok(Scale::of(&values, weights))
     };
     let as_classes = || {
-        let sizes = level_totals(classes, weights.iter().map(|&w| f64::from(w).max(1.0)));
+        let sizes = level_totals(classes.column(), weights.iter().map(|&w| f64::from(w).max(1.0)));
         require!(
             !target.feature.id_like && sizes.iter().filter(|&&size| size >= 2.0).count() > 1,
             "the target {name:?} has {} classes in {} rows, and nothing can be learnt from one row \
              to a class; add rows of the rarer classes, merge classes, or make the target numeric",
-            classes.levels(),
+            classes.levels,
             values.len()
         );
-        Ok(Response::classes(classes, weights))
+        Ok(Response::of_classes(&classes, weights))
     };
     let (classes, scale) = match target.feature.kind {
         Kind::Numeric => (None, Some(as_numbers()?)),
-        Kind::Ordinal if classes.levels() > 2 => match (as_classes(), as_numbers()) {
+        Kind::Ordinal if classes.levels > 2 => match (as_classes(), as_numbers()) {
             (Err(_), Err(error)) => return Err(error),
             (classes, scale) => (classes.ok(), scale.ok()),
         },
         _ => (Some(as_classes()?), None),
     };
-    let responses = classes.into_iter().chain(scale.map(|scale| scale.tamed(&values))).collect();
-    Ok((responses, scale.map(|scale| (values, scale))))
+    Ok((classes.into_iter().chain(scale.as_ref().map(Scale::tamed)).collect(), scale))
 }
