@@ -68,6 +68,13 @@ pub(super) const LEAST_UNEXPLAINED: f64 = 0.01;
 
 /// The most times that the search is resumed with new candidates, costs or test results.
 pub(super) const MOST_ROUNDS: usize = 8;
+/// A smaller gain of score is rounding.
+pub(super) const TOLERANCE: f64 = 1e-6;
+/// Restarts may score so many sets by their features, or count so many rows × sets: about a
+/// second's work. A set costs as much as so many rows, however short the table.
+pub(super) const RESTART_SETS: usize = 200_000;
+pub(super) const RESTART_WORK: usize = 500_000_000;
+pub(super) const SET_OVERHEAD_ROWS: usize = 5000;
 pub(super) const RESTARTS_A_NODE: usize = 5;
 pub(super) const MOST_RESTARTS: usize = 600;
 /// The most nodes whose order a restart disturbs.
@@ -144,5 +151,7 @@ pub(super) const LEAST_UNITS_DRAWN: usize = 8;
 pub(super) const MOST_ROWS_MEASURED: usize = 50_000;
 /// A regression has a curve or an indicator for about every so many rows.
 pub(super) const ROWS_A_TERM: usize = 10;
+/// A term of which the others leave less is in their span.
+pub(super) const LEAST_VARIANCE: f64 = 1e-6;
 /// An edge has a sign if a straight line gives this share of its strength. A step gives 0.64.
 pub(super) const STRAIGHT_SHARE: f64 = 0.5;

@@ -3,16 +3,12 @@
 use std::cmp::Reverse;
 
 use super::constants::{
-    COSINES, LEAST_COMPLETE_ROWS, MOST_INDICATORS_A_COLUMN, MOST_PRODUCTS, MOST_ROWS_MEASURED,
-    ROWS_A_TERM, STRAIGHT_SHARE,
+    COSINES, LEAST_COMPLETE_ROWS, LEAST_VARIANCE, MOST_INDICATORS_A_COLUMN, MOST_PRODUCTS,
+    MOST_ROWS_MEASURED, ROWS_A_TERM, STRAIGHT_SHARE,
 };
 use super::nodes::Node;
-use super::score::{Indicator, Regressor, correlations, leading, mean_in_gaps, products};
+use super::score::{Indicator, Regressor, correlations, leading, mean_in_gaps, products, waves};
 use crate::base::Run;
-use crate::mixed::cosines;
-
-/// A term of which the others leave less is in their span.
-const LEAST_VARIANCE: f64 = 1e-6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Effect {
@@ -38,27 +34,28 @@ pub(super) fn effects(
     let most = rows.len() / ROWS_A_TERM / parents.len().max(1);
 
     // Each term comes with the parents that it needs.
-    let mut terms = Vec::new();
+    let (mut terms, mut needs) = (Vec::new(), Vec::new());
     for (at, parent) in parents.iter().enumerate() {
-        let own = outcomes(parent, most).into_iter().map(|(term, _)| term);
-        let waves = if parent.is_numeric() { most.min(COSINES) } else { 0 };
-        let waves = (waves > 1).then(|| cosines(&parent.quantiles, waves)).into_iter().flatten();
-        let own = own.chain(waves.map(|wave| mean_in_gaps(parent, wave)));
-        terms.extend(own.map(|term| (term, vec![at])));
+        terms.extend(outcomes(parent, most).into_iter().map(|(term, _)| term));
+        if parent.is_numeric() && most > 1 {
+            let waves = waves(parent, most.min(COSINES));
+            terms.extend(waves[1..].iter().map(|wave| mean_in_gaps(parent, wave)));
+        }
+        needs.resize(terms.len(), vec![at]);
     }
     let labels = Vec::from_iter((0..parents.len()).filter(|&at| !parents[at].is_numeric()));
     let pairs = (0..labels.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
     for set in joint.iter().cloned().chain(pairs.map(|pair| pair.map(|at| labels[at]).into())) {
         let products = products(set.iter().map(|&at| &parents[at]), parents.len());
         let room = (rows.len() / ROWS_A_TERM).min(4 * MOST_PRODUCTS).saturating_sub(terms.len());
-        let products = products.filter(|products| products.len() <= room).into_iter().flatten();
-        terms.extend(products.map(|term| (term, set.clone())));
+        terms.extend(products.filter(|products| products.len() <= room).into_iter().flatten());
+        needs.resize(terms.len(), set);
     }
     let (targets, weights): (Vec<_>, Vec<_>) = outcomes(&child, usize::MAX).into_iter().unzip();
-    let all = Vec::from_iter(terms.iter().map(|(term, _)| term).chain(&targets));
-    let table = correlations(&all, 0, rows.len(), run);
-    let entries = |a: usize| Vec::from_iter((0..all.len()).map(|b| table[a.max(b)][a.min(b)]));
-    let (table, first) = (Vec::from_iter((0..all.len()).map(entries)), terms.len());
+    terms.extend(targets);
+    let table = correlations(&terms, 0, rows.len(), run);
+    let entries = |a: usize| Vec::from_iter((0..terms.len()).map(|b| table[a.max(b)][a.min(b)]));
+    let (table, first) = (Vec::from_iter((0..terms.len()).map(entries)), needs.len());
 
     let unexplained = |left: &[Vec<f64>], used: usize| {
         let share = (first..).zip(&weights).map(|(at, weight)| weight * left[at][at]).sum::<f64>()
@@ -66,7 +63,7 @@ pub(super) fn effects(
         share * (rows.len() - 1) as f64 / rows.len().saturating_sub(1 + used).max(1) as f64
     };
     let effect = |at: usize| {
-        let (own, others): (Vec<_>, Vec<_>) = (0..first).partition(|&t| terms[t].1.contains(&at));
+        let (own, others): (Vec<_>, Vec<_>) = (0..first).partition(|&t| needs[t].contains(&at));
         let mut left = table.clone();
         let used = others.into_iter().filter(|&term| take_out(&mut left, term)).count();
         let (without, variance) = (unexplained(&left, used), left[own[0]][own[0]]);

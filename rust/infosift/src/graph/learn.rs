@@ -6,7 +6,7 @@ use super::constants::{CHECK_LEVEL, LEAST_ROWS, SEARCH_SHARE, STABLE_SHARE};
 use super::edge_tests::{EdgeTests, add_doubts, separates};
 use super::lags::lagged;
 use super::links::{Link, TESTING, links};
-use super::nodes::{Node, SetAside, add_past, doubt_of_set_aside, usable};
+use super::nodes::{Node, add_past, doubt_of_set_aside, usable};
 use super::options::{Method, Options};
 use super::orders::by_score;
 use super::pc::by_pc;
@@ -47,11 +47,15 @@ pub fn learn_graph(
     let no_target = vec![false; rows.columns.len()];
     let mut screen = Screen::new(rows, &no_target, on_copies, control)?;
     let (mut nodes, set_aside) = usable(&screen, options, control)?;
-    let least = if options.lags > 0 { 1 } else { 2 };
+    let (least, needs) = match options.lags {
+        0 => (2, "two columns that vary and differ"),
+        _ => (1, "one column that varies"),
+    };
+    let reasons = set_aside.iter().take(8).map(|(name, why)| format!("; '{name}' {why}"));
     require!(
         table.columns.len() >= set_aside.len() + least,
-        "{}",
-        too_few_nodes(least, &set_aside)
+        "a graph needs at least {needs}{}",
+        String::from_iter(reasons)
     );
     let name = |&at: &usize| &*table.columns[at].name;
     let names = Vec::from_iter(nodes.iter().map(|node| node.columns.iter().map(name).collect()));
@@ -77,7 +81,7 @@ pub fn learn_graph(
     // The checks may have ended before they came to an edge that neither test nor resamples support.
     let is_checked = options.method == Method::Score && nodes.iter().any(Node::is_numeric);
     links.retain(|&Link { nodes: [a, b], ref outcome, .. }| {
-        let stability = found.settled.votes.share(|class| class.joins(a, b));
+        let stability = found.votes.share(|class| class.joins(a, b));
         let is_unsupported = |(outcome, stability): (&Outcome, f64)| match outcome.is_informative {
             true => stability < STABLE_SHARE && separates(outcome, CHECK_LEVEL),
             false => stability < 1.0 - STABLE_SHARE,
@@ -93,16 +97,23 @@ pub fn learn_graph(
     };
     let stages = [
         (SEARCHING, was_hurried || found.was_hurried),
-        (RESAMPLING, found.settled.votes.was_hurried),
+        (RESAMPLING, found.votes.was_hurried),
         (TESTING, links.iter().any(|link| link.outcome.is_none() || link.effect.is_none())),
     ];
     let cut_short = stages.into_iter().find_map(|(stage, is_cut)| is_cut.then_some(stage));
     let pooled = named(&found.pooled);
-    doubts.extend(doubts_of(&tests, &links, &set_aside, options));
+    doubts.extend(tester.screen.doubts.iter().cloned().chain(doubt_of_set_aside(&set_aside)));
+    let pairs = (0..nodes.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+    let pairs = pairs.map(|(a, b)| (nodes[a].columns[0], nodes[b].columns[0]));
+    let in_time = pairs.take_while(|_| options.lags == 0 && !run.is_over());
+    doubts.extend(tester.screen.doubt_of_series(in_time));
+    add_doubts(&mut doubts, links.iter().flat_map(|link| &link.outcome));
+    // Whoever asks for lags knows that the rows are a series.
+    doubts.retain(|doubt| options.lags == 0 || !matches!(doubt, Doubt::SerialRows { .. }));
     doubts.extend((!pooled.is_empty()).then(|| Doubt::Pooled { columns: pooled.clone() }));
     doubts.extend(cut_short.map(|stage| Doubt::time_limit(options.time_limit, stage, None)));
 
-    let mut edges = Vec::from_iter(links.iter().map(|link| edge(link, &found.settled, table)));
+    let mut edges = Vec::from_iter(links.iter().map(|link| edge(link, &found, table)));
     edges.sort_by_key(|&(key, _)| key);
     let kinds =
         nodes[..names.len()].iter().flat_map(|node| node.columns.iter().map(|at| (at, node.kind)));
@@ -112,9 +123,9 @@ pub fn learn_graph(
     Ok(Graph {
         nodes: kinds.into_iter().map(|(at, kind)| (name(at).to_owned(), kind)).collect(),
         edges: edges.into_iter().map(|(_, edge)| edge).collect(),
-        order: named(&found.settled.order),
+        order: named(&found.order),
         lags: options.lags,
-        resamples: found.settled.votes.classes.len(),
+        resamples: found.votes.classes.len(),
         set_aside,
         dummies: categories.map(|node| named(&[node])).collect(),
         interchangeable: found.interchangeable.iter().map(|group| named(group)).collect(),
@@ -152,13 +163,6 @@ pub(super) fn written_out<'a>(table: &'a NamedTable<'a>) -> Result<Cow<'a, Named
     Ok(Cow::Owned(NamedTable { counts: None, series: Some(false), ..table.take(&rows) }))
 }
 
-fn too_few_nodes(least: usize, set_aside: &SetAside) -> String {
-    let reasons = set_aside.iter().take(8).map(|(name, why)| format!("; '{name}' {why}"));
-    let needs =
-        if least > 1 { "two columns that vary and differ" } else { "one column that varies" };
-    format!("a graph needs at least {needs}{}", String::from_iter(reasons))
-}
-
 /// Takes each ordinal column as a scale or as labels, in the score and in the tests alike.
 fn settle_kinds(nodes: &mut [Node], screen: &mut Screen<'_>, options: &Options, run: Run<'_>) {
     let is_ordinal = |&at: &usize| match nodes[at].columns[..] {
@@ -168,12 +172,9 @@ fn settle_kinds(nodes: &mut [Node], screen: &mut Screen<'_>, options: &Options, 
     let scales = scales(nodes, &Vec::from_iter((0..nodes.len()).filter(is_ordinal)), run);
     for (at, node) in nodes.iter_mut().enumerate() {
         if scales.contains(&node.origin.unwrap_or(at)) {
-            let past = (node.lag, node.origin);
-            *node = Node::new(screen, node.columns[0], Kind::Ordinal, options.nulls);
-            (node.lag, node.origin) = past;
+            let scale = Node::new(screen, node.columns[0], Kind::Ordinal, options.nulls);
+            *node = Node { lag: node.lag, origin: node.origin, ..scale };
         }
-    }
-    for node in nodes {
         let kind = if node.is_numeric() { Kind::Numeric } else { Kind::Categorical };
         node.columns.iter().for_each(|&column| screen.features[column].kind = kind);
     }
@@ -188,15 +189,12 @@ fn edge(link: &Link, settled: &Settled, table: &NamedTable<'_>) -> ([usize; 3], 
     if !directed && target < source {
         (from, to, source, target) = (to, from, target, source);
     }
+    let outcome = link.outcome.as_ref().filter(|outcome| outcome.is_informative);
     let edge = Edge {
         source: table.columns[source].name.clone(),
         target: table.columns[target].name.clone(),
         directed,
-        pvalue: link
-            .outcome
-            .as_ref()
-            .filter(|found| found.is_informative)
-            .map(|found| found.pvalue),
+        pvalue: outcome.map(|outcome| outcome.pvalue),
         lag,
         strength: link.effect.map(|effect| effect.strength),
         sign: link.effect.map(|effect| effect.sign),
@@ -205,24 +203,4 @@ fn edge(link: &Link, settled: &Settled, table: &NamedTable<'_>) -> ([usize; 3], 
         reverse_stability: settled.votes.share(|class| class.has_arrow(to, from)),
     };
     ([source, target, lag], edge)
-}
-
-/// Those of the table, and the first of each kind from the tests behind the edges.
-fn doubts_of(
-    tests: &EdgeTests<'_>,
-    links: &[Link],
-    set_aside: &SetAside,
-    options: &Options,
-) -> Vec<Doubt> {
-    let (screen, mut doubts) = (&tests.tester.screen, tests.tester.screen.doubts.clone());
-    doubts.extend(doubt_of_set_aside(set_aside));
-    let columns = &Vec::from_iter(tests.nodes.iter().map(|node| node.columns[0]));
-    let pairs = (0..columns.len()).flat_map(|a| (0..a).map(move |b| (columns[a], columns[b])));
-    doubts.extend(
-        screen.doubt_of_series(pairs.take_while(|_| options.lags == 0 && !tests.run.is_over())),
-    );
-    add_doubts(&mut doubts, links.iter().flat_map(|link| &link.outcome));
-    // Whoever asks for lags knows that the rows are a series.
-    doubts.retain(|doubt| options.lags == 0 || !matches!(doubt, Doubt::SerialRows { .. }));
-    doubts
 }

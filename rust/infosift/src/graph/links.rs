@@ -6,8 +6,8 @@ use super::constants::CHECK_LEVEL;
 use super::edge_tests::EdgeTests;
 use super::effects::{Effect, effects};
 use super::nodes::Node;
-use super::orders::Found;
-use super::structure::arrows;
+use super::resamples::Settled;
+use super::structure::{arrows, without};
 use crate::base::Error;
 use crate::coding::Kind;
 use crate::mixed::{Nulls, Outcome};
@@ -23,8 +23,8 @@ pub(super) struct Link {
 }
 
 /// An edge of a category goes to each dummy that shows it, and at least to one.
-pub(super) fn links(found: &Found, tests: &EdgeTests<'_>) -> Result<Vec<Link>, Error> {
-    let (dag, nodes, run) = (&found.settled.dag, tests.nodes, tests.run);
+pub(super) fn links(found: &Settled, tests: &EdgeTests<'_>) -> Result<Vec<Link>, Error> {
+    let (Settled { dag, drawn, .. }, nodes, run) = (found, tests.nodes, tests.run);
     let arrows = Vec::from_iter(arrows(dag));
     run.control.begin(TESTING, Some(arrows.len()));
     let of_family = |child: usize| {
@@ -37,7 +37,7 @@ pub(super) fn links(found: &Found, tests: &EdgeTests<'_>) -> Result<Vec<Link>, E
     let families: Vec<_> = (0..dag.len()).into_par_iter().map(of_family).collect();
 
     let of_arrow = |&(parent, child): &(usize, usize)| {
-        let others = Vec::from_iter(dag[child].iter().copied().filter(|&other| other != parent));
+        let others = without(&dag[child], parent);
         let are_whole = nodes[parent].columns.len() + nodes[child].columns.len() == 2;
         let mut links = Vec::new();
         for &a in &nodes[parent].columns {
@@ -53,36 +53,28 @@ pub(super) fn links(found: &Found, tests: &EdgeTests<'_>) -> Result<Vec<Link>, E
         links.sort_by(|a, b| pvalue(a).total_cmp(&pvalue(b)));
         let shown = links.partition_point(|link| pvalue(link) * links.len() as f64 <= CHECK_LEVEL);
         links.truncate(shown.max(1));
+        let may_be_cause = |&node: &usize| {
+            let is_joined = drawn.joins(node, parent) && drawn.joins(node, child);
+            is_joined && !drawn.has_arrow(child, node) && !others.contains(&node)
+        };
+        let all = Vec::from_iter(others.iter().copied().chain((0..dag.len()).filter(may_be_cause)));
         for link in &mut links {
             let place = dag[child].partition_point(|&other| other < parent);
-            link.effect = match are_whole {
+            let effect = match are_whole {
                 true => families[child].as_ref().map(|effects| effects[place]),
                 false => effect_on(1, link, &others, tests),
             };
-            // A curve may explain much one way round, and nothing the other.
-            if let Some(effect) = link.effect.filter(|effect| effect.sign == 0)
-                && !found.settled.drawn.has_arrow(parent, child)
-            {
+            let Some(mut effect) = effect else { continue };
+            if effect.sign == 0 && !drawn.has_arrow(parent, child) {
+                // A curve may explain much one way round, and nothing the other.
                 let back = effect_on(0, link, &dag[parent], tests);
-                let strength = back.map_or(0.0, |back| back.strength).max(effect.strength);
-                link.effect = Some(Effect { strength, ..effect });
+                effect.strength = back.map_or(0.0, |back| back.strength).max(effect.strength);
+            } else if effect.sign != 0 && all.len() > others.len() {
+                // A node that is joined to both may as well be a cause, and may then turn the sign.
+                let other = effect_on(1, link, &all, tests);
+                effect.sign *= i8::from(other.is_none_or(|other| other.sign != -effect.sign));
             }
-            // A node that is joined to both may as well be a cause, and may then turn the sign.
-            let drawn = &found.settled.drawn;
-            let may_be_cause = |&node: &usize| {
-                drawn.joins(node, parent)
-                    && drawn.joins(node, child)
-                    && !drawn.has_arrow(child, node)
-            };
-            let mut all = Vec::from_iter((0..dag.len()).filter(may_be_cause));
-            all.retain(|node| !others.contains(node));
-            if let Some(effect) =
-                link.effect.as_ref().filter(|one| one.sign != 0 && !all.is_empty())
-                && effect_on(1, link, &[&others[..], &all].concat(), tests)
-                    .is_some_and(|other| other.sign == -effect.sign)
-            {
-                link.effect = Some(Effect { sign: 0, ..*effect });
-            }
+            link.effect = Some(effect);
         }
         run.control.advance(1);
         Ok(links)

@@ -1,14 +1,17 @@
 //! The columns that can be in a graph, and why the others cannot.
 
+use std::f64::consts::PI;
+
 use rayon::prelude::*;
 
 use super::constants::LEAST_ROWS_FOR_DUPLICATES;
 use super::lags::{is_scheduled, tells_past};
 use super::options::Options;
 use crate::base::{Control, Doubt, Error, require};
-use crate::coding::{Coding, Kind, NamedColumn, Screen, Unusable, cells, exact_coding, gather};
+use crate::coding::{Coding, Kind, Screen, Unusable, cells, gather};
 use crate::math::Order;
-use crate::mixed::Nulls;
+use crate::math::linalg::single;
+use crate::mixed::{Nulls, normal_scores};
 
 /// A column, or the dummies of one category taken together.
 pub(crate) struct Node {
@@ -21,7 +24,7 @@ pub(crate) struct Node {
     /// The node of which it is a lagged copy.
     pub(crate) origin: Option<usize>,
     /// Whether its values are mere labels.
-    are_labels: bool,
+    pub(crate) are_labels: bool,
     /// An ordinal node is scored as a number is.
     pub(crate) kind: Kind,
     /// The categories, or for numbers the lower and the upper half.
@@ -31,10 +34,15 @@ pub(crate) struct Node {
     pub(crate) values: Vec<f64>,
     /// For numbers, each row's middle rank as a share of the rows present; NaN for the others.
     pub(crate) quantiles: Vec<f64>,
+    /// Φ⁻¹(u) and cos πu of each quantile u, which every resample needs. They are 0 where missing.
+    pub(crate) scores: Vec<f32>,
+    pub(crate) wave: Vec<f32>,
     /// The code of missing values, if there are any. It is the last.
     pub(crate) gap: Option<u32>,
     /// The same, unless being missing is a category.
     pub(crate) skipped: Option<u32>,
+    /// Whether each row has that code.
+    pub(crate) skipped_rows: Option<Coding>,
 }
 
 impl Node {
@@ -42,27 +50,33 @@ impl Node {
         let (column, is_numeric) = (&screen.table.columns[at], kind != Kind::Categorical);
         let values = if is_numeric { column.relative_floats() } else { Vec::new() };
         let quantiles = Order::new(&values).quantiles();
-        let half = |&u: &f64| if u.is_nan() { 2 } else { u32::from(u > 0.5) };
+        let half = |&u: &f64| if u.is_nan() { 2 } else { usize::from(u > 0.5) };
         let coding = match is_numeric {
-            true => dense(&Vec::from_iter(quantiles.iter().map(half))),
+            true => Coding::new(3, quantiles.iter().map(half)).without_unused_codes(),
             false => screen.features[at].finest().clone(),
         };
-        let gap = column.missing().map(|_| coding.levels as u32 - 1);
-        let (codes, skipped) = (coding.indices(), gap.filter(|_| nulls == Nulls::Drop));
-        let (columns, category, are_labels) = (vec![at], None, column.holds_labels());
+        let missing = column.missing();
+        let gap = missing.as_ref().map(|_| coding.levels as u32 - 1);
+        let skipped = gap.filter(|_| nulls == Nulls::Drop);
+        let wave = |u: &f64| if u.is_nan() { 0.0 } else { (PI * u).cos() as f32 };
         Self {
-            columns,
-            category,
+            columns: vec![at],
+            category: None,
             lag: 0,
             origin: None,
-            are_labels,
+            are_labels: column.holds_labels(),
             kind,
+            codes: coding.indices(),
             coding,
-            codes,
             values,
+            scores: single(&normal_scores(&quantiles)),
+            wave: quantiles.iter().map(wave).collect(),
             quantiles,
             gap,
             skipped,
+            skipped_rows: skipped
+                .and(missing)
+                .map(|gaps| Coding::new(2, gaps.iter().map(|&gap| gap.into()))),
         }
     }
 
@@ -76,13 +90,8 @@ impl Node {
         let node = |at: usize| {
             control.check()?;
             let is_numeric = screen.features[at].kind == Kind::Numeric;
-            let node = Self::new(
-                screen,
-                at,
-                if is_numeric { Kind::Numeric } else { Kind::Categorical },
-                nulls,
-            );
-            node.finite(screen)
+            let kind = if is_numeric { Kind::Numeric } else { Kind::Categorical };
+            Self::new(screen, at, kind, nulls).finite(screen)
         };
         Vec::from_par_iter((0..count).into_par_iter().map(node)).into_iter().collect()
     }
@@ -98,13 +107,16 @@ impl Node {
 
     /// Some of its rows, with the same codes and quantiles.
     pub(crate) fn take(&self, rows: &[u32]) -> Self {
-        let numbers = |all: &[f64]| if all.is_empty() { Vec::new() } else { gather(all, rows) };
+        let of_numbers = if self.is_numeric() { rows } else { &[] };
         Self {
             columns: self.columns.clone(),
             coding: self.coding.take(rows),
             codes: gather(&self.codes, rows),
-            values: numbers(&self.values),
-            quantiles: numbers(&self.quantiles),
+            values: gather(&self.values, of_numbers),
+            quantiles: gather(&self.quantiles, of_numbers),
+            scores: gather(&self.scores, of_numbers),
+            wave: gather(&self.wave, of_numbers),
+            skipped_rows: self.skipped_rows.as_ref().map(|all| all.take(rows)),
             ..*self
         }
     }
@@ -112,8 +124,7 @@ impl Node {
     /// Takes in another dummy of its category.
     fn absorb(&mut self, other: Self) {
         self.columns.extend(other.columns);
-        self.coding =
-            cells([self.coding.column(), other.coding.column()]).expect("there are two columns");
+        self.coding = cells([self.coding.column(), other.coding.column()]).expect("there are two");
         self.codes = self.coding.indices();
     }
 
@@ -164,10 +175,9 @@ pub(crate) fn usable(
     let name = |at: usize| screen.table.columns[at].name.clone();
     let count = screen.features.len() / (options.lags + 1);
     let (mut nodes, mut set_aside) = (Vec::<Node>::new(), Vec::new());
-    for (at, node) in
-        Node::of_columns(screen, count, options.nulls, control)?.into_iter().enumerate()
-    {
+    for node in Node::of_columns(screen, count, options.nulls, control)? {
         control.check()?;
+        let at = node.columns[0];
         let duplicate = || nodes.iter().find(|other| node.duplicates(other));
         let reason = (screen.unusable(at))
             .or((node.levels() < 2).then_some(Unusable::Constant))
@@ -178,10 +188,9 @@ pub(crate) fn usable(
         }
     }
     // Two flags that stand apart more likely exclude each other by nature, which is a real link.
-    for set in
-        screen.dummies_among(0..count).iter().filter(|set| set.len() > 2 || set[1] == set[0] + 1)
-    {
-        nodes = with_category(nodes, set, |at| options.constraints_on(&name(at)));
+    let is_category = |set: &Vec<usize>| set.len() > 2 || set[1] == set[0] + 1;
+    for set in screen.dummies_among(0..count).into_iter().filter(is_category) {
+        nodes = with_category(nodes, &set, |node| options.constraints_on(&name(node.columns[0])));
     }
     Ok((nodes, set_aside))
 }
@@ -200,12 +209,10 @@ pub(crate) fn add_past(
     let copy = |(lag, origin): (usize, usize)| {
         let node = &nodes[origin];
         let columns = node.columns.iter().map(|&at| at + lag * count);
-        let copies = columns.map(|at| Node::new(screen, at, node.kind, options.nulls));
-        let copy = copies.reduce(|mut all, next| {
-            all.absorb(next);
-            all
-        })?;
-        Some((origin, Node { lag, origin: Some(origin), ..copy }))
+        let mut parts = columns.map(|at| Node::new(screen, at, node.kind, options.nulls));
+        let mut copy = Node { lag, origin: Some(origin), ..parts.next()? };
+        parts.for_each(|dummy| copy.absorb(dummy));
+        Some((origin, copy))
     };
     let wanted = (1..=options.lags).flat_map(|lag| (0..present).map(move |origin| (lag, origin)));
     let copies = Vec::from_par_iter(Vec::from_iter(wanted).into_par_iter().filter_map(copy));
@@ -233,29 +240,20 @@ pub(crate) fn add_past(
 fn with_category<C: PartialEq>(
     nodes: Vec<Node>,
     dummies: &[usize],
-    constraints: impl Fn(usize) -> Option<C>,
+    constraints: impl Fn(&Node) -> Option<C>,
 ) -> Vec<Node> {
     let mut merged = Vec::<Node>::new();
     for mut node in nodes {
+        let mut own = None;
         if dummies.contains(&node.columns[0]) {
-            node.category = Some(dummies[0]);
-            let own = constraints(node.columns[0]);
-            let is_alike = |other: &&mut Node| {
-                other.category == node.category
-                    && own.is_some()
-                    && constraints(other.columns[0]) == own
-            };
-            if let Some(other) = merged.iter_mut().find(is_alike) {
-                other.absorb(node);
-                continue;
-            }
+            (node.category, own) = (Some(dummies[0]), constraints(&node));
         }
-        merged.push(node);
+        let is_alike =
+            |one: &Node| own.is_some() && one.category == node.category && constraints(one) == own;
+        match merged.iter().position(is_alike) {
+            Some(at) => merged[at].absorb(node),
+            None => merged.push(node),
+        }
     }
     merged
-}
-
-/// The labels as codes from 0, in the same order.
-pub(crate) fn dense(labels: &[u32]) -> Coding {
-    exact_coding(&NamedColumn::numbers("", labels))
 }

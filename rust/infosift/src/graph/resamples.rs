@@ -1,5 +1,7 @@
 //! Repeats a search on parts of the rows, and keeps the directions on which most of them agree.
 
+use std::collections::HashMap;
+
 use rand::seq::{SliceRandom, index};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -7,14 +9,16 @@ use rayon::prelude::*;
 use super::constants::{LEAST_UNITS_DRAWN, RESAMPLING_SHARE, STABLE_SHARE, STRETCHES};
 use super::nodes::Node;
 use super::options::Options;
-use super::structure::{Dag, Knowledge, Pdag, arrows};
+use super::structure::{Dag, Interactions, Knowledge, Pdag, arrows};
 use crate::base::{Error, Run, Stream};
 use crate::coding::Screen;
+use crate::mixed::Outcome;
 
 pub(crate) const RESAMPLING: &str = "resampling";
 
 /// Draws halves of the rows without replacement, as a bootstrap's repeats would invent edges.
 pub(crate) struct Resamples<'a> {
+    nodes: &'a [Node],
     /// Every row, with those that hang together side by side.
     rows: Vec<u32>,
     /// Where each block of rows begins, and the last one ends. A block is drawn whole.
@@ -27,6 +31,7 @@ pub(crate) struct Resamples<'a> {
 /// The rows of one resample, in the table's order.
 pub(crate) struct Resample<'a> {
     pub(crate) rows: Vec<u32>,
+    pub(crate) nodes: Vec<Node>,
     /// The share of its blocks' rows that it has.
     pub(crate) density: f64,
     pub(crate) rng: ChaCha8Rng,
@@ -36,28 +41,29 @@ pub(crate) struct Resample<'a> {
 impl<'a> Resamples<'a> {
     /// The blocks are units, or stretches of a series, or else single rows.
     pub(crate) fn new(
-        nodes: &[Node],
+        nodes: &'a [Node],
         screen: &Screen<'_>,
         options: &Options,
         run: Run<'a>,
     ) -> Self {
         let all = screen.table.rows();
-        let stretches = || {
-            let count = STRETCHES.min(all);
-            Vec::from_iter((0..=count).map(|at| at * all / count))
-        };
+        let count = STRETCHES.min(all);
+        let stretches = Vec::from_iter((0..=count).map(|at| at * all / count));
         let is_serial = |node: &Node| !run.is_over() && screen.series(node.columns[0]).is_some();
         let mut rows = Vec::from_iter(0..all as u32);
         let bounds = if let Some(units) = &screen.units {
             let codes = units.indices();
             rows.sort_by_key(|&row| codes[row as usize]);
-            let starts = |&at: &usize| {
+            let is_start = |&at: &usize| {
                 at % all == 0 || codes[rows[at] as usize] != codes[rows[at - 1] as usize]
             };
-            let are_enough = units.levels >= LEAST_UNITS_DRAWN;
-            if are_enough { (0..=all).filter(starts).collect() } else { stretches() }
+            if units.levels < LEAST_UNITS_DRAWN {
+                stretches
+            } else {
+                (0..=all).filter(is_start).collect()
+            }
         } else if options.lags > 0 || nodes.iter().filter(|node| is_serial(node)).count() > 1 {
-            stretches()
+            stretches
         } else {
             // So the order of independent rows changes nothing.
             rows.sort_by_cached_key(|&row| {
@@ -69,7 +75,7 @@ impl<'a> Resamples<'a> {
             });
             (0..=all).collect()
         };
-        Self { rows, bounds, count: options.resamples, seed: options.seed, run }
+        Self { nodes, rows, bounds, count: options.resamples, seed: options.seed, run }
     }
 
     /// Each odd resample has the blocks that the one before it lacks.
@@ -85,7 +91,8 @@ impl<'a> Resamples<'a> {
         let kept = index::sample(&mut rng, half.len(), most_rows.min(half.len()));
         let mut rows = Vec::from_iter(kept.iter().map(|at| *half[at]));
         rows.sort_unstable();
-        Resample { density: rows.len() as f64 / half.len() as f64, rows, rng, run }
+        let nodes = self.nodes.iter().map(|node| node.take(&rows)).collect();
+        Resample { density: rows.len() as f64 / half.len() as f64, rows, nodes, rng, run }
     }
 
     /// What `learn` finds in each resample that is finished in time.
@@ -150,10 +157,12 @@ impl Votes {
         for (place, &node) in order.iter().enumerate() {
             dag[node].extend(drawn.neighbors(node).filter(|other| order[..place].contains(other)));
         }
-        Settled { drawn, order, dag, votes: self }
+        Settled { drawn, order, dag, votes: self, ..Settled::default() }
     }
 }
 
+/// What a method found.
+#[derive(Default)]
 pub(crate) struct Settled {
     pub(crate) drawn: Pdag,
     /// Every arrow follows it, and so do the tiers.
@@ -161,4 +170,12 @@ pub(crate) struct Settled {
     /// Each edge, directed by that order.
     pub(crate) dag: Dag,
     pub(crate) votes: Votes,
+    /// Whether a step of the search used up its share of the time.
+    pub(crate) was_hurried: bool,
+    /// This and the rest come only from the search by score.
+    pub(crate) interactions: Interactions,
+    pub(crate) interchangeable: Vec<Vec<usize>>,
+    pub(crate) pooled: Vec<usize>,
+    /// The score's own test of each arrow, if the graph is too dense for the analytic test.
+    pub(crate) outcomes: HashMap<(usize, usize), Outcome>,
 }

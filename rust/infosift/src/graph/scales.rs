@@ -10,6 +10,7 @@ use super::nodes::Node;
 use crate::base::Run;
 use crate::math::chi_square::is_rare;
 use crate::math::linalg::{dot, extend_basis, product};
+use crate::math::middle_ranks;
 use crate::mixed::cosines;
 
 /// How an ordinal column's links run over its levels.
@@ -23,30 +24,27 @@ enum Course {
 
 /// Those of the ordinal nodes that are to be scored by their order.
 pub(crate) fn scales(nodes: &[Node], ordinal: &[usize], run: Run<'_>) -> Vec<usize> {
-    let judged = |&at: &usize| Some((at, course(nodes, at, run)?));
-    let judged: Vec<_> = ordinal.par_iter().filter_map(judged).collect();
+    let courses: Vec<_> = ordinal.par_iter().map(|&at| (at, course(nodes, at, run))).collect();
+    let judged = Vec::from_iter(courses.iter().filter(|one| one.1.is_some()));
     // A column that is in doubt, or shows no link yet, goes with most of the others.
-    let smooth = judged.iter().filter(|j| j.1 == Course::Smooth).count();
+    let smooth = judged.iter().filter(|one| one.1 == Some(Course::Smooth)).count();
     let most_are_smooth = smooth >= 2 && 2 * smooth >= judged.len();
-    let is_scale =
-        |course| course == Course::Smooth || course == Course::SlightlyRough && most_are_smooth;
-    let judged = Vec::from_iter(judged.into_iter().map(|(at, course)| (at, is_scale(course))));
-    let count = |is_scale: bool, least_levels: usize| {
-        judged.iter().filter(|j| j.1 == is_scale && nodes[j.0].levels() >= least_levels).count()
+    let is_scale = |&&(_, course): &&(usize, Option<Course>)| {
+        course == Some(Course::Smooth) || course != Some(Course::Rough) && most_are_smooth
+    };
+    let (scales, codes): (Vec<_>, Vec<_>) = judged.into_iter().partition(is_scale);
+    let long = |some: &[&(usize, _)]| {
+        some.iter().filter(|one| nodes[one.0].levels() >= LONG_SCALE).count()
     };
     // One number costs a table of categories its exact score, and among codes chance makes a few
     // look like scales, above all short ones.
-    let are_many = LABELS_A_SCALE * count(true, LONG_SCALE) >= count(false, LONG_SCALE).max(1)
-        || count(false, 0) == 0 && count(true, 0) >= LEAST_SHORT_SCALES;
-    let cells: usize = judged.iter().filter(|j| j.1).map(|j| nodes[j.0].levels().pow(3)).sum();
-    let are_rows_few = nodes[0].codes.len() * count(true, 0) < ROWS_A_CELL * cells;
+    let are_many = LABELS_A_SCALE * long(&scales) >= long(&codes).max(1)
+        || codes.is_empty() && scales.len() >= LEAST_SHORT_SCALES;
+    let cells: usize = scales.iter().map(|one| nodes[one.0].levels().pow(3)).sum();
+    let are_rows_few = nodes[0].codes.len() * scales.len() < ROWS_A_CELL * cells;
     let is_worth_it = nodes.iter().any(Node::is_numeric) || are_many && are_rows_few;
-    let verdict = |at: usize| judged.iter().find(|j| j.0 == at).map_or(most_are_smooth, |j| j.1);
-    ordinal
-        .iter()
-        .copied()
-        .filter(|&at| is_worth_it && nodes[at].levels() > 2 && verdict(at))
-        .collect()
+    let scales = courses.iter().filter(is_scale).map(|one| one.0);
+    scales.filter(|&at| is_worth_it && nodes[at].levels() > 2).collect()
 }
 
 /// Splits the χ² of each of the node's links into the part of its smoothest curves and the rest.
@@ -113,13 +111,8 @@ fn pearson_residuals(node: &Node, partner: &Node) -> (Vec<Vec<f64>>, [Vec<f64>; 
 
 /// The smoothest orthonormal contrasts among levels of these sizes.
 fn curves(sizes: &[f64], count: usize) -> Vec<Vec<f64>> {
-    let (rows, mut below) = (sizes.iter().sum::<f64>(), 0.0);
-    let middle = |size: &f64| {
-        below += size;
-        (below - size / 2.0) / rows
-    };
     let roots = Vec::from_iter(sizes.iter().map(|size| size.sqrt()));
-    let waves = cosines(&Vec::from_iter(sizes.iter().map(middle)), count);
+    let waves = cosines(&middle_ranks(sizes), count);
     let mut units = Vec::new();
     for wave in [vec![1.0; sizes.len()]].iter().chain(&waves) {
         extend_basis(&mut units, product(wave, &roots), LEAST_NEW_SHARE);

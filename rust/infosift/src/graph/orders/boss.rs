@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::parents::{ParentSearch, Scorer, TOLERANCE};
-use crate::graph::constants::MOST_SHUFFLED;
+use super::parents::{Criterion, ParentSearch};
+use crate::graph::constants::{MOST_SHUFFLED, TOLERANCE};
 use crate::graph::structure::{Dag, Knowledge};
 
+#[derive(Clone)]
 pub(crate) struct Boss<'a> {
-    pub(crate) scorer: Scorer<'a>,
+    pub(crate) criterion: Criterion<'a>,
     pub(crate) knowledge: &'a Knowledge,
     searches: Vec<ParentSearch>,
     /// For each node, those that are its candidates or have it as one.
@@ -22,11 +23,11 @@ pub(crate) struct Boss<'a> {
 }
 
 impl<'a> Boss<'a> {
-    pub(crate) fn new(scorer: Scorer<'a>, knowledge: &'a Knowledge) -> Self {
+    pub(crate) fn new(criterion: Criterion<'a>, knowledge: &'a Knowledge) -> Self {
         let nodes = knowledge.required.len();
         let search = |child: usize| ParentSearch::new(child, knowledge.required[child].clone());
         Self {
-            scorer,
+            criterion,
             knowledge,
             searches: (0..nodes).map(search).collect(),
             related: vec![BTreeSet::new(); nodes],
@@ -35,19 +36,9 @@ impl<'a> Boss<'a> {
         }
     }
 
-    /// The same candidates, ruled-out edges and order, under another score.
-    pub(crate) fn anew<'b>(&self, scorer: Scorer<'b>) -> Boss<'b>
-    where
-        'a: 'b,
-    {
-        Boss {
-            scorer,
-            knowledge: self.knowledge,
-            searches: self.searches.iter().map(ParentSearch::anew).collect(),
-            related: self.related.clone(),
-            separated: self.separated.clone(),
-            order: self.order.clone(),
-        }
+    /// Keeps the candidates, the ruled-out edges and the order, for use under another score.
+    pub(crate) fn forget_scores(&mut self) {
+        self.searches.iter_mut().for_each(ParentSearch::forget_scores);
     }
 
     /// Climbs from the order and from a random one, and keeps the better end.
@@ -83,7 +74,7 @@ impl<'a> Boss<'a> {
     fn best(&mut self, child: usize, is_before: impl Fn(usize) -> bool) -> (&[usize], f64) {
         let separated = &self.separated[child];
         self.searches[child]
-            .best(&self.scorer, |node| is_before(node) && !separated.contains(&node))
+            .best(&self.criterion, |node| is_before(node) && !separated.contains(&node))
     }
 
     fn places(&self) -> Vec<usize> {
@@ -108,9 +99,9 @@ impl<'a> Boss<'a> {
         self.climb(self.order.clone(), rng);
         let (mut best, mut highest) = (self.order.clone(), self.graph().1);
         let scored = |boss: &Self| boss.searches.iter().map(|search| search.scored).sum::<usize>();
-        let most = scored(self) + self.scorer.score.affordable_sets();
+        let most = scored(self) + self.criterion.score.affordable_sets();
         for _ in 0..restarts {
-            if self.scorer.run.is_over() || scored(self) > most {
+            if self.criterion.run.is_over() || scored(self) > most {
                 break;
             }
             let moved = self.disturb(rng);
@@ -153,7 +144,7 @@ impl<'a> Boss<'a> {
             pending.shuffle(rng);
             let mut next = BTreeSet::new();
             for node in pending {
-                if self.scorer.run.is_over() {
+                if self.criterion.run.is_over() {
                     return;
                 }
                 if self.relocate(node) {

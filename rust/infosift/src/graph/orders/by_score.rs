@@ -1,16 +1,13 @@
 //! Chooses the score and the candidates, and searches until nothing more changes.
 
-use std::collections::HashMap;
-
 use rand::Rng;
 use rayon::prelude::*;
 
 use super::boss::Boss;
 use super::checks::Checks;
-use super::interactions::{Interactions, propose, settle_ties};
-use super::parents::Scorer;
-use crate::base::{Error, Run, Stream};
-use crate::coding::Coding;
+use super::interactions::{propose, settle_ties};
+use super::parents::Criterion;
+use crate::base::{Error, Stream};
 use crate::graph::constants::{
     FIRST_CANDIDATES, LATER_CANDIDATES, LEAST_TESTED_VALUES, MOST_RESAMPLED_PRODUCTS,
     MOST_RESTARTS, MOST_ROUNDS, RESTARTS_A_NODE, ROWS_IF_DENSE,
@@ -19,54 +16,32 @@ use crate::graph::edge_tests::EdgeTests;
 use crate::graph::nodes::Node;
 use crate::graph::resamples::{Resample, Resamples, Settled, Votes};
 use crate::graph::score::{BasisBic, Bdeu, Deflated, Inflation, LocalScore, edge_cost};
-use crate::graph::structure::{Dag, Knowledge, Pdag, arrows, is_dense, squares};
+use crate::graph::structure::{Dag, Knowledge, Pdag, arrows, is_dense, squares, without};
 use crate::mixed::Outcome;
-
-/// What a method found.
-pub(crate) struct Found {
-    pub(crate) settled: Settled,
-    pub(crate) interactions: Interactions,
-    pub(crate) interchangeable: Vec<Vec<usize>>,
-    pub(crate) pooled: Vec<usize>,
-    /// The score's own test of each arrow, if the graph is too dense for the analytic test.
-    pub(crate) outcomes: HashMap<(usize, usize), Outcome>,
-    /// Whether a step of the search used up its share of the time.
-    pub(crate) was_hurried: bool,
-}
-
-impl Found {
-    pub(crate) fn new(settled: Settled, was_hurried: bool) -> Self {
-        let (interactions, interchangeable, pooled, outcomes) = Default::default();
-        Self { settled, interactions, interchangeable, pooled, outcomes, was_hurried }
-    }
-}
 
 pub(crate) fn by_score(
     tests: &EdgeTests<'_>,
     knowledge: &Knowledge,
     resamples: &Resamples<'_>,
     seed: u64,
-) -> Result<Found, Error> {
+) -> Result<Settled, Error> {
     let (nodes, run) = (tests.nodes, tests.run);
     let early = run.share(0.5);
     let inflation = Inflation::new(nodes, &tests.tester.screen, early);
-    let gaps = Bdeu::gaps(nodes);
-    let codings = Vec::from_iter(nodes.iter().map(|node| &node.coding).chain(&gaps));
-    let columns = Vec::from_iter(codings.iter().map(|coding| coding.column()));
-    let bdeu = Bdeu::new(nodes, &columns)?;
-    let (rows, first_edge) = (nodes[0].codes.len(), edge_cost(knowledge.pairs(), 1));
-    let counts = Deflated { score: &bdeu, inflation: &inflation, rows, edge_cost: first_edge };
-    let mut basis =
-        nodes.iter().any(Node::is_numeric).then(|| BasisBic::new(nodes, &inflation, early));
+    let columns = Bdeu::columns(nodes);
+    let (bdeu, first_edge) = (Bdeu::new(nodes, &columns), edge_cost(knowledge.pairs(), 1));
+    let counts = Deflated { score: &bdeu, inflation: &inflation, nodes, edge_cost: first_edge };
+    let has_numbers = nodes.iter().any(Node::is_numeric);
+    let mut basis = has_numbers.then(|| BasisBic::new(nodes, &inflation, early));
 
-    let eased = either(&basis, counts).eased(nodes, &tests.tester.screen, early);
+    let eased = either(&basis, counts).eased(&tests.tester.screen, early);
     let additive = either(&basis, Deflated { inflation: &eased, ..counts });
-    let visible: Vec<_> = (0..nodes.len())
-        .into_par_iter()
-        .map(|child| helpful(&additive, child, &[], nodes.len(), 0.0, early))
-        .collect();
-    let codes: Vec<_> = nodes.iter().map(|node| &node.codes[..]).collect();
-    let mut interactions = propose(&codes, &counts, &visible, knowledge.present, early)?;
+    let visible = |child| match early.is_over() {
+        true => Vec::new(),
+        false => additive.helpful(child, &[], nodes.len(), 0.0),
+    };
+    let visible: Vec<_> = (0..nodes.len()).into_par_iter().map(visible).collect();
+    let mut interactions = propose(&counts, &visible, knowledge.present, early)?;
     if let Some(basis) = &mut basis {
         for (child, sets) in interactions.iter_mut().enumerate() {
             sets.retain(|set| has_idle_member(basis, child, set));
@@ -77,7 +52,7 @@ pub(crate) fn by_score(
 
     let score = &either(&basis, Deflated { inflation: &eased, ..counts });
     let edge_cost = edge_cost(knowledge.pairs(), nodes.len());
-    let mut boss = Boss::new(Scorer { score, edge_cost, run }, knowledge);
+    let mut boss = Boss::new(Criterion { score, edge_cost, run }, knowledge);
     for child in 0..nodes.len() {
         for &other in visible[child].iter().take(FIRST_CANDIDATES) {
             offer_both_ways(&mut boss, child, other);
@@ -90,7 +65,7 @@ pub(crate) fn by_score(
     settle(&mut boss, 0, rng);
     let mut dag = settle(&mut boss, MOST_RESTARTS.min(RESTARTS_A_NODE * knowledge.present), rng);
     let is_exact =
-        basis.is_none() && inflation.is_none() && nodes.iter().all(|node| node.gap.is_none());
+        !has_numbers && inflation.is_none() && nodes.iter().all(|node| node.gap.is_none());
     let mut checks =
         Checks { interactions: &interactions, knowledge, score, is_exact, tests, earned: 0 };
     for _ in 0..MOST_ROUNDS {
@@ -101,15 +76,7 @@ pub(crate) fn by_score(
         refuted.into_iter().for_each(|(a, b)| boss.separate(a, b));
         dag = settle(&mut boss, knowledge.present, rng);
     }
-    let untie =
-        |dag: &mut Dag, sets: &Interactions, score: &Deflated<'_>, counts: &Deflated<'_>| {
-            // Among categories the counts are exact, where the features only come near.
-            let judge = |changed: &[usize]| -> &dyn LocalScore {
-                if changed.iter().any(|&node| nodes[node].is_numeric()) { score } else { counts }
-            };
-            settle_ties(dag, sets, judge, knowledge)
-        };
-    let interchangeable = untie(&mut dag, &interactions, score, &counts);
+    let interchangeable = settle_ties(&mut dag, &interactions, [score, &counts], knowledge);
     // A resample has half the evidence, and would see ties where the whole table has none.
     let mut tied = interactions.clone();
     for (child, sets) in tied.iter_mut().enumerate() {
@@ -118,27 +85,21 @@ pub(crate) fn by_score(
     let was_hurried = was_hurried || run.is_over();
 
     // In a dense graph the score fits only roughly, and more rows add edges but no right arrows.
-    let is_dense = basis.is_some() && is_dense(&dag);
+    let is_dense = has_numbers && is_dense(&dag);
     let is_rough = is_dense || !inflation.is_none();
-    let relearn = |Resample { rows, density, mut rng, run }: Resample<'_>| {
-        let codings = Vec::from_iter(codings.iter().map(|coding| coding.take(&rows)));
-        let columns = Vec::from_iter(codings.iter().map(Coding::column));
-        let (bdeu, inflation) = (Bdeu::new(nodes, &columns)?, eased.thinned(density, &dag));
-        let counts = Deflated {
-            score: &bdeu,
-            inflation: &inflation,
-            rows: rows.len(),
-            edge_cost: first_edge,
-        };
-        let taken =
-            Vec::from_iter(nodes.iter().filter(|_| basis.is_some()).map(|node| node.take(&rows)));
-        let mut basis = basis.as_ref().map(|_| BasisBic::new(&taken, &inflation, run));
+    boss.forget_scores();
+    let relearn = |Resample { nodes, density, mut rng, run, .. }: Resample<'_>| {
+        let (nodes, columns) = (&nodes, Bdeu::columns(&nodes));
+        let (bdeu, inflation) = (Bdeu::new(nodes, &columns), eased.thinned(density, &dag));
+        let counts = Deflated { score: &bdeu, inflation: &inflation, nodes, ..counts };
+        let mut basis = has_numbers.then(|| BasisBic::new(nodes, &inflation, run));
         basis.iter_mut().for_each(|basis| basis.add_interactions(&interactions, run));
-        let (score, edge_cost) = (&either(&basis, counts), boss.scorer.edge_cost);
-        let mut boss = boss.anew(Scorer { score, edge_cost, run });
+        let (score, edge_cost) = (&either(&basis, counts), boss.criterion.edge_cost);
+        let mut boss = boss.clone();
+        boss.criterion = Criterion { score, edge_cost, run };
         boss.climb_twice(&mut rng);
         let mut dag = boss.graph().0;
-        untie(&mut dag, &tied, score, &counts);
+        settle_ties(&mut dag, &tied, [score, &counts], knowledge);
         // Where the score fits roughly, a collider of related parents is often its artefact.
         let is_firm =
             |a: usize, b: usize| !is_rough || score.score.gains(a, &[], &[b])[0] < edge_cost;
@@ -146,7 +107,7 @@ pub(crate) fn by_score(
     };
     let most_rows = match is_dense {
         true => ROWS_IF_DENSE,
-        false if basis.is_none() => usize::MAX,
+        false if !has_numbers => usize::MAX,
         false => (MOST_RESAMPLED_PRODUCTS / nodes.len().pow(2)).max(ROWS_IF_DENSE),
     };
     let is_empty = dag.iter().all(Vec::is_empty);
@@ -157,51 +118,29 @@ pub(crate) fn by_score(
         let mut others = Vec::from_iter(visible[a].iter().copied().take(FIRST_CANDIDATES));
         others.retain(|&c| c != b && !visible[b].contains(&c));
         others.retain(|&c| score.score.gains(b, &[], &[c])[0] < 0.0);
-        score.gains(b, &[a], &others).into_iter().any(|gain| gain > boss.scorer.edge_cost)
+        score.gains(b, &[a], &others).into_iter().any(|gain| gain > boss.criterion.edge_cost)
     };
     let settled = votes.settle(&dag, &Pdag::class_of(&dag, knowledge), knowledge, is_contradicted);
 
+    let rows = score.rows();
     let is_costly = is_dense && squares(&settled.dag) > LEAST_TESTED_VALUES / rows;
     let outcome = |(a, b): (usize, usize)| {
-        let others = Vec::from_iter(settled.dag[b].iter().copied().filter(|&other| other != a));
-        let pvalue = score.pvalue(b, &others, a, eased.of(a, b));
+        let pvalue = score.pvalue(a, b, &without(&settled.dag[b], a), eased.of(a, b));
         let (statistic, is_informative, doubts) = (f64::NAN, pvalue < 1.0, Vec::new());
         ((a, b), Outcome { pvalue, statistic, rows, is_informative, doubts })
     };
     let outcomes = arrows(&settled.dag).filter(|_| is_costly).map(outcome).collect();
     let pooled = basis.as_ref().map_or(Vec::new(), BasisBic::pooled);
-    Ok(Found { settled, interactions, interchangeable, pooled, outcomes, was_hurried })
+    Ok(Settled { interactions, interchangeable, pooled, outcomes, was_hurried, ..settled })
 }
 
 fn either<'a>(basis: &'a Option<BasisBic<'_>>, counts: Deflated<'a>) -> Deflated<'a> {
     basis.as_ref().map_or(counts, |score| Deflated { score, ..counts })
 }
 
-/// The nodes that would add more than `least` to a child's score as one more parent, best first.
-fn helpful(
-    score: &dyn LocalScore,
-    child: usize,
-    parents: &[usize],
-    nodes: usize,
-    least: f64,
-    run: Run<'_>,
-) -> Vec<usize> {
-    if run.is_over() {
-        return Vec::new();
-    }
-    let others: Vec<_> = (0..nodes).filter(|n| *n != child && !parents.contains(n)).collect();
-    let mut gains: Vec<_> = score.gains(child, parents, &others).into_iter().zip(others).collect();
-    gains.retain(|&(gain, _)| gain > least);
-    gains.sort_by(|a, b| b.0.total_cmp(&a.0));
-    gains.into_iter().map(|(_, node)| node).collect()
-}
-
 /// Whether a score that knows of no interaction would do as well without some member of the set.
 fn has_idle_member(score: &dyn LocalScore, child: usize, set: &[usize]) -> bool {
-    set.iter().any(|&member| {
-        let rest: Vec<_> = set.iter().copied().filter(|&node| node != member).collect();
-        score.gains(child, &rest, &[member])[0] < 0.0
-    })
+    set.iter().any(|&member| score.gains(child, &without(set, member), &[member])[0] < 0.0)
 }
 
 fn offer_both_ways(boss: &mut Boss<'_>, a: usize, b: usize) -> bool {
@@ -213,25 +152,22 @@ fn settle(boss: &mut Boss<'_>, restarts: usize, rng: &mut impl Rng) -> Dag {
     for round in 0..MOST_ROUNDS {
         boss.search(if round == 0 { restarts } else { 0 }, rng);
         let (dag, _) = boss.graph();
-        let Scorer { score, edge_cost: before, run } = boss.scorer;
+        let Criterion { score, edge_cost: before, run } = boss.criterion;
         let wanted = |child: usize| {
             let children = (0..dag.len()).filter(|&node| dag[node].contains(&child));
             // A child's other parents matter once that child is given.
-            let mut given: Vec<_> =
-                children.map(|node| [&dag[child][..], &[node]].concat()).collect();
-            given.push(dag[child].clone());
-            let helpful = |given: &Vec<usize>| helpful(score, child, given, dag.len(), before, run);
-            given
-                .iter()
-                .flat_map(|given| helpful(given).into_iter().take(LATER_CANDIDATES))
-                .collect()
+            let given = children.map(|node| [&dag[child][..], &[node]].concat());
+            let given = given.chain([dag[child].clone()]).take_while(|_| !run.is_over());
+            let helpful = given.map(|given| score.helpful(child, &given, dag.len(), before));
+            helpful.flat_map(|nodes| nodes.into_iter().take(LATER_CANDIDATES)).collect()
         };
         let wanted: Vec<Vec<usize>> = (0..dag.len()).into_par_iter().map(wanted).collect();
         if run.is_over() {
             return dag;
         }
-        boss.scorer.edge_cost = edge_cost(boss.knowledge.pairs(), dag.iter().map(Vec::len).sum());
-        let mut changed = (boss.scorer.edge_cost - before).abs() > 0.25;
+        boss.criterion.edge_cost =
+            edge_cost(boss.knowledge.pairs(), dag.iter().map(Vec::len).sum());
+        let mut changed = (boss.criterion.edge_cost - before).abs() > 0.25;
         for (child, others) in wanted.iter().enumerate() {
             others.iter().for_each(|&other| changed |= offer_both_ways(boss, child, other));
         }

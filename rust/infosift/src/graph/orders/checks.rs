@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 
 use rayon::prelude::*;
 
-use super::interactions::Interactions;
 use crate::base::{Doubt, Error};
 use crate::graph::constants::{
     CHECK_LEVEL, CHECK_WORK_A_NODE, CHECK_WORK_IF_DENSE, LEAST_TESTED_VALUES, MOST_HELD_FIXED,
@@ -12,7 +11,7 @@ use crate::graph::constants::{
 };
 use crate::graph::edge_tests::{EdgeTests, Independence, separates};
 use crate::graph::score::{Deflated, LocalScore};
-use crate::graph::structure::{Dag, Knowledge, arrows, is_dense};
+use crate::graph::structure::{Dag, Interactions, Knowledge, arrows, is_dense, without};
 use crate::mixed::Outcome;
 
 pub(crate) struct Checks<'a, 't> {
@@ -57,7 +56,7 @@ impl Checks<'_, '_> {
             // On a series the test has little power, and an edge that it wrongly rules out makes
             // the search route its dependence through others.
             let (screen, shown) = (&tests.tester.screen, OnceCell::new());
-            let shown = || *shown.get_or_init(|| self.score.shows(tests.nodes, b, given, a));
+            let shown = || *shown.get_or_init(|| self.score.shows(b, given, a));
             let is_slow = |node: usize| screen.series(tests.nodes[node].columns[0]).is_some();
             if is_slow(a) && is_slow(b) && shown().is_some_and(|left| left > PLAINLY_SLOW) {
                 return Ok(None);
@@ -82,7 +81,7 @@ impl Checks<'_, '_> {
             Ok(None)
         };
         let each = if is_dense(dag) { CHECK_WORK_IF_DENSE } else { CHECK_WORK_A_NODE };
-        let allowance = (each * dag.len()).max(LEAST_TESTED_VALUES / self.score.rows);
+        let allowance = (each * dag.len()).max(LEAST_TESTED_VALUES / self.score.rows());
         let mut found = Vec::new();
         for batch in plans.chunks(dag.len().div_ceil(4)) {
             if tests.work() >= allowance + self.earned {
@@ -111,10 +110,10 @@ impl Checks<'_, '_> {
     /// first. The arrows of a triangle may point any way.
     fn separators(&self, dag: &Dag, a: usize, b: usize) -> Vec<(f64, Vec<usize>)> {
         let joins = |one: usize, other| dag[one].contains(&other) || dag[other].contains(&one);
-        let others: Vec<_> = dag[b].iter().copied().filter(|&parent| parent != a).collect();
+        let others = without(&dag[b], a);
         let common: Vec<_> = (0..dag.len()).filter(|&c| joins(a, c) && joins(b, c)).collect();
         let toggled = |c: &usize| match others.contains(c) {
-            true => others.iter().copied().filter(|other| other != c).collect(),
+            true => without(&others, *c),
             false => [&others[..], &[*c]].concat(),
         };
         let mut sets = Vec::from_iter(common.iter().map(toggled));
@@ -123,11 +122,8 @@ impl Checks<'_, '_> {
             sets.push(apart.chain(&common).copied().collect());
         }
         let scored = |set: Vec<usize>| (self.score.gains(b, &set, &[a])[0], set);
-        let (mut sets, own) = (Vec::from_iter(sets.into_iter().map(scored)), scored(others));
-        sets.retain(|set| set.0 < own.0);
-        sets.sort_by(|one, other| one.0.total_cmp(&other.0));
-        sets.truncate(1);
-        sets.push(own);
-        sets
+        let least = sets.into_iter().map(scored).min_by(|one, other| one.0.total_cmp(&other.0));
+        let own = scored(others);
+        least.filter(|least| least.0 < own.0).into_iter().chain([own]).collect()
     }
 }

@@ -7,41 +7,52 @@ use crate::coding::Coding;
 use crate::graph::constants::{
     ANCHORS, LEAST_ROWS_A_CELL, LEAST_ROWS_SEARCHED, MOST_WORK, SETS_A_SEARCH, TIE_A_PARENT,
 };
-use crate::graph::nodes::dense;
 use crate::graph::score::{Deflated, LocalScore};
-use crate::graph::structure::{Dag, Knowledge, Pdag, is_ancestor};
+use crate::graph::structure::{Dag, Interactions, Knowledge, Pdag, is_ancestor};
 use crate::search::{self, Score, Table};
-use crate::table::Column;
-
-/// For each child, the sets of parents that act only together.
-pub(crate) type Interactions = Vec<Vec<Vec<usize>>>;
 
 /// For each child, sets of nodes that explain far more of it than any of their parts.
 ///
 /// `visible` has for each child the nodes that explain some of it alone, strongest first. Only the
 /// first nodes are `children`.
 pub(crate) fn propose(
-    codes: &[&[u32]],
     counts: &Deflated<'_>,
     visible: &[Vec<usize>],
     children: usize,
     run: Run<'_>,
 ) -> Result<Interactions, Error> {
-    let (nodes, rows) = (codes.len() as f64, codes[0].len());
+    let (nodes, rows) = (counts.nodes.len() as f64, counts.rows());
     let affordable = |size| MOST_WORK / (nodes * sets_of(size, nodes));
     let max_size = if affordable(3) >= 2.0 * LEAST_ROWS_SEARCHED { 3 } else { 2 };
     let taken = rows.min(affordable(max_size).max(LEAST_ROWS_SEARCHED) as usize);
-    let sample =
-        |codes: &&[u32]| dense(&Vec::from_iter((0..taken).map(|i| codes[i * rows / taken])));
-    let sampled: Vec<_> = codes.iter().map(sample).collect();
-    let columns: Vec<_> = sampled.iter().map(Coding::column).collect();
+    let spread = Vec::from_iter((0..taken).map(|at| (at * rows / taken) as u32));
+    let sampled = counts.nodes.iter().map(|node| node.coding.take(&spread).without_unused_codes());
+    let sampled = Vec::from_iter(sampled);
+    let columns = Vec::from_iter(sampled.iter().map(Coding::column));
 
     let of_child = |child: usize| {
-        let hidden = (0..codes.len()).filter(|n| *n != child && !visible[child].contains(n));
-        let hidden: Vec<_> = hidden.collect();
-        let mut sets = best_sets(&columns, child, &hidden, None, max_size, run)?;
-        for &anchor in visible[child].iter().take(ANCHORS) {
-            sets.extend(best_sets(&columns, child, &hidden, Some(anchor), 2, run)?);
+        let hidden = (0..columns.len()).filter(|n| *n != child && !visible[child].contains(n));
+        let anchors = visible[child].iter().take(ANCHORS).map(|&anchor| (Some(anchor), 2));
+        let mut sets = Vec::new();
+        for (anchor, max_size) in [(None, max_size)].into_iter().chain(anchors) {
+            let offered = Vec::from_iter(anchor.into_iter().chain(hidden.clone()));
+            if offered.len() < 2 || columns[child].levels() < 2 || run.is_over() {
+                continue;
+            }
+            let candidates = Vec::from_iter(offered.iter().map(|&node| columns[node]));
+            let options = search::Options {
+                score: Score::Mdl,
+                k: SETS_A_SEARCH,
+                given: anchor.iter().map(|_| 0).collect(),
+                max_size: Some(max_size),
+                time_limit: run.time_left(),
+                ..search::Options::default()
+            };
+            // Each of these searches is short, and must not show its own stages.
+            let table = Table::new(&candidates, columns[child])?;
+            for found in search::search(&table, &options, &Control::default())?.dependencies {
+                sets.push(Vec::from_iter(found.columns.iter().map(|&at| offered[at])));
+            }
         }
         // Chance has a try in every set of every child.
         sets.retain(|set| {
@@ -55,17 +66,15 @@ pub(crate) fn propose(
         Ok(sets)
     };
     let of_node = |node| if node < children { of_child(node) } else { Ok(Vec::new()) };
-    (0..codes.len()).into_par_iter().map(of_node).collect()
+    (0..columns.len()).into_par_iter().map(of_node).collect()
 }
 
 /// Finds the groups in which another member would do as well as the effect of the rest, as in an
 /// XOR of fair coins. Makes each group's last member the effect, so that chance does not choose.
-///
-/// `judge` gives the score for families of these nodes.
-pub(crate) fn settle_ties<'a>(
+pub(crate) fn settle_ties(
     dag: &mut Dag,
     interactions: &Interactions,
-    judge: impl Fn(&[usize]) -> &'a dyn LocalScore,
+    [of_numbers, of_counts]: [&Deflated<'_>; 2],
     knowledge: &Knowledge,
 ) -> Vec<Vec<usize>> {
     let mut groups = Vec::new();
@@ -88,9 +97,12 @@ pub(crate) fn settle_ties<'a>(
                 turned[effect].extend(causes);
                 turned[effect].sort_unstable();
                 let changed = (0..dag.len()).filter(|&node| dag[node] != turned[node]);
-                let families =
-                    changed.clone().flat_map(|n| [&dag[n][..], &turned[n], &[n]].concat());
-                let score = judge(&Vec::from_iter(families));
+                let has_number = |node: usize| {
+                    let mut family = dag[node].iter().chain(&turned[node]).chain([&node]);
+                    family.any(|&member| of_counts.nodes[member].is_numeric())
+                };
+                // Among categories the counts are exact, where the features only come near.
+                let score = if changed.clone().any(has_number) { of_numbers } else { of_counts };
                 let loss: f64 =
                     changed.map(|n| score.score(n, &dag[n]) - score.score(n, &turned[n])).sum();
                 let is_respected = knowledge.is_respected_by(&turned);
@@ -123,32 +135,4 @@ fn synergy(score: &dyn LocalScore, child: usize, set: &[usize]) -> f64 {
     let parts: Vec<Vec<_>> = (0..1 << set.len()).map(|mask| part(mask).collect()).collect();
     let mut scores = score.scores(child, &parts);
     scores.pop().unwrap_or(0.0) - scores.into_iter().fold(f64::NEG_INFINITY, f64::max)
-}
-
-fn best_sets(
-    columns: &[Column<'_>],
-    child: usize,
-    hidden: &[usize],
-    anchor: Option<usize>,
-    max_size: usize,
-    run: Run<'_>,
-) -> Result<Vec<Vec<usize>>, Error> {
-    let nodes: Vec<_> = anchor.iter().chain(hidden).copied().collect();
-    if nodes.len() < 2 || columns[child].levels() < 2 || run.is_over() {
-        return Ok(Vec::new());
-    }
-    let candidates: Vec<_> = nodes.iter().map(|&node| columns[node]).collect();
-    let options = search::Options {
-        score: Score::Mdl,
-        k: SETS_A_SEARCH,
-        given: anchor.iter().map(|_| 0).collect(),
-        max_size: Some(max_size),
-        time_limit: run.time_left(),
-        ..search::Options::default()
-    };
-    // Each of these searches is short, and must not show its own stages.
-    let table = Table::new(&candidates, columns[child])?;
-    let found = search::search(&table, &options, &Control::default())?;
-    let named = |set: &search::Dependency| set.columns.iter().map(|&at| nodes[at]).collect();
-    Ok(found.dependencies.iter().map(named).collect())
 }

@@ -6,6 +6,6 @@ mod checks;
 mod interactions;
 mod parents;
 
-pub(crate) use by_score::{Found, by_score};
+pub(crate) use by_score::by_score;
 #[cfg(test)]
-pub(crate) use {boss::Boss, parents::Scorer};
+pub(crate) use {boss::Boss, parents::Criterion};

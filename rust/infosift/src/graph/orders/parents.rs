@@ -6,20 +6,20 @@
 use std::collections::HashMap;
 
 use crate::base::Run;
+use crate::graph::constants::TOLERANCE;
 use crate::graph::score::LocalScore;
-
-/// A smaller gain is rounding.
-pub(crate) const TOLERANCE: f64 = 1e-6;
+use crate::graph::structure::without;
 
 /// What the climbs of one search have in common.
 #[derive(Clone, Copy)]
-pub(crate) struct Scorer<'a> {
+pub(crate) struct Criterion<'a> {
     pub(crate) score: &'a dyn LocalScore,
     /// Minus the logarithm of an edge's prior odds. It is not negative.
     pub(crate) edge_cost: f64,
     pub(crate) run: Run<'a>,
 }
 
+#[derive(Clone, Default)]
 pub(crate) struct ParentSearch {
     child: usize,
     required: Vec<usize>,
@@ -32,36 +32,30 @@ pub(crate) struct ParentSearch {
     pub(crate) scored: usize,
 }
 
+#[derive(Clone)]
 struct Visited {
     parents: Vec<usize>,
     score: f64,
     steps: Option<Vec<Step>>,
 }
 
-#[derive(Clone, Copy)]
+/// To a set with one more candidate, which comes last, or with one parent fewer.
+#[derive(Clone)]
 struct Step {
-    change: Change,
-    size: usize,
+    parents: Vec<usize>,
     score: f64,
-    /// Where the step leads, once it has been taken.
+    /// Among the visited sets, once the step has been taken.
     position: Option<usize>,
-}
-
-#[derive(Clone, Copy)]
-enum Change {
-    Add { candidate: usize },
-    Remove { parent: usize },
 }
 
 impl ParentSearch {
     pub(crate) fn new(child: usize, required: Vec<usize>) -> Self {
-        let (candidates, visited, positions) = Default::default();
-        Self { child, required, candidates, visited, positions, scored: 0 }
+        Self { child, required, ..Self::default() }
     }
 
-    /// The same candidates, with no score known.
-    pub(crate) fn anew(&self) -> Self {
-        Self { candidates: self.candidates.clone(), ..Self::new(self.child, self.required.clone()) }
+    pub(crate) fn forget_scores(&mut self) {
+        self.visited.clear();
+        self.positions.clear();
     }
 
     /// Adds a candidate, and says whether it is new.
@@ -69,8 +63,7 @@ impl ParentSearch {
         let is_new = self.candidates.iter().all(|known| known != candidate);
         if is_new {
             self.candidates.push(candidate.to_vec());
-            self.visited.clear();
-            self.positions.clear();
+            self.forget_scores();
         }
         is_new
     }
@@ -80,38 +73,34 @@ impl ParentSearch {
     /// Once the run is over, only the steps that are already known are taken.
     pub(crate) fn best(
         &mut self,
-        scorer: &Scorer<'_>,
+        criterion: &Criterion<'_>,
         is_available: impl Fn(usize) -> bool,
     ) -> (&[usize], f64) {
         if self.visited.is_empty() {
-            self.visit(self.required.clone(), scorer.score.score(self.child, &self.required));
+            self.visit(self.required.clone(), criterion.score.score(self.child, &self.required));
         }
-        let net = |score: f64, size: usize| score - scorer.edge_cost * size as f64;
+        let net = |score: f64, size: usize| score - criterion.edge_cost * size as f64;
         let mut at = 0;
         loop {
-            if self.visited[at].steps.is_none() && !scorer.run.is_over() {
-                self.visited[at].steps = Some(self.steps_from(at, scorer));
+            if self.visited[at].steps.is_none() && !criterion.run.is_over() {
+                self.visited[at].steps = Some(self.steps_from(at, criterion));
             }
             let here = &self.visited[at];
             let score = net(here.score, here.parents.len());
             let helps = |step: &Step| {
-                net(step.score, step.size) > score + TOLERANCE
-                    && match step.change {
-                        Change::Add { candidate } => {
-                            self.candidates[candidate].iter().all(|&node| is_available(node))
-                        }
-                        Change::Remove { .. } => true,
-                    }
+                net(step.score, step.parents.len()) > score + TOLERANCE
+                    && step.parents.iter().skip(here.parents.len()).all(|&new| is_available(new))
             };
             match here.steps.iter().flatten().enumerate().find(|(_, step)| helps(step)) {
                 None => return (&self.visited[at].parents, score),
                 Some((_, Step { position: Some(next), .. })) => at = *next,
-                Some((number, &step)) => {
-                    let next = self.visit(self.changed(at, step.change), step.score);
+                Some((number, step)) => {
+                    let next = self.visit(step.parents.clone(), step.score);
                     // One score for each set, however it was rounded, so that every climb ends.
-                    let step =
-                        Step { position: Some(next), score: self.visited[next].score, ..step };
-                    self.visited[at].steps.iter_mut().for_each(|steps| steps[number] = step);
+                    let score = self.visited[next].score;
+                    if let Some(steps) = &mut self.visited[at].steps {
+                        (steps[number].position, steps[number].score) = (Some(next), score);
+                    }
                 }
             }
         }
@@ -125,33 +114,23 @@ impl ParentSearch {
         })
     }
 
-    fn changed(&self, at: usize, change: Change) -> Vec<usize> {
-        let parents = &self.visited[at].parents;
-        match change {
-            Change::Add { candidate } => {
-                let added = self.candidates[candidate].iter().filter(|c| !parents.contains(c));
-                parents.iter().chain(added).copied().collect()
-            }
-            Change::Remove { parent } => parents.iter().copied().filter(|&p| p != parent).collect(),
-        }
-    }
-
-    fn steps_from(&mut self, at: usize, scorer: &Scorer<'_>) -> Vec<Step> {
+    fn steps_from(&mut self, at: usize, criterion: &Criterion<'_>) -> Vec<Step> {
         let Visited { parents, score: before, .. } = &self.visited[at];
-        let additions = (0..self.candidates.len()).map(|candidate| Change::Add { candidate });
+        let with = |more: &Vec<usize>| {
+            Vec::from_iter(
+                parents.iter().chain(more.iter().filter(|c| !parents.contains(c))).copied(),
+            )
+        };
+        let larger = self.candidates.iter().map(with).filter(|set| set.len() > parents.len());
         let removable = parents.iter().filter(|parent| !self.required.contains(parent));
-        let (changes, sets): (Vec<_>, Vec<_>) = additions
-            .chain(removable.map(|&parent| Change::Remove { parent }))
-            .map(|change| (change, self.changed(at, change)))
-            .filter(|(_, set)| set.len() != parents.len())
-            .unzip();
-        let scores = scorer.score.scores(self.child, &sets);
-        scorer.run.control.advance(sets.len() as u64);
+        let sets = Vec::from_iter(larger.chain(removable.map(|&parent| without(parents, parent))));
+        let scores = criterion.score.scores(self.child, &sets);
+        criterion.run.control.advance(sets.len() as u64);
         self.scored += sets.len() * (parents.len() * parents.len() / 8).max(1);
-        let mut steps: Vec<_> = (changes.into_iter().zip(&sets).zip(scores))
-            .map(|((change, set), score)| Step { change, size: set.len(), score, position: None })
-            .filter(|step| step.score > *before || step.size < parents.len())
-            .collect();
+        let steps = sets.into_iter().zip(scores);
+        let steps = steps.filter(|(set, score)| score > before || set.len() < parents.len());
+        let mut steps =
+            Vec::from_iter(steps.map(|(parents, score)| Step { parents, score, position: None }));
         steps.sort_by(|a, b| b.score.total_cmp(&a.score));
         steps
     }

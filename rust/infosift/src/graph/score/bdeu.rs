@@ -1,25 +1,19 @@
 //! The BDeu score of categorical columns (Heckerman, Geiger and Chickering 1995).
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
 use super::local::LocalScore;
-use crate::base::Error;
-use crate::coding::Coding;
 use crate::count::Contingency;
-use crate::graph::constants::PRIOR_ROWS;
-use crate::graph::nodes::{Node, dense};
+use crate::graph::constants::{PRIOR_ROWS, RESTART_WORK, SET_OVERHEAD_ROWS};
+use crate::graph::nodes::Node;
 use crate::math::log_gamma;
 use crate::table::{Column, Table};
 
 /// Work on fewer values than this is not worth handing to another thread.
 const LEAST_VALUES_A_JOB: usize = 50_000;
-/// The rows × sets that a search may spend on restarts.
-const RESTART_WORK: usize = 500_000_000;
-/// A set costs about as much as this many rows, however short the table.
-const SET_OVERHEAD_ROWS: usize = 5000;
 const MOST_SETS_KEPT: usize = 2_000_000;
 /// Sums are in whole multiples of this, so that they are the same whichever child counts a set.
 const UNIT: f64 = 1.0 / (1_u64 << 26) as f64;
@@ -32,25 +26,27 @@ const UNIT: f64 = 1.0 / (1_u64 << 26) as f64;
 /// The rows in which the child is skipped do not count, so such a child has sets of its own.
 pub(crate) struct Bdeu<'a> {
     nodes: &'a [Node],
-    /// One for each column.
-    tables: Vec<Table<'a>>,
+    columns: &'a [Column<'a>],
+    /// For each column, with it as the target.
+    tables: Vec<OnceLock<Table<'a>>>,
     evidence: Mutex<HashMap<Vec<u32>, i64>>,
 }
 
 impl<'a> Bdeu<'a> {
-    /// For each node that has skipped rows, which they are.
-    pub(crate) fn gaps(nodes: &[Node]) -> Vec<Coding> {
-        let marks = |node: &Node| {
-            let skipped = node.skipped?;
-            Some(dense(&Vec::from_iter(node.codes.iter().map(|&code| u32::from(code == skipped)))))
-        };
-        nodes.iter().filter_map(marks).collect()
+    /// Those of the nodes, and then for each node that has skipped rows, which they are.
+    pub(crate) fn columns(nodes: &[Node]) -> Vec<Column<'_>> {
+        let gaps = nodes.iter().flat_map(|node| &node.skipped_rows);
+        nodes.iter().map(|node| &node.coding).chain(gaps).map(|coding| coding.column()).collect()
     }
 
-    /// `columns` are the nodes' and then those of their [`gaps`](Self::gaps).
-    pub(crate) fn new(nodes: &'a [Node], columns: &'a [Column<'a>]) -> Result<Self, Error> {
-        let tables = columns.iter().map(|&child| Table::new(columns, child));
-        Ok(Self { nodes, tables: tables.collect::<Result<_, _>>()?, evidence: Mutex::default() })
+    pub(crate) fn new(nodes: &'a [Node], columns: &'a [Column<'a>]) -> Self {
+        let tables = columns.iter().map(|_| OnceLock::new()).collect();
+        Self { nodes, columns, tables, evidence: Mutex::default() }
+    }
+
+    fn table(&self, target: usize) -> &Table<'a> {
+        let new = || Table::new(self.columns, self.columns[target]).expect("no node is constant");
+        self.tables[target].get_or_init(new)
     }
 
     /// `gaps` is the column that marks the child's skipped rows.
@@ -71,7 +67,7 @@ impl<'a> Bdeu<'a> {
         if let [Some(without), Some(with)] = sets.each_ref().map(|set| lock().get(set).copied()) {
             return (with - without) as f64 * UNIT;
         }
-        let (table, given, levels) = (&self.tables[child], set(&[]), self.nodes[child].levels());
+        let (table, given, levels) = (self.table(child), set(&[]), self.nodes[child].levels());
         let terms = [1, levels].map(|k| Rising::new(PRIOR_ROWS / (table.cells(&given) * k as f64)));
         let mut sums = [0; 2];
         let mut add = |which: usize, counts: &[u64]| {
@@ -83,7 +79,7 @@ impl<'a> Bdeu<'a> {
             None if gaps.is_none() => add(0, counts),
             _ => {}
         });
-        if let Some(table) = gaps.map(|gaps| &self.tables[gaps]) {
+        if let Some(table) = gaps.map(|gaps| self.table(gaps)) {
             let counter = of_gaps.get_or_insert_with(|| Contingency::new(table));
             counter.counts(table, &given, |class: Option<usize>, counts: &[u64]| {
                 add(0, if class == Some(0) { counts } else { &[] });
@@ -102,7 +98,7 @@ impl LocalScore for Bdeu<'_> {
     fn scores(&self, child: usize, sets: &[Vec<usize>]) -> Vec<f64> {
         let gaps_before = || self.nodes[..child].iter().filter(|n| n.skipped.is_some()).count();
         let gaps = self.nodes[child].skipped.map(|_| self.nodes.len() + gaps_before());
-        (sets.par_iter().with_min_len(LEAST_VALUES_A_JOB.div_ceil(self.tables[child].rows())))
+        (sets.par_iter().with_min_len(LEAST_VALUES_A_JOB.div_ceil(self.columns[0].rows())))
             .map_init(Default::default, |counters, set| self.family((child, gaps), set, counters))
             .collect()
     }
@@ -112,7 +108,7 @@ impl LocalScore for Bdeu<'_> {
     }
 
     fn affordable_sets(&self) -> usize {
-        RESTART_WORK / self.tables[0].rows().max(SET_OVERHEAD_ROWS)
+        RESTART_WORK / self.columns[0].rows().max(SET_OVERHEAD_ROWS)
     }
 }
 

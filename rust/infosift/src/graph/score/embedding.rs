@@ -5,16 +5,32 @@
 
 use rayon::prelude::*;
 
-use super::features::{Regressor, correlations, leading, mean_in_gaps};
+use super::features::{Regressor, doubled, leading, mean_in_gaps, unit_scale, waves};
 use super::inflation::Inflation;
 use crate::base::Run;
 use crate::graph::constants::{
     COSINES, CURVE_LEVEL, LEAST_NEW_SHARE, LEAST_UNEXPLAINED, MOST_CURVES, MOST_DEVIATIONS,
 };
 use crate::graph::nodes::Node;
+use crate::math::Series;
 use crate::math::chi_square::is_rare;
-use crate::math::linalg::{dot, extend_basis, remove_span, unit_length};
-use crate::mixed::{cosines, normal_scores};
+use crate::math::linalg::{
+    dot, extend_basis, overlaps, product, remove_span, single, subtract, unit_length,
+};
+use crate::math::series::sum;
+
+/// So many partners are written out at a time, which bounds the memory.
+const PARTNERS_AT_A_TIME: usize = 8;
+
+/// A feature that a number's curves may answer to: a leading one, or how far a number is from its
+/// middle.
+struct Partner<'a> {
+    feature: &'a Regressor<'a>,
+    node: usize,
+    is_spread: bool,
+    /// Its [`unit_scale`].
+    scale: f64,
+}
 
 /// Each node's features.
 pub(crate) fn embed<'a>(
@@ -23,32 +39,40 @@ pub(crate) fn embed<'a>(
     run: Run<'_>,
 ) -> Vec<Vec<Regressor<'a>>> {
     let mut features: Vec<_> = nodes.par_iter().map(|node| leading(node, nodes.len())).collect();
+    let spread = |node: &Node| node.is_numeric().then(|| mean_in_gaps(node, &waves(node, 2)[2]));
     let spreads: Vec<_> = nodes.par_iter().map(spread).collect();
-    let partners = Partners::new(&features, &spreads);
+    let partners_in = |node: usize| {
+        let leading = features[node].iter().map(|feature| (feature, false));
+        leading.chain(spreads[node].iter().map(|one| (one, true))).map(
+            move |(feature, is_spread)| {
+                let values = feature.values(nodes[0].codes.len());
+                let scale = unit_scale(sum(&values), dot(&values, &values), values.len());
+                Partner { feature, node, is_spread, scale }
+            },
+        )
+    };
+    let partners: Vec<_> = (0..nodes.len()).into_par_iter().flat_map_iter(partners_in).collect();
+    let level = CURVE_LEVEL / partners.len() as f64;
     // A column and its lagged copies share their curves. Otherwise the past of a slow column could
     // not explain its curves, and any other slow column would seem to.
     let of_column = |origin: usize| {
-        let copies = (0..nodes.len()).filter(|&at| nodes[at].origin == Some(origin));
-        let bases =
-            Vec::from_iter([origin].into_iter().chain(copies).map(|at| (at, basis(&nodes[at]))));
-        let size = bases.iter().map(|(_, basis)| basis.len()).min().unwrap_or(0);
-        let fits =
-            bases.iter().flat_map(|(at, basis)| partners.fits(*at, &basis[..size], inflation, run));
-        let weights = best_curves(fits.collect(), size, partners.level() / bases.len() as f64);
-        let curve = |basis: &[Vec<f64>], weights: &Vec<f64>| {
-            let value = |row| basis.iter().zip(weights).map(|(unit, w)| unit[row] * w).sum::<f64>();
-            Regressor::Values((0..basis[0].len()).map(|row| value(row) as f32).collect())
+        let copies = (0..nodes.len()).filter(|&at| nodes[at].origin.unwrap_or(at) == origin);
+        let bases = Vec::from_iter(copies.map(|at| (at, basis(&nodes[at]))));
+        let size = bases.iter().map(|(_, basis)| basis.len()).min()?.checked_sub(1)?;
+        let fits = bases.iter().flat_map(|(at, basis)| {
+            fits(&basis[..=size], *at, &partners, |other| inflation.of(*at, other), run)
+        });
+        let weights = best_curves(fits.collect(), size, level / bases.len() as f64);
+        let curves = |(at, basis): &(usize, Vec<Vec<f64>>)| {
+            (*at, Vec::from_iter(weights.iter().map(|weights| curve(&basis[1..=size], weights))))
         };
-        let curves = |(at, basis): &(usize, Vec<_>)| {
-            (*at, Vec::from_iter(weights.iter().map(|w| curve(basis, w))))
-        };
-        Vec::from_iter(bases.iter().map(curves))
+        Some(Vec::from_iter(bases.iter().map(curves)))
     };
     let is_wanted = |&at: &usize| nodes[at].is_numeric() && nodes[at].lag == 0 && !run.is_over();
-    let curves = Vec::from_par_iter(
-        (0..nodes.len()).into_par_iter().filter(is_wanted).flat_map_iter(of_column),
-    );
-    curves.into_iter().for_each(|(at, curves)| features[at].extend(curves));
+    let curves = (0..nodes.len()).into_par_iter().filter(is_wanted).filter_map(of_column);
+    for (at, curves) in Vec::from_par_iter(curves.flatten_iter()) {
+        features[at].extend(curves);
+    }
     features
 }
 
@@ -66,94 +90,65 @@ fn best_curves(mut fits: Vec<Vec<f64>>, size: usize, level: f64) -> Vec<Vec<f64>
     curves
 }
 
-/// How far a number is from the middle.
-fn spread(node: &Node) -> Option<Regressor<'static>> {
-    node.is_numeric().then(|| mean_in_gaps(node, cosines(&node.quantiles, 2).swap_remove(1)))
+/// Its sign is of no matter.
+fn curve(basis: &[Vec<f64>], weights: &[f64]) -> Regressor<'static> {
+    let mut values = vec![0.0; basis[0].len()];
+    subtract(&mut values, basis, weights, 0);
+    Regressor::Values(single(&values))
 }
 
 /// Values with mean 0 and deviation 1, cut off far from the mean, and 0 where missing.
-fn standardised(values: &[f64]) -> Vec<f64> {
-    let present = || values.iter().filter(|value| !value.is_nan());
-    let (rows, largest) = (present().count() as f64, present().fold(0.0, |a, b| b.abs().max(a)));
-    let mean = present().map(|value| value / largest).sum::<f64>() / rows;
-    let variance = present().map(|value| (value / largest - mean).powi(2)).sum::<f64>() / rows;
-    let scores = values.iter().map(|value| (value / largest - mean) / variance.sqrt());
-    scores
-        .map(|z| if z.is_nan() { 0.0 } else { z.clamp(-MOST_DEVIATIONS, MOST_DEVIATIONS) })
-        .collect()
+fn standardised(values: &[f64], present: &[f64]) -> Vec<f64> {
+    let largest = values.iter().fold(0.0, |most, v| if v.abs() > most { v.abs() } else { most });
+    let centred = Series::new(values.iter().map(|value| value / largest).collect());
+    let scale = (sum(present) / dot(centred.values(), centred.values())).sqrt();
+    let score = |(z, is_present): (&f64, &f64)| {
+        is_present * (z * scale).clamp(-MOST_DEVIATIONS, MOST_DEVIATIONS)
+    };
+    centred.values().iter().zip(present).map(score).collect()
 }
 
-/// Orthonormal smooth functions of a number, which are 0 in its gaps and uncorrelated with its
-/// leading features.
+/// Orthonormal smooth functions of a number, which have mean 0 and are 0 in its gaps. The first is
+/// its normal score.
 fn basis(node: &Node) -> Vec<Vec<f64>> {
-    let (scores, mut units) = (normal_scores(&node.quantiles), Vec::new());
-    let present = node.values.iter().map(|value| f64::from(!value.is_nan())).collect();
-    let squares = scores.iter().map(|z| z * z).collect();
-    extend_basis(&mut units, present, LEAST_NEW_SHARE);
-    extend_basis(&mut units, scores, LEAST_NEW_SHARE);
-    let known = units.len();
-    let waves = cosines(&node.quantiles, COSINES);
-    for function in [squares].into_iter().chain(waves).chain([standardised(&node.values)]) {
+    let (scores, mut waves) = (doubled(&node.scores), waves(node, COSINES));
+    let (present, squares) = (waves.remove(0), product(&scores, &scores));
+    let (line, mut units) = (standardised(&node.values, &present), Vec::new());
+    for function in [present, scores, squares].into_iter().chain(waves).chain([line]) {
         extend_basis(&mut units, function, LEAST_NEW_SHARE);
     }
-    units.split_off(known)
+    units.into_iter().skip(1).collect()
 }
 
-/// The features that a number's curves may answer to: the leading ones and the spreads.
-struct Partners<'a> {
-    features: Vec<&'a Regressor<'a>>,
-    /// For each feature, its node and whether it is a spread.
-    owners: Vec<(usize, bool)>,
-}
-
-impl<'a> Partners<'a> {
-    fn new(leading: &'a [Vec<Regressor<'a>>], spreads: &'a [Option<Regressor<'a>>]) -> Self {
-        let (features, owners) = (leading.iter().zip(spreads).enumerate())
-            .flat_map(|(node, (leading, spread))| {
-                let spread = spread.iter().map(move |feature| (feature, (node, true)));
-                leading.iter().map(move |feature| (feature, (node, false))).chain(spread)
-            })
-            .unzip();
-        Self { features, owners }
-    }
-
-    fn level(&self) -> f64 {
-        CURVE_LEVEL / self.features.len() as f64
-    }
-
-    /// For each partner, a normal deviate for each function of the node's basis.
-    fn fits(
-        &self,
-        node: usize,
-        basis: &[Vec<f64>],
-        inflation: &Inflation,
-        run: Run<'_>,
-    ) -> Vec<Vec<f64>> {
-        let Some(rows) = basis.first().map(Vec::len) else { return Vec::new() };
-        let offered: Vec<_> = basis.iter().map(|unit| Regressor::from_values(unit)).collect();
-        let own = self.owners.iter().position(|&(owner, _)| owner == node).unwrap_or(0);
-        let all: Vec<_> =
-            (self.features.iter().copied()).chain([self.features[own]]).chain(&offered).collect();
-        let table = correlations(&all, self.features.len(), rows, run);
-        let (straight, curved) = (&table[0], &table[1..]);
-
-        let is_beyond_chance = |square, free: usize| is_rare(square, free as f64, self.level());
-        let (mut fits, mut related) = (Vec::<Vec<f64>>::new(), None);
-        for (at, &(owner, is_spread)) in self.owners.iter().enumerate() {
-            let effective_rows = rows as f64 / inflation.of(node, owner);
-            let scale =
-                (effective_rows / (1.0 - straight[at].powi(2)).max(LEAST_UNEXPLAINED)).sqrt();
-            let fit: Vec<_> = curved.iter().map(|row| row[at] * scale).collect();
-            // The spreads of two numbers move together whenever the numbers do.
-            if owner != node && !(is_spread && related == Some(owner)) {
-                if is_beyond_chance(rows as f64 * straight[at].powi(2), 1)
-                    || is_beyond_chance(dot(&fit, &fit), basis.len())
-                {
-                    related = Some(owner);
-                }
-                fits.push(fit);
-            }
+/// For each partner of a node, a normal deviate for each function of its basis but the first.
+fn fits(
+    basis: &[Vec<f64>],
+    node: usize,
+    partners: &[Partner<'_>],
+    inflation: impl Fn(usize) -> f64,
+    run: Run<'_>,
+) -> Vec<Vec<f64>> {
+    let (rows, level) = (basis[0].len(), CURVE_LEVEL / partners.len() as f64);
+    let others = Vec::from_iter(partners.iter().filter(|partner| partner.node != node));
+    let products =
+        others.chunks(PARTNERS_AT_A_TIME).take_while(|_| !run.is_over()).flat_map(|some| {
+            overlaps(&Vec::from_iter(some.iter().map(|one| one.feature.values(rows))), basis)
+        });
+    let (mut fits, mut related) = (Vec::new(), None);
+    for (partner, mut fit) in others.iter().zip(products) {
+        // The spreads of two numbers move together whenever the numbers do.
+        if partner.is_spread && related == Some(partner.node) {
+            continue;
         }
-        fits
+        let straight = (fit.remove(0) * partner.scale).powi(2);
+        let effective_rows = rows as f64 / inflation(partner.node);
+        let scale = (effective_rows / (1.0 - straight).max(LEAST_UNEXPLAINED)).sqrt();
+        fit.iter_mut().for_each(|deviate| *deviate *= partner.scale * scale);
+        let tests = [(rows as f64 * straight, 1), (dot(&fit, &fit), fit.len())];
+        if !partner.is_spread && tests.iter().any(|&(own, free)| is_rare(own, free as f64, level)) {
+            related = Some(partner.node);
+        }
+        fits.push(fit);
     }
+    fits
 }

@@ -11,8 +11,8 @@ use crate::graph::constants::{
     MOST_PRODUCTS,
 };
 use crate::graph::nodes::Node;
-use crate::math::linalg::dot;
-use crate::mixed::normal_scores;
+use crate::math::linalg::{dot, overlaps, single};
+use crate::math::series::sum;
 
 /// So many rows of a few hundred features stay in the processor's cache.
 const ROWS_AT_A_TIME: usize = 512;
@@ -32,10 +32,6 @@ pub(crate) struct Indicator<'a> {
 }
 
 impl Regressor<'_> {
-    pub(crate) fn from_values(values: &[f64]) -> Self {
-        Self::Values(values.iter().map(|&value| value as f32).collect())
-    }
-
     /// Its value in each of so many rows.
     pub(crate) fn values(&self, rows: usize) -> Vec<f64> {
         let mut values = Vec::new();
@@ -102,24 +98,49 @@ pub(crate) fn leading(node: &Node, columns: usize) -> Vec<Regressor<'_>> {
     if !node.is_numeric() {
         return indicators(node, columns).0.into_iter().map(alone).collect();
     }
-    let gaps = node.values.iter().filter(|value| value.is_nan()).count();
-    let gap = node.gap.filter(|_| node.skipped.is_none() && gaps >= LEAST_ROWS_AN_INDICATOR);
+    let is_common =
+        |&gap: &u32| node.coding.sizes()[gap as usize] as usize >= LEAST_ROWS_AN_INDICATOR;
+    let gap = node.gap.filter(|_| node.skipped.is_none()).filter(is_common);
     let gap = gap.map(|code| alone(Indicator { node, code, mean: 0.0 }));
-    [mean_in_gaps(node, normal_scores(&node.quantiles))].into_iter().chain(gap).collect()
+    [mean_in_gaps(node, &doubled(&node.scores))].into_iter().chain(gap).collect()
+}
+
+pub(crate) fn doubled(values: &[f32]) -> Vec<f64> {
+    values.iter().map(|&value| value.into()).collect()
+}
+
+/// 1 and then cos πju of a number's quantiles u, for so many j from 1. All are 0 in its gaps.
+pub(crate) fn waves(node: &Node, count: usize) -> Vec<Vec<f64>> {
+    let present = node.values.iter().map(|value| f64::from(!value.is_nan())).collect();
+    let mut all = vec![present, doubled(&node.wave)];
+    for last in 1..count {
+        let rows = all[1].iter().zip(&all[last]).zip(&all[last - 1]);
+        all.push(rows.map(|((first, last), before)| 2.0 * first * last - before).collect());
+    }
+    all
 }
 
 /// Fills the gaps of a function that is 0 there, so that it says nothing of being missing.
-pub(crate) fn mean_in_gaps(node: &Node, mut function: Vec<f64>) -> Regressor<'static> {
-    let present = node.values.iter().filter(|value| !value.is_nan()).count();
-    let mean = function.iter().sum::<f64>() / present as f64;
-    function.iter_mut().zip(&node.values).filter(|(_, v)| v.is_nan()).for_each(|(f, _)| *f = mean);
-    Regressor::from_values(&function)
+pub(crate) fn mean_in_gaps(node: &Node, function: &[f64]) -> Regressor<'static> {
+    let mut filled = single(function);
+    if node.gap.is_some() {
+        let mean = sum(function) / node.values.iter().filter(|v| !v.is_nan()).count().max(1) as f64;
+        let gaps = filled.iter_mut().zip(&node.values).filter(|(_, value)| value.is_nan());
+        gaps.for_each(|(own, _)| *own = mean as f32);
+    }
+    Regressor::Values(filled)
+}
+
+/// The factor that gives length one to centred values with these sums. It is 0 for a constant.
+pub(crate) fn unit_scale(sum: f64, squares: f64, rows: usize) -> f64 {
+    let spread = squares - sum * sum / rows as f64;
+    if spread > 1e-9 * squares { spread.sqrt().recip() } else { 0.0 }
 }
 
 /// For each feature from `first` on, its correlations with itself and those before it.
 /// A constant feature has zeros. If the budget runs out, later rows are left out.
 pub(crate) fn correlations(
-    features: &[&Regressor<'_>],
+    features: &[Regressor<'_>],
     first: usize,
     rows: usize,
     run: Run<'_>,
@@ -129,22 +150,20 @@ pub(crate) fn correlations(
     let mut moments = vec![(0.0, 0.0); features.len()];
     while seen < rows && (seen == 0 || !run.is_over()) {
         let range = seen..rows.min(seen + ROWS_AT_A_TIME);
-        for ((feature, chunk), (sum, squares)) in features.iter().zip(&mut chunks).zip(&mut moments)
-        {
+        for ((feature, chunk), moments) in features.iter().zip(&mut chunks).zip(&mut moments) {
             feature.fill(range.clone(), chunk);
-            *sum += total(chunk);
-            *squares += dot(chunk, chunk);
+            *moments = (moments.0 + sum(chunk), moments.1 + dot(chunk, chunk));
         }
-        products.par_iter_mut().zip(&chunks[first..]).with_min_len(8).for_each(|(row, own)| {
-            row.iter_mut().zip(&chunks).for_each(|(sum, other)| *sum += dot(own, other));
+        let fours = products.par_chunks_mut(4).zip(chunks[first..].par_chunks(4));
+        fours.with_min_len(2).for_each(|(rows, own)| {
+            let more = overlaps(own, &chunks[..rows[rows.len() - 1].len()]);
+            for (row, more) in rows.iter_mut().zip(more) {
+                row.iter_mut().zip(more).for_each(|(product, more)| *product += more);
+            }
         });
         seen = range.end;
     }
-    let scale = |&(sum, squares): &(f64, f64)| {
-        let spread = squares - sum * sum / seen as f64;
-        if spread > 1e-9 * squares { spread.sqrt().recip() } else { 0.0 }
-    };
-    let scales: Vec<_> = moments.iter().map(scale).collect();
+    let scales = Vec::from_iter(moments.iter().map(|&(sum, all)| unit_scale(sum, all, seen)));
     for (i, row) in (first..).zip(&mut products) {
         for (j, product) in row.iter_mut().enumerate() {
             *product -= moments[i].0 * moments[j].0 / seen as f64;
@@ -152,8 +171,4 @@ pub(crate) fn correlations(
         }
     }
     products
-}
-
-fn total(chunk: &[f64]) -> f64 {
-    dot(chunk, &[1.0; ROWS_AT_A_TIME][..chunk.len()])
 }

@@ -14,12 +14,11 @@ use super::features::{Regressor, correlations, indicators, products};
 use super::inflation::Inflation;
 use super::local::{LocalScore, price};
 use crate::base::Run;
-use crate::graph::constants::{LEAST_ROWS_A_FEATURE, RIDGE};
+use crate::graph::constants::{LEAST_ROWS_A_FEATURE, RESTART_SETS, RIDGE};
 use crate::graph::nodes::Node;
 use crate::math::linalg::Cholesky;
 
 const SETS_A_JOB: usize = 64;
-const RESTART_SETS: usize = 200_000;
 /// A smaller family is scored as quickly as it is looked up.
 const LEAST_PARENTS_KEPT: usize = 4;
 const MOST_SETS_KEPT: usize = 1_000_000;
@@ -48,19 +47,11 @@ impl<'a> BasisBic<'a> {
             blocks.push(features.len()..features.len() + block.len());
             features.extend(block);
         }
-        let was_hurried = embedding.is_over();
-        let rows = nodes[0].codes.len();
-        let table = correlations(&Vec::from_iter(&features), 0, rows, run);
-        Self {
-            nodes,
-            features,
-            blocks,
-            interactions: vec![Vec::new(); nodes.len()],
-            table,
-            known: nodes.iter().map(|_| Mutex::default()).collect(),
-            rows,
-            was_hurried,
-        }
+        let (was_hurried, rows) = (embedding.is_over(), nodes[0].codes.len());
+        let table = correlations(&features, 0, rows, run);
+        let interactions = vec![Vec::new(); nodes.len()];
+        let known = nodes.iter().map(|_| Mutex::default()).collect();
+        Self { nodes, features, blocks, interactions, table, known, rows, was_hurried }
     }
 
     /// The categorical columns in which over a twentieth of the rows have no indicator.
@@ -86,8 +77,7 @@ impl<'a> BasisBic<'a> {
             }
         }
         if self.features.len() > first {
-            let added = correlations(&Vec::from_iter(&self.features), first, self.rows, run);
-            self.table.extend(added);
+            self.table.extend(correlations(&self.features, first, self.rows, run));
         }
     }
 
@@ -114,8 +104,7 @@ impl<'a> BasisBic<'a> {
                 |other: usize| self.table[a.max(features[other])][a.min(features[other])];
             last.factor.set(at, correlation, 1.0 + RIDGE, RIDGE);
         }
-        let own = &last.factor.pivots[given..features.len()];
-        let unexplained: f64 = own.iter().map(|pivot| pivot.ln()).sum();
+        let unexplained = last.factor.pivots[given..features.len()].iter().product::<f64>().ln();
         last.features = features;
         -(self.rows as f64) * unexplained - penalty
     }

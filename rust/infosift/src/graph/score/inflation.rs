@@ -15,7 +15,7 @@ use crate::graph::nodes::Node;
 use crate::graph::structure::{Dag, arrows};
 use crate::math::Series;
 use crate::math::chi_square::tail;
-use crate::math::linalg::{dot, extend_basis, remove_span};
+use crate::math::linalg::{difference, dot, extend_basis, remove_span};
 
 /// For each pair of nodes, how many rows hold the evidence of one. Empty if that is 1 for all.
 #[derive(Default)]
@@ -54,9 +54,9 @@ impl Inflation {
     pub(crate) fn thinned(&self, share: f64, found: &Dag) -> Self {
         let row = |row: &Vec<f64>| row.iter().map(|factor| 1.0 + (factor - 1.0) * share).collect();
         let mut factors: Vec<Vec<f64>> = self.0.iter().map(row).collect();
-        arrows(found)
-            .filter(|_| !self.is_none())
-            .for_each(|(a, b)| factors[a.max(b)][a.min(b)] = 1.0);
+        for (a, b) in arrows(found).filter(|_| !self.is_none()) {
+            factors[a.max(b)][a.min(b)] = 1.0;
+        }
         Self(factors)
     }
 
@@ -76,12 +76,10 @@ fn likeness(node: &Node, units: &Coding) -> f64 {
     let pairs: f64 = units.sizes().into_iter().map(|m| f64::from(m) * f64::from(m - 1)).sum();
     let mut most = 0.0_f64;
     for feature in leading(node, usize::MAX) {
-        let mut values = feature.values(rows);
-        let mean = values.iter().sum::<f64>() / rows as f64;
-        values.iter_mut().for_each(|value| *value -= mean);
-        let mut sums = vec![0.0; units.levels];
+        let centred = Series::new(feature.values(rows));
+        let (values, mut sums) = (centred.values(), vec![0.0; units.levels]);
         values.iter().zip(&codes).for_each(|(value, &unit)| sums[unit as usize] += value);
-        most = most.max(dot(&sums, &sums) / dot(&values, &values) - 1.0);
+        most = most.max(dot(&sums, &sums) / dot(values, values) - 1.0);
     }
     most * (rows as f64 / pairs.max(1.0)).sqrt()
 }
@@ -105,41 +103,35 @@ fn shared_gaps(a: &Node, b: &Node) -> Option<f64> {
 pub(crate) struct Deflated<'a> {
     pub(crate) score: &'a dyn LocalScore,
     pub(crate) inflation: &'a Inflation,
-    pub(crate) rows: usize,
+    pub(crate) nodes: &'a [Node],
     pub(crate) edge_cost: f64,
 }
 
 impl Deflated<'_> {
-    fn price(&self, a: usize, b: usize) -> f64 {
-        price(self.rows, self.width(a) * self.width(b)) + self.edge_cost
+    pub(crate) fn rows(&self) -> usize {
+        self.nodes[0].codes.len()
     }
 
-    /// Of the likelihood ratio test of one more parent, if so many rows hold the evidence of one.
-    pub(crate) fn pvalue(
-        &self,
-        child: usize,
-        given: &[usize],
-        parent: usize,
-        inflation: f64,
-    ) -> f64 {
-        let degrees = self.width(child) * self.width(parent);
-        let fit = self.score.gains(child, given, &[parent])[0] + price(self.rows, degrees);
+    /// What an edge pays beyond its plain price.
+    fn surcharge(&self, a: usize, b: usize) -> f64 {
+        let price = price(self.rows(), self.width(a) * self.width(b)) + self.edge_cost;
+        (self.inflation.of(a, b) - 1.0) * price
+    }
+
+    /// Of the likelihood ratio test of the arrow a → b, if so many rows hold the evidence of one.
+    pub(crate) fn pvalue(&self, a: usize, b: usize, given: &[usize], inflation: f64) -> f64 {
+        let degrees = self.width(a) * self.width(b);
+        let fit = self.score.gains(b, given, &[a])[0] + price(self.rows(), degrees);
         tail(2.0 * fit / inflation, degrees as f64)
     }
 
     /// The inflation that is left, if one more parent plainly helps in spite of the slowness of the
     /// residuals. A real cause makes its effect as slow as itself, so that is not held against it.
-    pub(crate) fn shows(
-        &self,
-        nodes: &[Node],
-        child: usize,
-        given: &[usize],
-        parent: usize,
-    ) -> Option<f64> {
-        let features = |node: usize| {
-            leading(&nodes[node], nodes.len()).into_iter().map(|feature| feature.values(self.rows))
-        };
-        let mut units = vec![vec![(self.rows as f64).sqrt().recip(); self.rows]];
+    pub(crate) fn shows(&self, child: usize, given: &[usize], parent: usize) -> Option<f64> {
+        let (nodes, rows) = (self.nodes, self.rows());
+        let features =
+            |at: usize| leading(&nodes[at], nodes.len()).into_iter().map(|f| f.values(rows));
+        let mut units = vec![vec![(rows as f64).sqrt().recip(); rows]];
         let mut left = Vec::from_iter(features(child).take(MOST_HELD_FIXED));
         let [(held, before), (all, after)] = [given, &[parent]].map(|more| {
             let all = more.iter().flat_map(|&node| features(node));
@@ -149,8 +141,8 @@ impl Deflated<'_> {
         });
         let (mut inflation, mut chi_square, mut changes_agree) = (1.0_f64, 0.0, false);
         for (before, after) in before.into_iter().zip(after) {
-            chi_square += self.rows as f64 * (dot(&before, &before) / dot(&after, &after)).ln();
-            let fit = before.iter().zip(&after).map(|(before, after)| before - after).collect();
+            chi_square += rows as f64 * (dot(&before, &before) / dot(&after, &after)).ln();
+            let fit = difference(&before, &after);
             let [fit, before, after] = [fit, before, after].map(Series::new);
             inflation = inflation.max(fit.inflation_of_fit(&after));
             changes_agree |= fit.is_linked(&before, CHANGES_LEVEL);
@@ -159,33 +151,27 @@ impl Deflated<'_> {
         // cannot follow a trend by chance as closely as a slow number can.
         let is_factor = nodes[parent].kind != Kind::Numeric;
         let plain = tail(chi_square / inflation, (left.len() * (all - held)) as f64);
-        let pvalue = self.pvalue(child, given, parent, inflation);
+        let pvalue = self.pvalue(parent, child, given, inflation);
         let is_shown = changes_agree || pvalue < EASING_LEVEL || is_factor && plain < EASING_LEVEL;
         is_shown.then_some(inflation)
     }
 
     /// A column may be slow only through those that it is plainly linked to. If what they leave of
     /// it shows one more link, the pair no longer pays for the order of the rows.
-    pub(crate) fn eased(&self, nodes: &[Node], screen: &Screen<'_>, run: Run<'_>) -> Inflation {
-        let (mut factors, column) =
-            (self.inflation.0.clone(), |node: usize| nodes[node].columns[0]);
+    pub(crate) fn eased(&self, screen: &Screen<'_>, run: Run<'_>) -> Inflation {
+        let (nodes, mut factors) = (self.nodes, self.inflation.0.clone());
+        let column = |node: usize| nodes[node].columns[0];
         let count = if nodes.iter().any(|node| node.lag > 0) { 0 } else { factors.len() };
         let shown = |child: usize| {
-            let mut others = Vec::from_iter((0..count).filter(|&node| node != child));
-            let mut plain =
-                Vec::from_iter(self.gains(child, &[], &others).into_iter().zip(&others));
-            plain.retain(|&(gain, _)| gain > self.edge_cost);
-            plain.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let given = Vec::from_iter(plain.iter().take(MOST_HELD_FIXED).map(|&(_, &node)| node));
-            others.retain(|&node| {
-                !given.is_empty() && !given.contains(&node) && self.inflation.of(node, child) > 1.0
-            });
+            let mut given = self.helpful(child, &[], count, self.edge_cost);
+            given.truncate(MOST_HELD_FIXED);
+            let others = (0..count).filter(|node| !given.is_empty() && !given.contains(node));
+            let others = Vec::from_iter(others.filter(|&at| self.inflation.of(at, child) > 1.0));
             let gains = self.score.gains(child, &given, &others);
             let is_shown = |&(node, gain): &(usize, f64)| {
-                let surcharge = (self.inflation.of(node, child) - 1.0) * self.price(node, child);
-                (0.0..surcharge).contains(&(gain - self.edge_cost))
+                (0.0..self.surcharge(node, child)).contains(&(gain - self.edge_cost))
                     && !run.is_over()
-                    && self.shows(nodes, child, &given, node).is_some()
+                    && self.shows(child, &given, node).is_some()
             };
             let shown = others.into_iter().zip(gains).filter(is_shown);
             Vec::from_iter(shown.map(|(node, _)| (node.max(child), node.min(child))))
@@ -201,10 +187,9 @@ impl Deflated<'_> {
 
 impl LocalScore for Deflated<'_> {
     fn scores(&self, child: usize, sets: &[Vec<usize>]) -> Vec<f64> {
-        let surcharge = |&at: &usize| (self.inflation.of(at, child) - 1.0) * self.price(at, child);
         let mut scores = self.score.scores(child, sets);
         for (score, set) in scores.iter_mut().zip(sets).filter(|_| !self.inflation.is_none()) {
-            *score -= set.iter().map(surcharge).sum::<f64>();
+            *score -= set.iter().map(|&parent| self.surcharge(parent, child)).sum::<f64>();
         }
         scores
     }

@@ -36,4 +36,13 @@ pub(crate) trait LocalScore: Sync {
         let before = self.score(child, parents);
         self.scores(child, &sets).into_iter().map(|score| score - before).collect()
     }
+
+    /// Those of so many nodes that would add more than `least` as one more parent, best first.
+    fn helpful(&self, child: usize, parents: &[usize], nodes: usize, least: f64) -> Vec<usize> {
+        let others = Vec::from_iter((0..nodes).filter(|n| *n != child && !parents.contains(n)));
+        let mut gains = Vec::from_iter(self.gains(child, parents, &others).into_iter().zip(others));
+        gains.retain(|&(gain, _)| gain > least);
+        gains.sort_by(|a, b| b.0.total_cmp(&a.0));
+        gains.into_iter().map(|(_, node)| node).collect()
+    }
 }

@@ -10,7 +10,9 @@ mod local;
 pub(crate) use bdeu::Bdeu;
 #[cfg(test)]
 pub(crate) use embedding::embed;
-pub(crate) use features::{Indicator, Regressor, correlations, leading, mean_in_gaps, products};
+pub(crate) use features::{
+    Indicator, Regressor, correlations, leading, mean_in_gaps, products, waves,
+};
 pub(crate) use gaussian::BasisBic;
 pub(crate) use inflation::{Deflated, Inflation};
 pub(crate) use local::{LocalScore, edge_cost};

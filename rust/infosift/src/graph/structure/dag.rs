@@ -7,6 +7,13 @@ use crate::graph::constants::DENSE_SQUARES;
 /// Each node's parents, in rising order.
 pub(crate) type Dag = Vec<Vec<usize>>;
 
+/// For each child, the sets of parents that act only together.
+pub(crate) type Interactions = Vec<Vec<Vec<usize>>>;
+
+pub(crate) fn without(nodes: &[usize], node: usize) -> Vec<usize> {
+    nodes.iter().copied().filter(|&other| other != node).collect()
+}
+
 /// Each (parent, child).
 pub(crate) fn arrows(dag: &Dag) -> impl Iterator<Item = (usize, usize)> + '_ {
     (0..dag.len()).flat_map(|child| dag[child].iter().map(move |&parent| (parent, child)))

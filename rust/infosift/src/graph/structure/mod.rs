@@ -4,6 +4,6 @@ mod dag;
 mod knowledge;
 mod pdag;
 
-pub(crate) use dag::{Dag, arrows, is_ancestor, is_dense, squares};
+pub(crate) use dag::{Dag, Interactions, arrows, is_ancestor, is_dense, squares, without};
 pub(crate) use knowledge::Knowledge;
 pub(crate) use pdag::Pdag;

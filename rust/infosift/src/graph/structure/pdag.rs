@@ -7,7 +7,7 @@ use super::dag::{Dag, arrows, is_ancestor};
 use super::knowledge::Knowledge;
 
 /// A partially directed graph. Its arrows never form a cycle.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Pdag {
     neighbors: Vec<BTreeSet<usize>>,
     parents: Vec<BTreeSet<usize>>,

@@ -5,7 +5,7 @@ use rayon::ThreadPoolBuilder;
 use super::{known, nodes_of, rng, sample, table};
 use crate::base::{Control, Error, Run};
 use crate::coding::NamedColumn;
-use crate::graph::orders::{Boss, Scorer};
+use crate::graph::orders::{Boss, Criterion};
 use crate::graph::score::{BasisBic, Inflation, LocalScore};
 use crate::graph::{Method, Options, learn_graph};
 
@@ -36,7 +36,7 @@ fn the_search_over_orders_reaches_the_best_of_all_graphs() {
         let columns = sample(6, 300, 2, &mut rng(seed));
         let nodes = nodes_of(&columns);
         let score = BasisBic::new(&nodes, &Inflation::default(), run);
-        let mut boss = Boss::new(Scorer { score: &score, edge_cost: 0.0, run }, &knowledge);
+        let mut boss = Boss::new(Criterion { score: &score, edge_cost: 0.0, run }, &knowledge);
         for (child, parent) in (0..36).map(|pair| (pair / 6, pair % 6)).filter(|(a, b)| a != b) {
             boss.offer(child, &[parent]);
         }

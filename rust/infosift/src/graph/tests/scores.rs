@@ -4,7 +4,6 @@ use rand::Rng;
 
 use super::{nodes_of, rng, sample};
 use crate::base::{Control, Run};
-use crate::coding::Coding;
 use crate::graph::constants::PRIOR_ROWS;
 use crate::graph::score::{BasisBic, Bdeu, Inflation, LocalScore, embed};
 use crate::math::linalg::{dot, remove_span};
@@ -23,12 +22,8 @@ fn bdeu_is_the_probability_of_predicting_the_rows_in_turn() {
             column.iter_mut().filter(|_| gaps.random_bool(0.2)).for_each(|v| *v = f64::NAN);
         }
         let nodes = nodes_of(&columns);
-        let marks = Bdeu::gaps(&nodes);
-        let coded = nodes.iter().map(|node| &node.coding).chain(&marks).map(Coding::column);
-        let coded = Vec::from_iter(coded);
-        for (parents, score) in
-            sets().iter().zip(Bdeu::new(&nodes, &coded).unwrap().scores(0, &sets()))
-        {
+        let coded = Bdeu::columns(&nodes);
+        for (parents, score) in sets().iter().zip(Bdeu::new(&nodes, &coded).scores(0, &sets())) {
             let prior = PRIOR_ROWS
                 / parents.iter().map(|&p| nodes[p].coding.levels as f64).product::<f64>();
             let (mut seen, mut expected) = (HashMap::new(), 0.0);
@@ -85,7 +80,7 @@ fn turning_a_covered_edge_changes_no_score() {
         let nodes = nodes_of(&columns);
         let coded: Vec<_> = nodes.iter().map(|node| node.coding.column()).collect();
         let basis = BasisBic::new(&nodes, &Inflation::default(), Run::new(&control, None));
-        for score in [&basis as &dyn LocalScore, &Bdeu::new(&nodes, &coded).unwrap()] {
+        for score in [&basis as &dyn LocalScore, &Bdeu::new(&nodes, &coded)] {
             for (a, b, shared) in [(0, 3, [1, 2]), (2, 3, [0, 1]), (0, 1, [2, 3])] {
                 let [forth, back] = [(a, b), (b, a)].map(|(a, b)| score.gains(b, &shared, &[a])[0]);
                 assert!((forth - back).abs() < 1e-6, "{forth} is not {back}");

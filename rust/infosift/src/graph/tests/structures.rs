@@ -90,7 +90,7 @@ fn pc_with_a_faultless_test_finds_the_class() {
         let (dag, _) = random_dag(7, 0.4, rng);
         let knowledge = knowledge_of(&dag, if seed % 2 == 0 { 0.0 } else { 0.1 }, rng);
         let mut skeleton = Skeleton::of_pairs(0.01, &knowledge, &Separation(&dag)).unwrap();
-        let found = skeleton.class(0.01, &knowledge, &Separation(&dag)).unwrap();
+        let found = skeleton.class(&Separation(&dag)).unwrap();
         assert_eq!(found, Pdag::class_of(&dag, &knowledge), "{seed}");
     }
 }

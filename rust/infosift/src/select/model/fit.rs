@@ -4,7 +4,6 @@ use super::predictor::{Predictor, Resolution};
 use super::residuals::Residuals;
 use super::set::Set;
 use super::statistic::{CellSums, ChiSquare};
-use crate::count::sum_by_cell;
 use crate::select::constants::{BLEND, DISTINCT_CUTS, LEAST_IN_A_BLEND, LONGEST_STEP_IN_LOG_ODDS};
 use crate::table::with_codes;
 
@@ -55,8 +54,7 @@ impl BaseLearner {
             tried = of_one(first, &sums);
         } else {
             keys = set.joint_cells(predictors);
-            let cells = set.cells(predictors);
-            sums = scaled(sum_by_cell(&keys, cells, &residuals.moments, residuals.outputs));
+            sums = scaled(residuals.sums_in(&keys, set.cells(predictors)));
             tried = of_several(predictors, set, &sums, is_for_model);
         }
         let support = tried.iter().map(|one| one.0).fold(f64::MIN, f64::max);

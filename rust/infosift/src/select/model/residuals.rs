@@ -1,5 +1,7 @@
 //! The running prediction for each row, and what it still misses.
 
+use std::ops::Add;
+
 use rayon::prelude::*;
 
 use super::predictor::Predictor;
@@ -16,6 +18,8 @@ use crate::table::{Code, with_codes};
 const ROWS_PER_CHUNK: usize = 512;
 /// Fewer are not worth handing to another thread.
 const CHUNKS_PER_TASK: usize = 16;
+/// Among so few cells, a row would often wait for the one before it to be added to the same sum.
+const FEW_CELLS: usize = 48;
 
 pub(crate) struct Residuals<'a> {
     pub(crate) response: &'a Response,
@@ -112,13 +116,26 @@ impl<'a> Residuals<'a> {
         }
     }
 
-    /// The sums of the moments for each of a column's codes, and each output.
+    /// The sums of the moments for each cell and output.
+    pub(crate) fn sums_in<C: Code>(&self, cell_of_row: &[C], cells: usize) -> Vec<[f64; 4]> {
+        if self.outputs > 1 || cells > FEW_CELLS {
+            return sum_by_cell(cell_of_row, cells, &self.moments, self.outputs);
+        }
+        let (fours, moments) = (cell_of_row.as_chunks::<4>(), self.moments.as_chunks::<4>());
+        let mut parts = vec![[[0.0; 4]; 4]; cells];
+        vectorised(
+            #[inline(always)]
+            || add_in_parts(&mut parts, fours.0, moments.0),
+        );
+        let rest = sum_by_cell(fours.1, cells, moments.1, 1).into_iter();
+        rest.zip(parts).map(|(rest, parts)| parts.iter().fold(rest, plus)).collect()
+    }
+
+    /// The same for a column's codes.
     pub(crate) fn sums_by(&self, predictor: &Predictor<'_>) -> Vec<[f64; 4]> {
         let (levels, outputs) = (predictor.coding.levels, self.outputs);
         let Some((usual, rare)) = &predictor.rare_rows else {
-            return with_codes!(predictor.coding.column(), |codes| {
-                sum_by_cell(codes, levels, &self.moments, outputs)
-            });
+            return with_codes!(predictor.coding.column(), |codes| self.sums_in(codes, levels));
         };
         // The usual code has what the others leave.
         let mut sums = vec![[0.0; 4]; levels * outputs];
@@ -127,7 +144,7 @@ impl<'a> Residuals<'a> {
             for &(row, code) in rare {
                 let moment = self.moments[row as usize * outputs + output].map(f64::from);
                 let sum = &mut sums[code as usize * outputs + output];
-                *sum = std::array::from_fn(|at| sum[at] + moment[at]);
+                *sum = plus(*sum, &moment);
                 rest = std::array::from_fn(|at| rest[at] - moment[at]);
             }
             sums[usual * outputs + output] =
@@ -253,8 +270,20 @@ impl<C: Code> RowChunk<'_, C> {
     }
 }
 
-fn plus(sum: [f32; 4], part: &[f32; 4]) -> [f32; 4] {
+#[inline(always)]
+fn plus<T: Copy + Add<Output = T>>(sum: [T; 4], part: &[T; 4]) -> [T; 4] {
     std::array::from_fn(|at| sum[at] + part[at])
+}
+
+/// Each of four rows in turn goes to a part of its own in its cell.
+#[inline(always)]
+fn add_in_parts<C: Code>(parts: &mut [[[f64; 4]; 4]], cells: &[[C; 4]], rows: &[[[f32; 4]; 4]]) {
+    for (cells, rows) in cells.iter().zip(rows) {
+        for at in 0..4 {
+            let part = &mut parts[cells[at].index()][at];
+            *part = plus(*part, &std::array::from_fn(|moment| rows[at][moment].into()));
+        }
+    }
 }
 
 /// In four parts, which do not wait for each other.
