@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use super::constants::CHECK_LEVEL;
 use super::edge_tests::{EdgeTests, Independence, add_doubts};
-use super::learn::{require_size, written_out};
+use super::learn::screened;
 use super::nodes::{Node, doubt_of_set_aside};
 use super::structure::is_ancestor;
 use crate::base::{Control, Doubt, Error, Run, TIME_LIMIT, require};
-use crate::coding::{NamedTable, OnCopies, Screen};
+use crate::coding::NamedTable;
 use crate::mixed::{Nulls, Outcome, Tester};
 
 const TESTING: &str = "testing pairs";
@@ -94,11 +94,11 @@ pub fn check_graph(
     control: &Control,
 ) -> Result<GraphCheck, Error> {
     let run = Run::new(control, options.time_limit);
-    require_size(table, 0, options.level)?;
+    let screen = screened(table, 0, options.level, control)?;
     let (count, name) = (table.columns.len(), |at: usize| table.columns[at].name.clone());
     let is_named =
         table.marks(&Vec::from_iter(arrows.iter().flat_map(|&(a, b)| [a, b])), "arrows")?;
-    let mut parents = vec![Vec::new(); count];
+    let mut parents = vec![BTreeSet::new(); count];
     for &(source, target) in arrows {
         let [a, b] =
             [source, target].map(|n| table.columns.iter().take_while(|c| c.name != n).count());
@@ -107,10 +107,9 @@ pub fn check_graph(
             "the arrow '{source}' -> '{target}' closes a cycle; give each edge one direction, \
              with no way back"
         );
-        parents[b].push(a);
+        parents[b].insert(a);
     }
 
-    let screen = Screen::new(written_out(table)?, &vec![false; count], OnCopies::Drop, control)?;
     let nodes = Node::of_columns(&screen, count, options.nulls, control)?;
     let reason = |at: usize| screen.unusable(at).filter(|_| !is_named[at]);
     let set_aside = Vec::from_iter((0..count).filter_map(|at| Some((name(at), reason(at)?))));
@@ -119,10 +118,8 @@ pub fn check_graph(
     require!(kept.len() > 1, "a graph needs at least two columns that vary");
     let is_claimed = |&(a, b): &(usize, usize)| {
         let are_dummies = |set: &Vec<usize>| set.len() > 2 && set.contains(&a) && set.contains(&b);
-        a < b
-            && !parents[a].contains(&b)
-            && !parents[b].contains(&a)
-            && !dummies.iter().any(are_dummies)
+        let is_joined = parents[a].contains(&b) || parents[b].contains(&a);
+        a < b && !is_joined && !dummies.iter().any(are_dummies)
     };
     let pairs = kept.iter().flat_map(|&a| kept.iter().map(move |&b| (a, b)));
     let pairs = Vec::from_iter(pairs.filter(is_claimed));
@@ -131,16 +128,13 @@ pub fn check_graph(
     let tester = Tester::new(screen, options.nulls);
     let tests = EdgeTests::new(&nodes, &tester, run);
     let test = |&(a, b): &(usize, usize)| {
-        let mut given = [&parents[a][..], &parents[b]].concat();
-        given.sort_unstable();
-        given.dedup();
+        let mut given = Vec::from_iter(&parents[a] | &parents[b]);
         let mut outcome = tests.test(a, b, &given)?;
         // One end's parents may determine it. Those of an end that cannot cause the other suffice.
         for (own, other) in [(b, a), (a, b)] {
             let is_void = outcome.as_ref().is_some_and(|outcome| !outcome.is_informative);
             if is_void && !is_ancestor(&parents, own, other) {
-                given.clear();
-                given.extend(BTreeSet::from_iter(&parents[own]));
+                given = parents[own].iter().copied().collect();
                 outcome = tests.test(a, b, &given)?;
             }
         }

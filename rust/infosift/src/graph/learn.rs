@@ -38,14 +38,7 @@ pub fn learn_graph(
 ) -> Result<Graph, Error> {
     let run = Run::new(control, options.time_limit);
     let searching = run.share(SEARCH_SHARE);
-    require_size(table, options.lags, options.level)?;
-    let mut doubts = Vec::new();
-    let (rows, on_copies) = match options.lags {
-        0 => (written_out(table)?, OnCopies::Drop),
-        lags => (Cow::Owned(lagged(table, lags, &mut doubts)?), OnCopies::Ignore),
-    };
-    let no_target = vec![false; rows.columns.len()];
-    let mut screen = Screen::new(rows, &no_target, on_copies, control)?;
+    let mut screen = screened(table, options.lags, options.level, control)?;
     let (mut nodes, set_aside) = usable(&screen, options, control)?;
     let (least, needs) = match options.lags {
         0 => (2, "two columns that vary and differ"),
@@ -60,7 +53,7 @@ pub fn learn_graph(
     let name = |&at: &usize| &*table.columns[at].name;
     let names = Vec::from_iter(nodes.iter().map(|node| node.columns.iter().map(name).collect()));
     let mut knowledge = Knowledge::new(&names, &set_aside, options)?;
-    let are_preset = add_past(&mut nodes, &screen, options)?;
+    let are_preset = add_past(&mut nodes, &screen, options);
     knowledge.add_past(nodes[names.len()..].iter().map(|node| node.origin), &are_preset);
     knowledge.keep_apart(&Vec::from_iter(nodes.iter().map(|node| node.category)));
 
@@ -70,7 +63,7 @@ pub fn learn_graph(
     let was_hurried = early.is_over();
     let tester = Tester::new(screen, options.nulls);
     let mut tests = EdgeTests::new(&nodes, &tester, searching).with_pilot();
-    let resamples = Resamples::new(&nodes, &tester.screen, options, run);
+    let resamples = Resamples::new(&tests, options, run);
     let found = match options.method {
         Method::Score => by_score(&tests, &knowledge, &resamples, options.seed)?,
         Method::Pc => by_pc(options.level, &knowledge, &tests, &resamples)?,
@@ -102,7 +95,8 @@ pub fn learn_graph(
     ];
     let cut_short = stages.into_iter().find_map(|(stage, is_cut)| is_cut.then_some(stage));
     let pooled = named(&found.pooled);
-    doubts.extend(tester.screen.doubts.iter().cloned().chain(doubt_of_set_aside(&set_aside)));
+    let mut doubts = tester.screen.doubts.clone();
+    doubts.extend(doubt_of_set_aside(&set_aside));
     let pairs = (0..nodes.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
     let pairs = pairs.map(|(a, b)| (nodes[a].columns[0], nodes[b].columns[0]));
     let in_time = pairs.take_while(|_| options.lags == 0 && !run.is_over());
@@ -136,7 +130,13 @@ pub fn learn_graph(
     })
 }
 
-pub(super) fn require_size(table: &NamedTable<'_>, lags: usize, level: f64) -> Result<(), Error> {
+/// Checks the table and the level, and screens the rows with their lags. Counted rows are written out.
+pub(super) fn screened<'a>(
+    table: &'a NamedTable<'a>,
+    lags: usize,
+    level: f64,
+    control: &Control,
+) -> Result<Screen<'a>, Error> {
     let (columns, rows) = (table.columns.len(), table.observations() as usize);
     require!(table.weights.is_none(), "a graph cannot be learned from weighted rows, only counted");
     require!(
@@ -152,15 +152,28 @@ pub(super) fn require_size(table: &NamedTable<'_>, lags: usize, level: f64) -> R
     if rows < LEAST_ROWS {
         return Err(Fault::TooFewRows { least: LEAST_ROWS, rows }.into());
     }
-    Ok(())
-}
-
-/// Repeats each row as often as its count says. Those repeats are neither copies nor a series.
-pub(super) fn written_out<'a>(table: &'a NamedTable<'a>) -> Result<Cow<'a, NamedTable<'a>>, Error> {
-    let Some(rows) = table.counted_rows(MAX_COUNTED_VALUES, "a graph")? else {
-        return Ok(Cow::Borrowed(table));
+    let mut doubts = Vec::new();
+    let table = if lags > 0 {
+        Cow::Owned(lagged(table, lags, &mut doubts)?)
+    } else if let Some(rows) = table.counted_rows(MAX_COUNTED_VALUES, "a graph")? {
+        // Those repeats are neither copies nor a series.
+        Cow::Owned(NamedTable { counts: None, series: Some(false), ..table.take(&rows) })
+    } else {
+        Cow::Borrowed(table)
     };
-    Ok(Cow::Owned(NamedTable { counts: None, series: Some(false), ..table.take(&rows) }))
+    let on_copies = if lags > 0 { OnCopies::Ignore } else { OnCopies::Drop };
+    let no_target = vec![false; table.columns.len()];
+    let mut screen = Screen::new(table, &no_target, on_copies, control)?;
+    screen.doubts.splice(..0, doubts);
+    for (at, column) in screen.table.columns.iter().enumerate().take(columns * (lags + 1)) {
+        let is_numeric = screen.features[at % columns].kind == Kind::Numeric;
+        require!(
+            !(is_numeric && column.relative_floats().iter().any(|value| value.is_infinite())),
+            "column '{}' holds an infinity; replace it with a number or a missing value",
+            column.name
+        );
+    }
+    Ok(screen)
 }
 
 /// Takes each ordinal column as a scale or as labels, in the score and in the tests alike.

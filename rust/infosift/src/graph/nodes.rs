@@ -1,5 +1,6 @@
 //! The columns that can be in a graph, and why the others cannot.
 
+use std::borrow::Cow;
 use std::f64::consts::PI;
 
 use rayon::prelude::*;
@@ -7,10 +8,9 @@ use rayon::prelude::*;
 use super::constants::LEAST_ROWS_FOR_DUPLICATES;
 use super::lags::{is_scheduled, tells_past};
 use super::options::Options;
-use crate::base::{Control, Doubt, Error, require};
+use crate::base::{Control, Doubt, Error};
 use crate::coding::{Coding, Kind, Screen, Unusable, cells, gather};
 use crate::math::Order;
-use crate::math::linalg::single;
 use crate::mixed::{Nulls, normal_scores};
 
 /// A column, or the dummies of one category taken together.
@@ -35,8 +35,8 @@ pub(crate) struct Node {
     /// For numbers, each row's middle rank as a share of the rows present; NaN for the others.
     pub(crate) quantiles: Vec<f64>,
     /// Φ⁻¹(u) and cos πu of each quantile u, which every resample needs. They are 0 where missing.
-    pub(crate) scores: Vec<f32>,
-    pub(crate) wave: Vec<f32>,
+    pub(crate) scores: Vec<f64>,
+    pub(crate) wave: Vec<f64>,
     /// The code of missing values, if there are any. It is the last.
     pub(crate) gap: Option<u32>,
     /// The same, unless being missing is a category.
@@ -58,7 +58,8 @@ impl Node {
         let missing = column.missing();
         let gap = missing.as_ref().map(|_| coding.levels as u32 - 1);
         let skipped = gap.filter(|_| nulls == Nulls::Drop);
-        let wave = |u: &f64| if u.is_nan() { 0.0 } else { (PI * u).cos() as f32 };
+        let marks = |gaps: Cow<'_, [bool]>| Coding::new(2, gaps.iter().map(|&gap| gap.into()));
+        let wave = |u: &f64| if u.is_nan() { 0.0 } else { (PI * u).cos() };
         Self {
             columns: vec![at],
             category: None,
@@ -69,14 +70,12 @@ impl Node {
             codes: coding.indices(),
             coding,
             values,
-            scores: single(&normal_scores(&quantiles)),
+            scores: normal_scores(&quantiles),
             wave: quantiles.iter().map(wave).collect(),
             quantiles,
             gap,
             skipped,
-            skipped_rows: skipped
-                .and(missing)
-                .map(|gaps| Coding::new(2, gaps.iter().map(|&gap| gap.into()))),
+            skipped_rows: missing.filter(|_| skipped.is_some()).map(marks),
         }
     }
 
@@ -91,18 +90,9 @@ impl Node {
             control.check()?;
             let is_numeric = screen.features[at].kind == Kind::Numeric;
             let kind = if is_numeric { Kind::Numeric } else { Kind::Categorical };
-            Self::new(screen, at, kind, nulls).finite(screen)
+            Ok(Self::new(screen, at, kind, nulls))
         };
-        Vec::from_par_iter((0..count).into_par_iter().map(node)).into_iter().collect()
-    }
-
-    fn finite(self, screen: &Screen<'_>) -> Result<Self, Error> {
-        require!(
-            !self.values.iter().any(|value| value.is_infinite()),
-            "column '{}' holds an infinity; replace it with a number or a missing value",
-            screen.table.columns[self.columns[0]].name
-        );
-        Ok(self)
+        (0..count).into_par_iter().map(node).collect()
     }
 
     /// Some of its rows, with the same codes and quantiles.
@@ -200,11 +190,7 @@ pub(crate) fn usable(
 /// Returns whether each node of the present is preset: it follows a schedule, or duplicates an
 /// earlier value of its own, as a clock or a trait of the unit does. A copy of it that says nothing
 /// new is left out.
-pub(crate) fn add_past(
-    nodes: &mut Vec<Node>,
-    screen: &Screen<'_>,
-    options: &Options,
-) -> Result<Vec<bool>, Error> {
+pub(crate) fn add_past(nodes: &mut Vec<Node>, screen: &Screen<'_>, options: &Options) -> Vec<bool> {
     let (count, present) = (screen.features.len() / (options.lags + 1), nodes.len());
     let copy = |(lag, origin): (usize, usize)| {
         let node = &nodes[origin];
@@ -223,7 +209,7 @@ pub(crate) fn add_past(
     let has_schedule = |node: &Node| options.lags > 0 && is_scheduled(&values(node));
     let mut are_preset = Vec::from_iter(nodes.iter().map(has_schedule));
     for (origin, copy) in copies {
-        let (copy, own) = (copy.finite(screen)?, &nodes[origin]);
+        let own = &nodes[origin];
         if copy.duplicates(own) || are_preset[origin] && tells_past(&values(own), &values(&copy)) {
             are_preset[origin] = true;
         } else if copy.levels() > 1 {
@@ -233,7 +219,7 @@ pub(crate) fn add_past(
     let units = (count * (options.lags + 1)..screen.features.len())
         .map(|at| Node::new(screen, at, Kind::Categorical, options.nulls));
     nodes.extend(units.map(|units| Node { lag: 1, ..units }));
-    Ok(are_preset)
+    are_preset
 }
 
 /// Makes one node of those dummies on which the options put the same constraints.

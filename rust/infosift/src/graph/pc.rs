@@ -78,9 +78,8 @@ impl<'a> Skeleton<'a> {
         tests: &impl Independence,
     ) -> Result<Self, Error> {
         let pairs = (0..knowledge.required.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
-        let pairs = Vec::from_iter(
-            pairs.filter(|&(a, b)| knowledge.allows(a, b) || knowledge.allows(b, a)),
-        );
+        let is_allowed = |&(a, b): &_| knowledge.allows(a, b) || knowledge.allows(b, a);
+        let pairs = Vec::from_iter(pairs.filter(is_allowed));
         let outcomes: Vec<_> =
             pairs.par_iter().map(|&(a, b)| tests.test(a, b, &[])).collect::<Result<_, _>>()?;
         let bonferroni = NOISE_FACTOR * level / pairs.len() as f64;

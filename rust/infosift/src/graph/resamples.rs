@@ -7,11 +7,11 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::constants::{LEAST_UNITS_DRAWN, RESAMPLING_SHARE, STABLE_SHARE, STRETCHES};
+use super::edge_tests::EdgeTests;
 use super::nodes::Node;
 use super::options::Options;
 use super::structure::{Dag, Interactions, Knowledge, Pdag, arrows};
 use crate::base::{Error, Run, Stream};
-use crate::coding::Screen;
 use crate::mixed::Outcome;
 
 pub(crate) const RESAMPLING: &str = "resampling";
@@ -40,12 +40,8 @@ pub(crate) struct Resample<'a> {
 
 impl<'a> Resamples<'a> {
     /// The blocks are units, or stretches of a series, or else single rows.
-    pub(crate) fn new(
-        nodes: &'a [Node],
-        screen: &Screen<'_>,
-        options: &Options,
-        run: Run<'a>,
-    ) -> Self {
+    pub(crate) fn new(tests: &EdgeTests<'a>, options: &Options, run: Run<'a>) -> Self {
+        let (nodes, screen) = (tests.nodes, &tests.tester.screen);
         let all = screen.table.rows();
         let count = STRETCHES.min(all);
         let stretches = Vec::from_iter((0..=count).map(|at| at * all / count));

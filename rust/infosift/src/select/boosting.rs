@@ -25,7 +25,7 @@ pub(super) struct Boosting<'a> {
     /// Whether a set needs evidence to enter.
     asks_for_evidence: bool,
     /// The sets that are not yet terms, each with its priority when it was last scored.
-    candidates: Vec<Option<(Arc<Set>, f64)>>,
+    candidates: Vec<Option<(Arc<Set<'a>>, f64)>>,
     /// Those that may enter, by priority and position. The earlier wins a tie.
     queue: BinaryHeap<(u64, Reverse<usize>)>,
     /// The priority that a set needs before the terms are fitted further.
@@ -58,7 +58,7 @@ impl<'a> Boosting<'a> {
     /// The `given` columns enter at once. They are among the `sets`, as any that may enter are.
     pub(super) fn new(
         sum: Sum<'a>,
-        sets: &[Arc<Set>],
+        sets: &[Arc<Set<'a>>],
         given: &[usize],
         asks_for_evidence: bool,
         judge: Inflations<'a>,
@@ -87,8 +87,9 @@ impl<'a> Boosting<'a> {
             sum,
         };
         new.judge_order();
-        // This always runs, so that there is an answer however short the time.
-        let supports = new.supports(0, Run::new(run.control, None));
+        // A search always runs this, so that there is an answer however short the time.
+        let supports =
+            new.supports(0, if asks_for_evidence { Run::new(run.control, None) } else { run });
         for (set, (_, discounted)) in sets.iter().zip(&supports) {
             if let [only] = set.columns[..] {
                 new.relevance[only] = *discounted;
@@ -181,7 +182,7 @@ impl<'a> Boosting<'a> {
     }
 
     /// Replaces the sets of several columns that have not entered.
-    pub(super) fn offer(&mut self, sets: impl IntoIterator<Item = Arc<Set>>) {
+    pub(super) fn offer(&mut self, sets: impl IntoIterator<Item = Arc<Set<'a>>>) {
         self.candidates.retain(|one| one.as_ref().is_some_and(|(set, _)| set.columns.len() == 1));
         let singles = self.candidates.len();
         self.candidates.extend(sets.into_iter().map(|set| Some((set, 0.0))));
@@ -236,7 +237,7 @@ impl<'a> Boosting<'a> {
 
     fn supports(&self, first: usize, run: Run<'_>) -> Vec<(f64, f64)> {
         run.control.advance((self.candidates.len() - first) as u64);
-        let of = |candidate: &Option<(Arc<Set>, f64)>| match candidate {
+        let of = |candidate: &Option<(Arc<Set<'a>>, f64)>| match candidate {
             Some((set, _)) if !run.is_over() => self.supports_of(set, &self.sum.fit(set)),
             _ => (0.0, 0.0),
         };
@@ -246,20 +247,24 @@ impl<'a> Boosting<'a> {
     /// A set's support, and its support when serial rows count as fewer. The latter decides whether
     /// it may enter, but not its steps: what it left over would let in its correlates. A set that
     /// brings no column is not discounted.
-    fn supports_of(&self, set: &Set, fit: &BaseLearner) -> (f64, f64) {
+    fn supports_of(&self, set: &Set<'_>, fit: &BaseLearner) -> (f64, f64) {
         let inflations = set.columns.iter().filter_map(|&at| self.inflations.get(at));
         let inflation = inflations.fold(1.0, |a, &b| b.max(a));
         let is_new = set.columns.iter().any(|&at| !self.is_kept[at]);
         if inflation == 1.0 || !is_new || fit.support <= LEAST_SUPPORT {
             return (fit.support, fit.support);
         }
-        let Sum { predictors, residuals, .. } = &self.sum;
-        (fit.support, BaseLearner::best(predictors, set, residuals, inflation, false).support)
+        (fit.support, BaseLearner::best(set, &self.sum.residuals, inflation, false).support)
     }
 
     /// The rank of a set among the candidates, unless it may not enter. Only one that
     /// `is_next` is compared with the kept columns, which can only lower its rank.
-    fn priority(&self, set: &Set, (support, discounted): (f64, f64), is_next: bool) -> Option<f64> {
+    fn priority(
+        &self,
+        set: &Set<'_>,
+        (support, discounted): (f64, f64),
+        is_next: bool,
+    ) -> Option<f64> {
         let is_copy =
             |&at: &usize| !self.is_kept[at] && self.sum.is_copy(at, &self.kept, NEAR_COPY);
         let worth =
@@ -290,7 +295,7 @@ impl<'a> Boosting<'a> {
         (sets - (alike as f64).ln_1p()).max(0.0)
     }
 
-    fn evidence_of(&self, set: &Set, support: f64) -> f64 {
+    fn evidence_of(&self, set: &Set<'_>, support: f64) -> f64 {
         let new = set.columns.iter().filter(|&&at| !self.is_kept[at]).count();
         support - self.cost(set.columns.len(), new)
     }

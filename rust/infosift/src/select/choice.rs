@@ -28,11 +28,10 @@ pub(super) struct Choice<'a> {
     pub(super) curve: Curve,
     pub(super) scheme: ValidationScheme,
     /// The sets of those columns that entered the sum, each with its evidence.
-    pub(super) entered: Vec<(Arc<Set>, f64)>,
+    pub(super) entered: Vec<(Arc<Set<'a>>, f64)>,
     /// For each column, its support on the target itself.
     pub(super) relevance: Vec<f64>,
     pub(super) coverage: Coverage,
-    pub(super) is_finished: bool,
     pub(super) serial: BTreeSet<usize>,
     /// The columns that count time, and did not help with later rows.
     pub(super) clocks: Vec<usize>,
@@ -46,7 +45,7 @@ pub(super) fn choose<'a>(
     run: Run<'a>,
 ) -> Choice<'a> {
     let mut usable = Vec::from_iter(0..frame.predictors.len());
-    let with = choose_among(frame, &usable, None, weights, run);
+    let mut with = choose_among(frame, &usable, None, weights, run);
     let mut clocks = with.scheme.clocks.clone();
     clocks.retain(|at| !frame.given.contains(at));
     usable.retain(|at| !clocks.contains(at));
@@ -55,11 +54,10 @@ pub(super) fn choose<'a>(
         return with;
     }
     let without = choose_among(frame, &usable, Some(&with), weights, run);
+    with.coverage.is_in_time &= without.coverage.is_in_time;
     let mut stretches = with.curve.of_folds.iter().zip(&without.curve.of_folds);
-    if !without.is_finished || stretches.all(|(with, without)| with < without) {
-        return Choice { is_finished: with.is_finished && without.is_finished, ..with };
-    }
-    Choice { clocks, ..without }
+    let is_needed = stretches.all(|(with, without)| with < without);
+    if is_needed || !without.coverage.is_in_time { with } else { Choice { clocks, ..without } }
 }
 
 /// An `earlier` choice settles how the target is read and which rows are held out.
@@ -72,7 +70,7 @@ fn choose_among<'a>(
 ) -> Choice<'a> {
     let (given, n) = (&frame.given, frame.options.n);
     let responses = earlier.map_or(&frame.responses[..], |one| std::slice::from_ref(one.response));
-    let (mut boosting, coverage) =
+    let (mut boosting, mut coverage) =
         search(frame, usable, responses, weights, run.share(SEARCH_SHARE));
     let (residuals, terms) = (&boosting.sum.residuals, &boosting.sum.terms);
     let (response, units) = (residuals.response, residuals.units());
@@ -90,15 +88,13 @@ fn choose_among<'a>(
     sets.extend(terms.iter().map(|term| term.set.clone()).filter(|set| set.columns.len() > 1));
     let for_folds = run.share(FOLDS_SHARE);
     let count = ((PARTS as f64 * ROWS_HELD_OUT / units).ceil() as usize).clamp(1, PARTS);
-    let folds = match for_folds.is_over() {
-        true => Vec::new(),
-        false => folds(frame, weights, scheme.held_out, scheme.falls, count),
-    };
+    let folds =
+        if for_folds.is_over() { Vec::new() } else { folds(frame, weights, &scheme, count) };
     // The folds discount the slow columns that the search left out, as it did.
     let columns = boosting.inflations.iter().zip(&boosting.is_kept);
     let inflations =
         Vec::from_iter(columns.map(|(&own, &is_kept)| if is_kept { 1.0 } else { own }));
-    let folds = folds.par_iter().map(|fold| {
+    let folds = folds.par_iter().filter(|_| !for_folds.is_over()).map(|fold| {
         let sum = frame.sum(response, &fold.weights);
         // The given columns count only together.
         let losses = vec![sum.residuals.loss_of(&fold.held); given.len()];
@@ -111,7 +107,7 @@ fn choose_among<'a>(
     let costs = costs(&boosting.relevance, &supports, units, boosting.width);
     let worth = units / scheme.inflation / total_weight(weights);
     let mut curve = curve(&mut folds, sizes, n.unwrap_or(0), usable.len(), worth, &costs);
-    let is_finished = coverage.is_in_time && !for_folds.is_over();
+    coverage.is_in_time &= !for_folds.is_over();
     if for_folds.is_over() || curve.losses.is_empty() {
         curve.best_size = curve.best_size.max(found);
     }
@@ -149,7 +145,6 @@ fn choose_among<'a>(
         entered,
         relevance,
         coverage,
-        is_finished,
         serial,
         clocks: Vec::new(),
     }

@@ -27,7 +27,7 @@ pub(super) struct FoldCurve<'a> {
 impl FoldCurve<'_> {
     /// The loss at a size is taken just before one more column enters.
     fn extend(&mut self, size: usize) {
-        while self.losses.len() <= size {
+        while self.losses.len() <= size && !self.boosting.run.is_over() {
             let next = self.boosting.next();
             if self.boosting.run.is_over() {
                 return;
@@ -49,7 +49,8 @@ impl FoldCurve<'_> {
         let mut waiting = Vec::from_iter(grown.terms.iter().map(|term| term.set.clone()));
         let at_size = |&size: &usize| {
             let first = &ranking[..size.min(ranking.len())];
-            let is_within = |set: &mut Arc<Set>| set.columns.iter().all(|at| first.contains(at));
+            let is_within =
+                |set: &mut Arc<Set<'_>>| set.columns.iter().all(|at| first.contains(at));
             sum.add(waiting.extract_if(.., is_within), *run);
             (!run.is_over()).then(|| sum.residuals.loss_of(self.held))
         };
@@ -85,10 +86,12 @@ impl Curve {
         };
         let next =
             |&size: &usize| (size < last).then(|| last.min(size + 1 + size / SIZES_REFITTED));
-        let sizes = Vec::from_iter(
-            successors(Some(*sizes.start()), next).filter(|size| *size <= last && is_high(size)),
-        );
-        let of_fold = |fold: &FoldCurve<'_>| fold.refitted(&ranking(&fold.boosting), &sizes);
+        let mut sizes = Vec::from_iter(successors(Some(*sizes.start()), next));
+        sizes.retain(|size| *size <= last && is_high(size));
+        let of_fold = |fold: &FoldCurve<'_>| match sizes.is_empty() || fold.boosting.run.is_over() {
+            true => Vec::new(),
+            false => fold.refitted(&ranking(&fold.boosting), &sizes),
+        };
         let losses: Vec<_> = folds.par_iter().map(of_fold).collect();
         let rows = rows_held(folds);
         for (at, &size) in sizes.iter().enumerate() {

@@ -35,23 +35,27 @@ pub(super) fn fitted(
     let reach = clipped.map_or(FURTHEST_VALUE, |(reach, _)| reach);
     let plain = frame.scale_of(choice.response).map(|scale| scale.plain(reach));
     let response = plain.as_ref().unwrap_or(choice.response);
-    let mut sum = Sum::new(&predictors, Residuals::new(response, weights, frame.units.as_ref()));
-    sum.pace = THOROUGH;
-
-    let set = |columns: &[usize]| Set::new(&predictors, columns, response.outputs());
-    sum.add(kept.chunks(1).map(set), run);
-    let mut entered = choice.entered.clone();
-    let larger = entered.iter().filter(|(one, _)| one.columns.len() > 1);
-    sum.add(larger.map(|(one, _)| set(&one.columns)), run);
-    if frame.options.max_size > 1 && !sum.is_perfect() {
-        let pairs = further_pairs(&sum, &kept[..kept.len().min(COLUMNS_PAIRED)], run);
-        sum.add(pairs.iter().map(|(pair, _)| pair.clone()), run);
-        entered.extend(pairs);
+    let (mut terms, mut entered) = (Vec::new(), choice.entered.clone());
+    // With many classes, even the residuals of the mean take a while.
+    if !kept.is_empty() {
+        let mut sum =
+            Sum::new(&predictors, Residuals::new(response, weights, frame.units.as_ref()));
+        sum.pace = THOROUGH;
+        let set = |columns: &[usize]| Set::new(&predictors, columns, response.outputs());
+        sum.add(kept.chunks(1).map(set), run);
+        let larger = entered.iter().filter(|(one, _)| one.columns.len() > 1);
+        sum.add(larger.map(|(one, _)| set(&one.columns)), run);
+        if frame.options.max_size > 1 && !sum.is_perfect() {
+            let pairs = further_pairs(&sum, &kept[..kept.len().min(COLUMNS_PAIRED)], run);
+            sum.add(pairs.iter().map(|(pair, _)| pair.clone()), run);
+            entered.extend(pairs);
+        }
+        terms = sum.terms;
     }
-    let mut model = model_of(&sum, frame);
+    let mut model = model_of(&terms, response, frame);
 
     let proven = &choice.ranking[..choice.curve.best_size.min(choice.ranking.len())];
-    let terms = sum.terms.iter().map(|term| {
+    let terms = terms.iter().map(|term| {
         let set = &term.set.columns;
         let entered = entered.iter().find(|(other, _)| other.columns == *set);
         // A column that came with others has only what it tells alone.
@@ -99,7 +103,7 @@ fn finer(frame: &ModelFrame<'_>, at: usize, run: Run<'_>) -> Option<Feature> {
 }
 
 /// The pairs of the `best` columns that are no terms yet and have some support, with their evidence.
-fn further_pairs(sum: &Sum<'_>, best: &[usize], run: Run<'_>) -> Vec<(Arc<Set>, f64)> {
+fn further_pairs<'a>(sum: &Sum<'a>, best: &[usize], run: Run<'_>) -> Vec<(Arc<Set<'a>>, f64)> {
     let mut pairs = Vec::from_iter(best.iter().flat_map(|&a| best.iter().map(move |&b| [a, b])));
     pairs.retain(|&[a, b]| a < b && sum.terms.iter().all(|term| term.set.columns != [a, b]));
     let cost = (pairs.len() as f64).ln();

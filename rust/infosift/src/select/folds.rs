@@ -9,7 +9,9 @@ use super::constants::{
 };
 use super::frame::ModelFrame;
 use super::selection::HeldOut;
+use super::serial::ValidationScheme;
 use crate::base::Stream;
+use crate::coding::gather;
 use crate::table::{Code, with_codes};
 
 pub(super) struct Fold {
@@ -19,53 +21,48 @@ pub(super) struct Fold {
     pub(super) held: Vec<(u32, f32)>,
 }
 
-/// The first `count` folds, less those that would fit or hold out nothing. `falls` says that time
-/// runs from the last row to the first.
+impl Fold {
+    /// Each row has a share that is fitted, and one that is held out.
+    fn new(weights: &[f32], shares: impl Iterator<Item = (f32, f32)> + Clone) -> Self {
+        let rows = weights.iter().zip(shares);
+        let held = (0..).zip(rows.clone().map(|(weight, (_, held))| weight * held));
+        let weights = rows.map(|(weight, (fitted, _))| weight * fitted).collect();
+        Self { weights, held: held.filter(|&(_, weight)| weight > 0.0).collect() }
+    }
+}
+
+/// The first `count` folds, less those that would fit or hold out nothing.
 pub(super) fn folds(
     frame: &ModelFrame<'_>,
     weights: &[f32],
-    held_out: HeldOut,
-    falls: bool,
+    scheme: &ValidationScheme,
     count: usize,
 ) -> Vec<Fold> {
     let rows = weights.len();
-    let of_shares = |fitted_and_held: &dyn Fn(usize) -> (f32, f32)| {
-        let mut fold = Fold { weights: Vec::with_capacity(rows), held: Vec::new() };
-        for (row, weight) in weights.iter().enumerate() {
-            let (fitted, held) = fitted_and_held(row);
-            fold.weights.push(weight * fitted);
-            fold.held.extend((weight * held > 0.0).then_some((row as u32, weight * held)));
-        }
-        fold
-    };
-    let of_parts = |part_of: &dyn Fn(usize) -> usize| {
-        let one =
-            |part| of_shares(&|row| if part_of(row) == part { (0.0, 1.0) } else { (1.0, 0.0) });
+    let wholly_in = |part: usize| std::array::from_fn(|at| f32::from(at == part));
+    let of_parts = |shares: Vec<[f32; PARTS]>| {
+        let one = |at: usize| Fold::new(weights, shares.iter().map(|own| (1.0 - own[at], own[at])));
         Vec::from_iter((0..count).map(one))
     };
-    let mut folds = match (held_out, &frame.screen.units) {
+    let mut folds = match (scheme.held_out, &frame.screen.units) {
         (HeldOut::Units, Some(units)) => {
-            let mut part_of = Vec::from_iter((0..units.levels).map(|unit| unit % PARTS));
-            part_of.shuffle(&mut Stream::Folds.open(0));
-            let units = units.indices();
-            of_parts(&|row| part_of[units[row] as usize])
+            let mut shares = Vec::from_iter((0..units.levels).map(|unit| wholly_in(unit % PARTS)));
+            shares.shuffle(&mut Stream::Folds.open(0));
+            of_parts(gather(&shares, &units.indices()))
         }
         (HeldOut::Runs, _) => {
             let runs = (rows / ROWS_PER_RUN).clamp(FEWEST_RUNS, MOST_RUNS);
-            of_parts(&|row| row * runs / rows % PARTS)
+            of_parts((0..rows).map(|row| wholly_in(row * runs / rows % PARTS)).collect())
         }
         (HeldOut::LaterRows, _) => {
-            let eighth = |row: usize| (if falls { rows - 1 - row } else { row }) * 8 / rows;
+            let eighth = |row: usize| (if scheme.falls { rows - 1 - row } else { row }) * 8 / rows;
             let one = |held| {
-                of_shares(&|row| (f32::from(eighth(row) < held), f32::from(eighth(row) == held)))
+                let shares = |own: usize| (f32::from(own < held), f32::from(own == held));
+                Fold::new(weights, (0..rows).map(eighth).map(shares))
             };
             (8 - STRETCHES..8).map(one).collect()
         }
-        _ => {
-            let shares = dealt(frame);
-            let one = |part: usize| of_shares(&|row| (1.0 - shares[row][part], shares[row][part]));
-            (0..count).map(one).collect()
-        }
+        _ => of_parts(dealt(frame)),
     };
     folds.retain(|fold| !fold.held.is_empty() && fold.weights.iter().any(|&weight| weight > 0.0));
     folds

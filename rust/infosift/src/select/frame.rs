@@ -96,10 +96,9 @@ impl<'a> ModelFrame<'a> {
     ) -> Result<Self, Error> {
         let mut weights = single(&row_weights(&screen.table)?);
         let columns = screen.table.columns.iter().zip(&screen.features).enumerate();
-        let (mut target, others): (Vec<_>, _) = columns
-            .map(|(position, (raw, feature))| Candidate { position, raw, feature })
-            .partition(|column| column.raw.name == target);
-        let target = target.swap_remove(0);
+        let all = columns.map(|(position, (raw, feature))| Candidate { position, raw, feature });
+        let (target, others): (Vec<_>, _) = all.partition(|column| column.raw.name == target);
+        let target = target[0];
         // Only `out_of_fold` has rows without a target, which it still predicts.
         let gaps = target.raw.missing().unwrap_or_default();
         weights.iter_mut().zip(&*gaps).filter(|(_, is_gap)| **is_gap).for_each(|(w, _)| *w = 0.0);
@@ -159,7 +158,7 @@ impl<'a> ModelFrame<'a> {
         Sum::new(&self.predictors, Residuals::new(response, weights, self.units.as_ref()))
     }
 
-    pub(super) fn singles(&self, columns: &[usize]) -> Vec<Arc<Set>> {
+    pub(super) fn singles(&self, columns: &[usize]) -> Vec<Arc<Set<'_>>> {
         let outputs = self.responses[0].outputs();
         columns.iter().map(|&at| Set::new(&self.predictors, &[at], outputs)).collect()
     }

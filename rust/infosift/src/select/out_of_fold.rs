@@ -10,7 +10,7 @@ use super::folds::{Fold, folds};
 use super::frame::{ModelFrame, with_fine_bins};
 use super::options::SelectOptions;
 use super::search::search;
-use super::selection::HeldOut;
+use super::serial::ValidationScheme;
 use crate::base::{Control, Error, Run};
 use crate::coding::{NamedTable, OnCopies, Screen};
 
@@ -92,7 +92,7 @@ pub(crate) fn out_of_fold<'a>(
         sum.add(found.sum.terms.iter().map(|term| term.set.clone()), run);
         (first_loss, sum.residuals.loss_of(&fold.held), sum.residuals.predictions)
     };
-    let folds = folds(&frame, weights, HeldOut::Rows, false, PARTS);
+    let folds = folds(&frame, weights, &ValidationScheme::INDEPENDENT, PARTS);
     // Rows without a target are in no fold, and were not seen by the search either.
     let mut predictions = found.sum.residuals.predictions.clone();
     let (mut first_loss, mut loss) = (0.0, 0.0);
@@ -110,5 +110,9 @@ pub(crate) fn out_of_fold<'a>(
     };
     let columns = found.kept.iter().map(|&at| frame.candidates[at].position).collect();
     let is_good = loss <= (1.0 - least_explained) * first_loss && !run.is_over();
-    is_good.then(|| OutOfFold { columns, predicted, model: model_of(&found.sum, &frame) })
+    is_good.then(|| OutOfFold {
+        columns,
+        predicted,
+        model: model_of(&found.sum.terms, response, &frame),
+    })
 }

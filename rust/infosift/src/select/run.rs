@@ -64,7 +64,7 @@ pub fn select(
     control.check()?;
 
     let stages = [
-        (SCORING, !choice.is_finished),
+        (SCORING, !choice.coverage.is_in_time),
         (FITTING, fitting_timed_out),
         (SUSPECTS, suspects_timed_out),
         (STAND_INS, stand_ins_timed_out),

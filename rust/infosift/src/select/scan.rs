@@ -14,17 +14,16 @@ use super::constants::{
     CLIP, FINALISTS, LEAST_SAMPLE, MOST_WORDS, SCAN_SMOOTHING, WORDS_OF_A_QUICK_SCAN,
     WORDS_PER_SCORE,
 };
-use super::model::{ChiSquare, Predictor, Residuals, Resolution};
+use super::model::{ChiSquare, Predictor, Residuals, Resolution, Sum};
 use crate::base::Run;
 use crate::count::{BitSlices, LARGEST_VALUE, Tally};
 use crate::table::{Code, with_codes};
 
 /// The resolution at which each of these columns enters sets of this size.
 pub(crate) fn resolutions<'a>(
-    predictors: &'a [Predictor<'_>],
+    sum: &Sum<'a>,
     columns: &[usize],
     size: usize,
-    residuals: &Residuals<'_>,
 ) -> Vec<&'a Resolution> {
     let with_whole_up_to = |most: usize| {
         let cut = |one: &'a Predictor<'_>| match (size, one.coding.levels, one.ordered) {
@@ -35,10 +34,10 @@ pub(crate) fn resolutions<'a>(
             (2, _, _) | (_, _, 0) => one.at_depth(2),
             _ => one.at_depth(1),
         };
-        Vec::from_iter(columns.iter().map(|&at| cut(&predictors[at])))
+        Vec::from_iter(columns.iter().map(|&at| cut(&sum.predictors[at])))
     };
     let fine = with_whole_up_to(6);
-    let is_quick = words(&fine, size, residuals) <= 2.0 * WORDS_OF_A_QUICK_SCAN;
+    let is_quick = words(&fine, size, &sum.residuals) <= 2.0 * WORDS_OF_A_QUICK_SCAN;
     if is_quick { fine } else { with_whole_up_to(3) }
 }
 
@@ -109,13 +108,9 @@ impl Finalists {
 }
 
 impl<'a> SetScan<'a> {
-    pub(crate) fn new(
-        predictors: &[Predictor<'_>],
-        columns: &'a [usize],
-        size: usize,
-        residuals: &'a Residuals<'_>,
-    ) -> Self {
-        let (cuts, mut starts) = (resolutions(predictors, columns, size, residuals), vec![0]);
+    pub(crate) fn new(sum: &'a Sum<'_>, columns: &'a [usize], size: usize) -> Self {
+        let Sum { predictors, residuals, .. } = sum;
+        let (cuts, mut starts) = (resolutions(sum, columns, size), vec![0]);
         for cut in &cuts {
             starts.push(starts[starts.len() - 1] + cut.cells - 1);
         }
@@ -173,8 +168,8 @@ impl<'a> SetScan<'a> {
         run: Run<'_>,
     ) -> Finalists {
         let outputs = self.rounded(run);
-        let planes: Vec<_> =
-            outputs.iter().map(|output| BitSlices::new(output.values.iter().copied())).collect();
+        let planes =
+            Vec::from_iter(outputs.iter().map(|one| BitSlices::new(one.values.iter().copied())));
         let shares: f32 = outputs.iter().map(|output| output.share).sum();
         let (columns, is_new) = (self.columns.len(), |at: usize| !is_kept[self.columns[at]]);
         let (started, scored) = (Instant::now(), AtomicU64::new(0));
@@ -203,9 +198,8 @@ impl<'a> SetScan<'a> {
                     let excess = statistic.value - freedom;
                     let bound = (excess / 2.0).min(excess * excess / (4.0 * freedom));
                     if bound > finalists.threshold(new_columns) {
-                        let set = Vec::from_iter(
-                            prefix.iter().chain([&last]).map(|&at| self.columns[at]),
-                        );
+                        let mut set = [prefix, &[last]].concat();
+                        set.iter_mut().for_each(|at| *at = self.columns[*at]);
                         if !is_term(&set) {
                             finalists.offer(new_columns, statistic.log_ratio(), set);
                         }

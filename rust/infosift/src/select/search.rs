@@ -92,9 +92,7 @@ fn add_terms(boosting: &mut Boosting<'_>, usable: &[usize], max_size: usize) -> 
 /// most of the target, as many as a quick scan takes.
 fn affordable(boosting: &Boosting<'_>, usable: &[usize], size: usize) -> Vec<usize> {
     let (residuals, mut columns) = (&boosting.sum.residuals, usable.to_vec());
-    let words = |columns: &[usize]| {
-        words(&resolutions(boosting.sum.predictors, columns, size, residuals), size, residuals)
-    };
+    let words = |some: &[usize]| words(&resolutions(&boosting.sum, some, size), size, residuals);
     let values = (residuals.weights.len() * usable.len()) as f64;
     let allowed = WORDS_OF_A_FULL_SCAN[size - 2] + WORDS_PER_VALUE * values;
     if words(&columns) <= allowed * if boosting.kept.is_empty() { WORDS_IF_NONE_KEPT } else { 1.0 }
@@ -113,7 +111,7 @@ fn affordable(boosting: &Boosting<'_>, usable: &[usize], size: usize) -> Vec<usi
 /// Offers the best sets of these columns to the sum. Returns whether all were scored in time.
 fn scan(boosting: &mut Boosting<'_>, columns: &[usize], size: usize, done: &mut Coverage) -> bool {
     let Sum { predictors, residuals, terms, .. } = &boosting.sum;
-    let scan = SetScan::new(predictors, columns, size, residuals);
+    let scan = SetScan::new(&boosting.sum, columns, size);
     if scan.sample.len() < residuals.weights.iter().filter(|&&weight| weight > 0.0).count() {
         done.scanned_rows = done.scanned_rows.into_iter().chain([scan.sample.len()]).min();
     }

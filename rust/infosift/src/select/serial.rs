@@ -93,6 +93,11 @@ pub(super) struct ValidationScheme {
     pub(super) inflation: f64,
 }
 
+impl ValidationScheme {
+    pub(super) const INDEPENDENT: Self =
+        Self { held_out: HeldOut::Rows, clocks: Vec::new(), falls: false, inflation: 1.0 };
+}
+
 /// Rows are in time order if the caller says so, or if they follow their neighbours and are sorted
 /// by a date or a number that never repeats. `residuals` are those that the terms with evidence leave.
 pub(super) fn validation_scheme(
@@ -100,12 +105,7 @@ pub(super) fn validation_scheme(
     residuals: &Residuals<'_>,
 ) -> ValidationScheme {
     let ModelFrame { screen, target, candidates, .. } = frame;
-    let mut scheme = ValidationScheme {
-        held_out: HeldOut::Rows,
-        clocks: Vec::new(),
-        falls: false,
-        inflation: 1.0,
-    };
+    let mut scheme = ValidationScheme::INDEPENDENT;
     if screen.units.is_some() {
         return ValidationScheme { held_out: HeldOut::Units, ..scheme };
     }

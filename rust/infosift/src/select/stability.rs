@@ -22,7 +22,7 @@ pub(super) fn stability(frame: &ModelFrame<'_>, run: Run<'_>) -> (Vec<(String, f
     let columns_of = |number: usize| {
         let weights = half_sample(frame, number);
         let choice = choose(frame, &weights, run);
-        choice.is_finished.then_some(choice.columns)
+        choice.coverage.is_in_time.then_some(choice.columns)
     };
     let (count, threads) = (frame.options.resamples, rayon::current_num_threads());
     let mut kept = Vec::new();

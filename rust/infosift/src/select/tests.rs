@@ -8,7 +8,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::constants::{FINALISTS, SCAN_SMOOTHING};
-use super::model::{BaseLearner, ChiSquare, Predictor, Residuals, Response, Scale, Set};
+use super::model::{BaseLearner, ChiSquare, Predictor, Residuals, Response, Scale, Set, Sum};
 use super::scan::{SetScan, resolutions};
 use super::{Predicted, SelectOptions, Selection, out_of_fold, screened_for_models, select};
 use crate::base::Run;
@@ -72,16 +72,16 @@ proptest! {
         };
         let mut residuals = Residuals::new(&response, &weights, None);
         let first = Set::new(&predictors, &[0], 1);
-        BaseLearner::best(&predictors, &first, &residuals, 1.0, false).apply(&predictors, &first, 1.0, &mut residuals);
-        let all = Vec::from_iter(0..columns);
+        BaseLearner::best(&first, &residuals, 1.0, false).apply(&first, 1.0, &mut residuals);
+        let (sum, all) = (Sum::new(&predictors, residuals), Vec::from_iter(0..columns));
         let is_kept: Vec<bool> = (0..columns).map(|_| rng.random()).collect();
         let is_term = |set: &[usize]| set[..2] == [0, 2];
 
-        let (scan, control) = (SetScan::new(&predictors, &all, size, &residuals), Control::default());
+        let (scan, control) = (SetScan::new(&sum, &all, size), Control::default());
         let found = scan.run(&is_kept, is_term, Run::new(&control, None));
         prop_assert!(!found.is_partial);
 
-        let cells = Vec::from_iter(resolutions(&predictors, &all, size, &residuals).iter().zip(&codes).map(|(cut, codes)| {
+        let cells = Vec::from_iter(resolutions(&sum, &all, size).iter().zip(&codes).map(|(cut, codes)| {
             Vec::from_iter(codes.iter().map(|&code| cut.cell_of[code as usize]))
         }));
         let sets = (0_u32..1 << columns)

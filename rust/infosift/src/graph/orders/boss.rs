@@ -94,12 +94,13 @@ impl<'a> Boss<'a> {
         ((0..places.len()).map(family).collect(), total)
     }
 
-    /// Climbs from the order, then from disturbed copies of the best order so far.
-    pub(crate) fn search(&mut self, restarts: usize, rng: &mut impl Rng) {
+    /// Climbs from the order, then from disturbed copies of the best order so far, while those have
+    /// scored at most so many sets.
+    pub(crate) fn search(&mut self, restarts: usize, most_sets: usize, rng: &mut impl Rng) {
         self.climb(self.order.clone(), rng);
         let (mut best, mut highest) = (self.order.clone(), self.graph().1);
         let scored = |boss: &Self| boss.searches.iter().map(|search| search.scored).sum::<usize>();
-        let most = scored(self) + self.criterion.score.affordable_sets();
+        let most = scored(self) + most_sets;
         for _ in 0..restarts {
             if self.criterion.run.is_over() || scored(self) > most {
                 break;

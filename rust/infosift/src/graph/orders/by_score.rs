@@ -10,7 +10,8 @@ use super::parents::Criterion;
 use crate::base::{Error, Stream};
 use crate::graph::constants::{
     FIRST_CANDIDATES, LATER_CANDIDATES, LEAST_TESTED_VALUES, MOST_RESAMPLED_PRODUCTS,
-    MOST_RESTARTS, MOST_ROUNDS, RESTARTS_A_NODE, ROWS_IF_DENSE,
+    MOST_RESTARTS, MOST_ROUNDS, RESTART_SETS, RESTART_WORK, RESTARTS_A_NODE, ROWS_IF_DENSE,
+    SET_OVERHEAD_ROWS,
 };
 use crate::graph::edge_tests::EdgeTests;
 use crate::graph::nodes::Node;
@@ -61,9 +62,11 @@ pub(crate) fn by_score(
             boss.offer(child, set);
         }
     }
-    let rng = &mut Stream::Orders.open(seed);
-    settle(&mut boss, 0, rng);
-    let mut dag = settle(&mut boss, MOST_RESTARTS.min(RESTARTS_A_NODE * knowledge.present), rng);
+    let (rows, rng) = (score.rows(), &mut Stream::Orders.open(seed));
+    let sets = if has_numbers { RESTART_SETS } else { RESTART_WORK / rows.max(SET_OVERHEAD_ROWS) };
+    let restarts = MOST_RESTARTS.min(RESTARTS_A_NODE * knowledge.present);
+    settle(&mut boss, 0, sets, rng);
+    let mut dag = settle(&mut boss, restarts, sets, rng);
     let is_exact =
         !has_numbers && inflation.is_none() && nodes.iter().all(|node| node.gap.is_none());
     let mut checks =
@@ -74,7 +77,7 @@ pub(crate) fn by_score(
             break;
         }
         refuted.into_iter().for_each(|(a, b)| boss.separate(a, b));
-        dag = settle(&mut boss, knowledge.present, rng);
+        dag = settle(&mut boss, knowledge.present, sets, rng);
     }
     let interchangeable = settle_ties(&mut dag, &interactions, [score, &counts], knowledge);
     // A resample has half the evidence, and would see ties where the whole table has none.
@@ -122,7 +125,6 @@ pub(crate) fn by_score(
     };
     let settled = votes.settle(&dag, &Pdag::class_of(&dag, knowledge), knowledge, is_contradicted);
 
-    let rows = score.rows();
     let is_costly = is_dense && squares(&settled.dag) > LEAST_TESTED_VALUES / rows;
     let outcome = |(a, b): (usize, usize)| {
         let pvalue = score.pvalue(a, b, &without(&settled.dag[b], a), eased.of(a, b));
@@ -148,9 +150,9 @@ fn offer_both_ways(boss: &mut Boss<'_>, a: usize, b: usize) -> bool {
 }
 
 /// Searches, and again while the graph suggests new candidates or another cost for an edge.
-fn settle(boss: &mut Boss<'_>, restarts: usize, rng: &mut impl Rng) -> Dag {
+fn settle(boss: &mut Boss<'_>, restarts: usize, most_sets: usize, rng: &mut impl Rng) -> Dag {
     for round in 0..MOST_ROUNDS {
-        boss.search(if round == 0 { restarts } else { 0 }, rng);
+        boss.search(if round == 0 { restarts } else { 0 }, most_sets, rng);
         let (dag, _) = boss.graph();
         let Criterion { score, edge_cost: before, run } = boss.criterion;
         let wanted = |child: usize| {

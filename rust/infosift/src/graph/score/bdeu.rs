@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::local::LocalScore;
 use crate::count::Contingency;
-use crate::graph::constants::{PRIOR_ROWS, RESTART_WORK, SET_OVERHEAD_ROWS};
+use crate::graph::constants::PRIOR_ROWS;
 use crate::graph::nodes::Node;
 use crate::math::log_gamma;
 use crate::table::{Column, Table};
@@ -105,10 +105,6 @@ impl LocalScore for Bdeu<'_> {
 
     fn width(&self, node: usize) -> usize {
         self.nodes[node].levels() - 1
-    }
-
-    fn affordable_sets(&self) -> usize {
-        RESTART_WORK / self.columns[0].rows().max(SET_OVERHEAD_ROWS)
     }
 }
 

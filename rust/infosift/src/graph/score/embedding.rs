@@ -5,14 +5,13 @@
 
 use rayon::prelude::*;
 
-use super::features::{Regressor, doubled, leading, mean_in_gaps, unit_scale, waves};
+use super::features::{Regressor, leading, mean_in_gaps, unit_scale, waves};
 use super::inflation::Inflation;
 use crate::base::Run;
 use crate::graph::constants::{
     COSINES, CURVE_LEVEL, LEAST_NEW_SHARE, LEAST_UNEXPLAINED, MOST_CURVES, MOST_DEVIATIONS,
 };
 use crate::graph::nodes::Node;
-use crate::math::Series;
 use crate::math::chi_square::is_rare;
 use crate::math::linalg::{
     dot, extend_basis, overlaps, product, remove_span, single, subtract, unit_length,
@@ -28,7 +27,7 @@ struct Partner<'a> {
     feature: &'a Regressor<'a>,
     node: usize,
     is_spread: bool,
-    /// Its [`unit_scale`].
+    /// It gives the centred feature length one.
     scale: f64,
 }
 
@@ -41,17 +40,13 @@ pub(crate) fn embed<'a>(
     let mut features: Vec<_> = nodes.par_iter().map(|node| leading(node, nodes.len())).collect();
     let spread = |node: &Node| node.is_numeric().then(|| mean_in_gaps(node, &waves(node, 2)[2]));
     let spreads: Vec<_> = nodes.par_iter().map(spread).collect();
-    let partners_in = |node: usize| {
-        let leading = features[node].iter().map(|feature| (feature, false));
-        leading.chain(spreads[node].iter().map(|one| (one, true))).map(
-            move |(feature, is_spread)| {
-                let values = feature.values(nodes[0].codes.len());
-                let scale = unit_scale(sum(&values), dot(&values, &values), values.len());
-                Partner { feature, node, is_spread, scale }
-            },
-        )
-    };
-    let partners: Vec<_> = (0..nodes.len()).into_par_iter().flat_map_iter(partners_in).collect();
+    let mut partners = Vec::new();
+    for (node, (leading, spread)) in features.iter().zip(&spreads).enumerate() {
+        for (at, feature) in leading.iter().chain(spread).enumerate() {
+            let (_, scale) = mean_and_scale(&feature.values(0..nodes[node].codes.len()));
+            partners.push(Partner { feature, node, is_spread: at == leading.len(), scale });
+        }
+    }
     let level = CURVE_LEVEL / partners.len() as f64;
     // A column and its lagged copies share their curves. Otherwise the past of a slow column could
     // not explain its curves, and any other slow column would seem to.
@@ -90,6 +85,11 @@ fn best_curves(mut fits: Vec<Vec<f64>>, size: usize, level: f64) -> Vec<Vec<f64>
     curves
 }
 
+fn mean_and_scale(values: &[f64]) -> (f64, f64) {
+    let total = sum(values);
+    (total / values.len() as f64, unit_scale(total, dot(values, values), values.len()))
+}
+
 /// Its sign is of no matter.
 fn curve(basis: &[Vec<f64>], weights: &[f64]) -> Regressor<'static> {
     let mut values = vec![0.0; basis[0].len()];
@@ -98,25 +98,24 @@ fn curve(basis: &[Vec<f64>], weights: &[f64]) -> Regressor<'static> {
 }
 
 /// Values with mean 0 and deviation 1, cut off far from the mean, and 0 where missing.
-fn standardised(values: &[f64], present: &[f64]) -> Vec<f64> {
+fn standardised(values: &[f64]) -> Vec<f64> {
     let largest = values.iter().fold(0.0, |most, v| if v.abs() > most { v.abs() } else { most });
-    let centred = Series::new(values.iter().map(|value| value / largest).collect());
-    let scale = (sum(present) / dot(centred.values(), centred.values())).sqrt();
-    let score = |(z, is_present): (&f64, &f64)| {
-        is_present * (z * scale).clamp(-MOST_DEVIATIONS, MOST_DEVIATIONS)
-    };
-    centred.values().iter().zip(present).map(score).collect()
+    let values = Vec::from_iter(values.iter().map(|value| value / largest));
+    let present = || values.iter().filter(|value| !value.is_nan());
+    let rows = present().count() as f64;
+    let mean = present().sum::<f64>() / rows;
+    let deviation = (present().map(|value| (value - mean).powi(2)).sum::<f64>() / rows).sqrt();
+    let cut = |z: f64| if z.is_nan() { 0.0 } else { z.clamp(-MOST_DEVIATIONS, MOST_DEVIATIONS) };
+    values.iter().map(|value| cut((value - mean) / deviation)).collect()
 }
 
 /// Orthonormal smooth functions of a number, which have mean 0 and are 0 in its gaps. The first is
 /// its normal score.
 fn basis(node: &Node) -> Vec<Vec<f64>> {
-    let (scores, mut waves) = (doubled(&node.scores), waves(node, COSINES));
-    let (present, squares) = (waves.remove(0), product(&scores, &scores));
-    let (line, mut units) = (standardised(&node.values, &present), Vec::new());
-    for function in [present, scores, squares].into_iter().chain(waves).chain([line]) {
-        extend_basis(&mut units, function, LEAST_NEW_SHARE);
-    }
+    let (mut functions, mut units) = (waves(node, COSINES), Vec::new());
+    functions.splice(1..1, [node.scores.clone(), product(&node.scores, &node.scores)]);
+    functions.push(standardised(&node.values));
+    functions.into_iter().for_each(|one| extend_basis(&mut units, one, LEAST_NEW_SHARE));
     units.into_iter().skip(1).collect()
 }
 
@@ -129,13 +128,20 @@ fn fits(
     run: Run<'_>,
 ) -> Vec<Vec<f64>> {
     let (rows, level) = (basis[0].len(), CURVE_LEVEL / partners.len() as f64);
+    // The functions are judged in the single precision of a feature.
+    let basis = Vec::from_iter(basis.iter().map(|unit| {
+        let mut values = Regressor::Values(single(unit)).values(0..rows);
+        let (mean, scale) = mean_and_scale(&values);
+        values.iter_mut().for_each(|value| *value = (*value - mean) * scale);
+        values
+    }));
     let others = Vec::from_iter(partners.iter().filter(|partner| partner.node != node));
-    let products =
-        others.chunks(PARTNERS_AT_A_TIME).take_while(|_| !run.is_over()).flat_map(|some| {
-            overlaps(&Vec::from_iter(some.iter().map(|one| one.feature.values(rows))), basis)
-        });
+    let products = |some: &[&Partner<'_>]| {
+        overlaps(&Vec::from_iter(some.iter().map(|one| one.feature.values(0..rows))), &basis)
+    };
+    let in_time = others.chunks(PARTNERS_AT_A_TIME).take_while(|_| !run.is_over());
     let (mut fits, mut related) = (Vec::new(), None);
-    for (partner, mut fit) in others.iter().zip(products) {
+    for (partner, mut fit) in others.iter().zip(in_time.flat_map(products)) {
         // The spreads of two numbers move together whenever the numbers do.
         if partner.is_spread && related == Some(partner.node) {
             continue;

@@ -11,8 +11,7 @@ use crate::graph::constants::{
     MOST_PRODUCTS,
 };
 use crate::graph::nodes::Node;
-use crate::math::linalg::{dot, overlaps, single};
-use crate::math::series::sum;
+use crate::math::linalg::{dot, single};
 
 /// So many rows of a few hundred features stay in the processor's cache.
 const ROWS_AT_A_TIME: usize = 512;
@@ -32,28 +31,22 @@ pub(crate) struct Indicator<'a> {
 }
 
 impl Regressor<'_> {
-    /// Its value in each of so many rows.
-    pub(crate) fn values(&self, rows: usize) -> Vec<f64> {
-        let mut values = Vec::new();
-        self.fill(0..rows, &mut values);
-        values
-    }
-
-    fn fill(&self, rows: Range<usize>, out: &mut Vec<f64>) {
-        out.clear();
-        match self {
-            Self::Values(values) => out.extend(values[rows].iter().map(|&value| f64::from(value))),
-            Self::Product(indicators) => {
-                out.resize(rows.len(), 1.0);
-                for &Indicator { node, code, mean } in indicators {
-                    let skipped = node.skipped.unwrap_or(u32::MAX);
-                    for (value, &own) in out.iter_mut().zip(&node.codes[rows.clone()]) {
-                        let otherwise = if own == skipped { 0.0 } else { -mean };
-                        *value *= if own == code { 1.0 - mean } else { otherwise };
-                    }
-                }
+    pub(crate) fn values(&self, rows: Range<usize>) -> Vec<f64> {
+        let indicators = match self {
+            Self::Values(values) => {
+                return values[rows].iter().map(|&value| value.into()).collect();
+            }
+            Self::Product(indicators) => indicators,
+        };
+        let mut values = vec![1.0; rows.len()];
+        for &Indicator { node, code, mean } in indicators {
+            let skipped = node.skipped.unwrap_or(u32::MAX);
+            for (value, &own) in values.iter_mut().zip(&node.codes[rows.clone()]) {
+                let otherwise = if own == skipped { 0.0 } else { -mean };
+                *value *= if own == code { 1.0 - mean } else { otherwise };
             }
         }
+        values
     }
 }
 
@@ -81,11 +74,10 @@ pub(crate) fn products<'a>(
 ) -> Option<Vec<Regressor<'a>>> {
     let mut products = vec![Vec::new()];
     for node in nodes {
-        let extended = indicators(node, columns)
-            .0
-            .into_iter()
-            .flat_map(|one| products.iter().map(move |factors| [factors, &[one][..]].concat()));
-        products.extend(Vec::from_iter(extended));
+        let (own, before) = (indicators(node, columns).0, products.clone());
+        for one in own {
+            products.extend(before.iter().map(|factors| [factors, &[one][..]].concat()));
+        }
     }
     products.retain(|factors| factors.len() > 1);
     (products.len() <= MOST_PRODUCTS)
@@ -102,17 +94,13 @@ pub(crate) fn leading(node: &Node, columns: usize) -> Vec<Regressor<'_>> {
         |&gap: &u32| node.coding.sizes()[gap as usize] as usize >= LEAST_ROWS_AN_INDICATOR;
     let gap = node.gap.filter(|_| node.skipped.is_none()).filter(is_common);
     let gap = gap.map(|code| alone(Indicator { node, code, mean: 0.0 }));
-    [mean_in_gaps(node, &doubled(&node.scores))].into_iter().chain(gap).collect()
-}
-
-pub(crate) fn doubled(values: &[f32]) -> Vec<f64> {
-    values.iter().map(|&value| value.into()).collect()
+    [mean_in_gaps(node, &node.scores)].into_iter().chain(gap).collect()
 }
 
 /// 1 and then cos πju of a number's quantiles u, for so many j from 1. All are 0 in its gaps.
 pub(crate) fn waves(node: &Node, count: usize) -> Vec<Vec<f64>> {
     let present = node.values.iter().map(|value| f64::from(!value.is_nan())).collect();
-    let mut all = vec![present, doubled(&node.wave)];
+    let mut all = vec![present, node.wave.clone()];
     for last in 1..count {
         let rows = all[1].iter().zip(&all[last]).zip(&all[last - 1]);
         all.push(rows.map(|((first, last), before)| 2.0 * first * last - before).collect());
@@ -124,7 +112,8 @@ pub(crate) fn waves(node: &Node, count: usize) -> Vec<Vec<f64>> {
 pub(crate) fn mean_in_gaps(node: &Node, function: &[f64]) -> Regressor<'static> {
     let mut filled = single(function);
     if node.gap.is_some() {
-        let mean = sum(function) / node.values.iter().filter(|v| !v.is_nan()).count().max(1) as f64;
+        let present = node.values.iter().filter(|value| !value.is_nan()).count();
+        let mean = function.iter().sum::<f64>() / present.max(1) as f64;
         let gaps = filled.iter_mut().zip(&node.values).filter(|(_, value)| value.is_nan());
         gaps.for_each(|(own, _)| *own = mean as f32);
     }
@@ -146,20 +135,16 @@ pub(crate) fn correlations(
     run: Run<'_>,
 ) -> Vec<Vec<f64>> {
     let mut products: Vec<_> = (first..features.len()).map(|i| vec![0.0; i + 1]).collect();
-    let (mut chunks, mut seen) = (vec![Vec::new(); features.len()], 0);
-    let mut moments = vec![(0.0, 0.0); features.len()];
+    let (mut moments, mut seen) = (vec![(0.0, 0.0); features.len()], 0);
     while seen < rows && (seen == 0 || !run.is_over()) {
         let range = seen..rows.min(seen + ROWS_AT_A_TIME);
-        for ((feature, chunk), moments) in features.iter().zip(&mut chunks).zip(&mut moments) {
-            feature.fill(range.clone(), chunk);
-            *moments = (moments.0 + sum(chunk), moments.1 + dot(chunk, chunk));
+        let chunks = Vec::from_iter(features.iter().map(|feature| feature.values(range.clone())));
+        for (chunk, (sum, squares)) in chunks.iter().zip(&mut moments) {
+            *sum += dot(chunk, &[1.0; ROWS_AT_A_TIME][..chunk.len()]);
+            *squares += dot(chunk, chunk);
         }
-        let fours = products.par_chunks_mut(4).zip(chunks[first..].par_chunks(4));
-        fours.with_min_len(2).for_each(|(rows, own)| {
-            let more = overlaps(own, &chunks[..rows[rows.len() - 1].len()]);
-            for (row, more) in rows.iter_mut().zip(more) {
-                row.iter_mut().zip(more).for_each(|(product, more)| *product += more);
-            }
+        products.par_iter_mut().zip(&chunks[first..]).with_min_len(8).for_each(|(row, own)| {
+            row.iter_mut().zip(&chunks).for_each(|(sum, other)| *sum += dot(own, other));
         });
         seen = range.end;
     }

@@ -14,7 +14,7 @@ use super::features::{Regressor, correlations, indicators, products};
 use super::inflation::Inflation;
 use super::local::{LocalScore, price};
 use crate::base::Run;
-use crate::graph::constants::{LEAST_ROWS_A_FEATURE, RESTART_SETS, RIDGE};
+use crate::graph::constants::{LEAST_ROWS_A_FEATURE, RIDGE};
 use crate::graph::nodes::Node;
 use crate::math::linalg::Cholesky;
 
@@ -104,7 +104,8 @@ impl<'a> BasisBic<'a> {
                 |other: usize| self.table[a.max(features[other])][a.min(features[other])];
             last.factor.set(at, correlation, 1.0 + RIDGE, RIDGE);
         }
-        let unexplained = last.factor.pivots[given..features.len()].iter().product::<f64>().ln();
+        let own = &last.factor.pivots[given..features.len()];
+        let unexplained: f64 = own.iter().map(|pivot| pivot.ln()).sum();
         last.features = features;
         -(self.rows as f64) * unexplained - penalty
     }
@@ -133,10 +134,6 @@ impl LocalScore for BasisBic<'_> {
 
     fn width(&self, node: usize) -> usize {
         self.blocks[node].len()
-    }
-
-    fn affordable_sets(&self) -> usize {
-        RESTART_SETS
     }
 }
 

@@ -76,10 +76,12 @@ fn likeness(node: &Node, units: &Coding) -> f64 {
     let pairs: f64 = units.sizes().into_iter().map(|m| f64::from(m) * f64::from(m - 1)).sum();
     let mut most = 0.0_f64;
     for feature in leading(node, usize::MAX) {
-        let centred = Series::new(feature.values(rows));
-        let (values, mut sums) = (centred.values(), vec![0.0; units.levels]);
+        let mut values = feature.values(0..rows);
+        let mean = values.iter().sum::<f64>() / rows as f64;
+        values.iter_mut().for_each(|value| *value -= mean);
+        let mut sums = vec![0.0; units.levels];
         values.iter().zip(&codes).for_each(|(value, &unit)| sums[unit as usize] += value);
-        most = most.max(dot(&sums, &sums) / dot(values, values) - 1.0);
+        most = most.max(dot(&sums, &sums) / dot(&values, &values) - 1.0);
     }
     most * (rows as f64 / pairs.max(1.0)).sqrt()
 }
@@ -130,7 +132,7 @@ impl Deflated<'_> {
     pub(crate) fn shows(&self, child: usize, given: &[usize], parent: usize) -> Option<f64> {
         let (nodes, rows) = (self.nodes, self.rows());
         let features =
-            |at: usize| leading(&nodes[at], nodes.len()).into_iter().map(|f| f.values(rows));
+            |at: usize| leading(&nodes[at], nodes.len()).into_iter().map(|f| f.values(0..rows));
         let mut units = vec![vec![(rows as f64).sqrt().recip(); rows]];
         let mut left = Vec::from_iter(features(child).take(MOST_HELD_FIXED));
         let [(held, before), (all, after)] = [given, &[parent]].map(|more| {
@@ -196,9 +198,5 @@ impl LocalScore for Deflated<'_> {
 
     fn width(&self, node: usize) -> usize {
         self.score.width(node)
-    }
-
-    fn affordable_sets(&self) -> usize {
-        self.score.affordable_sets()
     }
 }

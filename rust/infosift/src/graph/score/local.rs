@@ -23,9 +23,6 @@ pub(crate) trait LocalScore: Sync {
     /// An edge has the product of its nodes' widths as its number of coefficients.
     fn width(&self, node: usize) -> usize;
 
-    /// How many sets a search may score in restarts, which is about a second's work.
-    fn affordable_sets(&self) -> usize;
-
     fn score(&self, child: usize, parents: &[usize]) -> f64 {
         self.scores(child, &[parents.to_vec()])[0]
     }

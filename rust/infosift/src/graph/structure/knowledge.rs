@@ -10,7 +10,7 @@ use crate::graph::options::Options;
 /// What the caller knows, with columns as positions among the graph's nodes.
 ///
 /// At least one order of the nodes respects it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Knowledge {
     tiers: Vec<Option<usize>>,
     forbidden: BTreeSet<(usize, usize)>,
@@ -43,13 +43,8 @@ impl Knowledge {
             );
             Ok(position)
         };
-        let mut known = Self {
-            tiers: vec![None; nodes.len()],
-            forbidden: BTreeSet::new(),
-            required: vec![Vec::new(); nodes.len()],
-            present: nodes.len(),
-            preset: Vec::new(),
-        };
+        let (tiers, required) = (vec![None; nodes.len()], vec![Vec::new(); nodes.len()]);
+        let mut known = Self { tiers, required, present: nodes.len(), ..Self::default() };
         for (tier, names) in options.tiers.iter().enumerate() {
             for name in names {
                 let Some(node) = find(name, "tiers")? else { continue };

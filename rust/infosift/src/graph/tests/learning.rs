@@ -5,6 +5,7 @@ use rayon::ThreadPoolBuilder;
 use super::{known, nodes_of, rng, sample, table};
 use crate::base::{Control, Error, Run};
 use crate::coding::NamedColumn;
+use crate::graph::constants::RESTART_SETS;
 use crate::graph::orders::{Boss, Criterion};
 use crate::graph::score::{BasisBic, Inflation, LocalScore};
 use crate::graph::{Method, Options, learn_graph};
@@ -40,7 +41,7 @@ fn the_search_over_orders_reaches_the_best_of_all_graphs() {
         for (child, parent) in (0..36).map(|pair| (pair / 6, pair % 6)).filter(|(a, b)| a != b) {
             boss.offer(child, &[parent]);
         }
-        boss.search(30, &mut rng(0));
+        boss.search(30, RESTART_SETS, &mut rng(0));
         assert!((boss.graph().1 - best_of_all(&score, 6)).abs() < 1e-4, "{seed}");
     }
 }

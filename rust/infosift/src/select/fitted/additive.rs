@@ -38,7 +38,14 @@ pub struct EffectTable {
     pub rows: Vec<f64>,
 }
 
-/// How a [`EffectTable`] cuts one of its columns.
+impl EffectTable {
+    /// The number of effects in a cell.
+    pub(super) fn width(&self) -> usize {
+        self.effects.len().checked_div(self.rows.len()).unwrap_or(0)
+    }
+}
+
+/// How an [`EffectTable`] cuts one of its columns.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Side {
@@ -93,7 +100,7 @@ impl Model {
     }
 
     fn add(&self, table: &EffectTable, cells: &[Vec<Option<u32>>], links: &mut [f64]) {
-        let width = table.effects.len() / table.rows.len();
+        let width = table.width();
         for (row, link) in links.chunks_exact_mut(self.intercept.len()).enumerate() {
             let cell = table.sides.iter().try_fold(0, |outer, side| {
                 let place = side.place_of_cell[cells[side.axis][row]? as usize];
@@ -132,10 +139,9 @@ impl Model {
         let table_fits = |table: &EffectTable| {
             let cells =
                 table.sides.iter().fold(1_usize, |cells, side| cells.saturating_mul(side.places));
-            let width = table.effects.len().checked_div(table.rows.len());
             table.sides.iter().all(side_fits)
                 && cells == table.rows.len().max(1)
-                && self.effect_of_part.iter().all(|&at| Some(at) < width)
+                && self.effect_of_part.iter().all(|&at| at < table.width())
         };
         self.effect_of_part.len() == self.intercept.len()
             && !self.intercept.is_empty()

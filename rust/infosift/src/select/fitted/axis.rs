@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use crate::base::{Error, require};
-use crate::coding::{Coding, Edge, Kind, NamedColumn, exact_coding};
+use crate::coding::{Coding, Edge, Kind, NamedColumn, NamedTable, exact_coding};
+use crate::select::frame::Candidate;
 
 /// A column as a [`Model`](super::Model) knows it. Its cells are in the order of their values.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -28,13 +29,10 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// `in_use` has the rows that were coded, and `whole` has them all, with their text.
-    pub(super) fn new(
-        in_use: &NamedColumn<'_>,
-        whole: &NamedColumn<'_>,
-        kind: Kind,
-        coding: &Coding,
-    ) -> Self {
+    /// The candidate has the rows that were coded, and the `whole` table has them all, with their text.
+    pub(super) fn new(column: Candidate<'_>, coding: &Coding, whole: &NamedTable<'_>) -> Self {
+        let (in_use, whole, kind) =
+            (column.raw, &whole.columns[column.position], column.feature.kind);
         let (origin, has_missing) = (in_use.origin(), in_use.missing().is_some());
         let cells = coding.levels - usize::from(has_missing);
         let (mut least, mut most) = (vec![f64::MAX; cells], vec![f64::MIN; cells]);

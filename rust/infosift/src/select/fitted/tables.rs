@@ -3,34 +3,36 @@
 use super::additive::{EffectTable, Model, Side};
 use super::axis::Axis;
 use crate::select::constants::{LEAST_PROBABILITY, MOST_ROUNDS, NEGLIGIBLE_MEAN};
-use crate::select::frame::{Candidate, ModelFrame};
-use crate::select::model::{Set, Sum};
+use crate::select::frame::ModelFrame;
+use crate::select::model::{Entry, Response};
 
-/// The sum's first terms must be its columns, one by one.
-pub(in crate::select) fn model_of(sum: &Sum<'_>, frame: &ModelFrame<'_>) -> Model {
-    let sets = sum.terms.iter().map(|term| &term.set.columns);
-    let columns = Vec::from_iter(sets.take_while(|set| set.len() == 1).map(|set| set[0]));
-    let (response, width) = (sum.residuals.response, sum.residuals.outputs);
-    let tables = sum.terms.iter().map(|term| table_of(&term.set, &term.effects, sum, &columns));
-    let mut tables = Vec::from_iter(tables);
+/// The first terms must be the columns, one by one.
+pub(in crate::select) fn model_of(
+    terms: &[Entry<'_>],
+    response: &Response,
+    frame: &ModelFrame<'_>,
+) -> Model {
+    let sets = terms.iter().map(|term| &term.set).take_while(|set| set.columns.len() == 1);
+    let columns = Vec::from_iter(sets.clone().map(|set| set.columns[0]));
+    let mut tables =
+        Vec::from_iter(terms.iter().map(|term| table_of(term, &columns, &frame.weights)));
     let (singles, larger) = tables.split_at_mut(columns.len());
-    for table in larger {
-        for at in 0..table.sides.len() {
-            let ordered = sum.predictors[columns[table.sides[at].axis]].ordered;
-            merge_equal_places(table, at, ordered, width);
+    for (table, term) in larger.iter_mut().zip(&terms[columns.len()..]) {
+        for (at, member) in term.set.members.iter().enumerate() {
+            merge_equal_places(table, at, member.ordered);
         }
-        purify(table, singles, width);
+        purify(table, singles);
     }
 
-    let mean = |at: usize| f64::from(sum.residuals.means[at]);
+    let means = Vec::from_iter(response.means(&frame.weights).into_iter().map(f64::from));
     let log = |p: f64| p.max(LEAST_PROBABILITY.into()).ln();
     let mut intercept = match response.classes() {
-        None => vec![mean(0)],
-        Some(..=2) => vec![log(mean(0)) - log(1.0 - mean(0))],
-        Some(_) => (0..width).map(|at| log(mean(at))).collect(),
+        None => means,
+        Some(..=2) => vec![log(means[0]) - log(1.0 - means[0])],
+        Some(_) => means.into_iter().map(log).collect(),
     };
     for table in singles {
-        let means = remove_means(table, &vec![0; table.rows.len()], 1, width);
+        let means = remove_means(table, &vec![0; table.rows.len()], 1);
         intercept.iter_mut().zip(means).for_each(|(part, mean)| *part += mean);
     }
 
@@ -38,7 +40,7 @@ pub(in crate::select) fn model_of(sum: &Sum<'_>, frame: &ModelFrame<'_>) -> Mode
     if let Some(scale) = frame.scale_of(response) {
         factor = scale.unit();
         intercept[0] = scale.value(intercept[0]) + frame.target.raw.origin() as f64;
-    } else if width == 1 {
+    } else if intercept.len() == 1 {
         // The sum predicts the first class.
         (factor, intercept[0]) = (-1.0, -intercept[0]);
     } else {
@@ -46,30 +48,32 @@ pub(in crate::select) fn model_of(sum: &Sum<'_>, frame: &ModelFrame<'_>) -> Mode
         (effect_of_part, intercept) = parts.map(|(at, own)| (at, intercept[at] + log(own))).unzip();
     }
     tables.iter_mut().flat_map(|table| &mut table.effects).for_each(|effect| *effect *= factor);
-    let axis = |Candidate { position, raw, feature }: Candidate<'_>, coding| {
-        Axis::new(raw, &frame.whole.columns[position], feature.kind, coding)
-    };
-    let classes = response.classes().map(|_| axis(frame.target, frame.target.coding()));
-    let axes = columns.iter().map(|&at| axis(frame.candidates[at], sum.predictors[at].coding));
+    let classes =
+        response.classes().map(|_| Axis::new(frame.target, frame.target.coding(), frame.whole));
+    let axes = sets
+        .map(|set| Axis::new(frame.candidates[set.columns[0]], set.members[0].coding, frame.whole));
     Model { classes, intercept, effect_of_part, axes: axes.collect(), tables }
 }
 
-fn table_of(set: &Set, effects: &[f64], sum: &Sum<'_>, columns: &[usize]) -> EffectTable {
-    let mut rows = vec![0.0; set.cells(sum.predictors)];
-    for (cell, &weight) in set.joint_cells(sum.predictors).into_iter().zip(sum.residuals.weights) {
-        rows[cell as usize] += f64::from(weight);
-    }
-    let sides = set.columns.iter().zip(set.sides(sum.predictors)).map(|(column, part)| Side {
+fn table_of(
+    Entry { set, effects, .. }: &Entry<'_>,
+    columns: &[usize],
+    weights: &[f32],
+) -> EffectTable {
+    let mut rows = vec![0.0; set.cells()];
+    set.joint_cells().iter().zip(weights).for_each(|(&at, &w)| rows[at as usize] += f64::from(w));
+    let sides = set.columns.iter().zip(set.sides()).map(|(column, part)| Side {
         axis: columns.iter().position(|at| at == column).expect("each column is a term"),
         place_of_cell: part.cell_of.clone(),
         places: part.cells,
     });
-    EffectTable { sides: sides.collect(), effects: effects.into(), rows }
+    EffectTable { sides: sides.collect(), effects: effects.clone(), rows }
 }
 
 /// Merges the neighbouring places of one side that no step told apart. Its first `ordered` cells
 /// are in the order of their values.
-fn merge_equal_places(table: &mut EffectTable, at: usize, ordered: usize, width: usize) {
+fn merge_equal_places(table: &mut EffectTable, at: usize, ordered: usize) {
+    let width = table.width();
     let inner: usize = table.sides[at + 1..].iter().map(|side| side.places).product();
     let EffectTable { sides, effects, rows } = table;
     let (side, mut new_place) = (&mut sides[at], vec![0]);
@@ -99,8 +103,8 @@ fn merge_equal_places(table: &mut EffectTable, at: usize, ordered: usize, width:
 
 /// Moves what a table shares with each of its columns into that column's own table, as in Lengerich
 /// and others, "Purifying interaction effects with the functional ANOVA" (2020).
-fn purify(table: &mut EffectTable, singles: &mut [EffectTable], width: usize) {
-    let (sides, mut stride) = (table.sides.clone(), table.rows.len());
+fn purify(table: &mut EffectTable, singles: &mut [EffectTable]) {
+    let (sides, width, mut stride) = (table.sides.clone(), table.width(), table.rows.len());
     let places = Vec::from_iter(sides.iter().map(|side| {
         stride /= side.places;
         Vec::from_iter((0..table.rows.len()).map(|cell| cell / stride % side.places))
@@ -112,7 +116,7 @@ fn purify(table: &mut EffectTable, singles: &mut [EffectTable], width: usize) {
     for _ in 0..MOST_ROUNDS {
         let mut is_pure = true;
         for ((side, place_of), moved) in sides.iter().zip(&places).zip(&mut moved) {
-            let means = remove_means(table, place_of, side.places, width);
+            let means = remove_means(table, place_of, side.places);
             is_pure &= largest(&means) <= negligible;
             moved.iter_mut().zip(means).for_each(|(sum, mean)| *sum += mean);
         }
@@ -133,12 +137,8 @@ fn purify(table: &mut EffectTable, singles: &mut [EffectTable], width: usize) {
 }
 
 /// Takes from each cell the mean effect of the rows in its place, and returns those means.
-fn remove_means(
-    table: &mut EffectTable,
-    place_of: &[usize],
-    places: usize,
-    width: usize,
-) -> Vec<f64> {
+fn remove_means(table: &mut EffectTable, place_of: &[usize], places: usize) -> Vec<f64> {
+    let width = table.width();
     let (mut means, mut sizes) = (vec![0.0; places * width], vec![f64::MIN_POSITIVE; places]);
     place_of.iter().zip(&table.rows).for_each(|(&place, rows)| sizes[place] += rows);
     for output in 0..width {

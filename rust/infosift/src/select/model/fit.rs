@@ -37,8 +37,7 @@ type Tried = (f64, ChiSquare, Shape);
 impl BaseLearner {
     /// `inflation` is the number of neighbouring rows that hold the evidence of one.
     pub(crate) fn best(
-        predictors: &[Predictor<'_>],
-        set: &Set,
+        set: &Set<'_>,
         residuals: &Residuals<'_>,
         inflation: f64,
         is_for_model: bool,
@@ -49,13 +48,12 @@ impl BaseLearner {
         let scaled = |sums| CellSums::new(sums, residuals, agreement, inflation);
         let (sums, keys, tried);
         if set.parts.is_empty() {
-            let first = &predictors[set.columns[0]];
-            (sums, keys) = (scaled(residuals.sums_by(first)), Vec::new());
-            tried = of_one(first, &sums);
+            (sums, keys) = (scaled(residuals.sums_by(set.members[0])), Vec::new());
+            tried = of_one(set.members[0], &sums);
         } else {
-            keys = set.joint_cells(predictors);
-            sums = scaled(residuals.sums_in(&keys, set.cells(predictors)));
-            tried = of_several(predictors, set, &sums, is_for_model);
+            keys = set.joint_cells();
+            sums = scaled(residuals.sums_in(&keys, set.cells()));
+            tried = of_several(set, &sums, is_for_model);
         }
         let support = tried.iter().map(|one| one.0).fold(f64::MIN, f64::max);
         Self { support, shapes: tried, is_for_model, sums, keys }
@@ -65,12 +63,11 @@ impl BaseLearner {
     /// added for each of the set's cells and each output.
     pub(crate) fn apply(
         &self,
-        predictors: &[Predictor<'_>],
-        set: &Set,
+        set: &Set<'_>,
         rate: f64,
         residuals: &mut Residuals<'_>,
     ) -> Vec<f64> {
-        let first = &predictors[set.columns[0]];
+        let first = set.members[0];
         let steps = |shape| match shape {
             Shape::Free(at) if !set.parts.is_empty() => self.sums.steps(&set.grids[at].merge),
             Shape::Free(at) if first.is_ordinal => self.sums.steps(&first.resolutions[at]),
@@ -81,14 +78,14 @@ impl BaseLearner {
                 self.sums.steps(&Resolution { cell_of, cells: 2 })
             }
             Shape::Trend if set.parts.is_empty() => self.sums.trend_steps(&first.normal_scores),
-            Shape::Trend => self.sums.trend_steps(&products(predictors, set)),
+            Shape::Trend => self.sums.trend_steps(&products(set)),
             Shape::Line => self.sums.trend_steps(&first.amounts),
             Shape::Quadrants(last) => {
                 let inner = set.parts[1].cells;
                 let quadrant = |at: usize| {
                     2 * u32::from(at / inner > last / inner) + u32::from(at % inner > last % inner)
                 };
-                let cell_of = (0..set.cells(predictors)).map(quadrant).collect();
+                let cell_of = (0..set.cells()).map(quadrant).collect();
                 self.sums.steps(&Resolution { cell_of, cells: 4 })
             }
         };
@@ -96,7 +93,7 @@ impl BaseLearner {
             true => (BLEND * (support - self.support)).exp(),
             false => f64::from(support == self.support),
         };
-        let (mut table, mut total) = (vec![0.0; set.cells(predictors) * residuals.outputs], 0.0);
+        let (mut table, mut total) = (vec![0.0; set.cells() * residuals.outputs], 0.0);
         for &(support, statistic, shape) in
             self.shapes.iter().filter(|one| weight(one.0) > LEAST_IN_A_BLEND)
         {
@@ -132,18 +129,14 @@ fn joined_steps(sums: &CellSums, resolution: &Resolution, ordered: usize) -> Vec
         end += cell.len();
         merged.has_rows(cell[0] as usize).then_some(end - 1 - cell.len() / 2)
     }));
-    let (Some(&first), Some(&last)) = (middles.first(), middles.last()) else { return steps };
-    for code in (0..first).chain(last + 1..cell_of.len()) {
-        let nearest = code.clamp(first, last) * outputs;
-        steps.copy_within(nearest..nearest + outputs, code * outputs);
-    }
-    for (from, to) in middles.iter().zip(middles.iter().skip(1)) {
+    let Some(last) = middles.len().checked_sub(1) else { return steps };
+    for code in 0..ordered {
+        let next = middles.partition_point(|&middle| middle <= code);
+        let (from, to) = (middles[next.saturating_sub(1)], middles[next.min(last)]);
+        let share = if from < to { (code - from) as f64 / (to - from) as f64 } else { 0.0 };
         for output in 0..outputs {
-            let (first, last) = (steps[from * outputs + output], steps[to * outputs + output]);
-            for code in from + 1..*to {
-                let share = (code - from) as f64 / (to - from) as f64;
-                steps[code * outputs + output] = first + share * (last - first);
-            }
+            let [before, after] = [from, to].map(|middle| steps[middle * outputs + output]);
+            steps[code * outputs + output] = before + share * (after - before);
         }
     }
     steps
@@ -187,22 +180,17 @@ fn of_one(predictor: &Predictor<'_>, sums: &CellSums) -> Vec<Tried> {
 }
 
 /// For each joint cell, the product of its columns' normal scores.
-fn products(predictors: &[Predictor<'_>], set: &Set) -> Vec<f64> {
+fn products(set: &Set<'_>) -> Vec<f64> {
     let mut products = vec![1.0];
-    for (&at, part) in set.columns.iter().zip(&set.parts) {
-        let scores = predictors[at].scores_of(part);
+    for (member, part) in set.members.iter().zip(&set.parts) {
+        let scores = member.scores_of(part);
         let times = |outer: f64| scores.iter().map(move |score| outer * score);
         products = products.into_iter().flat_map(times).collect();
     }
     products
 }
 
-fn of_several(
-    predictors: &[Predictor<'_>],
-    set: &Set,
-    finest: &CellSums,
-    is_for_model: bool,
-) -> Vec<Tried> {
+fn of_several(set: &Set<'_>, finest: &CellSums, is_for_model: bool) -> Vec<Tried> {
     let tried = set.grids.iter().enumerate().map(|(at, grid)| {
         let sums = finest.merged(&grid.merge);
         let statistic = sums.statistic();
@@ -212,12 +200,12 @@ fn of_several(
     });
     let mut all = Vec::from_iter(tried);
     if is_for_model && set.columns.len() > 1 {
-        let statistic = finest.trend(&products(predictors, set), true);
+        let statistic = finest.trend(&products(set), true);
         all.push((statistic.log_ratio(), statistic, Shape::Trend));
     }
     if is_for_model && let [_, inner] = &set.parts[..] {
         let (last, statistic) = finest.best_quadrants(inner.cells);
-        let cost = DISTINCT_CUTS * (set.cells(predictors) as f64).ln();
+        let cost = DISTINCT_CUTS * (set.cells() as f64).ln();
         all.push((statistic.log_ratio() - cost, statistic, Shape::Quadrants(last)));
     }
     all

@@ -16,6 +16,6 @@ pub(crate) use residuals::Residuals;
 pub(crate) use response::{Response, Scale};
 pub(crate) use set::Set;
 pub(crate) use statistic::ChiSquare;
-pub(crate) use sum::Sum;
+pub(crate) use sum::{Entry, Sum};
 pub(crate) use units::Units;
 pub(crate) use weights::{code_weights, total_weight};

@@ -28,8 +28,6 @@ pub(crate) struct Residuals<'a> {
     pub(crate) outputs: usize,
     /// Probabilities or means, row by row.
     pub(crate) predictions: Vec<f32>,
-    /// What every row was predicted at first.
-    pub(crate) means: Vec<f32>,
     /// For each prediction, times its row's weight: the residual, the loss's curvature, the squared
     /// residual, and the curvature times the other rows of its unit.
     pub(crate) moments: Vec<[f32; 4]>,
@@ -49,14 +47,8 @@ impl<'a> Residuals<'a> {
         weights: &'a [f32],
         units: Option<&'a Units>,
     ) -> Self {
-        let (outputs, total) = (response.outputs(), total_weight(weights).max(f64::MIN_POSITIVE));
-        let mut sums = vec![0.0; outputs.max(2)];
-        for (row, &weight) in weights.iter().enumerate() {
-            let class = response.class(row);
-            sums[class] += f64::from(weight * response.observed(row, class));
-        }
-        let means = Vec::from_iter(sums[..outputs].iter().map(|sum| (sum / total) as f32));
-        let predictions = means.repeat(weights.len());
+        let (outputs, predictions) =
+            (response.outputs(), response.means(weights).repeat(weights.len()));
         let mut residuals = Self {
             response,
             weights,
@@ -64,7 +56,6 @@ impl<'a> Residuals<'a> {
             outputs,
             moments: vec![[0.0; 4]; predictions.len()],
             predictions,
-            means,
             totals: Vec::new(),
             loss: 0.0,
             correlation: 0.0,
@@ -109,10 +100,7 @@ impl<'a> Residuals<'a> {
         self.totals = sum_by_cell(&vec![0_u8; losses.len()], 1, &sums, outputs);
         self.loss = if is_numeric { self.totals[0][2] } else { losses.iter().sum() };
         if let Some(units) = units {
-            let residual = |row, output| {
-                f64::from(response.observed(row, output) - self.predictions[row * outputs + output])
-            };
-            self.correlation = self.correlation.max(units.correlation(weights, outputs, residual));
+            self.correlation = self.correlation.max(units.correlation(&self.moments, outputs));
         }
     }
 
@@ -289,9 +277,8 @@ fn add_in_parts<C: Code>(parts: &mut [[[f64; 4]; 4]], cells: &[[C; 4]], rows: &[
 /// In four parts, which do not wait for each other.
 fn sum_of(moments: &[[f32; 4]]) -> [f32; 4] {
     let (fours, rest) = moments.as_chunks::<4>();
-    let parts = fours
-        .iter()
-        .fold([[0.0; 4]; 4], |sums, four| std::array::from_fn(|at| plus(sums[at], &four[at])));
+    let add = |sums: [_; 4], four: &[_; 4]| std::array::from_fn(|at| plus(sums[at], &four[at]));
+    let parts = fours.iter().fold([[0.0; 4]; 4], add);
     parts.iter().chain(rest).fold([0.0; 4], plus)
 }
 

@@ -117,6 +117,15 @@ impl Response {
         self.classes().filter(|&classes| classes > 2).unwrap_or(1)
     }
 
+    /// For each output, what every row is predicted at first.
+    pub(crate) fn means(&self, weights: &[f32]) -> Vec<f32> {
+        let (mut sums, total) = ([0.0; MOST_CLASSES], total_weight(weights).max(f64::MIN_POSITIVE));
+        for (row, &weight) in weights.iter().enumerate() {
+            sums[self.class(row)] += f64::from(weight * self.observed(row, self.class(row)));
+        }
+        sums[..self.outputs()].iter().map(|sum| (sum / total) as f32).collect()
+    }
+
     /// What a perfect prediction would be.
     #[inline(always)]
     pub(crate) fn observed(&self, row: usize, output: usize) -> f32 {

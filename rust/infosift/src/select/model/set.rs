@@ -7,9 +7,11 @@ use super::predictor::{Predictor, Resolution};
 use crate::select::constants::{DEPTHS, JOINT_DEPTHS, MOST_CELLS_PER_ROW};
 use crate::table::{Code, with_codes};
 
-pub(crate) struct Set {
+pub(crate) struct Set<'a> {
     /// Rising positions among the predictors.
     pub(crate) columns: Vec<usize>,
+    /// Those predictors.
+    pub(crate) members: Vec<&'a Predictor<'a>>,
     /// For several columns, the finest cut of each. The rows are summed once, in the cells that
     /// these give. One column has its own codes and no parts, unless it has too many categories.
     pub(crate) parts: Vec<Resolution>,
@@ -26,14 +28,16 @@ pub(super) struct Tabulation {
     pub(super) cost: f64,
 }
 
-impl Set {
-    pub(crate) fn new(all: &[Predictor<'_>], columns: &[usize], outputs: usize) -> Arc<Self> {
-        let first = &all[columns[0]];
-        let pooled = (columns.len() == 1).then(|| first.pooled(outputs)).flatten();
-        let cuts = match &pooled {
-            Some(pooled) => [first.at_depth(DEPTHS), pooled].map(|cut| (vec![cut], LN_2)).into(),
-            None if columns.len() == 1 => Vec::new(),
-            None => cuts(all, columns),
+impl<'a> Set<'a> {
+    pub(crate) fn new(all: &'a [Predictor<'a>], columns: &[usize], outputs: usize) -> Arc<Self> {
+        let members = Vec::from_iter(columns.iter().map(|&at| &all[at]));
+        let pooled = if let [only] = members[..] { only.pooled(outputs) } else { None };
+        let cuts = match (&members[..], &pooled) {
+            ([only], Some(pooled)) => {
+                [only.at_depth(DEPTHS), pooled].map(|cut| (vec![cut], LN_2)).into()
+            }
+            ([_], None) => Vec::new(),
+            _ => cuts(&members),
         };
         let finest = |at: usize| cuts.iter().map(|cut| cut.0[at]).max_by_key(|part| part.cells);
         let parts = Vec::from_iter((0..columns.len()).filter_map(finest).cloned());
@@ -42,28 +46,29 @@ impl Set {
             margins: (0..own.len()).map(|at| without(own, at)).collect(),
             cost: *cost,
         };
-        Arc::new(Self { columns: columns.into(), grids: cuts.iter().map(grid).collect(), parts })
+        let grids = cuts.iter().map(grid).collect();
+        Arc::new(Self { columns: columns.into(), members, parts, grids })
     }
 
     /// How its table cuts each column: into its part, or else into its own codes.
-    pub(crate) fn sides<'s>(&'s self, predictors: &'s [Predictor<'_>]) -> &'s [Resolution] {
-        let own = predictors[self.columns[0]].at_depth(usize::MAX);
+    pub(crate) fn sides(&self) -> &[Resolution] {
+        let own = self.members[0].at_depth(usize::MAX);
         if self.parts.is_empty() { std::slice::from_ref(own) } else { &self.parts }
     }
 
-    pub(crate) fn cells(&self, predictors: &[Predictor<'_>]) -> usize {
-        self.sides(predictors).iter().map(|side| side.cells).product()
+    pub(crate) fn cells(&self) -> usize {
+        self.sides().iter().map(|side| side.cells).product()
     }
 
     /// Each row's cell. The last column changes fastest.
-    pub(crate) fn joint_cells(&self, predictors: &[Predictor<'_>]) -> Vec<u32> {
-        let (mut keys, mut stride) = (vec![0; predictors[0].coding.column().rows()], 1);
-        for (&at, part) in self.columns.iter().zip(self.sides(predictors)).rev() {
+    pub(crate) fn joint_cells(&self) -> Vec<u32> {
+        let (mut keys, mut stride) = (vec![0; self.members[0].coding.column().rows()], 1);
+        for (member, part) in self.members.iter().zip(self.sides()).rev() {
             // With room for every byte, the look-up of one needs no check.
             let mut offsets = Vec::from_iter(part.cell_of.iter().map(|cell| cell * stride));
             offsets.resize(offsets.len().max(256), 0);
             assert!(offsets.len() >= 256);
-            with_codes!(predictors[at].coding.column(), |codes| {
+            with_codes!(member.coding.column(), |codes| {
                 keys.iter_mut().zip(codes).for_each(|(key, code)| *key += offsets[code.index()]);
             });
             stride *= part.cells as u32;
@@ -73,17 +78,17 @@ impl Set {
 }
 
 /// The resolutions of the columns in each grid, and its cost.
-fn cuts<'a>(predictors: &'a [Predictor<'_>], set: &[usize]) -> Vec<(Vec<&'a Resolution>, f64)> {
-    let (most, deepest) = ((MOST_CELLS_PER_ROW * predictors[0].rows).max(256.0), 7 - set.len());
+fn cuts<'a>(set: &[&'a Predictor<'_>]) -> Vec<(Vec<&'a Resolution>, f64)> {
+    let (most, deepest) = ((MOST_CELLS_PER_ROW * set[0].rows).max(256.0), 7 - set.len());
     // Merging categories that have no order mostly loses their effects, so they stay fine.
     let at_depth = |depth: usize, as_labels: bool| {
-        let of = |predictor: &'a Predictor<'_>| {
+        let of = |predictor: &&'a Predictor<'_>| {
             let holds_labels = predictor.ordered == 0 || (as_labels && predictor.is_ordinal);
             predictor.at_depth(if holds_labels { deepest } else { depth })
         };
-        Vec::from_iter(set.iter().map(|&at| of(&predictors[at])))
+        Vec::from_iter(set.iter().map(of))
     };
-    let may_be_labels = |&at: &usize| predictors[at].is_ordinal && predictors[at].ordered > 4;
+    let may_be_labels = |one: &&Predictor<'_>| one.is_ordinal && one.ordered > 4;
     let mut cuts: Vec<(Vec<&Resolution>, f64)> = Vec::new();
     for as_labels in set.iter().any(may_be_labels).then_some(true).into_iter().chain([false]) {
         let depths = JOINT_DEPTHS.into_iter().filter(|&depth| depth <= deepest);

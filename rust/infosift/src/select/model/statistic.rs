@@ -138,12 +138,8 @@ impl CellSums {
             (per_variance.sqrt(), agreement.min(residuals.correlation));
         let cell = |&[residual, curvature, square, others]: &[f64; 4]| {
             // Kish's design effect: this many rows hold the evidence of one independent row.
-            let worth = match correlation > 0.0 {
-                true => {
-                    (inflation + correlation * others / curvature.max(f64::MIN_POSITIVE)).recip()
-                }
-                false => per_row,
-            };
+            let mates = || correlation * others / curvature.max(f64::MIN_POSITIVE);
+            let worth = if correlation > 0.0 { (inflation + mates()).recip() } else { per_row };
             Moments {
                 residual: residual * worth * per_deviation,
                 curvature: curvature * worth,
@@ -151,23 +147,19 @@ impl CellSums {
             }
         };
         let (mut cells, width) = (Vec::from_iter(sums.iter().map(cell)), residuals.outputs);
-        let mut totals = vec![Moments::default(); width];
-        for cells in cells.chunks_exact(width) {
-            totals.iter_mut().zip(cells).for_each(|(total, &cell)| *total = *total + cell);
-        }
-        let output = |(total, share): (Moments, f64)| Marginal {
-            total,
-            share,
-            per_curvature: total.curvature.max(f64::MIN_POSITIVE).recip(),
-        };
-        let mut outputs =
-            Vec::from_iter(totals.into_iter().zip(residuals.output_shares()).map(output));
-        for cells in cells.chunks_exact_mut(width) {
-            for (cell, output) in cells.iter_mut().zip(&outputs) {
-                cell.residual -= output.total.residual * (output.per_curvature * cell.curvature);
+        let mut outputs = Vec::with_capacity(width);
+        for (at, share) in residuals.output_shares().enumerate() {
+            let total = cells[at..].iter().step_by(width).fold(Moments::default(), |a, &b| a + b);
+            let per_curvature = total.curvature.max(f64::MIN_POSITIVE).recip();
+            for cell in cells[at..].iter_mut().step_by(width) {
+                cell.residual -= total.residual * (per_curvature * cell.curvature);
             }
+            outputs.push(Marginal {
+                total: Moments { residual: 0.0, ..total },
+                share,
+                per_curvature,
+            });
         }
-        outputs.iter_mut().for_each(|output| output.total.residual = 0.0);
         Self { cells, outputs }
     }
 
@@ -195,10 +187,8 @@ impl CellSums {
     /// For a free effect in every cell.
     pub(crate) fn statistic(&self) -> ChiSquare {
         let mut statistic = ChiSquare::default();
-        match &self.outputs[..] {
-            [only] => self.cells.iter().for_each(|&cell| only.count(&mut statistic, cell)),
-            outputs => (self.cells.iter().zip(outputs.iter().cycle()))
-                .for_each(|(&cell, output)| output.count(&mut statistic, cell)),
+        for (at, output) in self.outputs.iter().enumerate() {
+            self.of_output(at).for_each(|cell| output.count(&mut statistic, cell));
         }
         statistic
     }
@@ -241,11 +231,8 @@ impl CellSums {
                 corners[cell] = if cell < inner { row } else { row + corners[cell - inner] };
             }
             for (cell, statistic) in cuts.iter_mut().enumerate() {
-                let (own, top, left) = (
-                    corners[cell],
-                    corners[cell / inner * inner + inner - 1],
-                    corners[corners.len() - inner + cell % inner],
-                );
+                let (own, top) = (corners[cell], corners[cell / inner * inner + inner - 1]);
+                let left = corners[corners.len() - inner + cell % inner];
                 for part in [own, top - own, left - own, output.total - top - left + own] {
                     output.count(statistic, part);
                 }

@@ -9,21 +9,23 @@ use super::set::Set;
 use crate::base::Run;
 use crate::select::constants::{LEVEL, LONGEST_RATE, NEGLIGIBLE_LOSS, Pace, QUICK, WORTH_SCORING};
 
-pub(crate) struct Entry {
-    pub(crate) set: Arc<Set>,
+pub(crate) struct Entry<'a> {
+    pub(crate) set: Arc<Set<'a>>,
     /// For each of the set's cells and each output, what its steps have added.
     pub(crate) effects: Vec<f64>,
     /// The share of the first loss that its steps removed.
     pub(crate) gain: f64,
     /// When it was last scored.
     support: f64,
+    /// Whether any term has taken a step since then.
+    is_stale: bool,
 }
 
 pub(crate) struct Sum<'a> {
     pub(crate) predictors: &'a [Predictor<'a>],
     pub(crate) residuals: Residuals<'a>,
     /// In the order of entry.
-    pub(crate) terms: Vec<Entry>,
+    pub(crate) terms: Vec<Entry<'a>>,
     first_loss: f64,
     pub(crate) pace: Pace,
 }
@@ -35,7 +37,7 @@ impl<'a> Sum<'a> {
 
     /// Adds terms and fits them together with those that there are, so that correlated ones share
     /// an effect.
-    pub(crate) fn add(&mut self, sets: impl IntoIterator<Item = Arc<Set>>, run: Run<'_>) {
+    pub(crate) fn add(&mut self, sets: impl IntoIterator<Item = Arc<Set<'a>>>, run: Run<'_>) {
         let before = self.terms.len();
         for set in sets {
             let support = if run.is_over() { f64::MAX } else { self.fit(&set).support };
@@ -55,13 +57,13 @@ impl<'a> Sum<'a> {
         }
     }
 
-    pub(crate) fn fit(&self, set: &Set) -> BaseLearner {
-        BaseLearner::best(self.predictors, set, &self.residuals, 1.0, self.pace.is_for_model)
+    pub(crate) fn fit(&self, set: &Set<'_>) -> BaseLearner {
+        BaseLearner::best(set, &self.residuals, 1.0, self.pace.is_for_model)
     }
 
-    pub(crate) fn push(&mut self, set: Arc<Set>, support: f64) {
-        let effects = vec![0.0; set.cells(self.predictors) * self.residuals.outputs];
-        self.terms.push(Entry { set, effects, gain: 0.0, support });
+    pub(crate) fn push(&mut self, set: Arc<Set<'a>>, support: f64) {
+        let effects = vec![0.0; set.cells() * self.residuals.outputs];
+        self.terms.push(Entry { set, effects, gain: 0.0, support, is_stale: false });
     }
 
     /// Takes the step that leaves a term about this much support, as the lasso's threshold does.
@@ -69,16 +71,20 @@ impl<'a> Sum<'a> {
         let left = (level.max(self.floor()) / fit.support.max(f64::MIN_POSITIVE)).sqrt();
         let rate = (1.0 - left).clamp(self.pace.shortest_rate, LONGEST_RATE);
         let (term, before) = (&mut self.terms[at], self.residuals.loss);
-        let added = fit.apply(self.predictors, &term.set, rate, &mut self.residuals);
+        let added = fit.apply(&term.set, rate, &mut self.residuals);
         term.effects.iter_mut().zip(added).for_each(|(effect, step)| *effect += step);
         term.gain += (before - self.residuals.loss) / self.first_loss.max(f64::MIN_POSITIVE);
         term.support = fit.support;
+        self.terms.iter_mut().for_each(|term| term.is_stale = true);
     }
 
     /// Scores a term again, and steps down to `level` if it has more support than `least`.
     fn steps_if_above(&mut self, at: usize, least: f64, level: f64) -> bool {
+        if !self.terms[at].is_stale && self.terms[at].support <= least {
+            return false;
+        }
         let fit = self.fit(&self.terms[at].set);
-        self.terms[at].support = fit.support;
+        (self.terms[at].support, self.terms[at].is_stale) = (fit.support, false);
         if fit.support > least {
             self.step(at, &fit, level);
         }

@@ -36,20 +36,14 @@ impl Units {
         units
     }
 
-    /// The intraclass correlation of values with mean zero, pooled over `outputs`.
-    pub(crate) fn correlation(
-        &self,
-        weights: &[f32],
-        outputs: usize,
-        value: impl Fn(usize, usize) -> f64,
-    ) -> f64 {
+    /// The intraclass correlation of the residuals that have these moments, pooled over `outputs`.
+    pub(crate) fn correlation(&self, moments: &[[f32; 4]], outputs: usize) -> f64 {
         let (mut products, mut most) = (0.0, 0.0);
         for (rows, size) in &self.members {
             for output in 0..outputs {
-                let (sum, squares) = rows.iter().fold((0.0, 0.0), |(sum, squares), &row| {
-                    let (weight, value) = (f64::from(weights[row]), value(row, output));
-                    (sum + weight * value, squares + weight * value * value)
-                });
+                let own = rows.iter().map(|row| moments[row * outputs + output].map(f64::from));
+                let (sum, squares) =
+                    own.fold((0.0, 0.0), |all, own| (all.0 + own[0], all.1 + own[2]));
                 products += (sum * sum - squares) / size;
                 most += squares * (size - 1.0) / size;
             }
