@@ -48,7 +48,7 @@ jobs! {
     find_errors(rules::ErrorOptions) = rules::find_errors;
     draft_checks(checks::DraftOptions) = checks::draft_checks;
     check_batch(checks::CheckOptions) = checks::check_batch;
-    learn_graph(graph::Options) = graph::learn_graph;
+    learn_graph(graph::GraphOptions) = graph::learn_graph;
     check_graph(graph::CheckOptions, arrows: Vec<[String; 2]> => &pairs(&arrows))
         = graph::check_graph;
     entropy(mixed::EntropyOptions, sets: Sets<2> => slices(&names(&sets))) = named::entropy;

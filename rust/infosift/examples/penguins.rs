@@ -6,7 +6,7 @@
 
 use std::error::Error;
 
-use infosift::graph::{Options, learn_graph};
+use infosift::graph::{GraphOptions, learn_graph};
 use infosift::search::{DiscoverOptions, discover, explain};
 use infosift::{Control, NamedColumn, NamedTable};
 
@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let table = NamedTable::new((0..names.len()).map(column).collect())?;
     if std::env::args().nth(1).as_deref() == Some("graph") {
-        print!("{}", learn_graph(&table, &Options::default(), &Control::default())?);
+        print!("{}", learn_graph(&table, &GraphOptions::default(), &Control::default())?);
         return Ok(());
     }
     if std::env::args().nth(1).as_deref() == Some("explain") {

@@ -7,7 +7,7 @@ use super::edge_tests::{EdgeTests, add_doubts, separates};
 use super::lags::lagged;
 use super::links::{Link, TESTING, links};
 use super::nodes::{Node, add_past, doubt_of_set_aside, usable};
-use super::options::{Method, Options};
+use super::options::{Algorithm, GraphOptions};
 use super::orders::by_score;
 use super::pc::by_pc;
 use super::resamples::{RESAMPLING, Resamples, Settled};
@@ -33,7 +33,7 @@ const SEARCHING: &str = "searching graphs";
 /// or more than 1,000 columns with their lags, the options contradict each other, or the call is cancelled.
 pub fn learn_graph(
     table: &NamedTable<'_>,
-    options: &Options,
+    options: &GraphOptions,
     control: &Control,
 ) -> Result<Graph, Error> {
     let run = Run::new(control, options.time_limit);
@@ -65,14 +65,14 @@ pub fn learn_graph(
     let mut tests = EdgeTests::new(&nodes, &tester, searching).with_pilot();
     let resamples = Resamples::new(&tests, options, run);
     let found = match options.method {
-        Method::Score => by_score(&tests, &knowledge, &resamples, options.seed)?,
-        Method::Pc => by_pc(options.level, &knowledge, &tests, &resamples)?,
+        Algorithm::Score => by_score(&tests, &knowledge, &resamples, options.seed)?,
+        Algorithm::Pc => by_pc(options.level, &knowledge, &tests, &resamples)?,
     };
     tests.run = run;
     let mut links = links(&found, &tests)?;
     control.check()?;
     // The checks may have ended before they came to an edge that neither test nor resamples support.
-    let is_checked = options.method == Method::Score && nodes.iter().any(Node::is_numeric);
+    let is_checked = options.method == Algorithm::Score && nodes.iter().any(Node::is_numeric);
     links.retain(|&Link { nodes: [a, b], ref outcome, .. }| {
         let stability = found.votes.share(|class| class.joins(a, b));
         let is_unsupported = |(outcome, stability): (&Outcome, f64)| match outcome.is_informative {
@@ -177,7 +177,7 @@ pub(super) fn screened<'a>(
 }
 
 /// Takes each ordinal column as a scale or as labels, in the score and in the tests alike.
-fn settle_kinds(nodes: &mut [Node], screen: &mut Screen<'_>, options: &Options, run: Run<'_>) {
+fn settle_kinds(nodes: &mut [Node], screen: &mut Screen<'_>, options: &GraphOptions, run: Run<'_>) {
     let is_ordinal = |&at: &usize| match nodes[at].columns[..] {
         [column] => screen.features[column].kind == Kind::Ordinal && nodes[at].lag == 0,
         _ => false,

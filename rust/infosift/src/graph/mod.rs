@@ -1,7 +1,7 @@
 //! A causal graph from a table: which columns depend on each other directly, and which way.
 //!
 //! ```
-//! use infosift::graph::{Options, learn_graph};
+//! use infosift::graph::{GraphOptions, learn_graph};
 //! use infosift::{Control, NamedColumn, NamedTable};
 //!
 //! let rain: Vec<u8> = (0..240).map(|day| u8::from(day % 3 == 0)).collect();
@@ -13,7 +13,7 @@
 //!     NamedColumn::numbers("hose", &hose),
 //! ])?;
 //!
-//! let graph = learn_graph(&table, &Options::default(), &Control::default())?;
+//! let graph = learn_graph(&table, &GraphOptions::default(), &Control::default())?;
 //! assert_eq!(graph.to_string(), "rain -> wet\nhose -> wet\n");
 //! # Ok::<(), infosift::Error>(())
 //! ```
@@ -39,5 +39,5 @@ mod tests;
 
 pub use check::{CheckOptions, Claim, GraphCheck, check_graph};
 pub use learn::learn_graph;
-pub use options::{Method, Options};
+pub use options::{Algorithm, GraphOptions};
 pub use result::{Edge, Graph};

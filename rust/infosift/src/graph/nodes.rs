@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::constants::LEAST_ROWS_FOR_DUPLICATES;
 use super::lags::{is_scheduled, tells_past};
-use super::options::Options;
+use super::options::GraphOptions;
 use crate::base::{Control, Doubt, Error};
 use crate::coding::{Coding, Kind, Screen, Unusable, cells, gather};
 use crate::math::Order;
@@ -159,7 +159,7 @@ pub(crate) fn doubt_of_set_aside(set_aside: &SetAside) -> Option<Doubt> {
 /// first stays.
 pub(crate) fn usable(
     screen: &Screen<'_>,
-    options: &Options,
+    options: &GraphOptions,
     control: &Control,
 ) -> Result<(Vec<Node>, SetAside), Error> {
     let name = |at: usize| screen.table.columns[at].name.clone();
@@ -190,7 +190,11 @@ pub(crate) fn usable(
 /// Returns whether each node of the present is preset: it follows a schedule, or duplicates an
 /// earlier value of its own, as a clock or a trait of the unit does. A copy of it that says nothing
 /// new is left out.
-pub(crate) fn add_past(nodes: &mut Vec<Node>, screen: &Screen<'_>, options: &Options) -> Vec<bool> {
+pub(crate) fn add_past(
+    nodes: &mut Vec<Node>,
+    screen: &Screen<'_>,
+    options: &GraphOptions,
+) -> Vec<bool> {
     let (count, present) = (screen.features.len() / (options.lags + 1), nodes.len());
     let copy = |(lag, origin): (usize, usize)| {
         let node = &nodes[origin];

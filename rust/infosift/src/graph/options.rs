@@ -11,10 +11,10 @@ use crate::mixed::Nulls;
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Options {
-    /// The default is [`Method::Score`].
-    pub method: Method,
-    /// For [`Method::Pc`]: an edge goes once a test gives it a p-value above this, 0.01 by default.
+pub struct GraphOptions {
+    /// The default is [`Algorithm::Score`].
+    pub method: Algorithm,
+    /// For [`Algorithm::Pc`]: an edge goes once a test gives it a greater p-value. The default is 0.01.
     pub level: f64,
     /// By default, each link is judged on the rows that have its columns.
     pub nulls: Nulls,
@@ -38,10 +38,10 @@ pub struct Options {
     pub seed: u64,
 }
 
-impl Default for Options {
+impl Default for GraphOptions {
     fn default() -> Self {
         Self {
-            method: Method::default(),
+            method: Algorithm::default(),
             level: 0.01,
             nulls: Nulls::default(),
             lags: 0,
@@ -55,7 +55,7 @@ impl Default for Options {
     }
 }
 
-impl Options {
+impl GraphOptions {
     /// Equal for two columns with the same tier and forbidden arrows. `None` with a required one.
     pub(super) fn constraints_on(&self, name: &str) -> Option<impl PartialEq + use<'_>> {
         let tier = self.tiers.iter().position(|tier| tier.iter().any(|other| other == name));
@@ -70,7 +70,7 @@ impl Options {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum Method {
+pub enum Algorithm {
     /// Searches the orders of the columns for the graph with the best score (BOSS; Andrews,
     /// Ramsey, Sanchez-Romero, Camchong and Kummerfeld 2023), and checks its edges by test.
     #[default]

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::constants::{LEAST_UNITS_DRAWN, RESAMPLING_SHARE, STABLE_SHARE, STRETCHES};
 use super::edge_tests::EdgeTests;
 use super::nodes::Node;
-use super::options::Options;
+use super::options::GraphOptions;
 use super::structure::{Dag, Interactions, Knowledge, Pdag, arrows};
 use crate::base::{Error, Run, Stream};
 use crate::mixed::Outcome;
@@ -40,7 +40,7 @@ pub(crate) struct Resample<'a> {
 
 impl<'a> Resamples<'a> {
     /// The blocks are units, or stretches of a series, or else single rows.
-    pub(crate) fn new(tests: &EdgeTests<'a>, options: &Options, run: Run<'a>) -> Self {
+    pub(crate) fn new(tests: &EdgeTests<'a>, options: &GraphOptions, run: Run<'a>) -> Self {
         let (nodes, screen) = (tests.nodes, &tests.tester.screen);
         let all = screen.table.rows();
         let count = STRETCHES.min(all);

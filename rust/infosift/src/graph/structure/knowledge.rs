@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::dag::{Dag, is_ancestor};
 use crate::base::{Error, require};
 use crate::coding::Unusable;
-use crate::graph::options::Options;
+use crate::graph::options::GraphOptions;
 
 /// What the caller knows, with columns as positions among the graph's nodes.
 ///
@@ -29,7 +29,7 @@ impl Knowledge {
     pub(crate) fn new(
         nodes: &[Vec<&str>],
         set_aside: &[(String, Unusable)],
-        options: &Options,
+        options: &GraphOptions,
     ) -> Result<Self, Error> {
         let positions =
             nodes.iter().zip(0..).flat_map(|(all, at)| all.iter().map(move |&n| (n, at)));

@@ -8,9 +8,9 @@ use crate::coding::NamedColumn;
 use crate::graph::constants::RESTART_SETS;
 use crate::graph::orders::{Boss, Criterion};
 use crate::graph::score::{BasisBic, Inflation, LocalScore};
-use crate::graph::{Method, Options, learn_graph};
+use crate::graph::{Algorithm, GraphOptions, learn_graph};
 
-const METHODS: [Method; 2] = [Method::Score, Method::Pc];
+const METHODS: [Algorithm; 2] = [Algorithm::Score, Algorithm::Pc];
 
 /// The best score of any acyclic graph, by dynamic programming over sets of nodes.
 fn best_of_all(score: &dyn LocalScore, nodes: usize) -> f64 {
@@ -32,7 +32,7 @@ fn best_of_all(score: &dyn LocalScore, nodes: usize) -> f64 {
 fn the_search_over_orders_reaches_the_best_of_all_graphs() {
     let control = Control::default();
     let run = Run::new(&control, None);
-    let knowledge = known(6, &Options::default());
+    let knowledge = known(6, &GraphOptions::default());
     for seed in 0..20 {
         let columns = sample(6, 300, 2, &mut rng(seed));
         let nodes = nodes_of(&columns);
@@ -51,7 +51,7 @@ fn threads_change_nothing() {
     let mut columns = sample(8, 300, 3, &mut rng(1));
     columns[4].iter_mut().step_by(7).for_each(|value| *value = f64::NAN);
     for method in METHODS {
-        let options = Options { method, ..Options::default() };
+        let options = GraphOptions { method, ..GraphOptions::default() };
         let [one, three] = [1, 3].map(|threads| {
             let pool = ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| learn_graph(&table(&columns), &options, &Control::default())).unwrap()
@@ -66,8 +66,12 @@ fn with_no_time_only_the_required_edge_is_left_and_cancelling_is_an_error() {
     let columns = sample(6, 100, 3, &mut rng(2));
     for method in METHODS {
         let required = vec![("b".into(), "a".into())];
-        let options =
-            Options { method, required, time_limit: Some(Duration::ZERO), ..Options::default() };
+        let options = GraphOptions {
+            method,
+            required,
+            time_limit: Some(Duration::ZERO),
+            ..GraphOptions::default()
+        };
         let control = Control::default();
         let graph = learn_graph(&table(&columns), &options, &control).unwrap();
         assert_eq!((&*graph.to_string(), graph.complete), ("b -> a\n", false));
@@ -81,9 +85,9 @@ fn with_no_time_only_the_required_edge_is_left_and_cancelling_is_an_error() {
 fn weights_and_a_level_out_of_range_are_refused() {
     let columns = sample(2, 20, 0, &mut rng(3));
     let weighted = table(&columns).with_weights(NamedColumn::numbers("weight", &[2; 20])).unwrap();
-    let wild = Options { level: f64::NAN, ..Options::default() };
+    let wild = GraphOptions { level: f64::NAN, ..GraphOptions::default() };
     for (table, options, word) in
-        [(weighted, Options::default(), "weighted"), (table(&columns), wild, "level")]
+        [(weighted, GraphOptions::default(), "weighted"), (table(&columns), wild, "level")]
     {
         let error = learn_graph(&table, &options, &Control::default()).unwrap_err();
         assert!(error.to_string().contains(word), "{error}");

@@ -10,7 +10,7 @@ use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::Options;
+use super::GraphOptions;
 use super::nodes::{Node, usable};
 use super::structure::{Dag, Knowledge};
 use crate::base::Control;
@@ -61,9 +61,9 @@ fn table(columns: &[Vec<f64>]) -> NamedTable<'_> {
 fn nodes_of(columns: &[Vec<f64>]) -> Vec<Node> {
     let (table, control) = (Cow::Owned(table(columns)), Control::default());
     let screen = Screen::new(table, &vec![false; columns.len()], OnCopies::Ignore, &control);
-    usable(&screen.unwrap(), &Options::default(), &control).unwrap().0
+    usable(&screen.unwrap(), &GraphOptions::default(), &control).unwrap().0
 }
 
-fn known(nodes: usize, options: &Options) -> Knowledge {
+fn known(nodes: usize, options: &GraphOptions) -> Knowledge {
     Knowledge::new(&NAMES.map(|name| vec![name])[..nodes], &[], options).unwrap()
 }

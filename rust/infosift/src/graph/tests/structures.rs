@@ -4,7 +4,7 @@ use rand::Rng;
 
 use super::{NAMES, known, random_dag, rng};
 use crate::base::Error;
-use crate::graph::Options;
+use crate::graph::GraphOptions;
 use crate::graph::edge_tests::Independence;
 use crate::graph::pc::Skeleton;
 use crate::graph::resamples::Votes;
@@ -13,7 +13,7 @@ use crate::mixed::Outcome;
 
 /// Forbids and requires a few arrows, in agreement with the graph.
 fn knowledge_of(dag: &Dag, chance: f64, rng: &mut impl Rng) -> Knowledge {
-    let mut options = Options::default();
+    let mut options = GraphOptions::default();
     for (a, b) in arrows(dag).map(|(a, b)| (NAMES[a].to_owned(), NAMES[b].to_owned())) {
         options.forbidden.extend(rng.random_bool(chance).then(|| (b.clone(), a.clone())));
         options.required.extend(rng.random_bool(chance).then_some((a, b)));
@@ -101,7 +101,7 @@ fn any_votes_leave_an_acyclic_graph_that_keeps_the_known_and_the_drawn_arrows() 
         let rng = &mut rng(seed);
         let (dag, _) = random_dag(6, 0.6, rng);
         let knowledge = knowledge_of(&dag, 0.1, rng);
-        let nothing = known(6, &Options::default());
+        let nothing = known(6, &GraphOptions::default());
         let other = |_| Pdag::class_of(&random_dag(6, 0.5, rng).0, &nothing);
         let votes = Votes { classes: (0..seed % 4).map(other).collect(), was_hurried: false };
         let class = Pdag::class_of(&dag, &knowledge);
