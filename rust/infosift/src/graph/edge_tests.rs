@@ -93,7 +93,7 @@ impl<'a> EdgeTests<'a> {
         let gappy = Vec::from_iter(gappy);
         if gappy.is_empty() {
             if let Some(rows) = &self.pilot {
-                let outcome = self.on_rows(sets, rows, self.tester.nulls)?;
+                let outcome = self.on_rows(sets, rows)?;
                 let is_sound = outcome.is_informative && outcome.doubts.is_empty();
                 if is_sound && outcome.pvalue < PILOT_LEVEL {
                     return Ok(outcome);
@@ -105,16 +105,16 @@ impl<'a> EdgeTests<'a> {
         let rows = Vec::from_iter((0..table.rows() as u32).filter(is_complete));
         let share = rows.len() as f64 / table.rows() as f64;
         let are_enough = rows.len() >= LEAST_COMPLETE_ROWS && share >= LEAST_COMPLETE_SHARE;
-        if gappy[0].skipped.is_some() || !are_enough {
+        if self.tester.nulls == Nulls::Drop || !are_enough {
             let mut outcome = self.tester.analytic(sets, control)?;
             // So few rows would explain away any edge.
             outcome.is_informative &= outcome.rows >= LEAST_COMPLETE_ROWS.min(table.rows() / 2);
             return Ok(outcome);
         }
-        self.on_rows(sets, &rows, Nulls::Category)
+        self.on_rows(sets, &rows)
     }
 
-    fn on_rows(&self, sets: [&[usize]; 3], rows: &[u32], nulls: Nulls) -> Result<Outcome, Error> {
+    fn on_rows(&self, sets: [&[usize]; 3], rows: &[u32]) -> Result<Outcome, Error> {
         let (Screen { table, features, .. }, used) = (&self.tester.screen, sets.concat());
         let columns = used.iter().map(|&at| table.columns[at].take(rows)).collect();
         let (groups, series) = (table.groups.as_ref().map(|all| all.take(rows)), table.series);
@@ -129,7 +129,8 @@ impl<'a> EdgeTests<'a> {
         }
         let mut positions = 0..;
         let sets = sets.map(|set| Vec::from_iter(positions.by_ref().take(set.len())));
-        Tester::new(screen, nulls).analytic(sets.each_ref().map(Vec::as_slice), self.run.control)
+        let tester = Tester::new(screen, self.tester.nulls);
+        tester.analytic(sets.each_ref().map(Vec::as_slice), self.run.control)
     }
 }
 

@@ -13,6 +13,7 @@ use super::pc::by_pc;
 use super::resamples::{RESAMPLING, Resamples, Settled};
 use super::result::{Edge, Graph};
 use super::scales::scales;
+use super::score::is_pooled;
 use super::structure::Knowledge;
 use crate::base::{Control, Doubt, Error, Fault, Run, require};
 use crate::coding::{Kind, NamedTable, OnCopies, Screen};
@@ -54,7 +55,8 @@ pub fn learn_graph(
     let names = Vec::from_iter(nodes.iter().map(|node| node.columns.iter().map(name).collect()));
     let mut knowledge = Knowledge::new(&names, &set_aside, options)?;
     let are_preset = add_past(&mut nodes, &screen, options);
-    knowledge.add_past(nodes[names.len()..].iter().map(|node| node.origin), &are_preset);
+    let origins = Vec::from_iter(nodes[names.len()..].iter().map(|node| node.origin));
+    knowledge.add_past(&origins, &are_preset);
     knowledge.keep_apart(&Vec::from_iter(nodes.iter().map(|node| node.category)));
 
     control.begin(SEARCHING, None);
@@ -71,15 +73,15 @@ pub fn learn_graph(
     tests.run = run;
     let mut links = links(&found, &tests)?;
     control.check()?;
+    let has_features = options.method == Algorithm::Score && nodes.iter().any(Node::is_numeric);
     // The checks may have ended before they came to an edge that neither test nor resamples support.
-    let is_checked = options.method == Algorithm::Score && nodes.iter().any(Node::is_numeric);
     links.retain(|&Link { nodes: [a, b], ref outcome, .. }| {
         let stability = found.votes.share(|class| class.joins(a, b));
         let is_unsupported = |(outcome, stability): (&Outcome, f64)| match outcome.is_informative {
             true => stability < STABLE_SHARE && separates(outcome, CHECK_LEVEL),
             false => stability < 1.0 - STABLE_SHARE,
         };
-        let is_idle = is_checked && outcome.as_ref().zip(stability).is_some_and(is_unsupported);
+        let is_idle = has_features && outcome.as_ref().zip(stability).is_some_and(is_unsupported);
         let is_of_units = nodes[a].lag > 0 && nodes[a].origin.is_none();
         !is_idle && !is_of_units
     });
@@ -94,7 +96,8 @@ pub fn learn_graph(
         (TESTING, links.iter().any(|link| link.outcome.is_none() || link.effect.is_none())),
     ];
     let cut_short = stages.into_iter().find_map(|(stage, is_cut)| is_cut.then_some(stage));
-    let pooled = named(&found.pooled);
+    let pooled = (0..names.len()).filter(|&at| has_features && is_pooled(&nodes[at], nodes.len()));
+    let pooled = named(&Vec::from_iter(pooled));
     let mut doubts = tester.screen.doubts.clone();
     doubts.extend(doubt_of_set_aside(&set_aside));
     let pairs = (0..nodes.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
@@ -130,7 +133,7 @@ pub fn learn_graph(
     })
 }
 
-/// Checks the table and the level, and screens the rows with their lags. Counted rows are written out.
+/// Checks the table and the level, and screens the rows with their lags, or as they are counted.
 pub(super) fn screened<'a>(
     table: &'a NamedTable<'a>,
     lags: usize,

@@ -14,7 +14,7 @@ use crate::mixed::Nulls;
 pub struct GraphOptions {
     /// The default is [`Algorithm::Score`].
     pub method: Algorithm,
-    /// For [`Algorithm::Pc`]: an edge goes once a test gives it a greater p-value. The default is 0.01.
+    /// For [`Algorithm::Pc`]: an edge goes once its p-value is above this, 0.01 by default.
     pub level: f64,
     /// By default, each link is judged on the rows that have its columns.
     pub nulls: Nulls,

@@ -13,7 +13,7 @@ use super::resamples::{Resample, Resamples, Settled, Votes};
 use super::structure::{Knowledge, Pdag, without};
 use crate::base::{Control, Error};
 use crate::coding::{OnCopies, Screen, exact_coding};
-use crate::mixed::{Nulls, Tester};
+use crate::mixed::Tester;
 
 #[derive(Clone)]
 pub(super) struct Skeleton<'a> {
@@ -52,8 +52,7 @@ pub(crate) fn by_pc(
         let no_target = vec![false; table.columns.len()];
         let screen =
             Screen::new(Cow::Owned(table), &no_target, OnCopies::Ignore, &Control::default())?;
-        let is_dropped = nodes.iter().any(|node| node.skipped.is_some());
-        let tester = Tester::new(screen, if is_dropped { Nulls::Drop } else { Nulls::Category });
+        let tester = Tester::new(screen, tests.tester.nulls);
         let (tests, mut skeleton) = (EdgeTests::new(&nodes, &tester, run), skeleton.clone());
         skeleton.thin(0, &tests)?;
         skeleton.class(&tests)

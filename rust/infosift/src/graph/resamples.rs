@@ -171,7 +171,6 @@ pub(crate) struct Settled {
     /// This and the rest come only from the search by score.
     pub(crate) interactions: Interactions,
     pub(crate) interchangeable: Vec<Vec<usize>>,
-    pub(crate) pooled: Vec<usize>,
     /// The score's own test of each arrow, if the graph is too dense for the analytic test.
     pub(crate) outcomes: HashMap<(usize, usize), Outcome>,
 }

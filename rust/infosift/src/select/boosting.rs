@@ -32,8 +32,8 @@ pub(super) struct Boosting<'a> {
     level: f64,
     /// The level when all candidates were last scored.
     rescored_at: f64,
-    /// Whether the sum has changed since then.
-    is_stale: bool,
+    /// The steps that the sum had taken then.
+    rescored_steps: usize,
     /// For each term, the log odds against chance when it entered.
     pub(super) evidence: Vec<f64>,
     /// For each column, the most support with which a term of it entered.
@@ -72,7 +72,7 @@ impl<'a> Boosting<'a> {
             queue: BinaryHeap::new(),
             level: 0.0,
             rescored_at: 0.0,
-            is_stale: false,
+            rescored_steps: 0,
             evidence: Vec::new(),
             kept: Vec::new(),
             is_kept: vec![false; columns],
@@ -137,14 +137,16 @@ impl<'a> Boosting<'a> {
             let best = self.best_priority();
             if best < self.level && self.level > self.sum.floor() {
                 self.level *= LEVEL;
-                self.is_stale |= self.sum.sweep(LEFT_TO_TERMS * self.level, self.run) > 0;
-                if self.level < RESCORED_AT * self.rescored_at && self.is_stale {
+                self.sum.sweep(LEFT_TO_TERMS * self.level, self.run);
+                if self.level < RESCORED_AT * self.rescored_at
+                    && self.sum.steps > self.rescored_steps
+                {
                     self.rescore();
                 }
                 continue;
             }
             let Some((_, Reverse(at))) = self.queue.pop() else {
-                if !self.is_stale || !self.sum.settle(self.run) {
+                if self.sum.steps == self.rescored_steps || !self.sum.settle(self.run) {
                     return None;
                 }
                 self.rescore();
@@ -160,7 +162,7 @@ impl<'a> Boosting<'a> {
                 if steps == MOST_STEPS_IN_A_ROW || !self.sum.steps_beyond(priority) {
                     return Some((at, fit));
                 }
-                (steps, self.is_stale) = (steps + 1, true);
+                steps += 1;
             }
             self.wait(at, priority);
         }
@@ -178,7 +180,6 @@ impl<'a> Boosting<'a> {
         }
         self.sum.push(set, fit.support);
         self.sum.step(self.sum.terms.len() - 1, fit, LEFT_TO_TERMS * self.level);
-        self.is_stale = true;
     }
 
     /// Replaces the sets of several columns that have not entered.
@@ -196,6 +197,12 @@ impl<'a> Boosting<'a> {
         self.rescore();
     }
 
+    /// The sets of the terms that lie within these columns, each with its evidence.
+    pub(super) fn entered(&self, within: &[usize]) -> Vec<(Arc<Set<'a>>, f64)> {
+        let all = self.sum.terms.iter().map(|term| term.set.clone()).zip(self.evidence.clone());
+        all.filter(|(set, _)| set.columns.iter().all(|at| within.contains(at))).collect()
+    }
+
     /// The columns that wait to enter, as they last ranked.
     pub(super) fn waiting(&self) -> Vec<usize> {
         let mut waiting = Vec::from_iter(self.candidates.iter().flatten());
@@ -207,7 +214,7 @@ impl<'a> Boosting<'a> {
         let supports = self.supports(0, self.run);
         if !self.run.is_over() {
             self.line_up(0, supports);
-            (self.rescored_at, self.is_stale) = (self.level, false);
+            (self.rescored_at, self.rescored_steps) = (self.level, self.sum.steps);
         }
     }
 

@@ -1,8 +1,5 @@
 //! Ranks the columns, and decides how many of them to keep.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
 use rayon::prelude::*;
 
 use super::boosting::Boosting;
@@ -13,9 +10,9 @@ use super::constants::{
 use super::curve::{Curve, FoldCurve, costs, curve};
 use super::folds::folds;
 use super::frame::ModelFrame;
-use super::model::{Response, Set, total_weight};
+use super::model::{Response, total_weight};
 use super::search::{Coverage, search};
-use super::serial::{ValidationScheme, validation_scheme};
+use super::serial::ValidationScheme;
 use crate::base::Run;
 
 /// The parts of a [`Selection`](super::Selection) that come before its model, by position.
@@ -27,12 +24,9 @@ pub(super) struct Choice<'a> {
     pub(super) ranking: Vec<usize>,
     pub(super) curve: Curve,
     pub(super) scheme: ValidationScheme,
-    /// The sets of those columns that entered the sum, each with its evidence.
-    pub(super) entered: Vec<(Arc<Set<'a>>, f64)>,
-    /// For each column, its support on the target itself.
-    pub(super) relevance: Vec<f64>,
+    /// As it ranked the columns on all rows.
+    pub(super) boosting: Boosting<'a>,
     pub(super) coverage: Coverage,
-    pub(super) serial: BTreeSet<usize>,
     /// The columns that count time, and did not help with later rows.
     pub(super) clocks: Vec<usize>,
 }
@@ -40,7 +34,7 @@ pub(super) struct Choice<'a> {
 /// A column that counts time fits the past however little it says of the future. So it is kept
 /// only if every later stretch is predicted better with it than without.
 pub(super) fn choose<'a>(
-    frame: &'a ModelFrame<'_>,
+    frame: &'a ModelFrame<'_, '_>,
     weights: &'a [f32],
     run: Run<'a>,
 ) -> Choice<'a> {
@@ -62,7 +56,7 @@ pub(super) fn choose<'a>(
 
 /// An `earlier` choice settles how the target is read and which rows are held out.
 fn choose_among<'a>(
-    frame: &'a ModelFrame<'_>,
+    frame: &'a ModelFrame<'_, '_>,
     usable: &[usize],
     earlier: Option<&Choice<'a>>,
     weights: &'a [f32],
@@ -75,7 +69,7 @@ fn choose_among<'a>(
     let (residuals, terms) = (&boosting.sum.residuals, &boosting.sum.terms);
     let (response, units) = (residuals.response, residuals.units());
     let scheme =
-        earlier.map_or_else(|| validation_scheme(frame, residuals), |one| one.scheme.clone());
+        earlier.map_or_else(|| ValidationScheme::new(frame, residuals), |one| one.scheme.clone());
     let (mut ranking, strong) = ranked(frame, &boosting);
     let found = ranking.len();
 
@@ -133,26 +127,12 @@ fn choose_among<'a>(
         }
     }
     let columns = ranking[..if n.is_some() { size } else { curve.best_size }].to_vec();
-    let Boosting { sum, evidence, relevance, serial, .. } = boosting;
-    let mut entered = Vec::from_iter(sum.terms.into_iter().map(|term| term.set).zip(evidence));
-    entered.retain(|(set, _)| set.columns.iter().all(|at| columns.contains(at)));
-    Choice {
-        response,
-        columns,
-        ranking,
-        curve,
-        scheme,
-        entered,
-        relevance,
-        coverage,
-        serial,
-        clocks: Vec::new(),
-    }
+    Choice { response, columns, ranking, curve, scheme, boosting, coverage, clocks: Vec::new() }
 }
 
 /// The columns of the terms: the given ones, those that gain most, and last the near copies of
 /// better ones. Also how many of them it takes to have all with strong evidence.
-fn ranked(frame: &ModelFrame<'_>, boosting: &Boosting<'_>) -> (Vec<usize>, usize) {
+fn ranked(frame: &ModelFrame<'_, '_>, boosting: &Boosting<'_>) -> (Vec<usize>, usize) {
     let (columns, given) = (frame.predictors.len(), &frame.given);
     let (mut gains, mut is_strong) = (vec![0.0; columns], vec![false; columns]);
     for (term, &evidence) in boosting.sum.terms.iter().zip(&boosting.evidence) {

@@ -14,7 +14,7 @@ use super::constants::{
     COLUMNS_AHEAD, COST_AMONG_MANY, COST_IF_TELLING, COST_OF_A_COLUMN, COST_PER_SUPPORT,
     FREE_FROM_SUPPORT, LEAST_COST, ROUGH, SIZES_REFITTED, TIMES_AHEAD, WORTH_REFITTING,
 };
-use super::model::{Residuals, Response, Set, Sum};
+use super::model::{Residuals, Set, Sum};
 
 /// The held-out loss of one fold with no column, one, two and so on.
 pub(super) struct FoldCurve<'a> {
@@ -148,10 +148,8 @@ pub(super) fn curve(
         let reached = folds.iter().map(|fold| fold.losses.len()).fold(end + 1, usize::min);
         let mean = |size: usize| folds.iter().map(|fold| fold.losses[size]).sum::<f64>() / rows;
         curve.losses = (0..reached).map(mean).collect();
-        let in_nats = |loss: f64| match folds[0].boosting.sum.residuals.response {
-            Response::Classes(..) => loss,
-            Response::Numbers(_) => loss.max(f64::MIN_POSITIVE).ln() / 2.0,
-        };
+        let has_classes = folds[0].boosting.sum.residuals.response.classes().is_some();
+        let in_nats = |x: f64| if has_classes { x } else { x.max(f64::MIN_POSITIVE).ln() / 2.0 };
         let cost = |size: usize| worth * rows * in_nats(curve.losses[size]) + costs[size];
         let best = (least..reached.min(most + 1)).min_by(|&a, &b| cost(a).total_cmp(&cost(b)));
         curve.best_size = best.unwrap_or(least);

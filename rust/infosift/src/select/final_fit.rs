@@ -11,14 +11,14 @@ use super::constants::{
 };
 use super::fitted::{Model, model_of};
 use super::frame::{Candidate, ModelFrame};
-use super::model::{Residuals, Set, Sum};
+use super::model::{Set, Sum};
 use super::selection::Term;
 use crate::base::{Doubt, Run};
 use crate::coding::{Bins, Feature, Kind, NamedTable};
 
 /// A numeric target is fitted with its tails. The best term comes first.
 pub(super) fn fitted(
-    frame: &ModelFrame<'_>,
+    frame: &ModelFrame<'_, '_>,
     choice: &Choice<'_>,
     run: Run<'_>,
 ) -> (Vec<Term>, Model, Option<Doubt>) {
@@ -35,12 +35,11 @@ pub(super) fn fitted(
     let reach = clipped.map_or(FURTHEST_VALUE, |(reach, _)| reach);
     let plain = frame.scale_of(choice.response).map(|scale| scale.plain(reach));
     let response = plain.as_ref().unwrap_or(choice.response);
-    let (mut terms, mut entered) = (Vec::new(), choice.entered.clone());
+    let (mut terms, mut entered) = (Vec::new(), choice.boosting.entered(kept));
     // With many classes, even the residuals of the mean take a while.
     if !kept.is_empty() {
-        let mut sum =
-            Sum::new(&predictors, Residuals::new(response, weights, frame.units.as_ref()));
-        sum.pace = THOROUGH;
+        let mut sum = frame.sum(response, weights);
+        (sum.predictors, sum.pace) = (&predictors, THOROUGH);
         let set = |columns: &[usize]| Set::new(&predictors, columns, response.outputs());
         sum.add(kept.chunks(1).map(set), run);
         let larger = entered.iter().filter(|(one, _)| one.columns.len() > 1);
@@ -59,7 +58,7 @@ pub(super) fn fitted(
         let set = &term.set.columns;
         let entered = entered.iter().find(|(other, _)| other.columns == *set);
         // A column that came with others has only what it tells alone.
-        let alone = (choice.relevance[set[0]] - (predictors.len() as f64).ln()).max(-1e3);
+        let alone = (choice.boosting.relevance[set[0]] - (predictors.len() as f64).ln()).max(-1e3);
         Term {
             columns: frame.names(set),
             gain: term.gain,
@@ -77,12 +76,12 @@ pub(super) fn fitted(
 
 /// How far a numeric target's tails reach, and how many rows lie far beyond that for no reason that
 /// the kept columns show. Those would decide a model of the mean.
-fn detached(frame: &ModelFrame<'_>, choice: &Choice<'_>, run: Run<'_>) -> Option<(f64, usize)> {
+fn detached(frame: &ModelFrame<'_, '_>, choice: &Choice<'_>, run: Run<'_>) -> Option<(f64, usize)> {
     let scale = frame.scale_of(choice.response)?;
     let reach = scale.reach_before_gap()?;
     let rows = (0..frame.weights.len()).filter(|&row| scale.scaled[row].abs() > reach);
     let mut tamed = frame.sum(choice.response, &frame.weights);
-    tamed.add(choice.entered.iter().map(|(set, _)| set.clone()), run);
+    tamed.add(choice.boosting.entered(&choice.columns).into_iter().map(|(set, _)| set), run);
     let share = |row: usize| tamed.residuals.predictions[row] / choice.response.observed(row, 0);
     let shares = Vec::from_iter(rows.map(share).map(f64::from));
     let is_stray = shares.iter().sum::<f64>() < ACCOUNTED_FOR * shares.len() as f64;
@@ -90,7 +89,7 @@ fn detached(frame: &ModelFrame<'_>, choice: &Choice<'_>, run: Run<'_>) -> Option
 }
 
 /// A candidate in more bins, if it is numeric and the caller did not choose them.
-fn finer(frame: &ModelFrame<'_>, at: usize, run: Run<'_>) -> Option<Feature> {
+fn finer(frame: &ModelFrame<'_, '_>, at: usize, run: Run<'_>) -> Option<Feature> {
     let Candidate { position, raw, feature } = frame.candidates[at];
     let bins = ((frame.predictors[at].rows / ROWS_PER_BIN) as usize).min(MOST_MODEL_BINS);
     let is_free = feature.kind == Kind::Numeric && frame.whole.columns[position].bins == Bins::Auto;

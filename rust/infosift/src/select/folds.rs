@@ -33,7 +33,7 @@ impl Fold {
 
 /// The first `count` folds, less those that would fit or hold out nothing.
 pub(super) fn folds(
-    frame: &ModelFrame<'_>,
+    frame: &ModelFrame<'_, '_>,
     weights: &[f32],
     scheme: &ValidationScheme,
     count: usize,
@@ -70,7 +70,7 @@ pub(super) fn folds(
 
 /// Each row's share in each part. An observation's part follows from its values and the number of
 /// equal ones before it, so the order of the rows does not matter.
-fn dealt(frame: &ModelFrame<'_>) -> Vec<[f32; PARTS]> {
+fn dealt(frame: &ModelFrame<'_, '_>) -> Vec<[f32; PARTS]> {
     let mut hashes = vec![0_u64; frame.weights.len()];
     let step = frame.candidates.len().div_ceil(COLUMNS_HASHED);
     for column in frame.candidates.iter().step_by(step).chain([&frame.target]) {

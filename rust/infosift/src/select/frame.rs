@@ -37,10 +37,10 @@ impl<'a> Candidate<'a> {
 }
 
 /// All that stays the same however the rows are weighted in a fold or a resample.
-pub(super) struct ModelFrame<'a> {
+pub(super) struct ModelFrame<'a, 't> {
     /// The table as it was given, with its text and its own bins.
     pub(super) whole: &'a NamedTable<'a>,
-    pub(super) screen: &'a Screen<'a>,
+    pub(super) screen: &'a Screen<'t>,
     pub(super) options: SelectOptions,
     pub(super) target: Candidate<'a>,
     /// The target as classes, as numbers, or as both in that order if it is ordinal.
@@ -85,11 +85,11 @@ pub(super) fn with_fine_bins(mut table: NamedTable<'_>) -> Result<NamedTable<'_>
     Ok(table)
 }
 
-impl<'a> ModelFrame<'a> {
+impl<'a, 't> ModelFrame<'a, 't> {
     /// Only the columns at the positions that are `offered` can be candidates.
     pub(super) fn new(
         whole: &'a NamedTable<'a>,
-        screen: &'a Screen<'a>,
+        screen: &'a Screen<'t>,
         target: &str,
         offered: impl Fn(usize) -> bool,
         options: SelectOptions,

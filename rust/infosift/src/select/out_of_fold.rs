@@ -65,8 +65,8 @@ impl Probabilities {
 ///
 /// It is `None` unless the model removes the share `least_explained` of the log loss or the squared
 /// error. It is also if the column is constant or an identifier, or if time ran out.
-pub(crate) fn out_of_fold<'a>(
-    screen: &'a Screen<'a>,
+pub(crate) fn out_of_fold(
+    screen: &Screen<'_>,
     target: usize,
     candidates: &[usize],
     least_explained: f64,

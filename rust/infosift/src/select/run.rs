@@ -19,8 +19,6 @@ const FITTING: &str = "fitting the model";
 const STAND_INS: &str = "looking for stand-ins";
 const RESAMPLING: &str = "checking the selection";
 
-const LARGEST_TERM: usize = 3;
-
 /// Finds the columns that a model of `target` needs, as the Python package does.
 ///
 /// All other columns are candidates. Rows without a target are
@@ -36,7 +34,7 @@ pub fn select(
     control: &Control,
 ) -> Result<Selection, Error> {
     require!(options.n != Some(0), "n must be at least 1");
-    require!((1..=LARGEST_TERM).contains(&options.max_size), "max_size must be 1, 2 or 3");
+    require!((1..=3).contains(&options.max_size), "max_size must be 1, 2 or 3");
     let run = Run::new(control, options.time_limit);
     let screen = &screened(table, target, &options.given, control)?;
     let frame = &ModelFrame::new(table, screen, target, |_| true, options.clone())?;
@@ -73,8 +71,8 @@ pub fn select(
     let cut_short = stages.into_iter().find(|&(_, was_cut)| was_cut);
     let mut doubts = screen.doubts.clone();
     doubts.extend(doubt_of_target);
-    if screen.table.series.is_none() && !choice.serial.is_empty() {
-        let serial = frame.names(&Vec::from_iter(choice.serial.iter().copied()));
+    if screen.table.series.is_none() && !choice.boosting.serial.is_empty() {
+        let serial = frame.names(&Vec::from_iter(choice.boosting.serial.iter().copied()));
         doubts.push(Doubt::SerialRows { columns: [vec![target.into()], serial].concat() });
     }
     let mut named = HashSet::new();

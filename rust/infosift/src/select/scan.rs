@@ -224,11 +224,10 @@ impl<'a> SetScan<'a> {
 /// At most about `most` rows, evenly spread. A rare class keeps a larger share of its rows.
 fn sample(residuals: &Residuals<'_>, most: f64) -> Vec<(u32, f32)> {
     let rows = (0..residuals.weights.len()).filter(|&row| residuals.weights[row] > 0.0);
-    let (classes, class) =
-        (residuals.response.classes().unwrap_or(1), |row| residuals.response.class(row));
-    let mut sizes = vec![0.0; classes];
+    let class = |row| residuals.response.class(row);
+    let mut sizes = vec![0.0; residuals.response.classes().unwrap_or(1)];
     rows.clone().for_each(|row| sizes[class(row)] += 1.0);
-    let quota = if sizes.iter().sum::<f64>() <= most { most } else { most / classes as f64 };
+    let quota = if sizes.iter().sum::<f64>() <= most { most } else { most / sizes.len() as f64 };
     let pick = |row: usize| {
         let stands_for = (sizes[class(row)] / quota).max(1.0);
         is_sampled(row, stands_for).then_some((row as u32, stands_for as f32))

@@ -26,7 +26,7 @@ pub(super) struct Coverage {
 
 /// The terms that have evidence among the `usable` columns, on the best of these readings.
 pub(super) fn search<'a>(
-    frame: &'a ModelFrame<'_>,
+    frame: &'a ModelFrame<'_, '_>,
     usable: &[usize],
     responses: &'a [Response],
     weights: &'a [f32],

@@ -15,7 +15,7 @@ use crate::math::linalg::dot;
 use crate::table::with_codes;
 
 /// For each candidate, how many rows hold the evidence of one. Empty if the rows are independent.
-pub(super) fn inflations(frame: &ModelFrame<'_>, residuals: &Residuals<'_>) -> Vec<f64> {
+pub(super) fn inflations(frame: &ModelFrame<'_, '_>, residuals: &Residuals<'_>) -> Vec<f64> {
     let ModelFrame { screen, target, candidates, .. } = frame;
     let is_serial = screen.series(target.position).is_some();
     // A table that is sorted by its target has no other order.
@@ -58,7 +58,7 @@ fn is_sorted(column: &Candidate<'_>) -> bool {
 /// Whether the table is sorted by a column whose many values several rows share, as bookings share a day.
 /// Those rows would resemble each other in any order, so that is a finding and no cause to doubt one.
 /// The caller's `series` overrules this.
-fn is_shared_key(frame: &ModelFrame<'_>, column: &Candidate<'_>) -> bool {
+fn is_shared_key(frame: &ModelFrame<'_, '_>, column: &Candidate<'_>) -> bool {
     let is_shared = || {
         let values = column.raw.relative_floats();
         (MOST_BLOCKS + 1..=values.len() / ROWS_PER_KEY)
@@ -96,48 +96,45 @@ pub(super) struct ValidationScheme {
 impl ValidationScheme {
     pub(super) const INDEPENDENT: Self =
         Self { held_out: HeldOut::Rows, clocks: Vec::new(), falls: false, inflation: 1.0 };
-}
 
-/// Rows are in time order if the caller says so, or if they follow their neighbours and are sorted
-/// by a date or a number that never repeats. `residuals` are those that the terms with evidence leave.
-pub(super) fn validation_scheme(
-    frame: &ModelFrame<'_>,
-    residuals: &Residuals<'_>,
-) -> ValidationScheme {
-    let ModelFrame { screen, target, candidates, .. } = frame;
-    let mut scheme = ValidationScheme::INDEPENDENT;
-    if screen.units.is_some() {
-        return ValidationScheme { held_out: HeldOut::Units, ..scheme };
+    /// Rows are in time order if the caller says so, or if they follow their neighbours and are
+    /// sorted by a date or a number that never repeats. The terms with evidence leave `residuals`.
+    pub(super) fn new(frame: &ModelFrame<'_, '_>, residuals: &Residuals<'_>) -> Self {
+        let ModelFrame { screen, target, candidates, .. } = frame;
+        let mut scheme = Self::INDEPENDENT;
+        if screen.units.is_some() {
+            return Self { held_out: HeldOut::Units, ..scheme };
+        }
+        let is_said = screen.table.series == Some(true);
+        let has_order = screen.table.series.is_none() && screen.table.counts.is_none();
+        if !is_said && (!has_order || is_sorted(target)) {
+            return scheme;
+        }
+        let is_clock = |&at: &usize| {
+            let Candidate { raw, feature, .. } = candidates[at];
+            // A plain number that repeats may as well be a dose or a place.
+            let counts_rows = || raw.relative_floats().windows(2).all(|pair| pair[0] != pair[1]);
+            (raw.are_times || feature.kind == Kind::Numeric)
+                && is_sorted(&candidates[at])
+                && (raw.are_times || is_said || counts_rows())
+        };
+        let mut clocks = Vec::from_iter((0..candidates.len()).filter(is_clock));
+        let has_time = is_said || !clocks.is_empty();
+        // A run that is held out of a few blocks would have one class.
+        if !has_time && is_in_blocks(target) {
+            return scheme;
+        }
+        let dates = clocks.iter().map(|&at| candidates[at]).find(|clock| clock.raw.are_times);
+        let series = series_of(residuals);
+        let follows = follows_neighbours(&series);
+        scheme.inflation = if follows { series.inflation(&series) } else { 1.0 };
+        // A date may have taken up all that was serial.
+        if !(is_said || follows || dates.is_some() && screen.series(target.position).is_some()) {
+            return scheme;
+        }
+        scheme.held_out = if has_time { HeldOut::LaterRows } else { HeldOut::Runs };
+        scheme.falls = dates.is_some_and(|dates| !dates.coding().indices().is_sorted());
+        clocks.retain(|&at| !is_shared_key(frame, &candidates[at]));
+        Self { clocks, ..scheme }
     }
-    let is_said = screen.table.series == Some(true);
-    let has_order = screen.table.series.is_none() && screen.table.counts.is_none();
-    if !is_said && (!has_order || is_sorted(target)) {
-        return scheme;
-    }
-    let is_clock = |&at: &usize| {
-        let Candidate { raw, feature, .. } = candidates[at];
-        // A plain number that repeats may as well be a dose or a place.
-        let counts_rows = || raw.relative_floats().windows(2).all(|pair| pair[0] != pair[1]);
-        (raw.are_times || feature.kind == Kind::Numeric)
-            && is_sorted(&candidates[at])
-            && (raw.are_times || is_said || counts_rows())
-    };
-    let mut clocks = Vec::from_iter((0..candidates.len()).filter(is_clock));
-    let has_time = is_said || !clocks.is_empty();
-    // A run that is held out of a few blocks would have one class.
-    if !has_time && is_in_blocks(target) {
-        return scheme;
-    }
-    let dates = clocks.iter().map(|&at| candidates[at]).find(|clock| clock.raw.are_times);
-    let series = series_of(residuals);
-    let follows = follows_neighbours(&series);
-    scheme.inflation = if follows { series.inflation(&series) } else { 1.0 };
-    // A date may have taken up all that was serial.
-    if !(is_said || follows || dates.is_some() && screen.series(target.position).is_some()) {
-        return scheme;
-    }
-    scheme.held_out = if has_time { HeldOut::LaterRows } else { HeldOut::Runs };
-    scheme.falls = dates.is_some_and(|dates| !dates.coding().indices().is_sorted());
-    clocks.retain(|&at| !is_shared_key(frame, &candidates[at]));
-    ValidationScheme { clocks, ..scheme }
 }

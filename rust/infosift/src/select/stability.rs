@@ -18,7 +18,7 @@ use crate::base::{Run, Stream};
 use crate::coding::{Coding, gather};
 
 /// Each candidate's share of the half-samples that keep it, and the number that finished in time.
-pub(super) fn stability(frame: &ModelFrame<'_>, run: Run<'_>) -> (Vec<(String, f64)>, usize) {
+pub(super) fn stability(frame: &ModelFrame<'_, '_>, run: Run<'_>) -> (Vec<(String, f64)>, usize) {
     let columns_of = |number: usize| {
         let weights = half_sample(frame, number);
         let choice = choose(frame, &weights, run);
@@ -38,7 +38,7 @@ pub(super) fn stability(frame: &ModelFrame<'_>, run: Run<'_>) -> (Vec<(String, f
 }
 
 /// The weights after a coin is tossed for each unit, or else for each row that a weight counts.
-fn half_sample(frame: &ModelFrame<'_>, number: usize) -> Vec<f32> {
+fn half_sample(frame: &ModelFrame<'_, '_>, number: usize) -> Vec<f32> {
     let mut rng = Stream::HalfSample(number).open(frame.options.seed);
     let weights = frame.weights.iter();
     if let Some(groups) = &frame.screen.units {
@@ -58,7 +58,7 @@ fn half_sample(frame: &ModelFrame<'_>, number: usize) -> Vec<f32> {
 
 /// For each kept column that has any, the others from which it can nearly be told, best first.
 pub(super) fn stand_ins(
-    frame: &ModelFrame<'_>,
+    frame: &ModelFrame<'_, '_>,
     kept: &[usize],
     run: Run<'_>,
 ) -> Vec<(String, Vec<String>)> {
@@ -105,7 +105,7 @@ struct Sample {
 }
 
 impl Sample {
-    fn new(frame: &ModelFrame<'_>, kept: &[usize], most: f64) -> Self {
+    fn new(frame: &ModelFrame<'_, '_>, kept: &[usize], most: f64) -> Self {
         let rows = sampled_rows(frame.weights.len(), most);
         let weights = gather(&frame.weights, &rows);
         let response = |&at: &usize| {

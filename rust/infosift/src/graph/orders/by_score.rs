@@ -45,7 +45,9 @@ pub(crate) fn by_score(
     let mut interactions = propose(&counts, &visible, knowledge.present, early)?;
     if let Some(basis) = &mut basis {
         for (child, sets) in interactions.iter_mut().enumerate() {
-            sets.retain(|set| has_idle_member(basis, child, set));
+            // Products are needed only where the plain score would do as well without a member.
+            let is_idle = |set: &[usize], at| basis.gains(child, &without(set, at), &[at])[0] < 0.0;
+            sets.retain(|set| set.iter().any(|&member| is_idle(set, member)));
         }
         basis.add_interactions(&interactions, early);
     }
@@ -132,17 +134,11 @@ pub(crate) fn by_score(
         ((a, b), Outcome { pvalue, statistic, rows, is_informative, doubts })
     };
     let outcomes = arrows(&settled.dag).filter(|_| is_costly).map(outcome).collect();
-    let pooled = basis.as_ref().map_or(Vec::new(), BasisBic::pooled);
-    Ok(Settled { interactions, interchangeable, pooled, outcomes, was_hurried, ..settled })
+    Ok(Settled { interactions, interchangeable, outcomes, was_hurried, ..settled })
 }
 
 fn either<'a>(basis: &'a Option<BasisBic<'_>>, counts: Deflated<'a>) -> Deflated<'a> {
     basis.as_ref().map_or(counts, |score| Deflated { score, ..counts })
-}
-
-/// Whether a score that knows of no interaction would do as well without some member of the set.
-fn has_idle_member(score: &dyn LocalScore, child: usize, set: &[usize]) -> bool {
-    set.iter().any(|&member| score.gains(child, &without(set, member), &[member])[0] < 0.0)
 }
 
 fn offer_both_ways(boss: &mut Boss<'_>, a: usize, b: usize) -> bool {

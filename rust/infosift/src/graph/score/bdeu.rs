@@ -49,13 +49,15 @@ impl<'a> Bdeu<'a> {
         self.tables[target].get_or_init(new)
     }
 
-    /// `gaps` is the column that marks the child's skipped rows.
     fn family(
         &self,
-        (child, gaps): (usize, Option<usize>),
+        child: usize,
         parents: &[usize],
         [counter, of_gaps]: &mut [Option<Contingency>; 2],
     ) -> f64 {
+        // The column that marks the child's skipped rows.
+        let gaps_before = || self.nodes[..child].iter().filter(|n| n.skipped.is_some()).count();
+        let gaps = self.nodes[child].skipped.map(|_| self.nodes.len() + gaps_before());
         let set = |more: &[Option<usize>]| {
             let all = parents.iter().chain(more.iter().flatten());
             let mut set = Vec::from_iter(all.map(|&node| node as u32));
@@ -96,11 +98,9 @@ impl<'a> Bdeu<'a> {
 
 impl LocalScore for Bdeu<'_> {
     fn scores(&self, child: usize, sets: &[Vec<usize>]) -> Vec<f64> {
-        let gaps_before = || self.nodes[..child].iter().filter(|n| n.skipped.is_some()).count();
-        let gaps = self.nodes[child].skipped.map(|_| self.nodes.len() + gaps_before());
-        (sets.par_iter().with_min_len(LEAST_VALUES_A_JOB.div_ceil(self.columns[0].rows())))
-            .map_init(Default::default, |counters, set| self.family((child, gaps), set, counters))
-            .collect()
+        let jobs =
+            sets.par_iter().with_min_len(LEAST_VALUES_A_JOB.div_ceil(self.columns[0].rows()));
+        jobs.map_init(Default::default, |counters, set| self.family(child, set, counters)).collect()
     }
 
     fn width(&self, node: usize) -> usize {

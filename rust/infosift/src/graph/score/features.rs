@@ -51,7 +51,7 @@ impl Regressor<'_> {
 }
 
 /// A node's indicators in a table of so many columns, and the rows of the codes that get none.
-pub(crate) fn indicators(node: &Node, columns: usize) -> (Vec<Indicator<'_>>, usize) {
+fn indicators(node: &Node, columns: usize) -> (Vec<Indicator<'_>>, usize) {
     let sizes = node.coding.sizes().into_iter().take(node.levels()).map(|rows| rows as usize);
     let mut counts: Vec<_> = (0..).zip(sizes).collect();
     let rows_of = |counts: &[(u32, usize)]| counts.iter().map(|&(_, rows)| rows).sum::<usize>();
@@ -65,6 +65,11 @@ pub(crate) fn indicators(node: &Node, columns: usize) -> (Vec<Indicator<'_>>, us
     let baseline = usize::from(others < LEAST_ROWS_AN_INDICATOR);
     let indicator = |(code, rows)| Indicator { node, code, mean: rows as f64 / present as f64 };
     (counts.into_iter().skip(baseline).map(indicator).collect(), others)
+}
+
+/// Whether it is a category of which over a twentieth of the rows have no indicator.
+pub(crate) fn is_pooled(node: &Node, columns: usize) -> bool {
+    !node.is_numeric() && 20 * indicators(node, columns).1 > node.codes.len().max(200)
 }
 
 /// The products of the indicators of two or more of these nodes, unless they are too many.

@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::embedding::embed;
-use super::features::{Regressor, correlations, indicators, products};
+use super::features::{Regressor, correlations, products};
 use super::inflation::Inflation;
 use super::local::{LocalScore, price};
 use crate::base::Run;
@@ -52,14 +52,6 @@ impl<'a> BasisBic<'a> {
         let interactions = vec![Vec::new(); nodes.len()];
         let known = nodes.iter().map(|_| Mutex::default()).collect();
         Self { nodes, features, blocks, interactions, table, known, rows, was_hurried }
-    }
-
-    /// The categorical columns in which over a twentieth of the rows have no indicator.
-    pub(crate) fn pooled(&self) -> Vec<usize> {
-        let is_pooled = |node: &Node| {
-            !node.is_numeric() && 20 * indicators(node, self.nodes.len()).1 > self.rows.max(200)
-        };
-        (0..self.nodes.len()).filter(|&node| is_pooled(&self.nodes[node])).collect()
     }
 
     /// Lets each child also depend on the products of a set's indicators, once all are parents.

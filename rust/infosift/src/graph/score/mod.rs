@@ -11,7 +11,7 @@ pub(crate) use bdeu::Bdeu;
 #[cfg(test)]
 pub(crate) use embedding::embed;
 pub(crate) use features::{
-    Indicator, Regressor, correlations, leading, mean_in_gaps, products, waves,
+    Indicator, Regressor, correlations, is_pooled, leading, mean_in_gaps, products, waves,
 };
 pub(crate) use gaussian::BasisBic;
 pub(crate) use inflation::{Deflated, Inflation};

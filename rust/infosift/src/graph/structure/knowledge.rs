@@ -90,11 +90,7 @@ impl Knowledge {
     ///
     /// A preset node, such as a clock, is caused by no node that is not preset, unless the caller
     /// has ruled out the other direction.
-    pub(crate) fn add_past(
-        &mut self,
-        origins: impl Iterator<Item = Option<usize>>,
-        are_preset: &[bool],
-    ) {
+    pub(crate) fn add_past(&mut self, origins: &[Option<usize>], are_preset: &[bool]) {
         let (preset, free): (Vec<_>, Vec<_>) = (0..self.present).partition(|&at| are_preset[at]);
         for &b in &preset {
             let causes = Vec::from_iter(free.iter().filter(|&&a| self.allows(b, a)));

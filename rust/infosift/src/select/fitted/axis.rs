@@ -29,7 +29,7 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// The candidate has the rows that were coded, and the `whole` table has them all, with their text.
+    /// `column` has the rows that were coded, and `whole` has them all, with their text.
     pub(super) fn new(column: Candidate<'_>, coding: &Coding, whole: &NamedTable<'_>) -> Self {
         let (in_use, whole, kind) =
             (column.raw, &whole.columns[column.position], column.feature.kind);

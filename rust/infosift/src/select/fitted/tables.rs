@@ -10,12 +10,21 @@ use crate::select::model::{Entry, Response};
 pub(in crate::select) fn model_of(
     terms: &[Entry<'_>],
     response: &Response,
-    frame: &ModelFrame<'_>,
+    frame: &ModelFrame<'_, '_>,
 ) -> Model {
     let sets = terms.iter().map(|term| &term.set).take_while(|set| set.columns.len() == 1);
     let columns = Vec::from_iter(sets.clone().map(|set| set.columns[0]));
-    let mut tables =
-        Vec::from_iter(terms.iter().map(|term| table_of(term, &columns, &frame.weights)));
+    let table_of = |Entry { set, effects, .. }: &Entry<'_>| {
+        let (cells, mut rows) = (set.joint_cells(), vec![0.0; set.cells()]);
+        cells.iter().zip(&frame.weights).for_each(|(&at, &w)| rows[at as usize] += f64::from(w));
+        let sides = set.columns.iter().zip(set.sides()).map(|(column, part)| Side {
+            axis: columns.iter().position(|at| at == column).expect("each column is a term"),
+            place_of_cell: part.cell_of.clone(),
+            places: part.cells,
+        });
+        EffectTable { sides: sides.collect(), effects: effects.clone(), rows }
+    };
+    let mut tables = Vec::from_iter(terms.iter().map(table_of));
     let (singles, larger) = tables.split_at_mut(columns.len());
     for (table, term) in larger.iter_mut().zip(&terms[columns.len()..]) {
         for (at, member) in term.set.members.iter().enumerate() {
@@ -48,26 +57,10 @@ pub(in crate::select) fn model_of(
         (effect_of_part, intercept) = parts.map(|(at, own)| (at, intercept[at] + log(own))).unzip();
     }
     tables.iter_mut().flat_map(|table| &mut table.effects).for_each(|effect| *effect *= factor);
-    let classes =
-        response.classes().map(|_| Axis::new(frame.target, frame.target.coding(), frame.whole));
-    let axes = sets
-        .map(|set| Axis::new(frame.candidates[set.columns[0]], set.members[0].coding, frame.whole));
+    let axis = |column, coding| Axis::new(column, coding, frame.whole);
+    let classes = response.classes().map(|_| axis(frame.target, frame.target.coding()));
+    let axes = sets.map(|set| axis(frame.candidates[set.columns[0]], set.members[0].coding));
     Model { classes, intercept, effect_of_part, axes: axes.collect(), tables }
-}
-
-fn table_of(
-    Entry { set, effects, .. }: &Entry<'_>,
-    columns: &[usize],
-    weights: &[f32],
-) -> EffectTable {
-    let mut rows = vec![0.0; set.cells()];
-    set.joint_cells().iter().zip(weights).for_each(|(&at, &w)| rows[at as usize] += f64::from(w));
-    let sides = set.columns.iter().zip(set.sides()).map(|(column, part)| Side {
-        axis: columns.iter().position(|at| at == column).expect("each column is a term"),
-        place_of_cell: part.cell_of.clone(),
-        places: part.cells,
-    });
-    EffectTable { sides: sides.collect(), effects: effects.clone(), rows }
 }
 
 /// Merges the neighbouring places of one side that no step told apart. Its first `ordered` cells

@@ -47,8 +47,8 @@ impl<'a> Residuals<'a> {
         weights: &'a [f32],
         units: Option<&'a Units>,
     ) -> Self {
-        let (outputs, predictions) =
-            (response.outputs(), response.means(weights).repeat(weights.len()));
+        let means = response.means(weights);
+        let (outputs, predictions) = (means.len(), means.repeat(weights.len()));
         let mut residuals = Self {
             response,
             weights,

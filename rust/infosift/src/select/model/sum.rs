@@ -15,10 +15,9 @@ pub(crate) struct Entry<'a> {
     pub(crate) effects: Vec<f64>,
     /// The share of the first loss that its steps removed.
     pub(crate) gain: f64,
-    /// When it was last scored.
+    /// When it was last scored, which was after so many steps of the sum.
     support: f64,
-    /// Whether any term has taken a step since then.
-    is_stale: bool,
+    scored_at: usize,
 }
 
 pub(crate) struct Sum<'a> {
@@ -26,13 +25,16 @@ pub(crate) struct Sum<'a> {
     pub(crate) residuals: Residuals<'a>,
     /// In the order of entry.
     pub(crate) terms: Vec<Entry<'a>>,
+    /// Those taken so far, by all terms.
+    pub(crate) steps: usize,
     first_loss: f64,
     pub(crate) pace: Pace,
 }
 
 impl<'a> Sum<'a> {
     pub(crate) fn new(predictors: &'a [Predictor<'a>], residuals: Residuals<'a>) -> Self {
-        Self { predictors, first_loss: residuals.loss, residuals, terms: Vec::new(), pace: QUICK }
+        let first_loss = residuals.loss;
+        Self { predictors, residuals, terms: Vec::new(), steps: 0, first_loss, pace: QUICK }
     }
 
     /// Adds terms and fits them together with those that there are, so that correlated ones share
@@ -63,7 +65,7 @@ impl<'a> Sum<'a> {
 
     pub(crate) fn push(&mut self, set: Arc<Set<'a>>, support: f64) {
         let effects = vec![0.0; set.cells() * self.residuals.outputs];
-        self.terms.push(Entry { set, effects, gain: 0.0, support, is_stale: false });
+        self.terms.push(Entry { set, effects, gain: 0.0, support, scored_at: self.steps });
     }
 
     /// Takes the step that leaves a term about this much support, as the lasso's threshold does.
@@ -74,17 +76,16 @@ impl<'a> Sum<'a> {
         let added = fit.apply(&term.set, rate, &mut self.residuals);
         term.effects.iter_mut().zip(added).for_each(|(effect, step)| *effect += step);
         term.gain += (before - self.residuals.loss) / self.first_loss.max(f64::MIN_POSITIVE);
-        term.support = fit.support;
-        self.terms.iter_mut().for_each(|term| term.is_stale = true);
+        self.steps += 1;
     }
 
     /// Scores a term again, and steps down to `level` if it has more support than `least`.
     fn steps_if_above(&mut self, at: usize, least: f64, level: f64) -> bool {
-        if !self.terms[at].is_stale && self.terms[at].support <= least {
+        if self.terms[at].scored_at == self.steps && self.terms[at].support <= least {
             return false;
         }
         let fit = self.fit(&self.terms[at].set);
-        (self.terms[at].support, self.terms[at].is_stale) = (fit.support, false);
+        (self.terms[at].support, self.terms[at].scored_at) = (fit.support, self.steps);
         if fit.support > least {
             self.step(at, &fit, level);
         }
@@ -100,35 +101,32 @@ impl<'a> Sum<'a> {
         best.is_some_and(|at| self.steps_if_above(at, level, LEVEL * level))
     }
 
-    /// Steps once on each term that has more support than `level`, the best first. Returns the
-    /// number of steps.
-    pub(crate) fn sweep(&mut self, level: f64, run: Run<'_>) -> usize {
+    /// Steps once on each term that has more support than `level`, the best first.
+    pub(crate) fn sweep(&mut self, level: f64, run: Run<'_>) {
         let level = level.max(self.floor());
-        self.sweep_those(WORTH_SCORING * level, level, run)
+        self.sweep_those(WORTH_SCORING * level, level, run);
     }
 
-    fn sweep_those(&mut self, last_support: f64, level: f64, run: Run<'_>) -> usize {
+    fn sweep_those(&mut self, last_support: f64, level: f64, run: Run<'_>) {
         let mut order = Vec::from_iter(0..self.terms.len());
         order.retain(|&at| self.terms[at].support >= last_support);
         order.sort_by(|&a, &b| self.terms[b].support.total_cmp(&self.terms[a].support));
-        let mut steps = 0;
         for at in order {
             if self.is_perfect() || run.is_over() {
                 break;
             }
             run.control.advance(1);
-            steps += usize::from(self.steps_if_above(at, level, level));
+            self.steps_if_above(at, level, level);
         }
-        steps
     }
 
     /// Steps until no term has support left. Returns whether that was reached in time.
     pub(crate) fn settle(&mut self, run: Run<'_>) -> bool {
         for sweep in 0..self.pace.most_sweeps {
             // Most sweeps score only the terms that stepped in the one before.
-            let (floor, scores_all) = (self.floor(), sweep % 3 == 0);
-            let steps = self.sweep_those(if scores_all { f64::MIN } else { floor }, floor, run);
-            if steps == 0 && scores_all {
+            let (floor, scores_all, before) = (self.floor(), sweep % 3 == 0, self.steps);
+            self.sweep_those(if scores_all { f64::MIN } else { floor }, floor, run);
+            if self.steps == before && scores_all {
                 break;
             }
         }

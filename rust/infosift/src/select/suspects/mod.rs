@@ -22,7 +22,7 @@ use crate::select::constants::{
 };
 
 /// The suspects, those that explain most first.
-pub(super) fn suspects<'a>(frame: &'a ModelFrame<'a>, run: Run<'a>) -> Vec<Suspect> {
+pub(super) fn suspects<'a>(frame: &'a ModelFrame<'a, 'a>, run: Run<'a>) -> Vec<Suspect> {
     let response = match &frame.responses[0] {
         Response::Classes(class_of, classes) => Response::Classes(class_of.clone(), *classes),
         _ => Response::Numbers(ranks(&exact_coding(frame.target.raw), &frame.weights)),

@@ -10,7 +10,7 @@ use crate::select::selection::{Leak, Suspect};
 
 /// The target, to hold cells against.
 pub(super) struct LeakTarget<'a> {
-    pub(super) frame: &'a ModelFrame<'a>,
+    pub(super) frame: &'a ModelFrame<'a, 'a>,
     /// Its classes, or else its ranks.
     pub(super) response: Response,
     pub(super) units: f64,
