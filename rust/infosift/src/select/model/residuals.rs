@@ -260,7 +260,7 @@ impl<C: Code> RowChunk<'_, C> {
 
 #[inline(always)]
 fn plus<T: Copy + Add<Output = T>>(sum: [T; 4], part: &[T; 4]) -> [T; 4] {
-    std::array::from_fn(|at| sum[at] + part[at])
+    [sum[0] + part[0], sum[1] + part[1], sum[2] + part[2], sum[3] + part[3]]
 }
 
 /// Each of four rows in turn goes to a part of its own in its cell.
@@ -268,8 +268,8 @@ fn plus<T: Copy + Add<Output = T>>(sum: [T; 4], part: &[T; 4]) -> [T; 4] {
 fn add_in_parts<C: Code>(parts: &mut [[[f64; 4]; 4]], cells: &[[C; 4]], rows: &[[[f32; 4]; 4]]) {
     for (cells, rows) in cells.iter().zip(rows) {
         for at in 0..4 {
-            let part = &mut parts[cells[at].index()][at];
-            *part = plus(*part, &std::array::from_fn(|moment| rows[at][moment].into()));
+            let (part, [a, b, c, d]) = (&mut parts[cells[at].index()][at], rows[at]);
+            *part = plus(*part, &[a.into(), b.into(), c.into(), d.into()]);
         }
     }
 }
