@@ -14,7 +14,7 @@ use crate::mixed::Nulls;
 pub struct Options {
     /// The default is [`Method::Score`].
     pub method: Method,
-    /// For [`Method::Pc`]: an edge goes once a test gives it a p-value above this, 0.01 by default.
+    /// For [`Method::Pc`]: an edge goes once its p-value is above this, 0.01 by default.
     pub level: f64,
     /// By default, each link is judged on the rows that have its columns.
     pub nulls: Nulls,

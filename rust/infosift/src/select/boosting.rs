@@ -1,5 +1,6 @@
 //! Grows the sum: the set with the most support enters, and the terms are fitted in between.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::sync::Arc;
 
@@ -7,19 +8,16 @@ use rayon::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
 use super::constants::{
-    COLUMNS_PER_ROW, LEAST_SUPPORT, LEFT_TO_TERMS, LEVEL, MOST_STEPS_IN_A_ROW, NEARLY_BEST,
-    REJUDGED_AT, RESCORED_AT, STRONG_EVIDENCE, WORTH_OF_A_COPY,
+    COLUMNS_PER_ROW, LEAST_SUPPORT, LEFT_TO_TERMS, LEVEL, MOST_STEPS_IN_A_ROW, NEAR_COPY,
+    NEARLY_BEST, REJUDGED_AT, RESCORED_AT, STRONG_EVIDENCE, WORTH_OF_A_COPY,
 };
-use super::model::{Fit, Residuals, Set, Sum};
+use super::model::{BaseLearner, Residuals, Set, Sum};
 use crate::base::Run;
 use crate::coding::NOTABLE_INFLATION;
 use crate::math::sort_key;
 
-/// [`inflations`](super::serial::inflations), for one problem.
-pub(super) type Inflations<'a> = dyn Fn(&Residuals<'_>) -> Vec<f64> + Sync + 'a;
-
-/// A set that may enter, by its position among the candidates. The earlier wins a tie.
-type Waiting = (u64, std::cmp::Reverse<usize>);
+/// Gives the [`inflations`](super::serial::inflations) of some residuals.
+type Inflations<'a> = Box<dyn Fn(&Residuals<'_>) -> Vec<f64> + Send + Sync + 'a>;
 
 pub(super) struct Boosting<'a> {
     pub(super) sum: Sum<'a>,
@@ -27,12 +25,15 @@ pub(super) struct Boosting<'a> {
     /// Whether a set needs evidence to enter.
     asks_for_evidence: bool,
     /// The sets that are not yet terms, each with its priority when it was last scored.
-    candidates: Vec<Option<(Arc<Set>, f64)>>,
-    queue: BinaryHeap<Waiting>,
+    candidates: Vec<Option<(Arc<Set<'a>>, f64)>>,
+    /// Those that may enter, by priority and position. The earlier wins a tie.
+    queue: BinaryHeap<(u64, Reverse<usize>)>,
     /// The priority that a set needs before the terms are fitted further.
     level: f64,
-    /// The level when all candidates were last scored, and whether the sum is still as it was then.
-    rescored: (f64, bool),
+    /// The level when all candidates were last scored.
+    rescored_at: f64,
+    /// The steps that the sum had taken then.
+    rescored_steps: usize,
     /// For each term, the log odds against chance when it entered.
     pub(super) evidence: Vec<f64>,
     /// For each column, the most support with which a term of it entered.
@@ -45,7 +46,7 @@ pub(super) struct Boosting<'a> {
     pub(super) relevance: Vec<f64>,
     /// From 0 to 1, how far the columns outnumber the rows.
     pub(super) width: f64,
-    judge: &'a Inflations<'a>,
+    judge: Inflations<'a>,
     /// The loss when the residuals were last judged for following their neighbours.
     judged_loss: f64,
     pub(super) inflations: Vec<f64>,
@@ -57,10 +58,10 @@ impl<'a> Boosting<'a> {
     /// The `given` columns enter at once. They are among the `sets`, as any that may enter are.
     pub(super) fn new(
         sum: Sum<'a>,
-        sets: &[Arc<Set>],
+        sets: &[Arc<Set<'a>>],
         given: &[usize],
         asks_for_evidence: bool,
-        judge: &'a Inflations<'a>,
+        judge: Inflations<'a>,
         run: Run<'a>,
     ) -> Self {
         let columns = sum.predictors.len();
@@ -70,7 +71,8 @@ impl<'a> Boosting<'a> {
             candidates: sets.iter().map(|set| Some((set.clone(), 0.0))).collect(),
             queue: BinaryHeap::new(),
             level: 0.0,
-            rescored: (0.0, false),
+            rescored_at: 0.0,
+            rescored_steps: 0,
             evidence: Vec::new(),
             kept: Vec::new(),
             is_kept: vec![false; columns],
@@ -85,14 +87,16 @@ impl<'a> Boosting<'a> {
             sum,
         };
         new.judge_order();
-        // This always runs, so that there is an answer however short the time.
-        let supports = new.supports(Run::new(run.control, None));
+        // A search always runs this, so that there is an answer however short the time.
+        let supports =
+            new.supports(0, if asks_for_evidence { Run::new(run.control, None) } else { run });
         for (set, (_, discounted)) in sets.iter().zip(&supports) {
             if let [only] = set.columns[..] {
                 new.relevance[only] = *discounted;
             }
         }
-        new.line_up(supports);
+        new.line_up(0, supports);
+        new.rescored_at = new.level;
         for at in given.iter().filter_map(|&one| sets.iter().position(|set| set.columns == [one])) {
             new.enter(at, &new.sum.fit(&sets[at]));
         }
@@ -110,18 +114,18 @@ impl<'a> Boosting<'a> {
         (self.inflations, self.judged_loss) = (inflations, self.sum.residuals.loss);
     }
 
-    /// Lets sets enter until none may. Returns whether that was reached in time.
-    pub(super) fn grow(&mut self) -> bool {
-        while let Some((at, fit)) = self.next() {
+    /// Lets sets enter until none may, or so many columns are kept.
+    pub(super) fn grow(&mut self, columns: usize) {
+        while self.kept.len() < columns {
+            let Some((at, fit)) = self.next() else { break };
             self.enter(at, &fit);
         }
-        !self.run.is_over()
     }
 
     /// Fits the terms until some set would add more than they, and returns that set.
     ///
     /// Support seldom rises as the sum grows, so only the best set is scored again each time.
-    pub(super) fn next(&mut self) -> Option<(usize, Fit)> {
+    pub(super) fn next(&mut self) -> Option<(usize, BaseLearner)> {
         let mut steps = 0;
         loop {
             if self.run.is_over() && !self.kept.is_empty() {
@@ -133,16 +137,16 @@ impl<'a> Boosting<'a> {
             let best = self.best_priority();
             if best < self.level && self.level > self.sum.floor() {
                 self.level *= LEVEL;
-                if self.sum.sweep(LEFT_TO_TERMS * self.level, self.run) > 0 {
-                    self.rescored.1 = false;
-                }
-                if self.level < RESCORED_AT * self.rescored.0 && !self.rescored.1 {
+                self.sum.sweep(LEFT_TO_TERMS * self.level, self.run);
+                if self.level < RESCORED_AT * self.rescored_at
+                    && self.sum.steps > self.rescored_steps
+                {
                     self.rescore();
                 }
                 continue;
             }
-            let Some((_, std::cmp::Reverse(at))) = self.queue.pop() else {
-                if self.rescored.1 || !self.sum.settle(self.run) {
+            let Some((_, Reverse(at))) = self.queue.pop() else {
+                if self.sum.steps == self.rescored_steps || !self.sum.settle(self.run) {
                     return None;
                 }
                 self.rescore();
@@ -158,13 +162,13 @@ impl<'a> Boosting<'a> {
                 if steps == MOST_STEPS_IN_A_ROW || !self.sum.steps_beyond(priority) {
                     return Some((at, fit));
                 }
-                (steps, self.rescored.1) = (steps + 1, false);
+                steps += 1;
             }
             self.wait(at, priority);
         }
     }
 
-    pub(super) fn enter(&mut self, at: usize, fit: &Fit) {
+    pub(super) fn enter(&mut self, at: usize, fit: &BaseLearner) {
         let Some((set, _)) = self.candidates[at].take() else { return };
         let (_, support) = self.supports_of(&set, fit);
         self.evidence.push(self.evidence_of(&set, support).max(-1e3));
@@ -174,19 +178,16 @@ impl<'a> Boosting<'a> {
                 self.kept.push(column);
             }
         }
-        self.sum.push(&set, fit.support);
+        self.sum.push(set, fit.support);
         self.sum.step(self.sum.terms.len() - 1, fit, LEFT_TO_TERMS * self.level);
-        self.rescored.1 = false;
     }
 
     /// Replaces the sets of several columns that have not entered.
-    pub(super) fn offer(&mut self, sets: impl IntoIterator<Item = Arc<Set>>) {
+    pub(super) fn offer(&mut self, sets: impl IntoIterator<Item = Arc<Set<'a>>>) {
         self.candidates.retain(|one| one.as_ref().is_some_and(|(set, _)| set.columns.len() == 1));
         let singles = self.candidates.len();
         self.candidates.extend(sets.into_iter().map(|set| Some((set, 0.0))));
-        let supports = self.supports_from(singles, self.run);
-        self.queue.clear();
-        self.enqueue(singles, supports);
+        self.line_up(singles, self.supports(singles, self.run));
     }
 
     /// From now on the best column enters whether it has evidence or not.
@@ -194,6 +195,12 @@ impl<'a> Boosting<'a> {
         self.asks_for_evidence = false;
         self.offer([]);
         self.rescore();
+    }
+
+    /// The sets of the terms that lie within these columns, each with its evidence.
+    pub(super) fn entered(&self, within: &[usize]) -> Vec<(Arc<Set<'a>>, f64)> {
+        let all = self.sum.terms.iter().map(|term| term.set.clone()).zip(self.evidence.clone());
+        all.filter(|(set, _)| set.columns.iter().all(|at| within.contains(at))).collect()
     }
 
     /// The columns that wait to enter, as they last ranked.
@@ -204,19 +211,16 @@ impl<'a> Boosting<'a> {
     }
 
     fn rescore(&mut self) {
-        let supports = self.supports(self.run);
+        let supports = self.supports(0, self.run);
         if !self.run.is_over() {
-            self.line_up(supports);
+            self.line_up(0, supports);
+            (self.rescored_at, self.rescored_steps) = (self.level, self.sum.steps);
         }
     }
 
-    fn line_up(&mut self, supports: Vec<(f64, f64)>) {
+    /// Makes a new queue of the candidates from the `first` on.
+    fn line_up(&mut self, first: usize, supports: Vec<(f64, f64)>) {
         self.queue.clear();
-        self.enqueue(0, supports);
-        self.rescored = (self.level, true);
-    }
-
-    fn enqueue(&mut self, first: usize, supports: Vec<(f64, f64)>) {
         for (at, supports) in (first..).zip(supports) {
             let set = self.candidates[at].as_ref().map(|one| &one.0);
             if let Some(priority) = set.and_then(|set| self.priority(set, supports, false)) {
@@ -229,7 +233,7 @@ impl<'a> Boosting<'a> {
     fn wait(&mut self, at: usize, priority: f64) {
         if let Some(candidate) = &mut self.candidates[at] {
             candidate.1 = priority;
-            self.queue.push((sort_key(priority), std::cmp::Reverse(at)));
+            self.queue.push((sort_key(priority), Reverse(at)));
         }
     }
 
@@ -238,13 +242,9 @@ impl<'a> Boosting<'a> {
         best.map_or(f64::MIN, |best| best.1)
     }
 
-    fn supports(&self, run: Run<'_>) -> Vec<(f64, f64)> {
-        self.supports_from(0, run)
-    }
-
-    fn supports_from(&self, first: usize, run: Run<'_>) -> Vec<(f64, f64)> {
+    fn supports(&self, first: usize, run: Run<'_>) -> Vec<(f64, f64)> {
         run.control.advance((self.candidates.len() - first) as u64);
-        let of = |candidate: &Option<(Arc<Set>, f64)>| match candidate {
+        let of = |candidate: &Option<(Arc<Set<'a>>, f64)>| match candidate {
             Some((set, _)) if !run.is_over() => self.supports_of(set, &self.sum.fit(set)),
             _ => (0.0, 0.0),
         };
@@ -254,33 +254,33 @@ impl<'a> Boosting<'a> {
     /// A set's support, and its support when serial rows count as fewer. The latter decides whether
     /// it may enter, but not its steps: what it left over would let in its correlates. A set that
     /// brings no column is not discounted.
-    fn supports_of(&self, set: &Set, fit: &Fit) -> (f64, f64) {
+    fn supports_of(&self, set: &Set<'_>, fit: &BaseLearner) -> (f64, f64) {
         let inflations = set.columns.iter().filter_map(|&at| self.inflations.get(at));
         let inflation = inflations.fold(1.0, |a, &b| b.max(a));
-        if inflation == 1.0
-            || set.columns.iter().all(|&at| self.is_kept[at])
-            || fit.support <= LEAST_SUPPORT
-        {
+        let is_new = set.columns.iter().any(|&at| !self.is_kept[at]);
+        if inflation == 1.0 || !is_new || fit.support <= LEAST_SUPPORT {
             return (fit.support, fit.support);
         }
-        (
-            fit.support,
-            Fit::best(self.sum.predictors, set, &self.sum.residuals, inflation, false).support,
-        )
+        (fit.support, BaseLearner::best(set, &self.sum.residuals, inflation, false).support)
     }
 
     /// The rank of a set among the candidates, unless it may not enter. Only one that
     /// `is_next` is compared with the kept columns, which can only lower its rank.
-    fn priority(&self, set: &Set, (support, discounted): (f64, f64), is_next: bool) -> Option<f64> {
-        let worth = || if is_next && self.has_copy(set) { WORTH_OF_A_COPY } else { 1.0 };
+    fn priority(
+        &self,
+        set: &Set<'_>,
+        (support, discounted): (f64, f64),
+        is_next: bool,
+    ) -> Option<f64> {
+        let is_copy =
+            |&at: &usize| !self.is_kept[at] && self.sum.is_copy(at, &self.kept, NEAR_COPY);
+        let worth =
+            || if is_next && set.columns.iter().any(is_copy) { WORTH_OF_A_COPY } else { 1.0 };
         let is_useless = support <= self.sum.floor() || self.sum.is_perfect();
         if !self.asks_for_evidence {
             // What is left of the target is mostly noise, so what a column tells of the target
             // itself counts too. Among very many, one always fits that noise, so it counts in full.
-            let own = match set.columns[..] {
-                [only] => self.relevance[only].max(0.0),
-                _ => 0.0,
-            };
+            let own = if let [at] = set.columns[..] { self.relevance[at].max(0.0) } else { 0.0 };
             let own = own.ln_1p() + self.width * own;
             let sum = own + if self.sum.is_perfect() { 0.0 } else { discounted };
             return Some(if sum > 0.0 { worth() * sum } else { sum });
@@ -293,15 +293,6 @@ impl<'a> Boosting<'a> {
         has_evidence(worth * discounted).then_some(worth * support)
     }
 
-    /// Whether a column that the set would bring is a near copy of a kept one.
-    fn has_copy(&self, set: &Set) -> bool {
-        let predictors = self.sum.predictors;
-        let is_copy = |new: usize| {
-            self.kept.iter().any(|&at| predictors[new].is_near_copy_of(&predictors[at]))
-        };
-        set.columns.iter().any(|&at| !self.is_kept[at] && is_copy(at))
-    }
-
     /// The log of the number of sets of this size with so many new columns. But each term of that
     /// size makes it likelier that there is another, as in Scott and Berger's prior.
     pub(super) fn cost(&self, size: usize, new: usize) -> f64 {
@@ -311,7 +302,7 @@ impl<'a> Boosting<'a> {
         (sets - (alike as f64).ln_1p()).max(0.0)
     }
 
-    fn evidence_of(&self, set: &Set, support: f64) -> f64 {
+    fn evidence_of(&self, set: &Set<'_>, support: f64) -> f64 {
         let new = set.columns.iter().filter(|&&at| !self.is_kept[at]).count();
         support - self.cost(set.columns.len(), new)
     }

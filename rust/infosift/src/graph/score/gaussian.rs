@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::embedding::embed;
-use super::features::{Regressor, correlations, indicators, products};
+use super::features::{Regressor, correlations, products};
 use super::inflation::Inflation;
 use super::local::{LocalScore, price};
 use crate::base::Run;
@@ -19,7 +19,6 @@ use crate::graph::nodes::Node;
 use crate::math::linalg::Cholesky;
 
 const SETS_A_JOB: usize = 64;
-const RESTART_SETS: usize = 200_000;
 /// A smaller family is scored as quickly as it is looked up.
 const LEAST_PARENTS_KEPT: usize = 4;
 const MOST_SETS_KEPT: usize = 1_000_000;
@@ -48,27 +47,11 @@ impl<'a> BasisBic<'a> {
             blocks.push(features.len()..features.len() + block.len());
             features.extend(block);
         }
-        let was_hurried = embedding.is_over();
-        let rows = nodes[0].codes.len();
-        let table = correlations(&Vec::from_iter(&features), 0, rows, run);
-        Self {
-            nodes,
-            features,
-            blocks,
-            interactions: vec![Vec::new(); nodes.len()],
-            table,
-            known: nodes.iter().map(|_| Mutex::default()).collect(),
-            rows,
-            was_hurried,
-        }
-    }
-
-    /// The categorical columns in which over a twentieth of the rows have no indicator.
-    pub(crate) fn pooled(&self) -> Vec<usize> {
-        let is_pooled = |node: &Node| {
-            !node.is_numeric() && 20 * indicators(node, self.nodes.len()).1 > self.rows.max(200)
-        };
-        (0..self.nodes.len()).filter(|&node| is_pooled(&self.nodes[node])).collect()
+        let (was_hurried, rows) = (embedding.is_over(), nodes[0].codes.len());
+        let table = correlations(&features, 0, rows, run);
+        let interactions = vec![Vec::new(); nodes.len()];
+        let known = nodes.iter().map(|_| Mutex::default()).collect();
+        Self { nodes, features, blocks, interactions, table, known, rows, was_hurried }
     }
 
     /// Lets each child also depend on the products of a set's indicators, once all are parents.
@@ -86,8 +69,7 @@ impl<'a> BasisBic<'a> {
             }
         }
         if self.features.len() > first {
-            let added = correlations(&Vec::from_iter(&self.features), first, self.rows, run);
-            self.table.extend(added);
+            self.table.extend(correlations(&self.features, first, self.rows, run));
         }
     }
 
@@ -144,10 +126,6 @@ impl LocalScore for BasisBic<'_> {
 
     fn width(&self, node: usize) -> usize {
         self.blocks[node].len()
-    }
-
-    fn affordable_sets(&self) -> usize {
-        RESTART_SETS
     }
 }
 

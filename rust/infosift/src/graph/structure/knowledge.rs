@@ -10,7 +10,7 @@ use crate::graph::options::Options;
 /// What the caller knows, with columns as positions among the graph's nodes.
 ///
 /// At least one order of the nodes respects it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Knowledge {
     tiers: Vec<Option<usize>>,
     forbidden: BTreeSet<(usize, usize)>,
@@ -43,13 +43,8 @@ impl Knowledge {
             );
             Ok(position)
         };
-        let mut known = Self {
-            tiers: vec![None; nodes.len()],
-            forbidden: BTreeSet::new(),
-            required: vec![Vec::new(); nodes.len()],
-            present: nodes.len(),
-            preset: Vec::new(),
-        };
+        let (tiers, required) = (vec![None; nodes.len()], vec![Vec::new(); nodes.len()]);
+        let mut known = Self { tiers, required, present: nodes.len(), ..Self::default() };
         for (tier, names) in options.tiers.iter().enumerate() {
             for name in names {
                 let Some(node) = find(name, "tiers")? else { continue };
@@ -95,11 +90,7 @@ impl Knowledge {
     ///
     /// A preset node, such as a clock, is caused by no node that is not preset, unless the caller
     /// has ruled out the other direction.
-    pub(crate) fn add_past(
-        &mut self,
-        origins: impl Iterator<Item = Option<usize>>,
-        are_preset: &[bool],
-    ) {
+    pub(crate) fn add_past(&mut self, origins: &[Option<usize>], are_preset: &[bool]) {
         let (preset, free): (Vec<_>, Vec<_>) = (0..self.present).partition(|&at| are_preset[at]);
         for &b in &preset {
             let causes = Vec::from_iter(free.iter().filter(|&&a| self.allows(b, a)));

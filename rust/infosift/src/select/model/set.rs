@@ -1,22 +1,25 @@
 //! One to three columns, and the ways to cut them into a table.
 
+use std::f64::consts::LN_2;
 use std::sync::Arc;
 
 use super::predictor::{Predictor, Resolution};
-use crate::select::constants::{JOINT_DEPTHS, MOST_CELLS_PER_ROW};
+use crate::select::constants::{DEPTHS, JOINT_DEPTHS, MOST_CELLS_PER_ROW};
 use crate::table::{Code, with_codes};
 
-pub(crate) struct Set {
+pub(crate) struct Set<'a> {
     /// Rising positions among the predictors.
     pub(crate) columns: Vec<usize>,
+    /// Those predictors.
+    pub(crate) members: Vec<&'a Predictor<'a>>,
     /// For several columns, the finest cut of each. The rows are summed once, in the cells that
     /// these give. One column has its own codes and no parts, unless it has too many categories.
     pub(crate) parts: Vec<Resolution>,
-    pub(super) grids: Vec<Grid>,
+    pub(super) grids: Vec<Tabulation>,
 }
 
 /// One way to cut the columns of a joint table.
-pub(super) struct Grid {
+pub(super) struct Tabulation {
     /// From the finest cells to its own.
     pub(super) merge: Resolution,
     /// For each column, from its own cells to those of the other columns.
@@ -25,50 +28,47 @@ pub(super) struct Grid {
     pub(super) cost: f64,
 }
 
-impl Set {
-    pub(crate) fn new(
-        predictors: &[Predictor<'_>],
-        columns: &[usize],
-        outputs: usize,
-    ) -> Arc<Self> {
-        let mut set = Self { columns: columns.into(), parts: Vec::new(), grids: Vec::new() };
-        let first = &predictors[columns[0]];
-        let pooled = (columns.len() == 1).then(|| first.pooled(outputs)).flatten();
-        if columns.len() > 1 || pooled.is_some() {
-            let cuts = match &pooled {
-                Some(pooled) => {
-                    [first.at_depth(5), pooled].map(|cut| (vec![cut], 2_f64.ln())).into()
-                }
-                None => cuts(predictors, columns),
-            };
-            let finest = |at: usize| cuts.iter().map(|cut| cut.0[at]).max_by_key(|part| part.cells);
-            set.parts = (0..columns.len()).filter_map(finest).cloned().collect();
-            let grid = |(parts, cost): &(Vec<&Resolution>, f64)| Grid {
-                merge: merged(&set.parts, parts),
-                margins: (0..parts.len()).map(|at| without(parts, at)).collect(),
-                cost: *cost,
-            };
-            set.grids = cuts.iter().map(grid).collect();
-        }
-        Arc::new(set)
+impl<'a> Set<'a> {
+    pub(crate) fn new(all: &'a [Predictor<'a>], columns: &[usize], outputs: usize) -> Arc<Self> {
+        let members = Vec::from_iter(columns.iter().map(|&at| &all[at]));
+        let pooled = if let [only] = members[..] { only.pooled(outputs) } else { None };
+        let cuts = match (&members[..], &pooled) {
+            ([only], Some(pooled)) => {
+                [only.at_depth(DEPTHS), pooled].map(|cut| (vec![cut], LN_2)).into()
+            }
+            ([_], None) => Vec::new(),
+            _ => cuts(&members),
+        };
+        let finest = |at: usize| cuts.iter().map(|cut| cut.0[at]).max_by_key(|part| part.cells);
+        let parts = Vec::from_iter((0..columns.len()).filter_map(finest).cloned());
+        let grid = |(own, cost): &(Vec<&Resolution>, f64)| Tabulation {
+            merge: merged(&parts, own),
+            margins: (0..own.len()).map(|at| without(own, at)).collect(),
+            cost: *cost,
+        };
+        let grids = cuts.iter().map(grid).collect();
+        Arc::new(Self { columns: columns.into(), members, parts, grids })
     }
 
-    pub(crate) fn cells(&self, predictors: &[Predictor<'_>]) -> usize {
-        match self.parts[..] {
-            [] => predictors[self.columns[0]].column.levels(),
-            _ => self.parts.iter().map(|part| part.cells).product(),
-        }
+    /// How its table cuts each column: into its part, or else into its own codes.
+    pub(crate) fn sides(&self) -> &[Resolution] {
+        let own = self.members[0].at_depth(usize::MAX);
+        if self.parts.is_empty() { std::slice::from_ref(own) } else { &self.parts }
     }
 
-    /// Each row's cell, where there are parts. The last column changes fastest.
-    pub(crate) fn joint_cells(&self, predictors: &[Predictor<'_>]) -> Vec<u32> {
-        let (mut keys, mut stride) = (vec![0; predictors[0].column.rows()], 1);
-        for (&at, part) in self.columns.iter().zip(&self.parts).rev() {
+    pub(crate) fn cells(&self) -> usize {
+        self.sides().iter().map(|side| side.cells).product()
+    }
+
+    /// Each row's cell. The last column changes fastest.
+    pub(crate) fn joint_cells(&self) -> Vec<u32> {
+        let (mut keys, mut stride) = (vec![0; self.members[0].coding.column().rows()], 1);
+        for (member, part) in self.members.iter().zip(self.sides()).rev() {
             // With room for every byte, the look-up of one needs no check.
             let mut offsets = Vec::from_iter(part.cell_of.iter().map(|cell| cell * stride));
             offsets.resize(offsets.len().max(256), 0);
             assert!(offsets.len() >= 256);
-            with_codes!(predictors[at].column, |codes| {
+            with_codes!(member.coding.column(), |codes| {
                 keys.iter_mut().zip(codes).for_each(|(key, code)| *key += offsets[code.index()]);
             });
             stride *= part.cells as u32;
@@ -78,17 +78,17 @@ impl Set {
 }
 
 /// The resolutions of the columns in each grid, and its cost.
-fn cuts<'a>(predictors: &'a [Predictor<'_>], set: &[usize]) -> Vec<(Vec<&'a Resolution>, f64)> {
-    let (most, deepest) = ((MOST_CELLS_PER_ROW * predictors[0].rows).max(256.0), 7 - set.len());
+fn cuts<'a>(set: &[&'a Predictor<'_>]) -> Vec<(Vec<&'a Resolution>, f64)> {
+    let (most, deepest) = ((MOST_CELLS_PER_ROW * set[0].rows).max(256.0), 7 - set.len());
     // Merging categories that have no order mostly loses their effects, so they stay fine.
     let at_depth = |depth: usize, as_labels: bool| {
-        let of = |predictor: &'a Predictor<'_>| {
+        let of = |predictor: &&'a Predictor<'_>| {
             let holds_labels = predictor.ordered == 0 || (as_labels && predictor.is_ordinal);
             predictor.at_depth(if holds_labels { deepest } else { depth })
         };
-        Vec::from_iter(set.iter().map(|&at| of(&predictors[at])))
+        Vec::from_iter(set.iter().map(of))
     };
-    let may_be_labels = |&at: &usize| predictors[at].is_ordinal && predictors[at].ordered > 4;
+    let may_be_labels = |one: &&Predictor<'_>| one.is_ordinal && one.ordered > 4;
     let mut cuts: Vec<(Vec<&Resolution>, f64)> = Vec::new();
     for as_labels in set.iter().any(may_be_labels).then_some(true).into_iter().chain([false]) {
         let depths = JOINT_DEPTHS.into_iter().filter(|&depth| depth <= deepest);
