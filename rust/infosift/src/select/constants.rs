@@ -49,7 +49,7 @@ pub(super) const FURTHEST_VALUE: f64 = 1e12;
 
 /// The evidence that the first term needs, and any term of several columns. Chance reaches it in
 /// under one table of twenty.
-pub(super) const STRONG_EVIDENCE: f64 = 3.0;
+pub(super) const STRONG_EVIDENCE: f64 = crate::search::CHANCE_EVIDENCE;
 /// A share of the first loss that is as good as none.
 pub(super) const NEGLIGIBLE_LOSS: f64 = 1e-4;
 /// No set enters on a smaller log-likelihood ratio.

@@ -5,6 +5,9 @@
 
 use std::num::Wrapping;
 
+use super::constants::{
+    COLUMNS_LEFT_OUT, LEAST_COPIED_SHARE, LEAST_EXCESS, LEAST_ORIGINALS, MOST_NEAR_MISSES,
+};
 use crate::coding::cells::cells;
 use crate::coding::codes::Coding;
 use crate::coding::feature::Feature;
@@ -12,16 +15,6 @@ use crate::coding::named::{Kind, NamedColumn, NamedTable};
 use crate::math::mix;
 use crate::simd::vectorised;
 use crate::table::{Code, with_codes};
-
-/// Fewer copies inflate the evidence too little to matter.
-const LEAST_SHARE: f64 = 0.1;
-/// Copies are this many times as common as independent columns would make them.
-const LEAST_EXCESS: f64 = 4.0;
-const LEAST_ORIGINALS: usize = 30;
-/// There is at most this much of a near miss for each row that has copies.
-const MOST_NEAR_MISSES: f64 = 0.5;
-/// Near misses are sought in at most this many columns, spread over the table.
-const COLUMNS_TRIED: usize = 64;
 
 pub(super) struct Copies {
     /// Equal for a row and its copies.
@@ -41,7 +34,7 @@ impl Copies {
         let codings = Vec::from_iter(columns.iter().map(|(column, feature)| feature.exact(column)));
         let codings = Vec::from_iter(codings.iter().map(|coding| &**coding));
         let copies = Self { originals: cells(codings.iter().map(|coding| coding.column()))? };
-        if copies.originals.levels < LEAST_ORIGINALS || copies.share() < LEAST_SHARE {
+        if copies.originals.levels < LEAST_ORIGINALS || copies.share() < LEAST_COPIED_SHARE {
             return None;
         }
         let equal_rows = table.rows() as f64
@@ -72,7 +65,8 @@ impl Copies {
         for (coding, &is_numeric) in codings.iter().zip(is_numeric) {
             // A column that is there twice would hide its near misses.
             let coding = coding.take(&firsts);
-            if distinct.len() >= COLUMNS_TRIED || !distinct.iter().any(|d| d.0.is_twin_of(&coding))
+            if distinct.len() >= COLUMNS_LEFT_OUT
+                || !distinct.iter().any(|d| d.0.is_twin_of(&coding))
             {
                 let is_measurement = is_numeric && coding.levels * 10 >= originals * 9;
                 distinct.push((coding, is_measurement));
@@ -96,7 +90,7 @@ impl Copies {
         }
         let mut near_misses = 0;
         // A measurement may be all that tells the originals apart.
-        let tried = (0..distinct.len()).step_by(distinct.len().div_ceil(COLUMNS_TRIED));
+        let tried = (0..distinct.len()).step_by(distinct.len().div_ceil(COLUMNS_LEFT_OUT));
         tried.filter(|&left_out| !distinct[left_out].1).all(|left_out| {
             let mut others =
                 Vec::from_iter(hashes.iter().zip(of_cells(left_out)).map(|(a, b)| a - b));
@@ -122,7 +116,7 @@ fn may_repeat(columns: &[(&NamedColumn<'_>, &Feature)], rows: usize) -> bool {
         combinations = values(feature).saturating_mul(combinations);
         combinations < rows
             || !count.is_power_of_two() && count < columns.len()
-            || estimated_distinct(&hashes) / rows as f64 <= 1.0 - LEAST_SHARE / 2.0
+            || estimated_distinct(&hashes) / rows as f64 <= 1.0 - LEAST_COPIED_SHARE / 2.0
     })
 }
 

@@ -1,10 +1,8 @@
 //! Finds the columns that one-hot encoding made of a category.
 
+use super::constants::LEAST_EXPECTED_OVERLAP;
 use crate::coding::feature::Feature;
 use crate::coding::named::NamedTable;
-
-/// Two flags exclude each other by design if this many rows would have both by chance.
-const LEAST_EXPECTED_OVERLAP: f64 = 10.0;
 
 /// A column of two values and no gaps.
 struct Flag {

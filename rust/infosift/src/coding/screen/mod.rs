@@ -1,6 +1,7 @@
 //! One look at a table for all jobs: which rows count, which columns are of no use, and how the
 //! rows hang together.
 
+mod constants;
 mod copies;
 mod dummies;
 mod serial;
@@ -16,17 +17,10 @@ use super::feature::Feature;
 use super::named::{Kind, NamedTable};
 use crate::base::{Control, Doubt, Error, require};
 use crate::math::Series;
+pub(crate) use constants::NOTABLE_INFLATION;
+use constants::{FEW_ROWS, FEW_UNITS, LEAST_COLUMNS, LINK_LEVEL};
 use copies::Copies;
 use serial::SerialColumns;
-
-/// With fewer rows or units than these, little can be told from chance.
-const FEW_ROWS: u64 = 20;
-const FEW_UNITS: usize = 10;
-/// A smaller loss of evidence is not worth a doubt.
-pub(crate) const NOTABLE_INFLATION: f64 = 2.0;
-/// Serial columns are plainly linked at this level, which is shared among at least so many columns.
-const LINK_LEVEL: f64 = 6e-4;
-const LEAST_COLUMNS: usize = 10;
 
 /// Why a column is left out.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

@@ -6,6 +6,10 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::Screen;
+use super::constants::{
+    BINS, COLUMNS_TRIED, EVEN_STEPS, LONGEST_DRIFTING_RUNS, MOST_KEY_VALUES, SAMPLED_ROWS, SERIAL,
+    SERIAL_BESIDE_ANOTHER, SERIAL_IN_SAMPLE, SORTED_AUTOCORRELATION,
+};
 use crate::coding::cells::exact_coding;
 use crate::coding::codes::Coding;
 use crate::coding::named::{GAP, NamedColumn, NamedTable};
@@ -13,26 +17,6 @@ use crate::coding::values::gather;
 use crate::math::Series;
 use crate::math::linalg::dot;
 use crate::table::{Code, with_codes};
-
-/// A column is serial from this normal score. A lower one will do once another column has shown
-/// that the order of the rows matters.
-const SERIAL: f64 = 3.5;
-const SERIAL_BESIDE_ANOTHER: f64 = 1.5;
-/// A long column is first judged on samples of this size, of which one must reach this score.
-const SAMPLED_ROWS: usize = 4096;
-const SERIAL_IN_SAMPLE: f64 = 2.5;
-/// That other column is sought among this many, spread over the table.
-const COLUMNS_TRIED: usize = 32;
-/// A sort key with more values than this may as well name the units of a panel.
-const MOST_KEY_VALUES: usize = 20;
-/// A serial column drifts if its values last at most this many rows on average.
-const LONGEST_DRIFTING_RUNS: usize = 4;
-/// A column plainly follows the row before from this autocorrelation.
-const SORTED_AUTOCORRELATION: f64 = 0.5;
-/// A rising column counts time or units if this share of its steps are equal.
-const EVEN_STEPS: f64 = 0.9;
-/// A curved link is sought in this many bins of a number with many values.
-const BINS: f64 = 8.0;
 
 /// What has been found out so far. Nothing is judged before it is asked for.
 #[derive(Default)]
