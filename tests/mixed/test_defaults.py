@@ -209,16 +209,6 @@ def test_a_time_limit_stops_a_search_for_neighbours(options):
         cmi(data, [*data][:6], [*data][6:], time_limit=1, threads=1, **options)
 
 
-def test_a_trait_that_several_units_of_a_panel_share_is_counted_by_unit():
-    def panel(rng, effect=0):
-        trait = rng.integers(3, size=25)
-        outcome = np.repeat(effect * trait + rng.normal(size=25), 16) + 0.4 * rng.normal(size=400)
-        return {"x": np.repeat(trait, 16), "y": outcome}
-
-    assert rate(panel) <= 0.15
-    assert rate(lambda rng: panel(rng, effect=2)) >= 0.8
-
-
 def test_what_a_label_determines_is_not_lost_as_copies():
     rng = np.random.default_rng(0)
     county = rng.integers(85, size=900)

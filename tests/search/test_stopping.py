@@ -50,8 +50,9 @@ def test_a_default_search_gives_up_a_hopeless_proof_alike_on_any_threads(hopeles
 
 
 @pytest.mark.parametrize(("limit", "stops_early"), [("auto", True), (60, False), (60.0, False)])
-def test_only_the_default_limit_reaches_the_core_as_its_default(limit, stops_early):
-    assert (choices.time_limit(limit) == choices.DEFAULTS["time_limit"]) == stops_early
+def test_only_the_default_limit_leaves_the_core_free_to_stop_early(limit, stops_early):
+    options = choices.DEFAULTS | choices.stopping(limit)
+    assert (options["time_limit"], options["stop_early"]) == (60, None if stops_early else False)
 
 
 def test_a_default_search_finishes_once_a_pair_brings_the_proof_within_reach(hopeless):

@@ -23,9 +23,10 @@ pub(super) const LEAST_COPIED_VALUES: usize = 30;
 pub(super) const LEAST_SHARE_OF_VALUES: f64 = 0.25;
 /// A residual follows its neighbours from this normal score, as a column does in the screen.
 pub(super) const SERIAL_RESIDUAL: f64 = 3.5;
-/// Up to this many labels, each in one run, show how a table was sorted or put together. Labels that
-/// come back in later runs may be a trait of a panel's units.
+/// Labels in no more runs than this show how a table was sorted or put together, unless over a
+/// quarter of the runs are short, as where a slow series hovers at a threshold.
 pub(super) const MOST_RUNS: usize = 20;
+pub(super) const SHORT_RUN: usize = 2;
 /// A smaller inflation of the variance raises a level of 0.05 to under 0.075, and is ignored.
 pub(super) const LEAST_INFLATION: f64 = 1.2;
 

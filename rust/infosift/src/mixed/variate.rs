@@ -1,10 +1,9 @@
 //! One column as tests take it: its values, its order if it is ordinal, and its ranks once needed.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::categories::Categories;
-use super::constants::{LEAST_PEAK, LEAST_VALLEY, MOST_RUNS, SCALE_ODDS};
+use super::constants::{LEAST_PEAK, LEAST_VALLEY, MOST_RUNS, SCALE_ODDS, SHORT_RUN};
 use super::regression::{Covariate, Scales};
 use crate::base::{Error, require};
 use crate::coding::{Kind, Screen, gather};
@@ -164,13 +163,13 @@ impl Variate {
         self.scales().map_or_else(|| commonest(self.categories()), |scales| scales.scores.clone())
     }
 
-    /// The rows at which its label changes, if it has a few labels and each is one run.
+    /// The rows at which its label changes, if it is in a few long runs.
     pub(super) fn run_starts(&self) -> Option<Vec<usize>> {
         let Readings::Labels(labels) = &self.values else { return None };
+        let runs = Vec::from_iter(labels.chunk_by(u32::eq).map(<[u32]>::len).take(MOST_RUNS + 1));
+        let short = runs.iter().filter(|&&rows| rows <= SHORT_RUN).count();
         let starts = (1..labels.len()).filter(|&row| labels[row] != labels[row - 1]);
-        let starts = Vec::from_iter(starts.take(MOST_RUNS));
-        let distinct = BTreeSet::from_iter([0].iter().chain(&starts).map(|&row| labels[row]));
-        (starts.len() < MOST_RUNS && distinct.len() > starts.len()).then_some(starts)
+        (runs.len() <= MOST_RUNS && 4 * short <= runs.len()).then(|| starts.collect())
     }
 
     /// Whether both hold numbers, which put the rows in the same or the opposite order.

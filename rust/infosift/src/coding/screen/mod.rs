@@ -4,7 +4,9 @@
 mod constants;
 mod copies;
 mod dummies;
+mod judgements;
 mod serial;
+mod sort_keys;
 #[cfg(test)]
 mod tests;
 
@@ -20,7 +22,7 @@ use crate::math::Series;
 pub(crate) use constants::NOTABLE_INFLATION;
 use constants::{FEW_ROWS, FEW_UNITS, LEAST_COLUMNS, LINK_LEVEL};
 use copies::Copies;
-use serial::SerialColumns;
+use judgements::SerialColumns;
 
 /// Why a column is left out.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -111,7 +113,9 @@ impl<'a> Screen<'a> {
         doubts.extend((rows < FEW_ROWS).then_some(Doubt::FewRows { rows }));
         // Units allow for any order within them, and counted rows have no order.
         let has_order = units.is_none() && table.counts.is_none();
-        let serial = SerialColumns::new(&table, if has_order { table.series } else { Some(false) });
+        let are_serial = if has_order { table.series } else { Some(false) };
+        let columns = features.iter().map(|_| Default::default()).collect();
+        let serial = SerialColumns { are_serial, columns, ..SerialColumns::default() };
         let mut candidates = features.iter().zip(is_target).filter(|(_, is_target)| !**is_target);
         let drops_identifiers = candidates.any(|(f, _)| !f.is_constant && !f.id_like);
         Ok(Self { table, features, units, doubts, drops_identifiers, serial })

@@ -1,56 +1,22 @@
 //! Decides which columns follow the row before, as against those of a table that is only sorted.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashSet};
-use std::ops::Range;
-use std::sync::OnceLock;
+use std::collections::BTreeSet;
 
 use super::Screen;
 use super::constants::{
-    BINS, COLUMNS_TRIED, EVEN_STEPS, LONGEST_DRIFTING_RUNS, MOST_KEY_VALUES, SAMPLED_ROWS, SERIAL,
+    BINS, COLUMNS_TRIED, LONGEST_DRIFTING_RUNS, MOST_KEY_VALUES, SAMPLED_ROWS, SERIAL,
     SERIAL_BESIDE_ANOTHER, SERIAL_IN_SAMPLE, SORTED_AUTOCORRELATION,
 };
+use super::judgements::SlowColumn;
+use super::sort_keys::{SortKeys, is_clock, is_sorted_within, period, steps};
 use crate::coding::cells::exact_coding;
 use crate::coding::codes::Coding;
-use crate::coding::named::{GAP, NamedColumn, NamedTable};
+use crate::coding::named::NamedColumn;
 use crate::coding::values::gather;
 use crate::math::Series;
 use crate::math::linalg::dot;
 use crate::table::{Code, with_codes};
-
-/// What has been found out so far. Nothing is judged before it is asked for.
-#[derive(Default)]
-pub(super) struct SerialColumns {
-    /// What the caller said.
-    are_serial: Option<bool>,
-    columns: Vec<Judgements>,
-    sort_keys: OnceLock<SortKeys>,
-    has_several_periods: OnceLock<bool>,
-    order_matters: OnceLock<bool>,
-}
-
-#[derive(Default)]
-struct Judgements {
-    slow: OnceLock<Option<SlowColumn>>,
-    stepped: OnceLock<Option<Series>>,
-    is_smooth: OnceLock<bool>,
-}
-
-/// A column that follows its neighbours, or that counts time or units and so is as slow as any other.
-struct SlowColumn {
-    series: Series,
-    /// It shows by itself that the order of the rows matters.
-    is_sure: bool,
-    /// It is sure, and its values last only a few rows.
-    drifts: bool,
-}
-
-impl SerialColumns {
-    pub(super) fn new(table: &NamedTable<'_>, are_serial: Option<bool>) -> Self {
-        let columns = table.columns.iter().map(|_| Judgements::default()).collect();
-        Self { are_serial, columns, ..Self::default() }
-    }
-}
 
 impl Screen<'_> {
     /// The column's ranks in row order, if its rows follow their neighbours. It is judged when it
@@ -203,82 +169,4 @@ fn with_cells(scores: Series, column: &NamedColumn<'_>, exact: &Coding) -> Serie
         false => scores.values().iter().map(|rank| (BINS * (rank + 0.5)) as u32).collect(),
     };
     scores.with_cells(cells, column.holds_labels())
-}
-
-/// The rows at which the value changes.
-fn steps(column: &NamedColumn<'_>) -> impl Iterator<Item = usize> {
-    (1..column.rows()).filter(|&row| column.key(row) != column.key(row - 1))
-}
-
-/// Whether the runs that begin at `starts` could each have been sorted by the column.
-fn is_sorted_within(column: &NamedColumn<'_>, starts: &[usize]) -> bool {
-    let starts = || starts.iter().copied();
-    let runs = || [0].into_iter().chain(starts()).zip(starts().chain([column.rows()]));
-    let keys = |run: Range<usize>| run.map(|row| column.key(row));
-    if column.holds_labels() {
-        return runs().all(|(start, end)| {
-            let (mut seen, mut last) = (HashSet::new(), None);
-            keys(start..end).all(|key| last.replace(key) == Some(key) || seen.insert(key))
-        });
-    }
-    let present = |(start, end)| keys(start..end).filter(|&key| key != GAP);
-    runs().all(|run| present(run).is_sorted())
-        || runs().all(|run| present(run).is_sorted_by(|a, b| a >= b))
-}
-
-fn is_clock(column: &NamedColumn<'_>) -> bool {
-    let steps = Vec::from_iter(steps(column));
-    if column.holds_labels() || steps.len() < MOST_KEY_VALUES {
-        return false;
-    }
-    let values = column.relative_floats();
-    let mut sizes = Vec::from_iter(steps.iter().map(|&row| values[row] - values[row - 1]));
-    let usual = *sizes.select_nth_unstable_by(steps.len() / 2, f64::total_cmp).1;
-    let even = sizes.iter().filter(|&size| (size / usual - 1.0).abs() < 0.1).count();
-    column.are_times || even as f64 >= EVEN_STEPS * steps.len() as f64
-}
-
-/// The number of rows after which the column repeats itself exactly, if it does so in full.
-fn period(column: &NamedColumn<'_>) -> Option<usize> {
-    let (rows, first_step) = (column.rows(), steps(column).next()?);
-    let (before, after) = (column.key(0), column.key(first_step));
-    // The first step must come again, which rules out nearly every row at one look.
-    let mut last = after;
-    let again = (first_step + 1..rows.min(rows / 2 + first_step + 1)).filter(|&row| {
-        let key = column.key(row);
-        (std::mem::replace(&mut last, key) == before) & (key == after)
-    });
-    again.map(|row| row - first_step).find(|&period| {
-        column.key(period) != column.key(period - 1)
-            && (period..rows).all(|row| column.key(row) == column.key(row - period))
-    })
-}
-
-/// The columns by which the table could have been sorted, each within the runs of those before.
-struct SortKeys {
-    is_key: Vec<bool>,
-    /// The rows at which those keys change that together leave few runs.
-    steps: Vec<usize>,
-}
-
-impl SortKeys {
-    fn of(table: &NamedTable<'_>) -> Self {
-        let mut keys = Self { is_key: vec![false; table.columns.len()], steps: Vec::new() };
-        loop {
-            let starts = keys.steps.clone();
-            for (column, is_key) in table.columns.iter().zip(&mut keys.is_key) {
-                if !*is_key && is_sorted_within(column, &starts) {
-                    let own = steps(column).take(MOST_KEY_VALUES);
-                    let both: BTreeSet<_> = own.chain(keys.steps.iter().copied()).collect();
-                    *is_key = true;
-                    if both.len() < MOST_KEY_VALUES {
-                        keys.steps = both.into_iter().collect();
-                    }
-                }
-            }
-            if keys.steps == starts {
-                return keys;
-            }
-        }
-    }
 }

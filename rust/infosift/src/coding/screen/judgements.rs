@@ -1,0 +1,32 @@
+//! What has been found out about the order of the rows. Nothing is judged before it is asked for.
+
+use std::sync::OnceLock;
+
+use super::sort_keys::SortKeys;
+use crate::math::Series;
+
+#[derive(Default)]
+pub(super) struct SerialColumns {
+    /// What the caller said.
+    pub(super) are_serial: Option<bool>,
+    pub(super) columns: Vec<Judgements>,
+    pub(super) sort_keys: OnceLock<SortKeys>,
+    pub(super) has_several_periods: OnceLock<bool>,
+    pub(super) order_matters: OnceLock<bool>,
+}
+
+#[derive(Default)]
+pub(super) struct Judgements {
+    pub(super) slow: OnceLock<Option<SlowColumn>>,
+    pub(super) stepped: OnceLock<Option<Series>>,
+    pub(super) is_smooth: OnceLock<bool>,
+}
+
+/// A column that follows its neighbours, or that counts time or units and so is as slow as any other.
+pub(super) struct SlowColumn {
+    pub(super) series: Series,
+    /// It shows by itself that the order of the rows matters.
+    pub(super) is_sure: bool,
+    /// It is sure, and its values last only a few rows.
+    pub(super) drifts: bool,
+}
