@@ -1,8 +1,9 @@
 //! Bins for numeric columns. A bin holds the values above one edge and up to the next.
 
+use super::categories::by_table;
 use super::codes::{CodeVec, Coding, Edge};
 use super::quantiles::{Quantiles, Value};
-use super::values::{Values, Wide};
+use super::values::{Values, Wide, gather};
 
 /// Its square, and a code for missing values, fit in a byte.
 const MOST_COARSE_BINS: usize = 15;
@@ -118,11 +119,8 @@ pub(super) fn at_edges(values: &Values<'_>, edges: &[Edge]) -> Coding {
         Wide::Signed(values) => below(values.iter().map(|&value| value.into()), floors),
         Wide::Unsigned(values) => below(values.iter().map(|&value| value.into()), floors),
     };
-    let mut code_of = vec![0; edges.len() + 1];
-    bins.iter().for_each(|&bin| code_of[bin as usize] = 1);
-    let occupied: Vec<_> = (0..code_of.len()).filter(|&bin| code_of[bin] == 1).collect();
-    occupied.iter().enumerate().for_each(|(code, &bin)| code_of[bin] = code);
-    let kept = occupied[..occupied.len().saturating_sub(1)].iter().map(|&bin| edges[bin]).collect();
-    let coding = Coding::new(occupied.len(), bins.into_iter().map(|bin| code_of[bin as usize]));
-    Coding { edges: Some(kept), ..coding }
+    let coding = by_table(bins.iter().map(|&bin| bin.into()), edges.len() as u64 + 1);
+    let mut occupied = gather(&bins, &coding.first_rows());
+    occupied.pop();
+    Coding { edges: Some(gather(edges, &occupied).into()), ..coding }
 }

@@ -19,16 +19,23 @@ pub(crate) fn exact_coding(column: &NamedColumn<'_>) -> Coding {
 pub(crate) fn cells<'a>(columns: impl IntoIterator<Item = Column<'a>>) -> Option<Coding> {
     let mut columns = columns.into_iter().peekable();
     let rows = columns.peek()?.rows();
+    // Digits are numbered anew while a table can still do that.
+    let (keys, span) =
+        cell_keys(rows, columns, |span, next| is_short(span, rows) && !is_short(next, rows));
+    Some(numbered(&keys, span))
+}
+
+/// Keys whose digits are the columns' codes, and their span. The digits so far become one where the
+/// next span would overflow, or where `renumbers` says so of the span and the next.
+pub(crate) fn cell_keys<'a>(
+    rows: usize,
+    columns: impl Iterator<Item = Column<'a>>,
+    renumbers: impl Fn(u64, u64) -> bool,
+) -> (Vec<u64>, u64) {
     let (mut keys, mut span) = (vec![0; rows], 1_u64);
-    let numbered = |keys: &[u64], span| match is_short(span, rows) {
-        true => by_table(keys.iter().copied(), span),
-        false => of_keys(keys.iter().copied(), usize::MAX).expect("no limit was set on the levels"),
-    };
     for column in columns {
         let levels = column.levels() as u64;
-        // Codes are the digits of a key, which is numbered anew while a table can still do that.
-        if span.checked_mul(levels).is_none_or(|next| is_short(span, rows) && !is_short(next, rows))
-        {
+        if span.checked_mul(levels).is_none_or(|next| renumbers(span, next)) {
             let so_far = numbered(&keys, span);
             keys.fill(0);
             append_digit(&mut keys, so_far.column());
@@ -37,7 +44,14 @@ pub(crate) fn cells<'a>(columns: impl IntoIterator<Item = Column<'a>>) -> Option
         append_digit(&mut keys, column);
         span *= levels;
     }
-    Some(numbered(&keys, span))
+    (keys, span)
+}
+
+fn numbered(keys: &[u64], span: u64) -> Coding {
+    match is_short(span, keys.len()) {
+        true => by_table(keys.iter().copied(), span),
+        false => of_keys(keys.iter().copied(), usize::MAX).expect("no limit was set on the levels"),
+    }
 }
 
 fn append_digit(keys: &mut [u64], column: Column<'_>) {

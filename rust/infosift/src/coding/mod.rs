@@ -15,7 +15,7 @@ mod screen;
 mod values;
 
 pub use bins::Bins;
-pub(crate) use cells::{cells, exact_coding};
+pub(crate) use cells::{cell_keys, cells, exact_coding};
 pub use codes::{CodeVec, Coding, Edge};
 pub(crate) use distinct::distinct_rows;
 pub use feature::Feature;

@@ -7,6 +7,7 @@ use crate::table::Field;
 
 /// Columns of one window. With a *partner*, each has a lane for every pair of its value and the
 /// partner's, which counts the partner's children without a partition by the partner.
+#[derive(Default)]
 pub(super) struct Batch {
     /// Each column with its lanes.
     pub(super) members: Vec<(u32, Range<usize>)>,
@@ -14,18 +15,6 @@ pub(super) struct Batch {
     pub(super) partner_selector: Selector,
     pub(super) member_of_lane: [u8; LANES],
     pub(super) lanes: usize,
-}
-
-impl Default for Batch {
-    fn default() -> Self {
-        Self {
-            members: Vec::new(),
-            selector: Selector::NOTHING,
-            partner_selector: Selector::NOTHING,
-            member_of_lane: [0; LANES],
-            lanes: 0,
-        }
-    }
 }
 
 pub(super) fn lanes_for(field: Field, partner: Option<Field>) -> usize {
@@ -61,6 +50,6 @@ impl Batch {
 
     pub(super) fn clear(&mut self) {
         self.members.clear();
-        (self.selector, self.lanes) = (Selector::NOTHING, 0);
+        (self.selector, self.lanes) = (Selector::default(), 0);
     }
 }

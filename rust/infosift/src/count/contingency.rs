@@ -2,7 +2,8 @@
 
 use super::grid::{Count, Grid};
 use super::keys::Keys;
-use crate::table::{Code, Table, with_codes};
+use crate::coding::cell_keys;
+use crate::table::Table;
 
 /// Takes the rows of each group with its class, and those of each cell with none.
 pub(crate) trait Take: FnMut(Option<usize>, &[u64]) {}
@@ -66,33 +67,15 @@ fn hand_over<C: Count>(counts: &mut [C], classes: usize, mut take: impl Take) {
 fn by_sorting(table: &Table<'_>, set: &[u32], mut take: impl Take) {
     let classes = table.target.levels() as u64;
     let weight = |&(_, row): &(u64, u32)| table.weights.map_or(1, |weights| weights[row as usize]);
-    for cell in sorted_keys(table, set).chunk_by(|a, b| a.0 / classes == b.0 / classes) {
+    // The class is the last digit.
+    let digits = set.iter().map(|&column| table.columns[column as usize]).chain([table.target]);
+    let (keys, _) = cell_keys(table.rows(), digits, |_, _| false);
+    let mut keyed = Vec::from_iter(keys.into_iter().zip(0..));
+    keyed.sort_unstable_by_key(|&(key, _)| key);
+    for cell in keyed.chunk_by(|a, b| a.0 / classes == b.0 / classes) {
         for group in cell.chunk_by(|a, b| a.0 == b.0) {
             take(Some((group[0].0 % classes) as usize), &[group.iter().map(weight).sum()]);
         }
         take(None, &[cell.iter().map(weight).sum()]);
     }
-}
-
-/// Each row with a key for its cell and class, the class as the last digit, sorted by that key.
-fn sorted_keys(table: &Table<'_>, set: &[u32]) -> Vec<(u64, u32)> {
-    let mut keyed: Vec<_> = (0..table.rows() as u32).map(|row| (0_u64, row)).collect();
-    let mut range = 1_u64;
-    for column in set.iter().map(|&column| table.columns[column as usize]).chain([table.target]) {
-        let levels = column.levels() as u64;
-        if range.checked_mul(levels).is_none() {
-            keyed.sort_unstable_by_key(|&(key, _)| key);
-            range = 0;
-            for equal in keyed.chunk_by_mut(|a, b| a.0 == b.0) {
-                equal.iter_mut().for_each(|(key, _)| *key = range);
-                range += 1;
-            }
-        }
-        range *= levels;
-        with_codes!(column, |codes| keyed
-            .iter_mut()
-            .for_each(|(key, row)| *key = *key * levels + codes[*row as usize].index() as u64));
-    }
-    keyed.sort_unstable_by_key(|&(key, _)| key);
-    keyed
 }

@@ -21,6 +21,7 @@ pub(crate) struct Counter<'a> {
     table: &'a Table<'a>,
     terms: &'a Terms<'a>,
     kernel_tables: Option<&'a KernelTables>,
+    plan: Plan,
     dense: Dense,
     pub(crate) planes: PlaneCounter<'a>,
     /// There if the lanes can be used, which weights rule out.
@@ -44,6 +45,7 @@ impl<'a> Counter<'a> {
             table,
             terms,
             kernel_tables,
+            plan: Plan::default(),
             dense: Dense::default(),
             planes: PlaneCounter::new(table, terms, InstructionSet::widest()),
             packed,
@@ -59,13 +61,8 @@ impl<'a> Counter<'a> {
     }
 
     /// Chooses how to count the current set's children, and splits the cells as far as that needs.
-    pub(crate) fn prepare(
-        &self,
-        plan: &mut Plan,
-        prefixes: &mut PrefixCache<'_>,
-        candidates: &[u32],
-    ) {
-        let packed = self.packed;
+    pub(crate) fn prepare(&mut self, prefixes: &mut PrefixCache<'_>, candidates: &[u32]) {
+        let (packed, plan) = (self.packed, &mut self.plan);
         prefixes.make_keys();
         plan.choose(self.table, packed, self.kernel_tables.is_some(), prefixes.keys(), candidates);
         if plan.compact {
@@ -81,10 +78,10 @@ impl<'a> Counter<'a> {
     /// Visits each planned child once and in no particular order, until `visit` breaks off.
     pub(crate) fn children(
         &mut self,
-        plan: &Plan,
         prefixes: &PrefixCache<'_>,
         mut visit: impl Visit,
     ) -> ControlFlow<()> {
+        let plan = std::mem::take(&mut self.plan);
         if !plan.by_planes.is_empty() {
             self.planes.children(prefixes.keys(), &plan.by_planes, &mut visit)?;
         }
@@ -95,6 +92,7 @@ impl<'a> Counter<'a> {
             let partner = prefixes.unsettled().last().copied();
             self.partition_children(prefixes.partition(), partner, &plan.by_partition, visit)?;
         }
+        self.plan = plan;
         ControlFlow::Continue(())
     }
 
@@ -144,19 +142,17 @@ impl<'a> Counter<'a> {
         window: usize,
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
-        let Some((KernelTables { kernels, rounded }, packed)) = self.kernel_tables.zip(self.packed)
-        else {
+        let Some((tables, packed)) = self.kernel_tables.zip(self.packed) else {
             return ControlFlow::Continue(());
         };
+        let rows_of = |window| packed.window(window, &self.table.columns);
         let scan = LaneScan {
-            kernels: *kernels,
-            window: packed.window(window, self.table.columns),
-            partner_window: partner
-                .map(|partner| packed.window(partner.window, self.table.columns)),
+            tables,
+            window: rows_of(window),
+            partner_window: partner.map(|partner| rows_of(partner.window)),
             batch: &self.batches[window],
             partition,
             terms: self.terms,
-            rounded,
         };
         let sums = self.lanes.sums(scan);
         scan.batch.members.iter().enumerate().try_for_each(|(member, (column, _))| {

@@ -85,7 +85,7 @@ impl Dense {
     fn rounded(
         &mut self,
         Parent { table, terms, keys }: Parent<'_>,
-        KernelTables { kernels, rounded, .. }: &KernelTables,
+        tables: &KernelTables,
         column: u32,
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
@@ -99,15 +99,16 @@ impl Dense {
             counts: grid.with_slack(),
             cells: entries / terms.kind_of_class.len(),
             kind_of_class: &terms.kind_of_class,
-            group_terms: &rounded.groups,
-            cell_terms: &rounded.cell[0],
+            group_terms: &tables.groups,
+            cell_terms: &tables.cell[0],
         };
         // Each row is in one group and one cell.
         self.large.resize(2 * table.weight as usize / SMALL + LANES, Large::default());
-        let ([gains, potentials, charges], found) = kernels.sum_planes(&planes, &mut self.large);
+        let ([gains, potentials, charges], found) =
+            tables.kernels.sum_planes(&planes, &mut self.large);
         let small = Sums {
-            gain: gains * rounded.group_steps[0] - charges * rounded.cell_step,
-            potential: potentials * rounded.group_steps[1],
+            gain: gains * tables.group_steps[0] - charges * tables.cell_step,
+            potential: potentials * tables.group_steps[1],
         };
         let large = self.large[..found].iter().map(|l| terms.pair(l.kind.into(), l.count.into()));
         let mut exact = || exact_sums(&planes.counts[..entries], terms, in_cell);

@@ -7,9 +7,8 @@ use std::ops::Range;
 
 use super::batch::Batch;
 use super::partition::{Cell, Partition};
-use super::rounded::RoundedTerms;
+use super::rounded::KernelTables;
 use crate::score::{Gain, Sums, Terms};
-use crate::simd::InstructionSet;
 use crate::simd::lanes::{Counts, LANES, Overflow, PackedRow};
 
 /// The running counts of this many rows stay in the second-level cache.
@@ -18,13 +17,12 @@ const BLOCK_ROWS: usize = if cfg!(test) { 600 } else { 12_288 };
 /// What a scan reads.
 #[derive(Clone, Copy)]
 pub(super) struct LaneScan<'a> {
-    pub(super) kernels: InstructionSet,
+    pub(super) tables: &'a KernelTables,
     pub(super) window: &'a [PackedRow],
     pub(super) partner_window: Option<&'a [PackedRow]>,
     pub(super) batch: &'a Batch,
     pub(super) partition: &'a Partition,
     pub(super) terms: &'a Terms<'a>,
-    pub(super) rounded: &'a RoundedTerms,
 }
 
 /// Upper bounds on the sums of each member of a batch, of which there are at most 16.
@@ -91,8 +89,8 @@ impl LaneCounter {
         let (running, own) =
             (&mut self.running[..=rows.len()], (scan.window, &scan.batch.selector));
         match scan.partner_window {
-            None => scan.kernels.running_counts([own], rows, running),
-            Some(window) => scan.kernels.running_counts(
+            None => scan.tables.kernels.running_counts([own], rows, running),
+            Some(window) => scan.tables.kernels.running_counts(
                 [own, (window, &scan.batch.partner_selector)],
                 rows,
                 running,
@@ -103,8 +101,7 @@ impl LaneCounter {
 
     /// Adds whole cells that begin where `done` ends.
     fn add_block(&mut self, scan: LaneScan<'_>, done: Cell, cells: &[Cell], sums: &mut BatchSums) {
-        let (LaneScan { kernels, batch, terms, rounded, .. }, last) =
-            (scan, cells[cells.len() - 1]);
+        let (LaneScan { tables, batch, terms, .. }, last) = (scan, cells[cells.len() - 1]);
         self.count(scan, &scan.partition.rows()[done.end as usize..last.end as usize]);
         let (running, overflows) = (&self.running[..], &mut self.overflows[..]);
         let groups = &scan.partition.groups()[done.groups_end as usize..last.groups_end as usize];
@@ -113,8 +110,8 @@ impl LaneCounter {
         let place = |end: u32| (end - done.end) as usize;
 
         let spans =
-            groups.iter().map(|group| (place(group.end), &rounded.groups[group.kind as usize]));
-        let ([gains, potentials], large) = kernels.sum_small(running, spans, overflows);
+            groups.iter().map(|group| (place(group.end), &tables.groups[group.kind as usize]));
+        let ([gains, potentials], large) = tables.kernels.sum_small(running, spans, overflows);
         for &Overflow { span, lanes } in &overflows[..large] {
             let (group, before) = (groups[span as usize], groups[..span as usize].last());
             let span = &running[before.map_or(0, |group| place(group.end))..=place(group.end)];
@@ -123,8 +120,8 @@ impl LaneCounter {
             });
         }
 
-        let spans = cells.iter().map(|cell| (place(cell.end), &rounded.cell));
-        let ([charges], large) = kernels.sum_small(running, spans, overflows);
+        let spans = cells.iter().map(|cell| (place(cell.end), &tables.cell));
+        let ([charges], large) = tables.kernels.sum_small(running, spans, overflows);
         for &Overflow { span, lanes } in &overflows[..large] {
             let (cell, before) = (cells[span as usize], cells[..span as usize].last());
             let span = &running[before.map_or(0, |cell| place(cell.end))..=place(cell.end)];
@@ -136,9 +133,8 @@ impl LaneCounter {
         for (sums, (_, lanes)) in sums.iter_mut().zip(&batch.members) {
             let steps =
                 |by_lane: &[u32; LANES]| Gain::from(by_lane[lanes.clone()].iter().sum::<u32>());
-            sums.gain +=
-                steps(&gains) * rounded.group_steps[0] - steps(&charges) * rounded.cell_step;
-            sums.potential += steps(&potentials) * rounded.group_steps[1];
+            sums.gain += steps(&gains) * tables.group_steps[0] - steps(&charges) * tables.cell_step;
+            sums.potential += steps(&potentials) * tables.group_steps[1];
             *sums += exact[lanes.clone()].iter().copied().sum();
         }
     }

@@ -27,7 +27,6 @@ pub(crate) use contingency::Contingency;
 pub(crate) use counter::Counter;
 #[cfg(test)]
 pub(crate) use partition::Partition;
-pub(crate) use plan::Plan;
 pub(crate) use prefix_cache::{EmptySet, PrefixCache};
 pub(crate) use rounded::KernelTables;
 pub(crate) use sums::sum_by_cell;

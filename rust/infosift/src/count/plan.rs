@@ -29,7 +29,7 @@ const LANES_PER_SPLIT: usize = 40;
 
 /// The candidates of one parent, by the way to count them.
 #[derive(Default)]
-pub(crate) struct Plan {
+pub(super) struct Plan {
     pub(super) by_grid: Vec<u32>,
     pub(super) by_partition: Vec<u32>,
     pub(super) by_planes: Vec<u32>,
@@ -51,13 +51,7 @@ impl Plan {
         self.by_partition.clear();
         self.by_planes.clear();
         self.compact = false;
-        let scan = Scan {
-            parent,
-            columns: candidates,
-            leads: &[],
-            most_levels: &[],
-            with_potentials: true,
-        };
+        let scan = Scan::of_children(parent, candidates);
         let others: Vec<u32>;
         let mut candidates = candidates;
         if planes_may_pay(table, parent, candidates.len()) && planes_pay(table, scan) {

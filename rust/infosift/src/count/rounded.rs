@@ -6,8 +6,10 @@ use crate::score::{Gain, Sums, TermTable, Terms};
 use crate::simd::InstructionSet;
 use crate::simd::lanes::{SMALL, SmallTerms};
 
-/// The terms of small counts as multiples of a step: added ones rounded up, subtracted ones down.
-pub(super) struct RoundedTerms {
+/// What the vector kernels need, shared by all workers: the terms of small counts as multiples of
+/// a step, added ones rounded up and subtracted ones down.
+pub(crate) struct KernelTables {
+    pub(super) kernels: InstructionSet,
     /// By kind of class: gain, then potential.
     pub(super) groups: Vec<[SmallTerms; 2]>,
     pub(super) group_steps: [Gain; 2],
@@ -15,8 +17,10 @@ pub(super) struct RoundedTerms {
     pub(super) cell_step: Gain,
 }
 
-impl RoundedTerms {
-    pub(super) fn new(terms: &Terms<'_>) -> Self {
+impl KernelTables {
+    /// There are none on a processor without a byte shuffle.
+    pub(crate) fn new(terms: &Terms<'_>) -> Option<Self> {
+        let kernels = Some(InstructionSet::widest()).filter(|kernels| kernels.shuffles_bytes())?;
         let step = |table: &TermTable<'_>| {
             table.small().iter().take(SMALL).max().map_or(0, |most| most / 255) + 1
         };
@@ -30,28 +34,15 @@ impl RoundedTerms {
         let potential_step =
             terms.kinds.iter().map(|kind| step(&kind.potential)).fold(1, Gain::max);
         let cell_step = step(&terms.cell);
-        Self {
+        Some(Self {
+            kernels,
             groups: (terms.kinds.iter())
                 .map(|kind| [up(&kind.gain, gain_step), up(&kind.potential, potential_step)])
                 .collect(),
             group_steps: [gain_step, potential_step],
             cell: [round(&terms.cell, cell_step, 0)],
             cell_step,
-        }
-    }
-}
-
-/// What the vector kernels need, shared by all workers.
-pub(crate) struct KernelTables {
-    pub(super) kernels: InstructionSet,
-    pub(super) rounded: RoundedTerms,
-}
-
-impl KernelTables {
-    /// There are none on a processor without a byte shuffle.
-    pub(crate) fn new(terms: &Terms<'_>) -> Option<Self> {
-        let kernels = InstructionSet::widest();
-        kernels.shuffles_bytes().then(|| Self { kernels, rounded: RoundedTerms::new(terms) })
+        })
     }
 }
 

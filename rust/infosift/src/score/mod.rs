@@ -58,7 +58,7 @@ impl Score {
                 );
                 Box::new(smi::Smi::new(class_rows, alpha, prior, bound))
             }
-            Self::Rfi => Box::new(rfi::Rfi(Hypergeometric::new(class_rows))),
+            Self::Rfi => Box::new(Hypergeometric::new(class_rows)),
             Self::Chi2 { level } => {
                 require!(level > 0.0 && level < 1.0, "level must be between 0 and 1, not {level}");
                 plugin(Penalty::Chi2(level))

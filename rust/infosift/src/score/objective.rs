@@ -48,7 +48,9 @@ impl Line {
 pub(crate) trait Objective: Sync {
     fn line(&self, cells: f64) -> Line;
 
-    fn constant(&self) -> f64;
+    fn constant(&self) -> f64 {
+        0.0
+    }
 
     /// The term of a group of `count` rows, whose class has `class_rows` rows in all.
     fn group_term(&self, _class_rows: u64, count: u64) -> f64 {

@@ -6,18 +6,12 @@
 use super::objective::{Line, Objective};
 use crate::math::Hypergeometric;
 
-pub(super) struct Rfi(pub(super) Hypergeometric);
-
-impl Objective for Rfi {
+impl Objective for Hypergeometric {
     fn line(&self, _cells: f64) -> Line {
-        Line { offset: 0.0, divisor: self.0.rows as f64 }
-    }
-
-    fn constant(&self) -> f64 {
-        0.0
+        Line { offset: 0.0, divisor: self.rows as f64 }
     }
 
     fn cell_term(&self, count: u64) -> f64 {
-        self.0.expected_xlogx(count)
+        self.expected_xlogx(count)
     }
 }

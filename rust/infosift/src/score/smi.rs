@@ -83,10 +83,6 @@ impl Objective for Smi {
         self.line_from(&self.offset, cells)
     }
 
-    fn constant(&self) -> f64 {
-        0.0
-    }
-
     fn group_term(&self, class_rows: u64, count: u64) -> f64 {
         smoothed(self.added_to_group(class_rows), count as f64)
     }

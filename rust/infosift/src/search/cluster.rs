@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::discover::{CodedTable, DiscoverOptions, Discovery, discover_with};
+use super::discover::{CodedTable, DiscoverOptions, Discovery, Roles, search_roles};
 use super::options::{Found, Options};
-use super::schedule::{Request, WorkerPool, search_with};
+use super::schedule::{Explore, WorkerPool, search_with, with_context};
 use super::state::{Branch, KthBest, Listed, SweepLimits, SweepTally};
 use crate::base::{Control, Error};
 use crate::coding::NamedTable;
@@ -71,10 +71,9 @@ pub fn search(
     transport: &dyn Transport,
 ) -> Result<Found, Error> {
     let dispatcher = Dispatcher { transport, jobs_sent: Cell::new(0), failure: Cell::new(None) };
-    let found =
-        search_with(table, options, control, &CountCache::default(), &|pool, branches, limits| {
-            dispatcher.explore(pool, branches, limits)
-        });
+    let explore: &Explore<'_> =
+        &|pool, branches, limits| dispatcher.explore(pool, branches, limits);
+    let found = search_with(table, options, control, &CountCache::default(), Some(explore));
     dispatcher.failure.take().map_or(found, Err)
 }
 
@@ -86,9 +85,11 @@ pub fn discover<T: Transport>(
     control: &Control,
     connect: impl FnOnce(Vec<u8>) -> T,
 ) -> Result<Discovery, Error> {
-    discover_with(table, target, options, control, |coded, table, options| {
+    let roles = Roles::new(table, target, options.clone(), control)?;
+    let (discovery, ..) = search_roles(&roles, |coded, table, options| {
         search(table, options, control, &connect(encode(&(coded, options))))
-    })
+    })?;
+    Ok(discovery)
 }
 
 /// A worker's copy of what [`discover`] shares.
@@ -103,7 +104,7 @@ impl Shared {
 
     /// As [`run_job`].
     pub fn run_job(&self, control: &Control, job: &[u8]) -> Result<Vec<u8>, Error> {
-        self.0.with_table(|table| run_job(table, &self.1, control, job))
+        run_job(&self.0.table()?, &self.1, control, job)
     }
 }
 
@@ -117,8 +118,7 @@ pub fn run_job(
     let (started, job) = (Instant::now(), decode::<Job>(job)?);
     let options = Options { time_limit: None, ..options.clone() };
     let cache = CountCache::default();
-    let request = Request::new(table, &options, control, &cache)?;
-    let (sets, (left_over, tally)) = request.with_pool(job.kth_best, |pool| {
+    let report = with_context(table, &options, control, &cache, job.kth_best, |context| {
         let time = JOB_TIME.max(started.elapsed() * JOB_TO_SETUP);
         let pause_at = Some(Instant::now() + job.time_left.map_or(time, |left| left.min(time)));
         let limits = SweepLimits {
@@ -126,10 +126,12 @@ pub fn run_job(
             smaller: job.smaller.as_deref(),
             ..SweepLimits::up_to(job.size_limit)
         };
-        (pool.search(job.branches, limits), pool.take_tally())
+        let pool = WorkerPool::new(context);
+        let left_over = pool.search(job.branches, limits);
+        Report { id: job.id, sets: context.top_k.sets(), left_over, tally: pool.take_tally() }
     })?;
     control.check()?;
-    Ok(encode(&Report { id: job.id, sets, left_over, tally }))
+    Ok(encode(&report))
 }
 
 struct Dispatcher<'a> {

@@ -21,7 +21,6 @@
 
 mod assess;
 mod associations;
-mod auto;
 #[cfg(feature = "cluster")]
 #[doc(hidden)]
 pub mod cluster;

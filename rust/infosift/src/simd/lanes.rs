@@ -25,9 +25,11 @@ pub(crate) struct Selector {
     pub(crate) value: [u8; LANES],
 }
 
-impl Selector {
+impl Default for Selector {
     /// No lane passes anything.
-    pub(crate) const NOTHING: Self = Self { byte: [0; LANES], mask: [0; LANES], value: [1; LANES] };
+    fn default() -> Self {
+        Self { byte: [0; LANES], mask: [0; LANES], value: [1; LANES] }
+    }
 }
 
 /// A selector with the rows that it reads.

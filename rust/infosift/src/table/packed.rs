@@ -29,34 +29,25 @@ impl Packed {
     pub(crate) fn new(columns: &[Column<'_>]) -> Self {
         let mut windows = Vec::new();
         let mut bits_used = [8; size_of::<PackedRow>()];
-        let mut place = |column: &Column<'_>| {
-            let bits = column.levels().next_power_of_two().ilog2() as u8;
+        let place = |column: &Column<'_>| {
+            let levels = Some(column.levels()).filter(|levels| (2..=LANES).contains(levels))? as u8;
+            let bits = levels.next_power_of_two().ilog2() as u8;
             let byte = bits_used.iter().position(|used| used + bits <= 8).unwrap_or_else(|| {
+                windows.push(OnceLock::new());
                 bits_used.fill(0);
                 0
             });
-            let is_first = bits_used == [0; size_of::<PackedRow>()];
-            let shift = bits_used[byte];
+            let (window, shift) = (windows.len() - 1, bits_used[byte]);
             bits_used[byte] += bits;
-            (is_first, byte as u8, shift, ((1 << bits) - 1) << shift)
-        };
-        let fields = (columns.iter())
-            .map(|column| {
-                (2..=LANES).contains(&column.levels()).then(|| {
-                    let (is_first, byte, shift, mask) = place(column);
-                    if is_first {
-                        windows.push(OnceLock::new());
-                    }
-                    Field {
-                        window: windows.len() - 1,
-                        byte,
-                        shift,
-                        mask,
-                        levels: column.levels() as u8,
-                    }
-                })
+            Some(Field {
+                window,
+                byte: byte as u8,
+                shift,
+                mask: ((1 << bits) - 1) << shift,
+                levels,
             })
-            .collect();
+        };
+        let fields = columns.iter().map(place).collect();
         Self { fields, windows }
     }
 

@@ -21,7 +21,7 @@ const MOST_VALUES_KEPT_BY_LEVEL: usize = if cfg!(test) { 1000 } else { 25_000_00
 /// Candidate columns and the target that they may determine.
 #[derive(Debug)]
 pub struct Table<'a> {
-    pub(crate) columns: &'a [Column<'a>],
+    pub(crate) columns: Vec<Column<'a>>,
     pub(crate) target: Column<'a>,
     pub(crate) weights: Option<&'a [u64]>,
     /// The sum of the weights, or without them the rows.
@@ -43,11 +43,11 @@ impl<'a> Table<'a> {
     ///
     /// # Errors
     /// If the columns differ in length, or the target is constant.
-    pub fn new(columns: &'a [Column<'a>], target: Column<'a>) -> Result<Self, Error> {
+    pub fn new(columns: &[Column<'a>], target: Column<'a>) -> Result<Self, Error> {
         require_rows(columns, target.rows())?;
         require!(target.levels() > 1, "the target is constant, so there is nothing to determine");
         Ok(Self {
-            columns,
+            columns: columns.to_vec(),
             target,
             weights: None,
             weight: target.rows() as u64,
@@ -68,8 +68,11 @@ impl<'a> Table<'a> {
     /// # Errors
     /// Unless there is one positive weight a row, and they add up to at most 10¹².
     pub fn with_weights(mut self, weights: &'a [u64]) -> Result<Self, Error> {
-        require_weights(weights, self.rows())?;
-        (self.weights, self.weight) = (Some(weights), weights.iter().sum());
+        require!(weights.len() == self.rows(), "there must be one weight for each row");
+        require!(!weights.contains(&0), "weights must be positive; drop the rows that weigh 0");
+        let total = weights.iter().fold(0_u64, |sum, &weight| sum.saturating_add(weight));
+        require!(total <= MAX_WEIGHT, "the weights may add up to at most {MAX_WEIGHT}");
+        (self.weights, self.weight) = (Some(weights), total);
         self.class_rows = level_rows(self.target, self.weights);
         Ok(self)
     }
@@ -144,7 +147,7 @@ impl<'a> Table<'a> {
 
     pub(crate) fn pair_counts(&self) -> Option<&PairCounts> {
         self.pair_counts
-            .get_or_init(|| PairCounts::new(self.columns, self.target.levels()))
+            .get_or_init(|| PairCounts::new(&self.columns, self.target.levels()))
             .as_ref()
     }
 
@@ -162,14 +165,4 @@ impl<'a> Table<'a> {
         self.level_starts[column as usize]
             .get_or_init(|| level_starts(self.columns[column as usize]))
     }
-}
-
-fn require_weights(weights: &[u64], rows: usize) -> Result<(), Error> {
-    require!(weights.len() == rows, "there must be one weight for each row");
-    require!(!weights.contains(&0), "weights must be positive; drop the rows that weigh 0");
-    require!(
-        weights.iter().fold(0_u64, |sum, &weight| sum.saturating_add(weight)) <= MAX_WEIGHT,
-        "the weights may add up to at most {MAX_WEIGHT}"
-    );
-    Ok(())
 }

@@ -43,15 +43,15 @@ impl<'a> LargestCell<'a> {
         group % self.cells == self.cell
     }
 
+    fn totals(self, lead: u32) -> impl Iterator<Item = &'a [u32]> {
+        self.pairs.of(lead, self.table.target, |at| self.table.bit_planes(at))
+    }
+
     /// Sets the sizes of this cell's groups in a lead's split of `parent`.
     pub(super) fn complete_sizes(self, lead: u32, lists: &mut RowLists, parent: &RowLists) {
         let (first, classes) = (self.pairs.first_plane(lead) as usize, self.table.target.levels());
         lists.sizes.truncate(lists.listed);
-        let by_class = lists.sizes.chunks_exact_mut(self.cells).zip(self.pairs.of(
-            lead,
-            self.table.target,
-            |at| self.table.bit_planes(at),
-        ));
+        let by_class = lists.sizes.chunks_exact_mut(self.cells).zip(self.totals(lead));
         for (at, (sizes, totals)) in by_class.enumerate() {
             sizes[self.cell] = totals[first + at / classes] - sizes.iter().sum::<u32>();
         }
@@ -67,9 +67,7 @@ impl<'a> LargestCell<'a> {
         counts: &mut [Words],
     ) {
         let by_class = counts.chunks_exact_mut(self.cells * places.len());
-        for (counts, totals) in
-            by_class.zip(self.pairs.of(lead, self.table.target, |at| self.table.bit_planes(at)))
-        {
+        for (counts, totals) in by_class.zip(self.totals(lead)) {
             on.complete_cell(totals, places, first, self.cell, counts);
         }
     }

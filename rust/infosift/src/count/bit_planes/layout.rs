@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::intersections::LeadPlace;
-use crate::simd::bit_matrix::{SLOTS, Slot};
-use crate::simd::{WIDTH, Words};
-use crate::table::{PairCounts, Table};
+use crate::simd::WIDTH;
+use crate::simd::bit_matrix::SLOTS;
+use crate::table::Table;
 
 /// Up to sixteen columns with the same number of values.
 pub(super) struct StripPlace {
@@ -70,35 +70,17 @@ impl Layout {
         })
     }
 
-    /// For each slot and lane of a block, the number of its plane among those of all columns.
-    pub(super) fn places(
+    /// For each slot and lane of a block, its item among the planes of the column at its position.
+    pub(super) fn by_slot<T: Copy, Planes: Iterator<Item = T>>(
         &self,
         block: &[StripPlace],
-        pairs: &PairCounts,
-        columns: &[u32],
-    ) -> Vec<Words> {
-        let mut places = vec![Words([u32::MAX; WIDTH]); block[block.len() - 1].slots.end];
+        unused: T,
+        planes_at: impl Fn(usize) -> Planes,
+    ) -> Vec<[T; WIDTH]> {
+        let mut slots = vec![[unused; WIDTH]; block[block.len() - 1].slots.end];
         for strip in block {
             for (lane, &position) in self.positions(strip).iter().enumerate() {
-                let planes = pairs.first_plane(columns[position as usize])..;
-                for (slot, plane) in places[strip.slots.clone()].iter_mut().zip(planes) {
-                    slot.0[lane] = plane;
-                }
-            }
-        }
-        places
-    }
-
-    pub(super) fn slots<'t>(
-        &self,
-        block: &[StripPlace],
-        table: &'t Table<'_>,
-        columns: &[u32],
-    ) -> Vec<Slot<'t>> {
-        let mut slots = vec![Slot::default(); block[block.len() - 1].slots.end];
-        for strip in block {
-            for (lane, &position) in self.positions(strip).iter().enumerate() {
-                let planes = table.bit_planes(columns[position as usize]).planes();
+                let planes = planes_at(position as usize);
                 for (slot, plane) in slots[strip.slots.clone()].iter_mut().zip(planes) {
                     slot[lane] = plane;
                 }

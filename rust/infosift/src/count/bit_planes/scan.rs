@@ -67,14 +67,11 @@ impl<'a> PlaneCounter<'a> {
         columns: &[u32],
         visit: &mut impl Visit,
     ) -> ControlFlow<()> {
-        self.scan(
-            Scan { parent, columns, leads: &[], most_levels: &[], with_potentials: true },
-            |_, strip| {
-                strip.positions.iter().enumerate().try_for_each(|(lane, &position)| {
-                    visit(columns[position as usize], strip.bound(lane), &mut || strip.exact(lane))
-                })
-            },
-        )
+        self.scan(Scan::of_children(parent, columns), |_, strip| {
+            strip.positions.iter().enumerate().try_for_each(|(lane, &position)| {
+                visit(columns[position as usize], strip.bound(lane), &mut || strip.exact(lane))
+            })
+        })
     }
 
     /// Visits each lead's number with each strip that has a later column, until `visit` breaks
@@ -87,11 +84,14 @@ impl<'a> PlaneCounter<'a> {
         let mut layout = std::mem::take(&mut self.layout);
         layout.arrange(self.table, scan.columns);
         let intersected = self.prepare(scan, &layout);
-        let chunks = self.table.rows().div_ceil(CHUNK_ROWS);
+        let (table, chunks) = (self.table, self.table.rows().div_ceil(CHUNK_ROWS));
         for strips in layout.blocks() {
-            let slots = layout.slots(strips, self.table, scan.columns);
-            let places = self.left_out.map(|cell| layout.places(strips, cell.pairs, scan.columns));
-            let places = &places.unwrap_or_default();
+            let slots =
+                layout.by_slot(strips, &[][..], |at| table.bit_planes(scan.columns[at]).planes());
+            let places = self.left_out.map(|cell| {
+                layout.by_slot(strips, u32::MAX, |at| cell.pairs.first_plane(scan.columns[at])..)
+            });
+            let places = &Vec::from_iter(places.into_iter().flatten().map(Words));
             let block = Block { scan, layout: &layout, strips, stride: slots.len(), places };
             for chunk in 0..chunks {
                 self.count_parent(&slots, chunk);

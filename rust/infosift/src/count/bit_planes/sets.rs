@@ -16,3 +16,10 @@ pub(crate) struct Scan<'a> {
     /// Without this, the bounds on the potentials mean nothing.
     pub(crate) with_potentials: bool,
 }
+
+impl<'a> Scan<'a> {
+    /// Of the parent with each column added alone.
+    pub(crate) fn of_children(parent: &'a Keys, columns: &'a [u32]) -> Self {
+        Self { parent, columns, leads: &[], most_levels: &[], with_potentials: true }
+    }
+}

@@ -3,9 +3,10 @@
 //! Atoms pay where many rows are alike or ceilings cut often, which shows only on the way. So a
 //! worker keeps a balance, and goes back to counting rows when that runs low.
 
-use crate::count::{AtomTables, AtomTerms, Atoms, PrefixCache};
+use super::worker::Worker;
+use crate::count::{AtomTables, AtomTerms, Atoms};
 use crate::score::Bound;
-use crate::search::state::{Child, SearchContext, SweepLimits, Threshold};
+use crate::search::state::{Child, SearchContext, SweepLimits};
 
 /// A smaller subtree is over before its atoms are sorted.
 const FEWEST_CHILDREN: usize = if cfg!(test) { 3 } else { 5 };
@@ -26,44 +27,22 @@ const MOST_DEBT: f64 = if cfg!(test) { 200.0 } else { 400.0 };
 const MOST_CREDIT: f64 = 4000.0;
 const RECOVERY: f64 = if cfg!(test) { 100.0 } else { 0.25 };
 
-#[derive(Default)]
-pub(super) struct ByAtoms<'a> {
-    pub(super) atoms: Atoms<'a>,
-    /// What atoms have saved less what they cost, in cycles a row.
-    pub(super) balance: f64,
-}
-
-/// A lead among the children of the current set.
-pub(super) struct Lead<'w, 'a> {
-    pub(super) context: &'w SearchContext<'a>,
-    pub(super) prefixes: &'w PrefixCache<'a>,
-    /// The lead, and its later siblings.
-    pub(super) remaining: &'w [Child],
-    /// The siblings that may still join it.
-    pub(super) candidates: &'w mut Vec<u32>,
-}
-
-impl<'a> ByAtoms<'a> {
-    /// Starts the atoms for the subtree of `set`, if it suits them.
-    pub(super) fn start(
-        &mut self,
-        context: &SearchContext<'a>,
-        set: &[u32],
-        children: &[Child],
-        limits: &SweepLimits<'_>,
-    ) -> bool {
-        let SearchContext { table, terms, atom_tables, bound, .. } = *context;
+impl Worker<'_> {
+    /// Starts the atoms for the current set's subtree, if it suits them.
+    pub(super) fn start_atoms(&mut self, children: &[Child], limits: &SweepLimits<'_>) -> bool {
+        let SearchContext { table, terms, atom_tables, options, .. } = *self.context;
+        let set = self.prefixes.columns();
         let columns = children.iter().map(|child| child.column);
         let levels = columns.clone().map(|column| table.levels(column));
-        let suits = bound == Bound::Ceiling
-            && self.balance >= 0.0
+        let suits = options.bound == Bound::Ceiling
+            && self.atoms_balance >= 0.0
             && children.len() >= FEWEST_CHILDREN
             && set.len() + FEWEST_SIZES <= limits.size_limit
             && levels.sum::<f64>() <= MOST_MEAN_LEVELS * children.len() as f64
             && Atoms::can_hold(table, columns.clone().chain(set.iter().copied()));
         if suits {
             let tables = atom_tables.get_or_init(|| AtomTables::new(table, terms));
-            self.balance -= SORT;
+            self.atoms_balance -= SORT;
             self.atoms.start(table, AtomTerms { tables, terms }, set, &Vec::from_iter(columns));
         }
         suits
@@ -77,34 +56,31 @@ impl<'a> ByAtoms<'a> {
         Child { ceiling: child.ceiling.min(self.atoms.ceiling(child.column)), ..child }
     }
 
-    /// Moves the atoms on to the lead, unless no candidate is left for it.
-    pub(super) fn advance(
-        &mut self,
-        mut lead: Lead<'_, 'a>,
-        threshold: &mut Threshold<'_>,
-        limits: &SweepLimits<'_>,
-    ) {
-        let is_wanted = !lead.candidates.is_empty();
+    /// Moves the atoms on to the lead, which is the first that remains, if it has candidates left.
+    pub(super) fn advance_atoms(&mut self, remaining: &[Child], limits: &SweepLimits<'_>) {
+        let is_wanted = !self.candidates.is_empty();
         if !self.atoms.is_active() {
-            self.balance = (self.balance + if is_wanted { RECOVERY } else { 0.0 }).min(MOST_CREDIT);
+            let recovered = if is_wanted { RECOVERY } else { 0.0 };
+            self.atoms_balance = (self.atoms_balance + recovered).min(MOST_CREDIT);
             return;
         }
         if is_wanted {
-            self.narrow(&mut lead, threshold);
+            self.narrow(remaining);
         }
-        if lead.prefixes.columns().len() + 2 <= limits.size_limit {
-            self.balance = (self.balance + self.saving(&lead)).min(MOST_CREDIT);
+        if self.prefixes.columns().len() + 2 <= limits.size_limit {
+            self.atoms_balance = (self.atoms_balance + self.saving(remaining)).min(MOST_CREDIT);
         }
-        if self.balance < -MOST_DEBT {
+        if self.atoms_balance < -MOST_DEBT {
             self.atoms.stop();
-        } else if !lead.candidates.is_empty() {
-            self.atoms.push(lead.remaining[0].column);
+        } else if !self.candidates.is_empty() {
+            self.atoms.push(remaining[0].column);
         }
     }
 
     /// What counting the lead's children from rows would cost, less what the atoms do.
-    fn saving(&self, Lead { context, remaining, candidates, .. }: &Lead<'_, 'a>) -> f64 {
-        let (table, (atoms, cells)) = (context.table, self.atoms.extent());
+    fn saving(&self, remaining: &[Child]) -> f64 {
+        let (table, candidates) = (self.context.table, &self.candidates);
+        let (atoms, cells) = self.atoms.extent();
         let rows = table.rows() as f64;
         let from_rows = |children: usize, levels: f64| {
             (2.0 + 1.5 * children as f64).min(8.0 + 0.15 * levels) + PARENT / rows
@@ -119,10 +95,10 @@ impl<'a> ByAtoms<'a> {
 
     /// Gives up the siblings before the lead, and keeps the candidates that the lower ceilings
     /// leave viable.
-    fn narrow(&mut self, lead: &mut Lead<'_, 'a>, threshold: &mut Threshold<'_>) {
-        let Lead { context, prefixes, remaining, candidates } = lead;
+    fn narrow(&mut self, remaining: &[Child]) {
         self.atoms.narrow(remaining.iter().map(|child| child.column));
-        let lead = self.tightened(remaining[0]);
+        let (lead, chosen) = (self.tightened(remaining[0]), self.candidates.len());
+        let Self { context, prefixes, threshold, candidates, .. } = self;
         let (table, size) = (context.table, prefixes.columns().len() + 2);
         let cells = prefixes.cells() * table.levels(lead.column);
         let most_cells = candidates.iter().fold(cells, |all, &column| all * table.levels(column));
@@ -130,5 +106,6 @@ impl<'a> ByAtoms<'a> {
             let ceiling = lead.ceiling.min(self.atoms.ceiling(column));
             threshold.keeps(ceiling, size, cells * table.levels(column), most_cells)
         });
+        self.tally.pruned += (chosen - candidates.len()) as u64;
     }
 }

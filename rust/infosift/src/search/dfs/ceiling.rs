@@ -10,10 +10,9 @@
 //! Siblings come strongest first, so the later ones lack the strong columns. Their sets X ∪ C are
 //! nested, and splitting the cells by one column each computes them, last sibling first.
 
-use super::payoff::PayoffTracker;
-use crate::count::{ConditionalEntropy, PrefixCache};
-use crate::score::Gain;
-use crate::search::state::{Child, SearchContext};
+use super::worker::{Worker, reach};
+use crate::score::{Bound, Gain};
+use crate::search::state::{Child, SearchContext, SweepLimits};
 
 /// Fewer children are searched sooner than their ceilings are computed.
 const FEWEST_CHILDREN: usize = 4;
@@ -24,43 +23,28 @@ const ROWS_WORTH_A_CLOCK: usize = 10_000;
 const ROWS_PER_EXTRA_SET: usize = 15_000;
 const MOST_EXTRA_SETS: usize = 60;
 
-pub(crate) struct Ceilings {
-    conditional_entropy: ConditionalEntropy,
-    /// For each child: its demand, and the highest up to it.
-    demands: Vec<(Gain, Gain)>,
-    /// In sets counted.
-    payoffs: PayoffTracker,
-}
-
-impl Ceilings {
-    pub(crate) fn new() -> Self {
-        Self {
-            conditional_entropy: ConditionalEntropy::default(),
-            demands: Vec::new(),
-            payoffs: PayoffTracker::optimistic(),
-        }
-    }
-
-    /// Forgets where ceilings did not pay.
-    pub(crate) fn forget(&mut self) {
-        self.payoffs = PayoffTracker::optimistic();
-    }
-
-    /// Lowers the children's ceilings for as long as that can bring one under its `demand`.
-    pub(crate) fn lower(
-        &mut self,
-        context: &SearchContext<'_>,
-        prefixes: &mut PrefixCache<'_>,
-        children: &mut [Child],
-        demand: impl FnMut(&Child) -> Gain,
-    ) {
-        let (SearchContext { table, terms, .. }, size) = (context, prefixes.columns().len());
-        if children.len() < FEWEST_CHILDREN || !self.payoffs.allow(size) {
+impl Worker<'_> {
+    /// Lowers the children's ceilings for as long as that can bring one under its demand.
+    pub(super) fn lower_ceilings(&mut self, children: &mut [Child], limits: &SweepLimits<'_>) {
+        let size = self.prefixes.columns().len();
+        if self.context.options.bound != Bound::Ceiling
+            || size + 2 > limits.size_limit
+            || self.is_wide_last_level(children)
+            || children.len() < FEWEST_CHILDREN
+            || !self.ceiling_payoffs.allow(size)
+        {
             return;
         }
+        let Self { context, prefixes, threshold, entropy, .. } = self;
+        let (SearchContext { table, terms, .. }, cells) = (*context, prefixes.cells());
+        let (fewest_levels, most_cells) = reach(context, cells, children);
+        let demand = |lead: &Child| {
+            let fewest = cells * table.levels(lead.column) * fewest_levels;
+            threshold.demand(size + 2, fewest, most_cells)
+        };
         prefixes.settle_but(0);
-        let gain = self.conditional_entropy.start(prefixes.partition(), table, terms);
-        let headroom = gain + self.conditional_entropy.value();
+        let gain = entropy.start(prefixes.partition(), table, terms);
+        let headroom = gain + entropy.value();
         let (mut saved, is_tall) = (0, table.rows() > ROWS_WORTH_A_CLOCK);
         self.demands.clear();
         self.demands.extend(children.iter().map(demand).scan(Gain::MIN, |most, own| {
@@ -73,14 +57,14 @@ impl Ceilings {
             if ceiling >= most_so_far || (is_tall && context.is_over()) {
                 break;
             }
-            self.conditional_entropy.split(&table.minority(child.column), table, &terms.xlogx);
-            ceiling = headroom - self.conditional_entropy.value();
+            entropy.split(&table.minority(child.column), table, &terms.xlogx);
+            ceiling = headroom - entropy.value();
             let is_cut = ceiling < demand && child.ceiling >= demand;
             let moved = if is_tall { table.rows() - table.commonest_rows(child.column) } else { 0 };
             saved += if is_cut { later.min(10).pow(2) as i32 / 2 } else { 0 };
             saved -= 1 + (moved / ROWS_PER_EXTRA_SET).min(MOST_EXTRA_SETS) as i32;
             child.ceiling = child.ceiling.min(ceiling);
         }
-        self.payoffs.record(size, saved);
+        self.ceiling_payoffs.record(size, saved);
     }
 }

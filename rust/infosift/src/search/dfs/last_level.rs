@@ -6,49 +6,20 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
 
+use super::worker::Worker;
 use crate::count::PrefixCache;
 use crate::count::bit_planes::{
-    MOST_LEADS, PlaneCounter, Scan, Strip, has_planes, leads_at_once, planes_may_pay, planes_pay,
+    Scan, Strip, has_planes, leads_at_once, planes_may_pay, planes_pay,
 };
 use crate::score::Gain;
-use crate::search::state::{
-    Branch, Child, Clock, Listed, SearchContext, SweepLimits, SweepTally, Threshold,
-};
-use crate::table::Table;
-
-/// How many of a branch's leads one of `threads` should take at a time.
-pub(crate) fn leads_to_take(branch: &Branch, limits: &SweepLimits<'_>, threads: usize) -> usize {
-    let is_last_level = branch.parent.len() + 2 == limits.size_limit;
-    // The first leads have the most siblings after them, hence a quarter of an equal share.
-    if is_last_level { branch.leads.len().div_ceil(4 * threads - 3).min(MOST_LEADS) } else { 1 }
-}
+use crate::search::state::{Child, Listed, SweepLimits, Threshold};
 
 /// Among this many siblings a ceiling rules out only the last few leads, which planes count sooner
 /// than it is computed.
 const MANY_SIBLINGS: usize = if cfg!(test) { 20 } else { 48 };
 
-/// Whether these many children are the leads of the search's largest sets, and suit planes.
-pub(super) fn is_wide_last_level(
-    context: &SearchContext<'_>,
-    prefixes: &mut PrefixCache<'_>,
-    children: &[Child],
-) -> bool {
-    prefixes.columns().len() + 2 == context.max_size
-        && children.len() >= MANY_SIBLINGS
-        && suit_planes(context.table, prefixes, children)
-}
-
-fn suit_planes(table: &Table<'_>, prefixes: &mut PrefixCache<'_>, siblings: &[Child]) -> bool {
-    prefixes.make_keys();
-    // Siblings of many values mostly come first, so few leads have one after them.
-    planes_may_pay(table, prefixes.keys(), siblings.len())
-        && siblings.iter().all(|sibling| has_planes(table, sibling.column))
-}
-
 /// Some leads, and the siblings that they are paired with.
-pub(super) struct LastLevel {
-    /// The lead after the last one that this covers.
-    pub(super) end: usize,
+struct LastLevel {
     columns: Vec<u32>,
     /// Positions among the columns.
     positions: Vec<usize>,
@@ -69,35 +40,44 @@ struct LeadBounds {
     viable: usize,
 }
 
-/// What of a worker the scan uses.
-pub(super) struct Scorer<'w, 'a> {
-    pub(super) context: &'a SearchContext<'a>,
-    pub(super) prefixes: &'w PrefixCache<'a>,
-    pub(super) threshold: &'w mut Threshold<'a>,
-    pub(super) tally: &'w mut SweepTally,
-    pub(super) clock: &'w mut Clock,
-    pub(super) limits: &'w SweepLimits<'w>,
-}
+impl Worker<'_> {
+    /// Whether these many children are the leads of the search's largest sets, and suit planes.
+    pub(super) fn is_wide_last_level(&mut self, children: &[Child]) -> bool {
+        self.prefixes.columns().len() + 2 == self.context.max_size
+            && children.len() >= MANY_SIBLINGS
+            && self.suit_planes(children)
+    }
 
-impl LastLevel {
-    /// Covers the first few of `leads`, if their children are the largest sets and planes pay.
-    pub(super) fn plan(
-        context: &SearchContext<'_>,
-        prefixes: &mut PrefixCache<'_>,
-        threshold: &mut Threshold<'_>,
-        (siblings, leads): (&[Child], Range<usize>),
+    fn suit_planes(&mut self, siblings: &[Child]) -> bool {
+        self.prefixes.make_keys();
+        // Siblings of many values mostly come first, so few leads have one after them.
+        planes_may_pay(self.context.table, self.prefixes.keys(), siblings.len())
+            && siblings.iter().all(|sibling| has_planes(self.context.table, sibling.column))
+    }
+
+    /// Searches the first few leads together, if their children are the largest sets and planes
+    /// pay. Either way it ends with the first lead that is not done.
+    pub(super) fn search_last_level(
+        &mut self,
+        siblings: &[Child],
+        leads: Range<usize>,
         limits: &SweepLimits<'_>,
-    ) -> Option<Self> {
-        let (table, size) = (context.table, prefixes.columns().len() + 2);
-        let siblings = &siblings[leads.start..];
-        if size != limits.size_limit || !suit_planes(table, prefixes, siblings) {
+    ) -> Option<ControlFlow<usize, usize>> {
+        let (context, siblings) = (self.context, &siblings[leads.start..]);
+        let (table, size) = (context.table, self.prefixes.columns().len() + 2);
+        let is_cached = || {
+            let later = Vec::from_iter(siblings[1..].iter().map(|sibling| sibling.column));
+            let divided = context.cache.divide(table, &[siblings[0].column], &later);
+            divided.is_some_and(|(_, others)| others.is_empty())
+        };
+        if size != limits.size_limit || (size == 2 && is_cached()) || !self.suit_planes(siblings) {
             return None;
         }
+        let Self { prefixes, threshold, .. } = self;
         let parent = prefixes.keys();
         let covered =
             leads_at_once(table, parent, siblings.iter().map(|s| s.column)).min(leads.len());
-        let mut level = Self {
-            end: leads.start + covered,
+        let mut level = LastLevel {
             columns: Vec::with_capacity(siblings.len()),
             positions: Vec::new(),
             most_levels: Vec::new(),
@@ -130,35 +110,28 @@ impl LastLevel {
             }
             level.columns.push(sibling.column);
         }
-        (!level.leads.is_empty() && planes_pay(table, level.scan(prefixes))).then_some(level)
-    }
-
-    fn scan<'s>(&'s self, prefixes: &'s PrefixCache<'_>) -> Scan<'s> {
-        let Self { columns, positions, most_levels, with_potentials, .. } = self;
-        Scan {
-            parent: prefixes.keys(),
-            columns,
-            leads: positions,
-            most_levels,
-            with_potentials: *with_potentials,
+        if level.leads.is_empty() || !planes_pay(table, level.scan(prefixes)) {
+            return None;
         }
+        let flow = self.score_last_level(level, limits);
+        Some(flow.map_break(|()| leads.start).map_continue(|()| leads.start + covered))
     }
 
     /// Offers the good sets, and tallies what lies beyond them. Breaks off when the search is over.
-    pub(super) fn score(
-        mut self,
-        counter: &mut PlaneCounter<'_>,
-        Scorer { context, prefixes, threshold, tally, clock, limits }: Scorer<'_, '_>,
-        offer: impl Fn(&mut Threshold<'_>, Listed),
+    fn score_last_level(
+        &mut self,
+        mut level: LastLevel,
+        limits: &SweepLimits<'_>,
     ) -> ControlFlow<()> {
+        let Self { context, prefixes, threshold, counter, tally, clock, .. } = self;
         let (table, size, mut leads) =
-            (context.table, limits.size_limit, std::mem::take(&mut self.leads));
+            (context.table, limits.size_limit, std::mem::take(&mut level.leads));
         let work = table.rows() / 4 + limits.smaller.map_or(0, <[_]>::len);
-        counter.scan(self.scan(prefixes), |number, strip| {
-            let (lead, position) = (&mut leads[number], self.positions[number]);
-            let (column, cells) = (self.columns[position], lead.cells * strip.levels());
+        counter.planes.scan(level.scan(prefixes), |number, strip| {
+            let (lead, position) = (&mut leads[number], level.positions[number]);
+            let (column, cells) = (level.columns[position], lead.cells * strip.levels());
             let earlier = strip.positions.iter().take_while(|&&at| at as usize <= position).count();
-            let sibling = |lane: usize| self.columns[strip.positions[lane] as usize];
+            let sibling = |lane: usize| level.columns[strip.positions[lane] as usize];
             let lanes = (earlier..strip.positions.len())
                 .filter(|&lane| table.variable(sibling(lane)) != table.variable(column));
             let matters = |threshold: &mut Threshold<'_>, gain| {
@@ -172,28 +145,36 @@ impl LastLevel {
                         let columns = [prefixes.columns(), &[column, sibling(lane)]].concat();
                         let score = threshold.score(strip.exact(lane).gain, table.cells(&columns));
                         if threshold.matters(score, size) {
-                            offer(threshold, Listed::new(table, columns, score));
+                            threshold.offer(Listed::new(table, columns, score), limits);
                         }
                     }
                 }
             }
-            if self.with_potentials {
-                let demand = threshold.demand(size + 1, cells * self.fewest_levels, f64::INFINITY);
+            if level.with_potentials {
+                let demand = threshold.demand(size + 1, cells * level.fewest_levels, f64::INFINITY);
                 lead.note(strip, lanes, demand);
             }
             let sets = (strip.positions.len() - earlier) as u64;
             tally.scored += sets;
-            if clock.is_over_after_sets(sets, work, context) { Break(()) } else { Continue(()) }
+            if clock.is_over_after(sets, work, context) { Break(()) } else { Continue(()) }
         })?;
-        tally.pruned += self.pruned;
+        tally.pruned += level.pruned;
         for LeadBounds { ceiling, cells, potentials: [_, second], viable } in leads {
-            let (potential, fewest) = (second.min(ceiling), cells * self.fewest_levels.powi(2));
+            let (potential, fewest) = (second.min(ceiling), cells * level.fewest_levels.powi(2));
             if second > Gain::MIN && threshold.keeps(potential, size + 1, fewest, f64::INFINITY) {
                 tally.beyond += (viable * viable.saturating_sub(1) / 2).max(1) as u64;
                 tally.note_potential(fewest.to_bits(), potential);
             }
         }
         Continue(())
+    }
+}
+
+impl LastLevel {
+    fn scan<'s>(&'s self, prefixes: &'s PrefixCache<'_>) -> Scan<'s> {
+        let Self { columns, positions: leads, most_levels, .. } = self;
+        let (parent, with_potentials) = (prefixes.keys(), self.with_potentials);
+        Scan { parent, columns, leads, most_levels, with_potentials }
     }
 }
 

@@ -1,9 +1,11 @@
 //! Merges the rows that no set of a subtree can tell apart into one weighted row.
 
-use super::payoff::PayoffTracker;
-use crate::base::Error;
-use crate::count::{ConditionalEntropy, PrefixCache};
-use crate::search::state::{Child, SearchContext};
+use std::ops::ControlFlow;
+use std::sync::atomic::AtomicBool;
+
+use super::worker::Worker;
+use crate::coding::Coding;
+use crate::search::state::{Child, SearchContext, SweepLimits};
 use crate::table::{Code, Column, Table, with_codes};
 
 const FEWEST_ROWS: usize = if cfg!(test) { 8 } else { 500 };
@@ -14,104 +16,69 @@ const MOST_KEPT_OF_WEIGHTED: f64 = 0.75;
 /// A merge costs about as much as it saves on this many sets.
 const SETS_PER_MERGE: i32 = if cfg!(test) { 0 } else { 40 };
 
-pub(crate) struct Merger {
-    groups: ConditionalEntropy,
-    /// In sets.
-    payoffs: PayoffTracker,
-}
-
-/// The columns of one subtree, over its merged rows.
-pub(crate) struct Merged {
-    columns: Vec<(u32, Vec<u32>)>,
-    target: Vec<u32>,
-    weights: Vec<u64>,
-}
-
-impl Merger {
-    /// A short search is over before merging pays. A table that has been merged has shown that
-    /// this one is long, and likely merges again.
-    pub(crate) fn new(table: &Table<'_>) -> Self {
-        let payoffs = if table.weights.is_some() {
-            PayoffTracker::optimistic()
-        } else {
-            PayoffTracker::pessimistic()
-        };
-        Self { groups: ConditionalEntropy::default(), payoffs }
-    }
-
-    /// The rows for the current set's subtree, if they are few enough.
-    pub(crate) fn merge(
+impl Worker<'_> {
+    /// Searches the current set's subtree on merged rows, if they are few enough.
+    pub(super) fn search_merged(
         &mut self,
-        context: &SearchContext<'_>,
-        prefixes: &mut PrefixCache<'_>,
         children: &[Child],
-    ) -> Option<Merged> {
-        let (table, size) = (context.table, prefixes.columns().len());
+        limits: &SweepLimits<'_>,
+        wanted: &AtomicBool,
+    ) -> Option<ControlFlow<()>> {
+        let (table, size) = (self.context.table, self.prefixes.columns().len());
         let is_large = table.rows() >= FEWEST_ROWS.max(table.columns.len());
-        if !is_large || children.len() < FEWEST_CHILDREN || !self.payoffs.allow(size) {
+        if !is_large || children.len() < FEWEST_CHILDREN || !self.merge_payoffs.allow(size) {
             return None;
         }
-        self.payoffs.record(size, -SETS_PER_MERGE);
-        self.rows_left(context, prefixes, children)?;
-        let rows = self.groups.a_row_of_each_group();
+        self.merge_payoffs.record(size, -SETS_PER_MERGE);
+        self.merged_rows(children)?;
+        let (rows, set) = (self.entropy.a_row_of_each_group(), self.prefixes.columns());
         let gather = |column: Column<'_>| {
-            with_codes!(column, |codes| rows
-                .iter()
-                .map(|&r| codes[r as usize].index() as u32)
-                .collect())
+            let rows = rows.iter().map(|&row| row as usize);
+            with_codes!(column, |codes| Coding::new(
+                column.levels(),
+                rows.map(|r| codes[r].index())
+            ))
         };
-        let columns = prefixes.columns().iter().copied().chain(children.iter().map(|c| c.column));
-        Some(Merged {
-            columns: columns.map(|at| (at, gather(table.columns[at as usize]))).collect(),
-            target: gather(table.target),
-            weights: self.groups.group_sizes().to_vec(),
-        })
+        let used = set.iter().chain(children.iter().map(|child| &child.column));
+        let codings = Vec::from_iter(used.map(|&at| (at, gather(table.columns[at as usize]))));
+        let target = gather(table.target);
+        // Columns keep their positions; those outside the subtree are stand-ins.
+        let mut columns = vec![target.column(); table.columns.len()];
+        codings.iter().for_each(|(at, coding)| columns[*at as usize] = coding.column());
+        let merged = Table::new(&columns, target.column())
+            .and_then(|merged| merged.with_variables(&table.variables))
+            .and_then(|merged| merged.with_weights(self.entropy.group_sizes()))
+            .expect("merging keeps every code and the total weight");
+
+        let context = self.context.on(&merged);
+        let mut worker = Worker::new(&context);
+        worker.prefixes.seek(set);
+        worker.threshold.floor = self.threshold.floor;
+        worker.atoms_balance = self.atoms_balance;
+        std::mem::swap(&mut worker.clock, &mut self.clock);
+        let flow = worker.search_leads(children, 0..children.len() - 1, limits, wanted);
+        self.merge_payoffs.record(size, worker.tally.scored.try_into().unwrap_or(i32::MAX));
+        std::mem::swap(&mut worker.clock, &mut self.clock);
+        self.atoms_balance = worker.atoms_balance;
+        self.tally.add(worker.take_tally());
+        self.left_over.append(&mut worker.left_over);
+        Some(flow)
     }
 
-    /// The number of rows that a merge leaves, if they are few enough.
-    pub(crate) fn rows_left(
-        &mut self,
-        context: &SearchContext<'_>,
-        prefixes: &mut PrefixCache<'_>,
-        children: &[Child],
-    ) -> Option<usize> {
+    /// The rows that the current set's subtree can tell apart, if they are far fewer than all.
+    pub(crate) fn merged_rows(&mut self, children: &[Child]) -> Option<usize> {
+        let Self { context, prefixes, entropy, .. } = self;
         let SearchContext { table, terms, .. } = context;
         prefixes.settle_but(0);
-        self.groups.start(prefixes.partition(), table, terms);
+        entropy.start(prefixes.partition(), table, terms);
         let kept = if table.weights.is_some() { MOST_KEPT_OF_WEIGHTED } else { MOST_KEPT_OF_PLAIN };
         for child in children {
-            self.groups.split(&table.minority(child.column), table, &terms.xlogx);
-            if self.groups.group_sizes().len() as f64 > kept * table.rows() as f64
-                || context.is_over()
+            entropy.split(&table.minority(child.column), table, &terms.xlogx);
+            if entropy.group_sizes().len() as f64 > kept * table.rows() as f64 || context.is_over()
             {
                 return None;
             }
         }
-        Some(self.groups.group_sizes().len())
-    }
-
-    /// Notes how many sets the subtree of a set of `size` columns held.
-    pub(crate) fn record(&mut self, size: usize, sets: u64) {
-        self.payoffs.record(size, sets.try_into().unwrap_or(i32::MAX));
-    }
-}
-
-impl Merged {
-    /// Columns keep their positions in `original`; those outside the subtree are stand-ins.
-    pub(crate) fn with_table<T>(
-        &self,
-        original: &Table<'_>,
-        job: impl FnOnce(&Table<'_>) -> T,
-    ) -> T {
-        let run = || -> Result<T, Error> {
-            let target = Column::new(&self.target)?;
-            let mut columns = vec![target; original.columns.len()];
-            for (at, codes) in &self.columns {
-                columns[*at as usize] = Column::new(codes)?;
-            }
-            let table = Table::new(&columns, target)?.with_variables(&original.variables)?;
-            Ok(job(&table.with_weights(&self.weights)?))
-        };
-        run().expect("merging keeps every code and the total weight")
+        Some(entropy.group_sizes().len())
     }
 }

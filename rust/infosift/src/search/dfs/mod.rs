@@ -7,5 +7,4 @@ mod merge;
 mod payoff;
 mod worker;
 
-pub(crate) use last_level::leads_to_take;
 pub(crate) use worker::Worker;

@@ -18,14 +18,8 @@ struct Payoff {
 }
 
 impl PayoffTracker {
-    /// The first parents take the step.
-    pub(crate) fn optimistic() -> Self {
-        Self { by_size: Vec::new(), opening_credit: MOST_DEBT }
-    }
-
-    /// The first parents skip it.
-    pub(crate) fn pessimistic() -> Self {
-        Self { by_size: Vec::new(), opening_credit: -1 }
+    pub(crate) fn new(first_parents_try: bool) -> Self {
+        Self { by_size: Vec::new(), opening_credit: if first_parents_try { MOST_DEBT } else { -1 } }
     }
 
     pub(crate) fn allow(&mut self, size: usize) -> bool {

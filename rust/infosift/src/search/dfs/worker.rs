@@ -5,33 +5,38 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
-use super::by_atoms::{ByAtoms, Lead};
-use super::ceiling::Ceilings;
-use super::last_level::{LastLevel, Scorer, is_wide_last_level};
-use super::merge::Merger;
-use crate::count::{CacheBuffers, Counter, Plan, PrefixCache};
-use crate::score::{Bound, Gain, Sums};
+use super::payoff::PayoffTracker;
+use crate::count::{Atoms, CacheBuffers, ConditionalEntropy, Counter, PrefixCache};
+use crate::score::{Gain, Sums};
 use crate::search::state::{
     Branch, Child, Clock, Listed, MinScore, Scores, SearchContext, SweepLimits, SweepTally,
-    Threshold, rank,
+    Threshold,
 };
 
+/// Its ceilings, atoms, merged rows and last level have a file each.
 pub(crate) struct Worker<'a> {
-    context: &'a SearchContext<'a>,
+    pub(crate) context: &'a SearchContext<'a>,
     pub(crate) prefixes: PrefixCache<'a>,
     pub(crate) threshold: Threshold<'a>,
-    counter: Counter<'a>,
+    pub(super) counter: Counter<'a>,
     cache_buffers: CacheBuffers,
-    plan: Plan,
-    by_atoms: ByAtoms<'a>,
-    ceilings: Ceilings,
-    merger: Merger,
+    pub(super) atoms: Atoms<'a>,
+    /// What atoms have saved less what they cost, in cycles a row.
+    pub(super) atoms_balance: f64,
+    /// Splits the current set's cells, for a ceiling or a merge.
+    pub(super) entropy: ConditionalEntropy,
+    /// Both in sets counted.
+    pub(super) ceiling_payoffs: PayoffTracker,
+    pub(super) merge_payoffs: PayoffTracker,
     pub(crate) tally: SweepTally,
     pub(crate) left_over: Vec<Branch>,
     /// Lists that are not in use, kept so that a node allocates nothing.
     spare_children: Vec<Vec<Child>>,
-    candidates: Vec<u32>,
-    clock: Clock,
+    /// The siblings that may join the current lead.
+    pub(super) candidates: Vec<u32>,
+    /// For each child: its demand, and the highest up to it.
+    pub(super) demands: Vec<(Gain, Gain)>,
+    pub(super) clock: Clock,
 }
 
 impl<'a> Worker<'a> {
@@ -42,23 +47,27 @@ impl<'a> Worker<'a> {
             threshold: Threshold::new(context),
             counter: Counter::new(context.table, context.terms, context.kernel_tables),
             cache_buffers: CacheBuffers::default(),
-            plan: Plan::default(),
-            by_atoms: ByAtoms::default(),
-            ceilings: Ceilings::new(),
-            merger: Merger::new(context.table),
+            atoms: Atoms::default(),
+            atoms_balance: 0.0,
+            entropy: ConditionalEntropy::default(),
+            ceiling_payoffs: PayoffTracker::new(true),
+            // A short search is over before merging pays. A table that has been merged has shown
+            // that this one is long, and likely merges again.
+            merge_payoffs: PayoffTracker::new(context.table.weights.is_some()),
             tally: SweepTally::default(),
             left_over: Vec::new(),
             spare_children: Vec::new(),
             candidates: Vec::new(),
+            demands: Vec::new(),
             clock: Clock::default(),
         }
     }
 
     /// The tally since the last call.
     pub(crate) fn take_tally(&mut self) -> SweepTally {
-        self.tally
-            .add(SweepTally { forgone: self.threshold.take_forgone(), ..SweepTally::default() });
-        std::mem::take(&mut self.tally)
+        let mut tally = SweepTally { forgone: self.threshold.take_forgone(), ..Default::default() };
+        tally.add(std::mem::take(&mut self.tally));
+        tally
     }
 
     /// Offers the current set itself, and returns its potential.
@@ -85,8 +94,8 @@ impl<'a> Worker<'a> {
         scores: Scores,
         children: &mut Vec<Child>,
     ) -> ControlFlow<()> {
-        let Self { context, prefixes, threshold, counter, plan, by_atoms, tally, clock, .. } = self;
-        let (table, atoms) = (context.table, &mut by_atoms.atoms);
+        let Self { context, prefixes, threshold, counter, atoms, tally, clock, .. } = self;
+        let table = context.table;
         // The depth-first search meets most larger sets only once.
         let may_recur = limits.may_recur || prefixes.columns().len() < 2;
         let divided = (may_recur && !atoms.is_active())
@@ -95,7 +104,7 @@ impl<'a> Worker<'a> {
         let (cached, candidates) =
             divided.as_ref().map_or((&[][..], candidates), |(own, others)| (own, others));
         if !atoms.is_active() && !candidates.is_empty() {
-            counter.prepare(plan, prefixes, candidates);
+            counter.prepare(prefixes, candidates);
         }
         let prefixes = &*prefixes;
         let (cells, size) = (prefixes.cells(), prefixes.columns().len() + 1);
@@ -113,13 +122,13 @@ impl<'a> Worker<'a> {
                 sums = exact();
                 score = threshold.score(sums.gain, table.cells(&columns));
                 if heeded(threshold, score) {
-                    offer(context, threshold, limits, Listed::new(table, columns, score));
+                    threshold.offer(Listed::new(table, columns, score), limits);
                 }
             }
             let potential = sums.potential;
             children.push(Child { gain: sums.gain, column, score, potential, ceiling: potential });
             tally.scored += 1;
-            if clock.is_over_after(work, context) { Break(()) } else { Continue(()) }
+            if clock.is_over_after(1, work, context) { Break(()) } else { Continue(()) }
         };
         for &column in cached {
             let buffers = &mut self.cache_buffers;
@@ -132,7 +141,7 @@ impl<'a> Worker<'a> {
         } else if atoms.is_active() {
             atoms.children(candidates, visit)
         } else {
-            counter.children(plan, prefixes, visit)
+            counter.children(prefixes, visit)
         }
     }
 
@@ -148,27 +157,9 @@ impl<'a> Worker<'a> {
     pub(crate) fn arrange_afresh(&mut self, set: &[u32], children: &mut Vec<Child>) {
         self.prefixes.seek(set);
         self.threshold.refresh();
-        self.ceilings.forget();
+        self.ceiling_payoffs = PayoffTracker::new(true);
         children.iter_mut().for_each(|child| child.ceiling = child.potential);
         self.arrange(children, &SweepLimits::up_to(self.context.max_size));
-    }
-
-    /// The rows that the current set's subtree can tell apart, if they are far fewer than all.
-    pub(crate) fn merged_rows(&mut self, children: &[Child]) -> Option<usize> {
-        self.merger.rows_left(self.context, &mut self.prefixes, children)
-    }
-
-    /// The children of a lead with their exact sums. The list stays as it is.
-    pub(crate) fn probe(&mut self, branch: &Branch, lead: usize) -> Vec<Child> {
-        let (siblings, mut children) = (&branch.children, Vec::new());
-        let limits = SweepLimits::up_to(self.context.max_size);
-        self.prefixes.seek(&branch.parent);
-        self.choose_candidates(siblings[lead], &siblings[lead + 1..], &limits);
-        self.prefixes.push(siblings[lead].column);
-        if !self.candidates.is_empty() {
-            let _ = self.viable_children(siblings[lead], &limits, Scores::Unlisted, &mut children);
-        }
-        children
     }
 
     fn keep_viable(&mut self, children: &mut Vec<Child>) {
@@ -194,25 +185,6 @@ impl<'a> Worker<'a> {
         children.sort_unstable_by_key(|child| (self.context.place_in_order(child), child.column));
     }
 
-    fn lower_ceilings(&mut self, children: &mut [Child], limits: &SweepLimits<'_>) {
-        let Self { context, prefixes, threshold, ceilings, .. } = self;
-        let (table, size, cells) = (context.table, prefixes.columns().len() + 2, prefixes.cells());
-        if context.bound == Bound::Ceiling
-            && size <= limits.size_limit
-            && !is_wide_last_level(context, prefixes, children)
-        {
-            let (fewest_levels, most_cells) = reach(context, cells, children);
-            let demand = |lead: &Child| {
-                threshold.demand(
-                    size,
-                    cells * table.levels(lead.column) * fewest_levels,
-                    most_cells,
-                )
-            };
-            ceilings.lower(context, prefixes, children, demand);
-        }
-    }
-
     /// Searches one branch. What it leaves, when `wanted` is set or time is up, goes to
     /// `left_over`.
     pub(crate) fn search(
@@ -235,20 +207,14 @@ impl<'a> Worker<'a> {
     }
 
     /// Scores the children of one lead, and returns the branch of its sets that remain.
-    pub(crate) fn open(
-        &mut self,
-        branch: &Branch,
-        lead: usize,
-        limits: &SweepLimits<'_>,
-    ) -> Branch {
+    pub(crate) fn open(&mut self, branch: &Branch, lead: usize, scores: Scores) -> Branch {
         let (siblings, mut children) = (&branch.children, Vec::new());
+        let limits = &SweepLimits::up_to(self.context.max_size);
         self.prefixes.seek(&branch.parent);
         self.choose_candidates(siblings[lead], &siblings[lead + 1..], limits);
         self.prefixes.push(siblings[lead].column);
         if !self.candidates.is_empty()
-            && self
-                .viable_children(siblings[lead], limits, Scores::Bounded, &mut children)
-                .is_break()
+            && self.viable_children(siblings[lead], limits, scores, &mut children).is_break()
         {
             return Branch { leads: lead..lead + 1, ..branch.clone() };
         }
@@ -283,13 +249,21 @@ impl<'a> Worker<'a> {
         self.threshold.refresh();
         for position in branch.leads.clone() {
             let (lead, later) = (branch.children[position], branch.children.len() - position - 1);
-            let cells = cells * table.levels(lead.column);
-            note_beyond(&mut self.threshold, &mut self.tally, size, cells, lead, later);
+            self.note_beyond(size, cells * table.levels(lead.column), lead, later);
         }
         self.tally.beyond > before
     }
 
-    fn search_leads(
+    /// Tallies the sets of `size` columns below a lead that has `cells` cells and `later` siblings.
+    fn note_beyond(&mut self, size: usize, cells: f64, lead: Child, later: usize) {
+        let fewest = cells * 2.0;
+        if self.threshold.keeps(lead.ceiling, size, fewest, f64::INFINITY) {
+            self.tally.beyond += later as u64;
+            self.tally.note_potential(fewest.to_bits(), lead.ceiling);
+        }
+    }
+
+    pub(super) fn search_leads(
         &mut self,
         children: &[Child],
         leads: Range<usize>,
@@ -313,40 +287,12 @@ impl<'a> Worker<'a> {
             self.threshold.floor = floor;
             if let Break(undone) = flow {
                 let parent = self.prefixes.columns().into();
-                let children =
-                    children.iter().map(|&child| self.by_atoms.tightened(child)).collect();
+                let children = children.iter().map(|&child| self.tightened(child)).collect();
                 self.left_over.push(Branch { parent, children, leads: undone..leads.end });
                 return Break(());
             }
         }
         Continue(())
-    }
-
-    /// Searches the first few leads together, where that is possible and pays. Either way it ends
-    /// with the first lead that is not done.
-    fn search_last_level(
-        &mut self,
-        siblings: &[Child],
-        leads: Range<usize>,
-        limits: &SweepLimits<'_>,
-    ) -> Option<ControlFlow<usize, usize>> {
-        let Self { context, prefixes, threshold, counter, tally, clock, .. } = self;
-        if prefixes.columns().is_empty() && limits.size_limit == 2 {
-            let later = Vec::from_iter(siblings[leads.start + 1..].iter().map(|s| s.column));
-            let divided =
-                context.cache.divide(context.table, &[siblings[leads.start].column], &later);
-            if divided.is_some_and(|(_, others)| others.is_empty()) {
-                return None;
-            }
-        }
-        let level =
-            LastLevel::plan(context, prefixes, threshold, (siblings, leads.clone()), limits)?;
-        let (end, scorer) =
-            (level.end, Scorer { context, prefixes, threshold, tally, clock, limits });
-        let flow = level.score(&mut counter.planes, scorer, |threshold, set| {
-            offer(context, threshold, limits, set);
-        });
-        Some(flow.map_break(|()| leads.start).map_continue(|()| end))
     }
 
     /// Breaks off with the first lead that is neither done nor left over.
@@ -357,15 +303,8 @@ impl<'a> Worker<'a> {
         limits: &SweepLimits<'_>,
         wanted: &AtomicBool,
     ) -> ControlFlow<usize> {
-        self.choose_candidates(
-            self.by_atoms.tightened(siblings[lead]),
-            &siblings[lead + 1..],
-            limits,
-        );
-        let Self { context, prefixes, threshold, by_atoms, tally, candidates, .. } = self;
-        let (chosen, remaining) = (candidates.len(), &siblings[lead..]);
-        by_atoms.advance(Lead { context, prefixes, remaining, candidates }, threshold, limits);
-        tally.pruned += (chosen - candidates.len()) as u64;
+        self.choose_candidates(self.tightened(siblings[lead]), &siblings[lead + 1..], limits);
+        self.advance_atoms(&siblings[lead..], limits);
         if self.candidates.is_empty() {
             return Continue(());
         }
@@ -381,8 +320,8 @@ impl<'a> Worker<'a> {
             };
         self.spare_children.push(children);
         self.prefixes.pop();
-        if self.by_atoms.atoms.is_active() {
-            self.by_atoms.atoms.pop();
+        if self.atoms.is_active() {
+            self.atoms.pop();
         }
         flow
     }
@@ -395,34 +334,18 @@ impl<'a> Worker<'a> {
         wanted: &AtomicBool,
     ) -> ControlFlow<()> {
         let leads = 0..children.len().saturating_sub(1);
-        if self.by_atoms.atoms.is_active() {
+        if self.atoms.is_active() {
             return self.search_leads(children, leads, limits, wanted);
         }
         self.sort(children);
-        if self.by_atoms.start(self.context, self.prefixes.columns(), children, limits) {
+        if self.start_atoms(children, limits) {
             let flow = self.search_leads(children, leads, limits, wanted);
-            self.by_atoms.atoms.stop();
+            self.atoms.stop();
             return flow;
         }
         self.lower_ceilings(children, limits);
-        let Some(merged) = self.merger.merge(self.context, &mut self.prefixes, children) else {
-            return self.search_leads(children, leads, limits, wanted);
-        };
-        merged.with_table(self.context.table, |table| {
-            let context = self.context.on(table);
-            let mut worker = Worker::new(&context);
-            worker.prefixes.seek(self.prefixes.columns());
-            worker.threshold.floor = self.threshold.floor;
-            worker.by_atoms.balance = self.by_atoms.balance;
-            std::mem::swap(&mut worker.clock, &mut self.clock);
-            let flow = worker.search_leads(children, leads, limits, wanted);
-            self.merger.record(self.prefixes.columns().len(), worker.tally.scored);
-            std::mem::swap(&mut worker.clock, &mut self.clock);
-            self.by_atoms.balance = worker.by_atoms.balance;
-            self.tally.add(worker.take_tally());
-            self.left_over.append(&mut worker.left_over);
-            flow
-        })
+        self.search_merged(children, limits, wanted)
+            .unwrap_or_else(|| self.search_leads(children, leads, limits, wanted))
     }
 
     /// Sets `candidates` to the later siblings that can join the lead in a listed set.
@@ -434,12 +357,11 @@ impl<'a> Worker<'a> {
         if limits.smaller.is_some() {
             let set = Listed::new(table, [prefixes.columns(), &[lead.column]].concat(), 0.0);
             threshold.floor =
-                best_subset(limits, &set.variables).map_or(MinScore::NONE, MinScore::above);
+                limits.best_subset(&set.variables).map_or(MinScore::NONE, MinScore::above);
         }
         threshold.refresh();
         if size > limits.size_limit {
-            note_beyond(threshold, tally, size, cells, lead, later.len());
-            return;
+            return self.note_beyond(size, cells, lead, later.len());
         }
         let most_cells = reach(context, cells, later).1;
         let viable = later.iter().filter(|sibling| {
@@ -452,49 +374,8 @@ impl<'a> Worker<'a> {
     }
 }
 
-/// Offers a set to the list, unless a subset or the tolerance rules it out.
-fn offer(
-    context: &SearchContext<'_>,
-    threshold: &mut Threshold<'_>,
-    limits: &SweepLimits<'_>,
-    set: Listed,
-) {
-    if best_subset(limits, &set.variables).is_some_and(|best| rank(set.score) <= best) {
-        return;
-    }
-    if !threshold.tolerates(set.score) {
-        context.top_k.offer(set);
-        threshold.refresh();
-    } else if !context.top_k.holds(&set) {
-        threshold.forgo(set.score);
-    }
-}
-
-/// Tallies the sets of `size` columns below a lead that has `cells` cells and `later` siblings.
-fn note_beyond(
-    threshold: &mut Threshold<'_>,
-    tally: &mut SweepTally,
-    size: usize,
-    cells: f64,
-    lead: Child,
-    later: usize,
-) {
-    let fewest = cells * 2.0;
-    if threshold.keeps(lead.ceiling, size, fewest, f64::INFINITY) {
-        tally.beyond += later as u64;
-        tally.note_potential(fewest.to_bits(), lead.ceiling);
-    }
-}
-
 /// The fewest levels among the children, and the cells of their parent with all of them added.
-fn reach(context: &SearchContext<'_>, cells: f64, children: &[Child]) -> (f64, f64) {
+pub(super) fn reach(context: &SearchContext<'_>, cells: f64, children: &[Child]) -> (f64, f64) {
     let levels = children.iter().map(|child| context.table.levels(child.column));
     levels.fold((f64::INFINITY, cells), |(fewest, all), levels| (fewest.min(levels), all * levels))
-}
-
-/// The rank of the best listed subset of these sorted variables, if only minimal sets count.
-fn best_subset(limits: &SweepLimits<'_>, variables: &[u32]) -> Option<f64> {
-    let is_within =
-        |set: &&Listed| set.variables.iter().all(|v| variables.binary_search(v).is_ok());
-    limits.smaller?.iter().find(is_within).map(|set| rank(set.score))
 }

@@ -24,15 +24,12 @@ pub(crate) struct CodedTable<'a> {
 }
 
 impl CodedTable<'_> {
-    pub(crate) fn with_table<T>(
-        &self,
-        job: impl FnOnce(&Table<'_>) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+    pub(crate) fn table(&self) -> Result<Table<'_>, Error> {
         let columns: Vec<_> = self.codings.iter().map(|coding| coding.column()).collect();
         let table = Table::new(&columns, self.target.column())?.with_variables(&self.variables)?;
         match &self.counts {
-            Some(counts) => job(&table.with_weights(counts)?),
-            None => job(&table),
+            Some(counts) => table.with_weights(counts),
+            None => Ok(table),
         }
     }
 
@@ -41,14 +38,11 @@ impl CodedTable<'_> {
         cells(set.iter().map(|&at| self.codings[at].column())).expect("no listed set is empty")
     }
 
-    pub(super) fn finest(&self, coding: usize) -> usize {
-        self.variables.partition_point(|&other| other <= self.variables[coding]) - 1
-    }
-
     /// The distinct rows with their counts, if a search on them is quicker.
     pub(super) fn merged(&self) -> Option<Self> {
         let rows = Some(self.target.column().rows()).filter(|&rows| rows >= ROWS_WORTH_MERGING)?;
-        let finest = (0..self.codings.len()).filter(|&at| self.finest(at) == at);
+        let is_finest = |&at: &usize| self.variables.get(at + 1) != Some(&self.variables[at]);
+        let finest = (0..self.codings.len()).filter(is_finest);
         let codings = finest.map(|at| &*self.codings[at]).chain([&self.target]);
         let most = rows / if self.counts.is_some() { 2 } else { MERGE_FACTOR };
         let columns = Vec::from_iter(codings.map(Coding::column));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::discovery::NamedSet;
 use super::options::{DiscoverOptions, Scoring};
 use super::problem::{Problem, Roles};
-use super::run::{Searched, search_roles};
+use super::run::search_roles;
 use crate::base::{Control, Doubt, Error, TIME_LIMIT};
 use crate::coding::{Coding, Edge, NamedTable, cells};
 use crate::score::Score;
@@ -93,22 +93,19 @@ pub fn explain(
     let names = table.columns.iter().map(|column| column.name.clone());
     let given = Vec::from_iter(names.filter(|name| !target.contains(&name.as_str())));
     let (picked_from, time_limit) = (options.picked_from.or(Some(given.len())), options.time_limit);
-    let mut options =
+    let options =
         DiscoverOptions { k: 1, given, picked_from, time_limit, ..DiscoverOptions::default() };
-    let started = std::time::Instant::now();
-    let mut roles = Roles::new(table, target, &options, control)?;
+    let mut roles = Roles::new(table, target, options, control)?;
     // A rule names the target's own values.
     for &at in &roles.targets {
         let codings = &mut roles.screen.features[at].codings;
         codings.drain(..codings.len() - 1);
     }
     if roles.screen.features.iter().all(|feature| feature.codings.len() == 1) {
-        options.scoring = Scoring::Fixed(Score::Plugin);
+        roles.options.scoring = Scoring::Fixed(Score::Plugin);
     }
-    let Searched { problem, sets, mut discovery } =
-        search_roles(&roles, &options, started, control, |_, table, options| {
-            search(table, options, control)
-        })?;
+    let (mut discovery, problem, sets) =
+        search_roles(&roles, |_, table, options| search(table, options, control))?;
 
     control.begin("counting cells", None);
     let in_use = table.rows_in_use(&table.marks(target, "target")?)?;

@@ -1,5 +1,6 @@
 //! A search on named raw columns, with the bins and α chosen from the data.
 
+mod auto;
 mod coded;
 mod discovery;
 mod explain;
@@ -12,4 +13,4 @@ pub use explain::{ExplainOptions, Explanation, explain};
 pub use options::{DiscoverOptions, Scoring};
 pub use run::discover;
 #[cfg(feature = "cluster")]
-pub(crate) use {coded::CodedTable, run::discover_with};
+pub(crate) use {coded::CodedTable, problem::Roles, run::search_roles};

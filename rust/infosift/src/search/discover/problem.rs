@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use rayon::prelude::*;
 use statrs::function::factorial::ln_binomial;
 
 use super::coded::CodedTable;
 use super::options::{DiscoverOptions, Scoring};
-use crate::base::{Control, Error, Fault, listed, require};
+use crate::base::{Control, Error, Fault, Run, listed, require};
 use crate::coding::{Coding, NamedTable, OnCopies, Screen, Unusable, cells};
 use crate::score::Score;
 use crate::search::assess::{Assessment, assess};
@@ -16,8 +17,14 @@ use crate::search::constants::{MOST_GIVEN_CODINGS, SLIGHT_INFLATION};
 use crate::search::units::{Observations, as_counts};
 use crate::table::Table;
 
-/// A screened table, with the part that each column plays.
-pub(super) struct Roles<'a> {
+/// What the results cost per row and set, and per set, kept back from the time limit.
+const ASSESS_SECONDS: f64 = 2e-9;
+const LIST_SECONDS: f64 = 3e-5;
+
+/// A call's screened table, with the part that each column plays.
+pub(crate) struct Roles<'a> {
+    pub(super) options: DiscoverOptions,
+    pub(super) run: Run<'a>,
     pub(super) screen: Screen<'a>,
     /// Positions in the table.
     pub(super) targets: Vec<usize>,
@@ -33,12 +40,13 @@ pub(super) struct Roles<'a> {
 }
 
 impl<'a> Roles<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         table: &'a NamedTable<'a>,
         target: &[&str],
-        options: &DiscoverOptions,
-        control: &Control,
+        options: DiscoverOptions,
+        control: &'a Control,
     ) -> Result<Self, Error> {
+        let run = Run::new(control, options.time_limit);
         let is_target = table.marks(target, "target")?;
         let is_given = table.marks(&options.given, "given")?;
         require!(!target.is_empty(), "target must name at least one column");
@@ -73,7 +81,17 @@ impl<'a> Roles<'a> {
             options.picked_from.map_or((candidates.len() - fixed, fixed), |all| (all, 0));
         require!(choices + unpicked >= candidates.len(), "picked_from must count every candidate");
         let inflations = vec![OnceLock::new(); is_target.len()];
-        Ok(Self { screen, targets, is_given, left_out, choices, unpicked, inflations })
+        Ok(Self {
+            options,
+            run,
+            screen,
+            targets,
+            is_given,
+            left_out,
+            choices,
+            unpicked,
+            inflations,
+        })
     }
 
     pub(super) fn name(&self, column: usize) -> String {
@@ -95,7 +113,7 @@ pub(super) enum Classes {
 }
 
 /// The target and the candidates, coded over the same rows.
-pub(super) struct Problem<'a> {
+pub(crate) struct Problem<'a> {
     pub(super) roles: &'a Roles<'a>,
     pub(super) targets: Vec<&'a Coding>,
     pub(super) coded: CodedTable<'a>,
@@ -110,7 +128,7 @@ pub(super) struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    pub(super) fn new(roles: &'a Roles<'a>, classes: Classes, scoring: Scoring) -> Self {
+    pub(super) fn new(roles: &'a Roles<'a>, classes: Classes) -> Self {
         let Screen { table, features, .. } = &roles.screen;
         let targets = Vec::from_iter(roles.targets.iter().map(|&at| match classes {
             Classes::Labels => features[at].finest(),
@@ -138,7 +156,7 @@ impl<'a> Problem<'a> {
             None => (table.counts.clone(), 1.0),
         };
         let coded = CodedTable { codings, variables, target, counts, cache: Default::default() };
-        let condensed = match scoring.at(1.0) {
+        let condensed = match roles.options.scoring.at(1.0) {
             Score::Rfi | Score::Chi2 { .. } | Score::Mdl if weights.is_some() => {
                 coded.in_whole_rows(std::mem::replace(&mut counts_per_row, 1.0))
             }
@@ -150,6 +168,15 @@ impl<'a> Problem<'a> {
 
     pub(super) fn searched(&self) -> &CodedTable<'a> {
         self.condensed.as_ref().unwrap_or(&self.coded)
+    }
+
+    /// The share of the time left that a search may take.
+    pub(super) fn time_to_search(&self) -> Option<Duration> {
+        let (left, k) = (self.roles.run.time_left()?, self.roles.options.k as f64);
+        let rows = self.searched().target.column().rows();
+        let rows_each = rows as f64 / rayon::current_num_threads() as f64;
+        let results = Duration::try_from_secs_f64(k * (ASSESS_SECONDS * rows_each + LIST_SECONDS));
+        Some(left.saturating_sub(results.unwrap_or(left)).max(left / 2))
     }
 
     /// The position in the named table of the column that has this coding.
@@ -172,15 +199,14 @@ impl<'a> Problem<'a> {
         table: &Table<'_>,
         sets: &[Vec<usize>],
         alphas: &[f64],
-        control: &Control,
     ) -> Result<Vec<Assessment>, Error> {
-        let Roles { screen, choices, unpicked, .. } = self.roles;
+        let Roles { screen, choices, unpicked, run, .. } = self.roles;
         let (units, counts) = (screen.units.as_ref(), self.coded.counts.as_deref());
         let observations =
             || Observations::new(&self.coded.target, units, counts, self.has_weights);
-        let mut assessed = assess(table, sets, alphas, control)?;
+        let mut assessed = assess(table, sets, alphas, run.control)?;
         assessed.par_iter_mut().zip(sets).try_for_each(|(one, set)| {
-            control.check()?;
+            run.control.check()?;
             let columns = || set.iter().map(|&at| self.column(at));
             // A set is trusted no more than its slowest column.
             let inflation_of = |&at: &usize| self.roles.inflation(self.column(at));

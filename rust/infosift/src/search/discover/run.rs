@@ -1,8 +1,9 @@
 //! Codes the table, chooses α, searches, and names the result.
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use super::auto::{AlphaChoice, choose_alpha};
 use super::coded::CodedTable;
 use super::discovery::{ColumnReport, Discovery, NamedSet};
 use super::options::{DiscoverOptions, Scoring};
@@ -11,17 +12,13 @@ use crate::base::{Control, Doubt, Error, TIME_LIMIT};
 use crate::coding::NamedTable;
 use crate::score::Score;
 use crate::search::assess::Assessment;
-use crate::search::auto::{AlphaChoice, Calibration};
 use crate::search::constants::{CHANCE_EVIDENCE, TWINS_COMPARED};
 use crate::search::options::{Dependency, Found, Method, Options};
-use crate::search::schedule::search_cached;
+use crate::search::schedule::search_with;
 use crate::table::Table;
 
 const CHOOSING: &str = "choosing alpha";
 const SCORING: &str = "scoring sets";
-/// What the results cost per row and set, and per set, kept back from the time limit.
-const ASSESS_SECONDS: f64 = 2e-9;
-const LIST_SECONDS: f64 = 3e-5;
 
 /// Finds the sets of columns that best determine `target`, as the Python package does by default.
 ///
@@ -55,54 +52,33 @@ pub fn discover(
     options: &DiscoverOptions,
     control: &Control,
 ) -> Result<Discovery, Error> {
-    discover_with(table, target, options, control, |coded, table, options| {
-        search_cached(table, options, control, &coded.cache)
-    })
+    let roles = Roles::new(table, target, options.clone(), control)?;
+    let (discovery, ..) = search_roles(&roles, |coded, table, options| {
+        search_with(table, options, control, &coded.cache, None)
+    })?;
+    Ok(discovery)
 }
 
-/// `run` does the one long search, here or on other machines.
-pub(crate) fn discover_with(
-    table: &NamedTable<'_>,
-    target: &[&str],
-    options: &DiscoverOptions,
-    control: &Control,
-    run: impl FnOnce(&CodedTable<'_>, &Table<'_>, &Options) -> Result<Found, Error>,
-) -> Result<Discovery, Error> {
-    let started = Instant::now();
-    let roles = Roles::new(table, target, options, control)?;
-    Ok(search_roles(&roles, options, started, control, run)?.discovery)
-}
-
-pub(super) struct Searched<'a> {
-    pub(super) problem: Problem<'a>,
-    /// Those of the discovery, as positions among the problem's codings.
-    pub(super) sets: Vec<Vec<usize>>,
-    pub(super) discovery: Discovery,
-}
-
-pub(super) fn search_roles<'a>(
+/// Also returns the problem, and the sets as positions among its codings. `search` does the one
+/// long search, here or on other machines.
+pub(crate) fn search_roles<'a>(
     roles: &'a Roles<'a>,
-    options: &DiscoverOptions,
-    started: Instant,
-    control: &Control,
-    run: impl FnOnce(&CodedTable<'_>, &Table<'_>, &Options) -> Result<Found, Error>,
-) -> Result<Searched<'a>, Error> {
-    let (problem, choice) = calibrated(roles, options, started, control)?;
+    search: impl FnOnce(&CodedTable<'_>, &Table<'_>, &Options) -> Result<Found, Error>,
+) -> Result<(Discovery, Problem<'a>, Vec<Vec<usize>>), Error> {
+    let (options, control) = (&roles.options, roles.run.control);
+    let (problem, choice) = calibrated(roles)?;
     let score =
         options.scoring.at(choice.as_ref().map_or(1.0, |c| c.alpha / problem.counts_per_row));
-    let (found, sets, assessed, timed_out) = problem.searched().with_table(|table| {
-        let request = request(&problem, table, score, options, started);
-        let searching = Instant::now();
-        control.begin(SCORING, None);
-        let found = run(problem.searched(), table, &request)?;
-        let overran = |limit| options.method == Method::Exact || searching.elapsed() >= limit;
-        let is_unfinished = !found.within_tolerance && found.next_size_seconds.is_none();
-        let timed_out = is_unfinished && request.time_limit.is_some_and(overran);
-        control.begin("weighing the evidence", None);
-        let sets: Vec<_> = found.dependencies.iter().map(|set| set.columns.clone()).collect();
-        let assessed = problem.assess(table, &sets, &[], control)?;
-        Ok((found, sets, assessed, timed_out))
-    })?;
+    let table = problem.searched().table()?;
+    let (request, searching) = (request(&problem, score), Instant::now());
+    control.begin(SCORING, None);
+    let found = search(problem.searched(), &table, &request)?;
+    let overran = |limit| options.method == Method::Exact || searching.elapsed() >= limit;
+    let is_unfinished = !found.within_tolerance && found.next_size_seconds.is_none();
+    let timed_out = is_unfinished && request.time_limit.is_some_and(overran);
+    control.begin("weighing the evidence", None);
+    let sets: Vec<_> = found.dependencies.iter().map(|set| set.columns.clone()).collect();
+    let assessed = problem.assess(&table, &sets, &[])?;
 
     let mut doubts = doubts(&problem, &sets);
     doubts.extend(found.next_size_seconds.map(|next_size_seconds| Doubt::OutOfReach {
@@ -131,43 +107,23 @@ pub(super) fn search_roles<'a>(
         scored: found.scored,
         pruned: found.pruned,
     };
-    Ok(Searched { problem, sets, discovery })
+    Ok((discovery, problem, sets))
 }
 
 /// The problem with its α, if that is to be chosen. An ordinal target is binned if that gives more
 /// evidence than its labels do.
-fn calibrated<'a>(
-    roles: &'a Roles<'a>,
-    options: &DiscoverOptions,
-    started: Instant,
-    control: &Control,
-) -> Result<(Problem<'a>, Option<AlphaChoice>), Error> {
-    let by_label = Problem::new(roles, Classes::Labels, options.scoring);
-    let Scoring::AutoAlpha(prior) = options.scoring else { return Ok((by_label, None)) };
-    control.begin(CHOOSING, None);
-    let choose = |problem: &Problem<'_>| {
-        problem.searched().with_table(|table| {
-            Calibration {
-                table,
-                cache: &problem.searched().cache,
-                counts_per_row: problem.counts_per_row,
-                options: &request(problem, table, options.scoring.at(1.0), options, started),
-                prior,
-                given: roles.unpicked,
-                assess: &|sets, alphas| problem.assess(table, sets, alphas, control),
-            }
-            .choose_alpha(control)
-        })
-    };
-    let mut choice = choose(&by_label)?;
+fn calibrated<'a>(roles: &'a Roles<'a>) -> Result<(Problem<'a>, Option<AlphaChoice>), Error> {
+    let by_label = Problem::new(roles, Classes::Labels);
+    let Scoring::AutoAlpha(_) = roles.options.scoring else { return Ok((by_label, None)) };
+    roles.run.control.begin(CHOOSING, None);
+    let mut choice = choose_alpha(&by_label)?;
     let has_bins = roles.targets.iter().any(|&at| roles.screen.features[at].codings.len() > 1);
     if let Some(winner) = choice.winner.as_ref().filter(|_| has_bins) {
-        let by_bin = Problem::new(roles, Classes::Bins, options.scoring);
+        let by_bin = Problem::new(roles, Classes::Bins);
         let sets = std::slice::from_ref(&winner.set);
-        let same =
-            by_bin.searched().with_table(|table| by_bin.assess(table, sets, &[], control))?;
+        let same = by_bin.assess(&by_bin.searched().table()?, sets, &[])?;
         if winner.evidence < same[0].log_bayes_factor.max(CHANCE_EVIDENCE) {
-            let mut other = choose(&by_bin)?;
+            let mut other = choose_alpha(&by_bin)?;
             other.timed_out |= choice.timed_out;
             // Where nothing stands out either way, the labels stay.
             let least = winner.evidence.max(CHANCE_EVIDENCE);
@@ -180,39 +136,24 @@ fn calibrated<'a>(
     Ok((by_label, Some(choice)))
 }
 
-fn request(
-    problem: &Problem<'_>,
-    table: &Table<'_>,
-    mut score: Score,
-    options: &DiscoverOptions,
-    started: Instant,
-) -> Options {
+fn request(problem: &Problem<'_>, mut score: Score) -> Options {
+    let options = &problem.roles.options;
     let DiscoverOptions { k, max_size, minimal, method, tolerance, .. } = *options;
     if let Score::Smi { alpha, .. } = &mut score {
         *alpha *= problem.counts_per_row;
     }
-    let left = options.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
-    let (given, time_limit) = (problem.given.clone(), left.map(|left| allot(left, k, table)));
     Options {
         score,
         k,
-        given,
+        given: problem.given.clone(),
         max_size,
         minimal,
         method,
         tolerance,
-        time_limit,
+        time_limit: problem.time_to_search(),
         stop_early: options.stop_early.unwrap_or(options.time_limit == TIME_LIMIT),
         ..Options::default()
     }
-}
-
-/// The share of the time `left` that the search may take.
-fn allot(left: Duration, k: usize, table: &Table<'_>) -> Duration {
-    let rows_each = table.rows() as f64 / rayon::current_num_threads() as f64;
-    let results =
-        Duration::try_from_secs_f64(k as f64 * (ASSESS_SECONDS * rows_each + LIST_SECONDS));
-    left.saturating_sub(results.unwrap_or(left)).max(left / 2)
 }
 
 fn named(problem: &Problem<'_>, set: &Dependency, assessment: &Assessment) -> NamedSet {

@@ -4,27 +4,28 @@ use std::collections::HashSet;
 use std::time::Instant;
 
 use super::expand::expand;
-use super::worker_pool::WorkerPool;
+use super::sweeps::Schedule;
 use crate::search::state::{Branch, Listed, Scores, SweepLimits, rank};
 
-pub(crate) struct Beam<'a> {
-    pub(crate) candidates: &'a [u32],
-    pub(crate) width: usize,
-    pub(crate) scores: Scores,
-    pub(crate) pause_at: Option<Instant>,
-}
-
-impl Beam<'_> {
+impl Schedule<'_> {
     /// Starts from the children of `roots`. Sets that are already listed join the beam at their
     /// size, so an interaction found by other means is built on.
-    pub(crate) fn run(&self, pool: &WorkerPool<'_>, roots: &[Branch]) {
-        let context = pool.context;
+    pub(super) fn beam(
+        &self,
+        roots: &[Branch],
+        candidates: &[u32],
+        width: usize,
+        scores: Scores,
+        pause_at: Option<Instant>,
+    ) {
+        let Self { context, pool, .. } = self;
+        let is_candidate = |column: &u32| candidates.binary_search(column).is_ok();
         let limits = SweepLimits::up_to(context.max_size);
         let mut expansions: Vec<_> =
             roots.iter().map(|root| (root.parent.to_vec(), root.children.to_vec())).collect();
         // Where the beam is the method, a tighter test would change which sets it extends.
-        let levels = self.candidates.iter().map(|&column| context.table.levels(column));
-        let fewest_levels = match self.scores {
+        let levels = candidates.iter().map(|&column| context.table.levels(column));
+        let fewest_levels = match scores {
             Scores::Exact | Scores::Unlisted => 2.0,
             Scores::Bounded => levels.fold(f64::INFINITY, f64::min),
         };
@@ -43,7 +44,7 @@ impl Beam<'_> {
                     children.sort_unstable_by(|a, b| {
                         rank(b.score).total_cmp(&rank(a.score)).then(a.column.cmp(&b.column))
                     });
-                    frontier.extend(children.iter().take(self.width).map(|child| {
+                    frontier.extend(children.iter().take(width).map(|child| {
                         Listed::new(
                             context.table,
                             [parent, &[child.column][..]].concat(),
@@ -55,34 +56,24 @@ impl Beam<'_> {
             let mut listed = context.top_k.sets();
             // A search within some of the columns shares its list with other searches.
             listed.retain(|set| {
-                set.columns.iter().filter(|c| !self.is_candidate(**c)).count() == context.given
+                set.columns.iter().filter(|c| !is_candidate(c)).count() == context.given
             });
             let best = frontier.iter().map(|set| rank(set.score)).fold(f64::NEG_INFINITY, f64::max);
             let stalled = best <= last_best && listed.iter().all(|set| set.columns.len() < size);
-            if stalled || context.is_over() || self.pause_at.is_some_and(|at| Instant::now() >= at)
-            {
+            if stalled || context.is_over() || pause_at.is_some_and(|at| Instant::now() >= at) {
                 return;
             }
             last_best = best;
             frontier.extend(listed.into_iter().filter(|set| set.columns.len() == size));
             frontier.sort();
             let mut seen = HashSet::new();
-            frontier.retain(|set| seen.len() < self.width && seen.insert(set.columns.clone()));
+            frontier.retain(|set| seen.len() < width && seen.insert(set.columns.clone()));
 
-            let parents: Vec<_> =
-                frontier.into_iter().map(|set| self.given_first(set.columns)).collect();
-            let children = expand(pool, &parents, self.candidates, &limits, self.scores);
+            let mut parents: Vec<_> = frontier.into_iter().map(|set| set.columns).collect();
+            // Prefixes begin with the given columns.
+            parents.iter_mut().for_each(|columns| columns.sort_by_key(is_candidate));
+            let children = expand(pool, &parents, candidates, &limits, scores);
             expansions = parents.into_iter().zip(children).collect();
         }
-    }
-
-    fn is_candidate(&self, column: u32) -> bool {
-        self.candidates.binary_search(&column).is_ok()
-    }
-
-    /// Prefixes begin with the given columns.
-    fn given_first(&self, mut columns: Vec<u32>) -> Vec<u32> {
-        columns.sort_by_key(|&column| self.is_candidate(column));
-        columns
     }
 }

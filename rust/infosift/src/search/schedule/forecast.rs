@@ -13,7 +13,7 @@ use super::worker_pool::WorkerPool;
 use crate::base::Stream;
 use crate::search::constants::prices;
 use crate::search::dfs::Worker;
-use crate::search::state::{Branch, Child};
+use crate::search::state::{Branch, Child, Scores};
 use crate::table::{MOST_PLANE_LEVELS, Table};
 
 /// The price of a search up to each size, from two more than the given columns on.
@@ -26,11 +26,8 @@ impl Forecast {
     /// Goes no further than the first size beyond the pairs that costs more than `most` seconds.
     pub(super) fn new(pool: &WorkerPool<'_>, roots: &[Branch], most: f64) -> Self {
         let (context, rng) = (pool.context, &mut Stream::Probes.open(0));
-        let probe = |parent: &[u32], children, weight| {
-            pool.with_worker(|worker| Probe::new(worker, context.table, parent, children, weight))
-        };
-        let mut probes: Vec<_> =
-            roots.iter().map(|root| probe(&root.parent, root.children.to_vec(), 1.0)).collect();
+        let probe = |branch: &Branch, weight| pool.with_worker(|w| Probe::new(w, branch, weight));
+        let mut probes: Vec<_> = roots.iter().map(|root| probe(root, 1.0)).collect();
         let columns = Vec::from_iter(roots[0].children.iter().map(|child| child.column));
         let count = (prices::PROBE_SECONDS / price_of_children(context.table, &columns))
             .clamp(prices::FEWEST_BRANCHES, prices::MOST_BRANCHES) as usize;
@@ -49,9 +46,9 @@ impl Forecast {
                 break;
             }
             let descend = |&(from, lead, weight): &(&Probe, usize, f64)| {
-                let Branch { parent, children, .. } = &from.branch;
-                let below = pool.with_worker(|worker| worker.probe(&from.branch, lead));
-                probe(&[parent, &[children[lead].column][..]].concat(), below, weight)
+                let open =
+                    |worker: &mut Worker<'_>| worker.open(&from.branch, lead, Scores::Unlisted);
+                probe(&pool.with_worker(open), weight)
             };
             probes = drawn.par_iter().map(descend).collect();
         }
@@ -100,13 +97,8 @@ struct LeadPrice {
 }
 
 impl Probe {
-    fn new(
-        worker: &mut Worker<'_>,
-        table: &Table<'_>,
-        parent: &[u32],
-        mut children: Vec<Child>,
-        weight: f64,
-    ) -> Self {
+    fn new(worker: &mut Worker<'_>, Branch { parent, children, .. }: &Branch, weight: f64) -> Self {
+        let (table, mut children) = (worker.context.table, children.to_vec());
         worker.arrange_afresh(parent, &mut children);
         let (rows, classes) = (table.rows() as f64, table.target.levels() as f64);
         let may_merge = parent.len() >= prices::LEAST_MERGED_SIZE && !children.is_empty();

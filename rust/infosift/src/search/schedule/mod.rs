@@ -10,6 +10,6 @@ mod sweeps;
 mod worker_pool;
 
 pub use request::search;
-pub(crate) use request::search_cached;
+pub(crate) use request::search_with;
 #[cfg(feature = "cluster")]
-pub(crate) use {request::Request, request::search_with, worker_pool::WorkerPool};
+pub(crate) use {request::with_context, sweeps::Explore, worker_pool::WorkerPool};

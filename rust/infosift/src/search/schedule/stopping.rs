@@ -1,29 +1,27 @@
 //! Ends a search whose proof is plainly out of reach, by the forecast and never by the clock.
 
-use super::beam::Beam;
 use super::forecast::{Forecast, price_of_children};
-use super::local_search::improve;
 use super::sweeps::{Proof, Schedule};
 use crate::search::constants::{
     BEAM_STEP, CHEAP, CORES_FOR_A_FIXED_SIZE, NARROWEST_BEAM, OUT_OF_REACH, WIDEST_BEAM,
 };
 use crate::search::state::{Branch, Scores, SweepLimits};
 
-impl Schedule<'_, '_> {
+impl Schedule<'_> {
     /// The price of the dearest proof that is tried.
     fn reach(&self) -> f64 {
-        let (context, table) = (self.pool.context, self.pool.context.table);
+        let (context, table) = (self.context, self.context.table);
         let is_fixed =
-            context.max_size < context.given + table.by_variable(self.candidates).count();
+            context.max_size < context.given + table.by_variable(&self.candidates).count();
         OUT_OF_REACH * if is_fixed { CORES_FOR_A_FIXED_SIZE } else { 1.0 }
     }
 
     /// Whether the proof would be out of reach if no bound ruled out any set.
     pub(super) fn may_be_out_of_reach(&self) -> bool {
-        let (context, table) = (self.pool.context, self.pool.context.table);
-        let (reach, mut sets_by_size) = (self.reach(), vec![self.starts.len() as f64]);
+        let (context, table) = (self.context, self.context.table);
+        let (reach, mut sets_by_size) = (self.reach(), vec![context.starts.len() as f64]);
         let price = price_of_children(table, &self.candidates[..self.candidates.len().min(1)]);
-        table.by_variable(self.candidates).any(|codings| {
+        table.by_variable(&self.candidates).any(|codings| {
             sets_by_size
                 .resize((sets_by_size.len() + 1).min(context.max_size - context.given + 1), 0.0);
             for size in (1..sets_by_size.len()).rev() {
@@ -35,9 +33,8 @@ impl Schedule<'_, '_> {
 
     /// Completes the cheap sizes and improves the list, unless or until the proof is within reach.
     pub(super) fn stop_if_out_of_reach(&mut self, roots: &[Branch]) -> Option<Proof> {
-        let (context, reach, pairs) =
-            (self.pool.context, self.reach(), self.pool.context.given + 2);
-        let mut forecast = Forecast::new(self.pool, roots, reach);
+        let (context, reach, pairs) = (self.context, self.reach(), self.context.given + 2);
+        let mut forecast = Forecast::new(&self.pool, roots, reach);
         let mut proof = None::<Proof>;
         while forecast.whole() > reach && !context.is_over() {
             // Pairs get all the time that they need: nothing else finds a pure interaction.
@@ -55,24 +52,24 @@ impl Schedule<'_, '_> {
             }
             // Whether a sweep's bounds happen to close the proof varies with the threads.
             proof = Some(Proof::new(size, swept.open.or(Some(f64::NEG_INFINITY))));
-            self.wide_beam(roots, self.candidates);
+            self.wide_beam(roots, &self.candidates);
             // Fine bins win at each small size, and so crowd out the coarse ones of larger sets.
             if let Some(root) = self.with_first_codings(roots) {
                 let mut coarse = self.candidates.to_vec();
                 coarse.retain(|&column| context.table.is_first_coding(column));
                 self.wide_beam(&[root], &coarse);
             }
-            improve(self.pool, self.candidates);
+            self.improve();
             if context.top_k.kth_best() != before && !context.is_over() {
-                forecast = Forecast::new(self.pool, roots, reach);
+                forecast = Forecast::new(&self.pool, roots, reach);
             }
         }
         proof.filter(|_| context.is_over())
     }
 
     fn wide_beam(&self, roots: &[Branch], candidates: &[u32]) {
-        let width = BEAM_STEP / price_of_children(self.pool.context.table, candidates);
+        let width = BEAM_STEP / price_of_children(self.context.table, candidates);
         let width = width.clamp(NARROWEST_BEAM, WIDEST_BEAM) as usize;
-        Beam { candidates, width, scores: Scores::Exact, pause_at: None }.run(self.pool, roots);
+        self.beam(roots, candidates, width, Scores::Exact, None);
     }
 }

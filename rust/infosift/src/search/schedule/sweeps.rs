@@ -4,12 +4,11 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::beam::Beam;
 use super::expand::expand;
-use super::local_search::improve;
 use super::worker_pool::WorkerPool;
 use crate::score::Score;
 use crate::search::constants::WARM_START_WIDTH;
+use crate::search::options::{Method, Options};
 use crate::search::state::{Branch, Child, Scores, SearchContext, SweepLimits, SweepTally};
 
 const SETS_PER_BEAM_SET: usize = if cfg!(test) { 1 } else { 20 };
@@ -40,57 +39,70 @@ pub(crate) struct Proof {
 pub(crate) type Explore<'a> =
     dyn Fn(&WorkerPool<'_>, Vec<Branch>, SweepLimits<'_>) -> Vec<Branch> + 'a;
 
-pub(crate) struct Schedule<'a, 'e> {
-    pub(crate) pool: &'a WorkerPool<'e>,
-    /// Each choice of codings for the given variables.
-    pub(crate) starts: &'a [Vec<u32>],
-    /// Sorted, and without the given variables.
-    pub(crate) candidates: &'a [u32],
-    pub(crate) score: Score,
-    pub(crate) tolerance: f64,
-    pub(crate) tally: &'a mut SweepTally,
-    pub(crate) explore: &'a Explore<'a>,
+pub(super) struct Schedule<'a> {
+    pub(super) context: &'a SearchContext<'a>,
+    pub(super) pool: WorkerPool<'a>,
+    /// The context's, or some of them.
+    pub(super) candidates: Vec<u32>,
+    pub(super) tally: SweepTally,
+    explore: &'a Explore<'a>,
 }
 
-impl Schedule<'_, '_> {
+impl<'a> Schedule<'a> {
+    pub(super) fn new(context: &'a SearchContext<'a>, explore: &'a Explore<'a>) -> Self {
+        let (pool, candidates) = (WorkerPool::new(context), context.candidates.to_vec());
+        Self { context, pool, candidates, tally: SweepTally::default(), explore }
+    }
+
+    /// Each method begins with its [roots](Self::roots), and passes their error on.
+    pub(super) fn run(&mut self, method: Method) -> Proof {
+        let highest = self.score_starts();
+        let proof = match method {
+            Method::Exact if self.context.options.minimal => self.minimal(),
+            Method::Exact => self.exact(),
+            Method::Beam { width, covered_size } => self.heuristic(width, covered_size),
+        };
+        // A pass that was cut short has not handed in its tally.
+        self.tally.add(self.pool.take_tally());
+        proof.unwrap_or_else(|size| Proof::new(size, Some(highest)))
+    }
+
     /// Most searches finish in a first short try. Failing that, rising sizes are swept for as
     /// long as the next looks affordable, and the rest of the time goes back to the deep search.
-    pub(crate) fn exact(&mut self, stop_early: bool) -> Proof {
-        let (given, max_size) = (self.pool.context.given, self.pool.context.max_size);
-        let highest = self.score_starts();
-        let (is_tolerant, may_stop) =
-            (self.tolerance > 0.0, stop_early && self.may_be_out_of_reach());
+    fn exact(&mut self) -> Result<Proof, usize> {
+        let SearchContext { given, max_size, options, top_k, .. } = *self.context;
+        let Options { tolerance, stop_early, method, .. } = *options;
+        let is_tolerant = tolerance > 0.0;
+        let may_stop = stop_early && method == Method::Exact && self.may_be_out_of_reach();
         // In both cases the warm start is part of the answer, so it must not vary.
         let is_fixed = is_tolerant || may_stop;
         let scores = if is_fixed { Scores::Exact } else { Scores::Bounded };
-        let roots = match self.roots(highest, &SweepLimits::up_to(max_size), scores) {
-            Ok(roots) => roots,
-            Err(proof) => return proof,
-        };
+        let roots = self.roots(&SweepLimits::up_to(max_size), scores)?;
         let pause_at = self.after_share(FIRST_TRY);
         let opened = if is_fixed { None } else { self.open_leads(&roots) };
         if opened.as_ref().is_none_or(|opened| self.is_worth_a_beam(opened)) {
             let (from, pause_at) =
                 (opened.as_ref().unwrap_or(&roots), pause_at.filter(|_| !is_fixed));
-            self.beam(from, WARM_START_WIDTH, scores, pause_at);
+            self.beam(from, &self.candidates, WARM_START_WIDTH, scores, pause_at);
         }
         let branches = opened.unwrap_or_else(|| roots.clone());
         if is_tolerant {
-            improve(self.pool, self.candidates);
-            self.pool.context.top_k.tolerate(self.tolerance);
+            self.improve();
+            top_k.tolerate(tolerance);
         }
         if may_stop && let Some(proof) = self.stop_if_out_of_reach(&roots) {
-            return proof;
+            return Ok(proof);
         }
         let pause_at = if is_fixed { self.after_share(FIRST_TRY) } else { pause_at };
-        let left = self.search(branches, SweepLimits { pause_at, ..SweepLimits::up_to(max_size) });
+        let limits = SweepLimits::up_to(max_size);
+        let left = (self.explore)(&self.pool, branches, SweepLimits { pause_at, ..limits });
         let mut proof = self.account_for(&left);
         if proof.open.is_some() && proof.size < given + 2 && given + 2 <= max_size {
             self.sweep_first_codings(&roots);
         }
 
         let mut size = (proof.size + 1).max(given + 2);
-        while size < max_size && proof.open.is_some() && !self.pool.context.is_over() {
+        while size < max_size && proof.open.is_some() && !self.context.is_over() {
             // Pairs get all the time that they need: nothing else finds a pure interaction.
             let pause_at = if size > given + 2 { self.after_share(SWEEP) } else { None };
             let started = Instant::now();
@@ -106,29 +118,26 @@ impl Schedule<'_, '_> {
                 added => size = size.saturating_add(added),
             }
         }
-        if proof.open.is_none() || self.pool.context.is_over() {
-            return proof;
+        if proof.open.is_none() || self.context.is_over() {
+            return Ok(proof);
         }
-        self.beam(&roots, RESCUE_WIDTH, Scores::Bounded, self.after_share(RESCUE));
-        let left = self.search(left, SweepLimits::up_to(max_size));
-        proof.and(self.account_for(&left))
+        let pause_at = self.after_share(RESCUE);
+        self.beam(&roots, &self.candidates, RESCUE_WIDTH, Scores::Bounded, pause_at);
+        let left = (self.explore)(&self.pool, left, limits);
+        Ok(proof.and(self.account_for(&left)))
     }
 
     /// Sweeps one size at a time. A set that fails to outscore some subset also fails against a
     /// listed one, so the list of the smaller sizes is all that the check needs.
-    pub(crate) fn minimal(&mut self) -> Proof {
-        let context = self.pool.context;
-        let highest = self.score_starts();
+    fn minimal(&mut self) -> Result<Proof, usize> {
+        let context = self.context;
         let smaller = context.top_k.sets();
         let limits =
             SweepLimits { smaller: Some(&smaller), ..SweepLimits::up_to(context.given + 1) };
-        let roots = match self.roots(highest, &limits, Scores::Bounded) {
-            Ok(roots) => roots,
-            Err(proof) => return proof,
-        };
+        let roots = self.roots(&limits, Scores::Bounded)?;
         let mut proof = self.account_for(&roots);
         while proof.open.is_some() {
-            context.top_k.tolerate(self.tolerance);
+            context.top_k.tolerate(context.options.tolerance);
             let mut smaller = context.top_k.sets();
             smaller.retain(|set| set.columns.len() <= proof.size);
             let limits =
@@ -138,27 +147,18 @@ impl Schedule<'_, '_> {
                 None => break,
             }
         }
-        proof
+        Ok(proof)
     }
 
     /// Every set of up to `covered_size` columns, and then a beam.
-    pub(crate) fn heuristic(&mut self, width: usize, covered_size: usize) -> Proof {
-        let context = self.pool.context;
-        let highest = self.score_starts();
-        let roots = match self.roots(highest, &SweepLimits::up_to(context.given + 1), Scores::Exact)
-        {
-            Ok(roots) => roots,
-            Err(proof) => return proof,
-        };
-        let swept = self.sweep(
-            &roots,
-            SweepLimits::up_to(
-                covered_size.clamp(context.given + 1, context.max_size.max(context.given + 1)),
-            ),
-        );
-        self.beam(&roots, width, Scores::Exact, None);
+    fn heuristic(&mut self, width: usize, covered_size: usize) -> Result<Proof, usize> {
+        let singles = self.context.given + 1;
+        let roots = self.roots(&SweepLimits::up_to(singles), Scores::Exact)?;
+        let covered_size = covered_size.min(self.context.max_size).max(singles);
+        let swept = self.sweep(&roots, SweepLimits::up_to(covered_size));
+        self.beam(&roots, &self.candidates, width, Scores::Exact, None);
         let proof = self.account_for(&roots);
-        swept.map_or(proof, |(swept, _)| proof.and(swept))
+        Ok(swept.map_or(proof, |(swept, _)| proof.and(swept)))
     }
 
     /// How much deeper to go after a sweep that took `spent`, if one size more adds `growth` times
@@ -171,14 +171,14 @@ impl Schedule<'_, '_> {
     }
 
     fn after_share(&self, share: f64) -> Option<Instant> {
-        self.pool.context.run.share(share).deadline
+        self.context.run.share(share).deadline
     }
 
     /// Offers the given columns alone, and returns the highest score that any superset can have.
     fn score_starts(&mut self) -> f64 {
-        let context = self.pool.context;
+        let context = self.context;
         let mut highest = f64::NEG_INFINITY;
-        for (position, start) in self.starts.iter().enumerate() {
+        for (position, start) in context.starts.iter().enumerate() {
             if position > 0 && context.is_over() {
                 return context.best_score(context.highest_potential(), 1.0);
             }
@@ -191,21 +191,14 @@ impl Schedule<'_, '_> {
         highest
     }
 
-    /// Scores the single columns. The error is what is known if time runs out before that: no set
-    /// scores above `highest`.
-    fn roots(
-        &mut self,
-        highest: f64,
-        limits: &SweepLimits<'_>,
-        scores: Scores,
-    ) -> Result<Vec<Branch>, Proof> {
-        let context = self.pool.context;
-        let starts_done = self.starts.len() == 1 || !context.is_over();
-        let candidates = if context.given < context.max_size { self.candidates } else { &[] };
-        let expansions = expand(self.pool, self.starts, candidates, limits, scores);
+    /// Scores the single columns. If time runs out first, the error is the size accounted for.
+    fn roots(&self, limits: &SweepLimits<'_>, scores: Scores) -> Result<Vec<Branch>, usize> {
+        let context = self.context;
+        let starts_done = context.starts.len() == 1 || !context.is_over();
+        let candidates = if context.given < context.max_size { &self.candidates[..] } else { &[] };
+        let expansions = expand(&self.pool, context.starts, candidates, limits, scores);
         if !starts_done || expansions.iter().any(|children| children.len() < candidates.len()) {
-            let size = context.given.saturating_sub(usize::from(!starts_done));
-            return Err(Proof::new(size, Some(highest)));
+            return Err(context.given.saturating_sub(usize::from(!starts_done)));
         }
         let root = |(start, mut children): (&Vec<u32>, Vec<_>)| {
             self.pool.with_worker(|worker| {
@@ -219,21 +212,21 @@ impl Schedule<'_, '_> {
             });
             Branch::whole(start, &children)
         };
-        Ok(self.starts.iter().zip(expansions).map(root).collect())
+        Ok(context.starts.iter().zip(expansions).map(root).collect())
     }
 
     /// Scores all pairs before any larger set, if they are few. They raise the threshold, and
     /// unlike those that a beam scores, they need not be scored again.
     fn open_leads(&self, roots: &[Branch]) -> Option<Vec<Branch>> {
-        let SearchContext { table, given, max_size, .. } = *self.pool.context;
+        let SearchContext { table, given, max_size, .. } = *self.context;
         let [root] = roots else { return None };
-        let is_over = self.pool.context.is_over();
+        let is_over = self.context.is_over();
         let work = root.children.len().pow(2).saturating_mul(table.rows().max(FEWEST_ROWS_CHARGED));
         if work > MOST_OPENING_WORK || max_size <= given + 2 || is_over {
             return None;
         }
-        let limits = SweepLimits::up_to(max_size);
-        let open = |lead| self.pool.with_worker(|worker| worker.open(root, lead, &limits));
+        let pool = &self.pool;
+        let open = |lead| pool.with_worker(|worker| worker.open(root, lead, Scores::Bounded));
         let mut opened: Vec<_> = root.leads.clone().into_par_iter().map(open).collect();
         opened.retain(|branch| !branch.leads.is_empty());
         opened.reverse();
@@ -244,22 +237,8 @@ impl Schedule<'_, '_> {
     /// The bound of `rfi` rules out so few small sets that its search always goes far beyond that.
     fn is_worth_a_beam(&self, branches: &[Branch]) -> bool {
         let next: usize = branches.iter().map(|branch| branch.leads.len().pow(2) / 2).sum();
-        self.score == Score::Rfi
+        self.context.options.score == Score::Rfi
             || next > SETS_PER_BEAM_SET * WARM_START_WIDTH * self.candidates.len()
-    }
-
-    pub(super) fn beam(
-        &self,
-        roots: &[Branch],
-        width: usize,
-        scores: Scores,
-        pause_at: Option<Instant>,
-    ) {
-        Beam { candidates: self.candidates, width, scores, pause_at }.run(self.pool, roots);
-    }
-
-    fn search(&mut self, branches: Vec<Branch>, limits: SweepLimits<'_>) -> Vec<Branch> {
-        (self.explore)(self.pool, branches, limits)
     }
 
     /// Searches the branches up to the pass's size limit, unless time runs out.
@@ -269,7 +248,7 @@ impl Schedule<'_, '_> {
         limits: SweepLimits<'_>,
     ) -> Option<(Proof, SweepTally)> {
         self.tally.add(self.pool.take_tally());
-        let left = self.search(branches.to_vec(), limits);
+        let left = (self.explore)(&self.pool, branches.to_vec(), limits);
         left.is_empty().then(|| self.conclude(limits.size_limit))
     }
 
@@ -277,14 +256,14 @@ impl Schedule<'_, '_> {
     /// interactions. So they go first, in case time runs out.
     pub(super) fn sweep_first_codings(&mut self, roots: &[Branch]) {
         if let Some(root) = self.with_first_codings(roots) {
-            self.sweep(&[root], SweepLimits::up_to(self.pool.context.given + 2));
+            self.sweep(&[root], SweepLimits::up_to(self.context.given + 2));
         }
     }
 
     /// The first root with no other codings, if it has others.
     pub(super) fn with_first_codings(&self, roots: &[Branch]) -> Option<Branch> {
         let root = roots.first()?;
-        let is_first = |child: &Child| self.pool.context.table.is_first_coding(child.column);
+        let is_first = |child: &Child| self.context.table.is_first_coding(child.column);
         let children = Vec::from_iter(root.children.iter().copied().filter(is_first));
         (children.len() < root.children.len()).then(|| Branch::whole(&root.parent, &children))
     }
@@ -292,7 +271,7 @@ impl Schedule<'_, '_> {
     /// What is known while these branches are unsearched.
     fn account_for(&mut self, branches: &[Branch]) -> Proof {
         self.tally.add(self.pool.take_tally());
-        let mut size = self.pool.context.max_size;
+        let mut size = self.context.max_size;
         self.pool.with_worker(|worker| {
             for branch in branches {
                 if worker.note_unsearched(branch) {
@@ -304,7 +283,7 @@ impl Schedule<'_, '_> {
     }
 
     fn conclude(&mut self, size: usize) -> (Proof, SweepTally) {
-        let (context, tally) = (self.pool.context, self.pool.take_tally());
+        let (context, tally) = (self.context, self.pool.take_tally());
         self.tally.add(tally.clone());
         let open = (tally.potentials_beyond.iter())
             .map(|(&cells_bits, &potential)| {

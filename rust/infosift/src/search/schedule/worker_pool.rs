@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use rayon::Scope;
 
-use crate::search::dfs::{Worker, leads_to_take};
+use crate::count::bit_planes::MOST_LEADS;
+use crate::search::dfs::Worker;
 use crate::search::state::{Branch, SearchContext, SweepLimits, SweepTally};
 
 /// The workers that are not busy. There are never more of them than threads.
@@ -70,19 +71,10 @@ impl<'a> WorkerPool<'a> {
             loop {
                 let mut queue = lock(&sweep.queue);
                 queue.branches.append(&mut worker.left_over);
-                queue.branches.pop_if(|last| last.leads.is_empty());
                 let paused = sweep.limits.pause_at.is_some_and(|at| Instant::now() >= at);
-                let lead = if paused || self.context.is_over() {
-                    None
-                } else if queue
-                    .branches
-                    .last()
-                    .is_some_and(|last| last.is_subtree(self.context.given))
-                {
-                    queue.branches.pop()
-                } else {
-                    let how_many = |branch: &Branch| leads_to_take(branch, &sweep.limits, threads);
-                    Branch::take_leads(&mut queue.branches, how_many)
+                let lead = match paused || self.context.is_over() {
+                    true => None,
+                    false => self.take_leads(&mut queue.branches, sweep.limits.size_limit, threads),
                 };
                 let Some(lead) = lead else {
                     queue.busy -= 1;
@@ -98,5 +90,26 @@ impl<'a> WorkerPool<'a> {
                 worker.search(&lead, &sweep.limits, &sweep.wanted);
             }
         });
+    }
+
+    /// What one of `threads` should take of the last branch: a whole subtree, or the first leads.
+    fn take_leads(
+        &self,
+        branches: &mut Vec<Branch>,
+        size_limit: usize,
+        threads: usize,
+    ) -> Option<Branch> {
+        branches.pop_if(|last| last.leads.is_empty());
+        if branches.last()?.is_subtree(self.context.given) {
+            return branches.pop();
+        }
+        branches.truncate(branches.iter().rposition(|branch| !branch.leads.is_empty())? + 1);
+        let last = branches.last_mut()?;
+        let is_last_level = last.parent.len() + 2 == size_limit;
+        // The first leads have the most siblings after them, hence a quarter of an equal share.
+        let share = last.leads.len().div_ceil(4 * threads - 3).min(MOST_LEADS);
+        let leads = last.leads.start..last.leads.start + if is_last_level { share } else { 1 };
+        last.leads.start = leads.end;
+        Some(Branch { leads, ..last.clone() })
     }
 }

@@ -45,22 +45,6 @@ impl Branch {
     pub(crate) fn is_subtree(&self, given: usize) -> bool {
         self.parent.len() > given && self.leads.len() + 1 == self.children.len()
     }
-
-    /// Splits off the first few leads of the last branch.
-    pub(crate) fn take_leads(
-        branches: &mut Vec<Self>,
-        how_many: impl Fn(&Self) -> usize,
-    ) -> Option<Self> {
-        loop {
-            let last = branches.last_mut()?;
-            if !last.leads.is_empty() {
-                let leads = last.leads.start..last.leads.start + how_many(last);
-                last.leads.start = leads.end;
-                return Some(Self { leads, ..last.clone() });
-            }
-            branches.pop();
-        }
-    }
 }
 
 /// What a pass did, and what its size limit kept it from.

@@ -18,12 +18,8 @@ impl Clock {
         std::mem::take(&mut self.ticked)
     }
 
-    pub(crate) fn is_over_after(&mut self, rows: usize, context: &SearchContext<'_>) -> bool {
-        self.is_over_after_sets(1, rows, context)
-    }
-
     /// For sets that together cost as much as counting `rows` rows.
-    pub(crate) fn is_over_after_sets(
+    pub(crate) fn is_over_after(
         &mut self,
         sets: u64,
         rows: usize,

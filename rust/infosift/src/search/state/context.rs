@@ -6,13 +6,15 @@ use super::branch::Child;
 use super::top_k::TopK;
 use crate::base::Run;
 use crate::count::{AtomTables, CountCache, EmptySet, KernelTables};
-use crate::score::{Bound, Gain, Objective, Terms};
+use crate::score::{Gain, Objective, Terms};
+use crate::search::options::Options;
 use crate::table::{MAX_CELLS, Table};
 
 const ORDER_SCALE: Gain = 1024;
 
 pub(crate) struct SearchContext<'a> {
     pub(crate) table: &'a Table<'a>,
+    pub(crate) options: &'a Options,
     pub(crate) objective: &'a dyn Objective,
     pub(crate) terms: &'a Terms<'a>,
     pub(crate) kernel_tables: Option<&'a KernelTables>,
@@ -23,17 +25,18 @@ pub(crate) struct SearchContext<'a> {
     /// For each column, its [`order_weight`].
     pub(crate) order_weights: &'a [Gain],
     pub(crate) top_k: &'a TopK,
-    pub(crate) bound: Bound,
+    /// Each choice of codings for the given variables.
+    pub(crate) starts: &'a [Vec<u32>],
+    /// Sorted, and without the given variables.
+    pub(crate) candidates: &'a [u32],
     /// The number of variables that every set starts with.
     pub(crate) given: usize,
     pub(crate) max_size: usize,
-    /// How far rounding can lift a score above a bound on it.
-    pub(crate) rounding: f64,
     pub(crate) run: Run<'a>,
 }
 
 impl<'a> SearchContext<'a> {
-    /// The same search on weighted rows, which the cache passes over.
+    /// The same search on this table, or on weighted rows of it, which the cache passes over.
     pub(crate) fn on(&self, table: &'a Table<'a>) -> Self {
         Self { table, empty_set: EmptySet::new(table, self.terms), ..*self }
     }
@@ -56,7 +59,8 @@ impl<'a> SearchContext<'a> {
 
     /// The highest score that a potential allows with `fewest` cells or more.
     pub(crate) fn best_score(&self, potential: Gain, fewest: f64) -> f64 {
-        best_score(self.objective, self.terms.potential_in_nats(potential), fewest) + self.rounding
+        let potential = self.terms.potential_in_nats(potential);
+        best_score(self.objective, potential, fewest) + self.terms.rounding()
     }
 }
 

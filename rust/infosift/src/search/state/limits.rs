@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::top_k::Listed;
+use super::top_k::{Listed, rank};
 
 /// The rules of one pass over some branches.
 #[derive(Debug, Clone, Copy)]
@@ -21,6 +21,13 @@ pub(crate) struct SweepLimits<'a> {
 impl SweepLimits<'_> {
     pub(crate) fn up_to(size_limit: usize) -> Self {
         Self { size_limit, pause_at: None, smaller: None, may_recur: false }
+    }
+
+    /// The rank of the best listed subset of these sorted variables, if only minimal sets count.
+    pub(crate) fn best_subset(&self, variables: &[u32]) -> Option<f64> {
+        let is_within =
+            |set: &&Listed| set.variables.iter().all(|v| variables.binary_search(v).is_ok());
+        self.smaller?.iter().find(is_within).map(|set| rank(set.score))
     }
 }
 

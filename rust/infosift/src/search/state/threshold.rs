@@ -1,7 +1,8 @@
 //! Turns the score to beat into the gain that a set of a given size needs.
 
 use super::context::SearchContext;
-use super::top_k::{KthBest, rank};
+use super::limits::SweepLimits;
+use super::top_k::{KthBest, Listed, rank};
 use crate::score::{Gain, Line};
 use crate::search::constants::STEPS_PER_NAT;
 use crate::table::MAX_CELLS;
@@ -81,8 +82,9 @@ impl<'a> Threshold<'a> {
         }
         self.kth_best = self.context.top_k.kth_best();
         if self.kth_best.rank.is_finite() {
-            self.to_tie =
-                MinScore::new((self.kth_best.rank - 0.5) / STEPS_PER_NAT - self.context.rounding);
+            self.to_tie = MinScore::new(
+                (self.kth_best.rank - 0.5) / STEPS_PER_NAT - self.context.terms.rounding(),
+            );
             self.to_beat = MinScore::above(self.kth_best.rank);
         }
         if self.kth_best.tolerated > f64::NEG_INFINITY {
@@ -123,13 +125,21 @@ impl<'a> Threshold<'a> {
         score >= self.min_score(size, Aim::RaiseForgone).score
     }
 
-    /// Whether the tolerance passes over this score.
-    pub(crate) fn tolerates(&self, score: f64) -> bool {
-        rank(score) <= self.kth_best.tolerated
+    /// Offers a set to the list, unless a subset or the tolerance rules it out.
+    pub(crate) fn offer(&mut self, set: Listed, limits: &SweepLimits<'_>) {
+        if limits.best_subset(&set.variables).is_some_and(|best| rank(set.score) <= best) {
+            return;
+        }
+        if rank(set.score) > self.kth_best.tolerated {
+            self.context.top_k.offer(set);
+            self.refresh();
+        } else if !self.context.top_k.holds(&set) {
+            self.forgo(set.score);
+        }
     }
 
     /// Notes that a set with up to this score may be missing from the list.
-    pub(crate) fn forgo(&mut self, score: f64) {
+    fn forgo(&mut self, score: f64) {
         self.forgone = MinScore::new(score.min(self.to_matter.score).max(self.forgone.score));
     }
 
