@@ -1,7 +1,6 @@
 """The scores and methods on offer, and the check of a user's choice among them."""
 
 import sys
-from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args
 
 from infosift._base.options import one_of, probability, real_number, seconds, whole_number
@@ -24,41 +23,30 @@ class DefaultAlpha(float):
     """Tells a default from the same number passed on purpose."""
 
 
-@dataclass(frozen=True)
-class Scoring:
-    score: str
-    # None lets the core choose.
-    alpha: float | None
-    prior: str
-    level: float
-
-    def for_core(self) -> dict[str, Any]:
-        """As the crate's `Scoring`."""
-        score, prior = self.score.title(), self.prior.title()
-        if score == "Smi" and self.alpha is None:
-            return {"AutoAlpha": prior}
-        fields = {"Smi": {"alpha": self.alpha, "prior": prior}, "Chi2": {"level": self.level}}
-        return {"Fixed": {score: fields[score]} if score in fields else score}
-
-
-def scoring(score: str, alpha: float | str | None, prior: str | None, level: float) -> Scoring:
+def scoring(
+    score: str, alpha: float | str | None, prior: str | None, level: float
+) -> dict[str, Any]:
+    """As the crate's `Scoring`."""
     auto = isinstance(alpha, str)
     if auto and alpha != "auto":
         raise InputError(f"alpha must be 'auto' or a number of at least 0, not {alpha!r}")
+    one_of("score", score, get_args(Score))
+    added = None if auto or (alpha is None and score != "smi") else real_number("alpha", alpha)
     usual_prior = "marginal" if auto else "uniform"
-    chosen = Scoring(
-        score=one_of("score", score, get_args(Score)),
-        alpha=None if auto or (alpha is None and score != "smi") else real_number("alpha", alpha),
-        prior=usual_prior if prior is None else one_of("prior", prior, get_args(Prior)),
-        level=probability("level", level),
-    )
-    if score != "smi" and chosen.alpha is not None and not isinstance(alpha, DefaultAlpha):
+    spread = (usual_prior if prior is None else one_of("prior", prior, get_args(Prior))).title()
+    fields = {
+        "smi": {"Smi": {"alpha": added, "prior": spread}},
+        "chi2": {"Chi2": {"level": probability("level", level)}},
+    }
+    if score != "smi" and added is not None and not isinstance(alpha, DefaultAlpha):
         _warn_ignored("alpha", "score", "smi", score)
     if score != "smi" and prior is not None:
         _warn_ignored("prior", "score", "smi", score)
     if score != "chi2" and level != LEVEL:
         _warn_ignored("level", "score", "chi2", score)
-    return chosen
+    if score == "smi" and auto:
+        return {"AutoAlpha": spread}
+    return {"Fixed": fields.get(score, score.title())}
 
 
 def searching(

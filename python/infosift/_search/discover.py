@@ -105,7 +105,7 @@ def discover(
     unit = nats_per_unit(base)
     chosen = choices.scoring(score, alpha, prior, level)
     options: dict[str, Any] = choices.searching(k, max_size, method, width, tolerance, unit) | {
-        "scoring": chosen.for_core(),
+        "scoring": chosen,
         "minimal": bool(minimal),
         **choices.stopping(time_limit),
     }
@@ -128,7 +128,7 @@ def discover(
         )
         found = run_search(runner, problem, options, client)
     doubts = raised(found["doubts"])
-    listed, origin = dependencies(problem, chosen, found, base, doubts)
+    listed, origin = dependencies(problem, found, level, base, doubts)
     candidates = found["columns"][len(origin.target) :]
     return Discovery(
         dependencies=listed,

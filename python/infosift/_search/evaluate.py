@@ -60,10 +60,10 @@ def evaluate(
     if isinstance(columns, Dependency) and alpha is ALPHA and score == "smi":
         if origin := columns.origin:
             chosen = scoring(origin.score, origin.alpha, prior or origin.prior, origin.level)
-            base = origin.base if base is None else base
+            level, base = origin.level, origin.base if base is None else base
         else:
             doubts = [{"kind": "unknown_alpha"}]
-    options = {"scoring": chosen.for_core(), "k": 1, "time_limit": seconds(time_limit)}
+    options = {"scoring": chosen, "k": 1, "time_limit": seconds(time_limit)}
     with running(threads, progress) as runner:
         problem, choices = prepare_set(
             data,
@@ -80,5 +80,6 @@ def evaluate(
             streams=True,
         )
         found = run_search(runner, problem, options | {"picked_from": choices})
-    (dependency,), _ = dependencies(problem, chosen, found, base, raised([*doubts, *found["doubts"]]))
+    all_doubts = raised([*doubts, *found["doubts"]])
+    (dependency,), _ = dependencies(problem, found, level, base, all_doubts)
     return dependency

@@ -14,7 +14,6 @@ from infosift._doubts import Doubt
 from infosift._encode.bins import edge_labels
 from infosift._prepare.prepared import Prepared
 from infosift._results.dependency import Dependency, Origin
-from infosift._search.choices import Scoring
 
 # Amounts with no more values than this lose little as categories.
 _FEW_VALUES = 20
@@ -23,7 +22,7 @@ _DECIMAL = re.compile(r"\s*-?\d+\.\d+\s*")
 
 
 def dependencies(
-    problem: Prepared, chosen: Scoring, found: Answer, base: float | None, doubts: tuple[Doubt, ...]
+    problem: Prepared, found: Answer, level: float, base: float | None, doubts: tuple[Doubt, ...]
 ) -> tuple[tuple[Dependency, ...], Origin]:
     labels = cache(lambda name, edges: edge_labels(problem.columns[name], edges))
 
@@ -31,10 +30,12 @@ def dependencies(
         pairs = zip(names, each, strict=True)
         return {name: labels(name, edges) for name, edges in pairs if edges is not None}
 
-    targets, unit, is_smi = problem.roles.targets, nats_per_unit(base), chosen.score == "smi"
-    alpha, prior = (found["score"]["Smi"]["alpha"], chosen.prior) if is_smi else (None, None)
+    targets, unit, used = problem.roles.targets, nats_per_unit(base), found["score"]
+    score = next(iter(used)) if isinstance(used, dict) else used
+    smi = used["Smi"] if score == "Smi" else None
+    alpha, prior = (smi["alpha"], smi["prior"].lower()) if smi else (None, None)
     of_target = edges_of(targets, found["target_edges"])
-    origin = Origin(chosen.score, alpha, prior, chosen.level, base, targets, of_target)
+    origin = Origin(score.lower(), alpha, prior, float(level), base, targets, of_target)
 
     def dependency(one: Answer) -> Dependency:
         names, edges = one["columns"], one["edges"]
