@@ -3,12 +3,12 @@
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
-use super::Screen;
 use super::constants::{
     BINS, COLUMNS_TRIED, LONGEST_DRIFTING_RUNS, MOST_KEY_VALUES, SAMPLED_ROWS, SERIAL,
     SERIAL_BESIDE_ANOTHER, SERIAL_IN_SAMPLE, SORTED_AUTOCORRELATION,
 };
 use super::judgements::SlowColumn;
+use super::screened::Screen;
 use super::sort_keys::{SortKeys, is_clock, is_sorted_within, period, steps};
 use crate::coding::cells::exact_coding;
 use crate::coding::codes::Coding;

@@ -1,8 +1,10 @@
+use std::borrow::Cow;
+
 use rand::Rng;
 
 use super::*;
-use crate::base::Stream;
-use crate::coding::NamedColumn;
+use crate::base::{Control, Doubt, Stream};
+use crate::coding::{NamedColumn, NamedTable};
 
 const ROWS: usize = 600;
 
