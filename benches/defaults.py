@@ -246,7 +246,7 @@ def speed(plan: Plan) -> None:
                     for who, install in installs.items()
                     if install
                 }
-                ms = {who: 1e3 * run.cpu for who, run in race(calls, repeats=5).items()}
+                ms = {who: 1e3 * run.cpu for who, run in race(calls, repeats=25).items()}
                 results.add(
                     {
                         "Call": "`{}`{}{}".format(*name.partition(",")),
