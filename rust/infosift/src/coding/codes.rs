@@ -63,7 +63,16 @@ impl Coding {
 
     /// The number of rows of each code.
     pub(crate) fn sizes(&self) -> Vec<u32> {
-        level_totals(self.column(), std::iter::repeat(1))
+        let CodeVec::Narrow(codes) = &self.codes else {
+            return level_totals(self.column(), std::iter::repeat(1));
+        };
+        // Neighbouring rows often agree, and in one table would wait for each other's increments.
+        let ((fours, rest), mut parts) = (codes.as_chunks::<4>(), [[0; 256]; 4]);
+        for four in fours {
+            parts.iter_mut().zip(four).for_each(|(part, &code)| part[usize::from(code)] += 1);
+        }
+        rest.iter().for_each(|&code| parts[0][usize::from(code)] += 1);
+        (0..self.levels).map(|code| parts.iter().map(|part| part[code]).sum()).collect()
     }
 
     /// The first row of each code.

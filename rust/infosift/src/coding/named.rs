@@ -144,7 +144,7 @@ impl<'a> NamedColumn<'a> {
     }
 
     /// An integer that sorts as the row's value does, for a look at a few rows.
-    #[inline]
+    #[inline(always)]
     pub(super) fn key(&self, row: usize) -> u64 {
         if self.mask.as_ref().is_some_and(|mask| mask[row]) { GAP } else { self.values.key(row) }
     }

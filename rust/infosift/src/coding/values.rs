@@ -35,7 +35,7 @@ macro_rules! number_types {
             }
 
             /// An integer that sorts as the row's value does. NaN has the highest.
-            #[inline]
+            #[inline(always)]
             pub(super) fn key(&self, row: usize) -> u64 {
                 match self {
                     $(Self::$variant(values) => $key(values[row].into())),+

@@ -301,6 +301,7 @@ fn center(values: &mut [f64]) {
 }
 
 /// In several parts, so that the loop vectorises.
+#[inline(always)]
 fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     let ((runs, rest), mut sums) = (values.as_chunks::<8>(), [0.0; 8]);
     for run in runs {
@@ -377,9 +378,14 @@ fn local_seriality(values: &[f64]) -> f64 {
 
 /// Changes that are cut to a few times their usual size, with mean 0.
 pub(crate) fn capped(mut changes: Vec<f64>) -> Vec<f64> {
-    let moves = changes.iter().filter(|&&change| change != 0.0).count().max(1);
-    let cap = CHANGE_CAP * sum_of(&changes, f64::abs) / moves as f64;
-    changes.iter_mut().for_each(|change| *change = change.min(cap).max(-cap));
+    vectorised(
+        #[inline(always)]
+        || {
+            let moves = changes.iter().filter(|&&change| change != 0.0).count().max(1);
+            let cap = CHANGE_CAP * sum_of(&changes, f64::abs) / moves as f64;
+            changes.iter_mut().for_each(|change| *change = change.min(cap).max(-cap));
+        },
+    );
     center(&mut changes);
     changes
 }

@@ -79,10 +79,10 @@ impl Copies {
             return false;
         }
         let copied = self.originals.sizes().into_iter().filter(|&rows| rows > 1).count();
-        // A row's hash is the sum of those of its cells, so that one can be taken out again.
+        // A row's hash is a weighted sum of its codes, so that one can be taken out again.
         let of_cells = |at: usize| {
-            let codes = distinct[at].0.indices().into_iter();
-            codes.map(move |code| Wrapping(mix((at as u64) << 32 | u64::from(code))))
+            let (codes, weight) = (distinct[at].0.indices(), Wrapping(mix(at as u64 + 1) | 1));
+            codes.into_iter().map(move |code| weight * Wrapping(u64::from(code)))
         };
         let mut hashes = vec![Wrapping(0); originals];
         for at in 0..distinct.len() {
