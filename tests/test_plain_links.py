@@ -68,3 +68,17 @@ def test_an_interaction_in_a_full_grid_is_seen():
     table = dict(zip("cdabe", np.indices((4, 5, 4, 3, 3)).reshape(5, -1), strict=True))
     table["y"] = (table["a"] - 1.5) * (table["b"] - 1) + np.random.default_rng(0).normal(size=720)
     assert infosift.ci_test(table, "a", "y", "b").pvalue < 1e-9
+
+
+def hourly(seed, weekend=0):
+    """Four weeks of a series in which each value keeps 0.9 of the last."""
+    rng, hours = np.random.default_rng(seed), np.arange(4 * 168)
+    y = np.convolve(rng.normal(size=len(hours)), 0.9**hours)[: len(hours)]
+    weekday = hours // 24 % 7
+    return {"hour": hours % 24, "x": weekday, "y": y + weekend * (weekday > 4)}
+
+
+@pytest.mark.parametrize("job", FINDS)
+def test_a_calendar_is_no_experiment_beside_a_series(job):
+    assert sum(FINDS[job](hourly(seed)) for seed in range(20)) <= 3
+    assert sum(FINDS[job](hourly(seed, weekend=10)) for seed in range(20)) >= 17

@@ -72,7 +72,9 @@ pub(super) fn links(found: &Settled, tests: &EdgeTests<'_>) -> Result<Vec<Link>,
             } else if effect.sign != 0 && all.len() > others.len() {
                 // A node that is joined to both may as well be a cause, and may then turn the sign.
                 let other = effect_on(1, link, &all, tests);
-                effect.sign *= i8::from(other.is_none_or(|other| other.sign != -effect.sign));
+                if other.is_some_and(|other| other.sign == -effect.sign) {
+                    effect.sign = 0;
+                }
             }
             link.effect = Some(effect);
         }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::f64::consts::PI;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -34,9 +35,8 @@ pub(crate) struct Node {
     pub(crate) values: Vec<f64>,
     /// For numbers, each row's middle rank as a share of the rows present; NaN for the others.
     pub(crate) quantiles: Vec<f64>,
-    /// Φ⁻¹(u) and cos πu of each quantile u, which every resample needs. They are 0 where missing.
-    pub(crate) scores: Vec<f64>,
-    pub(crate) wave: Vec<f64>,
+    /// Made when a score first needs them, and shared with its resamples.
+    pub(crate) transforms: OnceLock<[Vec<f64>; 2]>,
     /// The code of missing values, if there are any. It is the last.
     pub(crate) gap: Option<u32>,
     /// The same, unless being missing is a category.
@@ -59,7 +59,6 @@ impl Node {
         let gap = missing.as_ref().map(|_| coding.levels as u32 - 1);
         let skipped = gap.filter(|_| nulls == Nulls::Drop);
         let marks = |gaps: Cow<'_, [bool]>| Coding::new(2, gaps.iter().map(|&gap| gap.into()));
-        let wave = |u: &f64| if u.is_nan() { 0.0 } else { (PI * u).cos() };
         Self {
             columns: vec![at],
             category: None,
@@ -70,8 +69,7 @@ impl Node {
             codes: coding.indices(),
             coding,
             values,
-            scores: normal_scores(&quantiles),
-            wave: quantiles.iter().map(wave).collect(),
+            transforms: OnceLock::new(),
             quantiles,
             gap,
             skipped,
@@ -95,6 +93,13 @@ impl Node {
         (0..count).into_par_iter().map(node).collect()
     }
 
+    /// Φ⁻¹(u) and cos πu of each quantile u. They are 0 where it is missing.
+    pub(crate) fn transforms(&self) -> &[Vec<f64>; 2] {
+        let wave = |u: &f64| if u.is_nan() { 0.0 } else { (PI * u).cos() };
+        let all = &self.quantiles;
+        self.transforms.get_or_init(|| [normal_scores(all), all.iter().map(wave).collect()])
+    }
+
     /// Some of its rows, with the same codes and quantiles.
     pub(crate) fn take(&self, rows: &[u32]) -> Self {
         let of_numbers = if self.is_numeric() { rows } else { &[] };
@@ -104,8 +109,7 @@ impl Node {
             codes: gather(&self.codes, rows),
             values: gather(&self.values, of_numbers),
             quantiles: gather(&self.quantiles, of_numbers),
-            scores: gather(&self.scores, of_numbers),
-            wave: gather(&self.wave, of_numbers),
+            transforms: self.transforms().each_ref().map(|all| gather(all, of_numbers)).into(),
             skipped_rows: self.skipped_rows.as_ref().map(|all| all.take(rows)),
             ..*self
         }

@@ -72,6 +72,13 @@ struct Shapes {
 }
 
 impl Shapes {
+    fn new(cells: Vec<u32>, are_labels: bool) -> Self {
+        let mut sizes = vec![0.0; cells.iter().max().map_or(0, |&last| last as usize + 1)];
+        cells.iter().for_each(|&cell| sizes[cell as usize] += 1.0);
+        let (squares, are_stretches_of_time) = Default::default();
+        Self { cells, sizes, are_labels, squares, are_stretches_of_time }
+    }
+
     fn are_stretches_of_time(&self) -> bool {
         let explain_time = || {
             let time = Series::new((0..self.cells.len()).map(|row| row as f64).collect());
@@ -114,11 +121,7 @@ impl Series {
 
     /// `cells` number each row's label, or else its bin, from 0.
     pub(crate) fn with_cells(mut self, cells: Vec<u32>, are_labels: bool) -> Self {
-        let mut sizes = vec![0.0; cells.iter().max().map_or(0, |&last| last as usize + 1)];
-        cells.iter().for_each(|&cell| sizes[cell as usize] += 1.0);
-        let (squares, are_stretches_of_time) = Default::default();
-        let shapes = Shapes { cells, sizes, are_labels, squares, are_stretches_of_time };
-        self.shapes = Some(Box::new(shapes));
+        self.shapes = Some(Box::new(Shapes::new(cells, are_labels)));
         self
     }
 
@@ -148,6 +151,12 @@ impl Series {
             score = score.max(local_seriality(&means));
         }
         score
+    }
+
+    /// Each value less the mean of those at the same place in a cycle of so many rows.
+    pub(crate) fn without_cycle(&self, period: usize) -> Self {
+        let places = (0..self.values.len()).map(|row| (row % period) as u32).collect();
+        Self::new(difference(&self.values, &Shapes::new(places, true).fit(&self.values).values))
     }
 
     /// Whether it runs one way but for a few deep falls, as a table's second sort key does.

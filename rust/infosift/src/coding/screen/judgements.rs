@@ -11,14 +11,15 @@ pub(super) struct SerialColumns {
     pub(super) are_serial: Option<bool>,
     pub(super) columns: Vec<Judgements>,
     pub(super) sort_keys: OnceLock<SortKeys>,
-    pub(super) has_several_periods: OnceLock<bool>,
+    pub(super) longest_period: OnceLock<Option<usize>>,
     pub(super) order_matters: OnceLock<bool>,
 }
 
 #[derive(Default)]
 pub(super) struct Judgements {
     pub(super) slow: OnceLock<Option<SlowColumn>>,
-    pub(super) stepped: OnceLock<Option<Series>>,
+    pub(super) arranged: OnceLock<Option<ArrangedColumn>>,
+    pub(super) outlasts_cycles: OnceLock<bool>,
     pub(super) is_smooth: OnceLock<bool>,
 }
 
@@ -29,4 +30,10 @@ pub(super) struct SlowColumn {
     pub(super) is_sure: bool,
     /// It is sure, and its values last only a few rows.
     pub(super) drifts: bool,
+}
+
+/// A column that is in a few long runs, or that is one of several cycles.
+pub(super) struct ArrangedColumn {
+    pub(super) series: Series,
+    pub(super) is_factor: bool,
 }

@@ -7,7 +7,7 @@ use super::constants::{
     BINS, COLUMNS_TRIED, LONGEST_DRIFTING_RUNS, MOST_KEY_VALUES, SAMPLED_ROWS, SERIAL,
     SERIAL_BESIDE_ANOTHER, SERIAL_IN_SAMPLE, SORTED_AUTOCORRELATION,
 };
-use super::judgements::SlowColumn;
+use super::judgements::{ArrangedColumn, SlowColumn};
 use super::screened::Screen;
 use super::sort_keys::{SortKeys, is_clock, is_sorted_within, period, steps};
 use crate::coding::cells::exact_coding;
@@ -31,23 +31,36 @@ impl Screen<'_> {
             .then_some(&slow.series)
     }
 
-    /// The same in a link to the `other` column. A few long runs are no series by themselves, but
-    /// differ by chance in a column that drifts within them.
+    /// The same in a link to the `other` column. A few long runs, or a cycle among others, are no
+    /// series by themselves, but differ by chance in a column that drifts within them.
     pub(crate) fn series_beside(&self, at: usize, other: usize) -> Option<&Series> {
-        // Long runs in both are as likely a table that was sorted by both.
-        let is_slow = |_: &&Series| self.slow(other).is_some_and(|other| other.drifts);
-        self.series(at).or_else(|| self.stepped(at).filter(is_slow))
+        self.series(at).or_else(|| {
+            let ArrangedColumn { series, is_factor } = self.arranged(at)?;
+            // Long runs in both are as likely a table that was sorted by both.
+            let drifts = self.slow(other)?.drifts && (!is_factor || self.outlasts_cycles(other));
+            drifts.then_some(series)
+        })
     }
 
-    fn stepped(&self, at: usize) -> Option<&Series> {
-        let column = &self.table.columns[at];
+    fn arranged(&self, at: usize) -> Option<&ArrangedColumn> {
         let judge = || {
-            let is_stepped = self.serial.are_serial.is_none()
-                && steps(column).nth(MOST_KEY_VALUES - 1).is_none()
-                && !self.is_factor(at);
-            is_stepped.then(|| self.scores_with_cells(at))
+            let is_factor = self.is_factor(at);
+            let has_few_runs = steps(&self.table.columns[at]).nth(MOST_KEY_VALUES - 1).is_none();
+            (is_factor || has_few_runs)
+                .then(|| ArrangedColumn { series: self.scores_with_cells(at), is_factor })
         };
-        self.serial.columns[at].stepped.get_or_init(judge).as_ref()
+        let is_judged = self.serial.are_serial.is_none();
+        is_judged.then(|| self.serial.columns[at].arranged.get_or_init(judge).as_ref())?
+    }
+
+    /// Whether the column is still serial without its mean at each place in the longest cycle. An
+    /// experiment's outcome is slow only through its factors, and an hourly series in any case.
+    fn outlasts_cycles(&self, at: usize) -> bool {
+        let is_serial = || {
+            let left = self.slow(at)?.series.without_cycle(self.longest_period()?);
+            Some(left.seriality(&self.sort_keys().steps) >= SERIAL)
+        };
+        *self.serial.columns[at].outlasts_cycles.get_or_init(|| is_serial() == Some(true))
     }
 
     /// Whether the column is sorted or cycles by design, and so is no series however slow it is.
@@ -65,7 +78,8 @@ impl Screen<'_> {
     /// Whether the column's cells plainly explain these values, however slow both are.
     pub(crate) fn explains(&self, at: usize, values: &[f64]) -> bool {
         let explains = |own: &Series| own.explains(&Series::new(values.into()), self.link_level());
-        let known = self.slow(at).map(|slow| &slow.series).or_else(|| self.stepped(at));
+        let known = self.slow(at).map(|slow| &slow.series);
+        let known = known.or_else(|| Some(&self.arranged(at)?.series));
         known.map_or_else(|| explains(&self.scores_with_cells(at)), explains)
     }
 
@@ -80,11 +94,21 @@ impl Screen<'_> {
         with_cells(scores(column, &exact), column, &exact)
     }
 
-    /// Cycles of several lengths are the factors of a designed experiment, in standard order.
+    /// Cycles of several lengths are a calendar, or the factors of an experiment in standard order.
     fn is_factor(&self, at: usize) -> bool {
-        let columns = &self.table.columns;
-        let are_several = || BTreeSet::from_iter(columns.iter().filter_map(period)).len() > 1;
-        period(&columns[at]).is_some() && *self.serial.has_several_periods.get_or_init(are_several)
+        period(&self.table.columns[at]).is_some() && self.longest_period().is_some()
+    }
+
+    /// If the table has cycles of several lengths.
+    fn longest_period(&self) -> Option<usize> {
+        *self.serial.longest_period.get_or_init(|| {
+            let periods = BTreeSet::from_iter(self.table.columns.iter().filter_map(period));
+            periods.last().copied().filter(|_| periods.len() > 1)
+        })
+    }
+
+    fn sort_keys(&self) -> &SortKeys {
+        self.serial.sort_keys.get_or_init(|| SortKeys::of(&self.table))
     }
 
     fn slow(&self, at: usize) -> Option<&SlowColumn> {
@@ -114,7 +138,7 @@ impl Screen<'_> {
             return as_key();
         }
         let score = |starts| Some(series.seriality(starts)).filter(|&z| z >= SERIAL_BESIDE_ANOTHER);
-        let keys = self.serial.sort_keys.get_or_init(|| SortKeys::of(&self.table));
+        let keys = self.sort_keys();
         if keys.is_key[at] {
             return score(&[]).and_then(|_| as_key());
         }

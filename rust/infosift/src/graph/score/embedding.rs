@@ -113,7 +113,8 @@ fn standardised(values: &[f64]) -> Vec<f64> {
 /// its normal score.
 fn basis(node: &Node) -> Vec<Vec<f64>> {
     let (mut functions, mut units) = (waves(node, COSINES), Vec::new());
-    functions.splice(1..1, [node.scores.clone(), product(&node.scores, &node.scores)]);
+    let [scores, _] = node.transforms();
+    functions.splice(1..1, [scores.clone(), product(scores, scores)]);
     functions.push(standardised(&node.values));
     functions.into_iter().for_each(|one| extend_basis(&mut units, one, LEAST_NEW_SHARE));
     units.into_iter().skip(1).collect()

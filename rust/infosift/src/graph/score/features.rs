@@ -99,13 +99,15 @@ pub(crate) fn leading(node: &Node, columns: usize) -> Vec<Regressor<'_>> {
         |&gap: &u32| node.coding.sizes()[gap as usize] as usize >= LEAST_ROWS_AN_INDICATOR;
     let gap = node.gap.filter(|_| node.skipped.is_none()).filter(is_common);
     let gap = gap.map(|code| alone(Indicator { node, code, mean: 0.0 }));
-    [mean_in_gaps(node, &node.scores)].into_iter().chain(gap).collect()
+    let [scores, _] = node.transforms();
+    [mean_in_gaps(node, scores)].into_iter().chain(gap).collect()
 }
 
 /// 1 and then cos πju of a number's quantiles u, for so many j from 1. All are 0 in its gaps.
 pub(crate) fn waves(node: &Node, count: usize) -> Vec<Vec<f64>> {
     let present = node.values.iter().map(|value| f64::from(!value.is_nan())).collect();
-    let mut all = vec![present, node.wave.clone()];
+    let [_, wave] = node.transforms();
+    let mut all = vec![present, wave.clone()];
     for last in 1..count {
         let rows = all[1].iter().zip(&all[last]).zip(&all[last - 1]);
         all.push(rows.map(|((first, last), before)| 2.0 * first * last - before).collect());

@@ -48,6 +48,11 @@ pub(super) struct Schedule<'a> {
     explore: &'a Explore<'a>,
 }
 
+/// The time passed before every single column was scored.
+struct OutOfTime {
+    proven_size: usize,
+}
+
 impl<'a> Schedule<'a> {
     pub(super) fn new(context: &'a SearchContext<'a>, explore: &'a Explore<'a>) -> Self {
         let (pool, candidates) = (WorkerPool::new(context), context.candidates.to_vec());
@@ -64,12 +69,12 @@ impl<'a> Schedule<'a> {
         };
         // A pass that was cut short has not handed in its tally.
         self.tally.add(self.pool.take_tally());
-        proof.unwrap_or_else(|size| Proof::new(size, Some(highest)))
+        proof.unwrap_or_else(|early| Proof::new(early.proven_size, Some(highest)))
     }
 
     /// Most searches finish in a first short try. Failing that, rising sizes are swept for as
     /// long as the next looks affordable, and the rest of the time goes back to the deep search.
-    fn exact(&mut self) -> Result<Proof, usize> {
+    fn exact(&mut self) -> Result<Proof, OutOfTime> {
         let SearchContext { given, max_size, options, top_k, .. } = *self.context;
         let Options { tolerance, stop_early, method, .. } = *options;
         let is_tolerant = tolerance > 0.0;
@@ -129,7 +134,7 @@ impl<'a> Schedule<'a> {
 
     /// Sweeps one size at a time. A set that fails to outscore some subset also fails against a
     /// listed one, so the list of the smaller sizes is all that the check needs.
-    fn minimal(&mut self) -> Result<Proof, usize> {
+    fn minimal(&mut self) -> Result<Proof, OutOfTime> {
         let context = self.context;
         let smaller = context.top_k.sets();
         let limits =
@@ -151,7 +156,7 @@ impl<'a> Schedule<'a> {
     }
 
     /// Every set of up to `covered_size` columns, and then a beam.
-    fn heuristic(&mut self, width: usize, covered_size: usize) -> Result<Proof, usize> {
+    fn heuristic(&mut self, width: usize, covered_size: usize) -> Result<Proof, OutOfTime> {
         let singles = self.context.given + 1;
         let roots = self.roots(&SweepLimits::up_to(singles), Scores::Exact)?;
         let covered_size = covered_size.min(self.context.max_size).max(singles);
@@ -191,14 +196,15 @@ impl<'a> Schedule<'a> {
         highest
     }
 
-    /// Scores the single columns. If time runs out first, the error is the size accounted for.
-    fn roots(&self, limits: &SweepLimits<'_>, scores: Scores) -> Result<Vec<Branch>, usize> {
+    /// Scores the single columns.
+    fn roots(&self, limits: &SweepLimits<'_>, scores: Scores) -> Result<Vec<Branch>, OutOfTime> {
         let context = self.context;
         let starts_done = context.starts.len() == 1 || !context.is_over();
         let candidates = if context.given < context.max_size { &self.candidates[..] } else { &[] };
         let expansions = expand(&self.pool, context.starts, candidates, limits, scores);
         if !starts_done || expansions.iter().any(|children| children.len() < candidates.len()) {
-            return Err(context.given.saturating_sub(usize::from(!starts_done)));
+            let proven_size = context.given.saturating_sub(usize::from(!starts_done));
+            return Err(OutOfTime { proven_size });
         }
         let root = |(start, mut children): (&Vec<u32>, Vec<_>)| {
             self.pool.with_worker(|worker| {
