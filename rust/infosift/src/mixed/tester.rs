@@ -13,7 +13,8 @@ use super::question::Question;
 use super::rows::Dependence;
 use super::variate::Variate;
 use crate::base::{Control, Doubt, Error, Fault, Run, require};
-use crate::coding::{NamedTable, OnCopies, Screen, gather};
+use crate::coding::{NOTABLE_INFLATION, NamedTable, OnCopies, Screen, gather};
+use crate::math::Series;
 
 /// A larger table is prepared anew for each test, a few columns at a time, to spare memory.
 const MOST_VALUES_KEPT: usize = 4_000_000;
@@ -312,7 +313,12 @@ impl<'a> Tester<'a> {
                     residuals.first(1 - side).filter(|_| question.rows == screen.table.rows());
                 left.is_some_and(|left| sets[side].iter().any(|&at| screen.explains(at, left)))
             };
-            if residuals.inflation() >= LEAST_INFLATION
+            // A cycle's autocorrelations cancel in Bartlett's sum, though its product is slow.
+            let has_slow_product = || {
+                let [x, y] = [0, 1].map(|side| Some(Series::new(residuals.first(side)?.clone())));
+                x.zip(y).is_some_and(|(x, y)| x.inflation(&y) >= NOTABLE_INFLATION)
+            };
+            if (residuals.inflation() >= LEAST_INFLATION || has_slow_product())
                 && !(explains(0) || explains(1))
                 && question.run_starts().is_none_or(is_within_runs)
             {
