@@ -85,8 +85,6 @@ def test_a_calendar_is_no_experiment_beside_a_series(job):
 
 
 def test_a_cycle_is_not_linked_to_a_walk():
-    weekday = np.arange(4 * 168) // 24 % 7
-    walks = np.random.default_rng(0).normal(size=(40, len(weekday))).cumsum(axis=1)
-    assert (
-        sum(infosift.ci_test({"x": weekday, "y": y}, "x", "y").pvalue <= 0.05 for y in walks) <= 5
-    )
+    hour = np.arange(1500) // 6 % 24
+    walks = np.random.default_rng(0).normal(size=(40, len(hour))).cumsum(axis=1)
+    assert sum(infosift.ci_test({"x": hour, "y": y}, "x", "y").pvalue <= 0.05 for y in walks) <= 5
