@@ -24,21 +24,23 @@ pub(super) fn minimal_cover(rules: &[Rule]) -> Cover {
     entity.iter().enumerate().for_each(|(column, &first)| entities[first].push(column));
     entities.retain(|members| members.len() > 1);
 
-    let mut graph = KeptRules { by_column: vec![Vec::new(); entity.len()], entity, rules };
-    // Strong rules go in first. Then each is tested again, as a later one may have bridged it.
-    let mut kept = Vec::new();
-    let between = Vec::from_iter((0..rules.len()).filter(|&index| !graph.is_within_entity(index)));
-    for index in between {
+    // Each column stands for its entity. Strong rules go in first.
+    let left = |index: usize| rules[index].columns.iter().map(|&column| entity[column]);
+    let is_between = |&index: &usize| left(index).all(|own| own != entity[rules[index].target]);
+    let (mut kept, mut by_column) = (Vec::new(), vec![Vec::new(); entity.len()]);
+    for index in (0..rules.len()).filter(is_between) {
         if kept.len() >= MOST_TESTED {
             kept.push(index);
-        } else if !graph.implies(index) {
-            graph.insert(index);
+        } else if !follows(index, rules, &entity, &by_column) {
+            left(index).for_each(|column| by_column[column].push(index));
             kept.push(index);
         }
     }
+    // Then each is tested again, as a later one may have bridged it.
     for position in (0..kept.len().min(MOST_TESTED)).rev() {
-        if graph.implies(kept[position]) {
-            graph.remove(kept.remove(position));
+        if follows(kept[position], rules, &entity, &by_column) {
+            let index = kept.remove(position);
+            left(index).for_each(|column| by_column[column].retain(|&other| other != index));
         }
     }
     Cover { entities, rules: kept }
@@ -71,54 +73,28 @@ fn entity_of_each(rules: &[Rule], width: usize) -> Vec<usize> {
     entity
 }
 
-/// The rules kept so far, with each column standing for its entity.
-struct KeptRules<'a> {
-    entity: Vec<usize>,
-    rules: &'a [Rule],
-    by_column: Vec<Vec<usize>>,
-}
-
-impl KeptRules<'_> {
-    fn left(&self, index: usize) -> Vec<usize> {
-        self.rules[index].columns.iter().map(|&column| self.entity[column]).collect()
-    }
-
-    fn is_within_entity(&self, index: usize) -> bool {
-        self.left(index).contains(&self.entity[self.rules[index].target])
-    }
-
-    fn insert(&mut self, index: usize) {
-        self.left(index).into_iter().for_each(|column| self.by_column[column].push(index));
-    }
-
-    fn remove(&mut self, index: usize) {
-        for column in self.left(index) {
-            self.by_column[column].retain(|&other| other != index);
-        }
-    }
-
-    /// Whether the other rules lead from this one's columns to its target.
-    fn implies(&self, index: usize) -> bool {
-        let rule = &self.rules[index];
-        let mut reached = vec![false; self.entity.len()];
-        let mut queue = VecDeque::from(self.left(index));
-        queue.iter().for_each(|&column| reached[column] = true);
-        while let Some(column) = queue.pop_front() {
-            for &other in self.by_column[column].iter().filter(|&&other| other != index) {
-                let step = &self.rules[other];
-                let target = self.entity[step.target];
-                if !reached[target]
-                    && step.score >= rule.score - SLACK
-                    && step.columns.iter().all(|&column| reached[self.entity[column]])
-                {
-                    if target == self.entity[rule.target] {
-                        return true;
-                    }
-                    reached[target] = true;
-                    queue.push_back(target);
+/// Whether the other kept rules lead from this one's columns to its target. They are listed
+/// `by_column` on their left.
+fn follows(index: usize, rules: &[Rule], entity: &[usize], by_column: &[Vec<usize>]) -> bool {
+    let rule = &rules[index];
+    let mut reached = vec![false; entity.len()];
+    let mut queue = VecDeque::from_iter(rule.columns.iter().map(|&column| entity[column]));
+    queue.iter().for_each(|&column| reached[column] = true);
+    while let Some(column) = queue.pop_front() {
+        for &other in by_column[column].iter().filter(|&&other| other != index) {
+            let step = &rules[other];
+            let target = entity[step.target];
+            if !reached[target]
+                && step.score >= rule.score - SLACK
+                && step.columns.iter().all(|&column| reached[entity[column]])
+            {
+                if target == entity[rule.target] {
+                    return true;
                 }
+                reached[target] = true;
+                queue.push_back(target);
             }
         }
-        false
     }
+    false
 }

@@ -2,12 +2,13 @@
 
 use crate::table::{Code, Column, with_codes};
 
-/// One bit for each row, set where a value is missing.
-#[derive(Debug, Clone)]
+/// One bit for each row, set where a value is missing. Empty if none is.
+#[derive(Debug, Default)]
 pub(super) struct Gaps(Vec<u64>);
 
 impl Gaps {
-    pub(super) fn new(column: &Column<'_>, missing: usize) -> Self {
+    pub(super) fn new(column: &Column<'_>, missing: Option<usize>) -> Self {
+        let Some(missing) = missing else { return Self::default() };
         Self(with_codes!(column, |codes| codes
             .chunks(64)
             .map(|chunk| {
@@ -17,13 +18,11 @@ impl Gaps {
             .collect()))
     }
 
-    /// The rows that any of `all` lacks; `None` if there is nothing to unite.
-    pub(super) fn union<'a>(mut all: impl Iterator<Item = &'a Self>) -> Option<Self> {
-        let mut union = all.next()?.clone();
-        for other in all {
-            union.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word |= other);
+    pub(super) fn union(&self, other: &Self) -> Self {
+        match (&self.0[..], &other.0[..]) {
+            ([], only) | (only, []) => Self(only.to_vec()),
+            (a, b) => Self(a.iter().zip(b).map(|(a, b)| a | b).collect()),
         }
-        Some(union)
     }
 
     pub(super) fn count(&self) -> usize {

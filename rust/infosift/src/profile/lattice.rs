@@ -6,15 +6,15 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::constants::{PAIRS_BEYOND_CHANCE, ROWS_PER_KEY_REPEAT, TOLERANCE};
+use super::constants::{PAIRS_BEYOND_CHANCE, TOLERANCE};
 use super::gaps::Gaps;
 use super::options::{Key, Options, Profile, Rule};
-use super::partition::{Counters, StrippedPartition};
+use super::partition::{Counters, StrippedPartition, is_key};
 use super::sieve::Sieve;
 use super::target::{Determinant, Target};
 use super::tiles::{self, Extension, is_worth_tiling};
-use crate::base::{Doubt, Error, Run, require};
-use crate::table::{Column, level_rows};
+use crate::base::{Control, Doubt, Error, Run, require};
+use crate::table::{Column, level_rows, require_rows, with_codes};
 
 const MAX_RULES_TRIED: f64 = 1e10;
 const MAX_FINDINGS: usize = 5_000_000;
@@ -46,21 +46,66 @@ struct Lattice<'a> {
     targets: Vec<Option<Target<'a>>>,
     /// `None` for small tables.
     sieve: Option<Sieve>,
-    /// By position; `None` for columns that lack nothing.
-    gaps: Vec<Option<Gaps>>,
+    /// By position.
+    gaps: Vec<Gaps>,
     /// By position, the chance that two rows agree. Worked out on first use.
     collisions: Vec<OnceLock<f64>>,
+    /// That of the sets which are being tried.
+    level: LatticeLevel,
     smaller: HashMap<Vec<usize>, Precedent>,
     findings: AtomicUsize,
 }
 
 /// What all sets of one size have in common.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct LatticeLevel {
     size: usize,
     sets: usize,
     is_last: bool,
     least_breaks: f64,
+}
+
+/// Finds the minimal approximate dependencies among `columns`, and their keys and constants.
+///
+/// A rule is listed if all of these hold:
+/// - It scores at least [`Options::min_score`].
+/// - No rule with some of its columns and the same target is listed.
+/// - Each column earns its place: 1 − score is at most half that of every non-empty subset. For
+///   [`Measure::G3`](super::Measure::G3), which does not correct for chance, the empty set
+///   counts too.
+/// - Its columns contain no [`Key`], and its target is not one.
+/// - It could have failed: were the target shuffled, the rows expected to disagree with the first
+///   of their cell number at least the logarithm of the count of rules up to that size.
+///
+/// [`Control::done`] counts the column sets examined.
+///
+/// # Errors
+/// If the columns differ in length, an option is out of range, there are over 10¹⁰ rules to try
+/// or over five million to keep, or the call is cancelled.
+pub fn profile(
+    columns: &[Column<'_>],
+    options: &Options,
+    control: &Control,
+) -> Result<Profile, Error> {
+    require!(!columns.is_empty(), "the table has no columns");
+    require_rows(columns, columns[0].rows())?;
+    let Options { max_size, min_score, missing, share: (index, shares), .. } = options;
+    require!(*max_size >= 1, "max_size must be at least 1");
+    require!((0.0..=1.0).contains(min_score), "min_score must be from 0 to 1, not {min_score}");
+    require!(index < shares, "there is no share {index} of {shares}; they count from 0");
+    require!(
+        missing.is_empty() || missing.len() == columns.len(),
+        "missing has {} entries for {} columns; give one for each, or none",
+        missing.len(),
+        columns.len()
+    );
+    for (position, (code, column)) in missing.iter().zip(columns).enumerate() {
+        require!(
+            code.is_none_or(|code| (code as usize) < column.levels()),
+            "the missing code of column {position} never occurs in it; give None"
+        );
+    }
+    search(columns, options, Run::new(control, options.time_limit), "finding rules")
 }
 
 /// The profile. Its only doubt is that of the time limit.
@@ -81,7 +126,7 @@ pub(crate) fn search(
         Ok(if is_key { None } else { Target::new(*column, missing, options.measure, None) })
     });
     let targets = targets.collect::<Result<Vec<_>, Error>>()?;
-    let gaps = |at: usize| Some(Gaps::new(&columns[at], options.missing_code(at)?));
+    let gaps = |at: usize| Gaps::new(&columns[at], options.missing_code(at));
     let mut search = Lattice {
         columns,
         options,
@@ -91,13 +136,15 @@ pub(crate) fn search(
         targets,
         gaps: (0..columns.len()).map(gaps).collect(),
         collisions: vec![OnceLock::new(); columns.len()],
+        level: LatticeLevel::default(),
         smaller: HashMap::new(),
         findings: AtomicUsize::new(0),
     };
     let mut profile = Profile { constants, ..Profile::default() };
     let whole = StrippedPartition::whole(columns[0].rows());
     for level in levels {
-        let found = search.extend(&[], &whole, &varying, level)?;
+        search.level = level;
+        let found = search.extend(&[], &whole, &varying)?;
         profile.rules.extend(found.rules.into_iter().filter(|rule| search.owns(&rule.columns)));
         profile.keys.extend(found.keys.into_iter().filter(|key| search.owns(&key.columns)));
         search.smaller.extend(found.precedents);
@@ -130,10 +177,6 @@ fn plan(columns: usize, max_size: usize) -> Result<Vec<LatticeLevel>, Error> {
         .collect()
 }
 
-fn is_key(repeats: usize, rows: usize) -> bool {
-    repeats <= rows / ROWS_PER_KEY_REPEAT
-}
-
 /// Each further column must halve what a score lacks.
 fn halfway(score: f64) -> f64 {
     f64::midpoint(score, 1.0)
@@ -152,12 +195,9 @@ impl Lattice<'_> {
     }
 
     /// The rows that are left out of the rules with `set` on their left.
-    fn skipped_rows<'s>(&'s self, set: &'s [usize]) -> impl Iterator<Item = &'s Gaps> {
-        set.iter().filter(|_| self.options.skip_missing).filter_map(|&c| self.gaps[c].as_ref())
-    }
-
-    fn rows_outside(&self, gaps: Option<&Gaps>) -> usize {
-        self.columns[0].rows() - gaps.map_or(0, Gaps::count)
+    fn skipped_rows(&self, set: &[usize]) -> Gaps {
+        let skipping = set.iter().filter(|_| self.options.skip_missing);
+        skipping.fold(Gaps::default(), |all, &column| all.union(&self.gaps[column]))
     }
 
     /// How many pairs of so many rows would agree on the set, were its columns unrelated.
@@ -180,34 +220,29 @@ impl Lattice<'_> {
         prefix: &[usize],
         cells: &StrippedPartition,
         candidates: &[usize],
-        level: LatticeLevel,
     ) -> Result<Yield, Error> {
-        let still_needed = level.size - prefix.len() - 1;
-        let dismissed = match &self.sieve {
-            Some(sieve) if still_needed == 0 => {
-                self.dismissed(sieve, prefix, cells, candidates, level)
-            }
-            _ => BTreeSet::new(),
-        };
+        let still_needed = self.level.size - prefix.len() - 1;
+        let dismissed = self.dismissed(prefix, cells, candidates);
         let branch = |tally: &mut Counters, next: usize| {
             let added = candidates[next];
             let set = [prefix, &[added]].concat();
-            let mut split = || cells.split(&self.columns[added], self.skipped_code(added), tally);
+            let (column, skipped) = (self.columns[added], self.skipped_code(added));
+            let mut split = || with_codes!(column, |codes| cells.split(codes, skipped, tally));
             if self.run.is_over() || matches!(self.smaller.get(&set), Some(Precedent::Key)) {
                 return Ok(Yield::default());
             }
             if still_needed > 0 {
-                return self.extend(&set, &split(), &candidates[next + 1..], level);
+                return self.extend(&set, &split(), &candidates[next + 1..]);
             }
-            if level.is_last && !self.owns(&set) {
+            if self.level.is_last && !self.owns(&set) {
                 return Ok(Yield::default());
             }
             self.run.control.advance(1);
             if let Some(repeats) = prefix.is_empty().then(|| self.repeats_of_key(added)).flatten() {
-                return self.key(Key { columns: set, repeats, by_chance: false }, level);
+                return self.key(Key { columns: set, repeats, by_chance: false });
             }
             match (!dismissed.contains(&added)).then(|| self.bars(&set)).flatten() {
-                Some(bars) => self.examine(set, split(), &bars, level, tally),
+                Some(bars) => self.examine(set, split(), &bars, tally),
                 None => Ok(Yield::default()),
             }
         };
@@ -225,19 +260,18 @@ impl Lattice<'_> {
     /// The candidates that are proven, on a part of the rows, to make no finding with `prefix`.
     fn dismissed(
         &self,
-        sieve: &Sieve,
         prefix: &[usize],
         cells: &StrippedPartition,
         candidates: &[usize],
-        level: LatticeLevel,
     ) -> BTreeSet<usize> {
+        let adds_last = prefix.len() + 1 == self.level.size;
+        let (Some(sieve), true) = (&self.sieve, adds_last) else { return BTreeSet::new() };
         let extension = |&candidate: &usize| {
             let (set, column) = ([prefix, &[candidate]].concat(), self.columns[candidate]);
-            let bars = self.bars(&set).filter(|_| !level.is_last || self.owns(&set))?;
-            let budgets = self.budgets(&bars, level, |target, bar| Some(target.loose_budget(bar)));
+            let bars = self.bars(&set).filter(|_| !self.level.is_last || self.owns(&set))?;
+            let budgets = self.budgets(&bars, |target, bar| Some(target.loose_budget(bar)));
             let (budgets, skipped_code) = (sieve.budgets(&budgets), self.skipped_code(candidate));
-            let key_repeats = column.rows() / ROWS_PER_KEY_REPEAT;
-            Some((candidate, Extension { column, skipped_code, budgets, key_repeats }))
+            Some((candidate, Extension { column, skipped_code, budgets }))
         };
         let is_worth_it = |&candidate: &usize| is_worth_tiling(cells, &self.columns[candidate]);
         let candidates = Vec::from_iter(candidates.iter().copied().filter(is_worth_it));
@@ -249,19 +283,18 @@ impl Lattice<'_> {
     }
 
     /// The least score that is listed, or that raises a superset's bar above `min_score`.
-    fn worth_keeping(&self, bar: f64, level: LatticeLevel) -> f64 {
-        if level.is_last { bar } else { 2.0 * self.options.min_score - 1.0 }
+    fn worth_keeping(&self, bar: f64) -> f64 {
+        if self.level.is_last { bar } else { 2.0 * self.options.min_score - 1.0 }
     }
 
     /// For each target that can be listed, the `budget` of a score that is worth keeping.
     fn budgets(
         &self,
         bars: &[f64],
-        level: LatticeLevel,
         budget: impl Fn(&Target<'_>, f64) -> Option<f64>,
     ) -> Vec<Option<f64>> {
         Vec::from_iter(self.targets.iter().zip(bars).map(|(target, &bar)| {
-            budget(target.as_ref().filter(|_| bar.is_finite())?, self.worth_keeping(bar, level))
+            budget(target.as_ref().filter(|_| bar.is_finite())?, self.worth_keeping(bar))
         }))
     }
 
@@ -295,20 +328,17 @@ impl Lattice<'_> {
         set: Vec<usize>,
         cells: StrippedPartition,
         bars: &[f64],
-        level: LatticeLevel,
         tally: &mut Counters,
     ) -> Result<Yield, Error> {
-        let (repeats, gaps) = (cells.repeats(), Gaps::union(self.skipped_rows(&set)));
-        let rows = self.rows_outside(gaps.as_ref());
+        let (repeats, gaps) = (cells.repeats(), self.skipped_rows(&set));
+        let rows = self.columns[0].rows() - gaps.count();
         if is_key(repeats, rows) {
             let by_chance =
                 self.pairs_by_chance(&set, rows) < 2.0 * cells.pairs() + PAIRS_BEYOND_CHANCE;
-            return self.key(Key { columns: set, repeats, by_chance }, level);
+            return self.key(Key { columns: set, repeats, by_chance });
         }
-        let determinant = Determinant::new(cells, gaps);
-        let mut budgets = self.budgets(bars, level, |target, bar| {
-            target.budget(&determinant, bar, level.least_breaks)
-        });
+        let determinant = Determinant::new(cells, gaps, self.level.least_breaks);
+        let mut budgets = self.budgets(bars, |target, bar| target.budget(&determinant, bar));
         if let Some(sieve) = &self.sieve {
             sieve.reject(&determinant.cells, &mut budgets);
         }
@@ -316,22 +346,19 @@ impl Lattice<'_> {
         for (target, (own, budget)) in self.targets.iter().zip(budgets).enumerate() {
             let (Some(own), Some(budget)) = (own, budget) else { continue };
             self.run.control.check()?;
-            let limits = (self.worth_keeping(bars[target], level), budget);
-            let Some(score) = own.score(&determinant, limits, level.least_breaks, tally) else {
-                continue;
-            };
+            let bar = self.worth_keeping(bars[target]);
+            let Some(score) = own.score(&determinant, bar, budget, tally) else { continue };
             let is_listed = score >= bars[target] - TOLERANCE;
             raised.push((target, if is_listed { f64::INFINITY } else { halfway(score) }));
             if is_listed {
-                let gaps = Gaps::union(self.skipped_rows(&set).chain(&self.gaps[target]));
-                let (columns, rows) = (set.clone(), self.rows_outside(gaps.as_ref()));
+                let left_out = determinant.gaps.union(&self.gaps[target]).count();
+                let (columns, rows) = (set.clone(), own.column.rows() - left_out);
                 let violations = own.violations(&determinant, tally);
-                let rule = Rule { columns, target, score, violations, rows, repeats };
-                found.rules.push(rule);
+                found.rules.push(Rule { columns, target, score, violations, rows, repeats });
             }
         }
         self.count_findings(raised.len())?;
-        if !level.is_last && !raised.is_empty() {
+        if !self.level.is_last && !raised.is_empty() {
             found.precedents.push((set, Precedent::Bars(raised)));
         }
         Ok(found)
@@ -339,14 +366,14 @@ impl Lattice<'_> {
 
     /// Those of a column that is a key by itself, which its number of values shows.
     fn repeats_of_key(&self, column: usize) -> Option<usize> {
-        let gaps = self.gaps[column].as_ref().filter(|_| self.options.skip_missing);
-        let values = self.columns[column].levels() - usize::from(gaps.is_some());
-        let rows = self.rows_outside(gaps);
+        let rows = self.columns[column].rows() - self.skipped_rows(&[column]).count();
+        let values =
+            self.columns[column].levels() - usize::from(self.skipped_code(column).is_some());
         is_key(rows - values, rows).then_some(rows - values)
     }
 
-    fn key(&self, key: Key, level: LatticeLevel) -> Result<Yield, Error> {
-        let precedent = (!level.is_last).then(|| (key.columns.clone(), Precedent::Key));
+    fn key(&self, key: Key) -> Result<Yield, Error> {
+        let precedent = (!self.level.is_last).then(|| (key.columns.clone(), Precedent::Key));
         self.count_findings(1)?;
         Ok(Yield { rules: Vec::new(), keys: vec![key], precedents: Vec::from_iter(precedent) })
     }

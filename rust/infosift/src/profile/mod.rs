@@ -20,7 +20,6 @@
 //! # Ok::<(), infosift::Error>(())
 //! ```
 
-mod coded;
 mod constants;
 mod cover;
 mod gaps;
@@ -35,8 +34,8 @@ mod target;
 mod tests;
 mod tiles;
 
-pub use coded::profile;
 pub use cover::Cover;
+pub use lattice::profile;
 pub(crate) use lattice::search;
 pub use measure::Measure;
 pub use named::{TableProfile, profile_table};

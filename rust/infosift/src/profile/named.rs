@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::coded::profile;
 use super::constants::NEARLY_CONSTANT;
 use super::cover::{Cover, minimal_cover};
+use super::lattice::profile;
 use super::options::{Options, Profile};
 use crate::base::{Control, Doubt, Error};
 use crate::coding::{Coding, NamedTable, Screen};
@@ -77,6 +77,11 @@ impl TableProfile {
     /// The whole, from the answer to each [`Options::share`]. A share has no cover of its own.
     #[must_use]
     pub fn joined(shares: impl IntoIterator<Item = Self>) -> Self {
+        // The size up to which every set was tried.
+        let reach = |profile: &Profile| match profile.doubts.last() {
+            Some(Doubt::TimeLimit { proven_size, .. }) => proven_size.unwrap_or(0),
+            _ => usize::MAX,
+        };
         let mut shares = shares.into_iter();
         let mut all = shares.next().unwrap_or_default();
         for Self { profile, repeated_rows, .. } in shares {
@@ -90,14 +95,6 @@ impl TableProfile {
         }
         all.profile.sort();
         Self { cover: minimal_cover(&all.profile.rules), ..all }
-    }
-}
-
-/// The size up to which every set was tried.
-fn reach(profile: &Profile) -> usize {
-    match profile.doubts.last() {
-        Some(Doubt::TimeLimit { proven_size, .. }) => proven_size.unwrap_or(0),
-        _ => usize::MAX,
     }
 }
 

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use super::measure::Measure;
-use crate::base::{Doubt, Error, TIME_LIMIT, require};
-use crate::table::Column;
+use crate::base::{Doubt, TIME_LIMIT};
 
 /// What [`profile`](super::profile) looks for.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -107,25 +106,5 @@ pub struct Key {
 impl Options {
     pub(super) fn missing_code(&self, column: usize) -> Option<usize> {
         self.missing.get(column)?.map(|code| code as usize)
-    }
-
-    pub(super) fn check(&self, columns: &[Column<'_>]) -> Result<(), Error> {
-        let Self { max_size, min_score, missing, share: (index, shares), .. } = self;
-        require!(*max_size >= 1, "max_size must be at least 1");
-        require!((0.0..=1.0).contains(min_score), "min_score must be from 0 to 1, not {min_score}");
-        require!(index < shares, "there is no share {index} of {shares}; they count from 0");
-        require!(
-            missing.is_empty() || missing.len() == columns.len(),
-            "missing has {} entries for {} columns; give one for each, or none",
-            missing.len(),
-            columns.len()
-        );
-        for (position, (code, column)) in missing.iter().zip(columns).enumerate() {
-            require!(
-                code.is_none_or(|code| (code as usize) < column.levels()),
-                "the missing code of column {position} never occurs in it; give None"
-            );
-        }
-        Ok(())
     }
 }

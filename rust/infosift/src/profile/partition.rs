@@ -2,6 +2,7 @@
 
 use std::mem::replace;
 
+use super::constants::ROWS_PER_KEY_REPEAT;
 use crate::table::{Code, Column, with_codes};
 
 /// A partition of the rows without its one-row cells, which can break no rule.
@@ -81,10 +82,6 @@ impl StrippedPartition {
         self.sizes.iter().max().map_or(0, |&size| size as usize)
     }
 
-    pub(super) fn mean_size(&self) -> usize {
-        self.rows.len() / self.sizes.len().max(1)
-    }
-
     /// The rows that are not the first of their cell.
     pub(super) fn repeats(&self) -> usize {
         self.rows.len() - self.sizes.len()
@@ -104,17 +101,8 @@ impl StrippedPartition {
         (0..).zip(counts).filter(|&(_, count)| count > 0).collect()
     }
 
-    /// The cells that agree on `column` as well, less the rows where it holds `skipped_code`.
-    pub(super) fn split(
-        &self,
-        column: &Column<'_>,
-        skipped_code: Option<usize>,
-        tally: &mut Counters,
-    ) -> Self {
-        with_codes!(column, |codes| self.split_by(codes, skipped_code, tally))
-    }
-
-    fn split_by<C: Code>(
+    /// The cells that agree on `codes` as well, less the rows that hold `skipped_code`.
+    pub(super) fn split<C: Code>(
         &self,
         codes: &[C],
         skipped_code: Option<usize>,
@@ -174,4 +162,8 @@ impl StrippedPartition {
             size => self.sizes.push(size as u32),
         }
     }
+}
+
+pub(super) fn is_key(repeats: usize, rows: usize) -> bool {
+    repeats <= rows / ROWS_PER_KEY_REPEAT
 }

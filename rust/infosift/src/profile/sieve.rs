@@ -5,7 +5,7 @@
 //! bound a rule's loss from below. To count them takes only comparisons of bytes.
 
 use std::array::from_fn;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -30,24 +30,15 @@ const ROWS_PER_ROUND: usize = 1024;
 const LEAST_TARGETS: usize = 8;
 const LEAST_ROWS: usize = 100;
 
-#[derive(Clone)]
-struct TargetBlock {
-    targets: Vec<usize>,
-    has_gaps: bool,
-}
-
 /// For each block and lane, the loss that is still to be proven. NaN stands for none.
-pub(super) struct Budgets(Vec<[f64; LANES]>);
-
-impl Budgets {
-    pub(super) fn are_all_passed(&self) -> bool {
-        !self.0.as_flattened().iter().any(|&left| left >= 0.0)
-    }
-}
+pub(super) type Budgets = Vec<[f64; LANES]>;
 
 /// The targets, row by row.
 pub(super) struct Sieve {
-    blocks: Vec<TargetBlock>,
+    /// Their positions, a lane each.
+    targets: Vec<usize>,
+    /// For each block of lanes, whether some target has missing values.
+    has_gaps: Vec<bool>,
     /// For each row, one entry a block. Classes beyond 255 share their bytes.
     classes: Vec<Bytes>,
     /// By size of group.
@@ -79,37 +70,34 @@ impl Sieve {
                 });
             }
         });
-        let blocks = targets.chunks(LANES).map(|block| TargetBlock {
-            targets: block.iter().map(|&(position, _)| position).collect(),
-            has_gaps: block.iter().any(|(_, target)| target.missing.is_some()),
-        });
-        Some(Self { blocks: blocks.collect(), classes, floors: Floor::all(measure) })
+        let blocks = targets.chunks(LANES);
+        let has_gaps = blocks.map(|own| own.iter().any(|one| one.1.missing.is_some())).collect();
+        let floors = FLOORS[measure as usize].get_or_init(|| Floor::by_size(measure));
+        Some(Self { targets: targets.iter().map(|one| one.0).collect(), has_gaps, classes, floors })
     }
 
     /// The same targets on these rows only.
     pub(super) fn take(&self, rows: &[u32]) -> Self {
-        let width = self.blocks.len();
+        let width = self.has_gaps.len();
         let mut classes = Vec::with_capacity(rows.len() * width);
         for &row in rows {
             classes.extend(self.classes[row as usize * width..][..width].iter().copied());
         }
-        Self { blocks: self.blocks.clone(), classes, floors: self.floors }
+        Self { targets: self.targets.clone(), has_gaps: self.has_gaps.clone(), classes, ..*self }
     }
 
     /// From the budgets by position.
     pub(super) fn budgets(&self, budgets: &[Option<f64>]) -> Budgets {
-        let lanes = |block: &TargetBlock| {
-            from_fn(|lane| block.targets.get(lane).and_then(|&at| budgets[at]).unwrap_or(f64::NAN))
-        };
-        Budgets(self.blocks.iter().map(lanes).collect())
+        let lane = |at: Option<&usize>| at.and_then(|&at| budgets[at]).unwrap_or(f64::NAN);
+        self.targets.chunks(LANES).map(|block| from_fn(|at| lane(block.get(at)))).collect()
     }
 
     /// Takes away the budget of each target whose loss is proven to pass it.
     pub(super) fn reject(&self, cells: &StrippedPartition, budgets: &mut [Option<f64>]) {
         let mut left = self.budgets(budgets);
         self.spend(cells, 1.0, &mut left);
-        let targets = self.blocks.iter().flat_map(|block| &block.targets);
-        for (&target, _) in targets.zip(left.0.as_flattened()).filter(|&(_, &left)| left < 0.0) {
+        let lanes = self.targets.iter().zip(left.as_flattened());
+        for (&target, _) in lanes.filter(|&(_, &left)| left < 0.0) {
             budgets[target] = None;
         }
     }
@@ -123,8 +111,8 @@ impl Sieve {
                 || self.least_losses(cells, group_size, budgets),
             )
         };
-        let small = least_losses(SMALL_GROUP, &left.0);
-        let mut promising = left.0.clone();
+        let small = least_losses(SMALL_GROUP, left);
+        let mut promising = left.clone();
         for (budget, loss) in promising.as_flattened_mut().iter_mut().zip(small.as_flattened()) {
             if !(PROMISING_SHARE * share * *budget..=share * *budget).contains(loss) {
                 *budget = f64::NAN;
@@ -133,7 +121,7 @@ impl Sieve {
         let large = least_losses(LARGE_GROUP, &promising);
         let losses = small.as_flattened().iter().zip(large.as_flattened()).map(|(a, b)| a.max(*b));
         let mut falls_behind = false;
-        for (left, loss) in left.0.as_flattened_mut().iter_mut().zip(losses) {
+        for (left, loss) in left.as_flattened_mut().iter_mut().zip(losses) {
             falls_behind |= loss < LEAST_PACE * share * *left;
             *left -= loss;
         }
@@ -148,8 +136,8 @@ impl Sieve {
         group_size: usize,
         budgets: &[[f64; LANES]],
     ) -> Vec<[f64; LANES]> {
-        let mut losses = vec![[0.0; LANES]; self.blocks.len()];
-        let mut open = Vec::from_iter(0..self.blocks.len());
+        let mut losses = vec![[0.0; LANES]; self.has_gaps.len()];
+        let mut open = Vec::from_iter(0..self.has_gaps.len());
         let mut by_size: [Vec<&[u32]>; LARGE_GROUP + 1] = Default::default();
         let mut groups = cells.iter().flat_map(|cell| cell.chunks(group_size));
         loop {
@@ -176,11 +164,11 @@ impl Sieve {
     /// For each target of the block, the pairs within `groups` that have two different classes.
     #[inline(always)]
     fn disagreeing_pairs(&self, block: usize, groups: &[&[u32]], size: usize) -> [u16; LANES] {
-        let (classes, width) = (&self.classes[block..], self.blocks.len());
+        let (classes, width) = (&self.classes[block..], self.has_gaps.len());
         let pairs = size * (size - 1) / 2;
         let mut disagreeing = [(pairs * groups.len()) as u16; LANES];
         for batch in groups.chunks(usize::from(u8::MAX) / pairs) {
-            let (on, has_gaps) = (InstructionSet::widest(), self.blocks[block].has_gaps);
+            let (on, has_gaps) = (InstructionSet::widest(), self.has_gaps[block]);
             let agreeing = on.agreeing_pairs(classes, width, batch, size, has_gaps);
             subtract(&mut disagreeing, &agreeing);
         }
@@ -192,16 +180,10 @@ impl Sieve {
 /// slope and intercept of each piece. Being convex, it holds for the mean of many groups too.
 struct Floor(Vec<(f64, f64)>);
 
-impl Floor {
-    fn all(measure: Measure) -> &'static [Self] {
-        static ALL: [LazyLock<Vec<Floor>>; 3] = [
-            LazyLock::new(|| Floor::by_size(Measure::Rfi)),
-            LazyLock::new(|| Floor::by_size(Measure::Mu)),
-            LazyLock::new(|| Floor::by_size(Measure::G3)),
-        ];
-        &ALL[measure as usize]
-    }
+/// By measure, and then by size of group.
+static FLOORS: [OnceLock<Vec<Floor>>; 3] = [const { OnceLock::new() }; 3];
 
+impl Floor {
     fn by_size(measure: Measure) -> Vec<Self> {
         // The least loss for each number of pairs. Smaller groups count, as rows may be missing.
         let mut least = [f64::INFINITY; LARGE_GROUP * (LARGE_GROUP - 1) / 2 + 1];

@@ -36,8 +36,11 @@ pub(super) struct Target<'a> {
 
 /// The cells of one column set, with the summary that every target reads.
 pub(super) struct Determinant {
-    /// The rows left out for lacking one of the set's columns, after their number.
-    gaps: Option<(usize, Gaps)>,
+    /// The rows left out for lacking one of the set's columns, and their number.
+    pub(super) gaps: Gaps,
+    left_out: usize,
+    /// A rule could have failed if chance alone would break this many rows.
+    least_breaks: f64,
     pub(super) cells: StrippedPartition,
     size_counts: Vec<(u32, u32)>,
     /// For each band, its rows, and their loss if no two shared a class.
@@ -45,15 +48,14 @@ pub(super) struct Determinant {
 }
 
 impl Determinant {
-    pub(super) fn new(cells: StrippedPartition, gaps: Option<Gaps>) -> Self {
-        let gaps = gaps.map(|gaps| (gaps.count(), gaps));
+    pub(super) fn new(cells: StrippedPartition, gaps: Gaps, least_breaks: f64) -> Self {
         let (size_counts, mut bands) = (cells.size_counts(), [(0.0, 0.0); BANDS.len()]);
         for &(size, cells) in &size_counts {
             let (rows, loss) = &mut bands[BANDS.partition_point(|&largest| largest < size)];
             *rows += f64::from(cells * size);
             *loss += f64::from(cells) * xlogx(size.into());
         }
-        Self { gaps, cells, size_counts, bands }
+        Self { left_out: gaps.count(), gaps, least_breaks, cells, size_counts, bands }
     }
 }
 
@@ -89,54 +91,71 @@ impl<'a> Target<'a> {
         })
     }
 
-    /// A loss beyond which the score misses `bar`. `None` if chance alone would not break
-    /// `least_breaks` rows.
-    pub(super) fn budget(
-        &self,
-        determinant: &Determinant,
-        bar: f64,
-        least_breaks: f64,
-    ) -> Option<f64> {
+    /// A loss beyond which the score misses `bar`. `None` if the rule could not have failed.
+    pub(super) fn budget(&self, determinant: &Determinant, bar: f64) -> Option<f64> {
+        let repeats = determinant.cells.repeats() as f64;
         // Leaving rows out raises the entropy and the disagreement by at most this factor.
-        let left_out = determinant.gaps.as_ref().map_or(0.0, |&(count, _)| count as f64);
-        let growth = (self.rows - 1.0) / (self.rows - left_out - 1.0).max(1.0);
-        if (determinant.cells.repeats() as f64) * self.disagreement * growth < least_breaks {
+        let growth = (self.rows - 1.0) / (self.rows - determinant.left_out as f64 - 1.0).max(1.0);
+        if repeats * self.disagreement * growth < determinant.least_breaks {
             return None;
         }
-        Some(budget(bar, self.baseline_bound(determinant, growth)))
+        // At least the baseline, with or without the missing rows, and far cheaper for RFI′⁺.
+        let bound = match self.measure {
+            Measure::Rfi => {
+                let entropies = match determinant.left_out {
+                    0 => *self.cell_entropies.get_or_init(|| self.mean_cell_entropies()),
+                    _ => [self.entropy * growth; BANDS.len()],
+                };
+                let bands = determinant.bands.iter().zip(entropies);
+                bands.map(|(&(rows, most), mean)| most.min(rows * mean)).sum()
+            }
+            Measure::Mu => repeats * (self.disagreement * growth).min(1.0),
+            Measure::G3 => repeats,
+        };
+        Some(budget(bar, bound).min(self.loose_budget(bar)))
     }
 
-    /// A loss beyond which the score misses `bar`, whatever the cells and the rows left out.
+    /// The same whatever the cells and the rows left out, as no baseline passes that of one cell
+    /// with all rows.
     pub(super) fn loose_budget(&self, bar: f64) -> f64 {
-        budget(bar, self.largest_baseline())
+        let per_row = match self.measure {
+            Measure::Rfi => self.entropy,
+            Measure::Mu => self.disagreement,
+            Measure::G3 => 1.0,
+        };
+        budget(bar, self.rows * per_row)
     }
 
-    /// The score, if it reaches `bar` and chance alone would break `least_breaks` rows.
+    /// The score, if it reaches `bar` and the rule could have failed.
     pub(super) fn score(
         &self,
         determinant: &Determinant,
-        (bar, budget): (f64, f64),
-        least_breaks: f64,
+        bar: f64,
+        budget: f64,
         tally: &mut Counters,
     ) -> Option<f64> {
-        let loss = self.loss(self.measure, &determinant.cells, budget, tally)?;
+        let Determinant { cells, gaps, left_out, least_breaks, .. } = determinant;
+        let loss = self.loss(self.measure, cells, budget, tally)?;
 
-        let covered = match &determinant.gaps {
-            Some((_, gaps)) => {
-                Some(Self::new(self.column, self.missing, self.measure, Some(gaps))?)
-            }
-            None => None,
+        let target = match left_out {
+            0 => self,
+            _ => &Self::new(self.column, self.missing, self.measure, Some(gaps))?,
         };
-        let target = covered.as_ref().unwrap_or(self);
-        let present = self
-            .missing
-            .map(|code| Determinant::new(determinant.cells.without(&self.column, code), None));
-        let determinant = present.as_ref().unwrap_or(determinant);
-        if determinant.cells.repeats() as f64 * target.disagreement < least_breaks {
+        let present = self.missing.map(|code| cells.without(&self.column, code));
+        let repeats = present.as_ref().unwrap_or(cells).repeats() as f64;
+        if repeats * target.disagreement < *least_breaks {
             return None;
         }
-        let score =
-            if loss > 0.0 { (1.0 - loss / target.baseline(determinant)).max(0.0) } else { 1.0 };
+        // The loss at which the score is 0.
+        let of_size =
+            |&(size, cells): &(u32, u32)| f64::from(cells) * target.random_cell_loss(size);
+        let baseline = || match (self.measure, &present) {
+            (Measure::Rfi, Some(cells)) => cells.size_counts().iter().map(of_size).sum(),
+            (Measure::Rfi, None) => determinant.size_counts.iter().map(of_size).sum(),
+            (Measure::Mu, _) => repeats * target.disagreement,
+            (Measure::G3, _) => repeats,
+        };
+        let score = if loss > 0.0 { (1.0 - loss / baseline()).max(0.0) } else { 1.0 };
         let score = (score * SCORE_STEPS).round() / SCORE_STEPS;
         (score >= bar - TOLERANCE).then_some(score)
     }
@@ -145,45 +164,8 @@ impl<'a> Target<'a> {
         self.loss(Measure::G3, &determinant.cells, f64::INFINITY, tally).unwrap_or(0.0) as usize
     }
 
-    /// The loss at which the score is 0.
-    fn baseline(&self, determinant: &Determinant) -> f64 {
-        let repeats = determinant.cells.repeats() as f64;
-        let of_size = |&(size, cells): &(u32, u32)| f64::from(cells) * self.random_cell_loss(size);
-        match self.measure {
-            Measure::Rfi => determinant.size_counts.iter().map(of_size).sum(),
-            Measure::Mu => repeats * self.disagreement,
-            Measure::G3 => repeats,
-        }
-    }
-
     fn random_cell_loss(&self, size: u32) -> f64 {
         xlogx(size.into()) - self.hypergeometric.expected_xlogx(size.into())
-    }
-
-    /// At least the baseline, with or without the missing rows, and far cheaper for RFI′⁺.
-    fn baseline_bound(&self, determinant: &Determinant, growth: f64) -> f64 {
-        let repeats = determinant.cells.repeats() as f64;
-        self.largest_baseline().min(match self.measure {
-            Measure::Rfi => {
-                let entropies = match determinant.gaps {
-                    Some(_) => [self.entropy * growth; BANDS.len()],
-                    None => *self.cell_entropies.get_or_init(|| self.mean_cell_entropies()),
-                };
-                let bands = determinant.bands.iter().zip(entropies);
-                bands.map(|(&(rows, most), mean)| most.min(rows * mean)).sum()
-            }
-            Measure::Mu => repeats * (self.disagreement * growth).min(1.0),
-            Measure::G3 => repeats,
-        })
-    }
-
-    /// That of one cell with all rows.
-    fn largest_baseline(&self) -> f64 {
-        match self.measure {
-            Measure::Rfi => self.rows * self.entropy,
-            Measure::Mu => self.rows * self.disagreement,
-            Measure::G3 => self.rows,
-        }
     }
 
     /// Entropy is concave, so a random cell's mean grows with its size, up to the whole column's.

@@ -268,7 +268,7 @@ proptest! {
         let options = Options { skip_missing: false, ..options };
         let sieve = Sieve::new(&targets(&table, &options), options.measure).unwrap();
         let split = |cells: StrippedPartition, &c: &usize| {
-            cells.split(&Column::new(&table[c]).unwrap(), None, &mut Counters::new(table[c].len()))
+            cells.split(&table[c], None, &mut Counters::new(table[c].len()))
         };
         for set in [&[0][..], &[1, 2], &[3, 4, 5, 6]] {
             let cells = set.iter().fold(StrippedPartition::whole(table[0].len()), split);
@@ -300,12 +300,12 @@ fn tiles_dismiss_noise_and_no_rule() {
         let (targets, control) = (targets(&table, &options), Control::default());
         let sieve = Sieve::new(&targets, measure).unwrap();
         let column = |c: usize| targets[c].as_ref().unwrap().column;
-        let shared = StrippedPartition::whole(2000).split(&column(0), None, &mut Counters::new(3));
+        let shared = StrippedPartition::whole(2000).split(&table[0], None, &mut Counters::new(3));
         let sets = (1..10).map(|added| {
             let others = targets.iter().flatten().enumerate();
             let budgets = others.map(|(c, t)| (c != 0 && c != added).then(|| t.loose_budget(0.9)));
             let (column, budgets) = (column(added), sieve.budgets(&Vec::from_iter(budgets)));
-            (added, tiles::Extension { column, skipped_code: None, budgets, key_repeats: 100 })
+            (added, tiles::Extension { column, skipped_code: None, budgets })
         });
         let mut found = tiles::dismissed(&sieve, &shared, sets.collect(), Run::new(&control, None));
         found.sort_unstable();

@@ -3,10 +3,10 @@
 //! The sets share all columns but one, and so share each tile. Most are dismissed before half the
 //! rows are read, and their cells are never made in full.
 
-use super::partition::{Counters, StrippedPartition};
+use super::partition::{Counters, StrippedPartition, is_key};
 use super::sieve::{Budgets, Sieve};
 use crate::base::Run;
-use crate::table::{Code, Codes, Column, with_codes};
+use crate::table::{Code, Column, with_codes};
 
 const TILE_ROWS: usize = if cfg!(test) { 128 } else { 4096 };
 /// Fewer tiles than this stay in the cache anyway.
@@ -19,13 +19,12 @@ pub(super) struct Extension<'a> {
     pub(super) column: Column<'a>,
     pub(super) skipped_code: Option<usize>,
     pub(super) budgets: Budgets,
-    /// With more repeats than this, the set is no key.
-    pub(super) key_repeats: usize,
 }
 
 pub(super) fn is_worth_tiling(shared: &StrippedPartition, column: &Column<'_>) -> bool {
+    let mean_size = shared.rows() / (shared.rows() - shared.repeats()).max(1);
     shared.rows() >= LEAST_TILES * TILE_ROWS
-        && shared.mean_size().min(TILE_ROWS) >= LEAST_MEAN_CELL * column.levels()
+        && mean_size.min(TILE_ROWS) >= LEAST_MEAN_CELL * column.levels()
 }
 
 /// The labels of the sets that are proven to be no key and to pass all their budgets.
@@ -51,11 +50,11 @@ pub(super) fn dismissed(
             with_codes!(set.column, |all| {
                 codes.extend(rows.iter().map(|&row| all[row as usize].index() as u32));
             });
-            let column = Column::of_dense(Codes::Wide(&codes), set.column.levels());
-            let cells = cells.split(&column, set.skipped_code, &mut counters);
+            let cells = cells.split(&codes, set.skipped_code, &mut counters);
             *repeats += cells.repeats();
             let keeps_pace = tile.spend(&cells, share, &mut set.budgets);
-            let is_dismissed = *repeats > set.key_repeats && set.budgets.are_all_passed();
+            let is_dismissed = !is_key(*repeats, set.column.rows())
+                && !set.budgets.as_flattened().iter().any(|&left| left >= 0.0);
             dismissed.extend(is_dismissed.then_some(*label));
             keeps_pace && !is_dismissed
         });
