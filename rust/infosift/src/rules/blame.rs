@@ -1,48 +1,16 @@
 //! Shares the blame for the rules that a row breaks among its cells.
 
+use std::collections::HashMap;
+
 use rayon::prelude::*;
 
 use super::constants::{KEY_ODDS, LEAST_CHANCE, ODDS_PER_CHANGE, PRIOR_ERRORS, TIE};
+use super::find::Inspection;
 use super::findings::{Cause, Finding, Repair, keep_strongest};
+use super::groups::Stratum;
 use super::judge::Judgement;
 use super::rule::{EVEN, FittedRule, Origin, Verdict};
-use super::table::WorkingColumn;
-use crate::base::{Control, Error};
-
-/// The cells that the rules blame.
-pub(super) fn blame(
-    table: &[WorkingColumn<'_>],
-    rules: &[FittedRule],
-    control: &Control,
-) -> Result<Vec<Finding>, Error> {
-    let mut witnesses = vec![Vec::new(); table.len()];
-    for rule in rules {
-        witnesses[rule.target].push(rule);
-        // A pair may hold whatever one of its columns is, so it vouches for neither.
-        if let [only] = rule.columns[..] {
-            witnesses[only].push(rule);
-        }
-    }
-    let is_running = || control.check().is_ok();
-    let breaches = rules.par_iter().filter(|_| is_running()).flat_map_iter(|rule| {
-        rule.breaches(table).map(move |(row, judgement)| Breach { row, rule, judgement })
-    });
-    let mut breaches: Vec<_> = breaches.collect();
-    breaches.par_sort_unstable_by_key(|breach| (breach.row, breach.rule.position));
-    let rows = breaches.par_chunk_by(|a, b| a.row == b.row).filter(|_| is_running());
-    let rows = rows.map(|breaches| BrokenRow { table, witnesses: &witnesses, breaches });
-    let mut findings: Vec<_> = rows.flat_map_iter(|row| row.findings()).collect();
-    for rule in rules {
-        findings.extend(rule.tied_rows(table).into_iter().map(|(row, other)| {
-            let rows = rule.groups[other.group as usize].rows;
-            let cause = Cause::Target { rule: rule.position, agreeing: other.rows, rows };
-            let repair = Some(Repair::AsInRow(table[rule.target].row_of(other.value)));
-            let finding = Finding::new((row, rule.target), EVEN, repair, cause);
-            Finding { rival: Some(rule.target), ..finding }
-        }));
-    }
-    control.check().map(|()| findings)
-}
+use crate::base::Error;
 
 struct Breach<'a> {
     row: usize,
@@ -70,21 +38,43 @@ struct SuspectCell {
     chance: f64,
 }
 
-struct BrokenRow<'a> {
-    table: &'a [WorkingColumn<'a>],
-    witnesses: &'a [Vec<&'a FittedRule>],
-    breaches: &'a [Breach<'a>],
-}
+impl Inspection<'_> {
+    /// The cells that the rules blame.
+    pub(super) fn blame(&self) -> Result<Vec<Finding>, Error> {
+        let (table, rules, control) = (&self.table, &self.rules, self.run.control);
+        let is_running = || control.check().is_ok();
+        let breaches = rules.par_iter().filter(|_| is_running()).flat_map_iter(|rule| {
+            rule.breaches(table).map(move |(row, judgement)| Breach { row, rule, judgement })
+        });
+        let mut breaches: Vec<_> = breaches.collect();
+        breaches.par_sort_unstable_by_key(|breach| (breach.row, breach.rule.position));
+        let rows = breaches.par_chunk_by(|a, b| a.row == b.row).filter(|_| is_running());
+        let mut findings: Vec<_> =
+            rows.flat_map_iter(|breaches| self.blame_row(breaches)).collect();
+        // Under a confirmed rule, the mode is in doubt too where another value is as likely.
+        for rule in rules.iter().filter(|rule| rule.origin == Origin::Confirmed) {
+            let ties = rule.exceptions.iter().filter(|one| one.1.probability == EVEN);
+            let ties = HashMap::<_, _>::from_iter(ties.map(|one| (one.0.group, one.0)));
+            findings.extend(rule.cells(table).filter_map(|(row, group, value)| {
+                let Stratum { rows, mode, .. } = rule.groups[group as usize];
+                let other = ties.get(&group).filter(|_| value == mode)?;
+                let cause = Cause::Target { rule: rule.position, agreeing: other.rows, rows };
+                let repair = Some(Repair::AsInRow(table[rule.target].row_of(other.value)));
+                let finding = Finding::new((row, rule.target), EVEN, repair, cause);
+                Some(Finding { rival: Some(rule.target), ..finding })
+            }));
+        }
+        control.check().map(|()| findings)
+    }
 
-impl BrokenRow<'_> {
     /// Rules are not independent witnesses, so each cell keeps only its strongest.
-    fn findings(&self) -> Vec<Finding> {
-        let mut columns = Vec::from_iter(self.breaches.iter().flat_map(Breach::suspects));
+    fn blame_row(&self, breaches: &[Breach<'_>]) -> Vec<Finding> {
+        let mut columns = Vec::from_iter(breaches.iter().flat_map(Breach::suspects));
         columns.sort_unstable();
         columns.dedup();
-        let suspects = Vec::from_iter(columns.iter().map(|&column| self.suspect(column)));
+        let suspects = Vec::from_iter(columns.iter().map(|&column| self.suspect(breaches, column)));
         let mut findings = Vec::new();
-        for breach in self.breaches {
+        for breach in breaches {
             let own = breach.suspects().map(|c| &suspects[columns.partition_point(|&o| o < c)]);
             findings.extend(self.share(breach, &Vec::from_iter(own)));
         }
@@ -92,8 +82,8 @@ impl BrokenRow<'_> {
         findings
     }
 
-    fn suspect(&self, column: usize) -> SuspectCell {
-        let own = || self.breaches.iter().filter(move |one| one.suspects().any(|c| c == column));
+    fn suspect(&self, breaches: &[Breach<'_>], column: usize) -> SuspectCell {
+        let own = || breaches.iter().filter(move |one| one.suspects().any(|c| c == column));
         let as_target = || own().filter(|breach| breach.rule.target == column);
         let mut others = Vec::from_iter(own().map(|Breach { rule, judgement, .. }| {
             let other = if rule.target == column { rule.columns[0] } else { rule.target };
@@ -104,9 +94,9 @@ impl BrokenRow<'_> {
 
         // A typo that was made twice keeps the rules that have it on their left.
         let is_typo = as_target().any(|breach| breach.judgement.is_typo);
-        let witnesses = self.witnesses[column].iter();
+        let witnesses = self.witnesses_of(column);
         let chances = witnesses.filter(|rule| !is_typo || rule.target == column).map(|rule| {
-            match rule.verdict(self.table, self.breaches[0].row) {
+            match rule.verdict(&self.table, breaches[0].row) {
                 Verdict::Kept(chance) => chance.max(LEAST_CHANCE),
                 _ => 1.0,
             }
@@ -152,7 +142,7 @@ impl BrokenRow<'_> {
     }
 
     fn finding(&self, breach: &Breach<'_>, column: usize, probability: f64) -> Finding {
-        let group = breach.rule.group_of(self.table, breach.row).expect("a breach has a key");
+        let group = breach.rule.group_of(&self.table, breach.row).expect("a breach has a key");
         let (group, rule) = (breach.rule.groups[group as usize], breach.rule.position);
         let usual = self.table[breach.rule.target].row_of(group.mode);
         let (repair, cause) = if !breach.judgement.has_repair {

@@ -7,37 +7,35 @@
 use std::collections::HashSet;
 
 use super::constants::{LOOSE_RULE, TRACES_OF_DIRT, UNTRACED_AT_MOST};
+use super::find::Inspection;
 use super::findings::{Cause, Finding, FindingKind};
-use super::rule::{EVEN, FittedRule, Origin};
-use super::table::WorkingColumn;
+use super::rule::{EVEN, Origin};
 
-/// Kinds are settled first, so no repair becomes safe or unsafe here.
-pub(super) fn calibrate(
-    findings: &mut [Finding],
-    table: &[WorkingColumn<'_>],
-    rules: &[FittedRule],
-) {
-    let traced = findings.iter().filter(|one| one.probability > EVEN && leaves_trace(one));
-    let values = traced.map(|one| (one.column, table[one.column].given[one.row]));
-    let traces = (HashSet::<_>::from_iter(values).len() as f64 / TRACES_OF_DIRT).powi(2);
-    let dirt = traces / (1.0 + traces);
-    let most = UNTRACED_AT_MOST + (1.0 - UNTRACED_AT_MOST) * dirt;
-    let firmness =
-        |rule: &FittedRule| 1.0 / (1.0 + (rule.relative_looseness(table) / LOOSE_RULE).powi(4));
-    let firmness = Vec::from_iter(rules.iter().map(firmness));
-    for finding in findings.iter_mut().filter(|finding| may_be_meant(finding.kind)) {
-        match (finding.rule, finding.cause) {
-            (Some(rule), _) if rules[rule].origin != Origin::Found => continue,
-            (Some(rule), Cause::Target { .. } | Cause::Key { .. })
-                if !matches!(finding.kind, FindingKind::Gap | FindingKind::Spelling)
-                    && firmness[rule] < 0.9 =>
-            {
-                finding.probability *= dirt + (1.0 - dirt) * firmness[rule];
+impl Inspection<'_> {
+    /// Kinds are settled first, so no repair becomes safe or unsafe here.
+    pub(super) fn calibrate(&self, findings: &mut [Finding]) {
+        let traced = findings.iter().filter(|one| one.probability > EVEN && leaves_trace(one));
+        let values = traced.map(|one| (one.column, self.table[one.column].given[one.row]));
+        let traces = (HashSet::<_>::from_iter(values).len() as f64 / TRACES_OF_DIRT).powi(2);
+        let dirt = traces / (1.0 + traces);
+        let most = UNTRACED_AT_MOST + (1.0 - UNTRACED_AT_MOST) * dirt;
+        let looseness = self.rules.iter().map(|rule| rule.relative_looseness(&self.table));
+        let firmness =
+            Vec::from_iter(looseness.map(|own| 1.0 / (1.0 + (own / LOOSE_RULE).powi(4))));
+        for finding in findings.iter_mut().filter(|finding| may_be_meant(finding.kind)) {
+            match (finding.rule, finding.cause) {
+                (Some(rule), _) if self.rules[rule].origin != Origin::Found => continue,
+                (Some(rule), Cause::Target { .. } | Cause::Key { .. })
+                    if !matches!(finding.kind, FindingKind::Gap | FindingKind::Spelling)
+                        && firmness[rule] < 0.9 =>
+                {
+                    finding.probability *= dirt + (1.0 - dirt) * firmness[rule];
+                }
+                _ => {}
             }
-            _ => {}
+            let above = (finding.probability - EVEN).max(0.0);
+            finding.probability -= above * (1.0 - most) / (1.0 - EVEN);
         }
-        let above = (finding.probability - EVEN).max(0.0);
-        finding.probability -= above * (1.0 - most) / (1.0 - EVEN);
     }
 }
 

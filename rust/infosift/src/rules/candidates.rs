@@ -1,39 +1,40 @@
 //! Chooses the rules that are worth fitting.
 
 use super::constants::{RULE_SIZES, RuleSize, SHARE_OF_TIME};
+use super::find::Inspection;
 use super::table::WorkingColumn;
-use crate::base::{Error, Run};
+use crate::base::Error;
 use crate::coding::Coding;
 use crate::profile::{self, Measure, Options, Rule};
 
-/// The rules, and the stage in which their share of the time ran out, if it did.
-pub(super) fn candidate_rules(
-    table: &[WorkingColumn<'_>],
-    run: Run<'_>,
-) -> Result<(Vec<Rule>, Option<&'static str>), Error> {
-    let (codings, missing): (Vec<_>, Vec<_>) = table.iter().map(dense).unzip();
-    let columns = Vec::from_iter(codings.iter().map(Coding::column));
-    let mut options = Options { missing, skip_missing: true, ..Default::default() };
-    options.measure = Measure::Mu;
-    let (run, mut chosen) = (run.share(SHARE_OF_TIME), Vec::new());
-    for RuleSize { columns: size, min_score, most_per_target } in RULE_SIZES {
-        let stage = ["finding rules of one column", "finding rules of two columns"][size - 1];
-        (options.max_size, options.min_score) = (size, min_score);
-        let profile::Profile { mut rules, doubts, .. } =
-            profile::search(&columns, &options, run, stage)?;
-        // A rule is worth more the tighter it is, and the more rows it can check.
-        let worth = |rule: &Rule| (rule.score - min_score) * (rule.repeats as f64).sqrt();
-        rules.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
-        let mut kept = vec![0; table.len()];
-        chosen.extend(rules.into_iter().filter(|rule| rule.columns.len() == size).filter(|rule| {
-            kept[rule.target] += 1;
-            kept[rule.target] <= most_per_target
-        }));
-        if !doubts.is_empty() {
-            return Ok((chosen, Some(stage)));
+impl Inspection<'_> {
+    /// As many as their share of the time allows.
+    pub(super) fn candidate_rules(&mut self) -> Result<Vec<Rule>, Error> {
+        let (codings, missing): (Vec<_>, Vec<_>) = self.table.iter().map(dense).unzip();
+        let columns = Vec::from_iter(codings.iter().map(Coding::column));
+        let mut options = Options { missing, skip_missing: true, ..Default::default() };
+        options.measure = Measure::Mu;
+        let (run, mut chosen) = (self.run.share(SHARE_OF_TIME), Vec::new());
+        for RuleSize { columns: size, min_score, most_per_target } in RULE_SIZES {
+            let stage = ["finding rules of one column", "finding rules of two columns"][size - 1];
+            (options.max_size, options.min_score) = (size, min_score);
+            let profile::Profile { mut rules, doubts, .. } =
+                profile::search(&columns, &options, run, stage)?;
+            // A rule is worth more the tighter it is, and the more rows it can check.
+            let worth = |rule: &Rule| (rule.score - min_score) * (rule.repeats as f64).sqrt();
+            rules.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+            let mut kept = vec![0; self.table.len()];
+            for rule in rules.into_iter().filter(|rule| rule.columns.len() == size) {
+                kept[rule.target] += 1;
+                chosen.extend((kept[rule.target] <= most_per_target).then_some(rule));
+            }
+            if !doubts.is_empty() {
+                self.stopped_in.get_or_insert(stage);
+                break;
+            }
         }
+        Ok(chosen)
     }
-    Ok((chosen, None))
 }
 
 /// Codes of which each occurs, and the one among them that stands for a missing value.

@@ -1,15 +1,14 @@
 //! Finds the columns and the stored values of the rules that the user vouches for.
 
+use super::constants::CERTAIN;
+use super::groups::{Exception, Stratum};
+use super::judge::Judgement;
 use super::options::Confirmed;
 use super::rule::{FittedRule, Origin};
 use super::table::{MISSING, WorkingColumn};
 use crate::base::{Error, require};
 
 impl Confirmed {
-    pub(super) fn has(&self, name: &str) -> bool {
-        self.target == name || self.columns.iter().any(|column| column == name)
-    }
-
     pub(super) fn fitted(&self, table: &[WorkingColumn<'_>]) -> Result<FittedRule, Error> {
         let position = |name: &String| {
             let found = table.iter().position(|column| column.raw.name == *name);
@@ -34,7 +33,18 @@ impl Confirmed {
              none missing"
         );
         let mut rule = FittedRule::new(table, columns, target, Origin::Stored);
-        rule.allow(table, rows.clone());
+        // The first value of a key is its mode, and its other values are allowed too.
+        let allowed = Judgement::stored(0.0);
+        for row in rows.clone() {
+            let (group, value) = (rule.given_group(table, row), table[target].given[row]);
+            match &mut rule.groups[group as usize] {
+                first if first.rows == 0 => *first = Stratum { rows: 1, mode: value, agreeing: 1 },
+                _ => rule.exceptions.push((Exception { group, value, rows: 1 }, allowed)),
+            }
+        }
+        rule.exceptions.sort_by_key(|(exception, _)| (exception.group, exception.value));
+        rule.tied_groups = rule.exceptions.iter().map(|(exception, _)| exception.group).collect();
+        rule.agreement = CERTAIN;
         Ok(rule)
     }
 }

@@ -164,7 +164,7 @@ impl Outliers {
                 return Some(Self::Beyond(values[low], values[high]));
             }
         }
-        let scaled = |at: usize| numbers.scale.scaled(values[at]);
+        let scaled = |at: usize| numbers.scaled(values[at]);
         let is_far = |to: usize, edge: usize, other_end: usize, widths: f64| {
             (scaled(to) - scaled(edge)).abs() > widths * (scaled(edge) - scaled(other_end)).abs()
         };
@@ -194,7 +194,7 @@ impl Outliers {
     /// Those that are rare, and that lie about as far from their `predicted` values as from the
     /// middle of the column.
     pub(super) fn findings(self, numbers: &Measurements<'_>, predicted: &[f64]) -> Vec<Finding> {
-        let Measurements { column, amounts, scale, .. } = *numbers;
+        let Measurements { column, amounts, .. } = *numbers;
         let sorted = &amounts.distribution;
         let (middle, rows) = (sorted.position_of(0.5), sorted.all_rows());
         let (repair, cause) = match self {
@@ -205,22 +205,19 @@ impl Outliers {
                 (mode.map(|mode| Repair::AsInRow(column.row_of(mode))), cause)
             }
         };
-        let middle = scale.scaled(sorted.values[middle]);
+        let middle = numbers.scaled(sorted.values[middle]);
+        let is_outlier = |value: f64| match self {
+            // A zero below the bulk means "none", unless it is a sentinel.
+            Self::Beyond(low, high) => (value < low || value > high) && value != 0.0,
+            Self::Around(usual) => value != usual,
+        };
         let is_wrong = |&row: &usize| {
             let (code, scaled) = (column.codes[row], numbers.scaled_in(row));
-            self.has(amounts.of_code(code))
+            is_outlier(amounts.of_code(code))
                 && (scaled - predicted[row]).abs() >= UNEXPLAINED * (scaled - middle).abs()
                 && column.count(code) <= MOST_ALIKE_OUTLIERS
         };
         let finding = |row| Finding::new((row, column.position), OUTLIER, repair.clone(), cause);
         (0..predicted.len()).filter(is_wrong).map(finding).collect()
-    }
-
-    /// A zero below the bulk means "none", unless it is a sentinel.
-    fn has(self, value: f64) -> bool {
-        match self {
-            Self::Beyond(low, high) => (value < low || value > high) && value != 0.0,
-            Self::Around(usual) => value != usual,
-        }
     }
 }

@@ -11,25 +11,22 @@ use super::constants::{
     DOUBTFUL_BREACHES, FACTORS, GUESS, LEAST_VALUES, ODDS_PER_SIGN, RESULT_ODDS, ROUNDING_MARGIN,
     SINGLED_OUT, SURE_BREACH,
 };
+use super::find::Inspection;
 use super::findings::{Cause, Finding, Repair};
 use super::rule::EVEN;
-use super::table::WorkingColumn;
-use crate::base::Run;
-use crate::coding::NamedTable;
+use crate::coding::NamedColumn;
 
 /// Adds to the `findings` on numbers, and drops those for which an equation vouches. Returns the
 /// relations whose breaches are errors, which can so check other tables. A cell that is
 /// suspected already, there or `by_rules`, is likelier to take the blame.
 pub(super) fn by_relations(
-    given: &NamedTable<'_>,
-    table: &[WorkingColumn<'_>],
+    inspection: &Inspection<'_>,
     findings: &mut Vec<Finding>,
     by_rules: &[Finding],
-    day_lengths: &HashMap<String, f64>,
-    run: Run<'_>,
 ) -> Vec<Relation> {
-    let units =
-        Vec::from_iter(table.iter().map(|one| day_lengths.get(&one.raw.name).unwrap_or(&1.0)));
+    let Inspection { given, ref table, options, run, .. } = *inspection;
+    let unit = |one: &NamedColumn<'_>| *options.day_lengths.get(&one.name).unwrap_or(&1.0);
+    let units = Vec::from_iter(given.columns.iter().map(unit));
     let cell = |row: usize, at: usize| match &table[at].amounts {
         Some(own) => (own.of_code(table[at].given[row]) + own.origin) / units[at],
         None => f64::NAN,

@@ -166,7 +166,7 @@ impl FindingKind {
     }
 
     /// What the cause alone shows, which is never that a repair is safe.
-    pub(super) fn of(cause: Cause) -> Self {
+    fn of(cause: Cause) -> Self {
         match cause {
             Cause::Target { .. } => Self::Exception,
             Cause::Key { .. } | Cause::Copy { .. } => Self::Key,

@@ -5,92 +5,93 @@
 
 use std::collections::HashSet;
 
-use super::constants::{EXACT, GAPS_PER_VALUE, GUESS, LOOSE_AGREEMENT, LOOSE_LIFT, MOST_UNKNOWN};
+use super::constants::{
+    EXACT, GAPS_PER_VALUE, GUESS, LEAST_CONFIDENCE, LOOSE_AGREEMENT, LOOSE_LIFT, MOST_UNKNOWN,
+};
+use super::find::Inspection;
 use super::findings::{Cause, Finding, Repair};
 use super::groups::Stratum;
 use super::rule::{EVEN, FittedRule, Origin};
-use super::table::WorkingColumn;
 
-/// Of `rules`, the one that is surest of a row's target: its position, group and confidence.
-pub(super) fn best_guess<'a>(
-    table: &[WorkingColumn<'_>],
-    rules: impl Iterator<Item = &'a FittedRule>,
-    row: usize,
-) -> Option<(usize, Stratum, f64)> {
-    let guesses = rules.filter_map(|rule| {
-        let group = rule.groups[rule.group_of(table, row)? as usize];
-        (group.rows > 0).then(|| (rule.position, group, rule.confidence(group)))
-    });
-    guesses.reduce(|best, other| if other.2 > best.2 { other } else { best })
-}
-
-/// A rule of the column, with the gaps in each of its groups.
-struct Source<'a> {
-    rule: &'a FittedRule,
-    gaps: Vec<u32>,
-    is_exact: bool,
-}
-
-impl Source<'_> {
-    /// The values and the gaps in a row's group.
-    fn counts(&self, table: &[WorkingColumn<'_>], row: usize) -> Option<(u32, u32)> {
-        let group = self.rule.group_of(table, row)? as usize;
-        Some((self.rule.groups[group].rows, self.gaps[group]))
-    }
-}
-
-/// A finding for each gap in a column that some rule covers. It is in doubt if its key has one of
-/// the `wrong` cells.
-pub(super) fn fill(
-    table: &[WorkingColumn<'_>],
-    rules: &[FittedRule],
-    column: usize,
-    wrong: &HashSet<(usize, usize)>,
-) -> Vec<Finding> {
-    let own = || rules.iter().filter(|rule| rule.target == column);
-    let rows = 0..table[column].codes.len();
-    if table[column].present == rows.len() || own().next().is_none() {
-        return Vec::new();
-    }
-    let gaps = Vec::from_iter(rows.filter(|&row| table[column].is_gap(row)));
-    let chance = table[column].agreement_by_chance();
-    let sources = Vec::from_iter(own().map(|rule| {
-        let mut counts = vec![0; rule.groups.len()];
-        for group in gaps.iter().filter_map(|&row| rule.group_of(table, row)) {
-            counts[group as usize] += 1;
+impl Inspection<'_> {
+    /// A finding for each gap in a column that some rule covers. It is in doubt if its key has one
+    /// of the `wrong` cells.
+    pub(super) fn fill(&self, position: usize, wrong: &HashSet<(usize, usize)>) -> Vec<Finding> {
+        let (table, column) = (&self.table, &self.table[position]);
+        let (own, rows) = (|| self.rules_for(position), 0..column.codes.len());
+        if column.present == rows.len() || own().next().is_none() {
+            return Vec::new();
         }
-        let is_exact = rule.disagreement <= EXACT * (1.0 - chance);
-        Source { rule, gaps: counts, is_exact }
-    }));
-    // If a key that settles the value has none in any of its rows, no other key will do.
-    let is_unknown = |row: usize| {
-        let mut exact = sources.iter().filter(|source| source.is_exact);
-        exact.any(|source| matches!(source.counts(table, row), Some((0, 2..))))
-    };
-    let unknown = gaps.iter().filter(|&&row| is_unknown(row)).count();
-    // In a column that is mostly missing, a gap tends to mean "does not apply".
-    let are_scattered =
-        unknown as f64 <= MOST_UNKNOWN * gaps.len() as f64 && gaps.len() < table[column].present;
-
-    let findings = gaps.iter().filter_map(|&row| {
-        let is_unknown = is_unknown(row);
-        let is_sound = |source: &&Source<'_>| {
-            let Some((values, gaps)) = source.counts(table, row) else { return false };
-            let is_telling = source.rule.agreement >= LOOSE_AGREEMENT.max(LOOSE_LIFT * chance);
-            source.rule.origin != Origin::Found
-                || !is_unknown
-                    && (source.is_exact || is_telling && are_scattered)
-                    && f64::from(gaps) <= GAPS_PER_VALUE * f64::from(values)
+        let gaps = Vec::from_iter(rows.filter(|&row| column.is_gap(row)));
+        let chance = column.agreement_by_chance();
+        let is_exact = |rule: &FittedRule| rule.disagreement <= EXACT * (1.0 - chance);
+        let gaps_by_group = Vec::from_iter(own().map(|rule| {
+            let mut counts = vec![0; rule.groups.len()];
+            for group in gaps.iter().filter_map(|&row| rule.group_of(table, row)) {
+                counts[group as usize] += 1;
+            }
+            (rule, counts)
+        }));
+        // Each rule that covers a row, with the values and the gaps in the row's group.
+        let sources = |row: usize| {
+            gaps_by_group.iter().filter_map(move |(rule, gaps)| {
+                let group = rule.group_of(table, row)? as usize;
+                Some((*rule, rule.groups[group].rows, gaps[group]))
+            })
         };
-        let sound = sources.iter().filter(is_sound).map(|source| source.rule);
-        let (rule, Stratum { rows, mode, agreeing }, probability) = best_guess(table, sound, row)
-            .map(|(rule, group, confidence)| (rule, group, confidence.max(EVEN)))
-            .or_else(|| best_guess(table, own(), row).map(|(r, g, sure)| (r, g, GUESS * sure)))?;
-        let is_misled = rules[rule].columns.iter().any(|&key| wrong.contains(&(row, key)));
-        let probability = if is_misled { probability.min(EVEN) } else { probability };
-        let cause = Cause::Gap { rule, agreeing, rows };
-        let repair = Repair::AsInRow(table[column].row_of(mode));
-        Some(Finding::new((row, column), probability, Some(repair), cause))
-    });
-    findings.collect()
+        // If a key that settles the value has none in any of its rows, no other key will do.
+        let is_unknown =
+            |row| sources(row).any(|one| matches!(one, (rule, 0, 2..) if is_exact(rule)));
+        let unknown = gaps.iter().filter(|&&row| is_unknown(row)).count();
+        // In a column that is mostly missing, a gap tends to mean "does not apply".
+        let are_scattered =
+            unknown as f64 <= MOST_UNKNOWN * gaps.len() as f64 && gaps.len() < column.present;
+
+        let findings = gaps.iter().filter_map(|&row| {
+            let is_unknown = is_unknown(row);
+            let sound = sources(row).filter(|&(rule, values, gaps)| {
+                let is_telling = rule.agreement >= LOOSE_AGREEMENT.max(LOOSE_LIFT * chance);
+                rule.origin != Origin::Found
+                    || !is_unknown
+                        && (is_exact(rule) || is_telling && are_scattered)
+                        && f64::from(gaps) <= GAPS_PER_VALUE * f64::from(values)
+            });
+            let (rule, Stratum { rows, mode, agreeing }, probability) = self
+                .best_guess(sound.map(|one| one.0), row)
+                .map(|(rule, group, confidence)| (rule, group, confidence.max(EVEN)))
+                .or_else(|| self.best_guess(own(), row).map(|(r, g, sure)| (r, g, GUESS * sure)))?;
+            let is_misled = self.rules[rule].columns.iter().any(|&key| wrong.contains(&(row, key)));
+            let probability = if is_misled { probability.min(EVEN) } else { probability };
+            let (repair, cause) =
+                (Repair::AsInRow(column.row_of(mode)), Cause::Gap { rule, agreeing, rows });
+            Some(Finding::new((row, position), probability, Some(repair), cause))
+        });
+        findings.collect()
+    }
+
+    /// Asks the rules for a repair where the cell's own evidence gave none, or only a gap.
+    pub(super) fn complete(&self, finding: &mut Finding) {
+        let (row, column) = finding.cell();
+        if (finding.repair.is_none() || finding.cause == Cause::Placeholder)
+            && let Some((rule, group, confidence)) = self.best_guess(self.rules_for(column), row)
+            && confidence >= LEAST_CONFIDENCE
+            && group.mode != self.table[column].given[row]
+        {
+            finding.repair = Some(Repair::AsInRow(self.table[column].row_of(group.mode)));
+            finding.rule = Some(rule);
+        }
+    }
+
+    /// Of `rules`, the one that is surest of a row's target: its position, group and confidence.
+    fn best_guess<'a>(
+        &self,
+        rules: impl Iterator<Item = &'a FittedRule>,
+        row: usize,
+    ) -> Option<(usize, Stratum, f64)> {
+        let guesses = rules.filter_map(|rule| {
+            let group = rule.groups[rule.group_of(&self.table, row)? as usize];
+            (group.rows > 0).then(|| (rule.position, group, rule.confidence(group)))
+        });
+        guesses.reduce(|best, other| if other.2 > best.2 { other } else { best })
+    }
 }

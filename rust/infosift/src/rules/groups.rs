@@ -1,6 +1,7 @@
 //! Groups of rows that share a key, and the values that a target takes in each.
 
 use super::table::MISSING;
+use crate::table::scatter;
 
 /// Each row's group, and a number above all groups.
 type Grouping = (Vec<u32>, usize);
@@ -17,11 +18,7 @@ fn refine((groups, count): Grouping, (codes, levels): Grouping) -> Grouping {
     complete().for_each(|row| next[groups[row] as usize + 1] += 1);
     (0..count).for_each(|group| next[group + 1] += next[group]);
     let mut sorted = vec![0_u32; next[count] as usize];
-    for row in complete() {
-        let slot = &mut next[groups[row] as usize];
-        sorted[*slot as usize] = row as u32;
-        *slot += 1;
-    }
+    scatter(complete().map(|row| row as u32), &groups, &mut next, &mut sorted);
     let (mut refined, mut total) = (vec![MISSING; groups.len()], 0);
     let mut latest = vec![(MISSING, 0); levels];
     for row in sorted.into_iter().map(|row| row as usize) {

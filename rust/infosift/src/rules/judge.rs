@@ -33,7 +33,7 @@ pub(super) fn judge(
     target: &WorkingColumn<'_>,
     groups: &[Stratum],
     exceptions: &[Exception],
-) -> Vec<Judgement> {
+) -> Vec<(Exception, Judgement)> {
     let mut as_mode = vec![0; target.counts.len()];
     for group in groups.iter().filter(|group| group.agreeing > 1) {
         as_mode[group.mode as usize] += group.agreeing;
@@ -87,7 +87,7 @@ pub(super) fn judge(
             judgement.probability = probability * force;
         }
     }
-    judgements
+    exceptions.iter().copied().zip(judgements).collect()
 }
 
 /// Any key seems to determine a target that is nearly constant. A rule shows that it is more than

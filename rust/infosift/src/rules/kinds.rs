@@ -10,33 +10,26 @@ use rayon::prelude::*;
 use super::constants::{
     MOST_REPEATS, PRONE_COLUMN, PRONE_TABLE, STRONG_CONFIDENCE, STRONG_ROWS, SURE_TYPO,
 };
+use super::find::Inspection;
 use super::findings::{Cause, Finding, FindingKind, Repair, by_column};
 use super::groups::Stratum;
 use super::rule::{EVEN, FittedRule, Origin};
 use super::table::WorkingColumn;
 use super::text::{Likeness, is_surely_misdecoded, likeness};
 
-/// Sets the kind of each finding, of which there is one a cell.
-pub(super) fn classify(
-    findings: &mut [Finding],
-    table: &[WorkingColumn<'_>],
-    rules: &[FittedRule],
-) {
-    let by_column = by_column(findings.iter_mut());
-    let spellings: Vec<_> =
-        by_column.par_iter().map(|own| Spellings::of(&table[own[0].column], own)).collect();
-    let slips: usize = spellings.iter().map(|own| own.slips).sum();
-    by_column.into_par_iter().zip(spellings).for_each(|(own, spellings)| {
-        let column = &table[own[0].column];
-        let rules = rules.iter().filter(|rule| rule.target == column.position);
-        let rules = rules.map(|rule| TargetRule::new(rule, &spellings.strays)).collect();
-        let signs = if slips >= PRONE_TABLE { spellings.strays.len() } else { spellings.slips };
-        let is_prone_to_typos = signs >= PRONE_COLUMN;
-        let column = JudgedColumn { table, column, rules, spellings, is_prone_to_typos };
-        for finding in own {
-            (finding.kind, finding.rule) = column.kind_and_rule(finding);
-        }
-    });
+impl Inspection<'_> {
+    /// Sets the kind of each finding, of which there is one a cell.
+    pub(super) fn classify(&self, findings: &mut [Finding]) {
+        let by_column = by_column(findings.iter_mut());
+        let columns: Vec<_> =
+            by_column.par_iter().map(|own| JudgedColumn::new(self, own)).collect();
+        let slips: usize = columns.iter().map(|column| column.slips).sum();
+        by_column.into_par_iter().zip(columns).for_each(|(own, mut column)| {
+            let signs = if slips >= PRONE_TABLE { column.strays.len() } else { column.slips };
+            column.is_prone_to_typos = signs >= PRONE_COLUMN;
+            own.into_iter().for_each(|finding| finding.kind = column.kind(finding));
+        });
+    }
 }
 
 /// The safe kind that a repair could have, going by its two texts alone.
@@ -50,37 +43,19 @@ pub fn kind_of_respelling(text: &str, suggestion: &str) -> Option<FindingKind> {
     }
 }
 
-/// How the values that are likely to be wrong in a column stand to their suggestions.
-struct Spellings {
+/// A column, and how its values that are likely to be wrong stand to their suggestions.
+struct JudgedColumn<'a> {
+    table: &'a [WorkingColumn<'a>],
+    column: &'a WorkingColumn<'a>,
+    rules: Vec<TargetRule<'a>>,
     /// By the codes of a value and a suggestion. Pairs that are unlike are left out.
     likenesses: HashMap<(u32, u32), Likeness>,
     /// The values that seem misspelled in every row that holds them.
     strays: HashSet<u32>,
     /// How many of those are slips.
     slips: usize,
-}
-
-impl Spellings {
-    fn of(column: &WorkingColumn<'_>, findings: &[&mut Finding]) -> Self {
-        let mut rows = HashMap::<(u32, u32), u32>::new();
-        for finding in findings.iter().filter(|finding| finding.probability > EVEN) {
-            if let Some(Repair::AsInRow(row)) = finding.repair {
-                *rows
-                    .entry((column.given[finding.row], column.given[row as usize]))
-                    .or_default() += 1;
-            }
-        }
-        let mut likenesses = HashMap::from_iter(rows.keys().filter_map(|&(old, new)| {
-            Some(((old, new), likeness(column.label(old)?, column.label(new)?)))
-        }));
-        likenesses.retain(|_, likeness| *likeness != Likeness::Unlike);
-        let mut rows_left = column.given_counts.clone();
-        likenesses.keys().for_each(|pair| rows_left[pair.0 as usize] -= rows[pair]);
-        let strays = likenesses.iter().filter(|(pair, _)| rows_left[pair.0 as usize] == 0);
-        let slips = strays.clone().filter(|(_, likeness)| **likeness == Likeness::Slip).count();
-        let strays = strays.map(|(pair, _)| pair.0).collect();
-        Self { likenesses, strays, slips }
-    }
+    /// Known only once the slips of all columns are.
+    is_prone_to_typos: bool,
 }
 
 /// A rule that has the column as its target.
@@ -92,62 +67,74 @@ struct TargetRule<'a> {
     owned: HashSet<u32>,
 }
 
-impl<'a> TargetRule<'a> {
-    fn new(rule: &'a FittedRule, strays: &HashSet<u32>) -> Self {
-        let modes = rule.groups.iter().map(|group| group.mode);
-        let owned = modes.filter(|mode| strays.contains(mode)).collect();
-        Self { rule, groups: rule.groups_without(strays), owned }
+impl<'a> JudgedColumn<'a> {
+    fn new(inspection: &'a Inspection<'_>, findings: &[&mut Finding]) -> Self {
+        let (table, column) = (&inspection.table, &inspection.table[findings[0].column]);
+        let mut rows = HashMap::<(u32, u32), u32>::new();
+        for finding in findings.iter().filter(|finding| finding.probability > EVEN) {
+            if let Some(Repair::AsInRow(row)) = finding.repair {
+                let pair = (column.given[finding.row], column.given[row as usize]);
+                *rows.entry(pair).or_default() += 1;
+            }
+        }
+        let mut likenesses = HashMap::from_iter(rows.keys().filter_map(|&(old, new)| {
+            Some(((old, new), likeness(column.label(old)?, column.label(new)?)))
+        }));
+        likenesses.retain(|_, likeness| *likeness != Likeness::Unlike);
+        let mut rows_left = column.given_counts.clone();
+        likenesses.keys().for_each(|pair| rows_left[pair.0 as usize] -= rows[pair]);
+        let strays = likenesses.iter().filter(|(pair, _)| rows_left[pair.0 as usize] == 0);
+        let slips = strays.clone().filter(|(_, likeness)| **likeness == Likeness::Slip).count();
+        let strays = HashSet::from_iter(strays.map(|(pair, _)| pair.0));
+        let rules = inspection.rules_for(column.position).map(|rule| {
+            let modes = rule.groups.iter().map(|group| group.mode);
+            let owned = modes.filter(|mode| strays.contains(mode)).collect();
+            let mut groups = rule.groups.clone();
+            let counted = rule.exceptions.iter().filter(|_| rule.origin != Origin::Stored);
+            for (stray, _) in counted.filter(|one| strays.contains(&one.0.value)) {
+                groups[stray.group as usize].rows -= stray.rows;
+            }
+            TargetRule { rule, groups, owned }
+        });
+        let rules = rules.collect();
+        Self { table, column, rules, likenesses, strays, slips, is_prone_to_typos: false }
     }
-}
 
-struct JudgedColumn<'a> {
-    table: &'a [WorkingColumn<'a>],
-    column: &'a WorkingColumn<'a>,
-    rules: Vec<TargetRule<'a>>,
-    spellings: Spellings,
-    is_prone_to_typos: bool,
-}
-
-impl JudgedColumn<'_> {
-    fn kind_and_rule(&self, finding: &Finding) -> (FindingKind, Option<usize>) {
+    /// Where a rule makes the repair safe, the finding is given that rule.
+    fn kind(&self, finding: &mut Finding) -> FindingKind {
         if finding.rival.is_some() {
-            return (FindingKind::Tie, finding.rule);
+            return FindingKind::Tie;
         }
         if self.column.is_gap(finding.row) {
-            return (FindingKind::Gap, finding.rule);
+            return FindingKind::Gap;
         }
         let old = self.column.given[finding.row];
-        let named = match &finding.repair {
+        let named = match finding.repair {
             _ if finding.probability <= EVEN => None,
             Some(Repair::AsInRow(row)) => {
-                self.replacement(finding, old, self.column.given[*row as usize])
+                self.replacement(finding, old, self.column.given[row as usize])
             }
-            Some(Repair::Text(new)) => {
+            Some(Repair::Text(ref new)) => {
                 let text = self.column.label(old).unwrap_or_default();
-                is_surely_misdecoded(text, new).then_some((FindingKind::Encoding, None))
+                is_surely_misdecoded(text, new).then_some(FindingKind::Encoding)
             }
             None => None,
         };
         // A rule's value replaces the whole cell, whatever drew attention to it.
         let is_from_rule =
             finding.rule.is_some() && matches!(finding.repair, Some(Repair::AsInRow(_)));
-        named.unwrap_or(match FindingKind::of(finding.cause) {
-            kind if kind == FindingKind::Placeholder || !is_from_rule => (kind, finding.rule),
-            _ => (FindingKind::Exception, finding.rule),
+        named.unwrap_or(match finding.kind {
+            kind if kind == FindingKind::Placeholder || !is_from_rule => kind,
+            _ => FindingKind::Exception,
         })
     }
 
-    /// The kind and rule, if more can be said than that `new` is expected in place of `old`.
-    fn replacement(
-        &self,
-        finding: &Finding,
-        old: u32,
-        new: u32,
-    ) -> Option<(FindingKind, Option<usize>)> {
+    /// The kind, if more can be said than that `new` is expected in place of `old`.
+    fn replacement(&self, finding: &mut Finding, old: u32, new: u32) -> Option<FindingKind> {
         let groups = self.rules.iter().filter_map(|own| {
             let at = own.rule.group_of(self.table, finding.row)?;
             let group = own.groups[at as usize];
-            (group.rows > 0).then(|| (own, group, own.rule.is_tied(at)))
+            (group.rows > 0).then(|| (own, group, own.rule.tied_groups.contains(&at)))
         });
         let confirmed = groups.clone().filter(|(own, ..)| own.rule.origin != Origin::Found);
         let objects = |(own, group, _): (&TargetRule<'_>, Stratum, bool)| {
@@ -160,14 +147,15 @@ impl JudgedColumn<'_> {
         let is_other = |&position: &usize| Some(position) != finding.rule;
         let expecting = confirmed.filter(|&(_, group, is_tied)| group.mode == new && !is_tied);
         if let Some(position) = expecting.map(|one| one.0.rule.position).min_by_key(is_other) {
-            return Some((FindingKind::Confirmed, Some(position)));
+            finding.rule = Some(position);
+            return Some(FindingKind::Confirmed);
         }
-        let likeness = *self.spellings.likenesses.get(&(old, new))?;
+        let likeness = *self.likenesses.get(&(old, new))?;
         match likeness {
-            Likeness::Variant => return Some((FindingKind::Variant, finding.rule)),
-            Likeness::Misdecoded => return Some((FindingKind::Encoding, finding.rule)),
+            Likeness::Variant => return Some(FindingKind::Variant),
+            Likeness::Misdecoded => return Some(FindingKind::Encoding),
             _ if finding.cause == Cause::Placeholder => return None,
-            _ if !self.spellings.strays.contains(&old) => return None,
+            _ if !self.strays.contains(&old) => return None,
             _ => {}
         }
         let recurs = matches!(finding.cause, Cause::Spelling { own, .. } if own > MOST_REPEATS);
@@ -180,9 +168,8 @@ impl JudgedColumn<'_> {
                 && group.mode == new
                 && !own.owned.contains(&old)
         });
-        Some(match strong.map(|one| one.0.rule.position).min_by_key(is_other) {
-            Some(position) if is_sure => (FindingKind::Typo, Some(position)),
-            _ => (FindingKind::Spelling, finding.rule),
-        })
+        let proof = strong.map(|one| one.0.rule.position).min_by_key(is_other).filter(|_| is_sure);
+        finding.rule = proof.or(finding.rule);
+        Some(if proof.is_some() { FindingKind::Typo } else { FindingKind::Spelling })
     }
 }

@@ -11,11 +11,6 @@ use super::constants::{
 };
 use super::groups::{Exception, Stratum};
 
-struct Rates {
-    error: f64,
-    real: f64,
-}
-
 /// The probability that each exception is an error. Each comes with the chance that an error in its
 /// group takes its value.
 pub(super) fn error_probabilities(
@@ -32,37 +27,39 @@ pub(super) fn error_probabilities(
     let mut in_group = vec![0; groups.len()];
     exceptions.iter().for_each(|(one, _)| in_group[one.group as usize] += one.rows);
 
-    let responsibility = |&(exception, chance): &(Exception, f64), rates: &Rates| {
-        let (group, own) = (exception.group as usize, f64::from(exception.rows));
-        let expected = f64::from(groups[group].rows) * rates.error;
-        let others = f64::from(in_group[group]) - own;
-        let crowding = (others - CROWDING * expected - 1.0).max(0.0) / (others + 1.0);
-        let mean = expected * chance;
-        let as_error = (mean / (1.0 + mean)).powi(exception.rows as i32) / (1.0 + mean);
-        as_error / (as_error + (rates.real + crowding) * chance / own)
-    };
+    let responsibility =
+        |&(exception, chance): &(Exception, f64), error_rate: f64, real_rate: f64| {
+            let (group, own) = (exception.group as usize, f64::from(exception.rows));
+            let expected = f64::from(groups[group].rows) * error_rate;
+            let others = f64::from(in_group[group]) - own;
+            let crowding = (others - CROWDING * expected - 1.0).max(0.0) / (others + 1.0);
+            let mean = expected * chance;
+            let as_error = (mean / (1.0 + mean)).powi(exception.rows as i32) / (1.0 + mean);
+            as_error / (as_error + (real_rate + crowding) * chance / own)
+        };
     let sample = Vec::from_iter(
         exceptions.iter().step_by(exceptions.len().div_ceil(MOST_FITTED_EXCEPTIONS)),
     );
     let weight = exceptions.len() as f64 / sample.len() as f64;
     let all_rows = f64::from(in_group.iter().sum::<u32>());
-    let mut rates =
-        Rates { error: all_rows / 2.0 / rows, real: exceptions.len() as f64 / 2.0 / room_for_real };
+    let mut error_rate = all_rows / 2.0 / rows;
+    let mut real_rate = exceptions.len() as f64 / 2.0 / room_for_real;
     for _ in 0..MIXTURE_STEPS {
         let (mut errors, mut real) = (0.0, prior.real);
         for exception in &sample {
-            let share = responsibility(exception, &rates);
+            let share = responsibility(exception, error_rate, real_rate);
             errors += weight * share * f64::from(exception.0.rows);
             real += weight * (1.0 - share);
         }
-        rates = Rates { error: errors / rows, real: real / room_for_real };
+        (error_rate, real_rate) = (errors / rows, real / room_for_real);
     }
 
-    let shares = Vec::from_iter(exceptions.iter().map(|one| responsibility(one, &rates)));
+    let shares =
+        Vec::from_iter(exceptions.iter().map(|one| responsibility(one, error_rate, real_rate)));
     let real = exceptions.iter().zip(&shares);
     let real_rows: f64 = real.map(|(one, share)| f64::from(one.0.rows) * (1.0 - share)).sum();
     let spared = groups.iter().zip(&in_group).filter(|&(group, &found)| {
-        let expected = f64::from(group.rows) * rates.error;
+        let expected = f64::from(group.rows) * error_rate;
         expected >= LEAST_EXPECTED_ERRORS && f64::from(found) < expected / 4.0
     });
     let spared_rows: f64 = spared.map(|(group, _)| f64::from(group.rows)).sum();

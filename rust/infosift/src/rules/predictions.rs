@@ -12,10 +12,11 @@ use super::constants::{
     MOST_PREDICTORS, MOST_UNORDERED, OUTER,
 };
 use super::detached::Outliers;
+use super::find::Inspection;
 use super::findings::{Cause, Finding, Repair};
 use super::labels::Flips;
 use super::measurements::Measurements;
-use super::scales::{Discordant, Spread, misscaled};
+use super::scales::{Discordant, discordant, misscaled};
 use super::table::{MISSING, WorkingColumn};
 use crate::base::{Error, Run};
 use crate::coding::{Kind, NamedColumn, NamedTable, Screen};
@@ -27,28 +28,23 @@ const BLOCK_ROWS: usize = 8192;
 
 /// Wrong numbers and wrong class labels. `known` wrong numbers were found before.
 pub(super) fn by_prediction(
-    table: &[WorkingColumn<'_>],
+    inspection: &Inspection<'_>,
     known: f64,
-    run: Run<'_>,
 ) -> Result<Vec<Finding>, Error> {
-    let modelled: &Vec<_> = &table.par_iter().map(ModelColumn::new).collect();
+    let (table, run) = (&inspection.table, inspection.run);
     let rows = table[0].codes.len();
     let size = (FITTED_CELLS / table.len()).clamp(FEWEST_FITTED_ROWS, MOST_FITTED_ROWS);
-    let sample = sample_rows(rows, size);
-    let cells = Vec::from_iter(modelled.iter().map(|one| one.cells(&sample)));
-    let screen = screened_for_models(&named(modelled, &cells)?, run.control)?;
-    let scores = modelled.iter().zip(&cells).map(|(one, cells)| one.scores(cells)).collect();
-    let of_labels = rows * modelled.iter().filter(|one| one.may_be_labels()).count();
-    let models = Models { modelled, sample, cells: &cells, screen, scores, run };
+    let sample = &sample_rows(rows, size);
+    let modelled: &Vec<_> = &table.par_iter().map(|one| ModelColumn::new(one, sample)).collect();
+    let sampled = NamedTable::new(modelled.iter().map(|one| one.named(&one.sampled)).collect())?;
+    let screen = screened_for_models(&sampled, run.control)?;
+    let label_cells = rows * modelled.iter().filter(|one| one.may_be_labels()).count();
+    let models = Models { modelled, sample, screen, label_cells, run };
 
     run.control.begin("predicting each column", Some(table.len()));
     let weighed = modelled.par_iter().map(|target| {
         run.control.advance(1);
-        match &target.numbers {
-            _ if run.is_over() => Ok(Weighed::default()),
-            Some(numbers) => models.weigh_numbers(target, numbers),
-            None => models.weigh_labels(target, of_labels),
-        }
+        if run.is_over() { Ok(Weighed::default()) } else { models.weigh(target) }
     });
     let (mut findings, mut discordant, mut related) = (Vec::new(), Vec::new(), Vec::new());
     for (own, column) in weighed.collect::<Result<Vec<_>, _>>()?.into_iter().zip(table) {
@@ -74,20 +70,17 @@ struct Weighed {
 struct Models<'a> {
     modelled: &'a [ModelColumn<'a>],
     /// The rows on which they are fitted, rising.
-    sample: Vec<u32>,
-    /// Each column in the sample: as it is, coded, and as its [`ModelColumn::scores`].
-    cells: &'a [Vec<f64>],
+    sample: &'a [u32],
+    /// The columns in those rows, coded.
     screen: Screen<'a>,
-    scores: Vec<Option<Vec<f64>>>,
+    /// The table has so many cells in columns of labels.
+    label_cells: usize,
     run: Run<'a>,
 }
 
 impl Models<'_> {
-    fn weigh_numbers(
-        &self,
-        target: &ModelColumn<'_>,
-        numbers: &Measurements<'_>,
-    ) -> Result<Weighed, Error> {
+    fn weigh(&self, target: &ModelColumn<'_>) -> Result<Weighed, Error> {
+        let Some(numbers) = &target.numbers else { return self.weigh_labels(target) };
         let varies = !numbers.amounts.are_times && numbers.quantile(0.2) < numbers.quantile(0.8);
         if !varies && target.outliers.is_none() {
             return Ok(Weighed::default());
@@ -102,19 +95,18 @@ impl Models<'_> {
             return Ok(Weighed::default());
         }
         let findings = target.outliers.map_or(Vec::new(), |own| own.findings(numbers, &predicted));
-        let discordant = Spread::of(numbers, &predicted, &self.sample).map(|own| own.discordant());
+        let discordant = discordant(numbers, &predicted, self.sample);
         Ok(Weighed { predictors, findings, discordant })
     }
 
-    /// The table has so many `cells` in columns of labels.
-    fn weigh_labels(&self, target: &ModelColumn<'_>, cells: usize) -> Result<Weighed, Error> {
+    fn weigh_labels(&self, target: &ModelColumn<'_>) -> Result<Weighed, Error> {
         let fit = target.may_be_labels().then(|| self.fit(target, EXPLAINED_OF_CLASSES)).flatten();
         let Some(fit @ OutOfFold { predicted: Predicted::Classes(chances), .. }) = &fit else {
             return Ok(Weighed::default());
         };
         // The model's classes are the cells in the sample, rising. Each comes with its first row.
-        let (column, sampled) = (target.column, &self.cells[target.column.position]);
-        let mut classes = Vec::from_iter(sampled.iter().copied().zip(&self.sample));
+        let (column, sampled) = (target.column, &target.sampled);
+        let mut classes = Vec::from_iter(sampled.iter().copied().zip(self.sample));
         classes.retain(|class| !class.0.is_nan());
         classes.sort_by(|a, b| a.0.total_cmp(&b.0));
         classes.dedup_by_key(|class| class.0);
@@ -124,7 +116,7 @@ impl Models<'_> {
             Vec::from_iter((0..sampled.len() * width).map(|at| chances.of(at / width, at % width)));
         let rows = sampled.iter().zip(all.chunks(width));
         let rows = Vec::from_iter(rows.filter_map(|(&cell, all)| Some((class(cell)?, all))));
-        let Some(flips) = Flips::of(&rows, cells) else { return Ok(Weighed::default()) };
+        let Some(flips) = Flips::of(&rows, self.label_cells) else { return Ok(Weighed::default()) };
 
         let findings = self.each_row(fit, &all, |row, all| {
             let (other, probability) = flips.original(class(target.cell(row))?, all)?;
@@ -137,12 +129,44 @@ impl Models<'_> {
 
     /// A model that explains at least this share.
     fn fit(&self, target: &ModelColumn<'_>, least: f64) -> Option<OutOfFold> {
-        let position = target.column.position;
-        let near = predictors(&self.scores, target, &self.cells[position])?;
-        let fit = out_of_fold(&self.screen, position, &near, least, self.run)?;
+        let near = self.predictors(target)?;
+        let fit = out_of_fold(&self.screen, target.column.position, &near, least, self.run)?;
         // One column of labels that predicts another is a rule, and has been judged as one.
         let is_rule = matches!(fit.columns[..], [only] if self.modelled[only].numbers.is_none());
         (target.numbers.is_some() || !is_rule).then_some(fit)
+    }
+
+    /// The columns beside the target. Of those that have scores, a numeric target keeps only the
+    /// most correlated. `None` if they show that no cell stands out, and so a model would not pay.
+    fn predictors(&self, target: &ModelColumn<'_>) -> Option<Vec<usize>> {
+        let (all, cells) = (self.modelled, &target.sampled);
+        let (at, last) = (target.column.position, all.len().saturating_sub(MOST_PREDICTORS));
+        let near =
+            (at.saturating_sub(MOST_PREDICTORS / 2).min(last)..all.len()).take(MOST_PREDICTORS);
+        let (mut kept, mut correlated) = (Vec::new(), Vec::new());
+        let own = target.scores.as_ref().filter(|_| target.numbers.is_some());
+        for other in near.filter(|&other| other != at) {
+            match own.zip(all[other].scores.as_ref()) {
+                Some((own, theirs)) => correlated.push((dot(own, theirs), theirs, other)),
+                None => kept.push(other),
+            }
+        }
+        correlated.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
+        correlated.truncate(MOST_CORRELATED);
+        let sees_all = kept.is_empty() && cells.len() == target.column.codes.len();
+        if sees_all && target.outliers.is_none() {
+            let guess = |row: usize| correlated.iter().map(|one| one.0 * one.1[row]).sum();
+            let guess = unit_length((0..cells.len()).map(guess).collect());
+            let mut misses = [centred(cells.iter().copied())];
+            remove_span(&mut misses, guess.as_slice());
+            let (sum, most) =
+                misses[0].iter().fold((0.0, 0.0), |a, x| (a.0 + x.abs(), x.abs().max(a.1)));
+            if most <= CALM * sum / cells.len() as f64 {
+                return None;
+            }
+        }
+        kept.extend(correlated.into_iter().map(|one| one.2));
+        Some(kept)
     }
 
     /// What `weigh` finds in each row that there is time for, given its prediction: a number, or
@@ -158,7 +182,8 @@ impl Models<'_> {
         let blocks = rows.par_chunks(BLOCK_ROWS).filter(|_| !self.run.is_over()).map(|rows| {
             let used = fit.columns.iter().map(|&at| &self.modelled[at]);
             let cells = Vec::from_iter(used.clone().map(|one| one.cells(rows)));
-            let predicted = fit.model.predict(&named(used, &cells)?)?;
+            let named = used.zip(&cells).map(|(one, cells)| one.named(cells));
+            let predicted = fit.model.predict(&NamedTable::new(named.collect())?)?;
             // A model gives a last class, of no chance, if the column has gaps.
             let all = predicted.chunks(predicted.len() / rows.len()).map(|own| &own[..width]);
             let mut all = Vec::from_iter(all);
@@ -167,47 +192,11 @@ impl Models<'_> {
                     all[(row - rows[0]) as usize] = own;
                 }
             }
-            Ok(Vec::from_iter(
-                rows.iter().zip(all).filter_map(|(&row, own)| weigh(row as usize, own)),
-            ))
+            let found = rows.iter().zip(all).filter_map(|(&row, own)| weigh(row as usize, own));
+            Ok(Vec::from_iter(found))
         });
         Ok(blocks.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten().collect())
     }
-}
-
-/// The columns beside the target. Of those that have scores, a numeric target keeps only the most
-/// correlated. `None` if they show that none of its `cells` stands out, and so a model would not pay.
-fn predictors(
-    scores: &[Option<Vec<f64>>],
-    target: &ModelColumn<'_>,
-    cells: &[f64],
-) -> Option<Vec<usize>> {
-    let (at, last) = (target.column.position, scores.len().saturating_sub(MOST_PREDICTORS));
-    let near =
-        (at.saturating_sub(MOST_PREDICTORS / 2).min(last)..scores.len()).take(MOST_PREDICTORS);
-    let (mut kept, mut correlated) = (Vec::new(), Vec::new());
-    for other in near.filter(|&other| other != at) {
-        match scores[at].as_ref().zip(scores[other].as_ref()).filter(|_| target.numbers.is_some()) {
-            Some((own, theirs)) => correlated.push((dot(own, theirs), theirs, other)),
-            None => kept.push(other),
-        }
-    }
-    correlated.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
-    correlated.truncate(MOST_CORRELATED);
-    let sees_all = kept.is_empty() && cells.len() == target.column.codes.len();
-    if sees_all && target.outliers.is_none() {
-        let guess = |row: usize| correlated.iter().map(|one| one.0 * one.1[row]).sum();
-        let guess = unit_length((0..cells.len()).map(guess).collect());
-        let mut misses = [centred(cells.iter().copied())];
-        remove_span(&mut misses, guess.as_slice());
-        let (sum, most) =
-            misses[0].iter().fold((0.0, 0.0), |a, x| (a.0 + x.abs(), x.abs().max(a.1)));
-        if most <= CALM * sum / cells.len() as f64 {
-            return None;
-        }
-    }
-    kept.extend(correlated.into_iter().map(|one| one.2));
-    Some(kept)
 }
 
 /// With zero for a missing cell.
@@ -224,10 +213,14 @@ struct ModelColumn<'a> {
     /// `None` for labels, and for a few whole numbers, which may be classes.
     numbers: Option<Measurements<'a>>,
     outliers: Option<Outliers>,
+    /// Its cells in the sample.
+    sampled: Vec<f64>,
+    /// Those without their tails, centred and of unit length. `None` for three classes or more.
+    scores: Option<Vec<f64>>,
 }
 
 impl<'a> ModelColumn<'a> {
-    fn new(column: &'a WorkingColumn<'a>) -> Self {
+    fn new(column: &'a WorkingColumn<'a>, sample: &[u32]) -> Self {
         let numbers = Measurements::of(column);
         let amounts = numbers.as_ref().map(|numbers| numbers.amounts);
         let outliers = numbers.as_ref().and_then(Outliers::of);
@@ -237,15 +230,23 @@ impl<'a> ModelColumn<'a> {
                 values.len() <= MOST_NUMBERED_CLASSES && values.iter().all(|v| v.fract() == 0.0);
             !are_few || outliers.is_some() || amounts.are_times
         });
-        Self { column, amounts, numbers, outliers }
+        let bulk = match &numbers {
+            Some(numbers) => Some((numbers.quantile(OUTER), numbers.quantile(1.0 - OUTER))),
+            None => (column.levels() <= 2).then_some((f64::MIN, f64::MAX)),
+        };
+        let own = Self { column, amounts, numbers, outliers, sampled: Vec::new(), scores: None };
+        let sampled = own.cells(sample);
+        let clamped = bulk.map(|(low, high)| sampled.iter().map(move |cell| cell.clamp(low, high)));
+        Self { scores: clamped.map(centred).and_then(unit_length), sampled, ..own }
     }
 
-    fn kind(&self) -> Kind {
-        match (&self.numbers, self.amounts) {
+    fn named<'c>(&self, cells: &'c [f64]) -> NamedColumn<'c> {
+        let kind = match (&self.numbers, self.amounts) {
             (Some(_), _) => Kind::Numeric,
             (_, Some(_)) if self.column.levels() > MOST_UNORDERED => Kind::Ordinal,
             _ => Kind::Categorical,
-        }
+        };
+        NamedColumn::numbers(&self.column.raw.name, cells).with_kind(kind)
     }
 
     fn may_be_labels(&self) -> bool {
@@ -270,23 +271,4 @@ impl<'a> ModelColumn<'a> {
     fn cells(&self, rows: &[u32]) -> Vec<f64> {
         rows.iter().map(|&row| self.cell(row as usize)).collect()
     }
-
-    /// Its cells without their tails, centred and of unit length. `None` for three classes or more.
-    fn scores(&self, cells: &[f64]) -> Option<Vec<f64>> {
-        let [low, high] = match &self.numbers {
-            Some(numbers) => [numbers.quantile(OUTER), numbers.quantile(1.0 - OUTER)],
-            None => (self.column.levels() <= 2).then_some([f64::MIN, f64::MAX])?,
-        };
-        unit_length(centred(cells.iter().map(|cell| cell.clamp(low, high))))
-    }
-}
-
-fn named<'a, 'v>(
-    modelled: impl IntoIterator<Item = &'v ModelColumn<'v>>,
-    cells: &'a [Vec<f64>],
-) -> Result<NamedTable<'a>, Error> {
-    let column = |(one, cells): (&ModelColumn<'_>, &'a Vec<f64>)| {
-        NamedColumn::numbers(&one.column.raw.name, cells).with_kind(one.kind())
-    };
-    NamedTable::new(modelled.into_iter().zip(cells).map(column).collect())
 }

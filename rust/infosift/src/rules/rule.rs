@@ -1,7 +1,6 @@
 //! A rule with the value that it expects of each group, and its verdict on a row.
 
-use std::collections::{HashMap, HashSet};
-use std::ops::Range;
+use std::collections::HashSet;
 
 use super::constants::{CERTAIN, FIRM_LONE_KEYS, LEAST_PROBABILITY, ODDS_PER_WITNESS, PRIOR_ROWS};
 use super::groups::{Exception, Stratum, group_rows, tabulate};
@@ -34,8 +33,9 @@ pub(super) struct FittedRule {
     group_of_row: Vec<u32>,
     pub(super) groups: Vec<Stratum>,
     /// In order of group and value, each with its judgement.
-    exceptions: Vec<(Exception, Judgement)>,
-    tied_groups: HashSet<u32>,
+    pub(super) exceptions: Vec<(Exception, Judgement)>,
+    /// Those to which another value has as good a claim as the mode.
+    pub(super) tied_groups: HashSet<u32>,
     /// The share of rows that differ from the mode of their group, the first of each aside.
     pub(super) disagreement: f64,
     /// That share before any cell was set aside.
@@ -72,21 +72,6 @@ impl FittedRule {
         rule.fit(table);
         rule.looseness = rule.disagreement;
         rule
-    }
-
-    /// Gives a stored rule the keys and values of these rows, which lack no cell.
-    pub(super) fn allow(&mut self, table: &[WorkingColumn<'_>], rows: Range<usize>) {
-        let allowed = Judgement::stored(0.0);
-        for row in rows {
-            let (group, value) = (self.given_group(table, row), table[self.target].given[row]);
-            match &mut self.groups[group as usize] {
-                first if first.rows == 0 => *first = Stratum { rows: 1, mode: value, agreeing: 1 },
-                _ => self.exceptions.push((Exception { group, value, rows: 1 }, allowed)),
-            }
-        }
-        self.exceptions.sort_by_key(|(exception, _)| (exception.group, exception.value));
-        self.tied_groups = self.exceptions.iter().map(|(exception, _)| exception.group).collect();
-        self.agreement = CERTAIN;
     }
 
     /// The group of a row, unless it lacks a cell of the key.
@@ -132,8 +117,8 @@ impl FittedRule {
         let (agreeing, rows) = (repeats(|group| group.agreeing), repeats(|group| group.rows));
         self.disagreement = (rows - agreeing) / rows.max(1.0);
         self.agreement = agreeing / (rows + 1.0);
-        let mut judgements = judge(target, &groups, &exceptions);
-        for (exception, judgement) in exceptions.iter().zip(&mut judgements) {
+        self.exceptions = judge(target, &groups, &exceptions);
+        for (exception, judgement) in &mut self.exceptions {
             let agreeing = groups[exception.group as usize].agreeing;
             let is_tie = exception.rows == agreeing;
             if is_tie && !judgement.is_typo {
@@ -150,7 +135,6 @@ impl FittedRule {
         }
         let ties = exceptions.iter().filter(|one| one.rows == groups[one.group as usize].agreeing);
         self.tied_groups = ties.map(|one| one.group).collect();
-        self.exceptions = exceptions.into_iter().zip(judgements).collect();
         self.groups = groups;
     }
 
@@ -196,21 +180,6 @@ impl FittedRule {
         found.map_or(Judgement::stored(CERTAIN), |position| self.exceptions[position].1)
     }
 
-    /// The groups, had the exceptions that hold these values never been there.
-    pub(super) fn groups_without(&self, values: &HashSet<u32>) -> Vec<Stratum> {
-        let mut groups = self.groups.clone();
-        let own = self.exceptions.iter().filter(|_| self.origin != Origin::Stored);
-        for (exception, _) in own.filter(|one| values.contains(&one.0.value)) {
-            groups[exception.group as usize].rows -= exception.rows;
-        }
-        groups
-    }
-
-    /// Whether another value has as good a claim to a group as its mode.
-    pub(super) fn is_tied(&self, group: u32) -> bool {
-        self.tied_groups.contains(&group)
-    }
-
     /// The rows that break the rule, unless they are most unlikely to do so by an error.
     pub(super) fn breaches(
         &self,
@@ -225,19 +194,6 @@ impl FittedRule {
                 (mode != value && mode != MISSING).then(|| self.judgement(group, value))?;
             is_likely(judgement).then_some((row, judgement))
         })
-    }
-
-    /// Under a confirmed rule, each row that holds its group's mode though another value is as
-    /// likely, with the rows of that value.
-    pub(super) fn tied_rows(&self, table: &[WorkingColumn<'_>]) -> Vec<(usize, Exception)> {
-        if self.origin != Origin::Confirmed {
-            return Vec::new();
-        }
-        let ties = self.exceptions.iter().filter(|one| one.1.probability == EVEN);
-        let ties = HashMap::<_, _>::from_iter(ties.map(|one| (one.0.group, one.0)));
-        let modes =
-            self.cells(table).filter(|&(_, g, value)| self.groups[g as usize].mode == value);
-        modes.filter_map(|(row, group, _)| Some((row, *ties.get(&group)?))).collect()
     }
 
     /// A row for each group and each value that it may have, the mode first. Under a confirmed

@@ -13,10 +13,8 @@ use super::findings::{Cause, Finding, Repair};
 use super::measurements::Measurements;
 
 /// How a column's right values lie around their predictions, on the column's scale.
-pub(super) struct Spread<'a> {
+struct Spread<'a> {
     numbers: &'a Measurements<'a>,
-    /// For each row.
-    predicted: &'a [f64],
     shift: f64,
     width: f64,
     /// The model knows no effects beyond its outer bins, so values may outrun these predictions.
@@ -41,70 +39,59 @@ pub(super) struct Discordant {
     wrong: f64,
 }
 
-impl<'a> Spread<'a> {
-    /// Going by the rows of the `sample`. `None` for times, and if the column hardly varies.
-    pub(super) fn of(
-        numbers: &'a Measurements<'a>,
-        predicted: &'a [f64],
-        sample: &[u32],
-    ) -> Option<Self> {
-        let Measurements { column, amounts, .. } = numbers;
-        let rows = sample.iter().map(|&row| row as usize);
-        let rows = Vec::from_iter(rows.filter(|&row| !numbers.scaled_in(row).is_nan()));
-        let (sorted, range) =
-            (&amounts.distribution, numbers.quantile(0.8) - numbers.quantile(0.2));
-        if amounts.are_times
-            || sorted.values.len() < LEAST_VALUES
-            || rows.is_empty()
-            || range <= 0.0
-        {
-            return None;
-        }
-        let quantile = |of: &dyn Fn(usize) -> f64, share: f64| {
-            let mut all = Vec::from_iter(rows.iter().copied().map(of));
-            *all.select_nth_unstable_by((share * rows.len() as f64) as usize, f64::total_cmp).1
-        };
-        let miss = |row: usize| numbers.scaled_in(row) - predicted[row];
-        let shift = quantile(&miss, 0.5);
-        // Four in five of Student's t with four degrees of freedom lie within this.
-        let width =
-            (quantile(&|row| (miss(row) - shift).abs(), 0.8) / 1.533).max(LEAST_WIDTH * range);
-        let outer = [OUTER, 1.0 - OUTER].map(|share| quantile(&|row| predicted[row], share)).into();
-        let mut places = vec![0.0; PLACES.len()];
-        for place in rows.iter().filter_map(|&row| place_of(amounts.of_code(column.codes[row]))) {
-            places[(place - PLACES.start) as usize] += 1.0 / rows.len() as f64;
-        }
-        // Where numbers are kept to so many digits, the place says only how large they are.
-        let has_one_place = places.iter().any(|&share| share > 0.6);
-        let most_by_digits = if has_one_place { MOST_BY_DIGITS } else { 1.0 };
-        let usual = PLACES.zip(&places).find(|one| *one.1 > 0.1).map_or(PLACES.start, |one| one.0);
-        let step = 10_f64.powi(usual).max(sorted.quantile(0.5).abs() / 100.0);
-        let zero = sorted.values.partition_point(|&value| value < 0.0);
-        let above = sorted.values.partition_point(|&value| value <= 0.0);
-        let zeros = f64::from(sorted.rows(zero, above)) / f64::from(sorted.all_rows());
-        Some(Self { numbers, predicted, shift, width, outer, places, most_by_digits, step, zeros })
+/// Going by the spread in the `sample`. `None` for times, and if the column hardly varies.
+pub(super) fn discordant(
+    numbers: &Measurements<'_>,
+    predicted: &[f64],
+    sample: &[u32],
+) -> Option<Vec<Discordant>> {
+    let Measurements { column, amounts, .. } = numbers;
+    let rows = sample.iter().map(|&row| row as usize);
+    let rows = Vec::from_iter(rows.filter(|&row| !numbers.scaled_in(row).is_nan()));
+    let (sorted, range) = (&amounts.distribution, numbers.quantile(0.8) - numbers.quantile(0.2));
+    if amounts.are_times || sorted.values.len() < LEAST_VALUES || rows.is_empty() || range <= 0.0 {
+        return None;
     }
-
-    pub(super) fn discordant(&self) -> Vec<Discordant> {
-        let miss = |row: usize| self.numbers.scaled_in(row) - self.predicted[row] - self.shift;
-        let far =
-            (0..self.predicted.len()).filter(|&row| miss(row).abs() >= LEAST_MISS * self.width);
-        far.filter_map(|row| self.weigh(row)).collect()
+    let quantile = |of: &dyn Fn(usize) -> f64, share: f64| {
+        let mut all = Vec::from_iter(rows.iter().copied().map(of));
+        *all.select_nth_unstable_by((share * rows.len() as f64) as usize, f64::total_cmp).1
+    };
+    let miss = |row: usize| numbers.scaled_in(row) - predicted[row];
+    let shift = quantile(&miss, 0.5);
+    // Four in five of Student's t with four degrees of freedom lie within this.
+    let width = (quantile(&|row| (miss(row) - shift).abs(), 0.8) / 1.533).max(LEAST_WIDTH * range);
+    let outer = [OUTER, 1.0 - OUTER].map(|share| quantile(&|row| predicted[row], share)).into();
+    let mut places = vec![0.0; PLACES.len()];
+    for place in rows.iter().filter_map(|&row| place_of(amounts.of_code(column.codes[row]))) {
+        places[(place - PLACES.start) as usize] += 1.0 / rows.len() as f64;
     }
+    // Where numbers are kept to so many digits, the place says only how large they are.
+    let has_one_place = places.iter().any(|&share| share > 0.6);
+    let most_by_digits = if has_one_place { MOST_BY_DIGITS } else { 1.0 };
+    let usual = PLACES.zip(&places).find(|one| *one.1 > 0.1).map_or(PLACES.start, |one| one.0);
+    let step = 10_f64.powi(usual).max(sorted.quantile(0.5).abs() / 100.0);
+    let zero = sorted.values.partition_point(|&value| value < 0.0);
+    let above = sorted.values.partition_point(|&value| value <= 0.0);
+    let zeros = f64::from(sorted.rows(zero, above)) / f64::from(sorted.all_rows());
+    let spread = Spread { numbers, shift, width, outer, places, most_by_digits, step, zeros };
+    let far = (0..predicted.len()).filter(|&row| (miss(row) - shift).abs() >= LEAST_MISS * width);
+    Some(far.filter_map(|row| spread.weigh(row, predicted[row])).collect())
+}
 
-    fn weigh(&self, row: usize) -> Option<Discordant> {
-        let Measurements { column, amounts, scale, .. } = self.numbers;
+impl Spread<'_> {
+    fn weigh(&self, row: usize, predicted: f64) -> Option<Discordant> {
+        let numbers @ Measurements { column, amounts, .. } = self.numbers;
         let (cell, code) = ((row, column.position), column.codes[row]);
-        let (value, predicted) = (amounts.of_code(code), self.predicted[row]);
-        let miss = |value: f64| scale.scaled(value) - predicted - self.shift;
+        let value = amounts.of_code(code);
+        let miss = |value: f64| numbers.scaled(value) - predicted - self.shift;
         let own = miss(value);
         let density = |value: f64, width: f64| {
             let base = 1.0 + (miss(value) / width).powi(2) / 4.0;
-            0.375 / (base * base * base.sqrt() * width) * scale.slope(value)
+            0.375 / (base * base * base.sqrt() * width) * numbers.slope(value)
         };
         let outruns = if own < 0.0 { predicted < self.outer.0 } else { predicted > self.outer.1 };
         let right = density(value, self.width * if outruns { OUTRUN } else { 1.0 });
-        let wild = scale.slope(value) / (WILD_RANGE * own.abs());
+        let wild = numbers.slope(value) / (WILD_RANGE * own.abs());
         if value == 0.0 {
             let (right, wild) = (right * self.step + MEANT_ZEROS * self.zeros, wild * self.step);
             let (factor, mended, wrong) = (0.0, None, ZERO_SHARE);
@@ -176,14 +163,12 @@ pub(super) fn misscaled(columns: Vec<(f64, Vec<Discordant>)>, known: f64) -> Vec
     }
     let all = columns.into_iter().flat_map(|column| column.1).zip(shares.into_iter().flatten());
     let all = all.filter(|(_, share)| share.0 >= LEAST_PROBABILITY);
-    let findings = all.map(|(Discordant { cell, factor, mended, .. }, (share, _))| match factor {
-        0.0 => Finding::new(cell, share.min(EVEN_MARK), Some(Repair::EMPTY), Cause::Sentinel),
-        _ => Finding::new(
-            cell,
-            share.min(CERTAIN),
-            mended.map(Repair::number),
-            Cause::Scale { factor },
-        ),
+    let findings = all.map(|(Discordant { cell, factor, mended, .. }, (share, _))| {
+        let (most, repair, cause) = match factor {
+            0.0 => (EVEN_MARK, Some(Repair::EMPTY), Cause::Sentinel),
+            _ => (CERTAIN, mended.map(Repair::number), Cause::Scale { factor }),
+        };
+        Finding::new(cell, share.min(most), repair, cause)
     });
     findings.collect()
 }

@@ -72,11 +72,6 @@ impl<'a> WorkingColumn<'a> {
         self.counts.len()
     }
 
-    /// Whether the codes are in the order of numbers or dates.
-    pub(super) fn is_ordered(&self) -> bool {
-        !self.raw.holds_labels() && self.labels.is_empty()
-    }
-
     pub(super) fn set_aside(&mut self, row: usize) {
         let code = std::mem::replace(&mut self.codes[row], MISSING);
         if code != MISSING {

@@ -38,7 +38,7 @@ pub(in crate::rules) fn likeness(text: &str, expected: &str) -> Likeness {
         return Likeness::Unlike;
     }
     match edits_within(&a, &b, 1) {
-        Some(_) => Difference::between(&a, &b).likeness(),
+        Some(_) => likeness_of_edit(&a, &b),
         None if has_one_wrong_key(&a, &b) => Likeness::Near,
         // Two edits part too many real values: "male" and "female", "North" and "South".
         None => Likeness::Unlike,
@@ -71,63 +71,42 @@ fn case_means_nothing(a: &str, b: &str) -> bool {
     changed.iter().any(|(word, _)| is_word(word)) && changed.iter().all(is_free)
 }
 
-/// What is left of two texts that are one edit apart, without their common start and end.
-struct Difference<'a> {
-    written: &'a [char],
-    expected: &'a [char],
-    /// The letters that both have just before it, and just after.
-    before: &'a [char],
-    after: &'a [char],
-    is_within_number: bool,
-}
-
-impl<'a> Difference<'a> {
-    fn between(a: &'a [char], b: &'a [char]) -> Self {
-        let start = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-        let ends = a[start..].iter().rev().zip(b[start..].iter().rev());
-        let end = ends.take_while(|(a, b)| a == b).count();
-        let (head, tail) = (&b[..start], &b[b.len() - end..]);
-        Self {
-            written: &a[start..a.len() - end],
-            expected: &b[start..b.len() - end],
-            before: head.rsplit(|c| !c.is_alphabetic()).next().unwrap_or_default(),
-            after: tail.split(|c| !c.is_alphabetic()).next().unwrap_or_default(),
-            is_within_number: [head.last(), tail.first()]
-                .iter()
-                .all(|c| c.is_some_and(char::is_ascii_digit)),
-        }
+/// Of two texts that are one edit apart.
+fn likeness_of_edit(a: &[char], b: &[char]) -> Likeness {
+    let start = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let ends = a[start..].iter().rev().zip(b[start..].iter().rev());
+    let end = ends.take_while(|(a, b)| a == b).count();
+    let (head, tail) = (&b[..start], &b[b.len() - end..]);
+    // What is left of them without their common start and end.
+    let (written, expected) = (&a[start..a.len() - end], &b[start..b.len() - end]);
+    let changed = || written.iter().chain(expected).copied();
+    // The letters that both have just before it, and just after.
+    let before = head.rsplit(|c| !c.is_alphabetic()).next().unwrap_or_default();
+    let after = tail.split(|c| !c.is_alphabetic()).next().unwrap_or_default();
+    let is_within_number =
+        [head.last(), tail.first()].iter().all(|c| c.is_some_and(char::is_ascii_digit));
+    if !changed().all(char::is_alphabetic) {
+        let is_sign = changed().any(|c| SIGNS.contains(c)) && !changed().any(char::is_alphanumeric);
+        return if is_sign { Likeness::Unlike } else { Likeness::Near };
     }
-
-    fn changed(&self) -> impl Iterator<Item = char> {
-        self.written.iter().chain(self.expected).copied()
+    let length = before.len() + expected.len() + after.len();
+    let word = || before.iter().chain(after).copied().chain(changed());
+    let is_code = ALPHABETS.iter().any(|letters| word().all(|c| letters.contains(c)));
+    // As in "Plan B", "Type III" and "atypical".
+    let is_label = length <= LONGEST_LABEL || is_code;
+    let is_negation = before.is_empty() && changed().eq(['a']);
+    if is_label && !is_within_number || is_negation {
+        return Likeness::Unlike;
     }
-
-    fn likeness(&self) -> Likeness {
-        let Self { written, expected, before, after, is_within_number } = *self;
-        if !self.changed().all(char::is_alphabetic) {
-            let is_sign = self.changed().any(|c| SIGNS.contains(c))
-                && !self.changed().any(char::is_alphanumeric);
-            return if is_sign { Likeness::Unlike } else { Likeness::Near };
-        }
-        let length = before.len() + expected.len() + after.len();
-        let word = || before.iter().chain(after).copied().chain(self.changed());
-        let is_code = ALPHABETS.iter().any(|letters| word().all(|c| letters.contains(c)));
-        // As in "Plan B", "Type III" and "atypical".
-        let is_label = length <= LONGEST_LABEL || is_code;
-        let is_negation = before.is_empty() && self.changed().eq(['a']);
-        if is_label && !is_within_number || is_negation {
-            return Likeness::Unlike;
-        }
-        // The ends of a word carry meaning: "Austrian", "Christina", "macrocytic", "Iceland".
-        let is_slip = match (written.len(), expected.len()) {
-            _ if after.is_empty() => false,
-            (2, 2) => length >= LEAST_SWAPPED,
-            _ if length < LONG_WORD => false,
-            (0, _) => true,
-            (_, 0) => !before.is_empty(),
-            // So does a vowel for a vowel: "nitrite", "Andersen".
-            _ => before.len() > 1 && !self.changed().all(|c| VOWELS.contains(c)),
-        };
-        if is_slip { Likeness::Slip } else { Likeness::Near }
-    }
+    // The ends of a word carry meaning: "Austrian", "Christina", "macrocytic", "Iceland".
+    let is_slip = match (written.len(), expected.len()) {
+        _ if after.is_empty() => false,
+        (2, 2) => length >= LEAST_SWAPPED,
+        _ if length < LONG_WORD => false,
+        (0, _) => true,
+        (_, 0) => !before.is_empty(),
+        // So does a vowel for a vowel: "nitrite", "Andersen".
+        _ => before.len() > 1 && !changed().all(|c| VOWELS.contains(c)),
+    };
+    if is_slip { Likeness::Slip } else { Likeness::Near }
 }

@@ -14,4 +14,4 @@ pub(super) use distance::edits_within;
 pub(super) use distance::is_near;
 pub(super) use form::check_form;
 pub(super) use likeness::{Likeness, likeness};
-pub(super) use spelling::{NearSpelling, near_spellings};
+pub(super) use spelling::near_spellings;

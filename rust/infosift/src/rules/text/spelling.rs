@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::distance::{differ_in_meaning, edits_within, folded};
 use super::likeness::{Likeness, likeness};
+use super::patterns::Value;
 use crate::base::{Control, Error};
 use crate::math::mix;
 use crate::rules::constants::{
@@ -19,14 +20,6 @@ use crate::rules::constants::{
 };
 use crate::rules::table::WorkingColumn;
 
-/// A value that a rarer one may be a slip for.
-#[derive(Debug, Clone, Copy)]
-pub(in crate::rules) struct NearSpelling {
-    pub(in crate::rules) common: u32,
-    /// That it is, by the column alone.
-    pub(in crate::rules) odds: f64,
-}
-
 struct Word {
     code: u32,
     rows: u32,
@@ -35,27 +28,34 @@ struct Word {
     signature: u64,
 }
 
-impl Word {
-    fn new(code: u32, text: &str, rows: u32) -> Self {
+/// Of texts that come with their codes and rows. Commonest first.
+fn words_of<'a>(texts: impl Iterator<Item = (u32, (&'a str, u32))>) -> Vec<Word> {
+    let mut texts = Vec::from_iter(texts);
+    texts.sort_unstable_by_key(|&(code, (text, rows))| (Reverse(rows), text, code));
+    let words = texts.into_iter().map(|(code, (text, rows))| {
         let chars = folded(text);
         let signature = chars.iter().fold(0, |bits, &c| bits | 1 << (c as u32 % 64));
-        Self { code, rows, chars, signature }
-    }
+        Word { code, rows, chars, signature }
+    });
+    words.collect()
 }
 
 /// The commoner words that are nearest to one word, and how near.
-#[derive(Default)]
 struct Neighbours {
     edits: usize,
     words: Vec<usize>,
 }
 
-/// For each code of a column of text, the values that it may be a slip for.
+/// For each code of a column of text, the codes that it may be a slip for, each with the odds of
+/// that by the column alone.
 pub(in crate::rules) fn near_spellings(
     column: &WorkingColumn<'_>,
     control: &Control,
-) -> Result<Vec<Vec<NearSpelling>>, Error> {
-    let words = words_of(column);
+) -> Result<Vec<Vec<(u32, f64)>>, Error> {
+    // Cells that were set aside count too, as they show how often slips are made.
+    let texts = column.labels.iter().map(String::as_str).zip(column.given_counts.iter().copied());
+    let is_word = |text: &str| text.len() <= LONGEST_TEXT && !text.trim().is_empty();
+    let words = words_of((0..).zip(texts).filter(|&(_, (text, rows))| rows > 0 && is_word(text)));
     let budget = LEAST_COMPARISONS.max(COMPARISONS_PER_ROW * column.codes.len());
     let common =
         words.partition_point(|word| word.rows >= COMMONER).min(budget / words.len().max(1));
@@ -112,33 +112,27 @@ pub(in crate::rules) fn near_spellings(
         // The denser the column, the less sure this estimate, so the odds shrink with it.
         let odds = (found / by_chance - 1.0).max(0.01) * scatter * (1.0 - chance).powi(2);
         let odds = if in_crowd && are_crowded { odds.max(CROWDED_ODDS) } else { odds };
-        let rows: f64 = options.iter().map(|&&other| f64::from(words[other].rows)).sum();
-        spellings[word.code as usize] =
-            Vec::from_iter(options.iter().map(|&&other| NearSpelling {
-                common: words[other].code,
-                odds: odds * f64::from(words[other].rows) / rows,
-            }));
+        let options = options.iter().map(|&&at| (words[at].code, f64::from(words[at].rows)));
+        let all: f64 = options.clone().map(|(_, rows)| rows).sum();
+        spellings[word.code as usize].extend(options.map(|(code, rows)| (code, odds * rows / all)));
     }
     Ok(spellings)
 }
 
 /// In a column of names or free text, each value with a slip for a word that is often mistyped,
 /// and the text that it should be. Such values seldom repeat, but their words do.
-pub(super) fn misspelled_words(labels: &[String], values: &[usize]) -> Vec<(usize, String)> {
+pub(super) fn misspelled_words(values: &[Value<'_>]) -> Vec<(usize, String)> {
     fn parts(text: &str) -> impl Iterator<Item = &str> {
         text.split(|c: char| !c.is_alphabetic()).filter(|part| part.len() > 2)
     }
-    let is_phrase =
-        |&code: &usize| labels[code].len() <= LONGEST_TEXT && labels[code].contains(' ');
-    let phrases = || values.iter().copied().filter(is_phrase);
+    let is_phrase = |text: &str| text.len() <= LONGEST_TEXT && text.contains(' ');
+    let phrases = || values.iter().filter(|value| is_phrase(value.text));
     let mut counts = HashMap::<&str, u32>::new();
-    for part in phrases().flat_map(|code| parts(&labels[code])) {
+    for part in phrases().flat_map(|value| parts(value.text)) {
         *counts.entry(part).or_default() += 1;
     }
-    let mut counts = Vec::from_iter(counts);
-    counts.sort_unstable_by_key(|&(text, rows)| (Reverse(rows), text));
-    let words =
-        Vec::from_iter((0..).zip(&counts).map(|(code, &(text, rows))| Word::new(code, text, rows)));
+    let counts = Vec::from_iter(counts);
+    let words = words_of((0..).zip(counts.iter().copied()));
     let common = words.partition_point(|word| word.rows >= COMMON_WORD).min(MOST_COMMON_WORDS);
     // An ending makes another word of it.
     let is_slip = |word: &Word, other: &Word| {
@@ -152,16 +146,15 @@ pub(super) fn misspelled_words(labels: &[String], values: &[usize]) -> Vec<(usiz
         near.words.retain(|&other| is_slip(word, &words[other]));
         near
     }));
+    let in_crowd = in_crowds(&words, &neighbours, WORD_CROWD);
+    let text = |at: usize| counts[words[at].code as usize].0;
+    let slips = (0..words.len()).filter(|&at| in_crowd[at]);
     let slips =
-        in_crowds(&words, &neighbours, WORD_CROWD).into_iter().enumerate().filter(|one| one.1);
-    let slips = HashMap::<_, _>::from_iter(
-        slips.map(|(at, _)| (counts[at].0, counts[neighbours[at].words[0]].0)),
-    );
-    let mended = |code: usize| {
-        let (slip, right) =
-            parts(&labels[code]).find_map(|part| Some((part, *slips.get(part)?)))?;
-        let start = slip.as_ptr() as usize - labels[code].as_ptr() as usize;
-        Some((code, [&labels[code][..start], right, &labels[code][start + slip.len()..]].concat()))
+        HashMap::<_, _>::from_iter(slips.map(|at| (text(at), text(neighbours[at].words[0]))));
+    let mended = |&Value { code, text, .. }: &Value<'_>| {
+        let (slip, right) = parts(text).find_map(|part| Some((part, *slips.get(part)?)))?;
+        let start = slip.as_ptr() as usize - text.as_ptr() as usize;
+        Some((code, [&text[..start], right, &text[start + slip.len()..]].concat()))
     };
     phrases().filter(|_| !slips.is_empty()).filter_map(mended).collect()
 }
@@ -203,18 +196,6 @@ fn add_reorderings(words: &[Word], common: usize, neighbours: &mut [Neighbours])
             *near = Neighbours { edits: 1, words: vec![first] };
         }
     }
-}
-
-/// Commonest first. Cells that were set aside count too, as they show how often slips are made.
-fn words_of(column: &WorkingColumn<'_>) -> Vec<Word> {
-    let labels = column.labels;
-    let words = labels.iter().zip(column.given_counts.iter().copied()).enumerate().filter(
-        |(_, (label, rows))| *rows > 0 && label.len() <= LONGEST_TEXT && !label.trim().is_empty(),
-    );
-    let mut words =
-        Vec::from_iter(words.map(|(code, (label, rows))| Word::new(code as u32, label, rows)));
-    words.sort_by_key(|word| (Reverse(word.rows), &labels[word.code as usize]));
-    words
 }
 
 fn nearest(word: &Word, others: &[Word]) -> Neighbours {

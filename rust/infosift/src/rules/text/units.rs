@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::rules::amounts::Distribution;
 use crate::rules::constants::{CONSISTENT_UNIT, MOSTLY_QUANTITIES, SAME_SCALE};
+use crate::rules::findings::Cause;
 
 /// A double holds this many digits. More are the noise of its conversion to text.
 const DIGITS: usize = 15;
@@ -56,61 +57,50 @@ impl<'a> Quantity<'a> {
     }
 
     /// "1 day" and "2 days" spell their unit alike.
-    fn spelling(&self) -> &'a str {
+    pub(super) fn spelling(&self) -> &'a str {
         self.unit.strip_suffix('s').filter(|singular| singular.len() > 2).unwrap_or(self.unit)
     }
 }
 
-/// What is wrong with the units of a column.
-pub(super) struct UnitFaults<'a> {
-    /// Whether bare numbers are the rule. If not, one unit is spelled in several ways.
-    pub(super) are_stray: bool,
-    /// The spellings at fault, each with whether dropping it keeps the number's meaning.
-    spellings: BTreeMap<&'a str, bool>,
-}
-
-impl<'a> UnitFaults<'a> {
-    /// `quantities` come with their rows, and `rows` counts the column's other values too.
-    pub(super) fn find(quantities: &[(Quantity<'a>, u32)], rows: f64) -> Option<Self> {
-        let mut numbers = BTreeMap::<_, Vec<_>>::new();
-        for (quantity, rows) in quantities {
-            numbers.entry(quantity.spelling()).or_default().push((quantity.number.abs(), *rows));
-        }
-        let all = Vec::from_iter(numbers.into_iter().map(|(unit, numbers)| {
-            let numbers = Distribution::new(numbers);
-            Spelling { unit, rows: numbers.all_rows().into(), median: numbers.quantile(0.5) }
-        }));
-        let total: f64 = all.iter().map(|spelling| spelling.rows).sum();
-        let main = all.iter().max_by(|a, b| a.rows.total_cmp(&b.rows))?;
-        let are_stray = main.unit.is_empty();
-        let at_fault = Vec::from_iter(all.iter().filter(|other| {
-            // A letter after a number is as often part of a code, as in "12B".
-            let is_letter = other.unit.len() == 1 && other.unit != "%";
-            !other.unit.is_empty()
-                && !is_letter
-                && (are_stray || mean_one_unit(main.unit, other.unit))
-        }));
-        let is_one_unit = |usual: &Spelling<'_>| {
-            let alike =
-                all.iter().filter(|o| o.unit.is_empty() || mean_one_unit(usual.unit, o.unit));
-            alike.map(|other| other.rows).sum::<f64>() >= MOSTLY_QUANTITIES * total
-        };
-        let usual = at_fault.iter().max_by(|a, b| a.rows.total_cmp(&b.rows))?;
-        let is_mixed = are_stray || at_fault.len() > 1 && main.rows < CONSISTENT_UNIT * total;
-        let spellings = at_fault.iter().map(|other| {
-            let (low, high) = (main.median.min(other.median), main.median.max(other.median));
-            // Other words, as in "11 million", may change the number.
-            let fits = known(other.unit).is_some() && high <= SAME_SCALE * low;
-            (other.unit, fits || mean_one_unit(main.unit, other.unit))
-        });
-        (total >= MOSTLY_QUANTITIES * rows && is_mixed && is_one_unit(usual))
-            .then(|| Self { are_stray, spellings: spellings.collect() })
+/// What is wrong with the units of a column, and the spellings at fault, each with whether dropping
+/// it keeps the number's meaning. `quantities` come with their rows, and `rows` counts the column's
+/// other values too.
+pub(super) fn unit_faults<'a>(
+    quantities: &[(Quantity<'a>, u32)],
+    rows: f64,
+) -> Option<(Cause, BTreeMap<&'a str, bool>)> {
+    let mut numbers = BTreeMap::<_, Vec<_>>::new();
+    for (quantity, rows) in quantities {
+        numbers.entry(quantity.spelling()).or_default().push((quantity.number.abs(), *rows));
     }
-
-    /// For a quantity at fault, whether its unit can be dropped.
-    pub(super) fn of(&self, quantity: &Quantity<'_>) -> Option<bool> {
-        self.spellings.get(quantity.spelling()).copied()
-    }
+    let all = Vec::from_iter(numbers.into_iter().map(|(unit, numbers)| {
+        let numbers = Distribution::new(numbers);
+        Spelling { unit, rows: numbers.all_rows().into(), median: numbers.quantile(0.5) }
+    }));
+    let total: f64 = all.iter().map(|spelling| spelling.rows).sum();
+    let main = all.iter().max_by(|a, b| a.rows.total_cmp(&b.rows))?;
+    // Either bare numbers are the rule, or one unit is spelled in several ways.
+    let are_stray = main.unit.is_empty();
+    let at_fault = Vec::from_iter(all.iter().filter(|other| {
+        // A letter after a number is as often part of a code, as in "12B".
+        let is_letter = other.unit.len() == 1 && other.unit != "%";
+        !other.unit.is_empty() && !is_letter && (are_stray || mean_one_unit(main.unit, other.unit))
+    }));
+    let is_one_unit = |usual: &Spelling<'_>| {
+        let alike = all.iter().filter(|o| o.unit.is_empty() || mean_one_unit(usual.unit, o.unit));
+        alike.map(|other| other.rows).sum::<f64>() >= MOSTLY_QUANTITIES * total
+    };
+    let usual = at_fault.iter().max_by(|a, b| a.rows.total_cmp(&b.rows))?;
+    let is_mixed = are_stray || at_fault.len() > 1 && main.rows < CONSISTENT_UNIT * total;
+    let spellings = at_fault.iter().map(|other| {
+        let (low, high) = (main.median.min(other.median), main.median.max(other.median));
+        // Other words, as in "11 million", may change the number.
+        let fits = known(other.unit).is_some() && high <= SAME_SCALE * low;
+        (other.unit, fits || mean_one_unit(main.unit, other.unit))
+    });
+    let cause = if are_stray { Cause::StrayUnit } else { Cause::UnitSpellings };
+    (total >= MOSTLY_QUANTITIES * rows && is_mixed && is_one_unit(usual))
+        .then(|| (cause, spellings.collect()))
 }
 
 struct Spelling<'a> {
