@@ -6,6 +6,7 @@ use super::constants::{
     FURTHEST_TREND, HEAVY_TAIL, LACKING_ROWS, LEAST_BOUND, LEAST_REACH, SMALL_COUNT, TAIL, YEAR,
     YEARS_AHEAD,
 };
+use super::growing::Nature;
 
 /// A column's finite values in order. They are not all equal.
 pub(super) struct OrderStatistics {
@@ -32,10 +33,14 @@ impl OrderStatistics {
         Constraint::Shift { min: bound(TAIL, -1.0), max: bound(1.0 - TAIL, 1.0) }
     }
 
-    /// The least that an ID or a running number may be. One that falls may reach zero.
-    pub(super) fn start(&self, falls: bool) -> Option<f64> {
-        let least = Some(self.values[0]).filter(|&least| least >= 0.0 && !self.is_endless[0])?;
-        Some(if least >= 1.0 && least.fract() == 0.0 && !falls { 1.0 } else { 0.0 })
+    /// The bounds of an ID or a running number. One that falls may reach zero, and only an amount
+    /// with a steady trend has an end.
+    pub(super) fn of_growing(&self, nature: Nature) -> (Option<f64>, Option<f64>) {
+        let [least, most] = [0.0, 1.0].map(|share| self.quantile(share));
+        let start = if least >= 1.0 && least.fract() == 0.0 && !nature.falls { 1.0 } else { 0.0 };
+        let has_end = nature.is_trend && most > 0.0 && !self.is_endless[1];
+        let end = rounded(most * FURTHEST_TREND, 0.0, 1.0).filter(|_| has_end);
+        ((least >= 0.0 && !self.is_endless[0]).then_some(start), end)
     }
 
     /// The bounds that values should not pass, even in a far larger table.
@@ -95,13 +100,7 @@ impl OrderStatistics {
         }
     }
 
-    /// The most that an amount with a steady trend may be.
-    pub(super) fn trend_end(&self) -> Option<f64> {
-        let most = Some(self.quantile(1.0)).filter(|&most| most > 0.0 && !self.is_endless[1])?;
-        rounded(most * FURTHEST_TREND, 0.0, 1.0)
-    }
-
-    /// The same for times, which are expected to get later.
+    /// The outermost bounds of times, which are expected to get later.
     pub(super) fn outermost_times(&self) -> (Option<f64>, Option<f64>) {
         let (median, [below, above]) = (self.quantile(0.5), self.reach(f64::INFINITY));
         let min = (median - below).min(self.quantile(0.0) - YEAR);

@@ -174,10 +174,9 @@ fn range_checks(
     drifts: bool,
 ) -> Vec<Check> {
     let own = &[coded][..];
-    let range = |(min, max): (Option<f64>, Option<f64>)| {
-        min.or(max).map(|_| Constraint::Range { min, max })
+    let strict = |(min, max): (Option<f64>, Option<f64>)| {
+        Vec::from_iter(min.or(max).map(|_| check(Constraint::Range { min, max }, own, 0.0)))
     };
-    let strict = |bounds| Vec::from_iter(range(bounds).map(|test| check(test, own, 0.0)));
     if coded.column.are_times {
         let (min, max) = sorted.outermost_times();
         return strict((min, max.filter(|_| !nature.runs)));
@@ -187,10 +186,7 @@ fn range_checks(
         return strict((Some(FIRST_YEAR), (!nature.is_key).then_some(YEARS[1] + YEARS_AHEAD)));
     }
     if nature.grows {
-        return strict((
-            sorted.start(nature.falls),
-            sorted.trend_end().filter(|_| nature.is_trend),
-        ));
+        return strict(sorted.of_growing(nature));
     }
     let usual = if drifts { None } else { validated(sorted.usual(), own) };
     let ((min, max), shift) = match usual {
@@ -263,15 +259,14 @@ fn majority(coded: &Coded<'_>) -> Option<Check> {
 fn commonest(coded: &Coded<'_>) -> Option<Check> {
     let (codes, mut sizes) = (coded.coding().indices(), vec![0_u32; coded.levels()]);
     let mut count_in = |window: std::ops::Range<usize>| {
-        let (levels, mut count) = (sizes.len(), Proportion { broken: 0, tested: 0 });
+        let (levels, mut broken, mut tested) = (sizes.len(), 0, 0);
         let own = codes[window].iter().map(|&code| code as usize).filter(|&code| code < levels);
         for code in own.clone() {
             sizes[code] += 1;
-            count =
-                Proportion { broken: count.broken.max(sizes[code] as _), tested: count.tested + 1 };
+            (broken, tested) = (broken.max(sizes[code] as usize), tested + 1);
         }
         own.for_each(|code| sizes[code] = 0);
-        count
+        Proportion { broken, tested }
     };
     let share = validated_share(count_in(0..codes.len()), codes.len(), count_in)?;
     Some(check(Constraint::Commonest, &[coded], share))

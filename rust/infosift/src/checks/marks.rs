@@ -47,7 +47,8 @@ impl<'a> Coded<'a> {
         self.column.texts.iter().map(|text| text.trim_matches(' ').chars().count() as f64)
     }
 
-    fn by_value(&self, is_broken: &[bool]) -> Marks {
+    fn by_value(&self, is_broken: impl Iterator<Item = bool>) -> Marks {
+        let is_broken = Vec::from_iter(is_broken);
         self.coding().indices().iter().map(|&code| is_broken.get(code as usize).copied()).collect()
     }
 }
@@ -85,17 +86,16 @@ pub(super) fn marks(test: &Constraint, columns: &[&Coded<'_>]) -> Marks {
             })
         }
         Constraint::Length { min, max } => {
-            first.by_value(&Vec::from_iter(first.lengths().map(|own| is_outside(own, min, max))))
+            first.by_value(first.lengths().map(|own| is_outside(own, min, max)))
         }
         Constraint::Categories { values } => {
             let listed = HashSet::<_>::from_iter(values);
-            let is_new = first.column.texts.iter().map(|text| !listed.contains(text));
-            first.by_value(&Vec::from_iter(is_new))
+            first.by_value(first.column.texts.iter().map(|text| !listed.contains(text)))
         }
         Constraint::Commonest => {
             let sizes = first.sizes();
             let commonest = (0..sizes.len()).max_by_key(|&code| sizes[code]);
-            first.by_value(&Vec::from_iter((0..sizes.len()).map(|code| Some(code) == commonest)))
+            first.by_value((0..sizes.len()).map(|code| Some(code) == commonest))
         }
         Constraint::Unique { .. } | Constraint::Duplicates { .. } => {
             let groups = cells(columns.iter().map(|one| one.coding().column()));
