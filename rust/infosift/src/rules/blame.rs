@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::constants::{KEY_ODDS, LEAST_CHANCE, ODDS_PER_CHANGE, PRIOR_ERRORS, TIE};
-use super::find::Inspection;
 use super::findings::{Cause, Finding, Repair, keep_strongest};
 use super::groups::Stratum;
+use super::inspection::Inspection;
 use super::judge::Judgement;
 use super::rule::{EVEN, FittedRule, Origin, Verdict};
 use crate::base::Error;

@@ -7,8 +7,8 @@
 use std::collections::HashSet;
 
 use super::constants::{LOOSE_RULE, TRACES_OF_DIRT, UNTRACED_AT_MOST};
-use super::find::Inspection;
 use super::findings::{Cause, Finding, FindingKind};
+use super::inspection::Inspection;
 use super::rule::{EVEN, Origin};
 
 impl Inspection<'_> {

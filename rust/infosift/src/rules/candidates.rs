@@ -1,7 +1,7 @@
 //! Chooses the rules that are worth fitting.
 
 use super::constants::{RULE_SIZES, RuleSize, SHARE_OF_TIME};
-use super::find::Inspection;
+use super::inspection::Inspection;
 use super::table::WorkingColumn;
 use crate::base::Error;
 use crate::coding::Coding;

@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::constants::{ACCOUNTED_FOR, ACCOUNTING_ROWS, ACCOUNTING_SHARE, SURE_SPELLING};
-use super::find::Inspection;
 use super::findings::{Cause, Finding, by_column};
+use super::inspection::Inspection;
 use super::rule::{EVEN, Origin};
 use super::table::MISSING;
 

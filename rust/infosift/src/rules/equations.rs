@@ -11,8 +11,8 @@ use super::constants::{
     DOUBTFUL_BREACHES, FACTORS, GUESS, LEAST_VALUES, ODDS_PER_SIGN, RESULT_ODDS, ROUNDING_MARGIN,
     SINGLED_OUT, SURE_BREACH,
 };
-use super::find::Inspection;
 use super::findings::{Cause, Finding, Repair};
+use super::inspection::Inspection;
 use super::rule::EVEN;
 use crate::coding::NamedColumn;
 

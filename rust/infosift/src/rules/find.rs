@@ -11,27 +11,15 @@ use super::constants::{
 use super::detached::read_amounts;
 use super::equations::by_relations;
 use super::findings::{Finding, FindingKind, keep_strongest};
+use super::inspection::Inspection;
 use super::keys::wrong_keys;
 use super::options::{ErrorOptions, Errors, UsedRule, WrongCell};
 use super::predictions::by_prediction;
 use super::rule::{EVEN, FittedRule, Origin, Verdict};
 use super::table::WorkingColumn;
 use super::text::check_form;
-use crate::base::{Control, Doubt, Error, Run, require};
-use crate::coding::{NamedTable, Screen};
-
-/// What the steps of one search share. Each adds its methods in a file of its own.
-pub(super) struct Inspection<'a> {
-    pub(super) given: &'a NamedTable<'a>,
-    pub(super) options: &'a ErrorOptions,
-    pub(super) run: Run<'a>,
-    pub(super) table: Vec<WorkingColumn<'a>>,
-    pub(super) rules: Vec<FittedRule>,
-    /// For each column, the positions of the rules that can vouch for its cells.
-    witnesses: Vec<Vec<usize>>,
-    /// The first stage that ran out of time.
-    pub(super) stopped_in: Option<&'static str>,
-}
+use crate::base::{Control, Doubt, Error, Run};
+use crate::coding::NamedTable;
 
 /// Finds the wrong cells of a table. Values are compared as they are, and spellings only in
 /// [`NamedColumn::texts`](crate::NamedColumn::texts). Within its time limit, the result does not
@@ -46,9 +34,7 @@ pub fn find_errors(
     control: &Control,
 ) -> Result<Errors, Error> {
     let run = Run::new(control, options.time_limit);
-    let (table, mut doubts) = screened(given, options, control)?;
-    let (rules, witnesses) = (Vec::new(), vec![Vec::new(); table.len()]);
-    let mut job = Inspection { given, options, run, table, rules, witnesses, stopped_in: None };
+    let mut job = Inspection::new(given, options, run)?;
     let mut findings = job.wrong_forms();
     job.note_overrun();
     job.gather_rules()?;
@@ -105,8 +91,8 @@ pub fn find_errors(
     findings.par_sort_by(|a, b| b.probability.total_cmp(&a.probability));
     control.check()?;
     if let Some(stage) = job.stopped_in {
-        doubts.push(Doubt::time_limit(options.time_limit, stage, None));
-        doubts.extend((withheld > 0).then_some(Doubt::RepairsWithheld { cells: withheld }));
+        job.doubts.push(Doubt::time_limit(options.time_limit, stage, None));
+        job.doubts.extend((withheld > 0).then_some(Doubt::RepairsWithheld { cells: withheld }));
     }
 
     let name = |column: usize| given.columns[column].name.clone();
@@ -128,49 +114,10 @@ pub fn find_errors(
         examples: job.is_worth_storing(rule, &relations).then(|| rule.examples(&job.table)),
         unseen,
     });
-    Ok(Errors { cells, rules: rules.collect(), relations, doubts })
-}
-
-fn screened<'a>(
-    given: &'a NamedTable<'_>,
-    options: &ErrorOptions,
-    control: &Control,
-) -> Result<(Vec<WorkingColumn<'a>>, Vec<Doubt>), Error> {
-    let ErrorOptions { confirmed, stored_rows, min_probability: least, .. } = options;
-    require!((0.0..=1.0).contains(least), "min_probability must be from 0 to 1, not {least}");
-    require!(*stored_rows <= given.rows(), "stored_rows is more than the table's rows");
-    require!(
-        given.counts.is_none(),
-        "a wrong cell lies in one row, so the table can have no counts"
-    );
-    let (screen, rows) = (Screen::exact(given, control)?, given.rows() - stored_rows);
-    let columns = given.columns.par_iter().enumerate();
-    let columns = columns.map(|(at, column)| WorkingColumn::new(&screen, column, at, rows));
-    let table = columns.collect::<Result<Vec<_>, _>>()?;
-
-    // A confirmed rule can be checked on any number of rows.
-    let mut doubts = match (&confirmed[..], options.search) {
-        ([], true) => screen.doubts,
-        ([], false) => vec![Doubt::NoRules],
-        _ => Vec::new(),
-    };
-    let empty = table.iter().filter(|column| rows > 0 && column.present == 0);
-    let keys = empty.map(|column| column.raw.name.clone());
-    let keys = keys.filter(|name| confirmed.iter().any(|rule| rule.columns.contains(name)));
-    doubts.extend(keys.map(|column| Doubt::EmptyKey { column }));
-    Ok((table, doubts))
+    Ok(Errors { cells, rules: rules.collect(), relations, doubts: job.doubts })
 }
 
 impl Inspection<'_> {
-    /// The rules that have the column as their target, or alone on their left.
-    pub(super) fn witnesses_of(&self, column: usize) -> impl Iterator<Item = &FittedRule> {
-        self.witnesses[column].iter().map(|&position| &self.rules[position])
-    }
-
-    pub(super) fn rules_for(&self, target: usize) -> impl Iterator<Item = &FittedRule> {
-        self.witnesses_of(target).filter(move |rule| rule.target == target)
-    }
-
     /// Confirmed rules are checked in full, so only a search can run out of time.
     fn note_overrun(&mut self) {
         if self.options.search && self.run.is_over() {
@@ -221,15 +168,7 @@ impl Inspection<'_> {
         rules.par_extend(
             found.map(|new| FittedRule::new(&self.table, new.columns, new.target, Origin::Found)),
         );
-        for (position, rule) in rules.iter_mut().enumerate() {
-            rule.position = position;
-            self.witnesses[rule.target].push(position);
-            // A pair may hold whatever one of its columns is, so it vouches for neither.
-            if let [only] = rule.columns[..] {
-                self.witnesses[only].push(position);
-            }
-        }
-        self.rules = rules;
+        rules.into_iter().for_each(|rule| self.add(rule));
         Ok(())
     }
 

@@ -8,9 +8,9 @@ use std::collections::HashSet;
 use super::constants::{
     EXACT, GAPS_PER_VALUE, GUESS, LEAST_CONFIDENCE, LOOSE_AGREEMENT, LOOSE_LIFT, MOST_UNKNOWN,
 };
-use super::find::Inspection;
 use super::findings::{Cause, Finding, Repair};
 use super::groups::Stratum;
+use super::inspection::Inspection;
 use super::rule::{EVEN, FittedRule, Origin};
 
 impl Inspection<'_> {

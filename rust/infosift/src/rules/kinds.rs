@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use super::constants::{
     MOST_REPEATS, PRONE_COLUMN, PRONE_TABLE, STRONG_CONFIDENCE, STRONG_ROWS, SURE_TYPO,
 };
-use super::find::Inspection;
 use super::findings::{Cause, Finding, FindingKind, Repair, by_column};
 use super::groups::Stratum;
+use super::inspection::Inspection;
 use super::rule::{EVEN, FittedRule, Origin};
 use super::table::WorkingColumn;
 use super::text::{Likeness, is_surely_misdecoded, likeness};

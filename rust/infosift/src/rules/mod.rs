@@ -52,6 +52,7 @@ mod find;
 mod findings;
 mod gaps;
 mod groups;
+mod inspection;
 mod judge;
 mod keys;
 mod kinds;

@@ -12,8 +12,8 @@ use super::constants::{
     MOST_PREDICTORS, MOST_UNORDERED, OUTER,
 };
 use super::detached::Outliers;
-use super::find::Inspection;
 use super::findings::{Cause, Finding, Repair};
+use super::inspection::Inspection;
 use super::labels::Flips;
 use super::measurements::Measurements;
 use super::scales::{Discordant, discordant, misscaled};

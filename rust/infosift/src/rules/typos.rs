@@ -1,8 +1,8 @@
 //! Weighs each near spelling against the rest of its row.
 
 use super::constants::{COMMONER, STRONGEST_RULE};
-use super::find::Inspection;
 use super::findings::{Cause, Finding, Repair};
+use super::inspection::Inspection;
 use super::rule::{FittedRule, Verdict};
 use super::table::MISSING;
 use super::text::near_spellings;

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::constants::{WITNESS_REACH, WITNESSES};
-use super::find::Inspection;
 use super::findings::{Cause, Finding, Repair};
+use super::inspection::Inspection;
 use super::rule::FittedRule;
 use super::table::{MISSING, WorkingColumn};
 
