@@ -382,3 +382,13 @@ def test_a_slip_that_recurs_among_few_labels(rng, text, rows):
     labels = rng.permutation([text] * rows + ["Male", "Female"] * 1400)
     frame = infosift.find_errors({"sex": labels}).to_polars()
     assert frame.select("value", "suggestion").rows() == [(text, "Female")] * rows
+
+
+@pytest.mark.parametrize(("start", "unit"), [(1_700_000_000_000, 1), (17 * 10**17, 10**7)])
+def test_a_sum_of_long_integers_blames_the_right_cell_and_suggests_no_rounded_value(start, unit):
+    for seed in range(10):
+        offset, length = unit * np.random.default_rng(seed).integers(1, 1000, (2, 500))
+        end = start + offset + length
+        right, end[5] = str(end[5]), end[5] + 400 * unit
+        listed = found({"start": start + offset, "length": length, "end": end})
+        assert cells(listed, "suggestion") == {(5, "end"): right if unit == 1 else None}

@@ -101,7 +101,9 @@ pub(crate) fn find_relations(
     found.sort_by_key(|(broken, relation)| (*broken, relation.columns.len()));
     let mut covered = HashSet::new();
     let equations = found.into_iter().map(|(_, relation)| relation).filter(|relation| {
-        relation.columns.iter().filter(|&&at| covered.insert((at, relation.form))).count() > 0
+        let before = covered.len();
+        covered.extend(relation.columns.iter().map(|&at| (at, relation.form)));
+        covered.len() > before
     });
     equations.chain(orders(&times, run)).collect()
 }

@@ -40,7 +40,11 @@ impl Inspection<'_> {
 /// Codes of which each occurs, and the one among them that stands for a missing value.
 fn dense(column: &WorkingColumn<'_>) -> (Coding, Option<u32>) {
     let (mut numbers, mut levels) = (column.counts.clone(), 0);
-    numbers.iter_mut().for_each(|rows| levels += std::mem::replace(rows, levels).min(1));
+    for number in &mut numbers {
+        let occurs = *number > 0;
+        *number = levels;
+        levels += u32::from(occurs);
+    }
     let codes = column.codes.iter().map(|&code| *numbers.get(code as usize).unwrap_or(&levels));
     let missing = (column.present < column.codes.len()).then_some(levels);
     let all = levels as usize + usize::from(missing.is_some());

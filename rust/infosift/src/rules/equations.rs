@@ -69,9 +69,11 @@ pub(super) fn by_relations(
         let all = (0..rows).filter(|&row| verdict(relation, row).is_some()).count() as u32;
         let (columns, agreeing) = (&relation.columns, all - broken.len() as u32);
         let ranges = Vec::from_iter(columns.iter().map(|&column| {
-            let values = table[column].amounts.iter().flat_map(|own| &own.values);
-            values.fold((f64::MAX, f64::MIN), |(low, high), &v| (low.min(v), high.max(v)))
+            let values = (0..rows).map(|row| cell(row, column));
+            values.fold((f64::MAX, f64::MIN), |(low, high), v| (low.min(v), high.max(v)))
         }));
+        // Floats lose the last digits of huge integers, so a solution would only look right.
+        let is_exact = |&at: &usize| table[at].amounts.as_ref().is_none_or(|own| own.origin == 0.0);
         // Many rows that break it show a term that was left out, such as a discount.
         let share = broken.len() as f64 / f64::from(all.max(1));
         let probability = SURE_BREACH / (1.0 + (share / DOUBTFUL_BREACHES).powi(2));
@@ -110,8 +112,8 @@ pub(super) fn by_relations(
                 Form::Order => Cause::Order { agreeing, rows, is_singled_out },
             };
             let probability = probability * if is_rounding(row) { GUESS } else { 1.0 };
-            let solved =
-                solve(relation, &cells, at).map(|value| written(value, relation.rounding[at]));
+            let solved = solve(relation, &cells, at).filter(|_| columns.iter().all(is_exact));
+            let solved = solved.map(|value| written(value, relation.rounding[at]));
             let finding = Finding::new((row, columns[at]), probability, solved, cause);
             Finding { related: columns.clone(), ..finding }
         };

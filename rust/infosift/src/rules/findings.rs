@@ -33,9 +33,10 @@ impl Repair {
     /// That the cell should be missing.
     pub(super) const EMPTY: Self = Self::Text(String::new());
 
-    /// Without the noise of floats.
+    /// Without the noise of floats, but with every digit before the point.
     pub(super) fn number(value: f64) -> Self {
-        Self::Text((format!("{value:.11e}").parse().unwrap_or(value) + 0.0).to_string())
+        let digits = (value.abs().log10() as usize).clamp(11, 16);
+        Self::Text((format!("{value:.digits$e}").parse().unwrap_or(value) + 0.0).to_string())
     }
 }
 

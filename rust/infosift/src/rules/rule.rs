@@ -188,7 +188,8 @@ impl FittedRule {
         let is_likely = |one: Judgement| one.probability >= LEAST_PROBABILITY;
         let has_any =
             self.origin == Origin::Stored || self.exceptions.iter().any(|m| is_likely(m.1));
-        self.cells(table).take_while(move |_| has_any).filter_map(move |(row, group, value)| {
+        let cells = has_any.then(|| self.cells(table)).into_iter().flatten();
+        cells.filter_map(move |(row, group, value)| {
             let mode = self.groups[group as usize].mode;
             let judgement =
                 (mode != value && mode != MISSING).then(|| self.judgement(group, value))?;

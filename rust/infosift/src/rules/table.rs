@@ -82,8 +82,10 @@ impl<'a> WorkingColumn<'a> {
 
     pub(super) fn set_aside_blanks(&mut self) {
         let is_blank = Vec::from_iter(self.labels.iter().map(|text| text.trim().is_empty()));
-        let rows = if is_blank.contains(&true) { self.codes.len() } else { 0 };
-        for row in 0..rows {
+        if !is_blank.contains(&true) {
+            return;
+        }
+        for row in 0..self.codes.len() {
             if is_blank.get(self.codes[row] as usize) == Some(&true) {
                 self.set_aside(row);
             }
