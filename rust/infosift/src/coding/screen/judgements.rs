@@ -18,7 +18,7 @@ pub(super) struct SerialColumns {
 #[derive(Default)]
 pub(super) struct Judgements {
     pub(super) slow: OnceLock<Option<SlowColumn>>,
-    pub(super) arranged: OnceLock<Option<ArrangedColumn>>,
+    pub(super) stepped: OnceLock<Option<SteppedColumn>>,
     pub(super) outlasts_cycles: OnceLock<bool>,
     pub(super) is_smooth: OnceLock<bool>,
 }
@@ -33,7 +33,7 @@ pub(super) struct SlowColumn {
 }
 
 /// A column that is in a few long runs, or that is one of several cycles.
-pub(super) struct ArrangedColumn {
+pub(super) struct SteppedColumn {
     pub(super) series: Series,
     pub(super) is_factor: bool,
 }

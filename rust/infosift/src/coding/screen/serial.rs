@@ -7,7 +7,7 @@ use super::constants::{
     BINS, COLUMNS_TRIED, LONGEST_DRIFTING_RUNS, MOST_KEY_VALUES, SAMPLED_ROWS, SERIAL,
     SERIAL_BESIDE_ANOTHER, SERIAL_IN_SAMPLE, SORTED_AUTOCORRELATION,
 };
-use super::judgements::{ArrangedColumn, SlowColumn};
+use super::judgements::{SlowColumn, SteppedColumn};
 use super::screened::Screen;
 use super::sort_keys::{SortKeys, is_clock, is_sorted_within, period, steps};
 use crate::coding::cells::exact_coding;
@@ -35,22 +35,22 @@ impl Screen<'_> {
     /// series by themselves, but differ by chance in a column that drifts within them.
     pub(crate) fn series_beside(&self, at: usize, other: usize) -> Option<&Series> {
         self.series(at).or_else(|| {
-            let ArrangedColumn { series, is_factor } = self.arranged(at)?;
+            let SteppedColumn { series, is_factor } = self.stepped(at)?;
             // Long runs in both are as likely a table that was sorted by both.
             let drifts = self.slow(other)?.drifts && (!is_factor || self.outlasts_cycles(other));
             drifts.then_some(series)
         })
     }
 
-    fn arranged(&self, at: usize) -> Option<&ArrangedColumn> {
+    fn stepped(&self, at: usize) -> Option<&SteppedColumn> {
         let judge = || {
             let is_factor = self.is_factor(at);
             let has_few_runs = steps(&self.table.columns[at]).nth(MOST_KEY_VALUES - 1).is_none();
             (is_factor || has_few_runs)
-                .then(|| ArrangedColumn { series: self.scores_with_cells(at), is_factor })
+                .then(|| SteppedColumn { series: self.scores_with_cells(at), is_factor })
         };
         let is_judged = self.serial.are_serial.is_none();
-        is_judged.then(|| self.serial.columns[at].arranged.get_or_init(judge).as_ref())?
+        is_judged.then(|| self.serial.columns[at].stepped.get_or_init(judge).as_ref())?
     }
 
     /// Whether the column is still serial without its mean at each place in the longest cycle. An
@@ -79,7 +79,7 @@ impl Screen<'_> {
     pub(crate) fn explains(&self, at: usize, values: &[f64]) -> bool {
         let explains = |own: &Series| own.explains(&Series::new(values.into()), self.link_level());
         let known = self.slow(at).map(|slow| &slow.series);
-        let known = known.or_else(|| Some(&self.arranged(at)?.series));
+        let known = known.or_else(|| Some(&self.stepped(at)?.series));
         known.map_or_else(|| explains(&self.scores_with_cells(at)), explains)
     }
 

@@ -49,9 +49,16 @@ pub(super) fn period(column: &NamedColumn<'_>) -> Option<usize> {
         let key = column.key(row);
         (std::mem::replace(&mut last, key) == before) & (key == after)
     });
+    let mut longest_match = 0;
     again.map(|row| row - first_step).find(|&period| {
-        column.key(period) != column.key(period - 1)
-            && (period..rows).all(|row| column.key(row) == column.key(row - period))
+        // By Fine and Wilf's theorem, a shift that failed rules out all up to the length that matched.
+        if period <= longest_match || column.key(period) == column.key(period - 1) {
+            return false;
+        }
+        let matches = |&row: &usize| column.key(row) == column.key(row + period);
+        let matched = (0..rows - period).take_while(matches).count();
+        longest_match = longest_match.max(matched);
+        matched == rows - period
     })
 }
 

@@ -95,3 +95,18 @@ fn dummies_are_found_with_or_without_their_first_level() {
     let whole = [dummy(0), dummy(1), draws(2), dummy(2), dummy(3)];
     assert_eq!(screened(&whole, OnCopies::Ignore).dummies(), [[0, 1, 3, 4]]);
 }
+
+#[test]
+fn a_period_is_the_least_shift_at_a_step_that_repeats_the_column() {
+    let mut rng = Stream::Surrogate(0).open(0);
+    for _ in 0..5000 {
+        let cycle = Vec::from_iter((0..rng.random_range(1..9)).map(|_| rng.random_range(0..2_u8)));
+        let mut values = Vec::from_iter(cycle.into_iter().cycle().take(rng.random_range(1..40)));
+        let (rows, spoilt) = (values.len(), rng.random_range(0..2 * values.len()));
+        values.iter_mut().skip(spoilt).take(1).for_each(|value| *value ^= 1);
+        let repeats =
+            |&at: &usize| values[at] != values[at - 1] && values[at..] == values[..rows - at];
+        let found = sort_keys::period(&NamedColumn::numbers("x", &values));
+        assert_eq!(found, (1..=rows / 2).find(repeats), "{values:?}");
+    }
+}
