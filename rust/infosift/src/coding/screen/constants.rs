@@ -35,11 +35,11 @@ pub(super) const LEAST_EXPECTED_OVERLAP: f64 = 10.0;
 /// that the order of the rows matters.
 pub(super) const SERIAL: f64 = 3.5;
 pub(super) const SERIAL_BESIDE_ANOTHER: f64 = 1.5;
+/// That other column is sought among this many, spread over the table.
+pub(super) const COLUMNS_TRIED: usize = 32;
 /// A long column is first judged on samples of this size, of which one must reach this score.
 pub(super) const SAMPLED_ROWS: usize = 4096;
 pub(super) const SERIAL_IN_SAMPLE: f64 = 2.5;
-/// That other column is sought among this many, spread over the table.
-pub(super) const COLUMNS_TRIED: usize = 32;
 /// A sort key with more values than this may as well name the units of a panel.
 pub(super) const MOST_KEY_VALUES: usize = 20;
 /// A serial column drifts if its values last at most this many rows on average.

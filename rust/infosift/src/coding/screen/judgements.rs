@@ -21,6 +21,7 @@ pub(super) struct Judgements {
     pub(super) stepped: OnceLock<Option<SteppedColumn>>,
     pub(super) outlasts_cycles: OnceLock<bool>,
     pub(super) is_smooth: OnceLock<bool>,
+    pub(super) period: OnceLock<Option<usize>>,
 }
 
 /// A column that follows its neighbours, or that counts time or units and so is as slow as any other.

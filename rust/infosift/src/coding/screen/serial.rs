@@ -96,13 +96,18 @@ impl Screen<'_> {
 
     /// Cycles of several lengths are a calendar, or the factors of an experiment in standard order.
     fn is_factor(&self, at: usize) -> bool {
-        period(&self.table.columns[at]).is_some() && self.longest_period().is_some()
+        self.period(at).is_some() && self.longest_period().is_some()
+    }
+
+    fn period(&self, at: usize) -> Option<usize> {
+        *self.serial.columns[at].period.get_or_init(|| period(&self.table.columns[at]))
     }
 
     /// If the table has cycles of several lengths.
     fn longest_period(&self) -> Option<usize> {
         *self.serial.longest_period.get_or_init(|| {
-            let periods = BTreeSet::from_iter(self.table.columns.iter().filter_map(period));
+            let columns = 0..self.table.columns.len();
+            let periods = BTreeSet::from_iter(columns.filter_map(|at| self.period(at)));
             periods.last().copied().filter(|_| periods.len() > 1)
         })
     }
