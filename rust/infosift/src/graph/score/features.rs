@@ -11,7 +11,7 @@ use crate::graph::constants::{
     MOST_PRODUCTS,
 };
 use crate::graph::nodes::Node;
-use crate::math::linalg::{dot, single};
+use crate::math::linalg::{dot, double, single};
 
 /// So many rows of a few hundred features stay in the processor's cache.
 const ROWS_AT_A_TIME: usize = 512;
@@ -33,9 +33,7 @@ pub(crate) struct Indicator<'a> {
 impl Regressor<'_> {
     pub(crate) fn values(&self, rows: Range<usize>) -> Vec<f64> {
         let indicators = match self {
-            Self::Values(values) => {
-                return values[rows].iter().map(|&value| value.into()).collect();
-            }
+            Self::Values(values) => return double(&values[rows]),
             Self::Product(indicators) => indicators,
         };
         let mut values = vec![1.0; rows.len()];

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::cosines::Cosines;
 use super::covariate::Covariate;
-use super::shapes::{double, hermite};
+use super::shapes::hermite;
 use crate::base::{Control, Error};
-use crate::math::linalg::{CHUNK_ROWS, dot_in_lanes, single};
+use crate::math::linalg::{CHUNK_ROWS, dot_in_lanes, double, single};
 use crate::mixed::categories::Categories;
 use crate::mixed::constants::{
     CURVED_STRATA, FADING, MOST_FADED_DEGREE, MOST_FADED_TERMS, MOST_FULLY_PAIRED,

@@ -12,5 +12,5 @@ mod waves;
 pub(crate) use covariate::{Covariate, Scales, cycles, sevenths};
 pub(crate) use fit::{EXPLAINED, Regression};
 pub(crate) use selection::ForwardSelection;
-pub(crate) use shapes::{cosines, curves, double, normal_scores, squashed};
+pub(crate) use shapes::{cosines, curves, normal_scores, squashed};
 pub(crate) use steps::{Direction, steps};

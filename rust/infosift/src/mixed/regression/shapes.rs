@@ -11,10 +11,6 @@ pub(crate) fn normal_scores(quantiles: &[f64]) -> Vec<f64> {
     quantiles.iter().map(|&u| if u.is_nan() { 0.0 } else { normal_quantile(u) }).collect()
 }
 
-pub(crate) fn double(values: &[f32]) -> Vec<f64> {
-    values.iter().map(|&value| value.into()).collect()
-}
-
 /// cos πju for j from 1.
 pub(crate) fn cosines(quantiles: &[f64], count: usize) -> Vec<Vec<f64>> {
     chebyshev(quantiles.iter().map(|u| (PI * u).cos()), count)

@@ -5,9 +5,8 @@
 
 use super::covariate::Covariate;
 use super::fit::Regression;
-use super::shapes::double;
 use crate::base::{Control, Error};
-use crate::math::linalg::{CHUNK_ROWS, dot, least_squares, product, unit_length};
+use crate::math::linalg::{CHUNK_ROWS, dot, double, least_squares, product, unit_length};
 use crate::mixed::constants::{
     CLIPPED_AT, LEAST_EXCESS, MOST_ALONG_AXIS, MOST_STEPS, OUTLYING, POWER_ITERATIONS, RADII,
     SHORT_STEP, SPACING,

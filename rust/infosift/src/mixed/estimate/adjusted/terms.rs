@@ -1,15 +1,15 @@
 //! Functions of Z, and a quick forward selection among them.
 
 use crate::base::{Error, Run};
-use crate::math::linalg::{difference, dot, extend_basis, overlaps, product, remove_span, single};
+use crate::math::linalg::{
+    difference, dot, double, extend_basis, overlaps, product, remove_span, single,
+};
 use crate::mixed::categories::Categories;
 use crate::mixed::constants::{
     BOX_EVIDENCE, COSINES, EXTRA_EVIDENCE, FIT_POWERS, LEAST_TERM_EVIDENCE, MOST_CHOSEN,
     MOST_CROSSED, MOST_TERM_VALUES,
 };
-use crate::mixed::regression::{
-    Direction, Regression, Scales, cosines, cycles, double, sevenths, steps,
-};
+use crate::mixed::regression::{Direction, Regression, Scales, cosines, cycles, sevenths, steps};
 use crate::mixed::sample::{Ranking, VariableSet};
 
 /// A vector that keeps less than this share of its squared length holds nothing new.
